@@ -1,0 +1,39 @@
+//! Logging in: `/api/auth/*` and `/api/me`.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::PlayerId;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
+pub struct GuestRequest {
+    /// Made up if absent.
+    #[serde(default)]
+    pub name: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct Credentials {
+    pub name: String,
+    pub password: String,
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct RefreshRequest {
+    pub refresh_token: String,
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct Login {
+    pub player_id: PlayerId,
+    /// Sent as `Authorization: Bearer`. After a 401, get another from `/api/auth/refresh`.
+    pub token: String,
+    pub refresh_token: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Me {
+    pub player_id: PlayerId,
+    pub name: String,
+    pub credits: u64,
+}

@@ -1,0 +1,152 @@
+//! The one way a server changes what is stored: `POST /api/zones/servers/commit`.
+
+use hexshard_world::{Block, BlockPos};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Mail, Recipient};
+use crate::{Epoch, Inventory, ItemId, MailId, PlayerId, PlayerState, Refusal, ServerId};
+
+/// A batch of actions, applied in order. Refused whole with `server_gone` unless the server is live.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Commit {
+    pub server_id: ServerId,
+    pub epoch: Epoch,
+    /// Grows with each commit; a server sends the next only when it has this one's reply. A retry of the
+    /// latest gets the same outcomes again, and an earlier number is refused with `stale_commit`.
+    pub sequence: u64,
+    pub actions: Vec<Action>,
+    /// The last log entry that the server has seen. Without it the reply's log is empty.
+    #[serde(default)]
+    pub log_after: Option<u64>,
+}
+
+/// A player at an epoch. Naming one is a precondition: the committing server, or the action's partner,
+/// holds that player at that epoch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Hold {
+    pub player_id: PlayerId,
+    pub epoch: Epoch,
+}
+
+/// Operations that succeed or fail together. One action's failure leaves the others alone.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Action {
+    /// Makes a retry harmless even on another server. It is scoped to the actor, else to the zone, checked
+    /// before any precondition, and recorded only when the action applies and has operations. So an
+    /// action with a key and no operations asks whether that key has been applied.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    /// The player who asked for this, and whom the log names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub actor: Option<Hold>,
+    /// For an action across a border: the neighbour's server, which must be live too. Its players' items
+    /// may change, and nothing else of theirs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub partner: Option<super::Registered>,
+    pub operations: Vec<Operation>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "op", rename_all = "snake_case")]
+pub enum Operation {
+    /// The cell must belong to the zone. A cell set back to its terrain no longer counts as an edit.
+    SetCell {
+        #[schema(value_type = [i32; 3])]
+        cell: BlockPos,
+        #[schema(value_type = u16)]
+        block: Block,
+        /// What the cell must hold, terrain included. Else `cell_occupied`, or `cell_empty` if it is not solid.
+        #[serde(default)]
+        #[schema(value_type = Option<u16>)]
+        expect: Option<Block>,
+    },
+    /// Refused with `not_enough_items` or `bag_full` if the count would leave its range.
+    ChangeItems {
+        player: Hold,
+        item: ItemId,
+        change: i64,
+    },
+    SavePlayer {
+        player: Hold,
+        state: PlayerState,
+    },
+    /// The player leaves, and no server holds them.
+    ReleasePlayer {
+        player: Hold,
+    },
+    /// Gives the player a new epoch and another holder, which must be active and below its `max_players`.
+    HandOff {
+        player: Hold,
+        to: ServerId,
+    },
+    Post {
+        to: Recipient,
+        mail: Mail,
+    },
+    /// Removes mail addressed to the zone or the actor. Refused with `mail_taken` the second time.
+    Take {
+        mail_id: MailId,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Committed {
+    /// One for each action, in order.
+    pub outcomes: Vec<Outcome>,
+    /// The entries after `log_after`, this commit's included.
+    pub log: LogPage,
+    /// As they now stand, for each player whose items an action changed or may have changed: those of
+    /// `change_items` and of a grant's `take`, and the actor of a `repeated` action.
+    pub inventories: Vec<PlayerInventory>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "outcome", rename_all = "snake_case")]
+pub enum Outcome {
+    Applied {
+        /// The new epoch of each player handed off.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        handed_off: Vec<Hold>,
+    },
+    /// An earlier action with this key applied, and this one did nothing.
+    Repeated,
+    Refused(Refusal),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct PlayerInventory {
+    pub player_id: PlayerId,
+    pub inventory: Inventory,
+}
+
+/// A stretch of a zone's log, which has an entry for each accepted action that changed its blocks.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct LogPage {
+    /// Consecutive, from the one asked for. If they stop short of `head`, sync for more.
+    pub entries: Vec<LogEntry>,
+    /// The number of the newest entry.
+    pub head: u64,
+    /// The entries asked for are no longer kept: load the zone again.
+    #[serde(default)]
+    pub truncated: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct LogEntry {
+    /// Counted from 1.
+    pub number: u64,
+    pub player_id: Option<PlayerId>,
+    /// Each raises the version of its chunk by one.
+    pub edits: Vec<CellEdit>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct CellEdit {
+    #[schema(value_type = [i32; 3])]
+    pub cell: BlockPos,
+    #[schema(value_type = u16)]
+    pub block: Block,
+    #[schema(value_type = u16)]
+    pub was: Block,
+}

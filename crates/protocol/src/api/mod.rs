@@ -1,0 +1,19 @@
+//! The bodies of the HTTP API that more than one crate reads or writes.
+
+mod accounts;
+mod chunks;
+mod commit;
+mod crossing;
+mod mail;
+mod nodes;
+mod servers;
+mod worlds;
+
+pub use accounts::*;
+pub use chunks::*;
+pub use commit::*;
+pub use crossing::*;
+pub use mail::*;
+pub use nodes::*;
+pub use servers::*;
+pub use worlds::*;

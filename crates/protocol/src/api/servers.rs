@@ -1,0 +1,172 @@
+//! A server's life, as nodes and outside engines both live it: `/api/zones/servers/*` and `/api/events`.
+
+use hexshard_world::ChunkPos;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Letter, LogPage, World, ZoneStatus};
+use crate::{Epoch, Inventory, NodeId, PlayerId, PlayerState, Rights, ServerId, ZoneId};
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Registration {
+    pub zone_id: ZoneId,
+    pub host: String,
+    pub port: u16,
+    /// The zone's own limit applies if it is lower.
+    pub max_players: u32,
+    /// What a join gives clients to open. By default `ws://host:port`.
+    #[serde(default)]
+    pub url: Option<String>,
+    /// Where neighbours open their border links, if the server takes them.
+    #[serde(default)]
+    pub link_url: Option<String>,
+    /// The node that hosts the server and sends its heartbeats.
+    #[serde(default)]
+    pub node_id: Option<NodeId>,
+    /// Joins wait until a heartbeat says `active`.
+    #[serde(default)]
+    pub starting: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Registered {
+    pub server_id: ServerId,
+    pub epoch: Epoch,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Heartbeat {
+    pub server_id: ServerId,
+    pub player_count: u32,
+    /// `starting`, `active` or `draining`. Unchanged if absent.
+    #[serde(default)]
+    pub status: Option<ZoneStatus>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Deregistration {
+    pub server_id: ServerId,
+    /// For going idle: refuse with `server_busy` while the server has a player or an unused seat.
+    /// Otherwise the players that it still holds keep their places on the zone's next server.
+    #[serde(default)]
+    pub only_if_empty: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct LoadRequest {
+    pub server_id: ServerId,
+}
+
+/// A zone as of one point in its log.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Loaded {
+    pub zone_id: ZoneId,
+    pub world: World,
+    pub max_players: u32,
+    pub block_limit: u64,
+    /// The cells that differ from the terrain.
+    pub block_count: u64,
+    /// The number of the last log entry that `chunks` includes.
+    pub log_head: u64,
+    pub chunks: Vec<StoredChunk>,
+}
+
+/// A zone's edits to one chunk.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct StoredChunk {
+    #[schema(value_type = [i32; 3])]
+    pub position: ChunkPos,
+    pub version: u64,
+    /// The compact form in base64, with block 65535 wherever the terrain shows through.
+    #[serde(with = "base64_text")]
+    #[schema(value_type = String, format = Byte)]
+    pub edits: Vec<u8>,
+}
+
+mod base64_text {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub(super) fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&BASE64_STANDARD.encode(bytes))
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+        BASE64_STANDARD.decode(String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}
+
+/// Makes the server the token's player's holder, in place of any other. The reply is a [`HeldPlayer`],
+/// whose epoch is new unless the server held the player already.
+#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Redemption {
+    pub server_id: ServerId,
+    pub visit_token: String,
+    /// The same on a retry, and different for each socket that shows the token. A used token is refused
+    /// unless this matches the attempt that used it and the server still holds the player.
+    pub attempt: String,
+}
+
+impl std::fmt::Debug for Redemption {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Redemption").field("server_id", &self.server_id).finish_non_exhaustive()
+    }
+}
+
+/// A player as their holder sees them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct HeldPlayer {
+    pub player_id: PlayerId,
+    pub epoch: Epoch,
+    pub name: String,
+    /// In the holder's zone.
+    pub rights: Rights,
+    pub muted: bool,
+    /// Null until a server has saved one.
+    pub state: Option<PlayerState>,
+    pub inventory: Inventory,
+    /// Not yet taken, oldest first.
+    pub mail: Vec<Letter>,
+}
+
+/// Asks what has changed behind the server's back. Events only say when it is worth asking.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct SyncRequest {
+    pub server_id: ServerId,
+    /// The epoch of each player that the server believes it holds.
+    pub held: Vec<Epoch>,
+    pub log_after: u64,
+}
+
+/// Read in one transaction.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Synced {
+    /// Held, and not listed in the request.
+    pub arrived: Vec<HeldPlayer>,
+    /// Listed in the request, and not held.
+    pub lost: Vec<Epoch>,
+    /// Not yet taken, for the zone and the players listed in the request, oldest first.
+    pub mail: Vec<Letter>,
+    pub log: LogPage,
+}
+
+/// One `data:` line of `GET /api/events?node_id=` or `?server_id=`. Events may be lost or repeated.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum ControlEvent {
+    /// The stream is open. Anything before it was missed: sync.
+    Ready,
+    /// To a node: register a server for this zone.
+    Start { zone_id: ZoneId },
+    /// To a node: move every zone away.
+    Drain,
+    /// A handoff to this server has committed.
+    Arrival { server_id: ServerId, player_id: PlayerId, epoch: Epoch },
+    /// A player was lost to a new login, mail has come, or the log has grown: sync.
+    Changed { server_id: ServerId },
+    /// The server is offline or replaced, and must stop.
+    Gone { server_id: ServerId },
+    /// An event from a later version.
+    #[serde(other)]
+    Unknown,
+}

@@ -1,0 +1,98 @@
+//! Worlds, their hexes, and joining them.
+
+use hexshard_world::{HexGrid, Terrain};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{ServerId, WorldId, ZoneId};
+
+/// Who runs a zone's servers.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Hosting {
+    /// Hexshard's own nodes, on demand.
+    #[default]
+    Nodes,
+    /// An outside engine's servers.
+    External,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct World {
+    pub id: WorldId,
+    pub name: String,
+    pub seed: u64,
+    /// Metres from a hex's centre to its corners.
+    pub hex_radius: u32,
+    pub rings: u32,
+    /// For each hex.
+    pub max_players: u32,
+    pub hosting: Hosting,
+    /// Whether a player may join any hex and fetch any chunk, or only those near them.
+    pub free_travel: bool,
+    /// The generator and its settings: `{"generator": "hills", "seed": 7}` or
+    /// `{"generator": "flat", "height": 32}`.
+    #[schema(value_type = Object)]
+    pub terrain: Terrain,
+}
+
+impl World {
+    pub fn grid(&self) -> HexGrid {
+        HexGrid::new(self.hex_radius)
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct WorldList {
+    /// Oldest first.
+    pub worlds: Vec<World>,
+    pub pagination: Pagination,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Pagination {
+    /// Counted from 1.
+    pub page: u64,
+    pub limit: u64,
+    pub total: u64,
+    pub pages: u64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ZoneStatus {
+    Idle,
+    Starting,
+    Active,
+    Full,
+    Draining,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct HexSummary {
+    pub q: i32,
+    pub r: i32,
+    pub zone_id: ZoneId,
+    pub status: ZoneStatus,
+    pub player_count: u32,
+    pub max_players: u32,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct HexList {
+    /// From the origin outwards.
+    pub hexes: Vec<HexSummary>,
+    pub pagination: Pagination,
+}
+
+/// A seat on a server, and the token that takes it.
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct Join {
+    pub server_host: String,
+    pub server_port: u16,
+    pub visit_token: String,
+    pub server_id: ServerId,
+    pub zone_id: ZoneId,
+    /// The WebSocket to open. It holds no secret.
+    pub url: String,
+}

@@ -1,0 +1,133 @@
+//! Ids and epochs. Outside programs see ids as opaque strings.
+
+use std::fmt;
+use std::str::FromStr;
+
+use hexshard_world::{Block, Hex};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("that is not the id of a {0}")]
+pub struct BadId(&'static str);
+
+macro_rules! as_text {
+    ($name:ident) => {
+        impl Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+
+        impl utoipa::PartialSchema for $name {
+            fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
+                String::schema()
+            }
+        }
+
+        impl ToSchema for $name {}
+    };
+}
+
+macro_rules! numbered_ids {
+    ($($(#[$doc:meta])* $name:ident $prefix:literal $noun:literal,)*) => {$(
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub u64);
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}{}", $prefix, self.0)
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = BadId;
+
+            fn from_str(text: &str) -> Result<Self, BadId> {
+                let number = text.strip_prefix($prefix).and_then(|digits| digits.parse().ok());
+                // Stores and JavaScript both hold numbers of this size exactly.
+                number.filter(|&number| number < 1 << 53).map(Self).ok_or(BadId($noun))
+            }
+        }
+
+        as_text!($name);
+    )*};
+}
+
+numbered_ids! {
+    PlayerId "p" "player",
+    WorldId "w" "world",
+    /// One run of one zone. A zone that starts again gets a new one.
+    ServerId "s" "server",
+    /// One run of a node's process.
+    NodeId "n" "node",
+    MailId "m" "piece of mail",
+}
+
+/// A hex's id follows from its world and place, so a hex that nobody has visited needs no storage.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ZoneId {
+    Hex(WorldId, Hex),
+}
+
+impl fmt::Display for ZoneId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self::Hex(world, Hex { q, r }) = self;
+        write!(f, "{world}_{q}_{r}")
+    }
+}
+
+impl FromStr for ZoneId {
+    type Err = BadId;
+
+    fn from_str(text: &str) -> Result<Self, BadId> {
+        let parse = || {
+            let (world, place) = text.split_once('_')?;
+            let (q, r) = place.split_once('_')?;
+            Some(Self::Hex(world.parse().ok()?, Hex::new(q.parse().ok()?, r.parse().ok()?)))
+        };
+        parse().ok_or(BadId("zone"))
+    }
+}
+
+as_text!(ZoneId);
+
+/// A number that is never reused and only grows. A server gets one when it starts, and a player with
+/// every change of server.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema,
+)]
+pub struct Epoch(pub u64);
+
+/// Names an entity across a whole world. Players have the even numbers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct EntityId(pub u64);
+
+impl From<PlayerId> for EntityId {
+    fn from(player: PlayerId) -> Self {
+        Self(player.0 << 1)
+    }
+}
+
+impl EntityId {
+    pub fn player(self) -> Option<PlayerId> {
+        (self.0 & 1 == 0).then_some(PlayerId(self.0 >> 1))
+    }
+}
+
+/// A kind of item. A block in a bag is the item with the block's number.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+pub struct ItemId(pub u16);
+
+impl From<Block> for ItemId {
+    fn from(block: Block) -> Self {
+        Self(block.0)
+    }
+}

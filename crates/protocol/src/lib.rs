@@ -1,0 +1,13 @@
+//! What Hexshard's processes say to each other: API bodies, token claims and the game wire.
+
+pub mod api;
+mod ids;
+mod player;
+mod refusal;
+mod token;
+pub mod wire;
+
+pub use ids::{BadId, EntityId, Epoch, ItemId, MailId, NodeId, PlayerId, ServerId, WorldId, ZoneId};
+pub use player::{GameState, Inventory, PlayerState, Rights};
+pub use refusal::{Code, Refusal};
+pub use token::VisitClaims;

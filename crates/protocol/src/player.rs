@@ -1,0 +1,79 @@
+//! What a player carries from server to server.
+
+use std::collections::BTreeMap;
+
+use hexshard_world::Body;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::ids::{ItemId, ZoneId};
+
+/// What a player may do in one zone.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Rights {
+    pub is_owner: bool,
+    pub can_build: bool,
+    pub can_moderate: bool,
+}
+
+/// The part of a player that their server saves as a whole, at checkpoints and crossings.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct PlayerState {
+    /// The zone that the body stands in, where the next login returns.
+    pub zone_id: ZoneId,
+    #[schema(value_type = BodySchema)]
+    pub body: Body,
+    pub health: u16,
+    /// Players who have chosen the same number cross borders together. 0 is no group.
+    #[serde(default)]
+    pub group: u32,
+    #[serde(default)]
+    pub game: GameState,
+}
+
+#[derive(ToSchema)]
+#[schema(as = Body)]
+#[expect(dead_code, reason = "describes a type of the world crate, which knows nothing of OpenAPI")]
+struct BodySchema {
+    /// The feet, in world millimetres.
+    position: [i64; 3],
+    /// Millimetres a tick.
+    velocity: [i16; 3],
+    /// 65,536ths of a turn, from +x towards +z.
+    yaw: u16,
+    grounded: bool,
+}
+
+/// Any JSON that a game keeps. Hexshard stores it and never looks inside.
+#[derive(Debug, Clone, Default, PartialEq, ToSchema)]
+pub struct GameState(pub serde_json::Value);
+
+// Binary formats cannot carry a value of unknown shape, so there it travels as JSON text.
+impl Serialize for GameState {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            self.0.serialize(serializer)
+        } else {
+            serializer.collect_str(&self.0)
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for GameState {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            return serde_json::Value::deserialize(deserializer).map(Self);
+        }
+        String::deserialize(deserializer)?.parse().map(Self).map_err(serde::de::Error::custom)
+    }
+}
+
+/// A player's counted items. Only commits change it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Inventory {
+    /// Grows with every change, so that the later of two copies is known.
+    pub version: u64,
+    /// Item id to count. No count is 0.
+    #[schema(value_type = BTreeMap<String, u32>)]
+    pub items: BTreeMap<ItemId, u32>,
+}

@@ -1,0 +1,147 @@
+//! The one list of reasons for which anything is refused, over HTTP and on the wire alike.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+macro_rules! codes {
+    ($($(#[$doc:meta])* $name:ident $text:literal $status:literal,)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Code {
+            $($(#[$doc])* $name,)*
+        }
+
+        impl Code {
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$name => $text,)*
+                }
+            }
+
+            pub fn http_status(self) -> u16 {
+                match self {
+                    $(Self::$name => $status,)*
+                }
+            }
+
+            fn from_text(text: &str) -> Self {
+                match text {
+                    $($text => Self::$name,)*
+                    _ => Self::Unknown,
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    /// A code from a later version.
+    Unknown "unknown" 500,
+    Internal "internal" 500,
+    BadRequest "bad_request" 400,
+    Unauthorized "unauthorized" 401,
+    Forbidden "forbidden" 403,
+    Banned "banned" 403,
+    NotFound "not_found" 404,
+    TooLarge "too_large" 413,
+    RateLimited "rate_limited" 429,
+    /// The store or control is away. Nothing was done.
+    Unavailable "unavailable" 503,
+
+    // Joining and the registry.
+    ZoneFull "zone_full" 409,
+    ZoneStarting "zone_starting" 503,
+    ZoneDraining "zone_draining" 503,
+    ZoneHosted "zone_hosted" 409,
+    NoServer "no_server" 503,
+    ServerGone "server_gone" 410,
+    ServerBusy "server_busy" 409,
+    NodeGone "node_gone" 410,
+    NodeReplaced "node_replaced" 409,
+
+    // Visit tokens.
+    TokenInvalid "token_invalid" 401,
+    TokenAlgorithm "token_algorithm" 401,
+    TokenExpired "token_expired" 401,
+    TokenUsed "token_used" 401,
+    /// A later token of the same player has been redeemed.
+    TokenSuperseded "token_superseded" 401,
+    TokenWrongServer "token_wrong_server" 401,
+    TokenOldEpoch "token_old_epoch" 401,
+
+    // Commits and players' requests.
+    StaleCommit "stale_commit" 409,
+    /// The server does not hold that player at that epoch.
+    NotHeld "not_held" 409,
+    MailTaken "mail_taken" 409,
+    PlayerOffline "player_offline" 409,
+    NoBuildRight "no_build_right" 403,
+    TooFar "too_far" 403,
+    BlockLimit "block_limit" 409,
+    OutOfBounds "out_of_bounds" 400,
+    UnknownBlock "unknown_block" 400,
+    CellOccupied "cell_occupied" 409,
+    CellEmpty "cell_empty" 409,
+    SomeoneInTheWay "someone_in_the_way" 409,
+    NotEnoughItems "not_enough_items" 409,
+    BagFull "bag_full" 409,
+    /// The target lies in a neighbouring hex that has no server now.
+    NeighbourAsleep "neighbour_asleep" 503,
+    TooManyPending "too_many_pending" 429,
+    Dead "dead" 409,
+    Muted "muted" 403,
+    WorldRim "world_rim" 403,
+
+    // Why a socket closes.
+    UnsupportedVersion "unsupported_version" 400,
+    BadMessage "bad_message" 400,
+    HelloTimeout "hello_timeout" 408,
+    /// Nothing has come from the client for too long.
+    Silent "silent" 408,
+    TooSlow "too_slow" 408,
+    Replaced "replaced" 409,
+    Kicked "kicked" 403,
+    /// The player now belongs to a neighbour, whose standby connection takes over.
+    Crossed "crossed" 410,
+    /// The player or their hex has moved to another server: join again at once.
+    Moved "moved" 410,
+    Left "left" 410,
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl Serialize for Code {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+impl<'de> Deserialize<'de> for Code {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self::from_text(&String::deserialize(deserializer)?))
+    }
+}
+
+/// A named no: the body of every HTTP error, and of every refusal on the wire.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema, thiserror::Error)]
+#[error("{message} ({code})")]
+pub struct Refusal {
+    /// Stable, for programs.
+    #[serde(rename = "error")]
+    #[schema(value_type = String, example = "zone_full")]
+    pub code: Code,
+    /// For people.
+    pub message: String,
+}
+
+impl Refusal {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+}

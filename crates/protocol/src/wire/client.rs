@@ -1,0 +1,78 @@
+//! What a client sends. The order of variants and fields is the wire format: only add at the end.
+
+use hexshard_world::{Block, BlockPos, Controls};
+use serde::{Deserialize, Serialize};
+
+use super::Message;
+use crate::{EntityId, ItemId};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ClientMessage {
+    /// The first message. `session` is random, and stays the same across reconnects and crossings: it
+    /// scopes the numbers of inputs and requests. `token` may be empty if the URL had `?VisitToken=`.
+    Hello {
+        version: u16,
+        session: u32,
+        token: String,
+    },
+    Input(Input),
+    /// Answered by `Accepted` or `Refused`. `id` counts up from 1. After each `Welcome` the client sends
+    /// every unanswered request again, in order, with `again` set.
+    Request {
+        id: u32,
+        again: bool,
+        request: Request,
+    },
+    Ping {
+        nonce: u32,
+    },
+    /// Logs out now. Without it the body waits for the client to come back.
+    Bye,
+}
+
+impl Message for ClientMessage {
+    const KINDS: u8 = 5;
+}
+
+/// One step of movement. A client sends one every tick, even when standing still.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
+    /// Counts up from 1.
+    pub number: u32,
+    pub controls: Controls,
+    /// A melee swing, with the low byte of the server tick at which the client was showing others.
+    pub swing: Option<u8>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Request {
+    /// Moves a block from the bag into a cell.
+    Place {
+        cell: BlockPos,
+        block: Block,
+    },
+    /// Moves a cell's block into the bag.
+    Remove {
+        cell: BlockPos,
+    },
+    Give {
+        to: EntityId,
+        item: ItemId,
+        count: u32,
+    },
+    /// To everyone in the hex, and those within sight across its borders.
+    Say {
+        text: String,
+    },
+    /// To one player, wherever they are.
+    Whisper {
+        to: String,
+        text: String,
+    },
+    /// Players who choose the same number cross borders together. 0 leaves the group.
+    Group {
+        number: u32,
+    },
+}

@@ -1,0 +1,21 @@
+//! The game wire between a client and its server. `docs/wire.md` specifies it.
+//!
+//! A frame is a row of messages, each with its length in front. New kinds of message and new fields at a
+//! message's end are skipped by readers that do not know them, so neither needs a new version.
+
+mod bits;
+mod client;
+mod frame;
+mod mirror;
+mod page;
+mod server;
+
+pub use client::{ClientMessage, Input, Request};
+pub(crate) use frame::append;
+pub use frame::{Message, WireError, read_frame};
+pub use mirror::{Mirror, Sample};
+pub use page::{Entry, PageId, Pose, write_deltas};
+pub use server::{BorderState, Description, Property, ServerMessage, Tick, Value, Welcome, You};
+
+/// The version of the wire that this build speaks.
+pub const VERSION: u16 = 1;

@@ -1,0 +1,194 @@
+//! What a server sends. The order of variants and fields is the wire format: only add at the end.
+
+use std::borrow::Cow;
+
+use hexshard_world::{Block, Body, ChunkPos, Hex, Movement};
+use serde::{Deserialize, Serialize};
+
+use super::{Entry, Message, PageId};
+use crate::{EntityId, Epoch, ItemId, Refusal, Rights, ServerId, ZoneId};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ServerMessage<'a> {
+    /// The last message on a socket. It has this form in every version of the wire.
+    Close(Refusal),
+    /// This connection now owns the player. Pages from any earlier connection are void.
+    Welcome(Box<Welcome>),
+    Tick(Tick),
+    You(You),
+    /// Introduces an entity or changes what is known of it. Properties not listed keep their values.
+    Describe(Cow<'a, Description>),
+    /// A whole page as of the latest key tick.
+    Snapshot {
+        page: PageId,
+        entries: Cow<'a, [Entry]>,
+    },
+    /// Moves a page on to this key tick: drop the entries at the `removed` indices, apply `deltas` to the
+    /// rest, then append `added`. An unknown page starts empty, and one left empty is dropped.
+    Key {
+        page: PageId,
+        removed: &'a [u8],
+        deltas: &'a [u8],
+        added: Cow<'a, [Entry]>,
+    },
+    /// Where a page's entities are between key ticks. It leaves the page as it is, so it may be lost.
+    Motion {
+        page: PageId,
+        deltas: &'a [u8],
+    },
+    /// The page has gone out of sight.
+    Forget {
+        page: PageId,
+    },
+    /// Committed edits to one hex's part of a chunk. The first brings it to `version` and each of the rest
+    /// to one more. A cell is `y << 10 | z << 5 | x` within the chunk.
+    Edits {
+        hex: Hex,
+        chunk: ChunkPos,
+        version: u64,
+        cells: Cow<'a, [(u16, Block)]>,
+    },
+    /// The version that a part has reached. A client whose copy is older fetches the chunk again.
+    Version {
+        hex: Hex,
+        chunk: ChunkPos,
+        version: u64,
+    },
+    /// The request is done, and durable if it changed anything stored.
+    Accepted {
+        id: u32,
+    },
+    Refused {
+        id: u32,
+        refusal: Refusal,
+    },
+    /// The whole bag.
+    Inventory {
+        items: Vec<(ItemId, u32)>,
+    },
+    Chat {
+        from: EntityId,
+        name: &'a str,
+        text: &'a str,
+        whisper: bool,
+    },
+    /// A melee swing, and whom it hit.
+    Swing {
+        attacker: EntityId,
+        target: Option<EntityId>,
+        damage: u16,
+    },
+    /// How the edge in `direction` stands for this player. Every edge starts as `Far`.
+    Border {
+        direction: u8,
+        state: BorderState,
+    },
+    /// The server has lost touch with control. Ask control where the player belongs, and play on meanwhile.
+    Doubt,
+    Pong {
+        nonce: u32,
+    },
+    /// Something that the player should be told, such as a grant or a mute.
+    Notice {
+        text: &'a str,
+    },
+}
+
+impl Message for ServerMessage<'_> {
+    const KINDS: u8 = 20;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Welcome {
+    pub version: u16,
+    pub server_id: ServerId,
+    pub zone_id: ZoneId,
+    /// The name of the node.
+    pub node: String,
+    pub entity: EntityId,
+    /// The player's. A client ignores a `Welcome` whose epoch is below the last one's.
+    pub epoch: Epoch,
+    pub rights: Rights,
+    pub hex: Hex,
+    pub hex_radius_m: u32,
+    pub rings: u32,
+    pub movement: Movement,
+    /// The blocks that bodies pass through.
+    pub passable: Vec<Block>,
+    pub build_reach_mm: u32,
+    pub max_health: u16,
+}
+
+/// Dates the messages that follow it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tick {
+    pub number: u32,
+    /// Until the next tick. It grows when the server is overloaded, and clients step at this pace.
+    pub period_ms: u16,
+    /// Ticks since the key tick that this tick's deltas build on.
+    pub key_age: u8,
+    pub is_key: bool,
+}
+
+/// The player's own body after input `last_input`, exactly.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct You {
+    pub last_input: u32,
+    pub body: Body,
+    /// The bits of the [`hexshard_world::Edges`] that are open to this player.
+    pub open_edges: u8,
+    /// At 0 the player is dead, and their inputs only turn them.
+    pub health: u16,
+    /// Counts teleports and respawns, across which a client should not smooth.
+    pub warps: u8,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Description {
+    pub entity: EntityId,
+    pub kind: u16,
+    /// What the entity rides on.
+    pub parent: Option<EntityId>,
+    pub properties: Vec<(Property, Value)>,
+}
+
+impl Description {
+    pub const PLAYER: u16 = 0;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Property(pub u16);
+
+impl Property {
+    pub const NAME: Self = Self(0);
+    pub const HEALTH: Self = Self(1);
+    /// Sent to the owner alone.
+    pub const GROUP: Self = Self(2);
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Value {
+    Number(i64),
+    Text(String),
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum BorderState {
+    /// The player is not approaching. Close any standby connection for this edge.
+    Far,
+    /// A seat is held. Open a standby connection with this token, unless one to that server is open.
+    Open { server_id: ServerId, url: String, token: String },
+    /// A wall for now. `place` is the place in the queue, from 1, or 0 if there is no queue.
+    Shut { reason: Refusal, place: u32 },
+}
+
+impl std::fmt::Debug for BorderState {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Far => f.write_str("Far"),
+            Self::Open { server_id, .. } => write!(f, "Open({server_id})"),
+            Self::Shut { reason, place } => write!(f, "Shut({}, {place})", reason.code),
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Space and what fills it: hexes, blocks, chunks, terrain and the movement step.
+//!
+//! Everything here is a pure function, so servers and clients that share inputs share results.
+
+mod angle;
+mod block;
+mod chunk;
+mod fence;
+mod hex;
+mod movement;
+mod position;
+mod ray;
+mod terrain;
+
+pub use angle::Yaw;
+pub use block::{Block, BlockKind, Solids};
+pub use chunk::{Chunk, ChunkError};
+pub use fence::{Edges, Fence};
+pub use hex::{Direction, Hex, HexGrid};
+pub use movement::{Body, Controls, Movement};
+pub use position::{BlockPos, ChunkPos, OutOfRange, Position};
+pub use ray::is_clear_line;
+pub use terrain::Terrain;

@@ -1,0 +1,83 @@
+//! Terrain as a pure function of its stored settings and the position.
+//!
+//! Only edits are stored, so a generator may never change once released: new behaviour gets a new variant.
+
+mod hills;
+mod noise;
+
+use serde::{Deserialize, Serialize};
+
+use crate::block::Block;
+use crate::chunk::Chunk;
+use crate::hex::{Hex, HexGrid};
+use crate::position::{BlockPos, ChunkPos};
+use hills::Hills;
+
+/// How far a hex's spawn point lies from its edge 0: ten seconds' walk.
+const SPAWN_TO_BORDER_MM: i64 = 44_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "generator", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Terrain {
+    /// Rolling land with woods, shallow lakes and snow. No slope is too steep to walk.
+    Hills { seed: u64 },
+    /// Level grass. `height` is the first free cell.
+    Flat { height: u8 },
+}
+
+impl Terrain {
+    /// The heights at which players may place and remove. All below is stone, so nobody falls out.
+    pub const BUILD_HEIGHTS: std::ops::Range<i32> = 0..256;
+
+    pub fn block_at(&self, cell: BlockPos) -> Block {
+        match *self {
+            Self::Hills { seed } => Hills(seed).block_at(cell),
+            Self::Flat { height } => flat_layer(height, cell.y),
+        }
+    }
+
+    pub fn chunk(&self, at: ChunkPos) -> Chunk {
+        match *self {
+            Self::Hills { seed } => Hills(seed).chunk(at),
+            Self::Flat { height } => Chunk::from_layers(|y| [flat_layer(height, at.cell(0, y, 0).y); 1024]),
+        }
+    }
+
+    /// The first cell above the ground. Water or a tree may stand in it.
+    pub fn surface(&self, x: i32, z: i32) -> BlockPos {
+        let y = match *self {
+            Self::Hills { seed } => Hills(seed).height(x, z),
+            Self::Flat { height } => i32::from(height),
+        };
+        BlockPos::new(x, y, z)
+    }
+
+    /// Where newcomers to a hex appear: a short walk west of its edge 0, on dry land if any is near.
+    pub fn spawn(&self, grid: HexGrid, hex: Hex) -> BlockPos {
+        let mut point = grid.centre(hex);
+        point.x += grid.inradius_mm() - SPAWN_TO_BORDER_MM.min(grid.inradius_mm() * 3 / 4);
+        let BlockPos { x, z, .. } = point.block();
+        let range = (grid.radius_m() as i32 / 3).min(96);
+        let candidates = (0..=range).step_by(4).flat_map(|offset| [z + offset, z - offset]);
+        let is_open_land = |cell: &BlockPos| {
+            let around = [(0, 0), (3, 0), (-3, 0), (0, 3), (0, -3)];
+            around.iter().all(|(dx, dz)| self.block_at(self.surface(cell.x + dx, cell.z + dz)) == Block::AIR)
+        };
+        candidates.map(|z| self.surface(x, z)).find(is_open_land).unwrap_or_else(|| self.surface(x, z))
+    }
+}
+
+fn flat_layer(height: u8, y: i32) -> Block {
+    soil(i32::from(height).saturating_sub(y), Block::GRASS, Block::DIRT)
+}
+
+/// The block `depth` cells below the first free one.
+fn soil(depth: i32, top: Block, below: Block) -> Block {
+    match depth {
+        ..=0 => Block::AIR,
+        1 => top,
+        2..=4 => below,
+        _ => Block::STONE,
+    }
+}

@@ -1,0 +1,36 @@
+//! The limits and timings that an operator can set for every zone on a node.
+
+use std::time::Duration;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ZoneSettings {
+    /// The time between ticks when the zone is not overloaded.
+    pub tick: Duration,
+    /// How long a hex runs on with nobody in it and nobody looking in.
+    pub idle_after: Duration,
+    /// How long a body waits for its client to come back.
+    pub linger: Duration,
+    /// How long a client may send nothing before its socket counts as dead.
+    pub silence: Duration,
+    /// The longest that a position goes unsaved.
+    pub checkpoint: Duration,
+    pub edits_per_second: u32,
+    pub chat_lines_per_minute: u32,
+    pub chat_line_chars: usize,
+}
+
+impl Default for ZoneSettings {
+    fn default() -> Self {
+        Self {
+            tick: Duration::from_millis(50),
+            idle_after: Duration::from_secs(60),
+            linger: Duration::from_secs(30),
+            silence: Duration::from_secs(15),
+            checkpoint: Duration::from_secs(5),
+            edits_per_second: 100,
+            chat_lines_per_minute: 60,
+            chat_line_chars: 500,
+        }
+    }
+}
