@@ -45,6 +45,10 @@ codes! {
     Forbidden "forbidden" 403,
     Banned "banned" 403,
     NotFound "not_found" 404,
+    MethodNotAllowed "method_not_allowed" 405,
+    NameTaken "name_taken" 409,
+    /// An `Idempotency-Key` came again with another request.
+    KeyReused "key_reused" 409,
     TooLarge "too_large" 413,
     RateLimited "rate_limited" 429,
     /// The store or control is away. Nothing was done.

@@ -1,0 +1,214 @@
+//! Everything about control that an operator can set.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use hexshard_protocol::api::Hosting;
+use hexshard_world::Terrain;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// A key, or a URL that may hold a password. It cannot be printed by accident.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Secret(String);
+
+impl Secret {
+    pub fn expose(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<String> for Secret {
+    fn from(text: String) -> Self {
+        Self(text)
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Secret(..)")
+    }
+}
+
+/// Where the data lives.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct StoreSettings {
+    pub data_dir: PathBuf,
+    /// `sqlite://PATH`. By default `hexshard.db` in the data folder.
+    pub database: Option<Secret>,
+    /// This version has only the in-process live store, and refuses any URL.
+    pub redis: Option<Secret>,
+    /// This version stores no assets, and refuses any URL.
+    pub assets: Option<Secret>,
+}
+
+impl Default for StoreSettings {
+    fn default() -> Self {
+        Self { data_dir: "hexshard-data".into(), database: None, redis: None, assets: None }
+    }
+}
+
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ControlSettings {
+    pub stores: StoreSettings,
+    /// If absent, read from or generated into `admin.key` in the data folder.
+    pub admin_key: Option<Secret>,
+    /// If absent, read from or generated into `server.key` in the data folder.
+    pub server_key: Option<Secret>,
+    /// Whether the per-address limits apply.
+    pub rate_limits: bool,
+    /// The origins whose pages may call the API, such as `https://game.example`, or `*` for all.
+    pub cors_origins: Vec<String>,
+    /// Made when the store has no world.
+    pub first_world: NewWorld,
+    /// How many of each solid block a new player carries.
+    pub starter_blocks: u32,
+    pub limits: Limits,
+    pub timings: Timings,
+}
+
+impl Default for ControlSettings {
+    fn default() -> Self {
+        Self {
+            stores: StoreSettings::default(),
+            admin_key: None,
+            server_key: None,
+            rate_limits: true,
+            cors_origins: Vec::new(),
+            first_world: NewWorld { name: "Hexshard".into(), ..NewWorld::default() },
+            starter_blocks: 200,
+            limits: Limits::default(),
+            timings: Timings::default(),
+        }
+    }
+}
+
+/// What a world is made from.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct NewWorld {
+    #[schema(required)]
+    pub name: String,
+    pub seed: u64,
+    /// Metres from a hex's centre to its corners.
+    pub hex_radius: u32,
+    pub rings: u32,
+    /// For each hex.
+    pub max_players: u32,
+    pub hosting: Hosting,
+    pub free_travel: bool,
+    /// By default hills from `seed`.
+    #[schema(value_type = Option<Object>)]
+    pub terrain: Option<Terrain>,
+}
+
+impl Default for NewWorld {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            seed: 7,
+            hex_radius: 256,
+            rings: 3,
+            max_players: 100,
+            hosting: Hosting::Nodes,
+            free_travel: true,
+            terrain: None,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Limits {
+    pub body_bytes: usize,
+    pub commit_bytes: usize,
+    pub player_name_chars: usize,
+    /// Also for the names of worlds and nodes.
+    pub zone_name_chars: usize,
+    /// A player's opaque game state, or one piece of mail, as JSON.
+    pub state_bytes: usize,
+    pub page_size: u64,
+    pub max_page_size: u64,
+    pub hex_page_size: u64,
+    /// The cells of one hex that may differ from the terrain.
+    pub hex_blocks: u64,
+    /// The entries of a zone's log that are kept for catching up.
+    pub log_tail: u64,
+    /// The share of `max_players` that newcomers may fill.
+    pub soft_cap_percent: u32,
+    pub chunk_cache_bytes: usize,
+    pub seats_per_address: u32,
+    /// Guests, registrations and password attempts.
+    pub logins_per_address_minute: u32,
+    /// Requests that carry neither key.
+    pub requests_per_address_second: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            body_bytes: 1 << 20,
+            commit_bytes: 16 << 20,
+            player_name_chars: 32,
+            zone_name_chars: 64,
+            state_bytes: 64 << 10,
+            page_size: 20,
+            max_page_size: 50,
+            hex_page_size: 1000,
+            hex_blocks: 2_000_000,
+            log_tail: 50_000,
+            soft_cap_percent: 85,
+            chunk_cache_bytes: 32 << 20,
+            seats_per_address: 16,
+            logins_per_address_minute: 120,
+            requests_per_address_second: 500,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Timings {
+    pub node_heartbeat: Duration,
+    pub node_offline: Duration,
+    /// What outside servers are told to keep to.
+    pub server_heartbeat: Duration,
+    pub server_offline: Duration,
+    /// The life of a seat and of its visit token.
+    pub seat: Duration,
+    /// How long a place in a border's queue lasts without being asked for again.
+    pub queue_place: Duration,
+    /// How long a join waits for a hex that is starting or draining.
+    pub join_wait: Duration,
+    /// How long a node has to register a server that it was told to start.
+    pub start_lock: Duration,
+    /// How long the players of a server that has ended count as reconnecting.
+    pub reconnect: Duration,
+    pub login_token: Duration,
+    pub refresh_token: Duration,
+    /// How long the keys of actions and requests are remembered.
+    pub retry_keys: Duration,
+}
+
+impl Default for Timings {
+    fn default() -> Self {
+        Self {
+            node_heartbeat: Duration::from_secs(1),
+            node_offline: Duration::from_secs(5),
+            server_heartbeat: Duration::from_secs(30),
+            server_offline: Duration::from_secs(120),
+            seat: Duration::from_secs(60),
+            queue_place: Duration::from_secs(3),
+            join_wait: Duration::from_secs(5),
+            start_lock: Duration::from_secs(5),
+            reconnect: Duration::from_secs(300),
+            login_token: Duration::from_secs(3600),
+            refresh_token: Duration::from_secs(90 * 86_400),
+            retry_keys: Duration::from_secs(86_400),
+        }
+    }
+}
