@@ -1,0 +1,80 @@
+/** Typed calls to the HTTP API, and their failures as `HexshardError`s. */
+
+import createClient, { type Client } from "openapi-fetch";
+import { HexshardError } from "../error.js";
+import type { components, paths } from "./schema.js";
+
+/** The API's bodies by name, as in `Schemas["World"]`. */
+export type Schemas = components["schemas"];
+
+/**
+ * Every route of the OpenAPI file, as in `api.GET("/api/worlds/{id}/hexes", { params: { path: { id } } })`.
+ * A call that fails or is refused rejects with a {@link HexshardError}.
+ */
+export type Api = Client<paths>;
+
+/** Where a caller's bearer token comes from. */
+export interface Bearer {
+  current(): string | undefined;
+  /** Called after a 401 to `refused`. Says whether there is now another token to try. */
+  renew?(refused: string): Promise<boolean>;
+}
+
+/** A request that has no signal of its own fails after this long. */
+const TIMEOUT_MS = 30_000;
+
+/**
+ * The API at `url`, which may have a path prefix and, in a browser, may be relative to the page.
+ * `key` is the admin key or the server key.
+ */
+export function createApi(url: string | URL, key?: string): Api {
+  return connectApi(url, { current: () => key });
+}
+
+/** The body of a call's reply: `const { worlds } = await unwrap(api.GET("/api/worlds"))`. */
+export async function unwrap<Body>(call: Promise<{ data?: Body }>): Promise<Body> {
+  return (await call).data as Body;
+}
+
+export function connectApi(url: string | URL, bearer: Bearer): Api {
+  const { origin, pathname } = new URL(url, globalThis.location?.href);
+  return createClient<paths>({
+    baseUrl: origin + pathname,
+    async fetch(request) {
+      const token = bearer.current();
+      let response = await send(request.clone(), token);
+      if (response.status === 401 && token && (await bearer.renew?.(token))) {
+        response = await send(request, bearer.current());
+      }
+      if (response.status >= 400) throw await refusalIn(response);
+      return response;
+    },
+  });
+}
+
+async function send(request: Request, token: string | undefined): Promise<Response> {
+  try {
+    if (token) request.headers.set("Authorization", `Bearer ${token}`);
+  } catch {
+    // The platform's own error would quote the secret.
+    throw new HexshardError({ code: "unauthorized", message: "the key has characters that no key has" });
+  }
+  try {
+    return await fetch(request, {
+      signal: AbortSignal.any([request.signal, AbortSignal.timeout(TIMEOUT_MS)]),
+    });
+  } catch (cause) {
+    if (request.signal.aborted) throw cause;
+    const message = `no answer from ${new URL(request.url).origin}`;
+    throw new HexshardError({ code: "network", message }, 0, { cause });
+  }
+}
+
+async function refusalIn(response: Response): Promise<HexshardError> {
+  const body = await response.json().catch(() => undefined);
+  const refusal =
+    typeof body?.error === "string"
+      ? { code: body.error, message: String(body.message) }
+      : { code: "bad_reply", message: `${new URL(response.url).origin} answered ${response.status}` };
+  return new HexshardError(refusal, response.status);
+}

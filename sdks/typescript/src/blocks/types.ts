@@ -1,0 +1,43 @@
+/** What a game sees of the blocks around the player. */
+
+import type { Vec3 } from "../world/space.js";
+
+export interface ChunkChange {
+  readonly chunk: Vec3;
+  /** In world coordinates. A mesher also redoes the chunks that these cells touch. */
+  readonly cells: readonly Vec3[];
+}
+
+export interface RayHit {
+  readonly cell: Vec3;
+  readonly block: number;
+  /** The face that was hit: a new block goes at `cell + normal`. All zero if the ray starts in the block. */
+  readonly normal: Vec3;
+  readonly distance: number;
+}
+
+/** The loaded chunks, with the player's unanswered edits shown in them. */
+export interface Blocks {
+  /** Chunks that reach within this many metres of the player are loaded. It can be changed at any time. */
+  viewDistance: number;
+  /** How many chunks within the view distance have yet to arrive. */
+  readonly missing: number;
+  /** The block in the cell that holds a point, or undefined if its chunk is not loaded. */
+  get(point: Vec3): number | undefined;
+  /**
+   * A chunk's 32,768 blocks, indexed by `y << 10 | z << 5 | x`. The array is the session's own, and chunks
+   * of one block throughout share theirs: never write to it or transfer it, and ask again after a change.
+   */
+  chunk(position: Vec3): Uint16Array | undefined;
+  /** The block that fills a whole chunk, if one is known to: a mesher can skip sky and bedrock. */
+  uniform(position: Vec3): number | undefined;
+  /** A chunk's position for each one loaded. */
+  loaded(): Vec3[];
+  /**
+   * A copy of a chunk with a rim of one cell from its 26 neighbours, to transfer to a mesher: 34³ blocks,
+   * indexed by `((y + 1) * 34 + z + 1) * 34 + x + 1`. Neighbours that are not loaded give `fill`, or air.
+   */
+  padded(position: Vec3, fill?: number): Uint16Array | undefined;
+  /** The first solid block along a ray, within `reach` metres. An unloaded chunk ends the search. */
+  raycast(origin: Vec3, direction: Vec3, reach: number): RayHit | undefined;
+}

@@ -1,0 +1,24 @@
+/** The one shape that every failure takes. */
+
+/** A named no. `code` is stable, for programs; `message` is for people. */
+export interface Refusal {
+  readonly code: string;
+  readonly message: string;
+}
+
+/**
+ * A refusal from the server, or a failure on the way to it. Besides the server's codes there are
+ * `network`, `bad_reply`, `no_world` and `closed`.
+ */
+export class HexshardError extends Error implements Refusal {
+  override readonly name = "HexshardError";
+  readonly code: string;
+  /** The HTTP status, or 0 if there was none. */
+  readonly status: number;
+
+  constructor(refusal: Refusal, status = 0, options?: ErrorOptions) {
+    super(refusal.message, options);
+    this.code = refusal.code;
+    this.status = status;
+  }
+}

@@ -1,0 +1,178 @@
+/**
+ * What a game sees of a session. Positions are world metres with y up, and a yaw is radians from +x
+ * towards +z: a body faces `(cos yaw, 0, sin yaw)`, with its right hand at `(-sin yaw, 0, cos yaw)`.
+ */
+
+import type { Blocks, ChunkChange } from "../blocks/types.js";
+import type { Entity } from "../entities/types.js";
+import type { Refusal } from "../error.js";
+import type { Hex, HexGrid } from "../world/hex.js";
+import type { Vec3 } from "../world/space.js";
+
+/** What the player holds down. Change the fields at any time; every step reads them. */
+export interface Controls {
+  /** From -1 (back) to 1 (ahead). */
+  forward: number;
+  /** From -1 (left) to 1 (right). */
+  right: number;
+  /** Starts as the stored facing. After that only the caller changes it. */
+  yaw: number;
+  /** A press counts even if it ends before the next step. */
+  jump: boolean;
+  run: boolean;
+}
+
+/** The player's own body, predicted. */
+export interface Player {
+  readonly id: number;
+  readonly name: string;
+  /** The feet, as of the latest step. Draw at {@link Session.renderPosition}. */
+  readonly position: Vec3;
+  /** Metres a second. */
+  readonly velocity: Vec3;
+  readonly grounded: boolean;
+  /** 0 while dead. The server respawns the player by itself. */
+  readonly health: number;
+  /** 0 for none. */
+  readonly group: number;
+}
+
+/** The server that holds the player, and its rules. */
+export interface Place {
+  readonly serverId: string;
+  readonly zoneId: string;
+  readonly node: string;
+  readonly hex: Hex;
+  readonly grid: HexGrid;
+  /** The rings of hexes around the origin. Beyond the last is the world's rim. */
+  readonly rings: number;
+  readonly isOwner: boolean;
+  readonly canBuild: boolean;
+  readonly canModerate: boolean;
+  /** In metres. */
+  readonly buildReach: number;
+  readonly maxHealth: number;
+}
+
+export type Status =
+  | { readonly state: "connecting" }
+  | { readonly state: "playing" }
+  /** `reason` ended the connection, and `lastError` the latest attempt at a new one. */
+  | {
+      readonly state: "reconnecting";
+      readonly reason: Refusal;
+      readonly attempt: number;
+      readonly lastError?: Refusal;
+    }
+  /** For good. After {@link Session.close} the code is `left`. */
+  | { readonly state: "closed"; readonly reason: Refusal };
+
+/** One edge of the player's hex. `place` in the queue counts from 1, and is 0 where there is no queue. */
+export type Border =
+  | { readonly state: "far" }
+  | { readonly state: "open" }
+  | { readonly state: "shut"; readonly reason: Refusal; readonly place: number };
+
+export interface Handoff {
+  readonly from: Place;
+  readonly to: Place;
+  /** From the old server's last update to the new server's first. One tick, 50 ms, is seamless. */
+  readonly gapMs: number;
+}
+
+export interface ChatLine {
+  readonly entity: number;
+  readonly name: string;
+  readonly text: string;
+  readonly whisper: boolean;
+}
+
+export interface Swing {
+  readonly attacker: number;
+  /** Absent for a miss. */
+  readonly target?: number;
+  readonly damage: number;
+}
+
+/** Each event's name, and what its listeners get. */
+export interface SessionEvents {
+  status: Status;
+  /** The player is on another server, or on the same one anew: after a crossing or a reconnect. */
+  place: Place;
+  /** The player has crossed a border. */
+  handoff: Handoff;
+  border: { readonly direction: number; readonly border: Border };
+  /** A server's update has been applied: 20 times a second, in a background tab too. */
+  tick: number;
+  /** The player has been teleported or has respawned, to this position. */
+  warp: Vec3;
+  health: { readonly health: number; readonly previous: number };
+  inventory: ReadonlyMap<number, number>;
+  chat: ChatLine;
+  notice: string;
+  /** Anyone's blow, the player's own included. */
+  swing: Swing;
+  /** A request was refused. Its promise rejects too, but nobody has to await it. */
+  refused: Refusal;
+  /** An entity has come into sight. */
+  enter: Entity;
+  /** The name, health or another property of an entity in sight has changed. */
+  describe: Entity;
+  leave: Entity;
+  /** A chunk has arrived, for the first time or afresh. */
+  chunkLoaded: Vec3;
+  /** Cells have changed: by anyone's edit, a predicted one or a rollback. */
+  chunkChanged: ChunkChange;
+  chunkUnloaded: Vec3;
+  /** Chunks could not be fetched. The session keeps trying. */
+  chunkError: Refusal;
+}
+
+/**
+ * A player in a world. It runs by itself, with no render loop, and hides crossings and reconnects.
+ *
+ * A request's promise resolves once the server has committed it, and rejects with a `HexshardError`. It
+ * outlasts crossings and reconnects, and applies once. Times are those of `performance.now()`.
+ */
+export interface Session {
+  readonly worldId: string;
+  readonly status: Status;
+  readonly controls: Controls;
+  readonly player: Player;
+  readonly place: Place;
+  /** By direction, 0 to 5. */
+  readonly borders: readonly Border[];
+  readonly blocks: Blocks;
+  /** Everyone in sight but the player, by id. */
+  readonly entities: ReadonlyMap<number, Entity>;
+  /** Counts by item id. A block's item has the block's id. */
+  readonly inventory: ReadonlyMap<number, number>;
+  /** The smoothed round trip, once one has been measured. */
+  readonly pingMs: number | undefined;
+  readonly lastHandoff: Handoff | undefined;
+
+  /** Where to draw the player's feet: between two steps, with corrections smoothed out. */
+  renderPosition(now?: number): Vec3;
+
+  /** Returns a function that removes the listener. */
+  on<Name extends keyof SessionEvents>(
+    name: Name,
+    listener: (event: SessionEvents[Name]) => void,
+  ): () => void;
+  /** Resolves at the first tick at which the condition holds, and rejects if the session closes first. */
+  until(condition: () => unknown): Promise<void>;
+
+  /** The block shows at once, and is taken back if the server refuses. */
+  placeBlock(cell: Vec3, block: number): Promise<void>;
+  /** The block goes at once, and is put back if the server refuses. */
+  removeBlock(cell: Vec3): Promise<void>;
+  give(entity: number, item: number, count: number): Promise<void>;
+  say(text: string): Promise<void>;
+  whisper(name: string, text: string): Promise<void>;
+  /** Players with the same number cross borders together. 0 leaves the group. */
+  joinGroup(group: number): Promise<void>;
+  /** Strikes ahead with the next step. The `swing` event tells what it hit. */
+  swing(): void;
+  /** Leaves the world. Unanswered requests reject with `closed`. */
+  close(): void;
+}

@@ -1,0 +1,31 @@
+/** Block ids, and the kinds of block that the built-in game has. */
+
+export const AIR = 0;
+export const WATER = 12;
+
+export interface BlockKind {
+  readonly id: number;
+  readonly name: string;
+  /** `0xRRGGBB`. */
+  readonly colour: number;
+}
+
+export const BLOCK_KINDS: readonly BlockKind[] = [
+  { id: 1, name: "stone", colour: 0x8d9197 },
+  { id: 2, name: "dirt", colour: 0x8a6240 },
+  { id: 3, name: "grass", colour: 0x6fae4c },
+  { id: 4, name: "sand", colour: 0xe0cf96 },
+  { id: 5, name: "wood", colour: 0x6b4a2b },
+  { id: 6, name: "leaves", colour: 0x3f8a42 },
+  { id: 7, name: "snow", colour: 0xf1f5f9 },
+  { id: 8, name: "planks", colour: 0xc49a5e },
+  { id: 9, name: "brick", colour: 0xb3523f },
+  { id: 10, name: "slate", colour: 0x44526b },
+  { id: 11, name: "gold", colour: 0xf0bf3a },
+  { id: WATER, name: "water", colour: 0x3f86c9 },
+];
+
+/** By the built-in game's rules. A session goes by what its server says. */
+export function isSolid(block: number): boolean {
+  return block !== AIR && block !== WATER;
+}
