@@ -1,0 +1,19 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  // Relative, so that the pages work under any path prefix.
+  base: "./",
+  build: {
+    target: "es2022",
+    // The server's content security policy allows files only.
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+    // three.js alone is past the default.
+    chunkSizeWarningLimit: 700,
+    rolldownOptions: { input: { game: "index.html", console: "console/index.html" } },
+  },
+  worker: { format: "es" },
+  // `npx vite` serves the pages from source, in front of a server on its default port.
+  server: { proxy: { "/api": "http://127.0.0.1:7700", "/openapi.json": "http://127.0.0.1:7700" } },
+  test: { include: ["{game,console}/**/*.test.ts"] },
+});
