@@ -8,7 +8,7 @@ export interface Refusal {
 
 /**
  * A refusal from the server, or a failure on the way to it. Besides the server's codes there are
- * `network`, `bad_reply`, `no_world` and `closed`.
+ * `network`, `no_answer`, `bad_reply`, `no_world` and `closed`.
  */
 export class HexshardError extends Error implements Refusal {
   override readonly name = "HexshardError";
@@ -21,4 +21,10 @@ export class HexshardError extends Error implements Refusal {
     this.code = refusal.code;
     this.status = status;
   }
+}
+
+/** Whatever was thrown, as a {@link HexshardError}. What has no code came from the platform's networking. */
+export function asHexshardError(cause: unknown): HexshardError {
+  if (cause instanceof HexshardError) return cause;
+  return new HexshardError({ code: "network", message: "the connection to the server failed" }, 0, { cause });
 }

@@ -5,6 +5,7 @@ export { type Api, createApi, type Schemas, unwrap } from "./api/http.js";
 export type { Login, LoginStorage } from "./api/logins.js";
 export type { paths } from "./api/schema.js";
 export { HexshardError, type Refusal } from "./error.js";
+export type { Status } from "./links/status.js";
 export type * from "./session/types.js";
 export type { Blocks, ChunkChange, RayHit } from "./blocks/types.js";
 export type { Entity } from "./entities/types.js";

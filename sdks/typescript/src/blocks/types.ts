@@ -1,5 +1,6 @@
 /** What a game sees of the blocks around the player. */
 
+import type { Refusal } from "../error.js";
 import type { Vec3 } from "../world/space.js";
 
 export interface ChunkChange {
@@ -18,9 +19,9 @@ export interface RayHit {
 
 /** The loaded chunks, with the player's unanswered edits shown in them. */
 export interface Blocks {
-  /** Chunks that reach within this many metres of the player are loaded. It can be changed at any time. */
+  /** Chunks that reach within this many metres of the player are loaded. From 8 to 512, at any time. */
   viewDistance: number;
-  /** How many chunks within the view distance have yet to arrive. */
+  /** How many chunks within the view distance have yet to arrive, or to be fetched afresh. */
   readonly missing: number;
   /** The block in the cell that holds a point, or undefined if its chunk is not loaded. */
   get(point: Vec3): number | undefined;
@@ -40,4 +41,14 @@ export interface Blocks {
   padded(position: Vec3, fill?: number): Uint16Array | undefined;
   /** The first solid block along a ray, within `reach` metres. An unloaded chunk ends the search. */
   raycast(origin: Vec3, direction: Vec3, reach: number): RayHit | undefined;
+}
+
+export interface BlockEvents {
+  /** A chunk has arrived, for the first time or afresh. */
+  chunkLoaded: Vec3;
+  /** Cells have changed: by anyone's edit, a predicted one or a rollback. */
+  chunkChanged: ChunkChange;
+  chunkUnloaded: Vec3;
+  /** Chunks could not be fetched. The session keeps trying. */
+  chunkError: Refusal;
 }

@@ -15,3 +15,11 @@ export interface Entity {
   /** Where to draw its feet, in world metres: a little in the past, between two updates. */
   pose(now?: number): { position: Vec3; yaw: number };
 }
+
+export interface EntityEvents {
+  /** An entity has come into sight. */
+  enter: Entity;
+  /** The name, health or another property of an entity in sight has changed. */
+  describe: Entity;
+  leave: Entity;
+}

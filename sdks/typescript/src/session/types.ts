@@ -3,9 +3,10 @@
  * towards +z: a body faces `(cos yaw, 0, sin yaw)`, with its right hand at `(-sin yaw, 0, cos yaw)`.
  */
 
-import type { Blocks, ChunkChange } from "../blocks/types.js";
-import type { Entity } from "../entities/types.js";
+import type { BlockEvents, Blocks } from "../blocks/types.js";
+import type { Entity, EntityEvents } from "../entities/types.js";
 import type { Refusal } from "../error.js";
+import type { Status } from "../links/status.js";
 import type { Hex, HexGrid } from "../world/hex.js";
 import type { Vec3 } from "../world/space.js";
 
@@ -54,19 +55,6 @@ export interface Place {
   readonly maxHealth: number;
 }
 
-export type Status =
-  | { readonly state: "connecting" }
-  | { readonly state: "playing" }
-  /** `reason` ended the connection, and `lastError` the latest attempt at a new one. */
-  | {
-      readonly state: "reconnecting";
-      readonly reason: Refusal;
-      readonly attempt: number;
-      readonly lastError?: Refusal;
-    }
-  /** For good. After {@link Session.close} the code is `left`. */
-  | { readonly state: "closed"; readonly reason: Refusal };
-
 /** One edge of the player's hex. `place` in the queue counts from 1, and is 0 where there is no queue. */
 export type Border =
   | { readonly state: "far" }
@@ -95,7 +83,7 @@ export interface Swing {
 }
 
 /** Each event's name, and what its listeners get. */
-export interface SessionEvents {
+export interface SessionEvents extends BlockEvents, EntityEvents {
   status: Status;
   /** The player is on another server, or on the same one anew: after a crossing or a reconnect. */
   place: Place;
@@ -114,18 +102,6 @@ export interface SessionEvents {
   swing: Swing;
   /** A request was refused. Its promise rejects too, but nobody has to await it. */
   refused: Refusal;
-  /** An entity has come into sight. */
-  enter: Entity;
-  /** The name, health or another property of an entity in sight has changed. */
-  describe: Entity;
-  leave: Entity;
-  /** A chunk has arrived, for the first time or afresh. */
-  chunkLoaded: Vec3;
-  /** Cells have changed: by anyone's edit, a predicted one or a rollback. */
-  chunkChanged: ChunkChange;
-  chunkUnloaded: Vec3;
-  /** Chunks could not be fetched. The session keeps trying. */
-  chunkError: Refusal;
 }
 
 /**

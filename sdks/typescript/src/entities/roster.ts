@@ -1,0 +1,162 @@
+/** Who is in sight, what is known of them and where they are, across any number of servers. */
+
+import type { Emit } from "../emitter.js";
+import { Mirror, type Sighting } from "../wire/mirror.js";
+import type { Describe, PageMessage, Tick } from "../wire/server.js";
+import { distance, type Vec3 } from "../world/space.js";
+import { TickClock } from "./clock.js";
+import { Track } from "./track.js";
+import type { Entity, EntityEvents } from "./types.js";
+
+export const PROPERTY = { name: 0, health: 1, group: 2 } as const;
+
+/** Entities that a new server does not list yet stay this long. */
+const GRACE_MS = 1000;
+/** Beyond this an entity that starts to move may be heard of at key ticks only. */
+const NEAR_M = 40;
+const KEY_TICKS = 4;
+/** Entities are drawn this many ticks further back than the wait between their updates, for jitter. */
+const SLACK_TICKS = 1;
+const MAX_WAIT_TICKS = 20;
+/** Descriptions outlast sight, as a server need not repeat them. The least recent go beyond this many. */
+const MAX_DESCRIPTIONS = 20_000;
+
+class Described implements Entity {
+  kind = 0;
+  parent: number | undefined;
+  readonly properties = new Map<number, number | string>();
+  track: Track | undefined;
+
+  constructor(
+    readonly id: number,
+    private readonly now: () => number,
+  ) {}
+
+  get name(): string {
+    return String(this.properties.get(PROPERTY.name) ?? "");
+  }
+
+  get health(): number {
+    return Number(this.properties.get(PROPERTY.health) ?? 0);
+  }
+
+  pose(now = this.now()): { position: Vec3; yaw: number } {
+    return this.track?.pose(now) ?? { position: { x: 0, y: 0, z: 0 }, yaw: 0 };
+  }
+}
+
+export class Roster {
+  readonly inSight = new Map<number, Described>();
+  readonly #known = new Map<number, Described>();
+  #self = -1;
+  #mirror = new Mirror();
+  #clock = new TickClock();
+  #tick: Tick = { kind: "tick", number: 0, periodMs: 50, keyAge: 0, isKey: false };
+  #graceUntil = 0;
+  /** This frame's, by entity. */
+  readonly #sightings = new Map<number, Sighting[]>();
+  #havePagesChanged = false;
+
+  constructor(
+    private readonly now: () => number,
+    private readonly emit: Emit<EntityEvents>,
+  ) {}
+
+  /** The player's own description. */
+  get self(): Entity {
+    return this.#entity(this.#self);
+  }
+
+  /** Another server takes over. */
+  restart(self: number): void {
+    this.#self = self;
+    this.#mirror = new Mirror();
+    this.#clock = new TickClock();
+    this.#sightings.clear();
+    this.#graceUntil = this.now() + GRACE_MS;
+  }
+
+  tick(tick: Tick): void {
+    this.#tick = tick;
+    this.#clock.observe(tick, this.now());
+  }
+
+  /** The tick at which near entities are being drawn. */
+  drawnTick(): number {
+    return this.#clock.tickAt(this.now()) - 1 - SLACK_TICKS;
+  }
+
+  describe({ entity: id, entityKind, parent, properties }: Describe): void {
+    const entity = this.#entity(id);
+    entity.kind = entityKind;
+    entity.parent = parent;
+    for (const [key, value] of properties) entity.properties.set(key, value);
+    if (this.inSight.has(id)) this.emit("describe", entity);
+  }
+
+  apply(message: PageMessage): void {
+    if (message.kind !== "motion") this.#havePagesChanged = true;
+    for (const sighting of this.#mirror.apply(message, this.#tick)) {
+      this.#sightings.set(sighting.entity, [...(this.#sightings.get(sighting.entity) ?? []), sighting]);
+    }
+  }
+
+  /** Sight is judged here, as within a frame an entity that changes page may be in two or in none. */
+  endFrame(viewer: Vec3): void {
+    const listed = this.#havePagesChanged || this.#tick.isKey ? this.#mirror.entries() : undefined;
+    this.#havePagesChanged = false;
+    for (const { entity, pose } of (this.#tick.isKey && listed) || []) {
+      // A page with no Key is at rest, which is a sample too: without it the next move would start early.
+      if (!this.#sightings.has(entity)) this.#sightings.set(entity, [{ entity, pose, age: 0 }]);
+    }
+    this.#sightings.delete(this.#self);
+    const entered = [...this.#sightings.keys()].filter((id) => !this.inSight.has(id));
+    for (const sightings of this.#sightings.values()) sightings.forEach((seen) => this.#record(seen, viewer));
+    this.#sightings.clear();
+    entered.forEach((id) => this.emit("enter", this.#entity(id)));
+    if (listed && this.now() >= this.#graceUntil)
+      this.#dropAllBut(new Set(listed.map(({ entity }) => entity)));
+  }
+
+  #record({ entity: id, pose, age }: Sighting, viewer: Vec3): void {
+    const { periodMs } = this.#tick;
+    const position = { x: pose.x / 100, y: pose.y / 100, z: pose.z / 100 };
+    const sample = { at: this.#clock.at - age * periodMs, position, yaw: (pose.yaw * Math.PI) / 128 };
+    const expectedTicks = distance(position, viewer) > NEAR_M ? KEY_TICKS : 1;
+    const track = this.inSight.get(id)?.track;
+    if (!track) {
+      const entity = this.#entity(id);
+      entity.track = new Track(sample, (expectedTicks + SLACK_TICKS) * periodMs);
+      this.inSight.set(id, entity);
+      return;
+    }
+    // A snapshot looks back to its key tick, and the last server may have told of later ones.
+    if (age > 0 && sample.at <= track.latest.at) return;
+    const hasMoved = distance(position, track.latest.position) > 0;
+    const waitTicks = hasMoved ? Math.round((sample.at - track.latest.at) / periodMs) : expectedTicks;
+    if (waitTicks > 0 && waitTicks <= MAX_WAIT_TICKS) {
+      track.aimDelay((waitTicks + SLACK_TICKS) * periodMs, this.now());
+    }
+    track.add(sample);
+  }
+
+  #dropAllBut(listed: Set<number>): void {
+    for (const [id, entity] of this.inSight) {
+      if (listed.has(id)) continue;
+      this.inSight.delete(id);
+      this.#known.delete(id);
+      this.#known.set(id, entity);
+      this.emit("leave", entity);
+    }
+    for (const id of this.#known.keys()) {
+      if (this.#known.size <= MAX_DESCRIPTIONS) break;
+      if (!listed.has(id)) this.#known.delete(id);
+    }
+  }
+
+  #entity(id: number): Described {
+    const entity = this.#known.get(id) ?? new Described(id, this.now);
+    this.#known.set(id, entity);
+    return entity;
+  }
+}

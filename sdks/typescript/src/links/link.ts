@@ -1,0 +1,89 @@
+/** One connection to one server: it says Hello, and turns frames into messages and back. */
+
+import { asHexshardError, type Refusal } from "../error.js";
+import { type ClientMessage, encodeFrames, WIRE_VERSION } from "../wire/client.js";
+import { decodeFrame, type ServerMessage } from "../wire/server.js";
+
+export interface Socket {
+  send(frame: Uint8Array): void;
+  close(): void;
+}
+
+export interface SocketEvents {
+  opened(): void;
+  frame(bytes: Uint8Array): void;
+  closed(): void;
+}
+
+/** No event comes before it returns. */
+export type OpenSocket = (url: string, events: SocketEvents) => Socket;
+
+/** A seat on a server. */
+export interface Ticket {
+  readonly serverId: string;
+  readonly url: string;
+  readonly token: string;
+}
+
+export interface LinkEvents {
+  /** Throws if the messages make no sense, which ends the link. */
+  messages(link: Link, messages: ServerMessage[]): void;
+  /** At most once, and never after {@link Link.close}. */
+  ended(link: Link, reason: Refusal): void;
+}
+
+const BROKEN: Refusal = { code: "network", message: "the connection to the server was lost" };
+
+export class Link {
+  readonly serverId: string;
+  readonly #socket: Socket;
+  #state: "opening" | "open" | "closed" = "opening";
+
+  constructor(
+    open: OpenSocket,
+    { serverId, url, token }: Ticket,
+    session: number,
+    private readonly events: LinkEvents,
+  ) {
+    this.serverId = serverId;
+    this.#socket = open(url, {
+      opened: () => {
+        if (this.#state === "opening") this.#state = "open";
+        this.send([{ kind: "hello", version: WIRE_VERSION, session, token }]);
+      },
+      frame: (bytes) => this.#receive(bytes),
+      closed: () => this.end(BROKEN),
+    });
+  }
+
+  /** Messages are dropped unless the socket is open: whatever matters is sent again after a Welcome. */
+  send(messages: readonly ClientMessage[]): void {
+    if (this.#state === "open") encodeFrames(messages).forEach((frame) => this.#socket.send(frame));
+  }
+
+  close(): void {
+    if (this.#state === "closed") return;
+    this.#state = "closed";
+    this.#socket.close();
+  }
+
+  /** Closes the link as if the server had. */
+  end(reason: Refusal): void {
+    if (this.#state === "closed") return;
+    this.close();
+    this.events.ended(this, reason);
+  }
+
+  #receive(bytes: Uint8Array): void {
+    if (this.#state === "closed") return;
+    try {
+      const messages = decodeFrame(bytes);
+      const last = messages.at(-1);
+      if (last?.kind === "close") messages.pop();
+      if (messages.length > 0) this.events.messages(this, messages);
+      if (last?.kind === "close") this.end(last.refusal);
+    } catch (error) {
+      this.end(asHexshardError(error));
+    }
+  }
+}

@@ -1,0 +1,255 @@
+/**
+ * Decides which connection is the player's. It joins, keeps standbys at open borders, switches at a
+ * Welcome, notices silence and reconnects, so that the session above it sees one stream of frames.
+ */
+
+import { backoffMs } from "../backoff.js";
+import { asHexshardError, type Refusal } from "../error.js";
+import type { ClientMessage } from "../wire/client.js";
+import type { BorderState, ServerMessage, Welcome } from "../wire/server.js";
+import { Link, type OpenSocket, type Ticket } from "./link.js";
+import { endsFirstJoin, endsSession, NO_WELCOME, SILENCE, STALE_WELCOME, type Status } from "./status.js";
+
+const SUSPECT_AFTER_MS = 2000;
+const ABANDON_AFTER_MS = 6000;
+const ASK_EVERY_MS = 1000;
+const DOUBT_LASTS_MS = 10_000;
+const CROSSING_WAIT_MS = 2000;
+const WELCOME_WAIT_MS = 10_000;
+/** How long a replaced connection is read for its last messages. */
+const RETIRED_WAIT_MS = 5000;
+/** A connection that has lasted this long clears the backoff. */
+const STABLE_AFTER_MS = 5000;
+/** A longer wait between polls may have been this program's own freeze, and counts for no more. */
+const LONGEST_POLL_GAP_MS = 1000;
+
+export interface Network {
+  now(): number;
+  open: OpenSocket;
+  /** Asks control where the player belongs. */
+  join(isFirst: boolean): Promise<Ticket>;
+}
+
+export interface SwitchboardEvents {
+  /** From the active connection. If it starts with a Welcome, `isCrossing` tells how that came about. */
+  frame(messages: ServerMessage[], isCrossing: boolean): void;
+  /** What still counts from a connection that has been replaced. */
+  afterword(messages: ServerMessage[]): void;
+  status(status: Status): void;
+  /** Something has happened that may call for a poll sooner than planned. */
+  stirred(): void;
+}
+
+export class Switchboard {
+  status: Status = { state: "connecting" };
+  readonly #session = crypto.getRandomValues(new Uint32Array(1))[0];
+  #active: { link: Link; since: number; heardAt: number; doubtUntil: number } | undefined;
+  /** Has a token from a join, and awaits its Welcome. */
+  #joining: { link: Link; until: number } | undefined;
+  /** By direction. */
+  readonly #standbys = new Map<number, Link>();
+  readonly #retired = new Map<Link, number>();
+  /** The old server has let go, and a standby is expected to take over. */
+  #crossing: { reason: Refusal; until: number } | undefined;
+  #epoch: number | undefined;
+  #isAsking = false;
+  #askAt = 0;
+  #failures = 0;
+  #polledAt: number;
+  /** Time less this program's freezes. Every wait for the server goes by it. */
+  #awake = 0;
+
+  constructor(
+    private readonly network: Network,
+    private readonly events: SwitchboardEvents,
+  ) {
+    this.#polledAt = network.now();
+  }
+
+  send(messages: readonly ClientMessage[]): void {
+    this.#active?.link.send(messages);
+  }
+
+  /** Sends on each standby whose neighbour the player `isIn`. */
+  sendAhead(messages: readonly ClientMessage[], isIn: (direction: number) => boolean): void {
+    for (const [direction, link] of this.#standbys) {
+      if (isIn(direction)) link.send(messages);
+    }
+  }
+
+  poll(): void {
+    if (this.status.state === "closed") return;
+    const now = this.network.now();
+    this.#awake += Math.min(now - this.#polledAt, LONGEST_POLL_GAP_MS);
+    this.#polledAt = now;
+    for (const [link, until] of this.#retired) {
+      if (this.#awake > until) link.end(SILENCE);
+    }
+    if (this.#joining && this.#awake > this.#joining.until) this.#joining.link.end(NO_WELCOME);
+    if (this.#crossing && (this.#awake > this.#crossing.until || this.#standbys.size === 0)) {
+      const { reason } = this.#crossing;
+      this.#crossing = undefined;
+      this.#reconnect(reason, 0);
+    }
+    if (this.status.state === "playing" && this.#silentMs() > SUSPECT_AFTER_MS) {
+      this.#setStatus({ state: "reconnecting", reason: SILENCE, attempt: 1 });
+    }
+    if (this.#needsJoin() && !this.#isAsking && now >= this.#askAt) void this.#ask();
+  }
+
+  /** Skips what is left of a backoff. */
+  hurry(): void {
+    if (!this.#active) this.#askAt = 0;
+  }
+
+  stop(reason: Refusal): void {
+    if (this.status.state === "closed") return;
+    const links = [
+      this.#active?.link,
+      this.#joining?.link,
+      ...this.#standbys.values(),
+      ...this.#retired.keys(),
+    ];
+    links.forEach((link) => link?.close());
+    this.#active = this.#joining = this.#crossing = undefined;
+    this.#setStatus({ state: "closed", reason });
+  }
+
+  #silentMs(): number {
+    return this.#active ? this.#awake - this.#active.heardAt : 0;
+  }
+
+  #needsJoin(): boolean {
+    if (this.status.state === "closed" || this.#joining || this.#crossing) return false;
+    return !this.#active || this.#silentMs() > SUSPECT_AFTER_MS || this.#awake < this.#active.doubtUntil;
+  }
+
+  async #ask(): Promise<void> {
+    const epoch = this.#epoch;
+    this.#isAsking = true;
+    this.#askAt = this.network.now() + ASK_EVERY_MS;
+    try {
+      const ticket = await this.network.join(epoch === undefined);
+      const isElsewhere = ticket.serverId !== this.#active?.link.serverId;
+      // After a Welcome in the meantime, the answer is out of date.
+      if (
+        epoch === this.#epoch &&
+        this.#needsJoin() &&
+        (isElsewhere || this.#silentMs() > ABANDON_AFTER_MS)
+      ) {
+        this.#joining = { link: this.#connect(ticket), until: this.#awake + WELCOME_WAIT_MS };
+      }
+    } catch (error) {
+      if (epoch === this.#epoch && this.#needsJoin()) this.#attemptFailed(asHexshardError(error));
+    }
+    this.#isAsking = false;
+    this.events.stirred();
+  }
+
+  #connect(ticket: Ticket): Link {
+    return new Link(this.network.open, ticket, this.#session, {
+      messages: (link, messages) => this.#receive(link, messages),
+      ended: (link, reason) => {
+        this.#ended(link, reason);
+        this.events.stirred();
+      },
+    });
+  }
+
+  #receive(link: Link, messages: ServerMessage[]): void {
+    if (this.#retired.has(link)) {
+      const lasting = messages.filter(
+        ({ kind }) => kind === "chat" || kind === "notice" || kind === "accepted",
+      );
+      return this.events.afterword(lasting);
+    }
+    const [first] = messages;
+    const isCrossing =
+      first.kind === "welcome" &&
+      ([...this.#standbys.values()].includes(link) ||
+        (this.status.state === "reconnecting" && this.status.reason.code === "crossed"));
+    if (first.kind === "welcome") this.#welcome(link, first);
+    const active = this.#active;
+    if (link !== active?.link) return;
+    active.heardAt = this.#awake;
+    if (this.#awake - active.since > STABLE_AFTER_MS) this.#failures = 0;
+    for (const message of messages) {
+      if (message.kind === "border") this.#border(message.direction, message.border);
+      if (message.kind === "doubt") active.doubtUntil = this.#awake + DOUBT_LASTS_MS;
+    }
+    this.events.frame(messages, isCrossing);
+    if (this.#active === active && this.status.state !== "playing") this.#setStatus({ state: "playing" });
+    this.events.stirred();
+  }
+
+  #welcome(link: Link, { epoch }: Welcome): void {
+    if (epoch < (this.#epoch ?? 0)) return link.end(STALE_WELCOME);
+    this.#epoch = epoch;
+    const old = this.#active?.link;
+    if (old && old !== link) this.#retired.set(old, this.#awake + RETIRED_WAIT_MS);
+    for (const other of [this.#joining?.link, ...this.#standbys.values()]) {
+      if (other !== link) other?.close();
+    }
+    this.#standbys.clear();
+    this.#joining = this.#crossing = undefined;
+    this.#active = { link, since: this.#awake, heardAt: this.#awake, doubtUntil: 0 };
+  }
+
+  #border(direction: number, border: BorderState): void {
+    const standby = this.#standbys.get(direction);
+    if (border.state === "open" && border.serverId === standby?.serverId) return;
+    standby?.close();
+    if (border.state === "open") this.#standbys.set(direction, this.#connect(border));
+    else this.#standbys.delete(direction);
+  }
+
+  #ended(link: Link, reason: Refusal): void {
+    this.#retired.delete(link);
+    for (const [direction, standby] of this.#standbys) {
+      if (standby === link) this.#standbys.delete(direction);
+    }
+    if (link === this.#joining?.link) {
+      this.#joining = undefined;
+      this.#attemptFailed(reason);
+    } else if (link === this.#active?.link) {
+      this.#active = undefined;
+      this.#lost(reason);
+    }
+  }
+
+  #lost(reason: Refusal): void {
+    if (reason.code === "crossed") {
+      this.#crossing = { reason, until: this.#awake + CROSSING_WAIT_MS };
+    } else if (reason.code === "replaced" && this.#joining) {
+      // By this session's own new connection, whose Welcome is on its way.
+      this.#reconnect(SILENCE, 0);
+    } else if (endsSession(reason)) {
+      this.stop(reason);
+    } else {
+      const isAtOnce = reason.code === "moved" && this.#failures < 2;
+      this.#reconnect(reason, isAtOnce ? 0 : backoffMs(this.#failures));
+      this.#failures++;
+    }
+  }
+
+  #reconnect(reason: Refusal, waitMs: number): void {
+    this.#askAt = this.network.now() + waitMs;
+    this.#setStatus({ state: "reconnecting", reason, attempt: 1 });
+  }
+
+  #attemptFailed(error: Refusal): void {
+    const { status } = this;
+    this.#failures++;
+    const isFinal = status.state === "connecting" ? endsFirstJoin(error, this.#failures) : endsSession(error);
+    if (isFinal) return this.stop(error);
+    if (!this.#active) this.#askAt = this.network.now() + backoffMs(this.#failures);
+    if (status.state === "reconnecting") {
+      this.#setStatus({ ...status, attempt: status.attempt + 1, lastError: error });
+    }
+  }
+
+  #setStatus(status: Status): void {
+    this.status = status;
+    this.events.status(status);
+  }
+}

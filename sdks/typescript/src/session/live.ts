@@ -1,0 +1,328 @@
+/** A session: hands each message to the part that it concerns. It has no IO or timer of its own. */
+
+import { ChunkStore } from "../blocks/store.js";
+import { Streamer } from "../blocks/streamer.js";
+import { BlockView } from "../blocks/view.js";
+import { Emitter } from "../emitter.js";
+import { PROPERTY, Roster } from "../entities/roster.js";
+import { HexshardError, type Refusal } from "../error.js";
+import type { Status } from "../links/status.js";
+import { type Network, Switchboard } from "../links/switchboard.js";
+import type { ClientMessage, Request } from "../wire/client.js";
+import type { ServerMessage, Welcome, You } from "../wire/server.js";
+import { AIR } from "../world/block.js";
+import { HexGrid, isSameHex, neighbour } from "../world/hex.js";
+import { overlaps } from "../world/movement.js";
+import type { Vec3 } from "../world/space.js";
+import { Pilot } from "./pilot.js";
+import { Pinger } from "./pinger.js";
+import { Requests } from "./requests.js";
+import type { Border, Handoff, Place, Player, Session, SessionEvents } from "./types.js";
+
+export interface Host extends Network {
+  chunks(zoneId: string, chunks: readonly Vec3[]): Promise<Uint8Array>;
+  /** Calls {@link LiveSession.poll} after about this long, in place of any call planned earlier. */
+  wakeIn(ms: number): void;
+}
+
+const FAR: Border = { state: "far" };
+const LEFT: Refusal = { code: "left", message: "the player has left" };
+const CLOSED: Refusal = { code: "closed", message: "the session has ended" };
+
+export class LiveSession implements Session {
+  readonly #events = new Emitter<SessionEvents>();
+  readonly #emit = this.#events.emit;
+  readonly #store = new ChunkStore(this.#emit);
+  readonly #requests = new Requests();
+  readonly #pinger = new Pinger();
+  readonly #streamer: Streamer;
+  readonly #roster: Roster;
+  readonly #pilot: Pilot;
+  readonly #links: Switchboard;
+  #server: { welcome: Welcome; place: Place } | undefined;
+  #updatedAt = 0;
+  /** Lines from the first frame, which comes before the caller can listen. */
+  #earlyLines: ServerMessage[] = [];
+
+  readonly blocks: BlockView;
+  borders: readonly Border[] = Array(6).fill(FAR);
+  inventory: ReadonlyMap<number, number> = new Map();
+  lastHandoff: Handoff | undefined;
+
+  constructor(
+    private readonly host: Host,
+    readonly worldId: string,
+  ) {
+    const now = () => host.now();
+    const fetch = (chunks: readonly Vec3[]) => host.chunks(this.place.zoneId, chunks);
+    this.#streamer = new Streamer(this.#store, { now, fetch }, this.#emit);
+    this.blocks = new BlockView(this.#store, this.#streamer);
+    this.#roster = new Roster(now, this.#emit);
+    this.#pilot = new Pilot({
+      now,
+      isSolid: (cell) => this.blocks.isSolid(cell),
+      drawnTick: () => this.#roster.drawnTick(),
+      send: (inputs) => this.#sendInputs(inputs),
+    });
+    this.#links = new Switchboard(host, {
+      frame: (messages, isCrossing) => this.#frame(messages, isCrossing),
+      afterword: (messages) => messages.forEach((message) => this.#apply(message)),
+      status: (status) => this.#statusChanged(status),
+      stirred: () => this.poll(),
+    });
+  }
+
+  get status() {
+    return this.#links.status;
+  }
+
+  get controls() {
+    return this.#pilot.controls.exposed;
+  }
+
+  get entities() {
+    return this.#roster.inSight;
+  }
+
+  get pingMs() {
+    return this.#pinger.roundTripMs;
+  }
+
+  get place(): Place {
+    if (!this.#server) throw new Error("the session has not begun");
+    return this.#server.place;
+  }
+
+  get player(): Player {
+    const { id, name, properties } = this.#roster.self;
+    const { position, velocity, predictor } = this.#pilot;
+    const group = Number(properties.get(PROPERTY.group) ?? 0);
+    return {
+      id,
+      name,
+      position,
+      velocity,
+      grounded: predictor.body.grounded,
+      health: predictor.health,
+      group,
+    };
+  }
+
+  /** Does whatever is due. Frames and replies call it as well as the timer, which a hidden tab slows. */
+  poll(): void {
+    this.#links.poll();
+    if (this.status.state === "closed") return;
+    const now = this.host.now();
+    if (this.#server) {
+      this.#pilot.advance();
+      this.#links.send(this.#pinger.takeDue(now));
+      this.#store.expire(now);
+      this.#streamer.follow(this.#pilot.position, this.blocks.viewDistance);
+    }
+    this.host.wakeIn(this.#pilot.pacer.untilNextMs(now));
+  }
+
+  /** The page or the network is back: tries now whatever was waiting. */
+  hurry(): void {
+    this.#links.hurry();
+    this.poll();
+  }
+
+  renderPosition(now = this.host.now()): Vec3 {
+    return this.#pilot.drawnAt(now);
+  }
+
+  on<Name extends keyof SessionEvents>(name: Name, listener: (event: SessionEvents[Name]) => void) {
+    return this.#events.on(name, listener);
+  }
+
+  async until(condition: () => unknown): Promise<void> {
+    while (!condition()) {
+      if (this.status.state === "closed") throw new HexshardError(this.status.reason);
+      await new Promise<void>((resolve) => {
+        const wake = () => {
+          stops.forEach((stop) => stop());
+          resolve();
+        };
+        const stops = [this.on("tick", wake), this.on("status", wake)];
+      });
+    }
+  }
+
+  placeBlock({ x, y, z }: Vec3, block: number): Promise<void> {
+    return this.#request({ kind: "place", cell: { x, y, z }, block });
+  }
+
+  removeBlock({ x, y, z }: Vec3): Promise<void> {
+    return this.#request({ kind: "remove", cell: { x, y, z } });
+  }
+
+  give(entity: number, item: number, count: number): Promise<void> {
+    return this.#request({ kind: "give", entity, item, count });
+  }
+
+  say(text: string): Promise<void> {
+    return this.#request({ kind: "say", text });
+  }
+
+  whisper(name: string, text: string): Promise<void> {
+    return this.#request({ kind: "whisper", name, text });
+  }
+
+  joinGroup(group: number): Promise<void> {
+    return this.#request({ kind: "group", number: group });
+  }
+
+  swing(): void {
+    this.#pilot.swing();
+  }
+
+  close(): void {
+    this.#links.send([{ kind: "bye" }]);
+    this.#links.stop(LEFT);
+  }
+
+  #request(request: Request): Promise<void> {
+    const outcome = new Promise<void>((resolve, reject) => {
+      const refuse = (refusal: Refusal) => {
+        reject(new HexshardError(refusal));
+        if (refusal !== CLOSED) this.#emit("refused", refusal);
+      };
+      const fault = this.status.state === "closed" ? CLOSED : this.#requests.check(request);
+      if (fault) return refuse(fault);
+      // The server judges reach from where the inputs so far have put the body.
+      this.#pilot.advance();
+      const prediction = this.#predict(request);
+      const message = this.#requests.add(request, (refusal) => {
+        if (prediction && refusal) this.#store.withdraw(prediction);
+        else if (prediction) this.#store.accept(prediction, this.host.now());
+        if (refusal) refuse(refusal);
+        else resolve();
+      });
+      this.#links.send([message]);
+    });
+    // The `refused` event reports it, so a caller who does not await is not to be faulted.
+    outcome.catch(() => {});
+    return outcome;
+  }
+
+  /** An edit that is bound to be refused is not shown: a block in the player's own body would lift them. */
+  #predict(request: Request) {
+    if (request.kind !== "place" && request.kind !== "remove") return undefined;
+    const { cell } = request;
+    const shown = this.blocks.get(cell);
+    if (shown === undefined || !this.place.canBuild) return undefined;
+    const isFree = this.blocks.passable.has(shown);
+    if (request.kind === "remove") return isFree ? undefined : this.#store.predict(cell, AIR, shown);
+    const fits = isFree && !overlaps(this.#pilot.predictor.body.position, cell);
+    return fits ? this.#store.predict(cell, request.block, shown) : undefined;
+  }
+
+  #sendInputs(inputs: ClientMessage[]): void {
+    this.#links.send(inputs);
+    const { grid, hex } = this.place;
+    const { x, z } = this.#pilot.position;
+    this.#links.sendAhead(inputs, (direction) => isSameHex(grid.locate(x, z), neighbour(hex, direction)));
+  }
+
+  #frame(messages: ServerMessage[], isCrossing: boolean): void {
+    const from = this.#server?.place;
+    for (const message of [...this.#earlyLines.splice(0), ...messages]) {
+      if (!from && (message.kind === "chat" || message.kind === "notice")) this.#earlyLines.push(message);
+      else this.#apply(message);
+    }
+    this.#roster.endFrame(this.#pilot.position);
+    const gapMs = this.host.now() - this.#updatedAt;
+    this.#updatedAt = this.host.now();
+    if (this.place !== from) this.#emit("place", this.place);
+    if (isCrossing && from) {
+      this.lastHandoff = { from, to: this.place, gapMs };
+      this.#emit("handoff", this.lastHandoff);
+    }
+    const tick = messages.find((message) => message.kind === "tick");
+    if (tick) this.#emit("tick", tick.number);
+  }
+
+  #apply(message: ServerMessage): void {
+    switch (message.kind) {
+      case "welcome":
+        return this.#welcome(message);
+      case "tick":
+        this.#pilot.pacer.periodMs = Math.max(message.periodMs, 1);
+        return this.#roster.tick(message);
+      case "you":
+        return this.#follow(message);
+      case "describe":
+        return this.#roster.describe(message);
+      case "snapshot":
+      case "key":
+      case "motion":
+      case "forget":
+        return this.#roster.apply(message);
+      case "edits":
+      case "version":
+        return this.#streamer.apply(message);
+      case "accepted":
+        return this.#requests.answer(message.id);
+      case "refused":
+        return this.#requests.answer(message.id, message.refusal);
+      case "inventory":
+        this.inventory = new Map(message.items);
+        return this.#emit("inventory", this.inventory);
+      case "chat": {
+        const { entity, name, text, whisper } = message;
+        return this.#emit("chat", { entity, name, text, whisper });
+      }
+      case "swing":
+        return this.#emit("swing", {
+          attacker: message.attacker,
+          target: message.target,
+          damage: message.damage,
+        });
+      case "border":
+        // The token stays with the switchboard.
+        return this.#setBorder(
+          message.direction,
+          message.border.state === "open" ? { state: "open" } : message.border,
+        );
+      case "pong":
+        return this.#pinger.pong(message.nonce, this.host.now());
+      case "notice":
+        return this.#emit("notice", message.text);
+    }
+  }
+
+  #welcome(welcome: Welcome): void {
+    const { serverId, zoneId, node, hex, rings, isOwner, canBuild, canModerate, maxHealth } = welcome;
+    const rules = { isOwner, canBuild, canModerate, maxHealth, buildReach: welcome.buildReachMm / 1000 };
+    const place = { serverId, zoneId, node, hex, grid: new HexGrid(welcome.hexRadiusM), rings, ...rules };
+    this.#server = { welcome, place };
+    this.blocks.passable = new Set(welcome.passable);
+    this.#roster.restart(welcome.entity);
+    // Before any listener runs, so that nothing new gets ahead of these.
+    this.#links.send([...this.#pilot.unacknowledged(), ...this.#requests.again()]);
+    this.borders.forEach((border, direction) => border.state !== "far" && this.#setBorder(direction, FAR));
+  }
+
+  #follow(you: You): void {
+    if (!this.#server) return;
+    const previous = this.#pilot.predictor.health;
+    if (this.#pilot.follow(you, this.#server.welcome, this.pingMs ?? 0))
+      this.#emit("warp", this.#pilot.position);
+    if (you.health !== previous) this.#emit("health", { health: you.health, previous });
+  }
+
+  #setBorder(direction: number, border: Border): void {
+    this.borders = this.borders.with(direction, border);
+    this.#emit("border", { direction, border });
+  }
+
+  #statusChanged(status: Status): void {
+    if (status.state === "closed") {
+      this.#pilot.stop();
+      this.#streamer.stop();
+      this.#requests.refuseAll(CLOSED);
+    }
+    this.#emit("status", status);
+  }
+}

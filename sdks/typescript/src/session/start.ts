@@ -1,0 +1,69 @@
+/** Gives a session the real clock, timer, sockets and API, and waits for its first Welcome. */
+
+import { type Api, unwrap } from "../api/http.js";
+import { HexshardError } from "../error.js";
+import { openWebSocket } from "../links/socket.js";
+import { type Host, LiveSession } from "./live.js";
+import type { Session } from "./types.js";
+
+interface StartOptions {
+  world: string;
+  zone?: string;
+  viewDistance?: number;
+  signal?: AbortSignal;
+}
+
+export async function startSession(api: Api, options: StartOptions): Promise<Session> {
+  const { world, zone, viewDistance, signal } = options;
+  signal?.throwIfAborted();
+  const ended = new AbortController();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const host: Host = {
+    now: () => performance.now(),
+    open: openWebSocket,
+    async join(isFirst) {
+      const join = await unwrap(
+        isFirst && zone !== undefined
+          ? api.GET("/api/zones/{id}/join", { params: { path: { id: zone } } })
+          : api.GET("/api/worlds/{id}/join", { params: { path: { id: world } } }),
+      );
+      return { serverId: join.server_id, url: join.url, token: join.visit_token };
+    },
+    async chunks(id, chunks) {
+      const body = { chunks: chunks.map(({ x, y, z }) => [x, y, z]) };
+      const call = api.POST("/api/zones/{id}/chunks", {
+        params: { path: { id } },
+        body,
+        parseAs: "arrayBuffer",
+      });
+      return new Uint8Array(await unwrap(call));
+    },
+    // Set afresh from each network event, as browsers throttle a long chain of timers hardest.
+    wakeIn(ms) {
+      clearTimeout(timer);
+      if (!ended.signal.aborted) timer = setTimeout(() => session.poll(), Math.ceil(ms));
+    },
+  };
+  const session = new LiveSession(host, world);
+  if (viewDistance !== undefined) session.blocks.viewDistance = viewDistance;
+
+  const hurry = () => session.hurry();
+  globalThis.document?.addEventListener("visibilitychange", hurry, { signal: ended.signal });
+  globalThis.addEventListener?.("online", hurry, { signal: ended.signal });
+
+  return new Promise((resolve, reject) => {
+    const giveUp = () => {
+      reject(signal?.reason);
+      session.close();
+    };
+    signal?.addEventListener("abort", giveUp);
+    session.on("status", (status) => {
+      signal?.removeEventListener("abort", giveUp);
+      if (status.state !== "closed") return resolve(session);
+      ended.abort();
+      clearTimeout(timer);
+      reject(status.reason instanceof HexshardError ? status.reason : new HexshardError(status.reason));
+    });
+    session.poll();
+  });
+}

@@ -1,0 +1,98 @@
+/** What a client sends, and how it is put into frames. */
+
+import type { StepControls } from "../world/movement.js";
+import type { Vec3 } from "../world/space.js";
+
+export const WIRE_VERSION = 1;
+export const MAX_FRAME_BYTES = 16 * 1024;
+
+export interface Input {
+  readonly number: number;
+  readonly controls: StepControls;
+  /** The low byte of the tick at which others were being drawn. */
+  readonly swing?: number;
+}
+
+export type Request =
+  | { kind: "place"; cell: Vec3; block: number }
+  | { kind: "remove"; cell: Vec3 }
+  | { kind: "give"; entity: number; item: number; count: number }
+  | { kind: "say"; text: string }
+  | { kind: "whisper"; name: string; text: string }
+  | { kind: "group"; number: number };
+
+export type ClientMessage =
+  | { kind: "hello"; version: number; session: number; token: string }
+  | ({ kind: "input" } & Input)
+  | { kind: "request"; id: number; again: boolean; request: Request }
+  | { kind: "ping"; nonce: number }
+  | { kind: "bye" };
+
+const UTF8 = new TextEncoder();
+
+/** A message with its length in front. */
+export function encodeMessage(message: ClientMessage): number[] {
+  const body = fieldsOf(message);
+  return uint(body.length).concat(body);
+}
+
+/** As few frames as hold the messages. */
+export function encodeFrames(messages: readonly ClientMessage[]): Uint8Array[] {
+  const frames: number[][] = [];
+  for (const bytes of messages.map(encodeMessage)) {
+    const last = frames.at(-1);
+    if (last && last.length + bytes.length <= MAX_FRAME_BYTES) last.push(...bytes);
+    else frames.push(bytes);
+  }
+  return frames.map((frame) => Uint8Array.from(frame));
+}
+
+function fieldsOf(message: ClientMessage): number[] {
+  switch (message.kind) {
+    case "hello":
+      return [0, ...uint(message.version), ...uint(message.session), ...text(message.token)];
+    case "input": {
+      const { forward, right, yaw, jump, run } = message.controls;
+      const swing = message.swing === undefined ? [0] : [1, message.swing];
+      return [1, ...uint(message.number), forward & 255, right & 255, ...uint(yaw), +jump, +run, ...swing];
+    }
+    case "request":
+      return [2, ...uint(message.id), +message.again, ...requestFields(message.request)];
+    case "ping":
+      return [3, ...uint(message.nonce)];
+    case "bye":
+      return [4];
+  }
+}
+
+function requestFields(request: Request): number[] {
+  switch (request.kind) {
+    case "place":
+      return [0, ...vec3(request.cell), ...uint(request.block)];
+    case "remove":
+      return [1, ...vec3(request.cell)];
+    case "give":
+      return [2, ...uint(request.entity), ...uint(request.item), ...uint(request.count)];
+    case "say":
+      return [3, ...text(request.text)];
+    case "whisper":
+      return [4, ...text(request.name), ...text(request.text)];
+    case "group":
+      return [5, ...uint(request.number)];
+  }
+}
+
+function uint(value: number): number[] {
+  const bytes = [];
+  for (; value >= 128; value = Math.floor(value / 128)) bytes.push((value % 128) + 128);
+  return [...bytes, value];
+}
+
+function vec3({ x, y, z }: Vec3): number[] {
+  return [x, y, z].flatMap((value) => uint(value < 0 ? -2 * value - 1 : 2 * value));
+}
+
+function text(value: string): number[] {
+  const bytes = UTF8.encode(value);
+  return [...uint(bytes.length), ...bytes];
+}

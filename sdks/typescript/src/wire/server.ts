@@ -1,0 +1,215 @@
+/** What a server sends. An object's fields are read in the order written here, which is the wire's. */
+
+import type { Refusal } from "../error.js";
+import type { Hex } from "../world/hex.js";
+import type { Body, Movement } from "../world/movement.js";
+import type { Vec3 } from "../world/space.js";
+import { malformed, Reader } from "./reader.js";
+
+export interface Welcome {
+  kind: "welcome";
+  version: number;
+  serverId: string;
+  zoneId: string;
+  node: string;
+  entity: number;
+  epoch: number;
+  isOwner: boolean;
+  canBuild: boolean;
+  canModerate: boolean;
+  hex: Hex;
+  hexRadiusM: number;
+  rings: number;
+  movement: Movement;
+  passable: number[];
+  buildReachMm: number;
+  maxHealth: number;
+}
+
+export interface Tick {
+  kind: "tick";
+  number: number;
+  periodMs: number;
+  keyAge: number;
+  isKey: boolean;
+}
+
+export interface You {
+  kind: "you";
+  lastInput: number;
+  body: Body;
+  openEdges: number;
+  health: number;
+  warps: number;
+}
+
+export interface Describe {
+  kind: "describe";
+  entity: number;
+  entityKind: number;
+  parent: number | undefined;
+  properties: [key: number, value: number | string][];
+}
+
+/** Centimetres, and 256ths of a turn. */
+export interface Pose extends Vec3 {
+  readonly yaw: number;
+}
+
+export interface Entry {
+  readonly entity: number;
+  readonly pose: Pose;
+  readonly driftX: number;
+  readonly driftZ: number;
+}
+
+export type PageMessage =
+  | { kind: "snapshot"; page: number; entries: Entry[] }
+  | { kind: "key"; page: number; removed: Uint8Array; deltas: Uint8Array; added: Entry[] }
+  | { kind: "motion"; page: number; deltas: Uint8Array }
+  | { kind: "forget"; page: number };
+
+export type ChunkMessage =
+  | { kind: "edits"; hex: Hex; chunk: Vec3; version: number; cells: [index: number, block: number][] }
+  | { kind: "version"; hex: Hex; chunk: Vec3; version: number };
+
+export type BorderState =
+  | { state: "far" }
+  | { state: "open"; serverId: string; url: string; token: string }
+  | { state: "shut"; reason: Refusal; place: number };
+
+export type ServerMessage =
+  | { kind: "close"; refusal: Refusal }
+  | Welcome
+  | Tick
+  | You
+  | Describe
+  | PageMessage
+  | ChunkMessage
+  | { kind: "accepted"; id: number }
+  | { kind: "refused"; id: number; refusal: Refusal }
+  | { kind: "inventory"; items: [item: number, count: number][] }
+  | { kind: "chat"; entity: number; name: string; text: string; whisper: boolean }
+  | { kind: "swing"; attacker: number; target: number | undefined; damage: number }
+  | { kind: "border"; direction: number; border: BorderState }
+  | { kind: "doubt" }
+  | { kind: "pong"; nonce: number }
+  | { kind: "notice"; text: string };
+
+/** By kind byte. */
+const READERS: ((r: Reader) => ServerMessage)[] = [
+  (r) => ({ kind: "close", refusal: refusal(r) }),
+  welcome,
+  (r) => ({ kind: "tick", number: r.uint(), periodMs: r.uint(), keyAge: r.u8(), isKey: r.bool() }),
+  (r) => ({
+    kind: "you",
+    lastInput: r.uint(),
+    body: body(r),
+    openEdges: r.u8(),
+    health: r.uint(),
+    warps: r.u8(),
+  }),
+  (r) => ({
+    kind: "describe",
+    entity: r.uint(),
+    entityKind: r.uint(),
+    parent: r.optionalUint(),
+    properties: r.list(() => [r.uint(), propertyValue(r)]),
+  }),
+  (r) => ({ kind: "snapshot", page: r.uint(), entries: entries(r) }),
+  (r) => ({ kind: "key", page: r.uint(), removed: r.bytes(), deltas: r.bytes(), added: entries(r) }),
+  (r) => ({ kind: "motion", page: r.uint(), deltas: r.bytes() }),
+  (r) => ({ kind: "forget", page: r.uint() }),
+  (r) => ({ kind: "edits", hex: r.hex(), chunk: r.vec3(), version: r.uint(), cells: pairs(r) }),
+  (r) => ({ kind: "version", hex: r.hex(), chunk: r.vec3(), version: r.uint() }),
+  (r) => ({ kind: "accepted", id: r.uint() }),
+  (r) => ({ kind: "refused", id: r.uint(), refusal: refusal(r) }),
+  (r) => ({ kind: "inventory", items: pairs(r) }),
+  (r) => ({ kind: "chat", entity: r.uint(), name: r.text(), text: r.text(), whisper: r.bool() }),
+  (r) => ({ kind: "swing", attacker: r.uint(), target: r.optionalUint(), damage: r.uint() }),
+  (r) => ({ kind: "border", direction: direction(r), border: border(r) }),
+  () => ({ kind: "doubt" }),
+  (r) => ({ kind: "pong", nonce: r.uint() }),
+  (r) => ({ kind: "notice", text: r.text() }),
+];
+
+/** Skips kinds, and trailing fields, from later versions. */
+export function decodeFrame(frame: Uint8Array): ServerMessage[] {
+  const messages = [];
+  for (const reader = new Reader(frame); !reader.isDone;) {
+    const fields = new Reader(reader.bytes());
+    const read = READERS.at(fields.u8());
+    if (read) messages.push(read(fields));
+  }
+  return messages;
+}
+
+function welcome(r: Reader): Welcome {
+  return {
+    kind: "welcome",
+    version: r.uint(),
+    serverId: r.text(),
+    zoneId: r.text(),
+    node: r.text(),
+    entity: r.uint(),
+    epoch: r.uint(),
+    isOwner: r.bool(),
+    canBuild: r.bool(),
+    canModerate: r.bool(),
+    hex: r.hex(),
+    hexRadiusM: r.uint(),
+    rings: r.uint(),
+    movement: {
+      walkSpeed: r.uint(),
+      runSpeed: r.uint(),
+      jumpSpeed: r.uint(),
+      gravity: r.uint(),
+      groundAcceleration: r.uint(),
+      airAcceleration: r.uint(),
+    },
+    passable: r.list(() => r.uint()),
+    buildReachMm: r.uint(),
+    maxHealth: r.uint(),
+  };
+}
+
+function refusal(r: Reader): Refusal {
+  return { code: r.text(), message: r.text() };
+}
+
+function body(r: Reader): Body {
+  return { position: r.vec3(), velocity: r.vec3(), yaw: r.uint(), grounded: r.bool() };
+}
+
+function pairs(r: Reader): [number, number][] {
+  return r.list(() => [r.uint(), r.uint()]);
+}
+
+function entries(r: Reader): Entry[] {
+  return r.list(() => ({
+    entity: r.uint(),
+    pose: { ...r.vec3(), yaw: r.u8() },
+    driftX: r.int(),
+    driftZ: r.int(),
+  }));
+}
+
+function propertyValue(r: Reader): number | string {
+  const variant = r.uint();
+  if (variant > 1) throw malformed(`a property of type ${variant}`);
+  return variant === 0 ? r.int() : r.text();
+}
+
+function direction(r: Reader): number {
+  const edge = r.u8();
+  if (edge > 5) throw malformed(`a border in direction ${edge}`);
+  return edge;
+}
+
+function border(r: Reader): BorderState {
+  const variant = r.uint();
+  if (variant === 0) return { state: "far" };
+  if (variant === 1) return { state: "open", serverId: r.text(), url: r.text(), token: r.text() };
+  if (variant === 2) return { state: "shut", reason: refusal(r), place: r.uint() };
+  throw malformed(`a border in state ${variant}`);
+}
