@@ -1,6 +1,6 @@
 /** Typed events. A listener that throws is reported, and disturbs neither the emitter nor other listeners. */
 
-export type Emit<Events> = <Name extends keyof Events>(name: Name, event: Events[Name]) => void;
+export type Emit<Events> = (...event: { [Name in keyof Events]: [Name, Events[Name]] }[keyof Events]) => void;
 
 export class Emitter<Events> {
   readonly #listeners: { [Name in keyof Events]?: Set<(event: Events[Name]) => void> } = {};
@@ -11,7 +11,7 @@ export class Emitter<Events> {
     return () => void listeners.delete(listener);
   }
 
-  readonly emit: Emit<Events> = (name, event) => {
+  readonly emit = <Name extends keyof Events>(name: Name, event: Events[Name]): void => {
     for (const listener of [...(this.#listeners[name] ?? [])]) {
       try {
         listener(event);

@@ -8,15 +8,13 @@ import { PROPERTY, Roster } from "../entities/roster.js";
 import { HexshardError, type Refusal } from "../error.js";
 import type { Status } from "../links/status.js";
 import { type Network, Switchboard } from "../links/switchboard.js";
-import type { ClientMessage, Request } from "../wire/client.js";
+import type { ClientMessage } from "../wire/client.js";
 import type { ServerMessage, Welcome, You } from "../wire/server.js";
-import { AIR } from "../world/block.js";
 import { HexGrid, isSameHex, neighbour } from "../world/hex.js";
-import { overlaps } from "../world/movement.js";
 import type { Vec3 } from "../world/space.js";
+import { Actions } from "./actions.js";
 import { Pilot } from "./pilot.js";
 import { Pinger } from "./pinger.js";
-import { Requests } from "./requests.js";
 import type { Border, Handoff, Place, Player, Session, SessionEvents } from "./types.js";
 
 export interface Host extends Network {
@@ -27,18 +25,17 @@ export interface Host extends Network {
 
 const FAR: Border = { state: "far" };
 const LEFT: Refusal = { code: "left", message: "the player has left" };
-const CLOSED: Refusal = { code: "closed", message: "the session has ended" };
 
 export class LiveSession implements Session {
   readonly #events = new Emitter<SessionEvents>();
   readonly #emit = this.#events.emit;
   readonly #store = new ChunkStore(this.#emit);
-  readonly #requests = new Requests();
   readonly #pinger = new Pinger();
   readonly #streamer: Streamer;
   readonly #roster: Roster;
   readonly #pilot: Pilot;
   readonly #links: Switchboard;
+  readonly #actions: Actions;
   #server: { welcome: Welcome; place: Place } | undefined;
   #updatedAt = 0;
   /** Lines from the first frame, which comes before the caller can listen. */
@@ -70,6 +67,12 @@ export class LiveSession implements Session {
       status: (status) => this.#statusChanged(status),
       stirred: () => this.poll(),
     });
+    this.#actions = new Actions(this.#store, this.blocks, this.#pilot, {
+      now,
+      canBuild: () => this.place.canBuild,
+      send: (message) => this.#links.send([message]),
+      refused: (refusal) => this.#emit("refused", refusal),
+    });
   }
 
   get status() {
@@ -80,7 +83,7 @@ export class LiveSession implements Session {
     return this.#pilot.controls.exposed;
   }
 
-  get entities() {
+  get entities(): Session["entities"] {
     return this.#roster.inSight;
   }
 
@@ -150,27 +153,27 @@ export class LiveSession implements Session {
   }
 
   placeBlock({ x, y, z }: Vec3, block: number): Promise<void> {
-    return this.#request({ kind: "place", cell: { x, y, z }, block });
+    return this.#actions.request({ kind: "place", cell: { x, y, z }, block });
   }
 
   removeBlock({ x, y, z }: Vec3): Promise<void> {
-    return this.#request({ kind: "remove", cell: { x, y, z } });
+    return this.#actions.request({ kind: "remove", cell: { x, y, z } });
   }
 
   give(entity: number, item: number, count: number): Promise<void> {
-    return this.#request({ kind: "give", entity, item, count });
+    return this.#actions.request({ kind: "give", entity, item, count });
   }
 
   say(text: string): Promise<void> {
-    return this.#request({ kind: "say", text });
+    return this.#actions.request({ kind: "say", text });
   }
 
   whisper(name: string, text: string): Promise<void> {
-    return this.#request({ kind: "whisper", name, text });
+    return this.#actions.request({ kind: "whisper", name, text });
   }
 
   joinGroup(group: number): Promise<void> {
-    return this.#request({ kind: "group", number: group });
+    return this.#actions.request({ kind: "group", number: group });
   }
 
   swing(): void {
@@ -180,42 +183,6 @@ export class LiveSession implements Session {
   close(): void {
     this.#links.send([{ kind: "bye" }]);
     this.#links.stop(LEFT);
-  }
-
-  #request(request: Request): Promise<void> {
-    const outcome = new Promise<void>((resolve, reject) => {
-      const refuse = (refusal: Refusal) => {
-        reject(new HexshardError(refusal));
-        if (refusal !== CLOSED) this.#emit("refused", refusal);
-      };
-      const fault = this.status.state === "closed" ? CLOSED : this.#requests.check(request);
-      if (fault) return refuse(fault);
-      // The server judges reach from where the inputs so far have put the body.
-      this.#pilot.advance();
-      const prediction = this.#predict(request);
-      const message = this.#requests.add(request, (refusal) => {
-        if (prediction && refusal) this.#store.withdraw(prediction);
-        else if (prediction) this.#store.accept(prediction, this.host.now());
-        if (refusal) refuse(refusal);
-        else resolve();
-      });
-      this.#links.send([message]);
-    });
-    // The `refused` event reports it, so a caller who does not await is not to be faulted.
-    outcome.catch(() => {});
-    return outcome;
-  }
-
-  /** An edit that is bound to be refused is not shown: a block in the player's own body would lift them. */
-  #predict(request: Request) {
-    if (request.kind !== "place" && request.kind !== "remove") return undefined;
-    const { cell } = request;
-    const shown = this.blocks.get(cell);
-    if (shown === undefined || !this.place.canBuild) return undefined;
-    const isFree = this.blocks.passable.has(shown);
-    if (request.kind === "remove") return isFree ? undefined : this.#store.predict(cell, AIR, shown);
-    const fits = isFree && !overlaps(this.#pilot.predictor.body.position, cell);
-    return fits ? this.#store.predict(cell, request.block, shown) : undefined;
   }
 
   #sendInputs(inputs: ClientMessage[]): void {
@@ -263,9 +230,9 @@ export class LiveSession implements Session {
       case "version":
         return this.#streamer.apply(message);
       case "accepted":
-        return this.#requests.answer(message.id);
+        return this.#actions.requests.answer(message.id);
       case "refused":
-        return this.#requests.answer(message.id, message.refusal);
+        return this.#actions.requests.answer(message.id, message.refusal);
       case "inventory":
         this.inventory = new Map(message.items);
         return this.#emit("inventory", this.inventory);
@@ -300,7 +267,7 @@ export class LiveSession implements Session {
     this.blocks.passable = new Set(welcome.passable);
     this.#roster.restart(welcome.entity);
     // Before any listener runs, so that nothing new gets ahead of these.
-    this.#links.send([...this.#pilot.unacknowledged(), ...this.#requests.again()]);
+    this.#links.send([...this.#pilot.unacknowledged(), ...this.#actions.requests.again()]);
     this.borders.forEach((border, direction) => border.state !== "far" && this.#setBorder(direction, FAR));
   }
 
@@ -321,7 +288,7 @@ export class LiveSession implements Session {
     if (status.state === "closed") {
       this.#pilot.stop();
       this.#streamer.stop();
-      this.#requests.refuseAll(CLOSED);
+      this.#actions.stop();
     }
     this.#emit("status", status);
   }
