@@ -1,0 +1,28 @@
+//! The Rust SDK for Hexshard. `docs/rust-client.md` is its manual.
+//!
+//! [`Session`] is the whole client as a state machine with no IO. [`Driver`] gives it sockets on the
+//! caller's task, and [`Client`] on a task of its own. [`Api`] and [`Account`] speak the HTTP API.
+
+mod blocks;
+mod config;
+mod driver;
+mod entities;
+mod event;
+mod http;
+mod io;
+mod links;
+mod prediction;
+mod requests;
+mod session;
+mod tls;
+
+pub use config::{Config, Destination};
+pub use driver::{Client, Driver};
+pub use entities::Entity;
+pub use event::{Border, Ending, Event, Interruption};
+pub use hexshard_protocol as protocol;
+pub use hexshard_world as world;
+pub use http::{Account, Api, BadUrl};
+pub use io::{Action, CallId, Failure, SocketId};
+pub use requests::{RequestError, RequestId};
+pub use session::{Session, Stats, Status};

@@ -1,0 +1,72 @@
+//! Where a session goes, and how much of the world it follows.
+
+use std::time::Duration;
+
+use hexshard_protocol::{WorldId, ZoneId};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Destination {
+    /// Where the player left this world, or its spawn.
+    World(WorldId),
+    Zone(ZoneId),
+}
+
+impl Destination {
+    pub fn world(self) -> WorldId {
+        match self {
+            Self::World(world) | Self::Zone(ZoneId::Hex(world, _)) => world,
+        }
+    }
+}
+
+impl From<WorldId> for Destination {
+    fn from(world: WorldId) -> Self {
+        Self::World(world)
+    }
+}
+
+impl From<ZoneId> for Destination {
+    fn from(zone: ZoneId) -> Self {
+        Self::Zone(zone)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Config {
+    /// For the first join. Later ones ask the world where the player belongs.
+    pub destination: Destination,
+    /// The radius of the sphere of loaded chunks, at most 384. The chunks next to the player's own are
+    /// always in it. `None` loads nothing, and the body then follows the server without prediction.
+    pub view_distance_m: Option<u32>,
+    /// Whether to decode other entities.
+    pub follow_entities: bool,
+    /// How long the first join is retried.
+    pub join_patience: Duration,
+    /// How long a player who has been in the world tries to get back.
+    pub rejoin_patience: Duration,
+}
+
+impl Config {
+    pub fn new(destination: impl Into<Destination>) -> Self {
+        Self {
+            destination: destination.into(),
+            view_distance_m: Some(64),
+            follow_entities: true,
+            join_patience: Duration::from_secs(30),
+            rejoin_patience: Duration::from_secs(600),
+        }
+    }
+}
+
+impl From<WorldId> for Config {
+    fn from(world: WorldId) -> Self {
+        Self::new(world)
+    }
+}
+
+impl From<ZoneId> for Config {
+    fn from(zone: ZoneId) -> Self {
+        Self::new(zone)
+    }
+}

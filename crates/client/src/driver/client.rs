@@ -1,0 +1,203 @@
+//! A session that runs on a task of its own, so that a slow frame of the game never stalls the network.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::future::poll_fn;
+use std::sync::Arc;
+use std::task::Waker;
+use std::time::Duration;
+
+use hexshard_protocol::wire::Request;
+use hexshard_world::{Block, BlockPos, Controls};
+use parking_lot::Mutex;
+use tokio::sync::{Notify, oneshot};
+use tokio::task::AbortHandle;
+use tokio::time::Instant;
+
+use super::host::Host;
+use crate::config::Config;
+use crate::event::{Ending, Event};
+use crate::http::Account;
+use crate::requests::{RequestError, RequestId};
+use crate::session::{Session, Status};
+
+const MAX_UNREAD_EVENTS: usize = 16_384;
+
+struct State {
+    session: Session,
+    events: VecDeque<Event>,
+    askers: BTreeMap<RequestId, oneshot::Sender<Result<(), RequestError>>>,
+    task: Waker,
+}
+
+struct Shared {
+    state: Mutex<State>,
+    changed: Notify,
+}
+
+/// A player in a world. Dropping it cuts the connection, and the body then waits on the server for a
+/// while; [`Self::leave`] logs out.
+pub struct Client {
+    shared: Arc<Shared>,
+    origin: Instant,
+    task: AbortHandle,
+}
+
+impl Client {
+    /// Joins a world or a zone, and returns once the player is in it.
+    pub async fn join(account: &Account, config: impl Into<Config>) -> Result<Self, Ending> {
+        let (host, session) = Host::start(account, config.into());
+        let state =
+            State { session, events: VecDeque::new(), askers: BTreeMap::new(), task: Waker::noop().clone() };
+        let shared = Arc::new(Shared { state: Mutex::new(state), changed: Notify::new() });
+        let origin = host.origin;
+        let client = Self { task: tokio::spawn(run(host, shared.clone())).abort_handle(), shared, origin };
+        client.wait_until(|session, _| session.confirmed().is_some()).await?;
+        Ok(client)
+    }
+
+    /// Looks at the session, given with its time. The network waits meanwhile, so copy out and return.
+    pub fn view<T>(&self, look: impl FnOnce(&Session, Duration) -> T) -> T {
+        look(&self.shared.state.lock().session, self.origin.elapsed())
+    }
+
+    /// Waits for a condition, checked after every change. It fails if the session ends first.
+    pub async fn wait_until(&self, mut is_met: impl FnMut(&Session, Duration) -> bool) -> Result<(), Ending> {
+        self.wait(|state| {
+            if is_met(&state.session, self.origin.elapsed()) {
+                Some(Ok(()))
+            } else {
+                state.session.ending().cloned().map(Err)
+            }
+        })
+        .await
+    }
+
+    /// The oldest unread event, or `None` after [`Event::Closed`]. The latest 16,384 are kept.
+    pub async fn next_event(&self) -> Option<Event> {
+        self.wait(|state| match state.events.pop_front() {
+            None if state.session.status() != Status::Closed => None,
+            event => Some(event),
+        })
+        .await
+    }
+
+    /// As [`Self::next_event`], for a render loop that cannot wait.
+    pub fn poll_event(&self) -> Option<Event> {
+        self.shared.state.lock().events.pop_front()
+    }
+
+    pub fn set_controls(&self, controls: Controls) {
+        self.shared.state.lock().session.set_controls(controls);
+    }
+
+    pub fn swing(&self) {
+        self.shared.state.lock().session.swing();
+    }
+
+    /// Sends the request at once, whether or not its answer is awaited.
+    pub fn request(&self, request: Request) -> impl Future<Output = Result<(), RequestError>> + use<> {
+        let (asker, answer) = oneshot::channel();
+        let sent = self
+            .change(|state| state.session.request(request).map(|id| drop(state.askers.insert(id, asker))));
+        async move {
+            sent?;
+            answer.await.unwrap_or(Err(RequestError::Closed))
+        }
+    }
+
+    pub fn place(
+        &self,
+        cell: BlockPos,
+        block: Block,
+    ) -> impl Future<Output = Result<(), RequestError>> + use<> {
+        self.request(Request::Place { cell, block })
+    }
+
+    pub fn remove(&self, cell: BlockPos) -> impl Future<Output = Result<(), RequestError>> + use<> {
+        self.request(Request::Remove { cell })
+    }
+
+    pub fn say(&self, text: &str) -> impl Future<Output = Result<(), RequestError>> + use<> {
+        self.request(Request::Say { text: text.into() })
+    }
+
+    pub fn whisper(&self, to: &str, text: &str) -> impl Future<Output = Result<(), RequestError>> + use<> {
+        self.request(Request::Whisper { to: to.into(), text: text.into() })
+    }
+
+    /// Logs out, and waits until the server has let go.
+    pub async fn leave(&self) {
+        self.change(|state| state.session.leave(self.origin.elapsed()));
+        self.closed().await;
+    }
+
+    /// Waits for the session's end.
+    pub async fn closed(&self) -> Ending {
+        self.wait(|state| state.session.ending().cloned()).await
+    }
+
+    fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let mut state = self.shared.state.lock();
+        let result = change(&mut state);
+        state.deliver_events();
+        state.task.wake_by_ref();
+        self.shared.changed.notify_waiters();
+        result
+    }
+
+    async fn wait<T>(&self, mut check: impl FnMut(&mut State) -> Option<T>) -> T {
+        loop {
+            let changed = self.shared.changed.notified();
+            if let Some(result) = check(&mut self.shared.state.lock()) {
+                return result;
+            }
+            changed.await;
+        }
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+impl State {
+    fn deliver_events(&mut self) {
+        while let Some(event) = self.session.poll_event() {
+            match &event {
+                Event::Accepted { id } => self.answer(*id, Ok(())),
+                Event::Refused { id, refusal } => self.answer(*id, Err(refusal.clone().into())),
+                Event::Closed(_) => self.askers.clear(),
+                _ => {}
+            }
+            if self.events.len() == MAX_UNREAD_EVENTS {
+                self.events.pop_front();
+            }
+            self.events.push_back(event);
+        }
+    }
+
+    fn answer(&mut self, id: RequestId, answer: Result<(), RequestError>) {
+        if let Some(asker) = self.askers.remove(&id) {
+            // The game need not have kept the other end.
+            let _ = asker.send(answer);
+        }
+    }
+}
+
+async fn run(mut host: Host, shared: Arc<Shared>) {
+    let mut status = Status::Joining;
+    while status != Status::Closed {
+        status = poll_fn(|cx| {
+            let mut state = shared.state.lock();
+            state.task.clone_from(cx.waker());
+            let progress = host.poll(cx, &mut state.session);
+            state.deliver_events();
+            progress.map(|()| state.session.status())
+        })
+        .await;
+        shared.changed.notify_waiters();
+        tokio::task::coop::consume_budget().await;
+    }
+}

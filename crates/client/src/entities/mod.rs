@@ -1,0 +1,215 @@
+//! The other entities in sight. They are kept by id, apart from any one server's pages, so a change of
+//! server shows neither a gap nor a twin.
+
+mod clock;
+mod track;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+pub(crate) use clock::TickClock;
+use hexshard_protocol::EntityId;
+use hexshard_protocol::wire::{Description, Mirror, Property, Sample, ServerMessage, Value, WireError};
+use hexshard_world::{Position, Yaw};
+use track::Track;
+
+use crate::event::Event;
+use crate::io::Outbox;
+
+/// How long a new server has to list what the old one showed.
+const CARRY_OVER: Duration = Duration::from_secs(1);
+/// Entities within this distance are updated on every tick.
+const NEAR_MM: i64 = 48_000;
+const MAX_DESCRIPTIONS_OUT_OF_SIGHT: usize = 8192;
+
+/// Another entity, as it should be drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entity<'a> {
+    pub id: EntityId,
+    /// Interpolated, and so a little in the past.
+    pub position: Position,
+    pub yaw: Yaw,
+    /// The last position that a server sent.
+    pub latest_position: Position,
+    pub description: Option<&'a Description>,
+}
+
+impl<'a> Entity<'a> {
+    pub fn property(&self, property: Property) -> Option<&'a Value> {
+        self.description?.properties.iter().find(|(key, _)| *key == property).map(|(_, value)| value)
+    }
+
+    pub fn name(&self) -> Option<&'a str> {
+        match self.property(Property::NAME)? {
+            Value::Text(name) => Some(name),
+            Value::Number(_) => None,
+        }
+    }
+
+    pub fn health(&self) -> Option<i64> {
+        match self.property(Property::HEALTH)? {
+            Value::Number(health) => Some(*health),
+            Value::Text(_) => None,
+        }
+    }
+}
+
+struct Seen {
+    track: Track,
+    /// The last census that found it in a page.
+    census: u64,
+    carried_until: Duration,
+}
+
+#[derive(Default)]
+pub(crate) struct Entities {
+    own: Option<EntityId>,
+    mirror: Mirror,
+    /// The poses of the frame that is being read.
+    samples: Vec<Sample>,
+    pages_changed: bool,
+    census: u64,
+    key_interval: u32,
+    seen: BTreeMap<EntityId, Seen>,
+    /// Each with the last census at which it was of use.
+    descriptions: BTreeMap<EntityId, (Description, u64)>,
+}
+
+impl Entities {
+    pub(crate) fn welcome(&mut self, now: Duration, own: EntityId) {
+        self.own = Some(own);
+        self.mirror = Mirror::default();
+        self.samples.clear();
+        self.seen.values_mut().for_each(|seen| seen.carried_until = now + CARRY_OVER);
+    }
+
+    pub(crate) fn apply(&mut self, message: &ServerMessage<'_>) -> Result<(), WireError> {
+        match message {
+            ServerMessage::Describe(description) => self.describe(description),
+            ServerMessage::Snapshot { .. } | ServerMessage::Forget { .. } => self.pages_changed = true,
+            _ => {}
+        }
+        self.mirror.apply(message, |sample| self.samples.push(sample))
+    }
+
+    fn describe(&mut self, news: &Description) {
+        let (known, census) = self.descriptions.entry(news.entity).or_insert_with(|| (news.clone(), 0));
+        (known.kind, known.parent, *census) = (news.kind, news.parent, self.census);
+        known.properties.retain(|(key, _)| news.properties.iter().all(|(changed, _)| changed != key));
+        known.properties.extend_from_slice(&news.properties);
+    }
+
+    /// Pages are only consistent between frames, so that is when their contents count.
+    pub(crate) fn end_frame(&mut self, now: Duration, clock: TickClock, viewer: Position, out: &mut Outbox) {
+        let tick = self.mirror.tick();
+        let mut samples = std::mem::take(&mut self.samples);
+        if tick.is_key {
+            self.key_interval = tick.key_age.into();
+            // Resting pages send nothing, yet are known to be where they were.
+            samples.clear();
+            let entries = self.mirror.entries();
+            samples.extend(entries.map(|entry| Sample {
+                entity: entry.entity,
+                tick: tick.number,
+                pose: entry.pose,
+            }));
+        }
+        for sample in samples.drain(..) {
+            self.record(now, clock, viewer, sample, out);
+        }
+        self.samples = samples;
+        if std::mem::take(&mut self.pages_changed) || tick.is_key {
+            self.take_census(now, out);
+        }
+    }
+
+    fn record(
+        &mut self,
+        now: Duration,
+        clock: TickClock,
+        viewer: Position,
+        sample: Sample,
+        out: &mut Outbox,
+    ) {
+        let Sample { entity, tick, pose } = sample;
+        if Some(entity) == self.own || !pose.position().is_in_range() {
+            return;
+        }
+        let (at, period) = (clock.time_of(tick), clock.period());
+        let delay_by_distance = || {
+            let is_near = viewer.distance_mm(pose.position()) < NEAR_MM;
+            period * if is_near { 2 } else { self.key_interval.max(4) + 1 }
+        };
+        let Some(Seen { track, .. }) = self.seen.get_mut(&entity) else {
+            let track = Track::new(at, pose, delay_by_distance());
+            self.seen.insert(entity, Seen { track, census: self.census, carried_until: Duration::ZERO });
+            return out.tell(Event::Appeared(entity));
+        };
+        let (last_at, last_pose) = track.latest();
+        let Some(spacing) = at.checked_sub(last_at) else { return };
+        // Only an entity that moves shows how often it is updated.
+        let delay = if pose == last_pose {
+            delay_by_distance()
+        } else if spacing > period * 2 {
+            spacing + period
+        } else {
+            period * 2
+        };
+        track.want_delay(now, delay);
+        track.push(at, pose);
+    }
+
+    fn take_census(&mut self, now: Duration, out: &mut Outbox) {
+        self.census += 1;
+        for entry in self.mirror.entries() {
+            if let Some(seen) = self.seen.get_mut(&entry.entity) {
+                (seen.census, seen.carried_until) = (self.census, Duration::ZERO);
+            }
+        }
+        let gone =
+            self.seen.extract_if(.., |_, seen| seen.census != self.census && now >= seen.carried_until);
+        for (entity, _) in gone {
+            if let Some((_, census)) = self.descriptions.get_mut(&entity) {
+                *census = self.census;
+            }
+            out.tell(Event::Disappeared(entity));
+        }
+        if self.descriptions.len() > self.seen.len() + MAX_DESCRIPTIONS_OUT_OF_SIGHT {
+            self.forget_oldest_descriptions();
+        }
+    }
+
+    fn forget_oldest_descriptions(&mut self) {
+        let unused =
+            self.descriptions.iter().filter(|(id, _)| !self.seen.contains_key(id) && Some(**id) != self.own);
+        let mut unused: Vec<_> = unused.map(|(id, (_, census))| (*census, *id)).collect();
+        unused.sort_unstable();
+        for (_, id) in &unused[..unused.len() / 2] {
+            self.descriptions.remove(id);
+        }
+    }
+
+    pub(crate) fn description(&self, id: EntityId) -> Option<&Description> {
+        self.descriptions.get(&id).map(|(description, _)| description)
+    }
+
+    pub(crate) fn get(&self, now: Duration, id: EntityId) -> Option<Entity<'_>> {
+        self.seen.get(&id).map(|seen| self.view(now, id, &seen.track))
+    }
+
+    pub(crate) fn all(&self, now: Duration) -> impl ExactSizeIterator<Item = Entity<'_>> {
+        self.seen.iter().map(move |(&id, seen)| self.view(now, id, &seen.track))
+    }
+
+    fn view(&self, now: Duration, id: EntityId, track: &Track) -> Entity<'_> {
+        let (position, yaw) = track.shown(now);
+        Entity {
+            id,
+            position,
+            yaw,
+            latest_position: track.latest().1.position(),
+            description: self.description(id),
+        }
+    }
+}

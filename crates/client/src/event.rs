@@ -1,0 +1,109 @@
+//! What a session tells the game.
+
+use std::time::Duration;
+
+use hexshard_protocol::wire::WireError;
+use hexshard_protocol::{EntityId, Refusal};
+use hexshard_world::{ChunkPos, Direction, Hex};
+
+use crate::requests::RequestId;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// The player is in the world. It happens once.
+    Joined,
+    /// The request is done, and durable if it changed anything stored.
+    Accepted {
+        id: RequestId,
+    },
+    Refused {
+        id: RequestId,
+        refusal: Refusal,
+    },
+    Chat {
+        from: EntityId,
+        name: String,
+        text: String,
+        whisper: bool,
+    },
+    Notice {
+        text: String,
+    },
+    Swing {
+        attacker: EntityId,
+        target: Option<EntityId>,
+        damage: u16,
+    },
+    Border {
+        direction: Direction,
+        state: Border,
+    },
+    /// `gap` lies between the old server's last update and the new one's first.
+    Crossed {
+        from: Hex,
+        to: Hex,
+        gap: Duration,
+    },
+    /// The server has teleported or respawned the player.
+    Warped,
+    InventoryChanged,
+    Appeared(EntityId),
+    Disappeared(EntityId),
+    /// The chunk has loaded, or one of its blocks reads differently.
+    ChunkChanged(ChunkPos),
+    ChunkUnloaded(ChunkPos),
+    /// The session is finding its way back. Requests wait for it.
+    Reconnecting(Interruption),
+    Reconnected,
+    /// The last event.
+    Closed(Ending),
+}
+
+/// How one edge of the hex stands for this player.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Border {
+    #[default]
+    Far,
+    Open,
+    /// A wall for now. `place` is the place in the queue, from 1, or 0 if there is no queue.
+    Shut {
+        reason: Refusal,
+        place: u32,
+    },
+}
+
+/// Why a session joins again.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Interruption {
+    /// Planned: a drain or a teleport.
+    #[error("the player has been moved to another server")]
+    Moved,
+    #[error("the player crossed a border, and no standby connection took over")]
+    Crossing,
+    #[error("the server closed the connection: {0}")]
+    Closed(Refusal),
+    #[error("the connection broke: {0}")]
+    Broken(String),
+    #[error("the server has gone silent")]
+    Silence,
+    #[error("control has given the player to another server")]
+    Reassigned,
+    #[error("the server sent a frame that cannot be read: {0}")]
+    Malformed(WireError),
+}
+
+/// Why a session is over.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Ending {
+    #[error("the player has left")]
+    Left,
+    /// Such as `replaced`, `kicked` or `banned`, or `zone_full` for a first join.
+    #[error(transparent)]
+    Refused(Refusal),
+    /// The patience ran out. It holds what went wrong last.
+    #[error("gave up joining: {0}")]
+    GaveUp(String),
+}

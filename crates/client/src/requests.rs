@@ -1,0 +1,65 @@
+//! Requests that await their answer.
+
+use std::collections::BTreeMap;
+
+use hexshard_protocol::wire::{ClientMessage, Message, Request};
+use hexshard_protocol::{Code, Refusal};
+
+const MAX_UNANSWERED: usize = 128;
+const MAX_REQUEST_BYTES: usize = 16_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RequestId(pub u32);
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum RequestError {
+    /// Nothing was done.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    /// If the request had been sent, it may or may not have taken effect.
+    #[error("the session ended before an answer came")]
+    Closed,
+}
+
+#[derive(Default)]
+pub(crate) struct Requests {
+    unanswered: BTreeMap<RequestId, Request>,
+    last_id: u32,
+}
+
+impl Requests {
+    /// Numbers a request, and gives the message that first carries it.
+    pub(crate) fn add(&mut self, request: Request) -> Result<(RequestId, ClientMessage), Refusal> {
+        if self.unanswered.len() == MAX_UNANSWERED {
+            let message = format!("{MAX_UNANSWERED} requests are unanswered: wait for one of them");
+            return Err(Refusal::new(Code::TooManyPending, message));
+        }
+        let id = self.last_id + 1;
+        let message = ClientMessage::Request { id, again: false, request: request.clone() };
+        // The server would end the session over it.
+        if message.to_frame().len() > MAX_REQUEST_BYTES {
+            let message = format!("a request may take at most {MAX_REQUEST_BYTES} bytes");
+            return Err(Refusal::new(Code::TooLarge, message));
+        }
+        self.last_id = id;
+        self.unanswered.insert(RequestId(id), request);
+        Ok((RequestId(id), message))
+    }
+
+    /// False for a second answer, which two servers can give around a crossing.
+    pub(crate) fn answer(&mut self, id: RequestId) -> bool {
+        self.unanswered.remove(&id).is_some()
+    }
+
+    pub(crate) fn again(&self) -> impl Iterator<Item = ClientMessage> {
+        self.unanswered.iter().map(|(id, request)| ClientMessage::Request {
+            id: id.0,
+            again: true,
+            request: request.clone(),
+        })
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.unanswered.len()
+    }
+}

@@ -1,0 +1,212 @@
+//! Reading what servers send, according to the part that each connection plays.
+
+use std::time::Duration;
+
+use hexshard_protocol::wire::{
+    BorderState, ClientMessage, ServerMessage, Welcome, WireError, You, read_frame,
+};
+use hexshard_world::{Direction, Hex};
+
+use super::Session;
+use crate::entities::TickClock;
+use crate::event::{Border, Event, Interruption};
+use crate::io::SocketId;
+use crate::links::{Link, Role};
+use crate::requests::RequestId;
+
+/// What a frame leaves to be done at its end, when its edits are in and its pages are consistent.
+#[derive(Default)]
+struct Update {
+    you: Option<You>,
+    is_welcome: bool,
+    crossed_from: Option<Hex>,
+}
+
+impl Session {
+    pub fn handle_frame(&mut self, now: Duration, socket: SocketId, frame: &[u8]) {
+        self.stats.bytes_received += frame.len() as u64;
+        if let Err(error) = self.read(now, socket, frame) {
+            self.stats.decode_errors += 1;
+            self.lose(now, socket, Interruption::Malformed(error));
+        }
+    }
+
+    fn read(&mut self, now: Duration, socket: SocketId, frame: &[u8]) -> Result<(), WireError> {
+        let Some(mut link) = self.links.get(socket) else { return Ok(()) };
+        let mut update = Update::default();
+        let mut close = None;
+        for message in read_frame(frame) {
+            match (link.role, message?) {
+                (_, ServerMessage::Close(refusal)) => {
+                    close = Some(refusal);
+                    break;
+                }
+                (Role::Retired, message) => self.take_from_any(now, message),
+                (_, ServerMessage::Welcome(welcome)) => {
+                    if self.welcome.as_ref().is_some_and(|last| welcome.epoch < last.epoch) {
+                        self.lose(now, socket, Interruption::Reassigned);
+                        return Ok(());
+                    }
+                    self.take_welcome(now, link, welcome, &mut update);
+                    link.role = Role::Active;
+                }
+                (Role::Active, message) => self.take_from_active(now, message, &mut update)?,
+                (Role::Candidate | Role::Standby(_), _) => {}
+            }
+        }
+        if link.role == Role::Active {
+            self.finish(now, update);
+        }
+        if let Some(refusal) = close {
+            self.take_close(now, link, refusal);
+        }
+        Ok(())
+    }
+
+    fn take_welcome(&mut self, now: Duration, link: Link, welcome: Box<Welcome>, update: &mut Update) {
+        let by_standby = matches!(link.role, Role::Standby(_));
+        let is_crossing = self.joining.welcomed(now, link.role);
+        self.links.promote(now, link.socket, &mut self.out);
+        self.clock = None;
+        self.prediction.welcome(&welcome, by_standby);
+        self.entities.welcome(now, welcome.entity);
+        for direction in Direction::ALL {
+            self.set_border(direction, Border::Far);
+        }
+        if !by_standby {
+            self.blocks.rejoined();
+            self.resume_inputs(now);
+        }
+        update.is_welcome = true;
+        update.crossed_from = self.hex().filter(|&from| is_crossing && from != welcome.hex);
+        self.welcome = Some(welcome);
+    }
+
+    fn take_from_active(
+        &mut self,
+        now: Duration,
+        message: ServerMessage<'_>,
+        update: &mut Update,
+    ) -> Result<(), WireError> {
+        if self.config.follow_entities {
+            self.entities.apply(&message)?;
+        }
+        match message {
+            ServerMessage::Tick(tick) => {
+                self.clock =
+                    Some(self.clock.map_or(TickClock::new(now, tick), |clock| clock.after(now, tick)));
+            }
+            ServerMessage::You(you) if you.body.position.is_in_range() => update.you = Some(you),
+            ServerMessage::You(_) => {
+                return Err(WireError::Malformed("the body lies beyond the edge of space"));
+            }
+            ServerMessage::Edits { hex, chunk, version, cells } => {
+                self.blocks.edit(hex, chunk, version, &cells, &mut self.out)
+            }
+            ServerMessage::Version { hex, chunk, version } => self.blocks.announce(hex, chunk, version),
+            ServerMessage::Refused { id, refusal } => {
+                let id = RequestId(id);
+                if self.requests.answer(id) {
+                    self.blocks.refuse(id, &mut self.out);
+                    self.out.tell(Event::Refused { id, refusal });
+                }
+            }
+            ServerMessage::Inventory { items } => {
+                self.inventory = items.into_iter().collect();
+                self.out.tell(Event::InventoryChanged);
+            }
+            ServerMessage::Swing { attacker, target, damage } => {
+                self.out.tell(Event::Swing { attacker, target, damage })
+            }
+            ServerMessage::Border { direction, state } => {
+                let direction = Direction::ALL.get(usize::from(direction));
+                self.take_border(now, *direction.ok_or(WireError::Malformed("a hex has six edges"))?, state);
+            }
+            ServerMessage::Doubt => self.joining.doubt(now),
+            ServerMessage::Pong { nonce } => self.take_pong(now, nonce),
+            other => self.take_from_any(now, other),
+        }
+        Ok(())
+    }
+
+    /// The messages that stay true when their server no longer owns the player.
+    fn take_from_any(&mut self, now: Duration, message: ServerMessage<'_>) {
+        match message {
+            ServerMessage::Accepted { id } => {
+                let id = RequestId(id);
+                if self.requests.answer(id) {
+                    self.blocks.accept(now, id);
+                    self.out.tell(Event::Accepted { id });
+                }
+            }
+            ServerMessage::Chat { from, name, text, whisper } => {
+                self.out.tell(Event::Chat { from, name: name.into(), text: text.into(), whisper });
+            }
+            ServerMessage::Notice { text } => self.out.tell(Event::Notice { text: text.into() }),
+            _ => {}
+        }
+    }
+
+    fn take_border(&mut self, now: Duration, direction: Direction, state: BorderState) {
+        let role = Role::Standby(direction);
+        let wanted = if let BorderState::Open { server_id, .. } = state { Some(server_id) } else { None };
+        self.links.close_where(&mut self.out, |link| link.role == role && Some(link.server) != wanted);
+        let border = match state {
+            BorderState::Far => Border::Far,
+            BorderState::Shut { reason, place } => Border::Shut { reason, place },
+            BorderState::Open { server_id, url, token } => {
+                if self.links.find(role).is_none() {
+                    self.open(now, role, server_id, url, token);
+                }
+                Border::Open
+            }
+        };
+        self.set_border(direction, border);
+    }
+
+    fn set_border(&mut self, direction: Direction, state: Border) {
+        if self.borders[direction.index()] != state {
+            self.borders[direction.index()] = state.clone();
+            self.out.tell(Event::Border { direction, state });
+        }
+    }
+
+    fn finish(&mut self, now: Duration, update: Update) {
+        if let (Some(from), Some(to), Some(last)) =
+            (update.crossed_from, self.hex(), self.stats.last_update_at)
+        {
+            self.out.tell(Event::Crossed { from, to, gap: now.saturating_sub(last) });
+        }
+        if let Some(you) = update.you {
+            self.take_you(now, you);
+            self.heard(now);
+        }
+        if let Some(clock) = self.clock.filter(|_| self.config.follow_entities) {
+            self.entities.end_frame(now, clock, self.prediction.body().position, &mut self.out);
+        }
+        if update.is_welcome {
+            self.resend();
+        }
+        self.maintain_blocks(now);
+    }
+
+    fn take_you(&mut self, now: Duration, you: You) {
+        if self.prediction.you().is_none() {
+            self.face_at_first(you.body.yaw);
+            self.out.tell(Event::Joined);
+        }
+        if self.prediction.reconcile(now, you, &self.blocks) {
+            self.out.tell(Event::Warped);
+        }
+        self.measure_backlog();
+        self.stats.updates += 1;
+        self.stats.last_update_at = Some(now);
+    }
+
+    fn resend(&mut self) {
+        let inputs = self.prediction.unacknowledged().map(|&input| ClientMessage::Input(input));
+        let bye = (!self.is_open()).then_some(ClientMessage::Bye);
+        let messages: Vec<_> = self.requests.again().chain(inputs).chain(bye).collect();
+        messages.iter().for_each(|message| self.send(message));
+    }
+}

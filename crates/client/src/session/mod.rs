@@ -1,0 +1,189 @@
+//! One player's stay in a world, as a state machine: `handle_*` takes input and `poll_*` gives output.
+//!
+//! It reads no clock and draws no randomness but from its seed, so the same calls give the same results.
+
+mod frames;
+mod inputs;
+mod joining;
+mod view;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use hexshard_protocol::ItemId;
+use hexshard_protocol::api::ServedChunk;
+use hexshard_protocol::wire::{ClientMessage, Request, Welcome};
+use hexshard_world::Block;
+use inputs::Pacing;
+use joining::Joining;
+pub use view::{Stats, Status};
+
+use crate::blocks::Blocks;
+use crate::config::Config;
+use crate::entities::{Entities, TickClock};
+use crate::event::{Border, Ending, Event};
+use crate::io::{Action, CallId, Failure, Outbox};
+use crate::links::{Links, Role};
+use crate::prediction::Prediction;
+use crate::requests::{RequestError, RequestId, Requests};
+
+/// Timeouts are checked this often when no input is due sooner.
+const UPKEEP_INTERVAL: Duration = Duration::from_millis(100);
+const GOODBYE_WAIT: Duration = Duration::from_secs(2);
+
+enum Phase {
+    Open,
+    /// Bye has been sent.
+    Leaving {
+        until: Duration,
+    },
+    Closed(Ending),
+}
+
+/// Every `now` is the time since any fixed moment, and never runs backwards.
+pub struct Session {
+    config: Config,
+    /// Scopes the numbers of inputs and requests.
+    number: u32,
+    phase: Phase,
+    upkeep_at: Duration,
+    links: Links,
+    joining: Joining,
+    welcome: Option<Box<Welcome>>,
+    /// The active connection's.
+    clock: Option<TickClock>,
+    pacing: Pacing,
+    prediction: Prediction,
+    entities: Entities,
+    blocks: Blocks,
+    requests: Requests,
+    inventory: BTreeMap<ItemId, u32>,
+    borders: [Border; 6],
+    stats: Stats,
+    out: Outbox,
+}
+
+impl Session {
+    /// Starts to join. `seed` must differ between a player's sessions: it names this one to the servers.
+    pub fn new(now: Duration, config: Config, seed: u32) -> Self {
+        let mut session = Self {
+            number: seed,
+            phase: Phase::Open,
+            upkeep_at: now,
+            links: Links::default(),
+            joining: Joining::new(now, seed),
+            welcome: None,
+            clock: None,
+            pacing: Pacing::default(),
+            prediction: Prediction::default(),
+            entities: Entities::default(),
+            blocks: Blocks::new(config.view_distance_m),
+            requests: Requests::default(),
+            inventory: BTreeMap::new(),
+            borders: Default::default(),
+            stats: Stats::default(),
+            out: Outbox::default(),
+            config,
+        };
+        session.handle_time(now);
+        session
+    }
+
+    /// Take every action after each call that has `&mut self`.
+    pub fn poll_action(&mut self) -> Option<Action> {
+        self.out.actions.pop_front()
+    }
+
+    /// The latest 16,384 unread events are kept.
+    pub fn poll_event(&mut self) -> Option<Event> {
+        self.out.events.pop_front()
+    }
+
+    /// When [`Self::handle_time`] is next needed. `None` once the session is closed.
+    pub fn poll_deadline(&self) -> Option<Duration> {
+        match self.phase {
+            Phase::Open => {
+                [Some(self.upkeep_at), self.next_input_at(), self.next_join_at()].into_iter().flatten().min()
+            }
+            Phase::Leaving { until } => Some(until),
+            Phase::Closed(_) => None,
+        }
+    }
+
+    /// Makes the inputs that are due and acts on timeouts. Calling it early is harmless.
+    pub fn handle_time(&mut self, now: Duration) {
+        match self.phase {
+            Phase::Open => {
+                self.upkeep_at = now + UPKEEP_INTERVAL;
+                self.make_inputs(now);
+                self.maintain_blocks(now);
+                self.maintain_links(now);
+            }
+            Phase::Leaving { until } if now >= until => self.end(Ending::Left),
+            Phase::Leaving { .. } | Phase::Closed(_) => {}
+        }
+    }
+
+    pub fn handle_chunks(&mut self, now: Duration, call: CallId, answer: Result<Vec<ServedChunk>, Failure>) {
+        if self.is_open() {
+            self.stats.failed_fetches += u64::from(answer.is_err());
+            self.stats.decode_errors +=
+                self.blocks.receive(now, call, answer.unwrap_or_default(), &mut self.out);
+            self.maintain_blocks(now);
+        }
+    }
+
+    /// Sends a request now, or as soon as there is a server. It is answered by one [`Event::Accepted`] or
+    /// [`Event::Refused`], and applies once however many servers it takes. An edit shows at once.
+    pub fn request(&mut self, request: Request) -> Result<RequestId, RequestError> {
+        if !self.is_open() {
+            return Err(RequestError::Closed);
+        }
+        let edit = match request {
+            Request::Place { cell, block } => Some((cell, block)),
+            Request::Remove { cell } => Some((cell, Block::AIR)),
+            _ => None,
+        };
+        let (id, message) = self.requests.add(request)?;
+        if let Some((cell, block)) = edit {
+            self.blocks.guess(id, cell, block, &mut self.out);
+        }
+        self.send(&message);
+        Ok(id)
+    }
+
+    /// Logs out. [`Event::Closed`] follows when the server has let go, or in two seconds.
+    pub fn leave(&mut self, now: Duration) {
+        if !self.is_open() {
+            return;
+        }
+        if self.links.find(Role::Active).is_none() && self.links.standbys().next().is_none() {
+            return self.end(Ending::Left);
+        }
+        self.send(&ClientMessage::Bye);
+        self.phase = Phase::Leaving { until: now + GOODBYE_WAIT };
+    }
+
+    fn is_open(&self) -> bool {
+        matches!(self.phase, Phase::Open)
+    }
+
+    fn send(&mut self, message: &ClientMessage) {
+        if let Some(active) = self.links.find(Role::Active) {
+            self.out.send(active.socket, message);
+        }
+    }
+
+    fn maintain_blocks(&mut self, now: Duration) {
+        if let (Some(welcome), Some(_)) = (&self.welcome, self.prediction.you()) {
+            self.blocks.centre_on(self.prediction.body().position.block().chunk(), &mut self.out);
+            self.blocks.maintain(now, welcome.zone_id, &mut self.out);
+        }
+    }
+
+    fn end(&mut self, ending: Ending) {
+        self.links.close_where(&mut self.out, |_| true);
+        self.out.tell(Event::Closed(ending.clone()));
+        self.phase = Phase::Closed(ending);
+    }
+}

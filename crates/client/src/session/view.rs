@@ -1,0 +1,141 @@
+//! What a game reads from a session.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use hexshard_protocol::wire::{Description, Welcome, You};
+use hexshard_protocol::{EntityId, ItemId};
+use hexshard_world::{Block, BlockPos, Body, Chunk, ChunkPos, Direction, Hex, Position};
+
+use super::{Phase, Session};
+use crate::entities::Entity;
+use crate::event::{Border, Ending};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Joining,
+    /// Crossings included.
+    Playing,
+    Reconnecting,
+    Closed,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Frames that told the player where they are: one for each of a server's ticks.
+    pub updates: u64,
+    pub last_update_at: Option<Duration>,
+    /// In frames, on all connections. Chunks are not counted.
+    pub bytes_received: u64,
+    /// Frames and chunks that could not be read.
+    pub decode_errors: u64,
+    pub failed_fetches: u64,
+    /// Smoothed. It includes the wait for the server's next tick.
+    pub round_trip: Option<Duration>,
+}
+
+impl Session {
+    pub fn status(&self) -> Status {
+        match self.phase {
+            Phase::Closed(_) => Status::Closed,
+            _ if self.prediction.you().is_none() => Status::Joining,
+            _ if self.joining.is_reconnecting() => Status::Reconnecting,
+            _ => Status::Playing,
+        }
+    }
+
+    pub fn ending(&self) -> Option<&Ending> {
+        if let Phase::Closed(ending) = &self.phase { Some(ending) } else { None }
+    }
+
+    pub fn stats(&self) -> Stats {
+        self.stats
+    }
+
+    /// The latest server's: its id and node, the player's entity and rights, and the world's rules.
+    pub fn welcome(&self) -> Option<&Welcome> {
+        self.welcome.as_deref()
+    }
+
+    /// The hex whose server owns the player.
+    pub fn hex(&self) -> Option<Hex> {
+        self.welcome().map(|welcome| welcome.hex)
+    }
+
+    /// The server's last word on the player: body, health and open edges.
+    pub fn confirmed(&self) -> Option<&You> {
+        self.prediction.you()
+    }
+
+    /// The body after the latest input. Until the player has joined, it is at the origin.
+    pub fn body(&self) -> Body {
+        self.prediction.body()
+    }
+
+    /// Where to draw the player: between the last two steps, with corrections smoothed over.
+    pub fn shown_position(&self, now: Duration) -> Position {
+        self.prediction.shown_position(now)
+    }
+
+    /// False while the chunks around the body are not loaded, and it follows the server.
+    pub fn is_predicting(&self) -> bool {
+        self.prediction.is_predicting()
+    }
+
+    /// The number of the latest input.
+    pub fn last_input(&self) -> u32 {
+        self.prediction.last_number()
+    }
+
+    /// Everyone else in sight, in order of id.
+    pub fn entities(&self, now: Duration) -> impl ExactSizeIterator<Item = Entity<'_>> {
+        self.entities.all(now)
+    }
+
+    pub fn entity(&self, now: Duration, id: EntityId) -> Option<Entity<'_>> {
+        self.entities.get(now, id)
+    }
+
+    /// Also for the player's own entity.
+    pub fn description(&self, id: EntityId) -> Option<&Description> {
+        self.entities.description(id)
+    }
+
+    /// With the player's unanswered edits. `None` if its chunk is not loaded.
+    pub fn block(&self, cell: BlockPos) -> Option<Block> {
+        self.blocks.get(cell)
+    }
+
+    /// Committed blocks only: lay [`Self::predicted_edits`] over it.
+    pub fn chunk(&self, at: ChunkPos) -> Option<&Chunk> {
+        self.blocks.chunk(at)
+    }
+
+    pub fn chunks(&self) -> impl Iterator<Item = (ChunkPos, &Chunk)> {
+        self.blocks.chunks()
+    }
+
+    /// Oldest first.
+    pub fn predicted_edits(&self) -> impl Iterator<Item = (BlockPos, Block)> {
+        self.blocks.guesses()
+    }
+
+    /// How many chunks around the player are missing, or known to be out of date.
+    pub fn chunks_outstanding(&self) -> usize {
+        self.blocks.outstanding()
+    }
+
+    /// The committed contents of the bag.
+    pub fn inventory(&self) -> &BTreeMap<ItemId, u32> {
+        &self.inventory
+    }
+
+    pub fn unanswered_requests(&self) -> usize {
+        self.requests.len()
+    }
+
+    pub fn border(&self, direction: Direction) -> &Border {
+        &self.borders[direction.index()]
+    }
+}
