@@ -1,0 +1,25 @@
+//! The simulation of one zone. It has no clock, socket or thread: a host feeds it events and the time, and
+//! carries out what it asks for. The same inputs always give the same outputs.
+//!
+//! [`Zone`] is plain state. Each subject's module adds its behaviour, and `host` puts them in order.
+
+mod allowance;
+mod blocks;
+mod border;
+mod combat;
+mod entities;
+mod host;
+mod io;
+mod lifecycle;
+mod pace;
+mod players;
+mod replication;
+mod requests;
+mod settings;
+mod state;
+mod store;
+mod zone;
+
+pub use io::{Call, CallError, CallId, ConnectionId, Envelope, Event, Frame, Output, Reply, StopReason};
+pub use settings::ZoneSettings;
+pub use zone::{LoadError, Zone};

@@ -1,5 +1,7 @@
 //! Everything that enters or leaves a zone. The host does the IO; the zone decides what it means.
 
+pub(crate) mod border;
+
 use hexshard_protocol::api::{
     Commit, Committed, ControlEvent, Deregistration, HeldPlayer, Peer, Redemption, Reservation, SeatsRequest,
     SyncRequest, Synced, WakeRequest, Woken,
@@ -7,7 +9,7 @@ use hexshard_protocol::api::{
 use hexshard_protocol::{Refusal, VisitClaims};
 use serde::Serialize;
 
-use crate::border::Envelope;
+pub use border::Envelope;
 
 /// Chosen by the host, and never reused within a zone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,16 +20,28 @@ pub struct CallId(pub(crate) u64);
 
 pub enum Event {
     /// A socket has said `Hello` with a token for this server, whose signature and expiry the host checked.
-    Connected { connection: ConnectionId, claims: VisitClaims, token: String, session: u32 },
+    Connected {
+        connection: ConnectionId,
+        claims: VisitClaims,
+        token: String,
+        session: u32,
+    },
     /// The socket is gone, or the host has closed it.
-    Disconnected { connection: ConnectionId },
+    Disconnected {
+        connection: ConnectionId,
+    },
     /// What came of a [`Call`]. The host tries once; the zone times calls out and retries them.
-    Answered { call: CallId, answer: Result<Reply, CallError> },
+    Answered {
+        call: CallId,
+        answer: Result<Reply, CallError>,
+    },
     /// An event of control's stream that names this server, or `Ready`.
     Control(ControlEvent),
     /// Whether the host's heartbeats are getting through. False once they have failed for so long that
     /// control may have given the zone to another server.
-    Lease { held: bool },
+    Lease {
+        held: bool,
+    },
     Border(Envelope),
     /// Save everyone, deregister, and send the clients to the zone's next server.
     Drain,

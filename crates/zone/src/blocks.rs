@@ -1,0 +1,98 @@
+//! The blocks that a zone knows: terrain, its own committed edits, and its neighbours' near the border.
+
+use std::collections::BTreeMap;
+
+use hexshard_world::{Block, BlockPos, Chunk, ChunkPos, Hex, Solids, Terrain};
+
+/// About 50 MiB of surface chunks at worst; a hex of the default size needs a sixth of it.
+const MAX_CACHED_CHUNKS: usize = 2048;
+
+/// One hex's share of a chunk.
+#[derive(Default)]
+pub(crate) struct Part {
+    pub(crate) version: u64,
+    /// `None` for a neighbour's part that is in sight but out of touch.
+    pub(crate) edits: Option<Chunk>,
+}
+
+pub(crate) struct Blocks {
+    terrain: Terrain,
+    parts: BTreeMap<ChunkPos, BTreeMap<Hex, Part>>,
+    /// Terrain with all edits laid over it, made on first use.
+    cache: Vec<(ChunkPos, Chunk)>,
+    slots: BTreeMap<ChunkPos, usize>,
+    last_slot: usize,
+    next_victim: usize,
+}
+
+impl Blocks {
+    pub(crate) fn new(terrain: Terrain) -> Self {
+        let (parts, slots) = Default::default();
+        Self { terrain, parts, cache: Vec::new(), slots, last_slot: 0, next_victim: 0 }
+    }
+
+    pub(crate) fn get(&mut self, cell: BlockPos) -> Block {
+        let at = cell.chunk();
+        if self.cache.get(self.last_slot).is_none_or(|(cached, _)| *cached != at) {
+            self.last_slot = self.slots.get(&at).copied().unwrap_or_else(|| self.fill_slot(at));
+        }
+        self.cache[self.last_slot].1.get(cell)
+    }
+
+    pub(crate) fn version(&self, at: ChunkPos, hex: Hex) -> u64 {
+        self.parts.get(&at).and_then(|parts| parts.get(&hex)).map_or(0, |part| part.version)
+    }
+
+    /// The edited parts whose chunks lie in a range of x.
+    pub(crate) fn parts(&self, min_x: i32, max_x: i32) -> impl Iterator<Item = (ChunkPos, Hex, &Part)> {
+        let range = ChunkPos::new(min_x, i32::MIN, i32::MIN)..=ChunkPos::new(max_x, i32::MAX, i32::MAX);
+        self.parts.range(range).flat_map(|(&at, parts)| parts.iter().map(move |(&hex, part)| (at, hex, part)))
+    }
+
+    pub(crate) fn replace_part(&mut self, at: ChunkPos, hex: Hex, part: Part) {
+        self.parts.entry(at).or_default().insert(hex, part);
+        if let Some(&slot) = self.slots.get(&at) {
+            self.cache[slot].1 = self.merge(at);
+        }
+    }
+
+    pub(crate) fn set_version(&mut self, at: ChunkPos, hex: Hex, version: u64) {
+        self.parts.entry(at).or_default().entry(hex).or_default().version = version;
+    }
+
+    pub(crate) fn set(&mut self, hex: Hex, cell: BlockPos, block: Block) {
+        let part = self.parts.entry(cell.chunk()).or_default().entry(hex).or_default();
+        part.edits.get_or_insert_with(|| Chunk::filled(Block::UNEDITED)).set(cell, block);
+        if let Some(&slot) = self.slots.get(&cell.chunk()) {
+            self.cache[slot].1.set(cell, block);
+        }
+    }
+
+    fn merge(&self, at: ChunkPos) -> Chunk {
+        let mut chunk = self.terrain.chunk(at);
+        let parts = self.parts.get(&at).into_iter().flat_map(BTreeMap::values);
+        parts.filter_map(|part| part.edits.as_ref()).for_each(|edits| chunk.apply(edits));
+        chunk
+    }
+
+    fn fill_slot(&mut self, at: ChunkPos) -> usize {
+        let entry = (at, self.merge(at));
+        let slot = if self.cache.len() < MAX_CACHED_CHUNKS {
+            self.cache.push(entry);
+            self.cache.len() - 1
+        } else {
+            self.next_victim = (self.next_victim + 1) % MAX_CACHED_CHUNKS;
+            let (evicted, _) = std::mem::replace(&mut self.cache[self.next_victim], entry);
+            self.slots.remove(&evicted);
+            self.next_victim
+        };
+        self.slots.insert(at, slot);
+        slot
+    }
+}
+
+impl Solids for Blocks {
+    fn is_solid(&mut self, cell: BlockPos) -> bool {
+        self.get(cell).is_solid()
+    }
+}

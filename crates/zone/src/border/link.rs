@@ -1,0 +1,147 @@
+//! Finding each neighbour's server, and keeping a numbered stream of messages with it.
+
+use std::time::Duration;
+
+use hexshard_protocol::api::{Peer, Registered, WakeRequest};
+use hexshard_world::Direction;
+
+use crate::io::border::{BorderMessage, Envelope};
+use crate::io::{Call, CallError, Output, Reply};
+use crate::state::calls::{Errand, RETRY_AFTER};
+use crate::state::neighbour::Link;
+use crate::state::player::Pending;
+use crate::zone::Zone;
+
+const LINK_SILENCE: Duration = Duration::from_secs(2);
+const RESTART_EVERY: Duration = Duration::from_millis(500);
+/// A neighbour is woken this long before it comes into sight: a few seconds' run.
+const WAKE_MARGIN_MM: i64 = 16_000;
+
+impl Zone {
+    pub(super) fn link(&mut self, edge: Direction) -> Option<&mut Link> {
+        self.neighbours[edge.index()].as_mut()?.link.as_mut()
+    }
+
+    pub(super) fn sight_mm(&self) -> i64 {
+        i64::from(self.world.grid().sight_m()) * 1000
+    }
+
+    /// The neighbour's server, as a commit names it.
+    pub(crate) fn partner(&self, edge: Direction) -> Option<Registered> {
+        let Peer { server_id, epoch, .. } = self.neighbours[edge.index()].as_ref()?.link.as_ref()?.peer;
+        Some(Registered { server_id, epoch })
+    }
+
+    /// Sends a message if there is a link.
+    pub(crate) fn tell(&mut self, edge: Direction, message: BorderMessage) {
+        let Some(link) = self.link(edge) else { return };
+        link.sent += 1;
+        let (to, number) = (link.peer.clone(), link.sent);
+        let envelope = Envelope { to: to.server_id, from: self.identity.clone(), number, message };
+        self.outputs.push_back(Output::Border { to, envelope });
+    }
+
+    pub(crate) fn tend_neighbours(&mut self) {
+        let (now, range_mm) = (self.now, self.sight_mm() + WAKE_MARGIN_MM);
+        for edge in Direction::ALL {
+            let Some(neighbour) = &mut self.neighbours[edge.index()] else { continue };
+            let awaits =
+                |pending: &Pending| matches!(pending, Pending::Forwarded { edge: to, .. } if *to == edge);
+            neighbour.is_wanted = self.players.values().any(|player| {
+                let position = player.state.body.position;
+                let is_near = self.fence.depth_mm(edge, position) > -range_mm
+                    && neighbour.fence.outside_mm(position) < range_mm;
+                is_near || player.requests.pending.values().any(awaits)
+            });
+            neighbour.link.take_if(|link| now - link.heard_at > LINK_SILENCE);
+            if neighbour.is_wanted
+                && neighbour.link.is_none()
+                && neighbour.wake_at.take_if(|at| *at <= now).is_some()
+            {
+                let request = WakeRequest { server_id: self.identity.server_id, zone_id: neighbour.zone_id };
+                self.call(Errand::Wake(edge), Call::Wake(request));
+            }
+        }
+    }
+
+    pub(crate) fn woken(&mut self, edge: Direction, answer: Result<Reply, CallError>) {
+        let Some(neighbour) = &mut self.neighbours[edge.index()] else { return };
+        neighbour.wake_at = Some(self.now + RETRY_AFTER);
+        if let Ok(Reply::Woken(woken)) = answer
+            && let Some(peer) = woken.peer
+        {
+            self.meet(edge, peer);
+        }
+    }
+
+    /// Links up with the peer if it is new. Returns false if a later server has replaced it.
+    fn meet(&mut self, edge: Direction, peer: Peer) -> bool {
+        let Some(neighbour) =
+            self.neighbours[edge.index()].as_mut().filter(|known| known.epoch <= peer.epoch)
+        else {
+            return false;
+        };
+        if neighbour.link.is_none() || neighbour.epoch < peer.epoch {
+            neighbour.epoch = peer.epoch;
+            neighbour.link = Some(Link::new(peer, self.now));
+            self.start_stream(edge);
+        }
+        true
+    }
+
+    fn start_stream(&mut self, edge: Direction) {
+        if let Some(link) = self.link(edge) {
+            link.described.clear();
+        }
+        self.tell(edge, BorderMessage::Start(self.parts_for(edge)));
+    }
+
+    pub(super) fn ask_for_restart(&mut self, edge: Direction) {
+        let now = self.now;
+        if let Some(link) = self.link(edge).filter(|link| link.restart_at <= now) {
+            link.restart_at = now + RESTART_EVERY;
+            self.tell(edge, BorderMessage::Restart);
+        }
+    }
+
+    pub(crate) fn open_envelope(&mut self, Envelope { to, from, number, message }: Envelope) {
+        let is_sender = |edge: &Direction| {
+            self.neighbours[edge.index()].as_ref().is_some_and(|known| known.zone_id == from.zone_id)
+        };
+        let Some(edge) = Direction::ALL.into_iter().find(is_sender).filter(|_| to == self.identity.server_id)
+        else {
+            return;
+        };
+        let now = self.now;
+        if !self.meet(edge, from) {
+            return;
+        }
+        let Some(link) = self.link(edge) else { return };
+        link.heard_at = now;
+        let is_in_step = link.expected == Some(number) || matches!(message, BorderMessage::Start(_));
+        link.expected = is_in_step.then_some(number.wrapping_add(1));
+        if !is_in_step {
+            self.ask_for_restart(edge);
+        }
+        match message {
+            BorderMessage::Start(parts) => self.replace_parts(edge, parts),
+            BorderMessage::Restart => self.start_stream(edge),
+            BorderMessage::Stop => {
+                drop(self.neighbours[edge.index()].as_mut().and_then(|known| known.link.take()))
+            }
+            BorderMessage::Ghosts { watching, ghosts } => self.queue_ghosts(edge, watching, ghosts),
+            BorderMessage::Left { entity, epoch } => self.remove_ghost(entity, epoch),
+            // After a loss the next `Start` brings these.
+            BorderMessage::Edits(edits) if is_in_step => self.apply_shared_edits(edge, edits),
+            BorderMessage::Edits(_) => {}
+            BorderMessage::Show { at, near_only, frame } => self.relay(at, near_only, &frame),
+            BorderMessage::Strike(strike) if strike.from.is_in_range() => self.struck(strike),
+            BorderMessage::Strike(_) => {}
+            BorderMessage::Deed { deed, attempt } => self.host_deed(edge, deed, attempt),
+            BorderMessage::Verdict { ask, attempt, refusal, inventory } => {
+                self.heard_verdict(ask, attempt, refusal, inventory)
+            }
+            BorderMessage::Arrive(arrival) => self.arrive(*arrival),
+        }
+    }
+}

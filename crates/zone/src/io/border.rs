@@ -1,0 +1,156 @@
+//! What the servers of neighbouring hexes say to each other.
+
+use hexshard_protocol::api::{HeldPlayer, Hold, Peer};
+use hexshard_protocol::wire::{Description, Pose};
+use hexshard_protocol::{EntityId, Epoch, Inventory, ItemId, PlayerId, Refusal, ServerId};
+use hexshard_world::{Block, BlockPos, ChunkPos, Position, Yaw};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Envelope {
+    pub to: ServerId,
+    pub from: Peer,
+    /// Counts the sender's messages on this link, so that a loss shows.
+    pub(crate) number: u64,
+    pub(crate) message: BorderMessage,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) enum BorderMessage {
+    /// Opens the stream, or opens it afresh: the sender's edited chunks within the receiver's sight.
+    Start(Vec<SharedPart>),
+    /// Something was lost: send `Start` again.
+    Restart,
+    /// The sender has stopped.
+    Stop,
+    /// Sent every tick while there are ghosts, and a few times a second otherwise.
+    Ghosts {
+        /// Whether any of the sender's players can see into the receiver's hex.
+        watching: bool,
+        ghosts: Vec<Ghost>,
+    },
+    /// A player has logged out, rather than merely gone unlisted.
+    Left {
+        entity: EntityId,
+        epoch: Epoch,
+    },
+    Edits(Vec<ChunkEdits>),
+    /// Wire messages for viewers who can see a place.
+    Show {
+        at: Position,
+        near_only: bool,
+        frame: Vec<u8>,
+    },
+    Strike(Strike),
+    Deed {
+        deed: Deed,
+        attempt: u32,
+    },
+    Verdict {
+        ask: Ask,
+        attempt: u32,
+        refusal: Option<Refusal>,
+        inventory: Option<Inventory>,
+    },
+    /// The handoff has committed, and this is the player as of the sender's last tick.
+    Arrive(Box<Arrival>),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct SharedPart {
+    pub(crate) chunk: ChunkPos,
+    pub(crate) version: u64,
+    /// Only for chunks that the receiver's players can touch.
+    pub(crate) edits: Option<Vec<u8>>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ChunkEdits {
+    pub(crate) chunk: ChunkPos,
+    /// The version after the first edit.
+    pub(crate) version: u64,
+    pub(crate) cells: Vec<(BlockPos, Block)>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Ghost {
+    pub(crate) entity: EntityId,
+    pub(crate) epoch: Epoch,
+    pub(crate) pose: Pose,
+    /// Whole when the ghost is new to the receiver, and after that only what changes.
+    pub(crate) description: Option<Description>,
+    pub(crate) is_new: bool,
+}
+
+/// A swing that its own server found to reach a ghost. The ghost's owner decides.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Strike {
+    pub(crate) attacker: EntityId,
+    pub(crate) from: Position,
+    pub(crate) yaw: Yaw,
+    pub(crate) target: EntityId,
+}
+
+/// Names one request of one client, as received by the server that held the player at `epoch`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Ask {
+    pub(crate) player_id: PlayerId,
+    pub(crate) epoch: Epoch,
+    pub(crate) session: u32,
+    pub(crate) id: u32,
+}
+
+impl Ask {
+    pub(crate) fn hold(self) -> Hold {
+        Hold { player_id: self.player_id, epoch: self.epoch }
+    }
+
+    /// The retry key. It leaves out the epoch, so that it stays the same on the player's next server.
+    pub(crate) fn key(self) -> String {
+        format!("{:x}.{}", self.session, self.id)
+    }
+}
+
+/// A request that has passed the checks of the player's server, for the owner of its target to decide.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Deed {
+    pub(crate) ask: Ask,
+    /// An earlier copy may have been applied already.
+    pub(crate) again: bool,
+    /// The owner refuses for this, so that the checks keep one order on both sides of a border.
+    pub(crate) over_rate: bool,
+    pub(crate) work: Work,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) enum Work {
+    /// Places a block, or with `None` removes one.
+    Build {
+        cell: BlockPos,
+        block: Option<Block>,
+    },
+    Give {
+        to: PlayerId,
+        item: ItemId,
+        count: u32,
+    },
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Arrival {
+    pub(crate) player: HeldPlayer,
+    pub(crate) progress: Progress,
+}
+
+/// How far a server has got with one client's session.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    pub(crate) session: Option<u32>,
+    pub(crate) last_input: u32,
+    /// The latest request that needed no commit. Such requests have no key to catch a repeat.
+    pub(crate) last_passing_request: u32,
+    /// Time earned for steps and not yet spent.
+    pub(crate) credit_us: u32,
+    pub(crate) swing_cooldown_ticks: u8,
+    pub(crate) warps: u8,
+}

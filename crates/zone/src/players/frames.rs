@@ -1,0 +1,62 @@
+//! Each client's own part of its frame.
+
+use hexshard_protocol::wire::{self, Message, ServerMessage, Welcome, You};
+use hexshard_world::{Block, BlockKind};
+
+use crate::replication::{Cell, View};
+use crate::requests::REACH_MM;
+use crate::state::player::{MAX_HEALTH, Presence};
+use crate::zone::Zone;
+
+impl Zone {
+    pub(crate) fn write_frames(&mut self) {
+        let tick = self.pace.tick();
+        self.replication.begin_frames(tick, &self.entities);
+        for player in self.players.values_mut() {
+            let you = You {
+                last_input: player.progress.last_input,
+                body: player.state.body,
+                open_edges: player.open_edges().0,
+                health: player.state.health,
+                warps: player.progress.warps,
+            };
+            let Presence::Connected(client) = &mut player.presence else { continue };
+            let welcome = client.view.is_none().then(|| Welcome {
+                version: wire::VERSION,
+                server_id: self.identity.server_id,
+                zone_id: self.identity.zone_id,
+                node: self.node_name.clone(),
+                entity: player.hold.player_id.into(),
+                epoch: player.hold.epoch,
+                rights: player.rights,
+                hex: self.hex,
+                hex_radius_m: self.world.hex_radius,
+                rings: self.world.rings,
+                movement: self.movement,
+                passable: passable_blocks(),
+                build_reach_mm: REACH_MM as u32,
+                max_health: MAX_HEALTH,
+            });
+            // A view moves only with the keys, when the pages change too.
+            let now = client.view.filter(|_| !tick.is_key).unwrap_or_else(|| Cell::at(you.body.position));
+            let view = View { before: client.view.replace(now), now };
+            self.replication.add_frame(client.connection, view, (&self.entities, &self.blocks), |frame| {
+                if let Some(welcome) = welcome {
+                    ServerMessage::Welcome(Box::new(welcome)).write(frame);
+                }
+                ServerMessage::Tick(tick).write(frame);
+                ServerMessage::You(you).write(frame);
+                if let Some(nonce) = client.ping.take() {
+                    ServerMessage::Pong { nonce }.write(frame);
+                }
+                frame.append(&mut client.outbox);
+            });
+        }
+        self.replication.end_frames();
+    }
+}
+
+fn passable_blocks() -> Vec<Block> {
+    let kinds = BlockKind::ALL.iter().map(|kind| kind.block);
+    std::iter::once(Block::AIR).chain(kinds).filter(|block| !block.is_solid()).collect()
+}

@@ -1,0 +1,41 @@
+//! The grid that decides who sees what. Sight is judged between cells, never between entities.
+
+use hexshard_protocol::wire::Pose;
+use hexshard_world::{ChunkPos, Position};
+
+const SIDE_M: i32 = 16;
+
+/// A 16 m square of ground and all the space above it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Cell {
+    x: i32,
+    z: i32,
+}
+
+impl Cell {
+    pub(crate) fn at(position: Position) -> Self {
+        let block = position.block();
+        Self { x: block.x.div_euclid(SIDE_M), z: block.z.div_euclid(SIDE_M) }
+    }
+
+    pub(super) fn of(pose: Pose) -> Self {
+        Self::at(pose.position())
+    }
+
+    /// Whether some point of this cell is closer than `range_m` to some point of the other.
+    pub(super) fn reaches(self, other: Self, range_m: u32) -> bool {
+        let gap = |a: i32, b: i32| u64::from(a.abs_diff(b).saturating_sub(1)) * SIDE_M as u64;
+        gap(self.x, other.x).pow(2) + gap(self.z, other.z).pow(2) < u64::from(range_m).pow(2)
+    }
+
+    pub(super) fn reaches_chunk(self, chunk: ChunkPos, range_m: u32) -> bool {
+        let nearest = |own: i32, chunk: i32| own.clamp(chunk * 2, chunk * 2 + 1);
+        self.reaches(Self { x: nearest(self.x, chunk.x), z: nearest(self.z, chunk.z) }, range_m)
+    }
+
+    /// Bounds on the x of every chunk that it reaches.
+    pub(super) fn chunk_span(self, range_m: u32) -> (i32, i32) {
+        let cells = range_m as i32 / SIDE_M + 1;
+        ((self.x - cells) >> 1, (self.x + cells) >> 1)
+    }
+}

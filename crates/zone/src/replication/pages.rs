@@ -1,0 +1,185 @@
+//! Each cell's pages of entities, and their updates, each encoded at most once a tick.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use hexshard_protocol::EntityId;
+use hexshard_protocol::wire::{Entry, Message, PageId, ServerMessage, write_deltas};
+
+use super::cell::Cell;
+use crate::entities::Entities;
+
+/// A stretch of the tick's encoded bytes.
+pub(super) type Span = Range<usize>;
+
+struct Page {
+    id: PageId,
+    /// As of the latest key, exactly as viewers hold them.
+    entries: Vec<Entry>,
+    /// Filled and emptied within a key tick.
+    removed: Vec<u8>,
+    added: Vec<Entry>,
+}
+
+/// One cell's pages, and what has been encoded of them in this tick.
+#[derive(Default)]
+pub(super) struct Listing {
+    pages: Vec<Page>,
+    /// The description of each entity added by this key, and the cell that listed it before.
+    pub(super) introductions: Vec<(Option<Cell>, Span)>,
+    pub(super) key: Span,
+    motion: Option<Span>,
+    snapshot: Option<Span>,
+}
+
+#[derive(Default)]
+pub(super) struct Pages {
+    pub(super) cells: BTreeMap<Cell, Listing>,
+    listed: BTreeMap<EntityId, Cell>,
+    free_ids: Vec<PageId>,
+    ids_made: u32,
+}
+
+impl Pages {
+    pub(super) fn cell_of(&self, entity: EntityId) -> Option<Cell> {
+        self.listed.get(&entity).copied()
+    }
+
+    /// Forgets the last tick's encodings, and the pages that it emptied.
+    pub(super) fn begin_tick(&mut self) {
+        self.cells.retain(|_, listing| {
+            self.free_ids
+                .extend(listing.pages.extract_if(.., |page| page.entries.is_empty()).map(|page| page.id));
+            listing.introductions.clear();
+            (listing.key, listing.motion, listing.snapshot) = (0..0, None, None);
+            !listing.pages.is_empty()
+        });
+    }
+
+    /// Lists every entity in the cell where it now is, and encodes each page's key.
+    pub(super) fn key(&mut self, entities: &Entities, age: u8, bytes: &mut Vec<u8>) {
+        let moved = self.remove_leavers(entities);
+        for (&id, entity) in entities {
+            if self.listed.contains_key(&id) {
+                continue;
+            }
+            let before = moved.get(&id);
+            let fresh = Entry { entity: id, pose: entity.pose, drift: [0, 0] };
+            let entry = before.map_or(fresh, |(_, entry)| entry.keyed(entity.pose, age));
+            let start = bytes.len();
+            ServerMessage::Describe(Cow::Borrowed(entity.description())).write(bytes);
+            self.add(entry).introductions.push((before.map(|(cell, _)| *cell), start..bytes.len()));
+        }
+        let mut deltas = Vec::new();
+        for listing in self.cells.values_mut() {
+            let start = bytes.len();
+            listing.pages.iter_mut().for_each(|page| page.write_key(entities, age, &mut deltas, bytes));
+            listing.key = start..bytes.len();
+        }
+    }
+
+    /// Returns the entries of those that still exist, with the cell that each has left.
+    fn remove_leavers(&mut self, entities: &Entities) -> BTreeMap<EntityId, (Cell, Entry)> {
+        let mut moved = BTreeMap::new();
+        for (&cell, listing) in &mut self.cells {
+            for page in &mut listing.pages {
+                let mut index = 0;
+                page.entries.retain(|entry| {
+                    let now_in = entities.get(&entry.entity).map(|entity| Cell::of(entity.pose));
+                    if now_in != Some(cell) {
+                        page.removed.push(index);
+                        self.listed.remove(&entry.entity);
+                        moved.extend(now_in.map(|_| (entry.entity, (cell, *entry))));
+                    }
+                    index += 1;
+                    now_in == Some(cell)
+                });
+            }
+        }
+        moved
+    }
+
+    fn add(&mut self, entry: Entry) -> &mut Listing {
+        let cell = Cell::of(entry.pose);
+        self.listed.insert(entry.entity, cell);
+        let listing = self.cells.entry(cell).or_default();
+        match listing
+            .pages
+            .iter_mut()
+            .find(|page| page.entries.len() + page.added.len() < Entry::MAX_PER_PAGE)
+        {
+            Some(page) => page.added.push(entry),
+            None => {
+                let id = self.free_ids.pop().unwrap_or_else(|| {
+                    self.ids_made += 1;
+                    PageId(self.ids_made)
+                });
+                listing.pages.push(Page { id, entries: Vec::new(), removed: Vec::new(), added: vec![entry] });
+            }
+        }
+        listing
+    }
+}
+
+impl Page {
+    /// Fills `deltas`, and returns whether anything in the page has moved. An entity that has gone since
+    /// the last key stands still until the next.
+    fn encode_moves(&self, entities: &Entities, age: u8, deltas: &mut Vec<u8>) -> bool {
+        let mut has_moved = false;
+        let moves = self.entries.iter().map(|entry| {
+            let pose = entities.get(&entry.entity).map_or(entry.pose, |entity| entity.pose);
+            has_moved |= !entry.rests_at(pose);
+            (entry, pose)
+        });
+        deltas.clear();
+        write_deltas(moves, age, deltas);
+        has_moved
+    }
+
+    fn write_key(&mut self, entities: &Entities, age: u8, deltas: &mut Vec<u8>, bytes: &mut Vec<u8>) {
+        if self.encode_moves(entities, age, deltas) || !self.removed.is_empty() || !self.added.is_empty() {
+            let added = Cow::Borrowed(&self.added[..]);
+            ServerMessage::Key { page: self.id, removed: &self.removed, deltas, added }.write(bytes);
+        }
+        for entry in &mut self.entries {
+            *entry = entry.keyed(entities[&entry.entity].pose, age);
+        }
+        self.entries.append(&mut self.added);
+        self.removed.clear();
+    }
+}
+
+impl Listing {
+    pub(super) fn motion(&mut self, entities: &Entities, age: u8, bytes: &mut Vec<u8>) -> Span {
+        let encode = || {
+            let (start, mut deltas) = (bytes.len(), Vec::new());
+            for page in &self.pages {
+                if page.encode_moves(entities, age, &mut deltas) {
+                    ServerMessage::Motion { page: page.id, deltas: &deltas }.write(bytes);
+                }
+            }
+            start..bytes.len()
+        };
+        self.motion.get_or_insert_with(encode).clone()
+    }
+
+    /// All that a viewer needs who has not seen the cell before.
+    pub(super) fn snapshot(&mut self, entities: &Entities, bytes: &mut Vec<u8>) -> Span {
+        let encode = || {
+            let start = bytes.len();
+            for page in self.pages.iter().filter(|page| !page.entries.is_empty()) {
+                for entity in page.entries.iter().filter_map(|entry| entities.get(&entry.entity)) {
+                    ServerMessage::Describe(Cow::Borrowed(entity.description())).write(bytes);
+                }
+                ServerMessage::Snapshot { page: page.id, entries: Cow::Borrowed(&page.entries) }.write(bytes);
+            }
+            start..bytes.len()
+        };
+        self.snapshot.get_or_insert_with(encode).clone()
+    }
+
+    pub(super) fn forget(&self, frame: &mut Vec<u8>) {
+        self.pages.iter().for_each(|page| ServerMessage::Forget { page: page.id }.write(frame));
+    }
+}

@@ -1,0 +1,64 @@
+//! Chat lines and whispers.
+
+use std::time::Duration;
+
+use hexshard_protocol::api::{Action, Mail, Operation, Recipient};
+use hexshard_protocol::wire::ServerMessage;
+use hexshard_protocol::{Code, PlayerId, Refusal};
+
+use crate::io::border::Ask;
+use crate::state::commits::Purpose;
+use crate::zone::Zone;
+
+const BURST_LINES: u32 = 5;
+/// Longer than any name, and short enough to keep a commit small.
+const MAX_RECIPIENT_BYTES: usize = 256;
+
+impl Zone {
+    pub(super) fn say(&mut self, player_id: PlayerId, text: &str) -> Result<(), Refusal> {
+        let name = self.admit_line(player_id, text)?;
+        let position = self.players[&player_id].state.body.position;
+        self.show_to_all(
+            position,
+            &ServerMessage::Chat { from: player_id.into(), name: &name, text, whisper: false },
+        );
+        Ok(())
+    }
+
+    /// A whisper goes by mail, which finds its reader on any server, once.
+    pub(super) fn whisper(&mut self, ask: Ask, to: String, text: &str) -> Result<(), Refusal> {
+        if to.len() > MAX_RECIPIENT_BYTES || to.contains(char::is_control) {
+            return Err(Refusal::new(Code::NotFound, "no player has that name"));
+        }
+        let mail = Mail::Whisper {
+            from: ask.player_id,
+            name: self.admit_line(ask.player_id, text)?,
+            text: text.into(),
+        };
+        let action = Action {
+            operations: vec![Operation::Post { to: Recipient::PlayerNamed(to), mail }],
+            ..Action::default()
+        };
+        self.commit_request(ask, None, action, Purpose::Request { ask, via: None, cell: None });
+        Ok(())
+    }
+
+    /// Returns the speaker's name.
+    fn admit_line(&mut self, player_id: PlayerId, text: &str) -> Result<String, Refusal> {
+        let (max_chars, rate) = (self.settings.chat_line_chars, self.settings.chat_lines_per_minute);
+        let player =
+            self.players.get_mut(&player_id).ok_or_else(|| Refusal::new(Code::NotHeld, "you have left"))?;
+        let (code, message) = if player.muted {
+            (Code::Muted, "a moderator has muted you".into())
+        } else if text.chars().count() > max_chars {
+            (Code::TooLarge, format!("a chat line has at most {max_chars} characters"))
+        } else if text.trim().is_empty() || text.contains(char::is_control) {
+            (Code::BadRequest, "a chat line needs some text, and no control characters".into())
+        } else if !player.requests.chat.take(self.now, rate, Duration::from_secs(60), BURST_LINES) {
+            (Code::RateLimited, format!("at most {rate} chat lines a minute"))
+        } else {
+            return Ok(player.name.clone());
+        };
+        Err(Refusal::new(code, message))
+    }
+}

@@ -1,0 +1,206 @@
+//! Placing, removing and giving: their checks, in order, and the actions that they become.
+
+use std::time::Duration;
+
+use hexshard_protocol::api::{Action, Hold, Operation};
+use hexshard_protocol::{Code, ItemId, PlayerId, Refusal};
+use hexshard_world::{Block, BlockPos, Body, Direction, Position, Terrain};
+
+use super::{FORWARD_AGAIN_AFTER, REACH_MM};
+use crate::entities::Owner;
+use crate::io::border::{Ask, BorderMessage, Deed, Work};
+use crate::state::commits::Purpose;
+use crate::state::player::Pending;
+use crate::zone::{Phase, Zone};
+
+fn refuse<T>(code: Code, message: impl Into<String>) -> Result<T, Refusal> {
+    Err(Refusal::new(code, message))
+}
+
+fn check_reach(eye: Position, target: Position) -> Result<(), Refusal> {
+    match eye.distance_mm(target) {
+        ..REACH_MM => Ok(()),
+        mm => refuse(
+            Code::TooFar,
+            format!("that is {} m away, and your reach is under {} m", mm / 1000, REACH_MM / 1000),
+        ),
+    }
+}
+
+impl Zone {
+    /// The checks of the player's own server.
+    pub(super) fn begin_deed(&mut self, ask: Ask, again: bool, work: Work) -> Result<(), Refusal> {
+        let Some(player) = self.players.get(&ask.player_id) else { return Ok(()) };
+        if matches!(work, Work::Build { .. }) && !player.rights.can_build {
+            return refuse(Code::NoBuildRight, "you may not build here");
+        }
+        if player.state.health == 0 {
+            return refuse(Code::Dead, "wait until you have respawned");
+        }
+        let edge = self.find_owner(ask.player_id, player.state.body.eye(), work)?;
+        if edge.is_some_and(|edge| self.partner(edge).is_none()) {
+            return refuse(
+                Code::NeighbourAsleep,
+                "the hex across the border is not running yet: try again shortly",
+            );
+        }
+
+        let (now, rate) = (self.now, self.settings.edits_per_second);
+        let Some(player) = self.players.get_mut(&ask.player_id) else { return Ok(()) };
+        let over_rate = !player.requests.edits.take(now, rate, Duration::from_secs(1), rate);
+        let deed = Deed { ask, again, over_rate, work };
+        match edge {
+            None => self.decide(deed, None),
+            Some(edge) => {
+                let forwarded =
+                    Pending::Forwarded { edge, deed, attempt: 0, retry_at: now + FORWARD_AGAIN_AFTER };
+                player.requests.pending.insert(ask.id, forwarded);
+                self.tell(edge, BorderMessage::Deed { deed, attempt: 0 });
+            }
+        }
+        Ok(())
+    }
+
+    /// The edge behind which the target's owner is, if the target is in reach and not this zone's.
+    fn find_owner(&self, actor: PlayerId, eye: Position, work: Work) -> Result<Option<Direction>, Refusal> {
+        match work {
+            Work::Build { cell, .. } => {
+                check_reach(eye, cell.centre())?;
+                let owner = self.world.grid().owner_of(cell);
+                match self.hex.direction_to(owner).filter(|edge| self.neighbours[edge.index()].is_some()) {
+                    None if owner != self.hex => {
+                        refuse(Code::OutOfBounds, "that cell is beyond the world's rim")
+                    }
+                    edge => Ok(edge),
+                }
+            }
+            Work::Give { to, count, .. } if to == actor || count == 0 => {
+                refuse(Code::BadRequest, "give at least one item, to someone else")
+            }
+            Work::Give { to, .. } => {
+                let Some(entity) = self.entities.get(&to.into()) else {
+                    return refuse(Code::NotFound, "that player is not here");
+                };
+                check_reach(eye, entity.pose.position())?;
+                Ok(match entity.owner {
+                    Owner::Here => None,
+                    Owner::Neighbour { edge, .. } => Some(edge),
+                })
+            }
+        }
+    }
+
+    /// Takes a deed of a neighbour's player. While it cannot be committed it is dropped, and will come again.
+    pub(crate) fn host_deed(&mut self, edge: Direction, deed: Deed, attempt: u32) {
+        if let Some(latest) = self.guest_deeds.get_mut(&deed.ask) {
+            *latest = attempt;
+        } else if self.phase == Phase::Running && self.can_commit() {
+            self.guest_deeds.insert(deed.ask, attempt);
+            self.decide(deed, Some(edge));
+        }
+    }
+
+    /// The checks of the target's owner.
+    fn decide(&mut self, deed: Deed, via: Option<Direction>) {
+        let Deed { ask, again, over_rate, work } = deed;
+        let (operations, cell) = match work {
+            Work::Build { cell, block } => (self.plan_build(ask.hold(), over_rate, cell, block), Some(cell)),
+            Work::Give { to, item, count } => {
+                (self.plan_gift(ask.hold(), over_rate, to, (item, count)), None)
+            }
+        };
+        match operations {
+            Ok(operations) => {
+                let action = Action { operations, ..Action::default() };
+                self.commit_request(ask, via, action, Purpose::Request { ask, via, cell });
+            }
+            Err(refusal) => self.turn_down(ask, again, via, refusal),
+        }
+    }
+
+    fn check_rate(&self, over_rate: bool) -> Result<(), Refusal> {
+        if over_rate {
+            return refuse(
+                Code::RateLimited,
+                format!("at most {} edits a second", self.settings.edits_per_second),
+            );
+        }
+        Ok(())
+    }
+
+    /// Claims the cell if every check passes.
+    fn plan_build(
+        &mut self,
+        player: Hold,
+        over_rate: bool,
+        cell: BlockPos,
+        placed: Option<Block>,
+    ) -> Result<Vec<Operation>, Refusal> {
+        if !cell.is_in_range() || self.world.grid().owner_of(cell) != self.hex {
+            return refuse(Code::OutOfBounds, "that cell belongs to another hex");
+        }
+        let held = self.claimed_cells.get(&cell).map_or_else(|| self.blocks.get(cell), |&(block, _)| block);
+        if self.block_count >= self.block_limit && held == self.world.terrain.block_at(cell) {
+            return refuse(
+                Code::BlockLimit,
+                format!("this zone has reached its limit of {} edits", self.block_limit),
+            );
+        }
+        let heights = Terrain::BUILD_HEIGHTS;
+        if !heights.contains(&cell.y) {
+            return refuse(
+                Code::OutOfBounds,
+                format!("build between heights {} and {}", heights.start, heights.end - 1),
+            );
+        }
+        if let Some(block) = placed.filter(|block| !block.is_solid() || block.kind().is_none()) {
+            return refuse(Code::UnknownBlock, format!("block {} is not one that can be placed", block.0));
+        }
+        self.check_rate(over_rate)?;
+        let (block, item, change) = match placed {
+            Some(_) if held.is_solid() => {
+                return refuse(Code::CellOccupied, "there is a block there already");
+            }
+            Some(_) if self.is_stood_in(cell) => {
+                return refuse(Code::SomeoneInTheWay, "someone is standing there");
+            }
+            Some(block) => (block, block.into(), -1),
+            None if held.is_solid() => (Block::AIR, held.into(), 1),
+            None => return refuse(Code::CellEmpty, "there is no block there"),
+        };
+        let claim = self.claimed_cells.entry(cell).or_default();
+        *claim = (block, claim.1 + 1);
+        Ok(vec![
+            Operation::SetCell { cell, block, expect: Some(held) },
+            Operation::ChangeItems { player, item, change },
+        ])
+    }
+
+    fn is_stood_in(&self, cell: BlockPos) -> bool {
+        let ghosts = self.entities.values().filter(|entity| entity.owner != Owner::Here);
+        let bodies = self.players.values().map(|player| player.state.body.position);
+        bodies.chain(ghosts.map(|ghost| ghost.pose.position())).any(|position| Body::overlaps(position, cell))
+    }
+
+    pub(crate) fn unclaim(&mut self, cell: BlockPos) {
+        match self.claimed_cells.get_mut(&cell) {
+            Some((_, claims @ 2..)) => *claims -= 1,
+            _ => drop(self.claimed_cells.remove(&cell)),
+        }
+    }
+
+    fn plan_gift(
+        &self,
+        giver: Hold,
+        over_rate: bool,
+        to: PlayerId,
+        (item, count): (ItemId, u32),
+    ) -> Result<Vec<Operation>, Refusal> {
+        self.check_rate(over_rate)?;
+        let Some(taker) = self.players.get(&to).filter(|player| player.is_held()) else {
+            return refuse(Code::NotFound, "that player is just leaving this hex: try again");
+        };
+        let change = |player, change| Operation::ChangeItems { player, item, change };
+        Ok(vec![change(giver, -i64::from(count)), change(taker.hold, count.into())])
+    }
+}

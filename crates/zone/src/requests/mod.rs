@@ -1,0 +1,211 @@
+//! A client's requests, from their arrival to their one answer.
+//!
+//! The player's server checks what concerns the player. The owner of the target, here or across a border,
+//! checks the rest and commits. A copy that is sent again is told apart by its key, in the store.
+
+mod chat;
+mod deeds;
+
+use std::time::Duration;
+
+use hexshard_protocol::api::{Action, Hold, Outcome};
+use hexshard_protocol::wire::{Request, ServerMessage};
+use hexshard_protocol::{Code, Inventory, PlayerId, Refusal};
+use hexshard_world::Direction;
+
+use crate::io::border::{Ask, BorderMessage, Work};
+use crate::state::commits::Purpose;
+use crate::state::player::Pending;
+use crate::zone::{Phase, Zone};
+
+/// From the eye, for building and for giving.
+pub(crate) const REACH_MM: i64 = 20_000;
+const MAX_PENDING: usize = 128;
+const FORWARD_AGAIN_AFTER: Duration = Duration::from_secs(1);
+
+impl Zone {
+    pub(crate) fn request(&mut self, player_id: PlayerId, id: u32, again: bool, request: Request) {
+        let is_running = self.phase == Phase::Running;
+        let Some(player) = self.players.get_mut(&player_id) else { return };
+        let ask =
+            Ask { player_id, epoch: player.hold.epoch, session: player.progress.session.unwrap_or(0), id };
+        if player.requests.pending.contains_key(&id) {
+            return;
+        }
+        if let Some((_, refusal)) =
+            player.requests.refused.iter().find(|(refused, _)| again && *refused == id)
+        {
+            let refusal = refusal.clone();
+            return player.send(&ServerMessage::Refused { id, refusal });
+        }
+        let needs_commit = !matches!(request, Request::Say { .. } | Request::Group { .. });
+        if needs_commit && player.requests.pending.len() >= MAX_PENDING {
+            let message = format!("at most {MAX_PENDING} requests may wait for an answer");
+            return self.reply(ask, Some(Refusal::new(Code::TooManyPending, message)));
+        }
+        // A copy may have been applied already, so it cannot be refused unseen: it waits.
+        if needs_commit && !again && !self.can_commit() {
+            let message = "the world's storage is out of reach for now: try again shortly";
+            return self.reply(ask, Some(Refusal::new(Code::Unavailable, message)));
+        }
+        let Some(player) = self.players.get_mut(&player_id) else { return };
+        if !is_running {
+            // The client sends it to the next server.
+            return;
+        }
+        if needs_commit && !player.is_held() {
+            player.requests.pending.insert(id, Pending::Deferred { again, request });
+            return;
+        }
+        let begun = match request {
+            Request::Place { cell, block } => {
+                self.begin_deed(ask, again, Work::Build { cell, block: Some(block) })
+            }
+            Request::Remove { cell } => self.begin_deed(ask, again, Work::Build { cell, block: None }),
+            Request::Give { to, item, count } => match to.player() {
+                Some(to) => self.begin_deed(ask, again, Work::Give { to, item, count }),
+                None => Err(Refusal::new(Code::NotFound, "only players can be given items")),
+            },
+            Request::Whisper { to, text } => self.whisper(ask, to, &text),
+            Request::Say { text } => return self.pass(ask, |zone| zone.say(player_id, &text)),
+            Request::Group { number } => return self.pass(ask, |zone| zone.join_group(player_id, number)),
+            _ => Err(Refusal::new(Code::BadRequest, "this server does not know that request")),
+        };
+        if let Err(refusal) = begun {
+            self.turn_down(ask, again, None, refusal);
+        }
+    }
+
+    /// Does and answers a request that needs no commit, unless it was done before.
+    fn pass(&mut self, ask: Ask, work: impl FnOnce(&mut Self) -> Result<(), Refusal>) {
+        let is_done =
+            self.holder_of(ask.hold()).is_some_and(|player| ask.id <= player.progress.last_passing_request);
+        let result = if is_done { Ok(()) } else { work(self) };
+        if let (Ok(()), Some(player)) = (&result, self.holder_of(ask.hold())) {
+            player.progress.last_passing_request = player.progress.last_passing_request.max(ask.id);
+        }
+        self.reply(ask, result.err());
+    }
+
+    fn join_group(&mut self, player_id: PlayerId, number: u32) -> Result<(), Refusal> {
+        if let Some(player) = self.players.get_mut(&player_id) {
+            player.state.group = number;
+            player.send_group();
+        }
+        Ok(())
+    }
+
+    /// Refuses a request. A copy often fails its checks because the first one succeeded, so the store is asked.
+    fn turn_down(&mut self, ask: Ask, again: bool, via: Option<Direction>, refusal: Refusal) {
+        if again {
+            self.commit_request(ask, via, Action::default(), Purpose::Probe { ask, via, refusal });
+        } else {
+            self.conclude(ask, via, Some(refusal), None);
+        }
+    }
+
+    fn commit_request(&mut self, ask: Ask, via: Option<Direction>, action: Action, purpose: Purpose) {
+        let partner = via.and_then(|edge| self.partner(edge));
+        if let (None, Some(player)) = (via, self.holder_of(ask.hold())) {
+            player.requests.pending.insert(ask.id, Pending::Committing);
+        }
+        self.commits
+            .push(Action { key: Some(ask.key()), actor: Some(ask.hold()), partner, ..action }, purpose);
+    }
+
+    /// `otherwise` is the refusal that stands unless the action turns out to be a repeat.
+    pub(crate) fn request_committed(
+        &mut self,
+        (ask, via): (Ask, Option<Direction>),
+        outcome: Outcome,
+        otherwise: Option<Refusal>,
+        inventory: Option<Inventory>,
+    ) {
+        let refusal = match outcome {
+            Outcome::Repeated => None,
+            Outcome::Applied { .. } => otherwise,
+            Outcome::Refused(refusal) => Some(refusal),
+        };
+        self.conclude(ask, via, refusal, inventory);
+    }
+
+    fn conclude(
+        &mut self,
+        ask: Ask,
+        via: Option<Direction>,
+        refusal: Option<Refusal>,
+        inventory: Option<Inventory>,
+    ) {
+        match via {
+            None => self.reply(ask, refusal),
+            Some(edge) => {
+                let attempt = self.guest_deeds.remove(&ask).unwrap_or_default();
+                self.tell(edge, BorderMessage::Verdict { ask, attempt, refusal, inventory });
+            }
+        }
+    }
+
+    /// Takes a neighbour's answer to a request that was forwarded to it.
+    pub(crate) fn heard_verdict(
+        &mut self,
+        ask: Ask,
+        attempt: u32,
+        refusal: Option<Refusal>,
+        inventory: Option<Inventory>,
+    ) {
+        let Some(player) = self.players.get_mut(&ask.player_id) else { return };
+        inventory.into_iter().for_each(|inventory| player.update_inventory(inventory));
+        let Some(&Pending::Forwarded { attempt: latest, .. }) = player.requests.pending.get(&ask.id) else {
+            return;
+        };
+        // A later copy may yet succeed, and one that met the player's own crossing is sent again from there.
+        let is_final = refusal
+            .as_ref()
+            .is_none_or(|no| attempt == latest && (no.code != Code::NotHeld || player.is_held()));
+        if is_final {
+            self.reply(ask, refusal);
+        }
+    }
+
+    fn reply(&mut self, ask: Ask, refusal: Option<Refusal>) {
+        let id = ask.id;
+        let Some(player) =
+            self.holder_of(ask.hold()).filter(|player| player.progress.session == Some(ask.session))
+        else {
+            return;
+        };
+        player.requests.pending.remove(&id);
+        let Some(refusal) = refusal else { return player.send(&ServerMessage::Accepted { id }) };
+        if player.requests.refused.len() == MAX_PENDING {
+            player.requests.refused.pop_front();
+        }
+        player.requests.refused.push_back((id, refusal.clone()));
+        player.send(&ServerMessage::Refused { id, refusal });
+    }
+
+    /// Takes up the requests of players who have stayed after all, and forwards again what has had no answer.
+    pub(crate) fn tend_requests(&mut self) {
+        let (mut resumed, mut forwards) = (Vec::<(Hold, _, _)>::new(), Vec::new());
+        for player in
+            self.players.values_mut().filter(|player| !player.requests.pending.is_empty() && player.is_held())
+        {
+            let pending = &mut player.requests.pending;
+            let deferred = pending.extract_if(.., |_, pending| matches!(pending, Pending::Deferred { .. }));
+            resumed.extend(deferred.map(|(id, pending)| (player.hold, id, pending)));
+            for pending in pending.values_mut() {
+                if let Pending::Forwarded { edge, deed, attempt, retry_at } = pending
+                    && *retry_at <= self.now
+                {
+                    (deed.again, *attempt, *retry_at) = (true, *attempt + 1, self.now + FORWARD_AGAIN_AFTER);
+                    forwards.push((*edge, BorderMessage::Deed { deed: *deed, attempt: *attempt }));
+                }
+            }
+        }
+        forwards.into_iter().for_each(|(edge, message)| self.tell(edge, message));
+        for (hold, id, pending) in resumed {
+            if let Pending::Deferred { again, request } = pending {
+                self.request(hold.player_id, id, again, request);
+            }
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! The records that a zone keeps. They know nothing of the zone as a whole.
+
+pub(crate) mod calls;
+pub(crate) mod commits;
+pub(crate) mod connection;
+pub(crate) mod inputs;
+pub(crate) mod neighbour;
+pub(crate) mod player;

@@ -1,0 +1,228 @@
+//! A player that this server holds.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use hexshard_protocol::api::{HeldPlayer, Hold, Letter, Operation};
+use hexshard_protocol::wire::{BorderState, Description, Message, Property, Request, ServerMessage, Value};
+use hexshard_protocol::{Code, EntityId, Inventory, MailId, PlayerState, Refusal, Rights, ServerId};
+use hexshard_world::{Direction, Edges};
+
+use super::inputs::InputQueue;
+use crate::allowance::Allowance;
+use crate::io::ConnectionId;
+use crate::io::border::{Deed, Progress};
+use crate::replication::Cell;
+
+pub(crate) const MAX_HEALTH: u16 = 100;
+
+pub(crate) struct Player {
+    pub(crate) hold: Hold,
+    pub(crate) name: String,
+    pub(crate) rights: Rights,
+    pub(crate) muted: bool,
+    pub(crate) state: PlayerState,
+    /// The state that was last sent to the store.
+    pub(crate) saved: Option<PlayerState>,
+    /// As committed. What is pending shows only once it is durable.
+    pub(crate) inventory: Inventory,
+    pub(crate) standing: Standing,
+    pub(crate) presence: Presence,
+    pub(crate) progress: Progress,
+    pub(crate) inputs: InputQueue,
+    pub(crate) ticks_without_input: u32,
+    pub(crate) respawn_at: Option<Duration>,
+    pub(crate) requests: Requests,
+    pub(crate) letters: BTreeMap<MailId, Letter>,
+    /// A commit that takes a letter is under way.
+    pub(crate) is_taking_mail: bool,
+    pub(crate) approaches: BTreeMap<Direction, Approach>,
+    pub(crate) is_logging_out: bool,
+}
+
+pub(crate) enum Standing {
+    Held,
+    /// A handoff is being committed. Until its outcome is known the body moves on, and nothing durable changes.
+    Crossing(Direction, ServerId),
+    /// The handoff has committed with this new hold. The player leaves after the tick's frames.
+    Crossed(Direction, ServerId, Hold),
+    /// A release is being committed, after which the client is told this.
+    Releasing(Refusal),
+}
+
+impl Standing {
+    /// What the client is told once the player is no longer held here.
+    pub(crate) fn farewell(&self) -> Refusal {
+        match self {
+            Self::Held => Refusal::new(Code::Replaced, "this account has logged in somewhere else"),
+            Self::Crossing(..) | Self::Crossed(..) => {
+                Refusal::new(Code::Crossed, "you have crossed into the next hex")
+            }
+            Self::Releasing(reason) => reason.clone(),
+        }
+    }
+}
+
+pub(crate) enum Presence {
+    Connected(Client),
+    /// The body waits. One that has never had a client here may be claimed by a standby connection.
+    Away {
+        since: Duration,
+        is_expected: bool,
+    },
+}
+
+pub(crate) struct Client {
+    pub(crate) connection: ConnectionId,
+    pub(crate) heard_at: Duration,
+    /// `None` until the client has had its `Welcome`.
+    pub(crate) view: Option<Cell>,
+    pub(crate) ping: Option<u32>,
+    /// Messages for this client alone, for its next frame.
+    pub(crate) outbox: Vec<u8>,
+}
+
+#[derive(Default)]
+pub(crate) struct Requests {
+    /// Unanswered, by id.
+    pub(crate) pending: BTreeMap<u32, Pending>,
+    /// The latest refusals. A copy of a refused request must not succeed after the client has heard no.
+    pub(crate) refused: VecDeque<(u32, Refusal)>,
+    pub(crate) edits: Allowance,
+    pub(crate) chat: Allowance,
+}
+
+pub(crate) enum Pending {
+    /// Kept while the player may be leaving. If they do, the client sends it to their next server.
+    Deferred {
+        again: bool,
+        request: Request,
+    },
+    Committing,
+    Forwarded {
+        edge: Direction,
+        deed: Deed,
+        attempt: u32,
+        retry_at: Duration,
+    },
+}
+
+/// A player's interest in one edge.
+pub(crate) struct Approach {
+    pub(crate) wanted_at: Duration,
+    /// When to ask control next. `None` while a call is under way.
+    pub(crate) ask_at: Option<Duration>,
+    /// Control's last answer; `Far` until there is one.
+    pub(crate) state: BorderState,
+    /// What the client was last told.
+    pub(crate) told: BorderState,
+}
+
+impl Player {
+    pub(crate) fn new(record: HeldPlayer, state: PlayerState, now: Duration) -> Self {
+        Self {
+            hold: Hold { player_id: record.player_id, epoch: record.epoch },
+            name: record.name,
+            rights: record.rights,
+            muted: record.muted,
+            state,
+            saved: None,
+            inventory: record.inventory,
+            standing: Standing::Held,
+            presence: Presence::Away { since: now, is_expected: true },
+            progress: Progress::default(),
+            inputs: InputQueue::default(),
+            ticks_without_input: 0,
+            respawn_at: None,
+            requests: Requests::default(),
+            letters: record.mail.into_iter().map(|letter| (letter.id, letter)).collect(),
+            is_taking_mail: false,
+            approaches: BTreeMap::new(),
+            is_logging_out: false,
+        }
+    }
+
+    pub(crate) fn entity(&self) -> EntityId {
+        self.hold.player_id.into()
+    }
+
+    pub(crate) fn is_held(&self) -> bool {
+        matches!(self.standing, Standing::Held)
+    }
+
+    /// Whether a commit may save the state now. Taking a letter may be about to change it.
+    pub(crate) fn is_settled(&self) -> bool {
+        self.is_held() && !self.is_taking_mail
+    }
+
+    pub(crate) fn client(&mut self) -> Option<&mut Client> {
+        match &mut self.presence {
+            Presence::Connected(client) => Some(client),
+            Presence::Away { .. } => None,
+        }
+    }
+
+    pub(crate) fn is_connected(&self) -> bool {
+        matches!(self.presence, Presence::Connected(_))
+    }
+
+    pub(crate) fn send(&mut self, message: &ServerMessage<'_>) {
+        if let Some(client) = self.client() {
+            message.write(&mut client.outbox);
+        }
+    }
+
+    pub(crate) fn send_inventory(&mut self) {
+        let items = self.inventory.items.iter().map(|(&item, &count)| (item, count)).collect();
+        self.send(&ServerMessage::Inventory { items });
+    }
+
+    /// The group's number lets others join it, so only its owner hears it.
+    pub(crate) fn send_group(&mut self) {
+        let properties = vec![(Property::GROUP, Value::Number(self.state.group.into()))];
+        let description =
+            Description { entity: self.entity(), kind: Description::PLAYER, parent: None, properties };
+        self.send(&ServerMessage::Describe(Cow::Owned(description)));
+    }
+
+    pub(crate) fn save(&mut self) -> Operation {
+        self.saved = Some(self.state.clone());
+        Operation::SavePlayer { player: self.hold, state: self.state.clone() }
+    }
+
+    /// Copies of a bag come by several roads, in any order.
+    pub(crate) fn update_inventory(&mut self, inventory: Inventory) {
+        if inventory.version > self.inventory.version {
+            self.inventory = inventory;
+            self.send_inventory();
+        }
+    }
+
+    pub(crate) fn open_edges(&self) -> Edges {
+        match self.standing {
+            Standing::Crossing(edge, _) | Standing::Crossed(edge, ..) => Edges::from_iter([edge]),
+            _ => self
+                .approaches
+                .iter()
+                .filter(|(_, approach)| approach.is_open())
+                .map(|(&edge, _)| edge)
+                .collect(),
+        }
+    }
+}
+
+impl Approach {
+    pub(crate) fn new(now: Duration) -> Self {
+        Self { wanted_at: now, ask_at: Some(now), state: BorderState::Far, told: BorderState::Far }
+    }
+
+    /// For a new client, which has heard nothing and needs a token of its own.
+    pub(crate) fn start_afresh(&mut self, now: Duration) {
+        *self = Self { ask_at: self.ask_at.map(|_| now), ..Self::new(now) };
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
+        matches!(self.told, BorderState::Open { .. })
+    }
+}

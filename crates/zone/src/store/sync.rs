@@ -1,0 +1,63 @@
+//! Asking control what has changed behind the zone's back. Events only bring the next sync forward, so a
+//! lost one costs time and nothing else.
+
+use std::time::Duration;
+
+use hexshard_protocol::api::{Recipient, SyncRequest, Synced};
+
+use crate::io::{Call, CallError, Reply};
+use crate::state::calls::{Errand, RETRY_AFTER};
+use crate::zone::Zone;
+
+const INTERVAL: Duration = Duration::from_secs(10);
+/// The time that a crossing's source gets to bring the player itself, fresher than the store has them.
+const ARRIVAL_GRACE: Duration = Duration::from_millis(300);
+
+impl Zone {
+    pub(crate) fn sync_soon(&mut self) {
+        self.sync_by(self.now);
+    }
+
+    pub(crate) fn sync_after_arrival(&mut self) {
+        self.sync_by(self.now + ARRIVAL_GRACE);
+    }
+
+    fn sync_by(&mut self, deadline: Duration) {
+        self.sync_at = self.sync_at.min(deadline);
+    }
+
+    pub(crate) fn send_sync(&mut self) {
+        if !self.is_syncing && self.sync_at <= self.now {
+            (self.is_syncing, self.sync_at) = (true, self.now + INTERVAL);
+            let held = self.players.values().map(|player| player.hold.epoch).collect();
+            let request = SyncRequest { server_id: self.identity.server_id, held, log_after: self.log_head };
+            self.call(Errand::Sync, Call::Sync(request));
+        }
+    }
+
+    pub(crate) fn synced(&mut self, answer: Result<Reply, CallError>) {
+        self.is_syncing = false;
+        let Ok(Reply::Synced(Synced { arrived, lost, mail, log })) = answer else {
+            self.sync_at = self.now + RETRY_AFTER;
+            return;
+        };
+        self.follow_log(log);
+        // For a player whose leaving is being committed, that commit's outcome says what became of them.
+        for hold in self.players_where(|player| player.is_held() && lost.contains(&player.hold.epoch)) {
+            self.lose(hold);
+        }
+        for record in arrived {
+            let player_id = record.player_id;
+            if self.adopt(record) {
+                self.promote_standby(player_id);
+            }
+        }
+        for letter in mail {
+            if let Recipient::Player(player_id) = letter.to
+                && let Some(player) = self.players.get_mut(&player_id)
+            {
+                player.letters.insert(letter.id, letter);
+            }
+        }
+    }
+}

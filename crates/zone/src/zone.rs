@@ -1,0 +1,179 @@
+//! A zone's whole state, and the few helpers that every subject uses.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use hexshard_protocol::api::{Hold, Loaded, Peer, World};
+use hexshard_protocol::{Epoch, PlayerId, ZoneId};
+use hexshard_world::{Block, BlockPos, Chunk, ChunkError, ChunkPos, Direction, Fence, Hex, Movement};
+
+use crate::blocks::{Blocks, Part};
+use crate::entities::Entities;
+use crate::io::border::Ask;
+use crate::io::{Call, ConnectionId, Output};
+use crate::pace::Pace;
+use crate::replication::Replication;
+use crate::settings::ZoneSettings;
+use crate::state::calls::{Calls, Errand};
+use crate::state::commits::Commits;
+use crate::state::connection::Connection;
+use crate::state::neighbour::Neighbour;
+use crate::state::player::Player;
+
+/// Once a commit has waited this long, new durable work is refused rather than queued.
+const MAX_COMMIT_WAIT: Duration = Duration::from_secs(5);
+
+#[derive(Debug, thiserror::Error)]
+#[error("chunk {}, {}, {} of zone {zone_id} cannot be read: {source}", chunk.x, chunk.y, chunk.z)]
+pub struct LoadError {
+    zone_id: ZoneId,
+    chunk: ChunkPos,
+    source: ChunkError,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Phase {
+    Running,
+    /// Bodies stand still and nothing new is begun, so that what is saved is what clients last saw.
+    Draining,
+    Stopped,
+}
+
+/// The server of one zone.
+pub struct Zone {
+    pub(crate) settings: ZoneSettings,
+    pub(crate) identity: Peer,
+    pub(crate) node_name: String,
+    pub(crate) world: World,
+    pub(crate) hex: Hex,
+    pub(crate) fence: Fence,
+    pub(crate) movement: Movement,
+    pub(crate) spawn: BlockPos,
+
+    pub(crate) now: Duration,
+    pub(crate) ticked_at: Duration,
+    pub(crate) pace: Pace,
+    pub(crate) phase: Phase,
+    pub(crate) has_lease: bool,
+    pub(crate) needed_at: Duration,
+    /// The earliest time to deregister. `None` while that call is under way.
+    pub(crate) deregister_at: Option<Duration>,
+    pub(crate) sync_at: Duration,
+    pub(crate) is_syncing: bool,
+    pub(crate) checkpoint_at: Duration,
+
+    pub(crate) players: BTreeMap<PlayerId, Player>,
+    pub(crate) connections: BTreeMap<ConnectionId, Connection>,
+    /// The last epoch at which each recent player was held here, and until when to remember it. It stops a
+    /// late answer from bringing back someone who has left.
+    pub(crate) departed: BTreeMap<PlayerId, (Epoch, Duration)>,
+    /// The crossing tokens that have been shown, and until when to remember each.
+    pub(crate) used_tokens: BTreeMap<String, Duration>,
+    pub(crate) entities: Entities,
+    /// `None` at the world's rim.
+    pub(crate) neighbours: [Option<Neighbour>; 6],
+    /// Since when the first of each group has stood past an edge, waiting for the rest.
+    pub(crate) groups_waiting: BTreeMap<(Direction, u32), Duration>,
+
+    pub(crate) blocks: Blocks,
+    pub(crate) block_count: u64,
+    pub(crate) block_limit: u64,
+    pub(crate) log_head: u64,
+    /// What each cell will hold once its uncommitted edits apply, and how many of those there are.
+    pub(crate) claimed_cells: BTreeMap<BlockPos, (Block, u32)>,
+    /// Neighbours' requests that are being committed, with the latest attempt of each.
+    pub(crate) guest_deeds: BTreeMap<Ask, u32>,
+
+    pub(crate) calls: Calls,
+    pub(crate) commits: Commits,
+    pub(crate) replication: Replication,
+    pub(crate) outputs: VecDeque<Output>,
+}
+
+impl Zone {
+    /// Starts from what control loaded for the server `identity`. Every `now` is the time since one fixed
+    /// instant of the host's choice.
+    pub fn new(
+        settings: ZoneSettings,
+        identity: Peer,
+        node_name: String,
+        loaded: Loaded,
+        now: Duration,
+    ) -> Result<Self, LoadError> {
+        let Loaded { zone_id, world, block_count, block_limit, log_head, chunks, .. } = loaded;
+        let ZoneId::Hex(_, hex) = zone_id;
+        let grid = world.grid();
+        let mut blocks = Blocks::new(world.terrain);
+        for stored in chunks {
+            let chunk = stored.position;
+            let edits =
+                Chunk::decode(&stored.edits).map_err(|source| LoadError { zone_id, chunk, source })?;
+            blocks.replace_part(chunk, hex, Part { version: stored.version, edits: Some(edits) });
+        }
+        let neighbours = Direction::ALL.map(|edge| hex.neighbour(edge)).map(|hex| {
+            (hex.ring() <= world.rings.into()).then(|| Neighbour {
+                zone_id: ZoneId::Hex(world.id, hex),
+                fence: Fence::new(grid, hex),
+                epoch: Epoch::default(),
+                is_wanted: false,
+                wake_at: Some(now),
+                link: None,
+            })
+        });
+        Ok(Self {
+            identity,
+            node_name,
+            hex,
+            fence: Fence::new(grid, hex),
+            movement: Movement::default(),
+            spawn: world.terrain.spawn(grid, hex),
+            world,
+            now,
+            ticked_at: now,
+            pace: Pace::new(settings.tick),
+            phase: Phase::Running,
+            has_lease: true,
+            needed_at: now,
+            deregister_at: Some(now),
+            sync_at: now,
+            is_syncing: false,
+            checkpoint_at: now,
+            settings,
+            players: BTreeMap::new(),
+            connections: BTreeMap::new(),
+            departed: BTreeMap::new(),
+            used_tokens: BTreeMap::new(),
+            entities: Entities::new(),
+            neighbours,
+            groups_waiting: BTreeMap::new(),
+            blocks,
+            block_count,
+            block_limit,
+            log_head,
+            claimed_cells: BTreeMap::new(),
+            guest_deeds: BTreeMap::new(),
+            calls: Calls::default(),
+            commits: Commits::default(),
+            replication: Replication::new(grid.sight_m()),
+            outputs: VecDeque::new(),
+        })
+    }
+
+    pub(crate) fn call(&mut self, errand: Errand, call: Call) {
+        let id = self.calls.begin(errand, self.now);
+        self.outputs.push_back(Output::Call { id, call });
+    }
+
+    /// The player, unless they have left or come back since.
+    pub(crate) fn holder_of(&mut self, hold: Hold) -> Option<&mut Player> {
+        self.players.get_mut(&hold.player_id).filter(|player| player.hold == hold)
+    }
+
+    pub(crate) fn players_where(&self, test: impl Fn(&Player) -> bool) -> Vec<Hold> {
+        self.players.values().filter(|player| test(player)).map(|player| player.hold).collect()
+    }
+
+    pub(crate) fn can_commit(&self) -> bool {
+        self.has_lease && self.commits.waited(self.now).is_none_or(|waited| waited < MAX_COMMIT_WAIT)
+    }
+}
