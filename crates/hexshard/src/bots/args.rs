@@ -1,0 +1,49 @@
+//! The command line of `hexshard bots`.
+
+use clap::{Args, ValueEnum, value_parser};
+use hexshard_protocol::{WorldId, ZoneId};
+use serde::Serialize;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Pattern {
+    /// Run, turn and jump within 20 m of one hex's spawn point
+    Crowd,
+    /// Wander all over the world
+    Roam,
+    /// Walk to and fro over borders
+    Cross,
+    /// Place and remove blocks, and read them back at the end
+    Build,
+}
+
+#[derive(Debug, Clone, Args)]
+pub(crate) struct BotsArgs {
+    /// The server's URL
+    #[arg(long, env = "HEXSHARD_URL", default_value = "http://127.0.0.1:7700")]
+    pub(crate) url: String,
+    /// How many bots to run
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u32).range(1..=100_000))]
+    pub(crate) count: u32,
+    /// How long to measure for, once all have joined
+    #[arg(long, value_name = "S", default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
+    pub(crate) seconds: u32,
+    /// What the bots do
+    #[arg(long, value_enum, default_value_t = Pattern::Roam)]
+    pub(crate) pattern: Pattern,
+    /// The world to play in [default: the oldest]
+    #[arg(long, value_name = "ID", conflicts_with = "zone")]
+    pub(crate) world: Option<WorldId>,
+    /// Start every bot in this zone
+    #[arg(long, value_name = "ID")]
+    pub(crate) zone: Option<ZoneId>,
+    /// Edits a second for each `build` bot
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u32).range(1..=1000))]
+    pub(crate) rate: u32,
+    /// Seeds the bots' choices
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub(crate) seed: u64,
+    /// Print the report as one JSON object
+    #[arg(long)]
+    pub(crate) json: bool,
+}

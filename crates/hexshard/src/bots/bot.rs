@@ -1,0 +1,261 @@
+//! One bot's life: log in, join, play, leave, and read its edits back.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use fastrand::Rng;
+use hexshard_client::{
+    Account, Config, Destination, Driver, Ending, Event, Failure, Interruption, Stats, Status,
+};
+use hexshard_protocol::ZoneId;
+
+use super::ledger::Ledger;
+use super::patterns::{Behaviour, Turn};
+use super::retry::patiently;
+use super::stage::{Phase, Stage};
+use super::tally::Gaps;
+use super::witness::Witness;
+
+/// Long enough for any process to be killed and started again.
+const PATIENCE: Duration = Duration::from_secs(60);
+const ANSWER_PATIENCE: Duration = Duration::from_secs(30);
+const UPDATES_PER_LOOK: u64 = 4;
+const VIEW_DISTANCE_M: u32 = 32;
+
+pub(super) struct Role {
+    pub(super) destination: Destination,
+    pub(super) behaviour: Box<dyn Behaviour>,
+    /// Whether the bot loads chunks, predicts, decodes other entities and checks them.
+    pub(super) is_watchful: bool,
+    pub(super) rng: Rng,
+}
+
+struct Bot {
+    stage: Arc<Stage>,
+    role: Role,
+    driver: Driver,
+    ledger: Ledger,
+    witness: Witness,
+    gaps: Gaps,
+    is_playing: bool,
+    updates: u64,
+    last_input: u32,
+}
+
+pub(super) async fn live(stage: Arc<Stage>, role: Role) {
+    let mut phase = stage.phase.subscribe();
+    let entered = tokio::select! {
+        entered = enter(&stage, &role) => entered,
+        _ = phase.wait_for(|&phase| phase == Phase::Finishing) => return,
+    };
+    let (account, driver) = match entered {
+        Ok(entered) => entered,
+        Err(problem) => {
+            let mut tally = stage.tally.lock();
+            tally.refused += 1;
+            return tally.note(format!("not joined: {problem}"));
+        }
+    };
+    stage.tally.lock().joined += 1;
+    let witness = Witness::new(stage.world.grid().sight_m());
+    let (ledger, gaps) = Default::default();
+    let mut bot =
+        Bot { stage, role, driver, ledger, witness, gaps, is_playing: false, updates: 0, last_input: 0 };
+    bot.play().await;
+    bot.leave().await;
+    bot.read_back(&account).await;
+}
+
+async fn enter(stage: &Stage, role: &Role) -> Result<(Account, Driver), Ending> {
+    let _place =
+        stage.door.acquire().await.map_err(|_| Ending::GaveUp("the bots before got no answer".into()))?;
+    let entered = async {
+        let account =
+            patiently(PATIENCE, || Account::guest(&stage.api, None)).await.map_err(
+                |failure| match &failure {
+                    Failure::Refused(refusal) if !failure.is_transient() => Ending::Refused(refusal.clone()),
+                    _ => Ending::GaveUp(failure.to_string()),
+                },
+            )?;
+        let mut config = Config::new(role.destination);
+        config.view_distance_m = role.is_watchful.then_some(VIEW_DISTANCE_M);
+        config.follow_entities = role.is_watchful;
+        config.join_patience = PATIENCE;
+        let mut driver = Driver::new(&account, config);
+        while driver.session().status() == Status::Joining {
+            driver.advance().await;
+        }
+        if let Some(ending) = driver.session().ending() {
+            stage.tally.lock().decode_errors += driver.session().stats().decode_errors;
+            return Err(ending.clone());
+        }
+        Ok((account, driver))
+    };
+    entered.await.inspect_err(|ending| {
+        if matches!(ending, Ending::GaveUp(_)) {
+            stage.door.close();
+        }
+    })
+}
+
+impl Bot {
+    async fn play(&mut self) {
+        let mut at_start: Option<Stats> = None;
+        loop {
+            let phase = *self.stage.phase.borrow();
+            if phase >= Phase::Measuring {
+                at_start.get_or_insert(self.driver.session().stats());
+            }
+            self.take_update(phase);
+            self.take_events();
+            if phase == Phase::Finishing || self.driver.session().status() == Status::Closed {
+                break;
+            }
+            self.act();
+            self.driver.advance().await;
+        }
+        let (now, at_end) = (self.driver.now(), self.driver.session().stats());
+        let at_start = at_start.unwrap_or(at_end);
+        let mut tally = self.stage.tally.lock();
+        tally.updates += at_end.updates - at_start.updates;
+        tally.bytes += at_end.bytes_received - at_start.bytes_received;
+        tally.entity_jumps += self.witness.jumps;
+        tally.entity_flickers += self.witness.flickers;
+        let is_current = at_end.last_update_at.is_some_and(|at| now < at + Duration::from_secs(2));
+        tally.playing_at_end += u64::from(self.is_playing && is_current);
+        std::mem::take(&mut self.gaps).finish(now, &mut tally);
+    }
+
+    fn act(&mut self) {
+        let session = self.driver.session();
+        let Some(hex) = session.hex().filter(|_| session.last_input() != self.last_input) else { return };
+        self.last_input = session.last_input();
+        self.role.behaviour.act(Turn {
+            now: self.driver.now(),
+            session: self.driver.session_mut(),
+            hex,
+            stage: &self.stage,
+            rng: &mut self.role.rng,
+            ledger: &mut self.ledger,
+        });
+    }
+
+    fn take_update(&mut self, phase: Phase) {
+        let session = self.driver.session();
+        let stats = session.stats();
+        let Some(at) = stats.last_update_at.filter(|_| stats.updates != self.updates) else { return };
+        self.updates = stats.updates;
+        self.gaps.update(at);
+        if self.role.is_watchful && self.updates.is_multiple_of(UPDATES_PER_LOOK) {
+            let others = session.entities(at);
+            if phase == Phase::Measuring {
+                let mut tally = self.stage.tally.lock();
+                tally.looks += 1;
+                tally.entities_seen += others.len() as u64;
+            }
+            self.witness.look(at, session.body().position, others.map(|other| (other.id, other.position)));
+        }
+    }
+
+    fn take_events(&mut self) {
+        while let Some(event) = self.driver.session_mut().poll_event() {
+            let now = self.driver.now();
+            match event {
+                Event::Appeared(id) => self.witness.appeared(now, id),
+                Event::Disappeared(id) => self.witness.disappeared(now, id),
+                Event::Joined | Event::Reconnected => self.set_playing(true),
+                Event::Reconnecting(why) => self.interrupted(&why),
+                Event::Closed(ending) => {
+                    let mut tally = self.stage.tally.lock();
+                    tally.disconnects += u64::from(self.is_playing);
+                    tally.note(format!("ended: {ending}"));
+                    drop(tally);
+                    self.set_playing(false);
+                }
+                Event::Crossed { .. } => {
+                    self.gaps.crossed();
+                    self.stage.tally.lock().handoffs += 1;
+                }
+                other => self.take_answer(now, other),
+            }
+        }
+    }
+
+    fn take_answer(&mut self, now: Duration, event: Event) {
+        match event {
+            Event::Accepted { id } => {
+                if let Some(waited) = self.ledger.accept(now, id) {
+                    let mut tally = self.stage.tally.lock();
+                    tally.edits_acked += 1;
+                    tally.edit_confirmations.record(waited);
+                }
+            }
+            Event::Refused { id, refusal } if self.ledger.refuse(id) => {
+                let mut tally = self.stage.tally.lock();
+                tally.edits_refused += 1;
+                tally.note(format!("edit refused: {}", refusal.code));
+            }
+            _ => {}
+        }
+    }
+
+    fn interrupted(&mut self, why: &Interruption) {
+        self.set_playing(false);
+        let mut tally = self.stage.tally.lock();
+        match why {
+            Interruption::Moved => tally.moves += 1,
+            Interruption::Crossing => tally.handoffs_by_rejoin += 1,
+            _ => {
+                tally.disconnects += 1;
+                tally.note(format!("disconnected: {why}"));
+            }
+        }
+    }
+
+    fn set_playing(&mut self, is_playing: bool) {
+        let mut tally = self.stage.tally.lock();
+        tally.playing = tally.playing + u64::from(is_playing) - u64::from(self.is_playing);
+        self.is_playing = is_playing;
+    }
+
+    /// Waits for the answers that are still due, then says Bye.
+    async fn leave(&mut self) {
+        let deadline = self.driver.now() + ANSWER_PATIENCE;
+        while self.driver.session().status() != Status::Closed {
+            let now = self.driver.now();
+            if self.ledger.unanswered() == 0 || now >= deadline {
+                self.driver.session_mut().leave(now);
+            }
+            self.driver.advance().await;
+            while let Some(event) = self.driver.session_mut().poll_event() {
+                self.take_answer(self.driver.now(), event);
+            }
+        }
+        self.set_playing(false);
+        let mut tally = self.stage.tally.lock();
+        tally.decode_errors += self.driver.session().stats().decode_errors;
+        tally.edits_unanswered += self.ledger.unanswered();
+    }
+
+    async fn read_back(&mut self, account: &Account) {
+        let Some(hex) = self.driver.session().hex() else { return };
+        let (zone, chunks) = (ZoneId::Hex(self.stage.world.id, hex), self.ledger.chunks());
+        let stored = patiently(PATIENCE, || account.chunks(zone, &chunks)).await;
+        let missing =
+            stored.map_err(anyhow::Error::from).and_then(|stored| Ok(self.ledger.missing(&stored)?));
+        let mut tally = self.stage.tally.lock();
+        match missing {
+            Ok(missing) => {
+                tally.cells_checked += self.ledger.cells();
+                tally.edits_missing += missing.len() as u64;
+                missing
+                    .iter()
+                    .for_each(|cell| tally.note(format!("edit missing at {},{},{}", cell.x, cell.y, cell.z)));
+            }
+            Err(problem) => {
+                tally.cells_unchecked += self.ledger.cells();
+                tally.note(format!("not read back: {problem}"));
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! A measured run: gather the bots, let them play for the given time, and report.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, bail, ensure};
+use fastrand::Rng;
+use hexshard_client::Destination;
+use tokio::signal::ctrl_c;
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep, sleep_until};
+
+use super::args::{BotsArgs, Pattern};
+use super::bot::{self, Role};
+use super::patterns;
+use super::progress::Progress;
+use super::report::Report;
+use super::stage::{Phase, Stage};
+
+/// However many bots there are, this many decode and check all that they are sent.
+const WATCHFUL_BOTS: u64 = 50;
+const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Prints the report on standard output. An error after that is the report's verdict.
+pub(crate) async fn run(args: BotsArgs) -> anyhow::Result<()> {
+    let world = args.zone.map(|zone| Destination::from(zone).world()).or(args.world);
+    let stage = Arc::new(Stage::set_up(&args.url, world).await?);
+    let mut bots: JoinSet<()> =
+        cast(&args, &stage)?.into_iter().map(|role| bot::live(stage.clone(), role)).collect();
+
+    let mut progress = Progress::new();
+    let mut started_at = None;
+    tokio::select! {
+        () = play(&args, &stage, &mut progress, &mut started_at) => {}
+        _ = ctrl_c() => progress.announce("stopping early; press Ctrl-C again to skip the report"),
+    }
+    stage.phase.send_replace(Phase::Finishing);
+    let measured = started_at.map_or(Duration::ZERO, |at| at.elapsed());
+    tokio::select! {
+        finished = finish(&mut bots, &stage, &mut progress) => finished?,
+        _ = ctrl_c() => bail!("interrupted"),
+    }
+    drop(progress);
+
+    let report = Report::new(args.pattern, measured, std::mem::take(&mut *stage.tally.lock()));
+    let text = if args.json { serde_json::to_string(&report)? + "\n" } else { report.to_string() };
+    std::io::stdout().write_all(text.as_bytes()).context("cannot print the report")?;
+    report.verdict()
+}
+
+fn cast(args: &BotsArgs, stage: &Stage) -> anyhow::Result<Vec<Role>> {
+    ensure!(
+        args.pattern != Pattern::Cross || stage.world.rings > 0,
+        "world {} is a single hex, with no border to cross",
+        stage.world.id
+    );
+    let destinations = match args.zone {
+        Some(zone) => stage.check_zone(zone).map(|()| vec![zone.into()])?,
+        None => patterns::starts(args.pattern, args.count, stage)
+            .into_iter()
+            .map(|hex| stage.way_to(hex))
+            .collect(),
+    };
+    let mut rng = Rng::with_seed(args.seed);
+    let roles =
+        (0..args.count.into()).zip(destinations.into_iter().cycle()).map(|(index, destination): (u64, _)| {
+            Role {
+                destination,
+                behaviour: patterns::behaviour(args.pattern, args.rate),
+                // The first to come are the last to be refused by a full hex.
+                is_watchful: index < WATCHFUL_BOTS || args.pattern == Pattern::Build,
+                rng: rng.fork(),
+            }
+        });
+    Ok(roles.collect())
+}
+
+async fn play(args: &BotsArgs, stage: &Stage, progress: &mut Progress, started_at: &mut Option<Instant>) {
+    let joined = loop {
+        sleep(REDRAW_INTERVAL).await;
+        let tally = stage.tally.lock();
+        if tally.joined + tally.refused == args.count.into() {
+            break tally.joined;
+        }
+        progress.show("joining", &tally);
+    };
+    if joined == 0 {
+        return;
+    }
+    let start = *started_at.insert(Instant::now());
+    stage.phase.send_replace(Phase::Measuring);
+    progress.announce(&format!("{joined} of {} bots joined; measuring for {} s", args.count, args.seconds));
+    let end = start + Duration::from_secs(args.seconds.into());
+    while Instant::now() < end {
+        progress.show(&format!("{} of {} s", start.elapsed().as_secs(), args.seconds), &stage.tally.lock());
+        sleep_until(end.min(Instant::now() + REDRAW_INTERVAL)).await;
+    }
+}
+
+async fn finish(bots: &mut JoinSet<()>, stage: &Stage, progress: &mut Progress) -> anyhow::Result<()> {
+    loop {
+        tokio::select! {
+            finished = bots.join_next() => match finished {
+                Some(outcome) => outcome.context("a bot crashed")?,
+                None => return Ok(()),
+            },
+            () = sleep(REDRAW_INTERVAL) => progress.show("finishing", &stage.tally.lock()),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! What bots do: where each starts, and what it holds down on each tick.
+
+mod build;
+mod cross;
+mod crowd;
+mod legs;
+mod roam;
+mod stroll;
+
+use std::time::Duration;
+
+use fastrand::Rng;
+use hexshard_client::Session;
+use hexshard_world::{Direction, Hex};
+
+use super::args::Pattern;
+use super::ledger::Ledger;
+use super::stage::Stage;
+pub(super) use stroll::Stroll;
+
+/// Everything that a bot may use to choose its next step.
+pub(super) struct Turn<'a> {
+    pub(super) now: Duration,
+    pub(super) session: &'a mut Session,
+    pub(super) hex: Hex,
+    pub(super) stage: &'a Stage,
+    pub(super) rng: &'a mut Rng,
+    pub(super) ledger: &'a mut Ledger,
+}
+
+pub(super) trait Behaviour: Send {
+    /// Called after each input.
+    fn act(&mut self, turn: Turn<'_>);
+}
+
+pub(super) fn behaviour(pattern: Pattern, edits_per_second: u32) -> Box<dyn Behaviour> {
+    match pattern {
+        Pattern::Crowd => Box::new(crowd::Crowd::default()),
+        Pattern::Roam => Box::new(roam::Roam::default()),
+        Pattern::Cross => Box::new(cross::Cross::default()),
+        Pattern::Build => Box::new(build::Build::new(edits_per_second)),
+    }
+}
+
+/// The hexes that bots are dealt to in turn.
+pub(super) fn starts(pattern: Pattern, count: u32, stage: &Stage) -> Vec<Hex> {
+    let hexes = Hex::spiral(stage.world.rings);
+    match pattern {
+        Pattern::Crowd => vec![Hex::default()],
+        Pattern::Roam | Pattern::Build => hexes.take(count as usize).collect(),
+        Pattern::Cross => {
+            // Enough hexes to stay far below the soft cap, and few enough that crossers see each other.
+            let wanted = count.div_ceil((stage.world.max_players / 5).max(1)).max(3);
+            hexes
+                .filter(|hex| stage.has_hex(hex.neighbour(Direction::ALL[0])))
+                .take(wanted as usize)
+                .collect()
+        }
+    }
+}
