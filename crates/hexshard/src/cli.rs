@@ -1,0 +1,74 @@
+//! The command line: its grammar and help, and which function each command runs.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+
+use crate::commands::{drain, serve, stores};
+use crate::settings::{self, Settings};
+
+const SOURCES: &str = "A setting such as --idle-after may also be given as HEXSHARD_IDLE_AFTER, or as \
+    idle_after in hexshard.toml.\n`hexshard COMMAND --help` lists all of a command's settings.";
+
+pub(crate) fn grammar() -> Command {
+    let command = |name: &'static str, about: &'static str, example: &str| {
+        Command::new(name)
+            .about(about)
+            .args(settings::flags(name))
+            .after_help(format!("Example:\n  {example}"))
+    };
+    let file = |help| Arg::new("FILE").required(true).value_parser(value_parser!(PathBuf)).help(help);
+    let json = Arg::new("json").long("json").action(ArgAction::SetTrue).help("Print the report as JSON");
+    Command::new("hexshard")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .after_help(format!("With no command it serves, and takes the options of `serve`.\n{SOURCES}"))
+        .args(settings::flags("serve").into_iter().map(|flag| flag.hide(true)))
+        .args_conflicts_with_subcommands(true)
+        .subcommands([
+            command("serve", "Run control and one node on one port", "hexshard serve --bots 30"),
+            command("api", "Run control alone", "hexshard api --listen 127.0.0.1:7700 --data /srv/hexshard"),
+            command(
+                "node",
+                "Run a node, which hosts hexes for a control",
+                "hexshard node --url http://127.0.0.1:7700 --name alpha --listen 127.0.0.1:7701",
+            ),
+            command(
+                "drain",
+                "Move a node's hexes to others, and wait until it is empty",
+                "hexshard drain alpha",
+            )
+            .arg(Arg::new("NAME").required(true).help("The node's name")),
+            command(
+                "audit",
+                "Check the stored data's invariants; exit 1 on a breach",
+                "hexshard audit --json",
+            )
+            .arg(json),
+            command("backup", "Write a consistent copy, even while running", "hexshard backup monday.backup")
+                .arg(file("The file to write")),
+            command(
+                "restore",
+                "Fill an empty store from a backup",
+                "hexshard restore monday.backup --data restored",
+            )
+            .arg(file("The backup to read")),
+        ])
+}
+
+pub(crate) async fn run(matches: &ArgMatches) -> anyhow::Result<()> {
+    let (command, flags) = matches.subcommand().unwrap_or(("serve", matches));
+    let settings = Settings::gather(command, flags)?;
+    let file = || flags.get_one::<PathBuf>("FILE").context("no file was named");
+    match command {
+        "serve" => serve::both(settings).await,
+        "api" => serve::api(settings).await,
+        "node" => serve::node(settings).await,
+        "drain" => drain::run(settings, flags.get_one::<String>("NAME").context("no node was named")?).await,
+        "audit" => stores::audit(&settings.control.stores, flags.get_flag("json")).await,
+        "backup" => stores::backup(&settings.control.stores, file()?).await,
+        "restore" => stores::restore(&settings.control.stores, file()?).await,
+        _ => unreachable!("the grammar has no command {command}"),
+    }
+}

@@ -1,0 +1,162 @@
+//! The commands that listen: `api`, `node`, and `serve`, which is both on one port.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use axum::routing::get;
+use axum::{Json, Router};
+use hexshard_control::Control;
+use hexshard_node::{BaseUrl, Ending, Node, NodeConfig, NodeError};
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use super::admin::Admin;
+use crate::pages;
+use crate::process::{say, stop_signal};
+use crate::settings::Settings;
+
+pub(crate) async fn api(settings: Settings) -> anyhow::Result<()> {
+    let stop = stop_signal()?;
+    let (listener, address) = listen(settings.listen)?;
+    let control = Control::open(settings.control.clone()).await?;
+    announce(&settings, address, &reachable(address)?);
+    run_control(&settings, &control, listener, control.router(), stop.cancelled()).await;
+    Ok(())
+}
+
+pub(crate) async fn node(settings: Settings) -> anyhow::Result<()> {
+    let stop = stop_signal()?;
+    let name = settings.name.clone().context("a node needs a name of its own: add --name NAME")?;
+    let (listener, address) = listen(settings.listen)?;
+    let advertise = advertised(&settings, address)?;
+    let node = new_node(&settings, name, settings.url.clone(), settings.server_key()?, advertise)?;
+    let router = node
+        .router()
+        .route("/healthz", get(async || Json(serde_json::json!({ "status": "ok" }))))
+        .fallback(async || pages::not_found());
+    tokio::spawn(hexshard_node::serve(listener, router, settings.http));
+    let greet = async {
+        node.settled().await;
+        say(format_args!("listening on http://{address}"));
+    };
+    match alongside(node.run(&stop), greet).await {
+        Err(error @ NodeError::WrongKey { .. }) => {
+            Err(anyhow!("{error}; set HEXSHARD_SERVER_KEY to the contents of control's server.key"))
+        }
+        outcome => Ok(outcome.map(drop)?),
+    }
+}
+
+pub(crate) async fn both(settings: Settings) -> anyhow::Result<()> {
+    let stop = stop_signal()?;
+    let (listener, address) = listen(settings.listen)?;
+    let (advertise, own_url) = (advertised(&settings, address)?, reachable(address)?);
+    let control = Control::open(settings.control.clone()).await?;
+    let name = settings.name.clone().unwrap_or_else(|| "local".into());
+    let node = new_node(&settings, name, own_url.clone(), control.server_key().into(), advertise.clone())?;
+    let admin = Admin::new(own_url, control.admin_key().into())?;
+    let greet = async {
+        node.settled().await;
+        announce(&settings, address, &advertise);
+    };
+    let hosting = alongside(keep_hosting(&node, &admin, &stop), greet);
+    run_control(&settings, &control, listener, control.router().merge(node.router()), hosting).await
+}
+
+/// Serves `router` and the pages for as long as `work` lasts, so that a node can save before control goes.
+async fn run_control<T>(
+    settings: &Settings,
+    control: &Control,
+    listener: TcpListener,
+    router: Router,
+    work: impl Future<Output = T>,
+) -> T {
+    let serving = tokio::spawn(hexshard_node::serve(listener, pages::behind(router), settings.http.clone()));
+    let done = CancellationToken::new();
+    let work = async {
+        let outcome = work.await;
+        serving.abort();
+        done.cancel();
+        outcome
+    };
+    let (outcome, ()) = tokio::join!(work, control.run(done.clone()));
+    control.close().await;
+    outcome
+}
+
+/// The node inside `serve` cannot exit when it is drained. It stands by for as long as others can host.
+async fn keep_hosting(node: &Node, admin: &Admin, stop: &CancellationToken) -> anyhow::Result<()> {
+    while node.run(stop).await? == Ending::Drained {
+        let standing_by = async {
+            while admin.nodes().await.is_ok_and(|nodes| nodes.iter().any(|other| !other.draining)) {
+                tokio::time::sleep(Duration::from_millis(500)).await;
+            }
+        };
+        stop.run_until_cancelled(standing_by).await;
+    }
+    Ok(())
+}
+
+/// Runs `main` to its end, and `side` for as long as both last.
+async fn alongside<T>(main: impl Future<Output = T>, side: impl Future<Output = ()>) -> T {
+    let mut main = std::pin::pin!(main);
+    tokio::select! {
+        biased;
+        outcome = &mut main => outcome,
+        () = side => main.await,
+    }
+}
+
+fn new_node(
+    settings: &Settings,
+    name: String,
+    control: BaseUrl,
+    server_key: String,
+    advertise: BaseUrl,
+) -> Result<Node, NodeError> {
+    let (zones, settings) = (settings.zone.clone(), settings.node.clone());
+    Node::new(NodeConfig { name, control, server_key, advertise, settings, zones })
+}
+
+fn listen(wanted: SocketAddr) -> anyhow::Result<(TcpListener, SocketAddr)> {
+    let listener = hexshard_node::bind(wanted).map_err(|error| match error.kind() {
+        std::io::ErrorKind::AddrInUse => {
+            anyhow!(
+                "cannot listen on {wanted}: the port is in use; stop what uses it, or pass another --listen"
+            )
+        }
+        _ => anyhow!("cannot listen on {wanted}: {error}"),
+    })?;
+    let address = listener.local_addr()?;
+    Ok((listener, address))
+}
+
+fn advertised(settings: &Settings, address: SocketAddr) -> anyhow::Result<BaseUrl> {
+    settings.advertise.clone().or_else(|| address.try_into().ok()).with_context(|| {
+        let (ip, port) = (address.ip(), address.port());
+        format!(
+            "clients cannot connect to {ip}: add --advertise http://HOST:{port} with this machine's address"
+        )
+    })
+}
+
+/// A listener's URL from its own machine.
+fn reachable(mut address: SocketAddr) -> anyhow::Result<BaseUrl> {
+    match address.ip() {
+        IpAddr::V4(ip) if ip.is_unspecified() => address.set_ip(Ipv4Addr::LOCALHOST.into()),
+        IpAddr::V6(ip) if ip.is_unspecified() => address.set_ip(Ipv6Addr::LOCALHOST.into()),
+        _ => {}
+    }
+    Ok(address.try_into()?)
+}
+
+fn announce(settings: &Settings, address: SocketAddr, pages: &BaseUrl) {
+    let admin_key = match settings.control.admin_key {
+        Some(_) => "as set".into(),
+        None => format!("in {}", settings.control.stores.data_dir.join("admin.key").display()),
+    };
+    say(format_args!(
+        "listening on http://{address}\n  game       {pages}/\n  console    {pages}/console/\n  admin key  {admin_key}"
+    ));
+}

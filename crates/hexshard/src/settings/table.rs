@@ -1,0 +1,180 @@
+//! Every setting, once. Its flag, its variable, its key in the file and its help all come from here, and its
+//! default from the crate that uses it.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
+
+use hexshard_control::ControlSettings;
+use hexshard_node::{BaseUrl, HttpSettings, NodeSettings};
+use hexshard_zone::ZoneSettings;
+
+use super::value::{Value, within};
+
+pub(crate) struct Settings {
+    pub(crate) listen: SocketAddr,
+    pub(crate) url: BaseUrl,
+    pub(crate) name: Option<String>,
+    pub(crate) advertise: Option<BaseUrl>,
+    pub(crate) bots: u32,
+    pub(crate) http: HttpSettings,
+    pub(crate) control: ControlSettings,
+    pub(crate) node: NodeSettings,
+    pub(crate) zone: ZoneSettings,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let listen = SocketAddr::from((Ipv4Addr::LOCALHOST, 7700));
+        let url = listen.try_into().expect("loopback can be connected to");
+        let (name, advertise, bots, http, control, node, zone) = Default::default();
+        Self { listen, url, name, advertise, bots, http, control, node, zone }
+    }
+}
+
+pub(super) struct Group {
+    pub(super) heading: &'static str,
+    pub(super) commands: &'static [&'static str],
+    /// Whether `-h` lists it as well as `--help`.
+    pub(super) is_everyday: bool,
+    pub(super) settings: &'static [Setting],
+}
+
+pub(super) struct Setting {
+    pub(super) key: &'static str,
+    pub(super) help: &'static str,
+    pub(super) set: fn(&mut Settings, &str) -> Result<(), String>,
+    /// The placeholder for a value, and the present one.
+    pub(super) show: fn(&Settings) -> (&'static str, String),
+}
+
+fn show<T: Value>(value: &T) -> (&'static str, String) {
+    (T::PLACEHOLDER, value.show())
+}
+
+macro_rules! settings {
+    ($($key:ident: $($field:ident).+ $([$least:expr, $most:expr])? $help:literal,)*) => {
+        &[$(Setting {
+            key: stringify!($key),
+            help: $help,
+            set: |settings, text| {
+                let value = Value::parse(text)?;
+                $(let value = within(value, $least, $most)?;)?
+                settings.$($field).+ = value;
+                Ok(())
+            },
+            show: |settings| show(&settings.$($field).+),
+        }),*]
+    };
+}
+
+const fn everyday(commands: &'static [&str], settings: &'static [Setting]) -> Group {
+    Group { heading: "Options", commands, is_everyday: true, settings }
+}
+
+const fn tuning(heading: &'static str, commands: &'static [&str], settings: &'static [Setting]) -> Group {
+    Group { heading, commands, is_everyday: false, settings }
+}
+
+const LISTENERS: &[&str] = &["serve", "api", "node"];
+const CONTROL: &[&str] = &["serve", "api"];
+const NODES: &[&str] = &["serve", "node"];
+const KIB: usize = 1 << 10;
+const GIB: usize = 1 << 30;
+
+#[rustfmt::skip]
+pub(super) const GROUPS: &[Group] = &[
+    everyday(LISTENERS, settings! {
+        listen: listen "Where to listen; port 0 picks one",
+    }),
+    everyday(&["node", "drain", "bots"], settings! {
+        url: url "Where control is",
+    }),
+    everyday(NODES, settings! {
+        name: name "The node's name, which no other node may share; `local` for serve",
+        advertise: advertise "The node's URL as clients and other nodes see it; by default where it listens",
+    }),
+    everyday(&["serve"], settings! {
+        bots: bots [0, 10_000] "Bots to fill the world with",
+    }),
+    everyday(&["serve", "api", "node", "drain", "audit", "backup", "restore"], settings! {
+        data: control.stores.data_dir "The data folder, which also holds the keys unless they are set",
+    }),
+    everyday(&["serve", "api", "audit", "backup", "restore"], settings! {
+        database: control.stores.database "The durable store, as sqlite://PATH; by default in the data folder",
+        redis: control.stores.redis "The live store's URL; this version has only the in-process one",
+        assets: control.stores.assets "The asset store's URL; this version stores no assets",
+    }),
+    tuning("Keys", &["serve", "api", "drain"], settings! {
+        admin_key: control.admin_key "The key for the console and admin routes; by default admin.key",
+    }),
+    tuning("Keys", LISTENERS, settings! {
+        server_key: control.server_key "The key that nodes show control and each other; by default server.key",
+    }),
+    tuning("Listener", LISTENERS, settings! {
+        header_timeout: http.header_timeout "Time to send a request's head, or to lie idle between requests",
+        max_connections: http.max_connections [1, 1_000_000] "Open HTTP connections, WebSockets aside",
+    }),
+    tuning("The first world, made on a first start", CONTROL, settings! {
+        world_name: control.first_world.name "Its name",
+        world_seed: control.first_world.seed "The seed of its terrain",
+        world_hex_radius: control.first_world.hex_radius "Metres from a hex's centre to its corners",
+        world_rings: control.first_world.rings "Rings of hexes around the middle one",
+        world_max_players: control.first_world.max_players "Players in each hex",
+        world_free_travel: control.first_world.free_travel "Whether players may join any hex directly",
+    }),
+    tuning("Control's limits", CONTROL, settings! {
+        rate_limits: control.rate_limits "Whether the three limits per address apply",
+        seats_per_address: control.limits.seats_per_address [1, 1_000_000] "Unused seats",
+        logins_per_address_minute: control.limits.logins_per_address_minute [1, 1_000_000]
+            "Guests, registrations and password attempts",
+        requests_per_address_second: control.limits.requests_per_address_second [1, 1_000_000]
+            "Requests that carry neither key",
+        cors_origins: control.cors_origins "Origins whose pages may call the API, or * for all",
+        starter_blocks: control.starter_blocks "How many of each solid block a new player carries",
+        soft_cap_percent: control.limits.soft_cap_percent [1, 100] "The share of a hex that newcomers may fill",
+        body_bytes: control.limits.body_bytes [KIB, GIB] "A request's JSON body",
+        commit_bytes: control.limits.commit_bytes [KIB, GIB] "A commit's body",
+        state_bytes: control.limits.state_bytes [KIB, GIB] "A player's game state, or one piece of mail",
+        player_name_chars: control.limits.player_name_chars [16, 256] "A player's name",
+        zone_name_chars: control.limits.zone_name_chars [16, 256] "The name of a zone, world or node",
+        page_size: control.limits.page_size [1, 10_000] "Items in a page of a list, unless asked otherwise",
+        max_page_size: control.limits.max_page_size [1, 10_000] "Items in a page at most",
+        hex_page_size: control.limits.hex_page_size [1, 100_000] "Hexes, nodes or servers in a page",
+        hex_blocks: control.limits.hex_blocks [0, 1_000_000_000] "Cells of one hex that may differ from the terrain",
+        log_tail: control.limits.log_tail [1, 1_000_000_000] "Entries of a zone's log kept for catching up",
+        chunk_cache_bytes: control.limits.chunk_cache_bytes "Memory for encoded chunks",
+    }),
+    tuning("Control's timings", CONTROL, settings! {
+        node_heartbeat: control.timings.node_heartbeat "The time between a node's heartbeats",
+        node_offline: control.timings.node_offline "The silence after which a node's hexes go to others",
+        server_heartbeat: control.timings.server_heartbeat "The time between an outside server's heartbeats",
+        server_offline: control.timings.server_offline "The silence after which an outside server is offline",
+        seat: control.timings.seat "The life of a seat and its visit token",
+        queue_place: control.timings.queue_place "How long a place in a border's queue lasts unrenewed",
+        join_wait: control.timings.join_wait "How long a join waits for a hex that is starting or draining",
+        start_lock: control.timings.start_lock "How long a node has to take up a hex that it was given",
+        reconnect: control.timings.reconnect "How long the players of an ended server count as reconnecting",
+        login_token: control.timings.login_token "The life of a login token",
+        refresh_token: control.timings.refresh_token "The life of a refresh token",
+        retry_keys: control.timings.retry_keys "How long the keys of actions and requests are remembered",
+    }),
+    tuning("Node", NODES, settings! {
+        tick_threads: node.tick_threads [1, 1024] "Threads that run zones; by default one for each core",
+        hello_timeout: node.hello_timeout "How long a socket may take to say Hello",
+        max_handshakes: node.max_handshakes [1, 1_000_000] "Sockets that may be waiting to say Hello",
+        message_bytes: node.message_bytes [KIB, 1024 * KIB] "A message from a client",
+        unsent_bytes: node.unsent_bytes [KIB, GIB] "What may wait to be sent to a client before it is dropped",
+        drain_timeout: node.drain_timeout "How long a drain waits for zones to save",
+    }),
+    tuning("Zones", NODES, settings! {
+        tick: zone.tick [Duration::from_millis(5), Duration::from_millis(250)]
+            "The time between ticks; movement is per tick, so this sets the game's speed",
+        idle_after: zone.idle_after "How long a hex runs on with nobody in it or looking in",
+        linger: zone.linger "How long a body waits for its client to come back",
+        silence: zone.silence "How long a client may send nothing",
+        checkpoint: zone.checkpoint "The longest that a position goes unsaved",
+        edits_per_second: zone.edits_per_second [1, 100_000] "Blocks that a player may place or remove",
+        chat_lines_per_minute: zone.chat_lines_per_minute [1, 100_000] "Lines that a player may say",
+        chat_line_chars: zone.chat_line_chars [1, 4000] "The length of a chat line",
+    }),
+];

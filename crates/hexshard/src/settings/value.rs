@@ -1,0 +1,166 @@
+//! How each type of setting is written, the same in a flag, a variable and the file.
+
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use hexshard_control::Secret;
+use hexshard_node::{BadUrl, BaseUrl};
+
+pub(super) trait Value: Sized {
+    /// Stands for the value in help.
+    const PLACEHOLDER: &str;
+
+    /// The error says what is expected. It quotes the text only if that can be no secret.
+    fn parse(text: &str) -> Result<Self, String>;
+
+    /// Empty if there is nothing to show.
+    fn show(&self) -> String;
+}
+
+pub(super) fn within<T: Value + PartialOrd>(value: T, least: T, most: T) -> Result<T, String> {
+    if value < least || value > most {
+        return Err(format!("{} is out of range; use {} to {}", value.show(), least.show(), most.show()));
+    }
+    Ok(value)
+}
+
+macro_rules! whole_numbers {
+    ($($number:ty),*) => {$(
+        impl Value for $number {
+            const PLACEHOLDER: &str = "N";
+
+            fn parse(text: &str) -> Result<Self, String> {
+                text.parse().map_err(|_| format!("expected a whole number such as 100, not {text:?}"))
+            }
+
+            fn show(&self) -> String {
+                self.to_string()
+            }
+        }
+    )*};
+}
+
+whole_numbers!(u32, u64, usize);
+
+impl Value for bool {
+    const PLACEHOLDER: &str = "on|off";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        match text.to_ascii_lowercase().as_str() {
+            "on" | "true" | "yes" | "1" => Ok(true),
+            "off" | "false" | "no" | "0" => Ok(false),
+            _ => Err(format!("expected on or off, not {text:?}")),
+        }
+    }
+
+    fn show(&self) -> String {
+        if *self { "on" } else { "off" }.into()
+    }
+}
+
+impl Value for Duration {
+    const PLACEHOLDER: &str = "TIME";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let time = humantime::parse_duration(text)
+            .map_err(|_| format!("expected a time with its unit, such as 250ms, 5s or 2h, not {text:?}"))?;
+        within(time, Duration::from_millis(1), Duration::from_secs(3650 * 86_400))
+    }
+
+    fn show(&self) -> String {
+        match self.as_secs() {
+            // The library would speak of months, of 30.44 days each.
+            seconds @ 1.. if seconds.is_multiple_of(86_400) => format!("{}d", seconds / 86_400),
+            _ => humantime::format_duration(*self).to_string(),
+        }
+    }
+}
+
+impl Value for String {
+    const PLACEHOLDER: &str = "TEXT";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        Ok(text.into())
+    }
+
+    fn show(&self) -> String {
+        self.clone()
+    }
+}
+
+impl Value for Vec<String> {
+    const PLACEHOLDER: &str = "A,B";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        Ok(text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(String::from).collect())
+    }
+
+    fn show(&self) -> String {
+        self.join(",")
+    }
+}
+
+impl Value for PathBuf {
+    const PLACEHOLDER: &str = "DIR";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        if text.is_empty() { Err("expected the path of a folder".into()) } else { Ok(text.into()) }
+    }
+
+    fn show(&self) -> String {
+        self.display().to_string()
+    }
+}
+
+impl Value for Secret {
+    const PLACEHOLDER: &str = "SECRET";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        if text.is_empty() || text.contains(char::is_control) {
+            return Err("expected one line of text".into());
+        }
+        Ok(text.to_owned().into())
+    }
+
+    fn show(&self) -> String {
+        String::new()
+    }
+}
+
+impl Value for SocketAddr {
+    const PLACEHOLDER: &str = "HOST:PORT";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let first = text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(Self::is_ipv6));
+        first.ok_or_else(|| format!("expected an address and port such as 127.0.0.1:7700, not {text:?}"))
+    }
+
+    fn show(&self) -> String {
+        self.to_string()
+    }
+}
+
+impl Value for BaseUrl {
+    const PLACEHOLDER: &str = "URL";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        text.parse().map_err(|error: BadUrl| error.to_string())
+    }
+
+    fn show(&self) -> String {
+        self.to_string()
+    }
+}
+
+impl<T: Value> Value for Option<T> {
+    const PLACEHOLDER: &str = T::PLACEHOLDER;
+
+    fn parse(text: &str) -> Result<Self, String> {
+        T::parse(text).map(Some)
+    }
+
+    fn show(&self) -> String {
+        self.as_ref().map(T::show).unwrap_or_default()
+    }
+}

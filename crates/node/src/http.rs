@@ -1,0 +1,101 @@
+//! The HTTP listener, and taking a WebSocket's TCP stream back from it.
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::{Body, Bytes};
+use axum::extract::{ConnectInfo, Request};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use axum::{Json, Router};
+use hexshard_protocol::{Code, Refusal};
+use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::sync::Semaphore;
+use tungstenite::handshake::server::create_response_with_body;
+
+use crate::settings::HttpSettings;
+
+/// A crowd reconnects all at once when a node dies. The kernel may lower this.
+const BACKLOG: u32 = 8192;
+
+pub fn bind(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+    // On Windows the option would let two processes share the port.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
+}
+
+/// Accepts connections until it is dropped. Every request carries a `ConnectInfo<SocketAddr>`.
+///
+/// A node's routes work only under this function, since they take their sockets away from it.
+pub async fn serve(listener: TcpListener, router: Router, settings: HttpSettings) {
+    let service = TowerToHyperService::new(router.with_state(()));
+    let places = Arc::new(Semaphore::new(settings.max_connections));
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(settings.header_timeout);
+    while let Ok(place) = places.clone().acquire_owned().await {
+        let (stream, peer) = accept(&listener).await;
+        let service = service.clone();
+        let service = service_fn(move |mut request: Request<hyper::body::Incoming>| {
+            request.extensions_mut().insert(ConnectInfo(peer));
+            service.call(request)
+        });
+        let connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
+        tokio::spawn(async move {
+            if let Err(error) = connection.await {
+                tracing::trace!(%peer, %error, "a connection ended");
+            }
+            drop(place);
+        });
+    }
+}
+
+async fn accept(listener: &TcpListener) -> (TcpStream, SocketAddr) {
+    loop {
+        match listener.accept().await {
+            Ok((stream, peer)) if stream.set_nodelay(true).is_ok() => return (stream, peer),
+            Ok(_) => {}
+            Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
+            Err(error) => {
+                // Most likely out of file handles, which trying again at once would not mend.
+                tracing::warn!(%error, "cannot accept a connection");
+                tokio::time::sleep(Duration::from_millis(500)).await;
+            }
+        }
+    }
+}
+
+/// Answers a WebSocket handshake, then gives `take` the stream and any bytes already read from it.
+pub(crate) fn upgrade<F>(
+    mut request: Request,
+    take: impl FnOnce(TcpStream, Bytes) -> F + Send + 'static,
+) -> Response
+where
+    F: Future<Output = ()> + Send,
+{
+    let response = match create_response_with_body(&request, Body::empty) {
+        Ok(response) => response,
+        Err(error) => return refuse(Code::BadRequest, format!("this route takes a WebSocket: {error}")),
+    };
+    let upgrading = hyper::upgrade::on(&mut request);
+    tokio::spawn(async move {
+        let Ok(upgraded) = upgrading.await else { return };
+        match upgraded.downcast::<TokioIo<TcpStream>>() {
+            Ok(parts) => take(parts.io.into_inner(), parts.read_buf).await,
+            Err(_) => tracing::error!("a node's routes must be served by hexshard_node::serve"),
+        }
+    });
+    response
+}
+
+pub(crate) fn refuse(code: Code, message: impl Into<String>) -> Response {
+    let status = StatusCode::from_u16(code.http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+    (status, Json(Refusal::new(code, message))).into_response()
+}

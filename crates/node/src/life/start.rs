@@ -1,0 +1,136 @@
+//! Starting a zone at control's order: register a server, load it, and put it on a tick thread.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use hexshard_protocol::api::{LoadRequest, Loaded, Peer, Registered, Registration};
+use hexshard_protocol::{Code, NodeId, ZoneId};
+use hexshard_zone::{Zone, ZoneSettings};
+use parking_lot::Mutex;
+use tokio::sync::Semaphore;
+use tokio::task::JoinHandle;
+use tokio::time::sleep;
+
+use crate::address::BaseUrl;
+use crate::control::{ControlError, read, read_json};
+use crate::host::{Pool, Surroundings};
+use crate::{border, play};
+
+const REGISTER_TIMEOUT: Duration = Duration::from_secs(3);
+const REGISTER_TRIES: u32 = 3;
+const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
+/// A zone that failed to start is left alone for this long, however often control asks.
+const REST: Duration = Duration::from_secs(1);
+const LOADS_AT_ONCE: usize = 16;
+
+pub(crate) struct Starter {
+    pub(crate) name: String,
+    pub(crate) advertise: BaseUrl,
+    pub(crate) settings: ZoneSettings,
+    pub(crate) pool: Pool,
+    pub(crate) around: Arc<Surroundings>,
+}
+
+/// The starts under way for one registration. Control repeats its orders, and each is obeyed once.
+pub(super) struct Starts {
+    starter: Arc<Starter>,
+    node_id: NodeId,
+    loads: Arc<Semaphore>,
+    tasks: Mutex<BTreeMap<ZoneId, JoinHandle<()>>>,
+}
+
+impl Starts {
+    pub(super) fn new(starter: Arc<Starter>, node_id: NodeId) -> Self {
+        Self { starter, node_id, loads: Arc::new(Semaphore::new(LOADS_AT_ONCE)), tasks: Mutex::default() }
+    }
+
+    pub(super) fn begin(&self, zone_id: ZoneId) {
+        let mut tasks = self.tasks.lock();
+        tasks.retain(|_, task| !task.is_finished());
+        tasks.entry(zone_id).or_insert_with(|| {
+            let (starter, node_id, loads) = (self.starter.clone(), self.node_id, self.loads.clone());
+            tokio::spawn(async move {
+                if let Err(error) = starter.start(node_id, zone_id, &loads).await {
+                    tracing::warn!(zone = %zone_id, %error, "could not start a zone");
+                    sleep(REST).await;
+                }
+            })
+        });
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.tasks.lock().values().all(JoinHandle::is_finished)
+    }
+
+    /// After this no more zones open.
+    pub(super) async fn abort(&self) {
+        let tasks = std::mem::take(&mut *self.tasks.lock());
+        tasks.values().for_each(JoinHandle::abort);
+        futures_util::future::join_all(tasks.into_values()).await;
+    }
+}
+
+type StartError = Box<dyn std::error::Error + Send + Sync>;
+
+impl Starter {
+    async fn start(&self, node_id: NodeId, zone_id: ZoneId, loads: &Semaphore) -> Result<(), StartError> {
+        let Registered { server_id, epoch } = match self.register(node_id, zone_id).await {
+            // An order that was repeated just as it was being carried out.
+            Err(error) if error.code() == Some(Code::ZoneHosted) => return Ok(()),
+            registered => registered?,
+        };
+        let identity = Peer { server_id, epoch, zone_id, link_url: self.advertise.websocket(border::ROUTE) };
+        let starting = self.around.directory.begin(identity.clone());
+        let _load = loads.acquire().await;
+        match self.load(identity).await {
+            Ok(zone) => {
+                starting.open(Box::new(zone), self.pool.least_busy());
+                tracing::info!(zone = %zone_id, server = %server_id, "zone started");
+                Ok(())
+            }
+            Err(error) => {
+                self.around.api.deregister_server(server_id).await;
+                Err(error)
+            }
+        }
+    }
+
+    async fn register(&self, node_id: NodeId, zone_id: ZoneId) -> Result<Registered, ControlError> {
+        let body = Registration {
+            zone_id,
+            host: self.advertise.host().into(),
+            port: self.advertise.port(),
+            // The zone's own limit is the only one.
+            max_players: u32::MAX,
+            url: Some(self.advertise.websocket(play::ROUTE)),
+            link_url: Some(self.advertise.websocket(border::ROUTE)),
+            node_id: Some(node_id),
+            starting: true,
+        };
+        let key = format!(
+            "{node_id}-{zone_id}-{}",
+            SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos()
+        );
+        let mut tries = 0;
+        loop {
+            tries += 1;
+            let request = self.around.api.post("/api/zones/servers/register", &body, REGISTER_TIMEOUT);
+            match read_json(request.header("idempotency-key", &key)).await {
+                Err(ControlError::Unanswered(_)) if tries < REGISTER_TRIES => sleep(REST / 4).await,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    async fn load(&self, identity: Peer) -> Result<Zone, StartError> {
+        let body = LoadRequest { server_id: identity.server_id };
+        let json = read(self.around.api.post("/api/zones/servers/load", &body, LOAD_TIMEOUT)).await?;
+        let (settings, name, around) = (self.settings.clone(), self.name.clone(), self.around.clone());
+        let build = move || {
+            let loaded: Loaded = serde_json::from_slice(&json)?;
+            Ok(Zone::new(settings, identity, name, loaded, around.meters.now())?)
+        };
+        tokio::task::spawn_blocking(build).await?
+    }
+}

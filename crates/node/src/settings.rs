@@ -1,0 +1,48 @@
+//! The limits and timings that an operator can set for a node and for a listener.
+
+use std::num::NonZero;
+use std::time::Duration;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NodeSettings {
+    pub tick_threads: usize,
+    /// How long a socket may take to say `Hello`.
+    pub hello_timeout: Duration,
+    /// How many sockets may be waiting to say it.
+    pub max_handshakes: usize,
+    /// The largest frame that a client may send.
+    pub message_bytes: usize,
+    /// How much may wait to be sent to one client before it is dropped.
+    pub unsent_bytes: usize,
+    /// How long a drain waits for zones to save.
+    pub drain_timeout: Duration,
+}
+
+impl Default for NodeSettings {
+    fn default() -> Self {
+        Self {
+            tick_threads: std::thread::available_parallelism().map_or(1, NonZero::get),
+            hello_timeout: Duration::from_secs(5),
+            max_handshakes: 8192,
+            message_bytes: 16 << 10,
+            unsent_bytes: 2 << 20,
+            drain_timeout: Duration::from_secs(25),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HttpSettings {
+    /// How long a connection may take to send a request's head, or lie idle between requests.
+    pub header_timeout: Duration,
+    /// Connections beyond this many wait to be accepted. WebSockets do not count.
+    pub max_connections: usize,
+}
+
+impl Default for HttpSettings {
+    fn default() -> Self {
+        Self { header_timeout: Duration::from_secs(30), max_connections: 20_000 }
+    }
+}
