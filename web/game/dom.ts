@@ -1,0 +1,36 @@
+/** Finds and makes elements. Strings only ever become text nodes, so players' words cannot become markup. */
+
+export function byId<Found extends HTMLElement = HTMLElement>(id: string): Found {
+  const found = document.getElementById(id);
+  if (!found) throw new Error(`the page has no #${id}`);
+  return found as Found;
+}
+
+export function make<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  className: string,
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const element = document.createElement(tag);
+  if (className) element.className = className;
+  element.append(...children);
+  return element;
+}
+
+/** Shows the text, or hides the element if there is none. Unchanged text is not announced again. */
+export function showText(element: HTMLElement, text: string | undefined): void {
+  element.hidden = text === undefined;
+  if (text !== undefined && element.textContent !== text) element.textContent = text;
+}
+
+export function painterOf(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
+  const painter = canvas.getContext("2d");
+  if (!painter) throw new Error("this browser cannot draw on a canvas");
+  return painter;
+}
+
+export function outline(painter: CanvasRenderingContext2D, points: [number, number][]): void {
+  painter.beginPath();
+  for (const point of points) painter.lineTo(...point);
+  painter.closePath();
+}

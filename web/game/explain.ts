@@ -1,0 +1,60 @@
+/** Puts refusals and lost connections into plain words. */
+
+import type { Border, Refusal, Status } from "@hexshard/sdk";
+
+/** Codes that are not here have a message with details worth showing, such as a limit or a name. */
+const SENTENCES = new Map(
+  Object.entries({
+    network: "The server cannot be reached.",
+    bad_reply: "The server gave an answer that makes no sense. It may be restarting.",
+    no_world: "This server has no world yet. Its operator can create one in the console.",
+    unavailable: "The server cannot save right now. Try again in a moment.",
+    zone_full: "That hex is full.",
+    zone_starting: "That hex is waking up.",
+    zone_draining: "That hex is moving to another server.",
+    no_server: "No server is free to run that hex yet.",
+    server_gone: "The server of this hex has stopped.",
+    node_gone: "The server of this hex has stopped.",
+    moved: "You are being moved to another server.",
+    silent: "The connection went quiet.",
+    too_slow: "Your connection could not keep up.",
+    replaced: "You joined from another tab or device, so this one was disconnected.",
+    left: "You have left the world.",
+    unsupported_version: "The server runs another version of the game. Reload the page.",
+    no_build_right: "You may not build here.",
+    too_far: "That is too far away.",
+    block_limit: "This hex holds as many changes as it can.",
+    cell_occupied: "There is already a block there.",
+    cell_empty: "That block has already gone.",
+    someone_in_the_way: "Someone is standing there.",
+    not_enough_items: "You do not have enough of that block. Dig some up, or pick another.",
+    bag_full: "Your bag is full.",
+    neighbour_asleep: "That spot is in a hex that is still asleep. Walk closer to wake it.",
+    too_many_pending: "The server is still saving your last changes. Wait a moment.",
+    dead: "You cannot do that until you respawn.",
+    world_rim: "This is the edge of the world.",
+  }),
+);
+
+export function explain({ code, message }: Refusal): string {
+  const text = message.trim() || `refused (${code})`;
+  return SENTENCES.get(code) ?? text[0].toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
+}
+
+/** For anything thrown, which need not be a refusal. */
+export function explainError(error: unknown): string {
+  const { code = "error", message = String(error) } = Object(error) as Partial<Refusal>;
+  return explain({ code, message });
+}
+
+export function explainReconnect(status: Status & { state: "reconnecting" }): string {
+  const cause = status.reason.code === "network" ? "The connection was lost." : explain(status.reason);
+  const attempt = status.attempt > 1 ? ` (try ${status.attempt})` : "";
+  return `${cause} Reconnecting${attempt}… ${status.lastError ? explain(status.lastError) : ""}`.trim();
+}
+
+export function explainShutBorder({ reason, place }: Border & { state: "shut" }): string {
+  if (reason.code === "world_rim") return explain(reason);
+  const queue = place === 1 ? " You are next in the queue." : ` You are number ${place} in the queue.`;
+  return `The border is shut. ${explain(reason)}${place > 0 ? queue : ""}`;
+}

@@ -1,0 +1,50 @@
+/** Keeps the statuses of the hexes around the player fresh. */
+
+import { type Client, type Hex, ringOf, type Schemas, type Session, unwrap } from "@hexshard/sdk";
+
+const POLL_MS = 4000;
+const PAGE = 1000;
+/** The rings on either side of the player's that the map can show. */
+export const MAP_RINGS = 4;
+
+/** How many hexes lie within a ring, which is also where the next ring starts in the API's list. */
+const hexesWithin = (ring: number) => (ring < 0 ? 0 : 3 * ring * (ring + 1) + 1);
+
+export class Atlas {
+  private hexes = new Map<string, Schemas["HexSummary"]>();
+  private isFetching = false;
+
+  constructor(
+    private readonly client: Client,
+    private readonly session: Session,
+  ) {
+    setInterval(() => void this.refresh(), POLL_MS);
+    session.on("place", () => void this.refresh());
+    void this.refresh();
+  }
+
+  get({ q, r }: Hex): Schemas["HexSummary"] | undefined {
+    return this.hexes.get(`${q},${r}`);
+  }
+
+  private async refresh(): Promise<void> {
+    const { status, place, worldId } = this.session;
+    if (this.isFetching || document.hidden || status.state !== "playing") return;
+    const ring = ringOf(place.hex);
+    const first = Math.floor(hexesWithin(ring - MAP_RINGS - 1) / PAGE) + 1;
+    const last = Math.ceil(hexesWithin(Math.min(ring + MAP_RINGS, place.rings)) / PAGE);
+    this.isFetching = true;
+    try {
+      const hexes = [];
+      for (let page = first; page <= last; page++) {
+        const params = { path: { id: worldId }, query: { page, limit: PAGE } };
+        hexes.push(...(await unwrap(this.client.api.GET("/api/worlds/{id}/hexes", { params }))).hexes);
+      }
+      this.hexes = new Map(hexes.map((hex) => [`${hex.q},${hex.r}`, hex]));
+    } catch {
+      // Play goes on while the API is away, and the map keeps what it last knew.
+    } finally {
+      this.isFetching = false;
+    }
+  }
+}

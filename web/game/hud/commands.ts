@@ -1,0 +1,64 @@
+/** Reads a chat line as speech or as a command. */
+
+import type { Kind } from "../kinds.ts";
+
+export type Command =
+  | { do: "say"; text: string }
+  | { do: "whisper"; name: string; text: string }
+  | { do: "give"; name: string; kind: Kind; count: number }
+  | { do: "group"; group: number }
+  /** Only the player sees it: help, or what was wrong with the line. */
+  | { do: "tell"; lines: string[] };
+
+const USAGE = {
+  w: '/w NAME TEXT whispers to a player anywhere. Put a name with spaces in "quotes".',
+  give: "/give NAME BLOCK [COUNT] hands blocks to a player near you.",
+  group: "/group NUMBER crosses borders together with those who pick the same number. 0 leaves.",
+};
+const LARGEST = 2 ** 32 - 1;
+
+const tell = (...lines: string[]): Command => ({ do: "tell", lines });
+
+function wholeNumber(text: string): number | undefined {
+  return /^\d+$/.test(text) && Number(text) <= LARGEST ? Number(text) : undefined;
+}
+
+/** Splits off a leading name: one in quotes, else the longest known one, else the first word. */
+function splitName(text: string, known: readonly string[]): [name: string, rest: string] {
+  const quoted = /^"([^"]+)"\s*(.*)$/.exec(text);
+  if (quoted) return [quoted[1], quoted[2]];
+  const fitting = known.filter((name) => text.toLowerCase().startsWith(`${name.toLowerCase()} `));
+  const name = fitting.sort((a, b) => b.length - a.length).at(0) ?? text.split(/\s/)[0];
+  return [name, text.slice(name.length).trim()];
+}
+
+function parseGive(name: string, rest: string, kinds: readonly Kind[]): Command {
+  const [, block, amount = "1"] = /^(.*?)(?:\s+([-\d]\S*))?$/.exec(rest) ?? [];
+  const count = wholeNumber(amount);
+  if (!block || !count) return tell(USAGE.give);
+  const kind = kinds.find((kind) => kind.name.toLowerCase() === block.toLowerCase());
+  if (kind) return { do: "give", name, kind, count };
+  return tell(`There is no block called ${block}. Try ${kinds.map((kind) => kind.name).join(", ")}.`);
+}
+
+/** `names` are those of the players in sight, and `kinds` the blocks that can be carried. */
+export function parseLine(line: string, names: readonly string[], kinds: readonly Kind[]): Command {
+  const [, word, words] = /^\/(\S*)\s*(.*)$/.exec(line) ?? [];
+  if (word === undefined) return { do: "say", text: line };
+  const [name, rest] = splitName(words, names);
+  switch (word.toLowerCase()) {
+    case "w":
+    case "whisper":
+      return rest ? { do: "whisper", name, text: rest } : tell(USAGE.w);
+    case "give":
+      return parseGive(name, rest, kinds);
+    case "group": {
+      const group = wholeNumber(words);
+      return group === undefined ? tell(USAGE.group) : { do: "group", group };
+    }
+    case "help":
+      return tell(...Object.values(USAGE));
+    default:
+      return tell(`There is no command /${word}. Type /help for the list.`);
+  }
+}

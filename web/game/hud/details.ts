@@ -1,0 +1,60 @@
+/** The panel that shows what is behind the seamless world: the hex, its node and the last handoff. */
+
+import type { Session } from "@hexshard/sdk";
+import { byId, make } from "../dom.ts";
+import type { Kind } from "../kinds.ts";
+import type { Gaze } from "../scene/gaze.ts";
+import type { Quality } from "../scene/quality.ts";
+
+const REFRESH_MS = 200;
+
+const degrees = (radians: number) => Math.round((radians * 180) / Math.PI);
+
+export class Details {
+  private readonly panel = byId("details");
+  private readonly values = new Map<string, HTMLElement>();
+
+  constructor(
+    private readonly session: Session,
+    private readonly gaze: Gaze,
+    private readonly quality: Quality,
+    private readonly kinds: readonly Kind[],
+  ) {
+    setInterval(() => this.refresh(), REFRESH_MS);
+  }
+
+  toggle(): void {
+    this.panel.hidden = !this.panel.hidden;
+    byId("switch-details").setAttribute("aria-pressed", String(!this.panel.hidden));
+    this.refresh();
+  }
+
+  private rows(): Record<string, string> {
+    const { place, player, pingMs, lastHandoff: handoff, controls, entities } = this.session;
+    const { frameMs, level } = this.quality;
+    const { x, y, z } = player.position;
+    const hit = this.gaze.block();
+    const block = this.kinds.find(({ id }) => id === hit?.block)?.name ?? "block";
+    return {
+      Hex: `${place.hex.q}, ${place.hex.r}`,
+      Node: place.node,
+      Ping: pingMs === undefined ? "…" : `${Math.round(pingMs)} ms`,
+      "Last handoff": handoff ? `${Math.round(handoff.gapMs)} ms, from ${handoff.from.node}` : "none yet",
+      "In sight": entities.size === 1 ? "1 player" : `${entities.size} players`,
+      Position: [x, y, z].map((metres) => metres.toFixed(1)).join(", "),
+      Facing: `${degrees(controls.yaw)}°, tilt ${degrees(this.gaze.pitch)}°`,
+      Target: hit ? `${block} at ${hit.cell.x}, ${hit.cell.y}, ${hit.cell.z}` : "nothing",
+      Graphics: `${frameMs ? Math.round(1000 / frameMs) : "…"} fps, ${level.viewDistance} m`,
+    };
+  }
+
+  private refresh(): void {
+    if (this.panel.hidden) return;
+    for (const [label, text] of Object.entries(this.rows())) {
+      const value = this.values.get(label) ?? make("dd", "");
+      if (!value.isConnected) this.panel.append(make("dt", "", label), value);
+      this.values.set(label, value);
+      if (value.textContent !== text) value.textContent = text;
+    }
+  }
+}

@@ -1,0 +1,35 @@
+/** The menu: the controls, the player's preferences, and the way out. The world goes on behind it. */
+
+import { byId } from "../dom.ts";
+import { listControls } from "../input/legend.ts";
+import { type Graphics, type Preferences, savePreferences } from "../preferences.ts";
+
+export class Menu {
+  private readonly dialog = byId<HTMLDialogElement>("menu");
+
+  constructor(preferences: Preferences, onResume: () => void) {
+    listControls(byId("menu-controls"));
+    const bind = (id: string, value: string | number, change: (value: string) => void) => {
+      const field = byId<HTMLInputElement>(id);
+      field.value = String(value);
+      field.addEventListener("change", () => {
+        change(field.value);
+        savePreferences(preferences);
+      });
+    };
+    bind("graphics", preferences.graphics, (value) => (preferences.graphics = value as Graphics));
+    bind("look-speed", preferences.lookSpeed, (value) => (preferences.lookSpeed = Number(value)));
+    bind("volume", preferences.volume, (value) => (preferences.volume = Number(value)));
+    byId("resume").addEventListener("click", () => {
+      this.dialog.close();
+      onResume();
+    });
+    byId("leave").addEventListener("click", () => location.reload());
+  }
+
+  open(): void {
+    if (document.querySelector("dialog[open]")) return;
+    this.dialog.showModal();
+    document.exitPointerLock?.();
+  }
+}

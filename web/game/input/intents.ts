@@ -1,0 +1,21 @@
+/** What a player can ask for, whichever device they use. */
+
+export type Deed = "strike" | "place";
+
+export interface Intents {
+  /** Each from -1 to 1. */
+  walk(forward: number, right: number, run: boolean): void;
+  jump(isHeld: boolean): void;
+  /** In radians. */
+  turn(right: number, up: number): void;
+  /** Does the deed now and again while it is held. `undefined` lets go. */
+  hold(deed: Deed | undefined): void;
+  choose(slot: number): void;
+  chooseNext(step: number): void;
+  chooseTarget(): void;
+  switchView(): void;
+  switchDetails(): void;
+  switchMap(): void;
+  openChat(text: string): void;
+  openMenu(): void;
+}

@@ -1,0 +1,81 @@
+/** Touch: a stick to walk, a drag anywhere to look, and three buttons. Each follows its own finger. */
+
+import { byId } from "../dom.ts";
+import type { Intents } from "./intents.ts";
+
+const RADIANS_PER_PX = 0.006;
+/** Shares of the stick's radius. */
+const [DEAD_ZONE, FULL_WALK, RUN] = [0.12, 0.65, 0.95];
+
+interface Gesture {
+  start?(touch: Touch): void;
+  move(touch: Touch, before: Touch): void;
+  end?(): void;
+}
+
+function follow(element: HTMLElement, gesture: Gesture): void {
+  let finger: Touch | undefined;
+  const mine = (event: TouchEvent) =>
+    [...event.changedTouches].find((touch) => touch.identifier === finger?.identifier);
+  const start = (event: TouchEvent) => {
+    // This also stops the browser from following a tap with a mouse click.
+    if (event.cancelable) event.preventDefault();
+    if (finger) return;
+    finger = [...event.changedTouches].find(({ target }) => element.contains(target as Node));
+    if (!finger) return;
+    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+    element.classList.add("pressed");
+    gesture.start?.(finger);
+  };
+  const move = (event: TouchEvent) => {
+    const touch = mine(event);
+    if (touch && finger) gesture.move(touch, finger);
+    finger = touch ?? finger;
+  };
+  const end = (event: TouchEvent) => {
+    if (!mine(event)) return;
+    finger = undefined;
+    element.classList.remove("pressed");
+    gesture.end?.();
+  };
+  element.addEventListener("touchstart", start, { passive: false });
+  element.addEventListener("touchmove", move, { passive: true });
+  element.addEventListener("touchend", end);
+  element.addEventListener("touchcancel", end);
+}
+
+export function listenToTouch(surface: HTMLElement, intents: Intents): void {
+  const [stick, knob] = [byId("stick"), byId("knob")];
+  const lean = ({ clientX, clientY }: Touch) => {
+    const { left, top, width } = stick.getBoundingClientRect();
+    const radius = width / 2;
+    const [x, y] = [(clientX - left) / radius - 1, (clientY - top) / radius - 1];
+    const reach = Math.hypot(x, y);
+    const gain = reach < DEAD_ZONE ? 0 : 1 / Math.max(reach, FULL_WALK);
+    intents.walk(-y * gain, x * gain, reach > RUN);
+    const shown = (radius * 0.7) / Math.max(reach, 1);
+    knob.style.translate = `${x * shown}px ${y * shown}px`;
+  };
+  const rest = () => {
+    intents.walk(0, 0, false);
+    knob.style.translate = "";
+  };
+  follow(stick, { start: lean, move: lean, end: rest });
+
+  const look = (touch: Touch, before: Touch) =>
+    intents.turn(
+      (touch.clientX - before.clientX) * RADIANS_PER_PX,
+      (before.clientY - touch.clientY) * RADIANS_PER_PX,
+    );
+  follow(surface, { move: look });
+
+  // The thumb on a button can still aim.
+  follow(byId("touch-jump"), { start: () => intents.jump(true), move: look, end: () => intents.jump(false) });
+  for (const deed of ["strike", "place"] as const) {
+    follow(byId(`touch-${deed}`), {
+      start: () => intents.hold(deed),
+      move: look,
+      end: () => intents.hold(undefined),
+    });
+  }
+}

@@ -1,0 +1,29 @@
+/** The game's page: the entry screen, then the world. */
+
+import { Client } from "@hexshard/sdk";
+import { byId } from "./dom.ts";
+import { paintBackdrop } from "./entry/backdrop.ts";
+import { Entry } from "./entry/entry.ts";
+import { listControls } from "./input/legend.ts";
+import { fetchKinds } from "./kinds.ts";
+import { browserStorage, loadPreferences } from "./preferences.ts";
+import { probeGpu, Quality } from "./scene/quality.ts";
+
+// three.js is most of the download, so it comes while the player reads the entry screen.
+const loadingGame = import("./play/game.ts");
+const client = new Client("./", { storage: browserStorage() });
+
+paintBackdrop(byId("backdrop"));
+listControls(byId("entry-controls"));
+void new Entry(client, async (world) => {
+  const preferences = loadPreferences();
+  const quality = new Quality(probeGpu(), preferences);
+  const [{ play }, kinds] = await Promise.all([loadingGame, fetchKinds(client)]);
+  const session = await client.join({ world, viewDistance: quality.level.viewDistance });
+  try {
+    play({ client, session, kinds, preferences, quality });
+  } catch (error) {
+    session.close();
+    throw error;
+  }
+}).open();

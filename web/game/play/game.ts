@@ -1,0 +1,109 @@
+/** Joins a session to the view, the HUD and the input devices. */
+
+import type { Client, Session } from "@hexshard/sdk";
+import { byId } from "../dom.ts";
+import { Atlas } from "../hud/atlas.ts";
+import { Chat } from "../hud/chat.ts";
+import { Details } from "../hud/details.ts";
+import { Menu } from "../hud/menu.ts";
+import { reportEvents, showEnd, toast } from "../hud/messages.ts";
+import { Minimap } from "../hud/minimap.ts";
+import { Palette } from "../hud/palette.ts";
+import { showVitals } from "../hud/vitals.ts";
+import type { Intents } from "../input/intents.ts";
+import { listenToKeyboard } from "../input/keyboard.ts";
+import { Mouse } from "../input/mouse.ts";
+import { listenToTouch } from "../input/touch.ts";
+import type { Kind } from "../kinds.ts";
+import type { Preferences } from "../preferences.ts";
+import type { Quality } from "../scene/quality.ts";
+import { View } from "../scene/view.ts";
+import { Deeds } from "./deeds.ts";
+import { Sounds } from "./sounds.ts";
+
+export interface Visit {
+  client: Client;
+  session: Session;
+  kinds: readonly Kind[];
+  preferences: Preferences;
+  quality: Quality;
+}
+
+export function play({ client, session, kinds, preferences, quality }: Visit): void {
+  const canvas = byId<HTMLCanvasElement>("view");
+  const view = new View({ canvas, tagLayer: byId("tags"), session, kinds, quality, onFailure: showEnd });
+  byId("game").hidden = false;
+  const carried = kinds.filter(({ solid }) => solid);
+  const palette = new Palette(session, carried);
+  const chat = new Chat(session, carried);
+  const details = new Details(session, view.gaze, quality, kinds);
+  const minimap = new Minimap(session, new Atlas(client, session));
+  const menu = new Menu(preferences, () => void mouse.capture());
+  const sounds = new Sounds(preferences);
+  const deeds = new Deeds(session, view, palette, kinds, sounds);
+
+  const intents: Intents = {
+    walk: (forward, right, run) => Object.assign(session.controls, { forward, right, run }),
+    jump: (isHeld) => (session.controls.jump = isHeld),
+    turn: (right, up) => view.gaze.turn(right * preferences.lookSpeed, up * preferences.lookSpeed),
+    hold: (deed) => deeds.hold(deed),
+    choose: (slot) => palette.choose(slot),
+    chooseNext: (step) => palette.chooseNext(step),
+    chooseTarget: () => palette.chooseBlock(view.gaze.block()?.block),
+    switchView: () => (view.gaze.isThirdPerson = !view.gaze.isThirdPerson),
+    switchDetails: () => details.toggle(),
+    switchMap: () => minimap.toggle(),
+    openChat: (text) => chat.open(text),
+    openMenu: () => (chat.isOpen ? chat.close() : menu.open()),
+  };
+  const mouse = new Mouse(canvas, intents);
+  listenToKeyboard(intents);
+  listenToTouch(canvas, intents);
+  listenToTools(intents);
+  reportEvents(session);
+  showVitals(session);
+  soundEvents(session, sounds);
+  addEventListener("pagehide", () => session.close());
+
+  chat.tell(`Welcome, ${session.player.name}. Type /help in the chat for its commands.`);
+  void mouse.capture().then((isCaptured) => {
+    if (isCaptured || document.body.classList.contains("touch")) return;
+    toast("Click the world to steer with the mouse, or drag to look around.");
+  });
+  drawFrames(session, view, palette);
+}
+
+function listenToTools(intents: Intents): void {
+  byId("open-menu").addEventListener("click", intents.openMenu);
+  byId("open-chat").addEventListener("click", () => intents.openChat(""));
+  byId("switch-view").addEventListener("click", intents.switchView);
+  byId("switch-details").addEventListener("click", intents.switchDetails);
+  // A button that kept the focus would take Enter away from the chat.
+  for (const id of ["tools", "palette"])
+    byId(id).addEventListener("mousedown", (event) => event.preventDefault());
+}
+
+function soundEvents(session: Session, sounds: Sounds): void {
+  session.on("chat", ({ whisper }) => whisper && sounds.play("chat"));
+  session.on("swing", ({ attacker, target }) => {
+    if (target === session.player.id) sounds.play("hurt");
+    else if (attacker === session.player.id && target !== undefined) sounds.play("hit");
+  });
+}
+
+function drawFrames(session: Session, view: View, palette: Palette): void {
+  const loading = byId("loading");
+  let hasStood = false;
+  requestAnimationFrame(function frame() {
+    if (session.status.state === "closed") return;
+    requestAnimationFrame(frame);
+    // Without land there is nothing to draw: on arrival, and after a long teleport.
+    const isReady = view.terrain.isReadyAround(session.player.position);
+    loading.hidden = isReady || (loading.hidden && session.blocks.get(session.player.position) !== undefined);
+    if (!loading.hidden) return;
+    view.draw(performance.now(), palette.held);
+    if (hasStood || !session.player.grounded) return;
+    hasStood = true;
+    performance.mark("standing on terrain");
+  });
+}

@@ -1,0 +1,39 @@
+/** What the player has chosen in the menu, kept across visits. */
+
+export type Graphics = "auto" | "high" | "low";
+
+export interface Preferences {
+  graphics: Graphics;
+  lookSpeed: number;
+  volume: number;
+}
+
+const KEY = "hexshard:preferences";
+
+/** Undefined where the browser forbids storage; the game then remembers nothing. */
+export function browserStorage(): Storage | undefined {
+  try {
+    return localStorage;
+  } catch {
+    return undefined;
+  }
+}
+
+export function loadPreferences(): Preferences {
+  const stored = new URLSearchParams(browserStorage()?.getItem(KEY) ?? "");
+  const graphics = stored.get("graphics");
+  const number = (name: string, usual: number) => {
+    const value = parseFloat(stored.get(name) ?? "");
+    return Number.isFinite(value) ? value : usual;
+  };
+  return {
+    graphics: graphics === "high" || graphics === "low" ? graphics : "auto",
+    lookSpeed: number("lookSpeed", 1),
+    volume: number("volume", 0.5),
+  };
+}
+
+export function savePreferences(preferences: Preferences): void {
+  const fields = Object.entries(preferences).map(([name, value]) => [name, String(value)]);
+  browserStorage()?.setItem(KEY, new URLSearchParams(fields).toString());
+}

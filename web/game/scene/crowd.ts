@@ -1,0 +1,88 @@
+/** Everyone's figures, the player's own among them, and the shade at their feet. */
+
+import type { Entity, Session, Vec3 } from "@hexshard/sdk";
+import { Color, Matrix4, Vector3 } from "three";
+import { Boxes } from "./boxes.ts";
+import { Figure, type Stance } from "./figure.ts";
+import { air, materials } from "./materials.ts";
+import type { Stage } from "./stage.ts";
+
+/** The nearest ones are drawn. */
+const MOST_FIGURES = 300;
+const BOXES_PER_FIGURE = 17;
+/** Any nearer, and the camera would be inside the figure. */
+const NEAREST_M = 0.7;
+const DOWN = { x: 0, y: -1, z: 0 };
+const SHADE = new Color(0x0a1020);
+
+export interface Sighting {
+  entity: Entity;
+  /** Relative to the floating origin. */
+  feet: Vector3;
+  distance: number;
+}
+
+export class Crowd {
+  readonly own: Figure;
+  private readonly figures = new WeakMap<Entity, Figure>();
+  private readonly boxes = new Boxes(materials.box, (MOST_FIGURES + 1) * BOXES_PER_FIGURE);
+  private readonly shades = new Boxes(materials.shade, MOST_FIGURES + 1);
+
+  constructor(
+    private readonly session: Session,
+    private readonly stage: Stage,
+  ) {
+    this.own = new Figure(session.player.name);
+    stage.scene.add(this.boxes.mesh, this.shades.mesh);
+    session.on("swing", ({ attacker, target }) => {
+      // The player's own arm has moved already, without waiting for the server.
+      const [swinger, victim] = [session.entities.get(attacker), session.entities.get(target ?? -1)];
+      if (swinger) this.figureOf(swinger).swungAt = performance.now();
+      if (victim) this.figureOf(victim).hurtAt = performance.now();
+      if (target === session.player.id) this.own.hurtAt = performance.now();
+    });
+  }
+
+  /** `own` is absent in first person. Returns the others that were drawn, nearest first. */
+  draw(now: number, seconds: number, own: Stance | undefined): Sighting[] {
+    this.boxes.clear();
+    this.shades.clear();
+    if (own) this.stand(this.own, own, now);
+    const waist = this.stage.camera.position.clone().sub({ x: 0, y: 1.4, z: 0 });
+    const seen = [...this.session.entities.values()]
+      .map((entity) => {
+        const { position, yaw } = entity.pose(now);
+        const feet = this.stage.local(position);
+        return { entity, position, yaw, feet, distance: feet.distanceTo(waist) };
+      })
+      .filter(({ distance }) => distance > NEAREST_M && distance < air.fogEnd.value)
+      .sort((a, b) => a.distance - b.distance)
+      .slice(0, MOST_FIGURES);
+    for (const { entity, position, yaw, feet } of seen) {
+      const figure = this.figureOf(entity);
+      figure.advance(position, entity.health === 0, seconds);
+      this.stand(figure, { feet, yaw, pitch: 0 }, now);
+    }
+    this.boxes.upload();
+    this.shades.upload();
+    return seen;
+  }
+
+  private figureOf(entity: Entity): Figure {
+    const figure = this.figures.get(entity) ?? new Figure(entity.name);
+    this.figures.set(entity, figure);
+    return figure;
+  }
+
+  private stand(figure: Figure, stance: Stance, now: number): void {
+    figure.draw(this.boxes, stance, now);
+    const above: Vec3 = new Vector3(0, 0.6, 0).add(stance.feet).sub(this.stage.world.position);
+    const ground = this.session.blocks.raycast(above, DOWN, 4);
+    if (!ground) return;
+    const frame = new Matrix4()
+      .makeRotationY(-stance.yaw)
+      .setPosition(stance.feet.x, ground.cell.y + 1.02, stance.feet.z);
+    const width = 0.85 - ground.distance * 0.12;
+    this.shades.add(frame, [0, 0, 0], [width * 0.75, 0.001, width], SHADE);
+  }
+}

@@ -1,0 +1,69 @@
+/** Every material, and the uniforms that they share. Colours go to the screen as they are written. */
+
+import {
+  ColorManagement,
+  DoubleSide,
+  Matrix4,
+  ShaderMaterial,
+  type ShaderMaterialParameters,
+  type Texture,
+  Vector2,
+  Vector3,
+} from "three";
+import { PATTERNS } from "./looks.ts";
+import airGlsl from "./shaders/air.glsl?raw";
+import blockVert from "./shaders/block.vert?raw";
+import boxFrag from "./shaders/box.frag?raw";
+import boxVert from "./shaders/box.vert?raw";
+import liquidFrag from "./shaders/liquid.frag?raw";
+import skyFrag from "./shaders/sky.frag?raw";
+import skyVert from "./shaders/sky.vert?raw";
+import solidFrag from "./shaders/solid.frag?raw";
+import surfaceGlsl from "./shaders/surface.glsl?raw";
+import wallFrag from "./shaders/wall.frag?raw";
+import wallVert from "./shaders/wall.vert?raw";
+
+ColorManagement.enabled = false;
+
+export const air = {
+  sunDirection: { value: new Vector3(0.3, 0.68, 0.67).normalize() },
+  fogEnd: { value: 24 },
+  seconds: { value: 0 },
+  shadowMap: { value: null as Texture | null },
+  shadowMatrix: { value: new Matrix4() },
+  hasShadows: { value: false },
+  hexCentre: { value: new Vector2() },
+  hexInradius: { value: 1 },
+};
+
+function material(
+  vertexShader: string,
+  fragment: string,
+  more: ShaderMaterialParameters = {},
+): ShaderMaterial {
+  const uniforms = { ...air, ...more.uniforms };
+  return new ShaderMaterial({ ...more, vertexShader, fragmentShader: airGlsl + fragment, uniforms });
+}
+
+const FILM = { transparent: true, depthWrite: false };
+const SHEET = { ...FILM, side: DoubleSide, forceSinglePass: true };
+
+export const materials = {
+  solid: material(blockVert, surfaceGlsl + solidFrag, { defines: PATTERNS }),
+  liquid: material(blockVert, surfaceGlsl + liquidFrag, { ...SHEET, defines: { LIQUID: 1 } }),
+  sky: material(skyVert, skyFrag, { depthWrite: false }),
+  box: material(boxVert, boxFrag),
+  shade: material(boxVert, boxFrag, { ...FILM, defines: { SHADE: 1 } }),
+  depth: new ShaderMaterial({
+    vertexShader: blockVert,
+    fragmentShader: "void main() { gl_FragColor = vec4(1.0); }",
+    colorWrite: false,
+  }),
+};
+
+export function wallMaterial(): ShaderMaterial {
+  return material(wallVert, wallFrag, {
+    ...SHEET,
+    uniforms: { tint: { value: new Vector3() }, strength: { value: 0 } },
+  });
+}

@@ -1,0 +1,72 @@
+/** Trades resolution, view distance and shadows for frame rate. */
+
+import type { Preferences } from "../preferences.ts";
+
+export interface Level {
+  /** Drawn pixels to a CSS pixel, if the screen has that many. */
+  readonly pixelRatio: number;
+  readonly viewDistance: number;
+  readonly hasShadows: boolean;
+}
+
+export type Gpu = "hardware" | "software";
+
+const LEVELS: readonly Level[] = [
+  { pixelRatio: 0.5, viewDistance: 48, hasShadows: false },
+  { pixelRatio: 0.75, viewDistance: 64, hasShadows: false },
+  { pixelRatio: 1, viewDistance: 88, hasShadows: true },
+  { pixelRatio: 1.5, viewDistance: 112, hasShadows: true },
+  { pixelRatio: 2, viewDistance: 144, hasShadows: true },
+];
+const BEST = LEVELS.length - 1;
+const WINDOW_MS = 1500;
+/** Slower than the 30 frames a second to which a battery saver holds even a fast GPU. */
+const SLOW_FRAME_MS = 38;
+const FAST_FRAME_MS = 18;
+
+/** Throws if the browser cannot draw the game at all. */
+export function probeGpu(): Gpu {
+  const gl = document.createElement("canvas").getContext("webgl2");
+  if (!gl) throw new Error("the game needs WebGL 2, which this browser lacks or has switched off");
+  const name = gl.getParameter(
+    gl.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER,
+  );
+  return /swiftshader|llvmpipe|software|basic render/i.test(name) ? "software" : "hardware";
+}
+
+export class Quality {
+  /** The median over the last second or two. */
+  frameMs: number | undefined;
+  private automatic: number;
+  /** A level that proved too slow is not tried again, so the picture does not flap. */
+  private ceiling = BEST;
+  private frames: number[] = [];
+  private windowMs = 0;
+
+  constructor(
+    private readonly gpu: Gpu,
+    private readonly preferences: Pick<Preferences, "graphics">,
+  ) {
+    this.automatic = gpu === "software" ? 1 : BEST - 1;
+  }
+
+  get level(): Level {
+    return LEVELS[{ auto: this.automatic, high: BEST, low: 0 }[this.preferences.graphics]];
+  }
+
+  get wantsAntialiasing(): boolean {
+    return this.level.hasShadows || this.gpu === "hardware";
+  }
+
+  /** The median ignores the one long frame after a stall or a hidden tab. */
+  countFrame(ms: number): void {
+    this.frames.push(ms);
+    this.windowMs += ms;
+    if (this.windowMs < WINDOW_MS || this.frames.length < 5) return;
+    this.frameMs = this.frames.sort((a, b) => a - b)[this.frames.length >> 1];
+    [this.frames, this.windowMs] = [[], 0];
+    if (this.preferences.graphics !== "auto") return;
+    if (this.frameMs > SLOW_FRAME_MS) this.ceiling = this.automatic = Math.max(this.automatic - 1, 0);
+    else if (this.frameMs < FAST_FRAME_MS) this.automatic = Math.min(this.automatic + 1, this.ceiling);
+  }
+}

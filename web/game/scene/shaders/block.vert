@@ -1,0 +1,34 @@
+// Unpacks the mesher's vertices.
+
+in vec4 corner;
+in vec4 look;
+
+out vec3 vPlace;
+out vec3 vLocal;
+out vec2 vTile;
+out float vLight;
+flat out vec3 vNormal;
+flat out vec4 vLook;
+
+void main() {
+  int bits = int(corner.w);
+  int axis = (bits & 7) >> 1;
+  vec3 outward = vec3(axis == 0, axis == 1, axis == 2) * ((bits & 1) == 0 ? 1.0 : -1.0);
+  vec3 across = axis == 0 ? vec3(0, 0, 1) : vec3(1, 0, 0);
+  vec3 up = axis == 1 ? vec3(0, 0, 1) : vec3(0, 1, 0);
+  vec3 local = corner.xyz;
+#ifdef LIQUID
+  local.y -= 0.14;
+#else
+  // Merged quads meet in T-junctions, which leak single pixels unless the quads overlap by a hair.
+  float hair = 0.00015 * length((modelViewMatrix * vec4(local, 1.0)).xyz);
+  local += hair * (across * (float(bits >> 5 & 1) * 2.0 - 1.0) + up * (float(bits >> 6 & 1) * 2.0 - 1.0));
+#endif
+  vPlace = (modelMatrix * vec4(local, 1.0)).xyz;
+  vLocal = corner.xyz - outward * 0.5;
+  vTile = vec2(dot(corner.xyz, across), dot(corner.xyz, up));
+  vLight = float(bits >> 3 & 3) / 3.0;
+  vNormal = normalize(mat3(modelMatrix) * outward);
+  vLook = vec4(look.rgb / 255.0, look.a);
+  gl_Position = projectionMatrix * viewMatrix * vec4(vPlace, 1.0);
+}

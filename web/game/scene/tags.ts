@@ -1,0 +1,65 @@
+/** Names, health and damage over people's heads. They are page text, so they stay sharp at any resolution. */
+
+import { BODY, type Entity, type Session } from "@hexshard/sdk";
+import { MathUtils } from "three";
+import { make } from "../dom.ts";
+import type { Sighting } from "./crowd.ts";
+import type { Stage } from "./stage.ts";
+
+const MOST_TAGS = 24;
+const RANGE_M = 40;
+
+interface Tag {
+  root: HTMLElement;
+  name: HTMLElement;
+  health: HTMLElement;
+}
+
+export class Tags {
+  private readonly tags = new Map<Entity, Tag>();
+
+  constructor(
+    private readonly layer: HTMLElement,
+    private readonly session: Session,
+    private readonly stage: Stage,
+  ) {
+    session.on("swing", ({ target, damage }) => {
+      const victim = session.entities.get(target ?? -1);
+      const number = make("span", "damage", `−${damage}`);
+      number.addEventListener("animationend", () => number.remove());
+      if (victim && !document.hidden) this.tags.get(victim)?.root.append(number);
+    });
+  }
+
+  /** `sightings` come nearest first. */
+  update(sightings: readonly Sighting[]): void {
+    const shown = new Set<Entity>();
+    for (const { entity, feet, distance } of sightings) {
+      if (distance > RANGE_M || shown.size === MOST_TAGS) break;
+      const head = feet.clone().setY(feet.y + (entity.health > 0 ? BODY.height + 0.15 : 0.7));
+      const { x, y, z } = head.project(this.stage.camera);
+      if (Math.max(Math.abs(x), Math.abs(y)) > 1.1 || Math.abs(z) > 1) continue;
+      shown.add(entity);
+      const { root, name, health } = this.tags.get(entity) ?? this.add(entity);
+      if (name.textContent !== entity.name) name.textContent = entity.name;
+      health.style.setProperty("--share", String(entity.health / this.session.place.maxHealth));
+      const scale = MathUtils.clamp(0.55 + 4 / distance, 0.65, 1.15);
+      root.style.transform = `translate(${((1 + x) * innerWidth) / 2}px, ${((1 - y) * innerHeight) / 2}px) scale(${scale})`;
+      root.style.opacity = String(1 - MathUtils.smoothstep(distance, RANGE_M * 0.7, RANGE_M));
+      root.style.zIndex = String(MOST_TAGS - shown.size);
+    }
+    for (const [entity, { root }] of this.tags) {
+      if (shown.has(entity)) continue;
+      root.remove();
+      this.tags.delete(entity);
+    }
+  }
+
+  private add(entity: Entity): Tag {
+    const [name, health] = [make("bdi", "name"), make("span", "bar")];
+    const tag = { root: make("div", "tag", name, health), name, health };
+    this.layer.append(tag.root);
+    this.tags.set(entity, tag);
+    return tag;
+  }
+}

@@ -1,0 +1,109 @@
+/** Draws the world, one frame at a time. Nothing else depends on how often that happens. */
+
+import { BODY, type Session } from "@hexshard/sdk";
+import { MathUtils, type Vector3 } from "three";
+import type { Kind } from "../kinds.ts";
+import { BackgroundMesher } from "../meshing/background.ts";
+import { Crowd } from "./crowd.ts";
+import { Effects } from "./effects.ts";
+import { Gaze } from "./gaze.ts";
+import { Hand } from "./hand.ts";
+import { lookOf } from "./looks.ts";
+import { air } from "./materials.ts";
+import type { Quality } from "./quality.ts";
+import { Shadows } from "./shadows.ts";
+import { Stage } from "./stage.ts";
+import { Tags } from "./tags.ts";
+import { Terrain } from "./terrain.ts";
+import { Walls } from "./walls.ts";
+
+const FOV_DEGREES = 70;
+
+export interface ViewParts {
+  canvas: HTMLCanvasElement;
+  tagLayer: HTMLElement;
+  session: Session;
+  kinds: readonly Kind[];
+  quality: Quality;
+  onFailure(reason: string): void;
+}
+
+export class View {
+  readonly gaze: Gaze;
+  readonly crowd: Crowd;
+  readonly effects: Effects;
+  readonly terrain: Terrain;
+  private readonly session: Session;
+  private readonly quality: Quality;
+  private readonly stage: Stage;
+  private readonly shadows: Shadows;
+  private readonly hand: Hand;
+  private readonly walls: Walls;
+  private readonly tags: Tags;
+  private fov = FOV_DEGREES;
+  private drawnAt: number | undefined;
+
+  constructor({ canvas, tagLayer, session, kinds, quality, onFailure }: ViewParts) {
+    const looks = kinds.map(lookOf);
+    const mesher = new BackgroundMesher(looks, () => onFailure("A part of the game failed to load."));
+    const stage = new Stage(canvas, quality.wantsAntialiasing);
+    [this.session, this.quality, this.stage] = [session, quality, stage];
+    this.gaze = new Gaze(session);
+    this.shadows = new Shadows(stage);
+    this.terrain = new Terrain(session, mesher, stage.world, () => this.shadows.invalidate());
+    this.crowd = new Crowd(session, stage);
+    this.effects = new Effects(stage);
+    this.hand = new Hand(stage.scene, stage.camera, looks);
+    this.walls = new Walls(session, stage.world);
+    this.tags = new Tags(tagLayer, session, stage);
+  }
+
+  /** `held` is the block in the player's hand. */
+  draw(now: number, held: number | undefined): void {
+    const { session, stage, gaze, crowd } = this;
+    const elapsedMs = Math.max(now - (this.drawnAt ?? now), 1);
+    const seconds = elapsedMs / 1000;
+    this.drawnAt = now;
+    this.quality.countFrame(elapsedMs);
+
+    const { feet, camera, boom } = gaze.advance(now, seconds);
+    const hasOriginMoved = stage.follow(feet);
+    const isAlive = session.player.health > 0;
+    crowd.own.advance(feet, !isAlive, seconds);
+    this.updateAir(now, seconds);
+    this.placeCamera(stage.local(camera), now, seconds);
+
+    const stance = { feet: stage.local(feet), yaw: session.controls.yaw, pitch: gaze.pitch };
+    this.tags.update(crowd.draw(now, seconds, boom > BODY.halfWidth * 2 ? stance : undefined));
+    this.hand.draw(now, gaze.isBehind ? undefined : crowd.own, held);
+    this.effects.draw(now, isAlive && !gaze.foe() ? gaze.block()?.cell : undefined);
+    this.walls.update(seconds);
+    this.shadows.update(now, this.quality.level.hasShadows, hasOriginMoved);
+    stage.render();
+  }
+
+  private updateAir(now: number, seconds: number): void {
+    const { blocks, place } = this.session;
+    const { viewDistance } = this.quality.level;
+    if (blocks.viewDistance !== viewDistance) blocks.viewDistance = viewDistance;
+    // The fog lifts slowly while land is still arriving, and always stops short of where the land ends.
+    const eased = MathUtils.damp(air.fogEnd.value, viewDistance - 2, blocks.missing > 0 ? 0.4 : 2, seconds);
+    air.fogEnd.value = Math.min(eased, viewDistance - 2);
+    air.seconds.value = now / 1000;
+    const centre = this.stage.local(place.grid.centre(place.hex));
+    air.hexCentre.value.set(centre.x, centre.z);
+    air.hexInradius.value = place.grid.inradius;
+  }
+
+  private placeCamera(position: Vector3, now: number, seconds: number): void {
+    const { camera } = this.stage;
+    const { controls, player } = this.session;
+    const isRunning = controls.run && Math.hypot(player.velocity.x, player.velocity.z) > 1;
+    this.fov = MathUtils.damp(this.fov, FOV_DEGREES + (isRunning ? 6 : 0), 8, seconds);
+    this.stage.fit(this.quality.level.pixelRatio, this.fov, air.fogEnd.value + 1);
+    const flinch = 0.06 * MathUtils.clamp(1 - (now - this.crowd.own.hurtAt) / 300, 0, 1);
+    camera.position.copy(position);
+    camera.rotation.set(this.gaze.pitch, -controls.yaw - Math.PI / 2, flinch, "YXZ");
+    camera.updateMatrixWorld();
+  }
+}

@@ -1,0 +1,78 @@
+import { expect } from "@playwright/test";
+import { test } from "./harness.ts";
+import { Player } from "./player.ts";
+
+test("a newcomer plays with one click, and is the same guest after a reload", async ({ host, visit }) => {
+  const { cluster } = await host();
+  const guest = await visit(cluster.url, { canCaptureMouse: true });
+  await expect(guest.page.locator("#entry").getByText("Right click")).toBeVisible();
+  await guest.play();
+  await guest.walk("w", 3);
+  const name = (await guest.chat.textContent())!.match(/Welcome, (.+?)\. /)![1];
+
+  await guest.page.reload();
+  await expect(guest.page.getByText(`Welcome back, ${name}`)).toBeVisible();
+  await guest.play();
+  await expect(guest.chat).toContainText(`Welcome, ${name}.`);
+
+  const secondTab = new Player(await guest.page.context().newPage());
+  await secondTab.page.goto(cluster.url);
+  await secondTab.play();
+  await expect(guest.page.getByRole("dialog")).toContainText("You joined from another tab");
+});
+
+test("an account is made in one browser and used in another", async ({ host, visit }) => {
+  const { url } = await host();
+  const first = await visit(url);
+  await first.page.getByRole("button", { name: "Create an account" }).click();
+  await first.page.getByLabel("Name").fill("Fox");
+  await first.page.getByLabel("Password").fill("a long password");
+  await first.play("Create account and play");
+  await first.page.close();
+
+  const second = await visit(url);
+  second.expectedErrors.push(/status of 401 .*\/api\/auth\/login/);
+  await second.page.getByRole("button", { name: "Log in" }).click();
+  await second.page.getByLabel("Name").fill("Fox");
+  await second.page.getByLabel("Password").fill("a wrong password");
+  await second.page.getByRole("button", { name: "Log in and play" }).click();
+  await expect(second.page.getByRole("alert")).toContainText(/password/i);
+  await second.page.getByLabel("Password").fill("a long password");
+  await second.play("Log in and play");
+  await expect(second.chat).toContainText("Welcome, Fox.");
+});
+
+test("on a phone, one thumb walks while the other looks, and a button digs", async ({ host, join }) => {
+  const { url } = await host();
+  const fox = await join(url, "Fox", {
+    viewport: { width: 360, height: 640 },
+    hasTouch: true,
+    isMobile: true,
+  });
+  const screen = await fox.page.context().newCDPSession(fox.page);
+  const touch = (type: "touchStart" | "touchMove" | "touchEnd", ...points: number[][]) =>
+    screen.send("Input.dispatchTouchEvent", {
+      type,
+      touchPoints: points.map(([x, y], id) => ({ x, y, id })),
+    });
+  const stick = (await fox.page.getByLabel("Walk").boundingBox())!;
+  const [middle, ahead] = [0.5, 0.2].map((down) => [
+    stick.x + stick.width / 2,
+    stick.y + stick.height * down,
+  ]);
+  const [start] = await fox.read("Position");
+
+  await touch("touchStart", middle);
+  await touch("touchMove", ahead);
+  await expect.poll(async () => (await fox.read("Position"))[0]).toBeGreaterThan(start + 3);
+  await touch("touchStart", ahead, [280, 250]);
+  await touch("touchMove", ahead, [280, 370]);
+  await touch("touchEnd");
+  await expect.poll(async () => (await fox.read("Facing"))[1]).toBeLessThan(-35);
+
+  await expect(fox.detail("Target")).toContainText("grass");
+  const grass = fox.page.getByRole("radio", { name: /^grass/ });
+  const before = (await grass.getAttribute("aria-label"))!;
+  await fox.page.getByRole("button", { name: "Hit" }).tap();
+  await expect(grass).not.toHaveAccessibleName(before);
+});
