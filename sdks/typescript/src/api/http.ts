@@ -20,7 +20,6 @@ export interface Bearer {
   renew?(refused: string): Promise<boolean>;
 }
 
-/** A request that has no signal of its own fails after this long. */
 const TIMEOUT_MS = 30_000;
 
 /**
@@ -33,7 +32,13 @@ export function createApi(url: string | URL, key?: string): Api {
 
 /** The body of a call's reply: `const { worlds } = await unwrap(api.GET("/api/worlds"))`. */
 export async function unwrap<Body>(call: Promise<{ data?: Body }>): Promise<Body> {
-  return (await call).data as Body;
+  try {
+    return (await call).data as Body;
+  } catch (cause) {
+    if (!(cause instanceof SyntaxError)) throw cause;
+    const message = "the reply is not JSON: is this the URL of a Hexshard server?";
+    throw new HexshardError({ code: "bad_reply", message }, 0, { cause });
+  }
 }
 
 export function connectApi(url: string | URL, bearer: Bearer): Api {
@@ -59,10 +64,13 @@ async function send(request: Request, token: string | undefined): Promise<Respon
     // The platform's own error would quote the secret.
     throw new HexshardError({ code: "unauthorized", message: "the key has characters that no key has" });
   }
+  request.signal.throwIfAborted();
+  // Not `AbortSignal.any`: older browsers lack it, and Node 20 can collect its timeout before it fires.
+  const limit = new AbortController();
+  request.signal.addEventListener("abort", () => limit.abort(request.signal.reason));
+  setTimeout(() => limit.abort(), TIMEOUT_MS).unref?.();
   try {
-    return await fetch(request, {
-      signal: AbortSignal.any([request.signal, AbortSignal.timeout(TIMEOUT_MS)]),
-    });
+    return await fetch(request, { signal: limit.signal });
   } catch (cause) {
     if (request.signal.aborted) throw cause;
     const message = `no answer from ${new URL(request.url).origin}`;

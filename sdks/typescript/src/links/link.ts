@@ -15,8 +15,10 @@ export interface SocketEvents {
   closed(): void;
 }
 
-/** No event comes before it returns. */
-export type OpenSocket = (url: string, events: SocketEvents) => Socket;
+export interface Sockets {
+  /** No event comes before it returns. */
+  open(url: string, events: SocketEvents): Socket;
+}
 
 /** A seat on a server. */
 export interface Ticket {
@@ -40,13 +42,13 @@ export class Link {
   #state: "opening" | "open" | "closed" = "opening";
 
   constructor(
-    open: OpenSocket,
+    sockets: Sockets,
     { serverId, url, token }: Ticket,
     session: number,
     private readonly events: LinkEvents,
   ) {
     this.serverId = serverId;
-    this.#socket = open(url, {
+    this.#socket = sockets.open(url, {
       opened: () => {
         if (this.#state === "opening") this.#state = "open";
         this.send([{ kind: "hello", version: WIRE_VERSION, session, token }]);

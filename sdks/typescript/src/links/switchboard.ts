@@ -7,7 +7,7 @@ import { backoffMs } from "../backoff.js";
 import { asHexshardError, type Refusal } from "../error.js";
 import type { ClientMessage } from "../wire/client.js";
 import type { BorderState, ServerMessage, Welcome } from "../wire/server.js";
-import { Link, type OpenSocket, type Ticket } from "./link.js";
+import { Link, type Sockets, type Ticket } from "./link.js";
 import { endsFirstJoin, endsSession, NO_WELCOME, SILENCE, STALE_WELCOME, type Status } from "./status.js";
 
 const SUSPECT_AFTER_MS = 2000;
@@ -23,9 +23,8 @@ const STABLE_AFTER_MS = 5000;
 /** A longer wait between polls may have been this program's own freeze, and counts for no more. */
 const LONGEST_POLL_GAP_MS = 1000;
 
-export interface Network {
+export interface Network extends Sockets {
   now(): number;
-  open: OpenSocket;
   /** Asks control where the player belongs. */
   join(isFirst: boolean): Promise<Ticket>;
 }
@@ -147,7 +146,7 @@ export class Switchboard {
   }
 
   #connect(ticket: Ticket): Link {
-    return new Link(this.network.open, ticket, this.#session, {
+    return new Link(this.network, ticket, this.#session, {
       messages: (link, messages) => this.#receive(link, messages),
       ended: (link, reason) => {
         this.#ended(link, reason);

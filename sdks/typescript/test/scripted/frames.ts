@@ -1,0 +1,159 @@
+/** The server's side of the wire, as far as scripts need it: writes its messages and reads the client's. */
+
+import { Reader } from "../../src/wire/reader.js";
+import type { Hex } from "../../src/world/hex.js";
+import type { Body } from "../../src/world/movement.js";
+import type { Vec3 } from "../../src/world/space.js";
+
+export type Bytes = number[];
+/** An entity and its position in metres. */
+export type Listed = [entity: number, position: Vec3];
+
+export const MOVEMENT = {
+  walkSpeed: 220,
+  runSpeed: 320,
+  jumpSpeed: 440,
+  gravity: 60,
+  groundAcceleration: 110,
+  airAcceleration: 30,
+};
+export const SELF = 2;
+
+const uint = (n: number): Bytes => (n < 128 ? [n] : [(n % 128) + 128, ...uint(Math.floor(n / 128))]);
+const int = (n: number) => uint(n < 0 ? -2 * n - 1 : 2 * n);
+const bytes = (content: Bytes) => [...uint(content.length), ...content];
+const text = (value: string) => bytes([...new TextEncoder().encode(value)]);
+const list = (items: Bytes[]) => [...uint(items.length), ...items.flat()];
+const vec3 = ({ x, y, z }: Vec3) => [x, y, z].flatMap(int);
+const hex = ({ q, r }: Hex) => [q, r].flatMap(int);
+const refusal = (code: string) => [...text(code), ...text(`because of ${code}`)];
+const message = (kind: number, ...fields: (Bytes | number)[]) => bytes([kind, ...fields.flat()]);
+const entry = ([id, { x, y, z }]: Listed) =>
+  [uint(id), [x, y, z].flatMap((m) => int(Math.round(m * 100))), 0, 0, 0].flat();
+
+export const close = (code: string) => message(0, refusal(code));
+export const welcome = (server: string, epoch: number, at: Hex) =>
+  message(
+    1,
+    1,
+    text(server),
+    text(`w1_${at.q}_${at.r}`),
+    text(`node of ${server}`),
+    SELF,
+    epoch,
+    [0, 1, 0],
+    hex(at),
+    32,
+    2,
+    Object.values(MOVEMENT).flatMap(uint),
+    list([[0], [12]]),
+    uint(20_000),
+    100,
+  );
+export const tick = (number: number, periodMs: number) =>
+  message(2, uint(number), uint(periodMs), number % 4 || 4, +(number % 4 === 0));
+export const you = (lastInput: number, body: Body, openEdges: number, health: number, warps: number) =>
+  message(
+    3,
+    uint(lastInput),
+    vec3(body.position),
+    vec3(body.velocity),
+    uint(body.yaw),
+    +body.grounded,
+    openEdges,
+    health,
+    warps,
+  );
+export const describe = (id: number, name: string, health: number) =>
+  message(
+    4,
+    uint(id),
+    0,
+    0,
+    list([
+      [0, 1, ...text(name)],
+      [1, 0, ...int(health)],
+    ]),
+  );
+export const snapshot = (page: number, ...entries: Listed[]) => message(5, page, list(entries.map(entry)));
+export const key = (page: number, removed: number[], ...added: Listed[]) =>
+  message(6, page, bytes(removed), 0, list(added.map(entry)));
+export const forget = (page: number) => message(8, page);
+export const edits = (part: Hex, chunk: Vec3, version: number, ...cells: [number, number][]) =>
+  message(9, hex(part), vec3(chunk), version, list(cells.map((cell) => cell.flatMap(uint))));
+export const version = (part: Hex, chunk: Vec3, number: number) =>
+  message(10, hex(part), vec3(chunk), number);
+export const accepted = (id: number) => message(11, uint(id));
+export const refused = (id: number, code: string) => message(12, uint(id), refusal(code));
+export const chat = (line: string) => message(14, 4, text("Bo"), text(line), 0);
+export const borderFar = (direction: number) => message(16, direction, 0);
+export const borderOpen = (direction: number, server: string) =>
+  message(16, direction, 1, text(server), text(server), text(`seat on ${server}`));
+export const borderShut = (direction: number, code: string, place: number) =>
+  message(16, direction, 2, refusal(code), place);
+export const doubt = () => message(17);
+export const pong = (nonce: number) => message(18, uint(nonce));
+
+/** Moves a page's only entry by `cm` along x from where its key predicts it. */
+export function motion(page: number, cm: number): Bytes {
+  const [, ...below] = (2 * cm + 1).toString(2);
+  const stream = `${"0".repeat(12 + below.length)}1${below.reverse().join("")}111`;
+  return message(
+    7,
+    page,
+    bytes(stream.match(/.{1,8}/g)!.map((byte) => parseInt([...byte].reverse().join(""), 2))),
+  );
+}
+
+export interface StoredChunk {
+  position: Vec3;
+  versions: [Hex, number][];
+  blocks: Uint16Array;
+}
+
+export function servedChunks(chunks: StoredChunk[]): Uint8Array {
+  const layer = (cells: Uint16Array): Bytes =>
+    cells.every((block) => block === cells[0])
+      ? [0, cells[0]]
+      : [2, ...Array.from(cells, (block) => [1, block]).flat()];
+  const compact = (blocks: Uint16Array) => [
+    1,
+    ...Array.from({ length: 32 }, (_, y) => layer(blocks.subarray(y << 10, (y + 1) << 10))).flat(),
+  ];
+  return Uint8Array.from(
+    list(
+      chunks.map(({ position, versions, blocks }) => [
+        ...vec3(position),
+        ...list(versions.map(([part, n]) => [...hex(part), n])),
+        ...bytes(compact(blocks)),
+      ]),
+    ),
+  );
+}
+
+export function readClientFrame(frame: Uint8Array) {
+  const messages = [];
+  for (const all = new Reader(frame); !all.isDone;) messages.push(readClientMessage(new Reader(all.bytes())));
+  return messages;
+}
+
+function readClientMessage(r: Reader) {
+  const i8 = () => (r.u8() << 24) >> 24;
+  switch (r.u8()) {
+    case 0:
+      return { kind: "hello", version: r.uint(), session: r.uint(), token: r.text() } as const;
+    case 1:
+      return {
+        kind: "input",
+        number: r.uint(),
+        controls: { forward: i8(), right: i8(), yaw: r.uint(), jump: r.bool(), run: r.bool() },
+        swing: r.bool() ? r.u8() : undefined,
+      } as const;
+    case 2:
+      return { kind: "request", id: r.uint(), again: r.bool() } as const;
+    case 3:
+      return { kind: "ping", nonce: r.uint() } as const;
+    default:
+      return { kind: "bye" } as const;
+  }
+}

@@ -1,0 +1,237 @@
+/** A session on a virtual clock, with servers, control and a flat world that a test scripts. */
+
+import { setImmediate } from "node:timers/promises";
+import { HexshardError } from "../../src/error.js";
+import type { SocketEvents, Ticket } from "../../src/links/link.js";
+import { type Host, LiveSession } from "../../src/session/live.js";
+import type { SessionEvents } from "../../src/session/types.js";
+import { Fence } from "../../src/world/fence.js";
+import { type Hex, HexGrid } from "../../src/world/hex.js";
+import { type Body, step } from "../../src/world/movement.js";
+import { CHUNK_CELLS, chunkKey, type Vec3 } from "../../src/world/space.js";
+import * as say from "./frames.js";
+
+export const ORIGIN: Hex = { q: 0, r: 0 };
+export const EAST: Hex = { q: 1, r: 0 };
+export const STONE = 1;
+
+type Received = ReturnType<typeof say.readClientFrame>[number];
+
+/** One socket, and the server behind it. Once it holds the player it ticks by itself. */
+export class Server {
+  readonly received: Received[] = [];
+  isClosed = false;
+  isTicking = false;
+  number = 0;
+  periodMs = 50;
+  body: Body = {
+    position: { x: 500, y: 32_000, z: 500 },
+    velocity: { x: 0, y: 0, z: 0 },
+    yaw: 0,
+    grounded: true,
+  };
+  lastInput = 0;
+  /** The most inputs that it applies in a tick. */
+  pace = 4;
+  openEdges = 0;
+  health = 100;
+  warps = 0;
+  hex = ORIGIN;
+  /** What to add to each tick's frame. */
+  script: (tick: number) => say.Bytes[] = () => [];
+  #answered = 0;
+
+  constructor(
+    readonly id: string,
+    readonly events: SocketEvents,
+  ) {}
+
+  got<Kind extends Received["kind"]>(kind: Kind) {
+    return this.received.filter(
+      (message): message is Extract<Received, { kind: Kind }> => message.kind === kind,
+    );
+  }
+
+  send(...messages: say.Bytes[]): void {
+    if (!this.isClosed) this.events.frame(Uint8Array.from(messages.flat()));
+  }
+
+  /** Takes the player, as `from` left them if it is given. */
+  welcome(
+    epoch: number,
+    { hex = ORIGIN, from, also = [] }: { hex?: Hex; from?: Server; also?: say.Bytes[] } = {},
+  ): void {
+    if (from) Object.assign(this, { body: from.body, lastInput: from.lastInput });
+    Object.assign(this, { hex, isTicking: true });
+    this.send(say.welcome(this.id, epoch, hex), ...this.nextFrame(), ...also);
+  }
+
+  nextFrame(): say.Bytes[] {
+    const fence = new Fence(new HexGrid(32), this.hex, this.openEdges);
+    for (let left = this.pace; left > 0; left--) {
+      const input = this.got("input").find(({ number }) => number > this.lastInput);
+      if (!input) break;
+      if (this.health > 0)
+        this.body = step(say.MOVEMENT, this.body, input.controls, fence, ({ y }) => y < 32);
+      this.lastInput = input.number;
+    }
+    const pongs = this.got("ping")
+      .slice(this.#answered)
+      .map(({ nonce }) => say.pong(nonce));
+    this.#answered += pongs.length;
+    const own = say.you(this.lastInput, this.body, this.openEdges, this.health, this.warps);
+    return [say.tick(++this.number, this.periodMs), own, ...pongs, ...this.script(this.number)];
+  }
+
+  break(): void {
+    this.isTicking = false;
+    this.events.closed();
+  }
+}
+
+export class Stage implements Host {
+  readonly session: LiveSession;
+  readonly servers: Server[] = [];
+  /** Control's answer to a join: a server's id, or an error. */
+  control: string | HexshardError = "s1";
+  /** When each join was asked for. */
+  readonly joins: number[] = [];
+  /** Each request for chunks. */
+  readonly fetches: (readonly Vec3[])[] = [];
+  /** While set, replies with chunks wait for it. They show the world as it was when they were asked for. */
+  chunkGate: Promise<unknown> | undefined;
+  /** The least that a timer waits, as in a hidden tab. */
+  timerFloorMs = 0;
+  readonly #stored = new Map<string, say.StoredChunk>();
+  #time = 1000;
+  #wakeAt = Infinity;
+
+  constructor() {
+    this.session = new LiveSession(this, "w1");
+    this.session.blocks.viewDistance = 20;
+  }
+
+  /** In the world, with its chunks loaded unless `prepare` holds them up. */
+  static async playing(prepare?: (stage: Stage) => void): Promise<Stage> {
+    const stage = new Stage();
+    prepare?.(stage);
+    stage.session.poll();
+    await stage.settle();
+    stage.latest.welcome(1);
+    await stage.settle();
+    return stage;
+  }
+
+  get latest(): Server {
+    return this.servers.at(-1)!;
+  }
+
+  now(): number {
+    return this.#time;
+  }
+
+  wakeIn(ms: number): void {
+    // A throttled timer fires on the browser's own beat, however often it is set.
+    const beat = this.timerFloorMs || 1;
+    this.#wakeAt = Math.ceil((this.#time + ms) / beat) * beat;
+  }
+
+  open(url: string, events: SocketEvents) {
+    const server = new Server(url, events);
+    this.servers.push(server);
+    queueMicrotask(events.opened);
+    return {
+      send: (frame: Uint8Array) => void server.received.push(...say.readClientFrame(frame)),
+      close: () => void (server.isClosed = true),
+    };
+  }
+
+  async join(): Promise<Ticket> {
+    this.joins.push(this.#time);
+    if (this.control instanceof HexshardError) throw this.control;
+    return { serverId: this.control, url: this.control, token: `visit ${this.joins.length}` };
+  }
+
+  async chunks(_zone: string, positions: readonly Vec3[]): Promise<Uint8Array> {
+    this.fetches.push(positions);
+    const reply = say.servedChunks(positions.map((position) => this.stored(position)));
+    await this.chunkGate;
+    return reply;
+  }
+
+  /** Control's copy of a chunk, which a test may change. The world is stone below height 32. */
+  stored(position: Vec3): say.StoredChunk {
+    const chunk = this.#stored.get(chunkKey(position)) ?? {
+      position,
+      versions: [],
+      blocks: new Uint16Array(CHUNK_CELLS).fill(position.y < 1 ? STONE : 0),
+    };
+    this.#stored.set(chunkKey(position), chunk);
+    return chunk;
+  }
+
+  /** Holds up chunks until the function that it returns is called. */
+  holdChunks(): () => Promise<void> {
+    let release: (value?: unknown) => void;
+    this.chunkGate = new Promise((resolve) => (release = resolve));
+    return () => {
+      release();
+      return this.settle();
+    };
+  }
+
+  record<Name extends keyof SessionEvents>(name: Name): SessionEvents[Name][] {
+    const events: SessionEvents[Name][] = [];
+    this.session.on(name, (event) => events.push(event));
+    return events;
+  }
+
+  /** Lets every promise that can resolve do so. */
+  settle(): Promise<void> {
+    return setImmediate();
+  }
+
+  /** Lets time pass, 10 ms at a time, calling `draw` after each. */
+  async run(ms: number, draw?: () => void): Promise<void> {
+    for (const end = this.#time + ms; this.#time < end;) {
+      this.#time += 10;
+      if (this.#time >= this.#wakeAt) this.#fireTimer();
+      for (const server of this.#due()) server.send(...server.nextFrame());
+      await this.settle();
+      draw?.();
+    }
+  }
+
+  /** Lets time pass with the client's thread stopped. Its timer then fires before the queued frames. */
+  async freeze(ms: number, onWaking?: () => void): Promise<void> {
+    const queued: [Server, say.Bytes[]][] = [];
+    for (const end = this.#time + ms; this.#time < end;) {
+      this.#time += 10;
+      for (const server of this.#due()) queued.push([server, server.nextFrame()]);
+    }
+    onWaking?.();
+    this.#fireTimer();
+    await this.settle();
+    for (const [server, frame] of queued) server.send(...frame);
+    await this.settle();
+  }
+
+  #due(): Server[] {
+    return this.servers.filter((server) => server.isTicking && this.#time % server.periodMs === 0);
+  }
+
+  #fireTimer(): void {
+    this.#wakeAt = Infinity;
+    this.session.poll();
+  }
+}
+
+export function refusal(code: string, status = 503): HexshardError {
+  return new HexshardError({ code, message: `because of ${code}` }, status);
+}
+
+/** The least and the greatest change from one value to the next. */
+export function strides(values: number[]): { least: number; most: number } {
+  const changes = values.slice(1).map((value, index) => value - values[index]);
+  return { least: Math.min(...changes), most: Math.max(...changes) };
+}
