@@ -1,0 +1,4 @@
+mod codecs;
+mod fixture;
+mod golden;
+mod vectors;

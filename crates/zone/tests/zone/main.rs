@@ -1,0 +1,9 @@
+//! One zone under a virtual clock. Borders and faults are the simulator's subject.
+
+mod building;
+mod chat;
+mod combat;
+mod movement;
+mod overload;
+mod replication;
+mod stage;

@@ -1,0 +1,232 @@
+//! A zone on flat ground, a control that says yes, and clients that note what they hear.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use hexshard_protocol::api::*;
+use hexshard_protocol::wire::*;
+use hexshard_protocol::*;
+use hexshard_world::*;
+use hexshard_zone::*;
+
+pub(crate) const GROUND: i32 = 32;
+const ZONE: ZoneId = ZoneId::Hex(WorldId(1), Hex::new(0, 0));
+
+#[derive(Default)]
+pub(crate) struct Actor {
+    pub(crate) you: You,
+    pub(crate) mirror: Mirror,
+    pub(crate) seen: BTreeMap<EntityId, Sample>,
+    pub(crate) properties: BTreeMap<(EntityId, Property), Value>,
+    pub(crate) answers: BTreeMap<u32, Result<(), Code>>,
+    pub(crate) edits: Vec<(u64, Block)>,
+    pub(crate) versions: Vec<(ChunkPos, u64)>,
+    pub(crate) chat: Vec<String>,
+    pub(crate) closed: Option<Code>,
+    pub(crate) frame_bytes: usize,
+    inputs: u32,
+    requests: u32,
+}
+
+impl Actor {
+    fn hear(&mut self, frame: &[u8]) {
+        self.frame_bytes = frame.len();
+        for message in read_frame::<ServerMessage>(frame).map(Result::unwrap) {
+            self.mirror.apply(&message, |sample| self.seen.extend([(sample.entity, sample)])).unwrap();
+            match message {
+                ServerMessage::You(you) => self.you = you,
+                ServerMessage::Describe(about) => {
+                    self.properties.extend(
+                        about.properties.iter().map(|(key, value)| ((about.entity, *key), value.clone())),
+                    );
+                }
+                ServerMessage::Accepted { id } => assert_eq!(self.answers.insert(id, Ok(())), None),
+                ServerMessage::Refused { id, refusal } => {
+                    assert_eq!(self.answers.insert(id, Err(refusal.code)), None)
+                }
+                ServerMessage::Edits { version, cells, .. } => {
+                    self.edits.extend((version..).zip(cells.iter().map(|cell| cell.1)))
+                }
+                ServerMessage::Version { chunk, version, .. } => self.versions.push((chunk, version)),
+                ServerMessage::Chat { name, text, .. } => self.chat.push(format!("{name}: {text}")),
+                ServerMessage::Close(reason) => self.closed = Some(reason.code),
+                _ => {}
+            }
+        }
+    }
+}
+
+pub(crate) struct Stage {
+    pub(crate) zone: Zone,
+    pub(crate) now: Duration,
+    pub(crate) actors: Vec<Actor>,
+    pub(crate) tick_cost: Duration,
+    /// While set, the store gives this for every commit.
+    pub(crate) store_error: Option<CallError>,
+    pub(crate) commits: Vec<Commit>,
+    joining: Option<HeldPlayer>,
+    log_head: u64,
+}
+
+pub(crate) fn entity(actor: usize) -> EntityId {
+    PlayerId(actor as u64).into()
+}
+
+pub(crate) fn ground(x: i32, z: i32) -> BlockPos {
+    BlockPos::new(x, GROUND, z)
+}
+
+impl Stage {
+    pub(crate) fn new() -> Self {
+        Self::with_block_limit(2_000_000)
+    }
+
+    pub(crate) fn with_block_limit(block_limit: u64) -> Self {
+        let world = World {
+            id: WorldId(1),
+            name: "stage".into(),
+            seed: 0,
+            hex_radius: 256,
+            rings: 0,
+            max_players: 500,
+            hosting: Hosting::Nodes,
+            free_travel: true,
+            terrain: Terrain::Flat { height: GROUND as u8 },
+        };
+        let loaded = Loaded {
+            zone_id: ZONE,
+            world,
+            max_players: 500,
+            block_limit,
+            block_count: 0,
+            log_head: 0,
+            chunks: Vec::new(),
+        };
+        let identity =
+            Peer { server_id: ServerId(1), epoch: Epoch(1), zone_id: ZONE, link_url: String::new() };
+        let (now, tick_cost) = Default::default();
+        let zone = Zone::new(ZoneSettings::default(), identity, "stage".into(), loaded, now).unwrap();
+        Self {
+            zone,
+            now,
+            actors: Vec::new(),
+            tick_cost,
+            store_error: None,
+            commits: Vec::new(),
+            joining: None,
+            log_head: 0,
+        }
+    }
+
+    /// Brings in a builder who faces east, and returns their number.
+    pub(crate) fn join(&mut self, at: BlockPos) -> usize {
+        self.join_with(at, Rights { can_build: true, ..Rights::default() })
+    }
+
+    pub(crate) fn join_with(&mut self, at: BlockPos, rights: Rights) -> usize {
+        let actor = self.actors.len();
+        let (sub, epoch) = (PlayerId(actor as u64), Epoch(100 + actor as u64));
+        let body = Body { grounded: true, ..Body::standing_in(at) };
+        let state =
+            Some(PlayerState { zone_id: ZONE, body, health: 100, group: 0, game: GameState::default() });
+        let (name, inventory, mail) = (format!("actor {actor}"), Inventory::default(), Vec::new());
+        self.joining =
+            Some(HeldPlayer { player_id: sub, epoch, name, rights, muted: false, state, inventory, mail });
+        self.actors.push(Actor::default());
+        let (aud, jti) = (ServerId(1), actor.to_string());
+        let claims = VisitClaims {
+            sub,
+            zone_id: ZONE,
+            aud,
+            epoch: Epoch(1),
+            rights,
+            jti,
+            iat: 0,
+            exp: 60,
+            crossing: false,
+        };
+        let connection = ConnectionId(actor as u64);
+        self.zone.handle(self.now, Event::Connected { connection, claims, token: String::new(), session: 1 });
+        self.serve();
+        actor
+    }
+
+    pub(crate) fn send(&mut self, actor: usize, frame: &[u8]) {
+        self.zone.receive(self.now, ConnectionId(actor as u64), frame);
+    }
+
+    pub(crate) fn input(&mut self, actor: usize, controls: Controls, swing: Option<u8>) {
+        self.actors[actor].inputs += 1;
+        let input = Input { number: self.actors[actor].inputs, controls, swing };
+        self.send(actor, &ClientMessage::Input(input).to_frame());
+    }
+
+    pub(crate) fn request(&mut self, actor: usize, request: Request) -> u32 {
+        self.actors[actor].requests += 1;
+        let id = self.actors[actor].requests;
+        self.send(actor, &ClientMessage::Request { id, again: false, request }.to_frame());
+        id
+    }
+
+    /// Makes a request and waits for its answer.
+    pub(crate) fn ask(&mut self, actor: usize, request: Request) -> Result<(), Code> {
+        let id = self.request(actor, request);
+        self.ticks(2);
+        self.actors[actor].answers[&id]
+    }
+
+    pub(crate) fn place(&mut self, actor: usize, cell: BlockPos) -> Result<(), Code> {
+        self.ask(actor, Request::Place { cell, block: Block::BRICK })
+    }
+
+    pub(crate) fn ticks(&mut self, count: usize) {
+        for _ in 0..count {
+            self.now += self.zone.period();
+            (0..self.actors.len())
+                .for_each(|actor| self.send(actor, &ClientMessage::Ping { nonce: 0 }.to_frame()));
+            self.zone.tick(self.now, self.tick_cost);
+            for frame in self.zone.frames() {
+                self.actors[frame.connection.0 as usize].hear(&[frame.own, frame.shared].concat());
+            }
+            self.serve();
+        }
+    }
+
+    fn serve(&mut self) {
+        while let Some(output) = self.zone.poll_output() {
+            match output {
+                Output::Call { id, call } => {
+                    let answer = self.answer(call);
+                    self.zone.handle(self.now, Event::Answered { call: id, answer });
+                }
+                Output::Close { connection, frame } => self.actors[connection.0 as usize].hear(&frame),
+                other => panic!("a lone hex gave {other:?}"),
+            }
+        }
+    }
+
+    fn answer(&mut self, call: Call) -> Result<Reply, CallError> {
+        let commit = match call {
+            Call::Redeem(_) => return Ok(Reply::Redeemed(Box::new(self.joining.take().unwrap()))),
+            Call::Sync(_) => return Ok(Reply::Synced(Synced::default())),
+            Call::Commit(commit) => commit,
+            other => panic!("a lone hex called {other:?}"),
+        };
+        self.commits.push(commit.clone());
+        self.store_error.clone().map_or(Ok(()), Err)?;
+        let mut entries = Vec::new();
+        for operation in commit.actions.iter().flat_map(|action| &action.operations) {
+            if let Operation::SetCell { cell, block, expect: Some(was) } = *operation {
+                self.log_head += 1;
+                entries.push(LogEntry {
+                    number: self.log_head,
+                    player_id: None,
+                    edits: vec![CellEdit { cell, block, was }],
+                });
+            }
+        }
+        let outcomes = vec![Outcome::Applied { handed_off: Vec::new() }; commit.actions.len()];
+        let log = LogPage { entries, head: self.log_head, truncated: false };
+        Ok(Reply::Committed(Committed { outcomes, log, inventories: Vec::new() }))
+    }
+}
