@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
+use crate::bots::{self, BotsArgs};
 use crate::commands::{drain, serve, stores};
 use crate::settings::{self, Settings};
 
@@ -20,6 +21,12 @@ pub(crate) fn grammar() -> Command {
     };
     let file = |help| Arg::new("FILE").required(true).value_parser(value_parser!(PathBuf)).help(help);
     let json = Arg::new("json").long("json").action(ArgAction::SetTrue).help("Print the report as JSON");
+    let bots = command(
+        "bots",
+        "Play with real clients over real sockets, and report what they saw",
+        "hexshard bots --count 100 --seconds 60 --pattern cross",
+    );
+    let about_bots = bots.get_about().cloned().unwrap_or_default();
     Command::new("hexshard")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
@@ -34,6 +41,7 @@ pub(crate) fn grammar() -> Command {
                 "Run a node, which hosts hexes for a control",
                 "hexshard node --url http://127.0.0.1:7700 --name alpha --listen 127.0.0.1:7701",
             ),
+            BotsArgs::augment_args(bots).about(about_bots).long_about(None),
             command(
                 "drain",
                 "Move a node's hexes to others, and wait until it is empty",
@@ -65,6 +73,9 @@ pub(crate) async fn run(matches: &ArgMatches) -> anyhow::Result<()> {
         "serve" => serve::both(settings).await,
         "api" => serve::api(settings).await,
         "node" => serve::node(settings).await,
+        "bots" => {
+            bots::run(BotsArgs { url: settings.url.to_string(), ..BotsArgs::from_arg_matches(flags)? }).await
+        }
         "drain" => drain::run(settings, flags.get_one::<String>("NAME").context("no node was named")?).await,
         "audit" => stores::audit(&settings.control.stores, flags.get_flag("json")).await,
         "backup" => stores::backup(&settings.control.stores, file()?).await,

@@ -1,5 +1,6 @@
 //! The `hexshard` command.
 
+mod bots;
 mod cli;
 mod commands;
 mod pages;

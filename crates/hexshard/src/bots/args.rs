@@ -19,8 +19,8 @@ pub(crate) enum Pattern {
 
 #[derive(Debug, Clone, Args)]
 pub(crate) struct BotsArgs {
-    /// The server's URL
-    #[arg(long, env = "HEXSHARD_URL", default_value = "http://127.0.0.1:7700")]
+    /// The server's URL, from the setting that other commands share.
+    #[arg(skip)]
     pub(crate) url: String,
     /// How many bots to run
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u32).range(1..=100_000))]

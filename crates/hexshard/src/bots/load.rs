@@ -80,7 +80,7 @@ async fn play(args: &BotsArgs, stage: &Stage, progress: &mut Progress, started_a
     let joined = loop {
         sleep(REDRAW_INTERVAL).await;
         let tally = stage.tally.lock();
-        if tally.joined + tally.refused == args.count.into() {
+        if tally.joined + tally.refused == u64::from(args.count) {
             break tally.joined;
         }
         progress.show("joining", &tally);

@@ -1,9 +1,12 @@
 //! The commands that listen: `api`, `node`, and `serve`, which is both on one port.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
+use axum::extract::{ConnectInfo, Request};
 use axum::routing::get;
 use axum::{Json, Router};
 use hexshard_control::Control;
@@ -12,9 +15,9 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use super::admin::Admin;
-use crate::pages;
 use crate::process::{say, stop_signal};
 use crate::settings::Settings;
+use crate::{bots, pages};
 
 pub(crate) async fn api(settings: Settings) -> anyhow::Result<()> {
     let stop = stop_signal()?;
@@ -59,6 +62,11 @@ pub(crate) async fn both(settings: Settings) -> anyhow::Result<()> {
     let greet = async {
         node.settled().await;
         announce(&settings, address, &advertise);
+        if settings.bots > 0
+            && let Err(error) = run_bots(&settings, control.router(), stop.clone()).await
+        {
+            tracing::warn!("the bots cannot start: {error:#}");
+        }
     };
     let hosting = alongside(keep_hosting(&node, &admin, &stop), greet);
     run_control(&settings, &control, listener, control.router().merge(node.router()), hosting).await
@@ -95,6 +103,21 @@ async fn keep_hosting(node: &Node, admin: &Admin, stop: &CancellationToken) -> a
         };
         stop.run_until_cancelled(standing_by).await;
     }
+    Ok(())
+}
+
+/// Bots get a loopback port of their own, where each request seems to come from another address. So the
+/// limits per address neither trip them nor have to be loosened for everyone.
+async fn run_bots(settings: &Settings, api: Router, stop: CancellationToken) -> anyhow::Result<()> {
+    let (listener, address) = listen((Ipv4Addr::LOCALHOST, 0).into())?;
+    let requests = Arc::new(AtomicU16::new(0));
+    let api = api.layer(axum::middleware::map_request(move |mut request: Request| {
+        let [high, low] = requests.fetch_add(1, Relaxed).to_be_bytes();
+        request.extensions_mut().insert(ConnectInfo(SocketAddr::from(([127, 1, high, low], 0))));
+        std::future::ready(request)
+    }));
+    let serving = hexshard_node::serve(listener, api, settings.http.clone());
+    alongside(bots::run_in_background(format!("http://{address}"), settings.bots, stop), serving).await;
     Ok(())
 }
 

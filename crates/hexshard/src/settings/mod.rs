@@ -46,13 +46,15 @@ pub(crate) fn flags(command: &str) -> Vec<Arg> {
     let flag = |(group, setting): (&Group, &Setting)| {
         let (placeholder, default) = (setting.show)(&defaults);
         let default = if default.is_empty() { default } else { format!(" [default: {default}]") };
+        // A store's URL is a secret only in that it may hold a password.
+        let is_store = ["database", "redis", "assets"].contains(&setting.key);
         Arg::new(setting.key)
             .long(setting.flag())
-            .value_name(placeholder)
+            .value_name(if is_store { "URL" } else { placeholder })
             .allow_negative_numbers(true)
             .help(format!("{}{default}", setting.help))
             .help_heading(group.heading)
-            .hide_short_help(!group.is_everyday)
+            .hide_short_help(group.heading.is_some())
     };
     let config = Arg::new("config")
         .long("config")

@@ -32,10 +32,9 @@ impl Default for Settings {
 }
 
 pub(super) struct Group {
-    pub(super) heading: &'static str,
+    /// Groups with a heading are listed by `--help`, but not by `-h`.
+    pub(super) heading: Option<&'static str>,
     pub(super) commands: &'static [&'static str],
-    /// Whether `-h` lists it as well as `--help`.
-    pub(super) is_everyday: bool,
     pub(super) settings: &'static [Setting],
 }
 
@@ -68,11 +67,11 @@ macro_rules! settings {
 }
 
 const fn everyday(commands: &'static [&str], settings: &'static [Setting]) -> Group {
-    Group { heading: "Options", commands, is_everyday: true, settings }
+    Group { heading: None, commands, settings }
 }
 
 const fn tuning(heading: &'static str, commands: &'static [&str], settings: &'static [Setting]) -> Group {
-    Group { heading, commands, is_everyday: false, settings }
+    Group { heading: Some(heading), commands, settings }
 }
 
 const LISTENERS: &[&str] = &["serve", "api", "node"];

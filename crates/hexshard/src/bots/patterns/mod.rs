@@ -28,7 +28,7 @@ pub(super) struct Turn<'a> {
     pub(super) ledger: &'a mut Ledger,
 }
 
-pub(super) trait Behaviour: Send {
+pub(super) trait Behaviour: Send + Sync {
     /// Called after each input.
     fn act(&mut self, turn: Turn<'_>);
 }
