@@ -1,0 +1,87 @@
+/** What operators have done, newest first. */
+
+import "./log.css";
+import { type Schemas, unwrap } from "@hexshard/sdk";
+import { ScrollText } from "lucide-preact";
+import { useLive } from "../data/live.ts";
+import { linkTo, listPage, type Route } from "../data/route.ts";
+import { moment } from "../ui/format.ts";
+import { Badge, PageHeader, Pager } from "../ui/parts.tsx";
+import { Empty, Loaded } from "../ui/states.tsx";
+
+const toPlayer = (id: string) => linkTo("players", { id });
+
+/** An action that is not listed is shown plain. */
+const ACTIONS: Record<string, { colour?: string; link?(target: string): string } | undefined> = {
+  create_world: { colour: "var(--accent)", link: (world) => linkTo("map", { world }) },
+  drain: { colour: "var(--warning)" },
+  kick: { colour: "var(--danger)", link: toPlayer },
+  ban: { colour: "var(--danger)", link: toPlayer },
+  unban: { link: toPlayer },
+  mute: { colour: "var(--warning)", link: toPlayer },
+  unmute: { link: toPlayer },
+  teleport: { link: toPlayer },
+  grant: { link: toPlayer },
+};
+
+export function LogPage({ route }: { route: Route }) {
+  const query = { page: listPage(route), limit: 50 };
+  const live = useLive((api) => unwrap(api.GET("/api/admin/log", { params: { query } })), [query.page], 3000);
+  return (
+    <>
+      <PageHeader title="Log" note="Changes made with the admin key, here or through the API" />
+      <Loaded live={live}>
+        {({ entries, pagination }) => (
+          <>
+            {entries.length === 0 ? (
+              <Empty icon={ScrollText} title="Nothing here yet">
+                Drains, kicks, bans and new worlds are listed as they happen.
+              </Empty>
+            ) : (
+              <table class="card log">
+                <thead>
+                  <tr>
+                    <th>Time</th>
+                    <th>Action</th>
+                    <th>Target</th>
+                    <th>Detail</th>
+                    <th>From</th>
+                  </tr>
+                </thead>
+                <tbody>
+                  {entries.map((entry) => (
+                    <Row key={entry.id} entry={entry} />
+                  ))}
+                </tbody>
+              </table>
+            )}
+            <Pager pagination={pagination} />
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function Row({ entry: { at, action, target, detail, address } }: { entry: Schemas["LogEntry"] }) {
+  const { colour, link } = ACTIONS[action] ?? {};
+  return (
+    <tr>
+      <td class="dim">
+        <time dateTime={at} title={at}>
+          {moment(at)}
+        </time>
+      </td>
+      <td>
+        <Badge colour={colour}>{action.replaceAll("_", " ")}</Badge>
+      </td>
+      <td class="prose">
+        <code>{link ? <a href={link(target)}>{target}</a> : target}</code>
+      </td>
+      <td class="prose">{detail}</td>
+      <td class="dim">
+        <code>{address}</code>
+      </td>
+    </tr>
+  );
+}

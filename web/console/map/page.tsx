@@ -1,0 +1,113 @@
+/** The live map of one world. It loads only the hexes that have a server, so a world's size costs nothing. */
+
+import "./map.css";
+import type { Api, Hex } from "@hexshard/sdk";
+import { Globe } from "lucide-preact";
+import { allNodes, allServers, allWorlds, onlinePlayers } from "../data/lists.ts";
+import { useLive } from "../data/live.ts";
+import { choose, linkTo, type Route } from "../data/route.ts";
+import type { World } from "../data/types.ts";
+import { nodeColour } from "../ui/colours.ts";
+import { PageHeader, Segments } from "../ui/parts.tsx";
+import { Empty, Loaded } from "../ui/states.tsx";
+import { describeSize } from "../worlds/size.ts";
+import { MapCanvas } from "./canvas.tsx";
+import { HexDetails } from "./details.tsx";
+import type { Scene } from "./draw.ts";
+import { chosenHex } from "./geometry.ts";
+import { Overview } from "./overview.tsx";
+
+/** Players come 50 to a request. Past this many the map shows counts alone. */
+const MOST_DOTS = 250;
+
+export function MapPage({ route }: { route: Route }) {
+  const worlds = useLive(allWorlds, [route.query.world]);
+  const world = worlds.data?.find(({ id }) => id === (route.query.world ?? worlds.data?.[0].id));
+  const colourBy = route.query.colour === "status" ? "status" : "node";
+
+  return (
+    <>
+      <PageHeader title="Map" note={world && describeSize(world)}>
+        <select
+          class="world-chooser"
+          aria-label="World"
+          value={world?.id}
+          onChange={({ currentTarget }) => choose({ world: currentTarget.value, q: undefined, r: undefined })}
+        >
+          {!world && <option value="">Choose a world</option>}
+          {worlds.data?.map(({ id, name }) => (
+            <option key={id} value={id}>
+              {name}
+            </option>
+          ))}
+        </select>
+        <Segments
+          label="Colour by"
+          options={[
+            ["node", "By node"],
+            ["status", "By status"],
+          ]}
+          value={colourBy}
+          onChange={(colour) => choose({ colour })}
+        />
+      </PageHeader>
+      <Loaded live={worlds}>
+        {() =>
+          world ? (
+            <WorldMap key={world.id} world={world} route={route} colourBy={colourBy} />
+          ) : (
+            <Empty icon={Globe} title="No such world">
+              Choose one above, or <a href={linkTo("worlds")}>create one</a>.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+function WorldMap({ world, route, colourBy }: { world: World; route: Route } & Pick<Scene, "colourBy">) {
+  const servers = useLive((api) => allServers(api, world.id), [], 1000);
+  const cluster = useLive(loadCluster, [], 3000);
+  const chosen = chosenHex(route.query, world.rings);
+  const onChoose = (hex?: Hex) => choose({ q: hex?.q, r: hex?.r });
+  const data = servers.data && cluster.data && { servers: servers.data, ...cluster.data };
+
+  return (
+    <Loaded live={{ data, error: servers.error ?? cluster.error }}>
+      {({ servers, nodes, online }) => {
+        const here = new Set<unknown>(servers.map((server) => server.server_id));
+        const players = online?.filter((player) => here.has(player.server_id)) ?? [];
+        const scene = { world, servers, players, colourBy, chosen };
+        return (
+          <div class="map-page">
+            <MapCanvas scene={scene} onChoose={onChoose} />
+            <aside class="card panel" aria-label={chosen ? "Chosen hex" : "Overview"}>
+              {chosen ? (
+                <HexDetails hex={chosen} scene={scene} onClose={() => onChoose(undefined)} />
+              ) : (
+                <Overview
+                  scene={scene}
+                  nodes={nodes}
+                  linkToHex={({ q, r }) => linkTo("map", { ...route.query, q, r })}
+                />
+              )}
+              <small class="map-note">
+                {online
+                  ? "Dots are players, where they were last saved."
+                  : `Players are not shown one by one while over ${MOST_DOTS} are online.`}
+              </small>
+            </aside>
+          </div>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+async function loadCluster(api: Api) {
+  const [nodes, online] = await Promise.all([allNodes(api), onlinePlayers(api, MOST_DOTS)]);
+  // Colours are dealt in the order of names, so that a reload gives the same ones.
+  for (const { name } of nodes) nodeColour(name);
+  return { nodes, online };
+}

@@ -1,0 +1,28 @@
+/** The console's pages, in the order of its menu. The first is the home page. */
+
+import { BookOpen, Globe, Hexagon, type LucideIcon, ScrollText, Server, Users } from "lucide-preact";
+import type { FunctionComponent } from "preact";
+import type { Route } from "../data/route.ts";
+import { LogPage } from "../log/page.tsx";
+import { MapPage } from "../map/page.tsx";
+import { NodesPage } from "../nodes/page.tsx";
+import { PlayersPage } from "../players/page.tsx";
+import { ReferencePage } from "../reference/page.tsx";
+import { WorldsPage } from "../worlds/page.tsx";
+
+interface Page {
+  /** What follows `#/` in the address. */
+  path: string;
+  name: string;
+  icon: LucideIcon;
+  view: FunctionComponent<{ route: Route }>;
+}
+
+export const PAGES: readonly Page[] = [
+  { path: "map", name: "Map", icon: Hexagon, view: MapPage },
+  { path: "nodes", name: "Nodes", icon: Server, view: NodesPage },
+  { path: "players", name: "Players", icon: Users, view: PlayersPage },
+  { path: "worlds", name: "Worlds", icon: Globe, view: WorldsPage },
+  { path: "log", name: "Log", icon: ScrollText, view: LogPage },
+  { path: "api", name: "API", icon: BookOpen, view: ReferencePage },
+];
