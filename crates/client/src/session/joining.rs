@@ -86,6 +86,11 @@ impl Joining {
         self.crossed_at.take().is_some() || matches!(role, Role::Standby(_))
     }
 
+    /// A Doubt comes once, and only control's own word can lift it.
+    fn prolong_doubt(&mut self, now: Duration) {
+        self.doubted_at = self.doubted_at.map(|_| now);
+    }
+
     fn back_off(&mut self, now: Duration, problem: &impl ToString) {
         let most_ms = MAX_BACKOFF_MS.min(FIRST_BACKOFF_MS << self.failures.min(8));
         self.not_before = now + Duration::from_millis(self.jitter.u64(most_ms / 2..=most_ms));
@@ -105,7 +110,8 @@ impl Session {
                 self.end(Ending::Refused(refusal))
             }
             Err(failure) if self.joining.wants_second_opinion => {
-                self.joining.last_problem = failure.to_string()
+                self.joining.prolong_doubt(now);
+                self.joining.last_problem = failure.to_string();
             }
             Err(failure) => self.joining.back_off(now, &failure),
         }
@@ -259,6 +265,7 @@ impl Session {
 
     fn expire(&mut self, now: Duration) {
         if self.joining.call.take_if(|(_, asked_at)| now >= *asked_at + JOIN_TIMEOUT).is_some() {
+            self.joining.prolong_doubt(now);
             self.joining.back_off(now, &"control did not answer the join");
         }
         self.links.close_where(&mut self.out, |link| match link.role {

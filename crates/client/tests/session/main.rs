@@ -1,0 +1,10 @@
+//! The client against scripted servers, under a virtual clock.
+
+mod blocks;
+mod crossing;
+mod entities;
+mod harness;
+mod http;
+mod moving;
+mod reconnecting;
+mod requests;
