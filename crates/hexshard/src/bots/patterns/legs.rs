@@ -34,12 +34,12 @@ pub(super) struct Legs {
 impl Legs {
     pub(super) fn towards(&mut self, at: Position, goal: Position, run: bool, rng: &mut Rng) -> Controls {
         self.steps += 1;
-        if self.steps.is_multiple_of(STUCK_STEPS) {
-            if level_distance_mm(std::mem::replace(&mut self.checked_at, at), at) < STUCK_MM {
-                let side = if rng.bool() { QUARTER_TURN } else { QUARTER_TURN.wrapping_neg() };
-                self.detour = (side, rng.u32(5..STUCK_STEPS));
-                self.times_stuck += 1;
-            }
+        if self.steps.is_multiple_of(STUCK_STEPS)
+            && level_distance_mm(std::mem::replace(&mut self.checked_at, at), at) < STUCK_MM
+        {
+            let side = if rng.bool() { QUARTER_TURN } else { QUARTER_TURN.wrapping_neg() };
+            self.detour = (side, rng.u32(5..STUCK_STEPS));
+            self.times_stuck += 1;
         }
         let is_detouring = self.detour.1 > 0;
         self.detour.1 = self.detour.1.saturating_sub(1);
