@@ -69,18 +69,40 @@ numbered_ids! {
     /// One run of a node's process.
     NodeId "n" "node",
     MailId "m" "piece of mail",
+    OwnedZoneId "z" "zone",
+    SubZoneId "u" "sub-zone",
 }
 
 /// A hex's id follows from its world and place, so a hex that nobody has visited needs no storage.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ZoneId {
     Hex(WorldId, Hex),
+    Owned(OwnedZoneId),
+}
+
+impl ZoneId {
+    pub fn world(self) -> Option<WorldId> {
+        match self {
+            Self::Hex(world, _) => Some(world),
+            Self::Owned(_) => None,
+        }
+    }
+
+    /// What names the zone's part of a chunk. An owned zone's chunks have one part, named for the origin.
+    pub fn part(self) -> Hex {
+        match self {
+            Self::Hex(_, hex) => hex,
+            Self::Owned(_) => Hex::default(),
+        }
+    }
 }
 
 impl fmt::Display for ZoneId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self::Hex(world, Hex { q, r }) = self;
-        write!(f, "{world}_{q}_{r}")
+        match self {
+            Self::Hex(world, Hex { q, r }) => write!(f, "{world}_{q}_{r}"),
+            Self::Owned(id) => id.fmt(f),
+        }
     }
 }
 
@@ -93,7 +115,7 @@ impl FromStr for ZoneId {
             let (q, r) = place.split_once('_')?;
             Some(Self::Hex(world.parse().ok()?, Hex::new(q.parse().ok()?, r.parse().ok()?)))
         };
-        parse().ok_or(BadId("zone"))
+        parse().map_or_else(|| text.parse().map(Self::Owned), Ok)
     }
 }
 

@@ -7,7 +7,10 @@ mod refusal;
 mod token;
 pub mod wire;
 
-pub use ids::{BadId, EntityId, Epoch, ItemId, MailId, NodeId, PlayerId, ServerId, WorldId, ZoneId};
-pub use player::{GameState, Inventory, PlayerState, Rights};
+pub use ids::{
+    BadId, EntityId, Epoch, ItemId, MailId, NodeId, OwnedZoneId, PlayerId, ServerId, SubZoneId, WorldId,
+    ZoneId,
+};
+pub use player::{GameState, Home, Inventory, PlayerState, Rights};
 pub use refusal::{Code, Refusal};
 pub use token::VisitClaims;

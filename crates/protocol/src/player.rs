@@ -29,6 +29,16 @@ pub struct PlayerState {
     pub group: u32,
     #[serde(default)]
     pub game: GameState,
+    /// While the player is in an owned zone: where they last stood in a world.
+    #[serde(default)]
+    pub home: Option<Home>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Home {
+    pub zone_id: ZoneId,
+    #[schema(value_type = BodySchema)]
+    pub body: Body,
 }
 
 #[derive(ToSchema)]
@@ -45,7 +55,7 @@ struct BodySchema {
 }
 
 /// Any JSON that a game keeps. Hexshard stores it and never looks inside.
-#[derive(Debug, Clone, Default, PartialEq, ToSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, ToSchema)]
 pub struct GameState(pub serde_json::Value);
 
 // Binary formats cannot carry a value of unknown shape, so there it travels as JSON text.

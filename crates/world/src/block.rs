@@ -30,6 +30,27 @@ impl Block {
         self != Self::AIR && self != Self::WATER
     }
 
+    /// Ids from here up are plain colours, five bits to a channel, as imported builds bring them.
+    const FIRST_COLOUR: u16 = 0x8000;
+
+    /// The plain block nearest to `0xRRGGBB`.
+    pub fn of_colour(rgb: u32) -> Self {
+        let channel = |shift: u32| (((rgb >> shift & 0xff) * 31 + 127) / 255) as u16;
+        // Pure white's id is taken, so it is one step less blue.
+        Self(
+            (Self::FIRST_COLOUR | channel(16) << 10 | channel(8) << 5 | channel(0)).min(Self::UNEDITED.0 - 1),
+        )
+    }
+
+    /// `0xRRGGBB`, or `None` for air and for an id that means nothing.
+    pub fn colour(self) -> Option<u32> {
+        if !(Self::FIRST_COLOUR..Self::UNEDITED.0).contains(&self.0) {
+            return self.kind().map(|kind| kind.colour);
+        }
+        let channel = |shift: u32| (u32::from(self.0 >> shift & 31) * 255 + 15) / 31;
+        Some(channel(10) << 16 | channel(5) << 8 | channel(0))
+    }
+
     pub fn kind(self) -> Option<&'static BlockKind> {
         BlockKind::ALL.iter().find(|kind| kind.block == self)
     }

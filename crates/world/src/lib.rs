@@ -5,6 +5,7 @@
 mod angle;
 mod block;
 mod chunk;
+mod cuboid;
 mod fence;
 mod hex;
 mod movement;
@@ -15,6 +16,7 @@ mod terrain;
 pub use angle::Yaw;
 pub use block::{Block, BlockKind, Solids};
 pub use chunk::{Chunk, ChunkError};
+pub use cuboid::Cuboid;
 pub use fence::{Edges, Fence};
 pub use hex::{Direction, Hex, HexGrid};
 pub use movement::{Body, Controls, Movement};

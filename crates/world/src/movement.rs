@@ -18,6 +18,8 @@ pub struct Controls {
     pub yaw: Yaw,
     pub jump: bool,
     pub run: bool,
+    /// Flies where flight is allowed: -127 is full speed down, 0 hovers and 127 is full speed up.
+    pub lift: Option<i8>,
 }
 
 /// A player's physical state: an upright box standing on `position`.
@@ -64,6 +66,9 @@ pub struct Movement {
     pub gravity: u16,
     pub ground_acceleration: u16,
     pub air_acceleration: u16,
+    pub flight: bool,
+    /// An owned zone's size in metres as `[x, y, z]`. Bodies stay within it.
+    pub bounds: Option<[u32; 3]>,
 }
 
 impl Default for Movement {
@@ -76,6 +81,8 @@ impl Default for Movement {
             gravity: 60,
             ground_acceleration: 110,
             air_acceleration: 30,
+            flight: false,
+            bounds: None,
         }
     }
 }
@@ -92,9 +99,16 @@ impl Movement {
             (body.velocity, body.grounded) = ([0; 3], false);
             return;
         }
-        let [dx, dy, dz] = self.accelerate(body, controls);
+        let [dx, mut dy, dz] = self.accelerate(body, controls);
         let from = body.position;
         let mut to = Position::new(from.x + dx, from.y, from.z + dz);
+        if let Some([width, height, depth]) =
+            self.bounds.map(|size| size.map(|metres| i64::from(metres) * 1000))
+        {
+            let inside = |mm: i64, side: i64| mm.min(side - Body::HALF_WIDTH_MM).max(Body::HALF_WIDTH_MM);
+            (to.x, to.z) = (inside(to.x, width), inside(to.z, depth));
+            dy = dy.min((height - from.y).max(0));
+        }
         if let Some(fence) = fence {
             to = fence.slide(from, to);
         }
@@ -119,11 +133,20 @@ impl Movement {
         let wish_z = (ahead * sin + right * cos) * speed / scale;
 
         let [x, y, z] = body.velocity.map(i64::from);
-        let most = i64::from(if body.grounded { self.ground_acceleration } else { self.air_acceleration });
+        let lift = controls.lift.filter(|_| self.flight);
+        let most = i64::from(if body.grounded || lift.is_some() {
+            self.ground_acceleration
+        } else {
+            self.air_acceleration
+        });
         let (change_x, change_z) = (wish_x - x, wish_z - z);
         let change = (change_x * change_x + change_z * change_z).isqrt().max(most).max(1);
-        let y = if body.grounded && controls.jump { i64::from(self.jump_speed) } else { y };
-        [x + change_x * most / change, y - i64::from(self.gravity), z + change_z * most / change]
+        let y = match lift {
+            Some(lift) => i64::from(lift.max(-127)) * speed / 127,
+            None if body.grounded && controls.jump => i64::from(self.jump_speed) - i64::from(self.gravity),
+            None => y - i64::from(self.gravity),
+        };
+        [x + change_x * most / change, y, z + change_z * most / change]
             .map(|mm| mm.clamp(-MAX_SPEED, MAX_SPEED))
     }
 }

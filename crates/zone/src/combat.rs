@@ -45,6 +45,9 @@ fn reach(from: Position, yaw: Yaw, target: Position, blocks: &mut Blocks) -> Opt
 impl Zone {
     /// Hits the nearest target as the attacker saw things.
     pub(crate) fn swing(&mut self, Swing { attacker, from, yaw, seen_tick }: Swing) {
+        if !self.place.allows_pvp() {
+            return self.land(attacker, from, None);
+        }
         let max_rewind = MAX_REWIND.div_duration_f32(self.pace.period()).round() as usize;
         let rewind = usize::from((self.pace.tick().number as u8).wrapping_sub(seen_tick)).min(max_rewind);
         let reached = self.entities.iter().filter(|&(&id, _)| id != attacker).filter_map(|(&id, entity)| {

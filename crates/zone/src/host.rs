@@ -114,6 +114,7 @@ impl Zone {
             Errand::Redeem(connection) => self.redeemed(connection, answer),
             Errand::Commit => self.committed(answer),
             Errand::Sync => self.synced(answer),
+            Errand::Load => self.reloaded(answer),
             Errand::Wake(edge) => self.woken(edge, answer),
             Errand::Reserve(edge, party) => self.reserved(edge, party, answer),
             // A seat that is not given back lapses by itself.

@@ -12,6 +12,7 @@ mod host;
 mod io;
 mod lifecycle;
 mod pace;
+mod place;
 mod players;
 mod replication;
 mod requests;

@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use hexshard_protocol::api::{Hold, Loaded, Peer, World};
+use hexshard_protocol::api::{Hold, Loaded, Peer};
 use hexshard_protocol::{Epoch, PlayerId, ZoneId};
-use hexshard_world::{Block, BlockPos, Chunk, ChunkError, ChunkPos, Direction, Fence, Hex, Movement};
+use hexshard_world::{Block, BlockPos, Chunk, ChunkError, ChunkPos, Direction, Fence};
 
 use crate::blocks::{Blocks, Part};
 use crate::entities::Entities;
 use crate::io::border::Ask;
 use crate::io::{Call, ConnectionId, Output};
 use crate::pace::Pace;
+use crate::place::{HexPlace, Place};
 use crate::replication::Replication;
 use crate::settings::ZoneSettings;
 use crate::state::calls::{Calls, Errand};
@@ -44,11 +45,7 @@ pub struct Zone {
     pub(crate) settings: ZoneSettings,
     pub(crate) identity: Peer,
     pub(crate) node_name: String,
-    pub(crate) world: World,
-    pub(crate) hex: Hex,
-    pub(crate) fence: Fence,
-    pub(crate) movement: Movement,
-    pub(crate) spawn: BlockPos,
+    pub(crate) place: Place,
 
     pub(crate) now: Duration,
     pub(crate) ticked_at: Duration,
@@ -78,7 +75,10 @@ pub struct Zone {
     pub(crate) blocks: Blocks,
     pub(crate) block_count: u64,
     pub(crate) block_limit: u64,
+    /// The last log entry followed, and the last that a load included, whose edits need no following.
     pub(crate) log_head: u64,
+    pub(crate) loaded_head: u64,
+    pub(crate) is_reloading: bool,
     /// What each cell will hold once its uncommitted edits apply, and how many of those there are.
     pub(crate) claimed_cells: BTreeMap<BlockPos, (Block, u32)>,
     /// Neighbours' requests that are being committed, with the latest attempt of each.
@@ -100,10 +100,9 @@ impl Zone {
         loaded: Loaded,
         now: Duration,
     ) -> Result<Self, LoadError> {
-        let Loaded { zone_id, world, block_count, block_limit, log_head, chunks, .. } = loaded;
-        let ZoneId::Hex(_, hex) = zone_id;
-        let grid = world.grid();
-        let mut blocks = Blocks::new(world.terrain);
+        let Loaded { zone_id, space, block_count, block_limit, log_head, chunks, .. } = loaded;
+        let (place, hex) = (Place::new(zone_id, space), zone_id.part());
+        let mut blocks = Blocks::new(place.terrain());
         for stored in chunks {
             let chunk = stored.position;
             let edits =
@@ -111,8 +110,9 @@ impl Zone {
             blocks.replace_part(chunk, hex, Part { version: stored.version, edits: Some(edits) });
         }
         let neighbours = Direction::ALL.map(|edge| hex.neighbour(edge)).map(|hex| {
-            (hex.ring() <= world.rings.into()).then(|| Neighbour {
-                zone_id: ZoneId::Hex(world.id, hex),
+            let HexPlace { world, grid, rings, .. } = place.as_hex()?;
+            (hex.ring() <= rings.into()).then(|| Neighbour {
+                zone_id: ZoneId::Hex(world, hex),
                 fence: Fence::new(grid, hex),
                 epoch: Epoch::default(),
                 is_wanted: false,
@@ -123,11 +123,7 @@ impl Zone {
         Ok(Self {
             identity,
             node_name,
-            hex,
-            fence: Fence::new(grid, hex),
-            movement: Movement::default(),
-            spawn: world.terrain.spawn(grid, hex),
-            world,
+
             now,
             ticked_at: now,
             pace: Pace::new(settings.tick),
@@ -150,11 +146,14 @@ impl Zone {
             block_count,
             block_limit,
             log_head,
+            loaded_head: log_head,
+            is_reloading: false,
             claimed_cells: BTreeMap::new(),
             guest_deeds: BTreeMap::new(),
             calls: Calls::default(),
             commits: Commits::default(),
-            replication: Replication::new(grid.sight_m()),
+            replication: Replication::new(place.sight_m()),
+            place,
             outputs: VecDeque::new(),
         })
     }

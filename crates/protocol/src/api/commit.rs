@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Mail, Recipient};
-use crate::{Epoch, Inventory, ItemId, MailId, PlayerId, PlayerState, Refusal, ServerId};
+use crate::{Epoch, GameState, Inventory, ItemId, MailId, PlayerId, PlayerState, Refusal, ServerId};
 
 /// A batch of actions, applied in order. Refused whole with `server_gone` unless the server is live.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -84,6 +84,10 @@ pub enum Operation {
         to: Recipient,
         mail: Mail,
     },
+    /// Adds an event to the log, for the zone's other instances.
+    Announce {
+        event: ZoneEvent,
+    },
     /// Removes mail addressed to the zone or the actor. Refused with `mail_taken` the second time.
     Take {
         mail_id: MailId,
@@ -120,7 +124,8 @@ pub struct PlayerInventory {
     pub inventory: Inventory,
 }
 
-/// A stretch of a zone's log, which has an entry for each accepted action that changed its blocks.
+/// A stretch of a zone's log, which has an entry for each accepted action that changed its blocks or
+/// announced something.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct LogPage {
     /// Consecutive, from the one asked for. If they stop short of `head`, sync for more.
@@ -139,6 +144,26 @@ pub struct LogEntry {
     pub player_id: Option<PlayerId>,
     /// Each raises the version of its chunk by one.
     pub edits: Vec<CellEdit>,
+    /// The server that committed it, if one did.
+    #[serde(default)]
+    pub server_id: Option<ServerId>,
+    /// An import or an eviction, whose edits are too many to list: load the zone again.
+    #[serde(default)]
+    pub bulk: bool,
+    #[serde(default)]
+    pub events: Vec<ZoneEvent>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ZoneEvent {
+    Chat {
+        from: PlayerId,
+        name: String,
+        text: String,
+    },
+    /// A game's own event, which nodes pass on to every client.
+    Game(GameState),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

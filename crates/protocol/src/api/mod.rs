@@ -7,6 +7,7 @@ mod crossing;
 mod mail;
 mod nodes;
 mod servers;
+mod terms;
 mod worlds;
 
 pub use accounts::*;
@@ -16,4 +17,5 @@ pub use crossing::*;
 pub use mail::*;
 pub use nodes::*;
 pub use servers::*;
+pub use terms::*;
 pub use worlds::*;

@@ -4,7 +4,7 @@ use hexshard_world::ChunkPos;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Letter, LogPage, World, ZoneStatus};
+use super::{Letter, LogPage, PlaySettings, Terms, World, ZoneStatus};
 use crate::{Epoch, Inventory, NodeId, PlayerId, PlayerState, Rights, ServerId, ZoneId};
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -52,16 +52,16 @@ pub struct Deregistration {
     pub only_if_empty: bool,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct LoadRequest {
     pub server_id: ServerId,
 }
 
 /// A zone as of one point in its log.
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Loaded {
     pub zone_id: ZoneId,
-    pub world: World,
+    pub space: Space,
     pub max_players: u32,
     pub block_limit: u64,
     /// The cells that differ from the terrain.
@@ -69,6 +69,20 @@ pub struct Loaded {
     /// The number of the last log entry that `chunks` includes.
     pub log_head: u64,
     pub chunks: Vec<StoredChunk>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Space {
+    Hex {
+        world: World,
+    },
+    /// Building here takes and gives no items. The rest of its terms come with a sync.
+    Owned {
+        /// Cells along `[x, y, z]`, from 0.
+        size: [u32; 3],
+        settings: PlaySettings,
+    },
 }
 
 /// A zone's edits to one chunk.
@@ -136,6 +150,9 @@ pub struct SyncRequest {
     /// The epoch of each player that the server believes it holds.
     pub held: Vec<Epoch>,
     pub log_after: u64,
+    /// The version of an owned zone's terms that the server has.
+    #[serde(default)]
+    pub terms_after: u64,
 }
 
 /// Read in one transaction.
@@ -148,6 +165,9 @@ pub struct Synced {
     /// Not yet taken, for the zone and the players listed in the request, oldest first.
     pub mail: Vec<Letter>,
     pub log: LogPage,
+    /// For an owned zone, if they are later than `terms_after`.
+    #[serde(default)]
+    pub terms: Option<Terms>,
 }
 
 /// One `data:` line of `GET /api/events?node_id=` or `?server_id=`. Events may be lost or repeated.
@@ -162,7 +182,7 @@ pub enum ControlEvent {
     Drain,
     /// A handoff to this server has committed.
     Arrival { server_id: ServerId, player_id: PlayerId, epoch: Epoch },
-    /// A player was lost to a new login, mail has come, or the log has grown: sync.
+    /// A player was lost to a new login, mail has come, or the log or the terms have moved on: sync.
     Changed { server_id: ServerId },
     /// The server is offline or replaced, and must stop.
     Gone { server_id: ServerId },

@@ -15,7 +15,9 @@ pub(crate) use frame::append;
 pub use frame::{Message, WireError, read_frame};
 pub use mirror::{Mirror, Sample};
 pub use page::{Entry, PageId, Pose, write_deltas};
-pub use server::{BorderState, Description, Property, ServerMessage, Tick, Value, Welcome, You};
+pub use server::{
+    BorderState, Description, HexPlace, Property, ServerMessage, Terms, Tick, Value, Welcome, You,
+};
 
 /// The version of the wire that this build speaks.
 pub const VERSION: u16 = 1;

@@ -6,6 +6,7 @@ use hexshard_world::{Block, Body, ChunkPos, Hex, Movement};
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Message, PageId};
+use crate::api::SubZoneOutline;
 use crate::{EntityId, Epoch, ItemId, Refusal, Rights, ServerId, ZoneId};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -93,10 +94,16 @@ pub enum ServerMessage<'a> {
     Notice {
         text: &'a str,
     },
+    /// In an owned zone: after the `Welcome`, and whenever they change.
+    Terms(Box<Terms>),
+    /// A game's own event in this zone, from any of its instances.
+    GameEvent {
+        json: &'a str,
+    },
 }
 
 impl Message for ServerMessage<'_> {
-    const KINDS: u8 = 20;
+    const KINDS: u8 = 22;
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -110,14 +117,30 @@ pub struct Welcome {
     /// The player's. A client ignores a `Welcome` whose epoch is below the last one's.
     pub epoch: Epoch,
     pub rights: Rights,
-    pub hex: Hex,
-    pub hex_radius_m: u32,
-    pub rings: u32,
+    /// `None` in an owned zone, which has no borders and where building takes and gives no items.
+    pub place: Option<HexPlace>,
     pub movement: Movement,
     /// The blocks that bodies pass through.
     pub passable: Vec<Block>,
     pub build_reach_mm: u32,
     pub max_health: u16,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HexPlace {
+    pub hex: Hex,
+    pub radius_m: u32,
+    pub rings: u32,
+}
+
+/// These replace what the `Welcome` said.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Terms {
+    pub rights: Rights,
+    pub movement: Movement,
+    pub pvp: bool,
+    /// Each with whether this player may build in it.
+    pub sub_zones: Vec<(SubZoneOutline, bool)>,
 }
 
 /// Dates the messages that follow it.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Debug;
 
-use hexshard_protocol::api::ServedChunk;
+use hexshard_protocol::api::{ServedChunk, SubZoneOutline};
 use hexshard_protocol::wire::*;
 use hexshard_protocol::*;
 use hexshard_world::*;
@@ -12,7 +12,8 @@ use serde_json::json;
 use crate::fixture::{check, hex};
 
 pub(crate) fn client_messages() -> Vec<ClientMessage> {
-    let controls = Controls { forward: 127, right: -64, yaw: Yaw(49_152), jump: true, run: false };
+    let controls =
+        Controls { forward: 127, right: -64, yaw: Yaw(49_152), jump: true, run: false, lift: Some(-3) };
     let cell = BlockPos::new(-33, 40, 1_000_000);
     let requests = [
         Request::Place { cell, block: Block::BRICK },
@@ -49,9 +50,7 @@ pub(crate) fn server_messages() -> Vec<ServerMessage<'static>> {
         entity,
         epoch: Epoch(1_798_000_000_000_002),
         rights: Rights { is_owner: false, can_build: true, can_moderate: false },
-        hex,
-        hex_radius_m: 256,
-        rings: 3,
+        place: Some(HexPlace { hex, radius_m: 256, rings: 3 }),
         movement: Movement::default(),
         passable: vec![Block::AIR, Block::WATER],
         build_reach_mm: 20_000,
@@ -63,6 +62,10 @@ pub(crate) fn server_messages() -> Vec<ServerMessage<'static>> {
         url: "ws://127.0.0.1:7700/play".into(),
         token: "a.b.c".into(),
     };
+    let (min, max) = (BlockPos::new(0, 0, 8), BlockPos::new(15, 9, 200));
+    let stall = SubZoneOutline { id: SubZoneId(4), name: "Stall".into(), min, max, is_leased: true };
+    let movement = Movement { flight: true, bounds: Some([256, 128, 256]), ..Movement::default() };
+    let terms = Terms { rights: Rights::default(), movement, pvp: false, sub_zones: vec![(stall, true)] };
     let full = Refusal::new(Code::ZoneFull, "the next hex is full");
     vec![
         ServerMessage::Close(Refusal::new(Code::Replaced, "this account has logged in somewhere else")),
@@ -98,6 +101,8 @@ pub(crate) fn server_messages() -> Vec<ServerMessage<'static>> {
         ServerMessage::Doubt,
         ServerMessage::Pong { nonce: 7 },
         ServerMessage::Notice { text: "You were given 5 gold." },
+        ServerMessage::Terms(Box::new(terms)),
+        ServerMessage::GameEvent { json: r#"{"round":2}"# },
     ]
 }
 

@@ -45,7 +45,10 @@ fn run(seed: u64, hex: Hex, open_edges: Option<u8>) -> Value {
         solid.extend(heights.map(|y| BlockPos::new(x, y, z)));
     }
     let fence = open_edges.map(|open| Fence::new(grid, hex).with_open(Edges(open)));
-    let (first, movement) = (Body::standing_in(start), Movement::default());
+    // The last scenes are owned zones that allow flight.
+    let flight = seed > 6;
+    let movement = Movement { flight, bounds: flight.then_some([34, 4, 20]), ..Movement::default() };
+    let first = Body::standing_in(start);
     let (mut body, mut controls, mut steps) = (first, Controls::default(), Vec::new());
     for step in 0..150 {
         if step % 15 == 0 {
@@ -57,14 +60,20 @@ fn run(seed: u64, hex: Hex, open_edges: Option<u8>) -> Value {
                 yaw: outwards,
                 jump: false,
                 run: random.bool(),
+                lift: (step % 60 >= 30).then(|| random.i8(-60..)),
             };
         }
         controls.jump = random.u8(..8) == 0;
         movement.step(&mut body, controls, fence.as_ref(), &mut |cell: BlockPos| {
             cell.y < 0 || solid.contains(&cell)
         });
-        let Controls { forward, right, yaw, jump, run } = controls;
-        steps.push(json!([[forward, right, yaw, jump, run], body.position, body.velocity, body.grounded]));
+        let Controls { forward, right, yaw, jump, run, lift } = controls;
+        steps.push(json!([
+            [forward, right, yaw, jump, run, lift],
+            body.position,
+            body.velocity,
+            body.grounded
+        ]));
     }
     let fence = open_edges.map(|open| json!({"radius": 32, "hex": hex, "open_edges": open}));
     json!({"movement": movement, "fence": fence, "solid_below_y": 0, "solid": solid, "start": first, "steps": steps})
@@ -80,8 +89,10 @@ fn movement_matches_its_vectors() {
         (west, Some(1)),
         (far, Some(0b10_0000)),
         (far, Some(0b11_1111)),
+        (home, None),
+        (home, None),
     ];
     let runs = scenes.into_iter().zip(1..).map(|((hex, open_edges), seed)| run(seed, hex, open_edges));
-    let legend = json!({"step": "[[forward, right, yaw, jump, run], position, velocity, grounded]"});
+    let legend = json!({"step": "[[forward, right, yaw, jump, run, lift], position, velocity, grounded]"});
     check("movement.json", &[("legend", vec![legend]), ("runs", runs.collect())]);
 }

@@ -30,6 +30,9 @@ impl Terrain {
     /// The heights at which players may place and remove. All below is stone, so nobody falls out.
     pub const BUILD_HEIGHTS: std::ops::Range<i32> = 0..256;
 
+    /// An owned zone is empty space on a lawn that lies just outside it, below height 0.
+    pub const OWNED_ZONE: Self = Self::Flat { height: 0 };
+
     pub fn block_at(&self, cell: BlockPos) -> Block {
         match *self {
             Self::Hills { seed } => Hills(seed).block_at(cell),

@@ -66,3 +66,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_colour_comes_back_from_its_block_within_one_step() {
+    for rgb in (0..=0xff_ffff).step_by(997).chain([0xff_ffff]) {
+        let (block, channels) = (Block::of_colour(rgb), u32::to_be_bytes);
+        let back = block.colour().unwrap();
+        assert!(block.is_solid() && Block::of_colour(back) == block);
+        assert!(channels(rgb).iter().zip(channels(back)).all(|(a, b)| a.abs_diff(b) <= 8), "{rgb:06x}");
+    }
+}

@@ -9,6 +9,7 @@ use hexshard_protocol::{Code, PlayerId, Refusal};
 use hexshard_world::{Body, Direction, Fence};
 
 use crate::io::{Call, CallError, Reply};
+use crate::place::HexPlace;
 use crate::state::calls::{Errand, RETRY_AFTER};
 use crate::state::neighbour::Neighbour;
 use crate::state::player::{Approach, Player};
@@ -57,21 +58,22 @@ impl Party {
 
 impl Zone {
     pub(crate) fn tend_approaches(&mut self) {
+        let Some(HexPlace { fence, .. }) = self.place.as_hex() else { return };
         let near = self.players_where(|player| {
-            let is_near = !player.approaches.is_empty()
-                || self.fence.outside_mm(player.state.body.position) > -PARTY_MM;
+            let is_near =
+                !player.approaches.is_empty() || fence.outside_mm(player.state.body.position) > -PARTY_MM;
             player.is_held() && is_near
         });
         if !near.is_empty() {
-            Direction::ALL.into_iter().for_each(|edge| self.tend_edge(edge, &near));
+            Direction::ALL.into_iter().for_each(|edge| self.tend_edge(&fence, edge, &near));
         }
     }
 
-    fn tend_edge(&mut self, edge: Direction, near: &[Hold]) {
+    fn tend_edge(&mut self, fence: &Fence, edge: Direction, near: &[Hold]) {
         let (now, can_commit) = (self.now, self.can_commit());
         let players = near.iter().filter_map(|hold| self.players.get(&hold.player_id));
         let heading: BTreeSet<Party> = players
-            .filter(|player| player.is_connected() && wants_to_cross(&self.fence, edge, &player.state.body))
+            .filter(|player| player.is_connected() && wants_to_cross(fence, edge, &player.state.body))
             .map(Party::of)
             .collect();
 
@@ -81,7 +83,7 @@ impl Zone {
         for hold in near {
             let Some(player) = self.players.get_mut(&hold.player_id) else { continue };
             let is_near =
-                player.is_connected() && self.fence.depth_mm(edge, player.state.body.position) > -PARTY_MM;
+                player.is_connected() && fence.depth_mm(edge, player.state.body.position) > -PARTY_MM;
             let party = Party::of(player);
             if is_near && heading.contains(&party) {
                 player.approaches.entry(edge).or_insert_with(|| Approach::new(now)).wanted_at = now;

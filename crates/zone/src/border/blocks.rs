@@ -1,11 +1,9 @@
 //! Sharing edits with neighbours: the blocks that their players can touch, and the versions of all they can see.
 
-use hexshard_protocol::wire::ServerMessage;
 use hexshard_world::{Chunk, ChunkPos, Direction, Fence};
 
 use crate::blocks::Part;
 use crate::io::border::{BorderMessage, ChunkEdits, SharedPart};
-use crate::replication::Audience;
 use crate::zone::Zone;
 
 /// From a chunk's centre to its corners, on the ground.
@@ -27,8 +25,9 @@ impl Zone {
     pub(super) fn parts_for(&self, edge: Direction) -> Vec<SharedPart> {
         let Some(neighbour) = &self.neighbours[edge.index()] else { return Vec::new() };
         let parts = self.blocks.parts(i32::MIN, i32::MAX);
-        let seen =
-            parts.filter(|&(chunk, hex, _)| hex == self.hex && self.is_seen_from(&neighbour.fence, chunk));
+        let seen = parts.filter(|&(chunk, hex, _)| {
+            hex == self.identity.zone_id.part() && self.is_seen_from(&neighbour.fence, chunk)
+        });
         let share = |(chunk, _, part): (ChunkPos, _, &Part)| {
             let edits =
                 part.edits.as_ref().filter(|_| is_in_touch(&neighbour.fence, chunk)).map(Chunk::encode);
@@ -38,17 +37,13 @@ impl Zone {
     }
 
     pub(super) fn replace_parts(&mut self, edge: Direction, parts: Vec<SharedPart>) {
-        let hex = self.hex.neighbour(edge);
+        let hex = self.identity.zone_id.part().neighbour(edge);
         for SharedPart { chunk, version, edits } in parts {
             if chunk.is_in_range()
                 && version != self.blocks.version(chunk, hex)
                 && let Ok(edits) = edits.as_deref().map(Chunk::decode).transpose()
             {
-                self.blocks.replace_part(chunk, hex, Part { version, edits });
-                self.replication.announce(
-                    Audience::InSightOfChunk(chunk),
-                    &ServerMessage::Version { hex, chunk, version },
-                );
+                self.replace_part(chunk, hex, Part { version, edits });
             }
         }
     }
@@ -71,9 +66,9 @@ impl Zone {
     }
 
     pub(super) fn apply_shared_edits(&mut self, edge: Direction, edits: Vec<ChunkEdits>) {
-        let hex = self.hex.neighbour(edge);
+        let hex = self.identity.zone_id.part().neighbour(edge);
         for edits in edits.iter().filter(|edits| edits.chunk.is_in_range()) {
-            if is_in_touch(&self.fence, edits.chunk) {
+            if self.place.as_hex().is_some_and(|place| is_in_touch(&place.fence, edits.chunk)) {
                 let cells = edits.cells.iter().filter(|(cell, _)| cell.chunk() == edits.chunk);
                 cells.for_each(|&(cell, block)| self.blocks.set(hex, cell, block));
             }

@@ -11,6 +11,7 @@ use hexshard_world::Direction;
 use super::approach::Party;
 use crate::entities::Owner;
 use crate::io::border::{Arrival, BorderMessage};
+use crate::place::HexPlace;
 use crate::state::calls::RETRY_AFTER;
 use crate::state::commits::Purpose;
 use crate::state::player::{MAX_HEALTH, Player, Standing};
@@ -25,11 +26,11 @@ impl Zone {
     /// The edge that the player has gone far enough through, and the server behind it.
     fn exit_of(&self, player: &Player) -> Option<(Direction, ServerId)> {
         let position = player.state.body.position;
-        let edge = self.hex.direction_to(self.world.grid().hex_at(position))?;
+        let HexPlace { grid, hex, fence, .. } = self.place.as_hex()?;
+        let edge = hex.direction_to(grid.hex_at(position))?;
         let BorderState::Open { server_id, .. } = player.approaches.get(&edge)?.told else { return None };
-        let is_ready = player.is_settled()
-            && player.state.health > 0
-            && self.fence.depth_mm(edge, position) >= CROSS_AT_MM;
+        let is_ready =
+            player.is_settled() && player.state.health > 0 && fence.depth_mm(edge, position) >= CROSS_AT_MM;
         is_ready.then_some((edge, server_id))
     }
 

@@ -7,6 +7,7 @@ use hexshard_world::Direction;
 
 use crate::io::border::{BorderMessage, Envelope};
 use crate::io::{Call, CallError, Output, Reply};
+use crate::place::HexPlace;
 use crate::state::calls::{Errand, RETRY_AFTER};
 use crate::state::neighbour::Link;
 use crate::state::player::Pending;
@@ -23,7 +24,7 @@ impl Zone {
     }
 
     pub(super) fn sight_mm(&self) -> i64 {
-        i64::from(self.world.grid().sight_m()) * 1000
+        i64::from(self.place.sight_m()) * 1000
     }
 
     /// The neighbour's server, as a commit names it.
@@ -42,6 +43,7 @@ impl Zone {
     }
 
     pub(crate) fn tend_neighbours(&mut self) {
+        let Some(HexPlace { fence, .. }) = self.place.as_hex() else { return };
         let (now, range_mm) = (self.now, self.sight_mm() + WAKE_MARGIN_MM);
         for edge in Direction::ALL {
             let Some(neighbour) = &mut self.neighbours[edge.index()] else { continue };
@@ -49,7 +51,7 @@ impl Zone {
                 |pending: &Pending| matches!(pending, Pending::Forwarded { edge: to, .. } if *to == edge);
             neighbour.is_wanted = self.players.values().any(|player| {
                 let position = player.state.body.position;
-                let is_near = self.fence.depth_mm(edge, position) > -range_mm
+                let is_near = fence.depth_mm(edge, position) > -range_mm
                     && neighbour.fence.outside_mm(position) < range_mm;
                 is_near || player.requests.pending.values().any(awaits)
             });
@@ -87,6 +89,10 @@ impl Zone {
             self.start_stream(edge);
         }
         true
+    }
+
+    pub(crate) fn restart_streams(&mut self) {
+        Direction::ALL.into_iter().for_each(|edge| self.start_stream(edge));
     }
 
     fn start_stream(&mut self, edge: Direction) {

@@ -3,8 +3,8 @@
 pub(crate) mod border;
 
 use hexshard_protocol::api::{
-    Commit, Committed, ControlEvent, Deregistration, HeldPlayer, Peer, Redemption, Reservation, SeatsRequest,
-    SyncRequest, Synced, WakeRequest, Woken,
+    Commit, Committed, ControlEvent, Deregistration, HeldPlayer, LoadRequest, Loaded, Peer, Redemption,
+    Reservation, SeatsRequest, SyncRequest, Synced, WakeRequest, Woken,
 };
 use hexshard_protocol::{Refusal, VisitClaims};
 use serde::Serialize;
@@ -83,6 +83,7 @@ pub enum Call {
     Redeem(Redemption),
     Commit(Commit),
     Sync(SyncRequest),
+    Load(LoadRequest),
     Wake(WakeRequest),
     Reserve(SeatsRequest),
     Unreserve(SeatsRequest),
@@ -94,6 +95,7 @@ pub enum Reply {
     Redeemed(Box<HeldPlayer>),
     Committed(Committed),
     Synced(Synced),
+    Loaded(Box<Loaded>),
     Woken(Woken),
     Reserved(Reservation),
     /// For `Unreserve` and `Deregister`.
@@ -114,6 +116,7 @@ impl Call {
             Self::Redeem(_) => "/api/zones/servers/redeem",
             Self::Commit(_) => "/api/zones/servers/commit",
             Self::Sync(_) => "/api/zones/servers/sync",
+            Self::Load(_) => "/api/zones/servers/load",
             Self::Wake(_) => "/api/zones/servers/wake",
             Self::Reserve(_) => "/api/zones/servers/reserve",
             Self::Unreserve(_) => "/api/zones/servers/unreserve",
@@ -127,6 +130,7 @@ impl Call {
             Self::Redeem(_) => serde_json::from_slice(body).map(Reply::Redeemed),
             Self::Commit(_) => serde_json::from_slice(body).map(Reply::Committed),
             Self::Sync(_) => serde_json::from_slice(body).map(Reply::Synced),
+            Self::Load(_) => serde_json::from_slice(body).map(Reply::Loaded),
             Self::Wake(_) => serde_json::from_slice(body).map(Reply::Woken),
             Self::Reserve(_) => serde_json::from_slice(body).map(Reply::Reserved),
             Self::Unreserve(_) | Self::Deregister(_) => Ok(Reply::Done),

@@ -131,10 +131,18 @@ impl Zone {
 
         self.connections.insert(connection, Connection::Playing(player_id));
         let Some(player) = self.players.get_mut(&player_id) else { return };
-        let client = Client { connection, heard_at: self.now, view: None, ping: None, outbox: Vec::new() };
+        let client = Client {
+            connection,
+            heard_at: self.now,
+            view: None,
+            ping: None,
+            terms: None,
+            outbox: Vec::new(),
+        };
         player.presence = Presence::Connected(client);
         player.send_inventory();
         player.send_group();
+        player.send_terms(&self.place);
         if !self.has_lease {
             player.send(&ServerMessage::Doubt);
         }

@@ -5,3 +5,4 @@ mod frames;
 mod mail;
 mod movement;
 mod roster;
+mod terms;

@@ -21,9 +21,9 @@ impl Zone {
         let max_credit_us = step_us.saturating_mul(MAX_SAVED_STEPS);
         // Half a percent over, so that a client whose clock is a little fast builds no backlog.
         let earned_us = micros(elapsed + elapsed / 200);
-        let mut swings = Vec::new();
+        let (movement, mut swings) = (self.place.movement(), Vec::new());
         for player in self.players.values_mut() {
-            let fence = self.fence.with_open(player.open_edges());
+            let fence = self.place.as_hex().map(|place| place.fence.with_open(player.open_edges()));
             let attacker = player.entity();
             let Player { progress, state, inputs, ticks_without_input, .. } = player;
             progress.credit_us = progress.credit_us.saturating_add(earned_us).min(max_credit_us);
@@ -44,7 +44,7 @@ impl Zone {
                     state.body.yaw = input.controls.yaw;
                     continue;
                 }
-                self.movement.step(&mut state.body, input.controls, Some(&fence), &mut self.blocks);
+                movement.step(&mut state.body, input.controls, fence.as_ref(), &mut self.blocks);
                 if let Some(seen_tick) = input.swing.filter(|_| progress.swing_cooldown_ticks == 0) {
                     progress.swing_cooldown_ticks = Swing::COOLDOWN_TICKS;
                     swings.push(Swing {
@@ -57,7 +57,7 @@ impl Zone {
             }
             if *ticks_without_input > MAX_SAVED_STEPS && state.health > 0 {
                 let idle = Controls { yaw: state.body.yaw, ..Controls::default() };
-                self.movement.step(&mut state.body, idle, Some(&fence), &mut self.blocks);
+                movement.step(&mut state.body, idle, fence.as_ref(), &mut self.blocks);
             }
             if let Some(entity) = self.entities.get_mut(&attacker) {
                 entity.pose = Pose::new(state.body.position, state.body.yaw);

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use hexshard_protocol::api::{Action, HeldPlayer, Hold, Operation, Outcome};
 use hexshard_protocol::wire::{Description, Pose, Property, Value};
-use hexshard_protocol::{Code, PlayerState, Refusal, ZoneId};
-use hexshard_world::{BlockPos, Body, Direction, Fence, Solids, Terrain};
+use hexshard_protocol::{Code, GameState, Home, PlayerState, Refusal};
+use hexshard_world::{BlockPos, Body, Direction, Solids};
 
 use crate::entities::{Entity, Owner};
 use crate::io::border::BorderMessage;
@@ -41,35 +41,36 @@ impl Zone {
         let player = Player::new(record, state, self.now);
         self.show_player(&player);
         self.players.insert(hold.player_id, player);
+        self.ask_for_terms();
         true
     }
 
     /// Where the player left off, if that is in this zone, and else the spawn point.
     fn starting_state(&mut self, saved: Option<PlayerState>) -> PlayerState {
-        let zone_id = self.identity.zone_id;
+        let (zone_id, spawn) = (self.identity.zone_id, self.spawn_body());
         let Some(saved) = saved else {
-            let body = self.spawn_body();
-            return PlayerState { zone_id, body, health: MAX_HEALTH, group: 0, game: Default::default() };
+            let game = GameState::default();
+            return PlayerState { zone_id, body: spawn, health: MAX_HEALTH, group: 0, game, home: None };
         };
-        let ZoneId::Hex(world, _) = saved.zone_id;
-        let body = if world == self.world.id && self.can_stand(&saved.body) {
-            saved.body
-        } else {
-            self.spawn_body()
+        let last = Home { zone_id: saved.zone_id, body: saved.body };
+        let home = Some(last).filter(|last| last.zone_id.world().is_some()).or(saved.home);
+        // The hexes of one world share their coordinates.
+        let before = match zone_id.world() {
+            Some(world) => home.filter(|home| home.zone_id.world() == Some(world)),
+            None => Some(last).filter(|last| last.zone_id == zone_id),
         };
-        PlayerState { zone_id, body, health: saved.health.min(MAX_HEALTH), ..saved }
+        let body = before.map(|before| before.body).filter(|body| self.can_stand(body)).unwrap_or(spawn);
+        let home = home.filter(|_| zone_id.world().is_none());
+        PlayerState { zone_id, body, health: saved.health.min(MAX_HEALTH), home, ..saved }
     }
 
     pub(crate) fn can_stand(&self, body: &Body) -> bool {
-        let heights = Terrain::BUILD_HEIGHTS.start..Terrain::BUILD_HEIGHTS.end + 256;
-        body.position.is_in_range()
-            && self.fence.outside_mm(body.position) <= Fence::OPEN_DEPTH_MM
-            && heights.contains(&body.position.block().y)
+        self.place.has_room_at(body.position)
     }
 
     /// On top of whatever has been built on the spawn point.
     pub(crate) fn spawn_body(&mut self) -> Body {
-        let mut cell = self.spawn;
+        let mut cell = self.place.spawn();
         while self.blocks.is_solid(cell) || self.blocks.is_solid(BlockPos { y: cell.y + 1, ..cell }) {
             cell.y += 1;
         }
@@ -127,6 +128,7 @@ impl Zone {
             Presence::Away { since, .. } => player.is_logging_out || now - since > self.settings.linger,
             Presence::Connected(_) => false,
         };
+        let expulsion = |player: &Player| player.terms.as_ref()?.expelled.clone();
         // With control away nobody can come back, so their time does not run.
         if !self.can_commit() {
             for player in self.players.values_mut() {
@@ -135,11 +137,13 @@ impl Zone {
                 }
             }
         }
-        for hold in self.players_where(|player| player.is_settled() && has_gone(player)) {
+        for hold in self
+            .players_where(|player| player.is_settled() && (has_gone(player) || expulsion(player).is_some()))
+        {
             let Some(player) = self.holder_of(hold) else { continue };
             // Heard only by a client that comes back while the release is being committed.
-            player.standing =
-                Standing::Releasing(Refusal::new(Code::Moved, "you had just logged out: join again"));
+            let returned = || Refusal::new(Code::Moved, "you had just logged out: join again");
+            player.standing = Standing::Releasing(expulsion(player).unwrap_or_else(returned));
             let operations = vec![player.save(), Operation::ReleasePlayer { player: hold }];
             self.commits.push(Action { operations, ..Action::default() }, Purpose::Release(hold));
         }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::api::{Action, Mail, Operation, Recipient};
+use hexshard_protocol::api::{Action, Mail, Operation, Recipient, ZoneEvent};
 use hexshard_protocol::wire::ServerMessage;
 use hexshard_protocol::{Code, PlayerId, Refusal};
 
@@ -22,6 +22,12 @@ impl Zone {
             position,
             &ServerMessage::Chat { from: player_id.into(), name: &name, text, whisper: false },
         );
+        // With the store away, chat goes on within each instance.
+        if self.place.as_estate().is_some() && self.can_commit() {
+            let event = ZoneEvent::Chat { from: player_id, name, text: text.into() };
+            let action = Action { operations: vec![Operation::Announce { event }], ..Action::default() };
+            self.commits.push(action, Purpose::Announcement);
+        }
         Ok(())
     }
 
@@ -48,7 +54,7 @@ impl Zone {
         let (max_chars, rate) = (self.settings.chat_line_chars, self.settings.chat_lines_per_minute);
         let player =
             self.players.get_mut(&player_id).ok_or_else(|| Refusal::new(Code::NotHeld, "you have left"))?;
-        let (code, message) = if player.muted {
+        let (code, message) = if player.muted || player.terms.as_ref().is_some_and(|terms| terms.muted) {
             (Code::Muted, "a moderator has muted you".into())
         } else if text.chars().count() > max_chars {
             (Code::TooLarge, format!("a chat line has at most {max_chars} characters"))

@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use hexshard_protocol::api::{Action, Hold, Operation};
 use hexshard_protocol::{Code, ItemId, PlayerId, Refusal};
-use hexshard_world::{Block, BlockPos, Body, Direction, Position, Terrain};
+use hexshard_world::{Block, BlockPos, Body, Direction, Position};
 
 use super::{FORWARD_AGAIN_AFTER, REACH_MM};
 use crate::entities::Owner;
 use crate::io::border::{Ask, BorderMessage, Deed, Work};
+use crate::place::HexPlace;
 use crate::state::commits::Purpose;
 use crate::state::player::Pending;
 use crate::zone::{Phase, Zone};
@@ -31,7 +32,7 @@ impl Zone {
     /// The checks of the player's own server.
     pub(super) fn begin_deed(&mut self, ask: Ask, again: bool, work: Work) -> Result<(), Refusal> {
         let Some(player) = self.players.get(&ask.player_id) else { return Ok(()) };
-        if matches!(work, Work::Build { .. }) && !player.rights.can_build {
+        if matches!(work, Work::Build { cell, .. } if !player.may_build(&self.place, cell)) {
             return refuse(Code::NoBuildRight, "you may not build here");
         }
         if player.state.health == 0 {
@@ -66,11 +67,10 @@ impl Zone {
         match work {
             Work::Build { cell, .. } => {
                 check_reach(eye, cell.centre())?;
-                let owner = self.world.grid().owner_of(cell);
-                match self.hex.direction_to(owner).filter(|edge| self.neighbours[edge.index()].is_some()) {
-                    None if owner != self.hex => {
-                        refuse(Code::OutOfBounds, "that cell is beyond the world's rim")
-                    }
+                let Some(HexPlace { grid, hex, .. }) = self.place.as_hex() else { return Ok(None) };
+                let owner = grid.owner_of(cell);
+                match hex.direction_to(owner).filter(|edge| self.neighbours[edge.index()].is_some()) {
+                    None if owner != hex => refuse(Code::OutOfBounds, "that cell is beyond the world's rim"),
                     edge => Ok(edge),
                 }
             }
@@ -136,24 +136,20 @@ impl Zone {
         cell: BlockPos,
         placed: Option<Block>,
     ) -> Result<Vec<Operation>, Refusal> {
-        if !cell.is_in_range() || self.world.grid().owner_of(cell) != self.hex {
-            return refuse(Code::OutOfBounds, "that cell belongs to another hex");
+        if !cell.is_in_range() {
+            return refuse(Code::OutOfBounds, "that cell is beyond the edge of space");
         }
         let held = self.claimed_cells.get(&cell).map_or_else(|| self.blocks.get(cell), |&(block, _)| block);
-        if self.block_count >= self.block_limit && held == self.world.terrain.block_at(cell) {
+        if self.block_count >= self.block_limit && held == self.place.terrain().block_at(cell) {
             return refuse(
                 Code::BlockLimit,
                 format!("this zone has reached its limit of {} edits", self.block_limit),
             );
         }
-        let heights = Terrain::BUILD_HEIGHTS;
-        if !heights.contains(&cell.y) {
-            return refuse(
-                Code::OutOfBounds,
-                format!("build between heights {} and {}", heights.start, heights.end - 1),
-            );
+        if !self.place.owns(cell) {
+            return refuse(Code::OutOfBounds, "that cell is outside the space that can be built in");
         }
-        if let Some(block) = placed.filter(|block| !block.is_solid() || block.kind().is_none()) {
+        if let Some(block) = placed.filter(|block| !block.is_solid() || block.colour().is_none()) {
             return refuse(Code::UnknownBlock, format!("block {} is not one that can be placed", block.0));
         }
         self.check_rate(over_rate)?;
@@ -170,10 +166,8 @@ impl Zone {
         };
         let claim = self.claimed_cells.entry(cell).or_default();
         *claim = (block, claim.1 + 1);
-        Ok(vec![
-            Operation::SetCell { cell, block, expect: Some(held) },
-            Operation::ChangeItems { player, item, change },
-        ])
+        let payment = self.place.as_hex().map(|_| Operation::ChangeItems { player, item, change });
+        Ok(std::iter::once(Operation::SetCell { cell, block, expect: Some(held) }).chain(payment).collect())
     }
 
     fn is_stood_in(&self, cell: BlockPos) -> bool {

@@ -17,6 +17,7 @@ pub(crate) enum Errand {
     Redeem(ConnectionId),
     Commit,
     Sync,
+    Load,
     Wake(Direction),
     Reserve(Direction, Vec<Hold>),
     Unreserve,

@@ -27,6 +27,8 @@ pub(crate) enum Purpose {
         via: Option<Direction>,
         refusal: Refusal,
     },
+    /// Nobody waits for it.
+    Announcement,
     Checkpoint(Hold),
     Release(Hold),
     HandOff(Vec<Hold>),

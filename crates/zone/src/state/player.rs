@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use hexshard_protocol::api::{HeldPlayer, Hold, Letter, Operation};
-use hexshard_protocol::wire::{BorderState, Description, Message, Property, Request, ServerMessage, Value};
+use hexshard_protocol::api::{HeldPlayer, Hold, Letter, Operation, PlayerTerms};
+use hexshard_protocol::wire::{
+    BorderState, Description, Message, Property, Request, ServerMessage, Terms, Value,
+};
 use hexshard_protocol::{Code, EntityId, Inventory, MailId, PlayerState, Refusal, Rights, ServerId};
 use hexshard_world::{Direction, Edges};
 
@@ -22,6 +24,8 @@ pub(crate) struct Player {
     pub(crate) name: String,
     pub(crate) rights: Rights,
     pub(crate) muted: bool,
+    /// In an owned zone, once they have come.
+    pub(crate) terms: Option<PlayerTerms>,
     pub(crate) state: PlayerState,
     /// The state that was last sent to the store.
     pub(crate) saved: Option<PlayerState>,
@@ -79,6 +83,8 @@ pub(crate) struct Client {
     /// `None` until the client has had its `Welcome`.
     pub(crate) view: Option<Cell>,
     pub(crate) ping: Option<u32>,
+    /// As last sent.
+    pub(crate) terms: Option<Terms>,
     /// Messages for this client alone, for its next frame.
     pub(crate) outbox: Vec<u8>,
 }
@@ -126,6 +132,7 @@ impl Player {
             name: record.name,
             rights: record.rights,
             muted: record.muted,
+            terms: None,
             state,
             saved: None,
             inventory: record.inventory,

@@ -46,6 +46,7 @@ impl Zone {
                     (ask, via, None)
                 }
                 Purpose::Probe { ask, via, refusal } => (ask, via, Some(refusal)),
+                Purpose::Announcement => continue,
                 Purpose::Checkpoint(hold) => {
                     self.checkpointed(hold, &outcome);
                     continue;

@@ -10,6 +10,8 @@ use crate::state::calls::{Errand, RETRY_AFTER};
 use crate::zone::Zone;
 
 const INTERVAL: Duration = Duration::from_secs(10);
+/// A change of rights must hold within two seconds, even if its event is lost.
+const OWNED_INTERVAL: Duration = Duration::from_secs(1);
 /// The time that a crossing's source gets to bring the player itself, fresher than the store has them.
 const ARRIVAL_GRACE: Duration = Duration::from_millis(300);
 
@@ -22,24 +24,34 @@ impl Zone {
         self.sync_by(self.now + ARRIVAL_GRACE);
     }
 
+    pub(super) fn sync_after_failure(&mut self) {
+        self.sync_at = self.now + RETRY_AFTER;
+    }
+
     fn sync_by(&mut self, deadline: Duration) {
         self.sync_at = self.sync_at.min(deadline);
     }
 
     pub(crate) fn send_sync(&mut self) {
         if !self.is_syncing && self.sync_at <= self.now {
-            (self.is_syncing, self.sync_at) = (true, self.now + INTERVAL);
+            let terms_after = self.place.as_estate().map(|estate| estate.terms_version);
+            let interval = if terms_after.is_some() { OWNED_INTERVAL } else { INTERVAL };
+            (self.is_syncing, self.sync_at) = (true, self.now + interval);
             let held = self.players.values().map(|player| player.hold.epoch).collect();
-            let request = SyncRequest { server_id: self.identity.server_id, held, log_after: self.log_head };
+            let request = SyncRequest {
+                server_id: self.identity.server_id,
+                held,
+                log_after: self.log_head,
+                terms_after: terms_after.unwrap_or(0),
+            };
             self.call(Errand::Sync, Call::Sync(request));
         }
     }
 
     pub(crate) fn synced(&mut self, answer: Result<Reply, CallError>) {
         self.is_syncing = false;
-        let Ok(Reply::Synced(Synced { arrived, lost, mail, log })) = answer else {
-            self.sync_at = self.now + RETRY_AFTER;
-            return;
+        let Ok(Reply::Synced(Synced { arrived, lost, mail, log, terms })) = answer else {
+            return self.sync_after_failure();
         };
         self.follow_log(log);
         // For a player whose leaving is being committed, that commit's outcome says what became of them.
@@ -52,6 +64,7 @@ impl Zone {
                 self.promote_standby(player_id);
             }
         }
+        terms.into_iter().for_each(|terms| self.apply_terms(terms));
         for letter in mail {
             if let Recipient::Player(player_id) = letter.to
                 && let Some(player) = self.players.get_mut(&player_id)

@@ -5,5 +5,6 @@ mod chat;
 mod combat;
 mod movement;
 mod overload;
+mod owned;
 mod replication;
 mod stage;

@@ -4,7 +4,8 @@ use hexshard_world::{BlockPos, Controls, Yaw};
 
 use crate::stage::*;
 
-pub(crate) const EAST: Controls = Controls { forward: 127, right: 0, yaw: Yaw(0), jump: false, run: true };
+pub(crate) const EAST: Controls =
+    Controls { forward: 127, right: 0, yaw: Yaw(0), jump: false, run: true, lift: None };
 
 #[test]
 fn inputs_at_twice_the_rate_move_no_faster() {

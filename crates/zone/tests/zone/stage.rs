@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use hexshard_protocol::api::*;
-use hexshard_protocol::wire::*;
+use hexshard_protocol::wire::{
+    self, ClientMessage, Input, Message, Mirror, Property, Request, Sample, ServerMessage, Value, You,
+    read_frame,
+};
 use hexshard_protocol::*;
 use hexshard_world::*;
 use hexshard_zone::*;
 
 pub(crate) const GROUND: i32 = 32;
-const ZONE: ZoneId = ZoneId::Hex(WorldId(1), Hex::new(0, 0));
 
 #[derive(Default)]
 pub(crate) struct Actor {
@@ -22,6 +24,7 @@ pub(crate) struct Actor {
     pub(crate) edits: Vec<(u64, Block)>,
     pub(crate) versions: Vec<(ChunkPos, u64)>,
     pub(crate) chat: Vec<String>,
+    pub(crate) terms: Option<Box<wire::Terms>>,
     pub(crate) closed: Option<Code>,
     pub(crate) frame_bytes: usize,
     inputs: u32,
@@ -49,6 +52,7 @@ impl Actor {
                 }
                 ServerMessage::Version { chunk, version, .. } => self.versions.push((chunk, version)),
                 ServerMessage::Chat { name, text, .. } => self.chat.push(format!("{name}: {text}")),
+                ServerMessage::Terms(terms) => self.terms = Some(terms),
                 ServerMessage::Close(reason) => self.closed = Some(reason.code),
                 _ => {}
             }
@@ -64,8 +68,12 @@ pub(crate) struct Stage {
     /// While set, the store gives this for every commit.
     pub(crate) store_error: Option<CallError>,
     pub(crate) commits: Vec<Commit>,
+    pub(crate) terms: Option<Terms>,
+    pub(crate) log: Vec<LogEntry>,
+    /// What a load gives.
+    pub(crate) stored: Vec<StoredChunk>,
+    loaded: Loaded,
     joining: Option<HeldPlayer>,
-    log_head: u64,
 }
 
 pub(crate) fn entity(actor: usize) -> EntityId {
@@ -93,28 +101,45 @@ impl Stage {
             free_travel: true,
             terrain: Terrain::Flat { height: GROUND as u8 },
         };
+        Self::start(ZoneId::Hex(world.id, Hex::default()), Space::Hex { world }, block_limit)
+    }
+
+    /// An owned zone of 64 m a side, with no fighting and no flight.
+    pub(crate) fn plot() -> Self {
+        let settings = PlaySettings { pvp: false, flight: false, spawn: BlockPos::new(32, 0, 32) };
+        let stage =
+            Self::start(ZoneId::Owned(OwnedZoneId(1)), Space::Owned { size: [64; 3], settings }, 10_000);
+        Self {
+            terms: Some(Terms { version: 1, settings, sub_zones: Vec::new(), players: Vec::new() }),
+            ..stage
+        }
+    }
+
+    fn start(zone_id: ZoneId, space: Space, block_limit: u64) -> Self {
         let loaded = Loaded {
-            zone_id: ZONE,
-            world,
+            zone_id,
+            space,
             max_players: 500,
             block_limit,
             block_count: 0,
             log_head: 0,
             chunks: Vec::new(),
         };
-        let identity =
-            Peer { server_id: ServerId(1), epoch: Epoch(1), zone_id: ZONE, link_url: String::new() };
-        let (now, tick_cost) = Default::default();
-        let zone = Zone::new(ZoneSettings::default(), identity, "stage".into(), loaded, now).unwrap();
+        let identity = Peer { server_id: ServerId(1), epoch: Epoch(1), zone_id, link_url: String::new() };
+        let (now, tick_cost, actors, commits, log, stored) = Default::default();
+        let zone = Zone::new(ZoneSettings::default(), identity, "stage".into(), loaded.clone(), now).unwrap();
         Self {
             zone,
             now,
-            actors: Vec::new(),
+            actors,
             tick_cost,
             store_error: None,
-            commits: Vec::new(),
+            commits,
+            terms: None,
+            log,
+            stored,
+            loaded,
             joining: None,
-            log_head: 0,
         }
     }
 
@@ -124,27 +149,24 @@ impl Stage {
     }
 
     pub(crate) fn join_with(&mut self, at: BlockPos, rights: Rights) -> usize {
-        let actor = self.actors.len();
+        let (actor, zone_id) = (self.actors.len(), self.loaded.zone_id);
         let (sub, epoch) = (PlayerId(actor as u64), Epoch(100 + actor as u64));
         let body = Body { grounded: true, ..Body::standing_in(at) };
-        let state =
-            Some(PlayerState { zone_id: ZONE, body, health: 100, group: 0, game: GameState::default() });
+        let state = Some(PlayerState {
+            zone_id,
+            body,
+            health: 100,
+            group: 0,
+            game: GameState::default(),
+            home: None,
+        });
         let (name, inventory, mail) = (format!("actor {actor}"), Inventory::default(), Vec::new());
         self.joining =
             Some(HeldPlayer { player_id: sub, epoch, name, rights, muted: false, state, inventory, mail });
         self.actors.push(Actor::default());
         let (aud, jti) = (ServerId(1), actor.to_string());
-        let claims = VisitClaims {
-            sub,
-            zone_id: ZONE,
-            aud,
-            epoch: Epoch(1),
-            rights,
-            jti,
-            iat: 0,
-            exp: 60,
-            crossing: false,
-        };
+        let claims =
+            VisitClaims { sub, zone_id, aud, epoch: Epoch(1), rights, jti, iat: 0, exp: 60, crossing: false };
         let connection = ConnectionId(actor as u64);
         self.zone.handle(self.now, Event::Connected { connection, claims, token: String::new(), session: 1 });
         self.serve();
@@ -208,25 +230,44 @@ impl Stage {
     fn answer(&mut self, call: Call) -> Result<Reply, CallError> {
         let commit = match call {
             Call::Redeem(_) => return Ok(Reply::Redeemed(Box::new(self.joining.take().unwrap()))),
-            Call::Sync(_) => return Ok(Reply::Synced(Synced::default())),
+            Call::Sync(request) => {
+                let terms = self.terms.clone().filter(|terms| terms.version > request.terms_after);
+                return Ok(Reply::Synced(Synced {
+                    log: self.log_after(request.log_after),
+                    terms,
+                    ..Synced::default()
+                }));
+            }
+            Call::Load(_) => {
+                let (log_head, chunks) = (self.log.len() as u64, self.stored.clone());
+                return Ok(Reply::Loaded(Box::new(Loaded { log_head, chunks, ..self.loaded.clone() })));
+            }
             Call::Commit(commit) => commit,
             other => panic!("a lone hex called {other:?}"),
         };
         self.commits.push(commit.clone());
         self.store_error.clone().map_or(Ok(()), Err)?;
-        let mut entries = Vec::new();
         for operation in commit.actions.iter().flat_map(|action| &action.operations) {
-            if let Operation::SetCell { cell, block, expect: Some(was) } = *operation {
-                self.log_head += 1;
-                entries.push(LogEntry {
-                    number: self.log_head,
-                    player_id: None,
-                    edits: vec![CellEdit { cell, block, was }],
-                });
-            }
+            let (edits, events) = match *operation {
+                Operation::SetCell { cell, block, expect: Some(was) } => {
+                    (vec![CellEdit { cell, block, was }], Vec::new())
+                }
+                Operation::Announce { ref event } => (Vec::new(), vec![event.clone()]),
+                _ => continue,
+            };
+            let (number, server_id) = (self.log.len() as u64 + 1, Some(commit.server_id));
+            self.log.push(LogEntry { number, player_id: None, edits, server_id, bulk: false, events });
         }
         let outcomes = vec![Outcome::Applied { handed_off: Vec::new() }; commit.actions.len()];
-        let log = LogPage { entries, head: self.log_head, truncated: false };
+        let log = self.log_after(commit.log_after.unwrap());
         Ok(Reply::Committed(Committed { outcomes, log, inventories: Vec::new() }))
+    }
+
+    fn log_after(&self, number: u64) -> LogPage {
+        LogPage {
+            entries: self.log[number as usize..].to_vec(),
+            head: self.log.len() as u64,
+            truncated: false,
+        }
     }
 }
