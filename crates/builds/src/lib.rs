@@ -1,0 +1,12 @@
+//! Builds in and out: MagicaVoxel `.vox` and Sponge `.schem` files to chunks, and chunks to `.vox`.
+//!
+//! Files come from players, so reading one is bounded in time and memory, and never panics.
+
+mod build;
+mod error;
+mod schem;
+mod vox;
+
+pub use build::{Build, Limits};
+pub use error::BuildError;
+pub use vox::write_vox;
