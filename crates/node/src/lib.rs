@@ -16,6 +16,8 @@ mod node;
 mod play;
 mod settings;
 mod socket;
+#[cfg(test)]
+mod tests;
 
 pub use address::{BadUrl, BaseUrl};
 pub use control::http_client;

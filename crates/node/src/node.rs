@@ -29,7 +29,7 @@ pub struct NodeConfig {
 
 /// Its tick threads end when it is dropped.
 pub struct Node {
-    life: Life,
+    pub(crate) life: Life,
     router: Router,
 }
 

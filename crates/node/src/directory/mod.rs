@@ -15,6 +15,8 @@ use tokio::sync::Notify;
 
 pub(crate) use self::inbox::{Command, Inbox, Visitor};
 pub(crate) use self::simulation::Simulation;
+#[cfg(test)]
+pub(crate) use self::simulation::Vitals;
 
 #[derive(Default)]
 pub(crate) struct Directory {

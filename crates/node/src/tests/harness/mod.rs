@@ -1,0 +1,146 @@
+//! Starts nodes and clients, and waits for conditions.
+
+mod control;
+mod puppet;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::{SinkExt, StreamExt};
+use hexshard_protocol::api::Peer;
+use hexshard_protocol::wire::{self, ClientMessage, Message as _, ServerMessage, read_frame};
+use hexshard_protocol::{Epoch, Refusal, ServerId};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::task::JoinHandle;
+use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async};
+use tokio_util::sync::CancellationToken;
+use tungstenite::Message;
+
+pub(super) use self::control::{Control, HEARTBEAT, JWKS, Token};
+use self::puppet::{Notes, Puppet};
+use crate::{BaseUrl, Ending, HttpSettings, Node, NodeConfig, NodeError, NodeSettings};
+
+pub(super) const SERVER_KEY: &str = "the server key";
+
+pub(super) async fn soon<T>(what: &str, work: impl Future<Output = T>) -> T {
+    tokio::time::timeout(Duration::from_secs(30), work).await.unwrap_or_else(|_| panic!("waited for: {what}"))
+}
+
+pub(super) async fn until(what: &str, mut holds: impl FnMut() -> bool) {
+    let polling = async {
+        while !holds() {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+    };
+    soon(what, polling).await;
+}
+
+fn listen() -> (TcpListener, BaseUrl) {
+    let listener = crate::bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let url = listener.local_addr().unwrap().try_into().unwrap();
+    (listener, url)
+}
+
+pub(super) struct Running {
+    pub(super) url: BaseUrl,
+    pub(super) stop: CancellationToken,
+    node: Arc<Node>,
+    life: JoinHandle<Result<Ending, NodeError>>,
+}
+
+impl Running {
+    pub(super) async fn start(control: &Control) -> Self {
+        Self::with(control, |_| {}).await
+    }
+
+    pub(super) async fn with(control: &Control, adjust: impl FnOnce(&mut NodeSettings)) -> Self {
+        let running = Self::launch(control, adjust);
+        soon("the node settles", running.node.settled()).await;
+        running
+    }
+
+    pub(super) fn launch(control: &Control, adjust: impl FnOnce(&mut NodeSettings)) -> Self {
+        let (listener, url) = listen();
+        // One thread, so that every zone shares it with whichever misbehaves.
+        let mut settings = NodeSettings { tick_threads: 1, ..NodeSettings::default() };
+        adjust(&mut settings);
+        let config = NodeConfig {
+            name: "alpha".into(),
+            control: control.url.clone(),
+            server_key: SERVER_KEY.into(),
+            advertise: url.clone(),
+            settings,
+            zones: Default::default(),
+        };
+        let (node, stop) = (Arc::new(Node::new(config).unwrap()), CancellationToken::new());
+        tokio::spawn(crate::serve(listener, node.router(), HttpSettings::default()));
+        let (living, stopped) = (node.clone(), stop.clone());
+        Self { url, stop, node, life: tokio::spawn(async move { living.run(&stopped).await }) }
+    }
+
+    pub(super) async fn ending(self) -> Result<Ending, NodeError> {
+        soon("the node ends", self.life).await.unwrap()
+    }
+
+    /// A server of a hex of its own, whose id and epoch are `number`.
+    pub(super) fn peer(&self, number: u64) -> Peer {
+        let (zone_id, link_url) = (format!("w1_{number}_0").parse().unwrap(), self.url.websocket("/border"));
+        Peer { server_id: ServerId(number), epoch: Epoch(number), zone_id, link_url }
+    }
+
+    pub(super) fn host(&self, number: u64) -> (Peer, Notes) {
+        let (peer, notes, life) = (self.peer(number), Notes::default(), &self.node.life);
+        let puppet = Box::new(Puppet::new(peer.clone(), notes.clone()));
+        life.around.directory.begin(peer.clone()).open(puppet, life.starter.pool.least_busy());
+        (peer, notes)
+    }
+
+    pub(super) async fn connect(&self, route: &str) -> Client {
+        Client(soon("a handshake", connect_async(self.url.websocket(route))).await.unwrap().0)
+    }
+
+    pub(super) async fn show(&self, token: &str) -> Client {
+        let mut client = self.connect("/play").await;
+        client.send(hello(token)).await;
+        client
+    }
+
+    pub(super) async fn visit(&self, server: &Peer) -> Client {
+        let mut client = self.show(&Token::to(server).sign()).await;
+        client.is_echoed().await;
+        client
+    }
+}
+
+pub(super) fn hello(token: &str) -> Vec<u8> {
+    ClientMessage::Hello { version: wire::VERSION, session: 7, token: token.into() }.to_frame()
+}
+
+pub(super) struct Client(pub(super) WebSocketStream<MaybeTlsStream<TcpStream>>);
+
+impl Client {
+    pub(super) async fn send(&mut self, frame: impl Into<Vec<u8>>) {
+        self.0.send(Message::binary(frame.into())).await.unwrap();
+    }
+
+    pub(super) async fn next(&mut self) -> Message {
+        soon("a message", self.0.next()).await.expect("the socket is open").unwrap()
+    }
+
+    pub(super) async fn is_echoed(&mut self) {
+        self.send("anyone there?").await;
+        assert_eq!(self.next().await.into_data(), "anyone there?");
+    }
+
+    /// Reads to a clean end, and returns the refusal in the last frame.
+    pub(super) async fn refusal(mut self) -> Refusal {
+        let mut last = Default::default();
+        while let Message::Binary(frame) = self.next().await {
+            last = frame;
+        }
+        match read_frame(&last).last() {
+            Some(Ok(ServerMessage::Close(refusal))) => refusal,
+            other => panic!("the socket ended with {other:?}"),
+        }
+    }
+}
