@@ -1,0 +1,85 @@
+//! The benchmarks' command line. Each prints JSON lines, and fails if the work was not done in full.
+
+mod borders;
+mod crowd;
+mod output;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Parser, Subcommand};
+use hexshard_testbed::{Setup, chaos};
+
+#[derive(Parser)]
+#[command(bin_name = "bench/run")]
+struct Arguments {
+    /// The binary to measure
+    #[arg(long, env = "HEXSHARD_BIN", hide_env_values = true)]
+    binary: PathBuf,
+    #[command(subcommand)]
+    benchmark: Benchmark,
+}
+
+#[derive(Subcommand)]
+enum Benchmark {
+    /// CPU, bytes and memory for a crowd in one hex, against Colyseus and the kernel's floor
+    Crowd {
+        #[arg(long, default_value_t = 500)]
+        count: u32,
+        #[arg(long, default_value_t = 10)]
+        seconds: u64,
+        /// The script that runs the baselines
+        #[arg(long, env = "HEXSHARD_PEERS", hide_env_values = true)]
+        peers: PathBuf,
+        /// Skip the baselines
+        #[arg(long)]
+        alone: bool,
+    },
+    /// Handoffs and disconnects of bots that cross between two nodes
+    Cross {
+        #[arg(long, default_value_t = 100)]
+        count: u32,
+        #[arg(long, default_value_t = 60)]
+        seconds: u64,
+    },
+    /// On three nodes: the gap at a handoff, after a node's kill -9, and in a drain
+    Borders {
+        #[arg(long, default_value_t = 200)]
+        count: u32,
+        #[arg(long, default_value_t = 30)]
+        seconds: u64,
+    },
+    /// Random kills and pauses of nodes and control, then a search for anything lost
+    Chaos {
+        #[arg(long, default_value_t = 100)]
+        faults: usize,
+        /// Builders, and as many crossers
+        #[arg(long, default_value_t = 30)]
+        count: u32,
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+    },
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> anyhow::Result<()> {
+    let Arguments { binary, benchmark } = Arguments::parse();
+    let setup = || Setup::new(&binary);
+    match benchmark {
+        Benchmark::Crowd { count, seconds, peers, alone } => {
+            let ours = crowd::measure(setup(), count, Duration::from_secs(seconds)).await?;
+            if alone { Ok(()) } else { crowd::compare(&ours, &peers) }
+        }
+        Benchmark::Cross { count, seconds } => {
+            borders::steady("cross", setup(), &["a", "b"], count, Duration::from_secs(seconds)).await
+        }
+        Benchmark::Borders { count, seconds } => {
+            borders::steady("borders", setup(), borders::NODES, count, Duration::from_secs(seconds)).await?;
+            borders::kill(setup(), count).await?;
+            borders::drain(setup(), count).await
+        }
+        Benchmark::Chaos { faults, count, seed } => {
+            output::print("chaos", &chaos(setup(), seed, faults, count).await)
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Stories told with real `hexshard` processes, real sockets and the real client.
+
+mod bad_input;
+mod bad_links;
+mod borders;
+mod commits;
+mod control_away;
+mod draining;
+mod hex_life;
+mod joining;
+mod node_faults;
+mod playing;
+mod scene;
+mod stored_data;
+mod tokens;

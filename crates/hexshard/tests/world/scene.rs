@@ -1,0 +1,81 @@
+//! The openings that many stories share.
+
+use std::time::Duration;
+
+use hexshard_client::RequestError;
+use hexshard_protocol::{Code, WorldId, ZoneId};
+use hexshard_testbed::{Cluster, Player, Proxy, Setup, in_time};
+use hexshard_world::{Hex, Yaw};
+
+pub(crate) const HOME: Hex = Hex::new(0, 0);
+pub(crate) const NEXT_DOOR: Hex = Hex::new(1, 0);
+pub(crate) const EAST: Yaw = Yaw(0);
+pub(crate) const WEST: Yaw = Yaw(32_768);
+/// For stories in which a lease runs out. Others keep the default, which a loaded machine does not trip.
+pub(crate) const SHORT_LEASE: Duration = Duration::from_secs(2);
+/// Of each block, in a new player's bag.
+pub(crate) const STARTER: u32 = 200;
+
+pub(crate) fn setup() -> Setup {
+    Setup::new(env!("CARGO_BIN_EXE_hexshard"))
+}
+
+pub(crate) fn home(world: WorldId) -> ZoneId {
+    ZoneId::Hex(world, HOME)
+}
+
+pub(crate) async fn one_process(setup: Setup) -> (Cluster, WorldId) {
+    with_world(Cluster::serve(setup).await).await
+}
+
+pub(crate) async fn with_world(cluster: Cluster) -> (Cluster, WorldId) {
+    let world = cluster.admin.flat_world(100).await;
+    (cluster, world)
+}
+
+/// Ann is at home on node `a`, and node `b` stands empty.
+pub(crate) async fn spare_node(setup: Setup) -> (Cluster, WorldId, Player) {
+    let (mut cluster, world) = with_world(Cluster::with_nodes(setup, &["a"]).await).await;
+    let ann = cluster.player("Ann", world).await;
+    cluster.start_node("b").await;
+    (cluster, world, ann)
+}
+
+/// Ann on node `a` and Bob on node `b` stand 2 m apart, with the border between them.
+pub(crate) async fn neighbours(setup: Setup) -> (Cluster, WorldId, Player, Player) {
+    let (cluster, world, ann) = spare_node(setup).await;
+    let bob = cluster.player("Bob", ZoneId::Hex(world, NEXT_DOOR)).await;
+    assert_eq!([ann.welcome().node, bob.welcome().node], ["a", "b"]);
+    tokio::join!(ann.teleport(&cluster.admin, 54.5, 0.5), bob.teleport(&cluster.admin, 56.5, 0.5));
+    tokio::join!(ann.sees(&bob), bob.sees(&ann));
+    (cluster, world, ann, bob)
+}
+
+/// Node `a` reaches control through the proxy.
+pub(crate) async fn proxied_control(setup: Setup) -> (Cluster, WorldId, Proxy) {
+    let (mut cluster, world) = with_world(Cluster::with_nodes(setup, &[]).await).await;
+    let proxy = Proxy::to(&cluster.url).await;
+    cluster.start_node_with("a", &["--url", &proxy.url]).await;
+    (cluster, world, proxy)
+}
+
+/// Joins send clients to node `a` through the proxy. The last item is the way round it.
+pub(crate) async fn proxied_node(setup: Setup) -> (Cluster, Proxy, String) {
+    let (mut cluster, proxy) = (Cluster::with_nodes(setup, &[]).await, Proxy::new().await);
+    let control = cluster.url.clone();
+    let node = cluster.start_node_with("a", &["--url", &control, "--advertise", &proxy.url]).await;
+    proxy.forward_to(&node);
+    (cluster, proxy, node.replace("http", "ws") + "/play")
+}
+
+/// How a request was answered.
+pub(crate) async fn answer(request: impl Future<Output = Result<(), RequestError>>) -> Result<(), Code> {
+    in_time("an answer", request).await.map_err(|error| match error {
+        RequestError::Refused(refusal) => refusal.code,
+        RequestError::Closed => panic!("{error}"),
+    })
+}
+
+pub(crate) async fn accepted(request: impl Future<Output = Result<(), RequestError>>) {
+    assert_eq!(answer(request).await, Ok(()));
+}

@@ -1,0 +1,25 @@
+//! Real `hexshard` processes on loopback, and the means to break them, for tests and benchmarks.
+//!
+//! Whatever goes wrong here panics, and a [`Cluster`] that is dropped in a panic prints its logs.
+
+mod admin;
+mod bots;
+mod chaos;
+mod cluster;
+mod player;
+mod process;
+mod proxy;
+mod setup;
+mod wait;
+mod wire;
+
+pub use admin::{Admin, PlayerRow, ServerRow};
+pub use bots::{BotReport, Bots};
+pub use chaos::{ChaosReport, chaos};
+pub use cluster::Cluster;
+pub use player::Player;
+pub use process::Process;
+pub use proxy::{Link, Proxy, Trap};
+pub use setup::{ADMIN_KEY, Audit, SERVER_KEY, Setup};
+pub use wait::{eventually, in_time, until};
+pub use wire::Wire;

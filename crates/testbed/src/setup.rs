@@ -1,0 +1,113 @@
+//! What the processes of one test share: a binary, settings and a temporary folder.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
+
+use serde::Deserialize;
+use tempfile::TempDir;
+
+use crate::process::Process;
+
+pub const ADMIN_KEY: &str = "the-admin-key-of-a-throwaway-cluster";
+pub const SERVER_KEY: &str = "the-server-key-of-a-throwaway-cluster";
+const LOG_LINES_SHOWN: usize = 40;
+
+pub struct Setup {
+    binary: PathBuf,
+    folder: TempDir,
+    environment: BTreeMap<String, String>,
+    started: AtomicU32,
+}
+
+/// What `audit --json` prints.
+#[derive(Debug, Deserialize)]
+pub struct Audit {
+    pub breaches: Vec<String>,
+    pub items: BTreeMap<String, serde_json::Value>,
+}
+
+impl Setup {
+    pub fn new(binary: impl Into<PathBuf>) -> Self {
+        let setup = Self {
+            binary: std::path::absolute(binary.into()).unwrap(),
+            folder: TempDir::with_prefix("hexshard-").unwrap(),
+            environment: BTreeMap::new(),
+            started: AtomicU32::new(0),
+        };
+        setup.with("admin_key", ADMIN_KEY).with("server_key", SERVER_KEY).with("rate_limits", "off")
+    }
+
+    /// Gives every process a setting, by its name in `hexshard.toml`.
+    pub fn with(mut self, setting: &str, value: impl ToString) -> Self {
+        self.environment.insert(format!("HEXSHARD_{}", setting.to_uppercase()), value.to_string());
+        self
+    }
+
+    pub fn with_time(self, setting: &str, time: Duration) -> Self {
+        self.with(setting, format!("{}ms", time.as_millis()))
+    }
+
+    /// How long a node may be silent before its hexes go to others.
+    pub fn with_lease(self, lease: Duration) -> Self {
+        self.with_time("node_offline", lease).with_time("node_heartbeat", lease / 8)
+    }
+
+    pub fn with_log_level(mut self, level: &str) -> Self {
+        self.environment.insert("RUST_LOG".into(), level.into());
+        self
+    }
+
+    /// A path in the folder where all processes run.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn spawn(&self, arguments: &[&str]) -> Process {
+        let mut command = Command::new(&self.binary);
+        command.args(arguments).current_dir(&self.folder).env_clear().envs(&self.environment);
+        let number = self.started.fetch_add(1, Ordering::Relaxed);
+        Process::spawn(command, &self.path(&format!("{number:03}-{}", arguments[0])))
+    }
+
+    /// Audits a data folder, and checks that the exit code tells the same as the report.
+    pub async fn audit(&self, data: &str) -> Audit {
+        let mut process = self.spawn(&["audit", "--json", "--data", data]);
+        let code = process.exit_code().await;
+        let audit: Audit = serde_json::from_str(&process.stdout()).unwrap();
+        assert_eq!(code, Some(i32::from(!audit.breaches.is_empty())), "{audit:?}");
+        audit
+    }
+
+    /// Everything that any process has printed, dead ones included, by file name.
+    pub fn output(&self) -> BTreeMap<String, String> {
+        let names = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|file| file.file_name());
+        names
+            .filter_map(|name| name.into_string().ok())
+            .filter(|name| name.ends_with(".log") || name.ends_with(".out"))
+            .filter_map(|name| fs::read_to_string(self.path(&name)).ok().map(|text| (name, text)))
+            .collect()
+    }
+}
+
+impl Drop for Setup {
+    fn drop(&mut self) {
+        let output = self.output();
+        let crashed = output.iter().find(|(_, text)| text.contains("panicked"));
+        if !std::thread::panicking() && crashed.is_none() {
+            return;
+        }
+        for (name, text) in output.iter().filter(|(_, text)| !text.is_empty()) {
+            let lines: Vec<_> = text.lines().collect();
+            eprintln!("--- {name}\n{}", lines[lines.len().saturating_sub(LOG_LINES_SHOWN)..].join("\n"));
+        }
+        self.folder.disable_cleanup(true);
+        eprintln!("--- the whole logs and the data are in {}", self.folder.path().display());
+        if let (Some((name, _)), false) = (crashed, std::thread::panicking()) {
+            panic!("{name} tells of a panic");
+        }
+    }
+}
