@@ -71,8 +71,7 @@ export class Minimap {
       painter.fillRect(x - 3, y - 3, 6, 6);
     }
     this.drawPlayer();
-    const count = this.atlas.get(hex)?.player_count;
-    showText(byId("map-caption"), `Hex ${hex.q}, ${hex.r}${count ? ` · ${count} here` : ""}`);
+    showText(byId("map-caption"), `Hex ${hex.q}, ${hex.r}`);
   }
 
   private drawHex(hex: Hex): void {

@@ -65,7 +65,7 @@ export function play({ client, session, kinds, preferences, quality }: Visit): v
   soundEvents(session, sounds);
   addEventListener("pagehide", () => session.close());
 
-  chat.tell(`Welcome, ${session.player.name}. Type /help in the chat for its commands.`);
+  chat.tell(`Welcome, ${session.player.name}. Chat /help for commands.`);
   void mouse.capture().then((isCaptured) => {
     if (isCaptured || document.body.classList.contains("touch")) return;
     toast("Click the world to steer with the mouse, or drag to look around.");

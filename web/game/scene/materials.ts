@@ -26,7 +26,7 @@ import wallVert from "./shaders/wall.vert?raw";
 ColorManagement.enabled = false;
 
 export const air = {
-  sunDirection: { value: new Vector3(0.3, 0.68, 0.67).normalize() },
+  sunDirection: { value: new Vector3(-0.42, 0.66, 0.62).normalize() },
   fogEnd: { value: 24 },
   seconds: { value: 0 },
   shadowMap: { value: null as Texture | null },

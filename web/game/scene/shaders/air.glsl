@@ -36,7 +36,7 @@ float sunlight(vec3 place, vec3 normal) {
 }
 
 vec3 lit(vec3 colour, vec3 place, vec3 normal) {
-  vec3 ambient = vec3(0.60, 0.65, 0.76) * (0.92 + 0.12 * normal.y + 0.06 * normal.x);
+  vec3 ambient = vec3(0.72, 0.76, 0.85) * (0.97 + 0.04 * normal.y + 0.08 * normal.x);
   float facing = max(dot(normal, sunDirection), 0.0);
-  return colour * (ambient + vec3(0.60, 0.52, 0.32) * facing * sunlight(place, normal));
+  return colour * (ambient + vec3(0.54, 0.44, 0.24) * facing * sunlight(place, normal));
 }

@@ -14,7 +14,7 @@ void main() {
   float relief = grain * 0.13 - rim * 0.035;
 
   if (pattern == GRASS && vNormal.y < 0.5) {
-    if (!isSide || texel.y < 5.0 + streak * 2.5) colour = vec3(0.54, 0.39, 0.25);
+    if (!isSide || texel.y < 5.0 + streak * 2.5) colour = vec3(0.57, 0.42, 0.27);
   } else if (pattern == FINE) {
     relief *= 0.5;
   } else if (pattern == LEAVES) {
@@ -34,7 +34,7 @@ void main() {
   // Detail finer than a pixel would only shimmer.
   vec2 blur = fwidth(vTile);
   relief *= 1.0 - smoothstep(0.06, 0.3, max(blur.x, blur.y));
-  colour *= 1.0 + relief + (hash(block + 11.0) - 0.5) * 0.07;
-  colour = lit(colour, vPlace, vNormal) * mix(0.5, 1.0, vLight);
+  colour *= 1.0 + relief + (hash(block + 11.0) - 0.5) * 0.09;
+  colour = lit(colour, vPlace, vNormal) * mix(0.55, 1.0, vLight);
   gl_FragColor = vec4(fogged(withBorderLine(colour), vPlace), 1.0);
 }
