@@ -1,0 +1,40 @@
+//! What the checks can find.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Invariant {
+    OneWriter,
+    OneBody,
+    AcceptedIsDurable,
+    AppliesOnce,
+    RefusedNeverApplies,
+    ItemsConserved,
+    SeatsNotOversold,
+    LettersCountOnce,
+    FramesDecode,
+    /// A session ends only for a reason that is true.
+    EndingsAreTrue,
+    /// With no fault, nobody reconnects but for a teleport.
+    CalmIsSeamless,
+    NoPanic,
+    /// What was waited for came about in time.
+    Converges,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{invariant:?} is broken: {detail}")]
+pub struct Breach {
+    pub invariant: Invariant,
+    pub detail: String,
+}
+
+/// Returns a breach of the invariant unless the condition holds.
+macro_rules! require {
+    ($invariant:ident, $condition:expr, $($detail:tt)+) => {
+        if !$condition {
+            let invariant = $crate::checks::Invariant::$invariant;
+            return Err($crate::checks::Breach { invariant, detail: format!($($detail)+) });
+        }
+    };
+}
+
+pub(super) use require;

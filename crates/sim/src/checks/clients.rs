@@ -1,0 +1,142 @@
+//! Checks on what clients are told, at the moment that they are told it.
+
+use hexshard_client::{Border, Ending, Event, Interruption, RequestId};
+use hexshard_protocol::Code;
+use hexshard_protocol::api::{Mail, Operation};
+use hexshard_protocol::wire::Request;
+use hexshard_world::Block;
+
+use super::breach::{Breach, require};
+use super::record::{Key, Record};
+use crate::client::Client;
+use crate::tally::Feat;
+
+const TELEPORTED: &str = "You have been teleported.";
+
+impl Record {
+    pub(crate) fn check_client(&mut self, client: &Client) -> Result<(), Breach> {
+        let player = client.player;
+        require!(FramesDecode, client.session.stats().decode_errors == 0, "{player} could not read a frame");
+        if let Some(welcome) = client.welcome() {
+            let (server, epoch) = (welcome.server_id, welcome.epoch);
+            let is_theirs = self.epochs.get(&(player, epoch)) == Some(&server);
+            require!(OneBody, is_theirs, "{server} welcomed {player} at {epoch:?}, which it was never given");
+        }
+        let read = self.events_read.insert(client.number, client.events.len()).unwrap_or(0);
+        client.events[read..].iter().try_for_each(|(_, event)| self.check_event(client, event))
+    }
+
+    fn check_event(&mut self, client: &Client, event: &Event) -> Result<(), Breach> {
+        let player = client.player;
+        match event {
+            &Event::Accepted { id } => self.check_accepted(client, id)?,
+            &Event::Refused { id, ref refusal } => {
+                let key = key_of(client, id);
+                require!(
+                    RefusedNeverApplies,
+                    !self.applied.contains_key(&key),
+                    "{key:?} applied, yet: {refusal}"
+                );
+                self.refused.insert(key);
+            }
+            Event::Notice { text } if text == TELEPORTED => {
+                let left = self.teleports.entry(player).or_default();
+                require!(LettersCountOnce, *left > 0, "{player} was teleported more often than was ordered");
+                *left -= 1;
+            }
+            Event::Notice { text } | Event::Chat { text, whisper: true, .. } => self.deliver(client, text)?,
+            Event::Swing { attacker, damage: 1.., .. } if *attacker == player.into() => {
+                self.tally.add(Feat::Hit)
+            }
+            Event::Border { state: Border::Shut { reason, place: 1.. }, .. }
+                if reason.code == Code::ZoneFull =>
+            {
+                self.tally.add(Feat::Queued);
+            }
+            Event::Reconnecting(why) => {
+                let is_excused = self.is_disturbed || *why == Interruption::Moved || self.has_rival(client);
+                require!(CalmIsSeamless, is_excused, "{player} had to reconnect: {why}");
+                self.tally.add(Feat::Reconnect);
+            }
+            Event::Closed(ending) => self.check_ending(client, ending)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn check_accepted(&mut self, client: &Client, id: RequestId) -> Result<(), Breach> {
+        let (key, request) = (key_of(client, id), &client.requests[id.0 as usize - 1]);
+        if matches!(request, Request::Say { .. } | Request::Group { .. }) {
+            return Ok(());
+        }
+        let applied = self.applied.get(&key);
+        let is_durable =
+            applied.is_some_and(|operations| operations.iter().any(|done| fulfils(done, request)));
+        require!(
+            AcceptedIsDurable,
+            is_durable,
+            "{key:?}, {request:?}, is accepted, and the store has {applied:?}"
+        );
+        self.tally.add(Feat::ActionAccepted);
+        Ok(())
+    }
+
+    fn deliver(&mut self, client: &Client, text: &str) -> Result<(), Breach> {
+        let is_first = self.delivered.insert((client.player, text.into()));
+        require!(LettersCountOnce, is_first, "{} got {text:?} twice", client.player);
+        Ok(())
+    }
+
+    /// Whether another session has logged in as the same player since this one began.
+    fn has_rival(&self, client: &Client) -> bool {
+        let mut logins =
+            self.logins.iter().filter(|(player, _, at)| *player == client.player && *at >= client.born_at);
+        logins.any(|(_, ticket, _)| !client.tickets.contains(ticket))
+    }
+
+    fn check_ending(&mut self, client: &Client, ending: &Ending) -> Result<(), Breach> {
+        let player = client.player;
+        let is_true = match ending {
+            Ending::Refused(refusal) => match refusal.code {
+                Code::Replaced => {
+                    self.tally.add(Feat::LoginReplaced);
+                    self.has_rival(client)
+                }
+                Code::Kicked => {
+                    self.deliver(client, &refusal.message)?;
+                    self.kicks.contains(&(player, refusal.message.clone()))
+                }
+                Code::Banned => self.kicks.contains(&(player, "banned".into())),
+                Code::ZoneFull => client.welcome().is_none(),
+                _ => false,
+            },
+            Ending::GaveUp(_) => client.welcome().is_none() && self.is_disturbed,
+            _ => true,
+        };
+        require!(EndingsAreTrue, is_true, "the session of {player} ended without cause: {ending}");
+        Ok(())
+    }
+}
+
+/// As zones make it.
+fn key_of(client: &Client, id: RequestId) -> Key {
+    (client.player, format!("{:x}.{}", client.number, id.0))
+}
+
+fn fulfils(operation: &Operation, request: &Request) -> bool {
+    match (operation, request) {
+        (Operation::SetCell { cell, block, .. }, Request::Place { cell: at, block: it }) => {
+            (cell, block) == (at, it)
+        }
+        (Operation::SetCell { cell, block, .. }, Request::Remove { cell: at }) => {
+            (cell, *block) == (at, Block::AIR)
+        }
+        (&Operation::ChangeItems { player, item, change }, &Request::Give { to, item: given, count }) => {
+            (player.player_id.into(), item, change) == (to, given, count.into())
+        }
+        (Operation::Post { mail: Mail::Whisper { text, .. }, .. }, Request::Whisper { text: said, .. }) => {
+            text == said
+        }
+        _ => false,
+    }
+}

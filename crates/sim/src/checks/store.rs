@@ -1,0 +1,130 @@
+//! Checks on what control has done.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use hexshard_protocol::api::{Action, Hold, Mail, Operation};
+use hexshard_protocol::{ItemId, ServerId};
+
+use super::breach::{Breach, require};
+use super::record::Record;
+use crate::control::{Control, Fact, Store};
+use crate::tally::Feat;
+
+impl Record {
+    pub(crate) fn check_control(&mut self, now: Duration, control: &mut Control) -> Result<(), Breach> {
+        if control.facts.is_empty() {
+            return Ok(());
+        }
+        std::mem::take(&mut control.facts).into_iter().try_for_each(|fact| self.check_fact(now, fact))?;
+        let max_players = control.store.world.max_players as usize;
+        for &server in control.store.servers.keys() {
+            // A seat that the live store has lost or freed may be given again while its token is still good.
+            let taken = if self.is_disturbed {
+                control.store.tables.held_by(server).count()
+            } else {
+                control.occupancy(server)
+            };
+            require!(
+                SeatsNotOversold,
+                taken <= max_players,
+                "{server} has {taken} of {max_players} places taken"
+            );
+        }
+        check_items(&control.store)
+    }
+
+    fn check_fact(&mut self, now: Duration, fact: Fact) -> Result<(), Breach> {
+        match fact {
+            Fact::Started(server, zone) => {
+                let is_alone = self.live_servers.values().all(|&other| other != zone);
+                require!(OneWriter, is_alone, "{server} is a second server of {zone}");
+                self.live_servers.insert(server, zone);
+            }
+            Fact::Ended(server) => drop(self.live_servers.remove(&server)),
+            Fact::Admitted { server, hold: Hold { player_id, epoch }, ticket, had_seat } => {
+                let first = *self.epochs.entry((player_id, epoch)).or_insert(server);
+                require!(OneBody, first == server, "{first} and {server} both got {player_id} at {epoch:?}");
+                let is_seated = had_seat || self.is_disturbed || ticket.is_some();
+                require!(SeatsNotOversold, is_seated, "{player_id} crossed to {server} without a seat");
+                self.held.insert(player_id, epoch);
+                self.logins.extend(ticket.map(|ticket| (player_id, ticket, now)));
+            }
+            Fact::Applied(server, action) => self.check_action(server, action)?,
+            Fact::Repeated => self.tally.add(Feat::RequestRetried),
+            Fact::Replayed => self.tally.add(Feat::CommitRetried),
+            Fact::Fenced => self.tally.add(Feat::CommitFenced),
+        }
+        Ok(())
+    }
+
+    fn check_action(&mut self, server: ServerId, action: Action) -> Result<(), Breach> {
+        if action.operations.is_empty() {
+            return Ok(());
+        }
+        let partner = action.partner.map(|partner| partner.server_id);
+        for writer in partner.into_iter().chain([server]) {
+            require!(OneWriter, self.live_servers.contains_key(&writer), "{writer} wrote after it had ended");
+        }
+        let mut crossers = 0;
+        for operation in &action.operations {
+            match *operation {
+                Operation::ChangeItems { player, .. } => self.check_holder(player, server, partner)?,
+                Operation::SavePlayer { player, .. } => self.check_holder(player, server, None)?,
+                Operation::ReleasePlayer { player } | Operation::HandOff { player, .. } => {
+                    self.check_holder(player, server, None)?;
+                    self.held.remove(&player.player_id);
+                    crossers += usize::from(matches!(operation, Operation::HandOff { .. }));
+                }
+                Operation::Take { .. } => self.tally.add(Feat::LetterTaken),
+                Operation::SetCell { .. } | Operation::Post { .. } => {}
+            }
+        }
+        (0..crossers).for_each(|_| self.tally.add(Feat::Crossing));
+        if crossers > 1 {
+            self.tally.add(Feat::GroupCrossing);
+        }
+        if partner.is_some() {
+            self.tally.add(Feat::ActionAcrossBorder);
+        }
+        if let (Some(actor), Some(key)) = (action.actor, action.key) {
+            let key = (actor.player_id, key);
+            require!(RefusedNeverApplies, !self.refused.contains(&key), "{key:?} applied after its refusal");
+            require!(AppliesOnce, !self.applied.contains_key(&key), "{key:?} applied twice");
+            self.applied.insert(key, action.operations);
+        }
+        Ok(())
+    }
+
+    fn check_holder(&self, hold: Hold, server: ServerId, partner: Option<ServerId>) -> Result<(), Breach> {
+        let Hold { player_id, epoch } = hold;
+        let holder =
+            self.epochs.get(&(player_id, epoch)).filter(|_| self.held.get(&player_id) == Some(&epoch));
+        let may_write = holder.is_some_and(|&holder| holder == server || Some(holder) == partner);
+        require!(OneBody, may_write, "{server} changed {player_id} at {epoch:?} without holding them");
+        Ok(())
+    }
+}
+
+/// Bags, plus placed blocks, less dug terrain, plus grants not yet taken, come to what was issued.
+fn check_items(store: &Store) -> Result<(), Breach> {
+    let mut surplus: BTreeMap<ItemId, i64> =
+        store.issued.iter().map(|(&item, count)| (item, -count)).collect();
+    let mut count = |item, count: i64| *surplus.entry(item).or_default() += count;
+    for (&item, &held) in store.tables.players.values().flat_map(|row| &row.inventory.items) {
+        count(item, held.into());
+    }
+    for (&cell, &block) in &store.tables.cells {
+        for (block, change) in [(block, 1), (store.world.terrain.block_at(cell), -1)] {
+            count(block.into(), if block.is_solid() { change } else { 0 });
+        }
+    }
+    for letter in store.tables.mail.values() {
+        if let Mail::Grant { item, count: granted } = letter.mail {
+            count(item, granted.into());
+        }
+    }
+    surplus.retain(|_, count| *count != 0);
+    require!(ItemsConserved, surplus.is_empty(), "the world holds {surplus:?} more than was issued");
+    Ok(())
+}

@@ -1,0 +1,209 @@
+//! A real session on the simulated network, and the player's hands on it.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use hexshard_client::{Action, CallId, Config, Entity, Event, Failure, Session, SocketId};
+use hexshard_protocol::wire::{self, Welcome};
+use hexshard_protocol::{Code, PlayerId, VisitClaims};
+use hexshard_world::{Controls, Position, Yaw};
+
+use crate::api::{Request, Response};
+use crate::net::{Body, Clock, Host, Net, Packet};
+
+/// A walker stops this near to their goal.
+const ARRIVED_MM: i64 = 500;
+
+/// One login of one player.
+pub struct Client {
+    pub player: PlayerId,
+    /// Everything that the session has told the game, with the true time.
+    pub events: Vec<(Duration, Event)>,
+    pub(crate) session: Session,
+    pub(crate) clock: Clock,
+    /// Names the session to servers, and so is part of each request's key.
+    pub(crate) number: u32,
+    pub(crate) born_at: Duration,
+    /// Every request so far. Their ids count from 1.
+    pub(crate) requests: Vec<wire::Request>,
+    /// The numbers of the visit tokens that its joins got.
+    pub(crate) tickets: Vec<u64>,
+    /// Whether its last join found the hex full.
+    pub(crate) is_shut_out: bool,
+    pub(crate) goal: Option<Position>,
+    host: Host,
+    is_dead: bool,
+    sockets: BTreeMap<SocketId, Host>,
+    /// Each with whether it is a join.
+    calls: BTreeMap<u64, (CallId, bool)>,
+    timer: Option<(u64, Duration)>,
+}
+
+impl Client {
+    pub(crate) fn new(host: Host, player: PlayerId, config: Config, net: &mut Net) -> Self {
+        let (clock, number) = (net.new_clock(), net.new_number() as u32);
+        let (session, now) = (Session::new(clock.steady(net.now), config, number), net.now);
+        let (events, requests, tickets, is_shut_out, goal, is_dead, sockets, calls, timer) =
+            Default::default();
+        let mut client = Self {
+            player,
+            events,
+            session,
+            clock,
+            number,
+            born_at: now,
+            requests,
+            tickets,
+            is_shut_out,
+            goal,
+            host,
+            is_dead,
+            sockets,
+            calls,
+            timer,
+        };
+        client.flush(net);
+        client
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    /// False once its process has died or its session has ended.
+    pub fn is_alive(&self) -> bool {
+        !self.is_dead && self.session.ending().is_none()
+    }
+
+    pub fn has_arrived(&self) -> bool {
+        self.goal.is_none()
+    }
+
+    /// Where it would draw its own body at the true time `now`.
+    pub fn shown_position(&self, now: Duration) -> Position {
+        self.session.shown_position(self.clock.steady(now))
+    }
+
+    /// Everyone that it would draw at the true time `now`.
+    pub fn entities(&self, now: Duration) -> impl Iterator<Item = Entity<'_>> {
+        self.session.entities(self.clock.steady(now))
+    }
+
+    pub(crate) fn welcome(&self) -> Option<&Welcome> {
+        self.session.welcome()
+    }
+
+    pub(crate) fn receive(&mut self, Packet { from, body, .. }: Packet, net: &mut Net) {
+        if self.is_dead {
+            return;
+        }
+        let now = self.clock.steady(net.now);
+        match body {
+            Body::Timer(timer) if self.timer.take_if(|(awaited, _)| *awaited == timer).is_some() => {
+                self.steer();
+                self.session.handle_time(now);
+            }
+            Body::Frame(socket, frame) => self.session.handle_frame(now, socket, &frame),
+            Body::Closed(socket) if self.sockets.remove(&socket).is_some() => {
+                self.session.handle_closed(now, socket, &format!("{from} has closed the socket"));
+            }
+            Body::Response(number, answer) => {
+                if let Some((call, is_join)) = self.calls.remove(&number) {
+                    self.answered(now, call, is_join, answer.map_err(Failure::Refused));
+                }
+            }
+            _ => {}
+        }
+        self.flush(net);
+    }
+
+    fn answered(&mut self, now: Duration, call: CallId, is_join: bool, answer: Result<Response, Failure>) {
+        if is_join {
+            self.is_shut_out =
+                matches!(&answer, Err(Failure::Refused(refusal)) if refusal.code == Code::ZoneFull);
+        }
+        match answer {
+            Ok(Response::Join(join)) => {
+                let claims = serde_json::from_str::<VisitClaims>(&join.visit_token).ok();
+                self.tickets.extend(claims.and_then(|claims| claims.jti.parse::<u64>().ok()));
+                self.session.handle_join(now, call, Ok(join));
+            }
+            Ok(Response::Chunks(chunks)) => self.session.handle_chunks(now, call, Ok(chunks)),
+            Ok(_) => {}
+            Err(failure) if is_join => self.session.handle_join(now, call, Err(failure)),
+            Err(failure) => self.session.handle_chunks(now, call, Err(failure)),
+        }
+    }
+
+    fn steer(&mut self) {
+        let Some(goal) = self.goal.filter(|_| self.session.confirmed().is_some()) else { return };
+        let at = self.session.body().position;
+        let (dx, dz) = (goal.x - at.x, goal.z - at.z);
+        if dx * dx + dz * dz < ARRIVED_MM * ARRIVED_MM {
+            return self.hold(Controls { yaw: self.session.controls().yaw, ..Controls::default() });
+        }
+        let yaw = Yaw::towards(dx as f64, dz as f64);
+        self.session.set_controls(Controls { forward: 127, yaw, ..self.session.controls() });
+    }
+
+    /// Stops walking to any goal, and holds these down instead.
+    pub(crate) fn hold(&mut self, controls: Controls) {
+        self.goal = None;
+        self.session.set_controls(controls);
+    }
+
+    /// Carries out what the session asks for.
+    pub(crate) fn flush(&mut self, net: &mut Net) {
+        while let Some(action) = self.session.poll_action() {
+            match action {
+                Action::Join { call, destination } => {
+                    self.calls
+                        .insert(net.call(self.host, Request::Join(self.player, destination)), (call, true));
+                }
+                Action::FetchChunks { call, zone, chunks } => {
+                    self.calls.insert(net.call(self.host, Request::Chunks(zone, chunks)), (call, false));
+                }
+                Action::Open { socket, url, hello } => {
+                    self.sockets.insert(socket, Host::at(&url));
+                    net.send(self.host, Host::at(&url), Body::Open(socket, hello));
+                }
+                Action::Send { socket, frame } => {
+                    if let Some(&node) = self.sockets.get(&socket) {
+                        net.send(self.host, node, Body::Frame(socket, frame));
+                    }
+                }
+                Action::Close { socket } => {
+                    if let Some(node) = self.sockets.remove(&socket) {
+                        net.send(self.host, node, Body::Closed(socket));
+                    }
+                }
+            }
+        }
+        while let Some(event) = self.session.poll_event() {
+            if matches!(event, Event::Reconnecting(_) | Event::Reconnected | Event::Closed(_)) {
+                net.note(|| format!("{} {event:?}", self.host));
+            }
+            self.events.push((net.now, event));
+        }
+        if let Some(due) = self.session.poll_deadline().map(|deadline| self.clock.when(deadline))
+            && self.timer.is_none_or(|(_, set_for)| due < set_for)
+        {
+            self.timer = Some((net.set_timer(self.host, due), due));
+        }
+    }
+
+    pub(crate) fn break_sockets(&mut self, net: &mut Net) {
+        for (socket, node) in std::mem::take(&mut self.sockets) {
+            net.send(self.host, node, Body::Closed(socket));
+            net.send(node, self.host, Body::Closed(socket));
+            self.sockets.insert(socket, node);
+        }
+    }
+
+    pub(crate) fn crash(&mut self, has_power: bool, net: &mut Net) {
+        if has_power && !self.is_dead {
+            self.break_sockets(net);
+        }
+        self.is_dead = true;
+    }
+}

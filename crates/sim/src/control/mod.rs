@@ -1,0 +1,57 @@
+//! A model of control. The contract tests hold it and the real one to the same answers.
+
+mod chunks;
+mod commit;
+mod players;
+mod process;
+mod registry;
+mod seats;
+mod state;
+mod store;
+
+use std::time::Duration;
+
+use hexshard_protocol::Refusal;
+use hexshard_zone::{Call, Reply};
+pub(crate) use process::ControlProcess;
+pub use state::Control;
+pub(crate) use store::{Fact, Store};
+
+use crate::api::{Request, Response};
+
+impl Control {
+    /// `now` is the wall clock. A join that the real one would keep waiting is refused with `no_server`.
+    pub fn answer(&mut self, now: Duration, request: &Request) -> Result<Response, Refusal> {
+        self.pass_time(now);
+        match request {
+            Request::Join(player, destination) => self.join(*player, *destination).map(Response::Join),
+            Request::Chunks(_, chunks) => {
+                Ok(Response::Chunks(chunks.iter().map(|&at| self.serve(at)).collect()))
+            }
+            Request::RegisterNode(node) => Ok(Response::Node(self.register_node(&node.name))),
+            Request::Heartbeat(heartbeat) => self.heartbeat(heartbeat).map(Response::Orders),
+            Request::DeregisterNode(node) => {
+                self.end_node(*node, store::Standing::Offline);
+                Ok(Response::Done)
+            }
+            Request::Register(registration, key) => {
+                self.register(registration, *key).map(Response::Registered)
+            }
+            Request::Load(server) => self.load(*server).map(|loaded| Response::Loaded(Box::new(loaded))),
+            Request::Zone(call) => self.answer_zone(call).map(Response::Zone),
+            Request::Order(player, order) => self.order(*player, order).map(|()| Response::Done),
+        }
+    }
+
+    fn answer_zone(&mut self, call: &Call) -> Result<Reply, Refusal> {
+        match call {
+            Call::Redeem(redemption) => self.redeem(redemption).map(|held| Reply::Redeemed(Box::new(held))),
+            Call::Commit(commit) => self.commit(commit).map(Reply::Committed),
+            Call::Sync(request) => self.sync(request).map(Reply::Synced),
+            Call::Wake(request) => self.wake(request).map(Reply::Woken),
+            Call::Reserve(request) => self.reserve(request).map(Reply::Reserved),
+            Call::Unreserve(request) => self.unreserve(request).map(|()| Reply::Done),
+            Call::Deregister(deregistration) => self.deregister(deregistration).map(|()| Reply::Done),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! What can be made to go wrong: faults that Hexshard must survive, and flaws that the checks must catch.
+
+use std::time::Duration;
+
+use crate::net::Host;
+
+/// Each heals by itself once its time is up.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fault {
+    /// The process is killed, its sockets close, and it starts again. A client stays dead.
+    Crash(Host, Duration),
+    /// A crash that closes no socket.
+    PowerCut(Host, Duration),
+    Pause(Host, Duration),
+    Partition(Host, Host, Duration),
+    /// Calls, replies, events and border messages to and from the host are lost or overtaken, and its
+    /// sockets stall.
+    Flaky(Host, Duration),
+    /// The host's sockets to or from clients break.
+    BreakSockets(Host),
+    /// The host's wall clock is set this many seconds away from the true time.
+    Skew(Host, i32),
+    /// Control forgets heartbeats, seats, queues and start locks.
+    LoseLiveStore,
+    /// The node moves its hexes away and stops. It starts again this long after.
+    Drain(usize, Duration),
+    /// The node's ticks take longer than they may.
+    Overload(usize, Duration),
+}
+
+impl Fault {
+    pub(crate) fn lasts(self) -> Duration {
+        match self {
+            Self::Crash(_, span)
+            | Self::PowerCut(_, span)
+            | Self::Pause(_, span)
+            | Self::Partition(_, _, span)
+            | Self::Flaky(_, span)
+            | Self::Drain(_, span)
+            | Self::Overload(_, span) => span,
+            Self::BreakSockets(_) | Self::Skew(..) | Self::LoseLiveStore => Duration::ZERO,
+        }
+    }
+}
+
+/// A safeguard taken out of the simulator's own side.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Flaw {
+    /// Control takes commits from servers that have ended.
+    NoEpochCheck,
+    /// Nodes tell zones that players' requests have committed as soon as they are sent.
+    ConfirmBeforeCommit,
+    /// Control ignores the keys of actions.
+    NoRetryKeys,
+}

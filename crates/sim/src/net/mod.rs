@@ -1,0 +1,192 @@
+//! Time and the network: one queue of everything that is yet to happen.
+
+mod clock;
+mod packet;
+mod story;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+pub(crate) use clock::Clock;
+use fastrand::Rng;
+use hexshard_client::SocketId;
+pub(crate) use packet::Body;
+pub use packet::{Host, Packet};
+use story::Trace;
+
+use crate::api::Request;
+
+/// A border link that stalls for longer is given up, with all that it held.
+const LINK_PATIENCE: Duration = Duration::from_secs(3);
+/// Longer than a zone waits before it makes a call again.
+const MAX_STRAGGLE_MS: u64 = 8000;
+
+/// What becomes of a packet that a rule picks out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    /// What follows it on the same socket or link waits too.
+    Delayed(Duration),
+    /// What follows it goes ahead. Not for a client's socket.
+    Overtaken(Duration),
+    /// Not for a client's socket.
+    Lost,
+}
+
+pub(crate) type Rule = Box<dyn FnMut(&Packet) -> Option<Fate>>;
+
+/// A stream that keeps its order: a client's socket, or else a border link or control's events.
+type Stream = (Host, Host, Option<SocketId>);
+
+pub(crate) struct Net {
+    pub(crate) now: Duration,
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) trace: Option<Trace>,
+    /// Each with the time at which it ends.
+    pub(crate) pauses: BTreeMap<Host, Duration>,
+    pub(crate) flaky: BTreeMap<Host, Duration>,
+    partitions: BTreeMap<(Host, Host), Duration>,
+    rng: Rng,
+    /// One way, between a client and anything else.
+    latency: Duration,
+    /// By time of arrival, then by order of sending.
+    queue: BTreeMap<(Duration, u64), Packet>,
+    last_arrivals: BTreeMap<Stream, Duration>,
+    numbers: u64,
+}
+
+impl Net {
+    pub(crate) fn new(seed: u64, latency: Duration, is_traced: bool) -> Self {
+        let (now, rules, pauses, flaky, partitions, queue, last_arrivals, numbers) = Default::default();
+        let (rng, trace) = (Rng::with_seed(seed), is_traced.then(Trace::default));
+        Self { now, rules, trace, pauses, flaky, partitions, rng, latency, queue, last_arrivals, numbers }
+    }
+
+    /// Up to a tenth of a percent fast or slow.
+    pub(crate) fn new_clock(&mut self) -> Clock {
+        let uptime = Duration::from_millis(self.rng.u64(..100_000));
+        Clock { uptime, rate: self.rng.u64(999_000..=1_001_000), skew_s: 0 }
+    }
+
+    pub(crate) fn new_number(&mut self) -> u64 {
+        self.numbers += 1;
+        self.numbers
+    }
+
+    pub(crate) fn note(&mut self, line: impl FnOnce() -> String) {
+        if let Some(trace) = &mut self.trace {
+            trace.note(self.now, &line());
+        }
+    }
+
+    pub(crate) fn partition(&mut self, a: Host, b: Host, span: Duration) {
+        let until = self.partitions.entry((a.min(b), a.max(b))).or_default();
+        *until = (self.now + span).max(*until);
+    }
+
+    /// Returns the timer's number.
+    pub(crate) fn set_timer(&mut self, host: Host, at: Duration) -> u64 {
+        let number = self.new_number();
+        self.queue
+            .insert((at.max(self.now), number), Packet { from: host, to: host, body: Body::Timer(number) });
+        number
+    }
+
+    /// Returns the number that the response will have.
+    pub(crate) fn call(&mut self, from: Host, request: Request) -> u64 {
+        let number = self.new_number();
+        self.send(from, Host::Control, Body::Request(number, Box::new(request)));
+        number
+    }
+
+    pub(crate) fn send(&mut self, from: Host, to: Host, body: Body) {
+        let packet = Packet { from, to, body };
+        let stream = match packet.body {
+            Body::Open(socket, _) | Body::Frame(socket, _) | Body::Closed(socket) => {
+                Some((from, to, Some(socket)))
+            }
+            Body::Border(..) | Body::Event(..) => Some((from, to, None)),
+            Body::Request(..) | Body::Response(..) | Body::Timer(_) => None,
+        };
+        let ruling = self.rules.iter_mut().find_map(|rule| rule(&packet));
+        let fate = ruling.or_else(|| self.mishap(from, to, stream));
+        let mut at = self.now + self.transit(from, to);
+        if let Some(Fate::Delayed(delay) | Fate::Overtaken(delay)) = fate {
+            at += delay;
+        }
+        match (fate, stream) {
+            (Some(Fate::Lost), _) => {
+                if let Some(story) = self.trace.as_ref().and_then(|_| packet.story()) {
+                    self.note(|| format!("LOST {story}"));
+                }
+                return;
+            }
+            (Some(Fate::Overtaken(_)), _) | (_, None) => {}
+            (_, Some(stream)) => {
+                let last = self.last_arrivals.entry(stream).or_default();
+                at = at.max(*last);
+                *last = at;
+            }
+        }
+        let number = self.new_number();
+        self.queue.insert((at, number), packet);
+    }
+
+    fn transit(&mut self, from: Host, to: Host) -> Duration {
+        match (from, to) {
+            _ if from == to => Duration::ZERO,
+            (Host::Client(_), _) | (_, Host::Client(_)) => self.latency * self.rng.u32(100..125) / 100,
+            // With the time that a transaction takes.
+            (Host::Control, _) | (_, Host::Control) => Duration::from_micros(self.rng.u64(500..6000)),
+            _ => Duration::from_micros(self.rng.u64(200..1500)),
+        }
+    }
+
+    fn mishap(&mut self, from: Host, to: Host, stream: Option<Stream>) -> Option<Fate> {
+        let is_socket = matches!(stream, Some((_, _, Some(_))));
+        let left = |until: Option<&Duration>| until?.checked_sub(self.now).filter(|_| from != to);
+        if let Some(left) = left(self.partitions.get(&(from.min(to), from.max(to)))) {
+            let survives = is_socket || if stream.is_some() { left < LINK_PATIENCE } else { self.rng.bool() };
+            return Some(if survives { Fate::Delayed(left) } else { Fate::Lost });
+        }
+        left(self.flaky.get(&from).max(self.flaky.get(&to)))?;
+        let straggle = Duration::from_millis(self.rng.u64(..MAX_STRAGGLE_MS));
+        match (stream, self.rng.u8(..100)) {
+            (None, ..25) => Some(Fate::Lost),
+            (None, 25..45) => Some(Fate::Overtaken(straggle)),
+            (None, 45..70) => Some(Fate::Delayed(straggle / 16)),
+            (Some(_), ..2) => Some(Fate::Delayed(straggle / 4)),
+            (Some(_), 2..15) if !is_socket => Some(Fate::Lost),
+            (Some(_), 15..20) if !is_socket => Some(Fate::Overtaken(straggle / 2)),
+            _ => None,
+        }
+    }
+
+    /// The packet that arrives next, unless that is after `limit`. A paused host's packets wait in order.
+    pub(crate) fn peek(&mut self, limit: Duration) -> Option<&Packet> {
+        loop {
+            let next = self.queue.first_entry().filter(|next| next.key().0 <= limit)?;
+            let (at, number) = *next.key();
+            match self.pauses.get(&next.get().to).filter(|&&until| until > at) {
+                Some(&until) => {
+                    let packet = next.remove();
+                    self.queue.insert((until, number), packet);
+                }
+                None => return self.queue.values().next(),
+            }
+        }
+    }
+
+    /// Moves time on to the next arrival, or else to `limit`.
+    pub(crate) fn pop(&mut self, limit: Duration) -> Option<Packet> {
+        if self.peek(limit).is_none() {
+            self.now = self.now.max(limit);
+            return None;
+        }
+        let ((at, _), packet) = self.queue.pop_first()?;
+        self.now = at;
+        if let Some(trace) = &mut self.trace {
+            trace.record(at, &packet);
+        }
+        Some(packet)
+    }
+}

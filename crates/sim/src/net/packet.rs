@@ -1,0 +1,71 @@
+//! What travels between hosts.
+
+use std::fmt;
+
+use hexshard_client::SocketId;
+use hexshard_protocol::api::{Commit, ControlEvent};
+use hexshard_protocol::{NodeId, Refusal, ServerId};
+use hexshard_zone::Call;
+
+use crate::api::{Request, Response};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Host {
+    Control,
+    Node(usize),
+    /// One session. Each login is a new client.
+    Client(usize),
+}
+
+impl Host {
+    /// A node's name is also its address.
+    pub(crate) fn at(url: &str) -> Self {
+        let index = url.strip_prefix("node").and_then(|index| index.parse().ok());
+        Self::Node(index.expect("control gives out only the addresses that nodes registered"))
+    }
+}
+
+impl fmt::Display for Host {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Control => f.write_str("control"),
+            Self::Node(index) => write!(f, "node{index}"),
+            Self::Client(index) => write!(f, "client{index}"),
+        }
+    }
+}
+
+pub struct Packet {
+    pub from: Host,
+    pub to: Host,
+    pub(crate) body: Body,
+}
+
+pub(crate) enum Body {
+    /// The number pairs a request with its response.
+    Request(u64, Box<Request>),
+    Response(u64, Box<Result<Response, Refusal>>),
+    Event(NodeId, ControlEvent),
+    /// An envelope, encoded as a border link carries it.
+    Border(ServerId, Vec<u8>),
+    /// With the frame that holds the `Hello`.
+    Open(SocketId, Vec<u8>),
+    Frame(SocketId, Vec<u8>),
+    Closed(SocketId),
+    /// A host's call to itself. One that it no longer expects is stale.
+    Timer(u64),
+}
+
+impl Packet {
+    pub fn request(&self) -> Option<&Request> {
+        if let Body::Request(_, request) = &self.body { Some(request) } else { None }
+    }
+
+    pub fn commit(&self) -> Option<&Commit> {
+        if let Request::Zone(Call::Commit(commit)) = self.request()? { Some(commit) } else { None }
+    }
+
+    pub fn is_border_message(&self) -> bool {
+        matches!(self.body, Body::Border(..))
+    }
+}

@@ -1,0 +1,108 @@
+//! A whole run from one seed: play under faults, heal, converge, leave.
+
+mod habits;
+mod mishaps;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use fastrand::Rng;
+use habits::Crowd;
+use hexshard_world::{Controls, Terrain};
+use mishaps::Mishaps;
+
+use crate::checks::{Breach, Invariant};
+use crate::fault::Flaw;
+use crate::sim::{Setup, Sim};
+use crate::tally::Tally;
+
+const PLAY: Duration = Duration::from_secs(25);
+/// A lost load is given up after 60 s, which is the longest of all timeouts.
+const CONVERGE_WITHIN: Duration = Duration::from_secs(90);
+/// A seat that could not be given back keeps its hex awake for its 60 s.
+const IDLE_WITHIN: Duration = Duration::from_secs(90);
+
+pub struct Run {
+    pub outcome: Result<(), Failure>,
+    pub tally: Tally,
+    /// Empty unless it was asked for.
+    pub trace: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "seed {seed} at {at:.3?}: {breach}\n  replay: cargo run -p hexshard-sim -- --from {seed} --seeds 1 --trace"
+)]
+pub struct Failure {
+    pub seed: u64,
+    pub at: Duration,
+    pub breach: Breach,
+}
+
+pub fn run_seed(seed: u64, flaw: Option<Flaw>, is_traced: bool) -> Run {
+    let mut rng = Rng::with_seed(seed);
+    let setup = Setup { flaw, is_traced, ..draw_setup(&mut rng) };
+    let interval = rng.choice([0, 800, 1500, 1500, 2500, 2500, 4000, 8000]).filter(|&ms| ms > 0);
+    let mishaps = Mishaps::new(setup.nodes, interval.map(Duration::from_millis));
+    let mut sim = Sim::new(setup);
+    let outcome = catch_unwind(AssertUnwindSafe(|| play(&mut sim, rng, mishaps))).unwrap_or_else(|panic| {
+        let text =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Breach { invariant: Invariant::NoPanic, detail: text.unwrap_or_default().into() })
+    });
+    let outcome = outcome.map_err(|breach| Failure { seed, at: sim.now(), breach });
+    Run { outcome, tally: sim.tally().clone(), trace: sim.trace() }
+}
+
+fn draw_setup(rng: &mut Rng) -> Setup {
+    let mut setup = Setup { seed: rng.u64(..), nodes: rng.usize(1..=4), ..Setup::default() };
+    setup.latency = Duration::from_millis([1, 20, 20, 60, 150][rng.usize(..5)]);
+    setup.starter_blocks = rng.u32(1..8);
+    setup.world.hex_radius = rng.u32(32..=48);
+    if rng.u8(..4) == 0 {
+        setup.world.max_players = rng.u32(2..=4);
+    }
+    if rng.u8(..25) == 0 {
+        setup.world.terrain = Terrain::Hills { seed: rng.u64(..1000) };
+    }
+    // Short, so that hexes go idle and bodies are let go while the faults last.
+    setup.zones.idle_after = Duration::from_secs(rng.u64(1..5));
+    setup.zones.linger = Duration::from_secs(rng.u64(2..10));
+    setup
+}
+
+fn play(sim: &mut Sim, rng: Rng, mut mishaps: Mishaps) -> Result<(), Breach> {
+    let mut crowd = Crowd::gather(rng, sim);
+    crowd.players.clone().into_iter().for_each(|player| crowd.log_in(sim, player));
+    while sim.now() < PLAY {
+        crowd.act(sim);
+        let span = Duration::from_micros(crowd.rng.u64(1..160_000));
+        mishaps.run(sim, &mut crowd, span)?;
+    }
+    settle(sim, &mut crowd, mishaps.healed_at.max(sim.now()))?;
+    sim.wind_down(IDLE_WITHIN)
+}
+
+/// Everyone comes back and stands still, until all agree.
+fn settle(sim: &mut Sim, crowd: &mut Crowd, healed_at: Duration) -> Result<(), Breach> {
+    (0..sim.clients().len()).for_each(|client| sim.hold(client, Controls::default()));
+    sim.run_for(healed_at - sim.now())?;
+    loop {
+        sim.run_for(Duration::from_millis(500))?;
+        let mut is_complete = true;
+        for player in crowd.players.clone() {
+            let client = Crowd::client_of(sim, player);
+            // No amount of healing makes room in a full hex.
+            if client.is_none_or(|client| sim.clients()[client].is_shut_out) {
+                client.into_iter().for_each(|client| sim.log_out(client));
+                crowd.log_in(sim, player);
+                is_complete = false;
+            }
+        }
+        match sim.check_agreement() {
+            Ok(()) if is_complete => return Ok(()),
+            Err(breach) if sim.now() > healed_at + CONVERGE_WITHIN => return Err(breach),
+            _ => {}
+        }
+    }
+}
