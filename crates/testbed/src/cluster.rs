@@ -95,10 +95,11 @@ impl Cluster {
         Bots(self.setup.spawn(&arguments.collect::<Vec<_>>()))
     }
 
-    /// Panics at any breach.
+    /// Panics at any breach, and at any item that has been made or lost.
     pub async fn clean_audit(&self) -> Audit {
         let audit = self.setup.audit(self.data).await;
         assert_eq!(audit.breaches, [""; 0]);
+        assert!(audit.items.values().all(|item| item.total == item.issued), "{audit:?}");
         audit
     }
 }

@@ -20,6 +20,6 @@ pub use cluster::Cluster;
 pub use player::Player;
 pub use process::Process;
 pub use proxy::{Link, Proxy, Trap};
-pub use setup::{ADMIN_KEY, Audit, SERVER_KEY, Setup};
+pub use setup::{ADMIN_KEY, Audit, ItemTotals, SERVER_KEY, Setup};
 pub use wait::{eventually, in_time, until};
 pub use wire::Wire;

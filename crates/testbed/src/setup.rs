@@ -27,7 +27,13 @@ pub struct Setup {
 #[derive(Debug, Deserialize)]
 pub struct Audit {
     pub breaches: Vec<String>,
-    pub items: BTreeMap<String, serde_json::Value>,
+    pub items: BTreeMap<String, ItemTotals>,
+}
+
+#[derive(Debug, PartialEq, Eq, Deserialize)]
+pub struct ItemTotals {
+    pub total: i64,
+    pub issued: i64,
 }
 
 impl Setup {

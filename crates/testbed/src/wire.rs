@@ -1,5 +1,7 @@
 //! A bare WebSocket to a node, for what no real client would send.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use futures_util::{SinkExt, StreamExt};
 use hexshard_protocol::api::Join;
 use hexshard_protocol::wire::{ClientMessage, Message, Request, ServerMessage, VERSION, Welcome, read_frame};
@@ -9,8 +11,11 @@ use tokio_tungstenite::{WebSocketStream, client_async, tungstenite};
 
 use crate::wait::in_time;
 
+static SESSIONS: AtomicU32 = AtomicU32::new(1);
+
 pub struct Wire {
     socket: WebSocketStream<TcpStream>,
+    session: u32,
     last_request: u32,
 }
 
@@ -23,6 +28,8 @@ impl Wire {
     pub async fn open_narrow(url: &str) -> Self {
         let socket = TcpSocket::new_v4().unwrap();
         socket.set_recv_buffer_size(4096).unwrap();
+        // The sender sizes its own buffer by the segments, which on loopback are huge.
+        socket2::SockRef::from(&socket).set_tcp_mss(536).unwrap();
         Self::open_on(socket, url).await
     }
 
@@ -30,7 +37,7 @@ impl Wire {
         let address = url.split('/').nth(2).unwrap().parse().unwrap();
         let stream = socket.connect(address).await.unwrap();
         let (socket, _) = in_time("a WebSocket handshake", client_async(url, stream)).await.unwrap();
-        Self { socket, last_request: 0 }
+        Self { socket, session: SESSIONS.fetch_add(1, Ordering::Relaxed), last_request: 0 }
     }
 
     /// A player who has been welcomed.
@@ -41,7 +48,8 @@ impl Wire {
     }
 
     pub async fn hello(&mut self, token: &str) -> Result<Welcome, Code> {
-        self.send(&ClientMessage::Hello { version: VERSION, session: 1, token: token.into() }).await;
+        self.send(&ClientMessage::Hello { version: VERSION, session: self.session, token: token.into() })
+            .await;
         let welcome = |message: ServerMessage| match message {
             ServerMessage::Welcome(welcome) => Some(*welcome),
             _ => None,

@@ -111,7 +111,7 @@ async fn bad_http_requests_are_refused_by_name() {
         (get(&format!("/api/worlds/{world}/locate?x=NaN&z=0")), Code::BadRequest),
         (get(&format!("/api/worlds/{world}/locate?x=1e300&z=0")), Code::BadRequest),
         (get(&format!("/api/zones/{world}_2147483647_2147483647/join")).bearer_auth(&token), Code::NotFound),
-        (get(&far_chunk).bearer_auth(&token), Code::BadRequest),
+        (get(&far_chunk).bearer_auth(&token), Code::OutOfBounds),
         (get(&format!("/api/zones/{zone}/join")), Code::Unauthorized),
         (get("/api/admin/servers").bearer_auth("a guess"), Code::Unauthorized),
         (get("/api/admin/servers").bearer_auth(&token), Code::Forbidden),

@@ -89,7 +89,7 @@ async fn read_edits(wire: &mut Wire, count: u64) {
 
 #[tokio::test]
 async fn of_a_hundred_clients_only_the_one_that_stops_reading_is_dropped() {
-    let (cluster, _) = one_process(setup().with("unsent_bytes", 256 << 10).with("silence", "1h")).await;
+    let (cluster, _) = one_process(setup().with("unsent_bytes", 64 << 10).with("silence", "1h")).await;
     let world = cluster.admin.flat_world(200).await;
     let join = async || cluster.account("Guest").await.join(world).await.unwrap();
     let mut readers = join_all((0..99).map(async |_| Wire::enter(&join().await).await)).await;

@@ -32,11 +32,7 @@ async fn swap_state(cluster: &Cluster, account: &Account, state: &PlayerState) -
 }
 
 /// Sends a wounded player over the border at a slant. Returns the nodes on either side.
-async fn cross_with_everything(
-    cluster: &mut Cluster,
-    world: WorldId,
-    second_node: Option<&str>,
-) -> [String; 2] {
+async fn cross_with_everything(cluster: &Cluster, world: WorldId) -> [String; 2] {
     let account = cluster.account("Ann").await;
     let state = PlayerState {
         zone_id: ZoneId::Hex(world, Hex::new(-1, 0)),
@@ -47,9 +43,6 @@ async fn cross_with_everything(
     };
     swap_state(cluster, &account, &state).await;
     let ann = Player::join(&account, home(world)).await;
-    if let Some(name) = second_node {
-        cluster.start_node(name).await;
-    }
     ann.teleport(&cluster.admin, 51.5, 0.5).await;
     ann.until("an open border", |session| *session.border(Direction::ALL[0]) == Border::Open).await;
 
@@ -80,14 +73,14 @@ async fn cross_with_everything(
 
 #[tokio::test]
 async fn crossing_within_a_node_keeps_facing_velocity_health_and_game_state() {
-    let (mut cluster, world) = one_process(setup()).await;
-    assert_eq!(cross_with_everything(&mut cluster, world, None).await, ["local", "local"]);
+    let (cluster, world) = one_process(setup()).await;
+    assert_eq!(cross_with_everything(&cluster, world).await, ["local", "local"]);
 }
 
 #[tokio::test]
 async fn crossing_between_nodes_keeps_facing_velocity_health_and_game_state() {
-    let (mut cluster, world) = with_world(Cluster::with_nodes(setup(), &["a"]).await).await;
-    assert_eq!(cross_with_everything(&mut cluster, world, Some("b")).await, ["a", "b"]);
+    let (cluster, world) = with_world(Cluster::with_nodes(setup(), &["a", "b"]).await).await;
+    assert_eq!(cross_with_everything(&cluster, world).await, ["a", "b"]);
 }
 
 #[tokio::test]

@@ -12,7 +12,7 @@ fn without_checkpoints() -> Setup {
 }
 
 async fn moves_unharmed(empty: impl AsyncFnOnce(&mut Cluster)) {
-    let (mut cluster, world, ann) = spare_node(without_checkpoints()).await;
+    let (mut cluster, world, ann) = two_nodes(without_checkpoints()).await;
     let bob = cluster.player("Bob", world).await;
     ann.teleport(&cluster.admin, 11.5, 0.5).await;
     ann.hit(&bob).await;

@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use hexshard_protocol::ZoneId;
 use hexshard_protocol::api::ZoneStatus;
 use hexshard_testbed::{Cluster, Player, Trap, Wire, until};
-use hexshard_world::Block;
+use hexshard_world::{Block, Hex};
 
 use crate::scene::*;
 
@@ -15,25 +15,27 @@ const IDLE_AFTER: Duration = Duration::from_millis(700);
 
 #[tokio::test]
 async fn a_hex_starts_on_the_least_loaded_node_and_goes_idle_when_empty() {
-    let (cluster, world, ann) = spare_node(setup().with_time("idle_after", IDLE_AFTER)).await;
-    let statuses = async || -> Vec<ZoneStatus> {
+    let (cluster, world, ann) = two_nodes(setup().with_time("idle_after", IDLE_AFTER)).await;
+    let west = ZoneId::Hex(world, Hex::new(-1, 0));
+    let status = async || {
         let hexes = cluster.api.hexes(world).await.unwrap();
-        let status = |hex| hexes.iter().find(|row| row.zone_id == ZoneId::Hex(world, hex)).unwrap().status;
-        vec![status(HOME), status(NEXT_DOOR)]
+        hexes.iter().find(|row| row.zone_id == west).unwrap().status
     };
-    assert_eq!(statuses().await, [ZoneStatus::Active, ZoneStatus::Idle]);
-    let bob = cluster.player("Bob", ZoneId::Hex(world, NEXT_DOOR)).await;
-    assert_eq!([ann.welcome().node, bob.welcome().node], ["a", "b"]);
+    assert_eq!(status().await, ZoneStatus::Idle);
+    // Each node runs one hex, and only `a` has a player.
+    let bob = cluster.player("Bob", west).await;
+    assert_eq!((bob.welcome().node.as_str(), status().await), ("b", ZoneStatus::Active));
 
     bob.leave().await;
-    until("Bob's hex to go idle", async || statuses().await == [ZoneStatus::Active, ZoneStatus::Idle]).await;
+    until("Bob's hex to go idle", async || status().await == ZoneStatus::Idle).await;
     ann.is_playing().await;
     assert_eq!(ann.reconnections(), 0);
 }
 
 #[tokio::test]
 async fn fifty_players_who_reach_an_idle_hex_together_get_one_server() {
-    let (cluster, world) = with_world(Cluster::with_nodes(setup(), &["a", "b"]).await).await;
+    let cluster = Cluster::with_nodes(setup(), &["a", "b"]).await;
+    let world = island(&cluster).await;
     let accounts = join_all((0..50).map(|_| cluster.account("Twin"))).await;
     let joins = join_all(accounts.iter().map(async |account| account.join(home(world)).await.unwrap())).await;
     let _players = join_all(joins.iter().map(Wire::enter)).await;
@@ -44,7 +46,8 @@ async fn fifty_players_who_reach_an_idle_hex_together_get_one_server() {
 
 /// Bob joins while the emptied hex's last call to control is held up. Returns whether its server lived on.
 async fn join_during_the_idle_save(trap: Trap) -> bool {
-    let (cluster, world, proxy) = proxied_control(setup().with_time("idle_after", IDLE_AFTER)).await;
+    let (cluster, _, proxy) = proxied_control(setup().with_time("idle_after", IDLE_AFTER)).await;
+    let world = island(&cluster).await;
     let (ann, bob) = (cluster.player("Ann", world).await, cluster.account("Bob").await);
     let cell = ann.cell(2, 0, 0);
     accepted(ann.place(cell, Block::GOLD)).await;

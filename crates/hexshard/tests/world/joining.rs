@@ -15,7 +15,7 @@ async fn is_replaced(client: &Client) {
 
 #[tokio::test]
 async fn a_new_login_replaces_the_old_one_in_the_same_hex_or_on_another_node() {
-    let (cluster, world, first) = spare_node(setup()).await;
+    let (cluster, world, first) = two_nodes(setup()).await;
     accepted(first.place(first.cell(2, 0, 0), Block::GOLD)).await;
     let second = Player::join(&first.account, world).await;
     is_replaced(&first).await;

@@ -28,7 +28,7 @@ async fn all_that_was_confirmed_is_there_after_serve_is_killed_under_builders() 
 
 #[tokio::test]
 async fn a_killed_nodes_hex_restarts_on_another_and_its_players_resume_by_themselves() {
-    let (mut cluster, _, ann) = spare_node(setup().with_lease(SHORT_LEASE).with("checkpoint", "300ms")).await;
+    let (mut cluster, _, ann) = two_nodes(setup().with_lease(SHORT_LEASE).with("checkpoint", "300ms")).await;
     ann.walk_for(WEST, 2).await;
     let (position, early, late) = (ann.position(), ann.cell(0, 0, 2), ann.cell(0, 0, 3));
     accepted(ann.place(early, Block::GOLD)).await;
@@ -54,7 +54,7 @@ async fn a_border_heals_after_the_node_behind_it_is_killed() {
 
 #[tokio::test]
 async fn a_node_paused_past_its_lease_cannot_write_when_it_wakes() {
-    let (mut cluster, world, ann) = spare_node(setup().with_lease(SHORT_LEASE)).await;
+    let (mut cluster, world, ann) = two_nodes(setup().with_lease(SHORT_LEASE)).await;
     let (cell, first_life) = (ann.cell(2, 0, 0), cluster.admin.node_id("a").await);
     cluster.node("a").pause();
     // The frozen node has this request in its socket, and the cell is empty again when it reads it.

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use hexshard_client::RequestError;
 use hexshard_protocol::{Code, WorldId, ZoneId};
-use hexshard_testbed::{Cluster, Player, Proxy, Setup, in_time};
+use hexshard_testbed::{Cluster, Player, Proxy, Setup, in_time, until};
 use hexshard_world::{Hex, Yaw};
+use serde_json::json;
 
 pub(crate) const HOME: Hex = Hex::new(0, 0);
 pub(crate) const NEXT_DOOR: Hex = Hex::new(1, 0);
@@ -24,6 +25,12 @@ pub(crate) fn home(world: WorldId) -> ZoneId {
     ZoneId::Hex(world, HOME)
 }
 
+/// A world of one hex, which has no neighbour to wake.
+pub(crate) async fn island(cluster: &Cluster) -> WorldId {
+    let terrain = json!({ "generator": "flat", "height": 32 });
+    cluster.admin.world(json!({ "name": "Island", "hex_radius": 64, "rings": 0, "terrain": terrain })).await
+}
+
 pub(crate) async fn one_process(setup: Setup) -> (Cluster, WorldId) {
     with_world(Cluster::serve(setup).await).await
 }
@@ -33,17 +40,18 @@ pub(crate) async fn with_world(cluster: Cluster) -> (Cluster, WorldId) {
     (cluster, world)
 }
 
-/// Ann is at home on node `a`, and node `b` stands empty.
-pub(crate) async fn spare_node(setup: Setup) -> (Cluster, WorldId, Player) {
-    let (mut cluster, world) = with_world(Cluster::with_nodes(setup, &["a"]).await).await;
+/// Ann is at home on node `a`, and has woken the hex next door on node `b`.
+pub(crate) async fn two_nodes(setup: Setup) -> (Cluster, WorldId, Player) {
+    let (cluster, world) = with_world(Cluster::with_nodes(setup, &["a", "b"]).await).await;
     let ann = cluster.player("Ann", world).await;
-    cluster.start_node("b").await;
+    until("the next hex to wake", async || cluster.admin.servers().await.len() == 2).await;
+    assert_eq!(ann.welcome().node, "a");
     (cluster, world, ann)
 }
 
 /// Ann on node `a` and Bob on node `b` stand 2 m apart, with the border between them.
 pub(crate) async fn neighbours(setup: Setup) -> (Cluster, WorldId, Player, Player) {
-    let (cluster, world, ann) = spare_node(setup).await;
+    let (cluster, world, ann) = two_nodes(setup).await;
     let bob = cluster.player("Bob", ZoneId::Hex(world, NEXT_DOOR)).await;
     assert_eq!([ann.welcome().node, bob.welcome().node], ["a", "b"]);
     tokio::join!(ann.teleport(&cluster.admin, 54.5, 0.5), bob.teleport(&cluster.admin, 56.5, 0.5));

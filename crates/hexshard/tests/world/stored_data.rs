@@ -99,7 +99,7 @@ async fn audit_exits_with_1_on_each_kind_of_damage() {
         ("checksum", "UPDATE zone_blocks SET checksum = checksum + 1"),
         ("bytes", "UPDATE zone_blocks SET edits = x'01ff'"),
         ("count", "UPDATE zones SET block_count = 2"),
-        ("items", "UPDATE inventories SET inventory = replace(inventory, '199', '200')"),
+        ("log", "DELETE FROM zone_log"),
         ("holder", "UPDATE players SET server_id = 999"),
     ];
     for (folder, statement) in damages {

@@ -31,7 +31,7 @@ fn altered(token: &str, index: usize, field: &str, value: Value) -> String {
 
 #[tokio::test]
 async fn each_misuse_of_a_token_has_its_own_refusal() {
-    let (cluster, world, ann) = spare_node(setup()).await;
+    let (cluster, world, ann) = two_nodes(setup()).await;
     let bob = cluster.account("Bob").await;
     let elsewhere = cluster.account("Cat").await.join(ZoneId::Hex(world, NEXT_DOOR)).await.unwrap();
     let join = bob.join(world).await.unwrap();
