@@ -12,7 +12,7 @@ use crate::process::Process;
 use crate::setup::Setup;
 use crate::wait::eventually;
 
-const LEASE: Duration = Duration::from_millis(1200);
+const LEASE: Duration = Duration::from_secs(2);
 const NODES: [&str; 3] = ["a", "b", "c"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -97,7 +97,9 @@ async fn of_a_hundred_clients_only_the_one_that_stops_reading_is_dropped() {
     let mut deaf = Wire::open_narrow(&seat.url).await;
     deaf.hello(&seat.visit_token).await.unwrap();
 
-    let cells: Vec<_> = (0..10_000).map(|n| BlockPos::new(n % 25, 40 + n / 625, n / 25 % 25)).collect();
+    // Over four chunks, since a larger change to one is announced as a mere version.
+    let cells: Vec<_> =
+        (0..10_000).map(|n| BlockPos::new(n % 25 - 12, 40 + n / 625, n / 25 % 25 - 12)).collect();
     let (pastes, memory_mib) = (Cell::new(0_u16), cluster.control.resident_mib());
     // The kernel's buffers hold an unknown number of pastes.
     until("the deaf client to be dropped", async || {

@@ -1,19 +1,24 @@
 //! Play goes on without control.
 
+use std::time::Duration;
+
 use hexshard_protocol::Code;
 use hexshard_testbed::Cluster;
 use hexshard_world::Block;
 
 use crate::scene::*;
 
-async fn plays_on(take_away: impl FnOnce(&mut Cluster), bring_back: impl AsyncFnOnce(&mut Cluster)) {
+async fn plays_on(
+    outage: Duration,
+    take_away: impl FnOnce(&mut Cluster),
+    bring_back: impl AsyncFnOnce(&mut Cluster),
+) {
     let (mut cluster, _, ann, bob) = neighbours(setup().with_lease(SHORT_LEASE)).await;
     let (waiting, refused, servers) =
         (ann.cell(-2, 0, 2), ann.cell(-2, 0, 3), [ann.welcome(), bob.welcome()]);
     take_away(&mut cluster);
     let placing = ann.place(waiting, Block::GOLD);
-    // The outage outlasts the lease.
-    tokio::time::sleep(SHORT_LEASE * 2).await;
+    tokio::time::sleep(outage).await;
 
     assert_eq!(answer(ann.place(refused, Block::GOLD)).await, Err(Code::Unavailable));
     ann.hit(&bob).await;
@@ -32,11 +37,17 @@ async fn plays_on(take_away: impl FnOnce(&mut Cluster), bring_back: impl AsyncFn
 }
 
 #[tokio::test]
-async fn while_control_is_dead_players_move_fight_and_chat_and_edits_wait_or_are_refused() {
-    plays_on(|cluster| cluster.control.kill(), async |cluster| cluster.restart_control().await).await;
+async fn while_control_is_dead_for_30_s_players_move_fight_and_chat_and_edits_wait_or_are_refused() {
+    plays_on(
+        Duration::from_secs(30),
+        |cluster| cluster.control.kill(),
+        async |cluster| cluster.restart_control().await,
+    )
+    .await;
 }
 
 #[tokio::test]
 async fn a_control_that_was_frozen_takes_no_node_for_dead() {
-    plays_on(|cluster| cluster.control.pause(), async |cluster| cluster.control.resume()).await;
+    plays_on(SHORT_LEASE * 2, |cluster| cluster.control.pause(), async |cluster| cluster.control.resume())
+        .await;
 }
