@@ -35,7 +35,9 @@ pub(crate) struct Entity {
 
 impl Entity {
     pub(crate) fn new(owner: Owner, epoch: Epoch, pose: Pose, description: Description) -> Self {
-        Self { owner, epoch, pose, description, changed: Vec::new(), trail: [pose.position(); TRAIL_TICKS] }
+        // Pages change only at keys, so they may still list an earlier record of this entity.
+        let changed = description.properties.iter().map(|&(property, _)| property).collect();
+        Self { owner, epoch, pose, description, changed, trail: [pose.position(); TRAIL_TICKS] }
     }
 
     pub(crate) fn description(&self) -> &Description {
