@@ -70,6 +70,9 @@ impl Zone {
         let Some(connection) = self.standby_of(player_id) else { return };
         if let Some(player) = self.players.get_mut(&player_id)
             && matches!(player.presence, Presence::Away { is_expected: true, .. })
+            // A login that has been replaced may have left its standby behind.
+            && matches!(self.connections.get(&connection), Some(Connection::Standby(standby))
+                if player.progress.session.is_none_or(|session| session == standby.session))
             && let Some(Connection::Standby(standby)) = self.connections.remove(&connection)
         {
             player.rights = standby.rights;
