@@ -1,101 +1,89 @@
 //! Control: the HTTP API for accounts, discovery, joining, the server registry and storage.
+//!
+//! Imports run one way. `http` calls the services (`accounts`, `worlds`, `registry`, `joining`, `commit`,
+//! `chunks`, `admin`, `upkeep`), which share a `context` and see the two stores only through the interfaces
+//! in `store`.
 
+mod access;
+mod accounts;
+mod admin;
+mod canvas;
+mod chunk_cache;
+mod chunks;
+mod clock;
+mod commit;
+mod context;
+mod error;
+mod folder;
+mod http;
+mod joining;
+mod log;
+mod metrics;
+mod names;
+mod paging;
+mod random;
+mod refusals;
+mod registry;
+mod retry;
 mod settings;
+mod store;
+mod tokens;
+mod upkeep;
+mod workers;
+mod worlds;
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::sync::Arc;
 
-use hexshard_protocol::ItemId;
-use serde::{Deserialize, Serialize};
+use context::Context;
+pub use error::OpenError;
+use hexshard_protocol::Refusal;
 pub use settings::{ControlSettings, Limits, NewWorld, Secret, StoreSettings, Timings};
 use tokio_util::sync::CancellationToken;
+pub use upkeep::audit::{AuditReport, ItemTotals, audit};
+pub use upkeep::backup::{BackupSummary, backup, restore};
 
-/// Why control could not start, or a command on its stores failed. It displays as one plain line.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum OpenError {
-    #[error("{0} is not supported by this version")]
-    Unsupported(&'static str),
-}
-
-/// A running control. Clones share it, and the data folder stays locked until the last one is dropped.
+/// A running control. Clones share it. The data folder stays locked until it is closed or dropped.
 #[derive(Clone)]
-pub struct Control(Secret);
+pub struct Control {
+    cx: Arc<Context>,
+    router: axum::Router,
+}
 
 impl Control {
     /// Locks the data folder and opens the stores. A first start makes the folder, the keys and a world.
-    pub async fn open(_settings: ControlSettings) -> Result<Self, OpenError> {
-        Err(OpenError::Unsupported("control"))
+    pub async fn open(settings: ControlSettings) -> Result<Self, OpenError> {
+        settings.check().map_err(OpenError::BadSetting)?;
+        let cx = Arc::new(Context::open(settings).await?);
+        let router = http::router(cx.clone())?;
+        let bad_world = |refusal: Refusal| format!("cannot make the first world: {}", refusal.message);
+        worlds::create_first(&cx).await.map_err(bad_world).map_err(OpenError::BadSetting)?;
+        registry::watch::refill(&cx).await.map_err(|refusal| OpenError::Store(refusal.message))?;
+        Ok(Self { cx, router })
     }
 
     /// Every route, with no fallback. Each request needs the `ConnectInfo<SocketAddr>` extension.
     pub fn router(&self) -> axum::Router {
-        axum::Router::new()
+        self.router.clone()
     }
 
     /// Does the background duties until `stop` is cancelled, then ends the event streams.
     pub async fn run(&self, stop: CancellationToken) {
-        stop.cancelled().await;
+        stop.run_until_cancelled(upkeep::duties::run(&self.cx)).await;
+        self.cx.stopping.cancel();
     }
 
-    /// Closes the stores. Call it once the listener has stopped.
-    pub async fn close(&self) {}
+    /// Closes the stores and unlocks the data folder. Call it once the listener has stopped.
+    pub async fn close(&self) {
+        self.cx.stopping.cancel();
+        self.cx.durable.close().await;
+        self.cx.folder.unlock();
+    }
 
     pub fn admin_key(&self) -> &str {
-        self.0.expose()
+        self.cx.admin_key.expose()
     }
 
     pub fn server_key(&self) -> &str {
-        self.0.expose()
+        self.cx.server_key.expose()
     }
-}
-
-/// Displays as a few lines for people.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct AuditReport {
-    /// One line for each broken invariant.
-    pub breaches: Vec<String>,
-    pub items: BTreeMap<ItemId, ItemTotals>,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ItemTotals {
-    /// Bags, plus placed blocks, less dug terrain, plus grants not yet taken.
-    pub total: i64,
-    pub issued: i64,
-}
-
-impl AuditReport {
-    pub fn is_clean(&self) -> bool {
-        self.breaches.is_empty()
-    }
-}
-
-impl std::fmt::Display for AuditReport {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.breaches.join("\n"))
-    }
-}
-
-/// What a backup holds.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-pub struct BackupSummary {
-    pub worlds: u64,
-    pub players: u64,
-    pub chunks: u64,
-}
-
-/// Checks the invariants on stored data. It works beside a running control.
-pub async fn audit(_stores: &StoreSettings) -> Result<AuditReport, OpenError> {
-    Err(OpenError::Unsupported("audit"))
-}
-
-/// Writes a consistent copy of the durable store. It works beside a running control.
-pub async fn backup(_stores: &StoreSettings, _file: &Path) -> Result<BackupSummary, OpenError> {
-    Err(OpenError::Unsupported("backup"))
-}
-
-/// Fills an empty store from a backup.
-pub async fn restore(_stores: &StoreSettings, _file: &Path) -> Result<BackupSummary, OpenError> {
-    Err(OpenError::Unsupported("restore"))
 }

@@ -86,6 +86,29 @@ impl Default for ControlSettings {
     }
 }
 
+impl ControlSettings {
+    pub(crate) fn check(&self) -> Result<(), String> {
+        let Self { limits, timings, .. } = self;
+        let rules = [
+            ((1..=100).contains(&limits.soft_cap_percent), "the soft cap must be from 1 to 100 percent"),
+            (limits.player_name_chars >= 8, "a player's name must be allowed at least 8 characters"),
+            (
+                limits.page_size.min(limits.max_page_size).min(limits.hex_page_size) > 0,
+                "a page size cannot be 0",
+            ),
+            (!timings.node_heartbeat.is_zero(), "the time between a node's heartbeats cannot be 0"),
+            (
+                timings.node_offline > timings.node_heartbeat,
+                "a node's offline time must exceed its heartbeat's",
+            ),
+            (!timings.server_offline.is_zero(), "an outside server's offline time cannot be 0"),
+            (timings.seat >= Duration::from_secs(1), "a seat must last at least a second"),
+            (timings.join_wait <= Duration::from_secs(3600), "a join may wait an hour at most"),
+        ];
+        rules.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, rule)| Err(rule.into()))
+    }
+}
+
 /// What a world is made from.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -188,6 +211,8 @@ pub struct Timings {
     pub start_lock: Duration,
     /// How long the players of a server that has ended count as reconnecting.
     pub reconnect: Duration,
+    /// How long the zone's next server keeps their seats against newcomers.
+    pub kept_place: Duration,
     pub login_token: Duration,
     pub refresh_token: Duration,
     /// How long the keys of actions and requests are remembered.
@@ -206,6 +231,7 @@ impl Default for Timings {
             join_wait: Duration::from_secs(5),
             start_lock: Duration::from_secs(5),
             reconnect: Duration::from_secs(300),
+            kept_place: Duration::from_secs(15),
             login_token: Duration::from_secs(3600),
             refresh_token: Duration::from_secs(90 * 86_400),
             retry_keys: Duration::from_secs(86_400),

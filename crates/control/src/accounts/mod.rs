@@ -1,0 +1,127 @@
+//! Guests, password accounts, and logging in.
+
+mod passwords;
+
+use hexshard_protocol::api::{Credentials, GuestRequest, Login, Me};
+use hexshard_protocol::{Code, Inventory, ItemId, PlayerId, Refusal};
+use hexshard_world::BlockKind;
+use sha2::{Digest, Sha256};
+
+use crate::clock::Time;
+use crate::context::Context;
+use crate::refusals::{Answer, banned, refuse};
+use crate::retry::Retry;
+use crate::store::durable::{Counter, NewPlayer, PlayerRow, Tx};
+use crate::{names, random};
+
+pub(crate) async fn guest(cx: &Context, request: GuestRequest, mut retry: Retry) -> Answer<Login> {
+    let most = cx.limits().player_name_chars;
+    let wanted = request.name.as_deref().map(|name| names::check(name, 1..=most)).transpose()?;
+    let mut tx = cx.durable.write().await?;
+    if let Some(player) = retry.recall(&mut *tx, &request).await? {
+        return log_in(cx, tx, player, random::token()).await;
+    }
+    let id = PlayerId(tx.take_numbers(Counter::Player, 1).await?);
+    let stem = wanted.as_deref().unwrap_or("Guest");
+    let mut number = id.0 % 1_000_000;
+    let mut name = wanted.clone().unwrap_or_else(|| numbered(stem, number, most));
+    while tx.player_named(&names::key(&name)).await?.is_some() {
+        name = numbered(stem, number, most);
+        number += 1;
+    }
+    create(cx, &mut *tx, id, name, None).await?;
+    retry.remember(&mut *tx, &id).await?;
+    open_session(cx, tx, id, random::token()).await
+}
+
+fn numbered(stem: &str, number: u64, most_chars: usize) -> String {
+    let suffix = format!("-{number}");
+    stem.chars().take(most_chars.saturating_sub(suffix.len())).chain(suffix.chars()).collect()
+}
+
+pub(crate) async fn register(cx: &Context, credentials: Credentials, mut retry: Retry) -> Answer<Login> {
+    let name = names::check(&credentials.name, 1..=cx.limits().player_name_chars)?;
+    let hash = passwords::hash(cx, &credentials.password).await?;
+    let mut tx = cx.durable.write().await?;
+    if retry.recall::<PlayerId>(&mut *tx, &name).await?.is_some() {
+        drop(tx);
+        return login(cx, credentials).await;
+    }
+    if tx.player_named(&names::key(&name)).await?.is_some() {
+        return refuse(Code::NameTaken, format!("the name {name} is taken: choose another"));
+    }
+    let id = PlayerId(tx.take_numbers(Counter::Player, 1).await?);
+    create(cx, &mut *tx, id, name, Some(hash)).await?;
+    retry.remember(&mut *tx, &id).await?;
+    open_session(cx, tx, id, random::token()).await
+}
+
+pub(crate) async fn login(cx: &Context, credentials: Credentials) -> Answer<Login> {
+    let wrong = || Refusal::new(Code::Unauthorized, "the name or the password is wrong");
+    let name = names::check(&credentials.name, 1..=usize::from(u8::MAX)).map_err(|_| wrong())?;
+    let account = cx.durable.peek().await?.player_named(&names::key(&name)).await?;
+    let Some((player, Some(hash))) = account else { return Err(wrong()) };
+    if !passwords::matches(cx, &credentials.password, hash).await? {
+        return Err(wrong());
+    }
+    log_in(cx, cx.durable.write().await?, player, random::token()).await
+}
+
+/// The refresh token stays the same and lives on. Were it replaced, one lost reply would lose a guest.
+pub(crate) async fn refresh(cx: &Context, refresh_token: String) -> Answer<Login> {
+    let known = cx.durable.peek().await?.refresh_token(&Sha256::digest(&refresh_token), Time::now()).await?;
+    let Some(player) = known else {
+        return refuse(Code::Unauthorized, "the refresh token is unknown or has expired: log in again");
+    };
+    log_in(cx, cx.durable.write().await?, player, refresh_token).await
+}
+
+pub(crate) async fn me(cx: &Context, player: PlayerId) -> Answer<Me> {
+    let player = logged_in(&mut *cx.durable.peek().await?, player).await?;
+    Ok(Me { player_id: player.id, name: player.name, credits: 0 })
+}
+
+/// The player whom a good token names. They can be missing after a restore.
+pub(crate) async fn logged_in(tx: &mut dyn Tx, player: PlayerId) -> Answer<PlayerRow> {
+    let missing = || Refusal::new(Code::Unauthorized, "the account no longer exists: log in again");
+    tx.player(player).await?.ok_or_else(missing)
+}
+
+async fn create(
+    cx: &Context,
+    tx: &mut dyn Tx,
+    id: PlayerId,
+    name: String,
+    password_hash: Option<String>,
+) -> Answer<()> {
+    let name_key = names::key(&name);
+    tx.add_player(&NewPlayer { id, name, name_key, password_hash, created_at: Time::now() }).await?;
+    let count = cx.settings.starter_blocks;
+    let kinds = BlockKind::ALL.iter().filter(|kind| kind.block.is_solid() && count > 0);
+    let bag = Inventory { version: 1, items: kinds.map(|kind| (ItemId::from(kind.block), count)).collect() };
+    let issued: Vec<_> = bag.items.keys().map(|&item| (item, i64::from(count))).collect();
+    tx.issue_items(&issued).await?;
+    Ok(tx.put_inventories(&[(id, bag)]).await?)
+}
+
+async fn log_in(cx: &Context, mut tx: Box<dyn Tx>, player: PlayerId, refresh_token: String) -> Answer<Login> {
+    let player = logged_in(&mut *tx, player).await?;
+    if player.banned {
+        return Err(banned(&player.name));
+    }
+    open_session(cx, tx, player.id, refresh_token).await
+}
+
+async fn open_session(
+    cx: &Context,
+    mut tx: Box<dyn Tx>,
+    player_id: PlayerId,
+    refresh_token: String,
+) -> Answer<Login> {
+    let now = Time::now();
+    tx.put_refresh_token(&Sha256::digest(&refresh_token), player_id, now + cx.timings().refresh_token)
+        .await?;
+    tx.commit().await?;
+    let token = cx.login_tokens.issue(player_id, now + cx.timings().login_token)?;
+    Ok(Login { player_id, token, refresh_token })
+}

@@ -1,0 +1,6 @@
+//! What operators see and do. Each act goes into the admin log, in the transaction that does it.
+
+pub(crate) mod cluster;
+pub(crate) mod log;
+pub(crate) mod players;
+pub(crate) mod worlds;

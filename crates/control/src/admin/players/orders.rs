@@ -1,0 +1,188 @@
+//! Orders about a player. They travel as mail, so each takes effect once wherever the player is by then.
+
+use hexshard_protocol::api::Mail;
+use hexshard_protocol::{Code, ItemId, MailId, PlayerId, Refusal, WorldId, ZoneId};
+use hexshard_world::{Block, BlockPos, Position, Terrain};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::view::PlayerInfo;
+use crate::admin::log::{Act, Operator};
+use crate::canvas::Canvas;
+use crate::commit::MAILBOX_LETTERS;
+use crate::context::Context;
+use crate::refusals::{Answer, not_found, refuse, require};
+use crate::store::durable::{Counter, MailRow, Party, PlayerRow, Tx};
+use crate::worlds;
+
+const REASON_CHARS: usize = 500;
+const MAX_GRANT: u32 = 1_000_000;
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub(crate) struct Reason {
+    /// Shown to the player, and kept in the admin log.
+    reason: Option<String>,
+}
+
+/// In metres.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub(crate) struct Destination {
+    world_id: WorldId,
+    x: f64,
+    /// By default on top of the highest block.
+    y: Option<f64>,
+    z: f64,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub(crate) struct Grant {
+    /// A solid block's id.
+    item: ItemId,
+    count: u32,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) enum Order {
+    Kick(Reason),
+    Mute,
+    Unmute,
+    Ban(Reason),
+    Unban(Reason),
+    Teleport(Destination),
+    Grant(Grant),
+}
+
+/// What an order comes to, beside any change to the player's row.
+struct Effect {
+    action: &'static str,
+    note: Option<String>,
+    mail: Option<Mail>,
+}
+
+pub(crate) async fn give(
+    cx: &Context,
+    mut operator: Operator,
+    id: PlayerId,
+    order: Order,
+) -> Answer<PlayerInfo> {
+    let mut tx = cx.durable.write().await?;
+    if let Some(reply) = operator.retry.recall(&mut *tx, &order).await? {
+        return Ok(reply);
+    }
+    let mut player = tx.player(id).await?.ok_or_else(|| not_found("player", id))?;
+    let Effect { action, note, mail } = effect(cx, &mut *tx, &mut player, order).await?;
+    tx.update_players(std::slice::from_ref(&player)).await?;
+    let told = player.holder.filter(|_| mail.is_some());
+    if let Some(mail) = mail {
+        post(&mut *tx, id, mail).await?;
+    }
+    let detail = note.map_or_else(|| player.name.clone(), |note| format!("{}: {note}", player.name));
+    let reply = PlayerInfo::of(&mut *tx, player).await?;
+    operator.finish(tx, Act { action, target: id.to_string(), detail }, &reply).await?;
+    if let Some(holder) = told {
+        cx.nudge(holder).await?;
+    }
+    Ok(reply)
+}
+
+async fn effect(cx: &Context, tx: &mut dyn Tx, player: &mut PlayerRow, order: Order) -> Answer<Effect> {
+    let online = player.holder.is_some();
+    let kick = |note: &Option<String>, otherwise: &str| {
+        online.then(|| Mail::Kick { reason: note.as_deref().unwrap_or(otherwise).to_owned() })
+    };
+    Ok(match order {
+        Order::Kick(_) if !online => {
+            return refuse(Code::PlayerOffline, format!("{} is not online", player.name));
+        }
+        Order::Kick(reason) => {
+            let note = reason.checked()?;
+            Effect { action: "kick", mail: kick(&note, "an operator removed you"), note }
+        }
+        Order::Mute | Order::Unmute => {
+            let muted = matches!(order, Order::Mute);
+            player.muted = muted;
+            let mail = online.then_some(Mail::Mute { muted });
+            Effect { action: if muted { "mute" } else { "unmute" }, note: None, mail }
+        }
+        Order::Ban(reason) => {
+            let note = reason.checked()?;
+            player.banned = true;
+            Effect { action: "ban", mail: kick(&note, "you are banned"), note }
+        }
+        Order::Unban(reason) => {
+            player.banned = false;
+            Effect { action: "unban", note: reason.checked()?, mail: None }
+        }
+        Order::Teleport(destination) => {
+            let (zone_id, position) = destination.resolve(cx, tx).await?;
+            let BlockPos { x, y, z } = position.block();
+            let note = Some(format!("to {x}, {y}, {z} in {zone_id}"));
+            Effect { action: "teleport", note, mail: Some(Mail::Teleport { zone_id, position }) }
+        }
+        Order::Grant(Grant { item, count }) => {
+            let Some(kind) = Block(item.0).kind().filter(|kind| kind.block.is_solid()) else {
+                return refuse(
+                    Code::UnknownBlock,
+                    format!("item {} is not a block that players carry", item.0),
+                );
+            };
+            require(
+                (1..=MAX_GRANT).contains(&count),
+                format!("count must be from 1 to {MAX_GRANT}, not {count}"),
+            )?;
+            tx.issue_items(&[(item, count.into())]).await?;
+            let note = Some(format!("{count} {}", kind.name));
+            Effect { action: "grant", note, mail: Some(Mail::Grant { item, count }) }
+        }
+    })
+}
+
+async fn post(tx: &mut dyn Tx, player: PlayerId, mail: Mail) -> Answer<()> {
+    let to = Party::Player(player);
+    // A full mailbox must not shield anyone from a kick or a mute.
+    let may_wait = !matches!(mail, Mail::Kick { .. } | Mail::Mute { .. });
+    if may_wait && tx.mail_counts(&[to]).await?.iter().any(|&(_, waiting)| waiting >= MAILBOX_LETTERS) {
+        return refuse(Code::TooManyPending, format!("{to} has {MAILBOX_LETTERS} pieces of mail waiting"));
+    }
+    let id = MailId(tx.take_numbers(Counter::Epoch, 1).await?);
+    Ok(tx.add_mail(&[MailRow { id, to, mail }]).await?)
+}
+
+impl Reason {
+    fn checked(self) -> Answer<Option<String>> {
+        let reason = self.reason.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
+        let fits = reason.as_ref().is_none_or(|text| text.chars().count() <= REASON_CHARS);
+        require(fits, format_args!("a reason has at most {REASON_CHARS} characters"))?;
+        Ok(reason)
+    }
+}
+
+impl Destination {
+    async fn resolve(self, cx: &Context, tx: &mut dyn Tx) -> Answer<(ZoneId, Position)> {
+        let world =
+            worlds::lookup(cx, tx, self.world_id).await?.ok_or_else(|| not_found("world", self.world_id))?;
+        let position = Position::from_metres(self.x, self.y.unwrap_or(0.0), self.z)
+            .map_err(|error| Refusal::new(Code::BadRequest, error.to_string()))?;
+        let (cell, heights) = (position.block(), Terrain::BUILD_HEIGHTS);
+        // With no height given, the middle of the cell, so that the body is clear of the columns beside it.
+        let position = if self.y.is_some() { position } else { cell.centre() };
+        let hex = world.grid().hex_at(position);
+        if !worlds::has_hex(&world, hex) {
+            return refuse(
+                Code::OutOfBounds,
+                format!("{}, {} is beyond the world's last ring", self.x, self.z),
+            );
+        }
+        if !(heights.start..=heights.end).contains(&cell.y) {
+            return refuse(Code::OutOfBounds, format!("y must be from {} to {}", heights.start, heights.end));
+        }
+        let zone = ZoneId::Hex(world.id, hex);
+        if self.y.is_some() {
+            return Ok((zone, position));
+        }
+        let column: Vec<_> = heights.rev().map(|y| BlockPos { y, ..cell }).collect();
+        let canvas = Canvas::load(tx, world, zone, &column, cx.limits()).await?;
+        let floor = column.iter().find(|&&cell| canvas.get(cell).is_solid()).map_or(0, |cell| cell.y + 1);
+        Ok((zone, Position { y: i64::from(floor) * 1000, ..position }))
+    }
+}

@@ -1,0 +1,82 @@
+//! Making worlds, and changing their blocks from outside.
+
+use std::collections::BTreeMap;
+
+use hexshard_protocol::api::{PlacedBlock, World};
+use hexshard_protocol::{ItemId, ZoneId};
+use hexshard_world::BlockPos;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::log::{Act, Operator};
+use crate::canvas::Canvas;
+use crate::context::Context;
+use crate::refusals::Answer;
+use crate::settings::NewWorld;
+use crate::worlds;
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub(crate) struct BulkEdit {
+    /// `type` 0 is air.
+    blocks: Vec<PlacedBlock>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub(crate) struct BulkEdited {
+    /// The cells that held something else before.
+    changed: usize,
+    /// The zone's cells that now differ from the terrain.
+    block_count: u64,
+}
+
+pub(crate) async fn create(cx: &Context, mut operator: Operator, new: NewWorld) -> Answer<World> {
+    let mut tx = cx.durable.write().await?;
+    if let Some(world) = operator.retry.recall(&mut *tx, &new).await? {
+        return Ok(world);
+    }
+    let world = worlds::create(&mut *tx, &new, cx.limits()).await?;
+    let act = Act { action: "create_world", target: world.id.to_string(), detail: world.name.clone() };
+    operator.finish(tx, act, &world).await?;
+    Ok(world)
+}
+
+/// One entry of the zone's log, which its server follows like any other.
+pub(crate) async fn set_blocks(
+    cx: &Context,
+    mut operator: Operator,
+    zone: ZoneId,
+    edit: BulkEdit,
+) -> Answer<BulkEdited> {
+    let world = worlds::of_zone(cx, zone).await?;
+    let mut tx = cx.durable.write().await?;
+    if let Some(reply) = operator.retry.recall(&mut *tx, &edit).await? {
+        return Ok(reply);
+    }
+    let cells: Vec<_> = edit.blocks.iter().map(|it| BlockPos::new(it.x, it.y, it.z)).collect();
+    let mut canvas = Canvas::load(&mut *tx, world, zone, &cells, cx.limits()).await?;
+    cells.iter().zip(&edit.blocks).try_for_each(|(&cell, placed)| canvas.set(cell, placed.block, None))?;
+    canvas.keep(None);
+    let block_count = canvas.zone().block_count;
+    let edits = canvas.save(&mut *tx, None).await?.pop().map(|entry| entry.edits).unwrap_or_default();
+
+    // These blocks came from no bag and went into none.
+    let mut issued = BTreeMap::<ItemId, i64>::new();
+    let changes = edits.iter().flat_map(|edit| [(edit.block, 1), (edit.was, -1)]);
+    changes
+        .filter(|(block, _)| block.is_solid())
+        .for_each(|(block, n)| *issued.entry(block.into()).or_default() += n);
+    tx.issue_items(&issued.into_iter().collect::<Vec<_>>()).await?;
+
+    let server = tx.zone_server(zone).await?;
+    let reply = BulkEdited { changed: edits.len(), block_count };
+    let act = Act {
+        action: "set_blocks",
+        target: zone.to_string(),
+        detail: format!("cells changed: {}", reply.changed),
+    };
+    operator.finish(tx, act, &reply).await?;
+    if let Some(server) = server {
+        cx.nudge(server.id).await?;
+    }
+    Ok(reply)
+}

@@ -1,0 +1,180 @@
+//! Stored blocks on their way out: all of a zone's edits for its server, and chunks with their terrain for
+//! clients.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use hexshard_protocol::api::{
+    BlockList, ChunksRequest, Loaded, PlacedBlock, ServedChunk, StoredChunk, World,
+};
+use hexshard_protocol::{Code, PlayerId, ServerId, ZoneId};
+use hexshard_world::{Block, Chunk, ChunkPos, Hex};
+
+use crate::chunk_cache::ChunkKey;
+use crate::context::Context;
+use crate::refusals::{Answer, refuse};
+use crate::registry::servers;
+use crate::store::durable::{ChunkRow, ChunkStamp};
+use crate::store::{StoreError, Stored};
+use crate::{access, accounts, worlds};
+
+pub(crate) async fn load(cx: &Context, server: ServerId) -> Answer<Loaded> {
+    let mut tx = cx.durable.snapshot().await?;
+    let server = servers::alive(&mut *tx, server).await?;
+    let world = worlds::of_zone_in(cx, &mut *tx, server.zone).await?;
+    let zone = tx.zone(server.zone).await?;
+    let chunks = tx.zone_chunks(server.zone).await?.into_iter().map(|row| {
+        row.verify()?;
+        Ok(StoredChunk { position: row.stamp.position, version: row.stamp.version, edits: row.edits })
+    });
+    Ok(Loaded {
+        zone_id: server.zone,
+        world: World::clone(&world),
+        max_players: server.max_players,
+        block_limit: cx.limits().hex_blocks,
+        block_count: zone.block_count,
+        log_head: zone.log_head,
+        chunks: chunks.collect::<Stored<_>>()?,
+    })
+}
+
+/// A chunk, or one hex's part of it, in the compact form.
+pub(crate) struct Rendered {
+    position: ChunkPos,
+    /// Of the parts that have been edited, in order of hex.
+    stamps: Vec<ChunkStamp>,
+    pub(crate) data: Bytes,
+}
+
+impl Rendered {
+    /// The checksum tells apart two histories that a restore has given the same version.
+    pub(crate) fn version_and_checksum(&self) -> (u64, u32) {
+        self.stamps.first().map_or((0, 0), |stamp| (stamp.version, stamp.checksum))
+    }
+}
+
+/// `reader` is absent for a server, which may read anything.
+pub(crate) async fn whole(
+    cx: &Context,
+    zone: ZoneId,
+    reader: Option<PlayerId>,
+    request: ChunksRequest,
+) -> Answer<Vec<u8>> {
+    if request.chunks.len() > ChunksRequest::MAX_CHUNKS {
+        return refuse(
+            Code::TooLarge,
+            format!("ask for at most {} chunks at once", ChunksRequest::MAX_CHUNKS),
+        );
+    }
+    let served = fetch(cx, zone, reader, &request.chunks, None).await?.into_iter().map(|chunk| {
+        let versions =
+            chunk.stamps.iter().map(|&ChunkStamp { zone: ZoneId::Hex(_, hex), version, .. }| (hex, version));
+        ServedChunk { position: chunk.position, versions: versions.collect(), data: chunk.data.into() }
+    });
+    Ok(ServedChunk::encode_all(&served.collect::<Vec<_>>()))
+}
+
+pub(crate) async fn part(
+    cx: &Context,
+    zone: ZoneId,
+    reader: Option<PlayerId>,
+    at: ChunkPos,
+) -> Answer<Rendered> {
+    let ZoneId::Hex(_, hex) = zone;
+    Ok(fetch(cx, zone, reader, &[at], Some(hex)).await?.swap_remove(0))
+}
+
+/// The part as the JSON of a [`BlockList`], which for solid ground runs to a megabyte.
+pub(crate) async fn block_list(cx: &Context, part: Rendered) -> Answer<Vec<u8>> {
+    let listing = move || -> Stored<_> {
+        let chunk = Chunk::decode(&part.data).map_err(|error| StoreError::Damaged(error.to_string()))?;
+        let cells = chunk.cells_other_than(Block::AIR, part.position);
+        let blocks =
+            cells.map(|(cell, block)| PlacedBlock { x: cell.x, y: cell.y, z: cell.z, block }).collect();
+        Ok(serde_json::to_vec(&BlockList { version: part.version_and_checksum().0, blocks })?)
+    };
+    Ok(cx.generators.run(listing).await??)
+}
+
+struct Wanted {
+    key: ChunkKey,
+    owners: Vec<Hex>,
+}
+
+impl Wanted {
+    fn parts(&self) -> impl Iterator<Item = (ZoneId, ChunkPos)> {
+        self.owners.iter().map(|&hex| (ZoneId::Hex(self.key.world, hex), self.key.position))
+    }
+}
+
+/// Each chunk's versions and edits come from one statement, so they always agree.
+async fn fetch(
+    cx: &Context,
+    zone: ZoneId,
+    reader: Option<PlayerId>,
+    positions: &[ChunkPos],
+    part: Option<Hex>,
+) -> Answer<Vec<Rendered>> {
+    if let Some(ChunkPos { x, y, z }) = positions.iter().find(|position| !position.is_in_range()) {
+        return refuse(Code::OutOfBounds, format!("chunk {x},{y},{z} is beyond the edge of space"));
+    }
+    let world = worlds::of_zone(cx, zone).await?;
+    let want = |&position: &ChunkPos| Wanted {
+        key: ChunkKey { world: world.id, position, part },
+        owners: part.map_or_else(|| world.grid().owners_of(position), |hex| vec![hex]),
+    };
+    let wanted: Vec<_> = positions.iter().map(want).collect();
+    let mut tx = cx.durable.peek().await?;
+    if let Some(reader) = reader.filter(|_| !world.free_travel) {
+        let player = accounts::logged_in(&mut *tx, reader).await?;
+        wanted.iter().try_for_each(|chunk| access::check_near(&player, &world, &chunk.owners))?;
+    }
+    let stamps = tx.chunk_stamps(&wanted.iter().flat_map(Wanted::parts).collect::<Vec<_>>()).await?;
+    let stamps: HashMap<_, _> =
+        stamps.into_iter().map(|stamp| ((stamp.zone, stamp.position), stamp)).collect();
+    let (mut found, mut missing) = (Vec::new(), Vec::new());
+    for (place, chunk) in wanted.into_iter().enumerate() {
+        let stamps: Vec<_> = chunk.parts().filter_map(|part| stamps.get(&part).copied()).collect();
+        match cx.chunks.get(chunk.key, &stamps) {
+            Some(data) => found.push((place, Rendered { position: chunk.key.position, stamps, data })),
+            None => missing.push((place, chunk)),
+        }
+    }
+    if !missing.is_empty() {
+        let rows =
+            tx.chunks(&missing.iter().flat_map(|(_, chunk)| chunk.parts()).collect::<Vec<_>>()).await?;
+        drop(tx);
+        for (place, key, chunk) in cx.generators.run(move || render_all(world, missing, rows)).await?? {
+            cx.chunks.put(key, chunk.stamps.clone(), chunk.data.clone());
+            found.push((place, chunk));
+        }
+        found.sort_unstable_by_key(|&(place, _)| place);
+    }
+    Ok(found.into_iter().map(|(_, chunk)| chunk).collect())
+}
+
+fn render_all(
+    world: Arc<World>,
+    wanted: Vec<(usize, Wanted)>,
+    rows: Vec<ChunkRow>,
+) -> Stored<Vec<(usize, ChunkKey, Rendered)>> {
+    let rows: HashMap<_, _> =
+        rows.into_iter().map(|row| ((row.stamp.zone, row.stamp.position), row)).collect();
+    let render = |(place, wanted): (usize, Wanted)| {
+        let position = wanted.key.position;
+        let (mut chunk, mut stamps) = (world.terrain.chunk(position), Vec::new());
+        for row in wanted.parts().filter_map(|part| rows.get(&part)) {
+            chunk.apply(&row.decode()?);
+            stamps.push(row.stamp);
+        }
+        if let Some(hex) = wanted.key.part {
+            let columns = (0..1024).map(|n| (n & 31, n >> 5));
+            for (x, z) in columns.filter(|&(x, z)| world.grid().owner_of(position.cell(x, 0, z)) != hex) {
+                (0..ChunkPos::SIDE).for_each(|y| chunk.set(position.cell(x, y, z), Block::AIR));
+            }
+        }
+        Ok((place, wanted.key, Rendered { position, stamps, data: chunk.encode().into_boxed_slice().into() }))
+    };
+    wanted.into_iter().map(render).collect()
+}

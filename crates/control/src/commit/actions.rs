@@ -1,0 +1,261 @@
+//! What each operation requires and does. No IO: it all happens on a draft.
+
+use std::collections::BTreeSet;
+
+use hexshard_protocol::api::{Action, Hold, Mail, Operation, Outcome, Recipient};
+use hexshard_protocol::{Code, Epoch, ItemId, MailId, PlayerId, PlayerState, Refusal, ServerId, ZoneId};
+use hexshard_world::Position;
+use serde::Serialize;
+
+use super::draft::{Draft, scoped_key};
+use crate::clock::Time;
+use crate::refusals::{Answer, banned, internal, not_found, refuse, require};
+use crate::retry::MAX_KEY_BYTES;
+use crate::store::durable::{MailRow, Party, Phase, PlayerRow};
+use crate::worlds;
+
+pub(crate) const MAILBOX_LETTERS: u64 = 1000;
+
+/// Runs the actions in order. Also gives the players whose bags the server should hear of.
+pub(super) fn run(draft: &mut Draft, actions: Vec<Action>) -> (Vec<Outcome>, BTreeSet<PlayerId>) {
+    let mut bags = BTreeSet::new();
+    let outcomes = actions.into_iter().map(|action| run_one(draft, action, &mut bags)).collect();
+    (outcomes, bags)
+}
+
+fn run_one(draft: &mut Draft, action: Action, bags: &mut BTreeSet<PlayerId>) -> Outcome {
+    let actor = action.actor.map(|actor| actor.player_id);
+    bags.extend(action.operations.iter().filter_map(|operation| match operation {
+        Operation::ChangeItems { player, .. } => Some(player.player_id),
+        _ => None,
+    }));
+    let key = scoped_key(&action, draft.zone);
+    if key.as_ref().is_some_and(|key| draft.used_keys.contains(key)) {
+        bags.extend(actor);
+        return Outcome::Repeated;
+    }
+    let key = key.filter(|_| !action.operations.is_empty());
+    let departed = draft.departed.len();
+    let mut attempt = Attempt { draft, bags, actor: action.actor, partner: None, handed_off: Vec::new() };
+    let result = attempt.run(action).map(|()| attempt.handed_off);
+    draft.settle(result.is_ok(), actor);
+    if result.is_err() {
+        draft.departed.truncate(departed);
+    }
+    if let (Ok(_), Some(key)) = (&result, key) {
+        draft.used_keys.insert(key.clone());
+        draft.new_keys.push(key);
+    }
+    result.map_or_else(Outcome::Refused, |handed_off| Outcome::Applied { handed_off })
+}
+
+struct Attempt<'a> {
+    draft: &'a mut Draft,
+    bags: &'a mut BTreeSet<PlayerId>,
+    actor: Option<Hold>,
+    partner: Option<ServerId>,
+    handed_off: Vec<Hold>,
+}
+
+impl Attempt<'_> {
+    fn run(&mut self, action: Action) -> Answer<()> {
+        let fits = action.key.is_none_or(|key| key.len() <= MAX_KEY_BYTES && !key.contains('\0'));
+        require(fits, format_args!("an action's key has at most {MAX_KEY_BYTES} bytes, none of them zero"))?;
+        if let Some(partner) = action.partner {
+            if self.draft.servers.get(partner.server_id).is_none_or(|server| server.epoch != partner.epoch) {
+                return refuse(
+                    Code::ServerGone,
+                    format!("the partner, server {}, has ended", partner.server_id),
+                );
+            }
+            self.partner = Some(partner.server_id);
+        }
+        if let Some(actor) = self.actor {
+            self.held(actor, self.partner)?;
+        }
+        action.operations.into_iter().try_for_each(|operation| self.apply(operation))
+    }
+
+    fn apply(&mut self, operation: Operation) -> Answer<()> {
+        match operation {
+            Operation::SetCell { cell, block, expect } => self.draft.canvas.set(cell, block, expect),
+            Operation::ChangeItems { player, item, change } => {
+                self.held(player, self.partner)?;
+                self.change_items(player.player_id, item, change)
+            }
+            Operation::SavePlayer { player, state } => self.save(player, state),
+            Operation::ReleasePlayer { player } => {
+                self.held(player, None)?;
+                self.let_go(player.player_id);
+                Ok(())
+            }
+            Operation::HandOff { player, to } => self.hand_off(player, to),
+            Operation::Post { to, mail } => self.post(to, mail),
+            Operation::Take { mail_id } => self.take(mail_id),
+        }
+    }
+
+    /// The player, if the committing server or `partner` holds them at that epoch.
+    fn held(&self, hold: Hold, partner: Option<ServerId>) -> Answer<&PlayerRow> {
+        let (Hold { player_id, epoch }, server) = (hold, self.draft.server);
+        let is_ours = |holder| holder == server || Some(holder) == partner;
+        let player = self
+            .draft
+            .players
+            .get(player_id)
+            .filter(|it| it.epoch == epoch && it.holder.is_some_and(is_ours));
+        let message = || format!("server {server} does not hold player {player_id} at epoch {}", epoch.0);
+        player.ok_or_else(|| Refusal::new(Code::NotHeld, message()))
+    }
+
+    fn change_items(&mut self, player: PlayerId, item: ItemId, change: i64) -> Answer<()> {
+        let mut bag = self.draft.bags.get(player).cloned().unwrap_or_default();
+        let count = bag.items.get(&item).copied().unwrap_or(0);
+        match u32::try_from(change.saturating_add(count.into())) {
+            Ok(0) => bag.items.remove(&item),
+            Ok(count) => bag.items.insert(item, count),
+            Err(_) if change < 0 => {
+                return refuse(
+                    Code::NotEnoughItems,
+                    format!("the bag holds only {count} of item {}", item.0),
+                );
+            }
+            Err(_) => return refuse(Code::BagFull, format!("the bag cannot hold more of item {}", item.0)),
+        };
+        bag.version += 1;
+        self.draft.bags.set(player, bag);
+        Ok(())
+    }
+
+    fn save(&mut self, hold: Hold, state: PlayerState) -> Answer<()> {
+        let moved = self.held(hold, None)?.zone != Some(state.zone_id);
+        self.check_place(state.zone_id, state.body.position)?;
+        self.check_size("a player's game state", &state.game)?;
+        if moved {
+            self.draft.players.change(hold.player_id, |player| player.zone = Some(state.zone_id));
+        }
+        self.draft.states.set(hold.player_id, state);
+        Ok(())
+    }
+
+    fn let_go(&mut self, player: PlayerId) {
+        self.draft
+            .players
+            .change(player, |player| (player.holder, player.resume_until) = (None, Time::default()));
+        self.draft.servers.change(self.draft.server, |server| server.let_go());
+        self.draft.departed.push(player);
+    }
+
+    fn hand_off(&mut self, hold: Hold, to: ServerId) -> Answer<()> {
+        let player = self.held(hold, None)?;
+        if player.banned {
+            return Err(banned(&player.name));
+        }
+        require(to != self.draft.server, "a server cannot hand a player to itself")?;
+        let Some(target) = self.draft.servers.get(to) else {
+            return refuse(Code::ServerGone, format!("the target, server {to}, has ended"));
+        };
+        let zone = target.zone;
+        match target.phase {
+            Phase::Starting => return refuse(Code::ZoneStarting, format!("hex {zone} is starting")),
+            Phase::Draining => return refuse(Code::ZoneDraining, format!("hex {zone} is draining")),
+            Phase::Active if target.held >= target.max_players => {
+                return refuse(Code::ZoneFull, format!("hex {zone} is full"));
+            }
+            Phase::Active => {}
+        }
+        let (player_id, epoch) = (hold.player_id, Epoch(self.take_number()));
+        self.let_go(player_id);
+        self.draft
+            .players
+            .change(player_id, |it| (it.holder, it.epoch, it.zone) = (Some(to), epoch, Some(zone)));
+        self.draft.servers.change(to, |target| target.admit());
+        self.handed_off.push(Hold { player_id, epoch });
+        Ok(())
+    }
+
+    fn post(&mut self, to: Recipient, mail: Mail) -> Answer<()> {
+        self.check_size("a piece of mail", &mail)?;
+        let to = match to {
+            Recipient::Player(player) => self.address_player(player, &mail)?,
+            Recipient::PlayerNamed(name) => {
+                let unknown = || not_found("player named", name.chars().take(64).collect::<String>());
+                self.address_player(self.draft.named.get(&name).copied().ok_or_else(unknown)?, &mail)?
+            }
+            Recipient::Zone(zone) => {
+                require(matches!(mail, Mail::Game(_)), "only a game's own mail can go to a zone")?;
+                self.check_place(zone, Position::default())?;
+                Party::Zone(zone)
+            }
+        };
+        let waiting = self.draft.mail_counts.get(to).copied().unwrap_or(0);
+        if waiting >= MAILBOX_LETTERS {
+            return refuse(
+                Code::TooManyPending,
+                format!("{to} has {MAILBOX_LETTERS} pieces of mail waiting"),
+            );
+        }
+        self.draft.mail_counts.set(to, waiting + 1);
+        let id = MailId(self.take_number());
+        self.draft.mail.set(id, Some(MailRow { id, to, mail }));
+        Ok(())
+    }
+
+    fn address_player(&mut self, id: PlayerId, mail: &Mail) -> Answer<Party> {
+        let player = self.draft.players.get(id).ok_or_else(|| not_found("player", id))?;
+        match *mail {
+            Mail::Whisper { .. } if player.holder.is_none() => {
+                return refuse(Code::PlayerOffline, format!("{} is not online", player.name));
+            }
+            Mail::Mute { muted } => self.draft.players.change(id, |player| player.muted = muted),
+            Mail::Teleport { zone_id, position } => self.check_place(zone_id, position)?,
+            _ => {}
+        }
+        Ok(Party::Player(id))
+    }
+
+    fn take(&mut self, id: MailId) -> Answer<()> {
+        let Some(Some(letter)) = self.draft.mail.get(id).cloned() else {
+            return refuse(Code::MailTaken, format!("mail {id} has been taken"));
+        };
+        match (letter.to, self.actor) {
+            (Party::Zone(zone), _) if zone == self.draft.zone => {}
+            (Party::Player(player), Some(actor)) if player == actor.player_id => {
+                self.held(actor, None)?;
+                if let Mail::Grant { item, count } = letter.mail {
+                    self.bags.insert(player);
+                    self.change_items(player, item, count.into())?;
+                }
+            }
+            _ => return refuse(Code::Forbidden, format!("mail {id} is for neither this zone nor the actor")),
+        }
+        self.draft.mail.set(id, None);
+        Ok(())
+    }
+
+    fn take_number(&mut self) -> u64 {
+        self.draft.next_number += 1;
+        self.draft.next_number - 1
+    }
+
+    fn check_place(&self, zone: ZoneId, position: Position) -> Answer<()> {
+        let ZoneId::Hex(world, hex) = zone;
+        if !self.draft.worlds.get(&world).is_some_and(|world| worlds::has_hex(world, hex)) {
+            return Err(not_found("zone", zone));
+        }
+        if position.is_in_range() {
+            Ok(())
+        } else {
+            refuse(Code::OutOfBounds, "the position is beyond the edge of space")
+        }
+    }
+
+    fn check_size(&self, what: &str, value: &impl Serialize) -> Answer<()> {
+        let (bytes, most) = (serde_json::to_vec(value).map_err(internal)?.len(), self.draft.state_bytes);
+        if bytes <= most {
+            Ok(())
+        } else {
+            refuse(Code::TooLarge, format!("{what} has at most {most} bytes, not {bytes}"))
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! What a commit means for the live store and for other servers.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hexshard_protocol::api::ControlEvent;
+use hexshard_protocol::{ServerId, ZoneId};
+
+use super::draft::Draft;
+use crate::clock::Time;
+use crate::context::Context;
+use crate::refusals::Answer;
+use crate::store::durable::{Party, PlayerRow, ServerRow};
+use crate::store::live::Moves;
+
+#[derive(Default)]
+pub(super) struct Notices {
+    targets: BTreeMap<ServerId, (ServerRow, Vec<PlayerRow>)>,
+    source: Option<(ServerRow, Moves)>,
+    have_mail: BTreeSet<ServerId>,
+    zones_with_mail: BTreeSet<ZoneId>,
+}
+
+impl Notices {
+    pub(super) fn of(draft: &Draft) -> Self {
+        let mut notices = Self::default();
+        for (id, server) in draft.servers.changed() {
+            if id == draft.server {
+                notices.source = Some((server, Moves::default()));
+            } else {
+                notices.targets.insert(id, (server, Vec::new()));
+            }
+        }
+        for &id in &draft.departed {
+            let Some(player) = draft.players.get(id) else { continue };
+            notices.source.iter_mut().for_each(|(_, moves)| moves.left.push(id));
+            if let Some((target, arrivals)) =
+                player.holder.and_then(|holder| notices.targets.get_mut(&holder))
+            {
+                arrivals.push(player.clone());
+                // The notice of this mail went to the server that they have left.
+                if draft.mail_counts.get(Party::Player(id)).is_some() {
+                    notices.have_mail.insert(target.id);
+                }
+            }
+        }
+        for letter in draft.mail.changed().filter_map(|(_, letter)| letter) {
+            match letter.to {
+                Party::Player(id) => notices.have_mail.extend(draft.players.get(id).and_then(|it| it.holder)),
+                Party::Zone(zone) => drop(notices.zones_with_mail.insert(zone)),
+            }
+        }
+        notices
+    }
+
+    /// Targets come before the source, so that a player on the way is counted twice rather than not at all.
+    pub(super) async fn send(mut self, cx: &Context) -> Answer<()> {
+        let now = Time::now();
+        for (server_id, (target, arrivals)) in self.targets {
+            let arrived = arrivals.iter().map(|player| player.id).collect();
+            cx.live.put_server(&target, &Moves { arrived, left: Vec::new() }, now).await?;
+            for PlayerRow { id: player_id, epoch, .. } in arrivals {
+                cx.tell(&target, ControlEvent::Arrival { server_id, player_id, epoch }).await?;
+            }
+        }
+        if let Some((source, moves)) = self.source {
+            cx.live.put_server(&source, &moves, now).await?;
+        }
+        for zone in self.zones_with_mail {
+            self.have_mail.extend(cx.live.zone_server(zone, now).await?.map(|server| server.row.id));
+        }
+        for server in self.have_mail {
+            cx.nudge(server).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,48 @@
+//! Rows that an action changes on trial.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(super) struct Staged<K, V> {
+    rows: BTreeMap<K, V>,
+    /// What the action in hand found, oldest first.
+    before: Vec<(K, Option<V>)>,
+    changed: BTreeSet<K>,
+}
+
+impl<K: Ord, V> FromIterator<(K, V)> for Staged<K, V> {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(rows: I) -> Self {
+        Self { rows: rows.into_iter().collect(), before: Vec::new(), changed: BTreeSet::new() }
+    }
+}
+
+impl<K: Ord + Copy, V: Clone> Staged<K, V> {
+    pub(super) fn get(&self, key: K) -> Option<&V> {
+        self.rows.get(&key)
+    }
+
+    pub(super) fn set(&mut self, key: K, value: V) {
+        self.before.push((key, self.rows.insert(key, value)));
+    }
+
+    pub(super) fn change(&mut self, key: K, change: impl FnOnce(&mut V)) {
+        if let Some(row) = self.rows.get_mut(&key) {
+            self.before.push((key, Some(row.clone())));
+            change(row);
+        }
+    }
+
+    /// Keeps the action's changes, or undoes them.
+    pub(super) fn settle(&mut self, keep: bool) {
+        while let Some((key, before)) = self.before.pop() {
+            match before {
+                _ if keep => drop(self.changed.insert(key)),
+                Some(row) => drop(self.rows.insert(key, row)),
+                None => drop(self.rows.remove(&key)),
+            }
+        }
+    }
+
+    pub(super) fn changed(&self) -> impl Iterator<Item = (K, V)> {
+        self.changed.iter().map(|key| (*key, self.rows[key].clone()))
+    }
+}

@@ -1,0 +1,98 @@
+//! What every service works with.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use hexshard_protocol::api::{ControlEvent, World};
+use hexshard_protocol::{ServerId, WorldId};
+use parking_lot::RwLock;
+use tokio_util::sync::CancellationToken;
+
+use crate::chunk_cache::ChunkCache;
+use crate::clock::Time;
+use crate::error::OpenError;
+use crate::folder::DataFolder;
+use crate::metrics::Metrics;
+use crate::random;
+use crate::settings::{ControlSettings, Limits, Secret, Timings};
+use crate::store::durable::{Durable, ServerRow};
+use crate::store::live::memory::MemoryStore;
+use crate::store::live::{Live, Topic};
+use crate::store::{StoreError, Stored};
+use crate::tokens::{LoginTokens, VisitTokens};
+use crate::workers::Workers;
+
+pub(crate) struct Context {
+    pub(crate) settings: ControlSettings,
+    pub(crate) durable: Box<dyn Durable>,
+    pub(crate) live: Box<dyn Live>,
+    pub(crate) admin_key: Secret,
+    pub(crate) server_key: Secret,
+    pub(crate) login_tokens: LoginTokens,
+    pub(crate) visit_tokens: VisitTokens,
+    /// A world never changes once made.
+    pub(crate) worlds: RwLock<HashMap<WorldId, Arc<World>>>,
+    pub(crate) chunks: ChunkCache,
+    pub(crate) hashers: Workers,
+    pub(crate) generators: Workers,
+    pub(crate) metrics: Metrics,
+    pub(crate) stopping: CancellationToken,
+    pub(crate) folder: DataFolder,
+}
+
+impl Context {
+    pub(crate) async fn open(settings: ControlSettings) -> Result<Self, OpenError> {
+        let folder = DataFolder::lock(&settings.stores)?;
+        let admin_key = folder.key("admin", settings.admin_key.as_ref())?;
+        let server_key = folder.key("server", settings.server_key.as_ref())?;
+        if admin_key == server_key {
+            return Err(OpenError::BadSetting("the admin key and the server key must differ".into()));
+        }
+        let durable = folder.open_durable().await?;
+        let mut tx = durable.write().await?;
+        let login_secret = tx.secret("login_tokens", &random::bytes()).await?;
+        let visit_seed = tx.secret("visit_tokens", &random::bytes()).await?;
+        let visit_seed = visit_seed.try_into().map_err(|_| StoreError::Damaged("the signing key".into()))?;
+        tx.commit().await?;
+        Ok(Self {
+            durable,
+            live: Box::new(MemoryStore::new((&settings).into())),
+            admin_key,
+            server_key,
+            login_tokens: LoginTokens::new(&login_secret),
+            visit_tokens: VisitTokens::new(&visit_seed, settings.timings.seat),
+            worlds: RwLock::default(),
+            chunks: ChunkCache::new(settings.limits.chunk_cache_bytes),
+            hashers: Workers::new(256),
+            generators: Workers::new(4096),
+            metrics: Metrics::new(),
+            stopping: CancellationToken::new(),
+            settings,
+            folder,
+        })
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.settings.limits
+    }
+
+    pub(crate) fn timings(&self) -> &Timings {
+        &self.settings.timings
+    }
+
+    /// Sends an event on the server's own stream and on its node's.
+    pub(crate) async fn tell(&self, server: &ServerRow, event: ControlEvent) -> Stored<()> {
+        if let Some(node) = server.node {
+            self.live.publish(Topic::Node(node), event.clone()).await?;
+        }
+        self.live.publish(Topic::Server(server.id), event).await
+    }
+
+    /// Tells a server that it has something to sync.
+    pub(crate) async fn nudge(&self, server_id: ServerId) -> Stored<()> {
+        match self.live.server(server_id, Time::now()).await? {
+            Some(server) => self.tell(&server.row, ControlEvent::Changed { server_id }).await,
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! What stops a start, or a command on the stores.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::store::StoreError;
+
+/// Why control could not start, or a command on its stores failed. It displays as one plain line.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum OpenError {
+    #[error("{0}")]
+    BadSetting(String),
+    #[error("cannot write to the data folder {}: {cause}", path.display())]
+    Unwritable { path: PathBuf, cause: io::Error },
+    #[error("the data folder {} is in use by another hexshard: stop that one, or choose another with --data", .0.display())]
+    Locked(PathBuf),
+    #[error("cannot use {}: {cause}", path.display())]
+    File { path: PathBuf, cause: io::Error },
+    #[error("there is no database at {}: name the data folder with --data", .0.display())]
+    NoData(PathBuf),
+    #[error("the data is from a newer version of Hexshard (layout {found}; this one reads {known}): upgrade")]
+    NewerData { found: i64, known: i64 },
+    #[error("the data is from an older version of Hexshard (layout {found}): serve it once to upgrade it")]
+    OlderData { found: i64 },
+    #[error("cannot use the database: {0}")]
+    Store(String),
+    #[error("the store already holds data: restore into an empty data folder")]
+    NotEmpty,
+    #[error("cannot restore {}: {cause}", path.display())]
+    BadBackup { path: PathBuf, cause: String },
+}
+
+impl From<StoreError> for OpenError {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::Layout { found, known } if found > known => Self::NewerData { found, known },
+            StoreError::Layout { found, .. } => Self::OlderData { found },
+            other => Self::Store(other.to_string()),
+        }
+    }
+}

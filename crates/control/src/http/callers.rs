@@ -1,0 +1,147 @@
+//! Who is calling. The guard finds out once, and each route says whom it serves by the extractor it takes.
+
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::{ConnectInfo, FromRequestParts, Request};
+use axum::http::header;
+use axum::http::request::Parts;
+use hexshard_protocol::{Code, PlayerId, Refusal};
+use subtle::ConstantTimeEq;
+
+use super::reply::Failure;
+use crate::admin::log::Operator;
+use crate::context::Context;
+use crate::refusals::{Answer, internal};
+use crate::retry::{MAX_KEY_BYTES, Retry};
+use crate::settings::Secret;
+
+pub(super) const RETRY_KEY: &str = "idempotency-key";
+/// A stranger's key stands for the account that it made, so it is kept only as long as a retry needs.
+const STRANGERS_KEYS: Duration = Duration::from_secs(600);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Stranger,
+    /// Showed something that is neither a key nor a good token.
+    Unknown,
+    Player(PlayerId),
+    Server,
+    Admin,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Caller {
+    pub(super) role: Role,
+    pub(super) address: IpAddr,
+}
+
+impl Caller {
+    pub(super) fn of(cx: &Context, request: &Request) -> Answer<Self> {
+        let peer = request.extensions().get::<ConnectInfo<SocketAddr>>();
+        let address = peer.ok_or_else(|| internal("the listener gave no peer address"))?.ip().to_canonical();
+        let Some(value) = request.headers().get(header::AUTHORIZATION) else {
+            return Ok(Self { role: Role::Stranger, address });
+        };
+        let bearer = value.to_str().ok().and_then(|value| value.split_once(' '));
+        let token =
+            bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |it| it.1.trim());
+        let is = |key: &Secret| bool::from(key.expose().as_bytes().ct_eq(token.as_bytes()));
+        let role = match () {
+            () if is(&cx.server_key) => Role::Server,
+            () if is(&cx.admin_key) => Role::Admin,
+            () => cx.login_tokens.check(token).map_or(Role::Unknown, Role::Player),
+        };
+        Ok(Self { role, address })
+    }
+
+    /// What the per-address limits count by. One IPv6 subscriber has a whole /64.
+    pub(super) fn network(self) -> IpAddr {
+        match self.address {
+            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+            v4 => v4,
+        }
+    }
+
+    fn known(parts: &Parts) -> Answer<Self> {
+        parts.extensions.get().copied().ok_or_else(|| internal("a route is outside the guard"))
+    }
+
+    fn needs<T>(self, credential: &str) -> Result<T, Failure> {
+        let (code, problem) = match self.role {
+            Role::Stranger => (Code::Unauthorized, "there is no Authorization header"),
+            Role::Unknown => (Code::Unauthorized, "the token or key is wrong or has expired"),
+            _ => (Code::Forbidden, "that is the wrong kind of credential"),
+        };
+        Err(Refusal::new(code, format!("{problem}: this route needs {credential} as a Bearer token")).into())
+    }
+
+    fn retry(self, cx: &Context, parts: &Parts) -> Answer<Retry> {
+        let Some(value) = parts.headers.get(RETRY_KEY) else { return Ok(Retry::default()) };
+        let key =
+            value.to_str().ok().filter(|key| (1..=MAX_KEY_BYTES).contains(&key.len())).ok_or_else(|| {
+                Refusal::new(
+                    Code::BadRequest,
+                    format!("Idempotency-Key has 1 to {MAX_KEY_BYTES} ASCII characters"),
+                )
+            })?;
+        let (scope, kept_for) = match self.role {
+            Role::Stranger | Role::Unknown => (self.address.to_string(), STRANGERS_KEYS),
+            Role::Player(player) => (player.to_string(), cx.timings().retry_keys),
+            Role::Server => ("server".into(), cx.timings().retry_keys),
+            Role::Admin => ("admin".into(), cx.timings().retry_keys),
+        };
+        Ok(Retry::new(scope, key.to_owned(), parts.uri.path(), kept_for))
+    }
+}
+
+pub(super) struct AsPlayer {
+    pub(super) id: PlayerId,
+    pub(super) network: IpAddr,
+}
+
+/// A player, or nobody in particular for a server.
+pub(super) struct AsReader(pub(super) Option<PlayerId>);
+pub(super) struct AsServer;
+pub(super) struct AsAdmin;
+pub(super) struct AsOperator(pub(super) Operator);
+pub(super) struct RetryKey(pub(super) Retry);
+
+macro_rules! extractors {
+    ($($name:ident |$caller:ident, $cx:pat_param, $parts:ident| $body:expr;)*) => {$(
+        impl FromRequestParts<Arc<Context>> for $name {
+            type Rejection = Failure;
+
+            async fn from_request_parts($parts: &mut Parts, $cx: &Arc<Context>) -> Result<Self, Failure> {
+                let $caller = Caller::known($parts)?;
+                $body
+            }
+        }
+    )*};
+}
+
+extractors! {
+    AsPlayer |caller, _, parts| match caller.role {
+        Role::Player(id) => Ok(Self { id, network: caller.network() }),
+        _ => caller.needs("a player's login token"),
+    };
+    AsReader |caller, _, parts| match caller.role {
+        Role::Player(id) => Ok(Self(Some(id))),
+        Role::Server | Role::Admin => Ok(Self(None)),
+        _ => caller.needs("a player's login token or the server key"),
+    };
+    AsServer |caller, _, parts| match caller.role {
+        Role::Server | Role::Admin => Ok(Self),
+        _ => caller.needs("the server key"),
+    };
+    AsAdmin |caller, _, parts| match caller.role {
+        Role::Admin => Ok(Self),
+        _ => caller.needs("the admin key"),
+    };
+    AsOperator |caller, cx, parts| match caller.role {
+        Role::Admin => Ok(Self(Operator { address: caller.address, retry: caller.retry(cx, parts)? })),
+        _ => caller.needs("the admin key"),
+    };
+    RetryKey |caller, cx, parts| Ok(Self(caller.retry(cx, parts)?));
+}

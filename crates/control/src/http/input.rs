@@ -1,0 +1,96 @@
+//! Bodies, paths and queries, with a named refusal for each way that they can be wrong.
+
+use std::future::ready;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::{BodyDataStream, HttpBody};
+use axum::extract::{self, FromRequest, FromRequestParts, Request};
+use axum::http::request::Parts;
+use futures_util::StreamExt;
+use hexshard_protocol::{Code, Refusal};
+use serde::de::DeserializeOwned;
+use tokio::time::timeout;
+
+use super::reply::Failure;
+use crate::context::Context;
+use crate::refusals::{Answer, refuse};
+
+const BODY_PATIENCE: Duration = Duration::from_secs(30);
+const DISCARD_PATIENCE: Duration = Duration::from_secs(2);
+/// A parser's message quotes its input, which can be any length.
+const QUOTED_CHARS: usize = 300;
+
+/// JSON, whatever the `Content-Type`. No body at all reads as `{}`.
+pub(super) struct Body<T>(pub(super) T);
+/// The same, with a commit's limit.
+pub(super) struct LargeBody<T>(pub(super) T);
+/// The path's one parameter. Ids are opaque, so a malformed one is merely not found.
+pub(super) struct Id<T>(pub(super) T);
+pub(super) struct Query<T>(pub(super) T);
+
+fn unreadable(what: &str, cause: impl ToString) -> Refusal {
+    let cause: String = cause.to_string().chars().take(QUOTED_CHARS).collect();
+    Refusal::new(Code::BadRequest, format!("{what} cannot be read: {cause}"))
+}
+
+async fn json<T: DeserializeOwned>(request: Request, limit: usize) -> Answer<T> {
+    let stream = request.into_body().into_data_stream();
+    let late = |_| unreadable("the body", "it took too long to arrive");
+    let bytes = timeout(BODY_PATIENCE, read(stream, limit)).await.map_err(late)??;
+    serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes })
+        .map_err(|error| unreadable("the JSON body", error))
+}
+
+async fn read(mut stream: BodyDataStream, limit: usize) -> Answer<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while bytes.len() as u64 + HttpBody::size_hint(&stream).lower().min(1 << 60) <= limit as u64 {
+        match stream.next().await {
+            Some(piece) => bytes.extend_from_slice(&piece.map_err(|error| unreadable("the body", error))?),
+            None => return Ok(bytes),
+        }
+    }
+    // Were the socket closed on a client that is still sending, it would see a reset and not the refusal.
+    tokio::spawn(timeout(DISCARD_PATIENCE, stream.take_while(|piece| ready(piece.is_ok())).count()));
+    refuse(Code::TooLarge, format!("the body is over the limit of {limit} bytes"))
+}
+
+impl<T: DeserializeOwned> FromRequest<Arc<Context>> for Body<T> {
+    type Rejection = Failure;
+
+    async fn from_request(request: Request, cx: &Arc<Context>) -> Result<Self, Failure> {
+        Ok(Self(json(request, cx.limits().body_bytes).await?))
+    }
+}
+
+impl<T: DeserializeOwned> FromRequest<Arc<Context>> for LargeBody<T> {
+    type Rejection = Failure;
+
+    async fn from_request(request: Request, cx: &Arc<Context>) -> Result<Self, Failure> {
+        Ok(Self(json(request, cx.limits().commit_bytes).await?))
+    }
+}
+
+impl<T: std::str::FromStr<Err: ToString>, S: Send + Sync> FromRequestParts<S> for Id<T> {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Failure> {
+        let path = extract::Path::<String>::from_request_parts(parts, state).await;
+        let text = path.map_err(|error| unreadable("the path", error))?;
+        Ok(Self(text.parse().map_err(|error: T::Err| Refusal::new(Code::NotFound, error.to_string()))?))
+    }
+}
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Failure> {
+        let query = extract::Query::try_from_uri(&parts.uri).map_err(|error| {
+            unreadable(
+                "the query",
+                error.body_text().trim_start_matches("Failed to deserialize query string: "),
+            )
+        })?;
+        Ok(Self(query.0))
+    }
+}

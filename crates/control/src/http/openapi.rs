@@ -1,0 +1,87 @@
+//! The OpenAPI description, put together from the routes themselves.
+
+use std::sync::Arc;
+
+use axum::Router;
+use bytes::Bytes;
+use hexshard_protocol::Refusal;
+use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
+use utoipa::openapi::security::{HttpAuthScheme, HttpBuilder, SecurityScheme};
+use utoipa::openapi::{Content, Ref, Required, ResponseBuilder, SecurityRequirement, Tag};
+use utoipa::{OpenApi, PartialSchema};
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::context::Context;
+
+pub(super) type Routes = OpenApiRouter<Arc<Context>>;
+
+/// Routes that share a heading and the credentials that open them.
+pub(super) struct Group {
+    pub(super) tag: &'static str,
+    pub(super) credentials: &'static [&'static str],
+    pub(super) routes: Routes,
+}
+
+/// As JSON.
+#[derive(Clone)]
+pub(super) struct Description(pub(super) Bytes);
+
+const CREDENTIALS: [(&str, &str); 3] =
+    [("player", "A player's login token"), ("server", "The server key"), ("admin", "The admin key")];
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Hexshard", description = "Accounts, worlds, joining, the server API and administration."),
+    components(schemas(Refusal))
+)]
+struct Frame;
+
+pub(super) fn describe(groups: Vec<Group>) -> (Router<Arc<Context>>, Description) {
+    let (mut all, mut tags) = (Routes::with_openapi(Frame::openapi()), Vec::<Tag>::new());
+    for Group { tag, credentials, mut routes } in groups {
+        for path in routes.get_openapi_mut().paths.paths.values_mut() {
+            path.get
+                .iter_mut()
+                .chain(&mut path.post)
+                .for_each(|operation| complete(operation, tag, credentials));
+            path.post.iter_mut().for_each(accept_retry_key);
+        }
+        all = all.merge(routes);
+        if tags.iter().all(|known| known.name != tag) {
+            tags.push(Tag::new(tag));
+        }
+    }
+    let (router, mut api) = all.split_for_parts();
+    api.tags = Some(tags);
+    for (name, description) in CREDENTIALS {
+        let scheme = HttpBuilder::new().scheme(HttpAuthScheme::Bearer).description(Some(description)).build();
+        api.components.get_or_insert_default().add_security_scheme(name, SecurityScheme::Http(scheme));
+    }
+    let json = api.to_pretty_json().expect("the description is plain data") + "\n";
+    (router, Description(json.into()))
+}
+
+fn complete(operation: &mut Operation, tag: &str, credentials: &[&str]) {
+    operation.tags = Some(vec![tag.into()]);
+    let requirement = |&name: &&str| SecurityRequirement::new(name, Vec::<String>::new());
+    operation.security = Some(credentials.iter().map(requirement).collect());
+    let responses = &mut operation.responses.responses;
+    if let Some(utoipa::openapi::RefOr::T(success)) = responses.get_mut("200")
+        && success.description.is_empty()
+    {
+        success.description = "Done".into();
+    }
+    let refusal = Content::new(Some(Ref::from_schema_name("Refusal")));
+    let refused = ResponseBuilder::new().description("Refused").content("application/json", refusal);
+    responses.insert("default".into(), refused.build().into());
+}
+
+fn accept_retry_key(operation: &mut Operation) {
+    let key = ParameterBuilder::new()
+        .name("Idempotency-Key")
+        .parameter_in(ParameterIn::Header)
+        .required(Required::False)
+        .description(Some("Makes a retry harmless"))
+        .schema(Some(String::schema()));
+    operation.parameters.get_or_insert_default().push(key.build());
+}

@@ -1,0 +1,78 @@
+//! What control says about itself.
+
+use std::sync::Arc;
+
+use axum::Extension;
+use axum::Json;
+use axum::extract::State;
+use axum::http::header;
+use axum::response::IntoResponse;
+use hexshard_protocol::{Code, Refusal};
+use serde::Serialize;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use crate::clock::Time;
+use crate::context::Context;
+use crate::http::callers::AsAdmin;
+use crate::http::openapi::Description;
+use crate::http::openapi::Routes;
+use crate::http::reply::{Failure, Reply};
+use crate::refusals::internal;
+use crate::store::durable::Span;
+use crate::tokens::Jwks;
+
+pub(super) fn open_routes() -> Routes {
+    Routes::new()
+        .routes(routes!(get_health))
+        .routes(routes!(get_readiness))
+        .routes(routes!(get_openapi))
+        .routes(routes!(get_jwks))
+}
+
+pub(super) fn admin_routes() -> Routes {
+    Routes::new().routes(routes!(get_metrics))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Health {
+    #[schema(example = "ok")]
+    status: &'static str,
+}
+
+/// Whether the process answers
+#[utoipa::path(get, path = "/healthz", responses((status = 200, body = Health)))]
+async fn get_health() -> Json<Health> {
+    Json(Health { status: "ok" })
+}
+
+/// Whether both stores answer
+#[utoipa::path(get, path = "/readyz", responses((status = 200, body = Health)))]
+async fn get_readiness(cx: State<Arc<Context>>) -> Reply<Health> {
+    if cx.stopping.is_cancelled() {
+        return Err(Refusal::new(Code::Unavailable, "control is stopping").into());
+    }
+    cx.durable.peek().await?.worlds(Span { offset: 0, limit: 1 }).await?;
+    cx.live.starts(Time::now()).await?;
+    Ok(Json(Health { status: "ok" }))
+}
+
+/// This description
+#[utoipa::path(get, path = "/openapi.json", responses((status = 200, body = Object)))]
+async fn get_openapi(Extension(description): Extension<Description>) -> impl IntoResponse {
+    ([(header::CONTENT_TYPE, "application/json")], description.0)
+}
+
+/// The keys that sign visit tokens
+#[utoipa::path(get, path = "/.well-known/jwks.json", responses((status = 200, body = Jwks)))]
+async fn get_jwks(cx: State<Arc<Context>>) -> Json<Jwks> {
+    Json(cx.visit_tokens.jwks())
+}
+
+/// Metrics for Prometheus
+#[utoipa::path(get, path = "/metrics", responses((status = 200, body = String, content_type = "text/plain")))]
+async fn get_metrics(cx: State<Arc<Context>>, _: AsAdmin) -> Result<impl IntoResponse, Failure> {
+    let text =
+        cx.metrics.text(&cx.live.nodes().await?, &cx.live.servers(Time::now()).await?).map_err(internal)?;
+    Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text))
+}

@@ -1,0 +1,136 @@
+//! Finding worlds, and joining them.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use hexshard_protocol::api::{HexList, Join, World, WorldList};
+use hexshard_protocol::{WorldId, ZoneId};
+use hexshard_world::BlockKind;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+
+use crate::context::Context;
+use crate::http::callers::AsPlayer;
+use crate::http::input::{Id, Query};
+use crate::http::openapi::Routes;
+use crate::http::reply::Reply;
+use crate::joining::join;
+use crate::paging::PageQuery;
+use crate::worlds::{self, Location};
+
+pub(super) fn open_routes() -> Routes {
+    Routes::new()
+        .routes(routes!(get_game))
+        .routes(routes!(list_worlds))
+        .routes(routes!(get_world))
+        .routes(routes!(list_hexes))
+        .routes(routes!(locate))
+}
+
+pub(super) fn player_routes() -> Routes {
+    Routes::new().routes(routes!(join_world)).routes(routes!(join_zone))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Game {
+    blocks: Vec<BlockInfo>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct BlockInfo {
+    id: u16,
+    name: &'static str,
+    #[schema(example = "#8d9197")]
+    colour: String,
+    /// Solid blocks stop bodies, and are the ones that players carry.
+    solid: bool,
+}
+
+/// The game's kinds of block
+#[utoipa::path(get, path = "/api/game", responses((status = 200, body = Game)))]
+async fn get_game() -> Json<Game> {
+    let blocks = BlockKind::ALL.iter().map(|kind| BlockInfo {
+        id: kind.block.0,
+        name: kind.name,
+        colour: format!("#{:06x}", kind.colour),
+        solid: kind.block.is_solid(),
+    });
+    Json(Game { blocks: blocks.collect() })
+}
+
+/// List the worlds
+#[utoipa::path(get, path = "/api/worlds", params(PageQuery), responses((status = 200, body = WorldList)))]
+async fn list_worlds(cx: State<Arc<Context>>, page: Query<PageQuery>) -> Reply<WorldList> {
+    Ok(Json(worlds::list(&cx, page.0.short(cx.limits())?).await?))
+}
+
+/// One world
+#[utoipa::path(
+    get,
+    path = "/api/worlds/{id}",
+    params(("id" = String, Path)),
+    responses((status = 200, body = World))
+)]
+async fn get_world(cx: State<Arc<Context>>, id: Id<WorldId>) -> Reply<World> {
+    Ok(Json(Arc::unwrap_or_clone(worlds::find(&cx, id.0).await?)))
+}
+
+/// A world's hexes and their statuses
+#[utoipa::path(
+    get,
+    path = "/api/worlds/{id}/hexes",
+    params(("id" = String, Path), PageQuery),
+    responses((status = 200, body = HexList))
+)]
+async fn list_hexes(cx: State<Arc<Context>>, id: Id<WorldId>, page: Query<PageQuery>) -> Reply<HexList> {
+    Ok(Json(worlds::hexes(&cx, id.0, page.0.long(cx.limits())?).await?))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Point {
+    /// In metres.
+    x: f64,
+    /// In metres.
+    z: f64,
+}
+
+/// The hex at a point
+#[utoipa::path(
+    get,
+    path = "/api/worlds/{id}/locate",
+    params(("id" = String, Path), Point),
+    responses((status = 200, body = Location))
+)]
+async fn locate(cx: State<Arc<Context>>, id: Id<WorldId>, Query(at): Query<Point>) -> Reply<Location> {
+    Ok(Json(worlds::locate(&cx, id.0, at.x, at.z).await?))
+}
+
+/// Join a world
+///
+/// Goes to the hex where the player is or left, else to the spawn, else to a hex near a full spawn.
+#[utoipa::path(
+    get,
+    path = "/api/worlds/{id}/join",
+    params(("id" = String, Path)),
+    responses((status = 200, body = Join))
+)]
+async fn join_world(cx: State<Arc<Context>>, player: AsPlayer, id: Id<WorldId>) -> Reply<Join> {
+    Ok(Json(join::world(&cx, id.0, player.id, player.network).await?))
+}
+
+/// Join a zone
+///
+/// Waits a few seconds for a hex that is starting. Refused with `forbidden`, `banned`, `zone_full` or
+/// `no_server`.
+#[utoipa::path(
+    get,
+    path = "/api/zones/{id}/join",
+    params(("id" = String, Path)),
+    responses((status = 200, body = Join))
+)]
+async fn join_zone(cx: State<Arc<Context>>, player: AsPlayer, id: Id<ZoneId>) -> Reply<Join> {
+    Ok(Json(join::zone(&cx, id.0, player.id, player.network).await?))
+}

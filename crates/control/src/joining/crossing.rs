@@ -1,0 +1,91 @@
+//! Before a crossing: waking the neighbour, and reserving seats there.
+
+use std::sync::Arc;
+
+use hexshard_protocol::api::{Peer, Reservation, Seat, SeatsRequest, WakeRequest, Woken, World, ZoneStatus};
+use hexshard_protocol::{Code, PlayerId, ZoneId};
+
+use super::shut::explain;
+use crate::clock::Time;
+use crate::context::Context;
+use crate::refusals::{Answer, banned, refuse, require};
+use crate::registry::{servers, starts};
+use crate::store::durable::{Phase, ServerRow};
+use crate::store::live::{Crossing, Group, ServerView, Shut};
+use crate::{access, worlds};
+
+const MAX_GROUP: usize = 256;
+
+async fn neighbour_world(cx: &Context, server: &ServerRow, zone: ZoneId) -> Answer<Arc<World>> {
+    let (ZoneId::Hex(own_world, own), ZoneId::Hex(world, hex)) = (server.zone, zone);
+    let is_neighbour = own_world == world && own.direction_to(hex).is_some();
+    require(is_neighbour, format!("hex {zone} does not border on {}", server.zone))?;
+    let world = worlds::find(cx, world).await?;
+    if worlds::has_hex(&world, hex) { Ok(world) } else { refuse(Code::WorldRim, "the world ends here") }
+}
+
+pub(crate) async fn wake(cx: &Context, WakeRequest { server_id, zone_id }: WakeRequest) -> Answer<Woken> {
+    let server = servers::alive(&mut *cx.durable.peek().await?, server_id).await?;
+    let world = neighbour_world(cx, &server, zone_id).await?;
+    if let Some(ServerView { row, status, .. }) = cx.live.zone_server(zone_id, Time::now()).await? {
+        let link_url = row.link_url.filter(|_| row.phase != Phase::Starting);
+        let peer = link_url.map(|link_url| Peer { server_id: row.id, epoch: row.epoch, zone_id, link_url });
+        return Ok(Woken { status, peer });
+    }
+    let starting = starts::ensure(cx, &world, zone_id, None).await?;
+    Ok(Woken { status: if starting { ZoneStatus::Starting } else { ZoneStatus::Idle }, peer: None })
+}
+
+fn members(request: &SeatsRequest) -> Answer<Vec<PlayerId>> {
+    let mut players = request.players.clone();
+    players.sort_unstable();
+    players.dedup();
+    require((1..=MAX_GROUP).contains(&players.len()), format_args!("a group has 1 to {MAX_GROUP} players"))?;
+    Ok(players)
+}
+
+pub(crate) async fn reserve(cx: &Context, request: SeatsRequest) -> Answer<Reservation> {
+    let (ids, zone) = (members(&request)?, request.zone_id);
+    let mut tx = cx.durable.peek().await?;
+    let mut players = tx.players(&ids).await?;
+    // After the players, so that those of a server that has just ended do not read as merely not held.
+    let server = servers::alive(&mut *tx, request.server_id).await?;
+    drop(tx);
+    let world = neighbour_world(cx, &server, zone).await?;
+    players.retain(|player| player.holder == Some(server.id));
+    if let Some(stranger) = ids.iter().find(|&&id| players.iter().all(|player| player.id != id)) {
+        return refuse(Code::NotHeld, format!("server {} does not hold player {stranger}", server.id));
+    }
+    let group = Group { from: server.id, to: zone, players: &ids };
+    if let Some(player) = players.iter().find(|player| player.banned) {
+        cx.live.unseat_group(group).await?;
+        return Err(banned(&player.name));
+    }
+    match cx.live.seat_group(group, Time::now()).await? {
+        Crossing::Seated(target) => {
+            players.sort_by_key(|player| request.players.iter().position(|&id| id == player.id));
+            let seats = players.iter().map(|player| {
+                let visit_token = cx.visit_tokens.issue(player, &target, access::rights(zone), true)?;
+                Ok(Seat { player_id: player.id, visit_token })
+            });
+            let seats = seats.collect::<Answer<_>>()?;
+            Ok(Reservation::Seated { server_id: target.id, url: target.url, seats })
+        }
+        Crossing::Queued { place, why } => {
+            let starting = why == Shut::Idle && starts::ensure(cx, &world, zone, None).await?;
+            Ok(Reservation::Queued {
+                place,
+                reason: explain(if starting { Shut::Starting } else { why }, zone),
+            })
+        }
+    }
+}
+
+pub(crate) async fn unreserve(cx: &Context, request: SeatsRequest) -> Answer<()> {
+    let players = members(&request)?;
+    servers::alive(&mut *cx.durable.peek().await?, request.server_id).await?;
+    Ok(cx
+        .live
+        .unseat_group(Group { from: request.server_id, to: request.zone_id, players: &players })
+        .await?)
+}

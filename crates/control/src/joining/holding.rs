@@ -1,0 +1,154 @@
+//! Which server holds a player: redeeming a visit token, and catching up on what changed since.
+
+use std::collections::{HashMap, HashSet};
+
+use hexshard_protocol::api::{ControlEvent, HeldPlayer, Letter, Mail, Redemption, SyncRequest, Synced};
+use hexshard_protocol::{Code, Epoch, PlayerId, VisitClaims};
+
+use crate::clock::Time;
+use crate::context::Context;
+use crate::refusals::{Answer, banned, internal, refuse, require};
+use crate::registry::servers;
+use crate::retry::MAX_KEY_BYTES;
+use crate::store::durable::{Counter, Party, Phase, PlayerRow, ServerRow, Tx};
+use crate::store::live::Moves;
+use crate::{access, log, tokens};
+
+/// A compare-and-swap on the player's last ticket, so a token works once whatever the live store forgets.
+pub(crate) async fn redeem(cx: &Context, request: Redemption) -> Answer<HeldPlayer> {
+    require(request.attempt.len() <= MAX_KEY_BYTES, format!("attempt has at most {MAX_KEY_BYTES} bytes"))?;
+    let claims = cx.visit_tokens.read(&request.visit_token);
+    let mut tx = cx.durable.write().await?;
+    let mut server = servers::alive(&mut *tx, request.server_id).await?;
+    let claims = claims?;
+    check_audience(&claims, &server)?;
+    let ticket = tokens::ticket(&claims)?;
+    let Some(mut player) = tx.player(claims.sub).await? else {
+        return refuse(Code::TokenInvalid, "the token's player no longer exists");
+    };
+    let held = player.holder == Some(server.id);
+    if held && ticket == player.ticket && request.attempt == player.attempt {
+        return describe_one(&mut *tx, &server, player).await;
+    }
+    check_fresh(&claims, ticket, &player)?;
+    let previous = if held { None } else { take_over(&mut *tx, &mut server, &mut player).await? };
+    (player.ticket, player.attempt, player.zone) = (ticket, request.attempt, Some(server.zone));
+    tx.update_players(std::slice::from_ref(&player)).await?;
+    // A new holder learns of a mute from the player's description.
+    let is_void =
+        |mail: &Mail| matches!(mail, Mail::Kick { .. }) || (!held && matches!(mail, Mail::Mute { .. }));
+    let waiting = tx.mail_for(&[Party::Player(player.id)]).await?;
+    let void: Vec<_> =
+        waiting.iter().filter(|letter| is_void(&letter.mail)).map(|letter| letter.id).collect();
+    tx.remove_mail(&void).await?;
+    let player = describe_one(&mut *tx, &server, player).await?;
+    tx.commit().await?;
+
+    let (moved, now) = (vec![player.player_id], Time::now());
+    cx.live.put_server(&server, &Moves { arrived: moved.clone(), left: Vec::new() }, now).await?;
+    if let Some(previous) = previous {
+        cx.live.put_server(&previous, &Moves { arrived: Vec::new(), left: moved }, now).await?;
+        cx.tell(&previous, ControlEvent::Changed { server_id: previous.id }).await?;
+    }
+    Ok(player)
+}
+
+fn check_audience(claims: &VisitClaims, server: &ServerRow) -> Answer<()> {
+    if claims.crossing {
+        refuse(Code::TokenInvalid, "a crossing's token cannot be redeemed: the handoff moves the player")
+    } else if claims.zone_id == server.zone && claims.epoch < server.epoch {
+        refuse(Code::TokenOldEpoch, "the token is for an earlier server of this zone: join again")
+    } else if (claims.aud, claims.epoch) != (server.id, server.epoch) {
+        refuse(Code::TokenWrongServer, format!("the token is for server {}, not {}", claims.aud, server.id))
+    } else {
+        Ok(())
+    }
+}
+
+fn check_fresh(claims: &VisitClaims, ticket: u64, player: &PlayerRow) -> Answer<()> {
+    if ticket == player.ticket {
+        refuse(Code::TokenUsed, "the token has been used: join again")
+    } else if claims.exp <= Time::now().seconds() {
+        refuse(Code::TokenExpired, "the token has expired: join again")
+    } else if ticket < player.ticket {
+        refuse(Code::TokenSuperseded, "the player has used a later token")
+    } else if player.banned {
+        Err(banned(&player.name))
+    } else {
+        Ok(())
+    }
+}
+
+/// Gives the server that lost the player, if there was one.
+async fn take_over(
+    tx: &mut dyn Tx,
+    server: &mut ServerRow,
+    player: &mut PlayerRow,
+) -> Answer<Option<ServerRow>> {
+    if server.phase == Phase::Draining {
+        return refuse(Code::ZoneDraining, format!("server {} is draining: join again", server.id));
+    }
+    if server.held >= server.max_players {
+        return refuse(
+            Code::ZoneFull,
+            format!("server {} holds its {} players", server.id, server.max_players),
+        );
+    }
+    let mut previous = None;
+    if let Some(holder) = player.holder
+        && let Some(mut holder) = tx.server(holder).await?
+    {
+        holder.let_go();
+        tx.put_server(&holder).await?;
+        previous = Some(holder);
+    }
+    server.admit();
+    tx.put_server(server).await?;
+    player.epoch = Epoch(tx.take_numbers(Counter::Epoch, 1).await?);
+    (player.holder, player.resume_until) = (Some(server.id), Time::default());
+    Ok(previous)
+}
+
+pub(crate) async fn sync(cx: &Context, request: SyncRequest) -> Answer<Synced> {
+    let mut tx = cx.durable.snapshot().await?;
+    let server = servers::alive(&mut *tx, request.server_id).await?;
+    let held = tx.held_by(server.id).await?;
+    let believed: HashSet<Epoch> = request.held.iter().copied().collect();
+    let actual: HashSet<Epoch> = held.iter().map(|&(_, epoch)| epoch).collect();
+    let (known, new): (Vec<_>, Vec<_>) = held.into_iter().partition(|(_, epoch)| believed.contains(epoch));
+    let new = tx.players(&new.into_iter().map(|(player, _)| player).collect::<Vec<_>>()).await?;
+    let known = known.into_iter().map(|(player, _)| Party::Player(player));
+    let recipients: Vec<_> = known.chain([Party::Zone(server.zone)]).collect();
+    let zone = tx.zone(server.zone).await?;
+    Ok(Synced {
+        arrived: describe(&mut *tx, &server, new).await?,
+        lost: request.held.into_iter().filter(|epoch| !actual.contains(epoch)).collect(),
+        mail: tx.mail_for(&recipients).await?.into_iter().map(Letter::from).collect(),
+        log: log::page(&mut *tx, zone, request.log_after).await?,
+    })
+}
+
+async fn describe_one(tx: &mut dyn Tx, server: &ServerRow, player: PlayerRow) -> Answer<HeldPlayer> {
+    describe(tx, server, vec![player]).await?.pop().ok_or_else(|| internal("a player went undescribed"))
+}
+
+async fn describe(tx: &mut dyn Tx, server: &ServerRow, players: Vec<PlayerRow>) -> Answer<Vec<HeldPlayer>> {
+    let ids: Vec<PlayerId> = players.iter().map(|player| player.id).collect();
+    let mut states: HashMap<_, _> = tx.states(&ids).await?.into_iter().collect();
+    let mut bags: HashMap<_, _> = tx.inventories(&ids).await?.into_iter().collect();
+    let mut mail = HashMap::<Party, Vec<Letter>>::new();
+    for letter in tx.mail_for(&ids.into_iter().map(Party::Player).collect::<Vec<_>>()).await? {
+        mail.entry(letter.to).or_default().push(letter.into());
+    }
+    let described = players.into_iter().map(|player| HeldPlayer {
+        player_id: player.id,
+        epoch: player.epoch,
+        name: player.name,
+        rights: access::rights(server.zone),
+        muted: player.muted,
+        state: states.remove(&player.id),
+        inventory: bags.remove(&player.id).unwrap_or_default(),
+        mail: mail.remove(&Party::Player(player.id)).unwrap_or_default(),
+    });
+    Ok(described.collect())
+}

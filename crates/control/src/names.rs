@@ -1,0 +1,42 @@
+//! The names that people choose for players, worlds and nodes.
+
+use std::ops::RangeInclusive;
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::refusals::{Answer, require};
+
+/// The name as it is stored and shown.
+pub(crate) fn check(name: &str, chars: RangeInclusive<usize>) -> Answer<String> {
+    let name: String = name.trim().nfc().collect();
+    let (length, least, most) = (name.chars().count(), chars.start(), chars.end());
+    require(chars.contains(&length), format_args!("a name has {least} to {most} characters, not {length}"))?;
+    require(!name.chars().any(is_unseen), "a name may not hold control or invisible characters")?;
+    require(!key(&name).is_empty(), "a name must have something to see in it")?;
+    Ok(name)
+}
+
+/// Equal for names that differ only in case, Unicode form, spacing or joiners.
+pub(crate) fn key(name: &str) -> String {
+    let seen: String = name.nfkc().filter(|&character| !is_joiner(character)).collect();
+    // Through upper case, so that ß meets ss. One by one, so that a final sigma is no special case.
+    let folded = seen.chars().flat_map(char::to_lowercase).flat_map(char::to_uppercase);
+    let folded: String = folded.flat_map(char::to_lowercase).nfkc().collect();
+    folded.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Scripts and emoji need these, though they show nothing themselves.
+fn is_joiner(character: char) -> bool {
+    matches!(character, '\u{34f}' | '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0020}'..='\u{e01ef}')
+}
+
+/// These hide text or reorder what follows them.
+fn is_unseen(character: char) -> bool {
+    character.is_control()
+        || matches!(
+            character,
+            '\u{ad}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{180e}' | '\u{200b}' | '\u{200e}'
+        )
+        || matches!(character, '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}')
+        || matches!(character, '\u{3164}' | '\u{feff}' | '\u{ffa0}')
+}

@@ -1,0 +1,8 @@
+//! Which nodes and servers are alive. The durable store decides; the live store knows when each last spoke.
+
+mod addresses;
+mod ending;
+pub(crate) mod nodes;
+pub(crate) mod servers;
+pub(crate) mod starts;
+pub(crate) mod watch;

@@ -1,0 +1,92 @@
+//! A node registers, reports on its servers and gets its orders, and deregisters.
+
+use std::collections::HashMap;
+
+use hexshard_protocol::NodeId;
+use hexshard_protocol::api::{NodeHeartbeat, NodeOrders, NodeRegistered, NodeRegistration};
+
+use super::addresses::check_url;
+use super::ending::Ending;
+use super::servers::{self, Report, node_alive, phase_of};
+use super::starts;
+use crate::clock::Time;
+use crate::context::Context;
+use crate::names;
+use crate::refusals::{Answer, require};
+use crate::retry::Retry;
+use crate::store::durable::{Counter, NodeRow, Standing};
+use crate::store::live::LoadSample;
+
+pub(crate) async fn register(
+    cx: &Context,
+    request: NodeRegistration,
+    mut retry: Retry,
+) -> Answer<NodeRegistered> {
+    let name = names::check(&request.name, 1..=cx.limits().zone_name_chars)?;
+    require(name != "." && name != "..", "a node's name must be able to stand in a URL's path")?;
+    check_url("url", &request.url)?;
+    let mut tx = cx.durable.write().await?;
+    if let Some(registered) = retry.recall(&mut *tx, &request).await? {
+        return Ok(registered);
+    }
+    let mut ending = Ending::default();
+    if let Some(earlier) = tx.online_nodes().await?.into_iter().find(|node| node.name == name) {
+        ending.node(cx, &mut *tx, earlier, Standing::Replaced).await?;
+    }
+    let (id, now) = (NodeId(tx.take_numbers(Counter::Epoch, 1).await?), Time::now());
+    let node =
+        NodeRow { id, name, url: request.url, started_at: now, draining: false, standing: Standing::Online };
+    tx.put_node(&node, now).await?;
+    let registered = NodeRegistered {
+        node_id: id,
+        heartbeat_ms: cx.timings().node_heartbeat.as_millis() as u64,
+        offline_ms: cx.timings().node_offline.as_millis() as u64,
+    };
+    retry.remember(&mut *tx, &registered).await?;
+    tx.commit().await?;
+    tracing::info!(node = %id, name = ?node.name, "a node has registered");
+    cx.live.put_node(&node, now).await?;
+    ending.announce(cx).await?;
+    Ok(registered)
+}
+
+pub(crate) async fn heartbeat(cx: &Context, heartbeat: NodeHeartbeat) -> Answer<NodeOrders> {
+    let id = heartbeat.node_id;
+    let mut tx = cx.durable.snapshot().await?;
+    let node = node_alive(&mut *tx, id).await?;
+    let mut own: HashMap<_, _> = tx.node_servers(id).await?.into_iter().map(|it| (it.id, it)).collect();
+    drop(tx);
+    let gone =
+        heartbeat.servers.iter().map(|report| report.server_id).filter(|id| !own.contains_key(id)).collect();
+    let mut reports = Vec::new();
+    for report in &heartbeat.servers {
+        let (players, phase) = (report.player_count, Some(phase_of(report.status)?));
+        reports.extend(own.remove(&report.server_id).map(|server| Report { server, players, phase }));
+    }
+    // The row records an operator's order, which the reply repeats. A node that drains of its own accord
+    // says so in every heartbeat.
+    let (drain, draining, now) = (node.draining, node.draining || heartbeat.draining, Time::now());
+    cx.live.put_node(&NodeRow { draining, ..node }, now).await?;
+    let players = reports.iter().fold(0u32, |sum, report| sum.saturating_add(report.players));
+    cx.live.node_heard(id, LoadSample { at: now, players, load: heartbeat.load }).await?;
+    servers::heard(cx, reports).await?;
+    if draining {
+        starts::take_from(cx, id).await?;
+    }
+    let locks = cx.live.starts(Time::now()).await?;
+    let start = locks.into_iter().filter(|&(_, holder)| holder == id).map(|(zone, _)| zone).collect();
+    Ok(NodeOrders { start, gone, drain })
+}
+
+pub(crate) async fn deregister(cx: &Context, id: NodeId, mut retry: Retry) -> Answer<()> {
+    let mut tx = cx.durable.write().await?;
+    if retry.recall::<()>(&mut *tx, &id).await?.is_some() {
+        return Ok(());
+    }
+    let node = node_alive(&mut *tx, id).await?;
+    let mut ending = Ending::default();
+    ending.node(cx, &mut *tx, node, Standing::Offline).await?;
+    retry.remember(&mut *tx, &()).await?;
+    tx.commit().await?;
+    ending.announce(cx).await
+}

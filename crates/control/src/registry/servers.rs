@@ -1,0 +1,170 @@
+//! A server registers, says that it is alive, and deregisters.
+
+use hexshard_protocol::api::{ControlEvent, Deregistration, Heartbeat, Registered, Registration, ZoneStatus};
+use hexshard_protocol::{Code, Epoch, NodeId, Refusal, ServerId};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::addresses::{check_host, check_url, socket_url};
+use super::ending::{Cause, Ending};
+use crate::clock::Time;
+use crate::context::Context;
+use crate::refusals::{Answer, refuse, require, server_gone};
+use crate::retry::Retry;
+use crate::store::durable::{Counter, NodeRow, Phase, ServerRow, Standing, Tx};
+use crate::store::live::{Moves, Topic};
+use crate::worlds;
+
+/// The check that fences a server, for every call that names one.
+pub(crate) async fn alive(tx: &mut dyn Tx, id: ServerId) -> Answer<ServerRow> {
+    tx.server(id).await?.ok_or_else(|| server_gone(id))
+}
+
+pub(crate) async fn node_alive(tx: &mut dyn Tx, id: NodeId) -> Answer<NodeRow> {
+    match tx.node(id).await? {
+        Some(node) if node.standing == Standing::Online => Ok(node),
+        Some(NodeRow { standing: Standing::Replaced, name, .. }) => {
+            refuse(Code::NodeReplaced, format!("another node has registered as {name}"))
+        }
+        _ => refuse(Code::NodeGone, format!("node {id} is offline: stop its servers and register again")),
+    }
+}
+
+pub(crate) async fn register(cx: &Context, request: Registration, mut retry: Retry) -> Answer<Registered> {
+    check(&request)?;
+    let zone = request.zone_id;
+    let world = worlds::of_zone(cx, zone).await?;
+    let mut tx = cx.durable.write().await?;
+    if let Some(registered) = retry.recall(&mut *tx, &request).await? {
+        return Ok(registered);
+    }
+    if let Some(node) = request.node_id {
+        node_alive(&mut *tx, node).await?;
+    }
+    if let Some(other) = tx.zone_server(zone).await? {
+        return refuse(Code::ZoneHosted, format!("zone {zone} is hosted by server {}", other.id));
+    }
+    let (number, now) = (tx.take_numbers(Counter::Epoch, 1).await?, Time::now());
+    let server = ServerRow {
+        id: ServerId(number),
+        epoch: Epoch(number),
+        zone,
+        node: request.node_id,
+        url: request.url.unwrap_or_else(|| socket_url(&request.host, request.port)),
+        host: request.host,
+        port: request.port,
+        link_url: request.link_url,
+        max_players: request.max_players.min(world.max_players),
+        started_at: now,
+        phase: if request.starting { Phase::Starting } else { Phase::Active },
+        held: 0,
+        redeems: request.node_id.is_some(),
+        version: 0,
+    };
+    tx.put_server(&server).await?;
+    let resuming = tx.resuming(zone, now).await?;
+    let registered = Registered { server_id: server.id, epoch: server.epoch };
+    retry.remember(&mut *tx, &registered).await?;
+    tx.commit().await?;
+    tracing::info!(server = %server.id, %zone, "a server has registered");
+    cx.live.put_server(&server, &Moves::default(), now).await?;
+    cx.live.keep_places(server.id, &resuming, now + cx.timings().kept_place).await?;
+    wake_joins(cx, &server).await?;
+    Ok(registered)
+}
+
+fn check(request: &Registration) -> Answer<()> {
+    check_host(&request.host)?;
+    require(request.port > 0, "port must be the one that clients connect to, not 0")?;
+    require(request.max_players > 0, "max_players must be at least 1")?;
+    request.url.iter().try_for_each(|url| check_url("url", url))?;
+    request.link_url.iter().try_for_each(|url| check_url("link_url", url))
+}
+
+/// The pace that an outside server should keep.
+#[derive(Debug, Serialize, ToSchema)]
+pub(crate) struct Pace {
+    heartbeat_ms: u64,
+    /// After this much silence the server is offline.
+    offline_ms: u64,
+}
+
+pub(crate) async fn heartbeat(cx: &Context, heartbeat: Heartbeat) -> Answer<Pace> {
+    let phase = heartbeat.status.map(phase_of).transpose()?;
+    let server = alive(&mut *cx.durable.peek().await?, heartbeat.server_id).await?;
+    heard(cx, vec![Report { server, players: heartbeat.player_count, phase }]).await?;
+    Ok(Pace {
+        heartbeat_ms: cx.timings().server_heartbeat.as_millis() as u64,
+        offline_ms: cx.timings().server_offline.as_millis() as u64,
+    })
+}
+
+pub(super) fn phase_of(status: ZoneStatus) -> Answer<Phase> {
+    match status {
+        ZoneStatus::Starting => Ok(Phase::Starting),
+        ZoneStatus::Active | ZoneStatus::Full => Ok(Phase::Active),
+        ZoneStatus::Draining => Ok(Phase::Draining),
+        ZoneStatus::Idle => refuse(Code::BadRequest, "a server's status is starting, active or draining"),
+    }
+}
+
+pub(super) struct Report {
+    pub(super) server: ServerRow,
+    pub(super) players: u32,
+    pub(super) phase: Option<Phase>,
+}
+
+/// Writes to the durable store only for a change of phase.
+pub(super) async fn heard(cx: &Context, reports: Vec<Report>) -> Answer<()> {
+    let now = Time::now();
+    for report in &reports {
+        cx.live.put_server(&report.server, &Moves::default(), now).await?;
+    }
+    let counts: Vec<_> = reports.iter().map(|report| (report.server.id, report.players)).collect();
+    cx.live.servers_heard(&counts, now).await?;
+    let changes = reports.iter().filter_map(|Report { server, phase, .. }| {
+        Some((server.id, phase.filter(|&phase| phase != server.phase && phase != Phase::Starting)?))
+    });
+    let changes: Vec<_> = changes.collect();
+    if changes.is_empty() {
+        return Ok(());
+    }
+    let (mut tx, mut changed) = (cx.durable.write().await?, Vec::new());
+    for (id, phase) in changes {
+        if let Some(server) = tx.server(id).await? {
+            let server = ServerRow { phase, version: server.version + 1, ..server };
+            tx.put_server(&server).await?;
+            changed.push(server);
+        }
+    }
+    tx.commit().await?;
+    for server in changed {
+        cx.live.put_server(&server, &Moves::default(), now).await?;
+        wake_joins(cx, &server).await?;
+    }
+    Ok(())
+}
+
+async fn wake_joins(cx: &Context, server: &ServerRow) -> Answer<()> {
+    Ok(cx.live.publish(Topic::Zone(server.zone), ControlEvent::Changed { server_id: server.id }).await?)
+}
+
+pub(crate) async fn deregister(cx: &Context, request: Deregistration, mut retry: Retry) -> Answer<()> {
+    let mut tx = cx.durable.write().await?;
+    if retry.recall::<()>(&mut *tx, &request).await?.is_some() {
+        return Ok(());
+    }
+    let server = alive(&mut *tx, request.server_id).await?;
+    // The transaction keeps out redeems and handoffs, and the closing keeps out new seats.
+    if request.only_if_empty
+        && (server.held > 0 || !cx.live.close_if_unseated(server.id, Time::now()).await?)
+    {
+        let message = format!("server {} has a player, or a seat that is waiting for one", server.id);
+        return Err(Refusal::new(Code::ServerBusy, message));
+    }
+    let mut ending = Ending::default();
+    ending.server(cx, &mut *tx, server, Cause::Deregistered).await?;
+    retry.remember(&mut *tx, &()).await?;
+    tx.commit().await?;
+    ending.announce(cx).await
+}

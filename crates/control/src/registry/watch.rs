@@ -1,0 +1,105 @@
+//! Keeps the live store in step with the durable one, and ends the nodes and servers that have gone silent.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use hexshard_protocol::{NodeId, ServerId};
+
+use super::ending::{Cause, Ending};
+use crate::clock::Time;
+use crate::context::Context;
+use crate::refusals::Answer;
+use crate::store::durable::Standing;
+use crate::store::live::Moves;
+
+pub(crate) struct Watch {
+    /// Since when control has been able to hear heartbeats. Silence before that is nobody's fault.
+    listening_since: Time,
+    last_round: Time,
+}
+
+impl Watch {
+    pub(crate) fn new(now: Time) -> Self {
+        Self { listening_since: now, last_round: now }
+    }
+
+    pub(crate) fn period(cx: &Context) -> Duration {
+        (shortest_patience(cx) / 10).clamp(Duration::from_millis(10), Duration::from_millis(500))
+    }
+
+    /// Judges by the time at which it began, so a pause in the middle makes nobody look late.
+    pub(crate) async fn round(&mut self, cx: &Context, now: Time) -> Answer<()> {
+        if now.since(self.last_round) > Self::period(cx) + shortest_patience(cx) / 4 {
+            tracing::debug!(
+                "control was paused or cut off from its store, and gives every node time to report"
+            );
+            self.listening_since = now;
+        }
+        refill(cx).await?;
+        let is_silent = |heard_at: Time, patience| now.since(heard_at.max(self.listening_since)) > patience;
+        let timings = cx.timings();
+        let nodes =
+            cx.live.nodes().await?.into_iter().filter(|it| is_silent(it.heard_at, timings.node_offline));
+        let servers = cx.live.servers(now).await?.into_iter().filter(|it| {
+            is_silent(
+                it.heard_at,
+                if it.row.node.is_some() { timings.node_offline } else { timings.server_offline },
+            )
+        });
+        end(cx, nodes.map(|node| node.row.id).collect(), servers.map(|server| server.row.id).collect())
+            .await?;
+        self.last_round = now;
+        Ok(())
+    }
+}
+
+fn shortest_patience(cx: &Context) -> Duration {
+    cx.timings().node_offline.min(cx.timings().server_offline)
+}
+
+/// What the live store lacks counts as heard now, so one that was lost gives everyone a full period.
+pub(crate) async fn refill(cx: &Context) -> Answer<()> {
+    let now = Time::now();
+    // Read before the durable store, which learns of everything first: what only these hold has ended.
+    let mut stale_nodes: HashSet<_> = cx.live.nodes().await?.iter().map(|node| node.row.id).collect();
+    let mut stale_servers: HashSet<_> = cx.live.servers(now).await?.iter().map(|it| it.row.id).collect();
+    let mut tx = cx.durable.peek().await?;
+    let (nodes, servers) = (tx.online_nodes().await?, tx.servers().await?);
+    drop(tx);
+    for node in nodes {
+        stale_nodes.remove(&node.id);
+        cx.live.put_node(&node, now).await?;
+    }
+    for server in servers {
+        stale_servers.remove(&server.id);
+        cx.live.put_server(&server, &Moves::default(), now).await?;
+    }
+    for node in stale_nodes {
+        cx.live.remove_node(node, now).await?;
+    }
+    for server in stale_servers {
+        cx.live.remove_server(server, now).await?;
+    }
+    Ok(())
+}
+
+async fn end(cx: &Context, nodes: Vec<NodeId>, servers: Vec<ServerId>) -> Answer<()> {
+    if nodes.is_empty() && servers.is_empty() {
+        return Ok(());
+    }
+    let (mut tx, mut ending) = (cx.durable.write().await?, Ending::default());
+    for id in nodes {
+        if let Some(node) = tx.node(id).await?.filter(|node| node.standing == Standing::Online) {
+            tracing::warn!(node = %id, name = ?node.name, "a node has gone silent");
+            ending.node(cx, &mut *tx, node, Standing::Offline).await?;
+        }
+    }
+    for id in servers {
+        if let Some(server) = tx.server(id).await? {
+            tracing::warn!(server = %id, zone = %server.zone, "a server has gone silent");
+            ending.server(cx, &mut *tx, server, Cause::Lost).await?;
+        }
+    }
+    tx.commit().await?;
+    ending.announce(cx).await
+}

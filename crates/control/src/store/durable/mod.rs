@@ -1,0 +1,144 @@
+//! The interface of the durable store: transactions over rows.
+//!
+//! Methods take and give whole sets, so that a commit costs a few statements however many actions it has.
+//! One that looks things up leaves out those that it does not find.
+
+mod rows;
+pub(crate) mod sqlite;
+#[cfg(test)]
+mod suite;
+mod tables;
+
+use async_trait::async_trait;
+use futures_util::stream::BoxStream;
+use hexshard_protocol::api::World;
+use hexshard_protocol::{
+    Epoch, Inventory, ItemId, MailId, NodeId, PlayerId, PlayerState, ServerId, WorldId, ZoneId,
+};
+use hexshard_world::ChunkPos;
+pub(crate) use rows::*;
+pub(crate) use tables::{Cell, TABLES, Table};
+
+use super::Stored;
+use crate::clock::Time;
+
+#[async_trait]
+pub(crate) trait Durable: Send + Sync {
+    /// Write transactions take effect as if one at a time. Dropping one undoes it.
+    async fn write(&self) -> Stored<Box<dyn Tx>>;
+    /// Sees the store as of one moment, and never waits for a writer.
+    async fn snapshot(&self) -> Stored<Box<dyn Tx>>;
+    /// Cheaper than a snapshot: each read sees the latest commit.
+    async fn peek(&self) -> Stored<Box<dyn Tx>>;
+    async fn close(&self);
+}
+
+#[async_trait]
+pub(crate) trait Tx: Players + Registry + Zones + Outbox + Records {
+    /// Returns once the changes would survive a power cut.
+    async fn commit(self: Box<Self>) -> Stored<()>;
+}
+
+#[async_trait]
+pub(crate) trait Players: Send {
+    async fn add_player(&mut self, player: &NewPlayer) -> Stored<()>;
+    async fn players(&mut self, ids: &[PlayerId]) -> Stored<Vec<PlayerRow>>;
+    async fn player(&mut self, id: PlayerId) -> Stored<Option<PlayerRow>>;
+    /// With the password's hash, unless they are a guest.
+    async fn player_named(&mut self, name_key: &str) -> Stored<Option<(PlayerId, Option<String>)>>;
+    /// Newest first, with the number that match.
+    async fn find_players(&mut self, filter: &PlayerFilter, span: Span) -> Stored<(Vec<PlayerRow>, u64)>;
+    /// In order of id.
+    async fn players_after(&mut self, after: PlayerId, limit: u64) -> Stored<Vec<PlayerRow>>;
+    /// Saves everything from `muted` on.
+    async fn update_players(&mut self, players: &[PlayerRow]) -> Stored<()>;
+    async fn held_by(&mut self, server: ServerId) -> Stored<Vec<(PlayerId, Epoch)>>;
+    /// Those whose `resume_until` in the zone is still to come.
+    async fn resuming(&mut self, zone: ZoneId, now: Time) -> Stored<Vec<PlayerId>>;
+    async fn states(&mut self, ids: &[PlayerId]) -> Stored<Vec<(PlayerId, PlayerState)>>;
+    async fn put_states(&mut self, states: &[(PlayerId, PlayerState)]) -> Stored<()>;
+    async fn inventories(&mut self, ids: &[PlayerId]) -> Stored<Vec<(PlayerId, Inventory)>>;
+    async fn put_inventories(&mut self, inventories: &[(PlayerId, Inventory)]) -> Stored<()>;
+    /// Adds to the running totals of items that came from nowhere.
+    async fn issue_items(&mut self, items: &[(ItemId, i64)]) -> Stored<()>;
+    async fn items_issued(&mut self) -> Stored<Vec<(ItemId, i64)>>;
+    async fn put_refresh_token(&mut self, digest: &[u8], player: PlayerId, expires_at: Time) -> Stored<()>;
+    async fn refresh_token(&mut self, digest: &[u8], now: Time) -> Stored<Option<PlayerId>>;
+}
+
+#[async_trait]
+pub(crate) trait Registry: Send {
+    /// Fails if another online node has the name.
+    async fn put_node(&mut self, node: &NodeRow, now: Time) -> Stored<()>;
+    async fn node(&mut self, id: NodeId) -> Stored<Option<NodeRow>>;
+    async fn online_nodes(&mut self) -> Stored<Vec<NodeRow>>;
+    /// Fails if another server has the hex.
+    async fn put_server(&mut self, server: &ServerRow) -> Stored<()>;
+    async fn server(&mut self, id: ServerId) -> Stored<Option<ServerRow>>;
+    async fn zone_server(&mut self, zone: ZoneId) -> Stored<Option<ServerRow>>;
+    async fn node_servers(&mut self, node: NodeId) -> Stored<Vec<ServerRow>>;
+    async fn servers(&mut self) -> Stored<Vec<ServerRow>>;
+    /// Removes the server and lets go of its players, who may resume until the time given.
+    async fn end_server(&mut self, id: ServerId, resume_until: Time) -> Stored<()>;
+    /// Lets go of every player, as after a restore.
+    async fn release_all_players(&mut self) -> Stored<()>;
+    /// The sequence number of the server's latest commit, and what was kept of its reply.
+    async fn receipt(&mut self, server: ServerId) -> Stored<Option<(u64, String)>>;
+    async fn put_receipt(&mut self, server: ServerId, sequence: u64, receipt: &str) -> Stored<()>;
+}
+
+#[async_trait]
+pub(crate) trait Zones: Send {
+    async fn add_world(&mut self, world: &World) -> Stored<()>;
+    async fn world(&mut self, id: WorldId) -> Stored<Option<World>>;
+    /// Oldest first, with the number of all worlds.
+    async fn worlds(&mut self, span: Span) -> Stored<(Vec<World>, u64)>;
+    /// All zeros for a zone that was never edited.
+    async fn zone(&mut self, id: ZoneId) -> Stored<ZoneRow>;
+    async fn put_zone(&mut self, zone: &ZoneRow) -> Stored<()>;
+    /// Every zone that has a row or a chunk.
+    async fn edited_zones(&mut self) -> Stored<Vec<ZoneId>>;
+    async fn chunk_stamps(&mut self, parts: &[(ZoneId, ChunkPos)]) -> Stored<Vec<ChunkStamp>>;
+    async fn chunks(&mut self, parts: &[(ZoneId, ChunkPos)]) -> Stored<Vec<ChunkRow>>;
+    async fn zone_chunks(&mut self, zone: ZoneId) -> Stored<Vec<ChunkRow>>;
+    async fn put_chunks(&mut self, chunks: &[ChunkRow]) -> Stored<()>;
+    /// Also drops the batches that end at or before entry `forget_through`.
+    async fn append_log(&mut self, zone: ZoneId, batch: &LogBatch, forget_through: u64) -> Stored<()>;
+    /// The first batches that have an entry after `after`, until they hold `edits` edits or more.
+    async fn log(&mut self, zone: ZoneId, after: u64, edits: usize) -> Stored<Vec<LogBatch>>;
+}
+
+#[async_trait]
+pub(crate) trait Outbox: Send {
+    async fn add_mail(&mut self, mail: &[MailRow]) -> Stored<()>;
+    async fn mail(&mut self, ids: &[MailId]) -> Stored<Vec<MailRow>>;
+    /// Oldest first.
+    async fn mail_for(&mut self, parties: &[Party]) -> Stored<Vec<MailRow>>;
+    /// Oldest first.
+    async fn mail_after(&mut self, after: MailId, limit: u64) -> Stored<Vec<MailRow>>;
+    async fn mail_counts(&mut self, parties: &[Party]) -> Stored<Vec<(Party, u64)>>;
+    async fn remove_mail(&mut self, ids: &[MailId]) -> Stored<()>;
+}
+
+#[async_trait]
+pub(crate) trait Records: Send {
+    /// Takes `count` numbers, and gives the first. Counting starts at 1.
+    async fn take_numbers(&mut self, counter: Counter, count: u64) -> Stored<u64>;
+    /// Makes every later number greater than `floor`.
+    async fn raise_counter(&mut self, counter: Counter, floor: u64) -> Stored<()>;
+    /// The stored secret, which becomes `fresh` if there is none.
+    async fn secret(&mut self, name: &str, fresh: &[u8]) -> Stored<Vec<u8>>;
+    async fn used_keys(&mut self, keys: &[(Party, String)]) -> Stored<Vec<(Party, String)>>;
+    async fn add_keys(&mut self, keys: &[(Party, String)], expires_at: Time) -> Stored<()>;
+    async fn request(&mut self, scope: &str, key: &str, now: Time) -> Stored<Option<RequestRow>>;
+    async fn put_request(&mut self, scope: &str, key: &str, request: &RequestRow) -> Stored<()>;
+    async fn log_admin(&mut self, entry: &AdminRow) -> Stored<()>;
+    /// Newest first with their numbers, and the number of all entries.
+    async fn admin_log(&mut self, span: Span) -> Stored<(Vec<(u64, AdminRow)>, u64)>;
+    /// Removes expired keys and tokens, and nodes that ended over a day ago: at most `limit` of each.
+    /// Gives the number removed.
+    async fn prune(&mut self, now: Time, limit: u64) -> Stored<u64>;
+    fn export(&mut self, table: Table) -> BoxStream<'_, Stored<Vec<Cell>>>;
+    /// Takes up to 500 rows, each with a cell for each of the table's columns.
+    async fn import(&mut self, table: Table, rows: Vec<Vec<Cell>>) -> Stored<()>;
+}

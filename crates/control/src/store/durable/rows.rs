@@ -1,0 +1,229 @@
+//! What the durable store holds, in the same shape on every back end.
+
+use std::fmt;
+
+use hexshard_protocol::api::{LogEntry, Mail, Recipient};
+use hexshard_protocol::{Epoch, MailId, NodeId, PlayerId, ServerId, ZoneId};
+use hexshard_world::{Chunk, ChunkPos};
+
+use crate::clock::Time;
+use crate::store::{StoreError, Stored};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Counter {
+    /// Also numbers servers, nodes and mail, none of which may come back after a restore.
+    Epoch,
+    Player,
+    World,
+}
+
+/// A stretch of a list.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub(crate) offset: u64,
+    pub(crate) limit: u64,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct NewPlayer {
+    pub(crate) id: PlayerId,
+    pub(crate) name: String,
+    /// The name with case and Unicode form folded away. Unique.
+    pub(crate) name_key: String,
+    /// Absent for a guest.
+    pub(crate) password_hash: Option<String>,
+    pub(crate) created_at: Time,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct PlayerRow {
+    pub(crate) id: PlayerId,
+    pub(crate) name: String,
+    pub(crate) guest: bool,
+    pub(crate) created_at: Time,
+    pub(crate) muted: bool,
+    pub(crate) banned: bool,
+    pub(crate) holder: Option<ServerId>,
+    pub(crate) epoch: Epoch,
+    /// Where the next login goes.
+    pub(crate) zone: Option<ZoneId>,
+    /// Set when the holder ends: until then the player is no newcomer to `zone`.
+    pub(crate) resume_until: Time,
+    /// Of the last visit token redeemed, and the attempt that redeemed it.
+    pub(crate) ticket: u64,
+    pub(crate) attempt: String,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct PlayerFilter {
+    /// Matches this player, or any whose name key contains the text.
+    pub(crate) search: Option<(Option<PlayerId>, String)>,
+    pub(crate) online: Option<bool>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Online,
+    Offline,
+    Replaced,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct NodeRow {
+    pub(crate) id: NodeId,
+    pub(crate) name: String,
+    pub(crate) url: String,
+    pub(crate) started_at: Time,
+    pub(crate) draining: bool,
+    pub(crate) standing: Standing,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Phase {
+    Starting,
+    Active,
+    Draining,
+}
+
+/// A live server. One that has ended has no row.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct ServerRow {
+    pub(crate) id: ServerId,
+    pub(crate) epoch: Epoch,
+    pub(crate) zone: ZoneId,
+    pub(crate) node: Option<NodeId>,
+    pub(crate) host: String,
+    pub(crate) port: u16,
+    pub(crate) url: String,
+    pub(crate) link_url: Option<String>,
+    pub(crate) max_players: u32,
+    pub(crate) started_at: Time,
+    pub(crate) phase: Phase,
+    /// How many players name it as their holder.
+    pub(crate) held: u32,
+    /// Whether `held` is its head count. An outside server may check tokens itself and never redeem one.
+    pub(crate) redeems: bool,
+    /// Grows with every change, so that the live store can tell the later of two copies.
+    pub(crate) version: u64,
+}
+
+impl ServerRow {
+    pub(crate) fn admit(&mut self) {
+        (self.held, self.redeems, self.version) = (self.held + 1, true, self.version + 1);
+    }
+
+    pub(crate) fn let_go(&mut self) {
+        (self.held, self.version) = (self.held.saturating_sub(1), self.version + 1);
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct ZoneRow {
+    pub(crate) id: ZoneId,
+    pub(crate) block_count: u64,
+    pub(crate) log_head: u64,
+}
+
+/// Names the content of one zone's part of one chunk.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct ChunkStamp {
+    pub(crate) zone: ZoneId,
+    pub(crate) position: ChunkPos,
+    pub(crate) version: u64,
+    pub(crate) checksum: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct ChunkRow {
+    pub(crate) stamp: ChunkStamp,
+    pub(crate) edits: Vec<u8>,
+}
+
+impl ChunkRow {
+    pub(crate) fn new(zone: ZoneId, position: ChunkPos, version: u64, edits: &Chunk) -> Self {
+        let edits = edits.encode();
+        Self { stamp: ChunkStamp { zone, position, version, checksum: crc32fast::hash(&edits) }, edits }
+    }
+
+    pub(crate) fn verify(&self) -> Stored<()> {
+        let intact = crc32fast::hash(&self.edits) == self.stamp.checksum;
+        if intact { Ok(()) } else { Err(self.damaged("it does not match its checksum")) }
+    }
+
+    pub(crate) fn decode(&self) -> Stored<Chunk> {
+        self.verify()?;
+        Chunk::decode(&self.edits).map_err(|error| self.damaged(error))
+    }
+
+    fn damaged(&self, cause: impl fmt::Display) -> StoreError {
+        let ChunkStamp { zone, position: ChunkPos { x, y, z }, .. } = self.stamp;
+        StoreError::Damaged(format!("chunk {x},{y},{z} of zone {zone}: {cause}"))
+    }
+}
+
+/// The entries that one transaction added to a zone's log. Never empty.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct LogBatch {
+    /// The writer's. Absent for an operator's edit.
+    pub(crate) epoch: Option<Epoch>,
+    pub(crate) at: Time,
+    pub(crate) entries: Vec<LogEntry>,
+}
+
+/// Whom a piece of mail or an action's key belongs to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Party {
+    Player(PlayerId),
+    Zone(ZoneId),
+}
+
+impl fmt::Display for Party {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Player(player) => player.fmt(f),
+            Self::Zone(zone) => zone.fmt(f),
+        }
+    }
+}
+
+impl std::str::FromStr for Party {
+    type Err = hexshard_protocol::BadId;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().map(Self::Player).or_else(|_| text.parse().map(Self::Zone))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct MailRow {
+    pub(crate) id: MailId,
+    pub(crate) to: Party,
+    pub(crate) mail: Mail,
+}
+
+impl From<MailRow> for hexshard_protocol::api::Letter {
+    fn from(MailRow { id, to, mail }: MailRow) -> Self {
+        let to = match to {
+            Party::Player(player) => Recipient::Player(player),
+            Party::Zone(zone) => Recipient::Zone(zone),
+        };
+        Self { id, to, mail }
+    }
+}
+
+/// What came of a request that carried an `Idempotency-Key`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct RequestRow {
+    pub(crate) fingerprint: Vec<u8>,
+    pub(crate) reply: String,
+    pub(crate) expires_at: Time,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct AdminRow {
+    pub(crate) at: Time,
+    pub(crate) action: String,
+    pub(crate) target: String,
+    pub(crate) detail: String,
+    pub(crate) address: String,
+}

@@ -1,0 +1,57 @@
+//! Mail that waits to be taken.
+
+use async_trait::async_trait;
+use hexshard_protocol::MailId;
+use sqlx::query;
+
+use super::SqliteTx;
+use super::columns::{Columns, int};
+use crate::store::Stored;
+use crate::store::durable::{MailRow, Outbox, Party};
+
+fn letter(row: Columns) -> Stored<MailRow> {
+    Ok(MailRow { id: MailId(row.get(0)?), to: row.parse(1)?, mail: row.json(2)? })
+}
+
+fn numbers(ids: &[MailId]) -> Vec<u64> {
+    ids.iter().map(|id| id.0).collect()
+}
+
+fn names(parties: &[Party]) -> Vec<String> {
+    parties.iter().map(Party::to_string).collect()
+}
+
+#[async_trait]
+impl Outbox for SqliteTx {
+    async fn add_mail(&mut self, mail: &[MailRow]) -> Stored<()> {
+        let rows =
+            mail.iter().map(|row| Ok((row.id.0, row.to.to_string(), serde_json::to_string(&row.mail)?)));
+        let sql = "INSERT INTO outbox SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(?)";
+        self.run_each(sql, rows.collect::<Stored<_>>()?).await
+    }
+
+    async fn mail(&mut self, ids: &[MailId]) -> Stored<Vec<MailRow>> {
+        let sql = "SELECT * FROM outbox WHERE id IN (SELECT value FROM json_each(?))";
+        self.all_of(sql, numbers(ids), letter).await
+    }
+
+    async fn mail_for(&mut self, parties: &[Party]) -> Stored<Vec<MailRow>> {
+        let sql = "SELECT * FROM outbox WHERE recipient IN (SELECT value FROM json_each(?)) ORDER BY id";
+        self.all_of(sql, names(parties), letter).await
+    }
+
+    async fn mail_after(&mut self, after: MailId, limit: u64) -> Stored<Vec<MailRow>> {
+        let page = query("SELECT * FROM outbox WHERE id > ? ORDER BY id LIMIT ?");
+        self.all(page.bind(int(after.0)).bind(int(limit)), letter).await
+    }
+
+    async fn mail_counts(&mut self, parties: &[Party]) -> Stored<Vec<(Party, u64)>> {
+        let sql = "SELECT recipient, count(*) FROM outbox
+            WHERE recipient IN (SELECT value FROM json_each(?)) GROUP BY recipient";
+        self.all_of(sql, names(parties), |row| Ok((row.parse(0)?, row.get(1)?))).await
+    }
+
+    async fn remove_mail(&mut self, ids: &[MailId]) -> Stored<()> {
+        self.run_each("DELETE FROM outbox WHERE id IN (SELECT value FROM json_each(?))", numbers(ids)).await
+    }
+}

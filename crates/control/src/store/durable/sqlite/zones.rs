@@ -1,0 +1,137 @@
+//! Worlds, and the blocks and logs of their zones.
+
+use async_trait::async_trait;
+use futures_util::TryStreamExt;
+use hexshard_protocol::api::World;
+use hexshard_protocol::{Epoch, WorldId, ZoneId};
+use hexshard_world::ChunkPos;
+use sqlx::{QueryBuilder, query};
+
+use super::SqliteTx;
+use super::columns::{Columns, int};
+use crate::clock::Time;
+use crate::store::Stored;
+use crate::store::durable::{ChunkRow, ChunkStamp, LogBatch, Span, ZoneRow, Zones};
+
+/// `CROSS JOIN` makes SQLite walk the set and look each member up, and never the other way round.
+macro_rules! select_parts {
+    ($columns:literal) => {
+        concat!(
+            "SELECT ",
+            $columns,
+            " FROM json_each(?) CROSS JOIN zone_blocks
+            ON zone_id = value ->> 0 AND x = value ->> 1 AND y = value ->> 2 AND z = value ->> 3"
+        )
+    };
+}
+
+fn part_keys(parts: &[(ZoneId, ChunkPos)]) -> Vec<(ZoneId, i32, i32, i32)> {
+    parts.iter().map(|&(zone, at)| (zone, at.x, at.y, at.z)).collect()
+}
+
+fn stamp(row: &Columns) -> Stored<ChunkStamp> {
+    let position = ChunkPos::new(row.get(1)?, row.get(2)?, row.get(3)?);
+    Ok(ChunkStamp { zone: row.parse(0)?, position, version: row.get(4)?, checksum: row.get(5)? })
+}
+
+fn chunk(row: Columns) -> Stored<ChunkRow> {
+    Ok(ChunkRow { stamp: stamp(&row)?, edits: row.get(6)? })
+}
+
+#[async_trait]
+impl Zones for SqliteTx {
+    async fn add_world(&mut self, world: &World) -> Stored<()> {
+        let add = query("INSERT INTO worlds VALUES (?, ?)").bind(int(world.id.0));
+        self.run(add.bind(serde_json::to_string(world)?)).await.map(drop)
+    }
+
+    async fn world(&mut self, id: WorldId) -> Stored<Option<World>> {
+        self.first(query("SELECT world FROM worlds WHERE id = ?").bind(int(id.0)), |row| row.json(0)).await
+    }
+
+    async fn worlds(&mut self, span: Span) -> Stored<(Vec<World>, u64)> {
+        let page = query("SELECT world FROM worlds ORDER BY id LIMIT ? OFFSET ?");
+        let worlds = self.all(page.bind(int(span.limit)).bind(int(span.offset)), |row| row.json(0)).await?;
+        Ok((worlds, self.number(query("SELECT count(*) FROM worlds")).await?))
+    }
+
+    async fn zone(&mut self, id: ZoneId) -> Stored<ZoneRow> {
+        let select = query("SELECT block_count, log_head FROM zones WHERE id = ?").bind(id.to_string());
+        let found = self.first(select, |row| Ok((row.get(0)?, row.get(1)?))).await?;
+        let (block_count, log_head) = found.unwrap_or_default();
+        Ok(ZoneRow { id, block_count, log_head })
+    }
+
+    async fn put_zone(&mut self, zone: &ZoneRow) -> Stored<()> {
+        let put = query("REPLACE INTO zones VALUES (?, ?, ?)").bind(zone.id.to_string());
+        self.run(put.bind(int(zone.block_count)).bind(int(zone.log_head))).await.map(drop)
+    }
+
+    async fn edited_zones(&mut self) -> Stored<Vec<ZoneId>> {
+        self.all(query("SELECT id FROM zones UNION SELECT zone_id FROM zone_blocks"), |row| row.parse(0))
+            .await
+    }
+
+    async fn chunk_stamps(&mut self, parts: &[(ZoneId, ChunkPos)]) -> Stored<Vec<ChunkStamp>> {
+        let sql = select_parts!("zone_id, x, y, z, version, checksum");
+        self.all_of(sql, part_keys(parts), |row| stamp(&row)).await
+    }
+
+    async fn chunks(&mut self, parts: &[(ZoneId, ChunkPos)]) -> Stored<Vec<ChunkRow>> {
+        self.all_of(select_parts!("zone_blocks.*"), part_keys(parts), chunk).await
+    }
+
+    async fn zone_chunks(&mut self, zone: ZoneId) -> Stored<Vec<ChunkRow>> {
+        let sql = "SELECT * FROM zone_blocks WHERE zone_id = ? ORDER BY x, y, z";
+        self.all(query(sql).bind(zone.to_string()), chunk).await
+    }
+
+    async fn put_chunks(&mut self, chunks: &[ChunkRow]) -> Stored<()> {
+        // JSON cannot carry bytes. Small batches keep the number of distinct statements small too.
+        for batch in chunks.chunks(16) {
+            let mut put = QueryBuilder::new("INSERT INTO zone_blocks ");
+            put.push_values(batch, |mut values, ChunkRow { stamp, edits }| {
+                let ChunkPos { x, y, z } = stamp.position;
+                values.push_bind(stamp.zone.to_string()).push_bind(x).push_bind(y).push_bind(z);
+                values.push_bind(int(stamp.version)).push_bind(stamp.checksum).push_bind(edits);
+            });
+            put.push(
+                " ON CONFLICT DO UPDATE
+                SET version = excluded.version, checksum = excluded.checksum, edits = excluded.edits",
+            );
+            self.run(put.build()).await?;
+        }
+        Ok(())
+    }
+
+    async fn append_log(&mut self, zone: ZoneId, batch: &LogBatch, forget_through: u64) -> Stored<()> {
+        let append = query("INSERT INTO zone_log VALUES (?, ?, ?, ?, ?)")
+            .bind(zone.to_string())
+            .bind(batch.entries.last().map(|entry| int(entry.number)))
+            .bind(batch.epoch.map(|epoch| int(epoch.0)))
+            .bind(int(batch.at.0))
+            .bind(serde_json::to_string(&batch.entries)?);
+        self.run(append).await?;
+        if forget_through > 0 {
+            let forget = query("DELETE FROM zone_log WHERE zone_id = ? AND last_number <= ?");
+            self.run(forget.bind(zone.to_string()).bind(int(forget_through))).await?;
+        }
+        Ok(())
+    }
+
+    async fn log(&mut self, zone: ZoneId, after: u64, edits: usize) -> Stored<Vec<LogBatch>> {
+        let sql = "SELECT epoch, at, entries FROM zone_log WHERE zone_id = ? AND last_number > ?
+            ORDER BY last_number";
+        let mut rows = query(sql).bind(zone.to_string()).bind(int(after)).fetch(self.db());
+        let (mut batches, mut read) = (Vec::new(), 0);
+        while read < edits
+            && let Some(row) = rows.try_next().await?.map(Columns)
+        {
+            let epoch = row.get::<Option<u64>>(0)?.map(Epoch);
+            let batch = LogBatch { epoch, at: Time(row.get(1)?), entries: row.json(2)? };
+            read += batch.entries.iter().map(|entry| entry.edits.len()).sum::<usize>();
+            batches.push(batch);
+        }
+        Ok(batches)
+    }
+}

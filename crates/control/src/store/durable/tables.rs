@@ -1,0 +1,66 @@
+//! The tables that a backup carries, as every back end must be able to give and take them.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Table {
+    pub(crate) name: &'static str,
+    pub(crate) columns: &'static [&'static str],
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum Cell {
+    Null,
+    Number(i64),
+    Text(String),
+    Bytes {
+        #[serde(serialize_with = "to_base64", deserialize_with = "from_base64")]
+        base64: Vec<u8>,
+    },
+}
+
+fn to_base64<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&BASE64_STANDARD.encode(bytes))
+}
+
+fn from_base64<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+    BASE64_STANDARD.decode(String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+}
+
+/// Nodes, servers and their receipts are left out: none of them outlives a restore.
+pub(crate) const TABLES: &[Table] = &[
+    Table { name: "counters", columns: &["name", "value"] },
+    Table { name: "secrets", columns: &["name", "value"] },
+    Table { name: "worlds", columns: &["id", "world"] },
+    Table {
+        name: "players",
+        columns: &[
+            "id",
+            "name",
+            "name_key",
+            "password_hash",
+            "created_at",
+            "muted",
+            "banned",
+            "server_id",
+            "epoch",
+            "zone_id",
+            "resume_until",
+            "ticket",
+            "attempt",
+        ],
+    },
+    Table { name: "player_states", columns: &["player_id", "state"] },
+    Table { name: "inventories", columns: &["player_id", "inventory"] },
+    Table { name: "items_issued", columns: &["item", "count"] },
+    Table { name: "refresh_tokens", columns: &["digest", "player_id", "expires_at"] },
+    Table { name: "zones", columns: &["id", "block_count", "log_head"] },
+    Table { name: "zone_blocks", columns: &["zone_id", "x", "y", "z", "version", "checksum", "edits"] },
+    Table { name: "zone_log", columns: &["zone_id", "last_number", "epoch", "at", "entries"] },
+    Table { name: "outbox", columns: &["id", "recipient", "mail"] },
+    Table { name: "action_keys", columns: &["scope", "key", "expires_at"] },
+    Table { name: "request_keys", columns: &["scope", "key", "fingerprint", "reply", "expires_at"] },
+    Table { name: "admin_log", columns: &["id", "at", "action", "target", "detail", "address"] },
+];

@@ -1,0 +1,264 @@
+//! Checks the invariants on one snapshot of the durable store.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fmt;
+
+use hexshard_protocol::api::{Mail, World};
+use hexshard_protocol::{Epoch, ItemId, MailId, PlayerId, ServerId, ZoneId};
+use hexshard_world::{Block, BlockPos, Chunk, ChunkPos};
+use serde::{Deserialize, Serialize};
+
+use crate::error::OpenError;
+use crate::settings::StoreSettings;
+use crate::store::Stored;
+use crate::store::durable::{ServerRow, Tx, ZoneRow};
+use crate::{canvas, folder};
+
+const PAGE: u64 = 1000;
+const LOG_PAGE_EDITS: usize = 50_000;
+const MAX_BREACHES: usize = 1000;
+
+/// Displays as a few lines for people.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct AuditReport {
+    /// One line for each broken invariant, up to a thousand.
+    pub breaches: Vec<String>,
+    pub servers: u64,
+    pub players: u64,
+    /// Those that have been edited.
+    pub zones: u64,
+    pub chunks: u64,
+    /// Cells that differ from the terrain.
+    pub blocks: u64,
+    pub items: BTreeMap<ItemId, ItemTotals>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ItemTotals {
+    /// Bags, plus placed blocks, less dug terrain, plus grants not yet taken.
+    pub total: i64,
+    /// Starter bags, and operators' grants and edits.
+    pub issued: i64,
+}
+
+impl AuditReport {
+    pub fn is_clean(&self) -> bool {
+        self.breaches.is_empty()
+    }
+
+    /// Whether every item that was issued is still somewhere. It holds in the built-in game. It is no breach
+    /// otherwise, since other games make and use up items.
+    pub fn items_are_conserved(&self) -> bool {
+        self.items.values().all(|item| item.total == item.issued)
+    }
+
+    fn breach(&mut self, line: String) {
+        if self.breaches.len() < MAX_BREACHES {
+            self.breaches.push(line);
+        }
+    }
+
+    fn count(&mut self, item: ItemId, count: i64) {
+        self.items.entry(item).or_default().total += count;
+    }
+}
+
+impl fmt::Display for AuditReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { servers, players, zones, chunks, blocks, .. } = self;
+        writeln!(
+            f,
+            "checked: servers {servers}, players {players}, edited hexes {zones}, chunks {chunks}, edits {blocks}"
+        )?;
+        for (item, ItemTotals { total, issued }) in self.items.iter().filter(|(_, it)| it.total != it.issued)
+        {
+            writeln!(f, "note: {total} of item {} exist, and {issued} were issued", item.0)?;
+        }
+        self.breaches.iter().try_for_each(|breach| writeln!(f, "breach: {breach}"))?;
+        if self.is_clean() {
+            f.write_str("the audit is clean")
+        } else {
+            write!(f, "breaches: {}", self.breaches.len())
+        }
+    }
+}
+
+/// Checks the invariants on stored data. It works beside a running control.
+pub async fn audit(stores: &StoreSettings) -> Result<AuditReport, OpenError> {
+    let durable = folder::inspect_durable(stores).await?;
+    let report = check(&mut *durable.snapshot().await?).await;
+    durable.close().await;
+    Ok(report?)
+}
+
+async fn check(tx: &mut dyn Tx) -> Stored<AuditReport> {
+    let mut report = AuditReport::default();
+    let servers = tx.servers().await?;
+    check_servers(tx, &servers, &mut report).await?;
+    check_players(tx, &servers, &mut report).await?;
+    for zone in tx.edited_zones().await? {
+        let ZoneId::Hex(world, _) = zone;
+        let Some(world) = tx.world(world).await? else {
+            report.breach(format!("hex {zone} has blocks, and its world does not exist"));
+            continue;
+        };
+        let zone = tx.zone(zone).await?;
+        let chunks = check_blocks(tx, &world, zone, &mut report).await?;
+        let writer = servers.iter().find(|server| server.zone == zone.id).map(|server| server.epoch);
+        check_log(tx, &world, zone, writer, &chunks, &mut report).await?;
+    }
+    count_grants(tx, &mut report).await?;
+    for (item, issued) in tx.items_issued().await? {
+        report.items.entry(item).or_default().issued = issued;
+    }
+    Ok(report)
+}
+
+async fn check_servers(tx: &mut dyn Tx, servers: &[ServerRow], report: &mut AuditReport) -> Stored<()> {
+    let nodes: HashSet<_> = tx.online_nodes().await?.into_iter().map(|node| node.id).collect();
+    let mut writers = HashMap::new();
+    for &ServerRow { id, zone, node, .. } in servers {
+        report.servers += 1;
+        if let Some(other) = writers.insert(zone, id) {
+            report.breach(format!("hex {zone} has two writers, servers {other} and {id}"));
+        }
+        if let Some(node) = node.filter(|node| !nodes.contains(node)) {
+            report.breach(format!("server {id} may still write, though its node {node} has ended"));
+        }
+    }
+    Ok(())
+}
+
+async fn check_players(tx: &mut dyn Tx, servers: &[ServerRow], report: &mut AuditReport) -> Stored<()> {
+    let mut held: HashMap<ServerId, u32> = servers.iter().map(|server| (server.id, 0)).collect();
+    let (mut epochs, mut after) = (HashMap::new(), PlayerId(0));
+    loop {
+        let players = tx.players_after(after, PAGE).await?;
+        let Some(last) = players.last() else { break };
+        after = last.id;
+        for player in &players {
+            report.players += 1;
+            let (id, Some(holder)) = (player.id, player.holder) else { continue };
+            match held.get_mut(&holder) {
+                Some(count) => *count += 1,
+                None => report.breach(format!("player {id} is held by server {holder}, which has ended")),
+            }
+            if let Some(other) = epochs.insert(player.epoch, id) {
+                report.breach(format!("players {other} and {id} share epoch {}", player.epoch.0));
+            }
+        }
+        for (_, bag) in tx.inventories(&players.iter().map(|player| player.id).collect::<Vec<_>>()).await? {
+            bag.items.into_iter().for_each(|(item, count)| report.count(item, count.into()));
+        }
+    }
+    for &ServerRow { id, held: counted, max_players, .. } in servers {
+        let bodies = held[&id];
+        if bodies != counted || bodies > max_players {
+            report.breach(format!(
+                "server {id} holds {bodies} players, counts {counted}, and may hold {max_players}"
+            ));
+        }
+    }
+    Ok(())
+}
+
+async fn check_blocks(
+    tx: &mut dyn Tx,
+    world: &World,
+    zone: ZoneRow,
+    report: &mut AuditReport,
+) -> Stored<HashMap<ChunkPos, Chunk>> {
+    let (mut chunks, mut blocks) = (HashMap::new(), 0);
+    for row in tx.zone_chunks(zone.id).await? {
+        report.chunks += 1;
+        let (at, edits) = match row.decode() {
+            Ok(edits) => (row.stamp.position, edits),
+            Err(error) => {
+                report.breach(error.to_string());
+                continue;
+            }
+        };
+        for (cell, block) in edits.cells_other_than(Block::UNEDITED, at) {
+            blocks += 1;
+            if !canvas::owns(world, zone.id, cell) {
+                report.breach(format!("hex {} holds cell {}, which is not its own", zone.id, show(cell)));
+            }
+            let changes = [(block, 1), (world.terrain.block_at(cell), -1)].into_iter();
+            changes
+                .filter(|(block, _)| block.is_solid())
+                .for_each(|(block, n)| report.count(block.into(), n));
+        }
+        chunks.insert(at, edits);
+    }
+    if blocks != zone.block_count {
+        report.breach(format!("hex {} counts {} edits and holds {blocks}", zone.id, zone.block_count));
+    }
+    (report.zones, report.blocks) = (report.zones + 1, report.blocks + blocks);
+    Ok(chunks)
+}
+
+/// The kept tail must have no gap, no writer after a later one, and end in the blocks that are stored.
+async fn check_log(
+    tx: &mut dyn Tx,
+    world: &World,
+    ZoneRow { id, log_head, .. }: ZoneRow,
+    live_writer: Option<Epoch>,
+    chunks: &HashMap<ChunkPos, Chunk>,
+    report: &mut AuditReport,
+) -> Stored<()> {
+    let (mut last, mut writer, mut cells) = (0, None, BTreeMap::new());
+    loop {
+        let batches = tx.log(id, last, LOG_PAGE_EDITS).await?;
+        let read_through = last;
+        for batch in batches {
+            if batch.epoch.is_some() && batch.epoch < writer {
+                report
+                    .breach(format!("hex {id} had two writers: an earlier server wrote after entry {last}"));
+            }
+            writer = writer.max(batch.epoch);
+            for entry in batch.entries {
+                if last > 0 && entry.number != last + 1 {
+                    report.breach(format!("the log of hex {id} jumps from entry {last} to {}", entry.number));
+                }
+                last = entry.number;
+                cells.extend(entry.edits.iter().map(|edit| (edit.cell, edit.block)));
+            }
+        }
+        if last <= read_through {
+            break;
+        }
+    }
+    if last != log_head {
+        report.breach(format!("the log of hex {id} ends at entry {last}, and its head is {log_head}"));
+    }
+    if live_writer.is_some() && live_writer < writer {
+        report.breach(format!("hex {id} has two writers: a later server than its live one has written"));
+    }
+    for (cell, logged) in cells {
+        let edit = chunks.get(&cell.chunk()).map(|chunk| chunk.get(cell)).filter(|&it| it != Block::UNEDITED);
+        if edit.unwrap_or_else(|| world.terrain.block_at(cell)) != logged {
+            report.breach(format!("cell {} of hex {id} is not what its log says", show(cell)));
+        }
+    }
+    Ok(())
+}
+
+async fn count_grants(tx: &mut dyn Tx, report: &mut AuditReport) -> Stored<()> {
+    let mut after = MailId(0);
+    loop {
+        let letters = tx.mail_after(after, PAGE).await?;
+        let Some(last) = letters.last() else { return Ok(()) };
+        after = last.id;
+        for letter in letters {
+            if let Mail::Grant { item, count } = letter.mail {
+                report.count(item, count.into());
+            }
+        }
+    }
+}
+
+fn show(BlockPos { x, y, z }: BlockPos) -> String {
+    format!("{x},{y},{z}")
+}

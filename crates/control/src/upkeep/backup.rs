@@ -1,0 +1,185 @@
+//! Backups that any back end can restore.
+//!
+//! A file is the line `hexshard-backup 1`, then one zstd frame with its checksum. The frame holds JSON
+//! lines: for each table a heading and its rows, and last an end line with the number of rows.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::path::Path;
+
+use futures_util::TryStreamExt;
+use serde::{Deserialize, Serialize};
+
+use crate::clock::now_micros;
+use crate::error::OpenError;
+use crate::folder::{self, DataFolder, file_error};
+use crate::settings::StoreSettings;
+use crate::store::durable::{Cell, Counter, Span, TABLES, Table, Tx};
+
+const MAGIC: &str = "hexshard-backup ";
+const VERSION: u32 = 1;
+/// Above the longest row, which is the log of the largest commit.
+const MAX_LINE_BYTES: u64 = 256 << 20;
+const IMPORT_ROWS: usize = 200;
+
+/// What a backup holds.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct BackupSummary {
+    pub worlds: u64,
+    pub players: u64,
+    pub chunks: u64,
+}
+
+impl BackupSummary {
+    fn count(&mut self, table: Table) {
+        match table.name {
+            "worlds" => self.worlds += 1,
+            "players" => self.players += 1,
+            "zone_blocks" => self.chunks += 1,
+            _ => {}
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Line {
+    Table { name: String, columns: Vec<String> },
+    Row(Vec<Cell>),
+    End { rows: u64 },
+}
+
+/// Writes a consistent copy of the durable store. It works beside a running control.
+///
+/// The file appears whole or not at all, readable by its owner only. It replaces nothing but a backup.
+pub async fn backup(stores: &StoreSettings, file: &Path) -> Result<BackupSummary, OpenError> {
+    let failed = file_error(file);
+    if file.exists() && std::fs::metadata(file).map_err(&failed)?.len() > 0 && open(file).is_err() {
+        return Err(failed(io::Error::other("it exists and is not a backup, so it is left alone")));
+    }
+    let durable = folder::inspect_durable(stores).await?;
+    let folder = file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // The error's own text would name the temporary file.
+    let temporary = tempfile::NamedTempFile::new_in(folder).map_err(|error| failed(error.kind().into()))?;
+    let summary = export(&mut *durable.snapshot().await?, temporary.as_file(), file).await;
+    durable.close().await;
+    let summary = summary?;
+    temporary.as_file().sync_all().map_err(&failed)?;
+    temporary.persist(file).map_err(|error| failed(error.error))?;
+    Ok(summary)
+}
+
+async fn export(tx: &mut dyn Tx, mut out: &File, path: &Path) -> Result<BackupSummary, OpenError> {
+    let failed = file_error(path);
+    writeln!(out, "{MAGIC}{VERSION}").map_err(&failed)?;
+    let mut encoder = zstd::Encoder::new(out, 0).map_err(&failed)?;
+    encoder.include_checksum(true).map_err(&failed)?;
+    let mut lines = BufWriter::new(encoder);
+    let mut write = |line: Line| {
+        serde_json::to_writer(&mut lines, &line)
+            .map_err(io::Error::from)
+            .and_then(|()| writeln!(lines))
+            .map_err(&failed)
+    };
+    let (mut summary, mut rows) = (BackupSummary::default(), 0);
+    for &table in TABLES {
+        write(Line::Table {
+            name: table.name.into(),
+            columns: table.columns.iter().map(|&it| it.into()).collect(),
+        })?;
+        let mut stream = tx.export(table);
+        while let Some(cells) = stream.try_next().await? {
+            write(Line::Row(cells))?;
+            summary.count(table);
+            rows += 1;
+        }
+    }
+    write(Line::End { rows })?;
+    lines.into_inner().map_err(|error| error.into_error()).and_then(|it| it.finish()).map_err(&failed)?;
+    Ok(summary)
+}
+
+/// Fills an empty store from a backup, whole or not at all. No server or node of the old store counts in it.
+pub async fn restore(stores: &StoreSettings, file: &Path) -> Result<BackupSummary, OpenError> {
+    let lines = open(file)?;
+    let folder = DataFolder::lock(stores)?;
+    let durable = folder.open_durable().await?;
+    let summary = fill(durable.write().await?, lines, file).await;
+    durable.close().await;
+    summary
+}
+
+fn bad(path: &Path, cause: impl ToString) -> OpenError {
+    OpenError::BadBackup { path: path.to_owned(), cause: cause.to_string() }
+}
+
+fn open(path: &Path) -> Result<impl BufRead + Send + use<>, OpenError> {
+    let failed = file_error(path);
+    let (mut file, mut first) = (BufReader::new(File::open(path).map_err(&failed)?), Vec::new());
+    file.by_ref().take(32).read_until(b'\n', &mut first).map_err(&failed)?;
+    let version =
+        str::from_utf8(&first).ok().and_then(|line| line.strip_prefix(MAGIC)?.trim_end().parse::<u32>().ok());
+    match version {
+        Some(VERSION) => Ok(BufReader::new(zstd::Decoder::with_buffer(file).map_err(&failed)?)),
+        Some(newer) if newer > VERSION => {
+            Err(bad(path, format!("it is from a newer Hexshard (format {newer}): upgrade")))
+        }
+        _ => Err(bad(path, "it is not a Hexshard backup")),
+    }
+}
+
+fn next_line(lines: &mut impl BufRead, path: &Path) -> Result<Option<Line>, OpenError> {
+    let damaged = |cause: &dyn std::fmt::Display| bad(path, format!("it is damaged or cut short ({cause})"));
+    let mut line = Vec::new();
+    if lines.take(MAX_LINE_BYTES).read_until(b'\n', &mut line).map_err(|error| damaged(&error))? == 0 {
+        return Ok(None);
+    }
+    // The parser's message could quote a secret.
+    serde_json::from_slice(&line).map(Some).map_err(|_| damaged(&"a line cannot be read"))
+}
+
+async fn fill(mut tx: Box<dyn Tx>, mut lines: impl BufRead, path: &Path) -> Result<BackupSummary, OpenError> {
+    if tx.worlds(Span { offset: 0, limit: 0 }).await?.1 > 0 {
+        return Err(OpenError::NotEmpty);
+    }
+    let (mut summary, mut rows) = (BackupSummary::default(), 0);
+    let (mut table, mut batch) = (None::<Table>, Vec::new());
+    loop {
+        let line = next_line(&mut lines, path)?;
+        if let Some(table) =
+            table.filter(|_| batch.len() == IMPORT_ROWS || !matches!(line, Some(Line::Row(_))))
+        {
+            let imported = tx.import(table, std::mem::take(&mut batch)).await;
+            imported
+                .map_err(|error| bad(path, format!("the store refuses its table {}: {error}", table.name)))?;
+        }
+        match (line, table) {
+            (Some(Line::Table { name, columns }), _) => {
+                let known = TABLES.iter().find(|table| table.name == name && table.columns == columns);
+                table =
+                    Some(*known.ok_or_else(|| bad(path, "it has a table that this version does not know"))?);
+            }
+            (Some(Line::Row(cells)), Some(table)) if cells.len() == table.columns.len() => {
+                batch.push(cells);
+                summary.count(table);
+                rows += 1;
+            }
+            // Reading on to the end is what checks the frame's checksum.
+            (Some(Line::End { rows: written }), _)
+                if written == rows && next_line(&mut lines, path)?.is_none() =>
+            {
+                break;
+            }
+            _ => return Err(bad(path, "it is damaged or cut short")),
+        }
+    }
+    // The old store, or an earlier restore, may have given out numbers since the backup, though never one
+    // each microsecond. A reused player id would open the new account to the old one's token.
+    for counter in [Counter::Epoch, Counter::Player] {
+        tx.raise_counter(counter, now_micros()).await?;
+    }
+    tx.release_all_players().await?;
+    tx.commit().await?;
+    Ok(summary)
+}

@@ -1,0 +1,45 @@
+//! What a running control does unasked. A round that fails has been logged, and the next one tries again.
+
+use std::time::Duration;
+
+use tokio::time::sleep;
+
+use crate::clock::Time;
+use crate::context::Context;
+use crate::refusals::Answer;
+use crate::registry::watch::Watch;
+
+const TIDY_EVERY: Duration = Duration::from_secs(10);
+/// Few enough that commits waiting behind one batch do not notice.
+const PRUNE_BATCH: u64 = 1000;
+
+pub(crate) async fn run(cx: &Context) {
+    tokio::join!(watch(cx), tidy(cx));
+}
+
+async fn watch(cx: &Context) {
+    let mut watch = Watch::new(Time::now());
+    loop {
+        sleep(Watch::period(cx)).await;
+        watch.round(cx, Time::now()).await.ok();
+    }
+}
+
+async fn tidy(cx: &Context) {
+    loop {
+        sleep(TIDY_EVERY).await;
+        tidy_once(cx).await.ok();
+    }
+}
+
+async fn tidy_once(cx: &Context) -> Answer<()> {
+    loop {
+        cx.live.tidy(Time::now()).await?;
+        let mut tx = cx.durable.write().await?;
+        let removed = tx.prune(Time::now(), PRUNE_BATCH).await?;
+        tx.commit().await?;
+        if removed < PRUNE_BATCH {
+            return Ok(());
+        }
+    }
+}

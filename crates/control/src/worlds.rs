@@ -1,0 +1,135 @@
+//! Worlds and their hexes. A world is one row, however many hexes it has.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use hexshard_protocol::api::{HexList, HexSummary, World, WorldList, ZoneStatus};
+use hexshard_protocol::{Code, Refusal, WorldId, ZoneId};
+use hexshard_world::{Hex, Terrain};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::clock::Time;
+use crate::context::Context;
+use crate::names;
+use crate::paging::Page;
+use crate::refusals::{Answer, not_found, require};
+use crate::settings::{Limits, NewWorld};
+use crate::store::durable::{Counter, Span, Tx};
+
+/// Together these keep every hex well inside the edge of space.
+const HEX_RADII: std::ops::RangeInclusive<u32> = 32..=16_384;
+const MAX_RINGS: u32 = 1000;
+const MAX_PLAYERS: u32 = 1_000_000;
+
+#[derive(Debug, Serialize, ToSchema)]
+pub(crate) struct Location {
+    q: i32,
+    r: i32,
+    /// Metres from the hex's centre.
+    local_x: f64,
+    local_z: f64,
+    /// Null beyond the last ring.
+    #[schema(required)]
+    zone_id: Option<ZoneId>,
+}
+
+pub(crate) async fn create(tx: &mut dyn Tx, new: &NewWorld, limits: &Limits) -> Answer<World> {
+    let &NewWorld { hex_radius, rings, max_players, hosting, free_travel, .. } = new;
+    let name = names::check(&new.name, 1..=limits.zone_name_chars)?;
+    let (least, most) = HEX_RADII.into_inner();
+    require(
+        HEX_RADII.contains(&hex_radius),
+        format!("hex_radius must be from {least} to {most} metres, not {hex_radius}"),
+    )?;
+    require(rings <= MAX_RINGS, format!("rings must be at most {MAX_RINGS}, not {rings}"))?;
+    require(
+        (1..=MAX_PLAYERS).contains(&max_players),
+        format!("max_players must be from 1 to {MAX_PLAYERS}, not {max_players}"),
+    )?;
+    let terrain = new.terrain.unwrap_or(Terrain::Hills { seed: new.seed });
+    let seed = if let Terrain::Hills { seed } = terrain { seed } else { new.seed };
+    let id = WorldId(tx.take_numbers(Counter::World, 1).await?);
+    let world = World { id, name, seed, hex_radius, rings, max_players, hosting, free_travel, terrain };
+    tx.add_world(&world).await?;
+    Ok(world)
+}
+
+pub(crate) async fn create_first(cx: &Context) -> Answer<()> {
+    let mut tx = cx.durable.write().await?;
+    if tx.worlds(Span { offset: 0, limit: 0 }).await?.1 == 0 {
+        let world = create(&mut *tx, &cx.settings.first_world, cx.limits()).await?;
+        tx.commit().await?;
+        tracing::info!(world = %world.id, "made the first world");
+    }
+    Ok(())
+}
+
+pub(crate) async fn list(cx: &Context, page: Page) -> Answer<WorldList> {
+    let (worlds, total) = cx.durable.snapshot().await?.worlds(page.span()).await?;
+    Ok(WorldList { worlds, pagination: page.of(total) })
+}
+
+fn cached(cx: &Context, id: WorldId) -> Option<Arc<World>> {
+    cx.worlds.read().get(&id).cloned()
+}
+
+/// For a caller in a transaction, who must not wait for a second connection.
+pub(crate) async fn lookup(cx: &Context, tx: &mut dyn Tx, id: WorldId) -> Answer<Option<Arc<World>>> {
+    if let Some(world) = cached(cx, id) {
+        return Ok(Some(world));
+    }
+    let world = tx.world(id).await?.map(Arc::new);
+    cx.worlds.write().extend(world.clone().map(|world| (id, world)));
+    Ok(world)
+}
+
+pub(crate) async fn find(cx: &Context, id: WorldId) -> Answer<Arc<World>> {
+    match cached(cx, id) {
+        Some(world) => Ok(world),
+        None => lookup(cx, &mut *cx.durable.peek().await?, id).await?.ok_or_else(|| not_found("world", id)),
+    }
+}
+
+pub(crate) fn has_hex(world: &World, hex: Hex) -> bool {
+    hex.ring() <= u64::from(world.rings)
+}
+
+pub(crate) async fn of_zone(cx: &Context, zone: ZoneId) -> Answer<Arc<World>> {
+    let ZoneId::Hex(id, hex) = zone;
+    Some(find(cx, id).await?).filter(|world| has_hex(world, hex)).ok_or_else(|| not_found("zone", zone))
+}
+
+pub(crate) async fn of_zone_in(cx: &Context, tx: &mut dyn Tx, zone: ZoneId) -> Answer<Arc<World>> {
+    let ZoneId::Hex(id, hex) = zone;
+    lookup(cx, tx, id).await?.filter(|world| has_hex(world, hex)).ok_or_else(|| not_found("zone", zone))
+}
+
+pub(crate) async fn hexes(cx: &Context, id: WorldId, page: Page) -> Answer<HexList> {
+    let world = find(cx, id).await?;
+    let now = Time::now();
+    // Locks first: a hex whose server registers in between then shows in both, and never in neither.
+    let starting: HashSet<_> = cx.live.starts(now).await?.into_iter().map(|(zone, _)| zone).collect();
+    let servers: HashMap<_, _> =
+        cx.live.servers(now).await?.into_iter().map(|it| (it.row.zone, it)).collect();
+    let summary = |hex: Hex| {
+        let zone_id = ZoneId::Hex(id, hex);
+        let (status, player_count, max_players) = match servers.get(&zone_id) {
+            Some(server) => (server.status, server.players, server.row.max_players),
+            None if starting.contains(&zone_id) => (ZoneStatus::Starting, 0, world.max_players),
+            None => (ZoneStatus::Idle, 0, world.max_players),
+        };
+        HexSummary { q: hex.q, r: hex.r, zone_id, status, player_count, max_players }
+    };
+    let rings = u64::from(world.rings);
+    let hexes = page.cut(Hex::spiral(world.rings)).map(summary).collect();
+    Ok(HexList { hexes, pagination: page.of(3 * rings * (rings + 1) + 1) })
+}
+
+pub(crate) async fn locate(cx: &Context, id: WorldId, x: f64, z: f64) -> Answer<Location> {
+    let world = find(cx, id).await?;
+    let hex = world.grid().locate(x, z).map_err(|error| Refusal::new(Code::BadRequest, error.to_string()))?;
+    let (centre_x, centre_z) = world.grid().centre_m(hex);
+    let zone_id = has_hex(&world, hex).then_some(ZoneId::Hex(id, hex));
+    Ok(Location { q: hex.q, r: hex.r, local_x: x - centre_x, local_z: z - centre_z, zone_id })
+}
