@@ -13,6 +13,7 @@ import { endsFirstJoin, endsSession, NO_WELCOME, SILENCE, STALE_WELCOME, type St
 const SUSPECT_AFTER_MS = 2000;
 const ABANDON_AFTER_MS = 6000;
 const ASK_EVERY_MS = 1000;
+/** A Doubt comes once. It is settled when control has named the same server for this long. */
 const DOUBT_LASTS_MS = 10_000;
 const CROSSING_WAIT_MS = 2000;
 const WELCOME_WAIT_MS = 10_000;
@@ -241,7 +242,9 @@ export class Switchboard {
     this.#failures++;
     const isFinal = status.state === "connecting" ? endsFirstJoin(error, this.#failures) : endsSession(error);
     if (isFinal) return this.stop(error);
-    if (!this.#active) this.#askAt = this.network.now() + backoffMs(this.#failures);
+    const active = this.#active;
+    if (!active) this.#askAt = this.network.now() + backoffMs(this.#failures);
+    else if (this.#awake < active.doubtUntil) active.doubtUntil = this.#awake + DOUBT_LASTS_MS;
     if (status.state === "reconnecting") {
       this.#setStatus({ ...status, attempt: status.attempt + 1, lastError: error });
     }

@@ -99,6 +99,18 @@ test("a Doubt asks each second while playing on, and switches when control names
   expect([stage.session.place.serverId, old.isClosed, statuses]).toEqual(["s2", true, []]);
 });
 
+test("a Doubt lasts while control is away, and ends once control has stood by the server", async () => {
+  const stage = await Stage.playing();
+  stage.control = refusal("network", 0);
+  stage.latest.send(say.doubt());
+  await stage.run(30_000);
+  expect(stage.now() - stage.joins.at(-1)!).toBeLessThanOrEqual(1000);
+  stage.control = "s1";
+  await stage.run(15_000);
+  expect(stage.now() - stage.joins.at(-1)!).toBeGreaterThan(4000);
+  expect([stage.session.status.state, stage.servers.length]).toEqual(["playing", 1]);
+});
+
 test("a short silence is explained, and ends with the next frame", async () => {
   const stage = await Stage.playing();
   const statuses = stage.record("status");
