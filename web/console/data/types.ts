@@ -2,9 +2,9 @@
 
 import type { Schemas } from "@hexshard/sdk";
 
-export type Node = Schemas["Node"];
+export type Node = Schemas["NodeInfo"];
 export type Pagination = Schemas["Pagination"];
-export type Player = Schemas["Player"];
-export type Server = Schemas["Server"];
+export type Player = Schemas["PlayerInfo"];
+export type Server = Schemas["ServerInfo"];
 export type Status = Schemas["ZoneStatus"];
 export type World = Schemas["World"];

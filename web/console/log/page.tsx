@@ -63,7 +63,7 @@ export function LogPage({ route }: { route: Route }) {
   );
 }
 
-function Row({ entry: { at, action, target, detail, address } }: { entry: Schemas["LogEntry"] }) {
+function Row({ entry: { at, action, target, detail, address } }: { entry: Schemas["AdminLogEntry"] }) {
   const { colour, link } = ACTIONS[action] ?? {};
   return (
     <tr>

@@ -1,7 +1,7 @@
 /** One route: a line in the list, which opens to its parameters, its body and its replies. */
 
 import { Badge } from "../ui/parts.tsx";
-import { type Body, type Endpoint, nameIn, type OpenApi, typeName } from "./openapi.ts";
+import { type Body, type Endpoint, type OpenApi, typeName } from "./openapi.ts";
 import { Field, Fields, Fold, Prose } from "./schema.tsx";
 
 const METHOD_COLOURS: Record<string, string | undefined> = {
@@ -41,15 +41,13 @@ export function EndpointEntry({ endpoint, file }: { endpoint: Endpoint; file: Op
           )}
           <section>
             <h3>Who may call it</h3>
-            <p>
-              {callers.length === 0 ? (
-                "Anyone."
-              ) : (
-                <Prose
-                  text={`\`Authorization: Bearer\` with: ${callers.join(" or ").replaceAll("_", " ")}.`}
-                />
-              )}
-            </p>
+            {callers.length === 0 ? (
+              <p>Anyone.</p>
+            ) : (
+              <p>
+                <code>Authorization: Bearer</code> with {callers.join(" or ").toLowerCase()}.
+              </p>
+            )}
           </section>
           {parameters.length > 0 && (
             <section>
@@ -83,8 +81,7 @@ export function EndpointEntry({ endpoint, file }: { endpoint: Endpoint; file: Op
 }
 
 function BodySection({ title, body, file }: { title: string; body: Body; file: OpenApi }) {
-  const { description, content = {} } =
-    (body.$ref && file.components?.responses?.[nameIn(body.$ref)]) || body;
+  const { description, content = {} } = body;
   return (
     <section>
       <h3>{title}</h3>

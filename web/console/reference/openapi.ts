@@ -11,14 +11,12 @@ export interface Schema {
   additionalProperties?: Schema | boolean;
   items?: Schema | boolean;
   prefixItems?: Schema[];
-  minItems?: number;
   oneOf?: Schema[];
   allOf?: Schema[];
   format?: string;
 }
 
 export interface Body {
-  $ref?: string;
   description?: string;
   content?: Record<string, { schema?: Schema }>;
 }
@@ -45,13 +43,16 @@ export interface OpenApi {
   info: { title: string; version: string };
   tags?: { name: string; description?: string }[];
   paths: Record<string, Record<string, Operation>>;
-  components?: { schemas?: Record<string, Schema>; responses?: Record<string, Body> };
+  components?: {
+    schemas?: Record<string, Schema>;
+    securitySchemes?: Record<string, { description?: string }>;
+  };
 }
 
 export interface Endpoint extends Operation {
   method: string;
   path: string;
-  /** The security schemes of which a call needs one. */
+  /** The credentials of which a call needs one, in words. */
   callers: string[];
 }
 
@@ -61,13 +62,15 @@ export function endpointsOf(file: OpenApi): Endpoint[] {
       ...operation,
       method: method.toUpperCase(),
       path,
-      callers: operation.security?.flatMap(Object.keys) ?? [],
+      callers: (operation.security ?? [])
+        .flatMap(Object.keys)
+        .map((name) => file.components?.securitySchemes?.[name]?.description ?? name),
     })),
   );
 }
 
 /** The last part of a `$ref`. */
-export function nameIn(reference: string): string {
+function nameIn(reference: string): string {
   return reference.slice(reference.lastIndexOf("/") + 1);
 }
 
