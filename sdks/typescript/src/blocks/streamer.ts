@@ -18,6 +18,8 @@ const BATCHES_AT_ONCE = 2;
 const SURVEY_EVERY_M = 4;
 /** Chunks stay this far beyond the view distance, so that pacing about does not reload them. */
 const KEEP_MARGIN_M = 24;
+/** The neighbouring hexes reach a radius beyond the player's, less this for a player past a border. */
+const CONFINED_MARGIN_M = 12;
 /** With more edits than this during its load, a chunk is simply fetched again. */
 const MAX_MEANWHILE = 1024;
 
@@ -36,6 +38,8 @@ export class Streamer {
   #batchSize = FIRST_BATCH;
   #failures = 0;
   #notBefore = 0;
+  /** Set once the server has forbidden a chunk, as a world without free travel does with far ones. */
+  #isConfined = false;
   #isStopped = false;
 
   constructor(
@@ -49,7 +53,8 @@ export class Streamer {
   }
 
   /** In metres. */
-  follow(centre: Vec3, radius: number): void {
+  follow(centre: Vec3, viewDistance: number, hexRadius: number): void {
+    const radius = this.#isConfined ? Math.min(viewDistance, hexRadius - CONFINED_MARGIN_M) : viewDistance;
     const last = this.#survey;
     if (last?.radius !== radius || distance(last.centre, centre) > SURVEY_EVERY_M) {
       this.#survey = { centre, radius };
@@ -100,9 +105,11 @@ export class Streamer {
       const bytes = await this.source.fetch(batch);
       if (!this.#isStopped) this.#receive(keys, bytes);
     } catch (error) {
+      const failure = asHexshardError(error);
+      this.#isConfined ||= failure.code === "forbidden";
       this.#batchSize = FIRST_BATCH;
       this.#holdOff();
-      if (!this.#isStopped) this.emit("chunkError", asHexshardError(error));
+      if (!this.#isStopped) this.emit("chunkError", failure);
     }
     keys.forEach((key) => this.#loading.delete(key));
     this.#batches--;

@@ -120,7 +120,7 @@ export class LiveSession implements Session {
       this.#pilot.advance();
       this.#links.send(this.#pinger.takeDue(now));
       this.#store.expire(now);
-      this.#streamer.follow(this.#pilot.position, this.blocks.viewDistance);
+      this.#streamer.follow(this.#pilot.position, this.blocks.viewDistance, this.place.grid.radius);
     }
     this.host.wakeIn(this.#pilot.pacer.untilNextMs(now));
   }

@@ -112,6 +112,15 @@ test("of two blocks placed on one cell one stays, and the other is rolled back",
   expect(ada.blocks.get(far)).toBe(0);
 });
 
+test("in a world without free travel the view shrinks to what may be fetched", async () => {
+  const ada = await enter(cluster.url, await cluster.flatWorld({ rings: 5, free_travel: false }), "Ada");
+  const errors = record(ada, "chunkError");
+  ada.blocks.viewDistance = 160;
+  await ada.until(() => errors.length > 0 && ada.blocks.missing === 0);
+  expect(errors[0].code).toBe("forbidden");
+  expect(ada.blocks.get(beside(ada, 19, 0))).toBe(0);
+});
+
 test("the world's rim is a shut border", async () => {
   const ada = await enter(cluster.url, await cluster.flatWorld({ rings: 0 }), "Ada");
   await walk(ada, 0, () => ada.borders[0].state === "shut");
