@@ -17,7 +17,12 @@ pub(crate) type Entities = BTreeMap<EntityId, Entity>;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Owner {
     Here,
-    Neighbour { edge: Direction, heard_at: Duration },
+    /// `is_described` once the neighbour's whole description has been taken, which its changes build on.
+    Neighbour {
+        edge: Direction,
+        heard_at: Duration,
+        is_described: bool,
+    },
 }
 
 pub(crate) struct Entity {

@@ -105,7 +105,8 @@ impl Zone {
             let Some(player) = self.remove_player(hold) else { continue };
             let Standing::Crossed(edge, to, new) = player.standing else { continue };
             if let Some(entity) = self.entities.get_mut(&player.entity()) {
-                (entity.owner, entity.epoch) = (Owner::Neighbour { edge, heard_at: self.now }, new.epoch);
+                entity.owner = Owner::Neighbour { edge, heard_at: self.now, is_described: false };
+                entity.epoch = new.epoch;
             }
             // The link may by now lead to a later server, which must not believe that it holds the player.
             if self.partner(edge).is_none_or(|partner| partner.server_id != to) {

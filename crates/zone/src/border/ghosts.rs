@@ -81,7 +81,8 @@ impl Zone {
 
     fn play_tick_of(&mut self, edge: Direction) {
         let Some(ghosts) = self.link(edge).and_then(|link| link.inbox.pop_front()) else { return };
-        let owner = Owner::Neighbour { edge, heard_at: self.now };
+        let heard_at = self.now;
+        let owner = |is_described| Owner::Neighbour { edge, heard_at, is_described };
         let mut has_stranger = false;
         for Ghost { entity: id, epoch, pose, description, is_new } in ghosts {
             if !pose.position().is_in_range() {
@@ -91,14 +92,17 @@ impl Zone {
                 // For a player held here, only the store can say otherwise.
                 (Some(entity), _) if entity.owner == Owner::Here || entity.epoch > epoch => {}
                 (Some(entity), description) => {
-                    (entity.owner, entity.epoch, entity.pose) = (owner, epoch, pose);
+                    let was_described = matches!(entity.owner, Owner::Neighbour { is_described: true, .. });
+                    let is_described = is_new || was_described && entity.epoch == epoch;
+                    has_stranger |= !is_described;
+                    (entity.owner, entity.epoch, entity.pose) = (owner(is_described), epoch, pose);
                     description
                         .into_iter()
                         .flat_map(|new| new.properties)
                         .for_each(|(key, value)| entity.set(key, value));
                 }
                 (None, Some(description)) if is_new => {
-                    self.entities.insert(id, Entity::new(owner, epoch, pose, description));
+                    self.entities.insert(id, Entity::new(owner(true), epoch, pose, description));
                 }
                 (None, _) => has_stranger = true,
             }
