@@ -53,6 +53,10 @@ impl Control {
         receipt: &mut Receipt,
     ) -> Result<Outcome, Refusal> {
         let actor = action.actor.map(|hold| hold.player_id);
+        receipt.bags.extend(action.operations.iter().filter_map(|operation| match operation {
+            Operation::ChangeItems { player, .. } => Some(player.player_id),
+            _ => None,
+        }));
         let scope = actor.map_or_else(|| zone.to_string(), |player| player.to_string());
         let key = action.key.clone().map(|key| (scope, key)).filter(|_| self.flaw != Some(Flaw::NoRetryKeys));
         if key.as_ref().is_some_and(|key| self.store.keys.contains(key)) {

@@ -1,11 +1,15 @@
 //! Players: who holds them, what their holder has missed, and what operators do to them.
 
-use hexshard_protocol::api::{HeldPlayer, Hold, Mail, Recipient, Redemption, SyncRequest, Synced};
-use hexshard_protocol::{Code, Epoch, Inventory, ItemId, PlayerId, Refusal, VisitClaims, ZoneId};
+use hexshard_protocol::api::{
+    HeldPlayer, Hold, Mail, Recipient, Redemption, SyncRequest, Synced, ZoneStatus,
+};
+use hexshard_protocol::{
+    Code, Epoch, Inventory, ItemId, PlayerId, PlayerState, Refusal, VisitClaims, ZoneId,
+};
 use hexshard_world::BlockKind;
 
 use super::state::Control;
-use super::store::{PlayerRow, refuse};
+use super::store::{PlayerRow, ServerRow, refuse};
 use crate::api::Order;
 
 impl Control {
@@ -27,7 +31,7 @@ impl Control {
 
     pub(super) fn redeem(&mut self, redemption: &Redemption) -> Result<HeldPlayer, Refusal> {
         let server = redemption.server_id;
-        let zone = self.store.server(server)?.zone;
+        let ServerRow { zone, epoch, status, .. } = *self.store.server(server)?;
         let claims = serde_json::from_str::<VisitClaims>(&redemption.visit_token).ok();
         let Some((Ok(ticket), claims)) =
             claims.filter(|it| !it.crossing).map(|it| (it.jti.parse::<u64>(), it))
@@ -40,27 +44,26 @@ impl Control {
         let row = tables.player(player_id)?;
         let is_held = row.holder == Some(server);
         match ticket {
-            _ if claims.exp < self.now.as_secs() => return refuse(Code::TokenExpired),
+            _ if claims.zone_id == zone && claims.epoch < epoch => return refuse(Code::TokenOldEpoch),
             _ if claims.aud != server => return refuse(Code::TokenWrongServer),
-            _ if row.is_banned => return refuse(Code::Banned),
-            old if old < row.ticket => return refuse(Code::TokenSuperseded),
             used if used == row.ticket && is_held && row.attempt == redemption.attempt => {
                 return Ok(tables.held_player(player_id));
             }
             used if used == row.ticket => return refuse(Code::TokenUsed),
-            _ if is_full && !is_held => return refuse(Code::ZoneFull),
+            _ if claims.exp <= self.now.as_secs() => return refuse(Code::TokenExpired),
+            old if old < row.ticket => return refuse(Code::TokenSuperseded),
+            _ if row.is_banned => return refuse(Code::Banned),
+            _ if !is_held && status == ZoneStatus::Draining => return refuse(Code::ZoneDraining),
+            _ if !is_held && is_full => return refuse(Code::ZoneFull),
             _ => {}
         }
-        (row.ticket, row.attempt) = (ticket, redemption.attempt.clone());
+        (row.ticket, row.attempt, row.zone) = (ticket, redemption.attempt.clone(), Some(zone));
         let earlier = row.holder.replace(server).filter(|_| !is_held);
         if !is_held {
-            (row.epoch, row.zone, row.resume_until) = (fresh, Some(zone), Default::default());
+            (row.epoch, row.resume_until) = (fresh, Default::default());
         }
-        let hold = Hold { player_id, epoch: row.epoch };
-        if !is_held {
-            let reader = Recipient::Player(player_id);
-            tables.mail.retain(|_, letter| letter.to != reader || !matches!(letter.mail, Mail::Kick { .. }));
-        }
+        let (hold, reader) = (Hold { player_id, epoch: row.epoch }, Recipient::Player(player_id));
+        tables.mail.retain(|_, letter| letter.to != reader || !matches!(letter.mail, Mail::Kick { .. }));
         self.admitted(server, hold, Some(ticket));
         earlier.into_iter().for_each(|earlier| self.free_seats_from(earlier, player_id));
         self.tell_changed(earlier);
@@ -92,6 +95,9 @@ impl Control {
             Order::Kick(ref reason) => Mail::Kick { reason: reason.clone() },
             Order::Ban => {
                 row.is_banned = true;
+                if holder.is_none() {
+                    return Ok(());
+                }
                 Mail::Kick { reason: "banned".into() }
             }
             Order::Teleport(position) => {
@@ -107,7 +113,7 @@ impl Control {
     }
 
     /// As if the player had last logged out there.
-    pub(crate) fn place(&mut self, player: PlayerId, state: hexshard_protocol::PlayerState) {
+    pub(crate) fn place(&mut self, player: PlayerId, state: PlayerState) {
         if let Ok(row) = self.store.tables.player(player) {
             (row.zone, row.state) = (Some(state.zone_id), Some(state));
         }

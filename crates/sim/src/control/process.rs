@@ -10,7 +10,8 @@ use crate::api::Request;
 use crate::net::{Body, Clock, Host, Net, Packet};
 
 const JOIN_WAIT: Duration = Duration::from_secs(5);
-const SWEEP_EVERY: Duration = Duration::from_millis(250);
+const SWEEP_EVERY: Duration = Duration::from_millis(500);
+const LATE_SWEEP: Duration = Duration::from_millis(1750);
 
 struct Asked {
     by: Host,
@@ -27,13 +28,22 @@ pub(crate) struct ControlProcess {
     is_up: bool,
     /// For the next sweep, or while down for the restart.
     timer: u64,
+    swept_at: Duration,
     waiting_joins: Vec<Asked>,
 }
 
 impl ControlProcess {
     pub(crate) fn new(model: Control, net: &mut Net) -> Self {
         let (clock, timer) = (net.new_clock(), net.set_timer(Host::Control, net.now));
-        Self { model, clock, is_mute: false, is_up: true, timer, waiting_joins: Vec::new() }
+        Self {
+            model,
+            clock,
+            is_mute: false,
+            is_up: true,
+            timer,
+            swept_at: Duration::ZERO,
+            waiting_joins: Vec::new(),
+        }
     }
 
     pub(crate) fn crash(&mut self, down_for: Duration, net: &mut Net) {
@@ -58,8 +68,13 @@ impl ControlProcess {
                     let streams: Vec<_> = self.model.online_nodes().collect();
                     self.model.events.extend(streams.into_iter().map(|node| (node, ControlEvent::Ready)));
                 }
-                self.model.pass_time(self.clock.wall(net.now));
-                self.model.sweep();
+                let now = self.clock.wall(net.now);
+                // Silence while control was paused, or its clock was set ahead, is nobody's fault.
+                if now > std::mem::replace(&mut self.swept_at, now) + LATE_SWEEP {
+                    self.model.live.nodes_heard.clear();
+                    self.model.live.servers_heard.clear();
+                }
+                self.model.sweep(now);
             }
             _ => return,
         }

@@ -26,16 +26,16 @@ impl Control {
     }
 
     /// Ends the nodes and servers that have been silent for too long.
-    pub(super) fn sweep(&mut self) {
-        let (now, nodes) = (self.now, self.online_nodes().collect::<Vec<_>>());
-        for node in nodes {
+    pub fn sweep(&mut self, now: Duration) {
+        self.pass_time(now);
+        for node in self.online_nodes().collect::<Vec<_>>() {
             if *self.live.nodes_heard.entry(node).or_insert(now) + OFFLINE < now {
                 self.end_node(node, Standing::Offline);
             }
         }
         for server in self.store.servers.keys().copied().collect::<Vec<_>>() {
             if *self.live.servers_heard.entry(server).or_insert(now) + OFFLINE < now {
-                self.end_server(server);
+                self.fence(server);
             }
         }
     }
@@ -57,9 +57,9 @@ impl Control {
 
     pub(super) fn end_node(&mut self, node: NodeId, standing: Standing) {
         self.store.nodes.entry(node).and_modify(|row| row.standing = standing);
-        self.live.start_locks.retain(|_, (holder, _)| *holder != node);
+        self.take_starts_from(node);
         while let Some((&server, _)) = self.store.servers.iter().find(|(_, row)| row.node == node) {
-            self.end_server(server);
+            self.fence(server);
         }
     }
 
@@ -76,7 +76,7 @@ impl Control {
         self.online_node(node)?.is_draining |= heartbeat.draining;
         self.live.nodes_heard.insert(node, self.now);
         if heartbeat.draining {
-            self.live.start_locks.retain(|_, (holder, _)| *holder != node);
+            self.take_starts_from(node);
         }
         let mut orders = NodeOrders::default();
         for report in &heartbeat.servers {
@@ -84,7 +84,9 @@ impl Control {
                 orders.gone.push(report.server_id);
                 continue;
             };
-            row.status = report.status;
+            if report.status != ZoneStatus::Starting {
+                row.status = report.status;
+            }
             self.live.servers_heard.insert(report.server_id, self.now);
         }
         let locks = self.live.start_locks.iter().filter(|(_, (holder, _))| *holder == node);
@@ -130,20 +132,39 @@ impl Control {
         Ok(())
     }
 
+    /// A hex that had players starts again at once, on another node if there is one.
     fn end_server(&mut self, server_id: ServerId) {
-        self.tell(server_id, ControlEvent::Gone { server_id });
-        self.store.ended.extend(self.store.servers.remove_entry(&server_id));
-        for row in self.store.tables.players.values_mut().filter(|row| row.holder == Some(server_id)) {
-            (row.holder, row.resume_until) = (None, self.now + RECONNECT);
+        let Some(row) = self.store.servers.remove(&server_id) else { return };
+        let had_players = self.store.tables.held_by(server_id).next().is_some();
+        for player in self.store.tables.players.values_mut().filter(|it| it.holder == Some(server_id)) {
+            (player.holder, player.resume_until) = (None, self.now + RECONNECT);
         }
         self.live.seats.retain(|&(on, _), _| on != server_id);
         self.facts.push(Fact::Ended(server_id));
+        if had_players {
+            self.start(row.zone, Some(row.node));
+        }
+        self.store.ended.insert(server_id, row);
+    }
+
+    /// Ends a server that may still be running.
+    fn fence(&mut self, server_id: ServerId) {
+        self.tell(server_id, ControlEvent::Gone { server_id });
+        self.end_server(server_id);
+    }
+
+    /// Gives the starts that a node will not make to other nodes.
+    fn take_starts_from(&mut self, node: NodeId) {
+        let locks: Vec<_> = self.live.start_locks.extract_if(.., |_, (holder, _)| *holder == node).collect();
+        for (zone, _) in locks {
+            self.start(zone, Some(node));
+        }
     }
 
     /// The zone's server if it takes players, and else why not. An idle zone is started.
     pub(super) fn open_server(&mut self, zone: ZoneId) -> Result<ServerId, Code> {
         let Some(server) = self.store.server_of(zone) else {
-            return Err(if self.start(zone) { Code::ZoneStarting } else { Code::NoServer });
+            return Err(if self.start(zone, None) { Code::ZoneStarting } else { Code::NoServer });
         };
         match self.store.servers[&server].status {
             ZoneStatus::Starting => Err(Code::ZoneStarting),
@@ -153,7 +174,7 @@ impl Control {
     }
 
     /// Takes the start lock for the least-loaded node. False if there is none.
-    fn start(&mut self, zone_id: ZoneId) -> bool {
+    fn start(&mut self, zone_id: ZoneId, avoid: Option<NodeId>) -> bool {
         if self.live.start_locks.contains_key(&zone_id) {
             return true;
         }
@@ -161,7 +182,7 @@ impl Control {
             let is_late = self.live.nodes_heard.get(node).is_some_and(|&at| at + OFFLINE / 2 < self.now);
             let running = self.store.servers.values().map(|row| row.node);
             let starting = self.live.start_locks.values().map(|&(holder, _)| holder);
-            (is_late, running.chain(starting).filter(|on| on == node).count())
+            (is_late, avoid == Some(*node), running.chain(starting).filter(|on| on == node).count())
         };
         let candidates = self.online_nodes().filter(|node| !self.store.nodes[node].is_draining);
         let Some(node) = candidates.min_by_key(load) else { return false };
@@ -171,9 +192,8 @@ impl Control {
     }
 
     pub(super) fn wake(&mut self, request: &WakeRequest) -> Result<Woken, Refusal> {
-        self.store.server(request.server_id)?;
         let zone_id = request.zone_id;
-        self.store.check_zone(zone_id)?;
+        self.store.check_neighbour(request.server_id, zone_id)?;
         let status = match self.open_server(zone_id) {
             Ok(server) if self.occupancy(server) >= self.soft_cap() => ZoneStatus::Full,
             Ok(_) => ZoneStatus::Active,

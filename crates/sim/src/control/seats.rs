@@ -11,6 +11,7 @@ use super::state::{Control, Seat, Waiting};
 use super::store::{Fact, RIGHTS, refuse};
 
 const SEAT: Duration = Duration::from_secs(60);
+const KEPT_PLACE: Duration = Duration::from_secs(15);
 const QUEUE_PLACE: Duration = Duration::from_secs(3);
 const SOFT_CAP_PERCENT: usize = 85;
 
@@ -98,19 +99,18 @@ impl Control {
     pub(super) fn keep_places(&mut self, server: ServerId, zone: ZoneId) {
         for player in self.store.tables.players.keys().copied().collect::<Vec<_>>() {
             if self.is_resuming(player, zone) && self.occupancy(server) < self.max_players() {
-                self.seat(server, player, None);
+                self.live.seats.insert((server, player), Seat { from: None, until: self.now + KEPT_PLACE });
             }
         }
     }
 
     pub(super) fn reserve(&mut self, request: &SeatsRequest) -> Result<Reservation, Refusal> {
         let SeatsRequest { server_id: from, zone_id: zone, ref players } = *request;
-        self.store.server(from)?;
-        self.store.check_zone(zone)?;
+        self.store.check_neighbour(from, zone)?;
         for &player in players {
             match self.store.tables.player(player)? {
                 row if row.holder != Some(from) => return refuse(Code::NotHeld),
-                row if row.is_banned => return refuse(Code::Banned),
+                row if row.is_banned => return self.unreserve(request).and_then(|()| refuse(Code::Banned)),
                 _ => {}
             }
         }

@@ -161,6 +161,14 @@ impl Store {
         }
     }
 
+    pub(super) fn check_neighbour(&self, server: ServerId, zone: ZoneId) -> Result<(), Refusal> {
+        let (ZoneId::Hex(_, own), ZoneId::Hex(_, hex)) = (self.server(server)?.zone, zone);
+        match own.direction_to(hex) {
+            Some(_) => self.check_zone(zone).or_else(|_| refuse(Code::WorldRim)),
+            None => refuse(Code::BadRequest),
+        }
+    }
+
     pub(crate) fn block(&self, cell: BlockPos) -> Block {
         self.tables.cells.get(&cell).copied().unwrap_or_else(|| self.world.terrain.block_at(cell))
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use hexshard_client::SocketId;
-use hexshard_protocol::api::{Commit, ControlEvent};
+use hexshard_protocol::api::{Commit, ControlEvent, Operation};
 use hexshard_protocol::{NodeId, Refusal, ServerId};
 use hexshard_zone::Call;
 
@@ -63,6 +63,19 @@ impl Packet {
 
     pub fn commit(&self) -> Option<&Commit> {
         if let Request::Zone(Call::Commit(commit)) = self.request()? { Some(commit) } else { None }
+    }
+
+    /// Whether it is a commit with such an operation.
+    pub fn commits(&self, is_such: impl Fn(&Operation) -> bool) -> bool {
+        self.commit().is_some_and(|commit| commit.actions.iter().flat_map(|it| &it.operations).any(is_such))
+    }
+
+    pub fn refusal(&self) -> Option<&Refusal> {
+        if let Body::Response(_, response) = &self.body { response.as_ref().as_ref().err() } else { None }
+    }
+
+    pub fn is_event(&self) -> bool {
+        matches!(self.body, Body::Event(..))
     }
 
     pub fn is_border_message(&self) -> bool {

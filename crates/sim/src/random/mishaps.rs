@@ -20,9 +20,7 @@ enum Ambush {
 
 impl Ambush {
     fn is_sprung_by(self, packet: &Packet) -> bool {
-        let mut operations =
-            packet.commit().into_iter().flat_map(|it| &it.actions).flat_map(|it| &it.operations);
-        operations.any(|operation| match self {
+        packet.commits(|operation| match self {
             Self::Request => matches!(operation, Operation::ChangeItems { .. }),
             Self::HandOff => matches!(operation, Operation::HandOff { .. }),
             Self::Mail => matches!(operation, Operation::Take { .. }),

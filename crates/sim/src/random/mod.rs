@@ -3,9 +3,11 @@
 mod habits;
 mod mishaps;
 
+use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
+use clap::ValueEnum;
 use fastrand::Rng;
 use habits::Crowd;
 use hexshard_world::{Controls, Terrain};
@@ -29,14 +31,22 @@ pub struct Run {
     pub trace: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "seed {seed} at {at:.3?}: {breach}\n  replay: cargo run -p hexshard-sim -- --from {seed} --seeds 1 --trace"
-)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Failure {
     pub seed: u64,
+    pub flaw: Option<Flaw>,
     pub at: Duration,
     pub breach: Breach,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { seed, flaw, at, breach } = self;
+        writeln!(f, "seed {seed} at {at:.3?}: {breach}")?;
+        write!(f, "  replay: cargo run -p hexshard-sim -- --from {seed} --seeds 1 --trace")?;
+        flaw.and_then(|flaw| flaw.to_possible_value())
+            .map_or(Ok(()), |flaw| write!(f, " --flaw {}", flaw.get_name()))
+    }
 }
 
 pub fn run_seed(seed: u64, flaw: Option<Flaw>, is_traced: bool) -> Run {
@@ -50,7 +60,7 @@ pub fn run_seed(seed: u64, flaw: Option<Flaw>, is_traced: bool) -> Run {
             panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(Breach { invariant: Invariant::NoPanic, detail: text.unwrap_or_default().into() })
     });
-    let outcome = outcome.map_err(|breach| Failure { seed, at: sim.now(), breach });
+    let outcome = outcome.map_err(|breach| Failure { seed, flaw, at: sim.now(), breach });
     Run { outcome, tally: sim.tally().clone(), trace: sim.trace() }
 }
 

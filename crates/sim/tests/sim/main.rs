@@ -1,0 +1,9 @@
+//! Seeded runs, scripted stories on the same simulator, and the contract of its model of control.
+
+mod contract;
+mod handoff;
+mod outages;
+mod seats;
+mod seeds;
+mod smoothness;
+mod stage;

@@ -1,0 +1,134 @@
+//! Borders that are walls for a while: a neighbour that is starting or full, and groups.
+
+use hexshard_client::{Border, Event};
+use hexshard_protocol::Code;
+use hexshard_protocol::wire::Request;
+use hexshard_sim::{Fate, Feat, Order, Sim};
+use hexshard_world::Block;
+
+use crate::stage::*;
+
+fn shut_for(sim: &Sim, client: usize) -> Option<(Code, u32)> {
+    match session(sim, client).border(EASTWARD) {
+        Border::Shut { reason, place } => Some((reason.code, *place)),
+        Border::Far | Border::Open => None,
+    }
+}
+
+/// Walks into the eastern border while every hex but the walker's meets `fate` when it loads.
+fn meet_a_starting_hex(sim: &mut Sim, fate: Fate) -> Played<usize> {
+    let mut loads = 0;
+    sim.add_rule(move |packet| {
+        let is_load = matches!(packet.request(), Some(hexshard_sim::Request::Load(_)));
+        loads += usize::from(is_load);
+        (is_load && loads > 1).then_some(fate)
+    });
+    let walker = enter(sim, "Walker", ground(20, 0))?;
+    sim.walk(walker, spot(36, 0));
+    sim.run_for(seconds(3))?;
+    Ok(walker)
+}
+
+/// For each of `span` seconds the walker is told why they wait, gets every update and can build.
+fn plays_on_at_the_wall(sim: &mut Sim, walker: usize, span: usize) -> Played {
+    let cell = ground(24, 2);
+    for request in
+        [Request::Place { cell, block: Block::BRICK }, Request::Remove { cell }].iter().cycle().take(span)
+    {
+        let (id, updates) =
+            (sim.request(walker, request.clone()).unwrap(), session(sim, walker).stats().updates);
+        sim.run_for(seconds(1))?;
+        assert_eq!(shut_for(sim, walker), Some((Code::ZoneStarting, 1)));
+        assert!((EDGE_MM - 500..EDGE_MM).contains(&session(sim, walker).body().position.x));
+        assert!(session(sim, walker).stats().updates >= updates + 19);
+        assert_eq!(count_events(sim, walker, |event| *event == Event::Accepted { id }), 1);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_target_that_takes_twenty_seconds_to_start_is_a_wall_until_then() {
+    play(setup(), |sim| {
+        let walker = meet_a_starting_hex(sim, Fate::Overtaken(seconds(20)))?;
+        plays_on_at_the_wall(sim, walker, 15)?;
+        sim.run_until(seconds(3), "the walker has crossed", |sim| session(sim, walker).hex() == Some(EAST))?;
+        assert_eq!(reconnects(sim, walker), 0);
+        sim.converge(PATIENCE)
+    });
+}
+
+#[test]
+fn a_target_that_never_starts_stays_a_wall_and_the_player_is_told_why() {
+    play(setup(), |sim| {
+        let walker = meet_a_starting_hex(sim, Fate::Lost)?;
+        plays_on_at_the_wall(sim, walker, 150)?;
+        assert_eq!(reconnects(sim, walker), 0);
+        Ok(())
+    });
+}
+
+fn pair_up(sim: &mut Sim, x: i32) -> Played<[usize; 2]> {
+    let pair = [enter(sim, "First", ground(x, -1))?, enter(sim, "Second", ground(x, 1))?];
+    for member in pair {
+        sim.request(member, Request::Group { number: 7 });
+    }
+    Ok(pair)
+}
+
+/// Returns whether the pair won.
+fn race_for_two_seats(sim: &mut Sim, single_x: i32) -> Played<bool> {
+    let resident = enter(sim, "Resident", ground(55, 0))?;
+    let (pair, single) = (pair_up(sim, 8)?, enter(sim, "Single", ground(single_x, 3))?);
+    for (client, z) in [(pair[0], -1), (pair[1], 1), (single, 3)] {
+        sim.walk(client, spot(40, z));
+    }
+    sim.run_for(seconds(12))?;
+    let has_crossed = |sim: &Sim, client| session(sim, client).hex() == Some(EAST);
+    let pair_won = has_crossed(sim, pair[0]);
+    assert_eq!((has_crossed(sim, pair[1]), has_crossed(sim, single)), (pair_won, !pair_won));
+    for loser in if pair_won { vec![single] } else { pair.to_vec() } {
+        assert_eq!(shut_for(sim, loser), Some((Code::ZoneFull, 1)));
+    }
+
+    sim.log_out(resident);
+    let are_over = |sim: &Sim| [pair[0], pair[1], single].iter().all(|&client| has_crossed(sim, client));
+    sim.run_until(seconds(3), "the losers have followed", are_over)?;
+    assert_eq!((sim.tally().count(Feat::Crossing), sim.tally().count(Feat::GroupCrossing)), (3, 1));
+    Ok(pair_won)
+}
+
+#[test]
+fn a_pair_racing_a_single_for_two_seats_gets_both_or_none_and_crosses_in_one_commit() {
+    let mut setup = setup();
+    setup.world.max_players = 3;
+    let race =
+        |(seed, x)| play(hexshard_sim::Setup { seed, ..setup.clone() }, |sim| race_for_two_seats(sim, x));
+    let pair_won: Vec<bool> = (0..).zip([6, 7, 8, 8, 8, 8, 9, 10]).map(race).collect();
+    assert!(pair_won.contains(&true) && pair_won.contains(&false), "{pair_won:?}");
+}
+
+#[test]
+fn a_group_with_a_banned_member_does_not_cross_until_that_member_is_gone() {
+    // Banned before the seats are asked for, and once they are held.
+    for (x, has_seats) in [(10, false), (24, true)] {
+        play(setup(), |sim| {
+            let pair = pair_up(sim, x)?;
+            // The server then learns of the ban's kick only at its next routine sync.
+            sim.run_to_packet(PATIENCE, |packet| packet.story().is_some_and(|it| it.contains("/sync")))?;
+            sim.run_for(seconds(2))?;
+            sim.add_rule(|packet| packet.is_event().then_some(Fate::Lost));
+            assert_eq!(sim.unused_seats(), if has_seats { 2 } else { 0 });
+            sim.order(sim.clients()[pair[1]].player, Order::Ban).unwrap();
+            pair.into_iter().for_each(|member| sim.walk(member, spot(40, 0)));
+
+            let is_told =
+                |sim: &Sim| pair.iter().all(|&member| shut_for(sim, member) == Some((Code::Banned, 0)));
+            sim.run_until(PATIENCE, "both hear of the ban", is_told)?;
+            sim.run_until(PATIENCE, "the banned one is kicked", |sim| !sim.clients()[pair[1]].is_alive())?;
+            assert_eq!(sim.tally().count(Feat::Crossing), 0);
+            walk(sim, pair[0], spot(40, 0))?;
+            assert_eq!(sim.tally().count(Feat::Crossing), 1);
+            sim.converge(PATIENCE)
+        });
+    }
+}
