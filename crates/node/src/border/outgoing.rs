@@ -59,16 +59,17 @@ impl Links {
 async fn keep(url: String, authorization: HeaderValue, mut waiting: mpsc::Receiver<Envelope>) {
     let mut is_reported = false;
     while let Ok(Some(first)) = timeout(UNUSED, waiting.recv()).await {
-        let outcome = match patiently(connect(&url, &authorization)).await {
+        match patiently(connect(&url, &authorization)).await {
             Ok(link) => {
                 is_reported = false;
-                carry(link, first, &mut waiting).await
+                let Err(error) = carry(link, first, &mut waiting).await else { return };
+                // As when the other node has been drained. It matters only if the link is needed again.
+                tracing::debug!(url, %error, "a border link ended");
             }
-            Err(error) => Err(error),
-        };
-        let Err(error) = outcome else { return };
-        if !std::mem::replace(&mut is_reported, true) {
-            tracing::warn!(url, %error, "a border link is down");
+            Err(error) if !std::mem::replace(&mut is_reported, true) => {
+                tracing::warn!(url, %error, "cannot open a border link");
+            }
+            Err(_) => {}
         }
         sleep(RETRY).await;
         while waiting.try_recv().is_ok() {}

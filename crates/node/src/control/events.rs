@@ -9,8 +9,8 @@ use tokio::time::{sleep, timeout};
 
 use super::{ControlApi, ControlError, send};
 
-/// Control sends keep-alive comments, so a stream this quiet has died without a word.
-const SILENCE: Duration = Duration::from_secs(45);
+/// Control sends a comment every two seconds, so a stream this quiet has died without a word.
+const SILENCE: Duration = Duration::from_secs(10);
 const RETRY: Duration = Duration::from_millis(250);
 const LONGEST_LINE: usize = 1 << 20;
 

@@ -152,7 +152,7 @@ impl Hosted {
                     }
                 }
                 Output::Stopped(reason) => {
-                    tracing::info!(%zone, %server, ?reason, "zone stopped");
+                    tracing::debug!(%zone, %server, ?reason, "zone stopped");
                     self.has_stopped = true;
                 }
             }

@@ -86,7 +86,7 @@ impl Starter {
         match self.load(identity).await {
             Ok(zone) => {
                 starting.open(Box::new(zone), self.pool.least_busy());
-                tracing::info!(zone = %zone_id, server = %server_id, "zone started");
+                tracing::debug!(zone = %zone_id, server = %server_id, "zone started");
                 Ok(())
             }
             Err(error) => {
