@@ -5,6 +5,7 @@ use std::error::Error;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::SystemTime;
 use std::{env, fs};
 
 use flate2::Compression;
@@ -15,6 +16,15 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const OLDEST_NODE: (u32, u32) = (20, 19);
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
+const SOURCES: &[&str] = &[
+    "package.json",
+    "package-lock.json",
+    "tsconfig.base.json",
+    "docs/openapi.json",
+    "sdks/typescript",
+    "web",
+];
+const NOT_SOURCES: &[&str] = &["dist", "node_modules", "test", "test-results", "tests"];
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -57,9 +67,9 @@ fn has_node() -> bool {
 /// Installing Node changes either the search path or a folder on it.
 fn watch_for_node() {
     println!("cargo::rerun-if-env-changed=PATH");
-    for program in ["/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"].map(Path::new) {
-        if program.is_dir() {
-            watch(program);
+    for folder in ["/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"].map(Path::new) {
+        if folder.is_dir() {
+            watch(folder);
         }
     }
 }
@@ -69,21 +79,24 @@ fn watch(path: &Path) {
 }
 
 fn build_pages(root: &Path) -> Result<()> {
-    for file in ["package.json", "package-lock.json", "tsconfig.base.json"] {
-        watch(&root.join(file));
-    }
-    for package in ["web", "sdks/typescript"] {
-        for entry in fs::read_dir(root.join(package))? {
-            let path = entry?.path();
-            if !["dist", "node_modules", "test-results", "tests"].iter().any(|name| path.ends_with(name)) {
-                watch(&path);
-            }
-        }
-    }
+    let started = SystemTime::now();
     if !is_installed(root) {
         npm(root, &["ci", "--include=dev"])?;
     }
-    npm(root, &["run", "build"])
+    npm(root, &["run", "build"])?;
+    SOURCES.iter().try_for_each(|source| watch_sources(&root.join(source), started))
+}
+
+/// Leaves out the files that npm has just generated, which would make every build stale.
+fn watch_sources(path: &Path, started: SystemTime) -> Result<()> {
+    if path.is_file() && path.metadata()?.modified()? < started {
+        watch(path);
+    } else if path.is_dir() && !NOT_SOURCES.iter().any(|name| path.ends_with(name)) {
+        for entry in fs::read_dir(path)? {
+            watch_sources(&entry?.path(), started)?;
+        }
+    }
+    Ok(())
 }
 
 /// Whether `node_modules` holds the versions that the lock file names.

@@ -25,6 +25,15 @@ async fn soon<T>(work: impl Future<Output = T>) -> T {
     tokio::time::timeout(Duration::from_secs(60), work).await.expect("waited a minute")
 }
 
+async fn until(holds: impl AsyncFn() -> bool) {
+    let polling = async {
+        while !holds().await {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    soon(polling).await;
+}
+
 impl Folder {
     fn new() -> Self {
         Self(tempfile::Builder::new().prefix("hex shard é").tempdir().unwrap())
@@ -93,6 +102,15 @@ impl Server {
         let route = format!("/api/worlds/{}/join", self.world().await["id"].as_str().unwrap());
         let join = self.request("GET", &route).bearer_auth(guest["token"].as_str().unwrap()).send().await;
         join.unwrap().error_for_status().unwrap().json().await.unwrap()
+    }
+
+    /// Joins are refused with `no_server` until then.
+    async fn hosts_again(&self, admin_key: &str) {
+        let has_a_node = async || {
+            let list = self.request("GET", "/api/admin/nodes").bearer_auth(admin_key).send().await.unwrap();
+            list.json::<Value>().await.unwrap()["nodes"][0]["draining"] == false
+        };
+        until(has_a_node).await;
     }
 
     async fn exit_code(&mut self) -> Option<i32> {
@@ -213,8 +231,10 @@ async fn the_node_in_serve_stands_by_after_a_drain_only_while_another_can_host()
     let folder = Folder::new();
     let server = folder.start("serve --join-wait 30s").await;
     let drain = format!("drain local --url {}", server.url);
+    let admin_key = fs::read_to_string(folder.0.path().join("hexshard-data/admin.key")).unwrap();
     let before = server.join().await;
     folder.succeeds(&drain).await;
+    server.hosts_again(admin_key.trim()).await;
     let after = server.join().await;
     assert_eq!(after["url"], before["url"]);
     assert_ne!(after["server_id"], before["server_id"]);
@@ -223,6 +243,7 @@ async fn the_node_in_serve_stands_by_after_a_drain_only_while_another_can_host()
     folder.succeeds(&drain).await;
     assert_eq!(server.join().await["url"], other.url.replace("http", "ws") + "/play");
     other.stop(Signal::TERM).await;
+    server.hosts_again(admin_key.trim()).await;
     assert_eq!(server.join().await["url"], before["url"]);
 }
 
@@ -235,12 +256,7 @@ async fn serves_own_bots_are_not_held_to_the_limits_that_everyone_else_is() {
         let list: Value = server.get(&route).await.json().await.unwrap();
         list["hexes"].as_array().unwrap().iter().filter_map(|hex| hex["player_count"].as_u64()).sum::<u64>()
     };
-    soon(async {
-        while players().await < 4 {
-            tokio::time::sleep(Duration::from_millis(50)).await;
-        }
-    })
-    .await;
+    until(async || players().await >= 4).await;
     server.join().await;
     let guest = server.request("POST", "/api/auth/guest").json(&serde_json::json!({})).send().await.unwrap();
     assert_eq!(guest.status(), StatusCode::TOO_MANY_REQUESTS);

@@ -153,6 +153,7 @@ pub(super) const GROUPS: &[Group] = &[
         join_wait: control.timings.join_wait "How long a join waits for a hex that is starting or draining",
         start_lock: control.timings.start_lock "How long a node has to take up a hex that it was given",
         reconnect: control.timings.reconnect "How long the players of an ended server count as reconnecting",
+        kept_place: control.timings.kept_place "How long the zone's next server keeps their seats against newcomers",
         login_token: control.timings.login_token "The life of a login token",
         refresh_token: control.timings.refresh_token "The life of a refresh token",
         retry_keys: control.timings.retry_keys "How long the keys of actions and requests are remembered",
