@@ -108,6 +108,26 @@ pub(crate) struct ServerRow {
 }
 
 impl ServerRow {
+    #[cfg(test)]
+    pub(crate) fn sample(number: u64, zone: ZoneId, max_players: u32) -> Self {
+        Self {
+            id: ServerId(number),
+            epoch: Epoch(number),
+            zone,
+            node: None,
+            host: "host".into(),
+            port: 9,
+            url: "ws://host:9".into(),
+            link_url: None,
+            max_players,
+            started_at: Time(0),
+            phase: Phase::Active,
+            held: 0,
+            redeems: true,
+            version: 0,
+        }
+    }
+
     pub(crate) fn admit(&mut self) {
         (self.held, self.redeems, self.version) = (self.held + 1, true, self.version + 1);
     }

@@ -128,3 +128,24 @@ impl Tx for SqliteTx {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::store::durable::TABLES;
+
+    #[tokio::test]
+    async fn a_backup_carries_every_column_that_outlives_a_restore() -> Stored<()> {
+        let folder = tempfile::TempDir::new().unwrap();
+        let store = SqliteStore::open(&folder.path().join("test.db")).await?;
+        let sql = "SELECT t.name || '.' || c.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c
+            WHERE t.name NOT IN ('_sqlx_migrations', 'nodes', 'zone_servers', 'commit_receipts')";
+        let stored: Vec<String> = sqlx::query_scalar(sql).fetch_all(&store.readers).await?;
+        let carried =
+            TABLES.iter().flat_map(|table| table.columns.iter().map(|it| format!("{}.{it}", table.name)));
+        assert_eq!(carried.collect::<BTreeSet<_>>(), stored.into_iter().collect());
+        Ok(())
+    }
+}

@@ -1,0 +1,14 @@
+//! Control as its callers meet it: over real HTTP, on a real SQLite file.
+
+mod accounts;
+mod admin;
+mod borders;
+mod chunks;
+mod commits;
+mod harness;
+mod joining;
+mod mail;
+mod registry;
+mod requests;
+mod storage;
+mod tokens;
