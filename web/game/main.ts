@@ -21,6 +21,7 @@ void new Entry(client, async (world) => {
   const [{ play }, kinds] = await Promise.all([loadingGame, fetchKinds(client)]);
   const session = await client.join({ world, viewDistance: quality.level.viewDistance });
   try {
+    await session.until(() => session.player.name);
     play({ client, session, kinds, preferences, quality });
   } catch (error) {
     session.close();

@@ -19,6 +19,7 @@ import type { Preferences } from "../preferences.ts";
 import type { Quality } from "../scene/quality.ts";
 import { View } from "../scene/view.ts";
 import { Deeds } from "./deeds.ts";
+import { drawFrames } from "./frames.ts";
 import { Sounds } from "./sounds.ts";
 
 export interface Visit {
@@ -88,22 +89,5 @@ function soundEvents(session: Session, sounds: Sounds): void {
   session.on("swing", ({ attacker, target }) => {
     if (target === session.player.id) sounds.play("hurt");
     else if (attacker === session.player.id && target !== undefined) sounds.play("hit");
-  });
-}
-
-function drawFrames(session: Session, view: View, palette: Palette): void {
-  const loading = byId("loading");
-  let hasStood = false;
-  requestAnimationFrame(function frame() {
-    if (session.status.state === "closed") return;
-    requestAnimationFrame(frame);
-    // Without land there is nothing to draw: on arrival, and after a long teleport.
-    const isReady = view.terrain.isReadyAround(session.player.position);
-    loading.hidden = isReady || (loading.hidden && session.blocks.get(session.player.position) !== undefined);
-    if (!loading.hidden) return;
-    view.draw(performance.now(), palette.held);
-    if (hasStood || !session.player.grounded) return;
-    hasStood = true;
-    performance.mark("standing on terrain");
   });
 }

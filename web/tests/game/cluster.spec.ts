@@ -1,21 +1,29 @@
+import { HexGrid, type Schemas } from "@hexshard/sdk";
 import { expect } from "@playwright/test";
 import { test } from "./harness.ts";
 
 test("a player crosses to another node with no reload and no change of facing", async ({ host, join }) => {
-  const { url } = await host({ nodes: ["north", "south"] });
+  const { cluster, url, world } = await host({ nodes: ["north", "south"] });
   const fox = await join(url, "Fox");
-  const [x, y, z] = await fox.read("Position");
-  await fox.face([x + 100, y + 20, z + 15]);
-  const [facing, node] = [await fox.detail("Facing").innerText(), await fox.detail("Node").innerText()];
-  expect(facing).not.toMatch(/^0°/);
+  const node = await fox.detail("Node").innerText();
+  // The hexes are small, so several neighbours wake, and control shares them out between the nodes.
+  let beyond!: Schemas["Server"];
+  await expect(async () => {
+    const { servers } = await cluster.admin<{ servers: Schemas["Server"][] }>(
+      `/api/admin/servers?world_id=${world}`,
+    );
+    beyond = servers.find((server) => server.node !== node)!;
+    expect(beyond).toBeDefined();
+  }).toPass();
+  const centre = new HexGrid(32).centre(beyond);
+  await fox.face([centre.x, 40, centre.z + 4]);
+  const facing = await fox.detail("Facing").innerText();
 
-  await fox.holdUntil("w", () => expect(fox.detail("Hex")).toHaveText("1, 0"));
-  await expect(fox.detail("Node")).toHaveText(node === "north" ? "south" : "north");
+  await fox.holdUntil("w", () => expect(fox.detail("Hex")).toHaveText(`${beyond.q}, ${beyond.r}`));
+  await expect(fox.detail("Node")).toHaveText(beyond.node!);
   await expect(fox.detail("Last handoff")).toHaveText(new RegExp(`^\\d+ ms, from ${node}$`));
   await expect(fox.detail("Facing")).toHaveText(facing);
   expect(fox.loads).toBe(1);
-
-  await fox.holdUntil("w", () => expect(fox.page.getByText("This is the edge of the world.")).toBeVisible());
 });
 
 test("play resumes on another node when one is killed", async ({ host, join }) => {
@@ -38,9 +46,13 @@ test("a full hex is a wall that shows the queue place, and opens when a seat is 
   host,
   join,
 }) => {
-  const { url } = await host({ world: { max_players: 1 } });
+  const { cluster, url, world } = await host({ world: { max_players: 1 } });
   const fox = await join(url, "Fox");
-  await fox.holdUntil("w", () => expect(fox.detail("Hex")).toHaveText("1, 0"));
+  await fox.holdUntil("w", () => expect(fox.page.getByText("This is the edge of the world.")).toBeVisible());
+  await expect(fox.detail("Hex")).toHaveText("1, 0");
+  const spawnHex = async () =>
+    (await cluster.admin<Schemas["HexList"]>(`/api/worlds/${world}/hexes`)).hexes[0];
+  await expect.poll(spawnHex).not.toMatchObject({ status: "full" });
   const owl = await join(url, "Owl");
   await expect(owl.detail("Hex")).toHaveText("0, 0");
 
