@@ -17,6 +17,7 @@ mod error;
 mod folder;
 mod http;
 mod joining;
+mod ledger;
 mod log;
 mod metrics;
 mod names;

@@ -71,6 +71,10 @@ numbered_ids! {
     MailId "m" "piece of mail",
     OwnedZoneId "z" "zone",
     SubZoneId "u" "sub-zone",
+    LeaseId "l" "lease",
+    /// What stood in a sub-zone when a lease ended.
+    ArchiveId "r" "kept build",
+    TransactionId "t" "transaction",
 }
 
 /// A hex's id follows from its world and place, so a hex that nobody has visited needs no storage.

@@ -98,6 +98,28 @@ codes! {
     Muted "muted" 403,
     WorldRim "world_rim" 403,
 
+    // Credits, accounts and land.
+    InsufficientCredits "insufficient_credits" 402,
+    /// Not a whole number from 1 to 2^53 - 1.
+    BadAmount "bad_amount" 400,
+    /// The payee's balance would pass 2^53 - 1.
+    BalanceLimit "balance_limit" 409,
+    /// A shop's reference came again with another player or amount.
+    ReferenceReused "reference_reused" 409,
+    RefundTooLarge "refund_too_large" 409,
+    /// Only an account with a password may do this.
+    GuestAccount "guest_account" 403,
+    WrongPassword "wrong_password" 403,
+    OwnsZones "owns_zones" 409,
+    HoldsLeases "holds_leases" 409,
+    InvertedBox "inverted_box" 400,
+    Overlap "overlap" 409,
+    TooManySubZones "too_many_sub_zones" 409,
+    /// A lease is running there.
+    Leased "leased" 409,
+    /// The rent or the period is not what the tenant agreed to.
+    OfferChanged "offer_changed" 409,
+
     // Why a socket closes.
     UnsupportedVersion "unsupported_version" 400,
     BadMessage "bad_message" 400,

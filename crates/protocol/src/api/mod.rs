@@ -3,6 +3,7 @@
 mod accounts;
 mod chunks;
 mod commit;
+mod credits;
 mod crossing;
 mod mail;
 mod nodes;
@@ -13,6 +14,7 @@ mod worlds;
 pub use accounts::*;
 pub use chunks::*;
 pub use commit::*;
+pub use credits::*;
 pub use crossing::*;
 pub use mail::*;
 pub use nodes::*;

@@ -3,6 +3,8 @@
 //! Methods take and give whole sets, so that a commit costs a few statements however many actions it has.
 //! One that looks things up leaves out those that it does not find.
 
+pub(crate) mod ledger;
+pub(crate) mod plots;
 mod rows;
 pub(crate) mod sqlite;
 #[cfg(test)]
@@ -34,7 +36,7 @@ pub(crate) trait Durable: Send + Sync {
 }
 
 #[async_trait]
-pub(crate) trait Tx: Players + Registry + Zones + Outbox + Records {
+pub(crate) trait Tx: ledger::Ledger + plots::Plots + Players + Registry + Zones + Outbox + Records {
     /// Returns once the changes would survive a power cut.
     async fn commit(self: Box<Self>) -> Stored<()>;
 }

@@ -15,6 +15,9 @@ pub(crate) enum Counter {
     Epoch,
     Player,
     World,
+    Transaction,
+    SubZone,
+    Lease,
 }
 
 /// A stretch of a list.

@@ -3,8 +3,10 @@
 //! A set goes into a statement as one JSON array, so the SQL is constant and is prepared once.
 
 mod columns;
+mod ledger;
 mod outbox;
 mod players;
+mod plots;
 mod records;
 mod registry;
 mod zones;
@@ -22,8 +24,10 @@ use super::{Durable, Tx};
 use crate::store::{StoreError, Stored};
 
 /// A released migration never changes: add another.
-const MIGRATIONS: &[(&str, &str)] =
-    &[("start", include_str!("../../../../migrations/sqlite/0001_start.sql"))];
+const MIGRATIONS: &[(&str, &str)] = &[
+    ("start", include_str!("../../../../migrations/sqlite/0001_start.sql")),
+    ("land", include_str!("../../../../migrations/sqlite/0003_land.sql")),
+];
 const READERS: u32 = 4;
 const PATIENCE: Duration = Duration::from_secs(20);
 

@@ -26,6 +26,9 @@ fn counter_name(counter: Counter) -> &'static str {
         Counter::Epoch => "epoch",
         Counter::Player => "player",
         Counter::World => "world",
+        Counter::Transaction => "transaction",
+        Counter::SubZone => "sub_zone",
+        Counter::Lease => "lease",
     }
 }
 

@@ -1,0 +1,34 @@
+//! Sub-zones with the builders of their running leases.
+
+use async_trait::async_trait;
+use hexshard_protocol::api::SubZoneOutline;
+use hexshard_protocol::{OwnedZoneId, PlayerId, SubZoneId};
+use hexshard_world::Cuboid;
+use sqlx::query;
+
+use super::SqliteTx;
+use super::columns::{Columns, int};
+use crate::store::Stored;
+use crate::store::durable::plots::{Plot, Plots};
+
+fn plot(row: Columns) -> Stored<Plot> {
+    let (Cuboid { min, max }, tenant) = (row.json(2)?, row.get::<Option<u64>>(3)?.map(PlayerId));
+    let outline = SubZoneOutline {
+        id: SubZoneId(row.get(0)?),
+        name: row.get(1)?,
+        min,
+        max,
+        is_leased: tenant.is_some(),
+    };
+    Ok(Plot { outline, builders: tenant.into_iter().chain(row.json::<Vec<_>>(4)?).collect() })
+}
+
+#[async_trait]
+impl Plots for SqliteTx {
+    async fn plots(&mut self, zone: OwnedZoneId) -> Stored<Vec<Plot>> {
+        let sql = "SELECT sub_zones.id, name, cells, tenant_id, coalesce(builders, '[]') FROM sub_zones
+            LEFT JOIN leases ON sub_zone_id = sub_zones.id AND ended_at IS NULL
+            WHERE sub_zones.zone_id = ? ORDER BY sub_zones.id";
+        self.all(query(sql).bind(int(zone.0)), plot).await
+    }
+}
