@@ -2,19 +2,30 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::{WorldId, ZoneId};
+use hexshard_protocol::{OwnedZoneId, PlayerId, WorldId, ZoneId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Destination {
     /// Where the player left this world, or its spawn.
     World(WorldId),
     Zone(ZoneId),
+    /// The instance of an owned zone that a friend is in.
+    Friend {
+        zone: OwnedZoneId,
+        friend: PlayerId,
+    },
+    /// Wherever the player is, or last left.
+    Current,
 }
 
 impl Destination {
-    pub fn world(self) -> WorldId {
+    /// The route to `GET` for a seat there.
+    pub fn join_path(self) -> String {
         match self {
-            Self::World(world) | Self::Zone(ZoneId::Hex(world, _)) => world,
+            Self::World(world) => format!("/api/worlds/{world}/join"),
+            Self::Zone(zone) => format!("/api/zones/{zone}/join"),
+            Self::Friend { zone, friend } => format!("/api/zones/{zone}/join?friend={friend}"),
+            Self::Current => "/api/join".into(),
         }
     }
 }
@@ -31,10 +42,16 @@ impl From<ZoneId> for Destination {
     }
 }
 
+impl From<OwnedZoneId> for Destination {
+    fn from(zone: OwnedZoneId) -> Self {
+        Self::Zone(ZoneId::Owned(zone))
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Config {
-    /// For the first join. Later ones ask the world where the player belongs.
+    /// For the first join. Later ones ask where the player belongs.
     pub destination: Destination,
     /// The radius of the sphere of loaded chunks, at most 384. The chunks next to the player's own are
     /// always in it. `None` loads nothing, and the body then follows the server without prediction.
@@ -59,14 +76,8 @@ impl Config {
     }
 }
 
-impl From<WorldId> for Config {
-    fn from(world: WorldId) -> Self {
-        Self::new(world)
-    }
-}
-
-impl From<ZoneId> for Config {
-    fn from(zone: ZoneId) -> Self {
-        Self::new(zone)
+impl<T: Into<Destination>> From<T> for Config {
+    fn from(destination: T) -> Self {
+        Self::new(destination)
     }
 }

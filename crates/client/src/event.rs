@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hexshard_protocol::wire::WireError;
-use hexshard_protocol::{EntityId, Refusal};
+use hexshard_protocol::{EntityId, Refusal, ZoneId};
 use hexshard_world::{ChunkPos, Direction, Hex};
 
 use crate::requests::RequestId;
@@ -21,6 +21,10 @@ pub enum Event {
         id: RequestId,
         refusal: Refusal,
     },
+    /// The player was moved out of a world or zone before this edit of it was answered.
+    Abandoned {
+        id: RequestId,
+    },
     Chat {
         from: EntityId,
         name: String,
@@ -29,6 +33,10 @@ pub enum Event {
     },
     Notice {
         text: String,
+    },
+    /// A game's own event, from any instance of the zone.
+    Game {
+        json: String,
     },
     Swing {
         attacker: EntityId,
@@ -47,6 +55,10 @@ pub enum Event {
     },
     /// The server has teleported or respawned the player.
     Warped,
+    /// A rejoin has led to another world or owned zone. Nothing of the last one is left in the session.
+    Relocated(ZoneId),
+    /// An owned zone has stated the player's rights, its settings or its sub-zones.
+    TermsChanged,
     InventoryChanged,
     Appeared(EntityId),
     Disappeared(EntityId),
@@ -100,7 +112,7 @@ pub enum Interruption {
 pub enum Ending {
     #[error("the player has left")]
     Left,
-    /// Such as `replaced`, `kicked` or `banned`, or `zone_full` for a first join.
+    /// Such as `replaced`, `kicked`, `banned` or `forbidden`, or `zone_full` for a first join.
     #[error(transparent)]
     Refused(Refusal),
     /// The patience ran out. It holds what went wrong last.

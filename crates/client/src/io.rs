@@ -22,7 +22,7 @@ pub struct CallId(pub u64);
 /// The host tries each action once. The session times calls out and retries them.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Action {
-    /// `GET` the destination's join, and report with [`crate::Session::handle_join`].
+    /// `GET` [`Destination::join_path`], and report with [`crate::Session::handle_join`].
     Join { call: CallId, destination: Destination },
     /// `POST` for the chunks, and report with [`crate::Session::handle_chunks`].
     FetchChunks { call: CallId, zone: ZoneId, chunks: Vec<ChunkPos> },

@@ -18,7 +18,8 @@ const MAX_SMOOTHED_MM: i64 = 4000;
 
 struct Rules {
     movement: Movement,
-    fence: Fence,
+    /// An owned zone has none.
+    fence: Option<Fence>,
     passable: Vec<Block>,
 }
 
@@ -65,11 +66,17 @@ fn sum(a: [i64; 3], b: [i64; 3]) -> [i64; 3] {
 
 impl Prediction {
     pub(crate) fn welcome(&mut self, welcome: &Welcome, by_standby: bool) {
-        let fence = Fence::new(HexGrid::new(welcome.hex_radius_m), welcome.hex);
+        let fence = welcome.place.map(|place| Fence::new(HexGrid::new(place.radius_m), place.hex));
         self.rules = Some(Rules { movement: welcome.movement, fence, passable: welcome.passable.clone() });
         self.is_first_you_of_server = true;
         if !by_standby {
             self.keep_acknowledged(0);
+        }
+    }
+
+    pub(crate) fn set_movement(&mut self, movement: Movement) {
+        if let Some(rules) = &mut self.rules {
+            rules.movement = movement;
         }
     }
 
@@ -176,8 +183,8 @@ impl Prediction {
             is_known &= block.is_some();
             block.is_none_or(|block| !rules.passable.contains(&block))
         };
-        let fence = rules.fence.with_open(Edges(you.open_edges));
-        rules.movement.step(&mut body, controls, Some(&fence), &mut is_solid);
+        let fence = rules.fence.map(|fence| fence.with_open(Edges(you.open_edges)));
+        rules.movement.step(&mut body, controls, fence.as_ref(), &mut is_solid);
         is_known.then_some(body)
     }
 }

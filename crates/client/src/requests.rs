@@ -19,6 +19,9 @@ pub enum RequestError {
     /// If the request had been sent, it may or may not have taken effect.
     #[error("the session ended before an answer came")]
     Closed,
+    /// The edit may or may not have taken effect.
+    #[error("the player was moved to another world or zone before an answer came")]
+    Abandoned,
 }
 
 #[derive(Default)]
@@ -49,6 +52,12 @@ impl Requests {
     /// False for a second answer, which two servers can give around a crossing.
     pub(crate) fn answer(&mut self, id: RequestId) -> bool {
         self.unanswered.remove(&id).is_some()
+    }
+
+    /// Forgets the edits, whose cells would mean something else in another place.
+    pub(crate) fn abandon_edits(&mut self) -> impl Iterator<Item = RequestId> {
+        let is_edit = |request: &Request| matches!(request, Request::Place { .. } | Request::Remove { .. });
+        self.unanswered.extract_if(.., move |_, request| is_edit(request)).map(|(id, _)| id)
     }
 
     pub(crate) fn again(&self) -> impl Iterator<Item = ClientMessage> {

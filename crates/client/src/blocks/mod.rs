@@ -203,6 +203,11 @@ impl Blocks {
         }
     }
 
+    pub(crate) fn clear(&mut self, out: &mut Outbox) {
+        self.chunks().for_each(|(at, _)| out.tell(Event::ChunkUnloaded(at)));
+        *self = Self { radius_m: self.radius_m, ..Self::default() };
+    }
+
     pub(crate) fn rejoined(&mut self) {
         self.slots.values_mut().for_each(Slot::forget_announcements);
     }

@@ -14,9 +14,10 @@ use tokio::task::AbortHandle;
 use tokio::time::Instant;
 
 use super::host::Host;
-use crate::config::Config;
+use crate::config::{Config, Destination};
 use crate::event::{Ending, Event};
 use crate::http::Account;
+use crate::io::Failure;
 use crate::requests::{RequestError, RequestId};
 use crate::session::{Session, Status};
 
@@ -34,9 +35,11 @@ struct Shared {
     changed: Notify,
 }
 
-/// A player in a world. Dropping it cuts the connection, and the body then waits on the server for a
+/// A player in a world or a zone. Dropping it cuts the connection, and the body then waits on the server for a
 /// while; [`Self::leave`] logs out.
 pub struct Client {
+    account: Account,
+    config: Config,
     shared: Arc<Shared>,
     origin: Instant,
     task: AbortHandle,
@@ -45,14 +48,32 @@ pub struct Client {
 impl Client {
     /// Joins a world or a zone, and returns once the player is in it.
     pub async fn join(account: &Account, config: impl Into<Config>) -> Result<Self, Ending> {
-        let (host, session) = Host::start(account, config.into());
+        let config = config.into();
+        let (host, session) = Host::start(account, config.clone());
         let state =
             State { session, events: VecDeque::new(), askers: BTreeMap::new(), task: Waker::noop().clone() };
         let shared = Arc::new(Shared { state: Mutex::new(state), changed: Notify::new() });
         let origin = host.origin;
-        let client = Self { task: tokio::spawn(run(host, shared.clone())).abort_handle(), shared, origin };
+        let task = tokio::spawn(run(host, shared.clone())).abort_handle();
+        let client = Self { account: account.clone(), config, shared, origin, task };
         client.wait_until(|session, _| session.confirmed().is_some()).await?;
         Ok(client)
+    }
+
+    /// Goes to another world or zone, and gives the client that is there. This one logs out once a seat
+    /// is held and its requests are answered; if there is no seat, it plays on.
+    pub async fn travel(&self, destination: impl Into<Destination>) -> Result<Self, Ending> {
+        let destination = destination.into();
+        self.account.join(destination).await.map_err(|failure| match failure {
+            Failure::Refused(refusal) => Ending::Refused(refusal),
+            Failure::Unreachable(problem) => Ending::GaveUp(problem),
+        })?;
+        self.wait(|State { session, .. }| {
+            (session.unanswered_requests() == 0 || session.status() == Status::Closed).then_some(())
+        })
+        .await;
+        self.leave().await;
+        Self::join(&self.account, Config { destination, ..self.config.clone() }).await
     }
 
     /// Looks at the session, given with its time. The network waits meanwhile, so copy out and return.
@@ -168,6 +189,7 @@ impl State {
             match &event {
                 Event::Accepted { id } => self.answer(*id, Ok(())),
                 Event::Refused { id, refusal } => self.answer(*id, Err(refusal.clone().into())),
+                Event::Abandoned { id } => self.answer(*id, Err(RequestError::Abandoned)),
                 Event::Closed(_) => self.askers.clear(),
                 _ => {}
             }

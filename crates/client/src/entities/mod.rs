@@ -84,6 +84,10 @@ impl Entities {
         self.seen.values_mut().for_each(|seen| seen.carried_until = now + CARRY_OVER);
     }
 
+    pub(crate) fn clear(&mut self, out: &mut Outbox) {
+        std::mem::take(self).seen.into_keys().for_each(|entity| out.tell(Event::Disappeared(entity)));
+    }
+
     pub(crate) fn apply(&mut self, message: &ServerMessage<'_>) -> Result<(), WireError> {
         match message {
             ServerMessage::Describe(description) => self.describe(description),

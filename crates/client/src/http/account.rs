@@ -56,10 +56,7 @@ impl Account {
 
     /// Takes a seat. [`crate::Client`] does this by itself.
     pub async fn join(&self, destination: impl Into<Destination>) -> Result<Join, Failure> {
-        let path = match destination.into() {
-            Destination::World(world) => format!("/api/worlds/{world}/join"),
-            Destination::Zone(zone) => format!("/api/zones/{zone}/join"),
-        };
+        let path = destination.into().join_path();
         json(&self.call(|api| api.request(Method::GET, &path)).await?)
     }
 

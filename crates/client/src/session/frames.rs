@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use hexshard_protocol::ZoneId;
 use hexshard_protocol::wire::{
-    BorderState, ClientMessage, ServerMessage, Welcome, WireError, You, read_frame,
+    BorderState, ClientMessage, ServerMessage, Terms, Welcome, WireError, You, read_frame,
 };
 use hexshard_world::{Direction, Hex};
 
@@ -20,6 +21,11 @@ struct Update {
     you: Option<You>,
     is_welcome: bool,
     crossed_from: Option<Hex>,
+}
+
+/// The hexes of one world have one system of coordinates, and so do the instances of one zone.
+fn share_space(a: ZoneId, b: ZoneId) -> bool {
+    a == b || a.world().is_some_and(|world| b.world() == Some(world))
 }
 
 impl Session {
@@ -68,6 +74,10 @@ impl Session {
         let is_crossing = self.joining.welcomed(now, link.role);
         self.links.promote(now, link.socket, &mut self.out);
         self.clock = None;
+        self.terms = None;
+        if self.welcome.as_ref().is_some_and(|last| !share_space(last.zone_id, welcome.zone_id)) {
+            self.relocate(welcome.zone_id);
+        }
         self.prediction.welcome(&welcome, by_standby);
         self.entities.welcome(now, welcome.entity);
         for direction in Direction::ALL {
@@ -78,8 +88,24 @@ impl Session {
             self.resume_inputs(now);
         }
         update.is_welcome = true;
-        update.crossed_from = self.hex().filter(|&from| is_crossing && from != welcome.hex);
+        update.crossed_from = self.hex().filter(|&from| is_crossing && from != welcome.zone_id.part());
         self.welcome = Some(welcome);
+    }
+
+    fn relocate(&mut self, zone: ZoneId) {
+        self.requests.abandon_edits().for_each(|id| self.out.tell(Event::Abandoned { id }));
+        self.blocks.clear(&mut self.out);
+        self.entities.clear(&mut self.out);
+        self.out.tell(Event::Relocated(zone));
+    }
+
+    fn take_terms(&mut self, terms: Box<Terms>) {
+        if let Some(welcome) = &mut self.welcome {
+            (welcome.rights, welcome.movement) = (terms.rights, terms.movement);
+        }
+        self.prediction.set_movement(terms.movement);
+        self.terms = Some(terms);
+        self.out.tell(Event::TermsChanged);
     }
 
     fn take_from_active(
@@ -122,6 +148,8 @@ impl Session {
                 let direction = Direction::ALL.get(usize::from(direction));
                 self.take_border(now, *direction.ok_or(WireError::Malformed("a hex has six edges"))?, state);
             }
+            ServerMessage::Terms(terms) => self.take_terms(terms),
+            ServerMessage::GameEvent { json } => self.out.tell(Event::Game { json: json.into() }),
             ServerMessage::Doubt => self.joining.doubt(now),
             ServerMessage::Pong { nonce } => self.take_pong(now, nonce),
             other => self.take_from_any(now, other),

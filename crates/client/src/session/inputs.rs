@@ -85,10 +85,10 @@ impl Session {
 
     fn send_input(&mut self, input: &ClientMessage) {
         self.send(input);
-        let Some(welcome) = &self.welcome else { return };
+        let Some(place) = self.welcome().and_then(|welcome| welcome.place) else { return };
         for (direction, socket) in self.links.standbys() {
-            let hex = HexGrid::new(welcome.hex_radius_m).hex_at(self.prediction.body().position);
-            if hex == welcome.hex.neighbour(direction) {
+            let hex = HexGrid::new(place.radius_m).hex_at(self.prediction.body().position);
+            if hex == place.hex.neighbour(direction) {
                 self.out.send(socket, input);
             }
         }

@@ -169,9 +169,9 @@ impl Session {
             Code::Replaced if link.role == Role::Active => {
                 self.joining.knocked_at.is_none_or(|at| now >= at + TOKEN_LIFE)
             }
-            Code::Replaced | Code::Kicked | Code::Banned | Code::Left => true,
+            Code::Replaced | Code::Kicked | Code::Banned | Code::Forbidden | Code::Left => true,
             Code::UnsupportedVersion | Code::BadMessage | Code::TooLarge => true,
-            Code::ZoneFull | Code::Forbidden => self.welcome.is_none(),
+            Code::ZoneFull => self.welcome.is_none(),
             _ => false,
         };
         match refusal.code {
@@ -255,8 +255,7 @@ impl Session {
             None => is_active && (self.joining.doubted_at.is_some() || silence >= SUSPECT_SILENCE),
         };
         if self.next_join_at().is_some_and(|at| at <= now) {
-            let first = self.config.destination;
-            let destination = if has_played { Destination::World(first.world()) } else { first };
+            let destination = if has_played { Destination::Current } else { self.config.destination };
             let call = self.out.new_call();
             (self.joining.call, self.joining.not_before) = (Some((call, now)), now + ASKING_INTERVAL);
             self.out.actions.push_back(Action::Join { call, destination });

@@ -1,4 +1,4 @@
-//! One player's stay in a world, as a state machine: `handle_*` takes input and `poll_*` gives output.
+//! One player's stay in a world or a zone, as a state machine: `handle_*` takes input and `poll_*` gives output.
 //!
 //! It reads no clock and draws no randomness but from its seed, so the same calls give the same results.
 
@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use hexshard_protocol::ItemId;
 use hexshard_protocol::api::ServedChunk;
-use hexshard_protocol::wire::{ClientMessage, Request, Welcome};
+use hexshard_protocol::wire::{ClientMessage, Request, Terms, Welcome};
 use hexshard_world::Block;
 use inputs::Pacing;
 use joining::Joining;
@@ -50,6 +50,7 @@ pub struct Session {
     links: Links,
     joining: Joining,
     welcome: Option<Box<Welcome>>,
+    terms: Option<Box<Terms>>,
     /// The active connection's.
     clock: Option<TickClock>,
     pacing: Pacing,
@@ -73,6 +74,7 @@ impl Session {
             links: Links::default(),
             joining: Joining::new(now, seed),
             welcome: None,
+            terms: None,
             clock: None,
             pacing: Pacing::default(),
             prediction: Prediction::default(),

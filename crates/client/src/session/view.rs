@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use hexshard_protocol::wire::{Description, Welcome, You};
+use hexshard_protocol::wire::{Description, Terms, Welcome, You};
 use hexshard_protocol::{EntityId, ItemId};
-use hexshard_world::{Block, BlockPos, Body, Chunk, ChunkPos, Direction, Hex, Position};
+use hexshard_world::{Block, BlockPos, Body, Chunk, ChunkPos, Cuboid, Direction, Hex, Position};
 
 use super::{Phase, Session};
 use crate::entities::Entity;
@@ -53,14 +53,29 @@ impl Session {
         self.stats
     }
 
-    /// The latest server's: its id and node, the player's entity and rights, and the world's rules.
+    /// The latest server's: its id and node, the player's entity and rights, and the rules. Rights and
+    /// movement follow the terms.
     pub fn welcome(&self) -> Option<&Welcome> {
         self.welcome.as_deref()
     }
 
-    /// The hex whose server owns the player.
+    /// The hex whose server owns the player. `None` in an owned zone.
     pub fn hex(&self) -> Option<Hex> {
-        self.welcome().map(|welcome| welcome.hex)
+        Some(self.welcome()?.place?.hex)
+    }
+
+    /// An owned zone's: the player's rights, flight, PvP and the sub-zones. `None` in a world.
+    pub fn terms(&self) -> Option<&Terms> {
+        self.terms.as_deref()
+    }
+
+    /// Whether the player's rights, and an owned zone's bounds and sub-zones, let them build in this cell.
+    pub fn may_build(&self, cell: BlockPos) -> bool {
+        let Some(welcome) = self.welcome() else { return false };
+        let mut sub_zones = self.terms().into_iter().flat_map(|terms| &terms.sub_zones);
+        let sub_zone = sub_zones.find(|(outline, _)| outline.cells().contains(cell));
+        welcome.movement.bounds.is_none_or(|size| Cuboid::of_size(size).contains(cell))
+            && sub_zone.map_or(welcome.rights.can_build, |&(_, may_build)| may_build)
     }
 
     /// The server's last word on the player: body, health and open edges.

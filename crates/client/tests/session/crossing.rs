@@ -7,7 +7,7 @@ use hexshard_client::protocol::wire::{BorderState, ClientMessage, Request, Serve
 use hexshard_client::world::Direction;
 use hexshard_client::{Border, Destination, Event, Interruption, Status};
 
-use crate::harness::{EAST, HOME, RUN_EAST, Script, TICK, WORLD, refusal, welcome};
+use crate::harness::{EAST, HOME, RUN_EAST, Script, TICK, refusal, welcome};
 
 fn assert_crossed_unnoticed(script: &Script, gap: Duration) {
     assert!(script.events.contains(&Event::Crossed { from: HOME, to: EAST, gap }));
@@ -116,7 +116,7 @@ fn crossed_with_no_welcome_joins_again_after_two_seconds() {
     script.open_border();
     script.close(script.active, Code::Crossed);
     assert!((2000..2200).contains(&script.wait_for_join().as_millis()));
-    assert_eq!(script.joins[0].1, Destination::World(WORLD));
+    assert_eq!(script.joins[0].1, Destination::Current);
     let socket = script.seat(2).unwrap();
     script.admit(socket, welcome(2, EAST, 7));
     assert!(script.events.contains(&Event::Reconnecting(Interruption::Crossing)));

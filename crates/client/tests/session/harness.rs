@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use hexshard_client::protocol::api::{Join, ServedChunk};
 use hexshard_client::protocol::wire::{
-    BorderState, ClientMessage, Input, Message, ServerMessage, Tick, VERSION, Welcome, You, read_frame,
+    BorderState, ClientMessage, HexPlace, Input, Message, ServerMessage, Tick, VERSION, Welcome, You,
+    read_frame,
 };
 use hexshard_client::protocol::{Code, EntityId, Epoch, Refusal, Rights, ServerId, WorldId, ZoneId};
 use hexshard_client::world::{Block, BlockPos, Body, ChunkPos, Controls, Hex, Movement, Terrain, Yaw};
@@ -20,7 +21,7 @@ pub(crate) const TERRAIN: Terrain = Terrain::Flat { height: 40 };
 pub(crate) const START: BlockPos = BlockPos::new(216, 40, 16);
 pub(crate) const TICK: Duration = Duration::from_millis(50);
 pub(crate) const RUN_EAST: Controls =
-    Controls { forward: 127, right: 0, yaw: Yaw(0), jump: false, run: true };
+    Controls { forward: 127, right: 0, yaw: Yaw(0), jump: false, run: true, lift: None };
 
 pub(crate) fn refusal(code: Code) -> Refusal {
     Refusal::new(code, "scripted")
@@ -35,9 +36,7 @@ pub(crate) fn welcome(server: u64, hex: Hex, epoch: u64) -> ServerMessage<'stati
         entity: ME,
         epoch: Epoch(epoch),
         rights: Rights::default(),
-        hex,
-        hex_radius_m: 256,
-        rings: 3,
+        place: Some(HexPlace { hex, radius_m: 256, rings: 3 }),
         movement: Movement::default(),
         passable: vec![Block::AIR, Block::WATER],
         build_reach_mm: 20_000,

@@ -6,7 +6,7 @@ use hexshard_client::protocol::Code;
 use hexshard_client::protocol::wire::ServerMessage;
 use hexshard_client::{Destination, Ending, Event, Interruption, Status};
 
-use crate::harness::{HOME, RUN_EAST, Script, WORLD, refusal, welcome};
+use crate::harness::{HOME, RUN_EAST, Script, refusal, welcome};
 
 #[test]
 fn first_join_that_is_refused_for_good_ends_the_session() {
@@ -34,7 +34,7 @@ fn first_join_is_retried_with_backoff_and_given_up_with_the_last_reason() {
 }
 
 #[test]
-fn lost_player_asks_the_world_for_minutes_even_if_the_hex_is_full() {
+fn lost_player_asks_where_they_belong_for_minutes_even_if_the_hex_is_full() {
     let mut script = Script::playing();
     script.cut(script.active);
     let lost_at = script.now;
@@ -42,7 +42,7 @@ fn lost_player_asks_the_world_for_minutes_even_if_the_hex_is_full() {
         script.refuse_join(Code::ZoneFull);
     }
     script.wait_for_join();
-    assert_eq!(script.joins[0].1, Destination::World(WORLD));
+    assert_eq!(script.joins[0].1, Destination::Current);
     let socket = script.seat(3).unwrap();
     script.admit(socket, welcome(3, HOME, 9));
     assert_eq!(script.events, [Event::Reconnecting(Interruption::Broken("cut".into())), Event::Reconnected]);

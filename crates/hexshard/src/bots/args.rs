@@ -7,11 +7,11 @@ use serde::Serialize;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Pattern {
-    /// Run, turn and jump within 20 m of one hex's spawn point
+    /// Run, turn and jump within 20 m of one spawn point
     Crowd,
-    /// Wander all over the world
+    /// Wander all over the world, or the owned zone
     Roam,
-    /// Walk to and fro over borders
+    /// Walk to and fro over a world's borders
     Cross,
     /// Place and remove blocks, and read them back at the end
     Build,
@@ -34,7 +34,7 @@ pub(crate) struct BotsArgs {
     /// The world to play in [default: the oldest]
     #[arg(long, value_name = "ID", conflicts_with = "zone")]
     pub(crate) world: Option<WorldId>,
-    /// Start every bot in this zone
+    /// Start every bot in this hex or owned zone
     #[arg(long, value_name = "ID")]
     pub(crate) zone: Option<ZoneId>,
     /// Edits a second for each `build` bot

@@ -13,13 +13,13 @@ use super::stage::{Phase, Stage};
 /// Runs bots in the oldest world of the server at `url` until `stop` fires, and returns once they have
 /// logged out. Trouble is logged: the server is of use without them.
 pub(crate) async fn run_in_background(url: String, count: u32, stop: CancellationToken) {
-    let stage = match stop.run_until_cancelled(Stage::set_up(&url, None)).await {
+    let stage = match stop.run_until_cancelled(Stage::in_world(&url, None)).await {
         Some(Ok(stage)) => Arc::new(stage),
         Some(Err(error)) => return tracing::warn!("the bots cannot start: {error:#}"),
         None => return,
     };
     let role = |index: u32| Role {
-        destination: stage.world.id.into(),
+        destination: stage.venue.spawn(),
         behaviour: Box::new(Stroll::default()),
         is_watchful: false,
         rng: Rng::with_seed(index.into()),

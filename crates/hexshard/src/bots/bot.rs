@@ -7,12 +7,13 @@ use fastrand::Rng;
 use hexshard_client::{
     Account, Config, Destination, Driver, Ending, Event, Failure, Interruption, Stats, Status,
 };
-use hexshard_protocol::ZoneId;
+use hexshard_world::BlockPos;
 
+use super::ground::Ground;
 use super::ledger::Ledger;
 use super::patterns::{Behaviour, Turn};
 use super::retry::patiently;
-use super::stage::{Phase, Stage};
+use super::stage::{Phase, Stage, Venue};
 use super::tally::Gaps;
 use super::witness::Witness;
 
@@ -40,6 +41,8 @@ struct Bot {
     is_playing: bool,
     updates: u64,
     last_input: u32,
+    /// The first cell that the bot stood in.
+    entrance: Option<BlockPos>,
 }
 
 pub(super) async fn live(stage: Arc<Stage>, role: Role) {
@@ -57,10 +60,20 @@ pub(super) async fn live(stage: Arc<Stage>, role: Role) {
         }
     };
     stage.tally.lock().joined += 1;
-    let witness = Witness::new(stage.world.grid().sight_m());
+    let witness = Witness::new(stage.venue.sight_m());
     let (ledger, gaps) = Default::default();
-    let mut bot =
-        Bot { stage, role, driver, ledger, witness, gaps, is_playing: false, updates: 0, last_input: 0 };
+    let mut bot = Bot {
+        stage,
+        role,
+        driver,
+        ledger,
+        witness,
+        gaps,
+        is_playing: false,
+        updates: 0,
+        last_input: 0,
+        entrance: None,
+    };
     bot.play().await;
     bot.leave().await;
     bot.read_back(&account).await;
@@ -128,12 +141,21 @@ impl Bot {
 
     fn act(&mut self) {
         let session = self.driver.session();
-        let Some(hex) = session.hex().filter(|_| session.last_input() != self.last_input) else { return };
-        self.last_input = session.last_input();
+        if std::mem::replace(&mut self.last_input, session.last_input()) == session.last_input() {
+            return;
+        }
+        let body = session.body();
+        self.entrance = self.entrance.or(body.grounded.then(|| body.position.block()));
+        let size = session.welcome().and_then(|welcome| welcome.movement.bounds);
+        let ground = match (&self.stage.venue, session.hex(), size.zip(self.entrance)) {
+            (Venue::World(world), Some(hex), _) => Ground::Hex(world, hex),
+            (_, _, Some((size, entrance))) => Ground::Owned { size, entrance },
+            _ => return,
+        };
         self.role.behaviour.act(Turn {
             now: self.driver.now(),
             session: self.driver.session_mut(),
-            hex,
+            ground,
             stage: &self.stage,
             rng: &mut self.role.rng,
             ledger: &mut self.ledger,
@@ -238,8 +260,8 @@ impl Bot {
     }
 
     async fn read_back(&mut self, account: &Account) {
-        let Some(hex) = self.driver.session().hex() else { return };
-        let (zone, chunks) = (ZoneId::Hex(self.stage.world.id, hex), self.ledger.chunks());
+        let Some(zone) = self.driver.session().welcome().map(|welcome| welcome.zone_id) else { return };
+        let chunks = self.ledger.chunks();
         let stored = patiently(PATIENCE, || account.chunks(zone, &chunks)).await;
         let missing =
             stored.map_err(anyhow::Error::from).and_then(|stored| Ok(self.ledger.missing(&stored)?));

@@ -7,16 +7,19 @@ use std::time::Duration;
 use anyhow::{Context, bail, ensure};
 use fastrand::Rng;
 use hexshard_client::Destination;
+use hexshard_protocol::ZoneId;
+use hexshard_protocol::api::World;
 use tokio::signal::ctrl_c;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::args::{BotsArgs, Pattern};
 use super::bot::{self, Role};
+use super::ground::has_hex;
 use super::patterns;
 use super::progress::Progress;
 use super::report::Report;
-use super::stage::{Phase, Stage};
+use super::stage::{Phase, Stage, Venue};
 
 /// However many bots there are, this many decode and check all that they are sent.
 const WATCHFUL_BOTS: u64 = 50;
@@ -24,8 +27,7 @@ const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Prints the report on standard output. An error after that is the report's verdict.
 pub(crate) async fn run(args: BotsArgs) -> anyhow::Result<()> {
-    let world = args.zone.map(|zone| Destination::from(zone).world()).or(args.world);
-    let stage = Arc::new(Stage::set_up(&args.url, world).await?);
+    let stage = Arc::new(set_stage(&args).await?);
     let mut bots: JoinSet<()> =
         cast(&args, &stage)?.into_iter().map(|role| bot::live(stage.clone(), role)).collect();
 
@@ -49,19 +51,37 @@ pub(crate) async fn run(args: BotsArgs) -> anyhow::Result<()> {
     report.verdict()
 }
 
-fn cast(args: &BotsArgs, stage: &Stage) -> anyhow::Result<Vec<Role>> {
+async fn set_stage(args: &BotsArgs) -> anyhow::Result<Stage> {
+    match args.zone {
+        Some(ZoneId::Owned(zone)) if args.pattern == Pattern::Cross => {
+            bail!("{zone} is an owned zone, with no border to cross: choose crowd, roam or build")
+        }
+        Some(ZoneId::Owned(zone)) => Stage::in_owned_zone(&args.url, zone).await,
+        Some(ZoneId::Hex(world, _)) => Stage::in_world(&args.url, Some(world)).await,
+        None => Stage::in_world(&args.url, args.world).await,
+    }
+}
+
+/// The places that bots are dealt to in turn.
+fn destinations(args: &BotsArgs, venue: &Venue) -> anyhow::Result<Vec<Destination>> {
+    let Venue::World(world @ World { id, rings, .. }) = venue else { return Ok(vec![venue.spawn()]) };
     ensure!(
-        args.pattern != Pattern::Cross || stage.world.rings > 0,
-        "world {} is a single hex, with no border to cross",
-        stage.world.id
+        args.pattern != Pattern::Cross || *rings > 0,
+        "world {id} is a single hex, with no border to cross"
     );
-    let destinations = match args.zone {
-        Some(zone) => stage.check_zone(zone).map(|()| vec![zone.into()])?,
-        None => patterns::starts(args.pattern, args.count, stage)
-            .into_iter()
-            .map(|hex| stage.way_to(hex))
-            .collect(),
-    };
+    if let Some(zone) = args.zone {
+        ensure!(has_hex(world, zone.part()), "there is no zone {zone}: world {id} has {rings} rings");
+        return Ok(vec![zone.into()]);
+    }
+    if !world.free_travel {
+        return Ok(vec![venue.spawn()]);
+    }
+    let hexes = patterns::starts(args.pattern, args.count, world);
+    Ok(hexes.into_iter().map(|hex| ZoneId::Hex(*id, hex).into()).collect())
+}
+
+fn cast(args: &BotsArgs, stage: &Stage) -> anyhow::Result<Vec<Role>> {
+    let destinations = destinations(args, &stage.venue)?;
     let mut rng = Rng::with_seed(args.seed);
     let roles =
         (0..args.count.into()).zip(destinations.into_iter().cycle()).map(|(index, destination): (u64, _)| {

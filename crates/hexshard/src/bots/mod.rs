@@ -3,6 +3,7 @@
 mod args;
 mod background;
 mod bot;
+mod ground;
 mod histogram;
 mod ledger;
 mod load;

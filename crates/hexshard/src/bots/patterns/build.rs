@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use hexshard_client::Session;
 use hexshard_protocol::wire::Request;
-use hexshard_world::{Block, BlockPos, Controls, Fence, Hex, Position};
+use hexshard_world::{Block, BlockPos, Controls, Position};
 
 use super::legs::{Legs, level_distance_mm};
 use super::{Behaviour, Turn};
+use crate::bots::ground::Ground;
 use crate::bots::stage::{Phase, Stage};
 
-/// Plots are 2 m square, in a square field around each hex's spawn point.
+/// Plots are 2 m square, in a square field around each zone's spawn point.
 const PLOTS_A_SIDE: u64 = 24;
 const PLOTS: u64 = PLOTS_A_SIDE * PLOTS_A_SIDE;
 /// It shares no factor with the number of plots, so players with near ids get different plots, far apart.
@@ -33,9 +34,8 @@ struct Plot {
 
 impl Plot {
     /// Starts from a plot that follows from the player's id, which keeps concurrent runs apart too.
-    fn claim(player: u64, hex: Hex, stage: &Stage) -> Option<Self> {
-        let (terrain, grid) = (stage.world.terrain, stage.world.grid());
-        let (spawn, fence) = (terrain.spawn(grid, hex), Fence::new(grid, hex));
+    fn claim(player: u64, ground: Ground<'_>, stage: &Stage) -> Option<Self> {
+        let spawn = ground.spawn();
         let offset = |n: u64| 2 * n as i32 - PLOTS_A_SIDE as i32;
         let mut taken = stage.plots.lock();
         let corner = (0..PLOTS)
@@ -43,18 +43,19 @@ impl Plot {
             .map(|plot| {
                 BlockPos::new(spawn.x + offset(plot % PLOTS_A_SIDE), 0, spawn.z + offset(plot / PLOTS_A_SIDE))
             })
-            .find(|corner| fence.outside_mm(corner.centre()) < -3000 && taken.insert((corner.x, corner.z)))?;
-        let grounds =
-            [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dz)| terrain.surface(corner.x + dx, corner.z + dz));
+            .find(|&corner| ground.is_well_inside(corner) && taken.insert((corner.x, corner.z)))?;
+        let floor =
+            [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dz)| ground.surface(corner.x + dx, corner.z + dz));
         let cells =
-            grounds.iter().flat_map(|&ground| HEIGHTS.map(move |up| BlockPos { y: ground.y + up, ..ground }));
+            floor.iter().flat_map(|&floor| HEIGHTS.map(move |up| BlockPos { y: floor.y + up, ..floor }));
         Some(Self { corner: corner.centre(), cells: cells.collect(), is_surveyed: false })
     }
 
     /// Leaves trees and other players' work alone.
-    fn survey(&mut self, session: &Session) {
+    fn survey(&mut self, session: &Session, ground: Ground<'_>) {
         if !self.is_surveyed && self.cells.iter().all(|&cell| session.block(cell).is_some()) {
-            self.cells.retain(|&cell| session.block(cell) == Some(Block::AIR));
+            let is_inside = |cell| matches!(ground, Ground::Hex(..)) || ground.is_well_inside(cell);
+            self.cells.retain(|&cell| session.block(cell) == Some(Block::AIR) && is_inside(cell));
             self.is_surveyed = true;
         }
     }
@@ -82,10 +83,10 @@ impl Behaviour for Build {
     fn act(&mut self, mut turn: Turn<'_>) {
         if self.plot.as_ref().is_none_or(|plot| plot.cells.len() < MIN_FREE_CELLS) {
             let player = turn.session.welcome().and_then(|welcome| welcome.entity.player());
-            self.plot = player.and_then(|player| Plot::claim(player.0, turn.hex, turn.stage));
+            self.plot = player.and_then(|player| Plot::claim(player.0, turn.ground, turn.stage));
         }
         let Some(plot) = &mut self.plot else { return };
-        plot.survey(turn.session);
+        plot.survey(turn.session, turn.ground);
         let at = turn.session.body().position;
         let controls = if level_distance_mm(at, plot.corner) > NEAR_PLOT_MM {
             self.legs.towards(at, plot.corner, true, turn.rng)
@@ -108,7 +109,7 @@ impl Behaviour for Build {
 
 /// Fills an empty cell or empties a full one, so that about half stay standing. It goes by what was
 /// confirmed and not by what the bot sees, so that an edit which the server has lost stays on the books.
-fn edit(plot: &Plot, Turn { now, session, rng, ledger, .. }: &mut Turn<'_>) -> Option<()> {
+fn edit(plot: &Plot, Turn { now, session, ground, rng, ledger, .. }: &mut Turn<'_>) -> Option<()> {
     let reach_mm = i64::from(session.welcome()?.build_reach_mm) - REACH_MARGIN_MM;
     let eye = session.confirmed()?.body.eye();
     let cells = plot.cells.iter().cycle().skip(rng.usize(..=plot.cells.len())).take(plot.cells.len());
@@ -118,7 +119,10 @@ fn edit(plot: &Plot, Turn { now, session, rng, ledger, .. }: &mut Turn<'_>) -> O
     let (request, block) = if ledger.holds_block(cell) {
         (Request::Remove { cell }, Block::AIR)
     } else {
-        let block = Block(rng.choice(session.inventory().keys())?.0);
+        let block = match ground {
+            Ground::Hex(..) => Block(rng.choice(session.inventory().keys())?.0),
+            Ground::Owned { .. } => Block::of_colour(rng.u32(..1 << 24)),
+        };
         (Request::Place { cell, block }, block)
     };
     ledger.ask(*now, session.request(request).ok()?, cell, block);

@@ -1,11 +1,12 @@
 //! Running to and fro over one border, each bot in a lane of its own.
 
 use fastrand::Rng;
+use hexshard_protocol::api::World;
 use hexshard_world::{Direction, Fence, Hex, Position};
 
 use super::legs::{Legs, facing};
 use super::{Behaviour, Turn};
-use crate::bots::stage::Stage;
+use crate::bots::ground::{Ground, borders};
 
 /// Past the 2 m at which a crossing commits, and short of the 8 m at which an uncrossed body is stopped.
 const TURN_DEPTHS_MM: std::ops::Range<i64> = 5000..7500;
@@ -23,11 +24,10 @@ struct Lane {
 
 impl Lane {
     /// Through the nearest edge that has a hex behind it.
-    fn choose(at: Position, hex: Hex, stage: &Stage, rng: &mut Rng) -> Option<Self> {
-        let grid = stage.world.grid();
+    fn choose(at: Position, hex: Hex, world: &World, rng: &mut Rng) -> Option<Self> {
+        let grid = world.grid();
         let fence = Fence::new(grid, hex);
-        let edges = Direction::ALL.into_iter().filter(|&edge| stage.has_hex(hex.neighbour(edge)));
-        let edge = edges.max_by_key(|&edge| fence.depth_mm(edge, at))?;
+        let edge = borders(world, hex).max_by_key(|&edge| fence.depth_mm(edge, at))?;
         let (here, there) = (grid.centre(hex), grid.centre(hex.neighbour(edge)));
         let middle = Position::new(here.x.midpoint(there.x), 0, here.z.midpoint(there.z));
         let out = facing(here, there);
@@ -47,11 +47,12 @@ pub(super) struct Cross {
 }
 
 impl Behaviour for Cross {
-    fn act(&mut self, Turn { session, hex, stage, rng, .. }: Turn<'_>) {
-        let (at, grid) = (session.body().position, stage.world.grid());
+    fn act(&mut self, Turn { session, ground, rng, .. }: Turn<'_>) {
+        let Ground::Hex(world, hex) = ground else { return };
+        let (at, grid) = (session.body().position, world.grid());
         let is_astray = |lane: &Lane| hex != lane.from && hex != lane.from.neighbour(lane.edge);
         if self.legs.gives_up() || self.lane.as_ref().is_none_or(is_astray) {
-            self.lane = Lane::choose(at, hex, stage, rng);
+            self.lane = Lane::choose(at, hex, world, rng);
         }
         let Some(lane) = &mut self.lane else { return };
         if hex != lane.from && Fence::new(grid, lane.from).depth_mm(lane.edge, at) > lane.turn_depth_mm {

@@ -19,10 +19,9 @@ pub(super) struct Crowd {
 }
 
 impl Behaviour for Crowd {
-    fn act(&mut self, Turn { session, hex, stage, rng, .. }: Turn<'_>) {
+    fn act(&mut self, Turn { session, ground, rng, .. }: Turn<'_>) {
         let yaw = if self.centre.is_some() { session.controls().yaw } else { Yaw(rng.u16(..)) };
-        let world = &stage.world;
-        let centre = *self.centre.get_or_insert_with(|| world.terrain.spawn(world.grid(), hex).centre());
+        let centre = *self.centre.get_or_insert_with(|| ground.spawn().centre());
         session.set_controls(steer(session.body().position, yaw, centre, rng));
     }
 }
@@ -33,7 +32,7 @@ fn steer(at: Position, Yaw(mut yaw): Yaw, centre: Position, rng: &mut Rng) -> Co
         yaw = yaw.wrapping_add_signed(back.clamp(-MAX_TURN_BACK, MAX_TURN_BACK));
     }
     let yaw = Yaw(yaw.wrapping_add_signed(rng.i16(-MAX_RANDOM_TURN..=MAX_RANDOM_TURN)));
-    Controls { forward: 127, right: 0, yaw, jump: rng.u32(..STEPS_PER_JUMP) == 0, run: true }
+    Controls { forward: 127, right: 0, yaw, jump: rng.u32(..STEPS_PER_JUMP) == 0, run: true, lift: None }
 }
 
 #[cfg(test)]

@@ -44,7 +44,7 @@ impl Legs {
         let is_detouring = self.detour.1 > 0;
         self.detour.1 = self.detour.1.saturating_sub(1);
         let yaw = Yaw(facing(at, goal).0.wrapping_add(if is_detouring { self.detour.0 } else { 0 }));
-        Controls { forward: 127, right: 0, yaw, jump: false, run }
+        Controls { forward: 127, yaw, run, ..Controls::default() }
     }
 
     /// True once after every few detours: the goal may be out of reach.

@@ -11,9 +11,11 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use hexshard_client::Session;
+use hexshard_protocol::api::World;
 use hexshard_world::{Direction, Hex};
 
 use super::args::Pattern;
+use super::ground::{Ground, has_hex};
 use super::ledger::Ledger;
 use super::stage::Stage;
 pub(super) use stroll::Stroll;
@@ -22,7 +24,7 @@ pub(super) use stroll::Stroll;
 pub(super) struct Turn<'a> {
     pub(super) now: Duration,
     pub(super) session: &'a mut Session,
-    pub(super) hex: Hex,
+    pub(super) ground: Ground<'a>,
     pub(super) stage: &'a Stage,
     pub(super) rng: &'a mut Rng,
     pub(super) ledger: &'a mut Ledger,
@@ -43,16 +45,16 @@ pub(super) fn behaviour(pattern: Pattern, edits_per_second: u32) -> Box<dyn Beha
 }
 
 /// The hexes that bots are dealt to in turn.
-pub(super) fn starts(pattern: Pattern, count: u32, stage: &Stage) -> Vec<Hex> {
-    let hexes = Hex::spiral(stage.world.rings);
+pub(super) fn starts(pattern: Pattern, count: u32, world: &World) -> Vec<Hex> {
+    let hexes = Hex::spiral(world.rings);
     match pattern {
         Pattern::Crowd => vec![Hex::default()],
         Pattern::Roam | Pattern::Build => hexes.take(count as usize).collect(),
         Pattern::Cross => {
             // Enough hexes to stay far below the soft cap, and few enough that crossers see each other.
-            let wanted = count.div_ceil((stage.world.max_players / 5).max(1)).max(3);
+            let wanted = count.div_ceil((world.max_players / 5).max(1)).max(3);
             hexes
-                .filter(|hex| stage.has_hex(hex.neighbour(Direction::ALL[0])))
+                .filter(|hex| has_hex(world, hex.neighbour(Direction::ALL[0])))
                 .take(wanted as usize)
                 .collect()
         }

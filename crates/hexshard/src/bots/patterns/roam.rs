@@ -1,9 +1,11 @@
-//! Running from hex to hex.
+//! Running from hex to hex, or all over an owned zone.
 
-use hexshard_world::{Direction, Position};
+use fastrand::Rng;
+use hexshard_world::Position;
 
 use super::legs::{Legs, level_distance_mm, point_near};
 use super::{Behaviour, Turn};
+use crate::bots::ground::{Ground, borders};
 
 const ARRIVED_MM: i64 = 3000;
 
@@ -14,17 +16,26 @@ pub(super) struct Roam {
 }
 
 impl Behaviour for Roam {
-    fn act(&mut self, Turn { session, hex, stage, rng, .. }: Turn<'_>) {
+    fn act(&mut self, Turn { session, ground, rng, .. }: Turn<'_>) {
         let at = session.body().position;
         if self.legs.gives_up() || self.goal.is_some_and(|goal| level_distance_mm(at, goal) < ARRIVED_MM) {
             self.goal = None;
         }
-        let goal = *self.goal.get_or_insert_with(|| {
-            let neighbours = Direction::ALL.into_iter().map(|direction| hex.neighbour(direction));
-            let choices: Vec<_> = neighbours.filter(|&next| stage.has_hex(next)).collect();
-            let grid = stage.world.grid();
-            point_near(grid.centre(rng.choice(choices).unwrap_or(hex)), grid.inradius_mm() * 9 / 10, rng)
-        });
+        let goal = *self.goal.get_or_insert_with(|| choose_goal(ground, rng));
         session.set_controls(self.legs.towards(at, goal, true, rng));
+    }
+}
+
+fn choose_goal(ground: Ground<'_>, rng: &mut Rng) -> Position {
+    match ground {
+        Ground::Hex(world, hex) => {
+            let choices: Vec<_> = borders(world, hex).map(|edge| hex.neighbour(edge)).collect();
+            let grid = world.grid();
+            point_near(grid.centre(rng.choice(choices).unwrap_or(hex)), grid.inradius_mm() * 9 / 10, rng)
+        }
+        Ground::Owned { size: [width, _, depth], .. } => {
+            let [x, z] = [width, depth].map(|metres| rng.i64(0..=i64::from(metres) * 1000));
+            Position::new(x, 0, z)
+        }
     }
 }
