@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use hexshard_client::{Account, Client, Config, Event, Session, Status};
 use hexshard_protocol::wire::{Welcome, You};
-use hexshard_protocol::{EntityId, PlayerId, ZoneId};
+use hexshard_protocol::{EntityId, PlayerId};
 use hexshard_world::{Block, BlockPos, Controls, Hex, Position, Yaw};
 use serde_json::json;
 
@@ -177,7 +177,7 @@ impl Player {
 
     /// Has an operator put the player on the ground at these metres.
     pub async fn teleport(&self, admin: &Admin, x: f64, z: f64) {
-        let ZoneId::Hex(world, _) = self.welcome().zone_id;
+        let world = self.welcome().zone_id.world();
         admin.order(self.id(), "teleport", json!({ "world_id": world, "x": x, "z": z })).await;
         self.until("a teleport", |session| {
             let at = session.confirmed().unwrap().body.position;

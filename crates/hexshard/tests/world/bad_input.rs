@@ -84,7 +84,14 @@ async fn far_off_and_absurd_requests_are_refused_by_name() {
         assert_eq!(rogue.request(request.clone()).await, Err(code), "{request:?}");
     }
 
-    let controls = Controls { forward: i8::MIN, right: i8::MIN, yaw: Yaw(u16::MAX), jump: true, run: true };
+    let controls = Controls {
+        forward: i8::MIN,
+        right: i8::MIN,
+        yaw: Yaw(u16::MAX),
+        jump: true,
+        run: true,
+        lift: Some(i8::MIN),
+    };
     rogue.send(&ClientMessage::Input(Input { number: u32::MAX, controls, swing: None })).await;
     let applied = |message: ServerMessage| match message {
         ServerMessage::You(you) if you.last_input == u32::MAX => Some(you.body.position),

@@ -40,6 +40,7 @@ async fn cross_with_everything(cluster: &Cluster, world: WorldId) -> [String; 2]
         health: 37,
         group: 0,
         game: GameState(json!({ "quest": ["find the ferry", 2.5, null], "mount": { "name": "Ölrún" } })),
+        home: None,
     };
     swap_state(cluster, &account, &state).await;
     let ann = Player::join(&account, home(world)).await;
@@ -108,7 +109,7 @@ async fn players_on_two_nodes_hit_build_give_and_chat_across_the_line() {
     bob.hears("over the fence").await;
     bob.is_playing().await;
     assert_eq!((bob.times_heard("over the fence"), bob.you().health), (1, 80));
-    assert_eq!([ann.welcome().hex, bob.welcome().hex], [HOME, NEXT_DOOR]);
+    assert_eq!([ann.welcome().zone_id.part(), bob.welcome().zone_id.part()], [HOME, NEXT_DOOR]);
     cluster.clean_audit().await;
 }
 
@@ -170,7 +171,7 @@ async fn a_full_neighbour_is_a_wall_with_a_queue_until_someone_leaves() {
     })
     .await;
     accepted(ann.place(ann.cell(-2, 0, 0), Block::WOOD)).await;
-    assert_eq!(ann.welcome().hex, HOME);
+    assert_eq!(ann.welcome().zone_id.part(), HOME);
     bob.leave().await;
     ann.walk_into(NEXT_DOOR, EAST).await;
 }

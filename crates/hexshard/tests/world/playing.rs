@@ -88,7 +88,7 @@ async fn logging_in_again_returns_a_player_to_where_they_left_even_after_a_resta
 
     let account = Account::login(&cluster.api, "Ann", "a long password").await.unwrap();
     let ann = Player::join(&account, world).await;
-    assert_eq!((ann.welcome().hex, ann.you().body), (NEXT_DOOR, body));
+    assert_eq!((ann.welcome().zone_id.part(), ann.you().body), (NEXT_DOOR, body));
     assert_eq!(ann.carries(Block::GOLD), STARTER - 1);
     ann.sees_block(cell, Block::GOLD).await;
 }

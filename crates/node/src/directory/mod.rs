@@ -123,11 +123,14 @@ impl Directory {
         let servers = self.servers.read();
         let runs_zone = |server: &&Server| server.identity.zone_id == claims.zone_id;
         let named = servers.get(&claims.aud).filter(runs_zone);
+        // A later server of an owned zone is just another instance.
+        let is_hex = claims.zone_id.world().is_some();
+        let is_later = |server: &Server| server.identity.epoch > claims.epoch;
         let (code, message) = match named.filter(|server| server.identity.epoch == claims.epoch) {
             Some(Server { inbox: Some(inbox), .. }) if inbox.has_room() => return Ok(inbox.clone()),
             Some(Server { inbox: Some(_), .. }) => (Code::Unavailable, "this node is overloaded"),
             Some(_) => (Code::ZoneStarting, "the zone is still starting"),
-            None if servers.values().filter(runs_zone).any(|server| server.identity.epoch > claims.epoch) => {
+            None if is_hex && servers.values().filter(runs_zone).any(is_later) => {
                 (Code::TokenOldEpoch, "the zone has restarted since the visit token was made")
             }
             None => (Code::TokenWrongServer, "the visit token is for a server that is not on this node"),

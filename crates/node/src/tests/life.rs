@@ -31,7 +31,7 @@ async fn start_a_real_zone(control: &Control) {
         "hosting": "nodes", "free_travel": true, "terrain": {"generator": "flat", "height": 32},
     });
     let loaded = json!({
-        "zone_id": "w1_1_0", "world": world, "max_players": 10,
+        "zone_id": "w1_1_0", "space": { "kind": "hex", "world": world }, "max_players": 10,
         "block_limit": 10, "block_count": 0, "log_head": 0, "chunks": [],
     });
     control.answer(LOAD, loaded);

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use hexshard_client::{Border, Status};
+use hexshard_protocol::ServerId;
 use hexshard_protocol::wire::{Pose, Request};
-use hexshard_protocol::{ServerId, ZoneId};
 use hexshard_world::{BlockPos, Position};
 
 use super::breach::{Breach, require};
@@ -51,7 +51,7 @@ pub(crate) fn all_agree(
         check_view(now, client, store)?;
     }
     for (&(server, player), seat) in control.live.seats.iter().filter(|_| !is_disturbed) {
-        let ZoneId::Hex(_, hex) = store.servers[&server].zone;
+        let hex = store.servers[&server].zone.part();
         let is_open = |client: &&Client| {
             let edge = client.session.hex().and_then(|own| own.direction_to(hex));
             client.player == player && edge.is_some_and(|edge| *client.session.border(edge) == Border::Open)

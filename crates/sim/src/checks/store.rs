@@ -77,7 +77,7 @@ impl Record {
                     crossers += usize::from(matches!(operation, Operation::HandOff { .. }));
                 }
                 Operation::Take { .. } => self.tally.add(Feat::LetterTaken),
-                Operation::SetCell { .. } | Operation::Post { .. } => {}
+                Operation::SetCell { .. } | Operation::Post { .. } | Operation::Announce { .. } => {}
             }
         }
         (0..crossers).for_each(|_| self.tally.add(Feat::Crossing));

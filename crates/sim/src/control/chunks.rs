@@ -1,7 +1,7 @@
 //! Blocks as servers load them and as clients fetch them.
 
-use hexshard_protocol::api::{Loaded, ServedChunk, StoredChunk};
-use hexshard_protocol::{Refusal, ServerId, ZoneId};
+use hexshard_protocol::api::{Loaded, ServedChunk, Space, StoredChunk};
+use hexshard_protocol::{Refusal, ServerId};
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos, Hex};
 
 use super::state::Control;
@@ -25,7 +25,8 @@ impl Control {
     }
 
     pub(super) fn load(&self, server: ServerId) -> Result<Loaded, Refusal> {
-        let zone_id @ ZoneId::Hex(_, hex) = self.store.server(server)?.zone;
+        let zone_id = self.store.server(server)?.zone;
+        let hex = zone_id.part();
         let stored = |(&position, versions): (&ChunkPos, &std::collections::BTreeMap<Hex, u64>)| {
             let version = *versions.get(&hex)?;
             let mut edits = Chunk::filled(Block::UNEDITED);
@@ -35,7 +36,7 @@ impl Control {
         };
         Ok(Loaded {
             zone_id,
-            world: self.store.world.clone(),
+            space: Space::Hex { world: self.store.world.clone() },
             max_players: self.store.world.max_players,
             block_limit: BLOCK_LIMIT,
             block_count: self.edits_of(hex).count() as u64,

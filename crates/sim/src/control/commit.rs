@@ -2,7 +2,7 @@
 
 use hexshard_protocol::api::{
     Action, CellEdit, Commit, Committed, ControlEvent, Hold, LogEntry, Mail, Operation, Outcome,
-    PlayerInventory, Recipient, ZoneStatus,
+    PlayerInventory, Recipient, ZoneEvent, ZoneStatus,
 };
 use hexshard_protocol::{Code, Epoch, ItemId, MailId, PlayerId, Refusal, ServerId, ZoneId};
 use hexshard_world::{Block, BlockPos};
@@ -80,7 +80,7 @@ impl Control {
         self.store.keys.extend(key.filter(|_| !action.operations.is_empty()));
         self.facts.push(Fact::Applied(server, action.clone()));
         receipt.bags.extend(effects.bags);
-        self.append_log(zone, actor, effects.edits);
+        self.append_log((server, zone), actor, effects.edits, effects.events);
         for &(hold, to) in &effects.handed_off {
             self.admitted(to, hold, None);
             self.tell(
@@ -93,14 +93,21 @@ impl Control {
         Ok(Outcome::Applied { handed_off: effects.handed_off.into_iter().map(|(hold, _)| hold).collect() })
     }
 
-    fn append_log(&mut self, zone: ZoneId, player_id: Option<PlayerId>, edits: Vec<CellEdit>) {
-        let ZoneId::Hex(_, hex) = zone;
+    fn append_log(
+        &mut self,
+        (server, zone): (ServerId, ZoneId),
+        player_id: Option<PlayerId>,
+        edits: Vec<CellEdit>,
+        events: Vec<ZoneEvent>,
+    ) {
+        let hex = zone.part();
         for edit in &edits {
             *self.store.versions.entry(edit.cell.chunk()).or_default().entry(hex).or_default() += 1;
         }
-        if !edits.is_empty() {
+        if !edits.is_empty() || !events.is_empty() {
             let log = self.store.logs.entry(zone).or_default();
-            log.push(LogEntry { number: log.len() as u64 + 1, player_id, edits });
+            let number = log.len() as u64 + 1;
+            log.push(LogEntry { number, player_id, edits, server_id: Some(server), bulk: false, events });
         }
     }
 }
@@ -108,6 +115,7 @@ impl Control {
 #[derive(Default)]
 struct Effects {
     edits: Vec<CellEdit>,
+    events: Vec<ZoneEvent>,
     bags: Vec<PlayerId>,
     handed_off: Vec<(Hold, ServerId)>,
     left: Vec<PlayerId>,
@@ -153,6 +161,7 @@ impl Draft<'_> {
                 }
                 &Operation::HandOff { player, to } => self.hand_off(player, to)?,
                 Operation::Post { to, mail } => self.post(to, mail)?,
+                Operation::Announce { event } => self.effects.events.push(event.clone()),
                 &Operation::Take { mail_id } => self.take(mail_id, action.actor)?,
             }
         }

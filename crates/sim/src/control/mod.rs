@@ -48,6 +48,7 @@ impl Control {
             Call::Redeem(redemption) => self.redeem(redemption).map(|held| Reply::Redeemed(Box::new(held))),
             Call::Commit(commit) => self.commit(commit).map(Reply::Committed),
             Call::Sync(request) => self.sync(request).map(Reply::Synced),
+            Call::Load(request) => self.load(request.server_id).map(|loaded| Reply::Loaded(Box::new(loaded))),
             Call::Wake(request) => self.wake(request).map(Reply::Woken),
             Call::Reserve(request) => self.reserve(request).map(Reply::Reserved),
             Call::Unreserve(request) => self.unreserve(request).map(|()| Reply::Done),

@@ -80,6 +80,7 @@ impl Control {
             lost: request.held.iter().copied().filter(is_lost).collect(),
             mail: tables.mail_for(|to| listed.iter().any(|&(player, _)| *to == Recipient::Player(player))),
             log: self.store.log_after(zone, Some(request.log_after)),
+            terms: None,
         })
     }
 

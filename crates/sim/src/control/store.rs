@@ -153,8 +153,8 @@ impl Store {
         self.servers.iter().find(|(_, row)| row.zone == zone).map(|(&id, _)| id)
     }
 
-    pub(super) fn check_zone(&self, ZoneId::Hex(world, hex): ZoneId) -> Result<(), Refusal> {
-        if world == self.world.id && hex.ring() <= self.world.rings.into() {
+    pub(super) fn check_zone(&self, zone: ZoneId) -> Result<(), Refusal> {
+        if zone.world() == Some(self.world.id) && zone.part().ring() <= self.world.rings.into() {
             Ok(())
         } else {
             refuse(Code::NotFound)
@@ -162,8 +162,7 @@ impl Store {
     }
 
     pub(super) fn check_neighbour(&self, server: ServerId, zone: ZoneId) -> Result<(), Refusal> {
-        let (ZoneId::Hex(_, own), ZoneId::Hex(_, hex)) = (self.server(server)?.zone, zone);
-        match own.direction_to(hex) {
+        match self.server(server)?.zone.part().direction_to(zone.part()) {
             Some(_) => self.check_zone(zone).or_else(|_| refuse(Code::WorldRim)),
             None => refuse(Code::BadRequest),
         }

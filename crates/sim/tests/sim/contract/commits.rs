@@ -71,7 +71,11 @@ pub(super) fn edits_reach_the_log_the_next_load_and_clients(desk: &mut Desk) {
     let undo = by(builder, vec![set(ground(2, 0), Block::AIR, Block::BRICK)]);
     let log = desk.commit(west, vec![place(builder, 1), place(builder, 2), undo]).unwrap().log;
     let edits = vec![CellEdit { cell: ground(2, 0), block: Block::AIR, was: Block::BRICK }];
-    assert_eq!(log.entries[2], LogEntry { number: 3, player_id: Some(builder.player_id), edits });
+    let (player_id, server_id) = (Some(builder.player_id), Some(west.server_id));
+    assert_eq!(
+        log.entries[2],
+        LogEntry { number: 3, player_id, edits, server_id, bulk: false, events: vec![] }
+    );
     assert_eq!(desk.sync(west, &[builder]).unwrap().log, log);
     assert_eq!(desk.act(east, place(neighbour, 30)), Ok(APPLIED));
 
@@ -149,7 +153,8 @@ pub(super) fn a_handoff_moves_the_player_to_a_new_epoch(desk: &mut Desk) {
     let (west, east) = (desk.server(WEST), desk.server(EAST));
     let player = desk.resident(west);
     let body = Body::standing_in(ground(30, 0));
-    let state = PlayerState { zone_id: zone(EAST), body, health: 60, group: 7, game: Default::default() };
+    let state =
+        PlayerState { zone_id: zone(EAST), body, health: 60, group: 7, game: Default::default(), home: None };
     let save = by(player, vec![Operation::SavePlayer { player, state: state.clone() }]);
     assert_eq!(desk.act(west, save.clone()), Ok(APPLIED));
     let new = desk.hand_off(west, &[player], east).unwrap()[0];

@@ -118,7 +118,7 @@ impl Desk {
     }
 
     pub(super) fn log_in(&mut self, player: PlayerId, server: Registered) -> HeldPlayer {
-        let ZoneId::Hex(_, hex) = self.load(server).unwrap().zone_id;
+        let hex = self.load(server).unwrap().zone_id.part();
         let join = self.join(player, Some(hex)).unwrap();
         self.redeem(server, &join.visit_token, "only").unwrap()
     }
@@ -164,7 +164,7 @@ impl Desk {
 
     pub(super) fn sync(&mut self, server: Registered, held: &[Hold]) -> Answer<Synced> {
         let held = held.iter().map(|hold| hold.epoch).collect();
-        let request = SyncRequest { server_id: server.server_id, held, log_after: 0 };
+        let request = SyncRequest { server_id: server.server_id, held, log_after: 0, terms_after: 0 };
         ask!(self, Request::Zone(Call::Sync(request)), Response::Zone(Reply::Synced(synced)) => synced)
     }
 

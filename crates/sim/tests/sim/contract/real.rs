@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use hexshard_client::Destination;
 use hexshard_control::{Control, ControlSettings};
 use hexshard_protocol::api::{Login, ServedChunk};
 use hexshard_protocol::{PlayerId, Refusal};
@@ -92,10 +91,7 @@ impl Api for Real {
     fn call(&mut self, request: Request) -> Result<Response, Refusal> {
         Ok(match request {
             Request::Join(player, destination) => {
-                let url = match destination {
-                    Destination::World(world) => format!("{}/api/worlds/{world}/join", self.url),
-                    Destination::Zone(zone) => format!("{}/api/zones/{zone}/join", self.url),
-                };
+                let url = format!("{}{}", self.url, destination.join_path());
                 Response::Join(parse(self.send(self.http.get(url).bearer_auth(&self.tokens[&player]))?))
             }
             Request::Chunks(zone, chunks) => {
