@@ -2,24 +2,12 @@
 
 import { type Api, connectApi, createApi, type Schemas, unwrap } from "./api/http.js";
 import { type Login, Logins, type LoginStorage } from "./api/logins.js";
-import { HexshardError } from "./error.js";
-import { startSession } from "./session/start.js";
+import { type JoinOptions, startSession } from "./session/start.js";
 import type { Session } from "./session/types.js";
 
 export interface ClientOptions {
   /** Keeps the login, and restores it in the next `Client` for the same URL. */
   storage?: LoginStorage;
-}
-
-export interface JoinOptions {
-  /** A world's id. By default the oldest world. */
-  world?: string;
-  /** A hex's zone id, to start there rather than where the player left. */
-  zone?: string;
-  /** Metres around the player within which chunks load: 96 by default, at most 512. */
-  viewDistance?: number;
-  /** Gives up the join. It has no effect once the session has begun. */
-  signal?: AbortSignal;
 }
 
 export class Client {
@@ -77,14 +65,10 @@ export class Client {
   }
 
   /**
-   * Resolves once the player is in the world, before any chunk has loaded. It rides out a starting hex
+   * Resolves once the player is in the world or zone, before any chunk has loaded. It rides out a starting server
    * or a broken connection for a few seconds, and rejects at once on any other refusal.
    */
-  async join(options: JoinOptions = {}): Promise<Session> {
-    const world = options.world ?? (await this.worlds()).at(0)?.id;
-    if (world === undefined) {
-      throw new HexshardError({ code: "no_world", message: "the server has no world yet" });
-    }
-    return startSession(this.api, { ...options, world });
+  join(options: JoinOptions = {}): Promise<Session> {
+    return startSession(this.api, options);
   }
 }

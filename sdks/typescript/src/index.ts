@@ -1,14 +1,25 @@
 /** The Hexshard client for browsers and Node. Start with {@link Client}. */
 
-export { Client, type ClientOptions, type JoinOptions } from "./client.js";
+export { Client, type ClientOptions } from "./client.js";
 export { type Api, createApi, type Schemas, unwrap } from "./api/http.js";
 export type { Login, LoginStorage } from "./api/logins.js";
 export type { paths } from "./api/schema.js";
 export { HexshardError, type Refusal } from "./error.js";
 export type { Status } from "./links/status.js";
+export { mayBuildAt } from "./session/place.js";
+export type { JoinOptions } from "./session/start.js";
 export type * from "./session/types.js";
 export type { Blocks, ChunkChange, RayHit } from "./blocks/types.js";
 export type { Entity } from "./entities/types.js";
-export { AIR, BLOCK_KINDS, type BlockKind, isSolid, WATER } from "./world/block.js";
+export type { SubZone } from "./wire/server.js";
+export {
+  AIR,
+  BLOCK_KINDS,
+  type BlockKind,
+  blockOfColour,
+  colourOfBlock,
+  isSolid,
+  WATER,
+} from "./world/block.js";
 export { type Hex, HexGrid, neighbour, ringOf } from "./world/hex.js";
-export { BODY, CHUNK_SIDE, cellIndex, chunkKey, chunkOf, type Vec3 } from "./world/space.js";
+export { BODY, CHUNK_SIDE, cellIndex, chunkKey, chunkOf, isWithin, type Vec3 } from "./world/space.js";

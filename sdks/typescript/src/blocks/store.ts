@@ -59,6 +59,11 @@ export class ChunkStore {
     if (this.chunks.delete(chunkKey(position))) this.emit("chunkUnloaded", position);
   }
 
+  clear(): void {
+    this.#covers.clear();
+    for (const { position } of this.chunks.values()) this.unload(position);
+  }
+
   apply(message: ChunkMessage): void {
     const chunk = this.chunk(message.chunk);
     if (!chunk) return;

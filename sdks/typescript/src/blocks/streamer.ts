@@ -41,6 +41,7 @@ export class Streamer {
   /** Set once the server has forbidden a chunk, as a world without free travel does with far ones. */
   #isConfined = false;
   #isStopped = false;
+  #spaces = 0;
 
   constructor(
     private readonly store: ChunkStore,
@@ -52,7 +53,7 @@ export class Streamer {
     return this.#wanted.size;
   }
 
-  /** In metres. */
+  /** In metres. An owned zone has an infinite `hexRadius`. */
   follow(centre: Vec3, viewDistance: number, hexRadius: number): void {
     const radius = this.#isConfined ? Math.min(viewDistance, hexRadius - CONFINED_MARGIN_M) : viewDistance;
     const last = this.#survey;
@@ -71,6 +72,18 @@ export class Streamer {
     if (meanwhile && meanwhile.length > MAX_MEANWHILE) this.#loading.set(key, latestOfEachPart(meanwhile));
     this.store.apply(message);
     if (this.store.chunks.get(key)?.isStale && !this.#wanted.has(key)) this.#survey = undefined;
+  }
+
+  /** Starts afresh in another space. What is still on its way from the last one is dropped when it comes. */
+  restart(): void {
+    this.#spaces++;
+    this.#survey = undefined;
+    this.#wanted.clear();
+    this.#loading.clear();
+    this.#batches = this.#failures = this.#notBefore = 0;
+    this.#batchSize = FIRST_BATCH;
+    this.#isConfined = false;
+    this.store.clear();
   }
 
   stop(): void {
@@ -101,10 +114,13 @@ export class Streamer {
     const keys = batch.map(chunkKey);
     keys.forEach((key) => this.#loading.set(key, []));
     this.#batches++;
+    const space = this.#spaces;
     try {
       const bytes = await this.source.fetch(batch);
+      if (space !== this.#spaces) return;
       if (!this.#isStopped) this.#receive(keys, bytes);
     } catch (error) {
+      if (space !== this.#spaces) return;
       const failure = asHexshardError(error);
       this.#isConfined ||= failure.code === "forbidden";
       this.#batchSize = FIRST_BATCH;

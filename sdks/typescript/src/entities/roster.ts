@@ -76,6 +76,11 @@ export class Roster {
     this.#graceUntil = this.now() + GRACE_MS;
   }
 
+  /** In another space nobody carries over. */
+  clear(): void {
+    this.#dropAllBut(new Set());
+  }
+
   tick(tick: Tick): void {
     this.#tick = tick;
     this.#clock.observe(tick, this.now());

@@ -21,6 +21,8 @@ export const STALE_WELCOME: Refusal = {
   code: "server_gone",
   message: "that server no longer holds the player",
 };
+export const TRAVELLING: Refusal = { code: "moved", message: "the player is on the way to another zone" };
+export const INTERRUPTED: Refusal = { code: "moved", message: "the player went elsewhere before arriving" };
 
 const FINAL = new Set([
   "replaced",
@@ -35,7 +37,7 @@ const FINAL = new Set([
   "not_found",
 ]);
 /** A caller who has yet to get in would rather hear of these than wait them out. */
-const FINAL_AT_FIRST = new Set(["zone_full", "rate_limited", "bad_request"]);
+const FINAL_AT_FIRST = new Set(["zone_full", "rate_limited", "bad_request", "no_world"]);
 const FIRST_JOIN_ATTEMPTS = 6;
 
 export function endsSession({ code }: Refusal): boolean {

@@ -4,11 +4,20 @@
  */
 
 import { backoffMs } from "../backoff.js";
-import { asHexshardError, type Refusal } from "../error.js";
+import { asHexshardError, HexshardError, type Refusal } from "../error.js";
 import type { ClientMessage } from "../wire/client.js";
 import type { BorderState, ServerMessage, Welcome } from "../wire/server.js";
 import { Link, type Sockets, type Ticket } from "./link.js";
-import { endsFirstJoin, endsSession, NO_WELCOME, SILENCE, STALE_WELCOME, type Status } from "./status.js";
+import {
+  endsFirstJoin,
+  endsSession,
+  INTERRUPTED,
+  NO_WELCOME,
+  SILENCE,
+  STALE_WELCOME,
+  type Status,
+  TRAVELLING,
+} from "./status.js";
 
 const SUSPECT_AFTER_MS = 2000;
 const ABANDON_AFTER_MS = 6000;
@@ -40,12 +49,18 @@ export interface SwitchboardEvents {
   stirred(): void;
 }
 
+/** Settles a caller's travel. */
+interface Trip {
+  arrived(): void;
+  failed(reason: Refusal): void;
+}
+
 export class Switchboard {
   status: Status = { state: "connecting" };
   readonly #session = crypto.getRandomValues(new Uint32Array(1))[0];
   #active: { link: Link; since: number; heardAt: number; doubtUntil: number } | undefined;
   /** Has a token from a join, and awaits its Welcome. */
-  #joining: { link: Link; until: number } | undefined;
+  #joining: { link: Link; until: number; trip?: Trip } | undefined;
   /** By direction. */
   readonly #standbys = new Map<number, Link>();
   readonly #retired = new Map<Link, number>();
@@ -97,6 +112,17 @@ export class Switchboard {
     if (this.#needsJoin() && !this.#isAsking && now >= this.#askAt) void this.#ask();
   }
 
+  /** Takes a seat elsewhere, and keeps the active connection until its Welcome. */
+  travel(ticket: Ticket): Promise<void> {
+    return new Promise((arrived, reject) => {
+      const failed = (reason: Refusal) => reject(new HexshardError(reason));
+      if (this.status.state === "closed") return failed(this.status.reason);
+      this.#giveUpJoining(INTERRUPTED);
+      const until = this.#awake + WELCOME_WAIT_MS;
+      this.#joining = { link: this.#connect(ticket), until, trip: { arrived, failed } };
+    });
+  }
+
   /** Skips what is left of a backoff. */
   hurry(): void {
     if (!this.#active) this.#askAt = 0;
@@ -104,15 +130,17 @@ export class Switchboard {
 
   stop(reason: Refusal): void {
     if (this.status.state === "closed") return;
-    const links = [
-      this.#active?.link,
-      this.#joining?.link,
-      ...this.#standbys.values(),
-      ...this.#retired.keys(),
-    ];
+    this.#giveUpJoining(reason);
+    const links = [this.#active?.link, ...this.#standbys.values(), ...this.#retired.keys()];
     links.forEach((link) => link?.close());
-    this.#active = this.#joining = this.#crossing = undefined;
+    this.#active = this.#crossing = undefined;
     this.#setStatus({ state: "closed", reason });
+  }
+
+  #giveUpJoining(reason: Refusal): void {
+    this.#joining?.link.close();
+    this.#joining?.trip?.failed(reason);
+    this.#joining = undefined;
   }
 
   #silentMs(): number {
@@ -187,7 +215,9 @@ export class Switchboard {
     this.#epoch = epoch;
     const old = this.#active?.link;
     if (old && old !== link) this.#retired.set(old, this.#awake + RETIRED_WAIT_MS);
-    for (const other of [this.#joining?.link, ...this.#standbys.values()]) {
+    if (link === this.#joining?.link) this.#joining.trip?.arrived();
+    else this.#giveUpJoining(INTERRUPTED);
+    for (const other of this.#standbys.values()) {
       if (other !== link) other?.close();
     }
     this.#standbys.clear();
@@ -209,8 +239,10 @@ export class Switchboard {
       if (standby === link) this.#standbys.delete(direction);
     }
     if (link === this.#joining?.link) {
+      const { trip } = this.#joining;
       this.#joining = undefined;
-      this.#attemptFailed(reason);
+      if (trip) trip.failed(reason);
+      else this.#attemptFailed(reason);
     } else if (link === this.#active?.link) {
       this.#active = undefined;
       this.#lost(reason);
@@ -222,7 +254,7 @@ export class Switchboard {
       this.#crossing = { reason, until: this.#awake + CROSSING_WAIT_MS };
     } else if (reason.code === "replaced" && this.#joining) {
       // By this session's own new connection, whose Welcome is on its way.
-      this.#reconnect(SILENCE, 0);
+      this.#reconnect(this.#joining.trip ? TRAVELLING : SILENCE, 0);
     } else if (endsSession(reason)) {
       this.stop(reason);
     } else {

@@ -6,14 +6,16 @@ import { HexshardError, type Refusal } from "../error.js";
 import type { ClientMessage, Request } from "../wire/client.js";
 import { AIR } from "../world/block.js";
 import { overlaps } from "../world/movement.js";
+import type { Vec3 } from "../world/space.js";
 import type { Pilot } from "./pilot.js";
 import { Requests } from "./requests.js";
 
 const CLOSED: Refusal = { code: "closed", message: "the session has ended" };
+const TRAVELLED: Refusal = { code: "closed", message: "the player travelled on before the answer came" };
 
 export interface ActionContext {
   now(): number;
-  canBuild(): boolean;
+  mayBuildAt(cell: Vec3): boolean;
   send(message: ClientMessage): void;
   refused(refusal: Refusal): void;
 }
@@ -33,7 +35,7 @@ export class Actions {
     const outcome = new Promise<void>((resolve, reject) => {
       const refuse = (refusal: Refusal) => {
         reject(new HexshardError(refusal));
-        if (refusal !== CLOSED) this.context.refused(refusal);
+        if (refusal.code !== CLOSED.code) this.context.refused(refusal);
       };
       const fault = this.#isStopped ? CLOSED : this.requests.check(request);
       if (fault) return refuse(fault);
@@ -56,6 +58,11 @@ export class Actions {
     return outcome;
   }
 
+  /** What was asked in one space must not be asked again in another. */
+  restart(): void {
+    this.requests.refuseAll(TRAVELLED);
+  }
+
   stop(): void {
     this.#isStopped = true;
     this.requests.refuseAll(CLOSED);
@@ -66,7 +73,7 @@ export class Actions {
     if (request.kind !== "place" && request.kind !== "remove") return undefined;
     const { cell } = request;
     const shown = this.blocks.get(cell);
-    if (shown === undefined || !this.context.canBuild()) return undefined;
+    if (shown === undefined || !this.context.mayBuildAt(cell)) return undefined;
     const isFree = this.blocks.passable.has(shown);
     if (request.kind === "remove") return isFree ? undefined : this.store.predict(cell, AIR, shown);
     const fits = isFree && !overlaps(this.pilot.predictor.body.position, cell);

@@ -7,7 +7,7 @@ import type { Controls } from "./types.js";
 const YAW_UNITS = 65_536 / (2 * Math.PI);
 
 export class HeldControls {
-  readonly #held: Controls = { forward: 0, right: 0, yaw: 0, jump: false, run: false };
+  readonly #held: Controls = { forward: 0, right: 0, yaw: 0, jump: false, run: false, lift: undefined };
   #wasJumpPressed = false;
   /** What the caller writes to. */
   readonly exposed: Controls;
@@ -30,7 +30,7 @@ export class HeldControls {
 
   /** For the next step. Anything that is not a number counts as 0. */
   take(): StepControls {
-    const { forward, right, yaw, run } = this.#held;
+    const { forward, right, yaw, run, lift } = this.#held;
     const jump = Boolean(this.#held.jump) || this.#wasJumpPressed;
     this.#wasJumpPressed = false;
     const axis = (value: number) => Math.round(clamp(value, -1, 1) * 127) | 0;
@@ -40,6 +40,7 @@ export class HeldControls {
       yaw: Math.round(yaw * YAW_UNITS) & 65_535,
       jump,
       run: !!run,
+      lift: lift === undefined ? undefined : axis(lift),
     };
   }
 }

@@ -6,18 +6,22 @@ import { BlockView } from "../blocks/view.js";
 import { Emitter } from "../emitter.js";
 import { PROPERTY, Roster } from "../entities/roster.js";
 import { HexshardError, type Refusal } from "../error.js";
+import type { Ticket } from "../links/link.js";
 import type { Status } from "../links/status.js";
 import { type Network, Switchboard } from "../links/switchboard.js";
 import type { ClientMessage } from "../wire/client.js";
-import type { ServerMessage, Welcome, You } from "../wire/server.js";
-import { HexGrid, isSameHex, neighbour } from "../world/hex.js";
+import type { ServerMessage, Terms, Welcome, You } from "../wire/server.js";
+import { isSameHex, neighbour } from "../world/hex.js";
 import type { Vec3 } from "../world/space.js";
 import { Actions } from "./actions.js";
 import { Pilot } from "./pilot.js";
 import { Pinger } from "./pinger.js";
-import type { Border, Handoff, Place, Player, Session, SessionEvents } from "./types.js";
+import { isSameSpace, mayBuildAt, placeOf } from "./place.js";
+import type { Rules } from "./predictor.js";
+import type { Border, Destination, Handoff, Place, Player, Session, SessionEvents } from "./types.js";
 
 export interface Host extends Network {
+  seatAt(destination: Destination): Promise<Ticket>;
   chunks(zoneId: string, chunks: readonly Vec3[]): Promise<Uint8Array>;
   /** Calls {@link LiveSession.poll} after about this long, in place of any call planned earlier. */
   wakeIn(ms: number): void;
@@ -36,7 +40,7 @@ export class LiveSession implements Session {
   readonly #pilot: Pilot;
   readonly #links: Switchboard;
   readonly #actions: Actions;
-  #server: { welcome: Welcome; place: Place } | undefined;
+  #server: (Rules & { welcome: Welcome }) | undefined;
   #updatedAt = 0;
   /** Lines from the first frame, which comes before the caller can listen. */
   #earlyLines: ServerMessage[] = [];
@@ -46,10 +50,7 @@ export class LiveSession implements Session {
   inventory: ReadonlyMap<number, number> = new Map();
   lastHandoff: Handoff | undefined;
 
-  constructor(
-    private readonly host: Host,
-    readonly worldId: string,
-  ) {
+  constructor(private readonly host: Host) {
     const now = () => host.now();
     const fetch = (chunks: readonly Vec3[]) => host.chunks(this.place.zoneId, chunks);
     this.#streamer = new Streamer(this.#store, { now, fetch }, this.#emit);
@@ -69,7 +70,7 @@ export class LiveSession implements Session {
     });
     this.#actions = new Actions(this.#store, this.blocks, this.#pilot, {
       now,
-      canBuild: () => this.place.canBuild,
+      mayBuildAt: (cell) => mayBuildAt(this.place, cell),
       send: (message) => this.#links.send([message]),
       refused: (refusal) => this.#emit("refused", refusal),
     });
@@ -120,7 +121,8 @@ export class LiveSession implements Session {
       this.#pilot.advance();
       this.#links.send(this.#pinger.takeDue(now));
       this.#store.expire(now);
-      this.#streamer.follow(this.#pilot.position, this.blocks.viewDistance, this.place.grid.radius);
+      const hexRadius = this.place.kind === "hex" ? this.place.grid.radius : Infinity;
+      this.#streamer.follow(this.#pilot.position, this.blocks.viewDistance, hexRadius);
     }
     this.host.wakeIn(this.#pilot.pacer.untilNextMs(now));
   }
@@ -180,6 +182,10 @@ export class LiveSession implements Session {
     this.#pilot.swing();
   }
 
+  async travel(destination: Destination): Promise<void> {
+    await this.#links.travel(await this.host.seatAt(destination));
+  }
+
   close(): void {
     this.#links.send([{ kind: "bye" }]);
     this.#links.stop(LEFT);
@@ -187,6 +193,7 @@ export class LiveSession implements Session {
 
   #sendInputs(inputs: ClientMessage[]): void {
     this.#links.send(inputs);
+    if (this.place.kind !== "hex") return;
     const { grid, hex } = this.place;
     const { x, z } = this.#pilot.position;
     this.#links.sendAhead(inputs, (direction) => isSameHex(grid.locate(x, z), neighbour(hex, direction)));
@@ -201,9 +208,12 @@ export class LiveSession implements Session {
     this.#roster.endFrame(this.#pilot.position);
     const gapMs = this.host.now() - this.#updatedAt;
     this.#updatedAt = this.host.now();
-    if (this.place !== from) this.#emit("place", this.place);
-    if (isCrossing && from) {
-      this.lastHandoff = { from, to: this.place, gapMs };
+    const to = this.place;
+    if (to !== from) this.#emit("place", to);
+    if (from && !isSameSpace(from, to)) {
+      this.#emit("travel", { from, to });
+    } else if (isCrossing && from?.kind === "hex" && to.kind === "hex") {
+      this.lastHandoff = { from, to, gapMs };
       this.#emit("handoff", this.lastHandoff);
     }
     const tick = messages.find((message) => message.kind === "tick");
@@ -256,14 +266,22 @@ export class LiveSession implements Session {
         return this.#pinger.pong(message.nonce, this.host.now());
       case "notice":
         return this.#emit("notice", message.text);
+      case "terms":
+        return this.#amend(message);
+      case "gameEvent":
+        return this.#emit("gameEvent", JSON.parse(message.json));
     }
   }
 
   #welcome(welcome: Welcome): void {
-    const { serverId, zoneId, node, hex, rings, isOwner, canBuild, canModerate, maxHealth } = welcome;
-    const rules = { isOwner, canBuild, canModerate, maxHealth, buildReach: welcome.buildReachMm / 1000 };
-    const place = { serverId, zoneId, node, hex, grid: new HexGrid(welcome.hexRadiusM), rings, ...rules };
-    this.#server = { welcome, place };
+    const [from, place] = [this.#server?.place, placeOf(welcome)];
+    this.#server = { welcome, place, movement: welcome.movement };
+    if (from && !isSameSpace(from, place)) {
+      this.#pilot.restart();
+      this.#actions.restart();
+      this.#streamer.restart();
+      this.#roster.clear();
+    }
     this.blocks.passable = new Set(welcome.passable);
     this.#roster.restart(welcome.entity);
     // Before any listener runs, so that nothing new gets ahead of these.
@@ -271,11 +289,16 @@ export class LiveSession implements Session {
     this.borders.forEach((border, direction) => border.state !== "far" && this.#setBorder(direction, FAR));
   }
 
+  #amend(terms: Terms): void {
+    if (!this.#server) return;
+    this.#server.place = placeOf(this.#server.welcome, terms);
+    this.#server.movement = terms.movement;
+  }
+
   #follow(you: You): void {
     if (!this.#server) return;
     const previous = this.#pilot.predictor.health;
-    if (this.#pilot.follow(you, this.#server.welcome, this.pingMs ?? 0))
-      this.#emit("warp", this.#pilot.position);
+    if (this.#pilot.follow(you, this.#server, this.pingMs ?? 0)) this.#emit("warp", this.#pilot.position);
     if (you.health !== previous) this.#emit("health", { health: you.health, previous });
   }
 

@@ -1,11 +1,11 @@
 /** Moves the player: turns held controls into numbered inputs at the server's pace, and predicts them. */
 
 import type { ClientMessage } from "../wire/client.js";
-import type { Welcome, You } from "../wire/server.js";
+import type { You } from "../wire/server.js";
 import { scale, toMetres, type Vec3 } from "../world/space.js";
 import { HeldControls } from "./controls.js";
 import { Pacer } from "./pacer.js";
-import { Predictor } from "./predictor.js";
+import { Predictor, type Rules } from "./predictor.js";
 
 export interface PilotWorld {
   now(): number;
@@ -58,13 +58,13 @@ export class Pilot {
   }
 
   /** Says whether the body was warped. */
-  follow(you: You, welcome: Welcome, roundTripMs: number): boolean {
+  follow(you: You, rules: Rules, roundTripMs: number): boolean {
     const now = this.world.now();
     if (this.#state === "waiting") {
       this.#state = "moving";
       this.controls.face(you.body.yaw);
     }
-    const isWarp = this.predictor.reconcile(you, welcome, now);
+    const isWarp = this.predictor.reconcile(you, rules, now);
     this.pacer.observeWait(now - (this.predictor.pending.at(0)?.sentAt ?? now) - roundTripMs, now);
     return isWarp;
   }
@@ -76,6 +76,12 @@ export class Pilot {
   drawnAt(now: number): Vec3 {
     this.advance();
     return this.predictor.drawnAt(this.pacer.progress(now), now);
+  }
+
+  /** Waits to learn where the body is, and which way it faces. */
+  restart(): void {
+    this.#state = "waiting";
+    this.predictor.restart();
   }
 
   stop(): void {

@@ -1,11 +1,11 @@
 /** The player's own body: stepped at once, set right by the server, and drawn with corrections eased in. */
 
 import type { Input } from "../wire/client.js";
-import type { Welcome, You } from "../wire/server.js";
+import type { You } from "../wire/server.js";
 import { Fence } from "../world/fence.js";
-import { HexGrid } from "../world/hex.js";
-import { type Body, step, type StepControls } from "../world/movement.js";
+import { type Body, type Movement, step, type StepControls } from "../world/movement.js";
 import { add, distance, mix, scale, subtract, toMetres, type Vec3 } from "../world/space.js";
+import type { Place } from "./types.js";
 
 /** With this many inputs unacknowledged the body waits for the server, which queues 64. */
 const MAX_PENDING = 50;
@@ -18,21 +18,24 @@ const NONE: Vec3 = { x: 0, y: 0, z: 0 };
 /** Undefined for a cell that is not loaded. */
 type Terrain = (cell: Vec3) => boolean | undefined;
 
+/** One for each Welcome. An owned zone's terms change it in place. */
+export interface Rules {
+  place: Place;
+  movement: Movement;
+}
+
 export class Predictor {
   body: Body = { position: NONE, velocity: NONE, yaw: 0, grounded: false };
   /** The inputs that the server has not yet applied. */
   pending: (Input & { sentAt: number })[] = [];
+  health = 0;
   #count = 0;
-  #server: { welcome: Welcome; you: You; fence: Fence } | undefined;
+  #server: { rules: Rules; you: You; fence: Fence | undefined } | undefined;
   /** The position one step before the body's. */
   #previous = NONE;
   #error = { offset: NONE, at: 0 };
 
   constructor(private readonly terrain: Terrain) {}
-
-  get health(): number {
-    return this.#server?.you.health ?? 0;
-  }
 
   get canStep(): boolean {
     return this.pending.length < MAX_PENDING;
@@ -46,16 +49,24 @@ export class Predictor {
     return input;
   }
 
+  /** Drops what was meant for another space. The next body from a server is taken as it is. */
+  restart(): void {
+    this.pending = [];
+    this.#server = undefined;
+  }
+
   /** A step has come due and was not taken. */
   rest(): void {
     this.#previous = this.body.position;
   }
 
   /** Takes the server's body and replays what it has not seen. Says whether the body was warped. */
-  reconcile(you: You, welcome: Welcome, now: number): boolean {
+  reconcile(you: You, rules: Rules, now: number): boolean {
     const last = this.#server;
-    const fence = new Fence(new HexGrid(welcome.hexRadiusM), welcome.hex, you.openEdges);
-    this.#server = { welcome, you, fence };
+    const { place } = rules;
+    const fence = place.kind === "hex" ? new Fence(place.grid, place.hex, you.openEdges) : undefined;
+    this.#server = { rules, you, fence };
+    this.health = you.health;
     // Leaving room for one keeps inputs flowing to a live server that has dropped all of these.
     this.pending = this.pending.filter(({ number }) => number > you.lastInput).slice(1 - MAX_PENDING);
     const before = this.body.position;
@@ -64,7 +75,7 @@ export class Predictor {
     const correction = subtract(this.body.position, before);
     const isFar = distance(correction, NONE) > SNAP_MM;
     // Each server counts warps for itself.
-    const isWarp = last?.welcome === welcome ? you.warps !== last.you.warps : isFar;
+    const isWarp = last?.rules === rules ? you.warps !== last.you.warps : isFar;
     const isSnap = isWarp || isFar || !last;
     this.#previous = isSnap ? this.body.position : add(this.#previous, correction);
     this.#error = { offset: isSnap ? NONE : subtract(this.#offset(now), correction), at: now };
@@ -85,7 +96,7 @@ export class Predictor {
     const turned = { ...body, yaw: controls.yaw };
     if (!this.#server || this.health === 0) return turned;
     let isBlind = false;
-    const next = step(this.#server.welcome.movement, body, controls, this.#server.fence, (cell) => {
+    const next = step(this.#server.rules.movement, body, controls, this.#server.fence, (cell) => {
       const isSolid = this.terrain(cell);
       isBlind ||= isSolid === undefined;
       return isSolid ?? false;

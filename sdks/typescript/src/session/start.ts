@@ -3,32 +3,27 @@
 import { type Api, unwrap } from "../api/http.js";
 import { HexshardError } from "../error.js";
 import { openWebSocket } from "../links/socket.js";
+import { askForSeat } from "./destination.js";
 import { type Host, LiveSession } from "./live.js";
-import type { Session } from "./types.js";
+import type { Destination, Session } from "./types.js";
 
-interface StartOptions {
-  world: string;
-  zone?: string;
+export interface JoinOptions extends Destination {
+  /** Metres around the player within which chunks load: 96 by default, at most 512. */
   viewDistance?: number;
+  /** Gives up the join. It has no effect once the session has begun. */
   signal?: AbortSignal;
 }
 
-export async function startSession(api: Api, options: StartOptions): Promise<Session> {
-  const { world, zone, viewDistance, signal } = options;
+export async function startSession(api: Api, options: JoinOptions): Promise<Session> {
+  const { viewDistance, signal } = options;
   signal?.throwIfAborted();
   const ended = new AbortController();
   let timer: ReturnType<typeof setTimeout> | undefined;
   const host: Host = {
     now: () => performance.now(),
     open: openWebSocket,
-    async join(isFirst) {
-      const join = await unwrap(
-        isFirst && zone !== undefined
-          ? api.GET("/api/zones/{id}/join", { params: { path: { id: zone } } })
-          : api.GET("/api/worlds/{id}/join", { params: { path: { id: world } } }),
-      );
-      return { serverId: join.server_id, url: join.url, token: join.visit_token };
-    },
+    join: (isFirst) => askForSeat(api, isFirst ? options : undefined),
+    seatAt: (destination) => askForSeat(api, destination),
     async chunks(id, chunks) {
       const body = { chunks: chunks.map(({ x, y, z }) => [x, y, z]) };
       const call = api.POST("/api/zones/{id}/chunks", {
@@ -44,7 +39,7 @@ export async function startSession(api: Api, options: StartOptions): Promise<Ses
       if (!ended.signal.aborted) timer = setTimeout(() => session.poll(), Math.ceil(ms));
     },
   };
-  const session = new LiveSession(host, world);
+  const session = new LiveSession(host);
   if (viewDistance !== undefined) session.blocks.viewDistance = viewDistance;
 
   const hurry = () => session.hurry();

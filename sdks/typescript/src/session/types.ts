@@ -7,6 +7,7 @@ import type { BlockEvents, Blocks } from "../blocks/types.js";
 import type { Entity, EntityEvents } from "../entities/types.js";
 import type { Refusal } from "../error.js";
 import type { Status } from "../links/status.js";
+import type { SubZone } from "../wire/server.js";
 import type { Hex, HexGrid } from "../world/hex.js";
 import type { Vec3 } from "../world/space.js";
 
@@ -21,6 +22,8 @@ export interface Controls {
   /** A press counts even if it ends before the next step. */
   jump: boolean;
   run: boolean;
+  /** Flies where that is allowed: from -1 (down) to 1 (up), and 0 hovers. Undefined leaves it to gravity. */
+  lift: number | undefined;
 }
 
 /** The player's own body, predicted. */
@@ -39,20 +42,49 @@ export interface Player {
 }
 
 /** The server that holds the player, and its rules. */
-export interface Place {
+interface Server {
   readonly serverId: string;
   readonly zoneId: string;
   readonly node: string;
+  readonly isOwner: boolean;
+  /** In an owned zone this holds outside the sub-zones: see `mayBuildAt`. */
+  readonly canBuild: boolean;
+  readonly canModerate: boolean;
+  readonly canFly: boolean;
+  /** Whether swings hurt. */
+  readonly pvp: boolean;
+  /** In metres. */
+  readonly buildReach: number;
+  readonly maxHealth: number;
+}
+
+export interface HexPlace extends Server {
+  readonly kind: "hex";
+  readonly worldId: string;
   readonly hex: Hex;
   readonly grid: HexGrid;
   /** The rings of hexes around the origin. Beyond the last is the world's rim. */
   readonly rings: number;
-  readonly isOwner: boolean;
-  readonly canBuild: boolean;
-  readonly canModerate: boolean;
-  /** In metres. */
-  readonly buildReach: number;
-  readonly maxHealth: number;
+}
+
+/** Building here takes and gives no items. */
+export interface OwnedPlace extends Server {
+  readonly kind: "owned";
+  /** In metres, from the origin. */
+  readonly size: Vec3;
+  readonly subZones: readonly SubZone[];
+}
+
+export type Place = HexPlace | OwnedPlace;
+
+/** With neither `zone` nor `world`, the oldest world. */
+export interface Destination {
+  /** A world's id. The player appears where they last stood in it. */
+  world?: string;
+  /** An owned zone's id, or a hex's. It goes before `world`. */
+  zone?: string;
+  /** With an owned zone: a friend's player id, to join the instance that they are in. */
+  friend?: string;
 }
 
 /** One edge of the player's hex. `place` in the queue counts from 1, and is 0 where there is no queue. */
@@ -62,8 +94,8 @@ export type Border =
   | { readonly state: "shut"; readonly reason: Refusal; readonly place: number };
 
 export interface Handoff {
-  readonly from: Place;
-  readonly to: Place;
+  readonly from: HexPlace;
+  readonly to: HexPlace;
   /** From the old server's last update to the new server's first. One tick, 50 ms, is seamless. */
   readonly gapMs: number;
 }
@@ -85,8 +117,10 @@ export interface Swing {
 /** Each event's name, and what its listeners get. */
 export interface SessionEvents extends BlockEvents, EntityEvents {
   status: Status;
-  /** The player is on another server, or on the same one anew: after a crossing or a reconnect. */
+  /** After a crossing, a reconnect or travel, and when an owned zone's rules or sub-zones change. */
   place: Place;
+  /** The player is in another world or owned zone. The old chunks and entities have gone. */
+  travel: { readonly from: Place; readonly to: Place };
   /** The player has crossed a border. */
   handoff: Handoff;
   border: { readonly direction: number; readonly border: Border };
@@ -98,6 +132,8 @@ export interface SessionEvents extends BlockEvents, EntityEvents {
   inventory: ReadonlyMap<number, number>;
   chat: ChatLine;
   notice: string;
+  /** What a server has announced to every instance of an owned zone: any JSON value. */
+  gameEvent: unknown;
   /** Anyone's blow, the player's own included. */
   swing: Swing;
   /** A request was refused. Its promise rejects too, but nobody has to await it. */
@@ -105,13 +141,12 @@ export interface SessionEvents extends BlockEvents, EntityEvents {
 }
 
 /**
- * A player in a world. It runs by itself, with no render loop, and hides crossings and reconnects.
+ * A player in a world or an owned zone. It runs by itself, with no render loop, and hides crossings and reconnects.
  *
  * A request's promise resolves once the server has committed it, and rejects with a `HexshardError`. It
  * outlasts crossings and reconnects, and applies once. Times are those of `performance.now()`.
  */
 export interface Session {
-  readonly worldId: string;
   readonly status: Status;
   readonly controls: Controls;
   readonly player: Player;
@@ -149,6 +184,11 @@ export interface Session {
   joinGroup(group: number): Promise<void>;
   /** Strikes ahead with the next step. The `swing` event tells what it hit. */
   swing(): void;
+  /**
+   * Moves to another world or zone with the same body and bag, and resolves on arrival. If it is refused the
+   * player plays on where they were. Requests that are unanswered on arrival reject with `closed`.
+   */
+  travel(destination: Destination): Promise<void>;
   /** Leaves the world. Unanswered requests reject with `closed`. */
   close(): void;
 }

@@ -52,9 +52,9 @@ function fieldsOf(message: ClientMessage): number[] {
     case "hello":
       return [0, ...uint(message.version), ...uint(message.session), ...text(message.token)];
     case "input": {
-      const { forward, right, yaw, jump, run } = message.controls;
-      const swing = message.swing === undefined ? [0] : [1, message.swing];
-      return [1, ...uint(message.number), forward & 255, right & 255, ...uint(yaw), +jump, +run, ...swing];
+      const { forward, right, yaw, jump, run, lift } = message.controls;
+      const controls = [forward & 255, right & 255, ...uint(yaw), +jump, +run, ...optionalByte(lift)];
+      return [1, ...uint(message.number), ...controls, ...optionalByte(message.swing)];
     }
     case "request":
       return [2, ...uint(message.id), +message.again, ...requestFields(message.request)];
@@ -86,6 +86,10 @@ function uint(value: number): number[] {
   const bytes = [];
   for (; value >= 128; value = Math.floor(value / 128)) bytes.push((value % 128) + 128);
   return [...bytes, value];
+}
+
+function optionalByte(value: number | undefined): number[] {
+  return value === undefined ? [0] : [1, value & 255];
 }
 
 function vec3({ x, y, z }: Vec3): number[] {

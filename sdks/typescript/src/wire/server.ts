@@ -17,13 +17,33 @@ export interface Welcome {
   isOwner: boolean;
   canBuild: boolean;
   canModerate: boolean;
-  hex: Hex;
-  hexRadiusM: number;
-  rings: number;
+  /** Undefined in an owned zone. */
+  place: { hex: Hex; radiusM: number; rings: number } | undefined;
   movement: Movement;
   passable: number[];
   buildReachMm: number;
   maxHealth: number;
+}
+
+/** A box of an owned zone that is let out. Both corners are inside it. */
+export interface SubZone {
+  readonly id: string;
+  readonly name: string;
+  readonly min: Vec3;
+  readonly max: Vec3;
+  readonly isLeased: boolean;
+  /** Whether this player may build in it. */
+  readonly mayBuild: boolean;
+}
+
+export interface Terms {
+  kind: "terms";
+  isOwner: boolean;
+  canBuild: boolean;
+  canModerate: boolean;
+  movement: Movement;
+  pvp: boolean;
+  subZones: SubZone[];
 }
 
 export interface Tick {
@@ -94,7 +114,9 @@ export type ServerMessage =
   | { kind: "border"; direction: number; border: BorderState }
   | { kind: "doubt" }
   | { kind: "pong"; nonce: number }
-  | { kind: "notice"; text: string };
+  | { kind: "notice"; text: string }
+  | Terms
+  | { kind: "gameEvent"; json: string };
 
 /** By kind byte. */
 const READERS: ((r: Reader) => ServerMessage)[] = [
@@ -131,6 +153,8 @@ const READERS: ((r: Reader) => ServerMessage)[] = [
   () => ({ kind: "doubt" }),
   (r) => ({ kind: "pong", nonce: r.uint() }),
   (r) => ({ kind: "notice", text: r.text() }),
+  terms,
+  (r) => ({ kind: "gameEvent", json: r.text() }),
 ];
 
 /** Skips kinds, and trailing fields, from later versions. */
@@ -156,20 +180,43 @@ function welcome(r: Reader): Welcome {
     isOwner: r.bool(),
     canBuild: r.bool(),
     canModerate: r.bool(),
-    hex: r.hex(),
-    hexRadiusM: r.uint(),
-    rings: r.uint(),
-    movement: {
-      walkSpeed: r.uint(),
-      runSpeed: r.uint(),
-      jumpSpeed: r.uint(),
-      gravity: r.uint(),
-      groundAcceleration: r.uint(),
-      airAcceleration: r.uint(),
-    },
+    place: r.bool() ? { hex: r.hex(), radiusM: r.uint(), rings: r.uint() } : undefined,
+    movement: movement(r),
     passable: r.list(() => r.uint()),
     buildReachMm: r.uint(),
     maxHealth: r.uint(),
+  };
+}
+
+function terms(r: Reader): Terms {
+  return {
+    kind: "terms",
+    isOwner: r.bool(),
+    canBuild: r.bool(),
+    canModerate: r.bool(),
+    movement: movement(r),
+    pvp: r.bool(),
+    subZones: r.list(() => ({
+      id: r.text(),
+      name: r.text(),
+      min: r.vec3(),
+      max: r.vec3(),
+      isLeased: r.bool(),
+      mayBuild: r.bool(),
+    })),
+  };
+}
+
+function movement(r: Reader): Movement {
+  return {
+    walkSpeed: r.uint(),
+    runSpeed: r.uint(),
+    jumpSpeed: r.uint(),
+    gravity: r.uint(),
+    groundAcceleration: r.uint(),
+    airAcceleration: r.uint(),
+    flight: r.bool(),
+    bounds: r.bool() ? { x: r.uint(), y: r.uint(), z: r.uint() } : undefined,
   };
 }
 

@@ -25,6 +25,23 @@ export const BLOCK_KINDS: readonly BlockKind[] = [
   { id: WATER, name: "water", colour: 0x3f86c9 },
 ];
 
+/** Ids from here to 65,534 are plain colours, with five bits to a channel. */
+const FIRST_COLOUR = 0x8000;
+const LAST_COLOUR = 0xfffe;
+
+/** The plain block nearest to `0xRRGGBB`. */
+export function blockOfColour(rgb: number): number {
+  const channel = (shift: number) => Math.round((((rgb >> shift) & 255) * 31) / 255);
+  return Math.min(FIRST_COLOUR | (channel(16) << 10) | (channel(8) << 5) | channel(0), LAST_COLOUR);
+}
+
+/** A plain block's `0xRRGGBB`, or undefined for any other block. */
+export function colourOfBlock(block: number): number | undefined {
+  if (block < FIRST_COLOUR || block > LAST_COLOUR) return undefined;
+  const channel = (shift: number) => Math.round((((block >> shift) & 31) * 255) / 31);
+  return (channel(10) << 16) | (channel(5) << 8) | channel(0);
+}
+
 /** By the built-in game's rules. A session goes by what its server says. */
 export function isSolid(block: number): boolean {
   return block !== AIR && block !== WATER;

@@ -14,6 +14,8 @@ export interface StepControls {
   readonly yaw: number;
   readonly jump: boolean;
   readonly run: boolean;
+  /** From -127 to 127 while flying. */
+  readonly lift?: number;
 }
 
 export interface Body {
@@ -30,6 +32,9 @@ export interface Movement {
   readonly gravity: number;
   readonly groundAcceleration: number;
   readonly airAcceleration: number;
+  readonly flight: boolean;
+  /** An owned zone's size in metres. Bodies stay within it. */
+  readonly bounds?: Vec3;
 }
 
 /** Tells whether a cell is solid. */
@@ -63,7 +68,7 @@ export function step(
       grounded: false,
     };
   }
-  const move = accelerate(movement, body, controls);
+  const move = confine(movement, from, accelerate(movement, body, controls));
   const wanted = { x: from.x + move.x, y: from.y, z: from.z + move.z };
   const to = fence?.slide(from, wanted) ?? wanted;
   const alongX = walk(from, to.x - from.x, 0, body.grounded, solids);
@@ -88,15 +93,24 @@ function accelerate(movement: Movement, body: Body, controls: StepControls): Vec
   const { x, y, z } = body.velocity;
   const changeX = divide((forward * cos - right * sin) * speed, scale) - x;
   const changeZ = divide((forward * sin + right * cos) * speed, scale) - z;
-  const most = body.grounded ? movement.groundAcceleration : movement.airAcceleration;
+  const lift = movement.flight ? controls.lift : undefined;
+  const most = body.grounded || lift !== undefined ? movement.groundAcceleration : movement.airAcceleration;
   const change = Math.max(length(changeX, changeZ), most, 1);
   const rise = body.grounded && controls.jump ? movement.jumpSpeed : y;
   const limited = (mm: number) => clamp(mm, -MAX_SPEED, MAX_SPEED);
   return {
     x: limited(x + divide(changeX * most, change)),
-    y: limited(rise - movement.gravity),
+    y: limited(lift === undefined ? rise - movement.gravity : divide(Math.max(lift, -127) * speed, 127)),
     z: limited(z + divide(changeZ * most, change)),
   };
+}
+
+/** Shortens a move that would leave the bounds. */
+function confine({ bounds }: Movement, from: Vec3, move: Vec3): Vec3 {
+  if (!bounds) return move;
+  const along = (axis: "x" | "z") =>
+    Math.max(Math.min(from[axis] + move[axis], bounds[axis] * 1000 - HALF_WIDTH), HALF_WIDTH) - from[axis];
+  return { x: along("x"), y: Math.min(move.y, Math.max(bounds.y * 1000 - from.y, 0)), z: along("z") };
 }
 
 /** Rounded down. `Math.hypot` would not do: it is not exact for perfect squares. */

@@ -66,6 +66,11 @@ export function distance(a: Vec3, b: Vec3): number {
   return Math.hypot(a.x - b.x, a.y - b.y, a.z - b.z);
 }
 
+/** Both corners count as within. */
+export function isWithin(cell: Vec3, min: Vec3, max: Vec3): boolean {
+  return (["x", "y", "z"] as const).every((axis) => cell[axis] >= min[axis] && cell[axis] <= max[axis]);
+}
+
 export function toMetres(mm: Vec3): Vec3 {
   return { x: mm.x / 1000, y: mm.y / 1000, z: mm.z / 1000 };
 }

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Cluster } from "../../../../testing/cluster.js";
+import { HexGrid } from "../../src/index.js";
 import { beside, BRICK, enter, record, seesInPlace, walk } from "./players.js";
 
 let cluster: Cluster;
@@ -9,7 +10,7 @@ afterAll(() => cluster?.stop());
 test("a player crosses and comes back, and neither they nor a watcher lose sight of the other", async () => {
   const world = await cluster.flatWorld({ hex_radius: 64 });
   const [ada, bo] = [await enter(cluster.url, world, "Ada"), await enter(cluster.url, world, "Bo")];
-  const border = ada.place.grid.inradius;
+  const border = new HexGrid(64).inradius;
   await Promise.all([ada, bo].map((player) => walk(player, 0, () => player.player.position.x > border - 6)));
   await Promise.all([
     seesInPlace(ada, bo),

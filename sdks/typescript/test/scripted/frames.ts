@@ -9,7 +9,7 @@ export type Bytes = number[];
 /** An entity and its position in metres. */
 export type Listed = [entity: number, position: Vec3];
 
-export const MOVEMENT = {
+const SPEEDS = {
   walkSpeed: 220,
   runSpeed: 320,
   jumpSpeed: 440,
@@ -17,6 +17,7 @@ export const MOVEMENT = {
   groundAcceleration: 110,
   airAcceleration: 30,
 };
+export const MOVEMENT = { ...SPEEDS, flight: false };
 export const SELF = 2;
 
 const uint = (n: number): Bytes => (n < 128 ? [n] : [(n % 128) + 128, ...uint(Math.floor(n / 128))]);
@@ -32,20 +33,24 @@ const entry = ([id, { x, y, z }]: Listed) =>
   [uint(id), [x, y, z].flatMap((m) => int(Math.round(m * 100))), 0, 0, 0].flat();
 
 export const close = (code: string) => message(0, refusal(code));
-export const welcome = (server: string, epoch: number, at: Hex) =>
+/** Flight is allowed in owned zones, which are 64 m each way. */
+const movement = (isOwned: boolean) => [
+  ...Object.values(SPEEDS).flatMap(uint),
+  ...(isOwned ? [1, 1, 64, 64, 64] : [0, 0]),
+];
+/** `at` is a hex of world w1, or an owned zone's id. */
+export const welcome = (server: string, epoch: number, at: Hex | string) =>
   message(
     1,
     1,
     text(server),
-    text(`w1_${at.q}_${at.r}`),
+    text(typeof at === "string" ? at : `w1_${at.q}_${at.r}`),
     text(`node of ${server}`),
     SELF,
     epoch,
     [0, 1, 0],
-    hex(at),
-    32,
-    2,
-    Object.values(MOVEMENT).flatMap(uint),
+    typeof at === "string" ? 0 : [1, ...hex(at), 32, 2],
+    movement(typeof at === "string"),
     list([[0], [12]]),
     uint(20_000),
     100,
@@ -93,6 +98,16 @@ export const borderShut = (direction: number, code: string, place: number) =>
   message(16, direction, 2, refusal(code), place);
 export const doubt = () => message(17);
 export const pong = (nonce: number) => message(18, uint(nonce));
+/** A visitor's, with one sub-zone that they may build in. */
+export const terms = (min: Vec3, max: Vec3) =>
+  message(
+    20,
+    [0, 0, 0],
+    movement(true),
+    0,
+    list([[text("u1"), text("Stall"), vec3(min), vec3(max), 1, 1].flat()]),
+  );
+export const gameEvent = (json: string) => message(21, text(json));
 
 /** Moves a page's only entry by `cm` along x from where its key predicts it. */
 export function motion(page: number, cm: number): Bytes {
@@ -146,7 +161,14 @@ function readClientMessage(r: Reader) {
       return {
         kind: "input",
         number: r.uint(),
-        controls: { forward: i8(), right: i8(), yaw: r.uint(), jump: r.bool(), run: r.bool() },
+        controls: {
+          forward: i8(),
+          right: i8(),
+          yaw: r.uint(),
+          jump: r.bool(),
+          run: r.bool(),
+          lift: r.bool() ? i8() : undefined,
+        },
         swing: r.bool() ? r.u8() : undefined,
       } as const;
     case 2:

@@ -45,23 +45,29 @@ test("attempts back off and say why they fail, while the body waits", async () =
   expect(stage.joins).toHaveLength(asked + 1);
 });
 
-test.each(["replaced", "kicked", "banned", "left", "unsupported_version", "bad_message", "too_large"])(
-  "Close %s ends the session",
-  async (code) => {
-    const stage = await Stage.playing();
-    const saying = stage.session.say("hello");
-    const waiting = stage.session.until(() => false);
-    stage.latest.send(say.close(code));
-    await expect(saying).rejects.toMatchObject({ code: "closed" });
-    await expect(waiting).rejects.toMatchObject({ code });
-    await stage.run(3000);
-    expect(stage.session.status).toEqual({
-      state: "closed",
-      reason: { code, message: `because of ${code}` },
-    });
-    expect(stage.joins).toHaveLength(1);
-  },
-);
+test.each([
+  "replaced",
+  "kicked",
+  "banned",
+  "forbidden",
+  "left",
+  "unsupported_version",
+  "bad_message",
+  "too_large",
+])("Close %s ends the session", async (code) => {
+  const stage = await Stage.playing();
+  const saying = stage.session.say("hello");
+  const waiting = stage.session.until(() => false);
+  stage.latest.send(say.close(code));
+  await expect(saying).rejects.toMatchObject({ code: "closed" });
+  await expect(waiting).rejects.toMatchObject({ code });
+  await stage.run(3000);
+  expect(stage.session.status).toEqual({
+    state: "closed",
+    reason: { code, message: `because of ${code}` },
+  });
+  expect(stage.joins).toHaveLength(1);
+});
 
 test("a ban that is met on the way back ends the session", async () => {
   const stage = await Stage.playing();

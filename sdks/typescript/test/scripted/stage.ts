@@ -59,11 +59,16 @@ export class Server {
   /** Takes the player, as `from` left them if it is given. */
   welcome(
     epoch: number,
-    { hex = ORIGIN, from, also = [] }: { hex?: Hex; from?: Server; also?: say.Bytes[] } = {},
+    {
+      hex = ORIGIN,
+      zone,
+      from,
+      also = [],
+    }: { hex?: Hex; zone?: string; from?: Server; also?: say.Bytes[] } = {},
   ): void {
     if (from) Object.assign(this, { body: from.body, lastInput: from.lastInput });
     Object.assign(this, { hex, isTicking: true });
-    this.send(say.welcome(this.id, epoch, hex), ...this.nextFrame(), ...also);
+    this.send(say.welcome(this.id, epoch, zone ?? hex), ...this.nextFrame(), ...also);
   }
 
   nextFrame(): say.Bytes[] {
@@ -107,7 +112,7 @@ export class Stage implements Host {
   #wakeAt = Infinity;
 
   constructor() {
-    this.session = new LiveSession(this, "w1");
+    this.session = new LiveSession(this);
     this.session.blocks.viewDistance = 20;
   }
 
@@ -150,6 +155,10 @@ export class Stage implements Host {
     this.joins.push(this.#time);
     if (this.control instanceof HexshardError) throw this.control;
     return { serverId: this.control, url: this.control, token: `visit ${this.joins.length}` };
+  }
+
+  seatAt(): Promise<Ticket> {
+    return this.join();
   }
 
   async chunks(_zone: string, positions: readonly Vec3[]): Promise<Uint8Array> {
