@@ -1,6 +1,6 @@
 /** The game's kinds of block, as the server lists them. */
 
-import { type Client, unwrap } from "@hexshard/sdk";
+import { type Client, colourOfBlock, unwrap } from "@hexshard/sdk";
 
 export interface Kind {
   readonly id: number;
@@ -8,6 +8,17 @@ export interface Kind {
   /** `0xRRGGBB`. */
   readonly colour: number;
   readonly solid: boolean;
+}
+
+export function cssColour(colour: number): string {
+  return `#${colour.toString(16).padStart(6, "0")}`;
+}
+
+/** One of the game's kinds, or a plain colour. */
+export function kindOf(id: number, kinds: readonly Kind[]): Kind | undefined {
+  const colour = colourOfBlock(id);
+  if (colour === undefined) return kinds.find((kind) => kind.id === id);
+  return { id, name: `colour ${cssColour(colour)}`, colour, solid: true };
 }
 
 export async function fetchKinds(client: Client): Promise<Kind[]> {

@@ -28,8 +28,8 @@ export class Atlas {
   }
 
   private async refresh(): Promise<void> {
-    const { status, place, worldId } = this.session;
-    if (this.isFetching || document.hidden || status.state !== "playing") return;
+    const { status, place } = this.session;
+    if (this.isFetching || document.hidden || status.state !== "playing" || place.kind !== "hex") return;
     const ring = ringOf(place.hex);
     const first = Math.floor(hexesWithin(ring - MAP_RINGS - 1) / PAGE) + 1;
     const last = Math.ceil(hexesWithin(Math.min(ring + MAP_RINGS, place.rings)) / PAGE);
@@ -37,7 +37,7 @@ export class Atlas {
     try {
       const hexes = [];
       for (let page = first; page <= last; page++) {
-        const params = { path: { id: worldId }, query: { page, limit: PAGE } };
+        const params = { path: { id: place.worldId }, query: { page, limit: PAGE } };
         hexes.push(...(await unwrap(this.client.api.GET("/api/worlds/{id}/hexes", { params }))).hexes);
       }
       this.hexes = new Map(hexes.map((hex) => [`${hex.q},${hex.r}`, hex]));

@@ -2,7 +2,7 @@
 
 import type { Session } from "@hexshard/sdk";
 import { byId, make } from "../dom.ts";
-import type { Kind } from "../kinds.ts";
+import { type Kind, kindOf } from "../kinds.ts";
 import type { Gaze } from "../scene/gaze.ts";
 import type { Quality } from "../scene/quality.ts";
 
@@ -34,9 +34,9 @@ export class Details {
     const { frameMs, level } = this.quality;
     const { x, y, z } = player.position;
     const hit = this.gaze.block();
-    const block = this.kinds.find(({ id }) => id === hit?.block)?.name ?? "block";
+    const block = (hit && kindOf(hit.block, this.kinds)?.name) ?? "block";
     return {
-      Hex: `${place.hex.q}, ${place.hex.r}`,
+      Hex: place.kind === "hex" ? `${place.hex.q}, ${place.hex.r}` : `none, in zone ${place.zoneId}`,
       Node: place.node,
       Ping: pingMs === undefined ? "…" : `${Math.round(pingMs)} ms`,
       "Last handoff": handoff ? `${Math.round(handoff.gapMs)} ms, from ${handoff.from.node}` : "none yet",

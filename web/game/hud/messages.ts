@@ -22,7 +22,7 @@ export function toast(text: string, tone: "plain" | "warning" = "plain"): void {
 /** Ends the visit with a reason. */
 export function showEnd(reason: string): void {
   const dialog = byId<HTMLDialogElement>("ended");
-  byId<HTMLDialogElement>("menu").close();
+  for (const other of document.querySelectorAll("dialog")) if (other !== dialog) other.close();
   byId("ended-reason").textContent = reason;
   dialog.addEventListener("close", () => location.reload());
   byId("rejoin").addEventListener("click", () => dialog.close());
@@ -31,6 +31,7 @@ export function showEnd(reason: string): void {
 }
 
 function nearestShutBorder({ place, player, borders }: Session): string | undefined {
+  if (place.kind !== "hex") return undefined;
   const { grid, hex } = place;
   const centre = grid.centre(hex);
   const shut = borders.flatMap((border, direction) => {
@@ -47,8 +48,10 @@ function nearestShutBorder({ place, player, borders }: Session): string | undefi
 
 export function reportEvents(session: Session): void {
   const [connection, border] = [byId("connection"), byId("border")];
+  let wasLost = false;
   const showStatus = (status: Status) => {
-    if (status.state === "playing" && !connection.hidden) toast("Connected again.");
+    if (status.state === "playing" && wasLost) toast("Connected again.");
+    wasLost = status.state === "reconnecting" && status.reason.code !== "moved";
     showText(connection, status.state === "reconnecting" ? explainReconnect(status) : undefined);
     if (status.state !== "playing") border.hidden = true;
     if (status.state === "closed") showEnd(explain(status.reason));

@@ -1,6 +1,6 @@
 /** The map of nearby hexes, with +x to the right and the player in the middle. */
 
-import { type Hex, ringOf, type Session, type Vec3 } from "@hexshard/sdk";
+import { type Hex, type HexPlace, ringOf, type Session, type Vec3 } from "@hexshard/sdk";
 import { byId, make, outline, painterOf, showText } from "../dom.ts";
 import { type Atlas, MAP_RINGS } from "./atlas.ts";
 
@@ -41,24 +41,26 @@ export class Minimap {
     this.draw();
   }
 
-  private spot({ x, z }: Vec3): [number, number] {
-    const { player, place } = this.session;
+  private spot({ x, z }: Vec3, place: HexPlace): [number, number] {
+    const { player } = this.session;
     const [middle, perMetre] = [this.scale.side / 2, this.scale.hexRadius / place.grid.radius];
     return [middle + (x - player.position.x) * perMetre, middle + (z - player.position.z) * perMetre];
   }
 
   private draw(): void {
     const { painter, session } = this;
-    const { hex, grid, rings } = session.place;
+    const { place } = session;
+    if (place.kind !== "hex") return;
+    const { hex, grid, rings } = place;
     painter.clearRect(0, 0, this.scale.side, this.scale.side);
     const reach = this.scale === LARGE ? MAP_RINGS : 2;
     for (let q = -reach; q <= reach; q++) {
       for (let r = -reach; r <= reach; r++) {
         const other = { q: hex.q + q, r: hex.r + r };
-        if (ringOf({ q, r }) <= reach && ringOf(other) <= rings) this.drawHex(other);
+        if (ringOf({ q, r }) <= reach && ringOf(other) <= rings) this.drawHex(other, place);
       }
     }
-    const corners = grid.corners(hex).map((corner) => this.spot(corner));
+    const corners = grid.corners(hex).map((corner) => this.spot(corner, place));
     session.borders.forEach(({ state }, direction) => {
       outline(painter, [corners[direction], corners[(direction + 1) % 6]]);
       painter.strokeStyle = state === "shut" ? "#ff6a3d" : "#ffffff";
@@ -67,27 +69,27 @@ export class Minimap {
     });
     painter.fillStyle = "#ffe27a";
     for (const entity of session.entities.values()) {
-      const [x, y] = this.spot(entity.pose().position);
+      const [x, y] = this.spot(entity.pose().position, place);
       painter.fillRect(x - 3, y - 3, 6, 6);
     }
     this.drawPlayer();
     showText(byId("map-caption"), `Hex ${hex.q}, ${hex.r}`);
   }
 
-  private drawHex(hex: Hex): void {
+  private drawHex(hex: Hex, place: HexPlace): void {
     const { painter } = this;
-    const { grid } = this.session.place;
+    const { grid } = place;
     const summary = this.atlas.get(hex);
     outline(
       painter,
-      grid.corners(hex).map((corner) => this.spot(corner)),
+      grid.corners(hex).map((corner) => this.spot(corner, place)),
     );
     painter.fillStyle = STATUSES[summary?.status ?? "idle"].colour;
     painter.fill();
     painter.strokeStyle = "#101828";
     painter.lineWidth = 4;
     painter.stroke();
-    const [x, y] = this.spot(grid.centre(hex));
+    const [x, y] = this.spot(grid.centre(hex), place);
     painter.fillStyle = "#ffffffd0";
     painter.textAlign = "center";
     painter.font = "bold 30px system-ui, sans-serif";

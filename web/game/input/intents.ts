@@ -6,6 +6,9 @@ export interface Intents {
   /** Each from -1 to 1. */
   walk(forward: number, right: number, run: boolean): void;
   jump(isHeld: boolean): void;
+  /** Goes down while flying. */
+  sink(isHeld: boolean): void;
+  switchFlight(): void;
   /** In radians. */
   turn(right: number, up: number): void;
   /** Does the deed now and again while it is held. `undefined` lets go. */
@@ -18,4 +21,5 @@ export interface Intents {
   switchMap(): void;
   openChat(text: string): void;
   openMenu(): void;
+  openZones(): void;
 }

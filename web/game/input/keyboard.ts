@@ -4,7 +4,7 @@ import type { Deed, Intents } from "./intents.ts";
 
 const SLOT_KEYS = [..."1234567890"].map((digit) => `Digit${digit}`).concat("Minus", "Equal");
 const DEED_KEYS: Partial<Record<string, Deed>> = { KeyQ: "strike", KeyE: "place" };
-const HELD_KEYS = /^(Key[WASDRF]|Arrow.*|Shift.*|Space)$/;
+const HELD_KEYS = /^(Key[WASDRFC]|Arrow.*|Shift.*|Space)$/;
 const TURN_RADIANS_PER_MS = 0.0022;
 
 export function listenToKeyboard(intents: Intents): void {
@@ -16,6 +16,8 @@ export function listenToKeyboard(intents: Intents): void {
     KeyT: () => intents.openChat(""),
     KeyV: intents.switchView,
     KeyI: intents.switchDetails,
+    KeyG: intents.switchFlight,
+    KeyZ: intents.openZones,
     KeyM: intents.switchMap,
     Escape: intents.openMenu,
   };
@@ -24,6 +26,7 @@ export function listenToKeyboard(intents: Intents): void {
     const run = held.has("ShiftLeft") || held.has("ShiftRight");
     intents.walk(axis(["KeyW", "ArrowUp"], ["KeyS", "ArrowDown"]), axis(["KeyD"], ["KeyA"]), run);
     intents.jump(held.has("Space"));
+    intents.sink(held.has("KeyC"));
   }
 
   function letGo(): void {

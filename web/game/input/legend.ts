@@ -13,6 +13,8 @@ const DESK: [string[], string][] = [
   [["Enter"], "Chat"],
   [["V"], "Third person"],
   [["M", "I"], "Map, info"],
+  [["Z"], "Zones, wallet"],
+  [["G", "C"], "Fly, sink"],
 ];
 
 const TOUCH: [string[], string][] = [

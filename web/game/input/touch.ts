@@ -1,4 +1,4 @@
-/** Touch: a stick to walk, a drag anywhere to look, and three buttons. Each follows its own finger. */
+/** Touch: a stick to walk, a drag anywhere to look, and the buttons. Each follows its own finger. */
 
 import { byId } from "../dom.ts";
 import type { Intents } from "./intents.ts";
@@ -71,6 +71,8 @@ export function listenToTouch(surface: HTMLElement, intents: Intents): void {
 
   // The thumb on a button can still aim.
   follow(byId("touch-jump"), { start: () => intents.jump(true), move: look, end: () => intents.jump(false) });
+  follow(byId("touch-sink"), { start: () => intents.sink(true), move: look, end: () => intents.sink(false) });
+  follow(byId("touch-fly"), { start: intents.switchFlight, move: look });
   for (const deed of ["strike", "place"] as const) {
     follow(byId(`touch-${deed}`), {
       start: () => intents.hold(deed),

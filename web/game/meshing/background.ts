@@ -13,7 +13,7 @@ export class BackgroundMesher {
   private measured = 0;
 
   constructor(kinds: readonly BlockLook[], onFailure: () => void) {
-    this.worker.postMessage(kinds);
+    this.restyle(kinds);
     this.worker.addEventListener("error", onFailure);
     this.worker.addEventListener("message", ({ data }: MessageEvent<Meshed>) => {
       if (this.measured++ < MEASURED) {
@@ -22,6 +22,11 @@ export class BackgroundMesher {
       }
       this.waiting.shift()?.(data);
     });
+  }
+
+  /** Holds for the meshes that are asked for from now on. */
+  restyle(kinds: readonly BlockLook[]): void {
+    this.worker.postMessage(kinds);
   }
 
   /** Takes the volume's memory away from the caller. */

@@ -3,6 +3,7 @@
  * faces, which are nearly all of them, are dropped a row at a time.
  */
 
+import { colourOfBlock } from "@hexshard/sdk";
 import { FACE_AXES, QuadList, type Surface } from "./quads.ts";
 import { cellIndex, SIZE, STRIDES } from "./volume.ts";
 
@@ -22,16 +23,23 @@ const AIR = 0;
 const SOLID = 1;
 const LIQUID = 2;
 /** Magenta, so that a block of a kind that this page has not heard of stands out. */
-const UNKNOWN_LOOK = 0x00c040d0;
+const UNKNOWN_COLOUR = 0xd040c0;
 const TOP = 2;
 const UNSHADED = 0xff;
 const ROWS = SIZE + 2;
 
 const lowestBit = (bits: number) => 31 - Math.clz32(bits & -bits);
 
+/** The look of `0xRRGGBB` with no pattern. */
+export function plainLook(colour: number): number {
+  return (colour >> 16) | (colour & 0xff00) | ((colour & 0xff) << 16);
+}
+
 export class Mesher {
   private readonly matter = new Uint8Array(0x10000).fill(SOLID);
-  private readonly looks = new Uint32Array(0x10000).fill(UNKNOWN_LOOK);
+  private readonly looks = new Uint32Array(0x10000).map((_, id) =>
+    plainLook(colourOfBlock(id) ?? UNKNOWN_COLOUR),
+  );
   private readonly solidRows = new Int32Array(ROWS * ROWS);
   private readonly liquidRows = new Int32Array(ROWS * ROWS);
   /** For one direction at a time: which faces show, by slice and row, and each one's block and light. */

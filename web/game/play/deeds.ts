@@ -5,7 +5,7 @@ import { explain } from "../explain.ts";
 import { toast } from "../hud/messages.ts";
 import type { Palette } from "../hud/palette.ts";
 import type { Deed } from "../input/intents.ts";
-import type { Kind } from "../kinds.ts";
+import { type Kind, kindOf } from "../kinds.ts";
 import type { View } from "../scene/view.ts";
 import type { Sounds } from "./sounds.ts";
 
@@ -50,7 +50,7 @@ export class Deeds {
     this.sounds.play(hit ? "dig" : "swing");
     if (!hit) return this.session.swing();
     void this.session.removeBlock(hit.cell);
-    const colour = this.kinds.find(({ id }) => id === hit.block)?.colour ?? 0x888888;
+    const colour = kindOf(hit.block, this.kinds)?.colour ?? 0x888888;
     this.view.effects.burst({ x: hit.cell.x + 0.5, y: hit.cell.y + 0.5, z: hit.cell.z + 0.5 }, colour);
   }
 

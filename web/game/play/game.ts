@@ -19,6 +19,7 @@ import type { Preferences } from "../preferences.ts";
 import type { Quality } from "../scene/quality.ts";
 import { View } from "../scene/view.ts";
 import { Deeds } from "./deeds.ts";
+import { Flight } from "./flight.ts";
 import { drawFrames } from "./frames.ts";
 import { Sounds } from "./sounds.ts";
 
@@ -42,10 +43,13 @@ export function play({ client, session, kinds, preferences, quality }: Visit): v
   const menu = new Menu(preferences, () => void mouse.capture());
   const sounds = new Sounds(preferences);
   const deeds = new Deeds(session, view, palette, kinds, sounds);
+  const flight = new Flight(session);
 
   const intents: Intents = {
     walk: (forward, right, run) => Object.assign(session.controls, { forward, right, run }),
-    jump: (isHeld) => (session.controls.jump = isHeld),
+    jump: (isHeld) => flight.rise(isHeld),
+    sink: (isHeld) => flight.sink(isHeld),
+    switchFlight: () => flight.toggle(),
     turn: (right, up) => view.gaze.turn(right * preferences.lookSpeed, up * preferences.lookSpeed),
     hold: (deed) => deeds.hold(deed),
     choose: (slot) => palette.choose(slot),
@@ -56,6 +60,7 @@ export function play({ client, session, kinds, preferences, quality }: Visit): v
     switchMap: () => minimap.toggle(),
     openChat: (text) => chat.open(text),
     openMenu: () => (chat.isOpen ? chat.close() : menu.open()),
+    openZones: () => menu.open(),
   };
   const mouse = new Mouse(canvas, intents);
   listenToKeyboard(intents);

@@ -1,6 +1,6 @@
 /** Where the player looks from and what they aim at. Aiming needs no frame to have been drawn. */
 
-import { BODY, type Entity, type RayHit, type Session } from "@hexshard/sdk";
+import { BODY, type Entity, type RayHit, type Session, type Vec3 } from "@hexshard/sdk";
 import { Box3, MathUtils, Ray, Vector3 } from "three";
 
 const MOST_PITCH = MathUtils.degToRad(89);
@@ -27,7 +27,9 @@ export class Gaze {
   private boom = 0;
 
   constructor(private readonly session: Session) {
-    session.on("warp", () => ([this.stepLag, this.lastY] = [0, undefined]));
+    const forgetSteps = () => ([this.stepLag, this.lastY] = [0, undefined]);
+    session.on("warp", forgetSteps);
+    session.on("travel", forgetSteps);
   }
 
   /** The dead look at their own body. */
@@ -49,6 +51,15 @@ export class Gaze {
       direction,
       Math.min(BUILD_REACH_M, this.session.place.buildReach - 2),
     );
+  }
+
+  /** The free cell at the face under the crosshair, or else one a few steps ahead in the air. */
+  spot(): Vec3 {
+    const hit = this.block();
+    if (hit) return new Vector3().copy(hit.cell).add(hit.normal);
+    return this.ray(this.feet())
+      .at(BUILD_REACH_M / 2, new Vector3())
+      .floor();
   }
 
   /** Someone within a blow's reach who is under the crosshair, or nearly. The server decides what is hit. */

@@ -23,7 +23,7 @@ export class Hand {
   private readonly arm = new Boxes(materials.box, 2);
   private readonly block = new Mesh(undefined, materials.solid);
   private readonly shapes = new Map<number, BufferGeometry>();
-  private readonly mesher: Mesher;
+  private mesher: Mesher;
 
   constructor(
     scene: Scene,
@@ -33,6 +33,12 @@ export class Hand {
     this.mesher = new Mesher(looks);
     this.block.matrixAutoUpdate = this.block.frustumCulled = false;
     scene.add(this.arm.mesh, this.block);
+  }
+
+  restyle(looks: readonly BlockLook[]): void {
+    this.mesher = new Mesher(looks);
+    this.shapes.forEach((shape) => shape.dispose());
+    this.shapes.clear();
   }
 
   /** `figure` is absent while the hand is out of sight. */

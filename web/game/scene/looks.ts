@@ -9,12 +9,12 @@ import {
   Vector3,
 } from "three";
 import type { Kind } from "../kinds.ts";
-import type { BlockLook } from "../meshing/mesher.ts";
+import { type BlockLook, plainLook } from "../meshing/mesher.ts";
 import type { Surface } from "../meshing/quads.ts";
 
 /** The solid shader's patterns. A kind with an unfamiliar name is speckled. */
 export const PATTERNS = {
-  SPECKLED: 0,
+  PLAIN: 0,
   GRASS: 1,
   FINE: 2,
   LEAVES: 3,
@@ -22,6 +22,9 @@ export const PATTERNS = {
   BOARDS: 5,
   BRICKS: 6,
   PANEL: 7,
+  SPECKLED: 8,
+  /** The look's red is a layer of the zone's images. */
+  IMAGE: 9,
 };
 
 const PATTERN_BY_NAME = new Map([
@@ -38,7 +41,7 @@ const PATTERN_BY_NAME = new Map([
 
 export function lookOf({ id, name, colour, solid }: Kind): BlockLook {
   const pattern = PATTERN_BY_NAME.get(name) ?? PATTERNS.SPECKLED;
-  return { id, solid, look: (colour >> 16) | (colour & 0xff00) | ((colour & 0xff) << 16) | (pattern << 24) };
+  return { id, solid, look: plainLook(colour) | (pattern << 24) };
 }
 
 export function geometryOf({ vertices, indices }: Surface): BufferGeometry {

@@ -9,6 +9,7 @@ import {
   type Texture,
   Vector2,
   Vector3,
+  Vector4,
 } from "three";
 import { PATTERNS } from "./looks.ts";
 import airGlsl from "./shaders/air.glsl?raw";
@@ -33,7 +34,11 @@ export const air = {
   shadowMatrix: { value: new Matrix4() },
   hasShadows: { value: false },
   hexCentre: { value: new Vector2() },
+  /** 0 in an owned zone. */
   hexInradius: { value: 1 },
+  /** An owned zone's least x and z, then its greatest. */
+  zoneBounds: { value: new Vector4() },
+  images: { value: null as Texture | null },
 };
 
 function material(
@@ -53,6 +58,7 @@ export const materials = {
   liquid: material(blockVert, surfaceGlsl + liquidFrag, { ...SHEET, defines: { LIQUID: 1 } }),
   sky: material(skyVert, skyFrag, { depthWrite: false }),
   box: material(boxVert, boxFrag),
+  glow: material(boxVert, boxFrag, { defines: { GLOW: 1 } }),
   shade: material(boxVert, boxFrag, { ...FILM, defines: { SHADE: 1 } }),
   depth: new ShaderMaterial({
     vertexShader: blockVert,

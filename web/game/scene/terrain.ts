@@ -37,7 +37,11 @@ export class Terrain {
       this.meshed.delete(chunkKey(chunk));
       this.drop(chunkKey(chunk));
     });
-    session.blocks.loaded().forEach((chunk) => this.redo(chunk));
+    this.redoAll();
+  }
+
+  redoAll(): void {
+    this.session.blocks.loaded().forEach((chunk) => this.redo(chunk));
   }
 
   /** Whether all the land within a few metres of a point can be drawn. */
@@ -79,7 +83,7 @@ export class Terrain {
     this.inFlight++;
     const mesh = await this.mesher.mesh(volume);
     this.inFlight--;
-    if (this.session.blocks.chunk(chunk)) this.show(chunk, mesh);
+    if (this.meshed.has(chunkKey(chunk))) this.show(chunk, mesh);
     this.work();
   }
 

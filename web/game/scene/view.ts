@@ -4,12 +4,15 @@ import { BODY, type Session } from "@hexshard/sdk";
 import { MathUtils, type Vector3 } from "three";
 import type { Kind } from "../kinds.ts";
 import { BackgroundMesher } from "../meshing/background.ts";
+import type { BlockLook } from "../meshing/mesher.ts";
 import { Crowd } from "./crowd.ts";
 import { Effects } from "./effects.ts";
 import { Gaze } from "./gaze.ts";
 import { Hand } from "./hand.ts";
+import { uploadImages } from "./images.ts";
 import { lookOf } from "./looks.ts";
 import { air } from "./materials.ts";
+import { Outlines } from "./outlines.ts";
 import type { Quality } from "./quality.ts";
 import { Shadows } from "./shadows.ts";
 import { Stage } from "./stage.ts";
@@ -33,6 +36,9 @@ export class View {
   readonly crowd: Crowd;
   readonly effects: Effects;
   readonly terrain: Terrain;
+  readonly outlines: Outlines;
+  private readonly looks: BlockLook[];
+  private readonly mesher: BackgroundMesher;
   private readonly session: Session;
   private readonly quality: Quality;
   private readonly stage: Stage;
@@ -48,6 +54,7 @@ export class View {
     const mesher = new BackgroundMesher(looks, () => onFailure("A part of the game failed to load."));
     const stage = new Stage(canvas, quality.wantsAntialiasing);
     [this.session, this.quality, this.stage] = [session, quality, stage];
+    [this.looks, this.mesher] = [looks, mesher];
     this.gaze = new Gaze(session);
     this.shadows = new Shadows(stage);
     this.terrain = new Terrain(session, mesher, stage.world, () => this.shadows.invalidate());
@@ -56,6 +63,16 @@ export class View {
     this.hand = new Hand(stage.scene, stage.camera, looks);
     this.walls = new Walls(session, stage.world);
     this.tags = new Tags(tagLayer, session, stage);
+    this.outlines = new Outlines(session, stage);
+  }
+
+  /** Draws these blocks with these images, and all others in their usual way. */
+  useImages(images: ReadonlyMap<number, ImageData>): void {
+    const isLiquid = (id: number) => this.looks.some((look) => look.id === id && !look.solid);
+    const looks = [...this.looks, ...uploadImages(images).filter(({ id }) => !isLiquid(id))];
+    this.mesher.restyle(looks);
+    this.hand.restyle(looks);
+    this.terrain.redoAll();
   }
 
   /** `held` is the block in the player's hand. */
@@ -78,6 +95,7 @@ export class View {
     this.hand.draw(now, gaze.isBehind ? undefined : crowd.own, held);
     this.effects.draw(now, isAlive && !gaze.foe() ? gaze.block()?.cell : undefined);
     this.walls.update(seconds);
+    this.outlines.draw();
     this.shadows.update(now, this.quality.level.hasShadows, hasOriginMoved);
     stage.render();
   }
@@ -90,6 +108,12 @@ export class View {
     const eased = MathUtils.damp(air.fogEnd.value, viewDistance - 2, blocks.missing > 0 ? 0.4 : 2, seconds);
     air.fogEnd.value = Math.min(eased, viewDistance - 2);
     air.seconds.value = now / 1000;
+    if (place.kind === "owned") {
+      const { x, z } = this.stage.world.position;
+      air.zoneBounds.value.set(x, z, x + place.size.x, z + place.size.z);
+      air.hexInradius.value = 0;
+      return;
+    }
     const centre = this.stage.local(place.grid.centre(place.hex));
     air.hexCentre.value.set(centre.x, centre.z);
     air.hexInradius.value = place.grid.inradius;

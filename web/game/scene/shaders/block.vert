@@ -6,6 +6,7 @@ in vec4 look;
 out vec3 vPlace;
 out vec3 vLocal;
 out vec2 vTile;
+out vec2 vImage;
 out float vLight;
 flat out vec3 vNormal;
 flat out vec4 vLook;
@@ -27,6 +28,9 @@ void main() {
   vPlace = (modelMatrix * vec4(local, 1.0)).xyz;
   vLocal = corner.xyz - outward * 0.5;
   vTile = vec2(dot(corner.xyz, across), dot(corner.xyz, up));
+  // From outside, these three faces are crossed from right to left. An image's rows run downwards.
+  int face = bits & 7;
+  vImage = vTile * vec2(face == 0 || face == 2 || face == 5 ? -1.0 : 1.0, -1.0);
   vLight = float(bits >> 3 & 3) / 3.0;
   vNormal = normalize(mat3(modelMatrix) * outward);
   vLook = vec4(look.rgb / 255.0, look.a);

@@ -1,5 +1,9 @@
 // Draws each block's texture from its pattern number, so that a merged face still reads as blocks.
 
+uniform mediump sampler2DArray images;
+
+in vec2 vImage;
+
 void main() {
   int pattern = int(vLook.a + 0.5);
   vec3 colour = vLook.rgb;
@@ -12,8 +16,15 @@ void main() {
   vec2 fromMiddle = abs(within - 0.5);
   float rim = step(0.4375, max(fromMiddle.x, fromMiddle.y));
   float relief = grain * 0.13 - rim * 0.035;
+  float blotch = (hash(block + 11.0) - 0.5) * 0.09;
 
-  if (pattern == GRASS && vNormal.y < 0.5) {
+  if (pattern == PLAIN) {
+    relief = -rim * 0.03;
+    blotch *= 0.3;
+  } else if (pattern == IMAGE) {
+    colour = texture(images, vec3(vImage, floor(vLook.r * 255.0 + 0.5))).rgb;
+    relief = blotch = 0.0;
+  } else if (pattern == GRASS && vNormal.y < 0.5) {
     if (!isSide || texel.y < 5.0 + streak * 2.5) colour = vec3(0.57, 0.42, 0.27);
   } else if (pattern == FINE) {
     relief *= 0.5;
@@ -34,7 +45,7 @@ void main() {
   // Detail finer than a pixel would only shimmer.
   vec2 blur = fwidth(vTile);
   relief *= 1.0 - smoothstep(0.06, 0.3, max(blur.x, blur.y));
-  colour *= 1.0 + relief + (hash(block + 11.0) - 0.5) * 0.09;
+  colour *= 1.0 + relief + blotch;
   colour = lit(colour, vPlace, vNormal) * mix(0.55, 1.0, vLight);
   gl_FragColor = vec4(fogged(withBorderLine(colour), vPlace), 1.0);
 }

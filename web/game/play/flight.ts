@@ -1,0 +1,48 @@
+/** Flying, where the place allows it: jump rises, and a second quick press takes off or lets go. */
+
+import type { Session } from "@hexshard/sdk";
+import { toast } from "../hud/messages.ts";
+
+const DOUBLE_PRESS_MS = 300;
+
+export class Flight {
+  private isFlying = false;
+  private isRising = false;
+  private isSinking = false;
+  private pressedAt = -Infinity;
+
+  constructor(private readonly session: Session) {
+    session.on("place", () => this.steer());
+    this.steer();
+  }
+
+  toggle(): void {
+    if (!this.session.place.canFly) return toast("Flying is not allowed here.", "warning");
+    this.isFlying = !this.isFlying;
+    this.steer();
+  }
+
+  rise(isHeld: boolean): void {
+    if (isHeld && !this.isRising && this.session.place.canFly) {
+      const isDouble = performance.now() - this.pressedAt < DOUBLE_PRESS_MS;
+      this.pressedAt = isDouble ? -Infinity : performance.now();
+      if (isDouble) this.isFlying = !this.isFlying;
+    }
+    this.isRising = isHeld;
+    this.steer();
+  }
+
+  sink(isHeld: boolean): void {
+    this.isSinking = isHeld;
+    this.steer();
+  }
+
+  private steer(): void {
+    const { controls, place } = this.session;
+    this.isFlying &&= place.canFly;
+    controls.jump = this.isRising;
+    controls.lift = this.isFlying ? Number(this.isRising) - Number(this.isSinking) : undefined;
+    document.body.classList.toggle("can-fly", place.canFly);
+    document.body.classList.toggle("flying", this.isFlying);
+  }
+}

@@ -1,0 +1,28 @@
+/** Hands a zone's own images to the block shader, as the layers of one texture. */
+
+import { DataArrayTexture, LinearMipmapLinearFilter, RepeatWrapping } from "three";
+import type { BlockLook } from "../meshing/mesher.ts";
+import { PATTERNS } from "./looks.ts";
+import { air } from "./materials.ts";
+
+/** The least that WebGL 2 offers, and what a look's byte can name. */
+const MOST_LAYERS = 256;
+
+/** `images` are by block, and all of one size. Returns the looks that name them. */
+export function uploadImages(images: ReadonlyMap<number, ImageData>): BlockLook[] {
+  const layers = [...images].slice(0, MOST_LAYERS);
+  air.images.value?.dispose();
+  air.images.value = null;
+  if (layers.length === 0) return [];
+  const [[, { width, height, data }]] = layers;
+  const pixels = new Uint8Array(data.length * layers.length);
+  layers.forEach(([, image], layer) => pixels.set(image.data, layer * data.length));
+  air.images.value = Object.assign(new DataArrayTexture(pixels, width, height, layers.length), {
+    wrapS: RepeatWrapping,
+    wrapT: RepeatWrapping,
+    minFilter: LinearMipmapLinearFilter,
+    generateMipmaps: true,
+    needsUpdate: true,
+  });
+  return layers.map(([id], layer) => ({ id, solid: true, look: layer | (PATTERNS.IMAGE << 24) }));
+}
