@@ -29,7 +29,7 @@ export function LogPage({ route }: { route: Route }) {
   const live = useLive((api) => unwrap(api.GET("/api/admin/log", { params: { query } })), [query.page], 3000);
   return (
     <>
-      <PageHeader title="Log" note="Changes made with the admin key, here or through the API" />
+      <PageHeader title="Log" note="Changes made with the admin key" />
       <Loaded live={live}>
         {({ entries, pagination }) => (
           <>

@@ -17,7 +17,7 @@ export interface Scene {
 type Pen = CanvasRenderingContext2D;
 
 /** The hex radii, in pixels, from which each detail is drawn. */
-const FROM_PX = { grid: 9, count: 14, dots: 20, labels: 42 };
+const FROM_PX = { grid: 9, count: 14, labels: 42 };
 /** A live hex is never drawn smaller, so that it shows in a world of any size. */
 export const SMALLEST_HEX_PX = 5;
 
@@ -39,7 +39,7 @@ export function drawMap(pen: Pen, scene: Scene, view: ZoomTransform, size: Size)
     return x > -view.k && y > -view.k && x < size.width + view.k && y < size.height + view.k;
   });
   for (const server of inView) drawServer(pen, server, scene, view);
-  if (view.k >= FROM_PX.dots) drawPlayers(pen, scene, view);
+  if (view.k >= FROM_PX.labels) drawPlayers(pen, scene, view);
   if (view.k >= FROM_PX.count) for (const server of inView) labelServer(pen, server, view);
 
   if (scene.chosen) {
@@ -93,15 +93,15 @@ function labelServer(pen: Pen, server: Server, view: ZoomTransform): void {
   if (view.k < FROM_PX.labels) return;
 
   const small = Math.max(11, unit * 0.16);
-  if (server.status === "active") write(pen, hexName(server), [x, y - unit * 0.42], small, "#aab6c8");
+  if (server.status === "active") write(pen, hexName(server), [x, y - unit * 0.42], small, "#bfc9d8");
   else write(pen, server.status, [x, y - unit * 0.42], small, STATUS_COLOURS[server.status], 700);
   const node = shortened(server.node ?? "outside", Math.floor((view.k * 2.6) / small));
-  write(pen, node, [x, y + unit * 0.4], small, nodeColour(server.node), 700);
+  write(pen, node, [x, y + unit * 0.4], small, ink, 700);
 }
 
 function drawPlayers(pen: Pen, { players, world }: Scene, view: ZoomTransform): void {
   const radiusMm = world.hex_radius * 1000;
-  pen.fillStyle = "#ffffffc0";
+  pen.fillStyle = "#ffffff90";
   for (const { position } of players) {
     if (!position) continue;
     const [x, y] = view.apply([position[0] / radiusMm, position[2] / radiusMm]);

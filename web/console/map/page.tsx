@@ -94,7 +94,7 @@ function WorldMap({ world, route, colourBy }: { world: World; route: Route } & P
               )}
               <small class="map-note">
                 {online
-                  ? "Dots are players, where they were last saved."
+                  ? "Close up, dots are players where last saved."
                   : `Players are not shown one by one while over ${MOST_DOTS} are online.`}
               </small>
             </aside>

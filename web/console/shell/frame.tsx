@@ -4,7 +4,7 @@ import { Gamepad2, LogOut } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { ROOT } from "../data/operator.ts";
 import { linkTo, useRoute } from "../data/route.ts";
-import logo from "./logo.svg";
+import logo from "../../game/icon.svg";
 import { PAGES } from "./pages.ts";
 
 export function Frame({ onSignOut }: { onSignOut(): void }) {

@@ -5,7 +5,7 @@ import type { TargetedSubmitEvent } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { causeOf, isKeyRefusal, ROOT } from "../data/operator.ts";
 import { Problem } from "../ui/states.tsx";
-import logo from "./logo.svg";
+import logo from "../../game/icon.svg";
 
 export function SignIn({ notice, onSignIn }: { notice?: string; onSignIn(key: string): void }) {
   const input = useRef<HTMLInputElement>(null);

@@ -55,7 +55,7 @@ function WorldFields() {
         <NumberField
           label="Rings"
           name="rings"
-          hint="Of hexes, around the middle one"
+          hint="Around the middle hex"
           initial={USUAL_SHAPE.rings}
           min={0}
           required
@@ -63,7 +63,7 @@ function WorldFields() {
         <NumberField
           label="Hex radius"
           name="hex_radius"
-          hint="Metres, from centre to corner"
+          hint="Metres, centre to corner"
           initial={USUAL_SHAPE.hex_radius}
           min={32}
           required
