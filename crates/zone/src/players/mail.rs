@@ -57,7 +57,7 @@ impl Zone {
         player.letters.remove(&letter.id);
         if let Outcome::Refused(refusal) = outcome {
             // A letter that is still in the store comes back with the next sync.
-            player.standing = Standing::Held;
+            (player.standing, player.saved) = (Standing::Held, None);
             if refusal.code == Code::NotHeld {
                 self.lose(hold);
             }

@@ -150,7 +150,7 @@ impl Zone {
         match (outcome, self.holder_of(hold)) {
             // The state was refused, or the store was: the next tick tries again.
             (Outcome::Refused(refusal), Some(player)) if refusal.code != Code::NotHeld => {
-                player.standing = Standing::Held
+                (player.standing, player.saved) = (Standing::Held, None)
             }
             _ => self.lose(hold),
         }
