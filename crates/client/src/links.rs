@@ -51,6 +51,10 @@ impl Links {
         })
     }
 
+    pub(crate) fn has_standby_to(&self, server: ServerId) -> bool {
+        self.0.iter().any(|link| link.server == server && matches!(link.role, Role::Standby(_)))
+    }
+
     pub(crate) fn close_where(&mut self, out: &mut Outbox, mut is_done: impl FnMut(&Link) -> bool) {
         self.0.extract_if(.., |link| is_done(link)).for_each(|link| out.close(link.socket));
     }

@@ -39,6 +39,8 @@ pub(super) struct Joining {
     doubted_at: Option<Duration>,
     /// Set from a Close `crossed` until the next Welcome.
     crossed_at: Option<Duration>,
+    /// When control first named the server of a standby, while the active connection was still open.
+    standby_named_at: Option<Duration>,
     /// When a join's token was last presented, unless that led to the active connection.
     knocked_at: Option<Duration>,
     is_reconnecting: bool,
@@ -58,6 +60,7 @@ impl Joining {
             joined_at: now,
             doubted_at: None,
             crossed_at: None,
+            standby_named_at: None,
             knocked_at: None,
             is_reconnecting: false,
             wants_second_opinion: false,
@@ -83,6 +86,7 @@ impl Joining {
             (self.knocked_at, self.joined_at) = (None, now);
         }
         (self.call, self.doubted_at, self.wants_second_opinion) = (None, None, false);
+        self.standby_named_at = None;
         self.crossed_at.take().is_some() || matches!(role, Role::Standby(_))
     }
 
@@ -143,6 +147,12 @@ impl Session {
             }
             // A healthy server will itself say so if the player has crossed or moved meanwhile.
             if self.joining.doubted_at.is_none() && silence < SUSPECT_SILENCE {
+                return;
+            }
+            // A crossing has just committed, and its Welcome is probably on the way.
+            if self.links.has_standby_to(join.server_id)
+                && now < *self.joining.standby_named_at.get_or_insert(now) + CROSSING_TIMEOUT
+            {
                 return;
             }
             self.interrupt(if active.server == join.server_id {

@@ -153,3 +153,24 @@ fn goodbye_follows_the_player_over_the_border() {
     script.close(standby, Code::Left);
     assert_eq!(script.session.status(), Status::Closed);
 }
+
+#[test]
+fn doubter_who_hears_of_the_crossing_from_control_first_waits_for_the_standby() {
+    let mut script = Script::playing();
+    let (old, standby) = (script.active, script.open_border());
+    script.update(&[ServerMessage::Doubt]);
+    assert_eq!(script.seat(2), None);
+    script.update(&[]);
+    script.admit(standby, welcome(2, EAST, 6));
+    script.close(old, Code::Crossed);
+    assert_crossed_unnoticed(&script, Duration::ZERO);
+}
+
+#[test]
+fn doubter_whose_standby_stays_mute_joins_its_server_after_two_seconds() {
+    let mut script = Script::playing();
+    script.open_border();
+    script.update(&[ServerMessage::Doubt]);
+    assert_eq!([script.seat(2), script.seat(2)], [None, None]);
+    assert!(script.seat(2).is_some());
+}
