@@ -115,6 +115,8 @@ impl Zone {
                 zone_id: ZoneId::Hex(world.id, hex),
                 fence: Fence::new(grid, hex),
                 epoch: Epoch::default(),
+                sent: 0,
+                heard: 0,
                 is_wanted: false,
                 wake_at: Some(now),
                 link: None,

@@ -8,7 +8,7 @@ use hexshard_world::Direction;
 use crate::io::border::{BorderMessage, Envelope};
 use crate::io::{Call, CallError, Output, Reply};
 use crate::state::calls::{Errand, RETRY_AFTER};
-use crate::state::neighbour::Link;
+use crate::state::neighbour::{Link, Neighbour};
 use crate::state::player::Pending;
 use crate::zone::Zone;
 
@@ -34,9 +34,11 @@ impl Zone {
 
     /// Sends a message if there is a link.
     pub(crate) fn tell(&mut self, edge: Direction, message: BorderMessage) {
-        let Some(link) = self.link(edge) else { return };
-        link.sent += 1;
-        let (to, number) = (link.peer.clone(), link.sent);
+        let Some(Neighbour { link: Some(link), sent, .. }) = &mut self.neighbours[edge.index()] else {
+            return;
+        };
+        *sent += 1;
+        let (to, number) = (link.peer.clone(), *sent);
         let envelope = Envelope { to: to.server_id, from: self.identity.clone(), number, message };
         self.outputs.push_back(Output::Border { to, envelope });
     }
@@ -81,8 +83,10 @@ impl Zone {
         else {
             return false;
         };
-        if neighbour.link.is_none() || neighbour.epoch < peer.epoch {
-            neighbour.epoch = peer.epoch;
+        if neighbour.epoch < peer.epoch {
+            (neighbour.epoch, neighbour.heard, neighbour.link) = (peer.epoch, 0, None);
+        }
+        if neighbour.link.is_none() {
             neighbour.link = Some(Link::new(peer, self.now));
             self.start_stream(edge);
         }
@@ -116,8 +120,14 @@ impl Zone {
         if !self.meet(edge, from) {
             return;
         }
-        let Some(link) = self.link(edge) else { return };
-        link.heard_at = now;
+        let Some(Neighbour { link: Some(link), heard, .. }) = &mut self.neighbours[edge.index()] else {
+            return;
+        };
+        // One that was overtaken counts as lost: an early copy of a deed must not follow a later one's refusal.
+        if number <= *heard {
+            return;
+        }
+        (*heard, link.heard_at) = (number, now);
         let is_in_step = link.expected == Some(number) || matches!(message, BorderMessage::Start(_));
         link.expected = is_in_step.then_some(number.wrapping_add(1));
         if !is_in_step {

@@ -15,6 +15,10 @@ pub(crate) struct Neighbour {
     pub(crate) fence: Fence,
     /// The latest epoch heard of there. Earlier servers are ignored.
     pub(crate) epoch: Epoch,
+    /// The number of the last message sent there, and of the latest heard from its server. Both outlast a
+    /// link, whose last messages may still turn up once the next has begun.
+    pub(crate) sent: u64,
+    pub(crate) heard: u64,
     /// Whether any player here can see the neighbour, or waits for its word.
     pub(crate) is_wanted: bool,
     /// When control may be asked for it next. `None` while a call is under way.
@@ -24,7 +28,6 @@ pub(crate) struct Neighbour {
 
 pub(crate) struct Link {
     pub(crate) peer: Peer,
-    pub(crate) sent: u64,
     pub(crate) sent_at: Duration,
     pub(crate) heard_at: Duration,
     /// The number of the next message. `None` before the peer's `Start`, and after a loss.
@@ -42,7 +45,6 @@ impl Link {
     pub(crate) fn new(peer: Peer, now: Duration) -> Self {
         Self {
             peer,
-            sent: 0,
             sent_at: Duration::ZERO,
             heard_at: now,
             expected: None,
