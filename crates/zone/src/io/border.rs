@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub struct Envelope {
     pub to: ServerId,
     pub from: Peer,
-    /// Counts the sender's messages on this link, so that a loss shows.
+    /// Counts the sender's messages to this hex, so that a loss or a straggler shows.
     pub(crate) number: u64,
     pub(crate) message: BorderMessage,
 }
@@ -103,6 +103,11 @@ pub(crate) struct Ask {
 impl Ask {
     pub(crate) fn hold(self) -> Hold {
         Hold { player_id: self.player_id, epoch: self.epoch }
+    }
+
+    /// What its player's server files it under.
+    pub(crate) fn slot(self) -> (u32, u32) {
+        (self.session, self.id)
     }
 
     /// The retry key. It leaves out the epoch, so that it stays the same on the player's next server.

@@ -12,7 +12,7 @@ use crate::lifecycle::hex_moved;
 use crate::state::calls::{Errand, RETRY_AFTER};
 use crate::state::connection::{Connection, Standby};
 use crate::state::inputs::InputQueue;
-use crate::state::player::{Client, Presence, Requests, Standing};
+use crate::state::player::{Client, Pending, Presence, Standing};
 use crate::zone::{Phase, Zone};
 
 /// As long as control may be away without anyone being dropped.
@@ -119,9 +119,7 @@ impl Zone {
             player.progress =
                 Progress { session: Some(session), credit_us, swing_cooldown_ticks, ..Progress::default() };
             player.inputs = InputQueue::default();
-            let Requests { pending, refused, .. } = &mut player.requests;
-            pending.clear();
-            refused.clear();
+            player.requests.pending.retain(|_, pending| !matches!(pending, Pending::Deferred { .. }));
         }
         if let Some(older) = player.client().map(|client| client.connection) {
             let reason = if is_same_client {

@@ -54,7 +54,7 @@ impl Zone {
             Some(edge) => {
                 let forwarded =
                     Pending::Forwarded { edge, deed, attempt: 0, retry_at: now + FORWARD_AGAIN_AFTER };
-                player.requests.pending.insert(ask.id, forwarded);
+                player.requests.pending.insert(ask.slot(), forwarded);
                 self.tell(edge, BorderMessage::Deed { deed, attempt: 0 });
             }
         }

@@ -29,11 +29,11 @@ impl Zone {
         let Some(player) = self.players.get_mut(&player_id) else { return };
         let ask =
             Ask { player_id, epoch: player.hold.epoch, session: player.progress.session.unwrap_or(0), id };
-        if player.requests.pending.contains_key(&id) {
+        if player.requests.pending.contains_key(&ask.slot()) {
             return;
         }
         if let Some((_, refusal)) =
-            player.requests.refused.iter().find(|(refused, _)| again && *refused == id)
+            player.requests.refused.iter().find(|(refused, _)| again && *refused == ask.slot())
         {
             let refusal = refusal.clone();
             return player.send(&ServerMessage::Refused { id, refusal });
@@ -54,7 +54,7 @@ impl Zone {
             return;
         }
         if needs_commit && !player.is_held() {
-            player.requests.pending.insert(id, Pending::Deferred { again, request });
+            player.requests.pending.insert(ask.slot(), Pending::Deferred { again, request });
             return;
         }
         let begun = match request {
@@ -107,7 +107,7 @@ impl Zone {
     fn commit_request(&mut self, ask: Ask, via: Option<Direction>, action: Action, purpose: Purpose) {
         let partner = via.and_then(|edge| self.partner(edge));
         if let (None, Some(player)) = (via, self.holder_of(ask.hold())) {
-            player.requests.pending.insert(ask.id, Pending::Committing);
+            player.requests.pending.insert(ask.slot(), Pending::Committing);
         }
         self.commits
             .push(Action { key: Some(ask.key()), actor: Some(ask.hold()), partner, ..action }, purpose);
@@ -155,7 +155,8 @@ impl Zone {
     ) {
         let Some(player) = self.players.get_mut(&ask.player_id) else { return };
         inventory.into_iter().for_each(|inventory| player.update_inventory(inventory));
-        let Some(&Pending::Forwarded { attempt: latest, .. }) = player.requests.pending.get(&ask.id) else {
+        let Some(&Pending::Forwarded { attempt: latest, .. }) = player.requests.pending.get(&ask.slot())
+        else {
             return;
         };
         // A later copy may yet succeed, and one that met the player's own crossing is sent again from there.
@@ -168,19 +169,21 @@ impl Zone {
     }
 
     fn reply(&mut self, ask: Ask, refusal: Option<Refusal>) {
-        let id = ask.id;
-        let Some(player) =
-            self.holder_of(ask.hold()).filter(|player| player.progress.session == Some(ask.session))
-        else {
-            return;
-        };
-        player.requests.pending.remove(&id);
-        let Some(refusal) = refusal else { return player.send(&ServerMessage::Accepted { id }) };
-        if player.requests.refused.len() == MAX_PENDING {
-            player.requests.refused.pop_front();
+        let Some(player) = self.holder_of(ask.hold()) else { return };
+        player.requests.pending.remove(&ask.slot());
+        if let Some(refusal) = &refusal {
+            if player.requests.refused.len() == MAX_PENDING {
+                player.requests.refused.pop_front();
+            }
+            player.requests.refused.push_back((ask.slot(), refusal.clone()));
         }
-        player.requests.refused.push_back((id, refusal.clone()));
-        player.send(&ServerMessage::Refused { id, refusal });
+        if player.progress.session == Some(ask.session) {
+            let id = ask.id;
+            player.send(
+                &refusal
+                    .map_or(ServerMessage::Accepted { id }, |refusal| ServerMessage::Refused { id, refusal }),
+            );
+        }
     }
 
     /// Takes up the requests of players who have stayed after all, and forwards again what has had no answer.
@@ -191,7 +194,7 @@ impl Zone {
         {
             let pending = &mut player.requests.pending;
             let deferred = pending.extract_if(.., |_, pending| matches!(pending, Pending::Deferred { .. }));
-            resumed.extend(deferred.map(|(id, pending)| (player.hold, id, pending)));
+            resumed.extend(deferred.map(|((_, id), pending)| (player.hold, id, pending)));
             for pending in pending.values_mut() {
                 if let Pending::Forwarded { edge, deed, attempt, retry_at } = pending
                     && *retry_at <= self.now

@@ -85,10 +85,10 @@ pub(crate) struct Client {
 
 #[derive(Default)]
 pub(crate) struct Requests {
-    /// Unanswered, by id.
-    pub(crate) pending: BTreeMap<u32, Pending>,
+    /// Unanswered, by session and id. A session that another has replaced may come back and ask again.
+    pub(crate) pending: BTreeMap<(u32, u32), Pending>,
     /// The latest refusals. A copy of a refused request must not succeed after the client has heard no.
-    pub(crate) refused: VecDeque<(u32, Refusal)>,
+    pub(crate) refused: VecDeque<((u32, u32), Refusal)>,
     pub(crate) edits: Allowance,
     pub(crate) chat: Allowance,
 }
