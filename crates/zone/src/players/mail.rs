@@ -1,20 +1,30 @@
 //! Mail for players. A letter has its effect only after the commit that takes it, so it counts once
 //! however the player moves meanwhile.
 
+use std::time::Duration;
+
 use hexshard_protocol::api::{Action, Hold, Letter, Mail, Operation, Outcome};
 use hexshard_protocol::wire::ServerMessage;
 use hexshard_protocol::{Code, PlayerState, Refusal};
 use hexshard_world::{Block, Body, Position};
 
 use crate::state::commits::Purpose;
-use crate::state::player::{Player, Standing};
+use crate::state::player::{Player, Presence, Standing};
 use crate::zone::Zone;
+
+/// As long as a client that has crossed waits for its standby's `Welcome`.
+const STANDBY_WAIT: Duration = Duration::from_secs(2);
 
 impl Zone {
     pub(crate) fn take_mail(&mut self) {
         for player in
             self.players.values_mut().filter(|player| !player.letters.is_empty() && player.is_settled())
         {
+            // Taken before the standby connection is here, a kick would reach nobody and stop nobody.
+            if matches!(player.presence, Presence::Away { since, is_expected: true } if self.now - since < STANDBY_WAIT)
+            {
+                continue;
+            }
             let is_connected = player.is_connected();
             let can_deliver = |letter: &Letter| match letter.mail {
                 Mail::Whisper { .. } => is_connected,
