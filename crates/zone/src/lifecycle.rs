@@ -10,6 +10,7 @@ use hexshard_world::Direction;
 use crate::io::border::BorderMessage;
 use crate::io::{Call, CallError, Output, Reply, StopReason};
 use crate::state::calls::{Calls, Errand, RETRY_AFTER};
+use crate::state::connection::Connection;
 use crate::zone::{Phase, Zone};
 
 /// The wait after control has said that someone is on their way in.
@@ -28,10 +29,9 @@ impl Zone {
 
     pub(crate) fn tend_lifecycle(&mut self) {
         let links = self.neighbours.iter().flatten().filter_map(|neighbour| neighbour.link.as_ref());
-        if !self.players.is_empty()
-            || !self.connections.is_empty()
-            || links.into_iter().any(|link| link.is_watching)
-        {
+        // A standby's client may have died without a word. If not, its seat keeps the hex from going idle.
+        let is_joining = self.connections.values().any(|it| matches!(it, Connection::Redeeming { .. }));
+        if !self.players.is_empty() || is_joining || links.into_iter().any(|link| link.is_watching) {
             self.needed_at = self.now;
         }
         let only_if_empty = self.phase == Phase::Running;
