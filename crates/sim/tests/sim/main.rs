@@ -2,6 +2,8 @@
 
 mod contract;
 mod handoff;
+mod items;
+mod mail;
 mod outages;
 mod seats;
 mod seeds;

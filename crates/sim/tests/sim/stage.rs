@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use hexshard_client::{Event, Session, Status};
 use hexshard_protocol::api::Operation;
-use hexshard_sim::{Breach, Host, Packet, Setup, Sim};
+use hexshard_sim::{Breach, Fault, Host, Packet, Setup, Sim};
 use hexshard_world::{Block, BlockPos, Direction, Hex, Position};
 
 pub(crate) type Played<T = ()> = Result<T, Breach>;
@@ -15,6 +15,8 @@ pub(crate) const EAST: Hex = Hex::new(1, 0);
 pub(crate) const EASTWARD: Direction = Direction::ALL[0];
 /// The x of the edge between the two. It ends at z = -16 m, in a corner with a third hex.
 pub(crate) const EDGE_MM: i64 = 27_713;
+/// How long a crashed process stays down.
+pub(crate) const DOWN: Duration = Duration::from_secs(2);
 pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
 
 pub(crate) fn seconds(count: u64) -> Duration {
@@ -67,6 +69,11 @@ pub(crate) fn session(sim: &Sim, client: usize) -> &Session {
 
 pub(crate) fn node(sim: &Sim, hex: Hex) -> Host {
     sim.node_of(hex).expect("the hex is running")
+}
+
+pub(crate) fn crash(sim: &mut Sim, host: Host) -> Played {
+    sim.inject(Fault::Crash(host, DOWN));
+    Ok(())
 }
 
 pub(crate) fn count_events(sim: &Sim, client: usize, is_such: impl Fn(&Event) -> bool) -> usize {

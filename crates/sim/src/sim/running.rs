@@ -1,0 +1,97 @@
+//! Letting time pass, with the checks after every step.
+
+use std::time::Duration;
+
+use super::state::Sim;
+use crate::checks::{Breach, Invariant, all_agree, all_idle};
+use crate::net::{Host, Packet};
+
+/// How often a condition that is waited for is looked at.
+const POLL: Duration = Duration::from_millis(10);
+const SLOW_POLL: Duration = Duration::from_millis(500);
+
+impl Sim {
+    /// Lets the next packet arrive.
+    pub(crate) fn step(&mut self) -> Result<(), Breach> {
+        self.net.pop(Duration::MAX).map_or(Ok(()), |packet| self.deliver(packet))
+    }
+
+    fn deliver(&mut self, packet: Packet) -> Result<(), Breach> {
+        match packet.to {
+            Host::Control => {
+                self.control.receive(packet, &mut self.net);
+                self.record.check_control(self.net.now, &mut self.control.model)
+            }
+            Host::Node(node) => {
+                self.nodes[node].receive(packet, &mut self.net);
+                Ok(())
+            }
+            Host::Client(client) => {
+                self.clients[client].receive(packet, &mut self.net);
+                self.record.check_client(&self.clients[client])
+            }
+        }
+    }
+
+    pub fn run_for(&mut self, span: Duration) -> Result<(), Breach> {
+        self.run_to_packet(span, |_| false).map(drop)
+    }
+
+    /// Stops just before a packet that is wanted arrives. False if none does within `span`.
+    pub fn run_to_packet(
+        &mut self,
+        span: Duration,
+        mut is_wanted: impl FnMut(&Packet) -> bool,
+    ) -> Result<bool, Breach> {
+        let limit = self.net.now + span;
+        while !self.net.peek(limit).is_some_and(&mut is_wanted) {
+            let Some(packet) = self.net.pop(limit) else { return Ok(false) };
+            self.deliver(packet)?;
+        }
+        Ok(true)
+    }
+
+    /// It is a breach if that takes longer than `patience`.
+    pub fn run_until(
+        &mut self,
+        patience: Duration,
+        what: &str,
+        mut is_so: impl FnMut(&Self) -> bool,
+    ) -> Result<(), Breach> {
+        let late = || Breach {
+            invariant: Invariant::Converges,
+            detail: format!("waited {patience:?} until {what}"),
+        };
+        self.wait(patience, POLL, |sim| if is_so(sim) { Ok(()) } else { Err(late()) })
+    }
+
+    /// Runs until every live client plays, and agrees with its server and the store.
+    pub fn converge(&mut self, patience: Duration) -> Result<(), Breach> {
+        self.wait(patience, SLOW_POLL, Self::check_agreement)
+    }
+
+    pub(crate) fn check_agreement(&self) -> Result<(), Breach> {
+        all_agree(self.net.now, &self.control.model, &self.nodes, &self.clients, self.record.is_disturbed)
+    }
+
+    /// Logs everyone out, and runs until every hex is idle.
+    pub(crate) fn wind_down(&mut self, patience: Duration) -> Result<(), Breach> {
+        (0..self.clients.len()).for_each(|client| self.log_out(client));
+        self.wait(patience, SLOW_POLL, |sim| all_idle(&sim.control.model, &sim.nodes))
+    }
+
+    fn wait(
+        &mut self,
+        patience: Duration,
+        poll: Duration,
+        mut check: impl FnMut(&Self) -> Result<(), Breach>,
+    ) -> Result<(), Breach> {
+        let deadline = self.net.now + patience;
+        loop {
+            match check(self) {
+                Err(_) if self.net.now < deadline => self.run_for(poll)?,
+                verdict => return verdict,
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Setting a deployment up, and looking into it.
+
+use std::time::Duration;
+
+use hexshard_protocol::api::{Hosting, World};
+use hexshard_protocol::{Inventory, PlayerId, PlayerState, WorldId, ZoneId};
+use hexshard_world::{Block, BlockPos, Hex, Terrain};
+use hexshard_zone::ZoneSettings;
+
+use crate::checks::Record;
+use crate::client::Client;
+use crate::control::{Control, ControlProcess};
+use crate::fault::Flaw;
+use crate::net::{Host, Net};
+use crate::node::Node;
+use crate::tally::Tally;
+
+#[derive(Debug, Clone)]
+pub struct Setup {
+    /// For latencies, clocks and whatever a flaky host does.
+    pub seed: u64,
+    pub world: World,
+    pub zones: ZoneSettings,
+    pub nodes: usize,
+    /// One way, between a client and anything else.
+    pub latency: Duration,
+    pub starter_blocks: u32,
+    pub flaw: Option<Flaw>,
+    pub is_traced: bool,
+}
+
+impl Default for Setup {
+    /// Seven small, flat hexes on three nodes.
+    fn default() -> Self {
+        let world = World {
+            id: WorldId(1),
+            name: "Simulated".into(),
+            seed: 0,
+            hex_radius: 32,
+            rings: 1,
+            max_players: 100,
+            hosting: Hosting::Nodes,
+            free_travel: true,
+            terrain: Terrain::Flat { height: 16 },
+        };
+        let (zones, latency) = (ZoneSettings::default(), Duration::from_millis(20));
+        Self { seed: 0, world, zones, nodes: 3, latency, starter_blocks: 10, flaw: None, is_traced: false }
+    }
+}
+
+pub struct Sim {
+    pub(super) net: Net,
+    pub(super) control: ControlProcess,
+    pub(super) nodes: Vec<Node>,
+    pub(super) clients: Vec<Client>,
+    pub(super) record: Record,
+    pub(super) starter_blocks: u32,
+}
+
+impl Sim {
+    pub fn new(setup: Setup) -> Self {
+        let mut net = Net::new(setup.seed, setup.latency, setup.is_traced);
+        let mut model = Control::new(setup.world);
+        model.flaw = setup.flaw;
+        let control = ControlProcess::new(model, &mut net);
+        let node = |index| Node::new(Host::Node(index), setup.zones.clone(), setup.flaw, &mut net);
+        let (nodes, starter_blocks) = ((0..setup.nodes).map(node).collect(), setup.starter_blocks);
+        Self { net, control, nodes, clients: Vec::new(), record: Record::default(), starter_blocks }
+    }
+
+    pub fn now(&self) -> Duration {
+        self.net.now
+    }
+
+    pub fn world(&self) -> &World {
+        &self.control.model.store.world
+    }
+
+    pub fn tally(&self) -> &Tally {
+        &self.record.tally
+    }
+
+    /// Empty unless the set-up asked for one.
+    pub fn trace(&self) -> String {
+        self.net.trace.as_ref().map(|trace| trace.text()).unwrap_or_default()
+    }
+
+    /// By index, in order of login.
+    pub fn clients(&self) -> &[Client] {
+        &self.clients
+    }
+
+    pub fn stored_block(&self, cell: BlockPos) -> Block {
+        self.control.model.store.block(cell)
+    }
+
+    pub fn stored_bag(&self, player: PlayerId) -> &Inventory {
+        &self.control.model.store.tables.players[&player].inventory
+    }
+
+    pub fn stored_state(&self, player: PlayerId) -> Option<&PlayerState> {
+        self.control.model.store.tables.players[&player].state.as_ref()
+    }
+
+    /// The node that runs the hex's live server.
+    pub fn node_of(&self, hex: Hex) -> Option<Host> {
+        let store = &self.control.model.store;
+        Some(Host::at(&store.servers[&store.server_of(ZoneId::Hex(store.world.id, hex))?].url))
+    }
+
+    pub fn unused_seats(&self) -> usize {
+        self.control.model.live.seats.len()
+    }
+}
