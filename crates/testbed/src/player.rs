@@ -31,9 +31,7 @@ impl Player {
     /// Returns once the chunks around the player have loaded.
     pub async fn join(account: &Account, destination: impl Into<Config>) -> Self {
         let player = Self::enter(account, destination).await;
-        player
-            .until("chunks to load", |session| session.is_predicting() && session.chunks_outstanding() == 0)
-            .await;
+        player.has_chunks().await;
         player
     }
 
@@ -175,17 +173,19 @@ impl Player {
         self.face(yaw).await;
     }
 
-    /// Has an operator put the player on the ground at these metres.
+    /// Has an operator put the player on the ground at these metres, which must lie in their hex.
     pub async fn teleport(&self, admin: &Admin, x: f64, z: f64) {
         let ZoneId::Hex(world, _) = self.welcome().zone_id;
+        let warps = self.you().warps;
         admin.order(self.id(), "teleport", json!({ "world_id": world, "x": x, "z": z })).await;
-        self.until("a teleport", |session| {
-            let at = session.confirmed().unwrap().body.position;
-            let is_there =
-                at.distance_mm(Position { y: at.y, ..Position::from_metres(x, 0.0, z).unwrap() }) < 1000;
-            is_there && session.is_predicting() && session.chunks_outstanding() == 0
-        })
-        .await;
+        self.until("a teleport", |session| session.confirmed().is_some_and(|you| you.warps != warps)).await;
+        self.is_playing().await;
+        self.has_chunks().await;
+    }
+
+    async fn has_chunks(&self) {
+        self.until("chunks to load", |session| session.is_predicting() && session.chunks_outstanding() == 0)
+            .await;
     }
 
     /// Swings once, and waits until both have seen it land.

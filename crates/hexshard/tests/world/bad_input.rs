@@ -28,7 +28,10 @@ async fn a_bad_frame_closes_only_its_own_socket_before_or_after_hello() {
         (vec![0; 1 << 20], Code::TooLarge),
     ];
     let url = rogue.join(world).await.unwrap().url;
-    let sockets = async || [Wire::open(&url).await, Wire::enter(&rogue.join(world).await.unwrap()).await];
+    let sockets = async || {
+        let greeted = Wire::enter(&rogue.join(world).await.unwrap()).await;
+        [Wire::open(&url).await, greeted]
+    };
     for (frame, code) in frames {
         for mut wire in sockets().await {
             wire.send_raw(frame.clone()).await;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use hexshard_client::{Event, Failure};
 use hexshard_protocol::Code;
+use hexshard_protocol::api::Join;
 use hexshard_protocol::wire::{ClientMessage, ServerMessage};
 use hexshard_testbed::{Link, Wire, until};
 use hexshard_world::{Block, BlockPos};
@@ -51,8 +52,8 @@ async fn after_ten_seconds_cut_off_from_a_full_hex_a_player_resumes_and_an_edit_
         proxied_node(setup().with("soft_cap_percent", 100).with("silence", "1h")).await;
     let world = cluster.admin.flat_world(2).await;
     let ann = cluster.player("Ann", world).await;
-    let mut bob = Wire::open(&direct).await;
-    bob.hello(&cluster.account("Bob").await.join(world).await.unwrap().visit_token).await.unwrap();
+    let seat = cluster.account("Bob").await.join(world).await.unwrap();
+    let _bob = Wire::enter(&Join { url: direct, ..seat }).await;
     ann.walk_for(WEST, 1).await;
     let (before, body, cell) = (ann.welcome(), ann.you().body, ann.cell(0, 0, 2));
 

@@ -13,7 +13,7 @@ async fn plays_on(
     take_away: impl FnOnce(&mut Cluster),
     bring_back: impl AsyncFnOnce(&mut Cluster),
 ) {
-    let (mut cluster, _, ann, bob) = neighbours(setup().with_lease(SHORT_LEASE)).await;
+    let (mut cluster, _, ann, bob) = neighbours(setup()).await;
     let (waiting, refused, servers) =
         (ann.cell(-2, 0, 2), ann.cell(-2, 0, 3), [ann.welcome(), bob.welcome()]);
     take_away(&mut cluster);
@@ -48,6 +48,10 @@ async fn while_control_is_dead_for_30_s_players_move_fight_and_chat_and_edits_wa
 
 #[tokio::test]
 async fn a_control_that_was_frozen_takes_no_node_for_dead() {
-    plays_on(SHORT_LEASE * 2, |cluster| cluster.control.pause(), async |cluster| cluster.control.resume())
-        .await;
+    plays_on(
+        Duration::from_secs(8),
+        |cluster| cluster.control.pause(),
+        async |cluster| cluster.control.resume(),
+    )
+    .await;
 }
