@@ -38,7 +38,10 @@ const SENTENCES = new Map(
 
 export function explain({ code, message }: Refusal): string {
   const text = message.trim() || `refused (${code})`;
-  return SENTENCES.get(code) ?? text[0].toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
+  const sentence = text[0].toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
+  // A kick's message may be no more than the operator's reason.
+  if (code === "kicked") return `You were removed from the world. ${sentence}`;
+  return SENTENCES.get(code) ?? sentence;
 }
 
 /** For anything thrown, which need not be a refusal. */

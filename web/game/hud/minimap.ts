@@ -7,7 +7,7 @@ import { type Atlas, MAP_RINGS } from "./atlas.ts";
 const REDRAW_MS = 100;
 const STATUSES = {
   active: { colour: "#3f9d58", label: "awake" },
-  idle: { colour: "#34415a", label: "asleep" },
+  idle: { colour: "#43526f", label: "asleep" },
   starting: { colour: "#3d86d6", label: "waking" },
   full: { colour: "#d9822b", label: "full" },
   draining: { colour: "#9661d1", label: "moving" },

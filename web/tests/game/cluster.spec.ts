@@ -7,11 +7,9 @@ test("a player crosses to another node with no reload and no change of facing", 
   const fox = await join(url, "Fox");
   const node = await fox.detail("Node").innerText();
   // The hexes are small, so several neighbours wake, and control shares them out between the nodes.
-  let beyond!: Schemas["Server"];
+  let beyond!: Schemas["ServerInfo"];
   await expect(async () => {
-    const { servers } = await cluster.admin<{ servers: Schemas["Server"][] }>(
-      `/api/admin/servers?world_id=${world}`,
-    );
+    const { servers } = await cluster.admin<Schemas["ServerList"]>(`/api/admin/servers?world_id=${world}`);
     beyond = servers.find((server) => server.node !== node)!;
     expect(beyond).toBeDefined();
   }).toPass();
