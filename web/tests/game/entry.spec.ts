@@ -76,3 +76,23 @@ test("on a phone, one thumb walks while the other looks, and a button digs", asy
   await fox.page.getByRole("button", { name: "Hit" }).tap();
   await expect(grass).not.toHaveAccessibleName(before);
 });
+
+test("a captured mouse looks without a button held, and freeing it opens the menu", async ({
+  host,
+  join,
+}) => {
+  const { url } = await host();
+  const fox = await join(url, "Fox", { canCaptureMouse: true });
+  await fox.click("left");
+  await fox.page.waitForFunction(() => document.pointerLockElement);
+  const facing = await fox.detail("Facing").innerText();
+  // Playwright moves the mouse to positions, and a captured mouse has only movement.
+  await fox.page.evaluate(() =>
+    dispatchEvent(new MouseEvent("mousemove", { movementX: 200, movementY: 400 })),
+  );
+  await expect(fox.detail("Facing")).not.toHaveText(facing);
+  await expect(fox.detail("Target")).toContainText("grass");
+
+  await fox.page.evaluate(() => document.exitPointerLock());
+  await expect(fox.page.getByRole("dialog", { name: "Menu" })).toBeVisible();
+});
