@@ -1,4 +1,4 @@
-//! Control away, a node frozen, and a node drained.
+//! Control away, late answers, a node frozen, and a node drained.
 
 use std::time::Duration;
 
@@ -81,6 +81,26 @@ fn a_node_that_wakes_after_its_hex_has_moved_cannot_write_and_its_players_have_r
         sim.converge(PATIENCE)?;
         assert_eq!(stored_count(sim, builder, Block::BRICK), 9);
         Ok(())
+    });
+}
+
+#[test]
+fn the_newer_login_wins_even_if_control_answers_the_older_one_last() {
+    play(setup(), |sim| {
+        let first = enter(sim, "Player", ground(0, 0))?;
+        let mut straggle = Some(Fate::Overtaken(seconds(2)));
+        sim.add_rule(move |packet| {
+            straggle.take_if(|_| packet.story().is_some_and(|it| it.contains("Redeemed")))
+        });
+        let older = sim.log_in(sim.clients()[first].player, None);
+        sim.run_for(seconds(1))?;
+        let newer = sim.log_in(sim.clients()[first].player, None);
+        sim.run_for(seconds(2))?;
+        assert_eq!(
+            [first, older, newer].map(|client| sim.clients()[client].is_alive()),
+            [false, false, true]
+        );
+        sim.converge(PATIENCE)
     });
 }
 

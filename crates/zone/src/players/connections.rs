@@ -21,6 +21,11 @@ const REDEEM_PATIENCE: Duration = Duration::from_secs(35);
 const STANDBY_PATIENCE: Duration = Duration::from_secs(300);
 const TOKEN_MEMORY: Duration = Duration::from_secs(120);
 
+/// What a connection is told when a later one has its player.
+fn displaced(is_same_client: bool) -> Refusal {
+    if is_same_client { Refusal::new(Code::Moved, "you have reconnected") } else { Standing::Held.farewell() }
+}
+
 impl Zone {
     pub(crate) fn greet(
         &mut self,
@@ -90,8 +95,8 @@ impl Zone {
                 let player_id = record.player_id;
                 let is_here = self.adopt(*record);
                 match self.connections.get(&connection) {
-                    Some(&Connection::Redeeming { session, .. }) if is_here => {
-                        self.attach(player_id, connection, session)
+                    Some(&Connection::Redeeming { session, since, .. }) if is_here => {
+                        self.log_in(player_id, connection, session, since)
                     }
                     Some(_) => {
                         self.close(connection, Refusal::new(Code::Moved, "you have moved on: join again"))
@@ -111,6 +116,17 @@ impl Zone {
         }
     }
 
+    /// Two logins on one server share an epoch, and control's answers to them may come in either order.
+    fn log_in(&mut self, player_id: PlayerId, connection: ConnectionId, session: u32, greeted_at: Duration) {
+        let Some(player) = self.players.get_mut(&player_id) else { return };
+        if greeted_at < player.greeted_at {
+            let reason = displaced(player.progress.session == Some(session));
+            return self.close(connection, reason);
+        }
+        player.greeted_at = greeted_at;
+        self.attach(player_id, connection, session);
+    }
+
     fn attach(&mut self, player_id: PlayerId, connection: ConnectionId, session: u32) {
         let Some(player) = self.players.get_mut(&player_id) else { return };
         let is_same_client = player.progress.session == Some(session);
@@ -122,12 +138,7 @@ impl Zone {
             player.requests.pending.retain(|_, pending| !matches!(pending, Pending::Deferred { .. }));
         }
         if let Some(older) = player.client().map(|client| client.connection) {
-            let reason = if is_same_client {
-                Refusal::new(Code::Moved, "you have reconnected")
-            } else {
-                Standing::Held.farewell()
-            };
-            self.close(older, reason);
+            self.close(older, displaced(is_same_client));
         }
 
         self.connections.insert(connection, Connection::Playing(player_id));

@@ -29,6 +29,8 @@ pub(crate) struct Player {
     pub(crate) inventory: Inventory,
     pub(crate) standing: Standing,
     pub(crate) presence: Presence,
+    /// When the latest login that has been redeemed here said `Hello`.
+    pub(crate) greeted_at: Duration,
     pub(crate) progress: Progress,
     pub(crate) inputs: InputQueue,
     pub(crate) ticks_without_input: u32,
@@ -131,6 +133,7 @@ impl Player {
             inventory: record.inventory,
             standing: Standing::Held,
             presence: Presence::Away { since: now, is_expected: true },
+            greeted_at: Duration::ZERO,
             progress: Progress::default(),
             inputs: InputQueue::default(),
             ticks_without_input: 0,
