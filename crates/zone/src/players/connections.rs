@@ -12,7 +12,7 @@ use crate::lifecycle::hex_moved;
 use crate::state::calls::{Errand, RETRY_AFTER};
 use crate::state::connection::{Connection, Standby};
 use crate::state::inputs::InputQueue;
-use crate::state::player::{Client, Presence, Requests, Standing};
+use crate::state::player::{Client, Pending, Presence, Standing};
 use crate::zone::{Phase, Zone};
 
 /// As long as control may be away without anyone being dropped.
@@ -20,6 +20,11 @@ const REDEEM_PATIENCE: Duration = Duration::from_secs(35);
 /// Longer than a token lasts. A client that is still near opens another with its renewed seat's token.
 const STANDBY_PATIENCE: Duration = Duration::from_secs(300);
 const TOKEN_MEMORY: Duration = Duration::from_secs(120);
+
+/// What a connection is told when a later one has its player.
+fn displaced(is_same_client: bool) -> Refusal {
+    if is_same_client { Refusal::new(Code::Moved, "you have reconnected") } else { Standing::Held.farewell() }
+}
 
 impl Zone {
     pub(crate) fn greet(
@@ -90,8 +95,8 @@ impl Zone {
                 let player_id = record.player_id;
                 let is_here = self.adopt(*record);
                 match self.connections.get(&connection) {
-                    Some(&Connection::Redeeming { session, .. }) if is_here => {
-                        self.attach(player_id, connection, session)
+                    Some(&Connection::Redeeming { session, since, .. }) if is_here => {
+                        self.log_in(player_id, connection, session, since)
                     }
                     Some(_) => {
                         self.close(connection, Refusal::new(Code::Moved, "you have moved on: join again"))
@@ -111,6 +116,17 @@ impl Zone {
         }
     }
 
+    /// Two logins on one server share an epoch, and control's answers to them may come in either order.
+    fn log_in(&mut self, player_id: PlayerId, connection: ConnectionId, session: u32, greeted_at: Duration) {
+        let Some(player) = self.players.get_mut(&player_id) else { return };
+        if greeted_at < player.greeted_at {
+            let reason = displaced(player.progress.session == Some(session));
+            return self.close(connection, reason);
+        }
+        player.greeted_at = greeted_at;
+        self.attach(player_id, connection, session);
+    }
+
     fn attach(&mut self, player_id: PlayerId, connection: ConnectionId, session: u32) {
         let Some(player) = self.players.get_mut(&player_id) else { return };
         let is_same_client = player.progress.session == Some(session);
@@ -119,17 +135,10 @@ impl Zone {
             player.progress =
                 Progress { session: Some(session), credit_us, swing_cooldown_ticks, ..Progress::default() };
             player.inputs = InputQueue::default();
-            let Requests { pending, refused, .. } = &mut player.requests;
-            pending.clear();
-            refused.clear();
+            player.requests.pending.retain(|_, pending| !matches!(pending, Pending::Deferred { .. }));
         }
         if let Some(older) = player.client().map(|client| client.connection) {
-            let reason = if is_same_client {
-                Refusal::new(Code::Moved, "you have reconnected")
-            } else {
-                Standing::Held.farewell()
-            };
-            self.close(older, reason);
+            self.close(older, displaced(is_same_client));
         }
 
         self.connections.insert(connection, Connection::Playing(player_id));

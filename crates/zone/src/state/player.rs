@@ -33,6 +33,8 @@ pub(crate) struct Player {
     pub(crate) inventory: Inventory,
     pub(crate) standing: Standing,
     pub(crate) presence: Presence,
+    /// When the latest login that has been redeemed here said `Hello`.
+    pub(crate) greeted_at: Duration,
     pub(crate) progress: Progress,
     pub(crate) inputs: InputQueue,
     pub(crate) ticks_without_input: u32,
@@ -91,10 +93,10 @@ pub(crate) struct Client {
 
 #[derive(Default)]
 pub(crate) struct Requests {
-    /// Unanswered, by id.
-    pub(crate) pending: BTreeMap<u32, Pending>,
+    /// Unanswered, by session and id. A session that another has replaced may come back and ask again.
+    pub(crate) pending: BTreeMap<(u32, u32), Pending>,
     /// The latest refusals. A copy of a refused request must not succeed after the client has heard no.
-    pub(crate) refused: VecDeque<(u32, Refusal)>,
+    pub(crate) refused: VecDeque<((u32, u32), Refusal)>,
     pub(crate) edits: Allowance,
     pub(crate) chat: Allowance,
 }
@@ -138,6 +140,7 @@ impl Player {
             inventory: record.inventory,
             standing: Standing::Held,
             presence: Presence::Away { since: now, is_expected: true },
+            greeted_at: Duration::ZERO,
             progress: Progress::default(),
             inputs: InputQueue::default(),
             ticks_without_input: 0,
