@@ -6,5 +6,6 @@ mod entities;
 mod harness;
 mod http;
 mod moving;
+mod owned;
 mod reconnecting;
 mod requests;

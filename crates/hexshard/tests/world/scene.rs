@@ -80,7 +80,7 @@ pub(crate) async fn proxied_node(setup: Setup) -> (Cluster, Proxy, String) {
 pub(crate) async fn answer(request: impl Future<Output = Result<(), RequestError>>) -> Result<(), Code> {
     in_time("an answer", request).await.map_err(|error| match error {
         RequestError::Refused(refusal) => refusal.code,
-        RequestError::Closed => panic!("{error}"),
+        RequestError::Closed | RequestError::Abandoned => panic!("{error}"),
     })
 }
 

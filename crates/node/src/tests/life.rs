@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::api::ControlEvent;
+use hexshard_protocol::api::{ControlEvent, Peer};
 use hexshard_protocol::wire::{ServerMessage, read_frame};
 use hexshard_protocol::{Code, ServerId};
 use serde_json::{Value, json};
@@ -66,6 +66,35 @@ async fn a_started_zone_welcomes_a_player_once_control_vouches_for_them() {
 
     control.refuse(REDEEM, Code::TokenUsed);
     assert_eq!(node.show(&Token::to(&node.peer(1)).sign()).await.refusal().await.code, Code::TokenUsed);
+}
+
+#[tokio::test]
+async fn an_owned_zone_that_runs_here_already_gets_another_instance() {
+    let control = Control::start();
+    let node = Running::start(&control).await;
+    let settings = json!({"pvp": false, "flight": true, "spawn": [32, 0, 32]});
+    let loaded = json!({
+        "zone_id": "z7", "space": {"kind": "owned", "size": [64, 64, 64], "settings": settings},
+        "max_players": 10, "block_limit": 10, "block_count": 0, "log_head": 0, "chunks": [],
+    });
+    control.answer(LOAD, loaded);
+    let zone_id = "z7".parse().unwrap();
+    let instance = |number| Peer { zone_id, ..node.peer(number) };
+    for (place, number) in [2, 3].into_iter().enumerate() {
+        let registered = json!({"server_id": ServerId(number), "epoch": number});
+        control.answer("/api/zones/servers/register", registered);
+        control.emit(ControlEvent::Start { zone_id }).await;
+        let is_active = |beat: &Value| beat["servers"][place]["status"] == "active";
+        until("an active instance", || control.heard(HEARTBEAT).iter().any(is_active)).await;
+    }
+
+    // The later instance does not outdate the earlier one's tokens.
+    control.refuse(REDEEM, Code::TokenUsed);
+    for (number, code) in [(2, Code::TokenUsed), (3, Code::TokenUsed), (1, Code::TokenWrongServer)] {
+        assert_eq!(node.show(&Token::to(&instance(number)).sign()).await.refusal().await.code, code);
+    }
+    let redeemers: Vec<_> = control.heard(REDEEM).iter().map(|body| body["server_id"].clone()).collect();
+    assert_eq!(redeemers, ["s2", "s3"]);
 }
 
 #[tokio::test]
