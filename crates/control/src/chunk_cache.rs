@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bytes::Bytes;
-use hexshard_protocol::WorldId;
+use hexshard_protocol::{OwnedZoneId, WorldId};
 use hexshard_world::{ChunkPos, Hex};
 use parking_lot::Mutex;
 
@@ -14,10 +14,17 @@ const OVERHEAD_BYTES: usize = 160;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct ChunkKey {
-    pub(crate) world: WorldId,
+    pub(crate) grid: Grid,
     pub(crate) position: ChunkPos,
-    /// Only this hex's cells. Otherwise the whole chunk.
+    /// Only the cells of the zone with this part. Otherwise the whole chunk.
     pub(crate) part: Option<Hex>,
+}
+
+/// Whose coordinates a chunk lies in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Grid {
+    World(WorldId),
+    Zone(OwnedZoneId),
 }
 
 type Entry = (Vec<ChunkStamp>, Bytes);
@@ -76,7 +83,8 @@ mod tests {
 
     #[test]
     fn a_chunk_in_use_stays_while_the_rest_keep_to_the_budget() {
-        let key = |x| ChunkKey { world: WorldId(1), position: ChunkPos::new(x, 0, 0), part: None };
+        let key =
+            |x| ChunkKey { grid: Grid::World(WorldId(1)), position: ChunkPos::new(x, 0, 0), part: None };
         let cache = ChunkCache::new(20_000);
         for x in 0..500 {
             cache.put(key(x), Vec::new(), vec![0; 840].into());

@@ -2,27 +2,25 @@
 //! clients.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use bytes::Bytes;
-use hexshard_protocol::api::{
-    BlockList, ChunksRequest, Loaded, PlacedBlock, ServedChunk, StoredChunk, World,
-};
+use hexshard_protocol::api::{BlockList, ChunksRequest, Loaded, PlacedBlock, ServedChunk, StoredChunk};
 use hexshard_protocol::{Code, PlayerId, ServerId, ZoneId};
 use hexshard_world::{Block, Chunk, ChunkPos, Hex};
 
-use crate::chunk_cache::ChunkKey;
+use crate::chunk_cache::{ChunkKey, Grid};
 use crate::context::Context;
 use crate::refusals::{Answer, refuse};
 use crate::registry::servers;
+use crate::site::Site;
 use crate::store::durable::{ChunkRow, ChunkStamp};
 use crate::store::{StoreError, Stored};
-use crate::{access, accounts, worlds};
+use crate::{access, accounts};
 
 pub(crate) async fn load(cx: &Context, server: ServerId) -> Answer<Loaded> {
     let mut tx = cx.durable.snapshot().await?;
     let server = servers::alive(&mut *tx, server).await?;
-    let world = worlds::of_zone_in(cx, &mut *tx, server.zone).await?;
+    let site = Site::served(cx, &mut *tx, server.zone).await?;
     let zone = tx.zone(server.zone).await?;
     let chunks = tx.zone_chunks(server.zone).await?.into_iter().map(|row| {
         row.verify()?;
@@ -30,9 +28,9 @@ pub(crate) async fn load(cx: &Context, server: ServerId) -> Answer<Loaded> {
     });
     Ok(Loaded {
         zone_id: server.zone,
-        world: World::clone(&world),
+        space: site.space(),
         max_players: server.max_players,
-        block_limit: cx.limits().hex_blocks,
+        block_limit: site.block_limit(cx.limits()),
         block_count: zone.block_count,
         log_head: zone.log_head,
         chunks: chunks.collect::<Stored<_>>()?,
@@ -68,8 +66,7 @@ pub(crate) async fn whole(
         );
     }
     let served = fetch(cx, zone, reader, &request.chunks, None).await?.into_iter().map(|chunk| {
-        let versions =
-            chunk.stamps.iter().map(|&ChunkStamp { zone: ZoneId::Hex(_, hex), version, .. }| (hex, version));
+        let versions = chunk.stamps.iter().map(|stamp| (stamp.zone.part(), stamp.version));
         ServedChunk { position: chunk.position, versions: versions.collect(), data: chunk.data.into() }
     });
     Ok(ServedChunk::encode_all(&served.collect::<Vec<_>>()))
@@ -81,8 +78,7 @@ pub(crate) async fn part(
     reader: Option<PlayerId>,
     at: ChunkPos,
 ) -> Answer<Rendered> {
-    let ZoneId::Hex(_, hex) = zone;
-    Ok(fetch(cx, zone, reader, &[at], Some(hex)).await?.swap_remove(0))
+    Ok(fetch(cx, zone, reader, &[at], Some(zone.part())).await?.swap_remove(0))
 }
 
 /// The part as the JSON of a [`BlockList`], which for solid ground runs to a megabyte.
@@ -103,8 +99,22 @@ struct Wanted {
 }
 
 impl Wanted {
+    fn new(site: &Site, position: ChunkPos, part: Option<Hex>) -> Self {
+        let (grid, owners) = match site {
+            Site::Hex(world, _) if part.is_none() => {
+                (Grid::World(world.id), world.grid().owners_of(position))
+            }
+            Site::Hex(world, hex) => (Grid::World(world.id), vec![*hex]),
+            Site::Owned(zone) => (Grid::Zone(zone.id), vec![site.id().part()]),
+        };
+        Self { key: ChunkKey { grid, position, part }, owners }
+    }
+
     fn parts(&self) -> impl Iterator<Item = (ZoneId, ChunkPos)> {
-        self.owners.iter().map(|&hex| (ZoneId::Hex(self.key.world, hex), self.key.position))
+        self.owners.iter().map(|&hex| match self.key.grid {
+            Grid::World(world) => (ZoneId::Hex(world, hex), self.key.position),
+            Grid::Zone(zone) => (ZoneId::Owned(zone), self.key.position),
+        })
     }
 }
 
@@ -119,16 +129,19 @@ async fn fetch(
     if let Some(ChunkPos { x, y, z }) = positions.iter().find(|position| !position.is_in_range()) {
         return refuse(Code::OutOfBounds, format!("chunk {x},{y},{z} is beyond the edge of space"));
     }
-    let world = worlds::of_zone(cx, zone).await?;
-    let want = |&position: &ChunkPos| Wanted {
-        key: ChunkKey { world: world.id, position, part },
-        owners: part.map_or_else(|| world.grid().owners_of(position), |hex| vec![hex]),
-    };
-    let wanted: Vec<_> = positions.iter().map(want).collect();
     let mut tx = cx.durable.peek().await?;
-    if let Some(reader) = reader.filter(|_| !world.free_travel) {
-        let player = accounts::logged_in(&mut *tx, reader).await?;
-        wanted.iter().try_for_each(|chunk| access::check_near(&player, &world, &chunk.owners))?;
+    let site = Site::find_in(cx, &mut *tx, zone).await?;
+    let wanted: Vec<_> = positions.iter().map(|&position| Wanted::new(&site, position, part)).collect();
+    match (&site, reader) {
+        (Site::Hex(world, _), Some(reader)) if !world.free_travel => {
+            let player = accounts::logged_in(&mut *tx, reader).await?;
+            let last = access::last_hex(&mut *tx, &player).await?;
+            wanted.iter().try_for_each(|chunk| access::check_near(last, world, &chunk.owners))?;
+        }
+        (Site::Owned(zone), Some(reader)) => {
+            access::Clearance::of(&mut *tx, zone, access::Actor::Player(reader)).await?.check_entry()?;
+        }
+        _ => {}
     }
     let stamps = tx.chunk_stamps(&wanted.iter().flat_map(Wanted::parts).collect::<Vec<_>>()).await?;
     let stamps: HashMap<_, _> =
@@ -145,7 +158,7 @@ async fn fetch(
         let rows =
             tx.chunks(&missing.iter().flat_map(|(_, chunk)| chunk.parts()).collect::<Vec<_>>()).await?;
         drop(tx);
-        for (place, key, chunk) in cx.generators.run(move || render_all(world, missing, rows)).await?? {
+        for (place, key, chunk) in cx.generators.run(move || render_all(&site, missing, rows)).await?? {
             cx.chunks.put(key, chunk.stamps.clone(), chunk.data.clone());
             found.push((place, chunk));
         }
@@ -155,7 +168,7 @@ async fn fetch(
 }
 
 fn render_all(
-    world: Arc<World>,
+    site: &Site,
     wanted: Vec<(usize, Wanted)>,
     rows: Vec<ChunkRow>,
 ) -> Stored<Vec<(usize, ChunkKey, Rendered)>> {
@@ -163,12 +176,15 @@ fn render_all(
         rows.into_iter().map(|row| ((row.stamp.zone, row.stamp.position), row)).collect();
     let render = |(place, wanted): (usize, Wanted)| {
         let position = wanted.key.position;
-        let (mut chunk, mut stamps) = (world.terrain.chunk(position), Vec::new());
+        // The lawn lies below an owned zone, and is no part of it.
+        let is_bare = wanted.key.part.is_some() && site.as_owned().is_some();
+        let mut chunk = if is_bare { Chunk::filled(Block::AIR) } else { site.terrain().chunk(position) };
+        let mut stamps = Vec::new();
         for row in wanted.parts().filter_map(|part| rows.get(&part)) {
             chunk.apply(&row.decode()?);
             stamps.push(row.stamp);
         }
-        if let Some(hex) = wanted.key.part {
+        if let (Site::Hex(world, _), Some(hex)) = (site, wanted.key.part) {
             let columns = (0..1024).map(|n| (n & 31, n >> 5));
             for (x, z) in columns.filter(|&(x, z)| world.grid().owner_of(position.cell(x, 0, z)) != hex) {
                 (0..ChunkPos::SIDE).for_each(|y| chunk.set(position.cell(x, y, z), Block::AIR));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use hexshard_protocol::api::{ControlEvent, World};
-use hexshard_protocol::{ServerId, WorldId};
+use hexshard_protocol::{ServerId, WorldId, ZoneId};
 use parking_lot::RwLock;
 use tokio_util::sync::CancellationToken;
 
@@ -86,6 +86,14 @@ impl Context {
             self.live.publish(Topic::Node(node), event.clone()).await?;
         }
         self.live.publish(Topic::Server(server.id), event).await
+    }
+
+    /// Tells all the zone's servers that its terms or its log have moved on.
+    pub(crate) async fn nudge_zone(&self, zone: ZoneId) -> Stored<()> {
+        for server in self.live.zone_servers(zone, Time::now()).await? {
+            self.tell(&server.row, ControlEvent::Changed { server_id: server.row.id }).await?;
+        }
+        Ok(())
     }
 
     /// Tells a server that it has something to sync.

@@ -1,6 +1,6 @@
 //! Control: the HTTP API for accounts, discovery, joining, the server registry and storage.
 //!
-//! Imports run one way. `http` calls the services (`accounts`, `worlds`, `registry`, `joining`, `commit`,
+//! Imports run one way. `http` calls the services (`accounts`, `worlds`, `zones`, `registry`, `joining`, `commit`,
 //! `chunks`, `admin`, `upkeep`), which share a `context` and see the two stores only through the interfaces
 //! in `store`.
 
@@ -13,25 +13,32 @@ mod chunks;
 mod clock;
 mod commit;
 mod context;
+mod credits;
 mod error;
 mod folder;
 mod http;
 mod joining;
+mod land;
 mod ledger;
 mod log;
 mod metrics;
 mod names;
 mod paging;
+mod permissions;
+mod privacy;
 mod random;
 mod refusals;
 mod registry;
 mod retry;
 mod settings;
+mod site;
 mod store;
+mod tiers;
 mod tokens;
 mod upkeep;
 mod workers;
 mod worlds;
+mod zones;
 
 use std::sync::Arc;
 
@@ -39,6 +46,7 @@ use context::Context;
 pub use error::OpenError;
 use hexshard_protocol::Refusal;
 pub use settings::{ControlSettings, Limits, NewWorld, Secret, StoreSettings, Timings};
+pub use tiers::Tier;
 use tokio_util::sync::CancellationToken;
 pub use upkeep::audit::{AuditReport, ItemTotals, audit};
 pub use upkeep::backup::{BackupSummary, backup, restore};

@@ -16,6 +16,14 @@ pub(crate) fn check(name: &str, chars: RangeInclusive<usize>) -> Answer<String> 
     Ok(name)
 }
 
+/// Free text of a few lines, as it is stored and shown.
+pub(crate) fn prose(what: &str, text: &str, most_chars: usize) -> Answer<String> {
+    let text: String = text.trim().replace("\r\n", "\n").nfc().collect();
+    require(text.chars().count() <= most_chars, format_args!("{what} has at most {most_chars} characters"))?;
+    let is_plain = text.chars().all(|character| matches!(character, '\n' | '\t') || !character.is_control());
+    require(is_plain, format_args!("{what} may not hold control characters")).map(|()| text)
+}
+
 /// Equal for names that differ only in case, Unicode form, spacing or joiners.
 pub(crate) fn key(name: &str) -> String {
     let seen: String = name.nfkc().filter(|&character| !is_joiner(character)).collect();

@@ -9,6 +9,8 @@ use hexshard_world::Terrain;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::tiers::Tier;
+
 /// A key, or a URL that may hold a password. It cannot be printed by accident.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Secret(String);
@@ -40,7 +42,7 @@ pub struct StoreSettings {
     pub database: Option<Secret>,
     /// This version has only the in-process live store, and refuses any URL.
     pub redis: Option<Secret>,
-    /// This version stores no assets, and refuses any URL.
+    /// A folder, or a `file://` URL of one. By default `assets` in the data folder.
     pub assets: Option<Secret>,
 }
 
@@ -66,6 +68,10 @@ pub struct ControlSettings {
     pub first_world: NewWorld,
     /// How many of each solid block a new player carries.
     pub starter_blocks: u32,
+    /// What a new account gets.
+    pub starting_credits: u32,
+    /// The sizes in which zones are sold.
+    pub tiers: Vec<Tier>,
     pub limits: Limits,
     pub timings: Timings,
 }
@@ -80,6 +86,8 @@ impl Default for ControlSettings {
             cors_origins: Vec::new(),
             first_world: NewWorld { name: "Hexshard".into(), ..NewWorld::default() },
             starter_blocks: 200,
+            starting_credits: 0,
+            tiers: Tier::defaults(),
             limits: Limits::default(),
             timings: Timings::default(),
         }
@@ -90,6 +98,11 @@ impl ControlSettings {
     pub(crate) fn check(&self) -> Result<(), String> {
         let Self { limits, timings, .. } = self;
         let rules = [
+            (
+                Tier::are_sound(&self.tiers),
+                "each tier needs a name of its own, and sides of 2 to 65536 cells",
+            ),
+            (limits.instances_per_zone > 0, "a zone must be allowed at least one instance"),
             ((1..=100).contains(&limits.soft_cap_percent), "the soft cap must be from 1 to 100 percent"),
             (limits.player_name_chars >= 8, "a player's name must be allowed at least 8 characters"),
             (
@@ -149,6 +162,12 @@ impl Default for NewWorld {
 pub struct Limits {
     pub body_bytes: usize,
     pub commit_bytes: usize,
+    /// An asset, or a file to import.
+    pub file_bytes: usize,
+    /// What a file to import may unpack to.
+    pub unpacked_bytes: usize,
+    pub zone_asset_bytes: usize,
+    pub zone_assets: u64,
     pub player_name_chars: usize,
     /// Also for the names of worlds and nodes.
     pub zone_name_chars: usize,
@@ -159,10 +178,13 @@ pub struct Limits {
     pub hex_page_size: u64,
     /// The cells of one hex that may differ from the terrain.
     pub hex_blocks: u64,
+    pub sub_zones_per_zone: usize,
     /// The entries of a zone's log that are kept for catching up.
     pub log_tail: u64,
     /// The share of `max_players` that newcomers may fill.
     pub soft_cap_percent: u32,
+    /// The servers that nodes may run for one owned zone.
+    pub instances_per_zone: u32,
     pub chunk_cache_bytes: usize,
     pub seats_per_address: u32,
     /// Guests, registrations and password attempts.
@@ -176,6 +198,10 @@ impl Default for Limits {
         Self {
             body_bytes: 1 << 20,
             commit_bytes: 16 << 20,
+            file_bytes: 64 << 20,
+            unpacked_bytes: 512 << 20,
+            zone_asset_bytes: 256 << 20,
+            zone_assets: 1000,
             player_name_chars: 32,
             zone_name_chars: 64,
             state_bytes: 64 << 10,
@@ -183,8 +209,10 @@ impl Default for Limits {
             max_page_size: 50,
             hex_page_size: 1000,
             hex_blocks: 2_000_000,
+            sub_zones_per_zone: 256,
             log_tail: 50_000,
             soft_cap_percent: 85,
+            instances_per_zone: 16,
             chunk_cache_bytes: 32 << 20,
             seats_per_address: 16,
             logins_per_address_minute: 120,

@@ -20,7 +20,7 @@ use crate::store::durable::{Counter, Span, Tx};
 /// Together these keep every hex well inside the edge of space.
 const HEX_RADII: std::ops::RangeInclusive<u32> = 32..=16_384;
 const MAX_RINGS: u32 = 1000;
-const MAX_PLAYERS: u32 = 1_000_000;
+pub(crate) const MAX_PLAYERS: u32 = 1_000_000;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct Location {
@@ -93,16 +93,6 @@ pub(crate) async fn find(cx: &Context, id: WorldId) -> Answer<Arc<World>> {
 
 pub(crate) fn has_hex(world: &World, hex: Hex) -> bool {
     hex.ring() <= u64::from(world.rings)
-}
-
-pub(crate) async fn of_zone(cx: &Context, zone: ZoneId) -> Answer<Arc<World>> {
-    let ZoneId::Hex(id, hex) = zone;
-    Some(find(cx, id).await?).filter(|world| has_hex(world, hex)).ok_or_else(|| not_found("zone", zone))
-}
-
-pub(crate) async fn of_zone_in(cx: &Context, tx: &mut dyn Tx, zone: ZoneId) -> Answer<Arc<World>> {
-    let ZoneId::Hex(id, hex) = zone;
-    lookup(cx, tx, id).await?.filter(|world| has_hex(world, hex)).ok_or_else(|| not_found("zone", zone))
 }
 
 pub(crate) async fn hexes(cx: &Context, id: WorldId, page: Page) -> Answer<HexList> {

@@ -65,6 +65,11 @@ codes! {
     NodeGone "node_gone" 410,
     NodeReplaced "node_replaced" 409,
 
+    /// Another zone has that coordinate.
+    Occupied "occupied" 409,
+    /// A zone has all the roles, or a player all the friends, that they may have.
+    LimitReached "limit_reached" 409,
+
     // Visit tokens.
     TokenInvalid "token_invalid" 401,
     TokenAlgorithm "token_algorithm" 401,
@@ -119,6 +124,20 @@ codes! {
     Leased "leased" 409,
     /// The rent or the period is not what the tenant agreed to.
     OfferChanged "offer_changed" 409,
+
+    // Assets and builds.
+    /// The zone has no room for another asset, or for one of that size.
+    QuotaExceeded "quota_exceeded" 409,
+    /// The asset is a block's texture.
+    AssetInUse "asset_in_use" 409,
+    BadTexture "bad_texture" 400,
+    RangeNotSatisfiable "range_not_satisfiable" 416,
+    UnknownFormat "unknown_format" 400,
+    FileEmpty "file_empty" 400,
+    FileTruncated "file_truncated" 400,
+    FileDamaged "file_damaged" 400,
+    UnpacksTooLarge "unpacks_too_large" 413,
+    NothingBuilt "nothing_built" 409,
 
     // Why a socket closes.
     UnsupportedVersion "unsupported_version" 400,

@@ -58,9 +58,13 @@ struct ServerInfo {
     server_id: ServerId,
     epoch: Epoch,
     zone_id: ZoneId,
-    world_id: WorldId,
-    q: i32,
-    r: i32,
+    /// Null for an owned zone, as are `q` and `r`.
+    #[schema(required)]
+    world_id: Option<WorldId>,
+    #[schema(required)]
+    q: Option<i32>,
+    #[schema(required)]
+    r: Option<i32>,
     /// Null for an outside server.
     #[schema(required)]
     node_id: Option<NodeId>,
@@ -108,14 +112,14 @@ pub(crate) async fn servers(cx: &Context, world: Option<WorldId>, page: Page) ->
     let names: HashMap<_, _> =
         cx.live.nodes().await?.into_iter().map(|it| (it.row.id, it.row.name)).collect();
     let describe = |ServerView { row, status, players, seats, .. }| {
-        let ZoneId::Hex(world_id, hex) = row.zone;
+        let (world_id, hex) = (row.zone.world(), row.zone.world().map(|_| row.zone.part()));
         ServerInfo {
             server_id: row.id,
             epoch: row.epoch,
             zone_id: row.zone,
             world_id,
-            q: hex.q,
-            r: hex.r,
+            q: hex.map(|hex| hex.q),
+            r: hex.map(|hex| hex.r),
             node_id: row.node,
             node: row.node.and_then(|node| names.get(&node).cloned()),
             host: row.host,
@@ -129,7 +133,7 @@ pub(crate) async fn servers(cx: &Context, world: Option<WorldId>, page: Page) ->
         }
     };
     let mut all: Vec<_> = cx.live.servers(Time::now()).await?.into_iter().map(describe).collect();
-    all.retain(|server| world.is_none_or(|world| server.world_id == world));
+    all.retain(|server| world.is_none_or(|world| server.world_id == Some(world)));
     Ok(ServerList { pagination: page.of(all.len() as u64), servers: page.cut(all).collect() })
 }
 

@@ -20,15 +20,15 @@ pub(crate) struct Operator {
     pub(crate) retry: Retry,
 }
 
-pub(super) struct Act {
-    pub(super) action: &'static str,
-    pub(super) target: String,
-    pub(super) detail: String,
+pub(crate) struct Act {
+    pub(crate) action: &'static str,
+    pub(crate) target: String,
+    pub(crate) detail: String,
 }
 
 impl Operator {
     /// Logs the act, remembers its reply for a retry, and commits.
-    pub(super) async fn finish(
+    pub(crate) async fn finish(
         self,
         mut tx: Box<dyn Tx>,
         act: Act,

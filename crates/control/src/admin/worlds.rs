@@ -13,6 +13,7 @@ use crate::canvas::Canvas;
 use crate::context::Context;
 use crate::refusals::Answer;
 use crate::settings::NewWorld;
+use crate::site::Site;
 use crate::worlds;
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -40,34 +41,33 @@ pub(crate) async fn create(cx: &Context, mut operator: Operator, new: NewWorld) 
     Ok(world)
 }
 
-/// One entry of the zone's log, which its server follows like any other.
+/// One entry of the zone's log, which its servers follow like any other.
 pub(crate) async fn set_blocks(
     cx: &Context,
     mut operator: Operator,
     zone: ZoneId,
     edit: BulkEdit,
 ) -> Answer<BulkEdited> {
-    let world = worlds::of_zone(cx, zone).await?;
     let mut tx = cx.durable.write().await?;
     if let Some(reply) = operator.retry.recall(&mut *tx, &edit).await? {
         return Ok(reply);
     }
     let cells: Vec<_> = edit.blocks.iter().map(|it| BlockPos::new(it.x, it.y, it.z)).collect();
-    let mut canvas = Canvas::load(&mut *tx, world, zone, &cells, cx.limits()).await?;
+    let site = Site::find_in(cx, &mut *tx, zone).await?;
+    let mut canvas = Canvas::load(&mut *tx, site, &cells, cx.limits()).await?;
     cells.iter().zip(&edit.blocks).try_for_each(|(&cell, placed)| canvas.set(cell, placed.block, None))?;
     canvas.keep(None);
     let block_count = canvas.zone().block_count;
     let edits = canvas.save(&mut *tx, None).await?.pop().map(|entry| entry.edits).unwrap_or_default();
 
-    // These blocks came from no bag and went into none.
+    // These blocks came from no bag and went into none. Those of an owned zone are no items at all.
     let mut issued = BTreeMap::<ItemId, i64>::new();
     let changes = edits.iter().flat_map(|edit| [(edit.block, 1), (edit.was, -1)]);
     changes
-        .filter(|(block, _)| block.is_solid())
+        .filter(|(block, _)| block.is_solid() && zone.world().is_some())
         .for_each(|(block, n)| *issued.entry(block.into()).or_default() += n);
     tx.issue_items(&issued.into_iter().collect::<Vec<_>>()).await?;
 
-    let server = tx.zone_server(zone).await?;
     let reply = BulkEdited { changed: edits.len(), block_count };
     let act = Act {
         action: "set_blocks",
@@ -75,8 +75,6 @@ pub(crate) async fn set_blocks(
         detail: format!("cells changed: {}", reply.changed),
     };
     operator.finish(tx, act, &reply).await?;
-    if let Some(server) = server {
-        cx.nudge(server.id).await?;
-    }
+    cx.nudge_zone(zone).await?;
     Ok(reply)
 }

@@ -2,19 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use hexshard_protocol::api::{Action, Hold, Mail, Operation, Outcome, Recipient};
+use hexshard_protocol::api::{
+    Account, Action, Credits, Hold, Mail, Operation, Outcome, Recipient, TransactionKind,
+};
 use hexshard_protocol::{Code, Epoch, ItemId, MailId, PlayerId, PlayerState, Refusal, ServerId, ZoneId};
-use hexshard_world::Position;
+use hexshard_world::{BlockPos, Position};
 use serde::Serialize;
 
 use super::draft::{Draft, scoped_key};
 use crate::clock::Time;
+use crate::ledger::Payment;
 use crate::refusals::{Answer, banned, internal, not_found, refuse, require};
 use crate::retry::MAX_KEY_BYTES;
+use crate::store::durable::ledger::Purpose;
 use crate::store::durable::{MailRow, Party, Phase, PlayerRow};
-use crate::worlds;
 
 pub(crate) const MAILBOX_LETTERS: u64 = 1000;
+const SUBJECT_BYTES: usize = 128;
 
 /// Runs the actions in order. Also gives the players whose bags the server should hear of.
 pub(super) fn run(draft: &mut Draft, actions: Vec<Action>) -> (Vec<Outcome>, BTreeSet<PlayerId>) {
@@ -35,12 +39,13 @@ fn run_one(draft: &mut Draft, action: Action, bags: &mut BTreeSet<PlayerId>) -> 
         return Outcome::Repeated;
     }
     let key = key.filter(|_| !action.operations.is_empty());
-    let departed = draft.departed.len();
+    let (departed, posted) = (draft.departed.len(), draft.books.mark());
     let mut attempt = Attempt { draft, bags, actor: action.actor, partner: None, handed_off: Vec::new() };
     let result = attempt.run(action).map(|()| attempt.handed_off);
     draft.settle(result.is_ok(), actor);
     if result.is_err() {
         draft.departed.truncate(departed);
+        draft.books.undo_to(posted);
     }
     if let (Ok(_), Some(key)) = (&result, key) {
         draft.used_keys.insert(key.clone());
@@ -78,11 +83,20 @@ impl Attempt<'_> {
 
     fn apply(&mut self, operation: Operation) -> Answer<()> {
         match operation {
-            Operation::SetCell { cell, block, expect } => self.draft.canvas.set(cell, block, expect),
+            Operation::SetCell { cell, block, expect } => {
+                self.check_right(cell)?;
+                self.draft.canvas.set(cell, block, expect)
+            }
+            Operation::Announce { event } => {
+                self.check_size("an event", &event)?;
+                self.draft.canvas.announce(event);
+                Ok(())
+            }
             Operation::ChangeItems { player, item, change } => {
                 self.held(player, self.partner)?;
                 self.change_items(player.player_id, item, change)
             }
+            Operation::Charge { amount, subject } => self.charge(amount.checked()?, subject),
             Operation::SavePlayer { player, state } => self.save(player, state),
             Operation::ReleasePlayer { player } => {
                 self.held(player, None)?;
@@ -92,6 +106,17 @@ impl Attempt<'_> {
             Operation::HandOff { player, to } => self.hand_off(player, to),
             Operation::Post { to, mail } => self.post(to, mail),
             Operation::Take { mail_id } => self.take(mail_id),
+        }
+    }
+
+    /// The server checked this too, against terms that may since have changed. Its own edits have no actor.
+    fn check_right(&self, cell: BlockPos) -> Answer<()> {
+        match self.actor.zip(self.draft.charter.as_ref()) {
+            Some((actor, charter)) if !charter.may_build(actor.player_id, cell) => {
+                let BlockPos { x, y, z } = cell;
+                refuse(Code::NoBuildRight, format!("you may not build at {x},{y},{z}"))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -127,9 +152,22 @@ impl Attempt<'_> {
         Ok(())
     }
 
+    fn charge(&mut self, amount: Credits, subject: Option<String>) -> Answer<()> {
+        let Some(actor) = self.actor else {
+            return refuse(Code::Forbidden, "only the actor, who asked for the action, can be charged");
+        };
+        let payer = Account::Player(self.held(actor, None)?.id);
+        let fits =
+            subject.as_ref().is_none_or(|it| it.len() <= SUBJECT_BYTES && !it.contains(char::is_control));
+        require(fits, format_args!("a subject has at most {SUBJECT_BYTES} bytes and no control characters"))?;
+        let purpose = Purpose { subject, ..TransactionKind::Charge.into() };
+        self.draft.books.post(Payment::new(purpose, payer, Account::Platform, amount))
+    }
+
     fn save(&mut self, hold: Hold, state: PlayerState) -> Answer<()> {
         let moved = self.held(hold, None)?.zone != Some(state.zone_id);
         self.check_place(state.zone_id, state.body.position)?;
+        state.home.iter().try_for_each(|home| self.check_place(home.zone_id, home.body.position))?;
         self.check_size("a player's game state", &state.game)?;
         if moved {
             self.draft.players.change(hold.player_id, |player| player.zone = Some(state.zone_id));
@@ -156,6 +194,11 @@ impl Attempt<'_> {
             return refuse(Code::ServerGone, format!("the target, server {to}, has ended"));
         };
         let zone = target.zone;
+        let are_hexes = zone.world().is_some() && self.draft.zone.world().is_some();
+        require(
+            are_hexes,
+            "only hexes hand players over: a player joins an owned zone, and joins to leave it",
+        )?;
         match target.phase {
             Phase::Starting => return refuse(Code::ZoneStarting, format!("hex {zone} is starting")),
             Phase::Draining => return refuse(Code::ZoneDraining, format!("hex {zone} is draining")),
@@ -239,8 +282,7 @@ impl Attempt<'_> {
     }
 
     fn check_place(&self, zone: ZoneId, position: Position) -> Answer<()> {
-        let ZoneId::Hex(world, hex) = zone;
-        if !self.draft.worlds.get(&world).is_some_and(|world| worlds::has_hex(world, hex)) {
+        if !self.draft.zones.contains(&zone) {
             return Err(not_found("zone", zone));
         }
         if position.is_in_range() {

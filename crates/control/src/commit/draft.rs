@@ -2,19 +2,21 @@
 //! after.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::sync::Arc;
 
-use hexshard_protocol::api::{Action, LogEntry, Mail, Operation, Recipient, World};
-use hexshard_protocol::{Inventory, MailId, PlayerId, PlayerState, ServerId, WorldId, ZoneId};
+use hexshard_protocol::api::{Account, Action, LogEntry, Mail, Operation, Recipient, Registered};
+use hexshard_protocol::{Inventory, MailId, PlayerId, PlayerState, ServerId, ZoneId};
 use hexshard_world::BlockPos;
 
 use super::staged::Staged;
+use crate::access::terms::Charter;
 use crate::canvas::Canvas;
 use crate::clock::Time;
 use crate::context::Context;
+use crate::ledger::Books;
+use crate::names;
 use crate::refusals::{Answer, refuse};
+use crate::site::Site;
 use crate::store::durable::{Counter, MailRow, Party, PlayerRow, ServerRow, Tx};
-use crate::{names, worlds};
 
 /// Each of these costs a statement of its own.
 const MAX_LOOKUPS: usize = 4096;
@@ -24,12 +26,16 @@ pub(super) struct Draft {
     pub(super) zone: ZoneId,
     pub(super) state_bytes: usize,
     pub(super) canvas: Canvas,
-    pub(super) worlds: HashMap<WorldId, Arc<World>>,
+    /// In an owned zone, for the actors who set cells.
+    pub(super) charter: Option<Charter>,
+    /// Those of the zones named that exist.
+    pub(super) zones: HashSet<ZoneId>,
     pub(super) named: HashMap<String, PlayerId>,
     pub(super) servers: Staged<ServerId, ServerRow>,
     pub(super) players: Staged<PlayerId, PlayerRow>,
     pub(super) states: Staged<PlayerId, PlayerState>,
     pub(super) bags: Staged<PlayerId, Inventory>,
+    pub(super) books: Books,
     /// Nothing once taken.
     pub(super) mail: Staged<MailId, Option<MailRow>>,
     pub(super) mail_counts: Staged<Party, u64>,
@@ -45,11 +51,13 @@ pub(super) struct Draft {
 #[derive(Default)]
 struct Needs {
     cells: Vec<BlockPos>,
-    worlds: BTreeSet<WorldId>,
+    builders: BTreeSet<PlayerId>,
+    zones: BTreeSet<ZoneId>,
     names: BTreeSet<String>,
     servers: BTreeSet<ServerId>,
     players: BTreeSet<PlayerId>,
     bags: BTreeSet<PlayerId>,
+    accounts: BTreeSet<Account>,
     mail: Vec<MailId>,
     mailboxes: BTreeSet<Party>,
     keys: Vec<(Party, String)>,
@@ -75,14 +83,22 @@ impl Needs {
 
     fn add_operation(&mut self, operation: &Operation, actor: Option<PlayerId>) {
         match operation {
-            Operation::SetCell { cell, .. } => self.cells.push(*cell),
+            Operation::SetCell { cell, .. } => {
+                self.cells.push(*cell);
+                self.builders.extend(actor);
+            }
+            Operation::Announce { .. } => {}
+            Operation::Charge { .. } => {
+                self.accounts.extend(actor.map(Account::Player).into_iter().chain([Account::Platform]));
+            }
             Operation::ChangeItems { player, .. } => {
                 self.players.insert(player.player_id);
                 self.bags.insert(player.player_id);
             }
             Operation::SavePlayer { player, state } => {
                 self.players.insert(player.player_id);
-                self.add_zone(state.zone_id);
+                self.zones.insert(state.zone_id);
+                self.zones.extend(state.home.map(|home| home.zone_id));
             }
             Operation::ReleasePlayer { player } => drop(self.players.insert(player.player_id)),
             Operation::HandOff { player, to } => {
@@ -95,12 +111,12 @@ impl Needs {
                     Recipient::Player(player) => self.add_mailbox(*player),
                     Recipient::PlayerNamed(name) => drop(self.names.insert(name.clone())),
                     Recipient::Zone(zone) => {
-                        self.add_zone(*zone);
+                        self.zones.insert(*zone);
                         self.mailboxes.insert(Party::Zone(*zone));
                     }
                 }
                 if let Mail::Teleport { zone_id, .. } = mail {
-                    self.add_zone(*zone_id);
+                    self.zones.insert(*zone_id);
                 }
                 self.numbers += 1;
             }
@@ -109,10 +125,6 @@ impl Needs {
                 self.bags.extend(actor);
             }
         }
-    }
-
-    fn add_zone(&mut self, ZoneId::Hex(world, _): ZoneId) {
-        self.worlds.insert(world);
     }
 
     fn add_mailbox(&mut self, player: PlayerId) {
@@ -134,9 +146,9 @@ impl Draft {
     ) -> Answer<Self> {
         let (id, zone, mut needs) = (server.id, server.zone, Needs::default());
         actions.iter().for_each(|action| needs.add_action(action, zone));
-        if needs.names.len() + needs.servers.len() + needs.worlds.len() > MAX_LOOKUPS {
+        if needs.names.len() + needs.servers.len() + needs.zones.len() > MAX_LOOKUPS {
             let message =
-                format!("a commit may name at most {MAX_LOOKUPS} servers, worlds and players by name");
+                format!("a commit may name at most {MAX_LOOKUPS} servers, zones and players by name");
             return refuse(hexshard_protocol::Code::TooLarge, message);
         }
         let mut named = HashMap::new();
@@ -151,22 +163,29 @@ impl Draft {
         for other in needs.servers {
             servers.extend(tx.server(other).await?.map(|row| (other, row)));
         }
-        let mut worlds = HashMap::new();
-        for world in needs.worlds {
-            worlds.extend(worlds::lookup(cx, tx, world).await?.map(|found| (world, found)));
+        let site = Site::served(cx, tx, zone).await?;
+        let mut zones = HashSet::from([zone]);
+        needs.zones.remove(&zone);
+        for other in needs.zones {
+            zones.extend(Site::lookup(cx, tx, other).await?.map(|_| other));
         }
-        let own_world = worlds::of_zone_in(cx, tx, zone).await?;
+        let charter = match site.as_owned().filter(|_| !needs.builders.is_empty()) {
+            Some(owned) => Some(Charter::load(tx, owned, &list(needs.builders)).await?),
+            None => None,
+        };
         Ok(Self {
             server: id,
             zone,
             state_bytes: cx.limits().state_bytes,
-            canvas: Canvas::load(tx, own_world, zone, &needs.cells, cx.limits()).await?,
-            worlds,
+            canvas: Canvas::load(tx, site, &needs.cells, cx.limits()).await?,
+            charter,
+            zones,
             named,
             servers: servers.into_iter().collect(),
             players: tx.players(&list(needs.players)).await?.into_iter().map(|row| (row.id, row)).collect(),
             states: Staged::from_iter([]),
             bags: tx.inventories(&list(needs.bags)).await?.into_iter().collect(),
+            books: Books::open(tx, &list(needs.accounts)).await?,
             mail: tx.mail(&needs.mail).await?.into_iter().map(|row| (row.id, Some(row))).collect(),
             mail_counts: tx.mail_counts(&list(needs.mailboxes)).await?.into_iter().collect(),
             used_keys: tx.used_keys(&needs.keys).await?.into_iter().collect(),
@@ -209,9 +228,11 @@ impl Draft {
                 None => taken.push(id),
             }
         }
+        self.books.save(tx, Time::now()).await?;
         tx.add_mail(&posted).await?;
         tx.remove_mail(&taken).await?;
         tx.add_keys(&self.new_keys, Time::now() + cx.timings().retry_keys).await?;
-        self.canvas.save(tx, self.servers.get(self.server).map(|server| server.epoch)).await
+        let writer = self.servers.get(self.server).map(|it| Registered { server_id: it.id, epoch: it.epoch });
+        self.canvas.save(tx, writer).await
     }
 }

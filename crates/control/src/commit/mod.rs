@@ -61,7 +61,7 @@ pub(crate) async fn commit(cx: &Context, commit: Commit) -> Answer<Committed> {
         Some(PlayerInventory { player_id, inventory: draft.bags.get(player_id)?.clone() })
     };
     let inventories = bags.iter().filter_map(bag_of).collect();
-    let (notices, zone) = (Notices::of(&draft), draft.canvas.zone());
+    let (notices, zone) = (Notices::of(&draft, head_before), draft.canvas.zone());
     let entries = draft.save(cx, &mut *tx).await?;
     let exceptions = outcomes.iter().cloned().enumerate().filter(|(_, outcome)| *outcome != PLAIN).collect();
     let receipt = Receipt { actions: outcomes.len(), exceptions, bags: bags.into_iter().collect() };

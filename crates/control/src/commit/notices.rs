@@ -16,13 +16,17 @@ use crate::store::live::Moves;
 pub(super) struct Notices {
     targets: BTreeMap<ServerId, (ServerRow, Vec<PlayerRow>)>,
     source: Option<(ServerRow, Moves)>,
-    have_mail: BTreeSet<ServerId>,
+    must_sync: BTreeSet<ServerId>,
     zones_with_mail: BTreeSet<ZoneId>,
+    /// An owned zone whose log has grown, and the one of its servers that knows.
+    log_grew: Option<(ZoneId, ServerId)>,
 }
 
 impl Notices {
-    pub(super) fn of(draft: &Draft) -> Self {
-        let mut notices = Self::default();
+    pub(super) fn of(draft: &Draft, head_before: u64) -> Self {
+        let has_news = draft.zone.world().is_none() && draft.canvas.zone().log_head > head_before;
+        let mut notices =
+            Self { log_grew: has_news.then_some((draft.zone, draft.server)), ..Self::default() };
         for (id, server) in draft.servers.changed() {
             if id == draft.server {
                 notices.source = Some((server, Moves::default()));
@@ -39,13 +43,13 @@ impl Notices {
                 arrivals.push(player.clone());
                 // The notice of this mail went to the server that they have left.
                 if draft.mail_counts.get(Party::Player(id)).is_some() {
-                    notices.have_mail.insert(target.id);
+                    notices.must_sync.insert(target.id);
                 }
             }
         }
         for letter in draft.mail.changed().filter_map(|(_, letter)| letter) {
             match letter.to {
-                Party::Player(id) => notices.have_mail.extend(draft.players.get(id).and_then(|it| it.holder)),
+                Party::Player(id) => notices.must_sync.extend(draft.players.get(id).and_then(|it| it.holder)),
                 Party::Zone(zone) => drop(notices.zones_with_mail.insert(zone)),
             }
         }
@@ -66,9 +70,13 @@ impl Notices {
             cx.live.put_server(&source, &moves, now).await?;
         }
         for zone in self.zones_with_mail {
-            self.have_mail.extend(cx.live.zone_server(zone, now).await?.map(|server| server.row.id));
+            self.must_sync.extend(cx.live.zone_servers(zone, now).await?.iter().map(|server| server.row.id));
         }
-        for server in self.have_mail {
+        if let Some((zone, writer)) = self.log_grew {
+            let instances = cx.live.zone_servers(zone, now).await?;
+            self.must_sync.extend(instances.iter().map(|server| server.row.id).filter(|&id| id != writer));
+        }
+        for server in self.must_sync {
             cx.nudge(server).await?;
         }
         Ok(())

@@ -4,18 +4,21 @@ use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::{ConnectInfo, FromRequestParts, Request};
+use axum::extract::{ConnectInfo, FromRequestParts};
 use axum::http::header;
 use axum::http::request::Parts;
 use hexshard_protocol::{Code, PlayerId, Refusal};
 use subtle::ConstantTimeEq;
 
 use super::reply::Failure;
+use crate::access::Actor;
+use crate::accounts;
 use crate::admin::log::Operator;
 use crate::context::Context;
 use crate::refusals::{Answer, internal};
 use crate::retry::{MAX_KEY_BYTES, Retry};
 use crate::settings::Secret;
+use crate::zones::request;
 
 pub(super) const RETRY_KEY: &str = "idempotency-key";
 /// A stranger's key stands for the account that it made, so it is kept only as long as a retry needs.
@@ -38,10 +41,10 @@ pub(super) struct Caller {
 }
 
 impl Caller {
-    pub(super) fn of(cx: &Context, request: &Request) -> Answer<Self> {
-        let peer = request.extensions().get::<ConnectInfo<SocketAddr>>();
+    pub(super) async fn of(cx: &Context, request: &Parts) -> Answer<Self> {
+        let peer = request.extensions.get::<ConnectInfo<SocketAddr>>();
         let address = peer.ok_or_else(|| internal("the listener gave no peer address"))?.ip().to_canonical();
-        let Some(value) = request.headers().get(header::AUTHORIZATION) else {
+        let Some(value) = request.headers.get(header::AUTHORIZATION) else {
             return Ok(Self { role: Role::Stranger, address });
         };
         let bearer = value.to_str().ok().and_then(|value| value.split_once(' '));
@@ -51,7 +54,7 @@ impl Caller {
         let role = match () {
             () if is(&cx.server_key) => Role::Server,
             () if is(&cx.admin_key) => Role::Admin,
-            () => cx.login_tokens.check(token).map_or(Role::Unknown, Role::Player),
+            () => accounts::bearer(cx, token).await?.map_or(Role::Unknown, Role::Player),
         };
         Ok(Self { role, address })
     }
@@ -75,6 +78,14 @@ impl Caller {
             _ => (Code::Forbidden, "that is the wrong kind of credential"),
         };
         Err(Refusal::new(code, format!("{problem}: this route needs {credential} as a Bearer token")).into())
+    }
+
+    fn manager(self) -> Result<Actor, Failure> {
+        match self.role {
+            Role::Player(id) => Ok(Actor::Player(id)),
+            Role::Admin => Ok(Actor::Admin),
+            _ => self.needs("a player's login token or the admin key"),
+        }
     }
 
     fn retry(self, cx: &Context, parts: &Parts) -> Answer<Retry> {
@@ -103,6 +114,12 @@ pub(super) struct AsPlayer {
 
 /// A player, or nobody in particular for a server.
 pub(super) struct AsReader(pub(super) Option<PlayerId>);
+/// With any good credential, or none.
+pub(super) struct AsAnyone(pub(super) Actor);
+/// A player, or an operator.
+pub(super) struct AsManager(pub(super) Actor);
+/// The same, for a change to an owned zone.
+pub(super) struct AsRequester(pub(super) request::Request);
 pub(super) struct AsServer;
 pub(super) struct AsAdmin;
 pub(super) struct AsOperator(pub(super) Operator);
@@ -130,6 +147,17 @@ extractors! {
         Role::Player(id) => Ok(Self(Some(id))),
         Role::Server | Role::Admin => Ok(Self(None)),
         _ => caller.needs("a player's login token or the server key"),
+    };
+    AsAnyone |caller, _, parts| match caller.role {
+        Role::Stranger => Ok(Self(Actor::Stranger)),
+        Role::Unknown => caller.needs("no credential at all, or a good one"),
+        Role::Server => Ok(Self(Actor::Server)),
+        Role::Player(_) | Role::Admin => caller.manager().map(Self),
+    };
+    AsManager |caller, _, parts| caller.manager().map(Self);
+    AsRequester |caller, cx, parts| {
+        let (actor, address) = (caller.manager()?, caller.address);
+        Ok(Self(request::Request { actor, address, retry: caller.retry(cx, parts)? }))
     };
     AsServer |caller, _, parts| match caller.role {
         Role::Server | Role::Admin => Ok(Self),

@@ -1,6 +1,7 @@
 //! Bodies, paths and queries, with a named refusal for each way that they can be wrong.
 
 use std::future::ready;
+use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,6 +28,8 @@ pub(super) struct Body<T>(pub(super) T);
 pub(super) struct LargeBody<T>(pub(super) T);
 /// The path's one parameter. Ids are opaque, so a malformed one is merely not found.
 pub(super) struct Id<T>(pub(super) T);
+/// The path's two parameters.
+pub(super) struct Ids<A, B>(pub(super) A, pub(super) B);
 pub(super) struct Query<T>(pub(super) T);
 
 fn unreadable(what: &str, cause: impl ToString) -> Refusal {
@@ -71,14 +74,28 @@ impl<T: DeserializeOwned> FromRequest<Arc<Context>> for LargeBody<T> {
     }
 }
 
-impl<T: std::str::FromStr<Err: ToString>, S: Send + Sync> FromRequestParts<S> for Id<T> {
+impl<T: FromStr<Err: ToString>, S: Send + Sync> FromRequestParts<S> for Id<T> {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Failure> {
         let path = extract::Path::<String>::from_request_parts(parts, state).await;
         let text = path.map_err(|error| unreadable("the path", error))?;
-        Ok(Self(text.parse().map_err(|error: T::Err| Refusal::new(Code::NotFound, error.to_string()))?))
+        Ok(Self(id(&text)?))
     }
+}
+
+impl<A: FromStr<Err: ToString>, B: FromStr<Err: ToString>, S: Send + Sync> FromRequestParts<S> for Ids<A, B> {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Failure> {
+        let path = extract::Path::<(String, String)>::from_request_parts(parts, state).await;
+        let (first, second) = path.map_err(|error| unreadable("the path", error))?.0;
+        Ok(Self(id(&first)?, id(&second)?))
+    }
+}
+
+fn id<T: FromStr<Err: ToString>>(text: &str) -> Answer<T> {
+    text.parse().map_err(|error: T::Err| Refusal::new(Code::NotFound, error.to_string()))
 }
 
 impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {

@@ -55,7 +55,7 @@ fn cors(origins: &[String]) -> Result<Option<CorsLayer>, OpenError> {
     let retry_key = HeaderName::from_static(callers::RETRY_KEY);
     let layer = CorsLayer::new()
         .allow_origin(allowed)
-        .allow_methods([Method::GET, Method::POST])
+        .allow_methods([Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE])
         .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, header::IF_NONE_MATCH, retry_key])
         .expose_headers([header::ETAG, header::RETRY_AFTER])
         .max_age(Duration::from_secs(7200));

@@ -40,11 +40,13 @@ pub(super) fn describe(groups: Vec<Group>) -> (Router<Arc<Context>>, Description
     let (mut all, mut tags) = (Routes::with_openapi(Frame::openapi()), Vec::<Tag>::new());
     for Group { tag, credentials, mut routes } in groups {
         for path in routes.get_openapi_mut().paths.paths.values_mut() {
-            path.get
-                .iter_mut()
-                .chain(&mut path.post)
-                .for_each(|operation| complete(operation, tag, credentials));
-            path.post.iter_mut().for_each(accept_retry_key);
+            path.get.iter_mut().for_each(|operation| complete(operation, tag, credentials));
+            for operation in
+                [&mut path.post, &mut path.put, &mut path.patch, &mut path.delete].into_iter().flatten()
+            {
+                complete(operation, tag, credentials);
+                accept_retry_key(operation);
+            }
         }
         all = all.merge(routes);
         if tags.iter().all(|known| known.name != tag) {

@@ -1,8 +1,6 @@
 //! Before a crossing: waking the neighbour, and reserving seats there.
 
-use std::sync::Arc;
-
-use hexshard_protocol::api::{Peer, Reservation, Seat, SeatsRequest, WakeRequest, Woken, World, ZoneStatus};
+use hexshard_protocol::api::{Peer, Reservation, Seat, SeatsRequest, WakeRequest, Woken, ZoneStatus};
 use hexshard_protocol::{Code, PlayerId, ZoneId};
 
 use super::shut::explain;
@@ -10,29 +8,31 @@ use crate::clock::Time;
 use crate::context::Context;
 use crate::refusals::{Answer, banned, refuse, require};
 use crate::registry::{servers, starts};
+use crate::site::Site;
 use crate::store::durable::{Phase, ServerRow};
 use crate::store::live::{Crossing, Group, ServerView, Shut};
 use crate::{access, worlds};
 
 const MAX_GROUP: usize = 256;
 
-async fn neighbour_world(cx: &Context, server: &ServerRow, zone: ZoneId) -> Answer<Arc<World>> {
-    let (ZoneId::Hex(own_world, own), ZoneId::Hex(world, hex)) = (server.zone, zone);
-    let is_neighbour = own_world == world && own.direction_to(hex).is_some();
-    require(is_neighbour, format!("hex {zone} does not border on {}", server.zone))?;
-    let world = worlds::find(cx, world).await?;
-    if worlds::has_hex(&world, hex) { Ok(world) } else { refuse(Code::WorldRim, "the world ends here") }
+async fn neighbour(cx: &Context, server: &ServerRow, zone: ZoneId) -> Answer<Site> {
+    let is_neighbour = server.zone.part().direction_to(zone.part()).is_some();
+    let Some(world) = zone.world().filter(|&world| is_neighbour && server.zone.world() == Some(world)) else {
+        return refuse(Code::BadRequest, format!("zone {zone} does not border on {}", server.zone));
+    };
+    let site = Site::hex(worlds::find(cx, world).await?, zone.part());
+    site.map_or_else(|| refuse(Code::WorldRim, "the world ends here"), Ok)
 }
 
 pub(crate) async fn wake(cx: &Context, WakeRequest { server_id, zone_id }: WakeRequest) -> Answer<Woken> {
     let server = servers::alive(&mut *cx.durable.peek().await?, server_id).await?;
-    let world = neighbour_world(cx, &server, zone_id).await?;
-    if let Some(ServerView { row, status, .. }) = cx.live.zone_server(zone_id, Time::now()).await? {
+    let site = neighbour(cx, &server, zone_id).await?;
+    if let Some(ServerView { row, status, .. }) = cx.live.zone_servers(zone_id, Time::now()).await?.pop() {
         let link_url = row.link_url.filter(|_| row.phase != Phase::Starting);
         let peer = link_url.map(|link_url| Peer { server_id: row.id, epoch: row.epoch, zone_id, link_url });
         return Ok(Woken { status, peer });
     }
-    let starting = starts::ensure(cx, &world, zone_id, None).await?;
+    let starting = starts::ensure(cx, &site, None).await?;
     Ok(Woken { status: if starting { ZoneStatus::Starting } else { ZoneStatus::Idle }, peer: None })
 }
 
@@ -51,7 +51,7 @@ pub(crate) async fn reserve(cx: &Context, request: SeatsRequest) -> Answer<Reser
     // After the players, so that those of a server that has just ended do not read as merely not held.
     let server = servers::alive(&mut *tx, request.server_id).await?;
     drop(tx);
-    let world = neighbour_world(cx, &server, zone).await?;
+    let site = neighbour(cx, &server, zone).await?;
     players.retain(|player| player.holder == Some(server.id));
     if let Some(stranger) = ids.iter().find(|&&id| players.iter().all(|player| player.id != id)) {
         return refuse(Code::NotHeld, format!("server {} does not hold player {stranger}", server.id));
@@ -65,14 +65,14 @@ pub(crate) async fn reserve(cx: &Context, request: SeatsRequest) -> Answer<Reser
         Crossing::Seated(target) => {
             players.sort_by_key(|player| request.players.iter().position(|&id| id == player.id));
             let seats = players.iter().map(|player| {
-                let visit_token = cx.visit_tokens.issue(player, &target, access::rights(zone), true)?;
+                let visit_token = cx.visit_tokens.issue(player, &target, access::HEX_RIGHTS, true)?;
                 Ok(Seat { player_id: player.id, visit_token })
             });
             let seats = seats.collect::<Answer<_>>()?;
             Ok(Reservation::Seated { server_id: target.id, url: target.url, seats })
         }
         Crossing::Queued { place, why } => {
-            let starting = why == Shut::Idle && starts::ensure(cx, &world, zone, None).await?;
+            let starting = why == Shut::Idle && starts::ensure(cx, &site, None).await?;
             Ok(Reservation::Queued {
                 place,
                 reason: explain(if starting { Shut::Starting } else { why }, zone),

@@ -5,11 +5,13 @@ use std::collections::{HashMap, HashSet};
 use hexshard_protocol::api::{ControlEvent, HeldPlayer, Letter, Mail, Redemption, SyncRequest, Synced};
 use hexshard_protocol::{Code, Epoch, PlayerId, VisitClaims};
 
+use crate::access::terms::Charter;
 use crate::clock::Time;
 use crate::context::Context;
 use crate::refusals::{Answer, banned, internal, refuse, require};
 use crate::registry::servers;
 use crate::retry::MAX_KEY_BYTES;
+use crate::site::Site;
 use crate::store::durable::{Counter, Party, Phase, PlayerRow, ServerRow, Tx};
 use crate::store::live::Moves;
 use crate::{access, log, tokens};
@@ -26,11 +28,16 @@ pub(crate) async fn redeem(cx: &Context, request: Redemption) -> Answer<HeldPlay
     let Some(mut player) = tx.player(claims.sub).await? else {
         return refuse(Code::TokenInvalid, "the token's player no longer exists");
     };
+    let site = Site::served(cx, &mut *tx, server.zone).await?;
     let held = player.holder == Some(server.id);
     if held && ticket == player.ticket && request.attempt == player.attempt {
-        return describe_one(&mut *tx, &server, player).await;
+        return describe_one(&mut *tx, &site, player).await;
     }
     check_fresh(&claims, ticket, &player)?;
+    access::admit(&mut *tx, &site, player.id).await?;
+    if let Some(zone) = site.as_owned().filter(|_| player.zone != Some(server.zone)) {
+        tx.count_visit(zone.id).await?;
+    }
     let previous = if held { None } else { take_over(&mut *tx, &mut server, &mut player).await? };
     (player.ticket, player.attempt, player.zone) = (ticket, request.attempt, Some(server.zone));
     tx.update_players(std::slice::from_ref(&player)).await?;
@@ -41,7 +48,7 @@ pub(crate) async fn redeem(cx: &Context, request: Redemption) -> Answer<HeldPlay
     let void: Vec<_> =
         waiting.iter().filter(|letter| is_void(&letter.mail)).map(|letter| letter.id).collect();
     tx.remove_mail(&void).await?;
-    let player = describe_one(&mut *tx, &server, player).await?;
+    let player = describe_one(&mut *tx, &site, player).await?;
     tx.commit().await?;
 
     let (moved, now) = (vec![player.player_id], Time::now());
@@ -113,6 +120,14 @@ pub(crate) async fn sync(cx: &Context, request: SyncRequest) -> Answer<Synced> {
     let mut tx = cx.durable.snapshot().await?;
     let server = servers::alive(&mut *tx, request.server_id).await?;
     let held = tx.held_by(server.id).await?;
+    let site = Site::served(cx, &mut *tx, server.zone).await?;
+    let terms = match site.as_owned().filter(|zone| zone.terms_version > request.terms_after) {
+        Some(zone) => {
+            let players: Vec<_> = held.iter().map(|&(player, _)| player).collect();
+            Some(Charter::load(&mut *tx, zone, &players).await?.into_terms(zone))
+        }
+        None => None,
+    };
     let believed: HashSet<Epoch> = request.held.iter().copied().collect();
     let actual: HashSet<Epoch> = held.iter().map(|&(_, epoch)| epoch).collect();
     let (known, new): (Vec<_>, Vec<_>) = held.into_iter().partition(|(_, epoch)| believed.contains(epoch));
@@ -121,30 +136,32 @@ pub(crate) async fn sync(cx: &Context, request: SyncRequest) -> Answer<Synced> {
     let recipients: Vec<_> = known.chain([Party::Zone(server.zone)]).collect();
     let zone = tx.zone(server.zone).await?;
     Ok(Synced {
-        arrived: describe(&mut *tx, &server, new).await?,
+        arrived: describe(&mut *tx, &site, new).await?,
         lost: request.held.into_iter().filter(|epoch| !actual.contains(epoch)).collect(),
         mail: tx.mail_for(&recipients).await?.into_iter().map(Letter::from).collect(),
         log: log::page(&mut *tx, zone, request.log_after).await?,
+        terms,
     })
 }
 
-async fn describe_one(tx: &mut dyn Tx, server: &ServerRow, player: PlayerRow) -> Answer<HeldPlayer> {
-    describe(tx, server, vec![player]).await?.pop().ok_or_else(|| internal("a player went undescribed"))
+async fn describe_one(tx: &mut dyn Tx, site: &Site, player: PlayerRow) -> Answer<HeldPlayer> {
+    describe(tx, site, vec![player]).await?.pop().ok_or_else(|| internal("a player went undescribed"))
 }
 
-async fn describe(tx: &mut dyn Tx, server: &ServerRow, players: Vec<PlayerRow>) -> Answer<Vec<HeldPlayer>> {
+async fn describe(tx: &mut dyn Tx, site: &Site, players: Vec<PlayerRow>) -> Answer<Vec<HeldPlayer>> {
     let ids: Vec<PlayerId> = players.iter().map(|player| player.id).collect();
+    let rights = access::rights(tx, site, &ids).await?;
     let mut states: HashMap<_, _> = tx.states(&ids).await?.into_iter().collect();
     let mut bags: HashMap<_, _> = tx.inventories(&ids).await?.into_iter().collect();
     let mut mail = HashMap::<Party, Vec<Letter>>::new();
     for letter in tx.mail_for(&ids.into_iter().map(Party::Player).collect::<Vec<_>>()).await? {
         mail.entry(letter.to).or_default().push(letter.into());
     }
-    let described = players.into_iter().map(|player| HeldPlayer {
+    let described = players.into_iter().zip(rights).map(|(player, rights)| HeldPlayer {
         player_id: player.id,
         epoch: player.epoch,
         name: player.name,
-        rights: access::rights(server.zone),
+        rights,
         muted: player.muted,
         state: states.remove(&player.id),
         inventory: bags.remove(&player.id).unwrap_or_default(),

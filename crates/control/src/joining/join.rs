@@ -1,20 +1,22 @@
 //! Joins. One costs a read, a step in the live store and a signature, and writes nothing durable.
 
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::StreamExt;
 use hexshard_protocol::api::{Join, World};
-use hexshard_protocol::{Code, PlayerId, WorldId, ZoneId};
+use hexshard_protocol::{Code, PlayerId, Rights, ServerId, WorldId, ZoneId};
 use hexshard_world::Hex;
 use tokio::time::{Instant, timeout_at};
 
 use super::shut::explain;
 use crate::clock::Time;
 use crate::context::Context;
-use crate::refusals::{Answer, banned, refuse};
+use crate::refusals::{Answer, banned, refuse, require};
 use crate::registry::starts;
-use crate::store::durable::PlayerRow;
+use crate::site::Site;
+use crate::store::durable::{PlayerRow, Span};
 use crate::store::live::{Admission, Joiner, Shut, Topic};
 use crate::{access, accounts, worlds};
 
@@ -27,33 +29,62 @@ struct Visitor {
     player: PlayerRow,
     address: Option<IpAddr>,
     deadline: Instant,
+    /// The instance that they asked for.
+    only: Option<ServerId>,
 }
 
-pub(crate) async fn zone(cx: &Context, zone: ZoneId, player: PlayerId, address: IpAddr) -> Answer<Join> {
-    let world = worlds::of_zone(cx, zone).await?;
+pub(crate) async fn zone(
+    cx: &Context,
+    zone: ZoneId,
+    player: PlayerId,
+    address: IpAddr,
+    friend: Option<PlayerId>,
+) -> Answer<Join> {
+    let site = Site::find(cx, zone).await?;
     let mut visitor = Visitor::new(cx, player, address).await?;
-    let ZoneId::Hex(_, hex) = zone;
-    access::check_near(&visitor.player, &world, &[hex])?;
-    visitor.join(cx, &world, hex).await
+    let rights = visitor.rights(cx, &site).await?;
+    if let Some(friend) = friend {
+        require(site.as_owned().is_some(), "a hex has one server, so friend is only for owned zones")?;
+        visitor.only = Some(instance_of(cx, zone, player, friend).await?);
+    }
+    visitor.join(cx, &site, rights).await
 }
 
 pub(crate) async fn world(cx: &Context, world: WorldId, player: PlayerId, address: IpAddr) -> Answer<Join> {
     let world = worlds::find(cx, world).await?;
+    Visitor::new(cx, player, address).await?.join_world(cx, world).await
+}
+
+/// To the owned zone that the player is in or left while they may enter it, else to their last world, else to
+/// the first.
+pub(crate) async fn anywhere(cx: &Context, player: PlayerId, address: IpAddr) -> Answer<Join> {
     let mut visitor = Visitor::new(cx, player, address).await?;
-    if let Some(hex) = visitor.own_hex(cx, &world).await? {
-        return visitor.join(cx, &world, hex).await;
-    }
-    let at_spawn = visitor.join(cx, &world, access::SPAWN).await;
-    if at_spawn.as_ref().is_err_and(|refusal| refusal.code == Code::ZoneFull) {
-        for hex in Hex::spiral(world.rings.min(OVERFLOW_RINGS)).skip(1) {
-            match visitor.join(cx, &world, hex).await {
-                Err(refusal) if refusal.code == Code::ZoneFull => {}
-                Err(refusal) if refusal.code == Code::NoServer && Instant::now() < visitor.deadline => {}
-                settled => return settled,
-            }
+    if let Some(zone @ ZoneId::Owned(_)) = visitor.player.zone {
+        let site = Site::served(cx, &mut *cx.durable.peek().await?, zone).await?;
+        match visitor.rights(cx, &site).await {
+            Err(refusal) if matches!(refusal.code, Code::Forbidden | Code::Banned) => {}
+            rights => return visitor.join(cx, &site, rights?).await,
         }
     }
-    at_spawn
+    let mut tx = cx.durable.peek().await?;
+    let last = access::last_hex(&mut *tx, &visitor.player).await?.map(|(world, _)| world);
+    let first = tx.worlds(Span { offset: 0, limit: 1 }).await?.0.pop().map(|world| world.id);
+    drop(tx);
+    let Some(world) = last.or(first) else { return refuse(Code::NotFound, "there is no world") };
+    visitor.join_world(cx, worlds::find(cx, world).await?).await
+}
+
+async fn instance_of(cx: &Context, zone: ZoneId, player: PlayerId, friend: PlayerId) -> Answer<ServerId> {
+    let mut tx = cx.durable.peek().await?;
+    if tx.friends_among(player, &[friend]).await?.is_empty() {
+        return refuse(Code::Forbidden, format!("player {friend} is not your friend"));
+    }
+    let holder = tx.player(friend).await?.and_then(|friend| friend.holder);
+    let instance = tx.zone_servers(zone).await?.into_iter().find(|server| Some(server.id) == holder);
+    instance.map_or_else(
+        || refuse(Code::PlayerOffline, format!("player {friend} is not in zone {zone}")),
+        |it| Ok(it.id),
+    )
 }
 
 async fn admissible(cx: &Context, player: PlayerId) -> Answer<PlayerRow> {
@@ -65,7 +96,37 @@ impl Visitor {
     async fn new(cx: &Context, player: PlayerId, address: IpAddr) -> Answer<Self> {
         let (address, deadline) =
             (cx.settings.rate_limits.then_some(address), Instant::now() + cx.timings().join_wait);
-        Ok(Self { player: admissible(cx, player).await?, address, deadline })
+        Ok(Self { player: admissible(cx, player).await?, address, deadline, only: None })
+    }
+
+    /// Refused unless they may go there.
+    async fn rights(&self, cx: &Context, site: &Site) -> Answer<Rights> {
+        match site {
+            Site::Hex(world, _) if world.free_travel => Ok(access::HEX_RIGHTS),
+            Site::Hex(world, hex) => {
+                let last = access::last_hex(&mut *cx.durable.peek().await?, &self.player).await?;
+                access::check_near(last, world, &[*hex]).map(|()| access::HEX_RIGHTS)
+            }
+            Site::Owned(_) => access::admit(&mut *cx.durable.peek().await?, site, self.player.id).await,
+        }
+    }
+
+    async fn join_world(&mut self, cx: &Context, world: Arc<World>) -> Answer<Join> {
+        let site = |hex| Site::Hex(world.clone(), hex);
+        if let Some(hex) = self.own_hex(cx, &world).await? {
+            return self.join(cx, &site(hex), access::HEX_RIGHTS).await;
+        }
+        let at_spawn = self.join(cx, &site(access::SPAWN), access::HEX_RIGHTS).await;
+        if at_spawn.as_ref().is_err_and(|refusal| refusal.code == Code::ZoneFull) {
+            for hex in Hex::spiral(world.rings.min(OVERFLOW_RINGS)).skip(1) {
+                match self.join(cx, &site(hex), access::HEX_RIGHTS).await {
+                    Err(refusal) if refusal.code == Code::ZoneFull => {}
+                    Err(refusal) if refusal.code == Code::NoServer && Instant::now() < self.deadline => {}
+                    settled => return settled,
+                }
+            }
+        }
+        at_spawn
     }
 
     async fn own_hex(&self, cx: &Context, world: &World) -> Answer<Option<Hex>> {
@@ -76,21 +137,22 @@ impl Visitor {
         {
             return Ok(Some(hex));
         }
-        Ok(access::last_hex(&self.player, world))
+        let last = access::last_hex(&mut *cx.durable.peek().await?, &self.player).await?;
+        Ok(last.filter(|&(id, _)| id == world.id).map(|(_, hex)| hex))
     }
 
-    async fn join(&mut self, cx: &Context, world: &World, hex: Hex) -> Answer<Join> {
-        let zone = ZoneId::Hex(world.id, hex);
-        if let Some(join) = self.try_seat(cx, world, zone).await? {
+    async fn join(&mut self, cx: &Context, site: &Site, rights: Rights) -> Answer<Join> {
+        let zone = site.id();
+        if let Some(join) = self.try_seat(cx, site, rights).await? {
             return Ok(join);
         }
         let mut changes = cx.live.subscribe(Topic::Zone(zone)).await?.chain(futures_util::stream::pending());
         loop {
-            if let Some(join) = self.try_seat(cx, world, zone).await? {
+            if let Some(join) = self.try_seat(cx, site, rights).await? {
                 return Ok(join);
             }
             if Instant::now() >= self.deadline || cx.stopping.is_cancelled() {
-                return refuse(Code::NoServer, format!("hex {zone} has no server ready yet: try again"));
+                return refuse(Code::NoServer, format!("zone {zone} has no server ready yet: try again"));
             }
             let _woken_or_not =
                 timeout_at(self.deadline.min(Instant::now() + LOOK_AGAIN), changes.next()).await;
@@ -98,7 +160,8 @@ impl Visitor {
     }
 
     /// Nothing if the zone is about to have a server.
-    async fn try_seat(&mut self, cx: &Context, world: &World, zone: ZoneId) -> Answer<Option<Join>> {
+    async fn try_seat(&mut self, cx: &Context, site: &Site, rights: Rights) -> Answer<Option<Join>> {
+        let (zone, has_instances) = (site.id(), site.as_owned().is_some());
         let mut admission = self.ask(cx, zone).await?;
         // The player's holder may have ended since they were read, which gives them a claim on the headroom.
         if admission == Admission::Shut(Shut::Full) && self.player.holder.is_some() {
@@ -107,15 +170,24 @@ impl Visitor {
         }
         match admission {
             Admission::Seated(server) => Ok(Some(Join {
-                visit_token: cx.visit_tokens.issue(&self.player, &server, access::rights(zone), false)?,
+                visit_token: cx.visit_tokens.issue(&self.player, &server, rights, false)?,
                 server_host: server.host,
                 server_port: server.port,
                 server_id: server.id,
                 zone_id: zone,
                 url: server.url,
             })),
-            Admission::Shut(Shut::Starting | Shut::Draining) => Ok(None),
-            Admission::Shut(Shut::Idle) if starts::ensure(cx, world, zone, None).await? => Ok(None),
+            Admission::Shut(Shut::Full) if self.only.is_some() => {
+                refuse(Code::ZoneFull, "your friend's instance is full")
+            }
+            Admission::Shut(shut) if self.only.is_some() => Err(explain(shut, zone)),
+            Admission::Shut(Shut::Starting) => Ok(None),
+            Admission::Shut(Shut::Draining) if has_instances => {
+                starts::ensure(cx, site, None).await.map(|_| None)
+            }
+            Admission::Shut(Shut::Draining) => Ok(None),
+            Admission::Shut(Shut::Idle) if starts::ensure(cx, site, None).await? => Ok(None),
+            Admission::Shut(Shut::Full) if has_instances && starts::ensure(cx, site, None).await? => Ok(None),
             Admission::Shut(shut) => Err(explain(shut, zone)),
             Admission::AddressLimit => {
                 let most = cx.limits().seats_per_address;
@@ -130,7 +202,13 @@ impl Visitor {
     async fn ask(&self, cx: &Context, zone: ZoneId) -> Answer<Admission> {
         let (player, now) = (&self.player, Time::now());
         let resuming = player.zone == Some(zone) && player.resume_until > now;
-        let joiner = Joiner { player: player.id, holder: player.holder, resuming, address: self.address };
+        let joiner = Joiner {
+            player: player.id,
+            holder: player.holder,
+            resuming,
+            address: self.address,
+            only: self.only,
+        };
         Ok(cx.live.seat_joiner(zone, joiner, now).await?)
     }
 }

@@ -11,5 +11,5 @@ pub(super) fn explain(shut: Shut, zone: ZoneId) -> Refusal {
         Shut::Draining => (Code::ZoneDraining, "is moving to another server"),
         Shut::Full => (Code::ZoneFull, "is full"),
     };
-    Refusal::new(code, format!("hex {zone} {state}"))
+    Refusal::new(code, format!("{} {zone} {state}", if zone.world().is_some() { "hex" } else { "zone" }))
 }

@@ -8,7 +8,6 @@ use crate::context::Context;
 use crate::refusals::Answer;
 use crate::store::durable::{NodeRow, ServerRow, Standing, Tx};
 use crate::store::live::Topic;
-use crate::worlds;
 
 /// What one transaction has ended.
 #[derive(Default)]
@@ -53,7 +52,7 @@ impl Ending {
         Ok(())
     }
 
-    /// Follows the commit. A hex that had players starts again at once, before they come asking.
+    /// Follows the commit. A zone that had players starts again at once, before they come asking.
     pub(super) async fn announce(self, cx: &Context) -> Answer<()> {
         let now = Time::now();
         for node in &self.nodes {
@@ -69,8 +68,7 @@ impl Ending {
                 cx.tell(server, gone.clone()).await?;
             }
             if server.held > 0 {
-                starts::ensure(cx, &*worlds::of_zone(cx, server.zone).await?, server.zone, server.node)
-                    .await?;
+                starts::again(cx, server.zone, server.node).await?;
             }
             cx.live.publish(Topic::Zone(server.zone), gone).await?;
         }

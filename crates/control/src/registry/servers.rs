@@ -11,9 +11,9 @@ use crate::clock::Time;
 use crate::context::Context;
 use crate::refusals::{Answer, refuse, require, server_gone};
 use crate::retry::Retry;
+use crate::site::Site;
 use crate::store::durable::{Counter, NodeRow, Phase, ServerRow, Standing, Tx};
 use crate::store::live::{Moves, Topic};
-use crate::worlds;
 
 /// The check that fences a server, for every call that names one.
 pub(crate) async fn alive(tx: &mut dyn Tx, id: ServerId) -> Answer<ServerRow> {
@@ -33,15 +33,24 @@ pub(crate) async fn node_alive(tx: &mut dyn Tx, id: NodeId) -> Answer<NodeRow> {
 pub(crate) async fn register(cx: &Context, request: Registration, mut retry: Retry) -> Answer<Registered> {
     check(&request)?;
     let zone = request.zone_id;
-    let world = worlds::of_zone(cx, zone).await?;
     let mut tx = cx.durable.write().await?;
     if let Some(registered) = retry.recall(&mut *tx, &request).await? {
         return Ok(registered);
     }
+    let site = Site::find_in(cx, &mut *tx, zone).await?;
     if let Some(node) = request.node_id {
         node_alive(&mut *tx, node).await?;
     }
-    if let Some(other) = tx.zone_server(zone).await? {
+    let others = tx.zone_servers(zone).await?;
+    let in_the_way = match site {
+        Site::Hex(..) => others.first(),
+        Site::Owned(_) if request.node_id.is_none() => None,
+        Site::Owned(_) => {
+            let last_allowed = others.get(cx.limits().instances_per_zone as usize - 1);
+            others.iter().find(|other| other.node.is_none()).or(last_allowed)
+        }
+    };
+    if let Some(other) = in_the_way {
         return refuse(Code::ZoneHosted, format!("zone {zone} is hosted by server {}", other.id));
     }
     let (number, now) = (tx.take_numbers(Counter::Epoch, 1).await?, Time::now());
@@ -54,7 +63,7 @@ pub(crate) async fn register(cx: &Context, request: Registration, mut retry: Ret
         host: request.host,
         port: request.port,
         link_url: request.link_url,
-        max_players: request.max_players.min(world.max_players),
+        max_players: request.max_players.min(site.max_players()),
         started_at: now,
         phase: if request.starting { Phase::Starting } else { Phase::Active },
         held: 0,

@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 
-use hexshard_protocol::api::{Mail, World};
+use hexshard_protocol::api::Mail;
 use hexshard_protocol::{Epoch, ItemId, MailId, PlayerId, ServerId, ZoneId};
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos};
 use serde::{Deserialize, Serialize};
 
 use crate::error::OpenError;
+use crate::folder;
 use crate::settings::StoreSettings;
+use crate::site::Site;
 use crate::store::Stored;
-use crate::store::durable::{ServerRow, Tx, ZoneRow};
-use crate::{canvas, folder};
+use crate::store::durable::{ServerRow, Span, Tx, ZoneFilter, ZoneRow};
 
 const PAGE: u64 = 1000;
 const LOG_PAGE_EDITS: usize = 50_000;
@@ -31,13 +32,17 @@ pub struct AuditReport {
     pub chunks: u64,
     /// Cells that differ from the terrain.
     pub blocks: u64,
+    /// In the ledger.
+    pub transactions: u64,
+    /// Running or not.
+    pub leases: u64,
     pub items: BTreeMap<ItemId, ItemTotals>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ItemTotals {
-    /// Bags, plus placed blocks, less dug terrain, plus grants not yet taken.
+    /// Bags, plus blocks placed in hexes, less dug terrain, plus grants not yet taken.
     pub total: i64,
     /// Starter bags, and operators' grants and edits.
     pub issued: i64,
@@ -70,8 +75,9 @@ impl fmt::Display for AuditReport {
         let Self { servers, players, zones, chunks, blocks, .. } = self;
         writeln!(
             f,
-            "checked: servers {servers}, players {players}, edited hexes {zones}, chunks {chunks}, edits {blocks}"
+            "checked: servers {servers}, players {players}, edited zones {zones}, chunks {chunks}, edits {blocks}"
         )?;
+        writeln!(f, "checked: transactions {}, leases {}", self.transactions, self.leases)?;
         for (item, ItemTotals { total, issued }) in self.items.iter().filter(|(_, it)| it.total != it.issued)
         {
             writeln!(f, "note: {total} of item {} exist, and {issued} were issued", item.0)?;
@@ -99,17 +105,23 @@ async fn check(tx: &mut dyn Tx) -> Stored<AuditReport> {
     check_servers(tx, &servers, &mut report).await?;
     check_players(tx, &servers, &mut report).await?;
     for zone in tx.edited_zones().await? {
-        let ZoneId::Hex(world, _) = zone;
-        let Some(world) = tx.world(world).await? else {
-            report.breach(format!("hex {zone} has blocks, and its world does not exist"));
+        let site = match zone {
+            ZoneId::Hex(world, hex) => tx.world(world).await?.map(|world| Site::Hex(world.into(), hex)),
+            ZoneId::Owned(id) => tx.owned_zone(id).await?.map(Site::from),
+        };
+        let Some(site) = site else {
+            report.breach(format!("zone {zone} has blocks, and does not exist"));
             continue;
         };
         let zone = tx.zone(zone).await?;
-        let chunks = check_blocks(tx, &world, zone, &mut report).await?;
+        let chunks = check_blocks(tx, &site, zone, &mut report).await?;
         let writer = servers.iter().find(|server| server.zone == zone.id).map(|server| server.epoch);
-        check_log(tx, &world, zone, writer, &chunks, &mut report).await?;
+        check_log(tx, &site, zone, writer, &chunks, &mut report).await?;
     }
+    check_owners(tx, &mut report).await?;
     count_grants(tx, &mut report).await?;
+    let counts = super::books::check(tx, &mut |line| report.breach(line)).await?;
+    (report.transactions, report.leases) = counts;
     for (item, issued) in tx.items_issued().await? {
         report.items.entry(item).or_default().issued = issued;
     }
@@ -121,7 +133,7 @@ async fn check_servers(tx: &mut dyn Tx, servers: &[ServerRow], report: &mut Audi
     let mut writers = HashMap::new();
     for &ServerRow { id, zone, node, .. } in servers {
         report.servers += 1;
-        if let Some(other) = writers.insert(zone, id) {
+        if let Some(other) = writers.insert(zone, id).filter(|_| zone.world().is_some()) {
             report.breach(format!("hex {zone} has two writers, servers {other} and {id}"));
         }
         if let Some(node) = node.filter(|node| !nodes.contains(node)) {
@@ -166,7 +178,7 @@ async fn check_players(tx: &mut dyn Tx, servers: &[ServerRow], report: &mut Audi
 
 async fn check_blocks(
     tx: &mut dyn Tx,
-    world: &World,
+    site: &Site,
     zone: ZoneRow,
     report: &mut AuditReport,
 ) -> Stored<HashMap<ChunkPos, Chunk>> {
@@ -182,27 +194,33 @@ async fn check_blocks(
         };
         for (cell, block) in edits.cells_other_than(Block::UNEDITED, at) {
             blocks += 1;
-            if !canvas::owns(world, zone.id, cell) {
-                report.breach(format!("hex {} holds cell {}, which is not its own", zone.id, show(cell)));
+            if !site.owns(cell) {
+                report.breach(format!("zone {} holds cell {}, which is not its own", zone.id, show(cell)));
             }
-            let changes = [(block, 1), (world.terrain.block_at(cell), -1)].into_iter();
+            let changes = [(block, 1), (site.terrain().block_at(cell), -1)].into_iter();
             changes
-                .filter(|(block, _)| block.is_solid())
+                .filter(|(block, _)| block.is_solid() && site.as_owned().is_none())
                 .for_each(|(block, n)| report.count(block.into(), n));
         }
         chunks.insert(at, edits);
     }
     if blocks != zone.block_count {
-        report.breach(format!("hex {} counts {} edits and holds {blocks}", zone.id, zone.block_count));
+        report.breach(format!("zone {} counts {} edits and holds {blocks}", zone.id, zone.block_count));
+    }
+    if let Some(owned) = site.as_owned().filter(|owned| blocks > owned.block_limit) {
+        report.breach(format!(
+            "zone {} holds {blocks} blocks, over its limit of {}",
+            zone.id, owned.block_limit
+        ));
     }
     (report.zones, report.blocks) = (report.zones + 1, report.blocks + blocks);
     Ok(chunks)
 }
 
-/// The kept tail must have no gap, no writer after a later one, and end in the blocks that are stored.
+/// The kept tail must have no gap, no writer after a later one in a hex, and end in the blocks that are stored.
 async fn check_log(
     tx: &mut dyn Tx,
-    world: &World,
+    site: &Site,
     ZoneRow { id, log_head, .. }: ZoneRow,
     live_writer: Option<Epoch>,
     chunks: &HashMap<ChunkPos, Chunk>,
@@ -217,12 +235,16 @@ async fn check_log(
                 report
                     .breach(format!("hex {id} had two writers: an earlier server wrote after entry {last}"));
             }
-            writer = writer.max(batch.epoch);
+            writer = writer.max(batch.epoch).filter(|_| site.as_owned().is_none());
             for entry in batch.entries {
                 if last > 0 && entry.number != last + 1 {
-                    report.breach(format!("the log of hex {id} jumps from entry {last} to {}", entry.number));
+                    report
+                        .breach(format!("the log of zone {id} jumps from entry {last} to {}", entry.number));
                 }
                 last = entry.number;
+                if entry.bulk {
+                    cells.clear();
+                }
                 cells.extend(entry.edits.iter().map(|edit| (edit.cell, edit.block)));
             }
         }
@@ -231,15 +253,31 @@ async fn check_log(
         }
     }
     if last != log_head {
-        report.breach(format!("the log of hex {id} ends at entry {last}, and its head is {log_head}"));
+        report.breach(format!("the log of zone {id} ends at entry {last}, and its head is {log_head}"));
     }
     if live_writer.is_some() && live_writer < writer {
         report.breach(format!("hex {id} has two writers: a later server than its live one has written"));
     }
     for (cell, logged) in cells {
         let edit = chunks.get(&cell.chunk()).map(|chunk| chunk.get(cell)).filter(|&it| it != Block::UNEDITED);
-        if edit.unwrap_or_else(|| world.terrain.block_at(cell)) != logged {
-            report.breach(format!("cell {} of hex {id} is not what its log says", show(cell)));
+        if edit.unwrap_or_else(|| site.terrain().block_at(cell)) != logged {
+            report.breach(format!("cell {} of zone {id} is not what its log says", show(cell)));
+        }
+    }
+    Ok(())
+}
+
+async fn check_owners(tx: &mut dyn Tx, report: &mut AuditReport) -> Stored<()> {
+    let every = ZoneFilter { sees_all: true, ..ZoneFilter::default() };
+    for offset in (0..).map(|page| page * PAGE) {
+        let (zones, _) = tx.find_zones(&every, Span { offset, limit: PAGE }).await?;
+        if zones.is_empty() {
+            break;
+        }
+        let owners = tx.players(&zones.iter().map(|zone| zone.owner).collect::<Vec<_>>()).await?;
+        let owners: HashSet<_> = owners.iter().map(|owner| owner.id).collect();
+        for zone in zones.iter().filter(|zone| !owners.contains(&zone.owner)) {
+            report.breach(format!("zone {} belongs to player {}, who does not exist", zone.id, zone.owner));
         }
     }
     Ok(())

@@ -4,7 +4,7 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
-use hexshard_control::ControlSettings;
+use hexshard_control::{ControlSettings, Secret};
 use hexshard_node::{BaseUrl, HttpSettings, NodeSettings};
 use hexshard_zone::ZoneSettings;
 
@@ -16,6 +16,7 @@ pub(crate) struct Settings {
     pub(crate) name: Option<String>,
     pub(crate) advertise: Option<BaseUrl>,
     pub(crate) bots: u32,
+    pub(crate) token: Option<Secret>,
     pub(crate) http: HttpSettings,
     pub(crate) control: ControlSettings,
     pub(crate) node: NodeSettings,
@@ -26,8 +27,8 @@ impl Default for Settings {
     fn default() -> Self {
         let listen = SocketAddr::from((Ipv4Addr::LOCALHOST, 7700));
         let url = listen.try_into().expect("loopback can be connected to");
-        let (name, advertise, bots, http, control, node, zone) = Default::default();
-        Self { listen, url, name, advertise, bots, http, control, node, zone }
+        let (name, advertise, bots, token, http, control, node, zone) = Default::default();
+        Self { listen, url, name, advertise, bots, token, http, control, node, zone }
     }
 }
 
@@ -85,7 +86,7 @@ pub(super) const GROUPS: &[Group] = &[
     everyday(LISTENERS, settings! {
         listen: listen "Where to listen; port 0 picks one",
     }),
-    everyday(&["node", "drain", "bots"], settings! {
+    everyday(&["node", "drain", "bots", "import", "export"], settings! {
         url: url "Where control is",
     }),
     everyday(NODES, settings! {
@@ -95,15 +96,18 @@ pub(super) const GROUPS: &[Group] = &[
     everyday(&["serve"], settings! {
         bots: bots [0, 10_000] "Bots to fill the world with",
     }),
-    everyday(&["serve", "api", "node", "drain", "audit", "backup", "restore"], settings! {
+    everyday(&["serve", "api", "node", "drain", "audit", "backup", "restore", "import", "export"], settings! {
         data: control.stores.data_dir "The data folder, which also holds the keys unless they are set",
     }),
     everyday(&["serve", "api", "audit", "backup", "restore"], settings! {
         database: control.stores.database "The durable store, as sqlite://PATH; by default in the data folder",
         redis: control.stores.redis "The live store's URL; this version has only the in-process one",
-        assets: control.stores.assets "The asset store's URL; this version stores no assets",
+        assets: control.stores.assets "The asset store, as a folder or a file:// URL; by default in the data folder",
     }),
-    tuning("Keys", &["serve", "api", "drain"], settings! {
+    everyday(&["import", "export"], settings! {
+        token: token "A player's login token, to act as them and not with the admin key",
+    }),
+    tuning("Keys", &["serve", "api", "drain", "import", "export"], settings! {
         admin_key: control.admin_key "The key for the console and admin routes; by default admin.key",
     }),
     tuning("Keys", LISTENERS, settings! {
@@ -130,16 +134,24 @@ pub(super) const GROUPS: &[Group] = &[
             "Requests that carry neither key",
         cors_origins: control.cors_origins "Origins whose pages may call the API, or * for all",
         starter_blocks: control.starter_blocks "How many of each solid block a new player carries",
+        starting_credits: control.starting_credits "The credits that a new account gets",
         soft_cap_percent: control.limits.soft_cap_percent [1, 100] "The share of a hex that newcomers may fill",
+        tiers: control.tiers "The sizes in which zones are sold",
+        instances_per_zone: control.limits.instances_per_zone [1, 1000] "Servers that nodes may run for one owned zone",
         body_bytes: control.limits.body_bytes [KIB, GIB] "A request's JSON body",
         commit_bytes: control.limits.commit_bytes [KIB, GIB] "A commit's body",
         state_bytes: control.limits.state_bytes [KIB, GIB] "A player's game state, or one piece of mail",
+        file_bytes: control.limits.file_bytes [KIB, GIB] "An asset, or a file to import",
+        unpacked_bytes: control.limits.unpacked_bytes "What a file to import may unpack to",
+        zone_asset_bytes: control.limits.zone_asset_bytes "All the assets of one zone",
+        zone_assets: control.limits.zone_assets [0, 100_000] "The number of assets in one zone",
         player_name_chars: control.limits.player_name_chars [16, 256] "A player's name",
         zone_name_chars: control.limits.zone_name_chars [16, 256] "The name of a zone, world or node",
         page_size: control.limits.page_size [1, 10_000] "Items in a page of a list, unless asked otherwise",
         max_page_size: control.limits.max_page_size [1, 10_000] "Items in a page at most",
         hex_page_size: control.limits.hex_page_size [1, 100_000] "Hexes, nodes or servers in a page",
         hex_blocks: control.limits.hex_blocks [0, 1_000_000_000] "Cells of one hex that may differ from the terrain",
+        sub_zones_per_zone: control.limits.sub_zones_per_zone [0, 1000] "Sub-zones in one owned zone",
         log_tail: control.limits.log_tail [1, 1_000_000_000] "Entries of a zone's log kept for catching up",
         chunk_cache_bytes: control.limits.chunk_cache_bytes "Memory for encoded chunks",
     }),

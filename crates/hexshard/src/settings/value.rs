@@ -4,7 +4,7 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use hexshard_control::Secret;
+use hexshard_control::{Secret, Tier};
 use hexshard_node::{BadUrl, BaseUrl};
 
 pub(super) trait Value: Sized {
@@ -98,6 +98,32 @@ impl Value for Vec<String> {
 
     fn show(&self) -> String {
         self.join(",")
+    }
+}
+
+impl Value for Vec<Tier> {
+    const PLACEHOLDER: &str = "NAME:WxDxH:PRICE:BLOCKS,..";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let tier = |text: &str| {
+            let [name, size, price, blocks] = text.split(':').collect::<Vec<_>>().try_into().ok()?;
+            let sides: Vec<u32> = size.split('x').map(|side| side.parse().ok()).collect::<Option<_>>()?;
+            let [width, depth, height] = sides.try_into().ok()?;
+            let (price, block_limit) = (price.parse().ok()?, blocks.parse().ok()?);
+            Some(Tier { name: name.into(), size: [width, height, depth], price, block_limit })
+        };
+        let expected = |text| format!("expected a tier such as plot:64x64x64:100:10000, not {text:?}");
+        Vec::<String>::parse(text)?
+            .into_iter()
+            .map(|text| tier(&text).ok_or_else(|| expected(text)))
+            .collect()
+    }
+
+    fn show(&self) -> String {
+        let tier = |Tier { name, size: [width, height, depth], price, block_limit }: &Tier| {
+            format!("{name}:{width}x{depth}x{height}:{price}:{block_limit}")
+        };
+        self.iter().map(tier).collect::<Vec<_>>().join(",")
     }
 }
 

@@ -12,6 +12,7 @@ use crate::canvas::Canvas;
 use crate::commit::MAILBOX_LETTERS;
 use crate::context::Context;
 use crate::refusals::{Answer, not_found, refuse, require};
+use crate::site::Site;
 use crate::store::durable::{Counter, MailRow, Party, PlayerRow, Tx};
 use crate::worlds;
 
@@ -181,7 +182,7 @@ impl Destination {
             return Ok((zone, position));
         }
         let column: Vec<_> = heights.rev().map(|y| BlockPos { y, ..cell }).collect();
-        let canvas = Canvas::load(tx, world, zone, &column, cx.limits()).await?;
+        let canvas = Canvas::load(tx, Site::Hex(world, hex), &column, cx.limits()).await?;
         let floor = column.iter().find(|&&cell| canvas.get(cell).is_solid()).map_or(0, |cell| cell.y + 1);
         Ok((zone, Position { y: i64::from(floor) * 1000, ..position }))
     }

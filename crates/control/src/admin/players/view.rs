@@ -41,7 +41,7 @@ pub(crate) struct PlayerInfo {
     /// Where they are or left. Null until their first visit.
     #[schema(required)]
     zone_id: Option<ZoneId>,
-    /// World millimetres, as last saved.
+    /// Millimetres in the world or the owned zone, as last saved.
     #[schema(required, value_type = Option<[i64; 3]>)]
     position: Option<Position>,
     #[schema(required)]

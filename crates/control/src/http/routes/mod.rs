@@ -3,10 +3,16 @@
 mod accounts;
 mod admin;
 mod chunks;
+mod credits;
 mod events;
+mod friends;
+mod members;
+mod land;
+mod me;
 mod servers;
 mod status;
 mod worlds;
+mod zones;
 
 use super::openapi::Group;
 
@@ -15,8 +21,21 @@ pub(super) fn groups() -> Vec<Group> {
     vec![
         group("Accounts", &[], accounts::open_routes()),
         group("Accounts", &["player"], accounts::player_routes()),
+        group("Accounts", &["player"], me::routes()),
+        group("Credits", &["player"], credits::player_routes()),
+        group("Credits", &["admin"], credits::admin_routes()),
+        group("Land", &[], land::open_routes()),
+        group("Land", &["player", "admin"], land::manager_routes()),
+        group("Land", &["player"], land::player_routes()),
+        group("Land", &["admin"], land::admin_routes()),
         group("Worlds", &[], worlds::open_routes()),
         group("Worlds", &["player"], worlds::player_routes()),
+        group("Zones", &[], zones::open_routes()),
+        group("Zones", &["player"], zones::player_routes()),
+        group("Zones", &["player", "admin"], zones::staff_routes()),
+        group("Zones", &["server", "admin"], zones::server_routes()),
+        group("Members", &["player", "admin"], members::routes()),
+        group("Friends", &["player"], friends::routes()),
         group("Chunks", &["player", "server", "admin"], chunks::routes()),
         group("Servers", &["server", "admin"], servers::server_routes().merge(events::routes())),
         group("Nodes", &["server", "admin"], servers::node_routes()),

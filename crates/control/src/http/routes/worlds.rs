@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use hexshard_protocol::api::{HexList, Join, World, WorldList};
-use hexshard_protocol::{WorldId, ZoneId};
+use hexshard_protocol::{PlayerId, WorldId, ZoneId};
 use hexshard_world::BlockKind;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -30,7 +30,7 @@ pub(super) fn open_routes() -> Routes {
 }
 
 pub(super) fn player_routes() -> Routes {
-    Routes::new().routes(routes!(join_world)).routes(routes!(join_zone))
+    Routes::new().routes(routes!(join_anywhere)).routes(routes!(join_world)).routes(routes!(join_zone))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -108,6 +108,15 @@ async fn locate(cx: State<Arc<Context>>, id: Id<WorldId>, Query(at): Query<Point
     Ok(Json(worlds::locate(&cx, id.0, at.x, at.z).await?))
 }
 
+/// Join wherever the player is or left
+///
+/// From an owned zone that they may no longer enter, they go back to their last hex. A new player goes to the
+/// first world.
+#[utoipa::path(get, path = "/api/join", responses((status = 200, body = Join)))]
+async fn join_anywhere(cx: State<Arc<Context>>, player: AsPlayer) -> Reply<Join> {
+    Ok(Json(join::anywhere(&cx, player.id, player.network).await?))
+}
+
 /// Join a world
 ///
 /// Goes to the hex where the player is or left, else to the spawn, else to a hex near a full spawn.
@@ -121,16 +130,29 @@ async fn join_world(cx: State<Arc<Context>>, player: AsPlayer, id: Id<WorldId>) 
     Ok(Json(join::world(&cx, id.0, player.id, player.network).await?))
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Company {
+    /// Go to the instance of an owned zone that this friend is on.
+    #[param(value_type = Option<String>)]
+    friend: Option<PlayerId>,
+}
+
 /// Join a zone
 ///
-/// Waits a few seconds for a hex that is starting. Refused with `forbidden`, `banned`, `zone_full` or
+/// Waits a few seconds for a server that is starting. Refused with `forbidden`, `banned`, `zone_full` or
 /// `no_server`.
 #[utoipa::path(
     get,
     path = "/api/zones/{id}/join",
-    params(("id" = String, Path)),
+    params(("id" = String, Path), Company),
     responses((status = 200, body = Join))
 )]
-async fn join_zone(cx: State<Arc<Context>>, player: AsPlayer, id: Id<ZoneId>) -> Reply<Join> {
-    Ok(Json(join::zone(&cx, id.0, player.id, player.network).await?))
+async fn join_zone(
+    cx: State<Arc<Context>>,
+    player: AsPlayer,
+    id: Id<ZoneId>,
+    with: Query<Company>,
+) -> Reply<Join> {
+    Ok(Json(join::zone(&cx, id.0, player.id, player.network, with.0.friend).await?))
 }

@@ -3,8 +3,13 @@
 //! Methods take and give whole sets, so that a commit costs a few statements however many actions it has.
 //! One that looks things up leaves out those that it does not find.
 
+pub(crate) mod accounts;
+pub(crate) mod land;
 pub(crate) mod ledger;
 pub(crate) mod plots;
+mod estates;
+mod members;
+pub(crate) mod rent;
 mod rows;
 pub(crate) mod sqlite;
 #[cfg(test)]
@@ -18,6 +23,8 @@ use hexshard_protocol::{
     Epoch, Inventory, ItemId, MailId, NodeId, PlayerId, PlayerState, ServerId, WorldId, ZoneId,
 };
 use hexshard_world::ChunkPos;
+pub(crate) use estates::*;
+pub(crate) use members::*;
 pub(crate) use rows::*;
 pub(crate) use tables::{Cell, TABLES, Table};
 
@@ -36,7 +43,7 @@ pub(crate) trait Durable: Send + Sync {
 }
 
 #[async_trait]
-pub(crate) trait Tx: ledger::Ledger + plots::Plots + Players + Registry + Zones + Outbox + Records {
+pub(crate) trait Tx: accounts::Accounts + land::Land + rent::Rent + ledger::Ledger + plots::Plots + Estates + Members + Players + Registry + Zones + Outbox + Records {
     /// Returns once the changes would survive a power cut.
     async fn commit(self: Box<Self>) -> Stored<()>;
 }
@@ -77,7 +84,8 @@ pub(crate) trait Registry: Send {
     /// Fails if another server has the hex.
     async fn put_server(&mut self, server: &ServerRow) -> Stored<()>;
     async fn server(&mut self, id: ServerId) -> Stored<Option<ServerRow>>;
-    async fn zone_server(&mut self, zone: ZoneId) -> Stored<Option<ServerRow>>;
+    /// Oldest first.
+    async fn zone_servers(&mut self, zone: ZoneId) -> Stored<Vec<ServerRow>>;
     async fn node_servers(&mut self, node: NodeId) -> Stored<Vec<ServerRow>>;
     async fn servers(&mut self) -> Stored<Vec<ServerRow>>;
     /// Removes the server and lets go of its players, who may resume until the time given.
@@ -103,10 +111,13 @@ pub(crate) trait Zones: Send {
     async fn chunk_stamps(&mut self, parts: &[(ZoneId, ChunkPos)]) -> Stored<Vec<ChunkStamp>>;
     async fn chunks(&mut self, parts: &[(ZoneId, ChunkPos)]) -> Stored<Vec<ChunkRow>>;
     async fn zone_chunks(&mut self, zone: ZoneId) -> Stored<Vec<ChunkRow>>;
+    /// Those in the box with these corners, both included.
+    async fn chunks_between(&mut self, zone: ZoneId, min: ChunkPos, max: ChunkPos) -> Stored<Vec<ChunkRow>>;
     async fn put_chunks(&mut self, chunks: &[ChunkRow]) -> Stored<()>;
     /// Also drops the batches that end at or before entry `forget_through`.
     async fn append_log(&mut self, zone: ZoneId, batch: &LogBatch, forget_through: u64) -> Stored<()>;
     /// The first batches that have an entry after `after`, until they hold `edits` edits or more.
+    /// An event counts as [`EDITS_PER_EVENT`].
     async fn log(&mut self, zone: ZoneId, after: u64, edits: usize) -> Stored<Vec<LogBatch>>;
 }
 
@@ -137,7 +148,7 @@ pub(crate) trait Records: Send {
     async fn log_admin(&mut self, entry: &AdminRow) -> Stored<()>;
     /// Newest first with their numbers, and the number of all entries.
     async fn admin_log(&mut self, span: Span) -> Stored<(Vec<(u64, AdminRow)>, u64)>;
-    /// Removes expired keys and tokens, and nodes that ended over a day ago: at most `limit` of each.
+    /// Removes expired keys, tokens and notices, and nodes that ended over a day ago: at most `limit` of each.
     /// Gives the number removed.
     async fn prune(&mut self, now: Time, limit: u64) -> Stored<u64>;
     fn export(&mut self, table: Table) -> BoxStream<'_, Stored<Vec<Cell>>>;

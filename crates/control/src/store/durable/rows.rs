@@ -15,6 +15,8 @@ pub(crate) enum Counter {
     Epoch,
     Player,
     World,
+    OwnedZone,
+    Role,
     Transaction,
     SubZone,
     Lease,
@@ -183,6 +185,9 @@ impl ChunkRow {
         StoreError::Damaged(format!("chunk {x},{y},{z} of zone {zone}: {cause}"))
     }
 }
+
+/// What an event weighs in a page of the log. It may be as large as a piece of mail.
+pub(crate) const EDITS_PER_EVENT: usize = 100;
 
 /// The entries that one transaction added to a zone's log. Never empty.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -91,7 +91,7 @@ async fn a_hex_has_one_server_whose_end_lets_go_of_its_players() -> Stored<()> {
         assert!(store.write().await?.put_server(&ServerRow::sample(8, ZONE, 10)).await.is_err());
 
         let mut tx = store.write().await?;
-        assert_eq!(tx.zone_server(ZONE).await?.as_ref(), Some(&server));
+        assert_eq!(tx.zone_servers(ZONE).await?, std::slice::from_ref(&server));
         tx.end_server(server.id, Time(100)).await?;
         assert_eq!((tx.server(server.id).await?, tx.receipt(server.id).await?), (None, None));
         assert_eq!(tx.held_by(server.id).await?, []);
@@ -123,6 +123,9 @@ async fn chunks_are_kept_per_zone_and_the_log_forgets_its_start() -> Stored<()> 
                 number,
                 player_id: Some(ANN),
                 edits: edits.clone(),
+                server_id: None,
+                bulk: false,
+                events: Vec::new(),
             });
             LogBatch { epoch: Some(Epoch(4)), at: Time(last), entries: entries.collect() }
         };

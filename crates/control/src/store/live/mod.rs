@@ -26,6 +26,7 @@ const HISTORY: Duration = Duration::from_secs(180);
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct LiveRules {
     soft_cap_percent: u32,
+    instances_per_zone: u32,
     seats_per_address: u32,
     seat: Duration,
     queue_place: Duration,
@@ -38,6 +39,7 @@ impl From<&ControlSettings> for LiveRules {
     fn from(ControlSettings { limits, timings, .. }: &ControlSettings) -> Self {
         Self {
             soft_cap_percent: limits.soft_cap_percent,
+            instances_per_zone: limits.instances_per_zone,
             seats_per_address: limits.seats_per_address,
             seat: timings.seat,
             queue_place: timings.queue_place,
@@ -84,8 +86,9 @@ pub(crate) struct Moves {
 pub(crate) enum Start {
     /// The caller took the lock for this node, and must tell it.
     Placed(NodeId),
-    /// The zone has a server, or its lock is held.
+    /// The zone has a server that can take a player or soon will, or its lock is held.
     UnderWay,
+    /// There is no node to start it, or the owned zone may have no more instances.
     NoNode,
 }
 
@@ -97,6 +100,8 @@ pub(crate) struct Joiner {
     pub(crate) resuming: bool,
     /// Absent when the per-address limits are off.
     pub(crate) address: Option<IpAddr>,
+    /// This instance of an owned zone, or none at all.
+    pub(crate) only: Option<ServerId>,
 }
 
 /// Why a zone has no seat to give.
@@ -154,7 +159,7 @@ pub(crate) trait Live: Send + Sync {
     async fn nodes(&self) -> Stored<Vec<NodeView>>;
     async fn node_history(&self, node: NodeId) -> Stored<Vec<LoadSample>>;
 
-    /// As for nodes, and a row only replaces one of a lower version. Ends the zone's start lock.
+    /// As for nodes, and a row only replaces one of a lower version. A new server ends the zone's start lock.
     async fn put_server(&self, server: &ServerRow, moves: &Moves, now: Time) -> Stored<()>;
     /// With the number of players that each reports.
     async fn servers_heard(&self, reports: &[(ServerId, u32)], now: Time) -> Stored<()>;
@@ -162,7 +167,8 @@ pub(crate) trait Live: Send + Sync {
     async fn close_if_unseated(&self, server: ServerId, now: Time) -> Stored<bool>;
     async fn remove_server(&self, server: ServerId, now: Time) -> Stored<()>;
     async fn server(&self, server: ServerId, now: Time) -> Stored<Option<ServerView>>;
-    async fn zone_server(&self, zone: ZoneId, now: Time) -> Stored<Option<ServerView>>;
+    /// Oldest first. A hex has one at most.
+    async fn zone_servers(&self, zone: ZoneId, now: Time) -> Stored<Vec<ServerView>>;
     /// Oldest first.
     async fn servers(&self, now: Time) -> Stored<Vec<ServerView>>;
 
@@ -172,7 +178,8 @@ pub(crate) trait Live: Send + Sync {
     /// Ends the node's start locks, and says which they were.
     async fn release_starts(&self, node: NodeId, now: Time) -> Stored<Vec<ZoneId>>;
 
-    /// A player has one such seat at most: success frees any other.
+    /// A player has one such seat at most: success frees any other. In an owned zone it is on the server that
+    /// holds or has seated them, else on the emptiest that is not spare.
     async fn seat_joiner(&self, zone: ZoneId, joiner: Joiner, now: Time) -> Stored<Admission>;
     /// Seats all or none, and never ahead of those who have queued for longer.
     async fn seat_group(&self, group: Group<'_>, now: Time) -> Stored<Crossing>;

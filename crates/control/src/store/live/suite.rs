@@ -25,7 +25,7 @@ fn second(seconds: u64) -> Time {
 }
 
 fn newcomer(player: u64) -> Joiner {
-    Joiner { player: PlayerId(player), holder: None, resuming: false, address: None }
+    Joiner { player: PlayerId(player), holder: None, resuming: false, address: None, only: None }
 }
 
 fn node(id: u64) -> NodeRow {
@@ -88,7 +88,7 @@ async fn a_group_uses_the_headroom_only_from_a_seat_under_the_soft_cap() -> Stor
         assert_eq!(place(live, 2, &Vec::from_iter(1..=17), second(0)).await?, 1);
         assert_eq!(place(live, 2, &Vec::from_iter(1..=16), second(0)).await?, 0);
         assert_eq!(place(live, 2, &Vec::from_iter(1..=16), second(59)).await?, 0);
-        assert_eq!(live.zone_server(ZONE, second(100)).await?.unwrap().seats, 16);
+        assert_eq!(live.zone_servers(ZONE, second(100)).await?[0].seats, 16);
     }
     Ok(())
 }

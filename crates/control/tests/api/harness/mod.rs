@@ -175,7 +175,7 @@ impl Cluster {
     }
 
     pub(crate) async fn hex(&self, zone: ZoneId) -> HexSummary {
-        let ZoneId::Hex(world, _) = zone;
+        let world = zone.world().unwrap();
         let list: HexList = self.anyone.get(&format!("/api/worlds/{world}/hexes")).await.unwrap();
         list.hexes.into_iter().find(|hex| hex.zone_id == zone).unwrap()
     }

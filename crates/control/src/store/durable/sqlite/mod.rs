@@ -2,13 +2,18 @@
 //!
 //! A set goes into a statement as one JSON array, so the SQL is constant and is prepared once.
 
+mod accounts;
 mod columns;
+mod land;
 mod ledger;
+mod estates;
+mod members;
 mod outbox;
 mod players;
 mod plots;
 mod records;
 mod registry;
+mod rent;
 mod zones;
 
 use std::path::Path;
@@ -26,6 +31,7 @@ use crate::store::{StoreError, Stored};
 /// A released migration never changes: add another.
 const MIGRATIONS: &[(&str, &str)] = &[
     ("start", include_str!("../../../../migrations/sqlite/0001_start.sql")),
+    ("zones", include_str!("../../../../migrations/sqlite/0002_zones.sql")),
     ("land", include_str!("../../../../migrations/sqlite/0003_land.sql")),
 ];
 const READERS: u32 = 4;

@@ -12,7 +12,8 @@ use crate::clock::Time;
 use crate::store::Stored;
 use crate::store::durable::{AdminRow, Cell, Counter, Party, Records, RequestRow, Span, Table};
 
-const PRUNINGS: [&str; 4] = [
+const PRUNINGS: [&str; 5] = [
+    "DELETE FROM notices WHERE id IN (SELECT id FROM notices WHERE at <= ? - 90 * 86400000 LIMIT ?)",
     "DELETE FROM action_keys WHERE (scope, key) IN
         (SELECT scope, key FROM action_keys WHERE expires_at <= ? LIMIT ?)",
     "DELETE FROM request_keys WHERE rowid IN (SELECT rowid FROM request_keys WHERE expires_at <= ? LIMIT ?)",
@@ -26,6 +27,8 @@ fn counter_name(counter: Counter) -> &'static str {
         Counter::Epoch => "epoch",
         Counter::Player => "player",
         Counter::World => "world",
+        Counter::OwnedZone => "owned_zone",
+        Counter::Role => "role",
         Counter::Transaction => "transaction",
         Counter::SubZone => "sub_zone",
         Counter::Lease => "lease",

@@ -104,8 +104,9 @@ impl Registry for SqliteTx {
         self.first(query("SELECT * FROM zone_servers WHERE id = ?").bind(int(id.0)), server).await
     }
 
-    async fn zone_server(&mut self, zone: ZoneId) -> Stored<Option<ServerRow>> {
-        self.first(query("SELECT * FROM zone_servers WHERE zone_id = ?").bind(zone.to_string()), server).await
+    async fn zone_servers(&mut self, zone: ZoneId) -> Stored<Vec<ServerRow>> {
+        let sql = "SELECT * FROM zone_servers WHERE zone_id = ? ORDER BY id";
+        self.all(query(sql).bind(zone.to_string()), server).await
     }
 
     async fn node_servers(&mut self, node: NodeId) -> Stored<Vec<ServerRow>> {

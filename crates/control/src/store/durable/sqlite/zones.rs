@@ -11,7 +11,7 @@ use super::SqliteTx;
 use super::columns::{Columns, int};
 use crate::clock::Time;
 use crate::store::Stored;
-use crate::store::durable::{ChunkRow, ChunkStamp, LogBatch, Span, ZoneRow, Zones};
+use crate::store::durable::{ChunkRow, ChunkStamp, EDITS_PER_EVENT, LogBatch, Span, ZoneRow, Zones};
 
 /// `CROSS JOIN` makes SQLite walk the set and look each member up, and never the other way round.
 macro_rules! select_parts {
@@ -86,6 +86,14 @@ impl Zones for SqliteTx {
         self.all(query(sql).bind(zone.to_string()), chunk).await
     }
 
+    async fn chunks_between(&mut self, zone: ZoneId, min: ChunkPos, max: ChunkPos) -> Stored<Vec<ChunkRow>> {
+        let sql = "SELECT * FROM zone_blocks
+            WHERE zone_id = ? AND x BETWEEN ? AND ? AND y BETWEEN ? AND ? AND z BETWEEN ? AND ?";
+        let ends = [min.x, max.x, min.y, max.y, min.z, max.z];
+        self.all(ends.into_iter().fold(query(sql).bind(zone.to_string()), |it, end| it.bind(end)), chunk)
+            .await
+    }
+
     async fn put_chunks(&mut self, chunks: &[ChunkRow]) -> Stored<()> {
         // JSON cannot carry bytes. Small batches keep the number of distinct statements small too.
         for batch in chunks.chunks(16) {
@@ -129,7 +137,11 @@ impl Zones for SqliteTx {
         {
             let epoch = row.get::<Option<u64>>(0)?.map(Epoch);
             let batch = LogBatch { epoch, at: Time(row.get(1)?), entries: row.json(2)? };
-            read += batch.entries.iter().map(|entry| entry.edits.len()).sum::<usize>();
+            read += batch
+                .entries
+                .iter()
+                .map(|it| it.edits.len() + it.events.len() * EDITS_PER_EVENT)
+                .sum::<usize>();
             batches.push(batch);
         }
         Ok(batches)

@@ -1,16 +1,17 @@
 //! Servers, and who may sit on them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::net::IpAddr;
 use std::time::Duration;
 
 use hexshard_protocol::api::ZoneStatus;
 use hexshard_protocol::{PlayerId, ServerId, ZoneId};
 
+use super::instances::{self, Instance};
 use super::seats::{Claim, Seat, Seats};
 use crate::clock::Time;
 use crate::store::durable::{Phase, ServerRow};
-use crate::store::live::{Admission, Crossing, Group, Joiner, LiveRules, Moves, ServerView, Shut};
+use crate::store::live::{Admission, Crossing, Group, Joiner, LiveRules, Moves, ServerView, Shut, Start};
 
 /// Long enough for a deregistration to commit. If it fails instead, the server opens again by itself.
 const CLOSING: Duration = Duration::from_secs(10);
@@ -74,7 +75,7 @@ fn owed(queue: &[Waiting], max_players: u32) -> u32 {
 pub(super) struct Hall {
     rules: LiveRules,
     servers: BTreeMap<ServerId, Server>,
-    by_zone: HashMap<ZoneId, ServerId>,
+    by_zone: HashMap<ZoneId, BTreeSet<ServerId>>,
     queues: HashMap<ZoneId, Vec<Waiting>>,
     /// These two say where to look for seats. They may name some that are gone.
     by_player: HashMap<PlayerId, Vec<ServerId>>,
@@ -87,11 +88,12 @@ impl Hall {
         Self { rules, servers, by_zone, queues, by_player, by_address }
     }
 
-    pub(super) fn put(&mut self, row: &ServerRow, moves: &Moves, now: Time) {
+    /// Says whether the server is new.
+    pub(super) fn put(&mut self, row: &ServerRow, moves: &Moves, now: Time) -> bool {
+        let percent = if row.zone.world().is_some() { self.rules.soft_cap_percent } else { 100 };
         let server = self.servers.entry(row.id).or_insert_with(|| Server {
             row: row.clone(),
-            soft_cap: (u64::from(row.max_players) * u64::from(self.rules.soft_cap_percent)).div_ceil(100)
-                as u32,
+            soft_cap: (u64::from(row.max_players) * u64::from(percent)).div_ceil(100) as u32,
             heard_at: now,
             reported: 0,
             seats: Seats::default(),
@@ -107,8 +109,7 @@ impl Hall {
             }
         }
         moves.left.iter().for_each(|&player| self.unseat(player, |claim| claim == Claim::Border(row.id)));
-        let newest = self.by_zone.entry(row.zone).or_insert(row.id);
-        *newest = row.id.max(*newest);
+        self.by_zone.entry(row.zone).or_default().insert(row.id)
     }
 
     pub(super) fn heard(&mut self, id: ServerId, reported: u32, now: Time) {
@@ -132,22 +133,70 @@ impl Hall {
 
     pub(super) fn remove(&mut self, id: ServerId) {
         if let Some(server) = self.servers.remove(&id)
-            && self.by_zone.get(&server.row.zone) == Some(&id)
+            && let Some(others) = self.by_zone.get_mut(&server.row.zone)
+            && others.remove(&id)
+            && others.is_empty()
         {
             self.by_zone.remove(&server.row.zone);
         }
     }
 
-    pub(super) fn server_of(&self, zone: ZoneId) -> Option<ServerId> {
-        self.by_zone.get(&zone).copied()
+    /// Oldest first. Of a hex's servers only the newest counts: the end of the other is yet to be heard of.
+    fn servers_of(&self, zone: ZoneId) -> Vec<ServerId> {
+        let all = self.by_zone.get(&zone).into_iter().flatten().copied();
+        if zone.world().is_some() { all.max().into_iter().collect() } else { all.collect() }
+    }
+
+    /// The zone's open servers, cleared of lapsed seats.
+    fn instances(&mut self, zone: ZoneId, now: Time) -> Vec<Instance> {
+        let ids = self.servers_of(zone);
+        let open = |id| {
+            let server = self.servers.get_mut(&id).filter(|server| server.shut(now).is_none())?;
+            server.seats.expire(now);
+            let ServerRow { max_players, node, .. } = server.row;
+            Some(Instance { id, occupancy: server.occupancy(), max_players, on_node: node.is_some() })
+        };
+        ids.into_iter().filter_map(open).collect()
+    }
+
+    /// Why the zone has no seat for a newcomer, when none of its servers has.
+    fn why_shut(&self, zone: ZoneId, now: Time) -> Shut {
+        let states: Vec<_> =
+            self.servers_of(zone).iter().map(|id| self.servers[id].shut(now).unwrap_or(Shut::Full)).collect();
+        let first = [Shut::Starting, Shut::Full, Shut::Draining].into_iter().find(|it| states.contains(it));
+        first.unwrap_or(Shut::Idle)
+    }
+
+    pub(super) fn reason_not_to_start(&mut self, zone: ZoneId, now: Time) -> Option<Start> {
+        let ids = self.servers_of(zone);
+        if zone.world().is_some() {
+            return ids.first().map(|_| Start::UnderWay);
+        }
+        if self.why_shut(zone, now) == Shut::Starting
+            || instances::emptiest(&self.instances(zone, now)).is_some()
+        {
+            return Some(Start::UnderWay);
+        }
+        let has_outsider = ids.iter().any(|id| self.servers[id].row.node.is_none());
+        (has_outsider || ids.len() >= self.rules.instances_per_zone as usize).then_some(Start::NoNode)
     }
 
     pub(super) fn view(&mut self, id: ServerId, now: Time) -> Option<ServerView> {
-        Some(self.servers.get_mut(&id)?.view(now))
+        let mut view = self.servers.get_mut(&id)?.view(now);
+        let zone = view.row.zone;
+        if zone.world().is_none() && instances::spare(&self.instances(zone, now)).contains(&id) {
+            view.status = ZoneStatus::Draining;
+        }
+        Some(view)
+    }
+
+    pub(super) fn zone_views(&mut self, zone: ZoneId, now: Time) -> Vec<ServerView> {
+        self.servers_of(zone).into_iter().filter_map(|id| self.view(id, now)).collect()
     }
 
     pub(super) fn views(&mut self, now: Time) -> Vec<ServerView> {
-        self.servers.values_mut().map(|server| server.view(now)).collect()
+        let ids: Vec<_> = self.servers.keys().copied().collect();
+        ids.into_iter().filter_map(|id| self.view(id, now)).collect()
     }
 
     pub(super) fn rows(&self) -> impl Iterator<Item = &ServerRow> {
@@ -155,7 +204,11 @@ impl Hall {
     }
 
     pub(super) fn seat_joiner(&mut self, zone: ZoneId, joiner: Joiner, now: Time) -> Admission {
-        let server = match self.open_server(zone, now) {
+        let chosen = match zone {
+            ZoneId::Hex(..) => self.open_server(zone, now),
+            ZoneId::Owned(_) => self.choose_instance(zone, joiner, now),
+        };
+        let server = match chosen {
             Ok(id) => &self.servers[&id],
             Err(shut) => return Admission::Shut(shut),
         };
@@ -252,12 +305,24 @@ impl Hall {
         self.queues.retain(|_, queue| queue.iter().any(|waiting| waiting.until > now));
     }
 
+    fn choose_instance(&mut self, zone: ZoneId, joiner: Joiner, now: Time) -> Result<ServerId, Shut> {
+        let open = self.instances(zone, now);
+        let among_open = |&id: &ServerId| open.iter().any(|it| it.id == id);
+        if joiner.only.is_some() {
+            return joiner.only.filter(among_open).ok_or(Shut::Draining);
+        }
+        let has_seat = |id: &ServerId| self.servers[id].seats.get(joiner.player).is_some();
+        let own = joiner.holder.filter(among_open).or_else(|| open.iter().map(|it| it.id).find(has_seat));
+        own.or_else(|| instances::emptiest(&open)).ok_or_else(|| self.why_shut(zone, now))
+    }
+
     /// Also clears the zone's lapsed seats and places, ready for counting.
     fn open_server(&mut self, zone: ZoneId, now: Time) -> Result<ServerId, Shut> {
         if let Some(queue) = self.queues.get_mut(&zone) {
             queue.retain(|waiting| waiting.until > now);
         }
-        let server = self.by_zone.get(&zone).and_then(|id| self.servers.get_mut(id)).ok_or(Shut::Idle)?;
+        let server =
+            self.servers_of(zone).pop().and_then(|id| self.servers.get_mut(&id)).ok_or(Shut::Idle)?;
         server.seats.expire(now);
         server.shut(now).map_or(Ok(server.row.id), Err)
     }
@@ -282,7 +347,7 @@ impl Hall {
     }
 
     fn free_border_seats(&mut self, group: Group) {
-        let Some(server) = self.by_zone.get(&group.to).and_then(|id| self.servers.get_mut(id)) else {
+        let Some(server) = self.servers_of(group.to).pop().and_then(|id| self.servers.get_mut(&id)) else {
             return;
         };
         for &player in group.players {

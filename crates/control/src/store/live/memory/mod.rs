@@ -2,6 +2,7 @@
 
 mod fleet;
 mod hall;
+mod instances;
 mod seats;
 
 use std::collections::HashMap;
@@ -87,8 +88,7 @@ impl Live for MemoryStore {
 
     async fn put_server(&self, server: &ServerRow, moves: &Moves, now: Time) -> Stored<()> {
         self.with(|state| {
-            if !state.removed_servers.contains_key(&server.id) {
-                state.hall.put(server, moves, now);
+            if !state.removed_servers.contains_key(&server.id) && state.hall.put(server, moves, now) {
                 state.fleet.started(server.zone);
             }
         })
@@ -115,8 +115,8 @@ impl Live for MemoryStore {
         self.with(|state| state.hall.view(server, now))
     }
 
-    async fn zone_server(&self, zone: ZoneId, now: Time) -> Stored<Option<ServerView>> {
-        self.with(|State { hall, .. }| hall.view(hall.server_of(zone)?, now))
+    async fn zone_servers(&self, zone: ZoneId, now: Time) -> Stored<Vec<ServerView>> {
+        self.with(|state| state.hall.zone_views(zone, now))
     }
 
     async fn servers(&self, now: Time) -> Stored<Vec<ServerView>> {
@@ -124,9 +124,9 @@ impl Live for MemoryStore {
     }
 
     async fn claim_start(&self, zone: ZoneId, avoid: Option<NodeId>, now: Time) -> Stored<Start> {
-        self.with(|State { fleet, hall, .. }| match hall.server_of(zone) {
-            Some(_) => Start::UnderWay,
-            None => fleet.claim_start(zone, avoid, hall.rows(), now),
+        self.with(|State { fleet, hall, .. }| {
+            hall.reason_not_to_start(zone, now)
+                .unwrap_or_else(|| fleet.claim_start(zone, avoid, hall.rows(), now))
         })
     }
 

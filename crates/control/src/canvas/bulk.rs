@@ -1,0 +1,109 @@
+//! Changes to an owned zone that are too large to list: each is one `bulk` entry of its log.
+//!
+//! After a refusal the caller drops its transaction. After a commit it nudges the zone's servers.
+
+use std::collections::{BTreeMap, HashMap};
+
+use hexshard_protocol::api::LogEntry;
+use hexshard_protocol::{Code, PlayerId};
+use hexshard_world::{Block, BlockPos, Chunk, ChunkPos, Cuboid};
+
+use super::placers::Placers;
+use super::{append, check_cell};
+use crate::refusals::{Answer, refuse};
+use crate::settings::Limits;
+use crate::site::Site;
+use crate::store::durable::{ChunkRow, OwnedZoneRow, Tx};
+
+/// The chunks that are worked on between two statements.
+const BATCH: usize = 32;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Merged {
+    /// The cells that held something else before.
+    pub(crate) changed: u64,
+    pub(crate) block_count: u64,
+}
+
+/// Lays `chunks` over the zone's own. They hold [`Block::UNEDITED`] wherever a cell is to stay as it is.
+pub(crate) async fn merge(
+    tx: &mut dyn Tx,
+    zone: &OwnedZoneRow,
+    chunks: &BTreeMap<ChunkPos, Chunk>,
+    player_id: Option<PlayerId>,
+    limits: &Limits,
+) -> Answer<Merged> {
+    let (site, id) = (Site::from(zone.clone()), zone.zone_id());
+    let (mut totals, mut changed) = (tx.zone(id).await?, 0);
+    let count_before = totals.block_count;
+    for batch in chunks.keys().copied().collect::<Vec<_>>().chunks(BATCH) {
+        let stored = tx.chunks(&batch.iter().map(|&at| (id, at)).collect::<Vec<_>>()).await?;
+        let stored: HashMap<_, _> = stored.into_iter().map(|row| (row.stamp.position, row)).collect();
+        let (mut placers, mut rows) = (Placers::load(tx, zone.id, batch).await?, Vec::new());
+        for &at in batch {
+            let (mut edits, version) = match stored.get(&at) {
+                Some(row) => (row.decode()?, row.stamp.version),
+                None => (Chunk::filled(Block::UNEDITED), 0),
+            };
+            let changed_before = changed;
+            for (cell, block) in chunks[&at].cells_other_than(Block::UNEDITED, at) {
+                check_cell(&site, cell, block)?;
+                // An owned zone's terrain is air throughout.
+                let (was, edit) =
+                    (edits.get(cell), if block == Block::AIR { Block::UNEDITED } else { block });
+                let count = totals.block_count + u64::from(edit != Block::UNEDITED);
+                totals.block_count = count.saturating_sub(u64::from(was != Block::UNEDITED));
+                changed += u64::from(was != edit);
+                edits.set(cell, edit);
+                placers.set(cell, None);
+            }
+            if changed > changed_before {
+                rows.push(ChunkRow::new(id, at, version + 1, &edits));
+            }
+        }
+        tx.put_chunks(&rows).await?;
+        placers.save(tx).await?;
+    }
+    let block_count = totals.block_count;
+    if block_count > zone.block_limit.max(count_before) {
+        let limit = zone.block_limit;
+        return refuse(
+            Code::BlockLimit,
+            format!("that makes {block_count} blocks, and the zone may hold {limit}"),
+        );
+    }
+    if changed > 0 {
+        totals.log_head += 1;
+        let (number, edits, events) = (totals.log_head, Vec::new(), Vec::new());
+        let entry = LogEntry { number, player_id, edits, server_id: None, bulk: true, events };
+        append(tx, totals, None, vec![entry], limits.log_tail).await?;
+    }
+    Ok(Merged { changed, block_count })
+}
+
+/// Empties the box. Gives the blocks that were in it, with [`Block::UNEDITED`] around them.
+pub(crate) async fn cut(
+    tx: &mut dyn Tx,
+    zone: &OwnedZoneRow,
+    cells: Cuboid,
+    limits: &Limits,
+) -> Answer<BTreeMap<ChunkPos, Chunk>> {
+    let (mut taken, mut holes) = (BTreeMap::new(), BTreeMap::new());
+    for row in tx.chunks_between(zone.zone_id(), cells.min.chunk(), cells.max.chunk()).await? {
+        let (at, edits) = (row.stamp.position, row.decode()?);
+        let inside = |&(cell, _): &(BlockPos, Block)| cells.contains(cell);
+        let (mut blocks, mut hole, mut count) =
+            (Chunk::filled(Block::UNEDITED), Chunk::filled(Block::UNEDITED), 0);
+        for (cell, block) in edits.cells_other_than(Block::UNEDITED, at).filter(inside) {
+            blocks.set(cell, block);
+            hole.set(cell, Block::AIR);
+            count += 1;
+        }
+        if count > 0 {
+            taken.insert(at, blocks);
+            holes.insert(at, hole);
+        }
+    }
+    merge(tx, zone, &holes, None, limits).await?;
+    Ok(taken)
+}

@@ -1,0 +1,165 @@
+//! Owned zones, and who placed their blocks.
+
+use async_trait::async_trait;
+use hexshard_protocol::{OwnedZoneId, PlayerId};
+use hexshard_world::ChunkPos;
+use serde_json::to_string as json;
+use sqlx::query;
+
+use super::SqliteTx;
+use super::columns::{Columns, int, set};
+use crate::clock::Time;
+use crate::store::Stored;
+use crate::store::durable::{Estates, OwnedZoneRow, PlacerRow, Span, ZoneFilter, ZoneOrder};
+
+/// Who may see a zone, as `access` decides it for one zone at a time.
+macro_rules! matching {
+    () => {
+        r#" WHERE archived_at IS NULL AND (?3 IS NULL OR owner_id = ?3)
+            AND (?4 IS NULL OR instr(search_key, ?4) > 0) AND (?5 IS NULL OR tier = ?5)
+            AND (?1 OR visibility = '"public"' OR owner_id = ?2
+                OR id IN (SELECT zone_id FROM zone_members WHERE player_id = ?2 AND ban IS NULL
+                    AND (roles IS NOT NULL OR (invited AND visibility != '"private"')))
+                OR (visibility = '"friends_only"'
+                    AND EXISTS (SELECT 1 FROM friend_requests WHERE from_id = ?2 AND to_id = owner_id)
+                    AND EXISTS (SELECT 1 FROM friend_requests WHERE from_id = owner_id AND to_id = ?2)
+                    AND id NOT IN (SELECT zone_id FROM zone_members WHERE player_id = ?2 AND ban IS NOT NULL)))"#
+    };
+}
+
+macro_rules! page_by {
+    ($order:literal) => {
+        concat!("SELECT * FROM owned_zones", matching!(), " ORDER BY ", $order, " LIMIT ?6 OFFSET ?7")
+    };
+}
+
+fn owned_zone(row: Columns) -> Stored<OwnedZoneRow> {
+    Ok(OwnedZoneRow {
+        id: OwnedZoneId(row.get(0)?),
+        owner: PlayerId(row.get(1)?),
+        name: row.get(2)?,
+        description: row.get(3)?,
+        search_key: row.get(4)?,
+        tier: row.get(5)?,
+        size: row.json(6)?,
+        block_limit: row.get(7)?,
+        coord: [row.get(8)?, row.get(9)?],
+        visibility: row.json(10)?,
+        everyone_builds: row.get(11)?,
+        max_players: row.get(12)?,
+        hosting: row.json(13)?,
+        settings: row.json(14)?,
+        textures: row.json(15)?,
+        created_at: Time(row.get(16)?),
+        archived_at: row.get::<Option<u64>>(17)?.map(Time),
+        terms_version: row.get(18)?,
+        visits: row.get(19)?,
+    })
+}
+
+fn placer(row: Columns) -> Stored<PlacerRow> {
+    let position = ChunkPos::new(row.get(0)?, row.get(1)?, row.get(2)?);
+    Ok(PlacerRow { position, players: row.json(3)?, cells: row.get(4)? })
+}
+
+#[async_trait]
+impl Estates for SqliteTx {
+    async fn put_owned_zone(&mut self, zone: &OwnedZoneRow) -> Stored<()> {
+        let sql =
+            "INSERT INTO owned_zones VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, 0)
+            ON CONFLICT (id) DO UPDATE SET owner_id = excluded.owner_id, name = excluded.name,
+                description = excluded.description, search_key = excluded.search_key,
+                visibility = excluded.visibility, everyone_builds = excluded.everyone_builds,
+                max_players = excluded.max_players, hosting = excluded.hosting, settings = excluded.settings,
+                textures = excluded.textures, archived_at = excluded.archived_at";
+        let put = query(sql)
+            .bind(int(zone.id.0))
+            .bind(int(zone.owner.0))
+            .bind(&zone.name)
+            .bind(&zone.description)
+            .bind(&zone.search_key)
+            .bind(&zone.tier)
+            .bind(json(&zone.size)?)
+            .bind(int(zone.block_limit))
+            .bind(zone.coord[0])
+            .bind(zone.coord[1])
+            .bind(json(&zone.visibility)?)
+            .bind(zone.everyone_builds)
+            .bind(zone.max_players)
+            .bind(json(&zone.hosting)?)
+            .bind(json(&zone.settings)?)
+            .bind(json(&zone.textures)?)
+            .bind(int(zone.created_at.0))
+            .bind(zone.archived_at.map(|at| int(at.0)));
+        self.run(put).await.map(drop)
+    }
+
+    async fn owned_zone(&mut self, id: OwnedZoneId) -> Stored<Option<OwnedZoneRow>> {
+        self.first(query("SELECT * FROM owned_zones WHERE id = ?").bind(int(id.0)), owned_zone).await
+    }
+
+    async fn is_occupied(&mut self, [x, y]: [i32; 2]) -> Stored<bool> {
+        let sql =
+            "SELECT count(*) FROM owned_zones WHERE coord_x = ? AND coord_y = ? AND archived_at IS NULL";
+        Ok(self.number(query(sql).bind(x).bind(y)).await? > 0)
+    }
+
+    async fn find_zones(&mut self, filter: &ZoneFilter, span: Span) -> Stored<(Vec<OwnedZoneRow>, u64)> {
+        let number = |player: Option<PlayerId>| player.map(|player| int(player.0));
+        let filtered = |sql: &'static str| {
+            let seen = query(sql).bind(filter.sees_all).bind(number(filter.viewer));
+            seen.bind(number(filter.owner)).bind(filter.search.clone()).bind(filter.tier.clone())
+        };
+        let paged = |sql| filtered(sql).bind(int(span.limit)).bind(int(span.offset));
+        let page = match &filter.order {
+            ZoneOrder::Newest => paged(page_by!("id DESC")),
+            ZoneOrder::Name => paged(page_by!("search_key, id")),
+            ZoneOrder::Nearest([x, y]) => {
+                paged(page_by!("(coord_x - ?8) * (coord_x - ?8) + (coord_y - ?9) * (coord_y - ?9), id"))
+                    .bind(*x)
+                    .bind(*y)
+            }
+            ZoneOrder::Busiest(players) => {
+                let sql = concat!(
+                    "WITH busy (zone, players) AS MATERIALIZED (SELECT value ->> 0, value ->> 1 FROM json_each(?8))
+                    SELECT owned_zones.* FROM owned_zones LEFT JOIN busy ON zone = id",
+                    matching!(),
+                    " ORDER BY coalesce(players, 0) DESC, visits DESC, id DESC LIMIT ?6 OFFSET ?7"
+                );
+                paged(sql).bind(set(players.iter().map(|&(zone, players)| (zone.0, players)))?)
+            }
+        };
+        let rows = self.all(page, owned_zone).await?;
+        Ok((rows, self.number(filtered(concat!("SELECT count(*) FROM owned_zones", matching!()))).await?))
+    }
+
+    async fn amend_terms(&mut self, id: OwnedZoneId) -> Stored<()> {
+        let sql = "UPDATE owned_zones SET terms_version = terms_version + 1 WHERE id = ?";
+        self.run(query(sql).bind(int(id.0))).await.map(drop)
+    }
+
+    async fn count_visit(&mut self, id: OwnedZoneId) -> Stored<()> {
+        self.run(query("UPDATE owned_zones SET visits = visits + 1 WHERE id = ?").bind(int(id.0)))
+            .await
+            .map(drop)
+    }
+
+    async fn placers(&mut self, zone: OwnedZoneId, chunks: &[ChunkPos]) -> Stored<Vec<PlacerRow>> {
+        let sql = "SELECT x, y, z, players, cells FROM json_each(?) CROSS JOIN zone_placers
+            ON zone_id = value ->> 0 AND x = value ->> 1 AND y = value ->> 2 AND z = value ->> 3";
+        self.all_of(sql, chunks.iter().map(|at| (zone.0, at.x, at.y, at.z)).collect(), placer).await
+    }
+
+    async fn put_placers(&mut self, zone: OwnedZoneId, rows: &[PlacerRow]) -> Stored<()> {
+        for PlacerRow { position: at, players, cells } in rows {
+            let keyed = |sql: &'static str| query(sql).bind(int(zone.0)).bind(at.x).bind(at.y).bind(at.z);
+            let put = if players.is_empty() {
+                keyed("DELETE FROM zone_placers WHERE zone_id = ? AND x = ? AND y = ? AND z = ?")
+            } else {
+                keyed("REPLACE INTO zone_placers VALUES (?, ?, ?, ?, ?, ?)").bind(json(players)?).bind(cells)
+            };
+            self.run(put).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,141 @@
+//! Players' ties to owned zones, custom roles, and friends.
+
+use async_trait::async_trait;
+use hexshard_protocol::{OwnedZoneId, PlayerId};
+use sqlx::query;
+
+use super::SqliteTx;
+use super::columns::{Columns, int};
+use crate::permissions::Role;
+use crate::store::Stored;
+use crate::store::durable::{FriendRow, Members, Span, Tie, TieRow};
+
+macro_rules! tied {
+    () => {
+        " FROM zone_members WHERE zone_id = ?1 AND CASE ?2 WHEN 'member' THEN roles IS NOT NULL
+            WHEN 'invited' THEN invited WHEN 'muted' THEN muted ELSE ban IS NOT NULL END"
+    };
+}
+
+macro_rules! acquaintances {
+    () => {
+        " FROM (SELECT to_id AS other, 1 AS was_asked, 0 AS has_asked FROM friend_requests WHERE from_id = ?1
+            UNION ALL SELECT from_id, 0, 1 FROM friend_requests WHERE to_id = ?1)"
+    };
+}
+
+fn tie(row: Columns) -> Stored<TieRow> {
+    Ok(TieRow {
+        player: PlayerId(row.get(1)?),
+        roles: row.get::<Option<&str>>(2)?.map(serde_json::from_str).transpose()?,
+        invited: row.get(3)?,
+        muted: row.get(4)?,
+        ban: row.get(5)?,
+    })
+}
+
+fn role(row: Columns) -> Stored<Role> {
+    Ok(Role { id: row.get(1)?, name: row.get(2)?, built_in: false, permissions: row.json(3)? })
+}
+
+fn friend(row: Columns) -> Stored<FriendRow> {
+    Ok(FriendRow { player: PlayerId(row.get(0)?), was_asked: row.get(1)?, has_asked: row.get(2)? })
+}
+
+#[async_trait]
+impl Members for SqliteTx {
+    async fn ties(&mut self, zone: OwnedZoneId, players: &[PlayerId]) -> Stored<Vec<TieRow>> {
+        let sql = "SELECT zone_members.* FROM json_each(?) CROSS JOIN zone_members
+            ON zone_id = value ->> 0 AND player_id = value ->> 1";
+        self.all_of(sql, players.iter().map(|player| (zone.0, player.0)).collect(), tie).await
+    }
+
+    async fn find_ties(&mut self, zone: OwnedZoneId, kind: Tie, span: Span) -> Stored<(Vec<TieRow>, u64)> {
+        let kind = match kind {
+            Tie::Member => "member",
+            Tie::Invited => "invited",
+            Tie::Muted => "muted",
+            Tie::Banned => "banned",
+        };
+        let filtered = |sql: &'static str| query(sql).bind(int(zone.0)).bind(kind);
+        let page = filtered(concat!("SELECT *", tied!(), " ORDER BY player_id LIMIT ?3 OFFSET ?4"));
+        let rows = self.all(page.bind(int(span.limit)).bind(int(span.offset)), tie).await?;
+        Ok((rows, self.number(filtered(concat!("SELECT count(*)", tied!()))).await?))
+    }
+
+    async fn put_tie(&mut self, zone: OwnedZoneId, tie: &TieRow) -> Stored<()> {
+        let keyed = |sql: &'static str| query(sql).bind(int(zone.0)).bind(int(tie.player.0));
+        let put = if *tie == TieRow::none(tie.player) {
+            keyed("DELETE FROM zone_members WHERE zone_id = ? AND player_id = ?")
+        } else {
+            let roles = tie.roles.as_ref().map(serde_json::to_string).transpose()?;
+            let put = keyed("REPLACE INTO zone_members VALUES (?, ?, ?, ?, ?, ?)");
+            put.bind(roles).bind(tie.invited).bind(tie.muted).bind(&tie.ban)
+        };
+        self.run(put).await.map(drop)
+    }
+
+    async fn roles(&mut self, zone: OwnedZoneId) -> Stored<Vec<Role>> {
+        let sql = "SELECT * FROM zone_roles WHERE zone_id = ? ORDER BY length(id), id";
+        self.all(query(sql).bind(int(zone.0)), role).await
+    }
+
+    async fn put_role(&mut self, zone: OwnedZoneId, role: &Role) -> Stored<()> {
+        let put = query("REPLACE INTO zone_roles VALUES (?, ?, ?, ?)").bind(int(zone.0)).bind(&role.id);
+        self.run(put.bind(&role.name).bind(serde_json::to_string(&role.permissions)?)).await.map(drop)
+    }
+
+    async fn remove_role(&mut self, zone: OwnedZoneId, role: &str) -> Stored<()> {
+        for sql in [
+            "DELETE FROM zone_roles WHERE zone_id = ?1 AND id = ?2",
+            "UPDATE zone_members SET roles = (SELECT json_group_array(value) FROM json_each(roles) WHERE value != ?2)
+                WHERE zone_id = ?1 AND ?2 IN (SELECT value FROM json_each(roles))",
+        ] {
+            self.run(query(sql).bind(int(zone.0)).bind(role)).await?;
+        }
+        Ok(())
+    }
+
+    async fn ask_friend(&mut self, from: PlayerId, to: PlayerId) -> Stored<()> {
+        let ask = query("REPLACE INTO friend_requests VALUES (?, ?)");
+        self.run(ask.bind(int(from.0)).bind(int(to.0))).await.map(drop)
+    }
+
+    async fn unfriend(&mut self, one: PlayerId, other: PlayerId) -> Stored<()> {
+        let sql = "DELETE FROM friend_requests WHERE (from_id = ?1 AND to_id = ?2) OR (from_id = ?2 AND to_id = ?1)";
+        self.run(query(sql).bind(int(one.0)).bind(int(other.0))).await.map(drop)
+    }
+
+    async fn friends_among(&mut self, player: PlayerId, others: &[PlayerId]) -> Stored<Vec<PlayerId>> {
+        let sql = "SELECT ask.to_id FROM json_each(?)
+            CROSS JOIN friend_requests AS ask ON ask.from_id = value ->> 0 AND ask.to_id = value ->> 1
+            CROSS JOIN friend_requests AS back ON back.from_id = ask.to_id AND back.to_id = ask.from_id";
+        let pairs = others.iter().map(|other| (player.0, other.0)).collect();
+        self.all_of(sql, pairs, |row| row.get(0).map(PlayerId)).await
+    }
+
+    async fn friends(&mut self, player: PlayerId, span: Span) -> Stored<(Vec<FriendRow>, u64)> {
+        let page = query(concat!(
+            "SELECT other, max(was_asked), max(has_asked)",
+            acquaintances!(),
+            " GROUP BY other ORDER BY 3 DESC, 2 DESC, other LIMIT ?2 OFFSET ?3"
+        ));
+        let page = page.bind(int(player.0)).bind(int(span.limit)).bind(int(span.offset));
+        let all = query(concat!("SELECT count(DISTINCT other)", acquaintances!())).bind(int(player.0));
+        Ok((self.all(page, friend).await?, self.number(all).await?))
+    }
+
+    async fn friends_asked(&mut self, player: PlayerId) -> Stored<u64> {
+        self.number(query("SELECT count(*) FROM friend_requests WHERE from_id = ?").bind(int(player.0))).await
+    }
+
+    async fn forget_ties(&mut self, player: PlayerId) -> Stored<()> {
+        for sql in [
+            "DELETE FROM zone_members WHERE player_id = ?1",
+            "DELETE FROM friend_requests WHERE from_id = ?1 OR to_id = ?1",
+        ] {
+            self.run(query(sql).bind(int(player.0))).await?;
+        }
+        Ok(())
+    }
+}

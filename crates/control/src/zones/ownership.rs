@@ -1,0 +1,145 @@
+//! A zone is bought, changes hands, and is archived.
+
+use hexshard_protocol::api::{Credits, Hosting, PlaySettings};
+use hexshard_protocol::{Code, OwnedZoneId, PlayerId};
+use hexshard_world::BlockPos;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::directory::{self, Zone};
+use super::edit::{SettingsEdit, ZoneEdit};
+use super::request::Request;
+use crate::access::{self, Actor};
+use crate::clock::Time;
+use crate::context::Context;
+use crate::ledger;
+use crate::refusals::{Answer, not_found, refuse, require};
+use crate::retry::Retry;
+use crate::store::durable::{Counter, OwnedZoneRow, TieRow, Visibility};
+use crate::tiers::Tier;
+
+const DEFAULT_MAX_PLAYERS: u32 = 100;
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct NewZone {
+    name: String,
+    /// The name of one of `GET /api/tiers`.
+    size_tier: String,
+    coord_x: i32,
+    coord_y: i32,
+    visibility: Option<Visibility>,
+    description: Option<String>,
+    everyone_builds: Option<bool>,
+    /// For each instance. 100 by default.
+    max_players: Option<u32>,
+    hosting: Option<Hosting>,
+    /// By default no PvP, flight, and a spawn in the middle of the floor.
+    settings: Option<SettingsEdit>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ZoneTransfer {
+    /// The new owner.
+    player_id: PlayerId,
+}
+
+/// The zone's new owner, since the caller may no longer see the rest of it.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub(crate) struct ZoneTransferred {
+    id: OwnedZoneId,
+    owner_id: PlayerId,
+}
+
+pub(crate) async fn buy(cx: &Context, buyer: PlayerId, mut retry: Retry, new: NewZone) -> Answer<Zone> {
+    let tiers = &cx.settings.tiers;
+    let Some(tier) = tiers.iter().find(|tier| tier.name == new.size_tier) else {
+        let names: Vec<_> = tiers.iter().map(|tier| tier.name.as_str()).collect();
+        return refuse(Code::BadRequest, format!("size_tier must be one of: {}", names.join(", ")));
+    };
+    let coord @ [x, y] = directory::check_coord([new.coord_x, new.coord_y])?;
+    let (mut tx, now) = (cx.durable.write().await?, Time::now());
+    if let Some(reply) = retry.recall(&mut *tx, &new).await? {
+        return Ok(reply);
+    }
+    Actor::Player(buyer).check_account(&mut *tx).await?;
+    let id = OwnedZoneId(tx.take_numbers(Counter::OwnedZone, 1).await?);
+    let mut zone = unnamed(id, buyer, tier, coord, now);
+    let NewZone { name, description, visibility, everyone_builds, max_players, hosting, settings, .. } = new;
+    let (name, textures) = (Some(name), None);
+    ZoneEdit { name, description, visibility, everyone_builds, max_players, hosting, settings, textures }
+        .apply(&mut zone, cx.limits())?;
+    if tx.is_occupied(coord).await? {
+        return refuse(Code::Occupied, format!("there is already a zone at {x},{y}"));
+    }
+    ledger::purchase(&mut *tx, buyer, id, Credits(tier.price.into()), now).await?;
+    tx.put_owned_zone(&zone).await?;
+    let reply = directory::describe(cx, &mut *tx, zone, Actor::Player(buyer)).await?;
+    retry.remember(&mut *tx, &reply).await?;
+    tx.commit().await?;
+    Ok(reply)
+}
+
+fn unnamed(id: OwnedZoneId, owner: PlayerId, tier: &Tier, coord: [i32; 2], now: Time) -> OwnedZoneRow {
+    let [x, _, z] = tier.size.map(|side| (side / 2) as i32);
+    OwnedZoneRow {
+        id,
+        owner,
+        name: String::new(),
+        description: String::new(),
+        search_key: String::new(),
+        tier: tier.name.clone(),
+        size: tier.size,
+        block_limit: tier.block_limit,
+        coord,
+        visibility: Visibility::default(),
+        everyone_builds: false,
+        max_players: DEFAULT_MAX_PLAYERS,
+        hosting: Hosting::default(),
+        settings: PlaySettings { pvp: false, flight: true, spawn: BlockPos::new(x, 0, z) },
+        textures: Default::default(),
+        created_at: now,
+        archived_at: None,
+        terms_version: 1,
+        visits: 0,
+    }
+}
+
+/// The old owner keeps nothing. Members, roles and leases stay.
+pub(crate) async fn transfer(
+    cx: &Context,
+    mut request: Request,
+    id: OwnedZoneId,
+    to: ZoneTransfer,
+) -> Answer<ZoneTransferred> {
+    let mut tx = cx.durable.write().await?;
+    if let Some(reply) = request.retry.recall(&mut *tx, &to).await? {
+        return Ok(reply);
+    }
+    let (zone, clearance) = access::see(&mut *tx, request.actor, id).await?;
+    clearance.require_owner()?;
+    let heir = tx.player(to.player_id).await?.ok_or_else(|| not_found("player", to.player_id))?;
+    require(heir.id != zone.owner, format_args!("{} owns the zone already", heir.name))?;
+    tx.put_owned_zone(&OwnedZoneRow { owner: heir.id, ..zone }).await?;
+    tx.put_tie(id, &TieRow::none(heir.id)).await?;
+    request.finish(cx, tx, id, ("transfer_zone", heir.name), ZoneTransferred { id, owner_id: heir.id }).await
+}
+
+/// Frees the coordinate and expels everyone. The blocks stay in the store, and nothing is refunded.
+pub(crate) async fn archive(cx: &Context, mut request: Request, id: OwnedZoneId) -> Answer<()> {
+    let mut tx = cx.durable.write().await?;
+    if let Some(reply) = request.retry.recall(&mut *tx, &"archive").await? {
+        return Ok(reply);
+    }
+    let (mut zone, clearance) = access::see(&mut *tx, request.actor, id).await?;
+    clearance.require_owner()?;
+    if let Some(plot) = tx.plots(id).await?.iter().find(|plot| plot.outline.is_leased) {
+        let message =
+            format!("sub-zone {} has a running lease: stop its renewal and let it end", plot.outline.id);
+        return refuse(Code::Leased, message);
+    }
+    zone.archived_at = Some(Time::now());
+    tx.put_owned_zone(&zone).await?;
+    request.finish(cx, tx, id, ("archive_zone", zone.name), ()).await
+}

@@ -1,0 +1,118 @@
+//! Two players are friends once each has asked the other, and until either says no more.
+
+use hexshard_protocol::api::Pagination;
+use hexshard_protocol::{Code, PlayerId, ZoneId};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::person::Person;
+use crate::access::Actor;
+use crate::context::Context;
+use crate::paging::Page;
+use crate::refusals::{Answer, not_found, refuse, require};
+use crate::retry::Retry;
+use crate::store::durable::{FriendRow, PlayerRow, Span, Tx, Visibility, ZoneFilter};
+
+/// Requests that are still unanswered count too.
+const MAX_FRIENDS: u64 = 1000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum FriendStatus {
+    Friends,
+    /// The caller has asked.
+    Sent,
+    /// The other player has asked.
+    Received,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub(crate) struct Friend {
+    #[serde(flatten)]
+    person: Person,
+    status: FriendStatus,
+    /// Where a friend is playing now. Null for the others.
+    #[schema(required)]
+    zone_id: Option<ZoneId>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub(crate) struct FriendList {
+    /// Friends, then requests received, then requests sent.
+    friends: Vec<Friend>,
+    pagination: Pagination,
+}
+
+impl Friend {
+    fn new(player: PlayerRow, FriendRow { was_asked, has_asked, .. }: FriendRow) -> Self {
+        let status = match (was_asked, has_asked) {
+            (true, true) => FriendStatus::Friends,
+            (true, false) => FriendStatus::Sent,
+            (false, _) => FriendStatus::Received,
+        };
+        let zone_id = player.zone.filter(|_| player.holder.is_some() && status == FriendStatus::Friends);
+        Self { person: player.into(), status, zone_id }
+    }
+}
+
+pub(crate) async fn list(cx: &Context, player: PlayerId, page: Page) -> Answer<FriendList> {
+    let mut tx = cx.durable.snapshot().await?;
+    let (rows, total) = tx.friends(player, page.span()).await?;
+    let players = tx.players(&rows.iter().map(|row| row.player).collect::<Vec<_>>()).await?;
+    let friend =
+        |row: FriendRow| Some(Friend::new(players.iter().find(|it| it.id == row.player)?.clone(), row));
+    Ok(FriendList { friends: rows.into_iter().filter_map(friend).collect(), pagination: page.of(total) })
+}
+
+pub(crate) async fn ask(cx: &Context, player: PlayerId, mut retry: Retry, other: PlayerId) -> Answer<Friend> {
+    require(player != other, "you cannot be your own friend")?;
+    let mut tx = cx.durable.write().await?;
+    if let Some(reply) = retry.recall(&mut *tx, &"ask").await? {
+        return Ok(reply);
+    }
+    Actor::Player(player).check_account(&mut *tx).await?;
+    let row = tx.player(other).await?.ok_or_else(|| not_found("player", other))?;
+    tx.ask_friend(player, other).await?;
+    if tx.friends_asked(player).await? > MAX_FRIENDS {
+        return refuse(
+            Code::LimitReached,
+            format!("a player has at most {MAX_FRIENDS} friends and requests"),
+        );
+    }
+    let has_asked = !tx.friends_among(player, &[other]).await?.is_empty();
+    let reply = Friend::new(row, FriendRow { player: other, was_asked: true, has_asked });
+    retry.remember(&mut *tx, &reply).await?;
+    tx.commit().await?;
+    Ok(reply)
+}
+
+/// Also declines a request, or takes one back.
+pub(crate) async fn end(cx: &Context, player: PlayerId, mut retry: Retry, other: PlayerId) -> Answer<()> {
+    let mut tx = cx.durable.write().await?;
+    if let Some(reply) = retry.recall(&mut *tx, &"end").await? {
+        return Ok(reply);
+    }
+    let mut affected = Vec::new();
+    if !tx.friends_among(player, &[other]).await?.is_empty() {
+        for owner in [player, other] {
+            affected.extend(amend_friends_zones(&mut *tx, owner).await?);
+        }
+    }
+    tx.unfriend(player, other).await?;
+    retry.remember(&mut *tx, &()).await?;
+    tx.commit().await?;
+    for zone in affected {
+        cx.nudge_zone(zone).await?;
+    }
+    Ok(())
+}
+
+async fn amend_friends_zones(tx: &mut dyn Tx, owner: PlayerId) -> Answer<Vec<ZoneId>> {
+    let own = ZoneFilter { sees_all: true, owner: Some(owner), ..ZoneFilter::default() };
+    let (mut zones, _) = tx.find_zones(&own, Span { offset: 0, limit: u64::MAX }).await?;
+    zones.retain(|zone| zone.visibility == Visibility::FriendsOnly);
+    for zone in &zones {
+        tx.amend_terms(zone.id).await?;
+    }
+    Ok(zones.iter().map(|zone| zone.zone_id()).collect())
+}

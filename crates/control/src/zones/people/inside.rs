@@ -1,0 +1,83 @@
+//! The players who are in a zone now, and putting one out.
+
+use hexshard_protocol::api::{Mail, Pagination};
+use hexshard_protocol::{Code, MailId, OwnedZoneId, PlayerId, Rights, ServerId};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::person::{Person, subordinate};
+use super::ties::REASON_CHARS;
+use crate::access::{self, Actor, Clearance};
+use crate::context::Context;
+use crate::names;
+use crate::paging::Page;
+use crate::permissions::Permission;
+use crate::refusals::{Answer, refuse};
+use crate::store::durable::{Counter, MailRow, Party};
+use crate::zones::request::Request;
+
+#[derive(Debug, Serialize, ToSchema)]
+struct Occupant {
+    #[serde(flatten)]
+    person: Person,
+    /// Their instance.
+    server_id: ServerId,
+    #[serde(flatten)]
+    rights: Rights,
+    /// In this zone.
+    muted: bool,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub(crate) struct OccupantList {
+    players: Vec<Occupant>,
+    pagination: Pagination,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ZoneKick {
+    player_id: PlayerId,
+    /// Shown to the player.
+    reason: Option<String>,
+}
+
+pub(crate) async fn list(cx: &Context, actor: Actor, id: OwnedZoneId, page: Page) -> Answer<OccupantList> {
+    let mut tx = cx.durable.snapshot().await?;
+    let (zone, clearance) = access::see(&mut *tx, actor, id).await?;
+    clearance.check_entry()?;
+    let mut all = Vec::new();
+    for server in tx.zone_servers(zone.zone_id()).await? {
+        all.extend(tx.held_by(server.id).await?.into_iter().map(|(player, _)| (player, server.id)));
+    }
+    all.sort_unstable();
+    let pagination = page.of(all.len() as u64);
+    let (ids, servers): (Vec<_>, Vec<_>) = page.cut(all).unzip();
+    let (people, clearances) =
+        (Person::all(&mut *tx, &ids).await?, Clearance::of_players(&mut *tx, &zone, &ids).await?);
+    let players = people.into_iter().zip(servers).zip(clearances).map(|((person, server_id), clearance)| {
+        Occupant { person, server_id, rights: clearance.rights(), muted: clearance.muted }
+    });
+    Ok(OccupantList { players: players.collect(), pagination })
+}
+
+/// They may come back at once. The order travels as mail, which their next join voids.
+pub(crate) async fn kick(cx: &Context, mut request: Request, id: OwnedZoneId, kick: ZoneKick) -> Answer<()> {
+    let mut tx = cx.durable.write().await?;
+    if let Some(reply) = request.retry.recall(&mut *tx, &kick).await? {
+        return Ok(reply);
+    }
+    let (zone, clearance) = access::permit(&mut *tx, request.actor, id, Permission::Moderate).await?;
+    let reason = names::prose("a reason", &kick.reason.unwrap_or_default(), REASON_CHARS)?;
+    let player = subordinate(&mut *tx, &zone, &clearance, kick.player_id).await?;
+    if tx.zone_servers(zone.zone_id()).await?.iter().all(|server| Some(server.id) != player.holder) {
+        return refuse(Code::PlayerOffline, format!("{} is not in this zone", player.name));
+    }
+    let to = Party::Player(player.id);
+    if !tx.mail_for(&[to]).await?.iter().any(|letter| matches!(letter.mail, Mail::Kick { .. })) {
+        let reason = if reason.is_empty() { "a moderator removed you from the zone".into() } else { reason };
+        let mail_id = MailId(tx.take_numbers(Counter::Epoch, 1).await?);
+        tx.add_mail(&[MailRow { id: mail_id, to, mail: Mail::Kick { reason } }]).await?;
+    }
+    request.finish(cx, tx, id, ("kick_from_zone", player.name), ()).await
+}

@@ -1,0 +1,10 @@
+//! The people of owned zones: friends, members and their roles, and moderation.
+
+pub(crate) mod friends;
+pub(crate) mod inside;
+mod person;
+pub(crate) mod roles;
+pub(crate) mod ties;
+
+pub(crate) use person::Person;
+pub(super) use person::subordinate;

@@ -1,0 +1,125 @@
+//! A zone's own roles. Nobody makes, changes or removes one that has a permission which they lack.
+
+use hexshard_protocol::api::Pagination;
+use hexshard_protocol::{Code, OwnedZoneId};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::access::{self, Actor, Clearance};
+use crate::context::Context;
+use crate::names;
+use crate::paging::Page;
+use crate::permissions::{Permission, Permissions, Role};
+use crate::refusals::{Answer, not_found, refuse};
+use crate::store::durable::{Counter, Tx};
+use crate::zones::request::Request;
+
+/// With the built-in ones, they fit on one page.
+const MAX_CUSTOM_ROLES: usize = 40;
+const NAME_CHARS: usize = 32;
+
+#[derive(Debug, Serialize, ToSchema)]
+pub(crate) struct RoleList {
+    /// The built-in ones, then the zone's own, oldest first.
+    roles: Vec<Role>,
+    pagination: Pagination,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct NewRole {
+    name: String,
+    #[schema(value_type = Vec<Permission>)]
+    permissions: Permissions,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RoleEdit {
+    name: Option<String>,
+    #[schema(value_type = Option<Vec<Permission>>)]
+    permissions: Option<Permissions>,
+}
+
+pub(crate) async fn list(cx: &Context, actor: Actor, id: OwnedZoneId, page: Page) -> Answer<RoleList> {
+    let mut tx = cx.durable.snapshot().await?;
+    access::see(&mut *tx, actor, id).await?;
+    let roles = access::roles(&mut *tx, id).await?;
+    Ok(RoleList { pagination: page.of(roles.len() as u64), roles: page.cut(roles).collect() })
+}
+
+pub(crate) async fn create(
+    cx: &Context,
+    mut request: Request,
+    id: OwnedZoneId,
+    new: NewRole,
+) -> Answer<Role> {
+    let mut tx = cx.durable.write().await?;
+    if let Some(reply) = request.retry.recall(&mut *tx, &new).await? {
+        return Ok(reply);
+    }
+    let (_, clearance) = access::permit(&mut *tx, request.actor, id, Permission::ManageRoles).await?;
+    if tx.roles(id).await?.len() >= MAX_CUSTOM_ROLES {
+        return refuse(Code::LimitReached, format!("a zone has at most {MAX_CUSTOM_ROLES} roles of its own"));
+    }
+    let role_id = format!("role{}", tx.take_numbers(Counter::Role, 1).await?);
+    let role = Role { id: role_id, name: new.name, built_in: false, permissions: new.permissions };
+    let role = save(&mut *tx, id, &clearance, role).await?;
+    request.finish(cx, tx, id, ("create_role", role.name.clone()), role).await
+}
+
+pub(crate) async fn edit(
+    cx: &Context,
+    mut request: Request,
+    (id, role): (OwnedZoneId, String),
+    edit: RoleEdit,
+) -> Answer<Role> {
+    let mut tx = cx.durable.write().await?;
+    if let Some(reply) = request.retry.recall(&mut *tx, &edit).await? {
+        return Ok(reply);
+    }
+    let (role, clearance) = changeable(&mut *tx, request.actor, id, &role).await?;
+    let (name, permissions) = (edit.name.unwrap_or(role.name), edit.permissions.unwrap_or(role.permissions));
+    let role = save(&mut *tx, id, &clearance, Role { name, permissions, ..role }).await?;
+    request.finish(cx, tx, id, ("edit_role", role.name.clone()), role).await
+}
+
+pub(crate) async fn remove(
+    cx: &Context,
+    mut request: Request,
+    (id, role): (OwnedZoneId, String),
+) -> Answer<()> {
+    let mut tx = cx.durable.write().await?;
+    if let Some(reply) = request.retry.recall(&mut *tx, &"remove").await? {
+        return Ok(reply);
+    }
+    let (role, _) = changeable(&mut *tx, request.actor, id, &role).await?;
+    tx.remove_role(id, &role.id).await?;
+    request.finish(cx, tx, id, ("remove_role", role.name), ()).await
+}
+
+pub(super) fn find<'a>(roles: &'a [Role], id: &str) -> Answer<&'a Role> {
+    let unknown = || not_found("role in this zone with the id", id.chars().take(64).collect::<String>());
+    roles.iter().find(|role| role.id == id).ok_or_else(unknown)
+}
+
+async fn changeable(tx: &mut dyn Tx, actor: Actor, zone: OwnedZoneId, id: &str) -> Answer<(Role, Clearance)> {
+    let (_, clearance) = access::permit(tx, actor, zone, Permission::ManageRoles).await?;
+    let role = find(&access::roles(tx, zone).await?, id)?.clone();
+    if role.built_in {
+        return refuse(Code::Forbidden, format!("{} is a built-in role, and cannot be changed", role.name));
+    }
+    clearance.require_all(&role.permissions)?;
+    Ok((role, clearance))
+}
+
+async fn save(tx: &mut dyn Tx, zone: OwnedZoneId, clearance: &Clearance, role: Role) -> Answer<Role> {
+    clearance.require_all(&role.permissions)?;
+    let role = Role { name: names::check(&role.name, 1..=NAME_CHARS)?, ..role };
+    let is_namesake = |other: &Role| other.id != role.id && names::key(&other.name) == names::key(&role.name);
+    if access::roles(tx, zone).await?.iter().any(is_namesake) {
+        return refuse(Code::NameTaken, format!("the zone already has a role named {}", role.name));
+    }
+    tx.put_role(zone, &role).await?;
+    Ok(role)
+}
