@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use hexshard_client::{Action, CallId, Config, Entity, Event, Failure, Session, SocketId};
-use hexshard_protocol::wire::{self, Welcome};
+use hexshard_client::{Action, CallId, Config, Entity, Event, Failure, Session, SocketId, Status};
+use hexshard_protocol::wire::{self, ServerMessage, Welcome, read_frame};
 use hexshard_protocol::{Code, PlayerId, VisitClaims};
 use hexshard_world::{Controls, Position, Yaw};
 
@@ -28,7 +28,7 @@ pub struct Client {
     pub(crate) requests: Vec<wire::Request>,
     /// The numbers of the visit tokens that its joins got.
     pub(crate) tickets: Vec<u64>,
-    /// Whether its last join found the hex full.
+    /// Whether it has found its hex full since it last played.
     pub(crate) is_shut_out: bool,
     pub(crate) goal: Option<Position>,
     host: Host,
@@ -103,7 +103,13 @@ impl Client {
                 self.steer();
                 self.session.handle_time(now);
             }
-            Body::Frame(socket, frame) => self.session.handle_frame(now, socket, &frame),
+            Body::Frame(socket, frame) => {
+                self.session.handle_frame(now, socket, &frame);
+                let is_full =
+                    |message| matches!(message, Ok(ServerMessage::Close(why)) if why.code == Code::ZoneFull);
+                self.is_shut_out = self.session.status() != Status::Playing
+                    && (self.is_shut_out || read_frame(&frame).any(is_full));
+            }
             Body::Closed(socket) if self.sockets.remove(&socket).is_some() => {
                 self.session.handle_closed(now, socket, &format!("{from} has closed the socket"));
             }
@@ -119,7 +125,7 @@ impl Client {
 
     fn answered(&mut self, now: Duration, call: CallId, is_join: bool, answer: Result<Response, Failure>) {
         if is_join {
-            self.is_shut_out =
+            self.is_shut_out |=
                 matches!(&answer, Err(Failure::Refused(refusal)) if refusal.code == Code::ZoneFull);
         }
         match answer {

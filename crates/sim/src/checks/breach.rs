@@ -13,7 +13,7 @@ pub enum Invariant {
     FramesDecode,
     /// A session ends only for a reason that is true.
     EndingsAreTrue,
-    /// With no fault, nobody reconnects but for a teleport.
+    /// With no fault, nobody reconnects but for a teleport or another login.
     CalmIsSeamless,
     NoPanic,
     /// What was waited for came about in time.

@@ -54,7 +54,14 @@ impl Record {
                 self.tally.add(Feat::Queued);
             }
             Event::Reconnecting(why) => {
-                let is_excused = self.is_disturbed || *why == Interruption::Moved || self.has_rival(client);
+                // A login may take over a body whose handoff is under way, and has no standby for that.
+                let is_open =
+                    |(_, event): &(_, Event)| matches!(event, Event::Border { state: Border::Open, .. });
+                let is_inherited = *why == Interruption::Crossing && !client.events.iter().any(is_open);
+                let is_excused = self.is_disturbed
+                    || *why == Interruption::Moved
+                    || is_inherited
+                    || self.has_rival(client);
                 require!(CalmIsSeamless, is_excused, "{player} had to reconnect: {why}");
                 self.tally.add(Feat::Reconnect);
             }

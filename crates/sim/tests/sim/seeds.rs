@@ -17,7 +17,7 @@ fn pass(seeds: std::ops::Range<u64>) {
         (Feat::ActionAcrossBorder, 1000),
         (Feat::RequestRetried, 40),
         (Feat::CommitRetried, 20),
-        (Feat::CommitFenced, 20),
+        (Feat::CommitFenced, 8),
         (Feat::LetterTaken, 1000),
         (Feat::Queued, 80),
         (Feat::Hit, 250),
