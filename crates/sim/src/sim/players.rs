@@ -20,6 +20,7 @@ impl Sim {
             health: 100,
             group: 0,
             game: Default::default(),
+            home: None,
         };
         self.control.model.place(player, state);
         player

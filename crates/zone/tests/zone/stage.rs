@@ -10,7 +10,7 @@ use hexshard_protocol::wire::{
 };
 use hexshard_protocol::*;
 use hexshard_world::*;
-use hexshard_zone::*;
+use hexshard_zone::{Zone, *};
 
 pub(crate) const GROUND: i32 = 32;
 
