@@ -9,12 +9,12 @@ const SENTENCES = new Map(
     bad_reply: "The server gave an answer that makes no sense. It may be restarting.",
     no_world: "This server has no world yet. Its operator can create one in the console.",
     unavailable: "The server cannot save right now. Try again in a moment.",
-    zone_full: "That hex is full.",
-    zone_starting: "That hex is waking up.",
-    zone_draining: "That hex is moving to another server.",
-    no_server: "No server is free to run that hex yet.",
-    server_gone: "The server of this hex has stopped.",
-    node_gone: "The server of this hex has stopped.",
+    zone_full: "That {place} is full.",
+    zone_starting: "That {place} is waking up.",
+    zone_draining: "That {place} is moving to another server.",
+    no_server: "No server is free to run that {place} yet.",
+    server_gone: "The server of this {place} has stopped.",
+    node_gone: "The server of this {place} has stopped.",
     moved: "You are being moved to another server.",
     silent: "The connection went quiet.",
     too_slow: "Your connection could not keep up.",
@@ -23,7 +23,7 @@ const SENTENCES = new Map(
     unsupported_version: "The server runs another version of the game. Reload the page.",
     no_build_right: "You may not build here.",
     too_far: "That is too far away.",
-    block_limit: "This hex holds as many changes as it can.",
+    block_limit: "This {place} holds as many changes as it can.",
     cell_occupied: "There is already a block there.",
     cell_empty: "That block has already gone.",
     someone_in_the_way: "Someone is standing there.",
@@ -32,16 +32,20 @@ const SENTENCES = new Map(
     neighbour_asleep: "That spot is in a hex that is still asleep. Walk closer to wake it.",
     too_many_pending: "The server is still saving your last changes. Wait a moment.",
     dead: "You cannot do that until you respawn.",
+    insufficient_credits: "You do not have enough credits.",
+    occupied: "Another zone has that spot on the map. Pick another x or y.",
+    offer_changed: "The rent has just changed. Open the list again to see the new price.",
     world_rim: "This is the edge of the world.",
   }),
 );
 
-export function explain({ code, message }: Refusal): string {
+/** `place` is the word for what is full, waking or stopped. */
+export function explain({ code, message }: Refusal, place = "place"): string {
   const text = message.trim() || `refused (${code})`;
   const sentence = text[0].toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
   // A kick's message may be no more than the operator's reason.
   if (code === "kicked") return `You were removed from the world. ${sentence}`;
-  return SENTENCES.get(code) ?? sentence;
+  return SENTENCES.get(code)?.replace("{place}", place) ?? sentence;
 }
 
 /** For anything thrown, which need not be a refusal. */
@@ -59,5 +63,5 @@ export function explainReconnect(status: Status & { state: "reconnecting" }): st
 export function explainShutBorder({ reason, place }: Border & { state: "shut" }): string {
   if (reason.code === "world_rim") return explain(reason);
   const queue = place === 1 ? " You are next in the queue." : ` You are number ${place} in the queue.`;
-  return `The border is shut. ${explain(reason)}${place > 0 ? queue : ""}`;
+  return `The border is shut. ${explain(reason, "hex")}${place > 0 ? queue : ""}`;
 }
