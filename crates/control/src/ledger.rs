@@ -26,7 +26,6 @@ impl Payment {
 }
 
 /// The balances of some accounts, and payments between them that are yet to be saved.
-#[derive(Default)]
 pub(crate) struct Books {
     balances: HashMap<Account, i64>,
     posted: Vec<(Purpose, Vec<EntryRow>)>,
@@ -59,6 +58,17 @@ impl Books {
             self.posted.push((purpose, entries));
         }
         Ok(())
+    }
+
+    /// A point that [`Self::undo_to`] can return to.
+    pub(crate) fn mark(&self) -> usize {
+        self.posted.len()
+    }
+
+    pub(crate) fn undo_to(&mut self, mark: usize) {
+        for entry in self.posted.drain(mark..).flat_map(|(_, entries)| entries).rev() {
+            self.balances.insert(entry.account, entry.balance - entry.amount);
+        }
     }
 
     pub(crate) async fn save(self, tx: &mut dyn Tx, at: Time) -> Stored<Vec<TransactionRow>> {

@@ -100,13 +100,25 @@ CREATE INDEX rent_failures_unsettled ON rent_failures (lease_id) WHERE NOT settl
 CREATE TABLE notices (
     id INTEGER PRIMARY KEY,
     player_id INTEGER NOT NULL,
+    lease_id INTEGER NOT NULL,
+    kind TEXT NOT NULL,
     at INTEGER NOT NULL,
     notice TEXT NOT NULL
 ) STRICT;
-CREATE INDEX notices_by_player ON notices (player_id);
+CREATE UNIQUE INDEX one_notice_of_a_kind ON notices (player_id, lease_id, kind);
 CREATE INDEX notices_by_age ON notices (at);
 
--- What stood in a sub-zone when its lease ended. An archive has its lease's number.
+-- The chunks around a running lease's sub-zone, as they were at the signing.
+CREATE TABLE lease_fixtures (
+    lease_id INTEGER NOT NULL,
+    x INTEGER NOT NULL,
+    y INTEGER NOT NULL,
+    z INTEGER NOT NULL,
+    blocks BLOB NOT NULL,
+    PRIMARY KEY (lease_id, x, y, z)
+) STRICT;
+
+-- What a tenant had built when the lease ended. An archive has its lease's number.
 CREATE TABLE archives (
     id INTEGER PRIMARY KEY,
     player_id INTEGER NOT NULL,

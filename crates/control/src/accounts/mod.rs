@@ -1,14 +1,16 @@
 //! Guests, password accounts, and logging in.
 
+pub(crate) mod credentials;
 mod passwords;
 
-use hexshard_protocol::api::{Credentials, GuestRequest, Login, Me};
+use hexshard_protocol::api::{Account, Credentials, Credits, GuestRequest, Login, Me, TransactionKind};
 use hexshard_protocol::{Code, Inventory, ItemId, PlayerId, Refusal};
 use hexshard_world::BlockKind;
 use sha2::{Digest, Sha256};
 
 use crate::clock::Time;
 use crate::context::Context;
+use crate::ledger::{self, Payment};
 use crate::refusals::{Answer, banned, refuse};
 use crate::retry::Retry;
 use crate::store::durable::{Counter, NewPlayer, PlayerRow, Tx};
@@ -19,6 +21,9 @@ pub(crate) async fn guest(cx: &Context, request: GuestRequest, mut retry: Retry)
     let wanted = request.name.as_deref().map(|name| names::check(name, 1..=most)).transpose()?;
     let mut tx = cx.durable.write().await?;
     if let Some(player) = retry.recall(&mut *tx, &request).await? {
+        if !logged_in(&mut *tx, player).await?.guest {
+            return refuse(Code::Unauthorized, "that guest has a password now: log in with it");
+        }
         return log_in(cx, tx, player, random::token()).await;
     }
     let id = PlayerId(tx.take_numbers(Counter::Player, 1).await?);
@@ -61,27 +66,47 @@ pub(crate) async fn login(cx: &Context, credentials: Credentials) -> Answer<Logi
     let name = names::check(&credentials.name, 1..=usize::from(u8::MAX)).map_err(|_| wrong())?;
     let account = cx.durable.peek().await?.player_named(&names::key(&name)).await?;
     let Some((player, Some(hash))) = account else { return Err(wrong()) };
-    if !passwords::matches(cx, &credentials.password, hash).await? {
+    if !passwords::matches(cx, &credentials.password, hash.clone()).await? {
         return Err(wrong());
     }
-    log_in(cx, cx.durable.write().await?, player, random::token()).await
+    // The password may have changed while it was being checked.
+    let mut tx = cx.durable.write().await?;
+    if tx.password_hash(player).await? != Some(hash) {
+        return Err(wrong());
+    }
+    log_in(cx, tx, player, random::token()).await
 }
 
 /// The refresh token stays the same and lives on. Were it replaced, one lost reply would lose a guest.
 pub(crate) async fn refresh(cx: &Context, refresh_token: String) -> Answer<Login> {
-    let known = cx.durable.peek().await?.refresh_token(&Sha256::digest(&refresh_token), Time::now()).await?;
-    let Some(player) = known else {
-        return refuse(Code::Unauthorized, "the refresh token is unknown or has expired: log in again");
-    };
-    log_in(cx, cx.durable.write().await?, player, refresh_token).await
+    let unknown =
+        || Refusal::new(Code::Unauthorized, "the refresh token is unknown or has expired: log in again");
+    let digest = Sha256::digest(&refresh_token);
+    // First without the writer, which strangers must not keep busy; then with it, as a logout may race this.
+    cx.durable.peek().await?.refresh_token(&digest, Time::now()).await?.ok_or_else(unknown)?;
+    let mut tx = cx.durable.write().await?;
+    let player = tx.refresh_token(&digest, Time::now()).await?.ok_or_else(unknown)?;
+    log_in(cx, tx, player, refresh_token).await
+}
+
+/// Whose login token this is, unless it has expired or been ended.
+pub(crate) async fn bearer(cx: &Context, token: &str) -> Answer<Option<PlayerId>> {
+    let Some((player, session)) = cx.login_tokens.check(token) else { return Ok(None) };
+    Ok((cx.durable.peek().await?.session(player).await? == Some(session)).then_some(player))
 }
 
 pub(crate) async fn me(cx: &Context, player: PlayerId) -> Answer<Me> {
-    let player = logged_in(&mut *cx.durable.peek().await?, player).await?;
-    Ok(Me { player_id: player.id, name: player.name, credits: 0 })
+    let mut tx = cx.durable.peek().await?;
+    let PlayerRow { name, guest, .. } = logged_in(&mut *tx, player).await?;
+    Ok(Me { player_id: player, name, guest, credits: ledger::balance(&mut *tx, player).await?.0 })
 }
 
-/// The player whom a good token names. They can be missing after a restore.
+pub(crate) async fn in_good_standing(tx: &mut dyn Tx, player: PlayerId) -> Answer<PlayerRow> {
+    let player = logged_in(tx, player).await?;
+    if player.banned { Err(banned(&player.name)) } else { Ok(player) }
+}
+
+/// The player whom a good token names. They may have been deleted since it was checked.
 pub(crate) async fn logged_in(tx: &mut dyn Tx, player: PlayerId) -> Answer<PlayerRow> {
     let missing = || Refusal::new(Code::Unauthorized, "the account no longer exists: log in again");
     tx.player(player).await?.ok_or_else(missing)
@@ -96,6 +121,11 @@ async fn create(
 ) -> Answer<()> {
     let name_key = names::key(&name);
     tx.add_player(&NewPlayer { id, name, name_key, password_hash, created_at: Time::now() }).await?;
+    let (kind, credits) = (TransactionKind::StartingCredits, Credits(cx.settings.starting_credits.into()));
+    if credits > Credits(0) {
+        ledger::post(tx, Payment::new(kind, Account::Mint, Account::Player(id), credits), Time::now())
+            .await?;
+    }
     let count = cx.settings.starter_blocks;
     let kinds = BlockKind::ALL.iter().filter(|kind| kind.block.is_solid() && count > 0);
     let bag = Inventory { version: 1, items: kinds.map(|kind| (ItemId::from(kind.block), count)).collect() };
@@ -105,11 +135,8 @@ async fn create(
 }
 
 async fn log_in(cx: &Context, mut tx: Box<dyn Tx>, player: PlayerId, refresh_token: String) -> Answer<Login> {
-    let player = logged_in(&mut *tx, player).await?;
-    if player.banned {
-        return Err(banned(&player.name));
-    }
-    open_session(cx, tx, player.id, refresh_token).await
+    in_good_standing(&mut *tx, player).await?;
+    open_session(cx, tx, player, refresh_token).await
 }
 
 async fn open_session(
@@ -121,7 +148,8 @@ async fn open_session(
     let now = Time::now();
     tx.put_refresh_token(&Sha256::digest(&refresh_token), player_id, now + cx.timings().refresh_token)
         .await?;
+    let session = tx.session(player_id).await?.unwrap_or_default();
     tx.commit().await?;
-    let token = cx.login_tokens.issue(player_id, now + cx.timings().login_token)?;
+    let token = cx.login_tokens.issue(player_id, session, now + cx.timings().login_token)?;
     Ok(Login { player_id, token, refresh_token })
 }

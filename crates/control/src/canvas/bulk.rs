@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use hexshard_protocol::api::LogEntry;
 use hexshard_protocol::{Code, PlayerId};
-use hexshard_world::{Block, BlockPos, Chunk, ChunkPos, Cuboid};
+use hexshard_world::{Block, Chunk, ChunkPos};
 
 use super::placers::Placers;
 use super::{append, check_cell};
@@ -79,31 +79,4 @@ pub(crate) async fn merge(
         append(tx, totals, None, vec![entry], limits.log_tail).await?;
     }
     Ok(Merged { changed, block_count })
-}
-
-/// Empties the box. Gives the blocks that were in it, with [`Block::UNEDITED`] around them.
-pub(crate) async fn cut(
-    tx: &mut dyn Tx,
-    zone: &OwnedZoneRow,
-    cells: Cuboid,
-    limits: &Limits,
-) -> Answer<BTreeMap<ChunkPos, Chunk>> {
-    let (mut taken, mut holes) = (BTreeMap::new(), BTreeMap::new());
-    for row in tx.chunks_between(zone.zone_id(), cells.min.chunk(), cells.max.chunk()).await? {
-        let (at, edits) = (row.stamp.position, row.decode()?);
-        let inside = |&(cell, _): &(BlockPos, Block)| cells.contains(cell);
-        let (mut blocks, mut hole, mut count) =
-            (Chunk::filled(Block::UNEDITED), Chunk::filled(Block::UNEDITED), 0);
-        for (cell, block) in edits.cells_other_than(Block::UNEDITED, at).filter(inside) {
-            blocks.set(cell, block);
-            hole.set(cell, Block::AIR);
-            count += 1;
-        }
-        if count > 0 {
-            taken.insert(at, blocks);
-            holes.insert(at, hole);
-        }
-    }
-    merge(tx, zone, &holes, None, limits).await?;
-    Ok(taken)
 }

@@ -116,6 +116,8 @@ pub(super) struct AsPlayer {
 pub(super) struct AsReader(pub(super) Option<PlayerId>);
 /// With any good credential, or none.
 pub(super) struct AsAnyone(pub(super) Actor);
+/// With any good credential.
+pub(super) struct AsVisitor(pub(super) Actor);
 /// A player, or an operator.
 pub(super) struct AsManager(pub(super) Actor);
 /// The same, for a change to an owned zone.
@@ -153,6 +155,10 @@ extractors! {
         Role::Unknown => caller.needs("no credential at all, or a good one"),
         Role::Server => Ok(Self(Actor::Server)),
         Role::Player(_) | Role::Admin => caller.manager().map(Self),
+    };
+    AsVisitor |caller, _, parts| match caller.role {
+        Role::Server => Ok(Self(Actor::Server)),
+        _ => caller.manager().map(Self),
     };
     AsManager |caller, _, parts| caller.manager().map(Self);
     AsRequester |caller, cx, parts| {

@@ -16,7 +16,8 @@ use crate::context::Context;
 use crate::refusals::{Answer, internal, refuse};
 use crate::store::live::Meter;
 
-const LOGIN_ROUTES: [&str; 3] = ["/api/auth/guest", "/api/auth/register", "/api/auth/login"];
+const LOGIN_ROUTES: [&str; 5] =
+    ["/api/auth/guest", "/api/auth/register", "/api/auth/login", "/api/me/upgrade", "/api/me/password"];
 
 pub(super) async fn guard(
     State(cx): State<Arc<Context>>,
@@ -36,9 +37,11 @@ pub(super) async fn guard(
     response
 }
 
-async fn answer(cx: &Context, route: &str, mut request: Request, next: Next) -> Answer<Response> {
-    let caller = Caller::of(cx, &request)?;
-    request.extensions_mut().insert(caller);
+async fn answer(cx: &Context, route: &str, request: Request, next: Next) -> Answer<Response> {
+    let (mut parts, body) = request.into_parts();
+    let caller = Caller::of(cx, &parts).await?;
+    parts.extensions.insert(caller);
+    let request = Request::from_parts(parts, body);
     if cx.settings.rate_limits
         && !matches!(caller.role, Role::Server | Role::Admin)
         && route.starts_with("/api")

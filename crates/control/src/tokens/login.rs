@@ -10,6 +10,8 @@ use crate::refusals::{Answer, internal};
 #[derive(Serialize, Deserialize)]
 struct Claims {
     sub: PlayerId,
+    /// The token is good only while the account has this number.
+    session: u64,
     exp: u64,
 }
 
@@ -30,12 +32,14 @@ impl LoginTokens {
         }
     }
 
-    pub(crate) fn issue(&self, player: PlayerId, expires_at: Time) -> Answer<String> {
-        let claims = Claims { sub: player, exp: expires_at.seconds() };
+    pub(crate) fn issue(&self, player: PlayerId, session: u64, expires_at: Time) -> Answer<String> {
+        let claims = Claims { sub: player, session, exp: expires_at.seconds() };
         jsonwebtoken::encode(&Header::new(Algorithm::HS256), &claims, &self.encoding).map_err(internal)
     }
 
-    pub(crate) fn check(&self, token: &str) -> Option<PlayerId> {
-        Some(jsonwebtoken::decode::<Claims>(token, &self.decoding, &self.validation).ok()?.claims.sub)
+    /// Gives the player and the session.
+    pub(crate) fn check(&self, token: &str) -> Option<(PlayerId, u64)> {
+        let claims = jsonwebtoken::decode::<Claims>(token, &self.decoding, &self.validation).ok()?.claims;
+        Some((claims.sub, claims.session))
     }
 }

@@ -108,7 +108,7 @@ impl VisitTokens {
     }
 
     /// Later than every ticket of this process and the player's last, even if the clock has been set back.
-    fn next_ticket(&self, redeemed: u64) -> u64 {
+    pub(crate) fn next_ticket(&self, redeemed: u64) -> u64 {
         self.last_ticket.fetch_max(now_micros().max(redeemed), Ordering::Relaxed);
         self.last_ticket.fetch_add(1, Ordering::Relaxed) + 1
     }

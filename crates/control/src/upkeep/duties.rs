@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use tokio::time::sleep;
 
+use crate::assets;
 use crate::clock::Time;
 use crate::context::Context;
+use crate::land::rent;
 use crate::refusals::Answer;
 use crate::registry::watch::Watch;
 
@@ -14,7 +16,7 @@ const TIDY_EVERY: Duration = Duration::from_secs(10);
 const PRUNE_BATCH: u64 = 1000;
 
 pub(crate) async fn run(cx: &Context) {
-    tokio::join!(watch(cx), tidy(cx));
+    tokio::join!(watch(cx), rent::keep_schedule(cx), tidy(cx));
 }
 
 async fn watch(cx: &Context) {
@@ -29,6 +31,7 @@ async fn tidy(cx: &Context) {
     loop {
         sleep(TIDY_EVERY).await;
         tidy_once(cx).await.ok();
+        assets::sweep(cx).await.ok();
     }
 }
 

@@ -35,5 +35,22 @@ pub struct Login {
 pub struct Me {
     pub player_id: PlayerId,
     pub name: String,
+    /// Whether the account has no password.
+    pub guest: bool,
     pub credits: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Upgrade {
+    /// By default the guest keeps their name.
+    pub name: Option<String>,
+    pub password: String,
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PasswordChange {
+    pub current_password: String,
+    pub new_password: String,
 }

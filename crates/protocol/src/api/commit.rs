@@ -4,7 +4,7 @@ use hexshard_world::{Block, BlockPos};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Mail, Recipient};
+use super::{Amount, Mail, Recipient};
 use crate::{Epoch, GameState, Inventory, ItemId, MailId, PlayerId, PlayerState, Refusal, ServerId};
 
 /// A batch of actions, applied in order. Refused whole with `server_gone` unless the server is live.
@@ -66,6 +66,14 @@ pub enum Operation {
         player: Hold,
         item: ItemId,
         change: i64,
+    },
+    /// Debits the action's actor, who must be held by the committing server. The platform gets the credits.
+    /// Refused with `insufficient_credits`.
+    Charge {
+        amount: Amount,
+        /// What it is for, in up to 128 bytes. The player's statement shows it.
+        #[serde(default)]
+        subject: Option<String>,
     },
     SavePlayer {
         player: Hold,

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Code, PlayerId, Refusal};
+use super::Pagination;
+use crate::{Code, PlayerId, Refusal, TransactionId};
 
 /// A whole number of credits.
 #[derive(
@@ -85,4 +87,38 @@ pub enum TransactionKind {
     Charge,
     /// What a deleted account still held.
     Forfeit,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CreditTransfer {
+    pub to: PlayerId,
+    pub amount: Amount,
+}
+
+/// A transaction as one player sees it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct StatementLine {
+    pub id: TransactionId,
+    pub at: DateTime<Utc>,
+    pub kind: TransactionKind,
+    /// Below zero for what the player paid.
+    pub amount: i64,
+    /// The player's, afterwards.
+    pub balance: Credits,
+    /// Who paid or was paid: a player's id, `mint`, `shop` or `platform`.
+    #[schema(value_type = String)]
+    pub counterparty: Account,
+    /// The id of the zone or sub-zone that was paid for, or a game's own word.
+    pub subject: Option<String>,
+    /// The shop's, for a top-up or a refund.
+    pub reference: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Statement {
+    pub credits: Credits,
+    /// Newest first.
+    pub lines: Vec<StatementLine>,
+    pub pagination: Pagination,
 }

@@ -77,7 +77,8 @@ impl Record {
                     crossers += usize::from(matches!(operation, Operation::HandOff { .. }));
                 }
                 Operation::Take { .. } => self.tally.add(Feat::LetterTaken),
-                Operation::SetCell { .. } | Operation::Post { .. } | Operation::Announce { .. } => {}
+                Operation::SetCell { .. } | Operation::Post { .. } => {}
+                Operation::Announce { .. } | Operation::Charge { .. } => {}
             }
         }
         (0..crossers).for_each(|_| self.tally.add(Feat::Crossing));

@@ -160,6 +160,8 @@ impl Draft<'_> {
                     self.effects.left.push(player.player_id);
                 }
                 &Operation::HandOff { player, to } => self.hand_off(player, to)?,
+                // Nobody in a simulation has credits.
+                Operation::Charge { .. } => return refuse(Code::InsufficientCredits),
                 Operation::Post { to, mail } => self.post(to, mail)?,
                 Operation::Announce { event } => self.effects.events.push(event.clone()),
                 &Operation::Take { mail_id } => self.take(mail_id, action.actor)?,

@@ -1,0 +1,72 @@
+//! Credentials, and the removal of an account.
+
+use async_trait::async_trait;
+use hexshard_protocol::{OwnedZoneId, PlayerId};
+use sqlx::query;
+
+use super::SqliteTx;
+use super::columns::int;
+use crate::store::Stored;
+use crate::store::durable::accounts::Accounts;
+
+const REMOVALS_BY_NUMBER: [&str; 7] = [
+    "DELETE FROM players WHERE id = ?",
+    "DELETE FROM player_states WHERE player_id = ?",
+    "DELETE FROM inventories WHERE player_id = ?",
+    "DELETE FROM refresh_tokens WHERE player_id = ?",
+    "DELETE FROM notices WHERE player_id = ?",
+    "DELETE FROM archive_blocks WHERE archive_id IN (SELECT id FROM archives WHERE player_id = ?)",
+    "DELETE FROM archives WHERE player_id = ?",
+];
+const REMOVALS_BY_ID: [&str; 5] = [
+    "DELETE FROM outbox WHERE recipient = ?",
+    "DELETE FROM action_keys WHERE scope = ?",
+    "DELETE FROM request_keys WHERE scope = ?",
+    "UPDATE admin_log SET detail = '' WHERE target = ?",
+    "UPDATE leases SET builders = (SELECT json_group_array(value) FROM json_each(builders) WHERE value != ?1)
+        WHERE builders != '[]' AND instr(builders, json_quote(?1))",
+];
+
+#[async_trait]
+impl Accounts for SqliteTx {
+    async fn session(&mut self, player: PlayerId) -> Stored<Option<u64>> {
+        self.first(query("SELECT session FROM players WHERE id = ?").bind(int(player.0)), |row| row.get(0))
+            .await
+    }
+
+    async fn end_sessions(&mut self, player: PlayerId) -> Stored<()> {
+        self.run(query("UPDATE players SET session = session + 1 WHERE id = ?").bind(int(player.0))).await?;
+        self.run(query("DELETE FROM refresh_tokens WHERE player_id = ?").bind(int(player.0))).await.map(drop)
+    }
+
+    async fn password_hash(&mut self, player: PlayerId) -> Stored<Option<String>> {
+        let find = query("SELECT password_hash FROM players WHERE id = ?").bind(int(player.0));
+        Ok(self.first(find, |row| row.get::<Option<String>>(0)).await?.flatten())
+    }
+
+    async fn set_password_hash(&mut self, player: PlayerId, hash: &str) -> Stored<()> {
+        let set = query("UPDATE players SET password_hash = ? WHERE id = ?").bind(hash);
+        self.run(set.bind(int(player.0))).await.map(drop)
+    }
+
+    async fn rename_player(&mut self, player: PlayerId, name: &str, name_key: &str) -> Stored<()> {
+        let rename =
+            query("UPDATE players SET name = ?, name_key = ? WHERE id = ?").bind(name).bind(name_key);
+        self.run(rename.bind(int(player.0))).await.map(drop)
+    }
+
+    async fn tied_zones(&mut self, player: PlayerId, limit: u64) -> Stored<Vec<OwnedZoneId>> {
+        let zones = query("SELECT zone_id FROM zone_members WHERE player_id = ? LIMIT ?").bind(int(player.0));
+        self.all(zones.bind(int(limit)), |row| row.get(0).map(OwnedZoneId)).await
+    }
+
+    async fn remove_player(&mut self, player: PlayerId) -> Stored<()> {
+        for sql in REMOVALS_BY_NUMBER {
+            self.run(query(sql).bind(int(player.0))).await?;
+        }
+        for sql in REMOVALS_BY_ID {
+            self.run(query(sql).bind(player.to_string())).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,168 @@
+//! The rent run, grace, eviction and archives.
+
+use hexshard_builds::{Build, Limits};
+use hexshard_protocol::Code;
+use hexshard_protocol::api::{Credits, LeaseStatus};
+use hexshard_world::{Block, BlockPos, Cuboid};
+use tempfile::TempDir;
+
+use super::leases::build;
+use super::*;
+
+async fn notices(player: &Player) -> Value {
+    column(&player.api, "/api/me/notices", "notices", "kind").await
+}
+
+async fn standing(stall: &Stall, cluster: &Cluster) -> Option<(LeaseStatus, u64)> {
+    stall.lease(cluster).await.map(|lease| (lease.status, lease.owed.0))
+}
+
+#[tokio::test]
+async fn rent_that_runs_twice_and_on_two_machines_bills_each_period_once() {
+    let one = Cluster::start().await;
+    let folder = TempDir::new().unwrap();
+    let mut shared = settings(&folder);
+    let database = one.stores().data_dir.join("hexshard.db");
+    shared.stores.database = Some(format!("sqlite://{}", database.display()).into());
+    let other = Cluster::open(folder, shared).await;
+    let (estate, tenant) = (Estate::buy(&one).await, guest_with(&one, 10_000).await);
+    for place in 0..10 {
+        estate.stall(place * 4).await.sign(&tenant).await.unwrap();
+    }
+    assert_eq!(run_rent(&one).await["billed"], 0);
+    pass_a_day(&one).await;
+    tokio::join!(run_rent(&one), run_rent(&other), run_rent(&one), run_rent(&other));
+    let run = run_rent(&other).await;
+    assert_eq!((&run["billed"], &run["collected"], &run["failed"]), (&json!(10), &json!(1000), &json!(0)));
+    assert_eq!((balance(&tenant).await, balance(&estate.owner).await), (8000, 1900));
+    one.assert_sound().await;
+}
+
+#[tokio::test]
+async fn after_downtime_one_run_catches_up_at_start() {
+    let cluster = Cluster::start().await;
+    let tenant = guest_with(&cluster, 1000).await;
+    Estate::buy(&cluster).await.stall(0).await.sign(&tenant).await.unwrap();
+    for _ in 0..5 {
+        pass_a_day(&cluster).await;
+    }
+    let cluster = cluster.restart().await;
+    let tenant = tenant.at(&cluster);
+    until("the rent has run unasked", async || balance(&tenant).await < 900).await;
+    assert_eq!(run_rent(&cluster).await["billed"], 1);
+}
+
+#[tokio::test]
+async fn a_lease_that_fails_leaves_the_others_settled_and_is_shown_and_retried() {
+    let cluster = Cluster::start().await;
+    let (estate, full, tenant) =
+        (Estate::buy(&cluster).await, Estate::buy(&cluster).await, guest_with(&cluster, 1400).await);
+    for place in 0..7 {
+        let landlord = if place == 2 { &full } else { &estate };
+        landlord.stall(place * 4).await.sign(&tenant).await.unwrap();
+    }
+    give(&cluster, &full.owner, MOST - 95).await;
+    execute(&cluster, "UPDATE leases SET unpaid = 'damaged' WHERE id = 6").await.unwrap();
+    let run = next_run(&cluster).await;
+    assert_eq!((&run["paid"], &run["failed"], balance(&tenant).await), (&json!(5), &json!(2), 200));
+    let listed = cluster.admin.read("/api/admin/rent/runs").await["runs"][0]["failures"].take();
+    assert_eq!((&listed[0]["lease_id"], &listed[1]["lease_id"]), (&json!("l3"), &json!("l6")));
+    assert!(listed[0]["cause"].as_str().unwrap().contains("would pass the limit"), "{listed}");
+
+    estate.stall(40).await.sign(&full.owner).await.unwrap();
+    execute(&cluster, "UPDATE leases SET unpaid = '[]' WHERE id = 6").await.unwrap();
+    let run = run_rent(&cluster).await;
+    assert_eq!((&run["paid"], &run["failed"], balance(&tenant).await), (&json!(7), &json!(0), 0));
+    assert_eq!(run["failures"][0]["settled"], true);
+    cluster.assert_sound().await;
+}
+
+#[tokio::test]
+async fn bills_go_on_in_grace_and_paying_them_all_ends_it() {
+    let cluster = Cluster::start().await;
+    let (estate, tenant) = (Estate::buy(&cluster).await, guest_with(&cluster, 100).await);
+    let stall = estate.stall(0).await;
+    stall.sign(&tenant).await.unwrap();
+    for owed in [100, 200] {
+        next_run(&cluster).await;
+        assert_eq!(standing(&stall, &cluster).await, Some((LeaseStatus::Grace, owed)));
+    }
+    assert_eq!(
+        (notices(&tenant).await, notices(&estate.owner).await),
+        (json!(["rent_overdue"]), json!(["rent_overdue"]))
+    );
+    give(&cluster, &tenant, 199).await;
+    assert_eq!(code(stall.pay(&tenant).await), Code::InsufficientCredits);
+    assert_eq!(code(stall.pay(&estate.owner).await), Code::Forbidden);
+    give(&cluster, &tenant, 2).await;
+    tokio::try_join!(stall.pay(&tenant), stall.pay(&tenant)).unwrap();
+    let lease = stall.lease(&cluster).await.unwrap();
+    assert_eq!((lease.status, lease.grace_until, lease.owed), (LeaseStatus::Active, None, Credits(0)));
+    assert_eq!((lease.paid_until - lease.signed_at).num_days(), 3);
+    assert_eq!((balance(&tenant).await, balance(&estate.owner).await), (1, 285));
+    cluster.assert_sound().await;
+}
+
+#[tokio::test]
+async fn an_eviction_ends_build_rights_and_moves_only_the_tenants_blocks_to_their_archive() {
+    let cluster = Cluster::start().await;
+    let (estate, tenant) = (Estate::buy(&cluster).await, guest_with(&cluster, 100).await);
+    let (stall, mut server) = (estate.stall(30).await, cluster.server(estate.zone).await);
+    let (owner, hold) = (server.admit(&estate.owner).await, server.admit(&tenant).await);
+    server.act(build(owner, 30, Block::GOLD)).await.unwrap();
+    stall.sign(&tenant).await.unwrap();
+    for edit in [build(hold, 31, Block::BRICK), build(hold, 32, Block::BRICK), build(owner, 34, Block::GOLD)]
+    {
+        server.act(edit).await.unwrap();
+    }
+    for evicted in [0, 0, 1] {
+        assert_eq!(next_run(&cluster).await["evicted"], evicted);
+    }
+
+    assert_eq!(standing(&stall, &cluster).await, None);
+    assert_eq!(server.act(build(hold, 31, Block::BRICK)).await, Err(Code::NoBuildRight));
+    let synced = server.sync(&[owner, hold], 4).await;
+    assert!(synced.log.entries[0].bulk && !synced.terms.unwrap().sub_zones[0].is_leased);
+    assert_eq!(server.load().await.block_count, 2);
+    assert_eq!(notices(&tenant).await, json!(["evicted", "rent_overdue"]));
+    let path = format!(
+        "/api/archives/{}",
+        tenant.api.read("/api/me/archives").await["archives"][0]["id"].as_str().unwrap()
+    );
+    assert_eq!(code(estate.owner.api.get::<Value>(&path).await), Code::NotFound);
+    let file = tenant.api.request(Method::GET, &path).send().await.unwrap().bytes().await.unwrap();
+    let limits = Limits { room: Cuboid::of_size([64; 3]), max_blocks: 100, max_unpacked_bytes: 1 << 20 };
+    let archived = Build::read(&file, BlockPos::default(), limits).unwrap();
+    assert_eq!((archived.block_count, archived.bounds.max), (2, BlockPos::new(1, 0, 0)));
+
+    // The debt is written off.
+    give(&cluster, &tenant, 100).await;
+    next_run(&cluster).await;
+    stall.sign(&tenant).await.unwrap();
+    cluster.assert_sound().await;
+}
+
+#[tokio::test]
+async fn a_lease_that_either_side_stops_ends_with_its_paid_period_and_leaves_an_archive() {
+    let cluster = Cluster::start().await;
+    let (estate, tenant) = (Estate::buy(&cluster).await, guest_with(&cluster, 1000).await);
+    let mut server = cluster.server(estate.zone).await;
+    let (hold, stall) = (server.admit(&tenant).await, estate.stall(0).await);
+    for (stopper, other) in [(&tenant, &estate.owner), (&estate.owner, &tenant)] {
+        stall.sign(&tenant).await.unwrap();
+        server.act(build(hold, 1, Block::BRICK)).await.unwrap();
+        stall.amend(stopper, json!({"auto_renew": false})).await.unwrap();
+        assert_eq!(
+            stall.amend(other, json!({"auto_renew": true})).await.unwrap()["lease"]["auto_renew"],
+            false
+        );
+        run_rent(&cluster).await;
+        assert_eq!(column(&tenant.api, "/api/me/leases", "leases", "status").await, json!(["active"]));
+        assert_eq!(next_run(&cluster).await["ended"], 1);
+        assert_eq!(column(&tenant.api, "/api/me/leases", "leases", "status").await, json!([]));
+        assert_eq!(notices(other).await[0], "lease_ended");
+    }
+    assert_eq!(column(&tenant.api, "/api/me/archives", "archives", "evicted").await, json!([false, false]));
+    assert_eq!((balance(&tenant).await, server.load().await.block_count), (800, 0));
+    cluster.assert_sound().await;
+}
