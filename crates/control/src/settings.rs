@@ -4,12 +4,12 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use hexshard_protocol::api::Hosting;
+use hexshard_protocol::api::{Hosting, Tier};
 use hexshard_world::Terrain;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::tiers::Tier;
+use crate::tiers;
 
 /// A key, or a URL that may hold a password. It cannot be printed by accident.
 #[derive(Clone, PartialEq, Eq)]
@@ -87,7 +87,7 @@ impl Default for ControlSettings {
             first_world: NewWorld { name: "Hexshard".into(), ..NewWorld::default() },
             starter_blocks: 200,
             starting_credits: 0,
-            tiers: Tier::defaults(),
+            tiers: tiers::defaults(),
             limits: Limits::default(),
             timings: Timings::default(),
         }
@@ -99,7 +99,7 @@ impl ControlSettings {
         let Self { limits, timings, .. } = self;
         let rules = [
             (
-                Tier::are_sound(&self.tiers),
+                tiers::are_sound(&self.tiers),
                 "each tier needs a name of its own, and sides of 2 to 65536 cells",
             ),
             (limits.instances_per_zone > 0, "a zone must be allowed at least one instance"),

@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use hexshard_protocol::WorldId;
 use hexshard_protocol::api::{
-    Credentials, GuestRequest, HexList, HexSummary, Login, RefreshRequest, World, WorldList,
+    Credentials, GuestRequest, HexSummary, Login, RefreshRequest, Tier, TierList, World, ZoneList, ZoneSearch,
 };
 use reqwest::{Method, RequestBuilder, Url};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::paging::all_pages;
 use super::reply::{json, send};
 use crate::io::Failure;
 use crate::tls;
@@ -59,32 +60,26 @@ impl Api {
 
     /// Oldest first.
     pub async fn worlds(&self) -> Result<Vec<World>, Failure> {
-        self.pages("/api/worlds", 50, |list: WorldList| (list.worlds, list.pagination.pages)).await
+        self.list("/api/worlds", "worlds").await
     }
 
     /// From the origin outwards.
     pub async fn hexes(&self, world: WorldId) -> Result<Vec<HexSummary>, Failure> {
-        let path = format!("/api/worlds/{world}/hexes");
-        self.pages(&path, 1000, |list: HexList| (list.hexes, list.pagination.pages)).await
+        self.list(&format!("/api/worlds/{world}/hexes"), "hexes").await
     }
 
-    async fn pages<List: DeserializeOwned, T>(
-        &self,
-        path: &str,
-        limit: u64,
-        open: fn(List) -> (Vec<T>, u64),
-    ) -> Result<Vec<T>, Failure> {
-        let mut all = Vec::new();
-        for page in 1.. {
-            let request = self.request(Method::GET, path).query(&[("page", page), ("limit", limit)]);
-            let (items, pages) = open(json(&send(request).await?)?);
-            let is_last = page >= pages || items.is_empty();
-            all.extend(items);
-            if is_last {
-                break;
-            }
-        }
-        Ok(all)
+    /// The sizes in which zones are sold.
+    pub async fn tiers(&self) -> Result<Vec<Tier>, Failure> {
+        Ok(json::<TierList>(&send(self.request(Method::GET, "/api/tiers")).await?)?.tiers)
+    }
+
+    /// One page of the public zones. Pages count from 1.
+    pub async fn zones(&self, search: &ZoneSearch, page: u64) -> Result<ZoneList, Failure> {
+        json(&send(self.request(Method::GET, "/api/zones").query(search).query(&[("page", page)])).await?)
+    }
+
+    async fn list<T: DeserializeOwned>(&self, path: &str, field: &str) -> Result<Vec<T>, Failure> {
+        all_pages(field, |page| send(self.request(Method::GET, path).query(&[("page", page)]))).await
     }
 
     pub(super) async fn guest(&self, name: Option<&str>) -> Result<Login, Failure> {

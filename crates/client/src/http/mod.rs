@@ -2,7 +2,13 @@
 
 mod account;
 mod api;
+mod paging;
+mod player;
 mod reply;
+mod sub_zone;
+mod zone;
 
 pub use account::Account;
 pub use api::{Api, BadUrl};
+pub use sub_zone::SubZoneRoutes;
+pub use zone::ZoneRoutes;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use hexshard_protocol::{Code, OwnedZoneId, PlayerId, Refusal, Rights};
 
-use crate::permissions::{Permission, Permissions, Role};
+use crate::permissions::{Permission, Permissions, Role, built_in_roles};
 use crate::refusals::{Answer, banned, internal, refuse};
 use crate::store::durable::{OwnedZoneRow, TieRow, Tx, Visibility};
 
@@ -50,7 +50,7 @@ pub(crate) struct Clearance {
 /// The built-in roles, then the zone's own.
 pub(crate) async fn roles(tx: &mut dyn Tx, zone: OwnedZoneId) -> Answer<Vec<Role>> {
     let custom = tx.roles(zone).await?;
-    Ok(Role::built_in().chain(custom).collect())
+    Ok(built_in_roles().chain(custom).collect())
 }
 
 impl Clearance {

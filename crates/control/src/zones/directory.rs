@@ -1,87 +1,21 @@
 //! Zones as callers see them, one at a time or in a list.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
-use chrono::{DateTime, Utc};
-use hexshard_protocol::api::{Hosting, Pagination, PlaySettings};
-use hexshard_protocol::{Code, OwnedZoneId, PlayerId, Rights, ZoneId};
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use hexshard_protocol::api::{Zone, ZoneAccess, ZoneList, ZoneSearch};
+use hexshard_protocol::{Code, OwnedZoneId, ZoneId};
 
 use crate::access::{self, Actor, Clearance};
 use crate::clock::Time;
 use crate::context::Context;
 use crate::names;
 use crate::paging::Page;
-use crate::permissions::{Permission, Permissions};
 use crate::refusals::{Answer, refuse, require};
-use crate::store::durable::{OwnedZoneRow, Tx, Visibility, ZoneFilter, ZoneOrder};
+use crate::store::durable::{OwnedZoneRow, Tx, ZoneFilter, ZoneOrder};
 
 /// Keeps the square of any distance within a store's integers.
 const MAX_COORD: u32 = 1_000_000_000;
 const SEARCH_CHARS: usize = 200;
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub(crate) struct Zone {
-    id: OwnedZoneId,
-    name: String,
-    description: String,
-    owner_id: PlayerId,
-    owner_name: String,
-    size_tier: String,
-    /// Cells along `[x, y, z]`, from 0. Y is up.
-    size: [u32; 3],
-    coord_x: i32,
-    coord_y: i32,
-    visibility: Visibility,
-    everyone_builds: bool,
-    /// For each instance.
-    max_players: u32,
-    hosting: Hosting,
-    settings: PlaySettings,
-    /// Block id to asset id.
-    #[schema(value_type = BTreeMap<String, String>)]
-    textures: BTreeMap<u16, String>,
-    block_count: u64,
-    block_limit: u64,
-    /// On all its instances.
-    player_count: u64,
-    instance_count: usize,
-    visits: u64,
-    created_at: DateTime<Utc>,
-    access: ZoneAccess,
-}
-
-/// What the caller may do in the zone.
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-struct ZoneAccess {
-    can_enter: bool,
-    #[serde(flatten)]
-    rights: Rights,
-    #[schema(value_type = Vec<Permission>)]
-    permissions: Permissions,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-pub(crate) struct ZoneList {
-    zones: Vec<Zone>,
-    pagination: Pagination,
-}
-
-#[derive(Debug, Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(crate) struct ZoneSearch {
-    /// Part of a name or a description, in any case. It is plain text, never a pattern.
-    search: Option<String>,
-    size_tier: Option<String>,
-    /// `newest` (the default), `popular`, `name` or `near`.
-    sort: Option<String>,
-    /// For `sort=near`. 0 by default.
-    near_x: Option<i32>,
-    near_y: Option<i32>,
-    /// Only the caller's own.
-    mine: Option<bool>,
-}
 
 pub(super) fn check_coord(coord: [i32; 2]) -> Answer<[i32; 2]> {
     let fits = coord.iter().all(|part| part.unsigned_abs() <= MAX_COORD);
@@ -133,7 +67,7 @@ pub(crate) async fn one(cx: &Context, actor: Actor, id: OwnedZoneId) -> Answer<Z
 }
 
 pub(crate) async fn list(cx: &Context, actor: Actor, query: ZoneSearch, page: Page) -> Answer<ZoneList> {
-    let filter = query.into_filter(cx, actor).await?;
+    let filter = filter_of(query, cx, actor).await?;
     let mut tx = cx.durable.snapshot().await?;
     let (rows, total) = tx.find_zones(&filter, page.span()).await?;
     let mut zones = Vec::new();
@@ -143,34 +77,32 @@ pub(crate) async fn list(cx: &Context, actor: Actor, query: ZoneSearch, page: Pa
     Ok(ZoneList { zones, pagination: page.of(total) })
 }
 
-impl ZoneSearch {
-    /// A parameter left empty, as a form sends it, counts as absent.
-    async fn into_filter(self, cx: &Context, actor: Actor) -> Answer<ZoneFilter> {
-        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
-        let (search, mine) = (given(self.search), self.mine == Some(true));
-        let fits = search.as_ref().is_none_or(|text| text.chars().count() <= SEARCH_CHARS);
-        require(fits, format_args!("search has at most {SEARCH_CHARS} characters"))?;
-        if mine && actor.player().is_none() {
-            return refuse(Code::Unauthorized, "mine needs a player's login token");
-        }
-        let order = match given(self.sort).as_deref() {
-            None | Some("newest") => ZoneOrder::Newest,
-            Some("name") => ZoneOrder::Name,
-            Some("near") => {
-                ZoneOrder::Nearest(check_coord([self.near_x, self.near_y].map(|it| it.unwrap_or(0)))?)
-            }
-            Some("popular") => ZoneOrder::Busiest(head_counts(cx).await?),
-            Some(_) => return refuse(Code::BadRequest, "sort is newest, popular, name or near"),
-        };
-        Ok(ZoneFilter {
-            sees_all: matches!(actor, Actor::Server | Actor::Admin),
-            viewer: actor.player(),
-            owner: actor.player().filter(|_| mine),
-            search: search.as_deref().map(names::key),
-            tier: given(self.size_tier),
-            order,
-        })
+/// A parameter left empty, as a form sends it, counts as absent.
+async fn filter_of(query: ZoneSearch, cx: &Context, actor: Actor) -> Answer<ZoneFilter> {
+    let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+    let (search, mine) = (given(query.search), query.mine == Some(true));
+    let fits = search.as_ref().is_none_or(|text| text.chars().count() <= SEARCH_CHARS);
+    require(fits, format_args!("search has at most {SEARCH_CHARS} characters"))?;
+    if mine && actor.player().is_none() {
+        return refuse(Code::Unauthorized, "mine needs a player's login token");
     }
+    let order = match given(query.sort).as_deref() {
+        None | Some("newest") => ZoneOrder::Newest,
+        Some("name") => ZoneOrder::Name,
+        Some("near") => {
+            ZoneOrder::Nearest(check_coord([query.near_x, query.near_y].map(|it| it.unwrap_or(0)))?)
+        }
+        Some("popular") => ZoneOrder::Busiest(head_counts(cx).await?),
+        Some(_) => return refuse(Code::BadRequest, "sort is newest, popular, name or near"),
+    };
+    Ok(ZoneFilter {
+        sees_all: matches!(actor, Actor::Server | Actor::Admin),
+        viewer: actor.player(),
+        owner: actor.player().filter(|_| mine),
+        search: search.as_deref().map(names::key),
+        tier: given(query.size_tier),
+        order,
+    })
 }
 
 async fn head_counts(cx: &Context) -> Answer<Vec<(OwnedZoneId, u64)>> {

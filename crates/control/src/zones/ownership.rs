@@ -1,13 +1,13 @@
 //! A zone is bought, changes hands, and is archived.
 
-use hexshard_protocol::api::{Credits, Hosting, PlaySettings};
+use hexshard_protocol::api::{
+    Credits, Hosting, NewZone, PlaySettings, Tier, Zone, ZoneEdit, ZoneTransfer, ZoneTransferred,
+};
 use hexshard_protocol::{Code, OwnedZoneId, PlayerId};
 use hexshard_world::BlockPos;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
-use super::directory::{self, Zone};
-use super::edit::{SettingsEdit, ZoneEdit};
+use super::directory;
+use super::edit;
 use super::request::Request;
 use crate::access::{self, Actor};
 use crate::clock::Time;
@@ -16,41 +16,8 @@ use crate::ledger;
 use crate::refusals::{Answer, not_found, refuse, require};
 use crate::retry::Retry;
 use crate::store::durable::{Counter, OwnedZoneRow, TieRow, Visibility};
-use crate::tiers::Tier;
 
 const DEFAULT_MAX_PLAYERS: u32 = 100;
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct NewZone {
-    name: String,
-    /// The name of one of `GET /api/tiers`.
-    size_tier: String,
-    coord_x: i32,
-    coord_y: i32,
-    visibility: Option<Visibility>,
-    description: Option<String>,
-    everyone_builds: Option<bool>,
-    /// For each instance. 100 by default.
-    max_players: Option<u32>,
-    hosting: Option<Hosting>,
-    /// By default no PvP, flight, and a spawn in the middle of the floor.
-    settings: Option<SettingsEdit>,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct ZoneTransfer {
-    /// The new owner.
-    player_id: PlayerId,
-}
-
-/// The zone's new owner, since the caller may no longer see the rest of it.
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub(crate) struct ZoneTransferred {
-    id: OwnedZoneId,
-    owner_id: PlayerId,
-}
 
 pub(crate) async fn buy(cx: &Context, buyer: PlayerId, mut retry: Retry, new: NewZone) -> Answer<Zone> {
     let tiers = &cx.settings.tiers;
@@ -68,8 +35,9 @@ pub(crate) async fn buy(cx: &Context, buyer: PlayerId, mut retry: Retry, new: Ne
     let mut zone = unnamed(id, buyer, tier, coord, now);
     let NewZone { name, description, visibility, everyone_builds, max_players, hosting, settings, .. } = new;
     let (name, textures) = (Some(name), None);
-    ZoneEdit { name, description, visibility, everyone_builds, max_players, hosting, settings, textures }
-        .apply(&mut zone, cx.limits())?;
+    let details =
+        ZoneEdit { name, description, visibility, everyone_builds, max_players, hosting, settings, textures };
+    edit::apply(details, &mut zone, cx.limits())?;
     if tx.is_occupied(coord).await? {
         return refuse(Code::Occupied, format!("there is already a zone at {x},{y}"));
     }

@@ -3,13 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use hexshard_protocol::api::LogEntry;
+use hexshard_protocol::api::{LogEntry, Placement, Rollback, RolledBack};
 use hexshard_protocol::{Code, OwnedZoneId, PlayerId, ZoneId};
 use hexshard_world::{Block, BlockPos};
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
-use super::people::{Person, subordinate};
+use super::people::{people, subordinate};
 use super::request::Request;
 use crate::access::{self, Actor};
 use crate::canvas::Canvas;
@@ -24,32 +22,6 @@ const DEFAULT_MINUTES: u32 = 60;
 const MAX_MINUTES: u32 = 30 * 24 * 60;
 const LOG_PAGE_EDITS: usize = 20_000;
 
-#[derive(Debug, Serialize, ToSchema)]
-pub(crate) struct Placement {
-    #[schema(value_type = u16)]
-    block: Block,
-    /// Null for air, and for a block that an import, a server or an operator put there.
-    #[schema(required)]
-    placer: Option<Person>,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Rollback {
-    player_id: PlayerId,
-    /// How far back to go: 60 by default, and never further than the zone's log is kept.
-    minutes: Option<u32>,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub(crate) struct RolledBack {
-    /// The cells that were put back.
-    changed: usize,
-    /// The cells that stay empty because the zone is at its block limit.
-    over_limit: usize,
-    block_count: u64,
-}
-
 pub(crate) async fn placer(cx: &Context, actor: Actor, id: OwnedZoneId, cell: BlockPos) -> Answer<Placement> {
     let mut tx = cx.durable.snapshot().await?;
     let site = Site::from(access::permit(&mut *tx, actor, id, Permission::Moderate).await?.0);
@@ -59,7 +31,7 @@ pub(crate) async fn placer(cx: &Context, actor: Actor, id: OwnedZoneId, cell: Bl
     let canvas = Canvas::load(&mut *tx, site, &[cell], cx.limits()).await?;
     let block = canvas.get(cell);
     let placer = canvas.placer(cell).filter(|_| block != Block::AIR);
-    Ok(Placement { block, placer: Person::all(&mut *tx, placer.as_slice()).await?.pop() })
+    Ok(Placement { block, placer: people(&mut *tx, placer.as_slice()).await?.pop() })
 }
 
 /// A cell that the player has edited, and nobody else since.

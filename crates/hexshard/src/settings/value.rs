@@ -4,8 +4,9 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use hexshard_control::{Secret, Tier};
+use hexshard_control::Secret;
 use hexshard_node::{BadUrl, BaseUrl};
+use hexshard_protocol::api::Tier;
 
 pub(super) trait Value: Sized {
     /// Stands for the value in help.

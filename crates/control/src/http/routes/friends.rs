@@ -5,6 +5,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use hexshard_protocol::PlayerId;
+use hexshard_protocol::api::{Friend, Person};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
@@ -15,8 +16,8 @@ use crate::http::input::{Id, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Reply, done};
 use crate::paging::PageQuery;
-use crate::zones::people::Person;
-use crate::zones::people::friends::{self, Friend, FriendList};
+use crate::zones::people::friends::{self, FriendList};
+use crate::zones::people::person_named;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -35,7 +36,7 @@ struct NameQuery {
 /// The player with a name
 #[utoipa::path(get, path = "/api/players", params(NameQuery), responses((status = 200, body = Person)))]
 async fn find_player(cx: State<Arc<Context>>, _: AsPlayer, query: Query<NameQuery>) -> Reply<Person> {
-    Ok(Json(Person::named(&cx, &query.0.name).await?))
+    Ok(Json(person_named(&cx, &query.0.name).await?))
 }
 
 /// The caller's friends and friend requests

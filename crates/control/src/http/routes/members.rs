@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
+use hexshard_protocol::api::{Membership, NewRole, RoleEdit, ZoneBan, ZoneKick, ZonePlayer};
 use hexshard_protocol::{OwnedZoneId, PlayerId};
 use utoipa_axum::routes;
 
@@ -15,9 +16,9 @@ use crate::http::reply::{Done, Reply, done};
 use crate::paging::PageQuery;
 use crate::permissions::Role;
 use crate::store::durable::Tie;
-use crate::zones::people::inside::{self, OccupantList, ZoneKick};
-use crate::zones::people::roles::{self, NewRole, RoleEdit, RoleList};
-use crate::zones::people::ties::{self, Change, Membership, ZoneBan, ZonePlayer, ZonePlayerList};
+use crate::zones::people::inside::{self, OccupantList};
+use crate::zones::people::roles::{self, RoleList};
+use crate::zones::people::ties::{self, Change, ZonePlayerList};
 
 type Target = Ids<OwnedZoneId, PlayerId>;
 

@@ -5,9 +5,13 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use hexshard_protocol::OwnedZoneId;
+use hexshard_protocol::api::{
+    NewZone, Placement, Rollback, RolledBack, TierList, Zone, ZoneEdit, ZoneList, ZoneSearch, ZoneTransfer,
+    ZoneTransferred,
+};
 use hexshard_world::BlockPos;
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use serde::Deserialize;
+use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use crate::context::Context;
@@ -16,12 +20,11 @@ use crate::http::input::{Body, Id, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Reply, done};
 use crate::paging::PageQuery;
-use crate::tiers::Tier;
-use crate::zones::directory::{self, Zone, ZoneList, ZoneSearch};
-use crate::zones::edit::{self, ZoneEdit};
+use crate::zones::directory;
+use crate::zones::edit;
 use crate::zones::events::{self, GameEventLogged, NewGameEvent};
-use crate::zones::ownership::{self, NewZone, ZoneTransfer, ZoneTransferred};
-use crate::zones::rollback::{self, Placement, Rollback, RolledBack};
+use crate::zones::ownership;
+use crate::zones::rollback;
 
 pub(super) fn open_routes() -> Routes {
     Routes::new().routes(routes!(list_tiers)).routes(routes!(list_zones)).routes(routes!(get_zone))
@@ -41,11 +44,6 @@ pub(super) fn staff_routes() -> Routes {
 
 pub(super) fn server_routes() -> Routes {
     Routes::new().routes(routes!(announce_event))
-}
-
-#[derive(Serialize, ToSchema)]
-struct TierList {
-    tiers: Vec<Tier>,
 }
 
 /// The sizes in which zones are sold

@@ -3,27 +3,14 @@
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
+pub(crate) use hexshard_protocol::api::Visibility;
 use hexshard_protocol::api::{Hosting, PlaySettings};
 use hexshard_protocol::{OwnedZoneId, PlayerId, ZoneId};
 use hexshard_world::{ChunkPos, Cuboid};
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::Span;
 use crate::clock::Time;
 use crate::store::Stored;
-
-/// Who may see and enter a zone, beside its owner and its members.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Visibility {
-    #[default]
-    Public,
-    /// The owner's friends, and those invited.
-    FriendsOnly,
-    InviteOnly,
-    Private,
-}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct OwnedZoneRow {

@@ -1,11 +1,10 @@
 //! Two players are friends once each has asked the other, and until either says no more.
 
-use hexshard_protocol::api::Pagination;
+use hexshard_protocol::api::{Friend, FriendStatus, Pagination};
 use hexshard_protocol::{Code, PlayerId, ZoneId};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::person::Person;
 use crate::access::Actor;
 use crate::context::Context;
 use crate::paging::Page;
@@ -16,26 +15,6 @@ use crate::store::durable::{FriendRow, PlayerRow, Span, Tx, Visibility, ZoneFilt
 /// Requests that are still unanswered count too.
 const MAX_FRIENDS: u64 = 1000;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-enum FriendStatus {
-    Friends,
-    /// The caller has asked.
-    Sent,
-    /// The other player has asked.
-    Received,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub(crate) struct Friend {
-    #[serde(flatten)]
-    person: Person,
-    status: FriendStatus,
-    /// Where a friend is playing now. Null for the others.
-    #[schema(required)]
-    zone_id: Option<ZoneId>,
-}
-
 #[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct FriendList {
     /// Friends, then requests received, then requests sent.
@@ -43,24 +22,21 @@ pub(crate) struct FriendList {
     pagination: Pagination,
 }
 
-impl Friend {
-    fn new(player: PlayerRow, FriendRow { was_asked, has_asked, .. }: FriendRow) -> Self {
-        let status = match (was_asked, has_asked) {
-            (true, true) => FriendStatus::Friends,
-            (true, false) => FriendStatus::Sent,
-            (false, _) => FriendStatus::Received,
-        };
-        let zone_id = player.zone.filter(|_| player.holder.is_some() && status == FriendStatus::Friends);
-        Self { person: player.into(), status, zone_id }
-    }
+fn describe(player: PlayerRow, FriendRow { was_asked, has_asked, .. }: FriendRow) -> Friend {
+    let status = match (was_asked, has_asked) {
+        (true, true) => FriendStatus::Friends,
+        (true, false) => FriendStatus::Sent,
+        (false, _) => FriendStatus::Received,
+    };
+    let zone_id = player.zone.filter(|_| player.holder.is_some() && status == FriendStatus::Friends);
+    Friend { person: player.into(), status, zone_id }
 }
 
 pub(crate) async fn list(cx: &Context, player: PlayerId, page: Page) -> Answer<FriendList> {
     let mut tx = cx.durable.snapshot().await?;
     let (rows, total) = tx.friends(player, page.span()).await?;
     let players = tx.players(&rows.iter().map(|row| row.player).collect::<Vec<_>>()).await?;
-    let friend =
-        |row: FriendRow| Some(Friend::new(players.iter().find(|it| it.id == row.player)?.clone(), row));
+    let friend = |row: FriendRow| Some(describe(players.iter().find(|it| it.id == row.player)?.clone(), row));
     Ok(FriendList { friends: rows.into_iter().filter_map(friend).collect(), pagination: page.of(total) })
 }
 
@@ -80,7 +56,7 @@ pub(crate) async fn ask(cx: &Context, player: PlayerId, mut retry: Retry, other:
         );
     }
     let has_asked = !tx.friends_among(player, &[other]).await?.is_empty();
-    let reply = Friend::new(row, FriendRow { player: other, was_asked: true, has_asked });
+    let reply = describe(row, FriendRow { player: other, was_asked: true, has_asked });
     retry.remember(&mut *tx, &reply).await?;
     tx.commit().await?;
     Ok(reply)

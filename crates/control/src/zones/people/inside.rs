@@ -1,11 +1,11 @@
 //! The players who are in a zone now, and putting one out.
 
-use hexshard_protocol::api::{Mail, Pagination};
-use hexshard_protocol::{Code, MailId, OwnedZoneId, PlayerId, Rights, ServerId};
-use serde::{Deserialize, Serialize};
+use hexshard_protocol::api::{Mail, Occupant, Pagination, ZoneKick};
+use hexshard_protocol::{Code, MailId, OwnedZoneId};
+use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::person::{Person, subordinate};
+use super::person::{self, subordinate};
 use super::ties::REASON_CHARS;
 use crate::access::{self, Actor, Clearance};
 use crate::context::Context;
@@ -17,29 +17,9 @@ use crate::store::durable::{Counter, MailRow, Party};
 use crate::zones::request::Request;
 
 #[derive(Debug, Serialize, ToSchema)]
-struct Occupant {
-    #[serde(flatten)]
-    person: Person,
-    /// Their instance.
-    server_id: ServerId,
-    #[serde(flatten)]
-    rights: Rights,
-    /// In this zone.
-    muted: bool,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct OccupantList {
     players: Vec<Occupant>,
     pagination: Pagination,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct ZoneKick {
-    player_id: PlayerId,
-    /// Shown to the player.
-    reason: Option<String>,
 }
 
 pub(crate) async fn list(cx: &Context, actor: Actor, id: OwnedZoneId, page: Page) -> Answer<OccupantList> {
@@ -54,7 +34,7 @@ pub(crate) async fn list(cx: &Context, actor: Actor, id: OwnedZoneId, page: Page
     let pagination = page.of(all.len() as u64);
     let (ids, servers): (Vec<_>, Vec<_>) = page.cut(all).unzip();
     let (people, clearances) =
-        (Person::all(&mut *tx, &ids).await?, Clearance::of_players(&mut *tx, &zone, &ids).await?);
+        (person::people(&mut *tx, &ids).await?, Clearance::of_players(&mut *tx, &zone, &ids).await?);
     let players = people.into_iter().zip(servers).zip(clearances).map(|((person, server_id), clearance)| {
         Occupant { person, server_id, rights: clearance.rights(), muted: clearance.muted }
     });

@@ -6,5 +6,5 @@ mod person;
 pub(crate) mod roles;
 pub(crate) mod ties;
 
-pub(crate) use person::Person;
-pub(super) use person::subordinate;
+pub(crate) use person::person_named;
+pub(super) use person::{people, subordinate};

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use hexshard_protocol::PlayerId;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use hexshard_protocol::api::Person;
 
 use crate::access::Clearance;
 use crate::context::Context;
@@ -12,28 +11,18 @@ use crate::names;
 use crate::refusals::{Answer, not_found};
 use crate::store::durable::{OwnedZoneRow, PlayerRow, Tx};
 
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-pub(crate) struct Person {
-    pub(crate) player_id: PlayerId,
-    /// Empty once the account has been deleted.
-    pub(crate) name: String,
+/// One for each id, in order.
+pub(crate) async fn people(tx: &mut dyn Tx, ids: &[PlayerId]) -> Answer<Vec<Person>> {
+    let mut names: HashMap<_, _> = tx.players(ids).await?.into_iter().map(|it| (it.id, it.name)).collect();
+    let person = |&player_id| Person { player_id, name: names.remove(&player_id).unwrap_or_default() };
+    Ok(ids.iter().map(person).collect())
 }
 
-impl Person {
-    /// One for each id, in order.
-    pub(crate) async fn all(tx: &mut dyn Tx, ids: &[PlayerId]) -> Answer<Vec<Self>> {
-        let mut names: HashMap<_, _> =
-            tx.players(ids).await?.into_iter().map(|it| (it.id, it.name)).collect();
-        let person = |&player_id| Self { player_id, name: names.remove(&player_id).unwrap_or_default() };
-        Ok(ids.iter().map(person).collect())
-    }
-
-    pub(crate) async fn named(cx: &Context, name: &str) -> Answer<Self> {
-        let mut tx = cx.durable.peek().await?;
-        let found = tx.player_named(&names::key(name)).await?.map(|(id, _)| id);
-        let unknown = || not_found("player named", name.chars().take(64).collect::<String>());
-        Self::all(&mut *tx, found.as_slice()).await?.pop().ok_or_else(unknown)
-    }
+pub(crate) async fn person_named(cx: &Context, name: &str) -> Answer<Person> {
+    let mut tx = cx.durable.peek().await?;
+    let found = tx.player_named(&names::key(name)).await?.map(|(id, _)| id);
+    let unknown = || not_found("player named", name.chars().take(64).collect::<String>());
+    people(&mut *tx, found.as_slice()).await?.pop().ok_or_else(unknown)
 }
 
 impl From<PlayerRow> for Person {

@@ -1,15 +1,15 @@
 //! A zone's own roles. Nobody makes, changes or removes one that has a permission which they lack.
 
-use hexshard_protocol::api::Pagination;
+use hexshard_protocol::api::{NewRole, Pagination, RoleEdit};
 use hexshard_protocol::{Code, OwnedZoneId};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::access::{self, Actor, Clearance};
 use crate::context::Context;
 use crate::names;
 use crate::paging::Page;
-use crate::permissions::{Permission, Permissions, Role};
+use crate::permissions::{Permission, Role};
 use crate::refusals::{Answer, not_found, refuse};
 use crate::store::durable::{Counter, Tx};
 use crate::zones::request::Request;
@@ -23,22 +23,6 @@ pub(crate) struct RoleList {
     /// The built-in ones, then the zone's own, oldest first.
     roles: Vec<Role>,
     pagination: Pagination,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct NewRole {
-    name: String,
-    #[schema(value_type = Vec<Permission>)]
-    permissions: Permissions,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct RoleEdit {
-    name: Option<String>,
-    #[schema(value_type = Option<Vec<Permission>>)]
-    permissions: Option<Permissions>,
 }
 
 pub(crate) async fn list(cx: &Context, actor: Actor, id: OwnedZoneId, page: Page) -> Answer<RoleList> {

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use hexshard_protocol::api::Pagination;
+use hexshard_protocol::api::{Membership, Pagination, Person, ZoneBan, ZonePlayer};
 use hexshard_protocol::{Code, OwnedZoneId, PlayerId};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::person::{Person, subordinate};
+use super::person::{self, subordinate};
 use super::roles;
 use crate::access::{self, Actor, Clearance};
 use crate::context::Context;
@@ -20,41 +20,10 @@ use crate::zones::request::Request;
 
 pub(super) const REASON_CHARS: usize = 500;
 
-/// What a zone records about a player.
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub(crate) struct ZonePlayer {
-    #[serde(flatten)]
-    person: Person,
-    is_member: bool,
-    /// Their ids.
-    roles: Vec<String>,
-    invited: bool,
-    muted: bool,
-    banned: bool,
-    /// Null unless they are banned and the caller may moderate.
-    #[schema(required)]
-    ban_reason: Option<String>,
-}
-
 #[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct ZonePlayerList {
     players: Vec<ZonePlayer>,
     pagination: Pagination,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Membership {
-    /// The ids of all the member's roles. Their permissions add up.
-    #[schema(value_type = Vec<String>)]
-    roles: BTreeSet<String>,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct ZoneBan {
-    /// Shown to the player.
-    reason: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -67,17 +36,15 @@ pub(crate) enum Change {
     Unban,
 }
 
-impl ZonePlayer {
-    fn new(person: Person, tie: TieRow, viewer: &Clearance) -> Self {
-        Self {
-            person,
-            is_member: tie.roles.is_some(),
-            roles: tie.roles.unwrap_or_default(),
-            invited: tie.invited,
-            muted: tie.muted,
-            banned: tie.ban.is_some(),
-            ban_reason: tie.ban.filter(|_| viewer.has(Permission::Moderate)),
-        }
+fn describe(person: Person, tie: TieRow, viewer: &Clearance) -> ZonePlayer {
+    ZonePlayer {
+        person,
+        is_member: tie.roles.is_some(),
+        roles: tie.roles.unwrap_or_default(),
+        invited: tie.invited,
+        muted: tie.muted,
+        banned: tie.ban.is_some(),
+        ban_reason: tie.ban.filter(|_| viewer.has(Permission::Moderate)),
     }
 }
 
@@ -96,8 +63,8 @@ pub(crate) async fn list(
         Tie::Member | Tie::Muted | Tie::Banned => Permission::Moderate,
     })?;
     let (ties, total) = tx.find_ties(id, kind, page.span()).await?;
-    let people = Person::all(&mut *tx, &ties.iter().map(|tie| tie.player).collect::<Vec<_>>()).await?;
-    let players = people.into_iter().zip(ties).map(|(person, tie)| ZonePlayer::new(person, tie, &clearance));
+    let people = person::people(&mut *tx, &ties.iter().map(|tie| tie.player).collect::<Vec<_>>()).await?;
+    let players = people.into_iter().zip(ties).map(|(person, tie)| describe(person, tie, &clearance));
     Ok(ZonePlayerList { players: players.collect(), pagination: page.of(total) })
 }
 
@@ -136,7 +103,7 @@ pub(crate) async fn change(
     }
     tx.put_tie(id, &tie).await?;
     let name = row.name.clone();
-    request.finish(cx, tx, id, (action, name), ZonePlayer::new(row.into(), tie, &clearance)).await
+    request.finish(cx, tx, id, (action, name), describe(row.into(), tie, &clearance)).await
 }
 
 /// Each role that is given or taken must exist, and allow nothing that the giver lacks.
