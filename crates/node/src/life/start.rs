@@ -47,7 +47,8 @@ impl Starts {
 
     pub(super) fn begin(&self, zone_id: ZoneId) {
         let mut tasks = self.tasks.lock();
-        tasks.retain(|_, task| !task.is_finished());
+        // Control refuses a hex a second server. For an owned zone, an echo would start another instance.
+        tasks.retain(|zone, task| !task.is_finished() || matches!(zone, ZoneId::Owned(_)));
         tasks.entry(zone_id).or_insert_with(|| {
             let (starter, node_id, loads) = (self.starter.clone(), self.node_id, self.loads.clone());
             tokio::spawn(async move {
@@ -57,6 +58,11 @@ impl Starts {
                 }
             })
         });
+    }
+
+    /// Before a heartbeat: its orders will know of every start that has finished by now.
+    pub(super) fn forget_finished(&self) {
+        self.tasks.lock().retain(|_, task| !task.is_finished());
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -72,6 +72,7 @@ impl<'a> Term<'a> {
         loop {
             let began = Instant::now();
             let draining = self.drain.is_cancelled();
+            self.starts.forget_finished();
             match self.send_heartbeat(draining).await {
                 Ok(orders) => {
                     if std::mem::take(&mut is_failing) {

@@ -85,7 +85,11 @@ async fn an_owned_zone_that_runs_here_already_gets_another_instance() {
         control.answer("/api/zones/servers/register", registered);
         control.emit(ControlEvent::Start { zone_id }).await;
         let is_active = |beat: &Value| beat["servers"][place]["status"] == "active";
-        until("an active instance", || control.heard(HEARTBEAT).iter().any(is_active)).await;
+        // Until a heartbeat has told control of this instance, another order counts as an echo.
+        until("an active instance", || {
+            control.heard(HEARTBEAT).into_iter().filter(|it| is_active(it)).count() > 2
+        })
+        .await;
     }
 
     // The later instance does not outdate the earlier one's tokens.
