@@ -15,11 +15,11 @@ const client = new Client("./", { storage: browserStorage() });
 
 paintBackdrop(byId("backdrop"));
 listControls(byId("entry-controls"));
-void new Entry(client, async (world) => {
+void new Entry(client, async (destination) => {
   const preferences = loadPreferences();
   const quality = new Quality(probeGpu(), preferences);
   const [{ play }, kinds] = await Promise.all([loadingGame, fetchKinds(client)]);
-  const session = await client.join({ world, viewDistance: quality.level.viewDistance });
+  const session = await client.join({ ...destination, viewDistance: quality.level.viewDistance });
   try {
     await session.until(() => session.player.name);
     play({ client, session, kinds, preferences, quality });

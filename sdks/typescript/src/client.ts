@@ -2,8 +2,10 @@
 
 import { type Api, connectApi, createApi, type Schemas, unwrap } from "./api/http.js";
 import { type Login, Logins, type LoginStorage } from "./api/logins.js";
+import { fileBody, fileTransport, type UploadOptions } from "./api/upload.js";
 import { type JoinOptions, startSession } from "./session/start.js";
 import type { Session } from "./session/types.js";
+import type { Vec3 } from "./world/space.js";
 
 export interface ClientOptions {
   /** Keeps the login, and restores it in the next `Client` for the same URL. */
@@ -15,11 +17,13 @@ export class Client {
   readonly api: Api;
   readonly #anonymous: Api;
   readonly #logins: Logins;
+  readonly #url: string;
 
   /** `url` may have a path prefix and, in a browser, may be relative to the page. */
   constructor(url: string | URL, options: ClientOptions = {}) {
     const { origin, pathname } = new URL(url, globalThis.location?.href);
     const storageKey = `hexshard:login:${origin}${pathname.replace(/\/$/, "")}`;
+    this.#url = origin + pathname;
     this.#anonymous = createApi(url);
     this.#logins = new Logins(this.#anonymous, options.storage, storageKey);
     this.api = connectApi(url, this.#logins);
@@ -49,6 +53,17 @@ export class Client {
     return (this.login = await unwrap(this.#anonymous.POST("/api/auth/login", { body })));
   }
 
+  /** Gives a guest a password, and a new name if there is one. The account keeps all that it has. */
+  async upgrade(password: string, name?: string): Promise<Login> {
+    return (this.login = await unwrap(this.api.POST("/api/me/upgrade", { body: { name, password } })));
+  }
+
+  /** Ends every other login of the account. */
+  async changePassword(current: string, next: string): Promise<Login> {
+    const body = { current_password: current, new_password: next };
+    return (this.login = await unwrap(this.api.POST("/api/me/password", { body })));
+  }
+
   me(): Promise<Schemas["Me"]> {
     return unwrap(this.api.GET("/api/me"));
   }
@@ -64,11 +79,36 @@ export class Client {
     return (await unwrap(this.#anonymous.GET("/api/worlds/{id}/hexes", { params }))).hexes;
   }
 
+  /** Adds a file to an owned zone's assets. */
+  uploadAsset(
+    zone: string,
+    file: Blob,
+    options: UploadOptions & { name?: string } = {},
+  ): Promise<Schemas["Asset"]> {
+    const params = { path: { id: zone }, query: { name: options.name } };
+    return unwrap(this.#sending(file, options).POST("/api/zones/{id}/assets", { params, ...fileBody(file) }));
+  }
+
+  /** Puts a `.vox` or `.schem` file into a zone, whole or not at all, with its lowest corner `at` a cell. */
+  importBuild(
+    zone: string,
+    file: Blob,
+    options: UploadOptions & { at?: Vec3 } = {},
+  ): Promise<Schemas["Imported"]> {
+    const { at } = options;
+    const params = { path: { id: zone }, query: { at: at && `${at.x},${at.y},${at.z}` } };
+    return unwrap(this.#sending(file, options).POST("/api/zones/{id}/import", { params, ...fileBody(file) }));
+  }
+
   /**
    * Resolves once the player is in the world or zone, before any chunk has loaded. It rides out a starting server
    * or a broken connection for a few seconds, and rejects at once on any other refusal.
    */
   join(options: JoinOptions = {}): Promise<Session> {
     return startSession(this.api, options);
+  }
+
+  #sending(file: Blob, options: UploadOptions): Api {
+    return connectApi(this.#url, this.#logins, fileTransport(file, options));
   }
 }

@@ -4,6 +4,7 @@ export { Client, type ClientOptions } from "./client.js";
 export { type Api, createApi, type Schemas, unwrap } from "./api/http.js";
 export type { Login, LoginStorage } from "./api/logins.js";
 export type { paths } from "./api/schema.js";
+export type { UploadOptions } from "./api/upload.js";
 export { HexshardError, type Refusal } from "./error.js";
 export type { Status } from "./links/status.js";
 export { mayBuildAt } from "./session/place.js";

@@ -1,6 +1,7 @@
 /** The screen before the world: who plays, and where. */
 
-import type { Client } from "@hexshard/sdk";
+import type { Client, Destination } from "@hexshard/sdk";
+import { inAddress, setInAddress } from "../address.ts";
 import { byId, make, showText } from "../dom.ts";
 import { explainError } from "../explain.ts";
 
@@ -18,13 +19,13 @@ export class Entry {
   private readonly world = byId<HTMLSelectElement>("world");
   private readonly button = byId<HTMLButtonElement>("play");
   private readonly problem = byId("entry-problem");
-  private readonly askedWorld = new URLSearchParams(location.search).get("world");
+  private readonly askedWorld = inAddress("world");
   private mode: Mode = "guest";
 
   /** `enter` joins the world as the client's player, and rejects if it cannot. */
   constructor(
     private readonly client: Client,
-    private readonly enter: (world: string | undefined) => Promise<void>,
+    private readonly enter: (destination: Destination) => Promise<void>,
   ) {}
 
   async open(): Promise<void> {
@@ -87,11 +88,22 @@ export class Entry {
     this.problem.hidden = true;
     try {
       await this.logIn();
-      await this.enter(this.world.value || this.askedWorld || undefined);
+      await this.goIn();
       byId("entry").remove();
     } catch (error) {
       this.complain(error);
       this.button.disabled = false;
+    }
+  }
+
+  private async goIn(): Promise<void> {
+    const [world, zone] = [this.world.value || this.askedWorld, inAddress("zone")];
+    try {
+      await this.enter({ world, zone });
+    } catch (error) {
+      if (zone === undefined) throw error;
+      setInAddress("zone", undefined);
+      throw new Error(`${explainError(error)} Play again to start in the world.`, { cause: error });
     }
   }
 

@@ -9,7 +9,7 @@ const SLOW_FRAME_MS = 100;
 const LONGEST_REST_MS = 400;
 
 export function drawFrames(session: Session, view: View, palette: Palette): void {
-  const loading = byId("loading");
+  const [loading, pages] = [byId("loading"), byId<HTMLDialogElement>("pages")];
   let hasStood = false;
   let drawnAt: number | undefined;
 
@@ -18,7 +18,8 @@ export function drawFrames(session: Session, view: View, palette: Palette): void
     const { position, grounded } = session.player;
     const isOnLoadedLand = loading.hidden && session.blocks.get(position) !== undefined;
     loading.hidden = isOnLoadedLand || view.terrain.isReadyAround(position);
-    if (!loading.hidden) return;
+    // Behind the pages the last frame stays, so that typing is smooth on a slow machine.
+    if (!loading.hidden || pages.open) return;
     view.draw(now, palette.held);
     drawnAt = now;
     if (hasStood || !grounded) return;

@@ -18,9 +18,12 @@ import type { Kind } from "../kinds.ts";
 import type { Preferences } from "../preferences.ts";
 import type { Quality } from "../scene/quality.ts";
 import { View } from "../scene/view.ts";
+import { Corners } from "../zone/corners.ts";
 import { Deeds } from "./deeds.ts";
 import { Flight } from "./flight.ts";
 import { drawFrames } from "./frames.ts";
+import { attachOwnedZones } from "./owned.ts";
+import { attachPages } from "./pages.ts";
 import { Sounds } from "./sounds.ts";
 
 export interface Visit {
@@ -44,6 +47,16 @@ export function play({ client, session, kinds, preferences, quality }: Visit): v
   const sounds = new Sounds(preferences);
   const deeds = new Deeds(session, view, palette, kinds, sounds);
   const flight = new Flight(session);
+  const corners = new Corners(session, view);
+  const changed = attachOwnedZones(client, session, view, (route) => void openPage(route));
+  const openPage = attachPages({
+    client,
+    session,
+    kinds,
+    corners,
+    changed,
+    resumed: () => void mouse.capture(),
+  });
 
   const intents: Intents = {
     walk: (forward, right, run) => Object.assign(session.controls, { forward, right, run }),
@@ -51,7 +64,7 @@ export function play({ client, session, kinds, preferences, quality }: Visit): v
     sink: (isHeld) => flight.sink(isHeld),
     switchFlight: () => flight.toggle(),
     turn: (right, up) => view.gaze.turn(right * preferences.lookSpeed, up * preferences.lookSpeed),
-    hold: (deed) => deeds.hold(deed),
+    hold: (deed) => (deed && corners.isDrawing ? corners.act(deed) : deeds.hold(deed)),
     choose: (slot) => palette.choose(slot),
     chooseNext: (step) => palette.chooseNext(step),
     chooseTarget: () => palette.chooseBlock(view.gaze.block()?.block),
@@ -60,7 +73,7 @@ export function play({ client, session, kinds, preferences, quality }: Visit): v
     switchMap: () => minimap.toggle(),
     openChat: (text) => chat.open(text),
     openMenu: () => (chat.isOpen ? chat.close() : menu.open()),
-    openZones: () => menu.open(),
+    openZones: () => void openPage({ page: "zones" }),
   };
   const mouse = new Mouse(canvas, intents);
   listenToKeyboard(intents);
@@ -85,7 +98,7 @@ function listenToTools(intents: Intents): void {
   byId("switch-view").addEventListener("click", intents.switchView);
   byId("switch-details").addEventListener("click", intents.switchDetails);
   // A button that kept the focus would take Enter away from the chat.
-  for (const id of ["tools", "palette"])
+  for (const id of ["tools", "palette", "plate"])
     byId(id).addEventListener("mousedown", (event) => event.preventDefault());
 }
 

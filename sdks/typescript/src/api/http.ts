@@ -20,6 +20,8 @@ export interface Bearer {
   renew?(refused: string): Promise<boolean>;
 }
 
+export type Transport = (request: Request) => Promise<Response>;
+
 const TIMEOUT_MS = 30_000;
 
 /**
@@ -41,23 +43,31 @@ export async function unwrap<Body>(call: Promise<{ data?: Body }>): Promise<Body
   }
 }
 
-export function connectApi(url: string | URL, bearer: Bearer): Api {
+export function connectApi(url: string | URL, bearer: Bearer, transport: Transport = fetchInTime): Api {
   const { origin, pathname } = new URL(url, globalThis.location?.href);
   return createClient<paths>({
     baseUrl: origin + pathname,
     async fetch(request) {
       const token = bearer.current();
-      let response = await send(request.clone(), token);
+      let response = await send(request.clone(), token, transport);
       if (response.status === 401 && token && (await bearer.renew?.(token))) {
-        response = await send(request, bearer.current());
+        response = await send(request, bearer.current(), transport);
       }
-      if (response.status >= 400) throw await refusalIn(response);
+      if (response.status >= 400) throw await refusalIn(response, origin);
       return response;
     },
   });
 }
 
-async function send(request: Request, token: string | undefined): Promise<Response> {
+function fetchInTime(request: Request): Promise<Response> {
+  // Not `AbortSignal.any`: older browsers lack it, and Node 20 can collect its timeout before it fires.
+  const limit = new AbortController();
+  request.signal.addEventListener("abort", () => limit.abort(request.signal.reason));
+  setTimeout(() => limit.abort(), TIMEOUT_MS).unref?.();
+  return fetch(request, { signal: limit.signal });
+}
+
+async function send(request: Request, token: string | undefined, transport: Transport): Promise<Response> {
   try {
     if (token) request.headers.set("Authorization", `Bearer ${token}`);
   } catch {
@@ -65,12 +75,8 @@ async function send(request: Request, token: string | undefined): Promise<Respon
     throw new HexshardError({ code: "unauthorized", message: "the key has characters that no key has" });
   }
   request.signal.throwIfAborted();
-  // Not `AbortSignal.any`: older browsers lack it, and Node 20 can collect its timeout before it fires.
-  const limit = new AbortController();
-  request.signal.addEventListener("abort", () => limit.abort(request.signal.reason));
-  setTimeout(() => limit.abort(), TIMEOUT_MS).unref?.();
   try {
-    return await fetch(request, { signal: limit.signal });
+    return await transport(request);
   } catch (cause) {
     if (request.signal.aborted) throw cause;
     const message = `no answer from ${new URL(request.url).origin}`;
@@ -78,11 +84,11 @@ async function send(request: Request, token: string | undefined): Promise<Respon
   }
 }
 
-async function refusalIn(response: Response): Promise<HexshardError> {
+async function refusalIn(response: Response, origin: string): Promise<HexshardError> {
   const body = await response.json().catch(() => undefined);
   const refusal =
     typeof body?.error === "string"
       ? { code: body.error, message: String(body.message) }
-      : { code: "bad_reply", message: `${new URL(response.url).origin} answered ${response.status}` };
+      : { code: "bad_reply", message: `${origin} answered ${response.status}` };
   return new HexshardError(refusal, response.status);
 }

@@ -7,6 +7,11 @@ import type { Place } from "./types.js";
 
 const EVERYWHERE: Vec3 = { x: Infinity, y: Infinity, z: Infinity };
 
+/** A hex's id is its world's, then its coordinates. An owned zone lies in no world. */
+export function worldOf(zoneId: string): string | undefined {
+  return /^([^_]+)_/.exec(zoneId)?.[1];
+}
+
 /** `terms` are the latest since the Welcome, in an owned zone. */
 export function placeOf(welcome: Welcome, terms?: Terms): Place {
   const { serverId, zoneId, node, place, maxHealth } = welcome;
@@ -16,10 +21,8 @@ export function placeOf(welcome: Welcome, terms?: Terms): Place {
   if (!place) {
     return { ...common, kind: "owned", size: movement.bounds ?? EVERYWHERE, subZones: terms?.subZones ?? [] };
   }
-  // A hex's id is its world's, then its coordinates.
-  const [worldId] = zoneId.split("_");
   const { hex, radiusM, rings } = place;
-  return { ...common, kind: "hex", worldId, hex, grid: new HexGrid(radiusM), rings };
+  return { ...common, kind: "hex", worldId: worldOf(zoneId) ?? "", hex, grid: new HexGrid(radiusM), rings };
 }
 
 /** Whether two places share coordinates, chunks and entities. */

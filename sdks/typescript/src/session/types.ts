@@ -83,7 +83,7 @@ export interface Destination {
   world?: string;
   /** An owned zone's id, or a hex's. It goes before `world`. */
   zone?: string;
-  /** With an owned zone: a friend's player id, to join the instance that they are in. */
+  /** With `zone`: a friend's player id, to join the instance that they are in. */
   friend?: string;
 }
 

@@ -1,0 +1,105 @@
+/** Who is in a zone, and what its moderators can do about them. */
+
+import { type Schemas, unwrap } from "@hexshard/sdk";
+import { usePages } from "../context.ts";
+import { findPlayer, meet } from "../people/names.ts";
+import { Field } from "../ui/fields.tsx";
+import { Form } from "../ui/form.tsx";
+import { List } from "../ui/loading.tsx";
+import { Chip, Row, Section } from "../ui/parts.tsx";
+import { counted } from "../ui/words.ts";
+import { liftMark, Marked, putMark } from "./marked.tsx";
+import { may, type OfZone } from "./zone.ts";
+
+export function PlayersTab({ zone }: OfZone) {
+  return (
+    <>
+      <Section title="Inside now">
+        <List
+          from={(api, page) =>
+            unwrap(api.GET("/api/zones/{id}/players", { params: { path: { id: zone.id }, query: { page } } }))
+          }
+          items={({ players }) => meet(players)}
+          empty="Nobody is inside."
+        >
+          {(player) => <Occupant key={player.player_id} zone={zone} player={player} />}
+        </List>
+      </Section>
+      {may(zone, "moderate") && (
+        <>
+          <Marked zone={zone} mark="bans" />
+          <Marked zone={zone} mark="mutes" />
+          <Rollback zone={zone} />
+        </>
+      )}
+    </>
+  );
+}
+
+function Occupant({ zone, player }: OfZone & { player: Schemas["Occupant"] }) {
+  const { player_id, name, muted, is_owner, can_moderate } = player;
+  const isSelf = player_id === usePages().playerId;
+  const chips = (
+    <>
+      {can_moderate && <Chip>{is_owner ? "owner" : "moderator"}</Chip>}
+      {muted && <Chip tone="warning">muted</Chip>}
+    </>
+  );
+  return (
+    <Row title={name} chips={chips}>
+      {may(zone, "moderate") && !isSelf && !is_owner && (
+        <>
+          <Form
+            label={muted ? "Unmute" : "Mute"}
+            run={(call) => (muted ? liftMark : putMark)(call, zone, "mutes", player_id)}
+          />
+          <Form
+            label="Kick"
+            ask="They can come back."
+            run={async ({ api, headers }) => {
+              await api.POST("/api/zones/{id}/kick", {
+                params: { path: { id: zone.id } },
+                body: { player_id },
+                headers,
+              });
+              return `${name} is put out.`;
+            }}
+          />
+          <Form
+            label="Ban"
+            tone="danger"
+            ask="They cannot come back."
+            run={(call) => putMark(call, zone, "bans", player_id)}
+          />
+        </>
+      )}
+    </Row>
+  );
+}
+
+function Rollback({ zone }: OfZone) {
+  return (
+    <Section title="Undo a player's edits" hint="A block that someone else has changed since stays as it is.">
+      <Form
+        label="Roll back"
+        tone="danger"
+        clears
+        ask={(filled) =>
+          `Undo all that ${filled.text("name")} did here in the last ${counted(filled.number("minutes"), "minute")}?`
+        }
+        run={async ({ api, filled, headers }) => {
+          const { player_id } = await findPlayer(api, filled.text("name"));
+          const body = { player_id, minutes: filled.number("minutes") };
+          const { changed, over_limit } = await unwrap(
+            api.POST("/api/zones/{id}/rollback", { params: { path: { id: zone.id } }, body, headers }),
+          );
+          const rest = over_limit > 0 ? ` ${over_limit} more would pass the block limit.` : "";
+          return `${counted(changed, "cell")} put back.${rest}`;
+        }}
+      >
+        <Field label="Player's name" name="name" maxLength={32} />
+        <Field label="Minutes back" name="minutes" type="number" min={1} defaultValue={60} />
+      </Form>
+    </Section>
+  );
+}

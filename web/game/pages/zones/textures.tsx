@@ -1,0 +1,152 @@
+/** A zone's uploaded files, and the blocks that wear its images. */
+
+import { type Schemas, unwrap } from "@hexshard/sdk";
+import { useEffect, useRef } from "preact/hooks";
+import { painterOf } from "../../dom.ts";
+import { kindOf } from "../../kinds.ts";
+import { fetchImage, IMAGE_SIDE } from "../../zone/images.ts";
+import { usePages } from "../context.ts";
+import { Check, Field, Group } from "../ui/fields.tsx";
+import { Form } from "../ui/form.tsx";
+import { List } from "../ui/loading.tsx";
+import { Chip, Fold, Row, Section } from "../ui/parts.tsx";
+import { useProgress } from "../ui/progress.tsx";
+import { fileSize } from "../ui/words.ts";
+import { may, type OfZone } from "./zone.ts";
+
+interface OfAsset extends OfZone {
+  asset: Schemas["Asset"];
+}
+
+export function TexturesTab({ zone }: OfZone) {
+  const { client } = usePages();
+  const { track, bar } = useProgress("Saving…");
+  return (
+    <Section
+      title="Textures"
+      hint="An image can stand in for the look of any kind of block in this zone. Square ones fit best."
+    >
+      <List
+        from={(api, page) =>
+          unwrap(api.GET("/api/zones/{id}/assets", { params: { path: { id: zone.id }, query: { page } } }))
+        }
+        items={({ assets }) => assets}
+        empty="Nothing has been uploaded yet."
+      >
+        {(asset) => <AssetRow key={asset.id} zone={zone} asset={asset} />}
+      </List>
+      {may(zone, "manage_assets") && (
+        <Form
+          label="Upload"
+          clears
+          run={async ({ filled }) => {
+            const file = filled.file("image");
+            await track((options) => client.uploadAsset(zone.id, file, { ...options, name: file.name }));
+            return `${file.name} is uploaded.`;
+          }}
+        >
+          <Field
+            label="Image (PNG, JPEG, GIF or WebP)"
+            name="image"
+            type="file"
+            accept="image/png,image/jpeg,image/gif,image/webp"
+          />
+          {bar}
+        </Form>
+      )}
+    </Section>
+  );
+}
+
+function wearersOf({ zone, asset }: OfAsset): number[] {
+  return Object.keys(zone.textures)
+    .filter((block) => zone.textures[block] === asset.id)
+    .map(Number);
+}
+
+function AssetRow({ zone, asset }: OfAsset) {
+  const { kinds } = usePages();
+  const worn = wearersOf({ zone, asset }).map((block) => kindOf(block, kinds)?.name ?? `block ${block}`);
+  return (
+    <Row
+      title={asset.name ?? "Unnamed file"}
+      chips={worn.map((name) => (
+        <Chip key={name} tone="good">
+          {name}
+        </Chip>
+      ))}
+      about={`${asset.width ? `${asset.width} × ${asset.height}` : "Not an image"} · ${fileSize(asset.bytes)}`}
+      more={asset.width && may(zone, "edit_zone") && <Wearers zone={zone} asset={asset} />}
+    >
+      {asset.width && <Thumbnail zone={zone} asset={asset} />}
+      {may(zone, "manage_assets") && (
+        <Form
+          label="Delete"
+          ask="Delete this file?"
+          run={async ({ api, headers }) => {
+            await api.DELETE("/api/zones/{id}/assets/{asset}", {
+              params: { path: { id: zone.id, asset: asset.id } },
+              headers,
+            });
+            return "The file is deleted.";
+          }}
+        />
+      )}
+    </Row>
+  );
+}
+
+/** The server refuses a larger image as a texture, and it could take much memory to unpack. */
+const LARGEST_SIDE = 2048;
+
+function Thumbnail({ zone, asset }: OfAsset) {
+  const { api } = usePages();
+  const canvas = useRef<HTMLCanvasElement>(null);
+  useEffect(() => {
+    if (Math.max(asset.width ?? 0, asset.height ?? 0) > LARGEST_SIDE) return;
+    fetchImage(api, zone.id, asset.id).then(
+      (image) => image && canvas.current && painterOf(canvas.current).putImageData(image, 0, 0),
+      // The row does without its picture.
+      () => {},
+    );
+  }, [asset.id]);
+  return <canvas ref={canvas} class="thumbnail" width={IMAGE_SIDE} height={IMAGE_SIDE} aria-hidden />;
+}
+
+function Wearers({ zone, asset }: OfAsset) {
+  const { kinds } = usePages();
+  const worn = wearersOf({ zone, asset });
+  const offered = new Set([...kinds.filter(({ solid }) => solid).map(({ id }) => id), ...worn]);
+  return (
+    <Fold title="Use as a texture">
+      <Form
+        label="Save"
+        run={async ({ api, filled, headers }) => {
+          const others = Object.entries(zone.textures).filter(([, image]) => image !== asset.id);
+          const textures = Object.fromEntries([
+            ...others,
+            ...filled.all("block").map((block) => [block, asset.id]),
+          ]);
+          await api.PATCH("/api/zones/{id}", {
+            params: { path: { id: zone.id } },
+            body: { textures },
+            headers,
+          });
+          return "The textures are saved.";
+        }}
+      >
+        <Group key={worn.join()} label="Blocks">
+          {[...offered].map((id) => (
+            <Check
+              key={id}
+              label={kindOf(id, kinds)?.name ?? `block ${id}`}
+              name="block"
+              value={String(id)}
+              checked={worn.includes(id)}
+            />
+          ))}
+        </Group>
+      </Form>
+    </Fold>
+  );
+}
