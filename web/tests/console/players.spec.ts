@@ -42,7 +42,7 @@ test("mute, grant, teleport, kick and ban reach the player and the log", async (
   await expect(desk.dialog.getByRole("alert")).toContainText("Refused");
   await desk.dialog.getByLabel("q", { exact: true }).fill("-1");
   await desk.confirm("Teleport");
-  await expect.poll(() => ada.place.hex).toEqual({ q: -1, r: 0 });
+  await expect.poll(() => ada.place).toMatchObject({ hex: { q: -1, r: 0 } });
   await expect(desk.fact("Where")).toHaveText("Hex -1, 0 on alpha");
 
   await panel.getByRole("button", { name: "Teleport" }).click();

@@ -13,7 +13,7 @@ test("a player crosses to another node with no reload and no change of facing", 
     beyond = servers.find((server) => server.node !== node)!;
     expect(beyond).toBeDefined();
   }).toPass();
-  const centre = new HexGrid(32).centre(beyond);
+  const centre = new HexGrid(32).centre({ q: beyond.q!, r: beyond.r! });
   await fox.face([centre.x, 40, centre.z + 4]);
   const facing = await fox.detail("Facing").innerText();
 
