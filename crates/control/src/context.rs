@@ -15,6 +15,8 @@ use crate::folder::DataFolder;
 use crate::metrics::Metrics;
 use crate::random;
 use crate::settings::{ControlSettings, Limits, Secret, Timings};
+use crate::spool::Intake;
+use crate::store::assets::AssetStore;
 use crate::store::durable::{Durable, ServerRow};
 use crate::store::live::memory::MemoryStore;
 use crate::store::live::{Live, Topic};
@@ -26,6 +28,8 @@ pub(crate) struct Context {
     pub(crate) settings: ControlSettings,
     pub(crate) durable: Box<dyn Durable>,
     pub(crate) live: Box<dyn Live>,
+    pub(crate) assets: AssetStore,
+    pub(crate) intake: Intake,
     pub(crate) admin_key: Secret,
     pub(crate) server_key: Secret,
     pub(crate) login_tokens: LoginTokens,
@@ -35,6 +39,8 @@ pub(crate) struct Context {
     pub(crate) chunks: ChunkCache,
     pub(crate) hashers: Workers,
     pub(crate) generators: Workers,
+    /// One at a time, as a build is held whole in memory.
+    pub(crate) builders: Workers,
     pub(crate) metrics: Metrics,
     pub(crate) stopping: CancellationToken,
     pub(crate) folder: DataFolder,
@@ -57,6 +63,8 @@ impl Context {
         Ok(Self {
             durable,
             live: Box::new(MemoryStore::new((&settings).into())),
+            assets: folder.open_assets()?,
+            intake: Intake::new(settings.stores.data_dir.clone()),
             admin_key,
             server_key,
             login_tokens: LoginTokens::new(&login_secret),
@@ -65,6 +73,7 @@ impl Context {
             chunks: ChunkCache::new(settings.limits.chunk_cache_bytes),
             hashers: Workers::new(256),
             generators: Workers::new(4096),
+            builders: Workers::at_most(1, 32),
             metrics: Metrics::new(),
             stopping: CancellationToken::new(),
             settings,

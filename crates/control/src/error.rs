@@ -23,8 +23,10 @@ pub enum OpenError {
     NewerData { found: i64, known: i64 },
     #[error("the data is from an older version of Hexshard (layout {found}): serve it once to upgrade it")]
     OlderData { found: i64 },
-    #[error("cannot use the database: {0}")]
+    #[error("cannot use the store: {0}")]
     Store(String),
+    #[error("{0}")]
+    Damaged(String),
     #[error("the store already holds data: restore into an empty data folder")]
     NotEmpty,
     #[error("cannot restore {}: {cause}", path.display())]
@@ -36,6 +38,7 @@ impl From<StoreError> for OpenError {
         match error {
             StoreError::Layout { found, known } if found > known => Self::NewerData { found, known },
             StoreError::Layout { found, .. } => Self::OlderData { found },
+            StoreError::Damaged(_) => Self::Damaged(error.to_string()),
             other => Self::Store(other.to_string()),
         }
     }

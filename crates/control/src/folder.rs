@@ -4,9 +4,12 @@ use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use url::Url;
+
 use crate::error::OpenError;
 use crate::random;
 use crate::settings::{Secret, StoreSettings};
+use crate::store::assets::AssetStore;
 use crate::store::durable::Durable;
 use crate::store::durable::sqlite::SqliteStore;
 
@@ -14,12 +17,13 @@ use crate::store::durable::sqlite::SqliteStore;
 pub(crate) struct DataFolder {
     path: PathBuf,
     database: PathBuf,
+    assets: PathBuf,
     lock: File,
 }
 
 impl DataFolder {
     pub(crate) fn lock(stores: &StoreSettings) -> Result<Self, OpenError> {
-        let database = database_file(stores)?;
+        let (database, assets) = (database_file(stores)?, assets_folder(stores)?);
         let path = stores.data_dir.clone();
         let unwritable = |cause| OpenError::Unwritable { path: path.clone(), cause };
         fs::create_dir_all(&path).map_err(unwritable)?;
@@ -31,7 +35,7 @@ impl DataFolder {
         }
         // The lock file may be left from a time when the folder could still take new files.
         tempfile::tempfile_in(&path).map_err(unwritable)?;
-        Ok(Self { path, database, lock })
+        Ok(Self { path, database, assets, lock })
     }
 
     pub(crate) fn unlock(&self) {
@@ -45,6 +49,16 @@ impl DataFolder {
             private_file().open(&self.database).map_err(file_error(&self.database))?;
         }
         Ok(Box::new(SqliteStore::open(&self.database).await?))
+    }
+
+    pub(crate) fn open_assets(&self) -> Result<AssetStore, OpenError> {
+        let mut folder = fs::DirBuilder::new();
+        // Not every zone is public.
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        folder.recursive(true).create(&self.assets).map_err(file_error(&self.assets))?;
+        tempfile::tempfile_in(&self.assets).map_err(file_error(&self.assets))?;
+        Ok(AssetStore::in_folder(&self.assets)?)
     }
 
     /// The key that was set, else the one in the file, else a new one that goes into the file.
@@ -83,6 +97,12 @@ pub(crate) async fn inspect_durable(stores: &StoreSettings) -> Result<Box<dyn Du
     Ok(Box::new(SqliteStore::inspect(&database).await?))
 }
 
+/// Opens the asset store for reading, if it has been made.
+pub(crate) fn inspect_assets(stores: &StoreSettings) -> Result<Option<AssetStore>, OpenError> {
+    let folder = assets_folder(stores)?;
+    Ok(folder.is_dir().then(|| AssetStore::in_folder(&folder)).transpose()?)
+}
+
 pub(crate) fn file_error(path: &Path) -> impl Fn(io::Error) -> OpenError {
     |cause| OpenError::File { path: path.to_owned(), cause }
 }
@@ -103,9 +123,6 @@ fn database_file(stores: &StoreSettings) -> Result<PathBuf, OpenError> {
             "--redis is not supported by this version: leave it out for the in-process live store",
         );
     }
-    if stores.assets.is_some() {
-        return refuse("--assets is not supported by this version, which stores no assets: leave it out");
-    }
     let Some(url) = &stores.database else { return Ok(stores.data_dir.join("hexshard.db")) };
     match url.expose().strip_prefix("sqlite://") {
         Some(path) if !path.is_empty() && !path.contains('?') && path != ":memory:" => Ok(path.into()),
@@ -113,4 +130,19 @@ fn database_file(stores: &StoreSettings) -> Result<PathBuf, OpenError> {
             "--database supports only sqlite://PATH in this version: leave it out to use the data folder",
         ),
     }
+}
+
+fn assets_folder(stores: &StoreSettings) -> Result<PathBuf, OpenError> {
+    let Some(place) = &stores.assets else { return Ok(stores.data_dir.join("assets")) };
+    // On Windows a path parses as a URL whose scheme is its drive.
+    let Some(url) = Url::parse(place.expose()).ok().filter(|url| url.scheme().len() > 1) else {
+        let is_path = !place.expose().contains("://");
+        return is_path.then(|| place.expose().into()).ok_or_else(only_folders);
+    };
+    url.to_file_path().ok().filter(|_| url.scheme() == "file").ok_or_else(only_folders)
+}
+
+fn only_folders() -> OpenError {
+    let rule = "--assets takes only a folder or a file:///PATH URL in this version, which has no S3 back end";
+    OpenError::BadSetting(rule.into())
 }

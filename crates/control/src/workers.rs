@@ -16,7 +16,11 @@ impl Workers {
     /// Runs a job for each core at most, and lets `waiting` more queue.
     pub(crate) fn new(waiting: usize) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from).min(8);
-        Self { running: Arc::new(Semaphore::new(cores)), admitted: Semaphore::new(cores + waiting) }
+        Self::at_most(cores, waiting)
+    }
+
+    pub(crate) fn at_most(running: usize, waiting: usize) -> Self {
+        Self { running: Arc::new(Semaphore::new(running)), admitted: Semaphore::new(running + waiting) }
     }
 
     pub(crate) async fn run<T: Send + 'static>(&self, job: impl FnOnce() -> T + Send + 'static) -> Answer<T> {

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
+use hexshard_protocol::ZoneId;
+use hexshard_world::BlockPos;
 
 use crate::bots::{self, BotsArgs};
-use crate::commands::{drain, serve, stores};
+use crate::commands::{builds, drain, serve, stores};
 use crate::settings::{self, Settings};
 
 const SOURCES: &str = "A setting such as --idle-after may also be given as HEXSHARD_IDLE_AFTER, or as \
@@ -21,6 +23,19 @@ pub(crate) fn grammar() -> Command {
     };
     let file = |help| Arg::new("FILE").required(true).value_parser(value_parser!(PathBuf)).help(help);
     let json = Arg::new("json").long("json").action(ArgAction::SetTrue).help("Print the report as JSON");
+    let zone = Arg::new("zone")
+        .long("zone")
+        .value_name("ID")
+        .required(true)
+        .value_parser(value_parser!(ZoneId))
+        .help("The zone's id");
+    let at = Arg::new("at")
+        .long("at")
+        .value_name("X,Y,Z")
+        .default_value("0,0,0")
+        .allow_hyphen_values(true)
+        .value_parser(value_parser!(BlockPos))
+        .help("The cell for the build's lowest corner; Y is up");
     let bots = command(
         "bots",
         "Play with real clients over real sockets, and report what they saw",
@@ -62,6 +77,14 @@ pub(crate) fn grammar() -> Command {
                 "hexshard restore monday.backup --data restored",
             )
             .arg(file("The backup to read")),
+            command(
+                "import",
+                "Put a .vox or .schem file into a zone, whole or not at all",
+                "hexshard import castle.vox --zone z1 --at 8,0,8",
+            )
+            .args([file("The build to read"), zone.clone(), at]),
+            command("export", "Write a zone's blocks as a .vox file", "hexshard export castle.vox --zone z1")
+                .args([file("The file to write"), zone]),
         ])
 }
 
@@ -69,6 +92,7 @@ pub(crate) async fn run(matches: &ArgMatches) -> anyhow::Result<()> {
     let (command, flags) = matches.subcommand().unwrap_or(("serve", matches));
     let settings = Settings::gather(command, flags)?;
     let file = || flags.get_one::<PathBuf>("FILE").context("no file was named");
+    let zone = || flags.get_one::<ZoneId>("zone").copied().context("no zone was named");
     match command {
         "serve" => serve::both(settings).await,
         "api" => serve::api(settings).await,
@@ -80,6 +104,11 @@ pub(crate) async fn run(matches: &ArgMatches) -> anyhow::Result<()> {
         "audit" => stores::audit(&settings.control.stores, flags.get_flag("json")).await,
         "backup" => stores::backup(&settings.control.stores, file()?).await,
         "restore" => stores::restore(&settings.control.stores, file()?).await,
+        "import" => {
+            let at = flags.get_one::<BlockPos>("at").copied().unwrap_or_default();
+            builds::import(settings, file()?, zone()?, at).await
+        }
+        "export" => builds::export(settings, file()?, zone()?).await,
         _ => unreachable!("the grammar has no command {command}"),
     }
 }

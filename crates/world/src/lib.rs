@@ -20,6 +20,6 @@ pub use cuboid::Cuboid;
 pub use fence::{Edges, Fence};
 pub use hex::{Direction, Hex, HexGrid};
 pub use movement::{Body, Controls, Movement};
-pub use position::{BlockPos, ChunkPos, OutOfRange, Position};
+pub use position::{BadCell, BlockPos, ChunkPos, OutOfRange, Position};
 pub use ray::is_clear_line;
 pub use terrain::Terrain;

@@ -81,6 +81,21 @@ impl BlockPos {
     }
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("a cell is three whole numbers within ±{max}, as in 8,0,-8", max = BlockPos::LIMIT)]
+pub struct BadCell;
+
+/// Reads `x,y,z`.
+impl std::str::FromStr for BlockPos {
+    type Err = BadCell;
+
+    fn from_str(text: &str) -> Result<Self, BadCell> {
+        let numbers: Option<Vec<i32>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+        let cell = numbers.and_then(|numbers| <[i32; 3]>::try_from(numbers).ok()).map(Self::from);
+        cell.filter(|cell| cell.is_in_range()).ok_or(BadCell)
+    }
+}
+
 /// A cube of 32×32×32 cells. In JSON, `[x, y, z]`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "[i32; 3]", into = "[i32; 3]")]

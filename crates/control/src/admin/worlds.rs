@@ -19,15 +19,15 @@ use crate::worlds;
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub(crate) struct BulkEdit {
     /// `type` 0 is air.
-    blocks: Vec<PlacedBlock>,
+    pub(crate) blocks: Vec<PlacedBlock>,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub(crate) struct BulkEdited {
     /// The cells that held something else before.
-    changed: usize,
+    pub(crate) changed: usize,
     /// The zone's cells that now differ from the terrain.
-    block_count: u64,
+    pub(crate) block_count: u64,
 }
 
 pub(crate) async fn create(cx: &Context, mut operator: Operator, new: NewWorld) -> Answer<World> {

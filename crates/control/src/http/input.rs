@@ -53,9 +53,13 @@ async fn read(mut stream: BodyDataStream, limit: usize) -> Answer<Vec<u8>> {
             None => return Ok(bytes),
         }
     }
-    // Were the socket closed on a client that is still sending, it would see a reset and not the refusal.
-    tokio::spawn(timeout(DISCARD_PATIENCE, stream.take_while(|piece| ready(piece.is_ok())).count()));
+    discard(stream);
     refuse(Code::TooLarge, format!("the body is over the limit of {limit} bytes"))
+}
+
+/// Were the socket closed on a client that is still sending, it would see a reset and not the refusal.
+pub(super) fn discard(stream: BodyDataStream) {
+    tokio::spawn(timeout(DISCARD_PATIENCE, stream.take_while(|piece| ready(piece.is_ok())).count()));
 }
 
 impl<T: DeserializeOwned> FromRequest<Arc<Context>> for Body<T> {

@@ -1,5 +1,6 @@
-//! The two stores. Services see only their interfaces, so a back end holds no rule of the game.
+//! The three stores. Services see only their interfaces, so a back end holds no rule of the game.
 
+pub(crate) mod assets;
 pub(crate) mod durable;
 pub(crate) mod live;
 

@@ -8,6 +8,7 @@ use hexshard_protocol::{Epoch, ItemId, MailId, PlayerId, ServerId, ZoneId};
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos};
 use serde::{Deserialize, Serialize};
 
+use super::assets::Reader;
 use crate::error::OpenError;
 use crate::folder;
 use crate::settings::StoreSettings;
@@ -36,6 +37,8 @@ pub struct AuditReport {
     pub transactions: u64,
     /// Running or not.
     pub leases: u64,
+    /// Content that several zones hold counts once.
+    pub assets: u64,
     pub items: BTreeMap<ItemId, ItemTotals>,
 }
 
@@ -72,10 +75,10 @@ impl AuditReport {
 
 impl fmt::Display for AuditReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { servers, players, zones, chunks, blocks, .. } = self;
+        let Self { servers, players, zones, chunks, blocks, assets, .. } = self;
         writeln!(
             f,
-            "checked: servers {servers}, players {players}, edited zones {zones}, chunks {chunks}, edits {blocks}"
+            "checked: servers {servers}, players {players}, edited zones {zones}, chunks {chunks}, edits {blocks}, assets {assets}"
         )?;
         writeln!(f, "checked: transactions {}, leases {}", self.transactions, self.leases)?;
         for (item, ItemTotals { total, issued }) in self.items.iter().filter(|(_, it)| it.total != it.issued)
@@ -94,12 +97,13 @@ impl fmt::Display for AuditReport {
 /// Checks the invariants on stored data. It works beside a running control.
 pub async fn audit(stores: &StoreSettings) -> Result<AuditReport, OpenError> {
     let durable = folder::inspect_durable(stores).await?;
-    let report = check(&mut *durable.snapshot().await?).await;
+    let assets = Reader { durable: &*durable, assets: folder::inspect_assets(stores)? };
+    let report = check(&mut *durable.snapshot().await?, &assets).await;
     durable.close().await;
     Ok(report?)
 }
 
-async fn check(tx: &mut dyn Tx) -> Stored<AuditReport> {
+async fn check(tx: &mut dyn Tx, assets: &Reader<'_>) -> Stored<AuditReport> {
     let mut report = AuditReport::default();
     let servers = tx.servers().await?;
     check_servers(tx, &servers, &mut report).await?;
@@ -119,6 +123,7 @@ async fn check(tx: &mut dyn Tx) -> Stored<AuditReport> {
         check_log(tx, &site, zone, writer, &chunks, &mut report).await?;
     }
     check_owners(tx, &mut report).await?;
+    report.assets = assets.audit(tx, |line| report.breach(line)).await?;
     count_grants(tx, &mut report).await?;
     let counts = super::books::check(tx, &mut |line| report.breach(line)).await?;
     (report.transactions, report.leases) = counts;

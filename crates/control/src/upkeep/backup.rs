@@ -1,7 +1,8 @@
 //! Backups that any back end can restore.
 //!
 //! A file is the line `hexshard-backup 1`, then one zstd frame with its checksum. The frame holds JSON
-//! lines: for each table a heading and its rows, and last an end line with the number of rows.
+//! lines: for each table a heading and its rows, then the content of each asset, and last an end line with
+//! the number of rows.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
@@ -10,6 +11,7 @@ use std::path::Path;
 use futures_util::TryStreamExt;
 use serde::{Deserialize, Serialize};
 
+use super::assets::{AssetLine, Reader, Restorer};
 use crate::clock::now_micros;
 use crate::error::OpenError;
 use crate::folder::{self, DataFolder, file_error};
@@ -29,6 +31,7 @@ pub struct BackupSummary {
     pub worlds: u64,
     pub players: u64,
     pub chunks: u64,
+    pub assets: u64,
 }
 
 impl BackupSummary {
@@ -47,10 +50,11 @@ impl BackupSummary {
 enum Line {
     Table { name: String, columns: Vec<String> },
     Row(Vec<Cell>),
+    Asset(AssetLine),
     End { rows: u64 },
 }
 
-/// Writes a consistent copy of the durable store. It works beside a running control.
+/// Writes a consistent copy of the durable store and the assets. It works beside a running control.
 ///
 /// The file appears whole or not at all, readable by its owner only. It replaces nothing but a backup.
 pub async fn backup(stores: &StoreSettings, file: &Path) -> Result<BackupSummary, OpenError> {
@@ -62,7 +66,8 @@ pub async fn backup(stores: &StoreSettings, file: &Path) -> Result<BackupSummary
     let folder = file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // The error's own text would name the temporary file.
     let temporary = tempfile::NamedTempFile::new_in(folder).map_err(|error| failed(error.kind().into()))?;
-    let summary = export(&mut *durable.snapshot().await?, temporary.as_file(), file).await;
+    let assets = Reader { durable: &*durable, assets: folder::inspect_assets(stores)? };
+    let summary = export(&mut *durable.snapshot().await?, &assets, temporary.as_file(), file).await;
     durable.close().await;
     let summary = summary?;
     temporary.as_file().sync_all().map_err(&failed)?;
@@ -70,7 +75,12 @@ pub async fn backup(stores: &StoreSettings, file: &Path) -> Result<BackupSummary
     Ok(summary)
 }
 
-async fn export(tx: &mut dyn Tx, mut out: &File, path: &Path) -> Result<BackupSummary, OpenError> {
+async fn export(
+    tx: &mut dyn Tx,
+    assets: &Reader<'_>,
+    mut out: &File,
+    path: &Path,
+) -> Result<BackupSummary, OpenError> {
     let failed = file_error(path);
     writeln!(out, "{MAGIC}{VERSION}").map_err(&failed)?;
     let mut encoder = zstd::Encoder::new(out, 0).map_err(&failed)?;
@@ -95,6 +105,7 @@ async fn export(tx: &mut dyn Tx, mut out: &File, path: &Path) -> Result<BackupSu
             rows += 1;
         }
     }
+    summary.assets = assets.back_up(tx, |line| write(Line::Asset(line))).await?;
     write(Line::End { rows })?;
     lines.into_inner().map_err(|error| error.into_error()).and_then(|it| it.finish()).map_err(&failed)?;
     Ok(summary)
@@ -105,7 +116,11 @@ pub async fn restore(stores: &StoreSettings, file: &Path) -> Result<BackupSummar
     let lines = open(file)?;
     let folder = DataFolder::lock(stores)?;
     let durable = folder.open_durable().await?;
-    let summary = fill(durable.write().await?, lines, file).await;
+    let mut assets = Restorer::new(folder.open_assets()?, &stores.data_dir);
+    let summary = fill(durable.write().await?, &mut assets, lines, file).await;
+    if summary.is_err() {
+        assets.undo().await;
+    }
     durable.close().await;
     summary
 }
@@ -139,7 +154,12 @@ fn next_line(lines: &mut impl BufRead, path: &Path) -> Result<Option<Line>, Open
     serde_json::from_slice(&line).map(Some).map_err(|_| damaged(&"a line cannot be read"))
 }
 
-async fn fill(mut tx: Box<dyn Tx>, mut lines: impl BufRead, path: &Path) -> Result<BackupSummary, OpenError> {
+async fn fill(
+    mut tx: Box<dyn Tx>,
+    assets: &mut Restorer<'_>,
+    mut lines: impl BufRead,
+    path: &Path,
+) -> Result<BackupSummary, OpenError> {
     if tx.worlds(Span { offset: 0, limit: 0 }).await?.1 > 0 {
         return Err(OpenError::NotEmpty);
     }
@@ -165,6 +185,12 @@ async fn fill(mut tx: Box<dyn Tx>, mut lines: impl BufRead, path: &Path) -> Resu
                 summary.count(table);
                 rows += 1;
             }
+            (Some(Line::Asset(line)), _) => {
+                table = None;
+                if !assets.take(&mut *tx, line).await? {
+                    return Err(bad(path, "an asset in it is damaged"));
+                }
+            }
             // Reading on to the end is what checks the frame's checksum.
             (Some(Line::End { rows: written }), _)
                 if written == rows && next_line(&mut lines, path)?.is_none() =>
@@ -181,5 +207,5 @@ async fn fill(mut tx: Box<dyn Tx>, mut lines: impl BufRead, path: &Path) -> Resu
     }
     tx.release_all_players().await?;
     tx.commit().await?;
-    Ok(summary)
+    Ok(BackupSummary { assets: assets.count, ..summary })
 }

@@ -1,5 +1,7 @@
 //! Looking after the stores: the duties of a running control, and the commands that work beside one.
 
+mod assets;
 pub(crate) mod audit;
 pub(crate) mod backup;
+mod books;
 pub(crate) mod duties;

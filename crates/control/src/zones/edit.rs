@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use hexshard_protocol::api::Hosting;
+use hexshard_protocol::api::{SettingsEdit, Zone, ZoneEdit};
 use hexshard_protocol::{Code, OwnedZoneId};
 use hexshard_world::{Block, BlockPos};
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
-use super::directory::{self, Zone};
+use super::directory;
 use super::request::Request;
 use crate::access;
 use crate::context::Context;
@@ -16,38 +14,11 @@ use crate::names;
 use crate::permissions::Permission;
 use crate::refusals::{Answer, refuse, require};
 use crate::settings::Limits;
-use crate::store::durable::{OwnedZoneRow, Tx, Visibility};
+use crate::store::durable::{OwnedZoneRow, Tx};
 use crate::worlds::MAX_PLAYERS;
 
 const DESCRIPTION_CHARS: usize = 1000;
 const MAX_TEXTURES: usize = 256;
-
-/// What is absent stays as it is.
-#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct ZoneEdit {
-    pub(super) name: Option<String>,
-    pub(super) description: Option<String>,
-    pub(super) visibility: Option<Visibility>,
-    /// Gives the `build` permission to all who may enter.
-    pub(super) everyone_builds: Option<bool>,
-    /// For each instance that starts from now on.
-    pub(super) max_players: Option<u32>,
-    pub(super) hosting: Option<Hosting>,
-    pub(super) settings: Option<SettingsEdit>,
-    /// Block id to the id of one of the zone's images. It replaces the whole set.
-    #[schema(value_type = Option<BTreeMap<String, String>>)]
-    pub(super) textures: Option<BTreeMap<u16, String>>,
-}
-
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct SettingsEdit {
-    pvp: Option<bool>,
-    flight: Option<bool>,
-    #[schema(value_type = Option<[i32; 3]>)]
-    spawn: Option<BlockPos>,
-}
 
 pub(crate) async fn edit(
     cx: &Context,
@@ -66,7 +37,7 @@ pub(crate) async fn edit(
     if let Some(textures) = &edit.textures {
         check_textures(&mut *tx, id, textures).await?;
     }
-    edit.apply(&mut zone, cx.limits())?;
+    apply(edit, &mut zone, cx.limits())?;
     tx.put_owned_zone(&zone).await?;
     let name = zone.name.clone();
     let reply = directory::describe(cx, &mut *tx, zone, request.actor).await?;
@@ -79,39 +50,37 @@ async fn check_textures(tx: &mut dyn Tx, zone: OwnedZoneId, textures: &BTreeMap<
         if Block(block).colour().is_none() {
             return refuse(Code::UnknownBlock, format!("there is no block {block} to give a texture"));
         }
-        let _ = (&tx, zone, asset);
+        super::textures::check(tx, zone, block, asset).await?;
     }
     Ok(())
 }
 
-impl ZoneEdit {
-    pub(super) fn apply(self, zone: &mut OwnedZoneRow, limits: &Limits) -> Answer<()> {
-        if let Some(name) = self.name {
-            zone.name = names::check(&name, 2..=limits.zone_name_chars)?;
-        }
-        if let Some(description) = self.description {
-            zone.description = names::prose("a description", &description, DESCRIPTION_CHARS)?;
-        }
-        zone.search_key = format!("{}\n{}", names::key(&zone.name), names::key(&zone.description));
-        zone.visibility = self.visibility.unwrap_or(zone.visibility);
-        zone.everyone_builds = self.everyone_builds.unwrap_or(zone.everyone_builds);
-        zone.hosting = self.hosting.unwrap_or(zone.hosting);
-        zone.max_players = self.max_players.unwrap_or(zone.max_players);
-        require(
-            (1..=MAX_PLAYERS).contains(&zone.max_players),
-            format_args!("max_players must be from 1 to {MAX_PLAYERS}, not {}", zone.max_players),
-        )?;
-        if let Some(textures) = self.textures {
-            zone.textures = textures;
-        }
-        let SettingsEdit { pvp, flight, spawn } = self.settings.unwrap_or_default();
-        zone.settings.pvp = pvp.unwrap_or(zone.settings.pvp);
-        zone.settings.flight = flight.unwrap_or(zone.settings.flight);
-        zone.settings.spawn = spawn.unwrap_or(zone.settings.spawn);
-        if !zone.bounds().contains(zone.settings.spawn) {
-            let BlockPos { x, y, z } = zone.bounds().max;
-            return refuse(Code::OutOfBounds, format!("the spawn must be a cell from 0,0,0 to {x},{y},{z}"));
-        }
-        Ok(())
+pub(super) fn apply(edit: ZoneEdit, zone: &mut OwnedZoneRow, limits: &Limits) -> Answer<()> {
+    if let Some(name) = edit.name {
+        zone.name = names::check(&name, 2..=limits.zone_name_chars)?;
     }
+    if let Some(description) = edit.description {
+        zone.description = names::prose("a description", &description, DESCRIPTION_CHARS)?;
+    }
+    zone.search_key = format!("{}\n{}", names::key(&zone.name), names::key(&zone.description));
+    zone.visibility = edit.visibility.unwrap_or(zone.visibility);
+    zone.everyone_builds = edit.everyone_builds.unwrap_or(zone.everyone_builds);
+    zone.hosting = edit.hosting.unwrap_or(zone.hosting);
+    zone.max_players = edit.max_players.unwrap_or(zone.max_players);
+    require(
+        (1..=MAX_PLAYERS).contains(&zone.max_players),
+        format_args!("max_players must be from 1 to {MAX_PLAYERS}, not {}", zone.max_players),
+    )?;
+    if let Some(textures) = edit.textures {
+        zone.textures = textures;
+    }
+    let SettingsEdit { pvp, flight, spawn } = edit.settings.unwrap_or_default();
+    zone.settings.pvp = pvp.unwrap_or(zone.settings.pvp);
+    zone.settings.flight = flight.unwrap_or(zone.settings.flight);
+    zone.settings.spawn = spawn.unwrap_or(zone.settings.spawn);
+    if !zone.bounds().contains(zone.settings.spawn) {
+        let BlockPos { x, y, z } = zone.bounds().max;
+        return refuse(Code::OutOfBounds, format!("the spawn must be a cell from 0,0,0 to {x},{y},{z}"));
+    }
+    Ok(())
 }

@@ -7,3 +7,4 @@ pub(crate) mod ownership;
 pub(crate) mod people;
 pub(crate) mod request;
 pub(crate) mod rollback;
+mod textures;

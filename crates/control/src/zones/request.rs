@@ -21,7 +21,7 @@ pub(crate) struct Request {
 impl Request {
     /// Raises the version of the zone's terms, commits, and tells its servers. What the admin key does is
     /// logged as `action`.
-    pub(super) async fn finish<T: Serialize + Sync>(
+    pub(crate) async fn finish<T: Serialize + Sync>(
         self,
         cx: &Context,
         mut tx: Box<dyn Tx>,

@@ -26,6 +26,7 @@ pub(crate) async fn restore(stores: &StoreSettings, file: &Path) -> anyhow::Resu
     Ok(())
 }
 
-fn contents(BackupSummary { worlds, players, chunks, .. }: BackupSummary) -> String {
-    format!("{}, {} and {}", count(worlds, "world"), count(players, "player"), count(chunks, "edited chunk"))
+fn contents(BackupSummary { worlds, players, chunks, assets, .. }: BackupSummary) -> String {
+    let (worlds, players) = (count(worlds, "world"), count(players, "player"));
+    format!("{worlds}, {players}, {} and {}", count(chunks, "edited chunk"), count(assets, "asset"))
 }

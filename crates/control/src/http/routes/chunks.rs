@@ -17,11 +17,10 @@ use utoipa_axum::routes;
 use crate::chunks;
 use crate::context::Context;
 use crate::http::callers::AsReader;
+use crate::http::files::{BINARY, is_cached};
 use crate::http::input::{Body, Id, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::Failure;
-
-const BINARY: &str = "application/octet-stream";
 
 pub(super) fn routes() -> Routes {
     let gzip = CompressionLayer::new().quality(CompressionLevel::Fastest);
@@ -93,9 +92,7 @@ async fn get_blocks(
     let compact = listed(header::ACCEPT).any(|kind| kind.starts_with(BINARY));
     let (version, checksum) = part.version_and_checksum();
     let etag = format!("\"{version}-{checksum:x}-{}\"", if compact { "compact" } else { "json" });
-    let response = if listed(header::IF_NONE_MATCH)
-        .any(|tag| tag == "*" || tag.trim_start_matches("W/") == etag)
-    {
+    let response = if is_cached(&headers, &etag) {
         StatusCode::NOT_MODIFIED.into_response()
     } else if compact {
         Compact(part.data).into_response()

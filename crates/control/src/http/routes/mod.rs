@@ -2,11 +2,14 @@
 
 mod accounts;
 mod admin;
+mod assets;
+mod builds;
 mod chunks;
 mod credits;
 mod events;
 mod friends;
 mod members;
+mod moderation;
 mod land;
 mod me;
 mod servers;
@@ -34,9 +37,12 @@ pub(super) fn groups() -> Vec<Group> {
         group("Zones", &["player"], zones::player_routes()),
         group("Zones", &["player", "admin"], zones::staff_routes()),
         group("Zones", &["server", "admin"], zones::server_routes()),
-        group("Members", &["player", "admin"], members::routes()),
+        group("Members", &["player", "admin"], members::routes().merge(moderation::routes())),
         group("Friends", &["player"], friends::routes()),
         group("Chunks", &["player", "server", "admin"], chunks::routes()),
+        group("Assets", &["player", "server", "admin"], assets::reading_routes()),
+        group("Assets", &["player", "admin"], assets::writing_routes()),
+        group("Builds", &["player", "admin"], builds::routes()),
         group("Servers", &["server", "admin"], servers::server_routes().merge(events::routes())),
         group("Nodes", &["server", "admin"], servers::node_routes()),
         group("Admin", &["admin"], admin::routes()),

@@ -5,6 +5,7 @@
 
 pub(crate) mod accounts;
 pub(crate) mod land;
+pub(crate) mod assets;
 pub(crate) mod ledger;
 pub(crate) mod plots;
 mod estates;
@@ -43,7 +44,7 @@ pub(crate) trait Durable: Send + Sync {
 }
 
 #[async_trait]
-pub(crate) trait Tx: accounts::Accounts + land::Land + rent::Rent + ledger::Ledger + plots::Plots + Estates + Members + Players + Registry + Zones + Outbox + Records {
+pub(crate) trait Tx: accounts::Accounts + land::Land + rent::Rent + assets::Assets + ledger::Ledger + plots::Plots + Estates + Members + Players + Registry + Zones + Outbox + Records {
     /// Returns once the changes would survive a power cut.
     async fn commit(self: Box<Self>) -> Stored<()>;
 }

@@ -129,5 +129,7 @@ pub(crate) const TABLES: &[Table] = &[
     Table { name: "lease_fixtures", columns: &["lease_id", "x", "y", "z", "blocks"] },
     Table { name: "archives", columns: &["id", "player_id", "archive"] },
     Table { name: "archive_blocks", columns: &["archive_id", "x", "y", "z", "blocks"] },
+    Table { name: "zone_assets", columns: &["zone_id", "id", "name", "bytes", "image", "created_at"] },
+    Table { name: "asset_claims", columns: &["asset_id", "token", "expires_at"] },
     Table { name: "admin_log", columns: &["id", "at", "action", "target", "detail", "address"] },
 ];

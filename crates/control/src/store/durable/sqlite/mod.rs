@@ -3,6 +3,7 @@
 //! A set goes into a statement as one JSON array, so the SQL is constant and is prepared once.
 
 mod accounts;
+mod assets;
 mod columns;
 mod land;
 mod ledger;
@@ -33,6 +34,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("start", include_str!("../../../../migrations/sqlite/0001_start.sql")),
     ("zones", include_str!("../../../../migrations/sqlite/0002_zones.sql")),
     ("land", include_str!("../../../../migrations/sqlite/0003_land.sql")),
+    ("assets", include_str!("../../../../migrations/sqlite/0004_assets.sql")),
 ];
 const READERS: u32 = 4;
 const PATIENCE: Duration = Duration::from_secs(20);

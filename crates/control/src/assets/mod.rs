@@ -1,0 +1,57 @@
+//! Files that an owned zone holds. Whoever may enter the zone may read them.
+
+mod claims;
+mod upload;
+mod view;
+
+use std::ops::Range;
+use std::time::Duration;
+
+pub(crate) use claims::sweep;
+use hexshard_protocol::{Code, OwnedZoneId};
+pub(crate) use upload::upload;
+pub(crate) use view::AssetList;
+
+use crate::access::{self, Actor};
+use crate::context::Context;
+use crate::paging::Page;
+use crate::permissions::Permission;
+use crate::refusals::{Answer, not_found, refuse};
+use crate::store::assets::{AssetId, Content};
+use crate::store::durable::assets::AssetRow;
+use crate::zones::request::Request;
+
+pub(crate) async fn list(cx: &Context, actor: Actor, zone: OwnedZoneId, page: Page) -> Answer<AssetList> {
+    let mut tx = cx.durable.snapshot().await?;
+    access::enter(&mut *tx, actor, zone).await?;
+    let (rows, usage) = (tx.zone_assets(zone, page.span()).await?, tx.asset_usage(zone).await?);
+    Ok(AssetList::new(rows, usage, page, cx.limits()))
+}
+
+pub(crate) async fn find(cx: &Context, actor: Actor, zone: OwnedZoneId, id: &AssetId) -> Answer<AssetRow> {
+    let mut tx = cx.durable.peek().await?;
+    access::enter(&mut *tx, actor, zone).await?;
+    tx.asset(zone, id).await?.ok_or_else(|| not_found("asset", id))
+}
+
+/// The asset may have been deleted since it was found.
+pub(crate) async fn read(cx: &Context, asset: &AssetRow, range: Option<Range<u64>>) -> Answer<Content> {
+    cx.assets.get(&asset.id, range).await?.ok_or_else(|| not_found("asset", &asset.id))
+}
+
+pub(crate) async fn delete(cx: &Context, mut request: Request, zone: OwnedZoneId, id: AssetId) -> Answer<()> {
+    let mut tx = cx.durable.write().await?;
+    if let Some(()) = request.retry.recall(&mut *tx, &()).await? {
+        return Ok(());
+    }
+    let (zone, _) = access::permit(&mut *tx, request.actor, zone, Permission::ManageAssets).await?;
+    tx.asset(zone.id, &id).await?.ok_or_else(|| not_found("asset", &id))?;
+    if let Some((block, _)) = zone.textures.iter().find(|(_, texture)| *texture == id.as_str()) {
+        return refuse(Code::AssetInUse, format!("it is the texture of block {block}: change that first"));
+    }
+    tx.remove_asset(zone.id, &id).await?;
+    let claim = claims::stake(&mut *tx, id, Duration::ZERO).await?;
+    request.finish(cx, tx, zone.id, ("delete_asset", claim.asset.to_string()), ()).await?;
+    claims::release(cx, &claim).await;
+    Ok(())
+}

@@ -1,0 +1,114 @@
+//! Taking in an asset.
+
+use std::time::Duration;
+
+use hexshard_protocol::api::Asset;
+use hexshard_protocol::{Code, OwnedZoneId, ZoneId};
+use imagesize::ImageType;
+
+use super::claims;
+use crate::access::{self, Actor};
+use crate::clock::Time;
+use crate::context::Context;
+use crate::names;
+use crate::permissions::Permission;
+use crate::refusals::{Answer, refuse};
+use crate::settings::Limits;
+use crate::spool::{Incoming, Spool};
+use crate::store::durable::Tx;
+use crate::store::durable::assets::{AssetRow, ClaimRow, Image};
+use crate::zones::request::Request;
+
+const MAX_NAME_CHARS: usize = 128;
+/// A JPEG gives its size after its metadata.
+const HEADER_BYTES: u64 = 1 << 20;
+/// How long the asset store has to take a file that has arrived.
+const PUT_PATIENCE: Duration = Duration::from_secs(600);
+
+/// Content that the zone holds already changes nothing, and gets the asset as it is.
+pub(crate) async fn upload(
+    cx: &Context,
+    mut request: Request,
+    zone: OwnedZoneId,
+    name: Option<String>,
+    body: impl Incoming,
+) -> Answer<Asset> {
+    access::permit(&mut *cx.durable.peek().await?, request.actor, zone, Permission::ManageAssets).await?;
+    let name = name.map(|name| names::check(&name, 1..=MAX_NAME_CHARS)).transpose()?;
+    let place = cx.intake.place(ZoneId::Owned(zone))?;
+    let mut spool = place.receive(body).await?;
+    let image = image_of(&spool.read(HEADER_BYTES).await?);
+    let row = AssetRow { zone, id: spool.id(), name, bytes: spool.bytes(), image, created_at: Time::now() };
+
+    let mut tx = cx.durable.write().await?;
+    if let Some(asset) = request.retry.recall(&mut *tx, &(&row.id, &row.name)).await? {
+        return Ok(asset);
+    }
+    held_or_room(&mut *tx, request.actor, &row, cx.limits()).await?;
+    let claim = claims::stake(&mut *tx, row.id.clone(), PUT_PATIENCE).await?;
+    tx.commit().await?;
+
+    let stored = store(cx, request, row, spool, &claim).await;
+    if stored.is_err() {
+        claims::release(cx, &claim).await;
+    }
+    stored
+}
+
+/// Content is put even if the store has it: that mends a damaged copy, and the time taken tells nobody what
+/// other zones hold.
+async fn store(
+    cx: &Context,
+    request: Request,
+    row: AssetRow,
+    mut spool: Spool,
+    claim: &ClaimRow,
+) -> Answer<Asset> {
+    cx.assets.put(&row.id, spool.rewound().await?).await?;
+    let mut tx = cx.durable.write().await?;
+    if !tx.remove_claim(claim).await? {
+        return refuse(Code::Unavailable, "the asset store took too long: try again");
+    }
+    let (zone, act) = (row.zone, ("upload_asset", row.id.to_string()));
+    // Only this check holds against a race. The first spared the asset store a file that could not stay.
+    let asset = match held_or_room(&mut *tx, request.actor, &row, cx.limits()).await? {
+        Some(held) => Asset::from(held),
+        None => tx.add_asset(&row).await.map(|()| row.into())?,
+    };
+    request.finish(cx, tx, zone, act, asset).await
+}
+
+async fn held_or_room(
+    tx: &mut dyn Tx,
+    actor: Actor,
+    new: &AssetRow,
+    limits: &Limits,
+) -> Answer<Option<AssetRow>> {
+    access::permit(tx, actor, new.zone, Permission::ManageAssets).await?;
+    if let Some(held) = tx.asset(new.zone, &new.id).await? {
+        return Ok(Some(held));
+    }
+    let (usage, quota) = (tx.asset_usage(new.zone).await?, limits.zone_asset_bytes as u64);
+    let problem = if usage.count >= limits.zone_assets {
+        format!("the zone holds its limit of {} assets", limits.zone_assets)
+    } else if usage.bytes + new.bytes > quota {
+        format!("the file has {} bytes, and the zone has used {} of its {quota}", new.bytes, usage.bytes)
+    } else {
+        return Ok(None);
+    };
+    refuse(Code::QuotaExceeded, format!("{problem}: delete some first"))
+}
+
+/// Only formats that can hold no script.
+fn image_of(header: &[u8]) -> Option<Image> {
+    let content_type = match imagesize::image_type(header).ok()? {
+        ImageType::Png => "image/png",
+        ImageType::Jpeg => "image/jpeg",
+        ImageType::Gif => "image/gif",
+        ImageType::Webp => "image/webp",
+        _ => return None,
+    };
+    let size = imagesize::blob_size(header).ok()?;
+    let side = |pixels: usize| u32::try_from(pixels).ok().filter(|&pixels| pixels > 0);
+    Some(Image { content_type: content_type.into(), width: side(size.width)?, height: side(size.height)? })
+}

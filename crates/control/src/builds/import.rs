@@ -1,0 +1,109 @@
+//! A `.vox` or `.schem` file into a zone, in one transaction.
+
+use std::sync::Arc;
+
+use hexshard_builds::{Build, BuildError, Limits};
+use hexshard_protocol::api::{Imported, PlacedBlock};
+use hexshard_protocol::{Code, Refusal, ZoneId};
+use hexshard_world::{Block, BlockKind, BlockPos, Cuboid};
+use tokio::runtime::Handle;
+
+use crate::admin::log::Operator;
+use crate::admin::worlds::{self, BulkEdit};
+use crate::canvas::bulk;
+use crate::context::Context;
+use crate::refusals::{Answer, not_found};
+use crate::site::Site;
+use crate::spool::{Incoming, Spool};
+use crate::zones::request::Request;
+
+/// A hex's log lists every cell, and its players are sent them all at once.
+const MAX_HEX_BLOCKS: u64 = 25_000;
+
+pub(crate) async fn import(
+    cx: &Arc<Context>,
+    request: Request,
+    zone: ZoneId,
+    at: BlockPos,
+    body: impl Incoming,
+) -> Answer<Imported> {
+    let site = super::permit(cx, &mut *cx.durable.peek().await?, request.actor, zone).await?;
+    let place = cx.intake.place(zone)?;
+    let spool = place.receive(body).await?;
+    // Merging takes turns between the store and long stretches of work, so all of it leaves the async threads.
+    let (shared, runtime) = (cx.clone(), Handle::current());
+    cx.builders.run(move || runtime.block_on(read_and_place(&shared, request, &site, at, spool))).await?
+}
+
+async fn read_and_place(
+    cx: &Context,
+    mut request: Request,
+    site: &Site,
+    at: BlockPos,
+    mut spool: Spool,
+) -> Answer<Imported> {
+    let everywhere = Cuboid { min: [-BlockPos::LIMIT; 3].into(), max: [BlockPos::LIMIT; 3].into() };
+    let (room, max_blocks) =
+        site.as_owned().map_or((everywhere, MAX_HEX_BLOCKS), |it| (it.bounds(), it.block_limit));
+    let limits = Limits { room, max_blocks, max_unpacked_bytes: cx.limits().unpacked_bytes as u64 };
+    let build =
+        Build::read(&spool.read(u64::MAX).await?, at, limits).map_err(|error| refusal(error, site))?;
+    let imported = |changed, block_count| {
+        let Cuboid { min, max } = build.bounds;
+        Imported { blocks: build.block_count, changed, block_count, min, max }
+    };
+
+    if let Site::Hex(..) = site {
+        let operator = Operator { address: request.address, retry: request.retry };
+        let edited = worlds::set_blocks(cx, operator, site.id(), as_items(&build)).await?;
+        return Ok(imported(edited.changed as u64, edited.block_count));
+    }
+    let mut tx = cx.durable.write().await?;
+    if let Some(reply) = request.retry.recall(&mut *tx, &(spool.id(), at)).await? {
+        return Ok(reply);
+    }
+    // The caller's rights may have gone while the file came in.
+    let site = super::permit(cx, &mut *tx, request.actor, site.id()).await?;
+    let zone = site.as_owned().ok_or_else(|| not_found("zone", site.id()))?;
+    let merged = bulk::merge(&mut *tx, zone, &build.chunks, request.actor.player(), cx.limits()).await?;
+    let act = ("import", format!("cells changed: {}", merged.changed));
+    request.finish(cx, tx, zone.id, act, imported(merged.changed, merged.block_count)).await
+}
+
+fn refusal(error: BuildError, site: &Site) -> Refusal {
+    let code = match error {
+        BuildError::TooManyBlocks(most) if site.as_owned().is_none() => {
+            return Refusal::new(
+                Code::TooLarge,
+                format!("a hex takes {most} blocks at a time: import it in parts"),
+            );
+        }
+        BuildError::DoesNotFit { .. } => {
+            return Refusal::new(Code::OutOfBounds, format!("{error}: there is room in {}", site.extent()));
+        }
+        BuildError::UnknownFormat => Code::UnknownFormat,
+        BuildError::Truncated => Code::FileTruncated,
+        BuildError::Empty => Code::FileEmpty,
+        BuildError::UnpacksTooLarge(_) => Code::UnpacksTooLarge,
+        BuildError::TooManyBlocks(_) => Code::BlockLimit,
+        BuildError::TooScattered(_) => Code::TooLarge,
+        _ => Code::FileDamaged,
+    };
+    Refusal::new(code, error.to_string())
+}
+
+/// Whatever stands in a hex can go into a bag, which a plain colour cannot. It becomes the kind that is nearest.
+fn as_items(build: &Build) -> BulkEdit {
+    let nearest = |block: Block| {
+        let colour = block.colour().filter(|_| block.kind().is_none())?.to_be_bytes();
+        let distance = |kind: &&BlockKind| {
+            let channels = kind.colour.to_be_bytes().into_iter().zip(colour);
+            channels.map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>()
+        };
+        BlockKind::ALL.iter().filter(|kind| kind.block.is_solid()).min_by_key(distance).map(|kind| kind.block)
+    };
+    let cells = build.chunks.iter().flat_map(|(&at, chunk)| chunk.cells_other_than(Block::UNEDITED, at));
+    let placed =
+        |(BlockPos { x, y, z }, block)| PlacedBlock { x, y, z, block: nearest(block).unwrap_or(block) };
+    BulkEdit { blocks: cells.map(placed).collect() }
+}

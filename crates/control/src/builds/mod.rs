@@ -1,0 +1,24 @@
+//! Builds in and out of zones, as files.
+
+mod export;
+mod import;
+
+pub(crate) use export::export;
+use hexshard_protocol::{Code, ZoneId};
+pub(crate) use import::import;
+
+use crate::access::{self, Actor};
+use crate::context::Context;
+use crate::permissions::Permission;
+use crate::refusals::{Answer, refuse};
+use crate::site::Site;
+use crate::store::durable::Tx;
+
+/// A build takes no heed of sub-zones, so it needs the right to build in all of them.
+async fn permit(cx: &Context, tx: &mut dyn Tx, actor: Actor, zone: ZoneId) -> Answer<Site> {
+    match zone {
+        ZoneId::Owned(id) => Ok(access::permit(tx, actor, id, Permission::BuildAnywhere).await?.0.into()),
+        ZoneId::Hex(..) if actor == Actor::Admin => Site::find_in(cx, tx, zone).await,
+        ZoneId::Hex(..) => refuse(Code::Forbidden, "only the admin key moves builds in and out of a hex"),
+    }
+}

@@ -1,0 +1,116 @@
+//! Files on their way in. They wait on disk under no name, so not even a crash leaves one behind.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use bytes::Bytes;
+use futures_util::{Stream, TryStreamExt};
+use hexshard_protocol::{Code, ZoneId};
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+use tokio::fs::File;
+use tokio::io::{AsyncReadExt, AsyncSeekExt, AsyncWriteExt};
+
+use crate::refusals::{Answer, refuse};
+use crate::store::Stored;
+use crate::store::assets::AssetId;
+
+/// These bound the disk that waiting files take, and keep one zone from taking every place.
+const MAX_FILES: usize = 64;
+const MAX_FILES_PER_ZONE: usize = 8;
+
+/// A request's body, which ends in a refusal if it is too large or too slow.
+pub(crate) trait Incoming: Stream<Item = Answer<Bytes>> + Send + Unpin {}
+
+impl<T: Stream<Item = Answer<Bytes>> + Send + Unpin> Incoming for T {}
+
+pub(crate) struct Spool {
+    file: File,
+    hash: Sha256,
+    bytes: u64,
+}
+
+impl Spool {
+    pub(crate) fn in_folder(folder: &Path) -> Stored<Self> {
+        Ok(Self { file: tempfile::tempfile_in(folder)?.into(), hash: Sha256::new(), bytes: 0 })
+    }
+
+    pub(crate) async fn write(&mut self, piece: &[u8]) -> Stored<()> {
+        self.hash.update(piece);
+        self.bytes += piece.len() as u64;
+        Ok(self.file.write_all(piece).await?)
+    }
+
+    pub(crate) fn id(&self) -> AssetId {
+        self.hash.clone().into()
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    pub(crate) async fn rewound(&mut self) -> Stored<&mut File> {
+        self.file.flush().await?;
+        self.file.rewind().await?;
+        Ok(&mut self.file)
+    }
+
+    /// Up to `most` bytes from the start.
+    pub(crate) async fn read(&mut self, most: u64) -> Stored<Vec<u8>> {
+        let mut bytes = vec![0; self.bytes.min(most) as usize];
+        let file = self.rewound().await?;
+        file.read_exact(&mut bytes).await?;
+        Ok(bytes)
+    }
+}
+
+pub(crate) struct Intake {
+    folder: PathBuf,
+    places: Mutex<HashMap<ZoneId, usize>>,
+}
+
+/// Counts against the limits until it is dropped.
+pub(crate) struct Place<'a> {
+    intake: &'a Intake,
+    zone: ZoneId,
+}
+
+impl Intake {
+    pub(crate) fn new(folder: PathBuf) -> Self {
+        Self { folder, places: Mutex::default() }
+    }
+
+    pub(crate) fn place(&self, zone: ZoneId) -> Answer<Place<'_>> {
+        let mut places = self.places.lock();
+        if places.get(&zone) >= Some(&MAX_FILES_PER_ZONE) {
+            let rule = format!("one zone may move {MAX_FILES_PER_ZONE} files at a time: wait and try again");
+            return refuse(Code::RateLimited, rule);
+        }
+        if places.values().sum::<usize>() >= MAX_FILES {
+            return refuse(Code::Unavailable, "control is moving too many files: try again shortly");
+        }
+        *places.entry(zone).or_default() += 1;
+        Ok(Place { intake: self, zone })
+    }
+}
+
+impl Place<'_> {
+    pub(crate) async fn receive(&self, mut body: impl Incoming) -> Answer<Spool> {
+        let mut spool = Spool::in_folder(&self.intake.folder)?;
+        while let Some(piece) = body.try_next().await? {
+            spool.write(&piece).await?;
+        }
+        if spool.bytes == 0 {
+            return refuse(Code::FileEmpty, "the file is empty: send its bytes as the body");
+        }
+        Ok(spool)
+    }
+}
+
+impl Drop for Place<'_> {
+    fn drop(&mut self) {
+        let mut places = self.intake.places.lock();
+        places.entry(self.zone).and_modify(|count| *count -= 1);
+        places.retain(|_, count| *count > 0);
+    }
+}

@@ -1,0 +1,100 @@
+//! Zones' assets, and claims on their content.
+
+use async_trait::async_trait;
+use hexshard_protocol::OwnedZoneId;
+use sqlx::query;
+
+use super::SqliteTx;
+use super::columns::{Columns, int};
+use crate::clock::Time;
+use crate::store::Stored;
+use crate::store::assets::AssetId;
+use crate::store::durable::Span;
+use crate::store::durable::assets::{AssetRow, AssetUsage, Assets, ClaimRow};
+
+fn asset(row: Columns) -> Stored<AssetRow> {
+    Ok(AssetRow {
+        zone: OwnedZoneId(row.get(0)?),
+        id: row.parse(1)?,
+        name: row.get(2)?,
+        bytes: row.get(3)?,
+        image: row.get::<Option<&str>>(4)?.map(serde_json::from_str).transpose()?,
+        created_at: Time(row.get(5)?),
+    })
+}
+
+#[async_trait]
+impl Assets for SqliteTx {
+    async fn add_asset(&mut self, asset: &AssetRow) -> Stored<()> {
+        let add = query("INSERT INTO zone_assets VALUES (?, ?, ?, ?, ?, ?)")
+            .bind(int(asset.zone.0))
+            .bind(asset.id.as_str())
+            .bind(asset.name.as_deref())
+            .bind(int(asset.bytes))
+            .bind(asset.image.as_ref().map(serde_json::to_string).transpose()?)
+            .bind(int(asset.created_at.0));
+        self.run(add).await.map(drop)
+    }
+
+    async fn asset(&mut self, zone: OwnedZoneId, id: &AssetId) -> Stored<Option<AssetRow>> {
+        let find = query("SELECT * FROM zone_assets WHERE zone_id = ? AND id = ?");
+        self.first(find.bind(int(zone.0)).bind(id.as_str()), asset).await
+    }
+
+    async fn zone_assets(&mut self, zone: OwnedZoneId, span: Span) -> Stored<Vec<AssetRow>> {
+        let page = query(
+            "SELECT * FROM zone_assets WHERE zone_id = ? ORDER BY created_at DESC, id LIMIT ? OFFSET ?",
+        );
+        self.all(page.bind(int(zone.0)).bind(int(span.limit)).bind(int(span.offset)), asset).await
+    }
+
+    async fn asset_usage(&mut self, zone: OwnedZoneId) -> Stored<AssetUsage> {
+        let sums = query("SELECT count(*), coalesce(sum(bytes), 0) FROM zone_assets WHERE zone_id = ?");
+        let usage = |row: Columns| Ok(AssetUsage { count: row.get(0)?, bytes: row.get(1)? });
+        Ok(self.first(sums.bind(int(zone.0)), usage).await?.unwrap_or_default())
+    }
+
+    async fn remove_asset(&mut self, zone: OwnedZoneId, id: &AssetId) -> Stored<()> {
+        let remove = query("DELETE FROM zone_assets WHERE zone_id = ? AND id = ?");
+        self.run(remove.bind(int(zone.0)).bind(id.as_str())).await.map(drop)
+    }
+
+    async fn asset_holders(&mut self, id: &AssetId) -> Stored<Vec<AssetRow>> {
+        self.all(query("SELECT * FROM zone_assets WHERE id = ?").bind(id.as_str()), asset).await
+    }
+
+    async fn asset_after(&mut self, after: Option<&AssetId>) -> Stored<Option<AssetId>> {
+        let next = query("SELECT id FROM zone_assets WHERE id > ? ORDER BY id LIMIT 1");
+        self.first(next.bind(after.map_or("", AssetId::as_str)), |row| row.parse(0)).await
+    }
+
+    async fn stray_textures(&mut self) -> Stored<Vec<(OwnedZoneId, String)>> {
+        let sql =
+            "SELECT DISTINCT zone.id, texture.value FROM owned_zones AS zone, json_each(textures) AS texture
+            WHERE NOT EXISTS (SELECT 1 FROM zone_assets AS asset
+                WHERE asset.zone_id = zone.id AND asset.id = texture.value AND asset.image IS NOT NULL)";
+        self.all(query(sql), |row| Ok((OwnedZoneId(row.get(0)?), row.get(1)?))).await
+    }
+
+    async fn add_claim(&mut self, claim: &ClaimRow, expires_at: Time) -> Stored<()> {
+        let add = query("INSERT INTO asset_claims VALUES (?, ?, ?)").bind(claim.asset.as_str());
+        self.run(add.bind(&claim.token).bind(int(expires_at.0))).await.map(drop)
+    }
+
+    async fn remove_claim(&mut self, claim: &ClaimRow) -> Stored<bool> {
+        let remove = query("DELETE FROM asset_claims WHERE asset_id = ? AND token = ?");
+        Ok(self.run(remove.bind(claim.asset.as_str()).bind(&claim.token)).await? > 0)
+    }
+
+    async fn expired_claims(&mut self, now: Time, limit: u64) -> Stored<Vec<ClaimRow>> {
+        let find = query("SELECT asset_id, token FROM asset_claims WHERE expires_at <= ? LIMIT ?");
+        let claim = |row: Columns| Ok(ClaimRow { asset: row.parse(0)?, token: row.get(1)? });
+        self.all(find.bind(int(now.0)).bind(int(limit)), claim).await
+    }
+
+    async fn is_held_or_claimed(&mut self, id: &AssetId) -> Stored<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM zone_assets WHERE id = ?1)
+            OR EXISTS (SELECT 1 FROM asset_claims WHERE asset_id = ?1)";
+        Ok(self.number(query(sql).bind(id.as_str())).await? > 0)
+    }
+}
