@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
@@ -64,23 +65,25 @@ impl Spool {
     }
 }
 
+/// Hands out the places for files on their way in or out. Clones share them.
+#[derive(Clone)]
 pub(crate) struct Intake {
     folder: PathBuf,
-    places: Mutex<HashMap<ZoneId, usize>>,
+    places: Arc<Mutex<HashMap<ZoneId, usize>>>,
 }
 
 /// Counts against the limits until it is dropped.
-pub(crate) struct Place<'a> {
-    intake: &'a Intake,
+pub(crate) struct Place {
+    intake: Intake,
     zone: ZoneId,
 }
 
 impl Intake {
     pub(crate) fn new(folder: PathBuf) -> Self {
-        Self { folder, places: Mutex::default() }
+        Self { folder, places: Arc::default() }
     }
 
-    pub(crate) fn place(&self, zone: ZoneId) -> Answer<Place<'_>> {
+    pub(crate) fn place(&self, zone: ZoneId) -> Answer<Place> {
         let mut places = self.places.lock();
         if places.get(&zone) >= Some(&MAX_FILES_PER_ZONE) {
             let rule = format!("one zone may move {MAX_FILES_PER_ZONE} files at a time: wait and try again");
@@ -90,11 +93,11 @@ impl Intake {
             return refuse(Code::Unavailable, "control is moving too many files: try again shortly");
         }
         *places.entry(zone).or_default() += 1;
-        Ok(Place { intake: self, zone })
+        Ok(Place { intake: self.clone(), zone })
     }
 }
 
-impl Place<'_> {
+impl Place {
     pub(crate) async fn receive(&self, mut body: impl Incoming) -> Answer<Spool> {
         let mut spool = Spool::in_folder(&self.intake.folder)?;
         while let Some(piece) = body.try_next().await? {
@@ -107,7 +110,7 @@ impl Place<'_> {
     }
 }
 
-impl Drop for Place<'_> {
+impl Drop for Place {
     fn drop(&mut self) {
         let mut places = self.intake.places.lock();
         places.entry(self.zone).and_modify(|count| *count -= 1);

@@ -8,6 +8,7 @@ use axum::body::{BodyDataStream, HttpBody};
 use axum::extract::{FromRequest, Request};
 use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use hexshard_protocol::Code;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -50,7 +51,7 @@ impl Upload {
         stream::try_unfold(self, next).boxed()
     }
 
-    async fn next_piece(&mut self) -> Answer<Option<bytes::Bytes>> {
+    async fn next_piece(&mut self) -> Answer<Option<Bytes>> {
         if self.received.saturating_add(HttpBody::size_hint(&self.body).lower()) > self.limit {
             return refuse(Code::TooLarge, format!("the file is over the limit of {} bytes", self.limit));
         }
@@ -91,7 +92,7 @@ impl ToSchema for File {}
 pub(super) struct VoxFile {
     /// Its name, less the extension.
     pub(super) stem: String,
-    pub(super) content: Vec<u8>,
+    pub(super) content: Bytes,
 }
 
 impl IntoResponse for VoxFile {

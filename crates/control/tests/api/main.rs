@@ -3,6 +3,7 @@
 mod accounts;
 mod admin;
 mod borders;
+mod callers;
 mod chunks;
 mod commits;
 mod harness;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::harness::*;
 
-fn operations(description: &Value) -> Vec<(Method, String, &Value)> {
+pub(crate) fn operations(description: &Value) -> Vec<(Method, String, &Value)> {
     let paths = description["paths"].as_object().unwrap().iter();
     let of_path = paths.flat_map(|(path, item)| item.as_object().unwrap().iter().map(move |it| (path, it)));
     of_path.map(|(path, (method, it))| (method.to_uppercase().parse().unwrap(), path.clone(), it)).collect()

@@ -2,6 +2,7 @@
 
 mod actors;
 mod events;
+mod files;
 
 use std::future::IntoFuture;
 use std::net::SocketAddr;
@@ -9,6 +10,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use actors::*;
 pub(crate) use events::Events;
+pub(crate) use files::vox;
 use hexshard_control::{Control, ControlSettings, StoreSettings};
 use hexshard_protocol::api::{HexList, HexSummary};
 use hexshard_protocol::{Code, Refusal, WorldId, ZoneId};

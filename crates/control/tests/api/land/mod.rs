@@ -15,9 +15,9 @@ use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
 use crate::harness::*;
 
 const MOST: u64 = (1 << 53) - 1;
-const PASSWORD: &str = "a good password";
+pub(crate) const PASSWORD: &str = "a good password";
 
-async fn give(cluster: &Cluster, player: &Player, amount: u64) {
+pub(crate) async fn give(cluster: &Cluster, player: &Player, amount: u64) {
     let grant = json!({"player_id": player.id, "amount": amount});
     cluster.admin.send("/api/admin/credits/grant", grant).await.unwrap();
 }
@@ -36,7 +36,7 @@ fn logged_in(cluster: &Cluster, login: Login) -> Player {
     Player { id: login.player_id, api: cluster.anyone.with(&login.token), login }
 }
 
-async fn registered(cluster: &Cluster, name: &str) -> Player {
+pub(crate) async fn registered(cluster: &Cluster, name: &str) -> Player {
     let credentials = json!({"name": name, "password": PASSWORD});
     logged_in(cluster, cluster.anyone.post("/api/auth/register", credentials).await.unwrap())
 }
@@ -54,7 +54,7 @@ async fn column(api: &Api, path: &str, list: &str, field: &str) -> Value {
     api.read(path).await[list].as_array().unwrap().iter().map(|item| item[field].clone()).collect()
 }
 
-async fn execute(cluster: &Cluster, sql: &str) -> sqlx::Result<()> {
+pub(crate) async fn execute(cluster: &Cluster, sql: &str) -> sqlx::Result<()> {
     let file = cluster.stores().data_dir.join("hexshard.db");
     let options = SqliteConnectOptions::new().filename(file).busy_timeout(PATIENCE);
     let mut connection = options.connect().await?;
@@ -78,7 +78,7 @@ async fn run_rent(cluster: &Cluster) -> Value {
     cluster.admin.send("/api/admin/rent/run", json!({})).await.unwrap()
 }
 
-async fn next_run(cluster: &Cluster) -> Value {
+pub(crate) async fn next_run(cluster: &Cluster) -> Value {
     pass_a_day(cluster).await;
     run_rent(cluster).await
 }

@@ -1,7 +1,10 @@
 //! Owned zones, each test around one zone and its owner.
 
 mod access;
+mod asset_store;
+mod assets;
 mod building;
+mod builds;
 mod directory;
 mod instances;
 mod ownership;

@@ -1,0 +1,117 @@
+//! The asset store: where it is, and how it fares in crashes, audits, backups and restores.
+
+use std::fs;
+
+use hexshard_control::{Control, audit, backup, restore};
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::Estate;
+use super::assets::{counting, png};
+use crate::harness::*;
+use crate::land::execute;
+
+#[tokio::test]
+async fn the_store_is_a_folder_or_a_file_url_and_nothing_else() {
+    let elsewhere = TempDir::new().unwrap();
+    let root = elsewhere.path().display();
+    for (place, folder) in [(format!("{root}/plain"), "plain"), (format!("file://{root}/by%20url"), "by url")]
+    {
+        let estate =
+            Estate::on(Cluster::with(|it| it.stores.assets = Some(place.into())).await, json!({})).await;
+        let asset = estate.upload("content").await.unwrap();
+        assert_eq!(fs::read(elsewhere.path().join(folder).join(asset.id)).unwrap(), b"content");
+    }
+    for place in ["s3://key:hunter2@bucket/assets", "s3://key:hunter2/x@bucket", "file://relative/assets"] {
+        let mut settings = settings(&elsewhere);
+        settings.stores.assets = Some(place.to_owned().into());
+        let line = Control::open(settings).await.map(drop).unwrap_err().to_string();
+        assert!(line.contains("--assets") && !line.contains("hunter2"), "{line}");
+    }
+}
+
+#[tokio::test]
+async fn what_a_crash_left_in_the_store_is_swept_away() {
+    let estate = Estate::new(json!({})).await;
+    let (kept, stray) = (estate.upload("kept").await.unwrap().id, "0".repeat(64));
+    for name in [stray.clone(), format!("{stray}#1")] {
+        fs::write(estate.cluster.stores().data_dir.join("assets").join(name), "left over").unwrap();
+    }
+    let claims = format!("INSERT INTO asset_claims VALUES ('{kept}', 'a', 0), ('{stray}', 'b', 0)");
+    execute(&estate.cluster, &claims).await.unwrap();
+    until("the stray content is gone", async || estate.stored() == [&*kept]).await;
+}
+
+#[tokio::test]
+async fn a_backup_carries_the_assets_and_a_failed_restore_leaves_none() {
+    let estate = Estate::new(json!({})).await;
+    let file = counting(6_000_000);
+    let (large, image) =
+        (estate.upload(file.clone()).await.unwrap().id, estate.upload(png(8, 8)).await.unwrap().id);
+    estate.patch(&estate.owner, json!({"textures": {"1": image}})).await.unwrap();
+    let (copy, cut) = (estate.cluster.folder.path().join("copy"), estate.cluster.folder.path().join("cut"));
+    assert_eq!(backup(estate.cluster.stores(), &copy).await.unwrap().assets, 2);
+
+    let folder = TempDir::new().unwrap();
+    let (settings, bytes) = (settings(&folder), fs::read(&copy).unwrap());
+    fs::write(&cut, &bytes[..bytes.len() - 2]).unwrap();
+    restore(&settings.stores, &cut).await.unwrap_err();
+    assert_eq!(fs::read_dir(settings.stores.data_dir.join("assets")).unwrap().count(), 0);
+
+    assert_eq!(restore(&settings.stores, &copy).await.unwrap().assets, 2);
+    let cluster = Cluster::open(folder, settings).await;
+    let restored = Estate { owner: estate.owner.at(&cluster), zone: estate.zone, cluster };
+    assert!(restored.download(&restored.owner.api, &large, &[]).await.bytes().await.unwrap() == file);
+    restored.cluster.assert_sound().await;
+}
+
+#[tokio::test]
+async fn backups_taken_while_assets_come_and_go_restore_to_a_clean_audit() {
+    let estate = Estate::new(json!({})).await;
+    // Slow to copy, which gives the others time to go.
+    estate.upload(counting(2_000_000)).await.unwrap();
+    let (stores, copy) = (estate.cluster.stores().clone(), estate.cluster.folder.path().join("copy"));
+    let churn = async {
+        for side in (1..=2048).cycle() {
+            let image = estate.upload(png(side, 1)).await.unwrap().id;
+            for textures in [json!({"1": image}), json!({})] {
+                estate.patch(&estate.owner, json!({"textures": textures})).await.unwrap();
+            }
+            estate.discard(&image).await.unwrap();
+        }
+    };
+    let copies = async {
+        for _ in 0..4 {
+            let folder = TempDir::new().unwrap();
+            estate.cluster.assert_sound().await;
+            backup(&stores, &copy).await.unwrap();
+            restore(&settings(&folder).stores, &copy).await.unwrap();
+            let report = audit(&settings(&folder).stores).await.unwrap();
+            assert!(report.is_clean(), "{report}");
+        }
+    };
+    tokio::select! { () = churn => {}, () = copies => {} }
+}
+
+#[tokio::test]
+async fn the_audit_finds_lost_and_changed_content_and_an_upload_mends_it() {
+    let estate = Estate::new(json!({})).await;
+    let (stores, copy) = (estate.cluster.stores(), estate.cluster.folder.path().join("copy"));
+    let id = estate.upload(png(8, 8)).await.unwrap().id;
+    estate.patch(&estate.owner, json!({"textures": {"1": id}})).await.unwrap();
+    let breaches = async || audit(stores).await.unwrap().breaches.join("\n");
+    let file = stores.data_dir.join("assets").join(&id);
+
+    fs::write(&file, png(9, 9)).unwrap();
+    assert!(breaches().await.contains("does not match its id"));
+    assert!(backup(stores, &copy).await.unwrap_err().to_string().contains(&id));
+    fs::remove_file(&file).unwrap();
+    assert!(breaches().await.contains("not in the asset store"));
+    assert!(backup(stores, &copy).await.is_err() && !copy.exists());
+    estate.upload(png(8, 8)).await.unwrap();
+    assert_eq!(breaches().await, "");
+
+    execute(&estate.cluster, "UPDATE zone_assets SET bytes = 1, image = NULL").await.unwrap();
+    let found = breaches().await;
+    assert!(found.contains("counts 1 bytes") && found.contains("not one of its images"), "{found}");
+}
