@@ -119,3 +119,13 @@ describe("the mesher", () => {
     expect(new Set(solid.indices).size).toBe(4 * quadCount(solid));
   });
 });
+
+test("a plain block is drawn in its own colour, unless it has been given a look", () => {
+  const [red, blue] = [0xfc00, 0x801f];
+  const lookOf = (block: number) => {
+    const volume = emptyVolume();
+    volume[cellIndex(0, 0, 0)] = block;
+    return vertex(new Mesher([{ id: blue, solid: true, look: 7 }]).mesh(volume).solid, 0).look;
+  };
+  expect([red, blue].map(lookOf)).toEqual([0x0000ff, 7]);
+});

@@ -33,6 +33,7 @@ export class Frame {
 
   go(route: Route): void {
     this.route = route;
+    this.news = undefined;
     this.revision++;
     this.draw();
     this.dialog.querySelector(".sheet")?.scrollTo(0, 0);

@@ -46,9 +46,9 @@ export class Estate {
       for (const asset of Object.values(zone.textures)) {
         if (this.images.has(asset)) continue;
         const image = await fetchImage(this.client.api, zone.id, asset);
-        if (asking !== this.askings) return;
         if (!image) toast("One of this zone's textures is not a readable image.", "warning");
         this.images.set(asset, image ?? null);
+        if (asking !== this.askings) return;
       }
       this.show(zone.textures);
     } catch {

@@ -74,6 +74,7 @@ test("a player buys a zone and lets a part of it, and another rents that and bui
 
   await press(ada, "Wallet");
   await expect(ada.page.getByRole("heading", { name: "38 credits" })).toBeVisible();
+  await expect(ada.page.getByText("Rent from Bo")).toBeVisible();
   await press(ada, "Back to the game");
   await ada.face([35.5, 0.5, 32.5]);
   await expect(ada.page.locator("#placer")).toHaveText("Placed by Bo");

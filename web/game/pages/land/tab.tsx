@@ -1,15 +1,15 @@
 /** A zone's sub-zones: renting one, and drawing and changing them. */
 
-import { type Schemas, unwrap, type Vec3 } from "@hexshard/sdk";
+import { type Api, type Schemas, unwrap, type Vec3 } from "@hexshard/sdk";
 import { useState } from "preact/hooks";
 import { usePages } from "../context.ts";
-import { nameOf } from "../people/names.ts";
+import { meetNeighbours, nameOf } from "../people/names.ts";
 import { Cell, Choice, Field, type Filled, type Triple } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
 import { List } from "../ui/loading.tsx";
 import { Chip, Fold, Row, Section } from "../ui/parts.tsx";
 import { credits, dimensions } from "../ui/words.ts";
-import { may, type OfZone } from "../zones/zone.ts";
+import { may, type OfZone, type Zone } from "../zones/zone.ts";
 import { Builders, describeLease, LeaseDeeds, PERIODS, priceOf } from "./lease.tsx";
 
 type SubZone = Schemas["SubZone"];
@@ -17,6 +17,12 @@ type Offer = Schemas["NewSubZone"];
 
 const PAGE = 20;
 const FIRST_OFFER: Offer = { name: "", min: [0, 0, 0], max: [15, 15, 15], rent: 10, period: "weekly" };
+
+async function listLand(api: Api, zone: Zone, page: number) {
+  await meetNeighbours(api, zone.access.can_enter ? zone.id : undefined);
+  const params = { path: { id: zone.id }, query: { page, limit: PAGE } };
+  return unwrap(api.GET("/api/zones/{id}/sub-zones", { params }));
+}
 
 export function LandTab({ zone }: OfZone) {
   return (
@@ -26,13 +32,7 @@ export function LandTab({ zone }: OfZone) {
         hint="In the game a frame is green where you may build, yellow if it is for rent, and red if someone else rents it."
       >
         <List
-          from={(api, page) =>
-            unwrap(
-              api.GET("/api/zones/{id}/sub-zones", {
-                params: { path: { id: zone.id }, query: { page, limit: PAGE } },
-              }),
-            )
-          }
+          from={(api, page) => listLand(api, zone, page)}
           items={({ sub_zones }) => sub_zones}
           empty="This zone has no land to let."
         >

@@ -17,3 +17,19 @@ export function nameOf(playerId: string): string {
 export async function findPlayer(api: Api, name: string): Promise<Schemas["Person"]> {
   return meet([await unwrap(api.GET("/api/players", { params: { query: { name } } }))])[0];
 }
+
+/** Learns the names that are likeliest to be needed: the player's friends', and those inside a zone. */
+export async function meetNeighbours(api: Api, zone?: string): Promise<void> {
+  const query = { limit: 50 };
+  const lists = [
+    unwrap(api.GET("/api/friends", { params: { query } })).then(({ friends }) =>
+      meet<Schemas["Person"]>(friends),
+    ),
+  ];
+  if (zone !== undefined) {
+    const params = { path: { id: zone }, query };
+    lists.push(unwrap(api.GET("/api/zones/{id}/players", { params })).then(({ players }) => meet(players)));
+  }
+  // A page can do with ids.
+  await Promise.allSettled(lists);
+}

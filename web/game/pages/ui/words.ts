@@ -12,9 +12,11 @@ export function moment(at: string): string {
   return new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 
-/** From `[x, y, z]`. */
+/** From `[x, y, z]`. A line breaks only at the comma. */
 export function dimensions([width, height, depth]: readonly number[]): string {
-  return `${width} × ${depth} m, ${height} m high`;
+  return [`${width} × ${depth} m`, `${height} m high`]
+    .map((part) => part.replaceAll(" ", "\u00a0"))
+    .join(", ");
 }
 
 export function fileSize(bytes: number): string {

@@ -3,7 +3,7 @@
 import { type Schemas, unwrap } from "@hexshard/sdk";
 import { useState } from "preact/hooks";
 import { usePages } from "../context.ts";
-import { findPlayer, nameOf } from "../people/names.ts";
+import { findPlayer, meetNeighbours, nameOf } from "../people/names.ts";
 import { Field } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
 import { List, Load } from "../ui/loading.tsx";
@@ -12,10 +12,16 @@ import { credits, moment } from "../ui/words.ts";
 import { Archives, Leases, Notices, Overdue } from "./leases.tsx";
 
 export function WalletPage() {
-  const { client } = usePages();
+  const { client, session } = usePages();
   const [tab, setTab] = useState("Statement");
   return (
-    <Load from={() => client.me()}>
+    <Load
+      from={(api) =>
+        meetNeighbours(api, session.place.kind === "owned" ? session.place.zoneId : undefined).then(() =>
+          client.me(),
+        )
+      }
+    >
       {(me) => (
         <>
           <div>

@@ -83,7 +83,7 @@ function Parting({ zone }: OfZone) {
         <Form
           label="Archive"
           tone="danger"
-          ask="Close this zone and put everyone out?"
+          ask="Close this zone for good? Everyone inside is put out, you first."
           run={async ({ api, headers }) => {
             // Or its owner would be put out with the rest.
             if (session.place.zoneId === zone.id) await session.travel(homeWorld());
