@@ -20,7 +20,7 @@ async fn refusal(settings: ControlSettings) -> String {
     line
 }
 
-async fn tamper(settings: &ControlSettings, sql: &'static str) {
+pub(crate) async fn tamper(settings: &ControlSettings, sql: &'static str) {
     let file = settings.stores.data_dir.join("hexshard.db");
     let mut connection = SqliteConnectOptions::new().filename(file).connect().await.unwrap();
     sqlx::raw_sql(sql).execute(&mut connection).await.unwrap();
@@ -75,7 +75,7 @@ async fn a_start_that_cannot_work_stops_with_one_plain_line() {
             .contains("hex_radius")
     );
 
-    tamper(&good, "UPDATE _sqlx_migrations SET version = 999").await;
+    tamper(&good, "UPDATE _sqlx_migrations SET version = 999 WHERE version = 1").await;
     assert!(refusal(good.clone()).await.contains("newer version"));
     assert!(matches!(audit(&good.stores).await, Err(OpenError::NewerData { .. })));
     assert!(matches!(audit(&settings(&TempDir::new().unwrap()).stores).await, Err(OpenError::NoData(_))));

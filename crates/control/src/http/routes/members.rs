@@ -1,10 +1,10 @@
-//! Who is in an owned zone and what they may do: members, roles, invites and moderation.
+//! An owned zone's members, roles and invites.
 
 use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use hexshard_protocol::api::{Membership, NewRole, RoleEdit, ZoneBan, ZoneKick, ZonePlayer};
+use hexshard_protocol::api::{Membership, NewRole, RoleEdit, ZonePlayer};
 use hexshard_protocol::{OwnedZoneId, PlayerId};
 use utoipa_axum::routes;
 
@@ -16,7 +16,6 @@ use crate::http::reply::{Done, Reply, done};
 use crate::paging::PageQuery;
 use crate::permissions::Role;
 use crate::store::durable::Tie;
-use crate::zones::people::inside::{self, OccupantList};
 use crate::zones::people::roles::{self, RoleList};
 use crate::zones::people::ties::{self, Change, ZonePlayerList};
 
@@ -30,12 +29,6 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(edit_role, remove_role))
         .routes(routes!(list_invites))
         .routes(routes!(invite, uninvite))
-        .routes(routes!(list_bans))
-        .routes(routes!(ban_from_zone, unban_from_zone))
-        .routes(routes!(list_mutes))
-        .routes(routes!(mute_in_zone, unmute_in_zone))
-        .routes(routes!(list_occupants))
-        .routes(routes!(kick_from_zone))
 }
 
 /// A zone's members
@@ -207,135 +200,4 @@ async fn uninvite(
     Ids(zone, player): Target,
 ) -> Reply<ZonePlayer> {
     Ok(Json(ties::change(&cx, request.0, (zone, player), Change::Invite(false)).await?))
-}
-
-/// Who is banned from a zone
-///
-/// Needs `moderate`, as do bans, mutes and kicks.
-#[utoipa::path(
-    get,
-    path = "/api/zones/{id}/bans",
-    params(("id" = String, Path), PageQuery),
-    responses((status = 200, body = ZonePlayerList))
-)]
-async fn list_bans(
-    cx: State<Arc<Context>>,
-    caller: AsManager,
-    id: Id<OwnedZoneId>,
-    page: Query<PageQuery>,
-) -> Reply<ZonePlayerList> {
-    Ok(Json(ties::list(&cx, caller.0, id.0, Tie::Banned, page.0.short(cx.limits())?).await?))
-}
-
-/// Ban a player from a zone
-#[utoipa::path(
-    put,
-    path = "/api/zones/{id}/bans/{player}",
-    params(("id" = String, Path), ("player" = String, Path)),
-    request_body = ZoneBan,
-    responses((status = 200, body = ZonePlayer))
-)]
-async fn ban_from_zone(
-    cx: State<Arc<Context>>,
-    request: AsRequester,
-    Ids(zone, player): Target,
-    body: Body<ZoneBan>,
-) -> Reply<ZonePlayer> {
-    Ok(Json(ties::change(&cx, request.0, (zone, player), Change::Ban(body.0)).await?))
-}
-
-/// Lift a ban from a zone
-#[utoipa::path(
-    delete,
-    path = "/api/zones/{id}/bans/{player}",
-    params(("id" = String, Path), ("player" = String, Path)),
-    responses((status = 200, body = ZonePlayer))
-)]
-async fn unban_from_zone(
-    cx: State<Arc<Context>>,
-    request: AsRequester,
-    Ids(zone, player): Target,
-) -> Reply<ZonePlayer> {
-    Ok(Json(ties::change(&cx, request.0, (zone, player), Change::Unban).await?))
-}
-
-/// Who is muted in a zone
-#[utoipa::path(
-    get,
-    path = "/api/zones/{id}/mutes",
-    params(("id" = String, Path), PageQuery),
-    responses((status = 200, body = ZonePlayerList))
-)]
-async fn list_mutes(
-    cx: State<Arc<Context>>,
-    caller: AsManager,
-    id: Id<OwnedZoneId>,
-    page: Query<PageQuery>,
-) -> Reply<ZonePlayerList> {
-    Ok(Json(ties::list(&cx, caller.0, id.0, Tie::Muted, page.0.short(cx.limits())?).await?))
-}
-
-/// Mute a player in a zone
-#[utoipa::path(
-    put,
-    path = "/api/zones/{id}/mutes/{player}",
-    params(("id" = String, Path), ("player" = String, Path)),
-    responses((status = 200, body = ZonePlayer))
-)]
-async fn mute_in_zone(
-    cx: State<Arc<Context>>,
-    request: AsRequester,
-    Ids(zone, player): Target,
-) -> Reply<ZonePlayer> {
-    Ok(Json(ties::change(&cx, request.0, (zone, player), Change::Mute(true)).await?))
-}
-
-/// Unmute a player in a zone
-#[utoipa::path(
-    delete,
-    path = "/api/zones/{id}/mutes/{player}",
-    params(("id" = String, Path), ("player" = String, Path)),
-    responses((status = 200, body = ZonePlayer))
-)]
-async fn unmute_in_zone(
-    cx: State<Arc<Context>>,
-    request: AsRequester,
-    Ids(zone, player): Target,
-) -> Reply<ZonePlayer> {
-    Ok(Json(ties::change(&cx, request.0, (zone, player), Change::Mute(false)).await?))
-}
-
-/// Who is in a zone now
-///
-/// For those who may enter it.
-#[utoipa::path(
-    get,
-    path = "/api/zones/{id}/players",
-    params(("id" = String, Path), PageQuery),
-    responses((status = 200, body = OccupantList))
-)]
-async fn list_occupants(
-    cx: State<Arc<Context>>,
-    caller: AsManager,
-    id: Id<OwnedZoneId>,
-    page: Query<PageQuery>,
-) -> Reply<OccupantList> {
-    Ok(Json(inside::list(&cx, caller.0, id.0, page.0.short(cx.limits())?).await?))
-}
-
-/// Put a player out of a zone
-#[utoipa::path(
-    post,
-    path = "/api/zones/{id}/kick",
-    params(("id" = String, Path)),
-    request_body = ZoneKick,
-    responses((status = 200, body = Done))
-)]
-async fn kick_from_zone(
-    cx: State<Arc<Context>>,
-    request: AsRequester,
-    id: Id<OwnedZoneId>,
-    body: Body<ZoneKick>,
-) -> Reply<Done> {
-    done(inside::kick(&cx, request.0, id.0, body.0).await?)
 }

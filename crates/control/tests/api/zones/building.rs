@@ -5,6 +5,7 @@ use hexshard_protocol::{GameState, PlayerId};
 
 use super::*;
 use crate::harness::code;
+use crate::storage::tamper;
 
 /// The block in the cell, and who placed it.
 async fn placed(estate: &Estate, x: i32) -> (Block, Option<PlayerId>) {
@@ -195,4 +196,33 @@ async fn a_rollback_keeps_to_the_block_limit() {
         server.act(set(player, cell(x), block)).await.unwrap();
     }
     assert_eq!(roll_back(&estate, eve).await, json!({"changed": 2, "over_limit": 1, "block_count": 2}));
+}
+
+#[tokio::test]
+async fn a_rollback_goes_back_only_as_far_as_asked() {
+    let estate = Estate::new(json!({"everyone_builds": true})).await;
+    let mut server = estate.server().await;
+    let [eve] = estate.cluster.fill(&server).await;
+    server.act(set(eve, cell(0), Block::GOLD)).await.unwrap();
+    tamper(&estate.cluster.settings, "UPDATE zone_log SET at = at - 2 * 3600 * 1000").await;
+    server.act(set(eve, cell(1), Block::GOLD)).await.unwrap();
+    assert_eq!(roll_back(&estate, eve).await["changed"], 1);
+    assert_eq!(placed(&estate, 0).await, (Block::GOLD, Some(eve.player_id)));
+    let path = estate.path("/rollback");
+    let further = async |minutes| {
+        estate.owner.api.send(&path, json!({"player_id": eve.player_id, "minutes": minutes})).await
+    };
+    assert_eq!(code(further(0).await), Code::BadRequest);
+    assert_eq!(further(180).await.unwrap()["block_count"], 0);
+}
+
+#[tokio::test]
+async fn the_audit_names_a_zone_over_its_limit_or_without_an_owner() {
+    let estate = with_block_limit(1).await;
+    let mut server = estate.server().await;
+    let [ann] = estate.cluster.fill(&server).await;
+    server.act(set(ann, cell(0), Block::GOLD)).await.unwrap();
+    tamper(&estate.cluster.settings, "UPDATE owned_zones SET block_limit = 0, owner_id = 99").await;
+    let report = hexshard_control::audit(estate.cluster.stores()).await.unwrap().to_string();
+    assert!(report.contains("over its limit of 0") && report.contains("p99, who does not exist"), "{report}");
 }

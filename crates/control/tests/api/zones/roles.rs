@@ -111,3 +111,12 @@ async fn only_those_below_can_be_moderated() {
     assert_eq!(code(estate.remove(&other_admin, "bans", &builder).await), Code::Forbidden);
     assert_eq!(code(estate.put(owner, "bans", owner).await), Code::Forbidden);
 }
+
+#[tokio::test]
+async fn a_zone_has_at_most_forty_roles_of_its_own() {
+    let estate = Estate::new(json!({})).await;
+    for number in 0..40 {
+        new_role(&estate, &estate.owner, &format!("Rank {number}"), &[]).await.unwrap();
+    }
+    assert_eq!(code(new_role(&estate, &estate.owner, "One more", &[]).await), Code::LimitReached);
+}

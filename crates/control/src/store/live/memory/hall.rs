@@ -8,69 +8,15 @@ use hexshard_protocol::api::ZoneStatus;
 use hexshard_protocol::{PlayerId, ServerId, ZoneId};
 
 use super::instances::{self, Instance};
+use super::queue::{Waiting, owed};
 use super::seats::{Claim, Seat, Seats};
+use super::server::Server;
 use crate::clock::Time;
-use crate::store::durable::{Phase, ServerRow};
+use crate::store::durable::ServerRow;
 use crate::store::live::{Admission, Crossing, Group, Joiner, LiveRules, Moves, ServerView, Shut, Start};
 
 /// Long enough for a deregistration to commit. If it fails instead, the server opens again by itself.
 const CLOSING: Duration = Duration::from_secs(10);
-
-struct Server {
-    row: ServerRow,
-    soft_cap: u32,
-    heard_at: Time,
-    reported: u32,
-    seats: Seats,
-    closed_until: Time,
-}
-
-impl Server {
-    fn players(&self) -> u32 {
-        if self.row.redeems { self.row.held } else { self.reported }
-    }
-
-    fn occupancy(&self) -> u32 {
-        self.players().saturating_add(self.seats.taking_room())
-    }
-
-    fn shut(&self, now: Time) -> Option<Shut> {
-        match self.row.phase {
-            Phase::Starting => Some(Shut::Starting),
-            Phase::Active if self.closed_until <= now => None,
-            Phase::Active | Phase::Draining => Some(Shut::Draining),
-        }
-    }
-
-    fn view(&mut self, now: Time) -> ServerView {
-        self.seats.expire(now);
-        let status = match self.shut(now) {
-            Some(Shut::Starting) => ZoneStatus::Starting,
-            Some(_) => ZoneStatus::Draining,
-            None if self.occupancy() >= self.soft_cap => ZoneStatus::Full,
-            None => ZoneStatus::Active,
-        };
-        let (players, seats) = (self.players(), self.seats.taking_room());
-        ServerView { row: self.row.clone(), heard_at: self.heard_at, status, players, seats }
-    }
-}
-
-struct Waiting {
-    from: ServerId,
-    players: Vec<PlayerId>,
-    until: Time,
-}
-
-impl Waiting {
-    fn overlaps(&self, group: Group) -> bool {
-        self.players.iter().any(|player| group.players.contains(player))
-    }
-}
-
-/// The seats that a queue is owed. A group too large for the server holds nobody up.
-fn owed(queue: &[Waiting], max_players: u32) -> u32 {
-    queue.iter().map(|waiting| waiting.players.len() as u32).filter(|&size| size <= max_players).sum()
-}
 
 pub(super) struct Hall {
     rules: LiveRules,

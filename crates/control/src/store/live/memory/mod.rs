@@ -3,7 +3,9 @@
 mod fleet;
 mod hall;
 mod instances;
+mod queue;
 mod seats;
+mod server;
 
 use std::collections::HashMap;
 use std::net::IpAddr;

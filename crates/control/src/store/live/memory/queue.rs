@@ -1,0 +1,23 @@
+//! The groups that wait at a hex's border for seats.
+
+use hexshard_protocol::{PlayerId, ServerId};
+
+use crate::clock::Time;
+use crate::store::live::Group;
+
+pub(super) struct Waiting {
+    pub(super) from: ServerId,
+    pub(super) players: Vec<PlayerId>,
+    pub(super) until: Time,
+}
+
+impl Waiting {
+    pub(super) fn overlaps(&self, group: Group) -> bool {
+        self.players.iter().any(|player| group.players.contains(player))
+    }
+}
+
+/// The seats that a queue is owed. A group too large for the server holds nobody up.
+pub(super) fn owed(queue: &[Waiting], max_players: u32) -> u32 {
+    queue.iter().map(|waiting| waiting.players.len() as u32).filter(|&size| size <= max_players).sum()
+}
