@@ -12,7 +12,7 @@ use crate::lifecycle::hex_moved;
 use crate::state::calls::{Errand, RETRY_AFTER};
 use crate::state::connection::{Connection, Standby};
 use crate::state::inputs::InputQueue;
-use crate::state::player::{Client, Pending, Presence, Standing};
+use crate::state::player::{Client, Pending, Presence, Standing, logged_out};
 use crate::zone::{Phase, Zone};
 
 /// As long as control may be away without anyone being dropped.
@@ -193,7 +193,10 @@ impl Zone {
             ClientMessage::Ping { nonce } => client.ping = Some(nonce),
             ClientMessage::Bye => {
                 player.is_logging_out = true;
-                self.close(connection, Refusal::new(Code::Left, "you have logged out"));
+                // Otherwise they hear it once they are saved, so that their next join finds their last step.
+                if !player.is_settled() || !self.can_commit() {
+                    self.close(connection, logged_out());
+                }
             }
             _ => {}
         }

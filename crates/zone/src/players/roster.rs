@@ -10,7 +10,7 @@ use hexshard_world::{BlockPos, Body, Direction, Solids};
 use crate::entities::{Entity, Owner};
 use crate::io::border::BorderMessage;
 use crate::state::commits::Purpose;
-use crate::state::player::{MAX_HEALTH, Player, Presence, Standing};
+use crate::state::player::{MAX_HEALTH, Player, Presence, Standing, logged_out};
 use crate::zone::{Phase, Zone};
 
 /// Far longer than any call or border message can be under way.
@@ -108,7 +108,8 @@ impl Zone {
     /// Closes the player's socket, and gives back the seats that they have not taken.
     pub(crate) fn remove_player(&mut self, hold: Hold) -> Option<Player> {
         let player = self.holder_of(hold)?;
-        let farewell = player.standing.farewell();
+        let has_left = player.is_logging_out && matches!(player.standing, Standing::Releasing(_));
+        let farewell = if has_left { logged_out() } else { player.standing.farewell() };
         if let Some(connection) = player.client().map(|client| client.connection) {
             self.close(connection, farewell);
         }
@@ -126,7 +127,7 @@ impl Zone {
         let now = self.now;
         let has_gone = |player: &Player| match player.presence {
             Presence::Away { since, .. } => player.is_logging_out || now - since > self.settings.linger,
-            Presence::Connected(_) => false,
+            Presence::Connected(_) => player.is_logging_out,
         };
         let expulsion = |player: &Player| player.terms.as_ref()?.expelled.clone();
         // With control away nobody can come back, so their time does not run.

@@ -57,6 +57,10 @@ pub(crate) enum Standing {
     Releasing(Refusal),
 }
 
+pub(crate) fn logged_out() -> Refusal {
+    Refusal::new(Code::Left, "you have logged out")
+}
+
 impl Standing {
     /// What the client is told once the player is no longer held here.
     pub(crate) fn farewell(&self) -> Refusal {
