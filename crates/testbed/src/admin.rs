@@ -127,6 +127,11 @@ impl Admin {
         self.post::<Value>(&format!("/api/admin/players/{player}/{action}"), body).await;
     }
 
+    pub async fn grant_credits(&self, player: PlayerId, amount: u64) {
+        self.post::<Value>("/api/admin/credits/grant", json!({ "player_id": player, "amount": amount }))
+            .await;
+    }
+
     pub async fn paste(&self, zone: ZoneId, cells: &[BlockPos], block: Block) {
         let blocks: Vec<_> =
             cells.iter().map(|&BlockPos { x, y, z }| PlacedBlock { x, y, z, block }).collect();

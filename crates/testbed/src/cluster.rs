@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use hexshard_client::{Account, Api, Config};
-use hexshard_protocol::WorldId;
+use hexshard_protocol::api::NewZone;
+use hexshard_protocol::{WorldId, ZoneId};
+use serde_json::{Value, json};
 
 use crate::admin::Admin;
 use crate::bots::Bots;
@@ -88,10 +90,30 @@ impl Cluster {
         Player::join(&self.account(name).await, destination).await
     }
 
+    /// Grants the price of a zone, by default a plot, and has it bought. `details` are fields of the purchase.
+    pub async fn zone(&self, owner: &Account, details: Value) -> ZoneId {
+        let sold = self.admin.get::<Value>("/api/zones").await["pagination"]["total"].take();
+        let mut new = json!({ "name": "Yard", "size_tier": "plot", "coord_x": sold, "coord_y": 0 });
+        details.as_object().unwrap().iter().for_each(|(field, value)| new[field] = value.clone());
+        let new: NewZone = serde_json::from_value(new).unwrap();
+        let tier = self.api.tiers().await.unwrap().into_iter().find(|tier| tier.name == new.size_tier);
+        self.admin.grant_credits(owner.player_id(), tier.unwrap().price.into()).await;
+        ZoneId::Owned(owner.buy_zone(&new).await.unwrap().id)
+    }
+
     /// They run until they are stopped.
     pub fn bots(&self, pattern: &str, world: WorldId, count: u32) -> Bots {
-        let flags = format!("--pattern {pattern} --world {world} --count {count} --seconds 86400");
-        let arguments = ["bots", "--json", "--url", &self.url].into_iter().chain(flags.split(' '));
+        self.spawn_bots(&format!("--pattern {pattern} --world {world} --count {count}"))
+    }
+
+    /// As [`Self::bots`], all starting in one zone.
+    pub fn bots_in(&self, pattern: &str, zone: ZoneId, count: u32) -> Bots {
+        self.spawn_bots(&format!("--pattern {pattern} --zone {zone} --count {count}"))
+    }
+
+    fn spawn_bots(&self, flags: &str) -> Bots {
+        let arguments =
+            ["bots", "--json", "--seconds", "86400", "--url", &self.url].into_iter().chain(flags.split(' '));
         Bots(self.setup.spawn(&arguments.collect::<Vec<_>>()))
     }
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::Deref;
 use std::time::Duration;
 
-use hexshard_client::{Account, Client, Config, Event, Session, Status};
+use hexshard_client::{Account, Client, Config, Destination, Event, Session, Status};
 use hexshard_protocol::wire::{Welcome, You};
 use hexshard_protocol::{EntityId, PlayerId};
 use hexshard_world::{Block, BlockPos, Controls, Hex, Position, Yaw};
@@ -31,6 +31,14 @@ impl Player {
     /// Returns once the chunks around the player have loaded.
     pub async fn join(account: &Account, destination: impl Into<Config>) -> Self {
         let player = Self::enter(account, destination).await;
+        player.has_chunks().await;
+        player
+    }
+
+    /// Returns once the chunks of the new place have loaded.
+    pub async fn travel_to(self, destination: impl Into<Destination>) -> Self {
+        let client = in_time("a journey", self.travel(destination)).await.unwrap();
+        let player = Self { client, ..self };
         player.has_chunks().await;
         player
     }

@@ -3,12 +3,16 @@
 mod bad_input;
 mod bad_links;
 mod borders;
+mod builds;
 mod commits;
 mod control_away;
 mod draining;
 mod hex_life;
+mod instances;
 mod joining;
 mod node_faults;
+mod owned_zones;
+mod player_routes;
 mod playing;
 mod scene;
 mod stored_data;

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use hexshard_client::RequestError;
-use hexshard_protocol::{Code, WorldId, ZoneId};
+use hexshard_client::{Account, Failure, RequestError};
+use hexshard_protocol::{Code, OwnedZoneId, WorldId, ZoneId};
 use hexshard_testbed::{Cluster, Player, Proxy, Setup, in_time, until};
 use hexshard_world::{Hex, Yaw};
-use serde_json::json;
+use serde_json::{Value, json};
 
 pub(crate) const HOME: Hex = Hex::new(0, 0);
 pub(crate) const NEXT_DOOR: Hex = Hex::new(1, 0);
@@ -16,6 +16,7 @@ pub(crate) const WEST: Yaw = Yaw(32_768);
 pub(crate) const SHORT_LEASE: Duration = Duration::from_secs(2);
 /// Of each block, in a new player's bag.
 pub(crate) const STARTER: u32 = 200;
+pub(crate) const PASSWORD: &str = "a long enough password";
 
 pub(crate) fn setup() -> Setup {
     Setup::new(env!("CARGO_BIN_EXE_hexshard"))
@@ -74,6 +75,30 @@ pub(crate) async fn proxied_node(setup: Setup) -> (Cluster, Proxy, String) {
     let node = cluster.start_node_with("a", &["--url", &control, "--advertise", &proxy.url]).await;
     proxy.forward_to(&node);
     (cluster, proxy, node.replace("http", "ws") + "/play")
+}
+
+/// A plot and its owner. `details` are fields of the purchase.
+pub(crate) async fn owned_zone(cluster: &Cluster, details: Value) -> (Account, OwnedZoneId) {
+    let owner = Account::guest(&cluster.api, None).await.unwrap();
+    let ZoneId::Owned(zone) = cluster.zone(&owner, details).await else { panic!("a hex was sold") };
+    (owner, zone)
+}
+
+pub(crate) async fn fails_with_one_line(setup: &Setup, arguments: &[&str], cause: &str) {
+    let mut process = setup.spawn(arguments);
+    assert_eq!(process.exit_code().await, Some(1));
+    let log = process.log();
+    assert!(log.lines().count() == 1 && log.contains(cause), "{log}");
+}
+
+/// Why a call was refused.
+#[track_caller]
+pub(crate) fn refusal<T>(answer: Result<T, Failure>) -> Code {
+    match answer {
+        Err(Failure::Refused(refusal)) => refusal.code,
+        Err(failure) => panic!("{failure}"),
+        Ok(_) => panic!("the call was not refused"),
+    }
 }
 
 /// How a request was answered.

@@ -1,8 +1,11 @@
 //! The data folder: its lock, `backup`, `restore` and `audit`.
 
+use std::cell::Cell;
+use std::convert::Infallible;
 use std::path::Path;
 
-use hexshard_testbed::{Cluster, Player, Setup, until};
+use hexshard_client::{Account, Api};
+use hexshard_testbed::{Cluster, Player, until};
 use hexshard_world::Block;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection};
@@ -16,11 +19,24 @@ async fn tamper(folder: &Path, statement: &'static str) {
     database.close().await.unwrap();
 }
 
-async fn fails_with_one_line(setup: &Setup, arguments: &[&str], cause: &str) {
-    let mut process = setup.spawn(arguments);
-    assert_eq!(process.exit_code().await, Some(1));
-    let log = process.log();
-    assert!(log.lines().count() == 1 && log.contains(cause), "{log}");
+/// Two players who can pay each other, with 1,000 credits each.
+async fn traders(cluster: &Cluster) -> [Account; 2] {
+    let trader = async |name| {
+        let account = Account::register(&cluster.api, name, PASSWORD).await.unwrap();
+        cluster.admin.grant_credits(account.player_id(), 1000).await;
+        account
+    };
+    [trader("Ann").await, trader("Bob").await]
+}
+
+/// Passes credits to and fro for ever, and counts the payments that are confirmed.
+async fn trade([ann, bob]: &[Account; 2], paid: &Cell<u64>) -> Infallible {
+    loop {
+        for (from, to) in [(ann, bob), (bob, ann)] {
+            from.pay(to.player_id(), 7).await.unwrap();
+            paid.set(paid.get() + 1);
+        }
+    }
 }
 
 #[tokio::test]
@@ -41,18 +57,36 @@ async fn a_start_that_cannot_work_says_why_in_one_line() {
 }
 
 #[tokio::test]
-async fn a_backup_taken_while_bots_build_and_cross_restores_to_a_clean_audit() {
+async fn a_backup_taken_while_bots_build_and_cross_and_players_pay_restores_to_a_clean_audit() {
     let (cluster, world) = with_world(Cluster::with_nodes(setup(), &["a", "b"]).await).await;
     let (builders, crossers) = (cluster.bots("build", world, 25), cluster.bots("cross", world, 25));
     tokio::join!(builders.gathered(), crossers.gathered());
+    let (traders, paid) = (traders(&cluster).await, Cell::new(0));
     let (players, items) = (cluster.admin.player_ids().await, cluster.clean_audit().await.items);
     for copy in ["first", "second"] {
-        tokio::join!(cluster.admin.sees_building(&players), cluster.admin.sees_crossing());
-        let file = format!("{copy}.backup");
-        cluster.setup.spawn(&["backup", &file, "--data", "data"]).succeeds().await;
+        let (file, earlier) = (format!("{copy}.backup"), paid.get());
+        let back_up = async {
+            let payments = until("payments", async || paid.get() > earlier + 2);
+            tokio::join!(cluster.admin.sees_building(&players), cluster.admin.sees_crossing(), payments);
+            let paid_before = paid.get();
+            cluster.setup.spawn(&["backup", &file, "--data", "data"]).succeeds().await;
+            paid_before
+        };
+        let paid_before = tokio::select! {
+            never = trade(&traders, &paid) => match never {},
+            paid_before = back_up => paid_before,
+        };
         cluster.setup.spawn(&["restore", &file, "--data", copy]).succeeds().await;
         let audit = cluster.setup.audit(copy).await;
         assert_eq!((audit.breaches, &audit.items), (vec![], &items));
+
+        let restored = cluster.setup.spawn(&["api", "--listen", "127.0.0.1:0", "--data", copy]);
+        let api = Api::new(&restored.url().await).unwrap();
+        let statement =
+            async |name| Account::login(&api, name, PASSWORD).await.unwrap().statement(1).await.unwrap();
+        let (ann, bob) = (statement("Ann").await, statement("Bob").await);
+        assert_eq!((ann.credits.0 + bob.credits.0, ann.pagination.total), (2000, bob.pagination.total));
+        assert!(ann.pagination.total > paid_before, "a confirmed payment is not in the {copy} copy");
     }
     fails_with_one_line(&cluster.setup, &["restore", "first.backup", "--data", "second"], "empty").await;
     for report in <[_; 2]>::from(tokio::join!(builders.stop(), crossers.stop())) {
