@@ -1,7 +1,7 @@
 /** Whole lists, gathered from the API's pages. */
 
 import { type Api, unwrap } from "@hexshard/sdk";
-import type { Node, Pagination, Player, Server, World } from "./types.ts";
+import type { AnyServer, Node, Pagination, Player, Server, World } from "./types.ts";
 
 async function allPages<Page extends { pagination: Pagination }>(
   fetchPage: (page: number) => Promise<Page>,
@@ -28,8 +28,16 @@ export async function allNodes(api: Api): Promise<Node[]> {
   return pages.flatMap(({ nodes }) => nodes);
 }
 
-/** The online servers of one world, or of all. */
-export async function allServers(api: Api, world_id?: string): Promise<Server[]> {
+export function isHexServer(server: AnyServer): server is Server {
+  return server.world_id !== null;
+}
+
+/** The online servers of one world's hexes, or of all worlds. */
+export async function hexServers(api: Api, world_id?: string): Promise<Server[]> {
+  return (await allServers(api, world_id)).filter(isHexServer);
+}
+
+export async function allServers(api: Api, world_id?: string): Promise<AnyServer[]> {
   const pages = await allPages((page) =>
     unwrap(api.GET("/api/admin/servers", { params: { query: { world_id, page, limit: 1000 } } })),
   );

@@ -10,6 +10,7 @@ import { Badge, PageHeader, Pager } from "../ui/parts.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 
 const toPlayer = (id: string) => linkTo("players", { id });
+const toLedger = (account: string) => linkTo("ledger", { account });
 
 /** An action that is not listed is shown plain. */
 const ACTIONS: Record<string, { colour?: string; link?(target: string): string } | undefined> = {
@@ -22,6 +23,10 @@ const ACTIONS: Record<string, { colour?: string; link?(target: string): string }
   unmute: { link: toPlayer },
   teleport: { link: toPlayer },
   grant: { link: toPlayer },
+  grant_credits: { link: toLedger },
+  top_up: { link: toLedger },
+  refund: { colour: "var(--warning)", link: toLedger },
+  run_rent: { link: () => linkTo("rent") },
 };
 
 export function LogPage({ route }: { route: Route }) {

@@ -3,7 +3,7 @@
 import "./map.css";
 import type { Api, Hex } from "@hexshard/sdk";
 import { Globe } from "lucide-preact";
-import { allNodes, allServers, allWorlds, onlinePlayers } from "../data/lists.ts";
+import { allNodes, allWorlds, hexServers, onlinePlayers } from "../data/lists.ts";
 import { useLive } from "../data/live.ts";
 import { choose, linkTo, type Route } from "../data/route.ts";
 import type { World } from "../data/types.ts";
@@ -67,7 +67,7 @@ export function MapPage({ route }: { route: Route }) {
 }
 
 function WorldMap({ world, route, colourBy }: { world: World; route: Route } & Pick<Scene, "colourBy">) {
-  const servers = useLive((api) => allServers(api, world.id), [], 1000);
+  const servers = useLive((api) => hexServers(api, world.id), [], 1000);
   const cluster = useLive(loadCluster, [], 3000);
   const chosen = chosenHex(route.query, world.rings);
   const onChoose = (hex?: Hex) => choose({ q: hex?.q, r: hex?.r });

@@ -86,7 +86,7 @@ function NodeCard({ node, isLast }: { node: Node; isLast: boolean }) {
         </div>
         <dl class="figures">
           <Fact name="Players">{whole(node.players)}</Fact>
-          <Fact name="Hexes">{whole(node.zones.length)}</Fact>
+          <Fact name="Zones">{whole(node.zones.length)}</Fact>
           <Fact name="Busy">{whole(node.load.busy * 100)}%</Fact>
           <Fact name="Up for">{age(node.started_at)}</Fact>
         </dl>
@@ -102,13 +102,13 @@ function NodeCard({ node, isLast }: { node: Node; isLast: boolean }) {
           }}
         >
           <p>
-            It has {counted(node.zones.length, "hex", "hexes")} and {counted(node.players, "player")}.{" "}
+            It has {counted(node.zones.length, "zone")} and {counted(node.players, "player")}.{" "}
             {!isLast && "They move to the other nodes and play on. "}
             The node stops once it is empty, and this cannot be called off.
           </p>
           {isLast && (
             <Problem>
-              No other node can take them. The hexes are saved and stopped, and nobody can play until a node
+              No other node can take them. The zones are saved and stopped, and nobody can play until a node
               starts.
             </Problem>
           )}

@@ -2,7 +2,7 @@
 
 import { type Api, unwrap } from "@hexshard/sdk";
 import { useEffect, useRef } from "preact/hooks";
-import { allServers } from "../data/lists.ts";
+import { allServers, isHexServer } from "../data/lists.ts";
 import { useLive } from "../data/live.ts";
 import { linkTo } from "../data/route.ts";
 import { moment, whole } from "../ui/format.ts";
@@ -38,9 +38,13 @@ export function PlayerPanel({ id, onClose }: { id: string; onClose(): void }) {
               </Fact>
               {server && (
                 <Fact name="Where">
-                  <a href={linkTo("map", { world: server.world_id, q: server.q, r: server.r })}>
-                    Hex {server.q}, {server.r}
-                  </a>{" "}
+                  {isHexServer(server) ? (
+                    <a href={linkTo("map", { world: server.world_id, q: server.q, r: server.r })}>
+                      Hex {server.q}, {server.r}
+                    </a>
+                  ) : (
+                    `Zone ${server.zone_id}`
+                  )}{" "}
                   on {server.node ?? "an outside server"}
                 </Fact>
               )}
@@ -50,13 +54,16 @@ export function PlayerPanel({ id, onClose }: { id: string; onClose(): void }) {
                 </Fact>
               )}
               <Fact name="Health">{player.health ?? "–"}</Fact>
+              <Fact name="Credits">
+                <a href={linkTo("ledger", { account: id })}>In the ledger</a>
+              </Fact>
               <Fact name="Id">
                 <code>{player.player_id}</code>
               </Fact>
               <Fact name="Created">{moment(player.created_at)}</Fact>
             </dl>
             <div class="player-actions">
-              <Teleport player={player} worldId={server?.world_id} />
+              <Teleport player={player} worldId={server?.world_id ?? undefined} />
               <Grant player={player} kinds={kinds} />
               <Mute player={player} />
               <Kick player={player} />

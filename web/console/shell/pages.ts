@@ -1,13 +1,25 @@
 /** The console's pages, in the order of its menu. The first is the home page. */
 
-import { BookOpen, Globe, Hexagon, type LucideIcon, ScrollText, Server, Users } from "lucide-preact";
+import {
+  BookOpen,
+  CalendarClock,
+  Coins,
+  Globe,
+  Hexagon,
+  type LucideIcon,
+  ScrollText,
+  Server,
+  Users,
+} from "lucide-preact";
 import type { FunctionComponent } from "preact";
 import type { Route } from "../data/route.ts";
+import { LedgerPage } from "../ledger/page.tsx";
 import { LogPage } from "../log/page.tsx";
 import { MapPage } from "../map/page.tsx";
 import { NodesPage } from "../nodes/page.tsx";
 import { PlayersPage } from "../players/page.tsx";
 import { ReferencePage } from "../reference/page.tsx";
+import { RentPage } from "../rent/page.tsx";
 import { WorldsPage } from "../worlds/page.tsx";
 
 interface Page {
@@ -23,6 +35,8 @@ export const PAGES: readonly Page[] = [
   { path: "nodes", name: "Nodes", icon: Server, view: NodesPage },
   { path: "players", name: "Players", icon: Users, view: PlayersPage },
   { path: "worlds", name: "Worlds", icon: Globe, view: WorldsPage },
+  { path: "ledger", name: "Ledger", icon: Coins, view: LedgerPage },
+  { path: "rent", name: "Rent", icon: CalendarClock, view: RentPage },
   { path: "log", name: "Log", icon: ScrollText, view: LogPage },
   { path: "api", name: "API", icon: BookOpen, view: ReferencePage },
 ];

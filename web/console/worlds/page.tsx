@@ -2,7 +2,7 @@
 
 import "./worlds.css";
 import type { Api } from "@hexshard/sdk";
-import { allServers, allWorlds, playersOn } from "../data/lists.ts";
+import { allWorlds, hexServers, playersOn } from "../data/lists.ts";
 import { useLive } from "../data/live.ts";
 import { linkTo } from "../data/route.ts";
 import type { Server, World } from "../data/types.ts";
@@ -33,7 +33,7 @@ export function WorldsPage() {
 }
 
 async function load(api: Api) {
-  const [worlds, servers] = await Promise.all([allWorlds(api), allServers(api)]);
+  const [worlds, servers] = await Promise.all([allWorlds(api), hexServers(api)]);
   return worlds.map((world) => ({ world, servers: servers.filter(({ world_id }) => world_id === world.id) }));
 }
 

@@ -19,7 +19,7 @@ test("the console drains a node, and its players play on at the other", async ({
 
   // Enter alone must not confirm it.
   await card(drained).getByRole("button", { name: "Drain" }).press("Enter");
-  await expect(desk.dialog).toContainText("1 hex and 2 players");
+  await expect(desk.dialog).toContainText("1 zone and 2 players");
   await page.keyboard.press("Enter");
   await expect(desk.dialog).toBeHidden();
   expect(await desk.cluster.admin("/api/admin/nodes")).toMatchObject({
