@@ -3,7 +3,7 @@
 import type { Destination, Session } from "@hexshard/sdk";
 
 export function inAddress(name: "world" | "zone"): string | undefined {
-  return new URLSearchParams(location.search).get(name) ?? undefined;
+  return new URLSearchParams(location.search).get(name) || undefined;
 }
 
 export function setInAddress(name: "world" | "zone", value: string | undefined): void {

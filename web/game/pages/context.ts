@@ -4,7 +4,7 @@ import type { Api, Client, Destination, Session } from "@hexshard/sdk";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { Kind } from "../kinds.ts";
-import type { Box } from "../zone/sub-zones.ts";
+import type { Box } from "../sub-zones.ts";
 
 export type Route =
   { page: "zones" | "buy" | "wallet" | "friends" | "account" } | { page: "zone"; id: string; tab?: string };

@@ -2,7 +2,7 @@
 
 import type { Session, SubZone, Vec3 } from "@hexshard/sdk";
 import { Box3, Color, Matrix4, Vector3 } from "three";
-import { type Box, STANDINGS, standingIn } from "../zone/sub-zones.ts";
+import { type Box, STANDINGS, standingIn } from "../sub-zones.ts";
 import { Boxes } from "./boxes.ts";
 import { materials } from "./materials.ts";
 import type { Stage } from "./stage.ts";

@@ -4,7 +4,7 @@ import type { Session, Vec3 } from "@hexshard/sdk";
 import { byId, showText } from "../dom.ts";
 import type { Deed } from "../input/intents.ts";
 import type { View } from "../scene/view.ts";
-import { type Box, boxBetween } from "./sub-zones.ts";
+import { type Box, boxBetween } from "../sub-zones.ts";
 
 /** Two corners on one level mark out ground, which needs room above it. */
 const HEADROOM = 8;

@@ -3,7 +3,7 @@
 import { type Client, isWithin, type RayHit, type Session, unwrap, type Vec3 } from "@hexshard/sdk";
 import { byId, showText } from "../dom.ts";
 import type { Gaze } from "../scene/gaze.ts";
-import { STANDINGS, standingIn } from "./sub-zones.ts";
+import { STANDINGS, standingIn } from "../sub-zones.ts";
 
 const REFRESH_MS = 250;
 

@@ -9,7 +9,7 @@ import { Form } from "../ui/form.tsx";
 import { List } from "../ui/loading.tsx";
 import { Chip, Fold, Row, Section } from "../ui/parts.tsx";
 import { credits, dimensions } from "../ui/words.ts";
-import { may, type OfZone, type Zone } from "../zones/zone.ts";
+import { may, type OfZone, type Zone } from "../zone.ts";
 import { Builders, describeLease, LeaseDeeds, PERIODS, priceOf } from "./lease.tsx";
 
 type SubZone = Schemas["SubZone"];

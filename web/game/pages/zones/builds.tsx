@@ -8,7 +8,7 @@ import { Form } from "../ui/form.tsx";
 import { Section } from "../ui/parts.tsx";
 import { useProgress } from "../ui/progress.tsx";
 import { counted } from "../ui/words.ts";
-import type { OfZone } from "./zone.ts";
+import type { OfZone } from "../zone.ts";
 
 export function BuildsTab({ zone }: OfZone) {
   const { client } = usePages();

@@ -7,7 +7,7 @@ import { Choice, Field, Group } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
 import { Load } from "../ui/loading.tsx";
 import { counted, credits, dimensions } from "../ui/words.ts";
-import { VISIBILITIES, type Zone } from "./zone.ts";
+import { VISIBILITIES, type Zone } from "../zone.ts";
 
 /** A spot drawn from a square this wide is very likely free. */
 const MAP_SIDE = 1000;

@@ -6,7 +6,7 @@ import { Field } from "../ui/fields.tsx";
 import { type Call, Form } from "../ui/form.tsx";
 import { List } from "../ui/loading.tsx";
 import { Row, Section } from "../ui/parts.tsx";
-import type { OfZone, Zone } from "./zone.ts";
+import type { OfZone, Zone } from "../zone.ts";
 
 const MARKS = {
   invites: { title: "Invites", put: "Invite", lift: "Take back", state: "invited" },

@@ -8,7 +8,7 @@ import { List, Load } from "../ui/loading.tsx";
 import { Chip, Fold, Row, Section } from "../ui/parts.tsx";
 import { Marked } from "./marked.tsx";
 import { allRoles } from "./roles.tsx";
-import { may, type OfZone, type Zone } from "./zone.ts";
+import { may, type OfZone, type Zone } from "../zone.ts";
 
 interface WithRoles extends OfZone {
   roles: Schemas["Role"][];

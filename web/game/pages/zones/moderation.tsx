@@ -9,7 +9,7 @@ import { List } from "../ui/loading.tsx";
 import { Chip, Row, Section } from "../ui/parts.tsx";
 import { counted } from "../ui/words.ts";
 import { liftMark, Marked, putMark } from "./marked.tsx";
-import { may, type OfZone } from "./zone.ts";
+import { may, type OfZone } from "../zone.ts";
 
 export function PlayersTab({ zone }: OfZone) {
   return (

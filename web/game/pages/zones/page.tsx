@@ -14,7 +14,7 @@ import { RolesTab } from "./roles.tsx";
 import { SettingsTab } from "./settings.tsx";
 import { TexturesTab } from "./textures.tsx";
 import { Visit, ZoneChips } from "./visit.tsx";
-import { may, type Zone } from "./zone.ts";
+import { may, type Zone } from "../zone.ts";
 
 function tabsOf(zone: Zone) {
   return [

@@ -5,7 +5,7 @@ import { Check, Field, type Filled, Group } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
 import { Load } from "../ui/loading.tsx";
 import { Chip, Fold, Row, Section } from "../ui/parts.tsx";
-import { may, type OfZone, type Permission, PERMISSIONS } from "./zone.ts";
+import { may, type OfZone, type Permission, PERMISSIONS } from "../zone.ts";
 
 type Role = Schemas["Role"];
 

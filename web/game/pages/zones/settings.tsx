@@ -6,7 +6,7 @@ import { findPlayer } from "../people/names.ts";
 import { Cell, Check, Choice, Field, Group } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
 import { Section } from "../ui/parts.tsx";
-import { type OfZone, VISIBILITIES, type Zone } from "./zone.ts";
+import { type OfZone, VISIBILITIES, type Zone } from "../zone.ts";
 
 export function SettingsTab({ zone }: OfZone) {
   return (

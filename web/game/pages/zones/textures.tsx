@@ -12,7 +12,7 @@ import { List } from "../ui/loading.tsx";
 import { Chip, Fold, Row, Section } from "../ui/parts.tsx";
 import { useProgress } from "../ui/progress.tsx";
 import { fileSize } from "../ui/words.ts";
-import { may, type OfZone } from "./zone.ts";
+import { may, type OfZone } from "../zone.ts";
 
 interface OfAsset extends OfZone {
   asset: Schemas["Asset"];

@@ -3,7 +3,7 @@
 import { usePages } from "../context.ts";
 import { Form } from "../ui/form.tsx";
 import { Chip } from "../ui/parts.tsx";
-import type { OfZone } from "./zone.ts";
+import type { OfZone } from "../zone.ts";
 
 export function ZoneChips({ zone }: OfZone) {
   return (
