@@ -3,12 +3,16 @@
 mod borders;
 mod crowd;
 mod output;
+mod realm;
+mod rent;
+mod slab;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 use hexshard_testbed::{Setup, chaos};
+use slab::Slab;
 
 #[derive(Parser)]
 #[command(bin_name = "bench/run")]
@@ -49,6 +53,17 @@ enum Benchmark {
         #[arg(long, default_value_t = 30)]
         seconds: u64,
     },
+    /// Time, disk and memory to import 2,000,000 blocks into a realm, and the time to join it from idle
+    Realm {
+        /// Fill a plot of 10,000 blocks instead
+        #[arg(long)]
+        small: bool,
+    },
+    /// The time of a rent run, and of the joins that go on meanwhile
+    Rent {
+        #[arg(long, default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(1..=5_000_000))]
+        leases: u32,
+    },
     /// Random kills and pauses of nodes and control, then a search for anything lost
     Chaos {
         #[arg(long, default_value_t = 100)]
@@ -78,6 +93,9 @@ async fn main() -> anyhow::Result<()> {
             borders::kill(setup(), count).await?;
             borders::drain(setup(), count).await
         }
+        Benchmark::Realm { small: false } => realm::run(setup, "realm", &Slab::new(500, 8)).await,
+        Benchmark::Realm { small: true } => realm::run(setup, "plot", &Slab::new(50, 4)).await,
+        Benchmark::Rent { leases } => rent::run(setup(), leases).await,
         Benchmark::Chaos { faults, count, seed } => {
             output::print("chaos", &chaos(setup(), seed, faults, count).await)
         }
