@@ -40,6 +40,8 @@ pub(super) struct Purses {
 pub(super) struct Model {
     pub(super) purses: Purses,
     pub(super) stalls: Vec<Stall>,
+    /// Stalls in the order of their latest signing, in which a run takes them.
+    order: Vec<usize>,
     days_run: BTreeSet<NaiveDate>,
     /// How often each thing has happened, to show that a year tries them all.
     pub(super) seen: BTreeMap<&'static str, u32>,
@@ -94,6 +96,8 @@ impl Model {
         if !self.purses.pay(tenant, owner, rent) {
             return Err(Code::InsufficientCredits);
         }
+        self.order.retain(|&other| other != stall);
+        self.order.push(stall);
         let (end, renews, debts) = (end_of_period(now, period, now), [renews, true], Vec::new());
         *lease = Some(Tenancy {
             tenant,
@@ -125,7 +129,8 @@ impl Model {
         let is_first = self.days_run.insert((now - TimeDelta::hours(6)).date_naive());
         let billing_time = if (now.hour(), now.minute()) == (6, 0) { minute(now) } else { now };
         let mut note = |what| *self.seen.entry(what).or_default() += 1;
-        for stall in &mut self.stalls {
+        for &place in &self.order {
+            let stall = &mut self.stalls[place];
             let Some(lease) = &mut stall.lease else { continue };
             let renews = lease.renews == [true, true];
             if is_first {

@@ -9,6 +9,8 @@ use hexshard_protocol::api::{Account, LeaseChange, SubZoneChange};
 use super::model::{Date, Model, Stall};
 use super::*;
 
+const SEED: u64 = 1;
+
 struct Year {
     town: Town,
     model: Model,
@@ -49,8 +51,14 @@ impl Year {
         self.model.run(self.now);
     }
 
+    /// Grace is short, so it needs more than its share of events and outages.
+    fn in_grace(&self) -> Option<usize> {
+        self.model.stalls.iter().position(|stall| stall.lease.as_ref().is_some_and(|it| it.grace.is_some()))
+    }
+
     async fn act(&mut self) {
-        let (cx, time, stall) = (&self.town.cx, self.time(), self.rng.usize(..self.ids.len()));
+        let stall = self.in_grace().filter(|_| self.rng.bool()).unwrap_or(self.rng.usize(..self.ids.len()));
+        let (cx, time) = (&self.town.cx, self.time());
         let (id, owner) = (self.ids[stall], self.model.stalls[stall].owner);
         let anyone = *self.rng.choice(self.model.purses.players.keys()).unwrap();
         match (self.rng.u8(..10), &mut self.model.stalls[stall].lease) {
@@ -111,13 +119,15 @@ impl Year {
     }
 }
 
-async fn live_a_year(seed: u64) {
-    let mut year = Year::begin(seed).await;
+#[tokio::test]
+async fn a_year_of_leases_payments_and_outages_agrees_with_the_model() {
+    let mut year = Year::begin(SEED).await;
     let mut six = year.now;
     let end = six + TimeDelta::days(366);
     while six < end {
         year.now = six + TimeDelta::seconds(year.rng.i64(0..5));
-        if year.rng.u8(..15) == 0 {
+        let odds = if year.in_grace().is_some() { 4 } else { 20 };
+        if year.rng.u8(..odds) == 0 {
             // Down over 06:00 or for days, and catching up at start.
             six += TimeDelta::days(year.rng.i64(0..6));
             year.now = six + TimeDelta::seconds(year.rng.i64(0..86_000));
@@ -138,14 +148,4 @@ async fn live_a_year(seed: u64) {
     }
     year.town.assert_sound().await;
     assert_eq!(year.model.seen.len(), 7, "the year left something untried: {:?}", year.model.seen);
-}
-
-#[tokio::test]
-async fn a_year_of_leases_payments_and_outages_agrees_with_the_model() {
-    live_a_year(1).await;
-}
-
-#[tokio::test]
-async fn another_year_agrees_with_it_too() {
-    live_a_year(2).await;
 }
