@@ -34,7 +34,7 @@ async fn expired_token_is_refreshed_and_the_call_repeated_under_a_path_prefix() 
         (200, r#"{"player_id": "p1", "token": "old", "refresh_token": "first"}"#),
         (401, r#"{"error": "unauthorized", "message": "expired"}"#),
         (200, r#"{"player_id": "p1", "token": "new", "refresh_token": "second"}"#),
-        (200, r#"{"player_id": "p1", "name": "rook", "credits": 3}"#),
+        (200, r#"{"player_id": "p1", "name": "rook", "guest": true, "credits": 3}"#),
     ])
     .await;
     let account = Account::guest(&api, Some("rook")).await.unwrap();
