@@ -4,12 +4,12 @@
 //! One that looks things up leaves out those that it does not find.
 
 pub(crate) mod accounts;
-pub(crate) mod land;
 pub(crate) mod assets;
-pub(crate) mod ledger;
-pub(crate) mod plots;
 mod estates;
+pub(crate) mod land;
+pub(crate) mod ledger;
 mod members;
+pub(crate) mod plots;
 pub(crate) mod rent;
 mod rows;
 pub(crate) mod sqlite;
@@ -18,13 +18,13 @@ mod suite;
 mod tables;
 
 use async_trait::async_trait;
+pub(crate) use estates::*;
 use futures_util::stream::BoxStream;
 use hexshard_protocol::api::World;
 use hexshard_protocol::{
     Epoch, Inventory, ItemId, MailId, NodeId, PlayerId, PlayerState, ServerId, WorldId, ZoneId,
 };
 use hexshard_world::ChunkPos;
-pub(crate) use estates::*;
 pub(crate) use members::*;
 pub(crate) use rows::*;
 pub(crate) use tables::{Cell, TABLES, Table};
@@ -44,7 +44,21 @@ pub(crate) trait Durable: Send + Sync {
 }
 
 #[async_trait]
-pub(crate) trait Tx: accounts::Accounts + land::Land + rent::Rent + assets::Assets + ledger::Ledger + plots::Plots + Estates + Members + Players + Registry + Zones + Outbox + Records {
+pub(crate) trait Tx:
+    accounts::Accounts
+    + land::Land
+    + rent::Rent
+    + assets::Assets
+    + ledger::Ledger
+    + plots::Plots
+    + Estates
+    + Members
+    + Players
+    + Registry
+    + Zones
+    + Outbox
+    + Records
+{
     /// Returns once the changes would survive a power cut.
     async fn commit(self: Box<Self>) -> Stored<()>;
 }

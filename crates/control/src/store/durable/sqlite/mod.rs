@@ -5,9 +5,9 @@
 mod accounts;
 mod assets;
 mod columns;
+mod estates;
 mod land;
 mod ledger;
-mod estates;
 mod members;
 mod outbox;
 mod players;
