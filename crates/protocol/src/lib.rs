@@ -7,11 +7,11 @@ mod refusal;
 mod token;
 pub mod wire;
 
+pub use ids::{ArchiveId, LeaseId, TransactionId};
 pub use ids::{
     BadId, EntityId, Epoch, ItemId, MailId, NodeId, OwnedZoneId, PlayerId, ServerId, SubZoneId, WorldId,
     ZoneId,
 };
-pub use ids::{ArchiveId, LeaseId, TransactionId};
 pub use player::{GameState, Home, Inventory, PlayerState, Rights};
 pub use refusal::{Code, Refusal};
 pub use token::VisitClaims;
