@@ -43,12 +43,14 @@ async fn the_committed_description_is_current_and_complete() {
 #[tokio::test]
 async fn each_route_opens_to_exactly_the_credentials_that_it_names() {
     let cluster = Cluster::start().await;
-    let (player, wrong) = (cluster.guest().await, cluster.anyone.with("not-a-key"));
+    let wrong = cluster.anyone.with("not-a-key");
     let description = cluster.anyone.read("/openapi.json").await;
     let guarded = operations(&description).into_iter().filter(|(_, _, it)| it["security"][0].is_object());
     let guarded: Vec<_> = guarded.collect();
     assert!(guarded.len() > 30);
     for (method, path, operation) in guarded {
+        // Some routes end the login that calls them.
+        let player = cluster.guest().await;
         let path = path.replace("{id}", "x").replace("{name}", "x");
         let status =
             async |api: &Api| api.request(method.clone(), &path).send().await.unwrap().status().as_u16();
