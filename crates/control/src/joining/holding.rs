@@ -38,7 +38,7 @@ pub(crate) async fn redeem(cx: &Context, request: Redemption) -> Answer<HeldPlay
     if let Some(zone) = site.as_owned().filter(|_| player.zone != Some(server.zone)) {
         tx.count_visit(zone.id).await?;
     }
-    let previous = if held { None } else { take_over(&mut *tx, &mut server, &mut player).await? };
+    let previous = if held { None } else { take_over(cx, &mut *tx, &mut server, &mut player).await? };
     (player.ticket, player.attempt, player.zone) = (ticket, request.attempt, Some(server.zone));
     tx.update_players(std::slice::from_ref(&player)).await?;
     // A new holder learns of a mute from the player's description.
@@ -88,6 +88,7 @@ fn check_fresh(claims: &VisitClaims, ticket: u64, player: &PlayerRow) -> Answer<
 
 /// Gives the server that lost the player, if there was one.
 async fn take_over(
+    cx: &Context,
     tx: &mut dyn Tx,
     server: &mut ServerRow,
     player: &mut PlayerRow,
@@ -95,10 +96,11 @@ async fn take_over(
     if server.phase == Phase::Draining {
         return refuse(Code::ZoneDraining, format!("server {} is draining: join again", server.id));
     }
-    if server.held >= server.max_players {
+    // A token outlives its seat if the player has joined elsewhere since, and the seat may have been given away.
+    if server.held >= server.max_players || !cx.live.confirm_seat(server.id, player.id, Time::now()).await? {
         return refuse(
             Code::ZoneFull,
-            format!("server {} holds its {} players", server.id, server.max_players),
+            format!("server {} has given out its {} places", server.id, server.max_players),
         );
     }
     let mut previous = None;

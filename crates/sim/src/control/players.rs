@@ -38,8 +38,9 @@ impl Control {
         else {
             return refuse(Code::TokenInvalid);
         };
+        let has_no_room = !self.has_place(server, claims.sub) && self.occupancy(server) >= self.max_players();
+        let is_full = has_no_room || self.store.tables.held_by(server).count() >= self.max_players();
         let (player_id, tables) = (claims.sub, &mut self.store.tables);
-        let is_full = tables.held_by(server).count() >= self.store.world.max_players as usize;
         let fresh = Epoch(tables.next_number());
         let row = tables.player(player_id)?;
         let is_held = row.holder == Some(server);

@@ -16,7 +16,7 @@ const QUEUE_PLACE: Duration = Duration::from_secs(3);
 const SOFT_CAP_PERCENT: usize = 85;
 
 impl Control {
-    fn max_players(&self) -> usize {
+    pub(super) fn max_players(&self) -> usize {
         self.store.world.max_players as usize
     }
 
@@ -24,7 +24,7 @@ impl Control {
         (self.max_players() * SOFT_CAP_PERCENT).div_ceil(100)
     }
 
-    fn has_place(&self, server: ServerId, player: PlayerId) -> bool {
+    pub(super) fn has_place(&self, server: ServerId, player: PlayerId) -> bool {
         self.live.seats.contains_key(&(server, player))
             || self.store.tables.players[&player].holder == Some(server)
     }

@@ -163,6 +163,8 @@ pub(crate) trait Live: Send + Sync {
     async fn put_server(&self, server: &ServerRow, moves: &Moves, now: Time) -> Stored<()>;
     /// With the number of players that each reports.
     async fn servers_heard(&self, reports: &[(ServerId, u32)], now: Time) -> Stored<()>;
+    /// Whether the player has a seat on the server. One whose seat was freed or lost gets another if there is room.
+    async fn confirm_seat(&self, server: ServerId, player: PlayerId, now: Time) -> Stored<bool>;
     /// Unless the server has an unused seat, gives out no more for a moment and says so.
     async fn close_if_unseated(&self, server: ServerId, now: Time) -> Stored<bool>;
     async fn remove_server(&self, server: ServerId, now: Time) -> Stored<()>;

@@ -114,6 +114,22 @@ pub(super) fn newcomers_are_seated_up_to_the_soft_cap(desk: &mut Desk) {
     assert!(desk.join(newcomers[5], Some(WEST)).is_ok(), "a player has one join's seat at most");
 }
 
+pub(super) fn a_token_whose_seat_was_freed_takes_nobody_elses(desk: &mut Desk) {
+    let (west, _east) = (desk.server(WEST), desk.server(EAST));
+    desk.resident(west);
+    let [first, second] = [(); 2].map(|()| {
+        let waverer = desk.guest();
+        let token = desk.join(waverer, Some(WEST)).unwrap().visit_token;
+        desk.join(waverer, Some(EAST)).unwrap();
+        token
+    });
+    let seated: Vec<_> = (0..5).map(|_| desk.guest()).collect();
+    let joins: Vec<_> = seated.iter().map(|&player| desk.join(player, Some(WEST)).unwrap()).collect();
+    assert!(desk.redeem(west, &first, "a").is_ok(), "one place is free");
+    assert_eq!(desk.redeem(west, &second, "b").err(), Some(Code::ZoneFull));
+    assert!(joins.iter().all(|join| desk.redeem(west, &join.visit_token, "c").is_ok()));
+}
+
 pub(super) fn a_group_gets_all_its_seats_or_a_place_in_the_queue(desk: &mut Desk) {
     let west = desk.server(WEST);
     let players: Vec<_> = (0..6).map(|_| desk.resident(west)).collect();

@@ -68,6 +68,24 @@ impl Hall {
         (server.heard_at, server.reported) = (now, reported);
     }
 
+    pub(super) fn confirm_seat(&mut self, id: ServerId, player: PlayerId, now: Time) -> bool {
+        // A server that has never redeemed may be counting this player already.
+        let Some(server) = self.servers.get_mut(&id).filter(|server| server.row.redeems) else { return true };
+        server.seats.expire(now);
+        if server.seats.get(player).is_some() {
+            return true;
+        }
+        let has_room = server.occupancy() < server.row.max_players;
+        if has_room {
+            self.seat(
+                id,
+                player,
+                Seat { claim: Claim::Join(None), until: now + self.rules.seat, takes_room: true },
+            );
+        }
+        has_room
+    }
+
     pub(super) fn close_if_unseated(&mut self, id: ServerId, now: Time) -> bool {
         let Some(server) = self.servers.get_mut(&id) else { return true };
         server.seats.expire(now);

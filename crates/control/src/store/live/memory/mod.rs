@@ -102,6 +102,10 @@ impl Live for MemoryStore {
         })
     }
 
+    async fn confirm_seat(&self, server: ServerId, player: PlayerId, now: Time) -> Stored<bool> {
+        self.with(|state| state.hall.confirm_seat(server, player, now))
+    }
+
     async fn close_if_unseated(&self, server: ServerId, now: Time) -> Stored<bool> {
         self.with(|state| state.hall.close_if_unseated(server, now))
     }
