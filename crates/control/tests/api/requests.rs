@@ -48,9 +48,9 @@ async fn each_route_opens_to_exactly_the_credentials_that_it_names() {
     let guarded = operations(&description).into_iter().filter(|(_, _, it)| it["security"][0].is_object());
     let guarded: Vec<_> = guarded.collect();
     assert!(guarded.len() > 30);
-    for (method, path, operation) in guarded {
-        // Some routes end the login that calls them.
-        let player = cluster.guest().await;
+    for (number, (method, path, operation)) in guarded.into_iter().enumerate() {
+        // Some routes end the login that calls them, and some refuse a guest.
+        let player = crate::land::registered(&cluster, &format!("Caller {number}")).await;
         let path = path.replace("{id}", "x").replace("{name}", "x");
         let status =
             async |api: &Api| api.request(method.clone(), &path).send().await.unwrap().status().as_u16();
