@@ -28,7 +28,9 @@ impl Zone {
         let position = player.state.body.position;
         let HexPlace { grid, hex, fence, .. } = self.place.as_hex()?;
         let edge = hex.direction_to(grid.hex_at(position))?;
-        let BorderState::Open { server_id, .. } = player.approaches.get(&edge)?.told else { return None };
+        // A call under way may be taking the seat back, if the group has grown too large for the room.
+        let approach = player.approaches.get(&edge).filter(|approach| approach.ask_at.is_some())?;
+        let BorderState::Open { server_id, .. } = approach.told else { return None };
         let is_ready =
             player.is_settled() && player.state.health > 0 && fence.depth_mm(edge, position) >= CROSS_AT_MM;
         is_ready.then_some((edge, server_id))
