@@ -48,6 +48,17 @@ impl From<OwnedZoneId> for Destination {
     }
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Transport {
+    /// WebTransport where the server offers it and UDP gets through, and else WebSocket.
+    #[default]
+    Auto,
+    WebSocket,
+    /// With no fallback.
+    WebTransport,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Config {
@@ -58,6 +69,7 @@ pub struct Config {
     pub view_distance_m: Option<u32>,
     /// Whether to decode other entities. The player's own properties are kept either way.
     pub follow_entities: bool,
+    pub transport: Transport,
     /// How long the first join is retried.
     pub join_patience: Duration,
     /// How long a player who has been in the world tries to get back.
@@ -70,6 +82,7 @@ impl Config {
             destination: destination.into(),
             view_distance_m: Some(64),
             follow_entities: true,
+            transport: Transport::Auto,
             join_patience: Duration::from_secs(30),
             rejoin_patience: Duration::from_secs(600),
         }

@@ -26,11 +26,13 @@ pub enum Action {
     Join { call: CallId, destination: Destination },
     /// `POST` for the chunks, and report with [`crate::Session::handle_chunks`].
     FetchChunks { call: CallId, zone: ZoneId, chunks: Vec<ChunkPos> },
-    /// Open a WebSocket and send `hello` as its first frame. Report what arrives with
-    /// [`crate::Session::handle_frame`], and its failure or end with [`crate::Session::handle_closed`].
+    /// Connect, and send `hello` as the first frame. Report what arrives with [`crate::Session::handle_frame`]
+    /// and [`crate::Session::handle_datagram`], and its failure or end with [`crate::Session::handle_closed`].
     Open { socket: SocketId, url: String, hello: Vec<u8> },
     /// Send a frame, as soon as the socket is open.
     Send { socket: SocketId, frame: Vec<u8> },
+    /// Asked only of a socket on which a datagram has come. It may be lost.
+    SendDatagram { socket: SocketId, datagram: Vec<u8> },
     /// The session has forgotten this socket.
     Close { socket: SocketId },
 }
@@ -45,6 +47,7 @@ impl fmt::Debug for Action {
             }
             Self::Open { socket, url, .. } => write!(f, "Open({socket:?}, {url})"),
             Self::Send { socket, frame } => write!(f, "Send({socket:?}, {frame:?})"),
+            Self::SendDatagram { socket, datagram } => write!(f, "SendDatagram({socket:?}, {datagram:?})"),
             Self::Close { socket } => write!(f, "Close({socket:?})"),
         }
     }

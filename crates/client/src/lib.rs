@@ -17,7 +17,7 @@ mod session;
 mod tls;
 
 pub use blocks::ChunkStream;
-pub use config::{Config, Destination};
+pub use config::{Config, Destination, Transport};
 pub use driver::{Client, Driver};
 pub use entities::Entity;
 pub use event::{Border, Ending, Event, Interruption};

@@ -27,6 +27,11 @@ impl BaseUrl {
         format!("{self}{route}")
     }
 
+    /// The host, if the URL leads straight to a listener on this port: it has that port, and no path.
+    pub fn direct_host(&self, port: u16) -> Option<&str> {
+        self.0.host_str().filter(|_| self.port() == port && self.0.path() == "/")
+    }
+
     pub(crate) fn websocket(&self, route: &str) -> String {
         self.join(route).replacen("http", "ws", 1)
     }

@@ -26,5 +26,6 @@ pub use control::{Failover, http_builder, http_client};
 pub use http::{Listener, bind, serve};
 pub use life::{Ending, NodeError};
 pub use node::{Node, NodeConfig};
+pub use play::UdpPort;
 pub use settings::{HttpSettings, NodeSettings, RustGame};
 pub use tls::{Identity, IdentityError};

@@ -8,7 +8,7 @@ use axum::routing::get;
 use axum::{Json, Router};
 use hexshard_protocol::Code;
 use hexshard_zone::ZoneSettings;
-use tokio_util::sync::CancellationToken;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::address::{BaseUrl, ControlUrls};
 use crate::border::{self, Links};
@@ -19,7 +19,7 @@ use crate::host::{Pool, Surroundings};
 use crate::http::refuse;
 use crate::life::{Ending, Life, NodeError, Starter};
 use crate::meters::Meters;
-use crate::play::{self, Tokens};
+use crate::play::{self, Door, Quic, Tokens, UdpPort};
 use crate::settings::NodeSettings;
 use crate::socket::Closer;
 
@@ -30,6 +30,8 @@ pub struct NodeConfig {
     pub server_key: String,
     /// Where clients and other nodes reach [`Node::router`].
     pub advertise: BaseUrl,
+    /// Without one, clients have WebSocket alone.
+    pub udp: Option<UdpPort>,
     pub settings: NodeSettings,
     pub zones: ZoneSettings,
 }
@@ -38,12 +40,13 @@ pub struct NodeConfig {
 pub struct Node {
     pub(crate) life: Life,
     router: Router,
+    _serving_quic: DropGuard,
 }
 
 impl Node {
     /// Starts the tick threads. Call it within a tokio runtime.
     pub fn new(config: NodeConfig) -> Result<Self, NodeError> {
-        let NodeConfig { name, control, server_key, advertise, settings, zones } = config;
+        let NodeConfig { name, control, server_key, advertise, udp, settings, zones } = config;
         let threads = settings.tick_threads.max(1);
         let api = ControlApi::new(control, server_key.clone())
             .map_err(|error| NodeError::Setup(format!("no HTTP client: {error}")))?;
@@ -65,8 +68,15 @@ impl Node {
         let tokens = Arc::new(Tokens::new(api));
         let drain_timeout = settings.drain_timeout;
         let link_url = settings.advertise_links.as_ref().unwrap_or(&advertise).websocket(border::ROUTE);
-        let router = play::route(settings, tokens.clone(), around.directory.clone(), around.closer.clone())
-            .merge(border::route(&server_key, around.directory.clone()));
+        let door =
+            Arc::new(Door::new(settings, tokens.clone(), around.directory.clone(), around.closer.clone()));
+        let quic = udp.map(Quic::open).transpose();
+        let quic = quic.map_err(|error| NodeError::Setup(format!("no WebTransport: {error}")))?.map(Arc::new);
+        let dropped = CancellationToken::new();
+        if let Some(quic) = quic.clone() {
+            tokio::spawn(dropped.clone().run_until_cancelled_owned(quic.serve(door.clone())));
+        }
+        let router = play::routes(door, quic).merge(border::route(&server_key, around.directory.clone()));
         let starter =
             Arc::new(Starter { name, advertise, link_url, settings: zones, pool, around: around.clone() });
         let life = Life {
@@ -77,7 +87,7 @@ impl Node {
             settled: CancellationToken::new(),
             is_registered: Arc::default(),
         };
-        Ok(Self { life, router })
+        Ok(Self { life, router, _serving_quic: dropped.drop_guard() })
     }
 
     /// `/play` and `/border`, to be served by [`crate::serve`].

@@ -110,6 +110,7 @@ impl Client {
                 self.is_shut_out = self.session.status() != Status::Playing
                     && (self.is_shut_out || read_frame(&frame).any(is_full));
             }
+            Body::Datagram(socket, datagram) => self.session.handle_datagram(now, socket, &datagram),
             Body::Closed(socket) if self.sockets.remove(&socket).is_some() => {
                 self.session.handle_closed(now, socket, &format!("{from} has closed the socket"));
             }
@@ -171,11 +172,16 @@ impl Client {
                 }
                 Action::Open { socket, url, hello } => {
                     self.sockets.insert(socket, Host::at(&url));
-                    net.send(self.host, Host::at(&url), Body::Open(socket, hello));
+                    net.open(self.host, Host::at(&url), socket, hello);
                 }
                 Action::Send { socket, frame } => {
                     if let Some(&node) = self.sockets.get(&socket) {
                         net.send(self.host, node, Body::Frame(socket, frame));
+                    }
+                }
+                Action::SendDatagram { socket, datagram } => {
+                    if let Some(&node) = self.sockets.get(&socket) {
+                        net.send(self.host, node, Body::Datagram(socket, datagram));
                     }
                 }
                 Action::Close { socket } => {

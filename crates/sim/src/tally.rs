@@ -28,6 +28,9 @@ pub enum Feat {
     NodeCrash,
     ControlCrash,
     CrashBeforeReply,
+    DatagramDropped,
+    DatagramRepeated,
+    DatagramHeldBack,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -14,7 +14,8 @@ impl Zone {
     pub fn handle(&mut self, now: Duration, event: Event) {
         self.now = self.now.max(now);
         match event {
-            Event::Connected { connection, claims, token, session } => {
+            Event::Connected { connection, claims, token, session, has_datagrams } => {
+                self.with_datagrams.extend(has_datagrams.then_some(connection));
                 self.greet(connection, claims, token, session)
             }
             _ if self.phase == Phase::Stopped => {}
@@ -35,7 +36,7 @@ impl Zone {
         }
     }
 
-    /// Takes a frame that a client sent after its `Hello`.
+    /// Takes a frame or datagram that a client sent after its `Hello`.
     pub fn receive(&mut self, now: Duration, connection: ConnectionId, frame: &[u8]) {
         self.now = self.now.max(now);
         self.read_client(connection, frame);
@@ -85,7 +86,7 @@ impl Zone {
         self.tend_lifecycle();
     }
 
-    /// The latest tick's frames, one for each playing client.
+    /// The latest tick's frames: one for each playing client, or datagrams and perhaps one.
     pub fn frames(&self) -> impl Iterator<Item = Frame<'_>> {
         self.replication.frames()
     }

@@ -1,6 +1,6 @@
 //! A zone's whole state, and the few helpers that every subject uses.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
 use hexshard_physics::Physics;
@@ -63,6 +63,7 @@ pub struct Zone {
 
     pub(crate) players: BTreeMap<PlayerId, Player>,
     pub(crate) connections: BTreeMap<ConnectionId, Connection>,
+    pub(crate) with_datagrams: BTreeSet<ConnectionId>,
     /// The last epoch at which each recent player was held here, and until when to remember it. It stops a
     /// late answer from bringing back someone who has left.
     pub(crate) departed: BTreeMap<PlayerId, (Epoch, Duration)>,
@@ -149,6 +150,7 @@ impl Zone {
             settings,
             players: BTreeMap::new(),
             connections: BTreeMap::new(),
+            with_datagrams: BTreeSet::new(),
             departed: BTreeMap::new(),
             used_tokens: BTreeMap::new(),
             entities: Entities::new(),

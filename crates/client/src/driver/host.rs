@@ -10,8 +10,9 @@ use futures_util::{FutureExt, StreamExt};
 use hexshard_protocol::api::{Join, ServedChunk};
 use tokio::time::{Instant, Sleep};
 
+use super::arrival::Arrival;
 use super::socket::Socket;
-use crate::config::Config;
+use crate::config::{Config, Transport};
 use crate::http::Account;
 use crate::io::{Action, CallId, Failure, SocketId};
 use crate::session::Session;
@@ -23,6 +24,7 @@ enum Answer {
 
 pub(super) struct Host {
     account: Account,
+    transport: Transport,
     /// The session's time 0.
     pub(super) origin: Instant,
     /// Oldest first, so that a server's last words are read before its successor's first.
@@ -37,6 +39,7 @@ impl Host {
         let origin = Instant::now();
         let host = Self {
             account: account.clone(),
+            transport: config.transport,
             origin,
             sockets: Vec::new(),
             calls: FuturesUnordered::new(),
@@ -54,8 +57,13 @@ impl Host {
         // Frames go first: after a pause of this process, they show that the server was not silent.
         for index in 0..self.sockets.len() {
             let (id, socket) = &mut self.sockets[index];
-            match socket.poll_frame(cx) {
-                Poll::Ready(Ok(frame)) => session.handle_frame(self.origin.elapsed(), *id, &frame),
+            match socket.poll_arrival(cx) {
+                Poll::Ready(Ok(Arrival::Frame(frame))) => {
+                    session.handle_frame(self.origin.elapsed(), *id, &frame)
+                }
+                Poll::Ready(Ok(Arrival::Datagram(datagram))) => {
+                    session.handle_datagram(self.origin.elapsed(), *id, &datagram)
+                }
                 Poll::Ready(Err(reason)) => {
                     session.handle_closed(self.origin.elapsed(), self.sockets.remove(index).0, &reason);
                 }
@@ -87,10 +95,17 @@ impl Host {
                 self.calls
                     .push(async move { Answer::Chunks(call, account.chunks(zone, &chunks).await) }.boxed());
             }
-            Action::Open { socket, url, hello } => self.sockets.push((socket, Socket::open(url, hello))),
+            Action::Open { socket, url, hello } => {
+                self.sockets.push((socket, Socket::open(url, hello, self.transport)))
+            }
             Action::Send { socket, frame } => {
                 if let Some((_, socket)) = self.sockets.iter_mut().find(|(id, _)| *id == socket) {
                     socket.send(frame);
+                }
+            }
+            Action::SendDatagram { socket, datagram } => {
+                if let Some((_, socket)) = self.sockets.iter().find(|(id, _)| *id == socket) {
+                    socket.send_datagram(&datagram);
                 }
             }
             Action::Close { socket } => self.sockets.retain(|(id, _)| *id != socket),

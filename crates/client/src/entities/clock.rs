@@ -33,6 +33,15 @@ impl TickClock {
         Self::new(at, tick)
     }
 
+    pub(crate) fn number(self) -> u32 {
+        self.number
+    }
+
+    /// Numbers wrap around.
+    pub(crate) fn is_before(self, tick: Tick) -> bool {
+        tick.number.wrapping_sub(self.number).cast_signed() > 0
+    }
+
     pub(crate) fn period(self) -> Duration {
         self.period
     }

@@ -14,6 +14,8 @@ pub struct Entity<'a> {
     pub yaw: Yaw,
     /// The last position that a server sent.
     pub latest_position: Position,
+    /// The server's tick at which it was there.
+    pub latest_tick: u32,
     pub description: Option<&'a Description>,
 }
 

@@ -11,7 +11,9 @@ use std::time::Duration;
 pub(crate) use clock::TickClock;
 pub use entity::Entity;
 use hexshard_protocol::EntityId;
-use hexshard_protocol::wire::{Description, Mirror, Property, Sample, ServerMessage, Value, WireError};
+use hexshard_protocol::wire::{
+    Description, Mirror, PageId, Property, Sample, ServerMessage, Tick, Value, WireError,
+};
 use hexshard_world::Position;
 pub(crate) use track::Track;
 
@@ -26,6 +28,8 @@ const MAX_DESCRIPTIONS_OUT_OF_SIGHT: usize = 8192;
 
 struct Seen {
     track: Track,
+    /// That of its latest pose.
+    tick: u32,
     /// The last census that found it in a page.
     census: u64,
     carried_until: Duration,
@@ -61,6 +65,17 @@ impl Entities {
         self.pages_changed |=
             matches!(message, ServerMessage::Snapshot { .. } | ServerMessage::Forget { .. });
         self.mirror.apply(message, |sample| self.samples.push(sample))
+    }
+
+    pub(crate) fn glimpse(&mut self, tick: Tick, page: PageId, deltas: &[u8]) -> Result<(), WireError> {
+        self.mirror.glimpse(tick, page, deltas, |sample| self.samples.push(sample))
+    }
+
+    /// A datagram only moves entities. Those that have since left the pages stay gone.
+    pub(crate) fn end_datagram(&mut self, now: Duration, clock: TickClock, viewer: Position) {
+        let mut samples = std::mem::take(&mut self.samples);
+        samples.drain(..).for_each(|sample| self.record(now, clock, viewer, sample, None));
+        self.samples = samples;
     }
 
     pub(crate) fn is_own(&self, id: EntityId) -> bool {
@@ -101,7 +116,7 @@ impl Entities {
             }));
         }
         for sample in samples.drain(..) {
-            self.record(now, clock, viewer, sample, out);
+            self.record(now, clock, viewer, sample, Some(out));
         }
         self.samples = samples;
         if std::mem::take(&mut self.pages_changed) || tick.is_key {
@@ -115,7 +130,7 @@ impl Entities {
         clock: TickClock,
         viewer: Position,
         sample: Sample,
-        out: &mut Outbox,
+        newcomers: Option<&mut Outbox>,
     ) {
         let Sample { entity, tick, pose } = sample;
         if Some(entity) == self.own || !pose.position().is_in_range() {
@@ -126,9 +141,11 @@ impl Entities {
             let is_near = viewer.distance_mm(pose.position()) < NEAR_MM;
             period * if is_near { 2 } else { self.key_interval.max(4) + 1 }
         };
-        let Some(Seen { track, .. }) = self.seen.get_mut(&entity) else {
+        let Some(Seen { track, tick: latest_tick, .. }) = self.seen.get_mut(&entity) else {
+            let Some(out) = newcomers else { return };
             let track = Track::new(at, pose, delay_by_distance());
-            self.seen.insert(entity, Seen { track, census: self.census, carried_until: Duration::ZERO });
+            self.seen
+                .insert(entity, Seen { track, tick, census: self.census, carried_until: Duration::ZERO });
             return out.tell(Event::Appeared(entity));
         };
         let (last_at, last_pose) = track.latest();
@@ -143,6 +160,7 @@ impl Entities {
         };
         track.want_delay(now, delay);
         track.push(at, pose);
+        *latest_tick = tick;
     }
 
     fn take_census(&mut self, now: Duration, out: &mut Outbox) {
@@ -182,20 +200,21 @@ impl Entities {
     }
 
     pub(crate) fn get(&self, now: Duration, id: EntityId) -> Option<Entity<'_>> {
-        self.seen.get(&id).map(|seen| self.view(now, id, &seen.track))
+        self.seen.get(&id).map(|seen| self.view(now, id, seen))
     }
 
     pub(crate) fn all(&self, now: Duration) -> impl ExactSizeIterator<Item = Entity<'_>> {
-        self.seen.iter().map(move |(&id, seen)| self.view(now, id, &seen.track))
+        self.seen.iter().map(move |(&id, seen)| self.view(now, id, seen))
     }
 
-    fn view(&self, now: Duration, id: EntityId, track: &Track) -> Entity<'_> {
+    fn view(&self, now: Duration, id: EntityId, Seen { track, tick, .. }: &Seen) -> Entity<'_> {
         let (position, yaw) = track.shown(now);
         Entity {
             id,
             position,
             yaw,
             latest_position: track.latest().1.position(),
+            latest_tick: *tick,
             description: self.description(id),
         }
     }

@@ -38,23 +38,28 @@ impl Target {
         if url.query().is_some() || url.fragment().is_some() {
             return Err(BadUrl("it has a query or a fragment".into()));
         }
-        tls::install_provider();
-        let builder = reqwest::Client::builder()
-            .connect_timeout(CONNECT_TIMEOUT)
-            .timeout(CALL_TIMEOUT)
-            .pool_max_idle_per_host(MAX_IDLE_CONNECTIONS)
-            .redirect(reqwest::redirect::Policy::none());
-        let builder = match url.scheme() {
-            "http" => builder.tls_certs_only([]),
-            "https" => builder.tls_backend_preconfigured(rustls::ClientConfig::clone(&tls::config())),
-            _ => return Err(BadUrl("it starts with neither http:// nor https://".into())),
-        };
-        let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-        let is_local = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
-        let http = if is_local { builder.no_proxy() } else { builder }.build();
-        let http = http.map_err(|error| BadUrl(error.to_string()))?;
+        let http = http_client(&url)?;
         Ok(Self { base: url.as_str().trim_end_matches('/').into(), http })
     }
+}
+
+/// One that is fit for this URL's scheme and host.
+pub(crate) fn http_client(url: &Url) -> Result<reqwest::Client, BadUrl> {
+    tls::install_provider();
+    let builder = reqwest::Client::builder()
+        .connect_timeout(CONNECT_TIMEOUT)
+        .timeout(CALL_TIMEOUT)
+        .pool_max_idle_per_host(MAX_IDLE_CONNECTIONS)
+        .redirect(reqwest::redirect::Policy::none());
+    let builder = match url.scheme() {
+        "http" => builder.tls_certs_only([]),
+        "https" => builder.tls_backend_preconfigured(rustls::ClientConfig::clone(&tls::config())),
+        _ => return Err(BadUrl("it starts with neither http:// nor https://".into())),
+    };
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    let is_local = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+    let http = if is_local { builder.no_proxy() } else { builder }.build();
+    http.map_err(|error| BadUrl(error.to_string()))
 }
 
 impl Failover {

@@ -14,6 +14,7 @@ mod zone;
 pub use account::Account;
 pub use api::Api;
 pub use failover::BadUrl;
+pub(crate) use failover::http_client;
 pub use game::GameInfo;
 pub use server::{ControlEvents, ServerApi};
 pub use sub_zone::SubZoneRoutes;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hexshard_protocol::ZoneId;
 use hexshard_protocol::wire::{
-    BorderState, ClientMessage, ServerMessage, Terms, Welcome, WireError, You, read_frame,
+    BorderState, ClientMessage, ServerMessage, Terms, Tick, Welcome, WireError, You, read_frame,
 };
 use hexshard_world::{Direction, Hex, Movement};
 
@@ -18,7 +18,9 @@ use crate::requests::RequestId;
 /// What a frame leaves to be done at its end, when its edits are in and its pages are consistent.
 #[derive(Default)]
 struct Update {
+    /// Nothing if a datagram has overtaken it.
     you: Option<You>,
+    is_overtaken: bool,
     is_welcome: bool,
     crossed_from: Option<Hex>,
 }
@@ -26,6 +28,11 @@ struct Update {
 /// The hexes of one world have one system of coordinates, and so do the instances of one zone.
 fn share_space(a: ZoneId, b: ZoneId) -> bool {
     a == b || a.world().is_some_and(|world| b.world() == Some(world))
+}
+
+pub(super) fn in_range(you: You) -> Result<You, WireError> {
+    let beyond = WireError::Malformed("the body lies beyond the edge of space");
+    you.body.position.is_in_range().then_some(you).ok_or(beyond)
 }
 
 impl Session {
@@ -73,7 +80,7 @@ impl Session {
         let by_standby = matches!(link.role, Role::Standby(_));
         let is_crossing = self.joining.welcomed(now, link.role);
         self.links.promote(now, link.socket, &mut self.out);
-        self.clock = None;
+        (self.clock, self.has_datagrams) = (None, false);
         self.terms = None;
         if self.welcome.as_ref().is_some_and(|last| !share_space(last.zone_id, welcome.zone_id)) {
             self.relocate(welcome.zone_id);
@@ -129,14 +136,8 @@ impl Session {
             self.entities.apply(&message)?;
         }
         match message {
-            ServerMessage::Tick(tick) => {
-                self.clock =
-                    Some(self.clock.map_or(TickClock::new(now, tick), |clock| clock.after(now, tick)));
-            }
-            ServerMessage::You(you) if you.body.position.is_in_range() => update.you = Some(you),
-            ServerMessage::You(_) => {
-                return Err(WireError::Malformed("the body lies beyond the edge of space"));
-            }
+            ServerMessage::Tick(tick) => update.is_overtaken = !self.take_tick(now, tick),
+            ServerMessage::You(you) => update.you = Some(in_range(you)?).filter(|_| !update.is_overtaken),
             ServerMessage::Describe(news) => {
                 if self.config.follow_entities || self.entities.is_own(news.entity) {
                     self.entities.describe(&news, &mut self.out);
@@ -172,6 +173,16 @@ impl Session {
             other => self.take_from_any(now, other),
         }
         Ok(())
+    }
+
+    /// Tells whether it is later than all before it.
+    pub(super) fn take_tick(&mut self, now: Duration, tick: Tick) -> bool {
+        let is_news = !self.has_datagrams || self.clock.is_none_or(|clock| clock.is_before(tick));
+        if is_news {
+            self.clock = Some(self.clock.map_or(TickClock::new(now, tick), |clock| clock.after(now, tick)));
+            self.stats.last_tick = Some(tick);
+        }
+        is_news
     }
 
     /// The messages that stay true when their server no longer owns the player.
@@ -235,7 +246,7 @@ impl Session {
         self.maintain_blocks(now);
     }
 
-    fn take_you(&mut self, now: Duration, you: You) {
+    pub(super) fn take_you(&mut self, now: Duration, you: You) {
         if self.prediction.you().is_none() {
             self.face_at_first(you.body.yaw);
             self.out.tell(Event::Joined);

@@ -67,6 +67,7 @@ impl Session {
         // A server takes one input a tick, so a queue there would stay as lag for ever.
         let is_backlogged = self.pacing.backlogged_updates > BACKLOG_PATIENCE;
         let period = if is_backlogged { clock.period() * 5 / 4 } else { clock.period() };
+        let last_number = self.prediction.last_number();
         while let Some(due) = self.next_input_at().filter(|&due| due <= now) {
             let at = due.max(now.saturating_sub(period * (MAX_BURST - 1)));
             self.pacing.next_input_at = at + period;
@@ -77,6 +78,9 @@ impl Session {
                 self.send_input(&ClientMessage::Input(input));
             }
         }
+        if self.has_datagrams && self.prediction.last_number() != last_number {
+            self.send_inputs_as_datagram();
+        }
         if now >= self.pacing.next_ping_at {
             self.pacing.next_ping_at = now + PING_INTERVAL;
             self.send(&ClientMessage::Ping { nonce: now.as_millis() as u32 });
@@ -84,7 +88,9 @@ impl Session {
     }
 
     fn send_input(&mut self, input: &ClientMessage) {
-        self.send(input);
+        if !self.has_datagrams {
+            self.send(input);
+        }
         let Some(place) = self.welcome().and_then(|welcome| welcome.place) else { return };
         for (direction, socket) in self.links.standbys() {
             let hex = HexGrid::new(place.radius_m).hex_at(self.prediction.body().position);

@@ -2,6 +2,7 @@
 //!
 //! It reads no clock and draws no randomness but from its seed, so the same calls give the same results.
 
+mod datagrams;
 mod frames;
 mod inputs;
 mod joining;
@@ -53,6 +54,8 @@ pub struct Session {
     terms: Option<Box<Terms>>,
     /// The active connection's.
     clock: Option<TickClock>,
+    /// Whether a datagram has come on the active connection.
+    has_datagrams: bool,
     pacing: Pacing,
     prediction: Prediction,
     entities: Entities,
@@ -76,6 +79,7 @@ impl Session {
             welcome: None,
             terms: None,
             clock: None,
+            has_datagrams: false,
             pacing: Pacing::default(),
             prediction: Prediction::default(),
             entities: Entities::default(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use hexshard_protocol::wire::{Description, Terms, Welcome, You};
+use hexshard_protocol::wire::{Description, Terms, Tick, Welcome, You};
 use hexshard_protocol::{EntityId, ItemId, Ride};
 use hexshard_world::{Block, BlockPos, Body, Chunk, ChunkPos, Cuboid, Direction, Hex, Position};
 
@@ -26,7 +26,10 @@ pub struct Stats {
     /// Frames that told the player where they are: one for each of a server's ticks.
     pub updates: u64,
     pub last_update_at: Option<Duration>,
-    /// In frames, on all connections. Chunks are not counted.
+    pub last_tick: Option<Tick>,
+    /// None come over WebSocket.
+    pub datagrams_received: u64,
+    /// In frames and datagrams, on all connections. Chunks are not counted.
     pub bytes_received: u64,
     /// Frames and chunks that could not be read.
     pub decode_errors: u64,
@@ -116,6 +119,7 @@ impl Session {
             position: self.shown_position(now),
             yaw: self.body().yaw,
             latest_position: self.confirmed()?.body.position,
+            latest_tick: self.stats.last_tick?.number,
             description: self.description(id),
         })
     }

@@ -106,7 +106,9 @@ impl Script {
             match action {
                 Action::Join { call, destination } => self.joins.push((call, destination)),
                 Action::FetchChunks { call, chunks, .. } => self.fetches.push((call, chunks)),
-                Action::Open { socket, hello: frame, .. } | Action::Send { socket, frame } => {
+                Action::Open { socket, hello: frame, .. }
+                | Action::Send { socket, frame }
+                | Action::SendDatagram { socket, datagram: frame } => {
                     assert!(frame.len() <= 16 * 1024);
                     assert!(!self.sent.contains_key(&socket) || self.open.contains(&socket));
                     self.open.insert(socket);

@@ -9,6 +9,8 @@ use serde::Serialize;
 pub(crate) enum Pattern {
     /// Run, turn and jump within 20 m of one spawn point
     Crowd,
+    /// Fight all comers in a square of 200 m
+    Battle,
     /// Wander all over the world, or the owned zone
     Roam,
     /// Walk to and fro over a world's borders
@@ -17,6 +19,25 @@ pub(crate) enum Pattern {
     Build,
     /// Play Frontier: dig, make supplies, haul them by truck and take hexes
     War,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+#[value(rename_all = "lower")]
+pub(crate) enum Transport {
+    WebSocket,
+    WebTransport,
+    /// WebTransport if it works, as games' clients do
+    Auto,
+}
+
+impl From<Transport> for hexshard_client::Transport {
+    fn from(transport: Transport) -> Self {
+        match transport {
+            Transport::WebSocket => Self::WebSocket,
+            Transport::WebTransport => Self::WebTransport,
+            Transport::Auto => Self::Auto,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Args)]
@@ -42,6 +63,9 @@ pub(crate) struct BotsArgs {
     /// Edits a second for each `build` bot
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u32).range(1..=1000))]
     pub(crate) rate: u32,
+    /// How the bots connect to their servers
+    #[arg(long, value_enum, default_value_t = Transport::WebSocket)]
+    pub(crate) transport: Transport,
     /// Seeds the bots' choices
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub(crate) seed: u64,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
+use hexshard_client::Transport;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
@@ -20,6 +21,7 @@ pub(crate) async fn run_in_background(url: String, count: u32, stop: Cancellatio
     };
     let role = |index: u32| Role {
         destination: stage.venue.spawn(),
+        transport: Transport::WebSocket,
         behaviour: Box::new(Stroll::default()),
         is_watchful: false,
         rng: Rng::with_seed(index.into()),

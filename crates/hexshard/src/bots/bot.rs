@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use hexshard_client::{
-    Account, Config, Destination, Driver, Ending, Event, Failure, Interruption, Stats, Status,
+    Account, Config, Destination, Driver, Ending, Event, Failure, Interruption, Stats, Status, Transport,
 };
 use hexshard_world::BlockPos;
 
+use super::freshness::Freshness;
 use super::ground::Ground;
 use super::ledger::Ledger;
 use super::patterns::{Behaviour, Turn};
@@ -25,6 +26,7 @@ const VIEW_DISTANCE_M: u32 = 32;
 
 pub(super) struct Role {
     pub(super) destination: Destination,
+    pub(super) transport: Transport,
     pub(super) behaviour: Box<dyn Behaviour>,
     /// Whether the bot loads chunks, predicts, decodes other entities and checks them.
     pub(super) is_watchful: bool,
@@ -38,6 +40,7 @@ struct Bot {
     ledger: Ledger,
     witness: Witness,
     gaps: Gaps,
+    freshness: Freshness,
     is_playing: bool,
     updates: u64,
     last_input: u32,
@@ -61,7 +64,7 @@ pub(super) async fn live(stage: Arc<Stage>, role: Role) {
     };
     stage.tally.lock().joined += 1;
     let witness = Witness::new(stage.venue.sight_m());
-    let (ledger, gaps) = Default::default();
+    let (ledger, gaps, freshness) = Default::default();
     let mut bot = Bot {
         stage,
         role,
@@ -69,6 +72,7 @@ pub(super) async fn live(stage: Arc<Stage>, role: Role) {
         ledger,
         witness,
         gaps,
+        freshness,
         is_playing: false,
         updates: 0,
         last_input: 0,
@@ -93,6 +97,7 @@ async fn enter(stage: &Stage, role: &Role) -> Result<(Account, Driver), Ending> 
         let mut config = Config::new(role.destination);
         config.view_distance_m = role.is_watchful.then_some(VIEW_DISTANCE_M);
         config.follow_entities = role.is_watchful;
+        config.transport = role.transport;
         config.join_patience = PATIENCE;
         let mut driver = Driver::new(&account, config);
         while driver.session().status() == Status::Joining {
@@ -124,7 +129,7 @@ impl Bot {
             if phase == Phase::Finishing || self.driver.session().status() == Status::Closed {
                 break;
             }
-            self.act();
+            self.act(phase);
             self.driver.advance().await;
         }
         let (now, at_end) = (self.driver.now(), self.driver.session().stats());
@@ -132,6 +137,8 @@ impl Bot {
         let mut tally = self.stage.tally.lock();
         tally.updates += at_end.updates - at_start.updates;
         tally.bytes += at_end.bytes_received - at_start.bytes_received;
+        tally.datagrams += at_end.datagrams_received - at_start.datagrams_received;
+        self.freshness.finish(&mut tally);
         tally.entity_jumps += self.witness.jumps;
         tally.entity_flickers += self.witness.flickers;
         let is_current = at_end.last_update_at.is_some_and(|at| now < at + Duration::from_secs(2));
@@ -139,10 +146,13 @@ impl Bot {
         std::mem::take(&mut self.gaps).finish(now, &mut tally);
     }
 
-    fn act(&mut self) {
+    fn act(&mut self, phase: Phase) {
         let session = self.driver.session();
         if std::mem::replace(&mut self.last_input, session.last_input()) == session.last_input() {
             return;
+        }
+        if self.role.is_watchful && phase == Phase::Measuring {
+            self.freshness.sample(self.driver.now(), session, &mut self.role.rng);
         }
         let body = session.body();
         self.entrance = self.entrance.or(body.grounded.then(|| body.position.block()));
@@ -168,6 +178,7 @@ impl Bot {
         let Some(at) = stats.last_update_at.filter(|_| stats.updates != self.updates) else { return };
         self.updates = stats.updates;
         self.gaps.update(at);
+        self.freshness.update(at, session);
         if self.role.is_watchful && self.updates.is_multiple_of(UPDATES_PER_LOOK) {
             let others = session.entities(at);
             if phase == Phase::Measuring {
@@ -197,6 +208,13 @@ impl Bot {
                 Event::Crossed { .. } => {
                     self.gaps.crossed();
                     self.stage.tally.lock().handoffs += 1;
+                }
+                Event::Swing { attacker, target, .. } => {
+                    if self.driver.session().welcome().is_some_and(|welcome| welcome.entity == attacker) {
+                        let mut tally = self.stage.tally.lock();
+                        tally.swings += 1;
+                        tally.hits += u64::from(target.is_some());
+                    }
                 }
                 other => self.take_answer(now, other),
             }
@@ -268,6 +286,7 @@ impl Bot {
         let mut tally = self.stage.tally.lock();
         match missing {
             Ok(missing) => {
+                tally.chunks_edited.extend(chunks);
                 tally.cells_checked += self.ledger.cells();
                 tally.edits_missing += missing.len() as u64;
                 missing

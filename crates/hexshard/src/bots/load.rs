@@ -96,6 +96,7 @@ fn cast(args: &BotsArgs, stage: &Stage) -> anyhow::Result<Vec<Role>> {
         (0..args.count.into()).zip(destinations.into_iter().cycle()).map(|(index, destination): (u64, _)| {
             Role {
                 destination,
+                transport: args.transport.into(),
                 behaviour: patterns::behaviour(args.pattern, index, args.rate),
                 // The first to come are the last to be refused by a full hex.
                 is_watchful: index < WATCHFUL_BOTS || matches!(args.pattern, Pattern::Build | Pattern::War),

@@ -3,6 +3,7 @@
 mod args;
 mod background;
 mod bot;
+mod freshness;
 mod front;
 mod ground;
 mod histogram;

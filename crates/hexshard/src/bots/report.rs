@@ -25,11 +25,17 @@ pub(super) struct Report {
     handoff_gap_ms: Percentiles,
     longest_gap_ms: u128,
     update_hz: f64,
+    far_update_hz: f64,
+    near_age_ms: Percentiles,
+    datagrams: u64,
     entities_in_view: f64,
     bytes_per_client_s: f64,
     decode_errors: u64,
     entity_jumps: u64,
     entity_flickers: u64,
+    swings: u64,
+    hits: u64,
+    chunks_edited: usize,
     edits_acked: u64,
     edits_refused: u64,
     edits_unanswered: u64,
@@ -61,11 +67,17 @@ impl Report {
             handoff_gap_ms: tally.handoff_gaps.percentiles(),
             longest_gap_ms: tally.longest_gap.as_millis(),
             update_hz: ratio(tally.updates as f64, client_seconds),
+            far_update_hz: ratio(tally.far_updates as f64, tally.far_watched.as_secs_f64()),
+            near_age_ms: tally.near_ages.percentiles(),
+            datagrams: tally.datagrams,
             entities_in_view: ratio(tally.entities_seen as f64, tally.looks as f64),
             bytes_per_client_s: ratio(tally.bytes as f64, client_seconds),
             decode_errors: tally.decode_errors,
             entity_jumps: tally.entity_jumps,
             entity_flickers: tally.entity_flickers,
+            swings: tally.swings,
+            hits: tally.hits,
+            chunks_edited: tally.chunks_edited.len(),
             edits_acked: tally.edits_acked,
             edits_refused: tally.edits_refused,
             edits_unanswered: tally.edits_unanswered,
@@ -111,6 +123,16 @@ impl fmt::Display for Report {
             f,
             "Checks    {decode_errors} decode errors, {entity_jumps} jumps, {entity_flickers} flickers"
         )?;
+        if self.near_age_ms.max > 0 {
+            writeln!(
+                f,
+                "Age       of near players' positions, beyond the link's delay: {}",
+                self.near_age_ms
+            )?;
+        }
+        if self.swings > 0 {
+            writeln!(f, "Blows     {} swings, {} hits", self.swings, self.hits)?;
+        }
         if self.handoffs > 0 {
             let Self { handoffs, handoffs_by_rejoin, handoff_gap_ms, .. } = self;
             writeln!(f, "Handoffs  {handoffs}, {handoffs_by_rejoin} by joining again; gap {handoff_gap_ms}")?;

@@ -1,7 +1,9 @@
 //! What bots count as they play.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
+
+use hexshard_world::ChunkPos;
 
 use super::histogram::Histogram;
 
@@ -24,11 +26,18 @@ pub(super) struct Tally {
     /// Within the measured time.
     pub(super) updates: u64,
     pub(super) bytes: u64,
+    pub(super) datagrams: u64,
+    pub(super) near_ages: Histogram,
+    pub(super) far_updates: u64,
+    pub(super) far_watched: Duration,
     pub(super) looks: u64,
     pub(super) entities_seen: u64,
     pub(super) decode_errors: u64,
     pub(super) entity_jumps: u64,
     pub(super) entity_flickers: u64,
+    pub(super) swings: u64,
+    pub(super) hits: u64,
+    pub(super) chunks_edited: BTreeSet<ChunkPos>,
     pub(super) edits_acked: u64,
     pub(super) edits_refused: u64,
     pub(super) edits_unanswered: u64,

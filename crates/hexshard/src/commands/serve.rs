@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::admin::Admin;
 use super::game_folder::Watch;
-use super::listening::{advertised, listen, loopback, reachable};
+use super::listening::{advertised, listen, loopback, reachable, udp_port};
 use crate::process::{say, stop_signal};
 use crate::settings::Settings;
 use crate::{bots, pages};
@@ -33,7 +33,7 @@ pub(crate) async fn node(settings: Settings) -> anyhow::Result<()> {
     let name = settings.name.clone().context("a node needs a name of its own: add --name NAME")?;
     let (listener, address) = listen(&settings).await?;
     let advertise = advertised(&settings, address)?;
-    let node = new_node(&settings, name, settings.url.clone(), settings.server_key()?, advertise)?;
+    let node = new_node(&settings, name, settings.url.clone(), settings.server_key()?, address, advertise)?;
     let router = node.router().merge(node.probes()).fallback(async || pages::not_found());
     tokio::spawn(hexshard_node::serve(listener, router, settings.http.clone()));
     let greet = async {
@@ -60,8 +60,14 @@ pub(crate) async fn both(settings: Settings) -> anyhow::Result<()> {
         tokio::spawn(hexshard_node::serve(inner, control.router(), settings.http.clone()));
     }
     let name = settings.name.clone().unwrap_or_else(|| "local".into());
-    let node =
-        new_node(&settings, name, own_url.clone().into(), control.server_key().into(), advertise.clone())?;
+    let node = new_node(
+        &settings,
+        name,
+        own_url.clone().into(),
+        control.server_key().into(),
+        address,
+        advertise.clone(),
+    )?;
     let admin = Admin::new(own_url.into(), control.admin_key().into())?;
     let greet = async {
         node.settled().await;
@@ -149,10 +155,12 @@ fn new_node(
     name: String,
     control: ControlUrls,
     server_key: String,
+    address: SocketAddr,
     advertise: BaseUrl,
 ) -> Result<Node, NodeError> {
+    let udp = udp_port(settings, address, &advertise);
     let (zones, settings) = (settings.zone.clone(), settings.node.clone());
-    Node::new(NodeConfig { name, control, server_key, advertise, settings, zones })
+    Node::new(NodeConfig { name, control, server_key, advertise, udp, settings, zones })
 }
 
 fn announce(settings: &Settings, address: SocketAddr, pages: &BaseUrl) {

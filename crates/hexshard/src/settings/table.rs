@@ -9,13 +9,15 @@ use hexshard_control::{ControlSettings, Secret};
 use hexshard_node::{BaseUrl, ControlUrls, HttpSettings, NodeSettings};
 use hexshard_zone::ZoneSettings;
 
-use super::value::{FilePath, Value, within};
+use super::value::{FilePath, HostAndPort, Value, within};
 
 pub(crate) struct Settings {
     pub(crate) listen: SocketAddr,
     pub(crate) url: ControlUrls,
     pub(crate) name: Option<String>,
     pub(crate) advertise: Option<BaseUrl>,
+    pub(crate) webtransport: bool,
+    pub(crate) advertise_udp: Option<HostAndPort>,
     pub(crate) bots: u32,
     pub(crate) game: Option<PathBuf>,
     pub(crate) token: Option<Secret>,
@@ -37,6 +39,8 @@ impl Default for Settings {
             url,
             name,
             advertise,
+            webtransport: true,
+            advertise_udp: None,
             bots,
             token,
             game: None,
@@ -242,6 +246,9 @@ pub(super) const GROUPS: &[Group] = &[
         server_max_age: control.starts.max_age "The age at which an outside server is drained",
     }),
     tuning("Node", NODES, settings! {
+        webtransport: webtransport "Whether clients may use WebTransport, on the UDP port of the same number",
+        advertise_udp: advertise_udp
+            "That port as clients see it; by default as in advertise, unless that names a proxy",
         tick_threads: node.tick_threads [1, 1024] "Threads that run zones; by default one for each core",
         hello_timeout: node.hello_timeout "How long a socket may take to say Hello",
         max_handshakes: node.max_handshakes [1, 1_000_000] "Sockets that may be waiting to say Hello",

@@ -224,6 +224,28 @@ impl Value for BaseUrl {
     }
 }
 
+#[derive(Clone)]
+pub(crate) struct HostAndPort(pub(crate) String);
+
+impl Value for HostAndPort {
+    const PLACEHOLDER: &str = "HOST:PORT";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let port = text.rsplit_once(':').and_then(|(_, port)| port.parse().ok());
+        let url = format!("https://{text}").parse::<BaseUrl>().ok();
+        match port.zip(url) {
+            Some((port, url)) if url.direct_host(port).is_some() => Ok(Self(text.into())),
+            _ => Err(format!(
+                "expected a host and a port that clients can reach, such as play.example.com:7700, not {text:?}"
+            )),
+        }
+    }
+
+    fn show(&self) -> String {
+        self.0.clone()
+    }
+}
+
 impl Value for ControlUrls {
     const PLACEHOLDER: &str = "URL";
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use hexshard_protocol::api::Peer;
 use hexshard_protocol::{Code, Refusal};
-use hexshard_zone::{ConnectionId, Event, Output};
+use hexshard_zone::{ConnectionId, Event, Frame, Output};
 use tokio::runtime::Handle;
 
 use crate::border::Links;
@@ -80,8 +80,9 @@ impl Hosted {
     pub(super) fn admit(&mut self, Visitor { socket, claims, token, session }: Visitor) {
         self.connections_made += 1;
         let connection = ConnectionId(self.connections_made);
+        let has_datagrams = socket.has_datagrams();
         self.sockets.insert(connection, socket);
-        self.handle(Event::Connected { connection, claims, token, session });
+        self.handle(Event::Connected { connection, claims, token, session, has_datagrams });
     }
 
     pub(super) fn handle(&mut self, event: Event) {
@@ -106,7 +107,7 @@ impl Hosted {
 
         self.zone.tick(now, round_cost, &mut |frame| {
             let Some(socket) = self.sockets.get_mut(&frame.connection) else { return };
-            match socket.send(frame.own, frame.shared) {
+            match socket.send(frame) {
                 Ok(bytes) => traffic.sent += bytes,
                 Err(hangup) => hangups.push((frame.connection, hangup)),
             }
@@ -118,6 +119,7 @@ impl Hosted {
         self.last_cost = std::mem::take(&mut self.work) + (self.around.meters.now() - now);
         self.gauges.record_tick(vitals.players, self.last_cost, vitals.period);
         self.around.meters.record_tick(self.last_cost, vitals.commit_lag, traffic);
+        tracing::trace!(zone = %self.identity.zone_id, cost_us = self.last_cost.as_micros(), "ticked");
         vitals.period
     }
 
@@ -147,6 +149,14 @@ impl Hosted {
                     self.around.directory.tell(to.server_id, Event::Border(envelope));
                 }
                 Output::Border { to, envelope } => self.around.links.send(to.link_url, envelope),
+                Output::Send { connection, frame } => {
+                    let frame = Frame { connection, own: &frame, shared: &[], is_datagram: false };
+                    if let Some(Err(hangup)) =
+                        self.sockets.get_mut(&connection).map(|socket| socket.send(frame))
+                    {
+                        self.disconnect(self.around.meters.now(), &mut vec![(connection, hangup)]);
+                    }
+                }
                 Output::Close { connection, frame } => {
                     if let Some(socket) = self.sockets.remove(&connection) {
                         self.around.closer.close(socket, &frame);

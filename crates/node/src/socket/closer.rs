@@ -1,21 +1,14 @@
-//! Ends sockets so that their last message arrives.
-//!
-//! Closing a socket with unread input resets it, and the reset can overtake what was written last. So a
-//! closing socket goes back to tokio, which writes the rest and then reads until the client hangs up.
+//! Ends sockets so that their last message arrives, which takes a wait for each client.
 
-use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
 use hexshard_protocol::Refusal;
 use hexshard_protocol::wire::{Message, ServerMessage};
-use tokio::io::AsyncWriteExt;
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
-use tungstenite::protocol::frame::coding::CloseCode;
-use tungstenite::protocol::frame::{CloseFrame, Frame};
 
-use super::{ClientSocket, Hangup, binary_header};
+use super::{ClientSocket, Hangup};
 
 const MOST_CLOSING: u32 = 8192;
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -43,25 +36,12 @@ impl Closer {
         self.close(socket, &ServerMessage::Close(refusal).to_frame());
     }
 
-    /// Sends what waits, then `last_frame` unless it is empty, then the WebSocket's own close.
+    /// Sends what waits, then `last_frame` unless it is empty.
     pub(crate) fn close(&self, socket: ClientSocket, last_frame: &[u8]) {
-        let ClientSocket { mut stream, cipher, framing } = socket;
-        let mut rest = framing.backlog.into_bytes();
-        if !last_frame.is_empty() {
-            rest.extend_from_slice(binary_header(last_frame.len(), &mut [0; 10]));
-            rest.extend_from_slice(last_frame);
-        }
-        let close = Frame::close(Some(CloseFrame { code: CloseCode::Normal, reason: "".into() }));
-        close.format(&mut rest).expect("a Vec always has room");
-        let Ok(rest) = cipher.finish(rest) else { return };
-
-        let Ok(place) = self.places.clone().try_acquire_owned() else {
-            // With no room to wait, one write is the best that can be done.
-            let _ = stream.write(&rest);
-            return;
-        };
+        let closing = socket.close(last_frame);
+        let Ok(place) = self.places.clone().try_acquire_owned() else { return };
         self.runtime.spawn(async move {
-            let _ = tokio::time::timeout(PATIENCE, linger(stream, rest)).await;
+            let _ = tokio::time::timeout(PATIENCE, closing).await;
             drop(place);
         });
     }
@@ -73,15 +53,4 @@ impl Closer {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
     }
-}
-
-async fn linger(stream: std::net::TcpStream, rest: Vec<u8>) -> io::Result<()> {
-    let mut stream = tokio::net::TcpStream::from_std(stream)?;
-    let (mut reader, mut writer) = stream.split();
-    let write = async {
-        writer.write_all(&rest).await?;
-        writer.shutdown().await
-    };
-    let mut sink = tokio::io::sink();
-    tokio::try_join!(write, tokio::io::copy(&mut reader, &mut sink)).map(drop)
 }

@@ -14,10 +14,14 @@ pub struct Sample {
     pub pose: Pose,
 }
 
+type Pages = BTreeMap<PageId, Vec<Entry>>;
+
 #[derive(Debug, Clone, Default)]
 pub struct Mirror {
     tick: Tick,
-    pages: BTreeMap<PageId, Vec<Entry>>,
+    pages: Pages,
+    /// The key tick before the latest, and the pages as they were then. Datagrams may build on it.
+    earlier: Option<(u32, Pages)>,
 }
 
 impl Mirror {
@@ -38,14 +42,18 @@ impl Mirror {
         message: &ServerMessage<'_>,
         mut report: impl FnMut(Sample),
     ) -> Result<(), WireError> {
-        let Tick { number, key_age, is_key, .. } = self.tick;
+        let (Tick { number, key_age, .. }, keyed_at) = (self.tick, self.tick.latest_key());
         let mut report = |entry: &Entry, tick, pose| report(Sample { entity: entry.entity, tick, pose });
         match message {
-            ServerMessage::Welcome(_) => self.pages.clear(),
-            ServerMessage::Tick(tick) => self.tick = *tick,
+            ServerMessage::Welcome(_) => (self.pages, self.earlier) = Default::default(),
+            ServerMessage::Tick(tick) => {
+                if tick.is_key {
+                    self.earlier = Some((keyed_at, self.pages.clone()));
+                }
+                self.tick = *tick;
+            }
             ServerMessage::Forget { page } => drop(self.pages.remove(page)),
             ServerMessage::Snapshot { page, entries } => {
-                let keyed_at = if is_key { number } else { number.wrapping_sub(key_age.into()) };
                 entries.iter().for_each(|entry| report(entry, keyed_at, entry.pose));
                 self.pages.insert(*page, entries.to_vec());
             }
@@ -72,5 +80,25 @@ impl Mirror {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Reports the poses of a `Motion` that came in a datagram with this `Tick`. There are none if the key that
+    /// it builds on has not come yet, or is long past.
+    pub fn glimpse(
+        &mut self,
+        tick: Tick,
+        page: PageId,
+        deltas: &[u8],
+        mut report: impl FnMut(Sample),
+    ) -> Result<(), WireError> {
+        let pages = match &mut self.earlier {
+            _ if tick.latest_key() == self.tick.latest_key() => &mut self.pages,
+            Some((keyed_at, pages)) if tick.latest_key() == *keyed_at => pages,
+            _ => return Ok(()),
+        };
+        let entries = pages.get_mut(&page).map(Vec::as_mut_slice).unwrap_or_default();
+        read_deltas(entries, deltas, tick.key_age, |entry, pose| {
+            report(Sample { entity: entry.entity, tick: tick.number, pose });
+        })
     }
 }

@@ -9,6 +9,7 @@ mod frame;
 mod mirror;
 mod page;
 mod server;
+mod transport;
 
 pub use client::{ClientMessage, Input, Request};
 pub(crate) use frame::append;
@@ -18,6 +19,7 @@ pub use page::{Entry, PageId, Pose, write_deltas};
 pub use server::{
     BorderState, Description, HexPlace, Property, ServerMessage, Terms, Tick, Value, Welcome, You,
 };
+pub use transport::{DATAGRAM_BYTES, Transports, WebTransportOffer};
 
 /// The version of the wire that this build speaks.
 pub const VERSION: u16 = 1;

@@ -159,6 +159,13 @@ pub struct Tick {
     pub is_key: bool,
 }
 
+impl Tick {
+    /// The number of the key tick that pages stand at once this tick's messages are read.
+    pub(super) fn latest_key(self) -> u32 {
+        if self.is_key { self.number } else { self.number.wrapping_sub(self.key_age.into()) }
+    }
+}
+
 /// The player's own body after input `last_input`, exactly.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct You {

@@ -10,16 +10,20 @@ use std::time::Duration;
 pub(crate) use clock::Clock;
 use fastrand::Rng;
 use hexshard_client::SocketId;
+use hexshard_protocol::wire::DATAGRAM_BYTES;
 pub(crate) use packet::Body;
 pub use packet::{Host, Packet};
 use story::Trace;
 
 use crate::api::Request;
+use crate::tally::{Feat, Tally};
 
 /// A border link that stalls for longer is given up, with all that it held.
 const LINK_PATIENCE: Duration = Duration::from_secs(3);
 /// Longer than a zone waits before it makes a call again.
 const MAX_STRAGGLE_MS: u64 = 8000;
+/// Longer than three keys take.
+const MAX_HOLD_BACK_MS: u64 = 700;
 
 /// What becomes of a packet that a rule picks out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,6 +48,10 @@ pub(crate) struct Net {
     /// Each with the time at which it ends.
     pub(crate) pauses: BTreeMap<Host, Duration>,
     pub(crate) flaky: BTreeMap<Host, Duration>,
+    /// The percentage of sockets that have datagrams, and that of datagrams to which each kind of mishap happens.
+    pub(crate) datagram_sockets: u8,
+    pub(crate) datagram_mishaps: u8,
+    pub(crate) tally: Tally,
     partitions: BTreeMap<(Host, Host), Duration>,
     rng: Rng,
     /// One way, between a client and anything else.
@@ -58,13 +66,34 @@ impl Net {
     pub(crate) fn new(seed: u64, latency: Duration, is_traced: bool) -> Self {
         let (now, rules, pauses, flaky, partitions, queue, last_arrivals, numbers) = Default::default();
         let (rng, trace) = (Rng::with_seed(seed), is_traced.then(Trace::default));
-        Self { now, rules, trace, pauses, flaky, partitions, rng, latency, queue, last_arrivals, numbers }
+        let (datagram_sockets, datagram_mishaps, tally) = Default::default();
+        Self {
+            now,
+            rules,
+            trace,
+            datagram_sockets,
+            datagram_mishaps,
+            tally,
+            pauses,
+            flaky,
+            partitions,
+            rng,
+            latency,
+            queue,
+            last_arrivals,
+            numbers,
+        }
     }
 
     /// Up to a tenth of a percent fast or slow.
     pub(crate) fn new_clock(&mut self) -> Clock {
         let uptime = Duration::from_millis(self.rng.u64(..100_000));
         Clock { uptime, rate: self.rng.u64(999_000..=1_001_000), skew_s: 0 }
+    }
+
+    pub(crate) fn open(&mut self, from: Host, to: Host, socket: SocketId, hello: Vec<u8>) {
+        let has_datagrams = self.datagram_sockets > 0 && self.rng.u8(..100) < self.datagram_sockets;
+        self.send(from, to, Body::Open(socket, hello, has_datagrams));
     }
 
     pub(crate) fn new_number(&mut self) -> u64 {
@@ -99,13 +128,16 @@ impl Net {
     }
 
     pub(crate) fn send(&mut self, from: Host, to: Host, body: Body) {
+        if let Body::Datagram(socket, bytes) = body {
+            return self.send_datagram(from, to, socket, &bytes);
+        }
         let packet = Packet { from, to, body };
         let stream = match packet.body {
-            Body::Open(socket, _) | Body::Frame(socket, _) | Body::Closed(socket) => {
+            Body::Open(socket, ..) | Body::Frame(socket, _) | Body::Closed(socket) => {
                 Some((from, to, Some(socket)))
             }
             Body::Border(..) | Body::Event(..) => Some((from, to, None)),
-            Body::Request(..) | Body::Response(..) | Body::Timer(_) => None,
+            Body::Request(..) | Body::Response(..) | Body::Timer(_) | Body::Datagram(..) => None,
         };
         let ruling = self.rules.iter_mut().find_map(|rule| rule(&packet));
         let fate = ruling.or_else(|| self.mishap(from, to, stream));
@@ -129,6 +161,26 @@ impl Net {
         }
         let number = self.new_number();
         self.queue.insert((at, number), packet);
+    }
+
+    /// Each may be dropped, repeated, or held back so that later ones overtake it.
+    fn send_datagram(&mut self, from: Host, to: Host, socket: SocketId, bytes: &[u8]) {
+        assert!(bytes.len() <= DATAGRAM_BYTES, "{from} has sent a datagram of {} bytes", bytes.len());
+        let is_cut_off =
+            self.partitions.get(&(from.min(to), from.max(to))).is_some_and(|&until| until > self.now);
+        let is_flaky =
+            [from, to].iter().any(|host| self.flaky.get(host).is_some_and(|&until| until > self.now));
+        let percent = if is_flaky { 25 } else { self.datagram_mishaps };
+        let mut befalls = |feat| (self.rng.u8(..100) < percent).then(|| self.tally.add(feat)).is_some();
+        if is_cut_off || befalls(Feat::DatagramDropped) {
+            return;
+        }
+        let (is_repeated, is_held_back) = (befalls(Feat::DatagramRepeated), befalls(Feat::DatagramHeldBack));
+        for is_late in [Some(is_held_back), is_repeated.then_some(true)].into_iter().flatten() {
+            let delay = Duration::from_millis(if is_late { self.rng.u64(..MAX_HOLD_BACK_MS) } else { 0 });
+            let arrival = (self.now + self.transit(from, to) + delay, self.new_number());
+            self.queue.insert(arrival, Packet { from, to, body: Body::Datagram(socket, bytes.into()) });
+        }
     }
 
     fn transit(&mut self, from: Host, to: Host) -> Duration {

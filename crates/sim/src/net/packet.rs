@@ -48,9 +48,10 @@ pub(crate) enum Body {
     Event(NodeId, ControlEvent),
     /// An envelope, encoded as a border link carries it.
     Border(ServerId, Vec<u8>),
-    /// With the frame that holds the `Hello`.
-    Open(SocketId, Vec<u8>),
+    /// With the frame that holds the `Hello`, and whether the socket has datagrams.
+    Open(SocketId, Vec<u8>, bool),
     Frame(SocketId, Vec<u8>),
+    Datagram(SocketId, Vec<u8>),
     Closed(SocketId),
     /// A host's call to itself. One that it no longer expects is stale.
     Timer(u64),
@@ -72,6 +73,10 @@ impl Packet {
 
     pub fn refusal(&self) -> Option<&Refusal> {
         if let Body::Response(_, response) = &self.body { response.as_ref().as_ref().err() } else { None }
+    }
+
+    pub fn is_frame(&self) -> bool {
+        matches!(self.body, Body::Frame(..))
     }
 
     pub fn is_event(&self) -> bool {

@@ -28,10 +28,10 @@ impl Packet {
             },
             Body::Event(_, event) => format!("{event:?}"),
             Body::Border(_, bytes) => tell_envelope(&postcard::from_bytes(bytes).ok()?)?,
-            Body::Open(socket, _) => format!("opens socket {}", socket.0),
+            Body::Open(socket, ..) => format!("opens socket {}", socket.0),
             Body::Frame(socket, frame) => format!("socket {}: {}", socket.0, tell_frame(self.from, frame)?),
             Body::Closed(socket) => format!("closes socket {}", socket.0),
-            Body::Timer(_) => return None,
+            Body::Timer(_) | Body::Datagram(..) => return None,
         };
         Some(format!("{} > {} {story}", self.from, self.to))
     }
@@ -100,7 +100,7 @@ impl Trace {
 
     pub(super) fn record(&mut self, now: Duration, packet: &Packet) {
         now.hash(&mut self.digest);
-        if let Body::Frame(_, bytes) | Body::Border(_, bytes) = &packet.body {
+        if let Body::Frame(_, bytes) | Body::Datagram(_, bytes) | Body::Border(_, bytes) = &packet.body {
             bytes.hash(&mut self.digest);
         }
         if let Some(story) = packet.story() {

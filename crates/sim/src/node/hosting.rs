@@ -44,7 +44,8 @@ impl Node {
         hosted.zone.tick(now, if net.now < self.overloaded_until { OVERLOADED_TICK } else { Duration::ZERO });
         for frame in hosted.zone.frames() {
             if let Some(&(client, socket)) = hosted.sockets.get(&frame.connection) {
-                net.send(self.host, client, Body::Frame(socket, [frame.own, frame.shared].concat()));
+                let body = if frame.is_datagram { Body::Datagram } else { Body::Frame };
+                net.send(self.host, client, body(socket, [frame.own, frame.shared].concat()));
             }
         }
         // Missed ticks are never made up.
@@ -66,7 +67,7 @@ impl Node {
         }
     }
 
-    pub(super) fn admit(&mut self, socket: Socket, hello: &[u8], net: &mut Net) {
+    pub(super) fn admit(&mut self, socket: Socket, hello: &[u8], has_datagrams: bool, net: &mut Net) {
         let Some(Ok(ClientMessage::Hello { session, token, .. })) = read_frame(hello).next() else {
             panic!("{} opened a socket without a Hello", socket.0);
         };
@@ -79,7 +80,11 @@ impl Node {
                 let connection = ConnectionId(net.new_number());
                 hosted.sockets.insert(connection, socket);
                 self.process.connections.insert(socket, (server, connection));
-                return self.tell(server, Event::Connected { connection, claims, token, session }, net);
+                return self.tell(
+                    server,
+                    Event::Connected { connection, claims, token, session, has_datagrams },
+                    net,
+                );
             }
         };
         self.close(socket, ServerMessage::Close(Refusal::new(code, "join again")).to_frame(), net);
@@ -129,6 +134,11 @@ impl Node {
                 Output::Border { to, envelope } => {
                     let bytes = postcard::to_stdvec(&envelope).expect("postcard can encode an envelope");
                     net.send(self.host, Host::at(&to.link_url), Body::Border(to.server_id, bytes));
+                }
+                Output::Send { connection, frame } => {
+                    if let Some(&(client, socket)) = hosted.sockets.get(&connection) {
+                        net.send(self.host, client, Body::Frame(socket, frame));
+                    }
                 }
                 Output::Close { connection, frame } => {
                     if let Some(socket) = hosted.sockets.remove(&connection) {

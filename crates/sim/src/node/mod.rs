@@ -24,7 +24,7 @@ impl Node {
                 self.timer = net.set_timer(self.host, net.now + UPKEEP_EVERY);
                 self.upkeep(net);
             }
-            Body::Open(socket, _) | Body::Frame(socket, _) if !self.is_up && self.has_power => {
+            Body::Open(socket, ..) | Body::Frame(socket, _) if !self.is_up && self.has_power => {
                 net.send(self.host, from, Body::Closed(socket));
             }
             _ if !self.is_up => {}
@@ -35,8 +35,13 @@ impl Node {
                 let envelope = postcard::from_bytes(&bytes).expect("an envelope decodes as it was encoded");
                 self.tell(to, Event::Border(envelope), net);
             }
-            Body::Open(socket, hello) => self.admit((from, socket), &hello, net),
-            Body::Frame(socket, frame) => self.read((from, socket), &frame, net),
+            Body::Open(socket, hello, has_datagrams) => {
+                self.admit((from, socket), &hello, has_datagrams, net)
+            }
+            Body::Datagram(socket, _) if !self.process.connections.contains_key(&(from, socket)) => {}
+            Body::Frame(socket, frame) | Body::Datagram(socket, frame) => {
+                self.read((from, socket), &frame, net)
+            }
             Body::Closed(socket) => self.hang_up((from, socket), net),
             Body::Request(..) => {}
         }

@@ -63,7 +63,7 @@ pub fn run_seed(seed: u64, flaw: Option<Flaw>, is_traced: bool) -> Run {
             Err(Breach { invariant: Invariant::NoPanic, detail: text.unwrap_or_default().into() })
         });
     let outcome = outcome.map_err(|breach| Failure { seed, flaw, at: sim.now(), breach });
-    Run { outcome, tally: sim.tally().clone(), trace: sim.trace() }
+    Run { outcome, tally: sim.tally(), trace: sim.trace() }
 }
 
 fn draw_setup(rng: &mut Rng) -> Setup {
@@ -81,6 +81,8 @@ fn draw_setup(rng: &mut Rng) -> Setup {
     setup.zones.idle_after = Duration::from_secs(rng.u64(1..5));
     setup.zones.linger = Duration::from_secs(rng.u64(2..10));
     setup.has_game = rng.bool();
+    setup.datagram_sockets = [0, 50, 50, 100][rng.usize(..4)];
+    setup.datagram_mishaps = [1, 5, 5, 20][rng.usize(..4)];
     setup
 }
 

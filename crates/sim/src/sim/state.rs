@@ -25,6 +25,10 @@ pub struct Setup {
     pub nodes: usize,
     /// One way, between a client and anything else.
     pub latency: Duration,
+    /// The percentage of sockets that have datagrams.
+    pub datagram_sockets: u8,
+    /// The percentage of datagrams that are dropped. As many are repeated, and as many held back.
+    pub datagram_mishaps: u8,
     pub starter_blocks: u32,
     /// Whether the zones play the game that [`crate::Haul`] asks of.
     pub has_game: bool,
@@ -53,6 +57,8 @@ impl Default for Setup {
             zones,
             nodes: 3,
             latency,
+            datagram_sockets: 0,
+            datagram_mishaps: 0,
             starter_blocks: 10,
             has_game: false,
             flaw: None,
@@ -73,6 +79,7 @@ pub struct Sim {
 impl Sim {
     pub fn new(setup: Setup) -> Self {
         let mut net = Net::new(setup.seed, setup.latency, setup.is_traced);
+        (net.datagram_sockets, net.datagram_mishaps) = (setup.datagram_sockets, setup.datagram_mishaps);
         let mut model = Control::new(setup.world);
         model.flaw = setup.flaw;
         let control = ControlProcess::new(model, &mut net);
@@ -93,8 +100,10 @@ impl Sim {
         &self.control.model.store.world
     }
 
-    pub fn tally(&self) -> &Tally {
-        &self.record.tally
+    pub fn tally(&self) -> Tally {
+        let mut tally = self.record.tally.clone();
+        tally.merge(&self.net.tally);
+        tally
     }
 
     /// Empty unless the set-up asked for one.

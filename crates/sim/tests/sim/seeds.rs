@@ -30,6 +30,9 @@ fn pass(seeds: std::ops::Range<u64>) {
         (Feat::NodeCrash, 40),
         (Feat::ControlCrash, 25),
         (Feat::CrashBeforeReply, 30),
+        (Feat::DatagramDropped, 10_000),
+        (Feat::DatagramRepeated, 10_000),
+        (Feat::DatagramHeldBack, 10_000),
     ];
     for (feat, least) in least {
         assert!(

@@ -27,6 +27,8 @@ pub enum Event {
         claims: VisitClaims,
         token: String,
         session: u32,
+        /// Whether it can carry datagrams too.
+        has_datagrams: bool,
     },
     /// The socket is gone, or the host has closed it.
     Disconnected {
@@ -57,6 +59,8 @@ pub enum Output {
     Call { id: CallId, call: Call },
     /// Deliver in order if possible. Loss is fine: zones notice a gap and start afresh.
     Border { to: Peer, envelope: Envelope },
+    /// Send a frame now, between two ticks.
+    Send { connection: ConnectionId, frame: Vec<u8> },
     /// Send this last frame after everything else, then close the socket. The zone has forgotten it.
     Close { connection: ConnectionId, frame: Vec<u8> },
     /// A hook has failed, and was undone. Log it, and report it to control.
@@ -73,13 +77,15 @@ pub enum StopReason {
     Fenced,
 }
 
-/// One client's update for one tick: the two parts in a row are one WebSocket message.
+/// An update for one client. The two parts in a row are one frame.
 #[derive(Debug, Clone, Copy)]
 pub struct Frame<'a> {
     pub connection: ConnectionId,
     pub own: &'a [u8],
     /// The same bytes for every viewer in the same cell.
     pub shared: &'a [u8],
+    /// Whether it may be lost, repeated or overtaken. Only a connection that has datagrams is given such.
+    pub is_datagram: bool,
 }
 
 /// A request to control's server API. It serialises as the request's JSON body.

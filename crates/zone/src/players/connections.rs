@@ -148,6 +148,7 @@ impl Zone {
             connection,
             heard_at: self.now,
             view: None,
+            takes_datagrams: false,
             faction: player.state.character.faction,
             ping: None,
             terms: None,
@@ -213,6 +214,7 @@ impl Zone {
 
     /// Returns the messages that were waiting for it.
     pub(crate) fn forget_connection(&mut self, connection: ConnectionId) -> Vec<u8> {
+        self.with_datagrams.remove(&connection);
         if let Some(Connection::Playing(player_id)) = self.connections.remove(&connection)
             && let Some(player) = self.players.get_mut(&player_id)
         {

@@ -1,17 +1,19 @@
 //! Each client's own part of its frame.
 
+use hexshard_protocol::PlayerId;
 use hexshard_protocol::checks::REACH_MM;
 use hexshard_protocol::wire::{self, Message, ServerMessage, Welcome, You};
 use hexshard_world::{Block, BlockKind};
 
-use crate::replication::{Cell, View, Viewer};
-use crate::state::player::Presence;
+use crate::io::Output;
+use crate::replication::{Cell, Own, View, Viewer};
+use crate::state::player::{Client, Player, Presence};
 use crate::zone::Zone;
 
 impl Zone {
     pub(crate) fn write_frames(&mut self) {
         let tick = self.pace.tick();
-        self.replication.begin_frames(tick, &self.entities);
+        self.replication.begin_frames(tick, &self.entities, !self.with_datagrams.is_empty());
         for player in self.players.values_mut() {
             let you = You {
                 last_input: player.progress.last_input,
@@ -42,29 +44,37 @@ impl Zone {
             });
             // A view moves only with the keys, when the pages change too.
             let now = client.view.filter(|_| !tick.is_key).unwrap_or_else(|| Cell::at(you.body.position));
-            let view = View { before: client.view.replace(now), now };
+            let before = client.view.replace(now);
+            client.takes_datagrams |=
+                tick.is_key && before.is_some() && self.with_datagrams.contains(&client.connection);
+            let view = View { before, now, takes_datagrams: client.takes_datagrams };
             let viewer = Viewer { player_id: player.hold.player_id, faction: player.state.character.faction };
             if std::mem::replace(&mut client.faction, viewer.faction) != viewer.faction {
                 self.replication.retell_secrets(viewer, now, &self.entities, &mut client.outbox);
             }
-            self.replication.add_frame(
+            if let Some(nonce) = client.ping.take() {
+                ServerMessage::Pong { nonce }.write(&mut client.outbox);
+            }
+            let own = Own { welcome: welcome.map(Box::new), you, outbox: &mut client.outbox };
+            self.replication.add_frames(
                 client.connection,
                 (viewer, view),
                 (&self.entities, &self.blocks),
-                |frame| {
-                    if let Some(welcome) = welcome {
-                        ServerMessage::Welcome(Box::new(welcome)).write(frame);
-                    }
-                    ServerMessage::Tick(tick).write(frame);
-                    ServerMessage::You(you).write(frame);
-                    if let Some(nonce) = client.ping.take() {
-                        ServerMessage::Pong { nonce }.write(frame);
-                    }
-                    frame.append(&mut client.outbox);
-                },
+                own,
             );
         }
         self.replication.end_frames();
+    }
+
+    /// Sends what waits for the player, which saves a confirmation most of a tick. The edits that it confirms go with
+    /// it, and again with the next tick, when their versions show that they are known.
+    pub(crate) fn answer_at_once(&mut self, player_id: PlayerId) {
+        let client = self.players.get_mut(&player_id).and_then(Player::client);
+        if let Some(Client { connection, view: Some(cell), outbox, .. }) = client {
+            let mut frame = self.replication.news_of_blocks(*cell);
+            frame.append(outbox);
+            self.outputs.push_back(Output::Send { connection: *connection, frame });
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Turning a tick into frames. Everything is encoded once; the viewers of one cell share one run of bytes,
 //! and no work is done for a pair of viewer and entity.
 
+mod anchors;
 mod cell;
 mod encoder;
 mod pages;
@@ -9,12 +10,13 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use hexshard_protocol::api::Manifest;
-use hexshard_protocol::wire::{Message, ServerMessage, Tick};
+use hexshard_protocol::wire::{Message, ServerMessage, Tick, Welcome, You};
 use hexshard_world::ChunkPos;
 
 use crate::blocks::Blocks;
 use crate::entities::Entities;
 use crate::io::{ConnectionId, Frame};
+use anchors::Anchors;
 pub(crate) use cell::Cell;
 pub(crate) use encoder::Viewer;
 use encoder::{Encoder, Piece, Span};
@@ -36,19 +38,45 @@ pub(crate) enum Audience {
 pub(crate) struct View {
     pub(crate) before: Option<Cell>,
     pub(crate) now: Cell,
+    pub(crate) takes_datagrams: bool,
+}
+
+/// What a tick has for one viewer alone.
+pub(crate) struct Own<'a> {
+    pub(crate) welcome: Option<Box<Welcome>>,
+    pub(crate) you: You,
+    /// It is emptied.
+    pub(crate) outbox: &'a mut Vec<u8>,
+}
+
+/// What all viewers with one view are sent, as stretches of [`Outgoing`]'s lists.
+#[derive(Clone)]
+struct Shared {
+    bytes: Span,
+    secrets: Range<usize>,
+    datagrams: Range<usize>,
+}
+
+/// Where a frame's parts lie in the outgoing bytes.
+struct Finished {
+    connection: ConnectionId,
+    own: Span,
+    shared: Span,
+    is_datagram: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Replication {
     sight_m: u32,
     tick: Tick,
+    /// The `Tick` message that opens this tick's frames.
+    heading: Vec<u8>,
     pages: Pages,
+    anchors: Anchors,
     encoder: Encoder,
     announcements: Vec<(Audience, Piece)>,
-    /// The finished frames: where each viewer's own and shared parts lie in `outgoing`.
-    frames: Vec<(ConnectionId, Span, Span)>,
-    /// With the stretch of `outgoing.secrets` that each view takes in.
-    shared: BTreeMap<View, (Span, Range<usize>)>,
+    frames: Vec<Finished>,
+    shared: BTreeMap<View, Shared>,
     outgoing: Outgoing,
 }
 
@@ -57,6 +85,8 @@ struct Outgoing {
     bytes: Vec<u8>,
     /// Places among the encoder's secrets.
     secrets: Vec<usize>,
+    /// Stretches of `bytes`, each the shared part of one datagram.
+    datagrams: Vec<Span>,
 }
 
 impl Outgoing {
@@ -85,10 +115,25 @@ impl Replication {
         self.announcements.push((audience, self.encoder.piece(|encoder| encoder.bytes.extend(frame))));
     }
 
-    pub(crate) fn begin_frames(&mut self, tick: Tick, entities: &Entities) {
+    /// The queued messages about chunks in sight of a cell.
+    pub(crate) fn news_of_blocks(&self, viewer: Cell) -> Vec<u8> {
+        let mut frame = Vec::new();
+        for (audience, piece) in &self.announcements {
+            if matches!(*audience, Audience::InSightOfChunk(chunk) if viewer.reaches_chunk(chunk, self.sight_m))
+            {
+                frame.extend_from_slice(&self.encoder.bytes[piece.span.clone()]);
+            }
+        }
+        frame
+    }
+
+    pub(crate) fn begin_frames(&mut self, tick: Tick, entities: &Entities, has_datagrams: bool) {
         self.discard_frames();
         self.tick = tick;
+        self.heading.clear();
+        ServerMessage::Tick(tick).write(&mut self.heading);
         self.pages.begin_tick();
+        self.anchors.begin_tick(tick, has_datagrams.then_some(&self.pages));
         if tick.is_key {
             self.pages.key(entities, tick.key_age, &mut self.encoder);
         }
@@ -117,28 +162,46 @@ impl Replication {
         self.encoder.secrets[piece.secrets].iter().for_each(|secret| frame.extend(secret.for_viewer(viewer)));
     }
 
-    pub(crate) fn add_frame(
+    pub(crate) fn add_frames(
         &mut self,
         connection: ConnectionId,
         (viewer, view): (Viewer, View),
         (entities, blocks): (&Entities, &Blocks),
-        write_own: impl FnOnce(&mut Vec<u8>),
+        Own { welcome, you, outbox }: Own<'_>,
     ) {
-        let (shared, secrets) = self.shared.get(&view).cloned().unwrap_or_else(|| {
-            let (start, first_secret) = (self.outgoing.bytes.len(), self.outgoing.secrets.len());
-            self.gather_pages(view, entities);
-            self.gather_announcements(view.now);
-            self.gather_versions(view, blocks);
-            let gathered = (start..self.outgoing.bytes.len(), first_secret..self.outgoing.secrets.len());
-            self.shared.insert(view, gathered.clone());
-            gathered
-        });
-        let start = self.outgoing.bytes.len();
-        write_own(&mut self.outgoing.bytes);
-        for &secret in &self.outgoing.secrets[secrets] {
-            self.outgoing.bytes.extend_from_slice(self.encoder.secrets[secret].for_viewer(viewer));
+        let shared = self.shared.get(&view).cloned().unwrap_or_else(|| self.gather(view, entities, blocks));
+        let Outgoing { bytes, secrets, datagrams } = &mut self.outgoing;
+        if view.takes_datagrams {
+            let start = bytes.len();
+            ServerMessage::Tick(self.anchors.tick()).write(bytes);
+            ServerMessage::You(you).write(bytes);
+            let finished = |shared: &Span| Finished {
+                connection,
+                own: start..bytes.len(),
+                shared: shared.clone(),
+                is_datagram: true,
+            };
+            self.frames.extend(datagrams[shared.datagrams].iter().map(finished));
+            if !self.tick.is_key && outbox.is_empty() && shared.bytes.is_empty() {
+                return;
+            }
         }
-        self.frames.push((connection, start..self.outgoing.bytes.len(), shared));
+        let start = bytes.len();
+        if let Some(welcome) = welcome {
+            ServerMessage::Welcome(welcome).write(bytes);
+        }
+        bytes.extend_from_slice(&self.heading);
+        ServerMessage::You(you).write(bytes);
+        bytes.append(outbox);
+        for &secret in &secrets[shared.secrets] {
+            bytes.extend_from_slice(self.encoder.secrets[secret].for_viewer(viewer));
+        }
+        self.frames.push(Finished {
+            connection,
+            own: start..bytes.len(),
+            shared: shared.bytes,
+            is_datagram: false,
+        });
     }
 
     pub(crate) fn end_frames(&mut self) {
@@ -151,14 +214,35 @@ impl Replication {
         self.shared.clear();
         self.outgoing.bytes.clear();
         self.outgoing.secrets.clear();
+        self.outgoing.datagrams.clear();
     }
 
     pub(crate) fn frames(&self) -> impl Iterator<Item = Frame<'_>> {
-        self.frames.iter().map(|(connection, own, shared)| Frame {
+        self.frames.iter().map(|Finished { connection, own, shared, is_datagram }| Frame {
             connection: *connection,
+            is_datagram: *is_datagram,
             own: &self.outgoing.bytes[own.clone()],
             shared: &self.outgoing.bytes[shared.clone()],
         })
+    }
+
+    fn gather(&mut self, view: View, entities: &Entities, blocks: &Blocks) -> Shared {
+        let (start, first_secret) = (self.outgoing.bytes.len(), self.outgoing.secrets.len());
+        self.gather_pages(view, entities);
+        self.gather_announcements(view.now);
+        self.gather_versions(view, blocks);
+        let Outgoing { bytes: out, secrets, datagrams } = &mut self.outgoing;
+        let (bytes, first_datagram) = (start..out.len(), datagrams.len());
+        if view.takes_datagrams {
+            self.anchors.pack(view.now, NEAR_M.min(self.sight_m), entities, out, datagrams);
+        }
+        let shared = Shared {
+            bytes,
+            secrets: first_secret..secrets.len(),
+            datagrams: first_datagram..datagrams.len(),
+        };
+        self.shared.insert(view, shared.clone());
+        shared
     }
 
     fn gather_pages(&mut self, view: View, entities: &Entities) {
@@ -183,7 +267,7 @@ impl Replication {
                     outgoing.bytes.extend_from_slice(&encoder.bytes[listing.key.clone()]);
                 }
             }
-            if !tick.is_key && view.now.reaches(cell, NEAR_M) {
+            if !tick.is_key && !view.takes_datagrams && view.now.reaches(cell, NEAR_M) {
                 let motion = listing.motion(entities, tick.key_age, &mut encoder.bytes);
                 outgoing.bytes.extend_from_slice(&encoder.bytes[motion]);
             }

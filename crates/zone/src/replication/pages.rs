@@ -43,6 +43,13 @@ impl Pages {
         self.listed.get(&entity).copied()
     }
 
+    pub(super) fn all(&self) -> impl Iterator<Item = (Cell, PageId, &[Entry])> {
+        let cells = self.cells.iter();
+        cells.flat_map(|(&cell, listing)| {
+            listing.pages.iter().map(move |page| (cell, page.id, &page.entries[..]))
+        })
+    }
+
     /// Forgets the last tick's encodings, and the pages that it emptied.
     pub(super) fn begin_tick(&mut self) {
         self.cells.retain(|_, listing| {
@@ -67,10 +74,10 @@ impl Pages {
             let piece = encoder.piece(|encoder| encoder.describe(entity, entity.description()));
             self.add(entry).introductions.push((before.map(|(cell, _)| *cell), piece));
         }
-        let (bytes, mut deltas) = (&mut encoder.bytes, Vec::new());
+        let bytes = &mut encoder.bytes;
         for listing in self.cells.values_mut() {
             let start = bytes.len();
-            listing.pages.iter_mut().for_each(|page| page.write_key(entities, age, &mut deltas, bytes));
+            listing.pages.iter_mut().for_each(|page| page.write_key(entities, age, bytes));
             listing.key = start..bytes.len();
         }
     }
@@ -118,26 +125,45 @@ impl Pages {
     }
 }
 
-impl Page {
-    /// Fills `deltas`, and returns whether anything in the page has moved. An entity that has gone since
-    /// the last key stands still until the next.
-    fn encode_moves(&self, entities: &Entities, age: u8, deltas: &mut Vec<u8>) -> bool {
-        let mut has_moved = false;
-        let moves = self.entries.iter().map(|entry| {
-            let pose = entities.get(&entry.entity).map_or(entry.pose, |entity| entity.pose);
-            has_moved |= !entry.rests_at(pose);
-            (entry, pose)
-        });
-        deltas.clear();
-        write_deltas(moves, age, deltas);
-        has_moved
-    }
+/// Lends `write` the deltas of a page's entries, and whether any has moved. An entity that has gone since
+/// the page's key stands still.
+fn with_deltas(entries: &[Entry], entities: &Entities, age: u8, write: impl FnOnce(&[u8], bool)) {
+    let mut has_moved = false;
+    let moves = entries.iter().map(|entry| {
+        let pose = entities.get(&entry.entity).map_or(entry.pose, |entity| entity.pose);
+        has_moved |= !entry.rests_at(pose);
+        (entry, pose)
+    });
+    let mut deltas = Vec::with_capacity(8 * entries.len());
+    write_deltas(moves, age, &mut deltas);
+    write(&deltas, has_moved);
+}
 
-    fn write_key(&mut self, entities: &Entities, age: u8, deltas: &mut Vec<u8>, bytes: &mut Vec<u8>) {
-        if self.encode_moves(entities, age, deltas) || !self.removed.is_empty() || !self.added.is_empty() {
-            let added = Cow::Borrowed(&self.added[..]);
-            ServerMessage::Key { page: self.id, removed: &self.removed, deltas, added }.write(bytes);
+/// Adds nothing for a page at rest.
+pub(super) fn write_motion(
+    page: PageId,
+    entries: &[Entry],
+    entities: &Entities,
+    age: u8,
+    bytes: &mut Vec<u8>,
+) -> Span {
+    let start = bytes.len();
+    with_deltas(entries, entities, age, |deltas, has_moved| {
+        if has_moved {
+            ServerMessage::Motion { page, deltas }.write(bytes);
         }
+    });
+    start..bytes.len()
+}
+
+impl Page {
+    fn write_key(&mut self, entities: &Entities, age: u8, bytes: &mut Vec<u8>) {
+        with_deltas(&self.entries, entities, age, |deltas, has_moved| {
+            if has_moved || !self.removed.is_empty() || !self.added.is_empty() {
+                let added = Cow::Borrowed(&self.added[..]);
+                ServerMessage::Key { page: self.id, removed: &self.removed, deltas, added }.write(bytes);
+            }
+        });
         for entry in &mut self.entries {
             *entry = entry.keyed(entities[&entry.entity].pose, age);
         }
@@ -149,11 +175,9 @@ impl Page {
 impl Listing {
     pub(super) fn motion(&mut self, entities: &Entities, age: u8, bytes: &mut Vec<u8>) -> Span {
         let encode = || {
-            let (start, mut deltas) = (bytes.len(), Vec::new());
+            let start = bytes.len();
             for page in &self.pages {
-                if page.encode_moves(entities, age, &mut deltas) {
-                    ServerMessage::Motion { page: page.id, deltas: &deltas }.write(bytes);
-                }
+                write_motion(page.id, &page.entries, entities, age, bytes);
             }
             start..bytes.len()
         };

@@ -97,6 +97,8 @@ pub(crate) struct Client {
     pub(crate) heard_at: Duration,
     /// `None` until the client has had its `Welcome`.
     pub(crate) view: Option<Cell>,
+    /// Datagrams build on the key before the latest, so they begin once the client has had two.
+    pub(crate) takes_datagrams: bool,
     /// The one whose secrets it has been told.
     pub(crate) faction: Option<FactionId>,
     pub(crate) ping: Option<u32>,

@@ -1,5 +1,7 @@
 //! Queueing actions, sending each tick's commit, and handing its outcomes to whoever waits for them.
 
+use std::collections::BTreeSet;
+
 use hexshard_protocol::api::{Action, Committed, LogPage, Operation, Outcome, PlayerInventory};
 use hexshard_protocol::{Code, Refusal};
 
@@ -78,9 +80,14 @@ impl Zone {
         for (job, _) in ended.iter_mut().filter(|(_, outcome)| has_applied(outcome)) {
             self.changes_applied(std::mem::take(&mut job.changes));
         }
+        let mut askers = BTreeSet::new();
         for (job, outcome) in ended {
+            if let Purpose::Request { ask, via: None, .. } = &job.purpose {
+                askers.insert(ask.player_id);
+            }
             self.conclude_job(job.purpose, outcome, &inventories);
         }
+        askers.into_iter().for_each(|player_id| self.answer_at_once(player_id));
     }
 
     fn conclude_job(&mut self, purpose: Purpose, outcome: Outcome, inventories: &[PlayerInventory]) {

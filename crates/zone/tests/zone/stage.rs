@@ -180,7 +180,10 @@ impl Stage {
         let claims =
             VisitClaims { sub, zone_id, aud, epoch: Epoch(1), rights, jti, iat: 0, exp: 60, crossing: false };
         let connection = ConnectionId(actor as u64);
-        self.zone.handle(self.now, Event::Connected { connection, claims, token: String::new(), session: 1 });
+        self.zone.handle(
+            self.now,
+            Event::Connected { connection, claims, token: String::new(), session: 1, has_datagrams: false },
+        );
         self.serve();
         actor
     }
@@ -233,7 +236,9 @@ impl Stage {
                     let answer = self.answer(call);
                     self.zone.handle(self.now, Event::Answered { call: id, answer });
                 }
-                Output::Close { connection, frame } => self.actors[connection.0 as usize].hear(&frame),
+                Output::Send { connection, frame } | Output::Close { connection, frame } => {
+                    self.actors[connection.0 as usize].hear(&frame)
+                }
                 Output::Fault(fault) => self.faults.push(fault),
                 other => panic!("a lone hex gave {other:?}"),
             }

@@ -1,5 +1,6 @@
 //! What bots do: where each starts, and what it holds down on each tick.
 
+mod battle;
 mod build;
 mod cross;
 mod crowd;
@@ -40,6 +41,7 @@ pub(super) trait Behaviour: Send + Sync {
 pub(super) fn behaviour(pattern: Pattern, index: u64, edits_per_second: u32) -> Box<dyn Behaviour> {
     match pattern {
         Pattern::Crowd => Box::new(crowd::Crowd::default()),
+        Pattern::Battle => Box::new(battle::Battle::default()),
         Pattern::Roam => Box::new(roam::Roam::default()),
         Pattern::Cross => Box::new(cross::Cross::default()),
         Pattern::Build => Box::new(build::Build::new(edits_per_second)),
@@ -51,7 +53,7 @@ pub(super) fn behaviour(pattern: Pattern, index: u64, edits_per_second: u32) -> 
 pub(super) fn starts(pattern: Pattern, count: u32, world: &World) -> Vec<Hex> {
     let hexes = Hex::spiral(world.rings);
     match pattern {
-        Pattern::Crowd | Pattern::War => vec![Hex::default()],
+        Pattern::Crowd | Pattern::Battle | Pattern::War => vec![Hex::default()],
         Pattern::Roam | Pattern::Build => hexes.take(count as usize).collect(),
         Pattern::Cross => {
             // Enough hexes to stay far below the soft cap, and few enough that crossers see each other.

@@ -106,6 +106,7 @@ impl Running {
         let mut settings = NodeSettings { tick_threads: 1, ..NodeSettings::default() };
         adjust(&mut settings);
         let config = NodeConfig {
+            udp: None,
             name: "alpha".into(),
             control,
             server_key: SERVER_KEY.into(),

@@ -84,10 +84,10 @@ impl Simulation for Puppet {
     fn tick(&mut self, _: Duration, _: Duration, send: &mut dyn FnMut(Frame<'_>)) {
         for (connection, echo) in self.echoes.drain(..) {
             let (own, shared) = echo.split_at(echo.len() / 2);
-            send(Frame { connection, own, shared });
+            send(Frame { connection, own, shared, is_datagram: false });
         }
         if let Some(connection) = self.flooded {
-            send(Frame { connection, own: b"flood", shared: &vec![0; 300_000] });
+            send(Frame { connection, own: b"flood", shared: &vec![0; 300_000], is_datagram: false });
         }
     }
 

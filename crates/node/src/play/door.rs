@@ -1,0 +1,77 @@
+//! Letting a socket in, whatever carries it: its Hello, its token, and the way to its zone.
+
+use std::sync::Arc;
+
+use hexshard_protocol::{Code, Refusal, VisitClaims};
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+use super::hello::{self, Hello};
+use super::tokens::Tokens;
+use crate::directory::{Command, Directory, Inbox, Visitor};
+use crate::settings::NodeSettings;
+use crate::socket::{ClientSocket, Closer, Hangup};
+
+pub(crate) struct Door {
+    pub(super) settings: NodeSettings,
+    handshakes: Semaphore,
+    tokens: Arc<Tokens>,
+    directory: Arc<Directory>,
+    closer: Closer,
+}
+
+pub(super) struct Pass {
+    hello: Hello,
+    claims: VisitClaims,
+    inbox: Arc<Inbox>,
+}
+
+impl Door {
+    pub(crate) fn new(
+        settings: NodeSettings,
+        tokens: Arc<Tokens>,
+        directory: Arc<Directory>,
+        closer: Closer,
+    ) -> Self {
+        Self { handshakes: Semaphore::new(settings.max_handshakes), settings, tokens, directory, closer }
+    }
+
+    /// Each socket holds a place until it is let in or refused.
+    pub(super) fn take_place(&self) -> Result<SemaphorePermit<'_>, Refusal> {
+        self.handshakes.try_acquire().map_err(|_| {
+            Refusal::new(Code::RateLimited, "too many sockets are waiting to say Hello; try again shortly")
+        })
+    }
+
+    pub(super) fn waiting(&self) -> usize {
+        self.settings.max_handshakes - self.handshakes.available_permits()
+    }
+
+    pub(super) async fn check(
+        &self,
+        first_frame: impl Future<Output = Result<impl AsRef<[u8]>, Hangup>>,
+        url_token: Option<String>,
+    ) -> Result<Pass, Hangup> {
+        let _place = self.take_place()?;
+        let patience = self.settings.hello_timeout;
+        let late = |_| Refusal::new(Code::HelloTimeout, format!("no Hello came within {patience:?}"));
+        let mut hello =
+            hello::parse(tokio::time::timeout(patience, first_frame).await.map_err(late)??.as_ref())?;
+        if hello.token.is_empty() {
+            hello.token = url_token.unwrap_or_default();
+        }
+        let claims = self.tokens.verify(&hello.token).await?;
+        Ok(Pass { inbox: self.directory.find(&claims)?, hello, claims })
+    }
+
+    pub(super) fn admit(&self, socket: ClientSocket, verdict: Result<Pass, Hangup>) {
+        match verdict {
+            Ok(Pass { hello: Hello { session, token }, claims, inbox }) => {
+                inbox.push(Command::Admit(claims.aud, Box::new(Visitor { socket, claims, token, session })));
+            }
+            Err(hangup) => {
+                tracing::debug!(?hangup, "a socket was not let in");
+                self.closer.hang_up(socket, hangup);
+            }
+        }
+    }
+}

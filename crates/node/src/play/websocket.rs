@@ -1,0 +1,67 @@
+//! Takes a WebSocket from its handshake to the door.
+
+use std::io::{self, Read};
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::extract::{Query, Request};
+use axum::response::Response;
+use serde::Deserialize;
+use tokio::net::TcpStream;
+use tokio_util::either::Either;
+
+use super::door::Door;
+use crate::http::{Stream, upgrade};
+use crate::socket::{Cipher, ClientSocket, Framing, Hangup, WebSocket};
+
+#[derive(Deserialize)]
+struct TokenInUrl {
+    #[serde(rename = "VisitToken")]
+    token: String,
+}
+
+pub(super) fn accept(door: Arc<Door>, request: Request) -> Response {
+    let url_token = Query::<TokenInUrl>::try_from_uri(request.uri()).ok().map(|query| query.0.token);
+    upgrade(request, async move |stream, already_read| admit(&door, stream, already_read, url_token).await)
+}
+
+async fn admit(door: &Door, stream: Stream, already_read: Bytes, url_token: Option<String>) {
+    let (stream, mut cipher) = match stream {
+        Either::Left(plain) => (plain, Cipher::default()),
+        Either::Right(secure) => {
+            let (stream, session) = secure.into_inner();
+            (stream, session.into())
+        }
+    };
+    let mut framing = Framing::new(already_read, &door.settings);
+    let verdict = door.check(first_frame(&stream, &mut cipher, &mut framing), url_token).await;
+    if let Ok(socket) = WebSocket::new(stream, cipher, framing) {
+        door.admit(ClientSocket::WebSocket(socket), verdict);
+    }
+}
+
+async fn first_frame(
+    stream: &TcpStream,
+    cipher: &mut Cipher,
+    framing: &mut Framing,
+) -> Result<Bytes, Hangup> {
+    loop {
+        let mut turn = framing.turn(cipher.over(Ready(stream)));
+        if let Some(frame) = framing.next_frame(&mut turn)? {
+            return Ok(frame);
+        }
+        // A stream of pings must not keep the timeout or other tasks from running.
+        tokio::task::coop::consume_budget().await;
+        if !turn.was_cut_short() {
+            stream.readable().await.map_err(|_| Hangup::Lost)?;
+        }
+    }
+}
+
+struct Ready<'a>(&'a TcpStream);
+
+impl Read for Ready<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.try_read(buffer)
+    }
+}
