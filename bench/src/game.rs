@@ -6,6 +6,7 @@ use hexshard_testbed::Setup;
 use serde_json::json;
 
 use crate::crowd::measure;
+use crate::figures::median;
 use crate::output::{print, rounded};
 
 const RUNS: usize = 3;
@@ -14,15 +15,14 @@ const RUNS: usize = 3;
 pub(crate) async fn run(setup: impl Fn() -> Setup, players: u32, window: Duration) -> anyhow::Result<()> {
     let (mut with_rules, mut without) = (Vec::new(), Vec::new());
     for _ in 0..RUNS {
-        with_rules.push(measure(setup().with_frontier_copy(), players, window).await?.cpu_ms_per_player_s);
+        with_rules.push(
+            measure(setup().with_frontier_copy(), players, window, "websocket").await?.cpu_ms_per_player_s,
+        );
         let bare = setup().with_frontier_copy();
         std::fs::write(bare.path("game/scripts/main.luau"), "")?;
-        without.push(measure(bare, players, window).await?.cpu_ms_per_player_s);
+        without.push(measure(bare, players, window, "websocket").await?.cpu_ms_per_player_s);
     }
-    let [with_rules, without] = [with_rules, without].map(|mut runs| {
-        runs.sort_by(f64::total_cmp);
-        runs[RUNS / 2]
-    });
+    let [with_rules, without] = [with_rules, without].map(|runs| rounded(median(runs)));
     print(
         "game",
         &json!({ "with_rules": with_rules, "without": without, "ratio": rounded(with_rules / without) }),

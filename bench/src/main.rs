@@ -1,22 +1,35 @@
 //! The benchmarks' command line. Each prints JSON lines, and fails if the work was not done in full.
 
+mod battle;
 mod bodies;
 mod borders;
 mod cpu;
 mod crowd;
+mod edits;
+mod figures;
 mod game;
+mod idle;
+mod link;
 mod output;
+mod peers;
 mod realm;
 mod rent;
+mod requests;
+mod rows;
 mod slab;
 mod stores;
+mod table;
 mod terrain;
+mod watch;
+mod world;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 use hexshard_testbed::{Setup, chaos, upheaval};
+use peers::Peers;
+use rows::Row;
 use slab::Slab;
 
 #[derive(Parser)]
@@ -25,25 +38,29 @@ struct Arguments {
     /// The binary to measure
     #[arg(long, env = "HEXSHARD_BIN", hide_env_values = true)]
     binary: PathBuf,
+    /// The script that runs the baselines
+    #[arg(long, env = "HEXSHARD_PEERS", hide_env_values = true)]
+    peers: Option<PathBuf>,
+    /// Skip the baselines
+    #[arg(long, global = true)]
+    alone: bool,
+    /// For the benchmarks of the table, which give medians
+    #[arg(long, global = true, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
+    runs: u8,
     #[command(subcommand)]
     benchmark: Benchmark,
 }
 
 #[derive(Subcommand)]
 enum Benchmark {
-    /// CPU, bytes and memory for a crowd in one hex, against Colyseus and the kernel's floor
-    Crowd {
-        #[arg(long, default_value_t = 500)]
-        count: u32,
-        #[arg(long, default_value_t = 10)]
-        seconds: u64,
-        /// The script that runs the baselines
-        #[arg(long, env = "HEXSHARD_PEERS", hide_env_values = true)]
-        peers: PathBuf,
-        /// Skip the baselines
-        #[arg(long)]
-        alone: bool,
+    /// The next seven, written to the performance page with their targets and a chart
+    Table {
+        /// The folder that holds the page
+        #[arg(long, default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs"), hide_default_value = true)]
+        docs: PathBuf,
     },
+    #[command(flatten)]
+    Row(Row),
     /// The crowd's CPU with the default game's scripts and without them
     Game {
         #[arg(long, default_value_t = 500)]
@@ -115,13 +132,19 @@ enum Benchmark {
 
 #[tokio::main(worker_threads = 1)]
 async fn main() -> anyhow::Result<()> {
-    let Arguments { binary, benchmark } = Arguments::parse();
+    let Arguments { binary, peers, alone, runs, benchmark } = Arguments::parse();
+    let peers = peers.filter(|_| !alone).map(Peers);
     let setup = || Setup::new(&binary);
     match benchmark {
-        Benchmark::Crowd { count, seconds, peers, alone } => {
-            let ours = crowd::measure(setup(), count, Duration::from_secs(seconds)).await?;
-            if alone { Ok(()) } else { crowd::compare(&ours, &peers) }
+        Benchmark::Table { docs } => {
+            let mut results = table::Results::new();
+            for name in Row::NAMES {
+                results
+                    .insert(name, Row::parse_from(["", name]).run(setup, peers.as_ref(), runs.into()).await?);
+            }
+            table::write(&results, &docs)
         }
+        Benchmark::Row(row) => row.run(setup, peers.as_ref(), runs.into()).await.map(drop),
         Benchmark::Game { count, seconds } => game::run(setup, count, Duration::from_secs(seconds)).await,
         Benchmark::Cross { count, seconds } => {
             borders::steady("cross", setup(), &["a", "b"], count, Duration::from_secs(seconds)).await

@@ -17,7 +17,7 @@ pub(crate) fn print(benchmark: &str, figures: &impl Serialize) -> anyhow::Result
 }
 
 pub(crate) fn rounded(figure: f64) -> f64 {
-    (figure * 1000.0).round() / 1000.0
+    (figure * 10_000.0).round() / 10_000.0
 }
 
 /// How long something took that was done many times.

@@ -27,7 +27,7 @@ pub struct BotReport {
 
 impl Bots {
     /// They run until they are stopped.
-    pub(crate) fn spawn(setup: &Setup, url: &str, flags: &str) -> Self {
+    pub fn spawn(setup: &Setup, url: &str, flags: &str) -> Self {
         let arguments =
             ["bots", "--json", "--seconds", "86400", "--url", url].into_iter().chain(flags.split(' '));
         Self(setup.spawn(&arguments.collect::<Vec<_>>()))

@@ -33,21 +33,25 @@ pub struct Cluster {
 impl Cluster {
     /// Control and a node in one process.
     pub async fn serve(setup: Setup) -> Self {
-        Self::start(setup, "serve").await
+        Self::serve_at(setup, ANY_PORT).await
+    }
+
+    pub async fn serve_at(setup: Setup, listen: &str) -> Self {
+        Self::start(setup, "serve", listen).await
     }
 
     /// Control, and a process for each node.
     pub async fn with_nodes(setup: Setup, names: &[&str]) -> Self {
-        let mut cluster = Self::start(setup, "api").await;
+        let mut cluster = Self::start(setup, "api", ANY_PORT).await;
         for name in names {
             cluster.start_node(name).await;
         }
         cluster
     }
 
-    async fn start(setup: Setup, command: &'static str) -> Self {
+    async fn start(setup: Setup, command: &'static str, listen: &str) -> Self {
         let data = "data";
-        let control = setup.spawn(&[command, "--listen", ANY_PORT, "--data", data]);
+        let control = setup.spawn(&[command, "--listen", listen, "--data", data]);
         let url = control.url().await;
         let api = Api::new(&url).unwrap();
         Self { control, nodes: BTreeMap::new(), command, data, admin: Admin::new(&url), api, url, setup }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -21,6 +21,8 @@ const LOG_LINES_SHOWN: usize = 40;
 
 pub struct Setup {
     binary: PathBuf,
+    /// The words of a command that runs the binary, if any.
+    launcher: Vec<String>,
     folder: TempDir,
     environment: BTreeMap<String, String>,
     started: AtomicU32,
@@ -49,12 +51,23 @@ impl Setup {
     pub fn new(binary: impl Into<PathBuf>) -> Self {
         let setup = Self {
             binary: std::path::absolute(binary.into()).unwrap(),
+            launcher: Vec::new(),
             folder: TempDir::with_prefix("hexshard-").unwrap(),
             environment: BTreeMap::new(),
             started: AtomicU32::new(0),
             shared: Stores::are_default().then(Mutex::default),
         };
         setup.with("admin_key", ADMIN_KEY).with("server_key", SERVER_KEY).with("rate_limits", "off")
+    }
+
+    /// Starts each process through a command that becomes it, such as `nsenter` or `prlimit`.
+    pub fn through(mut self, launcher: Vec<String>) -> Self {
+        self.launcher = launcher;
+        self
+    }
+
+    pub fn binary(&self) -> &Path {
+        &self.binary
     }
 
     /// For a story about SQLite, or one that names its own stores, whatever `TEST_STORES` says.
@@ -121,8 +134,9 @@ impl Setup {
     }
 
     pub fn spawn(&self, arguments: &[&str]) -> Process {
-        let mut command = Command::new(&self.binary);
-        command.args(arguments).current_dir(&self.folder).env_clear();
+        let mut words = self.launcher.iter().map(Path::new).chain([self.binary()]);
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words).args(arguments).current_dir(&self.folder).env_clear();
         if OPEN_STORES.contains(&arguments[0]) {
             let data = arguments.iter().skip_while(|&&it| it != "--data").nth(1).unwrap_or(&"hexshard-data");
             let settings = self.stores(data, |stores| stores.settings()).unwrap_or_default();

@@ -51,6 +51,9 @@ pub(crate) struct BotsArgs {
     /// How long to measure for, once all have joined
     #[arg(long, value_name = "S", default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
     pub(crate) seconds: u32,
+    /// How long to play before that
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    pub(crate) warm_up: u32,
     /// What the bots do
     #[arg(long, value_enum, default_value_t = Pattern::Roam)]
     pub(crate) pattern: Pattern,

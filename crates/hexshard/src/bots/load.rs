@@ -118,6 +118,11 @@ async fn play(args: &BotsArgs, stage: &Stage, progress: &mut Progress, started_a
     if joined == 0 {
         return;
     }
+    if args.warm_up > 0 {
+        progress.show("warming up", &stage.tally.lock());
+        sleep(Duration::from_secs(args.warm_up.into())).await;
+        stage.tally.lock().end_warm_up();
+    }
     let start = *started_at.insert(Instant::now());
     stage.phase.send_replace(Phase::Measuring);
     progress.announce(&format!("{joined} of {} bots joined; measuring for {} s", args.count, args.seconds));

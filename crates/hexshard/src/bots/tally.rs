@@ -52,6 +52,11 @@ pub(super) struct Tally {
 impl Tally {
     const MAX_PROBLEMS: usize = 32;
 
+    /// Forgets what is reported as a rate. Faults count from the start.
+    pub(super) fn end_warm_up(&mut self) {
+        (self.handoffs, self.swings, self.hits) = (0, 0, 0);
+    }
+
     pub(super) fn note(&mut self, problem: String) {
         let has_room = self.problems.len() < Self::MAX_PROBLEMS || self.problems.contains_key(&problem);
         *self.problems.entry(if has_room { problem } else { "others".into() }).or_default() += 1;
