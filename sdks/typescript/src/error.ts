@@ -8,7 +8,7 @@ export interface Refusal {
 
 /**
  * A refusal from the server, or a failure on the way to it. Besides the server's codes there are
- * `network`, `no_answer`, `bad_reply`, `no_world` and `closed`.
+ * `network`, `no_answer`, `bad_reply`, `no_world`, `no_webtransport` and `closed`.
  */
 export class HexshardError extends Error implements Refusal {
   override readonly name = "HexshardError";

@@ -9,6 +9,7 @@ export type { UploadOptions } from "./api/upload.js";
 export { HexshardError, type Refusal } from "./error.js";
 export { fetchGame, fetchMarks } from "./game/fetch.js";
 export type { BlockType, EntityType, Faction, Game, ItemType, PropertyType } from "./game/game.js";
+export type { Transport } from "./links/link.js";
 export type { Status } from "./links/status.js";
 export { mayBuildAt } from "./session/place.js";
 export type { JoinOptions } from "./session/start.js";

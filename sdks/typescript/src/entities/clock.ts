@@ -16,8 +16,14 @@ export class TickClock {
   #offset = Infinity;
   readonly #offsets: number[] = [];
 
+  /** By how many ticks this one has been overtaken. Below 0 it is news. Numbers wrap at 32 bits. */
+  ageOf({ number }: Tick): number {
+    return this.#last ? (this.#last.number - number) | 0 : -1;
+  }
+
+  /** Only for a tick that is news. */
   observe(tick: Tick, now: number): void {
-    if (this.#last) this.#serverMs += (tick.number - this.#last.number) * this.#last.periodMs;
+    if (this.#last) this.#serverMs -= this.ageOf(tick) * this.#last.periodMs;
     this.#last = tick;
     if (this.#offsets.push(now - this.#serverMs) > WINDOW) this.#offsets.shift();
     const least = Math.min(...this.#offsets);

@@ -3,11 +3,11 @@
 import type { Emit } from "../emitter.js";
 import type { Game } from "../game/game.js";
 import { Mirror, type Sighting } from "../wire/mirror.js";
-import type { Describe, PageMessage, Tick } from "../wire/server.js";
+import type { Datagram, Describe, PageMessage, Pose, Tick } from "../wire/server.js";
 import { distance, type Vec3 } from "../world/space.js";
 import { TickClock } from "./clock.js";
 import { Described, type Surroundings } from "./described.js";
-import { Track } from "./track.js";
+import { type Sample, Track } from "./track.js";
 import type { EntityEvents } from "./types.js";
 
 /** Entities that a new server does not list yet stay this long. */
@@ -21,17 +21,23 @@ const MAX_WAIT_TICKS = 20;
 /** Descriptions outlast sight, as a server need not repeat them. The least recent go beyond this many. */
 const MAX_DESCRIPTIONS = 20_000;
 
+function sampleOf({ x, y, z, yaw }: Pose, at: number): Sample {
+  return { at, position: { x: x / 100, y: y / 100, z: z / 100 }, yaw: (yaw * Math.PI) / 128 };
+}
+
 export class Roster {
   readonly inSight = new Map<number, Described>();
   readonly #known = new Map<number, Described>();
   #self = -1;
   #mirror = new Mirror();
   #clock = new TickClock();
+  /** That of the latest frame that had one. Datagrams may be ahead of it. */
   #tick: Tick = { kind: "tick", number: 0, periodMs: 50, keyAge: 0, isKey: false };
   #graceUntil = 0;
   /** This frame's, by entity. */
   readonly #sightings = new Map<number, Sighting[]>();
   #havePagesChanged = false;
+  #isKeyFrame = false;
   readonly #around: Surroundings;
 
   constructor(
@@ -61,9 +67,29 @@ export class Roster {
     this.#dropAllBut(new Set());
   }
 
-  tick(tick: Tick): void {
+  /** Takes a frame's or a datagram's tick, and says whether it is later than all before it. */
+  hear(tick: Tick): boolean {
+    const isNews = this.#clock.ageOf(tick) < 0;
+    if (isNews) this.#clock.observe(tick, this.now());
+    return isNews;
+  }
+
+  /** A frame that comes between ticks has no such beginning. */
+  beginFrame(tick: Tick): void {
     this.#tick = tick;
-    this.#clock.observe(tick, this.now());
+    this.#isKeyFrame = tick.isKey;
+    this.#mirror.begin(tick);
+  }
+
+  /** A datagram only moves those in sight, and only if no later tick has been heard. */
+  glimpse({ tick, motions }: Datagram): void {
+    if (this.#clock.ageOf(tick) > 0) return;
+    for (const { entity, pose } of motions.flatMap((motion) => this.#mirror.glimpse(motion, tick))) {
+      const track = this.inSight.get(entity)?.track;
+      // They are sent every tick, so a longer wait was a loss and says nothing of the next.
+      track?.aimDelay((1 + SLACK_TICKS) * tick.periodMs, this.now());
+      track?.add(sampleOf(pose, this.#clock.at));
+    }
   }
 
   /** The tick at which near entities are being drawn. */
@@ -86,9 +112,10 @@ export class Roster {
 
   /** Sight is judged here, as within a frame an entity that changes page may be in two or in none. */
   endFrame(viewer: Vec3): void {
-    const listed = this.#havePagesChanged || this.#tick.isKey ? this.#mirror.entries() : undefined;
-    this.#havePagesChanged = false;
-    for (const { entity, pose } of (this.#tick.isKey && listed) || []) {
+    const listed = this.#havePagesChanged || this.#isKeyFrame ? this.#mirror.entries() : undefined;
+    const keyed = (this.#isKeyFrame && listed) || [];
+    this.#havePagesChanged = this.#isKeyFrame = false;
+    for (const { entity, pose } of keyed) {
       // A page with no Key is at rest, which is a sample too: without it the next move would start early.
       if (!this.#sightings.has(entity)) this.#sightings.set(entity, [{ entity, pose, age: 0 }]);
     }
@@ -101,10 +128,11 @@ export class Roster {
       this.#dropAllBut(new Set(listed.map(({ entity }) => entity)));
   }
 
-  #record({ entity: id, pose, age }: Sighting, viewer: Vec3): void {
+  #record({ entity: id, pose, age: ageInFrame }: Sighting, viewer: Vec3): void {
     const { periodMs } = this.#tick;
-    const position = { x: pose.x / 100, y: pose.y / 100, z: pose.z / 100 };
-    const sample = { at: this.#clock.at - age * periodMs, position, yaw: (pose.yaw * Math.PI) / 128 };
+    const age = ageInFrame + this.#clock.ageOf(this.#tick);
+    const sample = sampleOf(pose, this.#clock.at - age * periodMs);
+    const { position } = sample;
     const expectedTicks = distance(position, viewer) > NEAR_M ? KEY_TICKS : 1;
     const track = this.inSight.get(id)?.track;
     if (!track) {
@@ -113,9 +141,11 @@ export class Roster {
       this.inSight.set(id, entity);
       return;
     }
-    // A snapshot looks back to its key tick, and the last server may have told of later ones.
+    // A snapshot looks back to its key tick, and the last server or a datagram may have told of later ones.
     if (age > 0 && sample.at <= track.latest.at) return;
     const hasMoved = distance(position, track.latest.position) > 0;
+    // This tick's datagram has said the same.
+    if (!hasMoved && sample.at === track.latest.at) return;
     const waitTicks = hasMoved ? Math.round((sample.at - track.latest.at) / periodMs) : expectedTicks;
     if (waitTicks > 0 && waitTicks <= MAX_WAIT_TICKS) {
       track.aimDelay((waitTicks + SLACK_TICKS) * periodMs, this.now());

@@ -9,13 +9,13 @@ export function openWebSocket(url: string, events: SocketEvents): Socket {
     socket = new WebSocket(url);
   } catch {
     // A malformed URL, or `ws:` from a secure page, fails like any other connection.
-    queueMicrotask(events.closed);
+    queueMicrotask(() => events.closed());
     return { send() {}, close() {} };
   }
   socket.binaryType = "arraybuffer";
-  socket.onopen = events.opened;
+  socket.onopen = () => events.opened("websocket");
   socket.onmessage = ({ data }) => events.frame(new Uint8Array(data as ArrayBuffer));
-  socket.onerror = socket.onclose = events.closed;
+  socket.onerror = socket.onclose = () => events.closed();
   return {
     // Browsers log an error for each of the cases that these two avoid.
     send(frame) {

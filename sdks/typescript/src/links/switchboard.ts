@@ -6,8 +6,8 @@
 import { backoffMs } from "../backoff.js";
 import { asHexshardError, HexshardError, type Refusal } from "../error.js";
 import type { ClientMessage } from "../wire/client.js";
-import type { BorderState, ServerMessage, Welcome } from "../wire/server.js";
-import { Link, type Sockets, type Ticket } from "./link.js";
+import type { BorderState, Datagram, ServerMessage, Welcome } from "../wire/server.js";
+import { Link, type Sockets, type Ticket, type Transport } from "./link.js";
 import {
   endsFirstJoin,
   endsSession,
@@ -42,11 +42,21 @@ export interface Network extends Sockets {
 export interface SwitchboardEvents {
   /** From the active connection. If it starts with a Welcome, `isCrossing` tells how that came about. */
   frame(messages: ServerMessage[], isCrossing: boolean): void;
+  /** From the active connection, in any order. */
+  datagram(datagram: Datagram): void;
   /** What still counts from a connection that has been replaced. */
   afterword(messages: ServerMessage[]): void;
   status(status: Status): void;
   /** Something has happened that may call for a poll sooner than planned. */
   stirred(): void;
+}
+
+interface Active {
+  readonly link: Link;
+  readonly since: number;
+  heardAt: number;
+  doubtUntil: number;
+  hasDatagrams: boolean;
 }
 
 /** Settles a caller's travel. */
@@ -58,7 +68,7 @@ interface Trip {
 export class Switchboard {
   status: Status = { state: "connecting" };
   readonly #session = crypto.getRandomValues(new Uint32Array(1))[0];
-  #active: { link: Link; since: number; heardAt: number; doubtUntil: number } | undefined;
+  #active: Active | undefined;
   /** Has a token from a join, and awaits its Welcome. */
   #joining: { link: Link; until: number; trip?: Trip } | undefined;
   /** By direction. */
@@ -81,8 +91,18 @@ export class Switchboard {
     this.#polledAt = network.now();
   }
 
+  get transport(): Transport | undefined {
+    return this.#active?.link.transport;
+  }
+
   send(messages: readonly ClientMessage[]): void {
     this.#active?.link.send(messages);
+  }
+
+  /** A datagram holds all that the server has not confirmed, so that any one that arrives is enough. */
+  sendInputs(fresh: readonly ClientMessage[], unacknowledged: readonly ClientMessage[]): void {
+    if (this.#active?.hasDatagrams) this.#active.link.sendDatagram(unacknowledged);
+    else this.send(fresh);
   }
 
   /** Sends on each standby whose neighbour the player `isIn`. */
@@ -177,6 +197,7 @@ export class Switchboard {
   #connect(ticket: Ticket): Link {
     return new Link(this.network, ticket, this.#session, {
       messages: (link, messages) => this.#receive(link, messages),
+      datagram: (link, datagram) => this.#receiveDatagram(link, datagram),
       ended: (link, reason) => {
         this.#ended(link, reason);
         this.events.stirred();
@@ -199,13 +220,24 @@ export class Switchboard {
     if (first.kind === "welcome") this.#welcome(link, first);
     const active = this.#active;
     if (link !== active?.link) return;
-    active.heardAt = this.#awake;
-    if (this.#awake - active.since > STABLE_AFTER_MS) this.#failures = 0;
     for (const message of messages) {
       if (message.kind === "border") this.#border(message.direction, message.border);
       if (message.kind === "doubt") active.doubtUntil = this.#awake + DOUBT_LASTS_MS;
     }
-    this.events.frame(messages, isCrossing);
+    this.#hear(active, () => this.events.frame(messages, isCrossing));
+  }
+
+  #receiveDatagram(link: Link, datagram: Datagram): void {
+    const active = this.#active;
+    if (link !== active?.link) return;
+    active.hasDatagrams = true;
+    this.#hear(active, () => this.events.datagram(datagram));
+  }
+
+  #hear(active: Active, deliver: () => void): void {
+    active.heardAt = this.#awake;
+    if (this.#awake - active.since > STABLE_AFTER_MS) this.#failures = 0;
+    deliver();
     if (this.#active === active && this.status.state !== "playing") this.#setStatus({ state: "playing" });
     this.events.stirred();
   }
@@ -222,7 +254,7 @@ export class Switchboard {
     }
     this.#standbys.clear();
     this.#joining = this.#crossing = undefined;
-    this.#active = { link, since: this.#awake, heardAt: this.#awake, doubtUntil: 0 };
+    this.#active = { link, since: this.#awake, heardAt: this.#awake, doubtUntil: 0, hasDatagrams: false };
   }
 
   #border(direction: number, border: BorderState): void {

@@ -13,7 +13,7 @@ import type { Ticket } from "../links/link.js";
 import type { Status } from "../links/status.js";
 import { type Network, Switchboard } from "../links/switchboard.js";
 import type { ClientMessage, Request } from "../wire/client.js";
-import type { ServerMessage, Welcome, You } from "../wire/server.js";
+import type { Datagram, ServerMessage, Tick, Welcome, You } from "../wire/server.js";
 import { isSameHex, neighbour } from "../world/hex.js";
 import type { Vec3 } from "../world/space.js";
 import { Actions } from "./actions.js";
@@ -74,6 +74,7 @@ export class LiveSession extends Requester implements Session {
     });
     this.#links = new Switchboard(host, {
       frame: (messages, isCrossing) => this.#frame(messages, isCrossing),
+      datagram: (datagram) => this.#datagram(datagram),
       afterword: (messages) => messages.forEach((message) => this.#apply(message)),
       status: (status) => this.#statusChanged(status),
       stirred: () => this.poll(),
@@ -88,6 +89,10 @@ export class LiveSession extends Requester implements Session {
 
   get status() {
     return this.#links.status;
+  }
+
+  get transport() {
+    return this.#links.transport;
   }
 
   get controls() {
@@ -193,7 +198,7 @@ export class LiveSession extends Requester implements Session {
   }
 
   #sendInputs(inputs: ClientMessage[]): void {
-    this.#links.send(inputs);
+    this.#links.sendInputs(inputs, this.#pilot.unacknowledged());
     if (this.place.kind !== "hex") return;
     const { grid, hex } = this.place;
     const { x, z } = this.#pilot.position;
@@ -207,13 +212,15 @@ export class LiveSession extends Requester implements Session {
 
   #frame(messages: ServerMessage[], isCrossing: boolean): void {
     const from = this.#server?.place;
+    const gapMs = this.host.now() - this.#updatedAt;
+    // None if the frame comes between ticks, or a datagram has overtaken it.
+    let newTick: Tick | undefined;
     for (const message of [...this.#earlyLines.splice(0), ...messages]) {
+      if (message.kind === "tick" && this.#takeTick(message)) newTick = message;
       if (!from && (message.kind === "chat" || message.kind === "notice")) this.#earlyLines.push(message);
-      else this.#apply(message);
+      else if (message.kind !== "you" || newTick) this.#apply(message);
     }
     this.#roster.endFrame(this.#pilot.position);
-    const gapMs = this.host.now() - this.#updatedAt;
-    this.#updatedAt = this.host.now();
     const to = this.place;
     if (to !== from) this.#emit("place", to);
     if (from && !isSameSpace(from, to)) {
@@ -222,8 +229,23 @@ export class LiveSession extends Requester implements Session {
       this.lastHandoff = { from, to, gapMs };
       this.#emit("handoff", this.lastHandoff);
     }
-    const tick = messages.find((message) => message.kind === "tick");
-    if (tick) this.#emit("tick", tick.number);
+    if (newTick) this.#emit("tick", newTick.number);
+  }
+
+  #datagram(datagram: Datagram): void {
+    const { tick, you } = datagram;
+    const isNews = this.#takeTick(tick);
+    if (isNews && you) this.#follow(you);
+    this.#roster.glimpse(datagram);
+    if (isNews) this.#emit("tick", tick.number);
+  }
+
+  /** Says whether it is later than all before it. */
+  #takeTick(tick: Tick): boolean {
+    if (!this.#roster.hear(tick)) return false;
+    this.#pilot.pacer.periodMs = Math.max(tick.periodMs, 1);
+    this.#updatedAt = this.host.now();
+    return true;
   }
 
   #apply(message: ServerMessage): void {
@@ -231,8 +253,7 @@ export class LiveSession extends Requester implements Session {
       case "welcome":
         return this.#welcome(message);
       case "tick":
-        this.#pilot.pacer.periodMs = Math.max(message.periodMs, 1);
-        return this.#roster.tick(message);
+        return this.#roster.beginFrame(message);
       case "you":
         return this.#follow(message);
       case "describe":

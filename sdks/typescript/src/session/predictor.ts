@@ -7,7 +7,7 @@ import { type Body, type Movement, step, type StepControls } from "../world/move
 import { add, distance, mix, scale, subtract, toMetres, type Vec3 } from "../world/space.js";
 import type { Place } from "./types.js";
 
-/** With this many inputs unacknowledged the body waits for the server, which queues 64. */
+/** With this many inputs unacknowledged the body waits for the server, which queues 64. They fit in a datagram. */
 const MAX_PENDING = 50;
 /** A correction fades to about a third in this time. */
 const FADE_MS = 100;

@@ -3,7 +3,7 @@
 import { type Api, unwrap } from "../api/http.js";
 import { HexshardError } from "../error.js";
 import { fetchGame } from "../game/fetch.js";
-import { openWebSocket } from "../links/socket.js";
+import { socketsFor, type TransportChoice } from "../links/transport.js";
 import { askForSeat } from "./destination.js";
 import { type Host, LiveSession } from "./live.js";
 import type { Destination, Session } from "./types.js";
@@ -11,12 +11,15 @@ import type { Destination, Session } from "./types.js";
 export interface JoinOptions extends Destination {
   /** Metres around the player within which chunks load: 96 by default, at most 512. */
   viewDistance?: number;
+  /** By default `auto`: each connection tries WebTransport where the platform has it, and then WebSocket. */
+  transport?: TransportChoice;
   /** Gives up the join. It has no effect once the session has begun. */
   signal?: AbortSignal;
 }
 
 export async function startSession(api: Api, options: JoinOptions): Promise<Session> {
-  const { viewDistance, signal } = options;
+  const { viewDistance, signal, transport = "auto" } = options;
+  const sockets = socketsFor(transport);
   signal?.throwIfAborted();
   const game = await fetchGame(api, signal);
   signal?.throwIfAborted();
@@ -24,7 +27,7 @@ export async function startSession(api: Api, options: JoinOptions): Promise<Sess
   let timer: ReturnType<typeof setTimeout> | undefined;
   const host: Host = {
     now: () => performance.now(),
-    open: openWebSocket,
+    open: sockets.open,
     join: (isFirst) => askForSeat(api, isFirst ? options : undefined),
     seatAt: (destination) => askForSeat(api, destination),
     game: () => fetchGame(api),

@@ -7,6 +7,7 @@ import type { BlockEvents, Blocks } from "../blocks/types.js";
 import type { Character, Entity, EntityEvents } from "../entities/types.js";
 import type { Refusal } from "../error.js";
 import type { Game } from "../game/game.js";
+import type { Transport } from "../links/link.js";
 import type { Status } from "../links/status.js";
 import type { Ride, SubZone } from "../wire/server.js";
 import type { Hex, HexGrid } from "../world/hex.js";
@@ -158,6 +159,8 @@ export interface SessionEvents extends BlockEvents, EntityEvents {
  */
 export interface Session {
   readonly status: Status;
+  /** That of the active connection, if there is one. A crossing, a reconnect or travel may change it. */
+  readonly transport: Transport | undefined;
   readonly controls: Controls;
   readonly player: Player;
   readonly place: Place;

@@ -50,6 +50,10 @@ export function encodeFrames(messages: readonly ClientMessage[]): Uint8Array[] {
   return frames.map((frame) => Uint8Array.from(frame));
 }
 
+export function encodeDatagram(messages: readonly ClientMessage[]): Uint8Array {
+  return Uint8Array.from(messages.flatMap(encodeMessage));
+}
+
 function fieldsOf(message: ClientMessage): number[] {
   switch (message.kind) {
     case "hello":

@@ -2,7 +2,7 @@
 
 import { clamp, divide } from "../world/space.js";
 import { BitReader, malformed } from "./reader.js";
-import type { Entry, PageMessage, Pose, Tick } from "./server.js";
+import type { Entry, Motion, PageMessage, Pose, Tick } from "./server.js";
 
 /** Where an entity was, `age` ticks before the tick of the message that told of it. */
 export interface Sighting {
@@ -11,8 +11,26 @@ export interface Sighting {
   readonly age: number;
 }
 
+type Pages = Map<number, readonly Entry[]>;
+
 export class Mirror {
-  readonly #pages = new Map<number, readonly Entry[]>();
+  readonly #pages: Pages = new Map();
+  #keyedAt: number | undefined;
+  /** The pages as they stood at the key tick before the latest. Datagrams build on them. */
+  #earlier: { keyedAt: number | undefined; pages: Pages } | undefined;
+
+  /** Takes the Tick of each frame on the stream, before its pages. */
+  begin(tick: Tick): void {
+    if (tick.isKey) this.#earlier = { keyedAt: this.#keyedAt, pages: new Map(this.#pages) };
+    this.#keyedAt = keyOf(tick);
+  }
+
+  /** A datagram's Motion. It shows nobody if the key that it builds on has not come yet, or is long past. */
+  glimpse({ page, deltas }: Motion, tick: Tick): Sighting[] {
+    const held = [{ keyedAt: this.#keyedAt, pages: this.#pages }, this.#earlier];
+    const entries = held.find((key) => key?.keyedAt === keyOf(tick))?.pages.get(page);
+    return sightings(moved(entries ?? [], deltas, tick.keyAge), 0);
+  }
 
   /** Everyone in sight as of the latest key tick. Read it between frames. */
   entries(): Entry[] {
@@ -44,6 +62,11 @@ export class Mirror {
       }
     }
   }
+}
+
+/** The number of the key tick that a tick's poses build on, or are. Tick numbers wrap at 32 bits. */
+function keyOf({ number, keyAge, isKey }: Tick): number {
+  return isKey ? number : (number - keyAge) >>> 0;
 }
 
 function sightings(entries: readonly Entry[], age: number): Sighting[] {

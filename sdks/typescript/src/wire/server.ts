@@ -95,10 +95,16 @@ export interface Entry {
   readonly driftZ: number;
 }
 
+export interface Motion {
+  kind: "motion";
+  page: number;
+  deltas: Uint8Array;
+}
+
 export type PageMessage =
   | { kind: "snapshot"; page: number; entries: Entry[] }
   | { kind: "key"; page: number; removed: Uint8Array; deltas: Uint8Array; added: Entry[] }
-  | { kind: "motion"; page: number; deltas: Uint8Array }
+  | Motion
   | { kind: "forget"; page: number };
 
 export type ChunkMessage =
@@ -130,6 +136,14 @@ export type ServerMessage =
   | Terms
   | { kind: "gameEvent"; json: string }
   | { kind: "gameChanged"; movement: Movement; maxHealth: number };
+
+/** One tick's movement, or a share of it. */
+export interface Datagram {
+  /** Its `keyAge` leads back to the key before the latest. */
+  tick: Tick;
+  you: You | undefined;
+  motions: Motion[];
+}
 
 /** By kind byte. */
 const READERS: ((r: Reader) => ServerMessage)[] = [
@@ -181,6 +195,14 @@ export function decodeFrame(frame: Uint8Array): ServerMessage[] {
     if (read) messages.push(read(fields));
   }
   return messages;
+}
+
+export function decodeDatagram(datagram: Uint8Array): Datagram {
+  const messages = decodeFrame(datagram);
+  const tick = messages.at(0);
+  if (tick?.kind !== "tick") throw malformed("a datagram does not open with its tick");
+  const you = messages.find((message) => message.kind === "you");
+  return { tick, you, motions: messages.filter((message) => message.kind === "motion") };
 }
 
 function welcome(r: Reader): Welcome {

@@ -58,6 +58,8 @@ export const welcome = (server: string, epoch: number, at: Hex | string) =>
   );
 export const tick = (number: number, periodMs: number) =>
   message(2, uint(number), uint(periodMs), number % 4 || 4, +(number % 4 === 0));
+/** It leads back to the key before the latest. */
+export const datagramTick = (number: number) => message(2, uint(number), 50, 4 + (number % 4), 0);
 export const you = (
   lastInput: number,
   body: Body,
@@ -104,6 +106,8 @@ export const version = (part: Hex, chunk: Vec3, number: number) =>
   message(10, hex(part), vec3(chunk), number);
 export const accepted = (id: number) => message(11, uint(id));
 export const refused = (id: number, code: string) => message(12, uint(id), refusal(code));
+export const inventory = (...items: [number, number][]) =>
+  message(13, list(items.map((item) => item.flatMap(uint))));
 export const chat = (line: string) => message(14, 4, text("Bo"), text(line), 0);
 export const borderFar = (direction: number) => message(16, direction, 0);
 export const borderOpen = (direction: number, server: string) =>

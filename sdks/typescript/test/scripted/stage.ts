@@ -3,7 +3,7 @@
 import { setImmediate } from "node:timers/promises";
 import { HexshardError } from "../../src/error.js";
 import type { Game } from "../../src/game/game.js";
-import type { SocketEvents, Ticket } from "../../src/links/link.js";
+import type { SocketEvents, Ticket, Transport } from "../../src/links/link.js";
 import { type Host, LiveSession } from "../../src/session/live.js";
 import type { SessionEvents } from "../../src/session/types.js";
 import type { Ride } from "../../src/wire/server.js";
@@ -22,7 +22,11 @@ type Received = ReturnType<typeof say.readClientFrame>[number];
 
 /** One socket, and the server behind it. Once it holds the player it ticks by itself. */
 export class Server {
+  /** From frames and datagrams alike. */
   readonly received: Received[] = [];
+  /** Every datagram that the client has sent, the lost ones too. */
+  readonly datagrams: Received[][] = [];
+  losesDatagrams = false;
   isClosed = false;
   isTicking = false;
   number = 0;
@@ -58,6 +62,15 @@ export class Server {
 
   send(...messages: say.Bytes[]): void {
     if (!this.isClosed) this.events.frame(Uint8Array.from(messages.flat()));
+  }
+
+  sendDatagram(...messages: say.Bytes[]): void {
+    if (!this.isClosed) this.events.datagram(Uint8Array.from(messages.flat()));
+  }
+
+  takeDatagram(messages: Received[]): void {
+    this.datagrams.push(messages);
+    if (!this.losesDatagrams) this.received.push(...messages);
   }
 
   /** Takes the player, as `from` left them if it is given. */
@@ -105,6 +118,8 @@ export class Stage implements Host {
   control: string | HexshardError = "s1";
   /** Control's answer to a request for the game: its revision, or an error. */
   revision: number | HexshardError = 1;
+  /** What the next connection opens as. */
+  transport: Transport = "websocket";
   /** When each join was asked for. */
   readonly joins: number[] = [];
   /** Each request for chunks. */
@@ -150,9 +165,10 @@ export class Stage implements Host {
   open(url: string, events: SocketEvents) {
     const server = new Server(url, events);
     this.servers.push(server);
-    queueMicrotask(events.opened);
+    queueMicrotask(() => events.opened(this.transport));
     return {
       send: (frame: Uint8Array) => void server.received.push(...say.readClientFrame(frame)),
+      sendDatagram: (datagram: Uint8Array) => server.takeDatagram(say.readClientFrame(datagram)),
       close: () => void (server.isClosed = true),
     };
   }
