@@ -77,8 +77,8 @@ export class Cluster {
     return node;
   }
 
-  addNode(name: string, args: string[] = []): Promise<HexshardProcess> {
-    const node = this.#process(["node", "--url", this.url, "--name", name, ...args]);
+  addNode(name: string, args: string[] = [], env: NodeJS.ProcessEnv = {}): Promise<HexshardProcess> {
+    const node = this.#process(["node", "--url", this.url, "--name", name, ...args], env);
     this.#nodes.set(name, node);
     return node.start();
   }
@@ -115,7 +115,8 @@ export class Cluster {
     await rm(this.folder, { recursive: true, force: true });
   }
 
-  #process(args: string[]): HexshardProcess {
-    return new HexshardProcess(join(this.folder, "hexshard"), args, { cwd: this.folder, env: this.#env });
+  #process(args: string[], env: NodeJS.ProcessEnv = {}): HexshardProcess {
+    const options = { cwd: this.folder, env: { ...this.#env, ...env } };
+    return new HexshardProcess(join(this.folder, "hexshard"), args, options);
   }
 }

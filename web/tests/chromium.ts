@@ -20,7 +20,6 @@ export const launchOptions: LaunchOptions = {
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    "--disable-quic",
     "--no-first-run",
     // WebGL in software, where there is no GPU.
     "--enable-unsafe-swiftshader",
