@@ -8,6 +8,8 @@ import type { Quality } from "../scene/quality.ts";
 
 const REFRESH_MS = 200;
 
+const TRANSPORTS = { websocket: "WebSocket", webtransport: "WebTransport" };
+
 const degrees = (radians: number) => Math.round((radians * 180) / Math.PI);
 const counted = (count: number, one: string) => `${count} ${one}${count === 1 ? "" : "s"}`;
 
@@ -30,7 +32,7 @@ export class Details {
   }
 
   private rows(): Record<string, string> {
-    const { place, player, pingMs, lastHandoff: handoff, controls, entities } = this.session;
+    const { place, player, pingMs, lastHandoff: handoff, controls, entities, transport } = this.session;
     const { frameMs, level } = this.quality;
     const { x, y, z } = player.position;
     const hit = this.gaze.block();
@@ -40,6 +42,7 @@ export class Details {
     return {
       Hex: place.kind === "hex" ? `${place.hex.q}, ${place.hex.r}` : `none, in zone ${place.zoneId}`,
       Node: place.node,
+      Transport: transport ? TRANSPORTS[transport] : "none",
       Ping: pingMs === undefined ? "…" : `${Math.round(pingMs)} ms`,
       "Last handoff": handoff ? `${Math.round(handoff.gapMs)} ms, from ${handoff.from.node}` : "none yet",
       "In sight": counted(players, "player") + (things > 0 ? `, ${counted(things, "thing")}` : ""),

@@ -6,12 +6,14 @@ test("a player crosses to another node with no reload and no change of facing", 
   const { cluster, url, world } = await host({ nodes: ["north", "south"] });
   const fox = await join(url, "Fox");
   const node = await fox.detail("Node").innerText();
+  await expect(fox.detail("Transport")).toHaveText("WebTransport");
   const beyond = await fox.faceAnotherNode(cluster, world);
   const facing = await fox.detail("Facing").innerText();
 
   await fox.holdUntil("w", () => expect(fox.detail("Hex")).toHaveText(`${beyond.q}, ${beyond.r}`));
   await expect(fox.detail("Node")).toHaveText(beyond.node!);
   await expect(fox.detail("Last handoff")).toHaveText(new RegExp(`^\\d+ ms, from ${node}$`));
+  await expect(fox.detail("Transport")).toHaveText("WebTransport");
   await expect(fox.detail("Facing")).toHaveText(facing);
   expect(fox.loads).toBe(1);
 });

@@ -39,6 +39,7 @@ export class Player {
     const host = new URL(url).host.replaceAll(".", "\\.");
     this.expectedErrors.push(
       new RegExp(`^WebSocket connection to 'ws://${host}/[^']*' failed`),
+      new RegExp(`^Failed to establish a connection to https://${host}/`),
       new RegExp(`^Failed to load resource: net::ERR_(CONNECTION_\\w+|EMPTY_RESPONSE) \\(http://${host}/`),
     );
   }

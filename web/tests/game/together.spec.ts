@@ -38,8 +38,9 @@ test("two players see each other, and markup in a name or a chat line stays text
   await other.say("/w Nobody psst");
   await expect(other.chat).toContainText("Not sent.");
 
+  // Without its Bye the body would stay for 30 s.
   await other.page.close();
-  await expect(fox.tag(name)).toBeHidden();
+  await expect(fox.tag(name)).toBeHidden({ timeout: 20_000 });
 });
 
 test("a block placed by one player appears for another and survives a restart", async ({
