@@ -14,7 +14,7 @@ const WARM_UP: Duration = Duration::from_secs(25);
 
 pub(crate) async fn measure(setup: Setup, players: u32, window: Duration) -> anyhow::Result<Figures> {
     let cluster = Cluster::serve(setup.with_log_level("info,hexshard_node::host=trace")).await;
-    let world = json!({ "name": "Battle", "max_players": players * 2 });
+    let world = json!({ "name": "Battle", "hex_radius": 1024, "max_players": players * 2 });
     let world = cluster.admin.world(world).await;
     let watched =
         watch(&cluster, &format!("--pattern battle --world {world}"), players, (WARM_UP, window)).await?;

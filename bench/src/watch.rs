@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
-use hexshard_testbed::{BotReport, Bots, Cluster};
+use hexshard_testbed::{BotReport, Bots, Cluster, Setup};
 use tokio::time::sleep;
 
 use crate::cpu::cpu_ms;
@@ -30,7 +30,9 @@ pub(crate) async fn watch(
     (warm_up, window): (Duration, Duration),
 ) -> anyhow::Result<Watched> {
     let flags = format!("{flags} --count {players} --warm-up {}", warm_up.as_secs());
-    watch_bots(cluster, Bots::spawn(&cluster.setup, &cluster.url, &flags), players, window).await
+    // Real clients have machines of their own, and never make a server wait for a core.
+    let meekly = Setup::new(cluster.setup.binary()).through(["nice", "-n", "10"].map(String::from).into());
+    watch_bots(cluster, Bots::spawn(&meekly, &cluster.url, &flags), players, window).await
 }
 
 pub(crate) async fn watch_bots(

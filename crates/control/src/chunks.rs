@@ -136,8 +136,8 @@ async fn fetch(
     if let Some(ChunkPos { x, y, z }) = positions.iter().find(|position| !position.is_in_range()) {
         return refuse(Code::OutOfBounds, format!("chunk {x},{y},{z} is beyond the edge of space"));
     }
+    let site = Site::find(cx, zone).await?;
     let mut tx = cx.durable.peek().await?;
-    let site = Site::find_in(cx, &mut *tx, zone).await?;
     let wanted: Vec<_> = positions.iter().map(|&position| Wanted::new(&site, position, part)).collect();
     match (&site, reader) {
         (Site::Hex(world, _), Some(reader)) if !world.free_travel => {
@@ -146,7 +146,11 @@ async fn fetch(
             wanted.iter().try_for_each(|chunk| access::check_near(last, world, &chunk.owners))?;
         }
         (Site::Owned(zone), Some(reader)) => {
-            access::Clearance::of(&mut *tx, zone, access::Actor::Player(reader)).await?.check_entry()?;
+            // The zone is read again, as what is kept must not rest on anything older than the keeping.
+            let check = async {
+                access::enter(&mut *tx, access::Actor::Player(reader), zone.id).await.map(|_| Some(()))
+            };
+            cx.entries.or_read(&*cx.durable, &(zone.id, reader), check).await?;
         }
         _ => {}
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use hexshard_protocol::api::{ControlEvent, World};
-use hexshard_protocol::{ServerId, WorldId, ZoneId};
+use hexshard_protocol::{OwnedZoneId, PlayerId, ServerId, WorldId, ZoneId};
 use parking_lot::RwLock;
 use tokio_util::sync::CancellationToken;
 
@@ -18,12 +18,13 @@ use crate::master_keys;
 use crate::metrics::Metrics;
 use crate::oidc::Issuer;
 use crate::random;
+use crate::recall::Recall;
 use crate::settings::{ControlSettings, Limits, Secret, Timings};
 use crate::spool::Intake;
 use crate::starter::Starter;
 use crate::store::Stored;
 use crate::store::assets::AssetStore;
-use crate::store::durable::{Durable, ServerRow};
+use crate::store::durable::{Durable, OwnedZoneRow, ServerRow};
 use crate::store::live::{Live, Topic};
 use crate::tokens::{KeyRing, LoginTokens, VisitTokens};
 use crate::workers::Workers;
@@ -45,6 +46,11 @@ pub(crate) struct Context {
     /// The game as last read. Go through `game::current`, which asks the store whether it is still in force.
     pub(crate) edition: RwLock<Arc<Edition>>,
     pub(crate) chunks: ChunkCache,
+    /// Each good login token's player, and the second at which it expires.
+    pub(crate) logins: Recall<String, (PlayerId, u64)>,
+    pub(crate) owned_zones: Recall<OwnedZoneId, Arc<OwnedZoneRow>>,
+    /// Who may enter where.
+    pub(crate) entries: Recall<(OwnedZoneId, PlayerId), ()>,
     pub(crate) hashers: Workers,
     pub(crate) generators: Workers,
     /// One at a time, as a build is held whole in memory.
@@ -84,6 +90,9 @@ impl Context {
             worlds: RwLock::default(),
             edition: RwLock::default(),
             chunks: ChunkCache::new(settings.limits.chunk_cache_bytes),
+            logins: Recall::default(),
+            owned_zones: Recall::default(),
+            entries: Recall::default(),
             hashers: Workers::new(256),
             generators: Workers::new(4096),
             builders: Workers::at_most(1, 32),

@@ -40,6 +40,7 @@ mod permissions;
 mod privacy;
 mod proxies;
 mod random;
+mod recall;
 mod refetch;
 mod refusals;
 mod registry;

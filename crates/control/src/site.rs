@@ -23,7 +23,10 @@ impl Site {
     pub(crate) async fn find(cx: &Context, zone: ZoneId) -> Answer<Self> {
         let site = match zone {
             ZoneId::Hex(world, hex) => Self::hex(worlds::find(cx, world).await?, hex),
-            ZoneId::Owned(_) => Self::lookup(cx, &mut *cx.durable.peek().await?, zone).await?,
+            ZoneId::Owned(id) => {
+                let read = async { Ok(cx.durable.peek().await?.owned_zone(id).await?.map(Arc::new)) };
+                cx.owned_zones.or_read(&*cx.durable, &id, read).await?.map(Self::Owned)
+            }
         };
         site.filter(|site| !site.is_archived()).ok_or_else(|| not_found("zone", zone))
     }

@@ -112,7 +112,7 @@ async fn shake_hands(tls: TlsAcceptor, mut stream: TcpStream) -> io::Result<Stre
 async fn accept(listener: &TcpListener) -> (TcpStream, SocketAddr) {
     loop {
         match listener.accept().await {
-            Ok((stream, peer)) if stream.set_nodelay(true).is_ok() => return (stream, peer),
+            Ok((stream, peer)) if tune(&stream).is_ok() => return (stream, peer),
             Ok(_) => {}
             Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
             Err(error) => {
@@ -122,6 +122,13 @@ async fn accept(listener: &TcpListener) -> (TcpStream, SocketAddr) {
             }
         }
     }
+}
+
+fn tune(stream: &TcpStream) -> io::Result<()> {
+    // Or a reply that is never read would keep its connection, and whatever it holds, for ever.
+    #[cfg(target_os = "linux")]
+    socket2::SockRef::from(stream).set_tcp_user_timeout(Some(Duration::from_secs(60)))?;
+    stream.set_nodelay(true)
 }
 
 /// Answers a WebSocket handshake, then gives `take` the stream and any bytes already read from it.

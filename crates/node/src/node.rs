@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use axum::response::IntoResponse;
 use axum::routing::get;
@@ -60,7 +61,7 @@ impl Node {
             directory,
             links: Links::new(&server_key)
                 .ok_or_else(|| NodeError::Setup("the server key holds a control character".into()))?,
-            closer: Closer::new(),
+            closer: Closer::new(Duration::from_secs(10)),
             meters: Meters::new(threads),
         });
         let pool = Pool::start(threads, zones.tick, &around)
@@ -68,8 +69,7 @@ impl Node {
         let tokens = Arc::new(Tokens::new(api));
         let drain_timeout = settings.drain_timeout;
         let link_url = settings.advertise_links.as_ref().unwrap_or(&advertise).websocket(border::ROUTE);
-        let door =
-            Arc::new(Door::new(settings, tokens.clone(), around.directory.clone(), around.closer.clone()));
+        let door = Arc::new(Door::new(settings, tokens.clone(), around.directory.clone()));
         let quic = udp.map(Quic::open).transpose();
         let quic = quic.map_err(|error| NodeError::Setup(format!("no WebTransport: {error}")))?.map(Arc::new);
         let dropped = CancellationToken::new();

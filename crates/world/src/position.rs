@@ -46,7 +46,9 @@ impl Position {
 
     pub fn distance_mm(self, other: Self) -> i64 {
         let squared = |a: i64, b: i64| u128::from(a.abs_diff(b)).pow(2);
-        (squared(self.x, other.x) + squared(self.y, other.y) + squared(self.z, other.z)).isqrt() as i64
+        let sum = squared(self.x, other.x) + squared(self.y, other.y) + squared(self.z, other.z);
+        // Below 2^52 the processor's root is exact once rounded down, and several times quicker.
+        if sum < 1 << 52 { (sum as i64 as f64).sqrt() as i64 } else { sum.isqrt() as i64 }
     }
 }
 

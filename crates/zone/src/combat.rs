@@ -23,6 +23,18 @@ pub(crate) struct Swing {
     pub(crate) seen_tick: u8,
 }
 
+/// Enough of an entity to rule it out without looking it up.
+struct Target {
+    id: EntityId,
+    at: Position,
+    /// From further off it cannot be hit, however far back the attacker looks.
+    within_mm: i64,
+}
+
+fn level_gap_mm(a: Position, b: Position) -> i64 {
+    (a.x - b.x).abs().max((a.z - b.z).abs())
+}
+
 impl Zone {
     /// How much nearer than its middle a thing can be touched.
     pub(crate) fn girth_mm(&self, entity: &Entity) -> i64 {
@@ -42,13 +54,18 @@ impl Zone {
     }
 
     pub(crate) fn resolve_swings(&mut self, swings: Vec<Swing>) {
-        let mut cells = BTreeMap::<Cell, Vec<EntityId>>::new();
+        let mut cells = BTreeMap::<Cell, Vec<Target>>::new();
         for (&id, entity) in self.entities.iter().take_while(|_| !swings.is_empty()) {
-            cells.entry(Cell::at(entity.pose.position())).or_default().push(id);
+            let at = entity.pose.position();
+            let strayed = entity.trail().map(|was| level_gap_mm(at, was)).max().unwrap_or(0);
+            let within_mm = i64::from(self.play.manifest.combat.reach_mm) + self.girth_mm(entity) + strayed;
+            cells.entry(Cell::at(at)).or_default().push(Target { id, at, within_mm });
         }
         for swing in swings {
-            let around = Cell::at(swing.from).around().filter_map(|cell| cells.get(&cell));
-            self.swing(swing, around.flatten().copied());
+            let (from, around) =
+                (swing.from, Cell::at(swing.from).around().filter_map(|cell| cells.get(&cell)));
+            let near = around.flatten().filter(|target| level_gap_mm(from, target.at) <= target.within_mm);
+            self.swing(swing, near.map(|target| target.id));
         }
     }
 

@@ -32,7 +32,15 @@ static FAILED: Mutex<BTreeMap<Vec<String>, Instant>> = Mutex::new(BTreeMap::new(
 
 type Outcome<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
+struct Opened {
+    at: Instant,
+    /// Received by then.
+    packets: u64,
+    offer: Vec<String>,
+}
+
 pub(super) struct WebTransport {
+    opened: Opened,
     connection: Connection,
     writer: SendStream,
     /// The rest of a frame that is half written.
@@ -56,9 +64,7 @@ impl WebTransport {
         }
         let session = timeout(PATIENCE, Self::connect(&offer)).await.ok().and_then(Result::ok);
         if session.is_none() {
-            let mut failed = FAILED.lock();
-            failed.retain(|_, at| at.elapsed() < RETRY_AFTER);
-            failed.insert(offer.certificate_hashes, Instant::now());
+            remember_failure(offer.certificate_hashes);
         }
         session
     }
@@ -92,7 +98,9 @@ impl WebTransport {
         let datagrams = unfold(connection.clone(), |connection| async {
             Some((connection.receive_datagram().await.ok()?.payload(), connection))
         });
+        let packets = connection.quic_connection().stats().udp_rx.datagrams;
         Ok(Self {
+            opened: Opened { at: Instant::now(), packets, offer: offer.certificate_hashes.clone() },
             connection,
             writer,
             writing: Bytes::new(),
@@ -136,6 +144,22 @@ impl WebTransport {
             _ => Poll::Pending,
         }
     }
+}
+
+impl Drop for WebTransport {
+    /// Some firewalls let a handshake through and nothing after it, not even the receipt for a Hello.
+    fn drop(&mut self) {
+        let Opened { at, packets, offer } = &mut self.opened;
+        if at.elapsed() > PATIENCE && self.connection.quic_connection().stats().udp_rx.datagrams == *packets {
+            remember_failure(std::mem::take(offer));
+        }
+    }
+}
+
+fn remember_failure(offer: Vec<String>) {
+    let mut failed = FAILED.lock();
+    failed.retain(|_, at| at.elapsed() < RETRY_AFTER);
+    failed.insert(offer, Instant::now());
 }
 
 async fn read_frame(reader: &mut RecvStream) -> Outcome<Bytes> {

@@ -55,7 +55,8 @@ impl Track {
 
     pub(crate) fn shown(&self, now: Duration) -> (Position, Yaw) {
         let time = now.saturating_sub(self.delay_at(now));
-        let next = self.samples.partition_point(|&(at, _)| at <= time);
+        // It is nearly always among the last few.
+        let next = self.samples.iter().rposition(|&(at, _)| at <= time).map_or(0, |before| before + 1);
         let (start, from) = self.samples[next.saturating_sub(1)];
         let held = (from.position(), from.facing());
         let Some(&(end, to)) = self.samples.get(next).filter(|_| next > 0) else { return held };

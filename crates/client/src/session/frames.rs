@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hexshard_protocol::ZoneId;
 use hexshard_protocol::wire::{
-    BorderState, ClientMessage, ServerMessage, Terms, Tick, Welcome, WireError, You, read_frame,
+    BorderState, ClientMessage, ServerMessage, Terms, Tick, Welcome, WireError, You,
 };
 use hexshard_world::{Direction, Hex, Movement};
 
@@ -48,7 +48,8 @@ impl Session {
         let Some(mut link) = self.links.get(socket) else { return Ok(()) };
         let mut update = Update::default();
         let mut close = None;
-        for message in read_frame(frame) {
+        let only_for = self.welcome().filter(|_| !self.config.follow_entities).map(|welcome| welcome.entity);
+        for message in ServerMessage::read_all(frame, only_for) {
             match (link.role, message?) {
                 (_, ServerMessage::Close(refusal)) => {
                     close = Some(refusal);

@@ -133,8 +133,14 @@ pub(crate) async fn refresh(cx: &Context, refresh_token: String) -> Answer<Login
 
 /// Whose login token this is, unless it has expired or been ended.
 pub(crate) async fn bearer(cx: &Context, token: &str) -> Answer<Option<PlayerId>> {
-    let Some((player, session)) = cx.login_tokens.check(&*cx.durable, token).await? else { return Ok(None) };
-    Ok((cx.durable.peek().await?.session(player).await? == Some(session)).then_some(player))
+    let check = async {
+        let Some((player, session, expiry)) = cx.login_tokens.check(&*cx.durable, token).await? else {
+            return Ok(None);
+        };
+        Ok((cx.durable.peek().await?.session(player).await? == Some(session)).then_some((player, expiry)))
+    };
+    let login = cx.logins.or_read(&*cx.durable, token, check).await?;
+    Ok(login.filter(|&(_, expiry)| Time::now().seconds() <= expiry).map(|(player, _)| player))
 }
 
 pub(crate) async fn me(cx: &Context, player: PlayerId) -> Answer<Me> {

@@ -38,11 +38,15 @@ impl LoginTokens {
         jsonwebtoken::encode(&header, &claims, &key.login_encoding).map_err(internal)
     }
 
-    /// Gives the player and the session.
-    pub(crate) async fn check(&self, durable: &dyn Durable, token: &str) -> Answer<Option<(PlayerId, u64)>> {
+    /// Gives the player, the session and the second of expiry.
+    pub(crate) async fn check(
+        &self,
+        durable: &dyn Durable,
+        token: &str,
+    ) -> Answer<Option<(PlayerId, u64, u64)>> {
         let Some(header) = Header::of(token) else { return Ok(None) };
         let Some(key) = self.ring.find(durable, &header).await? else { return Ok(None) };
         let token = jsonwebtoken::decode::<Claims>(token, &key.login_decoding, &self.validation).ok();
-        Ok(token.map(|token| (token.claims.sub, token.claims.session)))
+        Ok(token.map(|token| (token.claims.sub, token.claims.session, token.claims.exp)))
     }
 }

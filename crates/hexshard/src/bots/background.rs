@@ -24,6 +24,7 @@ pub(crate) async fn run_in_background(url: String, count: u32, stop: Cancellatio
         transport: Transport::WebSocket,
         behaviour: Box::new(Stroll::default()),
         is_watchful: false,
+        is_batched: false,
         rng: Rng::with_seed(index.into()),
     };
     let mut bots: JoinSet<()> = (0..count).map(|index| bot::live(stage.clone(), role(index))).collect();

@@ -8,6 +8,7 @@ use hexshard_client::{
     Account, Config, Destination, Driver, Ending, Event, Failure, Interruption, Stats, Status, Transport,
 };
 use hexshard_world::BlockPos;
+use tokio::sync::oneshot;
 
 use super::freshness::Freshness;
 use super::ground::Ground;
@@ -30,6 +31,8 @@ pub(super) struct Role {
     pub(super) behaviour: Box<dyn Behaviour>,
     /// Whether the bot loads chunks, predicts, decodes other entities and checks them.
     pub(super) is_watchful: bool,
+    /// Whether it is run in a batch, and so cannot tell when an update came.
+    pub(super) is_batched: bool,
     pub(super) rng: Rng,
 }
 
@@ -78,7 +81,17 @@ pub(super) async fn live(stage: Arc<Stage>, role: Role) {
         last_input: 0,
         entrance: None,
     };
-    bot.play().await;
+    if bot.role.is_batched {
+        let (stage, (done, returned)) = (bot.stage.clone(), oneshot::channel());
+        stage.batches.run(async move {
+            bot.play().await;
+            let _ = done.send(bot);
+        });
+        let Ok(played) = returned.await else { panic!("a batch of bots has crashed") };
+        bot = played;
+    } else {
+        bot.play().await;
+    }
     bot.leave().await;
     bot.read_back(&account).await;
 }
@@ -129,7 +142,10 @@ impl Bot {
             if phase == Phase::Finishing || self.driver.session().status() == Status::Closed {
                 break;
             }
-            self.act(phase);
+            if self.role.is_watchful && phase == Phase::Measuring {
+                self.freshness.sample(self.driver.now(), self.driver.session(), &mut self.role.rng);
+            }
+            self.act();
             self.driver.advance().await;
         }
         let (now, at_end) = (self.driver.now(), self.driver.session().stats());
@@ -143,16 +159,15 @@ impl Bot {
         tally.entity_flickers += self.witness.flickers;
         let is_current = at_end.last_update_at.is_some_and(|at| now < at + Duration::from_secs(2));
         tally.playing_at_end += u64::from(self.is_playing && is_current);
-        std::mem::take(&mut self.gaps).finish(now, &mut tally);
+        if !self.role.is_batched {
+            std::mem::take(&mut self.gaps).finish(now, &mut tally);
+        }
     }
 
-    fn act(&mut self, phase: Phase) {
+    fn act(&mut self) {
         let session = self.driver.session();
         if std::mem::replace(&mut self.last_input, session.last_input()) == session.last_input() {
             return;
-        }
-        if self.role.is_watchful && phase == Phase::Measuring {
-            self.freshness.sample(self.driver.now(), session, &mut self.role.rng);
         }
         let body = session.body();
         self.entrance = self.entrance.or(body.grounded.then(|| body.position.block()));

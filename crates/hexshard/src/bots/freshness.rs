@@ -12,6 +12,7 @@ use super::tally::Tally;
 /// Servers update what is nearer than 48 m on every tick. These leave room for a second's movement, and for cells.
 const NEAR_MM: i64 = 32_000;
 const FAR_MM: std::ops::Range<i64> = 96_000..112_000;
+const SAMPLE_EVERY: Duration = Duration::from_millis(7);
 const FOLLOW_FOR: Duration = Duration::from_secs(1);
 
 /// When a server's ticks would arrive if each were as quick as the quickest so far.
@@ -28,6 +29,9 @@ pub(super) struct Freshness {
     timetable: Option<Timetable>,
     picked_at: Duration,
     near: Option<EntityId>,
+    /// When its latest pose would have arrived by the timetable.
+    near_due: Option<Duration>,
+    sampled_to: Duration,
     /// With its latest tick, and when it was last looked at.
     far: Option<(EntityId, u32, Duration)>,
     near_ages: Histogram,
@@ -45,14 +49,19 @@ impl Freshness {
             Some(Timetable { server: welcome.server_id, tick: tick.number, at: at.min(due), period });
     }
 
-    /// Call it at times that do not depend on what arrives.
+    /// Call it whenever anything may have arrived. Ages are sampled evenly over the time since the last call.
     pub(super) fn sample(&mut self, now: Duration, session: &Session, rng: &mut Rng) {
-        let latest_tick = |id| Some(session.entity(now, id)?.latest_tick);
-        if let Some((tick, timetable)) = self.near.and_then(latest_tick).zip(self.timetable)
-            && let Some(ticks_behind) = timetable.tick.checked_sub(tick)
-        {
-            self.near_ages.record(now.saturating_sub(timetable.at) + timetable.period * ticks_behind);
+        while let Some(due) = self.near_due.filter(|_| self.sampled_to + SAMPLE_EVERY <= now) {
+            self.sampled_to += SAMPLE_EVERY;
+            self.near_ages.record(self.sampled_to.saturating_sub(due));
         }
+        if self.near_due.is_none() {
+            self.sampled_to = now;
+        }
+        let latest_tick = |id| Some(session.entity(now, id)?.latest_tick);
+        self.near_due = self.near.and_then(latest_tick).zip(self.timetable).and_then(|(tick, timetable)| {
+            timetable.at.checked_sub(timetable.period * timetable.tick.checked_sub(tick)?)
+        });
         if let Some((id, known, looked_at)) = &mut self.far
             && let Some(tick) = latest_tick(*id)
         {

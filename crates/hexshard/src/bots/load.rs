@@ -24,6 +24,8 @@ use super::stage::{Phase, Stage, Venue};
 
 /// However many bots there are, this many decode and check all that they are sent.
 const WATCHFUL_BOTS: u64 = 50;
+/// This many wake for each message and timer, as a game would. The rest are run in batches.
+const PUNCTUAL_BOTS: u64 = 500;
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Prints the report on standard output. An error after that is the report's verdict.
@@ -100,6 +102,7 @@ fn cast(args: &BotsArgs, stage: &Stage) -> anyhow::Result<Vec<Role>> {
                 behaviour: patterns::behaviour(args.pattern, index, args.rate),
                 // The first to come are the last to be refused by a full hex.
                 is_watchful: index < WATCHFUL_BOTS || matches!(args.pattern, Pattern::Build | Pattern::War),
+                is_batched: index >= PUNCTUAL_BOTS,
                 rng: rng.fork(),
             }
         });

@@ -2,6 +2,7 @@
 
 mod args;
 mod background;
+mod batches;
 mod bot;
 mod freshness;
 mod front;

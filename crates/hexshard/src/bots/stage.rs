@@ -10,6 +10,7 @@ use hexshard_protocol::{OwnedZoneId, WorldId};
 use parking_lot::Mutex;
 use tokio::sync::{Semaphore, watch};
 
+use super::batches::Batches;
 use super::front::Front;
 use super::retry::patiently;
 use super::tally::Tally;
@@ -53,6 +54,7 @@ pub(super) struct Stage {
     pub(super) phase: watch::Sender<Phase>,
     /// Paces logins and joins. It is closed once a bot has given up on the server, so the rest need not.
     pub(super) door: Semaphore,
+    pub(super) batches: Batches,
     pub(super) tally: Mutex<Tally>,
     /// The building plots that are taken, by their lowest x and z.
     pub(super) plots: Mutex<HashSet<(i32, i32)>>,
@@ -96,6 +98,7 @@ impl Stage {
             venue,
             phase: watch::Sender::new(Phase::Gathering),
             door: Semaphore::new(JOINS_AT_ONCE),
+            batches: Batches::default(),
             tally: Mutex::default(),
             plots: Mutex::default(),
             front: None,

@@ -16,8 +16,8 @@ pub(super) struct Witness {
     /// Further off, entities come and go as cells pass in and out of sight.
     near_mm: i64,
     looked_at: Duration,
-    /// Where each entity was at the last look, and whether that was near.
-    last_seen: HashMap<EntityId, (Position, bool)>,
+    /// In order of id: where each entity was at the last look and whether that was near, unless it has gone since.
+    last_seen: Vec<(EntityId, Option<(Position, bool)>)>,
     vanished_at: HashMap<EntityId, Duration>,
     pub(super) jumps: u64,
     pub(super) flickers: u64,
@@ -28,13 +28,14 @@ impl Witness {
         Self {
             near_mm: i64::from(sight_m) * 500,
             looked_at: Duration::ZERO,
-            last_seen: HashMap::new(),
+            last_seen: Vec::new(),
             vanished_at: HashMap::new(),
             jumps: 0,
             flickers: 0,
         }
     }
 
+    /// The others are in order of id.
     pub(super) fn look(
         &mut self,
         now: Duration,
@@ -43,15 +44,22 @@ impl Witness {
     ) {
         let most_mm = (now - self.looked_at).as_millis() as i64 * MAX_MM_PER_MS + JUMP_MARGIN_MM;
         self.looked_at = now;
-        for (id, position) in others {
-            let before = self.last_seen.insert(id, (position, own.distance_mm(position) < self.near_mm));
-            self.jumps += u64::from(before.is_some_and(|(before, _)| before.distance_mm(position) > most_mm));
+        let seen: Vec<_> =
+            others.map(|(id, at)| (id, Some((at, own.distance_mm(at) < self.near_mm)))).collect();
+        let mut earlier = self.last_seen.iter().peekable();
+        for &(id, now) in &seen {
+            while earlier.next_if(|(other, _)| *other < id).is_some() {}
+            let before = earlier.next_if(|(other, _)| *other == id).and_then(|(_, before)| *before);
+            self.jumps +=
+                u64::from(before.zip(now).is_some_and(|(before, now)| before.0.distance_mm(now.0) > most_mm));
         }
+        self.last_seen = seen;
         self.vanished_at.retain(|_, at| now < *at + FLICKER);
     }
 
     pub(super) fn disappeared(&mut self, now: Duration, id: EntityId) {
-        if let Some((_, true)) = self.last_seen.remove(&id) {
+        let place = self.last_seen.binary_search_by_key(&id, |&(id, _)| id).ok();
+        if let Some((_, true)) = place.and_then(|place| self.last_seen[place].1.take()) {
             self.vanished_at.insert(id, now);
         }
     }

@@ -53,12 +53,10 @@ pub(crate) async fn both(settings: Settings) -> anyhow::Result<()> {
     let (listener, address) = listen(&settings).await?;
     let advertise = advertised(&settings, address)?;
     let (control, watch) = open_control(&settings, address).await?;
-    // A certificate is for a public name, which this machine may not reach itself by.
-    let inner = listener.identity.is_some().then(loopback).transpose()?;
-    let own_url = reachable("http", inner.as_ref().map_or(address, |(_, address)| *address))?;
-    if let Some((inner, _)) = inner {
-        tokio::spawn(hexshard_node::serve(inner, control.router(), settings.http.clone()));
-    }
+    // The node has a port to itself: strangers can fill the public one, whose certificate is for another name.
+    let (inner, inner_address) = loopback()?;
+    let own_url = reachable("http", inner_address)?;
+    tokio::spawn(hexshard_node::serve(inner, control.router(), settings.http.clone()));
     let name = settings.name.clone().unwrap_or_else(|| "local".into());
     let node = new_node(
         &settings,

@@ -1,6 +1,7 @@
 //! Takes a WebSocket from its handshake to the door.
 
 use std::io::{self, Read};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use axum::body::Bytes;
@@ -8,6 +9,7 @@ use axum::extract::{Query, Request};
 use axum::response::Response;
 use serde::Deserialize;
 use tokio::net::TcpStream;
+use tokio::time::Instant;
 use tokio_util::either::Either;
 
 use super::door::Door;
@@ -33,9 +35,10 @@ async fn admit(door: &Door, stream: Stream, already_read: Bytes, url_token: Opti
             (stream, session.into())
         }
     };
-    let mut framing = Framing::new(already_read, &door.settings);
-    let verdict = door.check(first_frame(&stream, &mut cipher, &mut framing), url_token).await;
-    if let Ok(socket) = WebSocket::new(stream, cipher, framing) {
+    let mut framing = Framing::new(&already_read, door.settings.message_bytes);
+    let verdict =
+        door.check(first_frame(&stream, &mut cipher, &mut framing), Instant::now(), url_token).await;
+    if let Ok(socket) = WebSocket::new(stream, cipher, framing, door.settings.unsent_bytes) {
         door.admit(ClientSocket::WebSocket(socket), verdict);
     }
 }
@@ -44,17 +47,19 @@ async fn first_frame(
     stream: &TcpStream,
     cipher: &mut Cipher,
     framing: &mut Framing,
-) -> Result<Bytes, Hangup> {
+) -> Result<Vec<u8>, Hangup> {
     loop {
-        let mut turn = framing.turn(cipher.over(Ready(stream)));
-        if let Some(frame) = framing.next_frame(&mut turn)? {
+        let mut first = None;
+        framing.read(cipher.over(Ready(stream)), |frame| {
+            first = Some(frame.to_vec());
+            ControlFlow::Break(())
+        })?;
+        if let Some(frame) = first {
             return Ok(frame);
         }
         // A stream of pings must not keep the timeout or other tasks from running.
         tokio::task::coop::consume_budget().await;
-        if !turn.was_cut_short() {
-            stream.readable().await.map_err(|_| Hangup::Lost)?;
-        }
+        stream.readable().await.map_err(|_| Hangup::Lost)?;
     }
 }
 

@@ -5,11 +5,12 @@
 
 use std::io;
 use std::net::{SocketAddr, UdpSocket};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::{Duration, SystemTime};
 
 use hexshard_protocol::wire::{DATAGRAM_BYTES, WebTransportOffer};
 use parking_lot::RwLock;
+use tokio::time::{Instant, timeout_at};
 use wtransport::config::{QuicTransportConfig, ServerConfigBuilder, states::WantsIdentity};
 use wtransport::endpoint::{IncomingSession, endpoint_side::Server};
 use wtransport::quinn::congestion::BbrConfig;
@@ -17,7 +18,7 @@ use wtransport::tls::Sha256DigestFmt;
 use wtransport::{Endpoint, Identity, ServerConfig};
 
 use super::door::Door;
-use crate::socket::{ClientSocket, WebTransport};
+use crate::socket::{ClientSocket, Session, WebTransport};
 
 const DAY: Duration = Duration::from_secs(86_400);
 /// Browsers take a certificate by its hash only if it is valid for two weeks at most.
@@ -67,12 +68,17 @@ impl Quic {
     }
 
     async fn accept_all(&self, door: Arc<Door>) {
+        let sessions = Arc::new(());
         loop {
             let incoming = self.endpoint.accept().await;
-            if door.waiting() >= TRUSTED_HANDSHAKES && !incoming.remote_address_validated() {
+            // The library gives no way to close a connection that has not asked for a session, so those are capped.
+            let strangers = self.endpoint.open_connections().saturating_sub(Arc::strong_count(&sessions));
+            if strangers >= door.settings.max_handshakes {
+                incoming.refuse();
+            } else if strangers >= TRUSTED_HANDSHAKES && !incoming.remote_address_validated() {
                 incoming.retry();
             } else {
-                tokio::spawn(admit(door.clone(), incoming));
+                tokio::spawn(admit(door.clone(), incoming, Arc::downgrade(&sessions)));
             }
         }
     }
@@ -127,18 +133,17 @@ fn configure(builder: ServerConfigBuilder<WantsIdentity>) -> io::Result<(ServerC
     Ok((builder.with_custom_transport(identity, transport).build(), hash))
 }
 
-async fn admit(door: Arc<Door>, incoming: IncomingSession) {
-    let Ok(place) = door.take_place() else { return incoming.refuse() };
+async fn admit(door: Arc<Door>, incoming: IncomingSession, sessions: Weak<()>) {
+    let opened = Instant::now();
     let opening = async {
-        let connection = incoming.await?.accept().await?;
-        connection.accept_bi().await.map(|stream| (connection, stream))
+        let connection = incoming.await.ok()?.accept().await.ok()?;
+        let session = Session { connection, _token: sessions.upgrade()? };
+        session.connection.accept_bi().await.ok().map(|stream| (session, stream))
     };
-    let Ok(Ok((connection, stream))) = tokio::time::timeout(door.settings.hello_timeout, opening).await
-    else {
+    let Ok(Some((session, stream))) = timeout_at(opened + door.settings.hello_timeout, opening).await else {
         return;
     };
-    drop(place);
-    let mut socket = WebTransport::new(connection, stream, &door.settings);
-    let verdict = door.check(socket.first_frame(), None).await;
+    let mut socket = WebTransport::new(session, stream, &door.settings);
+    let verdict = door.check(socket.first_frame(), opened, None).await;
     door.admit(ClientSocket::WebTransport(socket), verdict);
 }

@@ -11,17 +11,17 @@ use tokio::sync::Semaphore;
 use super::{ClientSocket, Hangup};
 
 const MOST_CLOSING: u32 = 8192;
-const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub(crate) struct Closer {
     runtime: Handle,
     places: Arc<Semaphore>,
+    patience: Duration,
 }
 
 impl Closer {
-    pub(crate) fn new() -> Self {
-        Self { runtime: Handle::current(), places: Arc::new(Semaphore::new(MOST_CLOSING as usize)) }
+    pub(crate) fn new(patience: Duration) -> Self {
+        Self { runtime: Handle::current(), places: Arc::new(Semaphore::new(MOST_CLOSING as usize)), patience }
     }
 
     pub(crate) fn hang_up(&self, socket: ClientSocket, hangup: Hangup) {
@@ -40,8 +40,9 @@ impl Closer {
     pub(crate) fn close(&self, socket: ClientSocket, last_frame: &[u8]) {
         let closing = socket.close(last_frame);
         let Ok(place) = self.places.clone().try_acquire_owned() else { return };
+        let patience = self.patience;
         self.runtime.spawn(async move {
-            let _ = tokio::time::timeout(PATIENCE, closing).await;
+            let _ = tokio::time::timeout(patience, closing).await;
             drop(place);
         });
     }

@@ -3,10 +3,10 @@
 //! QUIC runs on tokio, so a task carries the session's traffic to and from queues that a tick thread can use.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use axum::body::Bytes;
-use hexshard_protocol::wire::DATAGRAM_BYTES;
+use hexshard_protocol::wire::{ClientMessage, DATAGRAM_BYTES, read_frame};
 use tokio::io::AsyncReadExt;
 use tokio::sync::mpsc::{self, Receiver, Sender, UnboundedReceiver, UnboundedSender, error::TryRecvError};
 use tokio::task::AbortHandle;
@@ -20,13 +20,35 @@ const QUEUED_MESSAGES: usize = 32;
 
 type Incoming = Result<Bytes, Hangup>;
 
+/// Closes its connection when it is dropped. Letting go would not do, as the library's own tasks hold on to it for as
+/// long as the client likes.
+pub(crate) struct Session {
+    pub(crate) connection: Connection,
+    /// Sessions are counted by the copies of this.
+    pub(crate) _token: Arc<()>,
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.connection.close(0u32.into(), b"");
+    }
+}
+
+/// What is in the queue of frames to send.
+#[derive(Default)]
+struct Unsent {
+    bytes: AtomicUsize,
+    /// Only the last frame is still wanted.
+    is_given_up: AtomicBool,
+}
+
 pub(crate) struct WebTransport {
-    connection: Connection,
+    session: Session,
     incoming: Receiver<Incoming>,
     outgoing: UnboundedSender<Vec<u8>>,
-    /// The bytes in `outgoing`.
-    unsent: Arc<AtomicUsize>,
+    unsent: Arc<Unsent>,
     unsent_limit: usize,
+    message_bytes: usize,
     carrier: Carrier,
 }
 
@@ -41,23 +63,24 @@ impl Drop for Carrier {
 
 impl WebTransport {
     pub(crate) fn new(
-        connection: Connection,
+        session: Session,
         (writer, reader): (SendStream, RecvStream),
         settings: &NodeSettings,
     ) -> Self {
         let ((arrivals, incoming), (outgoing, departures)) =
             (mpsc::channel(QUEUED_MESSAGES), mpsc::unbounded_channel());
-        let unsent = Arc::<AtomicUsize>::default();
+        let unsent = Arc::<Unsent>::default();
         let frames_in = read_frames(reader, arrivals.clone(), settings.message_bytes);
-        let datagrams_in = read_datagrams(connection.clone(), arrivals);
+        let datagrams_in = read_datagrams(session.connection.clone(), arrivals);
         let frames_out = write_frames(writer, departures, unsent.clone());
         let carrier =
             Carrier(tokio::spawn(async { tokio::join!(frames_in, datagrams_in, frames_out) }).abort_handle());
-        Self { connection, incoming, outgoing, unsent, unsent_limit: settings.unsent_bytes, carrier }
+        let (unsent_limit, message_bytes) = (settings.unsent_bytes, settings.message_bytes);
+        Self { session, incoming, outgoing, unsent, unsent_limit, message_bytes, carrier }
     }
 
     pub(super) fn has_datagrams(&self) -> bool {
-        self.connection.max_datagram_size() >= Some(DATAGRAM_BYTES)
+        self.session.connection.max_datagram_size() >= Some(DATAGRAM_BYTES)
     }
 
     pub(crate) async fn first_frame(&mut self) -> Incoming {
@@ -74,12 +97,16 @@ impl WebTransport {
             };
             received += frame.len();
             take(&frame);
+            if received >= 2 * self.message_bytes {
+                break;
+            }
         }
         Ok(received)
     }
 
     pub(super) fn send(&mut self, own: &[u8], shared: &[u8]) -> Result<usize, Hangup> {
-        if self.unsent.load(Relaxed) > self.unsent_limit {
+        if self.unsent.bytes.load(Relaxed) > self.unsent_limit {
+            self.unsent.is_given_up.store(true, Relaxed);
             return Err(Hangup::too_slow(self.unsent_limit));
         }
         self.queue(own, shared)
@@ -88,13 +115,13 @@ impl WebTransport {
     fn queue(&self, own: &[u8], shared: &[u8]) -> Result<usize, Hangup> {
         let frame = [&((own.len() + shared.len()) as u32).to_be_bytes()[..], own, shared].concat();
         let length = frame.len();
-        self.unsent.fetch_add(length, Relaxed);
+        self.unsent.bytes.fetch_add(length, Relaxed);
         self.outgoing.send(frame).map(|()| length).map_err(|_| Hangup::Lost)
     }
 
     /// One that cannot go is as good as lost on the way.
     pub(super) fn send_datagram(&self, own: &[u8], shared: &[u8]) -> usize {
-        self.connection.send_datagram([own, shared].concat()).map_or(0, |()| own.len() + shared.len())
+        self.session.connection.send_datagram([own, shared].concat()).map_or(0, |()| own.len() + shared.len())
     }
 
     /// Closing a QUIC connection may discard what the client has not read, so that is left to the client.
@@ -102,10 +129,10 @@ impl WebTransport {
         if !last_frame.is_empty() {
             let _ = self.queue(last_frame, &[]);
         }
-        let Self { connection, carrier, .. } = self;
+        let Self { session, carrier, .. } = self;
         async move {
-            connection.closed().await;
-            drop(carrier);
+            session.connection.closed().await;
+            drop((session, carrier));
         }
     }
 }
@@ -128,20 +155,23 @@ async fn read_frames(mut reader: RecvStream, arrivals: Sender<Incoming>, limit: 
 
 async fn read_datagrams(connection: Connection, arrivals: Sender<Incoming>) {
     while let Ok(datagram) = connection.receive_datagram().await {
-        let _ = arrivals.try_send(Ok(datagram.payload()));
+        if read_frame(&datagram).all(|message| matches!(message, Ok(ClientMessage::Input(_)))) {
+            let _ = arrivals.try_send(Ok(datagram.payload()));
+        }
     }
 }
 
 async fn write_frames(
     mut writer: SendStream,
     mut departures: UnboundedReceiver<Vec<u8>>,
-    unsent: Arc<AtomicUsize>,
+    unsent: Arc<Unsent>,
 ) {
     while let Some(frame) = departures.recv().await {
-        if writer.write_all(&frame).await.is_err() {
+        let is_wanted = !unsent.is_given_up.load(Relaxed) || departures.is_empty();
+        if is_wanted && writer.write_all(&frame).await.is_err() {
             return;
         }
-        unsent.fetch_sub(frame.len(), Relaxed);
+        unsent.bytes.fetch_sub(frame.len(), Relaxed);
     }
     let _ = writer.finish().await;
 }

@@ -2,9 +2,34 @@
 
 use super::WireError;
 
-/// The length in bits of `value` in the code of the given order.
-pub(super) fn code_len(value: u32, order: u32) -> u32 {
-    2 * ((u64::from(value) >> order) + 1).ilog2() + 1 + order
+pub(super) const ORDER_BITS: u32 = 3;
+const ORDERS: u32 = 1 << ORDER_BITS;
+
+/// The length in bits of `value` in the code of each order, as eight 16-bit lanes. So one addition sums them all.
+const fn code_lengths(value: u32) -> u128 {
+    let (mut lanes, mut order) = (0, 0);
+    while order < ORDERS {
+        lanes |= ((2 * ((value as u64 >> order) + 1).ilog2() + 1 + order) as u128) << (16 * order);
+        order += 1;
+    }
+    lanes
+}
+
+static SMALL_CODE_LENGTHS: [u128; 256] = {
+    let (mut table, mut value) = ([0; 256], 0);
+    while value < table.len() {
+        table[value] = code_lengths(value as u32);
+        value += 1;
+    }
+    table
+};
+
+/// The lowest order that gives the shortest codes, for up to a thousand values.
+pub(super) fn best_order(values: impl Iterator<Item = u32>) -> u32 {
+    let lengths =
+        |value| SMALL_CODE_LENGTHS.get(value as usize).copied().unwrap_or_else(|| code_lengths(value));
+    let lanes: u128 = values.map(lengths).sum();
+    (0..ORDERS).min_by_key(|order| (lanes >> (16 * order)) as u16).unwrap_or(0)
 }
 
 pub(super) struct BitWriter<'a> {
@@ -22,10 +47,10 @@ impl<'a> BitWriter<'a> {
     pub(super) fn bits(&mut self, value: u64, count: u32) {
         self.word |= (value & ((1 << count) - 1)) << self.filled;
         self.filled += count;
-        while self.filled >= 8 {
-            self.out.push(self.word as u8);
-            self.word >>= 8;
-            self.filled -= 8;
+        while self.filled >= 32 {
+            self.out.extend_from_slice(&(self.word as u32).to_le_bytes());
+            self.word >>= 32;
+            self.filled -= 32;
         }
     }
 
@@ -38,8 +63,8 @@ impl<'a> BitWriter<'a> {
         self.bits(n, zeros + order);
     }
 
-    pub(super) fn finish(mut self) {
-        self.bits(0, 7);
+    pub(super) fn finish(self) {
+        self.out.extend_from_slice(&self.word.to_le_bytes()[..self.filled.div_ceil(8) as usize]);
     }
 }
 
@@ -55,7 +80,13 @@ impl<'a> BitReader<'a> {
     }
 
     fn refill(&mut self) {
-        while self.filled <= 56
+        if self.filled <= 32
+            && let Some((four, rest)) = self.bytes.split_first_chunk()
+        {
+            (self.word, self.bytes) = (self.word | u64::from(u32::from_le_bytes(*four)) << self.filled, rest);
+            self.filled += 32;
+        }
+        while self.filled <= 40
             && let Some(&byte) = self.bytes.split_off_first()
         {
             self.word |= u64::from(byte) << self.filled;

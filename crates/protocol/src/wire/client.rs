@@ -86,4 +86,7 @@ pub enum Request {
     },
     /// Leaves the vehicle.
     Dismount,
+    /// One that a later version has. It is never sent, and stays last.
+    #[serde(other)]
+    Unknown,
 }

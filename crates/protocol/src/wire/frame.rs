@@ -51,20 +51,26 @@ pub trait Message: Serialize {
 
 /// The messages of a frame, ending after the first error.
 pub fn read_frame<'a, M: Message + Deserialize<'a>>(
+    frame: &'a [u8],
+) -> impl Iterator<Item = Result<M, WireError>> {
+    read_some(frame, |_| true)
+}
+
+/// As [`read_frame`], decoding only the messages whose bytes are wanted.
+pub(super) fn read_some<'a, M: Message + Deserialize<'a>>(
     mut frame: &'a [u8],
+    is_wanted: impl Fn(&[u8]) -> bool,
 ) -> impl Iterator<Item = Result<M, WireError>> {
     std::iter::from_fn(move || {
         while !frame.is_empty() {
-            let message =
-                postcard::take_from_bytes::<&[u8]>(std::mem::take(&mut frame)).and_then(|(body, rest)| {
-                    let is_later_kind = body.first().is_some_and(|&kind| kind >= M::KINDS);
-                    let message = if is_later_kind { None } else { Some(postcard::from_bytes(body)?) };
-                    frame = rest;
-                    Ok(message)
-                });
-            if let Some(message) = message.transpose() {
-                return Some(message.map_err(WireError::from));
+            let (body, rest) = match postcard::take_from_bytes::<&[u8]>(std::mem::take(&mut frame)) {
+                Ok(parts) => parts,
+                Err(error) => return Some(Err(error.into())),
+            };
+            if body.first().is_none_or(|&kind| kind < M::KINDS && is_wanted(body)) {
+                return Some(postcard::from_bytes(body).inspect(|_| frame = rest).map_err(WireError::from));
             }
+            frame = rest;
         }
         None
     })

@@ -7,7 +7,7 @@ use hexshard_world::{Position, Yaw};
 use serde::{Deserialize, Serialize};
 
 use super::WireError;
-use super::bits::{BitReader, BitWriter, code_len};
+use super::bits::{BitReader, BitWriter, ORDER_BITS, best_order};
 use crate::EntityId;
 
 /// Names a page within one server.
@@ -81,8 +81,6 @@ impl Entry {
     }
 }
 
-const ORDER_BITS: u32 = 3;
-
 /// Appends the deltas that take each entry to its pose, `age` ticks after its key.
 ///
 /// Poses must lie within 10,000 km of their entries, and only a page's worth is written.
@@ -97,10 +95,7 @@ pub fn write_deltas<'a>(moves: impl IntoIterator<Item = (&'a Entry, Pose)>, age:
     if rows.is_empty() {
         return;
     }
-    let orders: [u32; 4] = std::array::from_fn(|field| {
-        let cost = |order| rows.iter().map(|row| code_len(row[field], order)).sum::<u32>();
-        (0..1 << ORDER_BITS).min_by_key(|&order| cost(order)).unwrap_or(0)
-    });
+    let orders: [u32; 4] = std::array::from_fn(|field| best_order(rows.iter().map(|row| row[field])));
     let mut writer = BitWriter::new(out);
     orders.iter().for_each(|&order| writer.bits(order.into(), ORDER_BITS));
     for row in rows {

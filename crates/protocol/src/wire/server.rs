@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use hexshard_world::{Block, Body, ChunkPos, Hex, Movement};
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Message, PageId};
+use super::frame::read_some;
+use super::{Entry, Message, PageId, WireError};
 use crate::api::SubZoneOutline;
 use crate::{EntityId, Epoch, ItemId, Refusal, Ride, Rights, ServerId, ZoneId};
 
@@ -109,6 +110,27 @@ pub enum ServerMessage<'a> {
 
 impl Message for ServerMessage<'_> {
     const KINDS: u8 = 23;
+}
+
+impl<'a> ServerMessage<'a> {
+    /// The messages of a frame. If it is `only_for` one entity, those that tell only of others are passed over, which
+    /// costs next to nothing.
+    pub fn read_all(
+        frame: &'a [u8],
+        only_for: Option<EntityId>,
+    ) -> impl Iterator<Item = Result<Self, WireError>> {
+        const DESCRIBE: u8 = 4;
+        const PAGES: std::ops::RangeInclusive<u8> = 5..=8;
+        const SWING: u8 = 15;
+        read_some(frame, move |body| match (only_for, body[0]) {
+            (Some(own), DESCRIBE) => postcard::from_bytes(&body[1..]).ok().is_none_or(|entity| own == entity),
+            (Some(own), SWING) => postcard::from_bytes(&body[1..])
+                .ok()
+                .is_none_or(|(attacker, target): (_, Option<_>)| own == attacker || Some(own) == target),
+            (Some(_), kind) => !PAGES.contains(&kind),
+            (None, _) => true,
+        })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

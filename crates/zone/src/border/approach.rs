@@ -67,13 +67,18 @@ impl Party {
 impl Zone {
     pub(crate) fn tend_approaches(&mut self) {
         let Some(HexPlace { fence, .. }) = self.place.as_hex() else { return };
-        let near = self.players_where(|player| {
-            let is_near =
-                !player.approaches.is_empty() || fence.outside_mm(player.state.body.position) > -PARTY_MM;
-            player.is_held() && is_near
-        });
-        if !near.is_empty() {
-            Direction::ALL.into_iter().for_each(|edge| self.tend_edge(&fence, edge, &near));
+        let mut near: [Vec<Hold>; 6] = Default::default();
+        for player in self.players.values().filter(|player| player.is_held()) {
+            for edge in Direction::ALL {
+                if fence.depth_mm(edge, player.state.body.position) > -PARTY_MM
+                    || player.approaches.contains_key(&edge)
+                {
+                    near[edge.index()].push(player.hold);
+                }
+            }
+        }
+        for (edge, near) in Direction::ALL.into_iter().zip(near).filter(|(_, near)| !near.is_empty()) {
+            self.tend_edge(&fence, edge, &near);
         }
     }
 

@@ -47,18 +47,26 @@ impl Zone {
     pub(crate) fn tend_neighbours(&mut self) {
         let Some(HexPlace { fence, .. }) = self.place.as_hex() else { return };
         let (now, range_mm) = (self.now, self.sight_mm() + WAKE_MARGIN_MM);
+        let mut is_wanted = [false; 6];
+        for player in self.players.values() {
+            let position = player.state.body.position;
+            for (edge, neighbour) in Direction::ALL.into_iter().zip(&self.neighbours) {
+                let is_near = |neighbour: &Neighbour| {
+                    fence.depth_mm(edge, position) > -range_mm
+                        && neighbour.fence.outside_mm(position) < range_mm
+                };
+                is_wanted[edge.index()] = is_wanted[edge.index()] || neighbour.as_ref().is_some_and(is_near);
+            }
+            for pending in player.requests.pending.values() {
+                if let Pending::Forwarded { edge, .. } = pending {
+                    is_wanted[edge.index()] = true;
+                }
+            }
+        }
         for edge in Direction::ALL {
-            let has_thing_nearing = self.has_thing_nearing(&fence, edge);
+            let is_wanted = is_wanted[edge.index()] || self.has_thing_nearing(&fence, edge);
             let Some(neighbour) = &mut self.neighbours[edge.index()] else { continue };
-            let awaits =
-                |pending: &Pending| matches!(pending, Pending::Forwarded { edge: to, .. } if *to == edge);
-            neighbour.is_wanted = has_thing_nearing
-                || self.players.values().any(|player| {
-                    let position = player.state.body.position;
-                    let is_near = fence.depth_mm(edge, position) > -range_mm
-                        && neighbour.fence.outside_mm(position) < range_mm;
-                    is_near || player.requests.pending.values().any(awaits)
-                });
+            neighbour.is_wanted = is_wanted;
             neighbour.link.take_if(|link| now - link.heard_at > LINK_SILENCE);
             if neighbour.is_wanted
                 && neighbour.link.is_none()

@@ -21,6 +21,10 @@ const REDEEM_PATIENCE: Duration = Duration::from_secs(35);
 /// Longer than a token lasts. A client that is still near opens another with its renewed seat's token.
 const STANDBY_PATIENCE: Duration = Duration::from_secs(300);
 const TOKEN_MEMORY: Duration = Duration::from_secs(120);
+/// A token is good at the door for a minute, however often it is shown, and each showing is a call to control.
+const MAX_LOGINS_AT_ONCE: usize = 4;
+/// An honest client has at most 128 unanswered.
+const MAX_REQUESTS_PER_TICK: u32 = 1024;
 
 /// What a connection is told when a later one has its player.
 fn displaced(is_same_client: bool) -> Refusal {
@@ -45,10 +49,21 @@ impl Zone {
         if claims.crossing {
             return self.greet_standby(connection, claims, session);
         }
+        let is_theirs = |state: &&Connection| matches!(state, Connection::Redeeming { player_id, .. } if *player_id == claims.sub);
+        if self.connections.values().filter(is_theirs).count() >= MAX_LOGINS_AT_ONCE {
+            let message = format!("this player has {MAX_LOGINS_AT_ONCE} logins under way here already");
+            return self.close(connection, Refusal::new(Code::RateLimited, message));
+        }
         let attempt = format!("{}.{}", self.identity.server_id, connection.0);
         let redemption = Redemption { server_id: self.identity.server_id, visit_token: token, attempt };
         self.call(Errand::Redeem(connection), Call::Redeem(redemption.clone()));
-        let redeeming = Connection::Redeeming { redemption, session, since: self.now, retry_at: None };
+        let redeeming = Connection::Redeeming {
+            player_id: claims.sub,
+            redemption,
+            session,
+            since: self.now,
+            retry_at: None,
+        };
         self.connections.insert(connection, redeeming);
     }
 
@@ -151,6 +166,7 @@ impl Zone {
             takes_datagrams: false,
             faction: player.state.character.faction,
             ping: None,
+            requests_this_tick: 0,
             terms: None,
             outbox: Vec::new(),
         };
@@ -192,7 +208,14 @@ impl Zone {
         client.heard_at = self.now;
         match message {
             ClientMessage::Input(input) => player.inputs.push(input),
-            ClientMessage::Request { id, again, request } => self.request(player_id, id, again, request),
+            ClientMessage::Request { .. } if client.requests_this_tick == MAX_REQUESTS_PER_TICK => {
+                let message = format!("a client may send at most {MAX_REQUESTS_PER_TICK} requests in a tick");
+                self.close(connection, Refusal::new(Code::RateLimited, message));
+            }
+            ClientMessage::Request { id, again, request } => {
+                client.requests_this_tick += 1;
+                self.request(player_id, id, again, request);
+            }
             ClientMessage::Ping { nonce } => client.ping = Some(nonce),
             ClientMessage::Bye => {
                 player.is_logging_out = true;
@@ -248,6 +271,7 @@ impl Zone {
             }
         }
         for client in self.players.values_mut().filter_map(|player| player.client()) {
+            client.requests_this_tick = 0;
             if now - client.heard_at > self.settings.silence {
                 overdue.push((
                     client.connection,

@@ -33,6 +33,12 @@ impl Cell {
         self.reaches(Self { x: nearest(self.x, chunk.x), z: nearest(self.z, chunk.z) }, range_m)
     }
 
+    /// Bounds, in the order of cells, on all that it reaches.
+    pub(super) fn span(self, range_m: u32) -> (Self, Self) {
+        let cells = range_m.div_ceil(SIDE_M as u32) as i32;
+        (Self { x: self.x - cells, z: self.z - cells }, Self { x: self.x + cells, z: self.z + cells })
+    }
+
     /// Itself and the eight that touch it.
     pub(crate) fn around(self) -> impl Iterator<Item = Self> {
         (-1..=1).flat_map(move |dx| (-1..=1).map(move |dz| Self { x: self.x + dx, z: self.z + dz }))

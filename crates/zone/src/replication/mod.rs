@@ -248,7 +248,14 @@ impl Replication {
     fn gather_pages(&mut self, view: View, entities: &Entities) {
         let Self { sight_m, tick, encoder, outgoing, .. } = self;
         let saw = |cell| view.before.is_some_and(|before| before.reaches(cell, *sight_m));
-        for (&cell, listing) in &mut self.pages.cells {
+        // Between keys, a view that has not moved has only motion to hear of.
+        let range_m =
+            if tick.is_key || view.before != Some(view.now) { *sight_m } else { NEAR_M.min(*sight_m) };
+        let (now, before) = (view.now.span(range_m), view.before.unwrap_or(view.now).span(range_m));
+        for (&cell, listing) in self.pages.cells.range_mut(now.0.min(before.0)..=now.1.max(before.1)) {
+            if range_m < *sight_m && !view.now.reaches(cell, range_m) {
+                continue;
+            }
             match (saw(cell), view.now.reaches(cell, *sight_m)) {
                 (false, false) => continue,
                 (true, false) => {

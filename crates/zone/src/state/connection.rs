@@ -10,6 +10,7 @@ use super::inputs::InputQueue;
 pub(crate) enum Connection {
     /// Control is being asked to make this server the player's holder.
     Redeeming {
+        player_id: PlayerId,
         redemption: Redemption,
         session: u32,
         since: Duration,

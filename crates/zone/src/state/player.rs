@@ -102,6 +102,7 @@ pub(crate) struct Client {
     /// The one whose secrets it has been told.
     pub(crate) faction: Option<FactionId>,
     pub(crate) ping: Option<u32>,
+    pub(crate) requests_this_tick: u32,
     /// As last sent.
     pub(crate) terms: Option<Terms>,
     /// Messages for this client alone, for its next frame.

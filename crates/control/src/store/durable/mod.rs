@@ -45,6 +45,9 @@ pub(crate) trait Durable: Send + Sync {
     async fn snapshot(&self) -> Stored<Box<dyn Tx>>;
     /// Cheaper than a snapshot: each read sees the latest commit.
     async fn peek(&self) -> Stored<Box<dyn Tx>>;
+    /// A number that changes before any `write` returns, and that no `write_beside` need change. Nothing if other
+    /// processes write too.
+    fn writes(&self) -> Option<u64>;
     async fn close(&self);
 }
 

@@ -128,6 +128,10 @@ impl Durable for PostgresStore {
         Ok(SqlTx::on(self.session(Held::Bare(connection))))
     }
 
+    fn writes(&self) -> Option<u64> {
+        None
+    }
+
     async fn close(&self) {
         // What cannot be closed in time ends with the process.
         tokio::time::timeout(CONNECT_PATIENCE, self.pools.close()).await.ok();

@@ -6,6 +6,7 @@ mod session;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -31,6 +32,7 @@ const WRITE: &str = "PRAGMA synchronous = full; PRAGMA foreign_keys = on; PRAGMA
 pub(crate) struct SqliteStore {
     writer: Arc<Pool>,
     readers: Arc<Pool>,
+    writes: Arc<AtomicU64>,
 }
 
 impl SqliteStore {
@@ -52,10 +54,20 @@ impl SqliteStore {
     }
 
     async fn check(file: &Path, writing: &'static str, is_usable: fn(&i64, &i64) -> bool) -> Stored<Self> {
-        let store = Self { writer: Pool::new(file, writing, 1), readers: Pool::new(file, READ, READERS) };
+        let store = Self {
+            writer: Pool::new(file, writing, 1),
+            readers: Pool::new(file, READ, READERS),
+            writes: Arc::default(),
+        };
         layout::check(SqlTx(Box::new(store.session(&store.readers).await?)), Dialect::Sqlite, is_usable)
             .await?;
         Ok(store)
+    }
+
+    async fn begin_writing(&self, count: Option<Arc<AtomicU64>>) -> Stored<Box<dyn Tx>> {
+        let mut session = self.session(&self.writer).await?;
+        session.begin_writing(PATIENCE, count).await?;
+        Ok(SqlTx::on(session))
     }
 
     async fn session(&self, pool: &Arc<Pool>) -> Stored<SqliteSession> {
@@ -66,13 +78,11 @@ impl SqliteStore {
 #[async_trait]
 impl Durable for SqliteStore {
     async fn write(&self) -> Stored<Box<dyn Tx>> {
-        let mut session = self.session(&self.writer).await?;
-        session.begin_writing(PATIENCE).await?;
-        Ok(SqlTx::on(session))
+        self.begin_writing(Some(self.writes.clone())).await
     }
 
     async fn write_beside(&self) -> Stored<Box<dyn Tx>> {
-        self.write().await
+        self.begin_writing(None).await
     }
 
     async fn snapshot(&self) -> Stored<Box<dyn Tx>> {
@@ -83,6 +93,10 @@ impl Durable for SqliteStore {
 
     async fn peek(&self) -> Stored<Box<dyn Tx>> {
         Ok(SqlTx::on(self.session(&self.readers).await?))
+    }
+
+    fn writes(&self) -> Option<u64> {
+        Some(self.writes.load(SeqCst))
     }
 
     async fn close(&self) {

@@ -3,6 +3,8 @@
 //! Most statements take a few microseconds, and a trip to another thread would cost several times that. So those
 //! that are known to be quick run on the caller's thread. The rest, and every commit, run on a blocking one.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
@@ -24,6 +26,8 @@ pub(super) struct SqliteSession {
     /// Nothing while a blocking thread has it, and for good if that wait was cancelled.
     loan: Option<Loan>,
     is_writing: bool,
+    /// Counts this transaction, if it commits.
+    count: Option<Arc<AtomicU64>>,
 }
 
 fn broken_off() -> StoreError {
@@ -32,11 +36,15 @@ fn broken_off() -> StoreError {
 
 impl SqliteSession {
     pub(super) fn new(loan: Loan) -> Self {
-        Self { loan: Some(loan), is_writing: false }
+        Self { loan: Some(loan), is_writing: false, count: None }
     }
 
     /// Waits for any other program that is writing to the file.
-    pub(super) async fn begin_writing(&mut self, patience: Duration) -> Stored<()> {
+    pub(super) async fn begin_writing(
+        &mut self,
+        patience: Duration,
+        count: Option<Arc<AtomicU64>>,
+    ) -> Stored<()> {
         let began = Instant::now();
         loop {
             let begun =
@@ -44,7 +52,7 @@ impl SqliteSession {
             let is_busy =
                 matches!(&begun, Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy));
             if !is_busy || began.elapsed() > patience {
-                self.is_writing = true;
+                (self.is_writing, self.count) = (true, count);
                 return Ok(begun.map(drop)?);
             }
             tokio::time::sleep(Duration::from_millis(5)).await;
@@ -110,6 +118,14 @@ impl Session for SqliteSession {
             return Ok(());
         }
         self.connection()?;
-        self.aside(|connection| Ok(connection.db.execute_batch("COMMIT")?)).await
+        let count = self.count.take();
+        self.aside(move |connection| {
+            let committed = connection.db.execute_batch("COMMIT");
+            if let Some(count) = count {
+                count.fetch_add(1, SeqCst);
+            }
+            Ok(committed?)
+        })
+        .await
     }
 }
