@@ -77,6 +77,22 @@ async fn a_broken_save_leaves_the_old_rules_and_a_good_one_reaches_every_node_wi
     }
 }
 
+const PARROT: &str = r#"local calls = 0
+function commands.count(player, item) calls += 1; return player:count(item) end
+function commands.throw(_, text) calls += 1; error(text) end
+function commands.calls() return calls end
+"#;
+
+#[tokio::test]
+async fn a_fault_that_quotes_a_player_is_not_taken_for_a_lack_of_memory() {
+    let (cluster, world) = one_process(lab(PARROT)).await;
+    let ann = cluster.player("Ann", world).await;
+    for command in ["count", "throw"] {
+        assert_eq!(answer(ann.send(command, &json!("not enough memory"))).await, Err(Code::ScriptFailed));
+    }
+    assert_eq!(run(&ann, "calls", Value::Null).await, 2);
+}
+
 const PROWLER: &str = r#"local secret
 function commands.hide() secret, shared = "here", "here" end
 function commands.seek() return { module = secret, global = shared } end

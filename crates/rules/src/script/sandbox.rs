@@ -43,7 +43,10 @@ pub(super) const HOOKS: [&str; 20] = [
 const DENIED: [&str; 6] = ["collectgarbage", "getfenv", "loadstring", "newproxy", "require", "setfenv"];
 const LOADING_TIMES: u32 = 10;
 const MAX_PRINTS: u32 = 20;
+const MAX_PRINT_VALUES: usize = 32;
 const MAX_PRINT_CHARS: usize = 1000;
+/// All that Luau says when an allocation fails.
+const NO_MEMORY: &str = "not enough memory";
 
 /// All of a game that its sandboxes share.
 pub(super) struct Source {
@@ -69,6 +72,8 @@ struct Notes {
     halt: Option<Halt>,
     /// Where the error that ended the run was thrown.
     thrown: Option<ScriptFault>,
+    /// That error was text of the script's own, which may be a player's.
+    has_thrown_text: bool,
     prints: u32,
 }
 
@@ -178,7 +183,7 @@ impl Sandbox {
             });
             self.run.call::<(bool, Value)>((native.transpose()?, function, arguments))
         });
-        let (overran, Notes { halt, thrown, .. }) =
+        let (overran, Notes { halt, thrown, has_thrown_text, .. }) =
             (self.watch.stop(), std::mem::take(&mut *self.notes.lock()));
         let begins = || {
             let about = function.info();
@@ -204,7 +209,7 @@ impl Sandbox {
                 );
                 Ending::OutOfTime(ScriptFault { message, ..fault })
             }
-            None if fault.message.contains("not enough memory") => {
+            None if fault.message == NO_MEMORY && !has_thrown_text => {
                 let message = format!(
                     "the scripts have used up their {} MiB of memory",
                     self.budget.memory_bytes >> 20
@@ -259,7 +264,11 @@ fn host_table(lua: &Lua, source: &Arc<Source>, notes: &Arc<Mutex<Notes>>) -> mlu
     host.raw_set("unknown", lua.create_function(unknown)?)?;
     let notes = notes.clone();
     let locate = move |lua: &Lua, thrown: Value| {
-        notes.lock().thrown = Some(fault_here(lua, &words_of_thrown(&thrown)));
+        let fault = fault_here(lua, &words_of_thrown(&thrown));
+        // `error` and `assert` put a place before their text, and a failed allocation has none.
+        let is_own = text_of(&thrown).is_some_and(|text| !text.starts_with(NO_MEMORY));
+        let mut notes = notes.lock();
+        (notes.thrown, notes.has_thrown_text) = (Some(fault), is_own);
         Ok(())
     };
     host.raw_set("locate", lua.create_function(locate)?)?;
@@ -271,14 +280,43 @@ fn host_table(lua: &Lua, source: &Arc<Source>, notes: &Arc<Mutex<Notes>>) -> mlu
 
 fn print_function(lua: &Lua, notes: Arc<Mutex<Notes>>) -> mlua::Result<Function> {
     lua.create_function(move |lua, values: MultiValue| {
-        let words = values.iter().map(Value::to_string).collect::<mlua::Result<Vec<_>>>()?;
-        let ScriptFault { file, line, .. } = fault_here(lua, "");
-        let mut notes = notes.lock();
-        notes.prints += 1;
-        if notes.prints <= MAX_PRINTS {
-            let text: String = words.join(" ").chars().take(MAX_PRINT_CHARS).collect();
+        let prints = {
+            let mut notes = notes.lock();
+            notes.prints += 1;
+            notes.prints
+        };
+        if prints <= MAX_PRINTS {
+            let (text, ScriptFault { file, line, .. }) = (line_of(&values)?, fault_here(lua, ""));
             tracing::info!(?file, line, ?text, "a script printed");
         }
         Ok(())
     })
+}
+
+/// Cuts each value before copying it, as the budget does not count the host's memory.
+fn line_of(values: &MultiValue) -> mlua::Result<String> {
+    let cut =
+        |text: &[u8]| String::from_utf8_lossy(&text[..text.len().min(4 * MAX_PRINT_CHARS)]).into_owned();
+    let word = |value: &Value| match value {
+        Value::String(text) => Ok(cut(&text.as_bytes())),
+        other => other.to_string().map(|text| cut(text.as_bytes())),
+    };
+    let words = values.iter().take(MAX_PRINT_VALUES).map(word).collect::<mlua::Result<Vec<_>>>()?;
+    Ok(words.join(" ").chars().take(MAX_PRINT_CHARS).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn print_looks_at_no_more_than_it_can_show() {
+        let lua = Lua::new();
+        let line = |source: &str| line_of(&lua.load(source).eval::<MultiValue>().unwrap()).unwrap();
+        assert_eq!(line("return 'a', 2, true"), "a 2 true");
+        let flood = "local values = table.create(100, string.rep('é', 100000))
+            values[101] = setmetatable({}, { __tostring = function() error('too far') end })
+            return table.unpack(values)";
+        assert_eq!(line(flood), "é".repeat(MAX_PRINT_CHARS));
+    }
 }
