@@ -39,7 +39,7 @@ impl Edition {
         let compile = move || {
             let source = match rust_game {
                 Some(rust_game) => Source::Rust(rust_game),
-                None => Source::Scripts(Program::compile(&game.bundle)?, budget),
+                None => Source::Scripts(Program::compile(&game.bundle, budget)?, budget),
             };
             let manifest = Arc::new(game.bundle.manifest.clone());
             Ok(Arc::new(Self { revision: game.revision, game, manifest, source }))

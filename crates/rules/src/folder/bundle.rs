@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
 use hexshard_protocol::GameState;
 use hexshard_protocol::api::GameBundle;
@@ -10,12 +11,14 @@ use super::files::{self, Files, SETTINGS};
 use super::mistakes::Mistakes;
 use super::models::Models;
 use super::{document, manifest, terrain, tuning};
-use crate::script::Program;
+use crate::script::{Budget, Program};
 
 const MAIN_SCRIPT: &str = "scripts/main.luau";
 const MAX_SETTINGS_BYTES: usize = 256 << 10;
 /// Of all scripts together.
 const MAX_SCRIPT_BYTES: usize = 2 << 20;
+/// A folder is read without knowing the nodes' budgets, and each node tries the scripts under its own.
+const TRIAL: Budget = Budget { time: Duration::from_millis(200), memory_bytes: 1 << 30 };
 
 /// Reads `game.toml`, `scripts/` and `models/`. Other files, and those whose names begin with a dot, are
 /// passed over.
@@ -30,7 +33,7 @@ pub fn read_files(
     let bundle = assemble(files)?;
     let mut mistakes = Mistakes::default();
     if !bundle.scripts.is_empty()
-        && let Err(fault) = Program::compile(&bundle)
+        && let Err(fault) = Program::compile(&bundle, TRIAL)
     {
         mistakes.insert(fault);
     }

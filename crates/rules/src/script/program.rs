@@ -14,9 +14,9 @@ pub struct Program(Arc<Source>);
 
 impl Program {
     /// Also loads the scripts once, to find what would stop them from starting.
-    pub fn compile(bundle: &GameBundle) -> Result<Self, ScriptFault> {
+    pub fn compile(bundle: &GameBundle, budget: Budget) -> Result<Self, ScriptFault> {
         let program = Self(Arc::new(Source::compile(bundle)?));
-        program.start(Budget::default())?;
+        program.start(budget)?;
         Ok(program)
     }
 

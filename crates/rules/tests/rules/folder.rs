@@ -3,7 +3,7 @@ use std::path::Path;
 
 use hexshard_protocol::ItemId;
 use hexshard_protocol::api::{Audience, Combat, GameBundle, Manifest, Tier};
-use hexshard_rules::{Mistakes, frontier, read_files, read_folder, starter_files};
+use hexshard_rules::{Budget, Mistakes, Program, frontier, read_files, read_folder, starter_files};
 use hexshard_world::{Block, Movement, Terrain};
 use serde_json::json;
 
@@ -250,4 +250,14 @@ fn a_new_game_is_sound_whatever_its_folder_is_called() {
     {
         assert_eq!(read_files(starter_files(folder)).unwrap().manifest.name, name);
     }
+}
+
+#[test]
+fn scripts_that_need_more_than_the_default_memory_load_where_they_are_given_it() {
+    let main = "assert(buffer.len(buffer.create(40 * 2 ^ 20)) > 0)";
+    let bundle = read_files([("game.toml", ""), ("scripts/main.luau", main)]).unwrap();
+    let mut budget = Budget::default();
+    assert!(Program::compile(&bundle, budget).is_err_and(|fault| fault.message.contains("32 MiB")));
+    budget.memory_bytes = 64 << 20;
+    assert!(Program::compile(&bundle, budget).is_ok());
 }
