@@ -1,6 +1,7 @@
 //! Hooks as transactions, with a game written in Rust.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use hexshard_protocol::api::*;
@@ -281,4 +282,26 @@ fn an_owned_zone_hears_of_an_eviction_once_and_stores_no_values() {
     let mut actions =
         stage.commits.iter().flat_map(|commit| &commit.actions).map(|action| &action.operations[..]);
     assert!(actions.any(|operations| operations == [Operation::Take { mail_id: MailId(7) }]));
+}
+
+#[test]
+fn deaths_that_breed_deaths_are_spread_over_ticks_and_then_fail() {
+    static DEATHS: AtomicUsize = AtomicUsize::new(0);
+    let mut stage = playing(|scene, who, name, _| match name {
+        "dummy" => scene.spawn(DUMMY, ground(2, 2).centre(), Yaw(0)).map(drop),
+        "strike" => {
+            let dummy = scene.entities(Some(DUMMY))[0];
+            scene.hurt(dummy, 40, None)
+        }
+        _ => {
+            DEATHS.fetch_add(1, Relaxed);
+            [-1, 1].repeat(100).into_iter().try_for_each(|amount| scene.hurt(who, amount, None))
+        }
+    });
+    let ann = stage.join(ground(0, 0));
+    stage.ask(ann, message("dummy", json!(null))).unwrap();
+    stage.request(ann, message("strike", json!(null)));
+    stage.ticks(20);
+    assert!((64..=20 * 64).contains(&DEATHS.load(Relaxed)));
+    assert!(stage.faults[0].message.contains("effects are waiting"));
 }

@@ -15,6 +15,8 @@ const MAX_DATA_BYTES: usize = 16 << 10;
 /// For one hook, all told.
 const MAX_STEPS: usize = 4096;
 const MAX_BYTES: usize = 1 << 20;
+/// For the zone: the effects that wait for a tick to carry them out.
+const MAX_WAITING_EFFECTS: usize = 65_536;
 
 /// Why a hook runs.
 pub(crate) struct Cause {
@@ -94,6 +96,12 @@ impl<'a> Transaction<'a> {
         let checked = result.and_then(|value| {
             if !self.parcel.is_empty() {
                 return Err(Halt::fail("the shipment's items must be unloaded into something"));
+            }
+            let effects = self.changes.effects.len();
+            if effects > 0 && self.zone.play.effects.len() + effects > MAX_WAITING_EFFECTS {
+                return Err(Halt::fail(format!(
+                    "{MAX_WAITING_EFFECTS} effects are waiting: look for a death that causes more deaths"
+                )));
             }
             if self.changes.needs_commit() && self.zone.commits.is_backed_up() {
                 let message = "the world's storage is out of reach for now: try again shortly";
