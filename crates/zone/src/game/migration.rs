@@ -35,7 +35,7 @@ impl Zone {
         }
     }
 
-    pub(super) fn migrate_all(&mut self) {
+    pub(crate) fn migrate_all(&mut self) {
         let mut values = std::mem::take(&mut self.play.values);
         for (name, saved) in &mut values {
             self.migrate(Subject::Value(name), &mut saved.version, &mut saved.data);

@@ -53,7 +53,8 @@ impl Zone {
         self.play.effects.extend(changes.effects.drain(..));
     }
 
-    pub(crate) fn changes_failed(&mut self, changes: Changes, outcome: &Outcome) {
+    /// Whether any record came back. It may be from before a reload, and so need migrating.
+    pub(crate) fn changes_failed(&mut self, changes: Changes, outcome: &Outcome) -> bool {
         let has_written = !changes.undo.is_empty();
         if let Outcome::Refused(refusal) = outcome
             && !changes.hook.is_empty()
@@ -79,10 +80,7 @@ impl Zone {
             }
         }
         self.undo(changes);
-        if has_written {
-            // What came back may be from before a reload.
-            self.migrate_all();
-        }
+        has_written
     }
 
     pub(super) fn undo(&mut self, mut changes: Changes) {

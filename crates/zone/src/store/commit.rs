@@ -74,8 +74,12 @@ impl Zone {
         ended.extend(fallen.into_iter().map(|job| (job, Outcome::Refused(undone.clone()))));
 
         // Before anyone hears an outcome and runs another hook.
+        let mut has_restored = false;
         for (job, outcome) in ended.iter_mut().rev().filter(|(_, outcome)| !has_applied(outcome)) {
-            self.changes_failed(std::mem::take(&mut job.changes), outcome);
+            has_restored |= self.changes_failed(std::mem::take(&mut job.changes), outcome);
+        }
+        if has_restored {
+            self.migrate_all();
         }
         for (job, _) in ended.iter_mut().filter(|(_, outcome)| has_applied(outcome)) {
             self.changes_applied(std::mem::take(&mut job.changes));
