@@ -10,6 +10,7 @@ use tokio::sync::Semaphore;
 use super::{ControlApi, ControlError, read};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
+const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(crate) struct Calls {
     api: Arc<ControlApi>,
@@ -40,12 +41,13 @@ impl Calls {
             _ => &self.others,
         };
         let _admitted = lane.admitted.try_acquire().map_err(|_| CallError::Unknown)?;
+        let patience = if matches!(call, Call::Load(_)) { LOAD_TIMEOUT } else { TIMEOUT };
         let request = async {
             let _connection = lane.connections.acquire().await;
-            read(self.api.post(call.path(), call, TIMEOUT)).await
+            read(self.api.post(call.path(), call, patience)).await
         };
         let path = call.path();
-        match tokio::time::timeout(TIMEOUT, request).await.map_err(|_| CallError::Unknown)? {
+        match tokio::time::timeout(patience, request).await.map_err(|_| CallError::Unknown)? {
             Ok(body) => call.parse_reply(&body).map_err(|error| {
                 tracing::warn!(path, column = error.column(), "control's reply is not the expected JSON");
                 CallError::Unknown

@@ -11,6 +11,8 @@ use crate::io::{CallId, ConnectionId};
 /// The wait before a call whose outcome is unknown is made again.
 pub(crate) const RETRY_AFTER: Duration = Duration::from_millis(250);
 const TIMEOUT: Duration = Duration::from_secs(5);
+/// As long as a zone's first load gets.
+const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Why a call was made, and so where its answer goes.
 pub(crate) enum Errand {
@@ -33,7 +35,8 @@ pub(crate) struct Calls {
 impl Calls {
     pub(crate) fn begin(&mut self, errand: Errand, now: Duration) -> CallId {
         self.made += 1;
-        self.waiting.insert(CallId(self.made), (errand, now + TIMEOUT));
+        let timeout = if matches!(errand, Errand::Load) { LOAD_TIMEOUT } else { TIMEOUT };
+        self.waiting.insert(CallId(self.made), (errand, now + timeout));
         CallId(self.made)
     }
 
@@ -42,7 +45,7 @@ impl Calls {
     }
 
     pub(crate) fn end_overdue(&mut self, now: Duration) -> Option<Errand> {
-        let oldest = self.waiting.first_entry().filter(|entry| entry.get().1 <= now)?;
-        Some(oldest.remove().0)
+        let (&id, _) = self.waiting.iter().find(|(_, (_, deadline))| *deadline <= now)?;
+        self.end(id)
     }
 }

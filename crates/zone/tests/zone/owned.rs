@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use hexshard_protocol::api::*;
 use hexshard_protocol::wire::Request;
 use hexshard_protocol::*;
@@ -119,4 +121,19 @@ fn an_instance_catches_up_on_edits_chat_and_a_bulk_change_in_order() {
     assert_eq!(actor.chat, ["actor 0: mine", "far: theirs"]);
     assert_eq!(actor.versions, [(cell.chunk(), 3)]);
     assert_eq!(actor.edits, [(1, Block::BRICK), (4, Block::BRICK)]);
+}
+
+#[test]
+fn a_slow_load_after_a_bulk_change_is_waited_for() {
+    let mut stage = Stage::plot();
+    let actor = stage.join(ground(5, 5));
+    stage.ticks(25);
+    let imported = ground(8, 8);
+    let mut edits = Chunk::filled(Block::UNEDITED);
+    edits.set(imported, Block::GOLD);
+    stage.stored = vec![StoredChunk { position: imported.chunk(), version: 3, edits: edits.encode() }];
+    stage.log.push(LogEntry { bulk: true, ..entry(1) });
+    stage.load_time = Duration::from_secs(8);
+    stage.ticks(220);
+    assert_eq!(stage.actors[actor].versions, [(imported.chunk(), 3)]);
 }

@@ -79,6 +79,9 @@ pub(crate) struct Stage {
     pub(crate) log: Vec<LogEntry>,
     /// What a load gives.
     pub(crate) stored: Vec<StoredChunk>,
+    pub(crate) load_time: Duration,
+    /// The load under way, and when it is answered.
+    loading: Option<(Duration, CallId, Call)>,
     loaded: Loaded,
     joining: Option<HeldPlayer>,
 }
@@ -149,6 +152,8 @@ impl Stage {
             terms: None,
             log,
             stored,
+            load_time: Duration::ZERO,
+            loading: None,
             loaded,
             joining: None,
         }
@@ -230,8 +235,15 @@ impl Stage {
     }
 
     fn serve(&mut self) {
+        if let Some((_, id, call)) = self.loading.take_if(|(due, ..)| *due <= self.now) {
+            let answer = self.answer(call);
+            self.zone.handle(self.now, Event::Answered { call: id, answer });
+        }
         while let Some(output) = self.zone.poll_output() {
             match output {
+                Output::Call { id, call: call @ Call::Load(_) } if !self.load_time.is_zero() => {
+                    self.loading = Some((self.now + self.load_time, id, call));
+                }
                 Output::Call { id, call } => {
                     let answer = self.answer(call);
                     self.zone.handle(self.now, Event::Answered { call: id, answer });
