@@ -51,8 +51,10 @@ impl Inbox {
         use hexshard_protocol::api::ControlEvent::{Gone, Ready};
 
         // Zones repeat calls and envelopes. Nothing repeats these, and they are few.
-        let is_vital =
-            matches!(event, Event::Drain | Event::Lease { .. } | Event::Control(Gone { .. } | Ready));
+        let is_vital = matches!(
+            event,
+            Event::Drain | Event::Game(_) | Event::Lease { .. } | Event::Control(Gone { .. } | Ready)
+        );
         // An envelope shows only in a tick, and the thread looks here before each.
         let can_wait = matches!(event, Event::Border(_));
         let mut commands = self.commands.lock();
@@ -72,5 +74,29 @@ impl Inbox {
             self.urgent.wait_for(&mut commands, patience);
         }
         std::mem::swap(&mut *commands, taken);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hexshard_protocol::api::ControlEvent;
+    use hexshard_zone::{Game, Rules};
+
+    use super::*;
+
+    struct Plain;
+
+    impl Rules for Plain {}
+
+    #[test]
+    fn a_full_inbox_still_takes_a_new_game() {
+        let (inbox, server_id, mut taken) = (Inbox::default(), ServerId(1), Vec::new());
+        for _ in 0..=CAPACITY {
+            inbox.tell(server_id, Event::Control(ControlEvent::Changed { server_id }));
+        }
+        inbox.tell(server_id, Event::Game(Game { manifest: Arc::default(), rules: Box::new(Plain) }));
+        inbox.take(Duration::ZERO, &mut taken);
+        assert_eq!(taken.len(), CAPACITY + 1);
+        assert!(matches!(taken.last(), Some(Command::Tell(_, event)) if matches!(**event, Event::Game(_))));
     }
 }
