@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 
 use super::failover::{BadUrl, Failover};
 use super::paging::all_pages;
-use super::reply::json;
+use super::reply::{as_no_answer, as_refusal, json};
 use crate::io::Failure;
 
 /// One server's API. Clones share a pool of connections, so one serves any number of players.
@@ -102,6 +102,11 @@ impl Api {
     }
 
     pub(super) async fn send(&self, request: RequestBuilder) -> Result<Bytes, Failure> {
-        self.0.send(request).await
+        self.0.send(request, as_refusal).await
+    }
+
+    /// For a caller who acts on a refusal as proof that nothing was done, which only control can give.
+    pub(super) async fn send_for_verdict(&self, request: RequestBuilder) -> Result<Bytes, Failure> {
+        self.0.send(request, as_no_answer).await
     }
 }

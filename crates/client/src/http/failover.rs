@@ -8,7 +8,7 @@ use bytes::Bytes;
 use hexshard_protocol::Code;
 use reqwest::{Method, RequestBuilder, Url};
 
-use super::reply::{body, unreachable};
+use super::reply::{Foreign, body, unreachable};
 use crate::io::Failure;
 use crate::tls;
 
@@ -81,7 +81,7 @@ impl Failover {
         http.request(method, format!("{base}{path}"))
     }
 
-    pub(super) async fn send(&self, request: RequestBuilder) -> Result<Bytes, Failure> {
+    pub(super) async fn send(&self, request: RequestBuilder, foreign: Foreign) -> Result<Bytes, Failure> {
         let mut request = request.build().map_err(unreachable)?;
         let path = request.url().as_str().get(self.targets[0].base.len()..).unwrap_or_default().to_owned();
         let is_repeatable =
@@ -96,7 +96,7 @@ impl Failover {
             }
             let response = http.execute(request).await;
             let never_left = response.as_ref().is_err_and(reqwest::Error::is_connect);
-            let failure = match body(response).await {
+            let failure = match body(response, foreign).await {
                 Err(Failure::Refused(refusal)) if refusal.code != Code::Unavailable => {
                     return Err(Failure::Refused(refusal));
                 }

@@ -30,6 +30,7 @@ impl ServerApi {
     }
 
     /// Calls a route under `/api/zones/servers/` once. Calls with one `retry_key` take effect once.
+    /// A proxy's own error is `Unreachable`, whatever its status: it says nothing of an earlier try.
     pub async fn post<T: DeserializeOwned>(
         &self,
         route: &str,
@@ -38,7 +39,7 @@ impl ServerApi {
     ) -> Result<T, Failure> {
         let request = self.api.request(Method::POST, &format!("/api/zones/servers/{route}"));
         let request = request.bearer_auth(&self.key).header("idempotency-key", retry_key).json(body);
-        json(&self.api.send(request).await?)
+        json(&self.api.send_for_verdict(request).await?)
     }
 
     pub async fn game(&self) -> Result<Manifest, Failure> {

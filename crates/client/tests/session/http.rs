@@ -2,7 +2,7 @@
 
 use hexshard_client::protocol::api::Manifest;
 use hexshard_client::protocol::{Code, FactionId, ItemId, WorldId};
-use hexshard_client::{Account, Api, Failure};
+use hexshard_client::{Account, Api, Failure, ServerApi};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
@@ -57,6 +57,16 @@ async fn error_page_of_a_proxy_is_a_named_failure() {
     let (api, _) = server(vec![(502, "<h1>Bad Gateway</h1>"), (404, "")]).await;
     assert!(api.worlds().await.unwrap_err().is_transient());
     assert!(matches!(api.worlds().await, Err(Failure::Refused(refusal)) if refusal.code == Code::NotFound));
+}
+
+#[tokio::test]
+async fn only_control_can_refuse_a_servers_call() {
+    let refusal = r#"{"error": "not_found", "message": "there is no such zone"}"#;
+    let (api, _) = server(vec![(404, "<h1>Not Found</h1>"), (404, refusal)]).await;
+    let api = ServerApi::new(&api, "key");
+    let commit = async || api.post::<serde_json::Value>("commit", &0, "once").await;
+    assert!(matches!(commit().await, Err(Failure::Unreachable(_))));
+    assert!(matches!(commit().await, Err(Failure::Refused(refusal)) if refusal.code == Code::NotFound));
 }
 
 #[tokio::test]

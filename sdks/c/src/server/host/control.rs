@@ -70,7 +70,7 @@ pub(super) async fn call<T: DeserializeOwned>(
     let (began, key, mut wait) = (Instant::now(), random_key()?, RETRY_AFTER);
     loop {
         match api.post(route, body, &key).await {
-            Err(failure) if is_unanswered(&failure) && began.elapsed() < patience => {}
+            Err(failure) if is_unanswered(&failure, patience) && began.elapsed() < patience => {}
             settled => return settled.map_err(as_refusal),
         }
         tokio::time::sleep(wait).await;
@@ -78,9 +78,14 @@ pub(super) async fn call<T: DeserializeOwned>(
     }
 }
 
-fn is_unanswered(failure: &Failure) -> bool {
+fn is_unanswered(failure: &Failure, patience: Duration) -> bool {
     let Failure::Refused(refusal) = failure else { return true };
-    matches!(refusal.code, Code::Unavailable | Code::Internal | Code::RateLimited)
+    match refusal.code {
+        Code::Unavailable | Code::Internal | Code::RateLimited => true,
+        // An earlier try may have applied before the key changed.
+        Code::Unauthorized => patience == patience::ENDLESS,
+        _ => false,
+    }
 }
 
 pub(super) fn random_key() -> Replied<String> {
