@@ -10,12 +10,13 @@ use axum::response::Response;
 use axum::routing::get;
 use futures_util::StreamExt;
 use hexshard_protocol::Code;
-use hexshard_zone::{Envelope, Event};
+use hexshard_zone::Event;
 use subtle::ConstantTimeEq;
 use tokio_tungstenite::WebSocketStream;
 use tungstenite::Message;
 use tungstenite::protocol::{Role, WebSocketConfig};
 
+use super::batch::split_first;
 use super::{ROUTE, UNUSED, VERSION, VERSION_HEADER};
 use crate::directory::Directory;
 use crate::http::{Stream, refuse, upgrade};
@@ -31,7 +32,8 @@ fn accept(request: Request, authorization: &str, directory: Arc<Directory>) -> R
         return refuse(Code::Unauthorized, "a border link needs the server key");
     }
     if header(VERSION_HEADER) != VERSION.as_bytes() {
-        return refuse(Code::UnsupportedVersion, format!("this node speaks version {VERSION} of the link"));
+        let message = format!("this node speaks version {VERSION} of the link: run one release on all nodes");
+        return refuse(Code::UnsupportedVersion, message);
     }
     upgrade(request, move |stream, already_read| receive(stream, already_read, directory))
 }
@@ -40,21 +42,24 @@ async fn receive(stream: Stream, already_read: Bytes, directory: Arc<Directory>)
     let config = Some(WebSocketConfig::default().read_buffer_size(16 << 10));
     let mut link =
         WebSocketStream::from_partially_read(stream, already_read.into(), Role::Server, config).await;
+    let mut has_skipped = false;
     while let Ok(Some(Ok(message))) = tokio::time::timeout(2 * UNUSED, link.next()).await {
-        if let Message::Binary(batch) = message
-            && let Err(error) = deliver(&batch, &directory)
-        {
-            tracing::warn!(%error, "closing a border link that sent a malformed envelope");
-            return;
+        let Message::Binary(batch) = message else { continue };
+        let mut unread = &batch[..];
+        while !unread.is_empty() {
+            let Some((envelope, rest)) = split_first(unread) else {
+                tracing::warn!("closing a border link that sent part of an envelope");
+                return;
+            };
+            unread = rest;
+            // Zones notice a gap and start afresh.
+            match envelope {
+                Ok(envelope) => directory.tell(envelope.to, Event::Border(envelope)),
+                Err(error) if !std::mem::replace(&mut has_skipped, true) => {
+                    tracing::warn!(%error, "skipping envelopes that this release cannot read");
+                }
+                Err(_) => {}
+            }
         }
     }
-}
-
-fn deliver(mut batch: &[u8], directory: &Directory) -> postcard::Result<()> {
-    while !batch.is_empty() {
-        let envelope: Envelope;
-        (envelope, batch) = postcard::take_from_bytes(batch)?;
-        directory.tell(envelope.to, Event::Border(envelope));
-    }
-    Ok(())
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use axum::http::HeaderValue;
 use axum::http::header::AUTHORIZATION;
 use futures_util::{SinkExt, StreamExt};
+use hexshard_protocol::Refusal;
 use hexshard_zone::Envelope;
 use parking_lot::Mutex;
 use tokio::net::TcpStream;
@@ -17,6 +18,7 @@ use tungstenite::client::IntoClientRequest;
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{Error, Message};
 
+use super::batch::append;
 use super::{UNUSED, VERSION, VERSION_HEADER};
 use crate::tls;
 
@@ -68,13 +70,19 @@ async fn keep(url: String, authorization: HeaderValue, mut waiting: mpsc::Receiv
                 tracing::debug!(url, %error, "a border link ended");
             }
             Err(error) if !std::mem::replace(&mut is_reported, true) => {
-                tracing::warn!(url, %error, "cannot open a border link");
+                tracing::warn!(url, %error, reason = reason(&error), "cannot open a border link");
             }
             Err(_) => {}
         }
         sleep(RETRY).await;
         while waiting.try_recv().is_ok() {}
     }
+}
+
+/// What the other node said in refusing, such as the version that it speaks.
+fn reason(error: &Error) -> Option<String> {
+    let Error::Http(response) = error else { return None };
+    Some(serde_json::from_slice::<Refusal>(response.body().as_deref()?).ok()?.message)
 }
 
 async fn connect(url: &str, authorization: &HeaderValue) -> Result<Link, Error> {
@@ -108,7 +116,7 @@ async fn carry(
 fn batch(first: Envelope, waiting: &mut mpsc::Receiver<Envelope>) -> Message {
     let mut bytes = Vec::new();
     for envelope in std::iter::once(first).chain(std::iter::from_fn(|| waiting.try_recv().ok())) {
-        bytes = postcard::to_extend(&envelope, bytes).expect("envelopes hold only what postcard can encode");
+        bytes = append(&envelope, bytes);
         if bytes.len() >= BATCH_BYTES {
             break;
         }

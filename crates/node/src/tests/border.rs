@@ -2,6 +2,7 @@
 
 use axum::http::StatusCode;
 use futures_util::{SinkExt, StreamExt};
+use hexshard_zone::Envelope;
 use serde_json::json;
 use tokio_tungstenite::connect_async;
 use tungstenite::{ClientRequestBuilder, Error, Message};
@@ -61,6 +62,24 @@ async fn a_link_needs_the_key_and_the_version() {
             other => panic!("{other:?}"),
         }
     }
+}
+
+#[tokio::test]
+async fn an_envelope_from_a_later_release_is_skipped_and_the_next_arrives() {
+    let control = Control::start();
+    let node = Running::start(&control).await;
+    let (receiver, notes) = node.host(1);
+    let envelope = |number: u64, kind: u8| {
+        let fields =
+            json!({ "to": receiver.server_id, "from": receiver, "number": number, "message": "Restart" });
+        let mut body = postcard::to_stdvec(&serde_json::from_value::<Envelope>(fields).unwrap()).unwrap();
+        *body.last_mut().unwrap() = kind;
+        [(body.len() as u32).to_le_bytes().to_vec(), body].concat()
+    };
+    let (mut link, _) = connect_async(link_to(&node, SERVER_KEY, "1")).await.unwrap();
+    link.send(Message::binary([envelope(1, 99), envelope(2, 1)].concat())).await.unwrap();
+    notes.include("envelope 2").await;
+    assert_eq!(notes.all(), ["envelope 2"]);
 }
 
 #[tokio::test]

@@ -237,6 +237,7 @@ impl Property {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Value {
     Number(i64),
     Text(String),

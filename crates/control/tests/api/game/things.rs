@@ -10,7 +10,7 @@ const TRUCK: EntityId = EntityId(7);
 fn truck(supplies: u32) -> Box<Thing> {
     let thing = json!({
         "id": TRUCK, "kind": 1, "crossings": 0, "body": state(HOME, 0).body, "health": 9,
-        "cargo": {"200": supplies}, "character": {"properties": {"16": {"Number": 3}}}, "game": {"fuel": 2},
+        "cargo": {"200": supplies}, "character": {"properties": {"16": {"number": 3}}}, "game": {"fuel": 2},
     });
     serde_json::from_value(thing).unwrap()
 }
