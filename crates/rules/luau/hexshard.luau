@@ -17,6 +17,8 @@ export type Entity = {
 	kind: (self: Entity) -> string,
 	--- A player's name, or the label of a thing's kind.
 	name: (self: Entity) -> string,
+	--- What the HTTP API calls a player, such as "p5", whose number is not `id`. Nil for a thing.
+	player_id: (self: Entity) -> string?,
 	position: (self: Entity) -> Position,
 	yaw: (self: Entity) -> number,
 	health: (self: Entity) -> number,
@@ -24,7 +26,7 @@ export type Entity = {
 	is_here: (self: Entity) -> boolean,
 	faction: (self: Entity) -> string?,
 	set_faction: (self: Entity, faction: string?) -> (),
-	--- The id of the player who owns a thing.
+	--- The entity id of the player who owns a thing.
 	owner: (self: Entity) -> number?,
 	set_owner: (self: Entity, player: Entity?) -> (),
 
@@ -38,7 +40,7 @@ export type Entity = {
 	--- A player's bag, or a thing's cargo.
 	items: (self: Entity) -> Items,
 	count: (self: Entity, item: string) -> number,
-	--- Makes items from nothing.
+	--- Makes items from nothing, unlike a client's Give, which is `move`.
 	give: (self: Entity, item: string, count: number) -> (),
 	--- Destroys items. Refuses if there are too few.
 	take: (self: Entity, item: string, count: number) -> (),
@@ -130,7 +132,7 @@ export type World = {
 	--- As `set`, but refused with "changed" if the value is no longer what `get` gives.
 	replace: (key: string, name: string, value: Data, note: Data?) -> (),
 	add: (key: string, name: string, amount: number, note: Data?) -> (),
-	--- Pays credits to a player by id, wherever they are.
+	--- Pays credits to a player by their entity id, wherever they are.
 	pay: (key: string, player: number, amount: number, note: Data?) -> (),
 }
 
@@ -182,7 +184,7 @@ export type Hooks = {
 	shipment: ((shipment: Shipment) -> ())?,
 	result: ((result: Result) -> ())?,
 	world_changed: ((name: string) -> ())?,
-	--- With the tenant's player id.
+	--- With the tenant's entity id.
 	eviction: ((sub_zone: string, tenant: number) -> ())?,
 	--- `what` is "player", "thing", "hex", "world", "timer", "shipment" or "note". Returns the new data.
 	migrate: ((what: string, name: string?, data: Data, from_version: number) -> Data)?,

@@ -1,7 +1,7 @@
 //! Scripts that go wrong, and what they cannot reach.
 
 use hexshard_client::Event;
-use hexshard_protocol::{Code, ZoneId};
+use hexshard_protocol::{Code, EntityId, PlayerId, ZoneId};
 use hexshard_testbed::{Cluster, until};
 use hexshard_world::{Block, Direction};
 use serde_json::{Value, json};
@@ -91,6 +91,18 @@ async fn a_fault_that_quotes_a_player_is_not_taken_for_a_lack_of_memory() {
         assert_eq!(answer(ann.send(command, &json!("not enough memory"))).await, Err(Code::ScriptFailed));
     }
     assert_eq!(run(&ann, "calls", Value::Null).await, 2);
+}
+
+#[tokio::test]
+async fn a_script_can_name_a_player_as_the_api_does() {
+    let script = "function commands.who(player)
+        return { player:player_id(), player.id, hex.spawn('chest', player:position()):player_id() == nil }
+    end";
+    let (cluster, world) = one_process(lab(script)).await;
+    let ann = cluster.player("Ann", world).await;
+    let told = run(&ann, "who", Value::Null).await;
+    let player: PlayerId = told[0].as_str().unwrap().parse().unwrap();
+    assert_eq!(told, json!([player, EntityId::from(player), true]));
 }
 
 const PROWLER: &str = r#"local secret

@@ -21,6 +21,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let label = call.make.manifest.kind(sight.kind).map(|kind| kind.label.clone());
         call.make.plain(sight.name.or(label).unwrap_or_default())
     }),
+    ("player_id", |call| call.make.plain(call.entity()?.player().map(|player| player.to_string()))),
     ("position", |call| call.make.position(call.sight()?.position)),
     ("yaw", |call| call.make.plain(f64::from(call.sight()?.yaw.0) / 65_536.0 * TAU)),
     ("health", |call| call.make.plain(call.sight()?.health)),

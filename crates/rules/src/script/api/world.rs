@@ -25,7 +25,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ("pay", |call| {
         let key = call.text()?;
         let player =
-            call.next("a player's id", |id| EntityId(whole_number_of(id)?.try_into().ok()?).player())?;
+            call.next("a player's entity id", |id| EntityId(whole_number_of(id)?.try_into().ok()?).player())?;
         let (amount, note) = (call.count()?, call.data()?);
         nothing(call.scene.pay(&key, player, amount, note))
     }),
