@@ -100,14 +100,14 @@ fn count(scene: &mut dyn Scene, name: &str) -> Hooked {
 
 fn send(scene: &mut dyn Scene, leg: &Leg, from: EntityId, items: Items) -> Hooked {
     let world = scene.zone_id().world().ok_or_else(|| Halt::fail("simulations have only hexes"))?;
-    scene.ship(ZoneId::Hex(world, leg.to), json!(leg), Some((from, items)))
+    scene.send(ZoneId::Hex(world, leg.to), json!(leg), Some((from, items)))
 }
 
 fn depot(scene: &mut dyn Scene) -> Hooked<EntityId> {
     if let Some(id) = scene.value("depot")?.as_u64() {
         return Ok(EntityId(id));
     }
-    let place = scene.spawn_of(scene.zone_id().part());
+    let place = scene.spawn_point(scene.zone_id().part());
     let id = scene.spawn(DEPOT, place, Yaw::default())?;
     scene.set_value("depot", json!(id.0)).map(|()| id)
 }
@@ -146,7 +146,7 @@ impl Rules for Haulage {
         scene.unload(depot)?;
         count(scene, &leg.name())?;
         if let Some((rest, next)) = leg.next() {
-            scene.set_timer(&next.name(), rest, json!((&next, shipment.items)))?;
+            scene.after(&next.name(), rest, json!((&next, shipment.items)))?;
         }
         scene.add_to_world_value(&leg.name(), ARRIVALS, 1, Value::Null)
     }

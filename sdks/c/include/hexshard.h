@@ -121,7 +121,7 @@ typedef struct HsAccountConfig {
   HsText name;
   HsText password;
   // With a password: make the account rather than log in to it.
-  bool sign_up;
+  bool should_register;
   // From `hs_account_saved_login`.
   HsText saved_login;
 } HsAccountConfig;
@@ -518,7 +518,7 @@ enum HsResult hs_server_whisper(struct HsServer *server,
                                 uint64_t *request);
 
 // Sends a game's own JSON. `GAME` follows on every server of the audience, this one too.
-enum HsResult hs_server_announce(struct HsServer *server, uint32_t audience, HsText json, uint64_t *request);
+enum HsResult hs_server_emit(struct HsServer *server, uint32_t audience, HsText json, uint64_t *request);
 
 // To Unreal's centimetres, with Z up. Swapping two axes also changes the handedness, so nothing is mirrored.
 struct HsVec3 hs_to_unreal(struct HsVec3 metres);

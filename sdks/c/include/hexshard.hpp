@@ -259,8 +259,8 @@ public:
   Result<Request> whisper(PlayerNumber who, const std::string &to, const std::string &text) {
     return detail::ask<Request>(hs_server_whisper, raw(), who, to.c_str(), text.c_str());
   }
-  Result<Request> announce(uint32_t audience, const std::string &json) {
-    return detail::ask<Request>(hs_server_announce, raw(), audience, json.c_str());
+  Result<Request> emit(uint32_t audience, const std::string &json) {
+    return detail::ask<Request>(hs_server_emit, raw(), audience, json.c_str());
   }
 
   Result<bool> may_build(PlayerNumber who, HsCell cell) {

@@ -29,7 +29,7 @@ pub struct HsAccountConfig {
     pub name: HsText,
     pub password: HsText,
     /// With a password: make the account rather than log in to it.
-    pub sign_up: bool,
+    pub should_register: bool,
     /// From `hs_account_saved_login`.
     pub saved_login: HsText,
 }
@@ -101,10 +101,10 @@ fn log_in(config: &HsAccountConfig) -> Answer<BoxFuture<'static, Result<Account,
         return Ok(async move { Account::guest(&api, name.as_deref()).await }.boxed());
     };
     let name = given(name, "name")?;
-    Ok(if config.sign_up {
+    Ok(if config.should_register {
         async move { Account::register(&api, &name, &password).await }.boxed()
     } else {
-        async move { Account::login(&api, &name, &password).await }.boxed()
+        async move { Account::log_in(&api, &name, &password).await }.boxed()
     })
 }
 

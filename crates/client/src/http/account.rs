@@ -40,12 +40,12 @@ impl Account {
         Ok(Self::resume(api, api.with_password("register", name, password).await?))
     }
 
-    pub async fn login(api: &Api, name: &str, password: &str) -> Result<Self, Failure> {
+    pub async fn log_in(api: &Api, name: &str, password: &str) -> Result<Self, Failure> {
         Ok(Self::resume(api, api.with_password("login", name, password).await?))
     }
 
     /// With a JWT from the server's OIDC issuer. A subject's first login makes their account.
-    pub async fn login_with_oidc(api: &Api, token: &str) -> Result<Self, Failure> {
+    pub async fn log_in_with_oidc(api: &Api, token: &str) -> Result<Self, Failure> {
         Ok(Self::resume(api, api.with_oidc(token).await?))
     }
 

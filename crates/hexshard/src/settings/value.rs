@@ -103,15 +103,14 @@ impl Value for Vec<String> {
 }
 
 impl Value for Vec<Tier> {
-    const PLACEHOLDER: &str = "NAME:WxDxH:PRICE:BLOCKS,..";
+    const PLACEHOLDER: &str = "NAME:WxHxD:PRICE:BLOCKS,..";
 
     fn parse(text: &str) -> Result<Self, String> {
         let tier = |text: &str| {
             let [name, size, price, blocks] = text.split(':').collect::<Vec<_>>().try_into().ok()?;
             let sides: Vec<u32> = size.split('x').map(|side| side.parse().ok()).collect::<Option<_>>()?;
-            let [width, depth, height] = sides.try_into().ok()?;
             let (price, block_limit) = (price.parse().ok()?, blocks.parse().ok()?);
-            Some(Tier { name: name.into(), size: [width, height, depth], price, block_limit })
+            Some(Tier { name: name.into(), size: sides.try_into().ok()?, price, block_limit })
         };
         let expected = |text| format!("expected a tier such as plot:64x64x64:100:10000, not {text:?}");
         Vec::<String>::parse(text)?
@@ -122,7 +121,7 @@ impl Value for Vec<Tier> {
 
     fn show(&self) -> String {
         let tier = |Tier { name, size: [width, height, depth], price, block_limit }: &Tier| {
-            format!("{name}:{width}x{depth}x{height}:{price}:{block_limit}")
+            format!("{name}:{width}x{height}x{depth}:{price}:{block_limit}")
         };
         self.iter().map(tier).collect::<Vec<_>>().join(",")
     }

@@ -37,12 +37,12 @@ async fn a_guest_gets_a_password_pays_once_for_each_key_and_deletes_the_account(
     bob.unfriend(ann.player_id()).await.unwrap();
     assert_eq!(ann.friends().await.unwrap(), []);
 
-    let elsewhere = Account::login(&cluster.api, "Ann", PASSWORD).await.unwrap();
+    let elsewhere = Account::log_in(&cluster.api, "Ann", PASSWORD).await.unwrap();
     ann.change_password(PASSWORD, "another long password").await.unwrap();
     assert_eq!((ann.me().await.unwrap().credits, refusal(elsewhere.me().await)), (43, Code::Unauthorized));
     ann.log_out_everywhere().await.unwrap();
     assert_eq!(refusal(ann.me().await), Code::Unauthorized);
-    Account::login(&cluster.api, "Ann", "another long password").await.unwrap().delete().await.unwrap();
+    Account::log_in(&cluster.api, "Ann", "another long password").await.unwrap().delete().await.unwrap();
     assert_eq!(refusal(bob.find_player("Ann").await), Code::NotFound);
 }
 

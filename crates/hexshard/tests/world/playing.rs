@@ -86,7 +86,7 @@ async fn logging_in_again_returns_a_player_to_where_they_left_even_after_a_resta
     cluster.admin.online(0).await;
     cluster.restart_control().await;
 
-    let account = Account::login(&cluster.api, "Ann", "a long password").await.unwrap();
+    let account = Account::log_in(&cluster.api, "Ann", "a long password").await.unwrap();
     let ann = Player::join(&account, world).await;
     assert_eq!((ann.welcome().zone_id.part(), ann.you().body), (NEXT_DOOR, body));
     assert_eq!(ann.carries(Block::GOLD), STARTER - 1);

@@ -136,7 +136,7 @@ async fn a_world_played_on_sqlite_moves_to_postgres_and_s3_unchanged() {
     assert_eq!((owner.me().await.unwrap().credits, tenant.me().await.unwrap().credits), (95, 900));
     assert_eq!(owner.zone(zone).download_asset(&poster.id).await.unwrap(), "a poster");
 
-    let ann = Player::join(&Account::login(&new.api, "Ann", PASSWORD).await.unwrap(), world).await;
+    let ann = Player::join(&Account::log_in(&new.api, "Ann", PASSWORD).await.unwrap(), world).await;
     assert_eq!(
         (ann.view(|it, _| it.block(tower)), ann.carries(Block::GOLD)),
         (Some(Block::GOLD), STARTER - 1)

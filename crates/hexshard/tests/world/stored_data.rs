@@ -83,7 +83,7 @@ async fn a_backup_taken_while_bots_build_and_cross_and_players_pay_restores_to_a
         let restored = cluster.setup.spawn(&["api", "--listen", "127.0.0.1:0", "--data", copy]);
         let api = Api::new(&restored.url().await).unwrap();
         let statement =
-            async |name| Account::login(&api, name, PASSWORD).await.unwrap().statement(1).await.unwrap();
+            async |name| Account::log_in(&api, name, PASSWORD).await.unwrap().statement(1).await.unwrap();
         let (ann, bob) = (statement("Ann").await, statement("Bob").await);
         assert_eq!((ann.credits.0 + bob.credits.0, ann.pagination.total), (2000, bob.pagination.total));
         assert!(ann.pagination.total > paid_before, "a confirmed payment is not in the {copy} copy");

@@ -75,7 +75,7 @@ pub trait Land: Sealed {
     /// Milliseconds since 1970, by control's clock.
     fn now_ms(&self) -> u64;
     /// Where newcomers to a hex appear unless the rules say otherwise. An owned zone has one such place.
-    fn spawn_of(&self, hex: Hex) -> Position;
+    fn spawn_point(&self, hex: Hex) -> Position;
     /// The first free cell above the ground. Other hexes' edits count only near the border.
     fn ground(&mut self, x: i32, z: i32) -> Hooked<BlockPos>;
     fn block(&mut self, cell: BlockPos) -> Hooked<Block>;
@@ -128,7 +128,7 @@ pub trait Goods: Sealed {
     fn issue(&mut self, id: EntityId, item: ItemId, change: i64) -> Hooked;
     fn move_items(&mut self, from: EntityId, to: EntityId, item: ItemId, count: u32) -> Hooked;
     /// Sends data, and perhaps an entity's items, to another zone's `shipment` hook: exactly once.
-    fn ship(&mut self, to: ZoneId, data: Value, load: Option<(EntityId, Items)>) -> Hooked;
+    fn send(&mut self, to: ZoneId, data: Value, load: Option<(EntityId, Items)>) -> Hooked;
     /// In the `shipment` hook: puts all of its items into an entity.
     fn unload(&mut self, into: EntityId) -> Hooked;
     /// Asks for credits from the player whose request this hook is answering. A key works once for each player.
@@ -144,7 +144,7 @@ pub trait Memory: Sealed {
     fn value(&mut self, name: &str) -> Hooked<Value>;
     fn set_value(&mut self, name: &str, value: Value) -> Hooked;
     /// Replaces any timer of that name. An idle hex is woken for it.
-    fn set_timer(&mut self, name: &str, delay: Duration, data: Value) -> Hooked;
+    fn after(&mut self, name: &str, delay: Duration, data: Value) -> Hooked;
     fn cancel_timer(&mut self, name: &str) -> Hooked;
     /// The time until it is due, if there is such a timer.
     fn timer(&mut self, name: &str) -> Option<Duration>;

@@ -150,7 +150,7 @@ fn a_hook_that_fails_midway_leaves_nothing_and_is_reported() {
         scene.issue(player, ItemId(1), 5)?;
         scene.set_block(ground(3, 3), Block::GOLD)?;
         scene.set_data(player, "a", json!(1))?;
-        scene.set_timer("later", Duration::ZERO, json!(null))?;
+        scene.after("later", Duration::ZERO, json!(null))?;
         Err(Halt::fail("midway"))
     });
     let ann = stage.join(ground(0, 0));
@@ -218,7 +218,7 @@ fn a_secret_reaches_its_faction_or_its_owner_and_is_taken_back_from_one_who_chan
 #[test]
 fn a_timer_fires_once_and_again_only_if_the_store_refused_it() {
     let mut stage = playing(|scene, player, name, _| match name {
-        "start" => scene.set_timer("ring", Duration::from_secs(1), json!(null)),
+        "start" => scene.after("ring", Duration::from_secs(1), json!(null)),
         _ => count(scene, player, name),
     });
     let ann = stage.join(ground(0, 0));

@@ -163,7 +163,7 @@ pub extern "C" fn hs_server_whisper(
 
 /// Sends a game's own JSON. `GAME` follows on every server of the audience, this one too.
 #[unsafe(no_mangle)]
-pub extern "C" fn hs_server_announce(
+pub extern "C" fn hs_server_emit(
     server: Option<&mut HsServer>,
     audience: u32,
     json: HsText,
@@ -173,6 +173,6 @@ pub extern "C" fn hs_server_announce(
         server,
         request,
         || Ok((read_audience(audience)?, json.json("json")?)),
-        |run, request, (to, event)| run.announce(request, to, event),
+        |run, request, (to, event)| run.emit(request, to, event),
     )
 }

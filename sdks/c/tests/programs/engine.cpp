@@ -206,7 +206,7 @@ void chunks() {
   EXPECT(answer(level.server, level.server.commit(player, R"([{"op":"charge","amount":5000000}])")) ==
          "insufficient_credits");
 
-  EXPECT(level.server.announce(HS_TO_WORLD, R"({"storm":1})"));
+  EXPECT(level.server.emit(HS_TO_WORLD, R"({"storm":1})"));
   EXPECT(next(level.server, HS_EVENT_KIND_GAME).text == R"({"storm":1})");
   EXPECT(level.server.commit(0, R"([{"op":"post","to":{"player_named":"Ann"},"mail":{"game":"prize"}}])"));
   const Event mail = next(level.server, HS_EVENT_KIND_MAIL);

@@ -17,7 +17,7 @@ pub(super) fn trusting(issuer: &Issuer) -> Setup {
 }
 
 async fn log_in(cluster: &Cluster, token: String) -> Result<Account, Failure> {
-    Account::login_with_oidc(&cluster.api, &token).await
+    Account::log_in_with_oidc(&cluster.api, &token).await
 }
 
 #[tokio::test]
@@ -31,7 +31,7 @@ async fn a_subject_gets_one_account_that_plays_and_that_no_password_opens() {
     let me = again.me().await.unwrap();
     assert_eq!((me.player_id, &*me.name, me.guest), (ann.player_id(), "Ann", false));
     Player::enter(&ann, world).await.is_playing().await;
-    assert_eq!(refusal(Account::login(&cluster.api, "Ann", "!").await), Code::Unauthorized);
+    assert_eq!(refusal(Account::log_in(&cluster.api, "Ann", "!").await), Code::Unauthorized);
 
     for (subject, name, stem) in
         [("2", json!("ANN"), "ANN-"), ("3", json!("\u{7}"), "Player"), ("4", json!(5), "Player-")]

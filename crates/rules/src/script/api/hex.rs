@@ -19,7 +19,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ("here", |call| call.make.hex(call.scene.world().map(|_| call.scene.zone_id().part()))),
     ("spawn_point", |call| {
         let hex = call.optional(Call::hex)?.unwrap_or(call.scene.zone_id().part());
-        call.make.position(call.scene.spawn_of(hex))
+        call.make.position(call.scene.spawn_point(hex))
     }),
     ("ground", |call| {
         let at = Position::from_metres(call.number()?, 0.0, call.number()?);
@@ -64,7 +64,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let delay =
             call.next("a number of seconds from 0", |it| Duration::try_from_secs_f64(number_of(it)?).ok())?;
         let (name, data) = (call.text()?, call.data()?);
-        nothing(call.scene.set_timer(&name, delay, data))
+        nothing(call.scene.after(&name, delay, data))
     }),
     ("cancel", |call| {
         let name = call.text()?;
@@ -103,7 +103,7 @@ fn send(call: &mut Call<'_>) -> Done {
             items.insert(call.item()?, call.count()?);
         }
     }
-    nothing(call.scene.ship(to, data, from.map(|from| (from, items))))
+    nothing(call.scene.send(to, data, from.map(|from| (from, items))))
 }
 
 fn mark(call: &mut Call<'_>) -> Done {

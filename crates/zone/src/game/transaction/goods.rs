@@ -107,7 +107,7 @@ impl Goods for Transaction<'_> {
         self.stow(to, item, count.into())
     }
 
-    fn ship(&mut self, to: ZoneId, data: Value, load: Option<(EntityId, Items)>) -> Hooked {
+    fn send(&mut self, to: ZoneId, data: Value, load: Option<(EntityId, Items)>) -> Hooked {
         if to.world().is_some() && to.world() == self.zone_id().world() {
             self.check_hex(to.part())?;
         }

@@ -50,7 +50,7 @@ impl Land for Transaction<'_> {
         self.zone.play.time_ms(self.zone.now)
     }
 
-    fn spawn_of(&self, hex: Hex) -> Position {
+    fn spawn_point(&self, hex: Hex) -> Position {
         let place = &self.zone.place;
         let other = place.as_hex().filter(|place| place.hex != hex && hex.ring() <= place.rings.into());
         Body::standing_in(other.map_or(place.spawn(), |other| place.terrain().spawn(other.grid, hex)))

@@ -56,7 +56,7 @@ impl Memory for Transaction<'_> {
         Ok(())
     }
 
-    fn set_timer(&mut self, name: &str, delay: Duration, data: Value) -> Hooked {
+    fn after(&mut self, name: &str, delay: Duration, data: Value) -> Hooked {
         check_name("a timer's name", name)?;
         if delay > MAX_DELAY {
             return Err(Halt::fail("a timer runs for at most ten years"));

@@ -41,7 +41,7 @@ impl Run {
         self.broadcast(request, Some(speaker), to, message)
     }
 
-    pub(in crate::server) fn announce(
+    pub(in crate::server) fn emit(
         &mut self,
         request: u64,
         to: Reach,

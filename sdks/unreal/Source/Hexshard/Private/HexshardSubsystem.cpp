@@ -19,12 +19,12 @@ void UHexshardSubsystem::Deinitialize()
 	Super::Deinitialize();
 }
 
-void UHexshardSubsystem::LogIn(const FString& Url, const FString& Name, const FString& Password, bool bSignUp,
+void UHexshardSubsystem::LogIn(const FString& Url, const FString& Name, const FString& Password, bool bRegister,
                                const FString& SavedLogin)
 {
 	using hexshard::Utf8;
 	auto Created = hexshard::Account::create(
-	    {Utf8(Url).c_str(), Utf8(Name).c_str(), Utf8(Password).c_str(), bSignUp, Utf8(SavedLogin).c_str()});
+	    {Utf8(Url).c_str(), Utf8(Name).c_str(), Utf8(Password).c_str(), bRegister, Utf8(SavedLogin).c_str()});
 	Account = std::move(*Created);
 	if (!Created)
 	{

@@ -23,7 +23,7 @@ public:
 
 	/** With neither a password nor a saved login, as a new guest. */
 	UFUNCTION(BlueprintCallable, Category = "Hexshard")
-	void LogIn(const FString& Url, const FString& Name, const FString& Password, bool bSignUp,
+	void LogIn(const FString& Url, const FString& Name, const FString& Password, bool bRegister,
 	           const FString& SavedLogin);
 
 	/** To the world or zone with this id, or with none to wherever the player is or left. It may follow LogIn at once.
