@@ -67,11 +67,11 @@ static bool play(HsClient *client) {
 
 int main(int argc, char **argv) {
   const HsAccountConfig config = {.url = argc > 1 ? argv[1] : "http://127.0.0.1:7700"};
+  const HsClientConfig joining = {.destination = argc > 2 ? argv[2] : NULL, .view_distance = VIEW_METRES};
   HsAccount *account = NULL;
   HsClient *client = NULL;
-  const bool has_played =
-      succeeds(hs_account_create(&config, &account)) &&
-      succeeds(hs_client_create(account, argc > 2 ? argv[2] : NULL, VIEW_METRES, &client)) && play(client);
+  const bool has_played = succeeds(hs_account_create(&config, &account)) &&
+                          succeeds(hs_client_create(account, &joining, &client)) && play(client);
   hs_client_destroy(client);
   hs_account_destroy(account);
   return has_played ? 0 : 1;

@@ -10,8 +10,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Grows whenever a struct or a function changes its form.
+// Grows whenever a struct or a function changes its form. A new field in `reserved` space is no such change.
 #define HS_ABI_VERSION 1
+
+// WebTransport where the server offers it and UDP gets through, and else WebSocket.
+#define HS_TRANSPORT_AUTO 0
+
+#define HS_TRANSPORT_WEBSOCKET 1
+
+// With no fallback.
+#define HS_TRANSPORT_WEBTRANSPORT 2
 
 // The zone, with all its instances.
 #define HS_TO_ZONE 0
@@ -96,6 +104,8 @@ typedef enum HsEventKind {
   HS_EVENT_KIND_RIDE,
   // Another revision of the game is in force: fetch `GET /api/game` again.
   HS_EVENT_KIND_GAME_CHANGED,
+  // A client's player no longer approaches the edge `direction`: take down what `BORDER` put up.
+  HS_EVENT_KIND_BORDER_FAR,
 } HsEventKind;
 
 // A login. Its events are `READY` or `CLOSED` for the login itself, then `SEAT` or `REFUSED` for each join.
@@ -124,6 +134,8 @@ typedef struct HsAccountConfig {
   bool should_register;
   // From `hs_account_saved_login`.
   HsText saved_login;
+  // Room for later versions. It must be zero.
+  uint64_t reserved[4];
 } HsAccountConfig;
 
 // A 1 m cell by its lowest corner, in world coordinates; or a chunk, counted in chunks.
@@ -158,6 +170,8 @@ typedef struct HsEvent {
   // From 0 to 5.
   uint8_t direction;
   struct HsSeat seat;
+  // Room for later versions.
+  uint64_t reserved[4];
 } HsEvent;
 
 typedef struct HsError {
@@ -170,6 +184,17 @@ typedef struct HsChunk {
   // The cell at `x, y, z` within the chunk is at `y * 1024 + z * 32 + x`. 0 is air.
   uint16_t blocks[HS_CHUNK_CELLS];
 } HsChunk;
+
+typedef struct HsClientConfig {
+  // The id of a world or a zone, or null for wherever the player is or left.
+  HsText destination;
+  // In metres, up to 384. At 0 no chunks load and the body is not predicted.
+  uint32_t view_distance;
+  // An `HS_TRANSPORT_` value.
+  uint32_t transport;
+  // Room for later versions. It must be zero.
+  uint64_t reserved[4];
+} HsClientConfig;
 
 // What the player holds down. Each axis runs from -1 to 1.
 typedef struct HsControls {
@@ -224,6 +249,8 @@ typedef struct HsView {
   // How many chunks around the player are missing or out of date.
   uint32_t chunks_outstanding;
   uint32_t round_trip_ms;
+  // Room for later versions.
+  uint64_t reserved[4];
 } HsView;
 
 // Another entity, as it should be drawn now.
@@ -239,6 +266,8 @@ typedef struct HsEntity {
   int64_t health;
   // From 1, or 0 for none.
   uint8_t faction;
+  // Room for later versions.
+  uint64_t reserved[4];
 } HsEntity;
 
 // A property has a number or a text. A flag is 0 or 1, and items are the JSON `[[item, count], ...]`.
@@ -266,6 +295,8 @@ typedef struct HsServerConfig {
   uint32_t idle_seconds;
   // A neighbour is started when a player comes this near to its edge. 0 for 24.
   uint32_t wake_metres;
+  // Room for later versions. It must be zero.
+  uint64_t reserved[4];
 } HsServerConfig;
 
 // The strings last until this is next read.
@@ -279,6 +310,8 @@ typedef struct HsZone {
   uint32_t player_count;
   uint64_t block_count;
   uint64_t block_limit;
+  // Room for later versions.
+  uint64_t reserved[4];
 } HsZone;
 
 // The strings last until a player is next read.
@@ -296,6 +329,8 @@ typedef struct HsPlayer {
   int8_t direction;
   // The game's own JSON, as last set on any server. `null` at first.
   HsText state;
+  // Room for later versions.
+  uint64_t reserved[4];
 } HsPlayer;
 
 #ifdef __cplusplus
@@ -346,11 +381,9 @@ enum HsResult hs_chunks_poll(struct HsChunks *chunks, struct HsEvent *event);
 // `HS_RESULT_NONE` unless the chunk is loaded.
 enum HsResult hs_chunks_read(struct HsChunks *chunks, struct HsCell at, struct HsChunk *chunk);
 
-// Starts to join `destination`: the id of a world or a zone, or null for wherever the player is or left.
-// `view_distance` is in metres, up to 384; at 0 no chunks load and the body is not predicted.
+// Starts to join. `READY` or `CLOSED` follows.
 enum HsResult hs_client_create(struct HsAccount *account,
-                               HsText destination,
-                               uint32_t view_distance,
+                               const struct HsClientConfig *config,
                                struct HsClient **client);
 
 // Cuts the connection. Without `hs_client_leave` first, the body waits on the server for a while.

@@ -167,9 +167,8 @@ public:
 class Client : public detail::Handle<HsClient> {
 public:
   explicit Client(HsClient *owned = nullptr) : Handle(owned, hs_client_poll, hs_client_destroy) {}
-  static Result<Client> create(Account &account, const std::string &destination, uint32_t view_distance) {
-    return detail::create<Client, HsClient>(hs_client_create, account.raw(), destination.c_str(),
-                                            view_distance);
+  static Result<Client> create(Account &account, const HsClientConfig &config) {
+    return detail::create<Client, HsClient>(hs_client_create, account.raw(), &config);
   }
 
   Status leave() { return hs_client_leave(raw()); }
@@ -228,7 +227,7 @@ public:
   }
   Status release(PlayerNumber who) { return hs_server_release(raw(), who); }
   Result<Player> player(PlayerNumber who) {
-    HsPlayer it{"", "", {}, 0, {}, false, false, -1, ""};
+    HsPlayer it{"", "", {}, 0, {}, false, false, -1, "", {}};
     const HsResult result = hs_server_player(raw(), who, &it);
     return {result,
             {it.player_id, it.name, it.body, it.health, it.rights, it.is_muted, it.has_spawned, it.direction,

@@ -10,7 +10,9 @@ use hexshard_client::{Account, Api, Destination, Failure};
 use hexshard_protocol::api::{Join, Login};
 use hexshard_protocol::{Code, Refusal, WorldId, ZoneId};
 
-use crate::boundary::{Answer, Fault, Guarded, HsResult, bad, create, destroy, give, given, number};
+use crate::boundary::{
+    Answer, Fault, Guarded, HsResult, bad, check_reserved, create, destroy, give, given, number,
+};
 use crate::event::{Event, HsEvent, HsEventKind};
 use crate::text::{HsText, Texts};
 use crate::worker::{Tasks, Worker, as_refusal};
@@ -32,6 +34,8 @@ pub struct HsAccountConfig {
     pub should_register: bool,
     /// From `hs_account_saved_login`.
     pub saved_login: HsText,
+    /// Room for later versions. It must be zero.
+    pub reserved: [u64; 4],
 }
 
 /// A login. Its events are `READY` or `CLOSED` for the login itself, then `SEAT` or `REFUSED` for each join.
@@ -88,6 +92,7 @@ pub extern "C" fn hs_account_create(
 }
 
 fn log_in(config: &HsAccountConfig) -> Answer<BoxFuture<'static, Result<Account, Failure>>> {
+    check_reserved(config.reserved)?;
     let api = read_urls(config.url.required("url")?)?;
     if let Some(saved) = config.saved_login.optional("saved_login")? {
         // The parser's own message could quote a token.

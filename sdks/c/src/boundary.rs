@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 use crate::text::{HsText, Texts};
 
-/// Grows whenever a struct or a function changes its form.
+/// Grows whenever a struct or a function changes its form. A new field in `reserved` space is no such change.
 pub const HS_ABI_VERSION: u32 = 1;
 const MAX_JSON_BYTES: usize = 64 * 1024;
 
@@ -149,6 +149,15 @@ pub(crate) fn number(out: Option<&mut MaybeUninit<u64>>, request: u64) {
 
 pub(crate) fn given<T>(argument: Option<T>, name: &str) -> Answer<T> {
     argument.ok_or_else(|| Fault::BadArgument(format!("{name} is null")))
+}
+
+/// A later version may give those bytes a meaning, with zero for what happens now.
+pub(crate) fn check_reserved(reserved: [u64; 4]) -> Answer {
+    if reserved == [0; 4] {
+        Ok(())
+    } else {
+        Err(bad("reserved", "it is not zero: zero the whole config first"))
+    }
 }
 
 pub(crate) fn bad(name: &str, problem: impl Display) -> Fault {

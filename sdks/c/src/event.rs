@@ -66,6 +66,8 @@ pub enum HsEventKind {
     Ride,
     /// Another revision of the game is in force: fetch `GET /api/game` again.
     GameChanged,
+    /// A client's player no longer approaches the edge `direction`: take down what `BORDER` put up.
+    BorderFar,
 }
 
 /// A place on a server, and the token that takes it once.
@@ -97,6 +99,8 @@ pub struct HsEvent {
     /// From 0 to 5.
     pub direction: u8,
     pub seat: HsSeat,
+    /// Room for later versions.
+    pub reserved: [u64; 4],
 }
 
 /// An [`HsEvent`] that owns its strings.
@@ -146,7 +150,20 @@ impl Event {
         let none = HsText::EMPTY;
         let no_seat = HsSeat { zone_id: none, host: none, port: 0, visit_token: none, travel_url: none };
         let seat = self.seat.map_or(no_seat, |join| export_seat(&join, texts));
-        HsEvent { kind, request, who, target, code, text, name, cell, number, direction, seat }
+        HsEvent {
+            kind,
+            request,
+            who,
+            target,
+            code,
+            text,
+            name,
+            cell,
+            number,
+            direction,
+            seat,
+            reserved: [0; 4],
+        }
     }
 }
 

@@ -22,7 +22,7 @@ pub(super) fn translate(event: Heard) -> Option<Event> {
         Heard::Border { direction, state } => {
             let event = Event { direction: direction.index() as u8, ..Event::of(Kind::Border) };
             match state {
-                Border::Far => return None,
+                Border::Far => Event { kind: Kind::BorderFar, ..event },
                 Border::Open => event,
                 Border::Shut { reason, place } => Event { number: place, ..event.because(reason) },
             }

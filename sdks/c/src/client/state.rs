@@ -37,6 +37,8 @@ pub struct HsEntity {
     pub health: i64,
     /// From 1, or 0 for none.
     pub faction: u8,
+    /// Room for later versions.
+    pub reserved: [u64; 4],
 }
 
 /// What C has been given pointers to.

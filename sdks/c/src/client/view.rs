@@ -33,6 +33,8 @@ pub struct HsView {
     /// How many chunks around the player are missing or out of date.
     pub chunks_outstanding: u32,
     pub round_trip_ms: u32,
+    /// Room for later versions.
+    pub reserved: [u64; 4],
 }
 
 /// A property has a number or a text. A flag is 0 or 1, and items are the JSON `[[item, count], ...]`.
@@ -66,6 +68,7 @@ pub extern "C" fn hs_client_view(
                     is_connected: session.status() == Status::Playing,
                     chunks_outstanding: session.chunks_outstanding() as u32,
                     round_trip_ms: session.stats().round_trip.unwrap_or_default().as_millis() as u32,
+                    reserved: [0; 4],
                 })
             });
             view.ok_or(Fault::Nothing)
@@ -94,6 +97,7 @@ pub extern "C" fn hs_client_entities(
                 name: names.keep(entity.name().unwrap_or_default()),
                 health: entity.health().unwrap_or(0),
                 faction: entity.faction().map_or(0, |faction| faction.0),
+                reserved: [0; 4],
             });
             exported.collect()
         });

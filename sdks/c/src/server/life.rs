@@ -10,7 +10,7 @@ use serde_json::json;
 use super::host::{Host, Settings};
 use super::{HsServer, State, with};
 use crate::account::read_urls;
-use crate::boundary::{Answer, Fault, Guarded, HsResult, bad, create, destroy, give, given};
+use crate::boundary::{Answer, Fault, Guarded, HsResult, bad, check_reserved, create, destroy, give, given};
 use crate::event::HsEvent;
 use crate::space::HsVec3;
 use crate::text::HsText;
@@ -35,6 +35,8 @@ pub struct HsServerConfig {
     pub idle_seconds: u32,
     /// A neighbour is started when a player comes this near to its edge. 0 for 24.
     pub wake_metres: u32,
+    /// Room for later versions. It must be zero.
+    pub reserved: [u64; 4],
 }
 
 /// The strings last until this is next read.
@@ -49,6 +51,8 @@ pub struct HsZone {
     pub player_count: u32,
     pub block_count: u64,
     pub block_limit: u64,
+    /// Room for later versions.
+    pub reserved: [u64; 4],
 }
 
 fn setting(text: HsText, name: &str, variable: &str) -> Answer<String> {
@@ -79,6 +83,7 @@ pub extern "C" fn hs_server_create(
 ) -> HsResult {
     create(server, || {
         let config = given(config, "config")?;
+        check_reserved(config.reserved)?;
         let api = read_urls(&setting(config.url, "url", environment::URL)?)?;
         let api = ServerApi::new(&api, &setting(config.server_key, "server_key", environment::SERVER_KEY)?);
         let settings = Settings {
@@ -134,6 +139,7 @@ pub extern "C" fn hs_server_zone(
                 player_count: run.players.len() as u32,
                 block_count: run.blocks.count,
                 block_limit: run.blocks.limit,
+                reserved: [0; 4],
             })
         })
     })

@@ -25,6 +25,8 @@ pub struct HsPlayer {
     pub direction: i8,
     /// The game's own JSON, as last set on any server. `null` at first.
     pub state: HsText,
+    /// Room for later versions.
+    pub reserved: [u64; 4],
 }
 
 /// Redeems the token that a client has shown. `ADMITTED` or `REFUSED` follows. If the player is here
@@ -69,6 +71,7 @@ pub extern "C" fn hs_server_player(
                 has_spawned: player.has_spawned,
                 direction: player.direction.map_or(-1, |direction| direction as i8),
                 state: texts.keep(&player.state.game.0.to_string()),
+                reserved: [0; 4],
             })
         })
     })

@@ -41,7 +41,7 @@ static void null_handles(void) {
   NULLED(hs_chunks_read(NULL, cell, &chunk));
 
   hs_client_destroy(NULL);
-  NULLED(hs_client_create(NULL, NULL, 0, NULL));
+  NULLED(hs_client_create(NULL, NULL, NULL));
   NULLED(hs_client_poll(NULL, &event));
   NULLED(hs_client_leave(NULL));
   NULLED(hs_client_place(NULL, cell, 1, NULL));
@@ -79,7 +79,10 @@ static void players(const char *url) {
   expect(hs_chunks_read(chunks, cell, &chunk), HS_RESULT_NONE, "", __LINE__);
 
   HsClient *client = NULL;
-  GOOD(hs_client_create(account, NULL, 0, &client));
+  NULLED(hs_client_create(account, NULL, &client));
+  BAD(hs_client_create(account, &(HsClientConfig){.transport = 7}, &client), "transport");
+  BAD(hs_client_create(account, &(HsClientConfig){.reserved = {1}}, &client), "reserved");
+  GOOD(hs_client_create(account, &(HsClientConfig){0}, &client));
   // The others share its thread, and must outlive it unharmed.
   hs_account_destroy(account);
   EARLY(hs_client_place(client, cell, 1, NULL));

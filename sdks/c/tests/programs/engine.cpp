@@ -58,7 +58,7 @@ template <typename Handle> std::string answer(Handle &handle, const Result<Reque
 }
 
 Account log_in(const char *name, const char *saved = nullptr) {
-  auto account = Account::create({arguments[1].c_str(), name, nullptr, false, saved});
+  auto account = Account::create({arguments[1].c_str(), name, nullptr, false, saved, {}});
   EXPECT(account);
   next(*account, HS_EVENT_KIND_READY);
   return std::move(*account);
@@ -69,8 +69,14 @@ struct Level {
   Logins logins;
 
   explicit Level(uint32_t idle_seconds = 0) {
-    server = std::move(*Server::create({"127.0.0.1", 7777, arguments[1].c_str(), arguments[2].c_str(),
-                                        arguments[3].c_str(), 0, idle_seconds, 0}));
+    HsServerConfig config{};
+    config.host = "127.0.0.1";
+    config.port = 7777;
+    config.url = arguments[1].c_str();
+    config.server_key = arguments[2].c_str();
+    config.zone_id = arguments[3].c_str();
+    config.idle_seconds = idle_seconds;
+    server = std::move(*Server::create(config));
     next(server, HS_EVENT_KIND_READY);
   }
 
@@ -264,8 +270,8 @@ void rights() {
 
 void clients() {
   Account first = log_in("Ann"), second = log_in("Bob");
-  Client ann = std::move(*Client::create(first, arguments[3], 32)),
-         bob = std::move(*Client::create(second, arguments[3], 0));
+  Client ann = std::move(*Client::create(first, {arguments[3].c_str(), 32, HS_TRANSPORT_AUTO, {}})),
+         bob = std::move(*Client::create(second, {arguments[3].c_str(), 0, HS_TRANSPORT_WEBSOCKET, {}}));
   next(ann, HS_EVENT_KIND_READY);
   next(bob, HS_EVENT_KIND_READY);
   until([&] { return ann.entities()->size() == 1 && ann.entities()->at(0).name == std::string("Bob"); });

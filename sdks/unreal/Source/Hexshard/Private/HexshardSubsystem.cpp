@@ -24,7 +24,7 @@ void UHexshardSubsystem::LogIn(const FString& Url, const FString& Name, const FS
 {
 	using hexshard::Utf8;
 	auto Created = hexshard::Account::create(
-	    {Utf8(Url).c_str(), Utf8(Name).c_str(), Utf8(Password).c_str(), bRegister, Utf8(SavedLogin).c_str()});
+	    {Utf8(Url).c_str(), Utf8(Name).c_str(), Utf8(Password).c_str(), bRegister, Utf8(SavedLogin).c_str(), {}});
 	Account = std::move(*Created);
 	if (!Created)
 	{
