@@ -1,14 +1,20 @@
-//! The checks on players' edits, swings and chat lines that zones and the C SDK's servers share, so that
-//! both refuse in the same order and with the same codes.
+//! The checks on players' edits, swings, chat lines and crossings that zones and the C SDK's servers
+//! share, so that both refuse in the same order and with the same codes.
 
-use hexshard_world::{Block, Body, Position, Solids, Yaw, is_clear_line};
+use hexshard_world::{Block, Body, Direction, Fence, Hex, HexGrid, Position, Solids, Yaw, is_clear_line};
 
 pub use crate::allowance::Allowance;
 use crate::{Code, Refusal};
 
 /// From the eye, for building and for giving.
 pub const REACH_MM: i64 = 20_000;
+/// So far past the border that jitter cannot flap anyone to and fro.
+pub const CROSS_AT_MM: i64 = 2000;
+/// The chat lines that a player may say at once.
+pub const BURST_LINES: u32 = 5;
 const CHEST_HEIGHT_MM: i64 = 1200;
+/// Longer than any name, and short enough to keep a commit small.
+const MAX_RECIPIENT_BYTES: usize = 256;
 
 fn refuse(code: Code, message: impl Into<String>) -> Result<(), Refusal> {
     Err(Refusal::new(code, message))
@@ -94,4 +100,17 @@ pub fn check_line(text: &str, is_muted: bool, max_chars: usize) -> Result<(), Re
     } else {
         Ok(())
     }
+}
+
+/// Turns away a whisper to what cannot be a name.
+pub fn check_recipient(name: &str) -> Result<(), Refusal> {
+    if name.len() > MAX_RECIPIENT_BYTES || name.contains(char::is_control) {
+        return refuse(Code::NotFound, "no player has that name");
+    }
+    Ok(())
+}
+
+/// The edge of `hex`, whose fence this is, that a position is far enough through for a crossing.
+pub fn exit_at(grid: HexGrid, hex: Hex, fence: &Fence, position: Position) -> Option<Direction> {
+    hex.direction_to(grid.hex_at(position)).filter(|&edge| fence.depth_mm(edge, position) >= CROSS_AT_MM)
 }

@@ -3,12 +3,15 @@
 mod allowance;
 pub mod api;
 pub mod checks;
+mod event_lines;
 mod ids;
 mod player;
 mod refusal;
 mod token;
 pub mod wire;
 
+#[doc(hidden)]
+pub use event_lines::EventLines;
 pub use ids::{ArchiveId, FactionId, KeyId, LeaseId, TransactionId};
 pub use ids::{
     BadId, EntityId, Epoch, ItemId, MailId, NodeId, OwnedZoneId, PlayerId, ServerId, SubZoneId, WorldId,

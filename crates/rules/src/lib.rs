@@ -6,3 +6,5 @@ mod suggestion;
 
 pub use folder::{Mistakes, frontier, read_files, read_folder, starter_files};
 pub use script::{API_SOURCE, Budget, Program};
+#[doc(hidden)]
+pub use suggestion::nearest_within;

@@ -1,15 +1,32 @@
 //! What someone who wrote an unknown name may have meant.
 
-/// The one of `known` that `given` is a slip for, if any.
+const MAX_CHARS: usize = 64;
+
+fn plain(name: &str) -> String {
+    name.chars().take(MAX_CHARS).collect::<String>().to_lowercase()
+}
+
+/// The one of `known` that the fewest edits turn `given` into, whatever their case, if so few will do.
+pub fn nearest_within<'a>(
+    max_edits: usize,
+    given: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let given = plain(given);
+    let (edits, name) =
+        known.into_iter().map(|name| (strsim::osa_distance(&given, &plain(name)), name)).min()?;
+    (edits <= max_edits).then_some(name)
+}
+
+/// The one of `known` that `given` is a slip for, or else a part of or holds, if any.
 pub(crate) fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let given = given.chars().take(64).collect::<String>().to_lowercase();
-    let distance = |name: &str| {
-        let name = name.to_lowercase();
-        let is_part = name.len().min(given.len()) >= 3 && (name.contains(&given) || given.contains(&name));
-        let edits = strsim::osa_distance(&given, &name);
-        (edits <= (given.len() / 3).max(1) || is_part).then_some(edits)
+    let (given, known) = (plain(given), Vec::from_iter(known));
+    let is_part = |name: &&str| {
+        let name = plain(name);
+        name.len().min(given.len()) >= 3 && (name.contains(&given) || given.contains(&name))
     };
-    known.into_iter().filter_map(|name| Some((distance(name)?, name))).min().map(|(_, name)| name)
+    nearest_within((given.len() / 3).max(1), &given, known.iter().copied())
+        .or_else(|| nearest_within(usize::MAX, &given, known.iter().copied().filter(is_part)))
 }
 
 /// What to write in place of a name that is not one of `known`.

@@ -77,6 +77,11 @@ impl BlockPos {
         ChunkPos::new(self.x >> 5, self.y >> 5, self.z >> 5)
     }
 
+    /// Its place within its chunk, as the wire and the SDKs number cells.
+    pub fn index(self) -> u16 {
+        ((self.y & 31) << 10 | (self.z & 31) << 5 | self.x & 31) as u16
+    }
+
     pub fn centre(self) -> Position {
         let centre = |metre| i64::from(metre) * 1000 + 500;
         Position::new(centre(self.x), centre(self.y), centre(self.z))
@@ -122,6 +127,12 @@ impl ChunkPos {
     /// The cell at an offset from the chunk's lowest corner.
     pub fn cell(self, x: i32, y: i32, z: i32) -> BlockPos {
         BlockPos::new(self.x * Self::SIDE + x, self.y * Self::SIDE + y, self.z * Self::SIDE + z)
+    }
+
+    /// The cell that has this [`BlockPos::index`].
+    pub fn cell_at(self, index: u16) -> BlockPos {
+        let index = i32::from(index);
+        self.cell(index & 31, index >> 10 & 31, index >> 5 & 31)
     }
 
     pub fn centre(self) -> Position {

@@ -165,10 +165,6 @@ impl From<Rights> for HsRights {
     }
 }
 
-pub(crate) fn cell_index(cell: BlockPos) -> u16 {
-    ((cell.y & 31) << 10 | (cell.z & 31) << 5 | cell.x & 31) as u16
-}
-
 /// Writes in place: a chunk is too large for the small stacks of an engine's threads.
 pub(crate) fn write_chunk<'a>(out: &'a mut MaybeUninit<HsChunk>, chunk: &Chunk) -> &'a mut HsChunk {
     // SAFETY: the struct is an array of integers, for which all zeros is a value.
@@ -177,7 +173,7 @@ pub(crate) fn write_chunk<'a>(out: &'a mut MaybeUninit<HsChunk>, chunk: &Chunk) 
         out.assume_init_mut()
     };
     for (cell, block) in chunk.cells_other_than(Block::AIR, ChunkPos::default()) {
-        out.blocks[usize::from(cell_index(cell))] = block.0;
+        out.blocks[usize::from(cell.index())] = block.0;
     }
     out
 }

@@ -178,8 +178,7 @@ impl Blocks {
         let Some(slot) = self.slots.get_mut(&at) else { return };
         let mut has_changed = false;
         for (&(index, block), version) in cells.iter().zip(first..=u64::MAX) {
-            let index = i32::from(index);
-            let cell = at.cell(index & 31, index >> 10 & 31, index >> 5 & 31);
+            let cell = at.cell_at(index);
             has_changed |= slot.edit(Edit { hex, version, cell, block });
             if version <= slot.version(hex) {
                 self.guesses.echo(cell, block);

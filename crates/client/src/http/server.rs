@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use hexshard_protocol::ServerId;
 use hexshard_protocol::api::{ControlEvent, Manifest};
+use hexshard_protocol::{EventLines, ServerId};
 use reqwest::{Method, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -49,19 +49,21 @@ impl ServerApi {
     pub async fn events(&self, server: ServerId) -> Result<ControlEvents, Failure> {
         let request = self.api.request_in_use(Method::GET, "/api/events").query(&[("server_id", server)]);
         let response = request.bearer_auth(&self.key).timeout(STREAM_LIFE).send().await;
-        response.and_then(Response::error_for_status).map(ControlEvents).map_err(unreachable)
+        let response = response.and_then(Response::error_for_status).map_err(unreachable)?;
+        Ok(ControlEvents { response, lines: EventLines::default() })
     }
 }
 
 /// A server's stream of events, which only say when it is worth asking control.
-pub struct ControlEvents(Response);
+pub struct ControlEvents {
+    response: Response,
+    lines: EventLines,
+}
 
 impl ControlEvents {
-    /// What has come since the last call, or `None` once the stream has ended. An event that the network
-    /// has cut in two is `Unknown` or lost, as any may be.
+    /// What has come since the last call, or `None` once the stream has ended.
     pub async fn next(&mut self) -> Option<Vec<ControlEvent>> {
-        let bytes = tokio::time::timeout(SILENCE, self.0.chunk()).await.ok()?.ok()??;
-        let lines = bytes.split(|&byte| byte == b'\n').filter_map(|line| line.strip_prefix(b"data:"));
-        Some(lines.map(|line| serde_json::from_slice(line).unwrap_or(ControlEvent::Unknown)).collect())
+        let bytes = tokio::time::timeout(SILENCE, self.response.chunk()).await.ok()?.ok()??;
+        self.lines.read(&bytes)
     }
 }

@@ -7,6 +7,8 @@ use std::path::Path;
 use anyhow::{Context, bail, ensure};
 use hexshard_protocol::api::GameBundle;
 
+use crate::process::count;
+
 pub(crate) fn new(folder: &Path) -> anyhow::Result<()> {
     let shown = folder.display().to_string();
     let cannot = || format!("cannot make a game in {shown}");
@@ -41,7 +43,7 @@ fn write_starter(folder: &Path) -> io::Result<()> {
 pub(super) fn read(folder: &Path) -> anyhow::Result<GameBundle> {
     hexshard_rules::read_folder(folder).or_else(|mistakes| {
         writeln!(io::stderr(), "{mistakes}")?;
-        bail!("the game in {} has {}", folder.display(), counted(mistakes.iter().count(), "mistake"))
+        bail!("the game in {} has {}", folder.display(), count(mistakes.iter().count() as u64, "mistake"))
     })
 }
 
@@ -49,10 +51,6 @@ pub(crate) fn check(folder: &Path) -> anyhow::Result<()> {
     let game = read(folder)?;
     let parts =
         [(game.scripts.len(), "script"), (game.manifest.kinds.len(), "kind"), (game.models.len(), "model")];
-    let parts = parts.map(|(count, noun)| counted(count, noun)).join(", ");
+    let parts = parts.map(|(number, noun)| count(number as u64, noun)).join(", ");
     Ok(writeln!(io::stdout(), "{} has no mistakes: {parts}", game.manifest.name)?)
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

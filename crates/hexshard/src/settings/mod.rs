@@ -157,12 +157,8 @@ impl Settings {
 }
 
 fn nearest(key: &str) -> Option<&'static Setting> {
-    let key = key.to_lowercase();
-    let distances = all().map(|setting| (strsim::osa_distance(&key, setting.key), setting));
-    distances
-        .min_by_key(|&(distance, _)| distance)
-        .filter(|&(distance, _)| distance <= key.len() / 4)
-        .map(|near| near.1)
+    let meant = hexshard_rules::nearest_within(key.len() / 4, key, all().map(|setting| setting.key))?;
+    all().find(|setting| setting.key == meant)
 }
 
 /// Only near misses: Kubernetes, for one, sets `HEXSHARD_*` variables of its own.

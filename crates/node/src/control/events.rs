@@ -3,8 +3,8 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
-use hexshard_protocol::NodeId;
 use hexshard_protocol::api::ControlEvent;
+use hexshard_protocol::{EventLines, NodeId};
 use tokio::time::{sleep, timeout};
 
 use super::{ControlApi, ControlError, send};
@@ -12,7 +12,6 @@ use super::{ControlApi, ControlError, send};
 /// Control sends a comment every two seconds, so a stream this quiet has died without a word.
 const SILENCE: Duration = Duration::from_secs(10);
 const RETRY: Duration = Duration::from_millis(250);
-const LONGEST_LINE: usize = 1 << 20;
 
 impl ControlApi {
     /// Hands over every event, opening the stream again whenever it ends or another URL comes into use.
@@ -36,18 +35,11 @@ impl ControlApi {
         let silent = |_| ControlError::Unanswered("the stream is silent".into());
         let request = self.get("/api/events").query(&[("node_id", node_id)]);
         let mut response = timeout(SILENCE, send(request)).await.map_err(silent)??;
-        let mut unread = Vec::new();
+        let mut lines = EventLines::default();
         while let Some(bytes) = timeout(SILENCE, response.chunk()).await.map_err(silent)?? {
-            unread.extend_from_slice(&bytes);
-            let whole = unread.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-            unread[..whole]
-                .split(|&byte| byte == b'\n')
-                .filter_map(|line| serde_json::from_slice(line.strip_prefix(b"data:")?).ok())
-                .for_each(&mut *take);
-            unread.drain(..whole);
-            if unread.len() > LONGEST_LINE {
-                return Err(ControlError::Foreign("an event has no end".into()));
-            }
+            let events =
+                lines.read(&bytes).ok_or_else(|| ControlError::Foreign("an event has no end".into()))?;
+            events.into_iter().for_each(&mut *take);
         }
         Err(ControlError::Unanswered("control closed it".into()))
     }

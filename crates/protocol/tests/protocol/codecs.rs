@@ -110,3 +110,14 @@ proptest! {
         prop_assert_eq!(EntityId::from(PlayerId(number)).player(), Some(PlayerId(number)));
     }
 }
+
+#[test]
+fn control_events_are_read_wherever_their_stream_is_cut() {
+    let stream = b": still here\n\ndata: {\"event\": \"ready\"}\n\ndata: {\"event\": \"drain\"}\n\n";
+    for cut in 0..stream.len() {
+        let mut lines = EventLines::default();
+        let events = [&stream[..cut], &stream[cut..]].map(|bytes| lines.read(bytes).unwrap()).concat();
+        assert_eq!(events, [api::ControlEvent::Ready, api::ControlEvent::Drain]);
+    }
+    assert_eq!(EventLines::default().read(&vec![b'x'; 2 << 20]), None);
+}

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use hexshard_protocol::api::{Action, HeldPlayer, Hold, Operation, Outcome};
+use hexshard_protocol::checks::exit_at;
 use hexshard_protocol::wire::BorderState;
 use hexshard_protocol::{EntityId, Epoch, PlayerState, Refusal, ServerId};
 use hexshard_world::{Direction, Position};
@@ -33,14 +34,10 @@ impl Player {
 }
 
 impl Zone {
-    /// So far past the border that jitter cannot flap anyone to and fro.
-    pub(crate) const CROSS_AT_MM: i64 = 2000;
-
     /// The edge that a position is far enough through.
     pub(super) fn exit_at(&self, position: Position) -> Option<Direction> {
         let HexPlace { grid, hex, fence, .. } = self.place.as_hex()?;
-        hex.direction_to(grid.hex_at(position))
-            .filter(|&edge| fence.depth_mm(edge, position) >= Self::CROSS_AT_MM)
+        exit_at(grid, hex, &fence, position)
     }
 
     pub(crate) fn begin_crossings(&mut self) {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hexshard_protocol::api::{Action, Hold, Mail, Operation, Recipient, ZoneEvent};
-use hexshard_protocol::checks::check_line;
+use hexshard_protocol::checks::{BURST_LINES, check_line, check_recipient};
 use hexshard_protocol::wire::ServerMessage;
 use hexshard_protocol::{Code, PlayerId, Refusal};
 
@@ -12,10 +12,6 @@ use crate::io::border::Ask;
 use crate::state::changes::Changes;
 use crate::state::commits::Purpose;
 use crate::zone::Zone;
-
-const BURST_LINES: u32 = 5;
-/// Longer than any name, and short enough to keep a commit small.
-const MAX_RECIPIENT_BYTES: usize = 256;
 
 impl Zone {
     pub(super) fn say(&mut self, hold: Hold, text: String) -> Result<(), Refusal> {
@@ -49,9 +45,7 @@ impl Zone {
 
     /// A whisper goes by mail, which finds its reader on any server, once.
     pub(super) fn whisper(&mut self, ask: Ask, to: String, text: &str) -> Result<(), Refusal> {
-        if to.len() > MAX_RECIPIENT_BYTES || to.contains(char::is_control) {
-            return Err(Refusal::new(Code::NotFound, "no player has that name"));
-        }
+        check_recipient(&to)?;
         let mail = Mail::Whisper {
             from: ask.player_id,
             name: self.admit_line(ask.player_id, text)?,

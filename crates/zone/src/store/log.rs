@@ -126,8 +126,7 @@ impl Zone {
         let message = if cells.len() > MAX_ANNOUNCED_EDITS {
             ServerMessage::Version { hex, chunk, version: latest }
         } else {
-            let index = |cell: BlockPos| ((cell.y & 31) << 10 | (cell.z & 31) << 5 | cell.x & 31) as u16;
-            let cells = Cow::Owned(cells.iter().map(|&(cell, block)| (index(cell), block)).collect());
+            let cells = Cow::Owned(cells.iter().map(|&(cell, block)| (cell.index(), block)).collect());
             ServerMessage::Edits { hex, chunk, version, cells }
         };
         self.replication.announce(Audience::InSightOfChunk(chunk), &message);

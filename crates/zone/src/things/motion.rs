@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use hexshard_protocol::EntityId;
 use hexshard_protocol::api::{Goal, Thing};
+use hexshard_protocol::checks::CROSS_AT_MM;
 use hexshard_protocol::wire::Pose;
 use hexshard_world::{Body, Direction, Edges, Fence, Position, Yaw};
 
@@ -55,8 +56,7 @@ impl Zone {
         self.play.restless.retain(|id| {
             things.get(id).is_some_and(|kept| {
                 let Thing { body, goal, .. } = &kept.thing;
-                let is_astray =
-                    fence.is_some_and(|fence| fence.outside_mm(body.position) >= Self::CROSS_AT_MM);
+                let is_astray = fence.is_some_and(|fence| fence.outside_mm(body.position) >= CROSS_AT_MM);
                 goal.is_some() || !body.grounded && kept.shape.is_some() || is_astray
             })
         });

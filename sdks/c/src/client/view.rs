@@ -10,7 +10,7 @@ use hexshard_world::{Body, HexGrid, Position};
 pub use super::state::HsEntity;
 use super::state::{HsClient, with};
 use crate::boundary::{Fault, HsResult, give, given};
-use crate::space::{HsBody, HsCell, HsChunk, HsRights, HsVec3, cell_index, degrees, write_chunk};
+use crate::space::{HsBody, HsCell, HsChunk, HsRights, HsVec3, degrees, write_chunk};
 use crate::text::HsText;
 
 /// The player's own state.
@@ -162,7 +162,7 @@ pub extern "C" fn hs_client_chunk(
         state.joined()?.view(|session, _| {
             let out = write_chunk(out, session.chunk(at).ok_or(Fault::Nothing)?);
             for (cell, block) in session.predicted_edits().filter(|(cell, _)| cell.chunk() == at) {
-                out.blocks[usize::from(cell_index(cell))] = block.0;
+                out.blocks[usize::from(cell.index())] = block.0;
             }
             Ok(())
         })

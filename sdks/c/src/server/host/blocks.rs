@@ -8,7 +8,6 @@ use hexshard_protocol::{Code, Refusal};
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos, Hex, Terrain};
 
 use super::place::Place;
-use crate::space::cell_index;
 
 /// A client that has missed more than these fetches the chunk again.
 const RECENT_EDITS: usize = 64;
@@ -76,7 +75,7 @@ impl Blocks {
         if part.recent.len() == RECENT_EDITS {
             part.recent.pop_front();
         }
-        part.recent.push_back((cell_index(cell), block));
+        part.recent.push_back((cell.index(), block));
     }
 
     pub(super) fn natural(&self, cell: BlockPos) -> Block {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hexshard_protocol::api::{Action, Broadcast, Mail, Message, Operation, Reach, Recipient};
-use hexshard_protocol::checks::check_line;
+use hexshard_protocol::checks::{BURST_LINES, check_line, check_recipient};
 use hexshard_protocol::{Code, GameState, PlayerId, Refusal};
 
 use super::control::{Replied, Reply, patience};
@@ -12,8 +12,6 @@ use super::run::{Purpose, Run};
 
 const LINE_CHARS: usize = 500;
 const LINES_PER_MINUTE: u32 = 60;
-const BURST_LINES: u32 = 5;
-const MAX_NAME_BYTES: usize = 256;
 const MAX_QUEUED: usize = 1024;
 
 impl Run {
@@ -57,9 +55,7 @@ impl Run {
         to: &str,
         text: &str,
     ) -> Result<(), Refusal> {
-        if to.len() > MAX_NAME_BYTES || to.contains(char::is_control) {
-            return Err(Refusal::new(Code::NotFound, "no player has that name"));
-        }
+        check_recipient(to)?;
         let mail = Mail::Whisper { from, name: self.admit_line(from, text)?.name.clone(), text: text.into() };
         let operations = vec![Operation::Post { to: Recipient::PlayerNamed(to.into()), mail }];
         let action = Action { operations, ..self.action_of(from, None)? };

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use hexshard_protocol::api::{Avatar, Handoff, Hold, Join, Passage, Traveller, WakeRequest};
+use hexshard_protocol::checks::exit_at;
 use hexshard_protocol::{Code, PlayerId, Refusal};
 use hexshard_world::{Body, Direction, Position};
 
@@ -12,15 +13,12 @@ use super::player::{Player, Wall};
 use super::run::Run;
 use crate::event::{Event, HsEventKind};
 
-/// So far past the border that jitter cannot flap a player to and fro.
-const CROSS_AT_MM: i64 = 2000;
 const WAKE_EVERY: Duration = Duration::from_secs(5);
 
 impl Place {
     /// The edge that a body has gone far enough through.
     fn exit_at(&self, position: Position) -> Option<Direction> {
-        let edge = self.zone_id.part().direction_to(self.world()?.grid().hex_at(position))?;
-        (self.fence()?.depth_mm(edge, position) >= CROSS_AT_MM).then_some(edge)
+        exit_at(self.world()?.grid(), self.zone_id.part(), &self.fence()?, position)
     }
 }
 
