@@ -6,6 +6,7 @@ pub mod checks;
 mod event_lines;
 mod ids;
 mod player;
+mod property;
 mod refusal;
 mod token;
 pub mod wire;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::ids::{EntityId, FactionId, ItemId, ZoneId};
-use crate::wire::{Property, Value};
+use crate::property::{Property, Value};
 
 /// What a player may do in one zone.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

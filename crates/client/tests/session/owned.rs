@@ -1,7 +1,6 @@
 //! Owned zones: their terms, their events, and moves between them and a world.
 
-use hexshard_client::protocol::api::SubZoneOutline;
-use hexshard_client::protocol::wire::{Entry, PageId, Pose, Request, ServerMessage, Terms, Welcome};
+use hexshard_client::protocol::wire::{Entry, Outline, PageId, Pose, Request, ServerMessage, Terms, Welcome};
 use hexshard_client::protocol::{Code, EntityId, OwnedZoneId, Rights, SubZoneId, ZoneId};
 use hexshard_client::world::{Block, BlockPos, Body, Controls, Movement};
 use hexshard_client::{Ending, Event, Interruption};
@@ -27,7 +26,7 @@ fn welcome_to_zone(server: u64, epoch: u64) -> ServerMessage<'static> {
     }))
 }
 
-fn terms(rights: Rights, flight: bool, sub_zones: &[(SubZoneOutline, bool)]) -> ServerMessage<'static> {
+fn terms(rights: Rights, flight: bool, sub_zones: &[(Outline, bool)]) -> ServerMessage<'static> {
     let (movement, sub_zones) = (movement(flight), sub_zones.to_vec());
     ServerMessage::Terms(Box::new(Terms { rights, movement, pvp: false, sub_zones }))
 }
@@ -76,7 +75,7 @@ fn terms_say_where_the_player_may_build() {
     let mut script = in_zone();
     let stall = |id, x| {
         let (min, max) = (BlockPos::new(x, 0, 0), BlockPos::new(x + 9, 9, 9));
-        SubZoneOutline { id: SubZoneId(id), name: "Stall".into(), min, max, is_leased: true }
+        Outline { id: SubZoneId(id), name: "Stall".into(), min, max, is_leased: true }
     };
     let stalls = [(stall(1, 0), true), (stall(2, 10), false)];
     let allowed =

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Tier;
-use crate::wire::Property;
+use crate::property::Property;
 use crate::{FactionId, GameState, ItemId, Items};
 
 /// All of a game folder.

@@ -4,6 +4,7 @@ use hexshard_world::{BlockPos, Cuboid};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::wire::Outline;
 use crate::{PlayerId, Refusal, Rights, SubZoneId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -40,6 +41,12 @@ pub struct SubZoneOutline {
 impl SubZoneOutline {
     pub fn cells(&self) -> Cuboid {
         Cuboid { min: self.min, max: self.max }
+    }
+}
+
+impl From<&SubZoneOutline> for Outline {
+    fn from(&SubZoneOutline { id, ref name, min, max, is_leased }: &SubZoneOutline) -> Self {
+        Self { id, name: name.clone(), min, max, is_leased }
     }
 }
 

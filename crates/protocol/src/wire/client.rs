@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Message;
 use crate::{EntityId, ItemId};
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ClientMessage {
     /// The first message. `session` is random, and stays the same across reconnects and crossings: it
@@ -29,6 +29,19 @@ pub enum ClientMessage {
     },
     /// Logs out now. Without it the body waits for the client to come back.
     Bye,
+}
+
+// Written out because a Hello holds a token.
+impl std::fmt::Debug for ClientMessage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Hello { version, session, .. } => write!(f, "Hello({version}, {session})"),
+            Self::Input(input) => write!(f, "{input:?}"),
+            Self::Request { id, again, request } => write!(f, "Request({id}, again: {again}, {request:?})"),
+            Self::Ping { nonce } => write!(f, "Ping({nonce})"),
+            Self::Bye => f.write_str("Bye"),
+        }
+    }
 }
 
 impl Message for ClientMessage {

@@ -16,10 +16,10 @@ pub(crate) use frame::append;
 pub use frame::{Message, WireError, read_frame};
 pub use mirror::{Mirror, Sample};
 pub use page::{Entry, PageId, Pose, write_deltas};
-pub use server::{
-    BorderState, Description, HexPlace, Property, ServerMessage, Terms, Tick, Value, Welcome, You,
-};
+pub use server::{BorderState, Description, HexPlace, Outline, ServerMessage, Terms, Tick, Welcome, You};
 pub use transport::{DATAGRAM_BYTES, Transports, WebTransportOffer};
+
+pub use crate::property::{Property, Value};
 
 /// The version of the wire that this build speaks.
 pub const VERSION: u16 = 1;

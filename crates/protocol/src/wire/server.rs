@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use hexshard_world::{Block, Body, ChunkPos, Hex, Movement};
+use hexshard_world::{Block, BlockPos, Body, ChunkPos, Cuboid, Hex, Movement};
 use serde::{Deserialize, Serialize};
 
 use super::frame::read_some;
 use super::{Entry, Message, PageId, WireError};
-use crate::api::SubZoneOutline;
-use crate::{EntityId, Epoch, ItemId, Refusal, Ride, Rights, ServerId, ZoneId};
+use crate::property::{Property, Value};
+use crate::{EntityId, Epoch, ItemId, Refusal, Ride, Rights, ServerId, SubZoneId, ZoneId};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -167,7 +167,23 @@ pub struct Terms {
     pub movement: Movement,
     pub pvp: bool,
     /// Each with whether this player may build in it.
-    pub sub_zones: Vec<(SubZoneOutline, bool)>,
+    pub sub_zones: Vec<(Outline, bool)>,
+}
+
+/// A sub-zone. Both corners are in it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outline {
+    pub id: SubZoneId,
+    pub name: String,
+    pub min: BlockPos,
+    pub max: BlockPos,
+    pub is_leased: bool,
+}
+
+impl Outline {
+    pub fn cells(&self) -> Cuboid {
+        Cuboid { min: self.min, max: self.max }
+    }
 }
 
 /// Dates the messages that follow it.
@@ -215,36 +231,6 @@ pub struct Description {
 
 impl Description {
     pub const PLAYER: u16 = 0;
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Property(#[serde(deserialize_with = "crate::ids::number_or_key")] pub u16);
-
-impl Property {
-    pub const NAME: Self = Self(0);
-    pub const HEALTH: Self = Self(1);
-    /// Sent to the owner alone.
-    pub const GROUP: Self = Self(2);
-    pub const FACTION: Self = Self(3);
-    /// The entity of the player who owns a thing.
-    pub const OWNER: Self = Self(4);
-    /// What a thing holds.
-    pub const CARGO: Self = Self(5);
-    /// Which of its parent's seats a rider has.
-    pub const SEAT: Self = Self(6);
-    /// A game's own properties have the ids from here up.
-    pub const FIRST_OWN: Self = Self(16);
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Value {
-    Number(i64),
-    Text(String),
-    /// The property is gone, or no longer for this viewer.
-    Nothing,
-    Flag(bool),
-    Items(Vec<(ItemId, u32)>),
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -121,3 +121,9 @@ fn control_events_are_read_wherever_their_stream_is_cut() {
     }
     assert_eq!(EventLines::default().read(&vec![b'x'; 2 << 20]), None);
 }
+
+#[test]
+fn a_printed_hello_shows_no_token() {
+    let hello = ClientMessage::Hello { version: VERSION, session: 1, token: "a.secret.c".into() };
+    assert!(!format!("{hello:?}").contains("secret"));
+}

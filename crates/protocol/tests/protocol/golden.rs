@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Debug;
 
-use hexshard_protocol::api::{ServedChunk, SubZoneOutline};
+use hexshard_protocol::api::ServedChunk;
 use hexshard_protocol::wire::*;
 use hexshard_protocol::*;
 use hexshard_world::*;
@@ -78,7 +78,7 @@ pub(crate) fn server_messages() -> Vec<ServerMessage<'static>> {
         token: "a.b.c".into(),
     };
     let (min, max) = (BlockPos::new(0, 0, 8), BlockPos::new(15, 9, 200));
-    let stall = SubZoneOutline { id: SubZoneId(4), name: "Stall".into(), min, max, is_leased: true };
+    let stall = Outline { id: SubZoneId(4), name: "Stall".into(), min, max, is_leased: true };
     let movement = Movement { flight: true, bounds: Some([256, 128, 256]), ..Movement::default() };
     let terms = Terms { rights: Rights::default(), movement, pvp: false, sub_zones: vec![(stall, true)] };
     let full = Refusal::new(Code::ZoneFull, "the next hex is full");

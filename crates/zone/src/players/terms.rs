@@ -45,7 +45,7 @@ impl Player {
             sub_zones: estate
                 .sub_zones
                 .iter()
-                .map(|outline| (outline.clone(), allowed.contains(&outline.id)))
+                .map(|outline| (outline.into(), allowed.contains(&outline.id)))
                 .collect(),
         };
         let Some(client) = self.client().filter(|client| client.terms.as_ref() != Some(&terms)) else {
