@@ -5,6 +5,7 @@ use std::time::Duration;
 use hexshard_protocol::{OwnedZoneId, PlayerId, WorldId, ZoneId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Destination {
     /// Where the player left this world, or its spawn.
     World(WorldId),

@@ -81,6 +81,7 @@ pub enum Event {
 
 /// How one edge of the hex stands for this player.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Border {
     #[default]
     Far,

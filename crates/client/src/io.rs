@@ -21,6 +21,7 @@ pub struct CallId(pub u64);
 
 /// The host tries each action once. The session times calls out and retries them.
 #[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Action {
     /// `GET` [`Destination::join_path`], and report with [`crate::Session::handle_join`].
     Join { call: CallId, destination: Destination },
@@ -55,6 +56,7 @@ impl fmt::Debug for Action {
 
 /// Why a call to the HTTP API gave no result.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Failure {
     #[error(transparent)]
     Refused(#[from] Refusal),

@@ -12,6 +12,7 @@ const MAX_REQUEST_BYTES: usize = 16_000;
 pub struct RequestId(pub u32);
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum RequestError {
     /// Nothing was done.
     #[error(transparent)]

@@ -28,6 +28,7 @@ impl BaseUrl {
     }
 
     /// The host, if the URL leads straight to a listener on this port: it has that port, and no path.
+    #[doc(hidden)]
     pub fn direct_host(&self, port: u16) -> Option<&str> {
         self.0.host_str().filter(|_| self.port() == port && self.0.path() == "/")
     }

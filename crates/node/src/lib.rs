@@ -22,6 +22,7 @@ mod tests;
 mod tls;
 
 pub use address::{BadUrl, BaseUrl, ControlUrls};
+#[doc(hidden)]
 pub use control::{Failover, http_builder, http_client};
 pub use http::{Listener, bind, serve};
 pub use life::{Ending, NodeError};

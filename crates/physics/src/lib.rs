@@ -2,6 +2,9 @@
 //!
 //! Only bodies that are awake exist in the engine, with the blocks around them. One at rest is an entry in an
 //! index, so it costs nothing until something comes near. There is no clock, thread or hash order here.
+//!
+//! It serves `hexshard-zone` alone, and any release may change it.
+#![doc(hidden)]
 
 mod engine;
 mod frame;

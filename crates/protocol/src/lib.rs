@@ -2,6 +2,7 @@
 
 mod allowance;
 pub mod api;
+#[doc(hidden)]
 pub mod checks;
 mod event_lines;
 mod ids;

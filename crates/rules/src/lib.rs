@@ -4,7 +4,11 @@ mod folder;
 mod script;
 mod suggestion;
 
-pub use folder::{Mistakes, frontier, read_files, read_folder, starter_files};
-pub use script::{API_SOURCE, Budget, Program};
+#[doc(hidden)]
+pub use folder::read_files;
+pub use folder::{Mistakes, frontier, read_folder, starter_files};
+pub use script::Budget;
+#[doc(hidden)]
+pub use script::{API_SOURCE, Program};
 #[doc(hidden)]
 pub use suggestion::nearest_within;

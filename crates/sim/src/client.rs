@@ -189,6 +189,7 @@ impl Client {
                         net.send(self.host, node, Body::Closed(socket));
                     }
                 }
+                other => panic!("the simulator cannot do {other:?}"),
             }
         }
         while let Some(event) = self.session.poll_event() {

@@ -23,10 +23,13 @@ mod store;
 mod things;
 mod zone;
 
+#[doc(hidden)]
 pub use io::{Call, CallError, CallId, ConnectionId, Envelope, Event, Frame, Output, Reply, StopReason};
+#[doc(hidden)]
+pub use rules::Game;
 pub use rules::{
-    Answer, Beings, Entrance, Exit, Game, Goods, Halt, Hooked, Land, Memory, Rules, Scene, Shipment, Sight,
-    Subject,
+    Answer, Beings, Entrance, Exit, Goods, Halt, Hooked, Land, Memory, Rules, Scene, Shipment, Sight, Subject,
 };
 pub use settings::ZoneSettings;
+#[doc(hidden)]
 pub use zone::{LoadError, Zone};

@@ -85,6 +85,6 @@ impl<T: Send + 'static> Tasks<T> {
 pub(crate) fn as_refusal(failure: Failure) -> Refusal {
     match failure {
         Failure::Refused(refusal) => refusal,
-        Failure::Unreachable(problem) => Refusal::new(Code::Unavailable, problem),
+        other => Refusal::new(Code::Unavailable, other.to_string()),
     }
 }

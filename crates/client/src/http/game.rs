@@ -12,6 +12,7 @@ use crate::io::Failure;
 
 /// The game that is in force.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct GameInfo {
     pub revision: u64,
     pub manifest: Manifest,

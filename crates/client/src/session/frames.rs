@@ -209,7 +209,6 @@ impl Session {
         let wanted = if let BorderState::Open { server_id, .. } = state { Some(server_id) } else { None };
         self.links.close_where(&mut self.out, |link| link.role == role && Some(link.server) != wanted);
         let border = match state {
-            BorderState::Far => Border::Far,
             BorderState::Shut { reason, place } => Border::Shut { reason, place },
             BorderState::Open { server_id, url, token } => {
                 if self.links.find(role).is_none() {
@@ -217,6 +216,7 @@ impl Session {
                 }
                 Border::Open
             }
+            _ => Border::Far,
         };
         self.set_border(direction, border);
     }

@@ -12,6 +12,7 @@ use crate::entities::Entity;
 use crate::event::{Border, Ending};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Status {
     Joining,
     /// Crossings included.

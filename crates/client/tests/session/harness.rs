@@ -118,6 +118,7 @@ impl Script {
                         .extend(read_frame(&frame).map(Result::<ClientMessage, _>::unwrap));
                 }
                 Action::Close { socket } => assert!(self.open.remove(&socket)),
+                other => panic!("the harness cannot do {other:?}"),
             }
         }
         self.events.extend(std::iter::from_fn(|| self.session.poll_event()));

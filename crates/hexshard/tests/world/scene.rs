@@ -105,7 +105,7 @@ pub(crate) fn refusal<T>(answer: Result<T, Failure>) -> Code {
 pub(crate) async fn answer(request: impl Future<Output = Result<(), RequestError>>) -> Result<(), Code> {
     in_time("an answer", request).await.map_err(|error| match error {
         RequestError::Refused(refusal) => refusal.code,
-        RequestError::Closed | RequestError::Abandoned => panic!("{error}"),
+        _ => panic!("{error}"),
     })
 }
 

@@ -14,8 +14,11 @@ mod transport;
 pub use client::{ClientMessage, Input, Request};
 pub(crate) use frame::append;
 pub use frame::{Message, WireError, read_frame};
+#[doc(hidden)]
 pub use mirror::{Mirror, Sample};
-pub use page::{Entry, PageId, Pose, write_deltas};
+#[doc(hidden)]
+pub use page::write_deltas;
+pub use page::{Entry, PageId, Pose};
 pub use server::{BorderState, Description, HexPlace, Outline, ServerMessage, Terms, Tick, Welcome, You};
 pub use transport::{DATAGRAM_BYTES, Transports, WebTransportOffer};
 

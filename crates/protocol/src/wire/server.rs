@@ -234,6 +234,7 @@ impl Description {
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum BorderState {
     /// The player is not approaching. Close any standby connection for this edge.
     Far,

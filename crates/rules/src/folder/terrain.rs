@@ -98,7 +98,7 @@ pub(super) fn read(terrain: &Table, manifest: &Manifest, models: &Models) -> Opt
         Structure { size, runs, sink, scatter: scatter(table, size[0].max(size[2])) }
     });
 
-    let report = |BadRule { entry, key, problem }: BadRule| {
+    let report = |BadRule { entry, key, problem, .. }: BadRule| {
         let (table, keys) = &spots[&entry];
         match keys.iter().find(|(name, _)| *name == key) {
             Some((_, spot)) => spot.wrong::<()>(problem),

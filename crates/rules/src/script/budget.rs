@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 const LOOK_EVERY: u32 = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Budget {
     /// For one hook, in CPU time, so that a busy machine fails none. Loading the scripts gets ten times this.
     pub time: Duration,

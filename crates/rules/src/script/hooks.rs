@@ -246,6 +246,7 @@ impl Rules for Scripts {
             Ok(upgraded) => Ok(upgraded.unwrap_or(data)),
             Err(Halt::Failed(fault)) => Err(fault),
             Err(Halt::Refused(refusal)) => Err(fault("", 0, &refusal.message)),
+            Err(other) => Err(fault("", 0, &other.to_string())),
         }
     }
 }

@@ -106,6 +106,7 @@ impl Sandbox {
                     Ending::Halted(Halt::Failed(fault))
                     | Ending::OutOfTime(fault)
                     | Ending::OutOfMemory(fault) => fault,
+                    Ending::Halted(other) => fault(MAIN, 0, &other.to_string()),
                 }
             })?;
         }
@@ -232,6 +233,7 @@ impl Sandbox {
                 (message.clone(), Halt::Failed(fault_here(lua, &message)))
             }
             Halt::Refused(refusal) => (refusal.message.clone(), Halt::Refused(refusal)),
+            other => (other.to_string(), other),
         };
         self.notes.lock().halt.get_or_insert(halt);
         Error::runtime(text)

@@ -67,11 +67,11 @@ impl Control {
         let held_in = row.holder.map(|holder| self.store.servers[&holder].zone);
         match (destination, held_in.or(row.zone)) {
             (Destination::Zone(zone), _) | (_, Some(zone)) => self.join_zone(player, zone),
-            (Destination::Friend { .. } | Destination::Current, None) => refuse(Code::NotFound),
             (Destination::World(world), None) => Hex::spiral(self.store.world.rings.min(1))
                 .map(|hex| self.join_zone(player, ZoneId::Hex(world, hex)))
                 .find(|joined| !joined.as_ref().is_err_and(|refusal| refusal.code == Code::ZoneFull))
                 .unwrap_or_else(|| refuse(Code::ZoneFull)),
+            (_, None) => refuse(Code::NotFound),
         }
     }
 

@@ -11,7 +11,7 @@ use crate::stage::*;
 fn shut_for(sim: &Sim, client: usize) -> Option<(Code, u32)> {
     match session(sim, client).border(EASTWARD) {
         Border::Shut { reason, place } => Some((reason.code, *place)),
-        Border::Far | Border::Open => None,
+        _ => None,
     }
 }
 

@@ -55,6 +55,7 @@ impl Terrain {
     }
 
     /// The same ground without a game's structures, which are most of its stored size.
+    #[doc(hidden)]
     pub fn without_structures(&self) -> Self {
         match self {
             Self::Layered { seed, rules } => Self::Layered { seed: *seed, rules: rules.without_structures() },

@@ -14,6 +14,7 @@ use serde_json::Value;
 
 /// Why a hook ends without effect.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Halt {
     /// A plain no, which the player who asked is told.
     #[error(transparent)]

@@ -25,6 +25,7 @@ pub(super) fn translate(event: Heard) -> Option<Event> {
                 Border::Far => Event { kind: Kind::BorderFar, ..event },
                 Border::Open => event,
                 Border::Shut { reason, place } => Event { number: place, ..event.because(reason) },
+                _ => return None,
             }
         }
         Heard::Crossed { from, to, .. } => Event {

@@ -124,12 +124,12 @@ pub extern "C" fn hs_client_property(
             Ok(match found.ok_or(Fault::Nothing)? {
                 Value::Number(number) => HsProperty { number, text: HsText::EMPTY },
                 Value::Flag(flag) => HsProperty { number: flag.into(), text: HsText::EMPTY },
-                Value::Nothing => return Err(Fault::Nothing),
                 Value::Items(items) => {
                     let json = serde_json::json!(items).to_string();
                     HsProperty { number: 0, text: state.lent.property.renew().keep(&json) }
                 }
                 Value::Text(text) => HsProperty { number: 0, text: state.lent.property.renew().keep(&text) },
+                _ => return Err(Fault::Nothing),
             })
         })
     })

@@ -133,7 +133,7 @@ fn property(call: &mut Call<'_>) -> Done {
         wire::Value::Number(number) => call.make.plain(number as f64),
         wire::Value::Text(text) => call.make.plain(text),
         wire::Value::Flag(flag) => call.make.plain(flag),
-        wire::Value::Nothing | wire::Value::Items(_) => Ok(Value::Nil),
+        _ => Ok(Value::Nil),
     }
 }
 

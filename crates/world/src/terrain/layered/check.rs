@@ -17,6 +17,7 @@ const MAX_RUNS: usize = 20_000;
 
 /// One wrong setting in [`LandRules`].
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub struct BadRule {
     /// The list and the place in it, for a setting that is in one.
     pub entry: Option<(&'static str, usize)>,

@@ -36,6 +36,7 @@ impl Landscape {
         Ok(Self(Arc::new((rules, figures))))
     }
 
+    #[doc(hidden)]
     pub fn rules(&self) -> &LandRules {
         &self.0.0
     }

@@ -112,6 +112,7 @@ impl Default for Biome {
 
 impl Structure {
     /// The runs for cells that are given in order.
+    #[doc(hidden)]
     pub fn runs_of(cells: &[Block]) -> Vec<(u32, Block)> {
         cells.chunk_by(Block::eq).map(|run| (run.len() as u32, run[0])).collect()
     }
