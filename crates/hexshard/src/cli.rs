@@ -1,33 +1,37 @@
 //! The command line: its grammar and help, and which function each command runs.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand, value_parser};
+use clap_complete::Shell;
 use hexshard_protocol::ZoneId;
 use hexshard_world::BlockPos;
 
 use crate::bots::{self, BotsArgs};
 use crate::commands::{builds, drain, game_folder, games, health, keys, serve, stores};
 use crate::conformance::{self, ConformanceArgs};
+use crate::pages;
 use crate::settings::{self, Settings};
 
 const SOURCES: &str = "A setting such as --idle-after may also be given as HEXSHARD_IDLE_AFTER, or as \
     idle_after in hexshard.toml.\n`hexshard COMMAND --help` lists all of a command's settings.";
 
+fn example(line: &str) -> String {
+    format!("Example:\n  {line}")
+}
+
 pub(crate) fn grammar() -> Command {
-    let command = |name: &'static str, about: &'static str, example: &str| {
-        Command::new(name)
-            .about(about)
-            .args(settings::flags(name))
-            .after_help(format!("Example:\n  {example}"))
+    let command = |name: &'static str, about: &'static str, line: &str| {
+        Command::new(name).about(about).args(settings::flags(name)).after_help(example(line))
     };
     let file = |help| Arg::new("FILE").required(true).value_parser(value_parser!(PathBuf)).help(help);
     // These take no settings.
     let on_folder = |name: &'static str, about: &'static str| {
         let folder =
             Arg::new("DIR").required(true).value_parser(value_parser!(PathBuf)).help("The game's folder");
-        Command::new(name).about(about).arg(folder).after_help(format!("Example:\n  hexshard {name} mygame"))
+        Command::new(name).about(about).arg(folder).after_help(example(&format!("hexshard {name} mygame")))
     };
     let json = Arg::new("json").long("json").action(ArgAction::SetTrue).help("Print the report as JSON");
     let zone = Arg::new("zone")
@@ -54,11 +58,23 @@ pub(crate) fn grammar() -> Command {
         .args(settings::flags("keys").into_iter().map(|flag| flag.global(true)))
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .after_help("Example:\n  hexshard keys issue arena-servers --zone z1");
+        .after_help(example("hexshard keys list"))
+        .mut_subcommand("issue", |it| it.after_help(example("hexshard keys issue arena-servers --zone z1")))
+        .mut_subcommand("list", |it| it.after_help(example("hexshard keys list --url http://127.0.0.1:7700")))
+        .mut_subcommand("revoke", |it| it.after_help(example("hexshard keys revoke k1")))
+        .mut_subcommand("rotate", |it| it.after_help(example("hexshard keys rotate --revoke-old")));
+    let completions = Command::new("completions")
+        .about("Print a script with which a shell completes commands and flags")
+        .arg(Arg::new("SHELL").required(true).value_parser(value_parser!(Shell)).help("The shell"))
+        .after_help(example("hexshard completions fish > ~/.config/fish/completions/hexshard.fish"));
     Command::new("hexshard")
         .version(env!("CARGO_PKG_VERSION"))
+        .long_version(format!("{}\npages: {}", env!("CARGO_PKG_VERSION"), pages::whereabouts()))
         .about(env!("CARGO_PKG_DESCRIPTION"))
-        .after_help(format!("With no command it serves, and takes the options of `serve`.\n{SOURCES}"))
+        .after_help(format!(
+            "With no command it serves, and takes the options of `serve`.\n{SOURCES}\n\n{}",
+            example("hexshard --bots 30")
+        ))
         .args(settings::flags("serve").into_iter().map(|flag| flag.hide(true)))
         .args_conflicts_with_subcommands(true)
         .subcommands([
@@ -113,6 +129,7 @@ pub(crate) fn grammar() -> Command {
                 "Exit 0 if the process on this machine's port is ready",
                 "hexshard health --listen 127.0.0.1:7701",
             ),
+            completions,
         ])
 }
 
@@ -122,6 +139,7 @@ pub(crate) async fn run(matches: &ArgMatches) -> anyhow::Result<()> {
     match command {
         "new" => return games::new(folder()?),
         "check" => return games::check(folder()?),
+        "completions" => return complete(*flags.get_one::<Shell>("SHELL").context("no shell was named")?),
         _ => {}
     }
     let settings = Settings::gather(command, flags)?;
@@ -148,5 +166,35 @@ pub(crate) async fn run(matches: &ArgMatches) -> anyhow::Result<()> {
         "keys" => keys::run(settings, keys::Verb::from_arg_matches(flags)?).await,
         "health" => health::run(settings).await,
         _ => unreachable!("the grammar has no command {command}"),
+    }
+}
+
+fn complete(shell: Shell) -> anyhow::Result<()> {
+    // The generator panics if it cannot write, as to a closed pipe.
+    let mut script = Vec::<u8>::new();
+    clap_complete::generate(shell, &mut grammar(), "hexshard", &mut script);
+    Ok(io::stdout().write_all(&script)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check_examples(command: &Command, path: &str) {
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let (_, line) = help.split_once("Example:\n  ").unwrap_or_else(|| panic!("`{path}` has no example"));
+        assert!(line.starts_with(path), "the example of `{path}` is {line}");
+        let words = line.split_whitespace().take_while(|&word| word != ">");
+        if let Err(error) = grammar().try_get_matches_from(words) {
+            panic!("{line}: {error}");
+        }
+        for subcommand in command.get_subcommands() {
+            check_examples(subcommand, &format!("{path} {}", subcommand.get_name()));
+        }
+    }
+
+    #[test]
+    fn every_command_and_subcommand_has_an_example_that_parses() {
+        check_examples(&grammar(), "hexshard");
     }
 }

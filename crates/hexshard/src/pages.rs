@@ -29,6 +29,15 @@ pub(crate) fn behind(router: Router) -> Router {
     router.fallback(async |method, uri, headers| SOURCE.respond(method, uri, headers).await)
 }
 
+/// For `--version`, where `scripts/release` reads it.
+pub(crate) fn whereabouts() -> &'static str {
+    match SOURCE {
+        Source { folder: Some(_), .. } => "read from web/dist",
+        Source { gzipped: [], .. } => "missing",
+        _ => "built in",
+    }
+}
+
 pub(crate) fn not_found() -> Response {
     (StatusCode::NOT_FOUND, Json(Refusal::new(Code::NotFound, "there is no such route"))).into_response()
 }

@@ -1,6 +1,7 @@
 //! The binary as an operator meets it: starting, stopping, settings, and the line that a failure prints.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -213,7 +214,9 @@ async fn a_bad_setting_is_named_with_its_place_and_a_remedy() {
 #[tokio::test]
 async fn new_makes_a_sound_game_named_after_its_folder_and_overwrites_nothing() {
     let folder = Folder::new();
-    assert!(folder.succeeds("new games/tag").await.contains("hexshard serve --game games/tag"));
+    assert!(
+        folder.succeeds("new games/tag").await.contains("hexshard serve --game games/tag --data tag-data")
+    );
     assert!(folder.succeeds("check games/tag").await.starts_with("tag has no mistakes"));
     let read = |path: &str| fs::read_to_string(folder.0.path().join("games/tag").join(path)).unwrap();
     let editor: Value = serde_json::from_str(&read(".luaurc")).unwrap();
@@ -332,5 +335,45 @@ async fn every_command_has_an_example_in_its_help() {
     for command in ["serve", "api", "node", "bots", "drain", "audit", "backup", "restore", "new", "check"] {
         let help = folder.succeeds(&format!("{command} --help")).await;
         assert!(help.contains(&format!("Example:\n  hexshard {command} ")), "{help}");
+    }
+}
+
+#[tokio::test]
+async fn version_names_the_release_and_says_where_the_pages_are() {
+    let said = Folder::new().succeeds("--version").await;
+    assert!(said.starts_with(&format!("hexshard {}\npages: ", env!("CARGO_PKG_VERSION"))), "{said}");
+}
+
+#[tokio::test]
+async fn completions_know_the_commands_and_their_settings() {
+    let folder = Folder::new();
+    for shell in ["bash", "zsh", "fish"] {
+        let script = folder.succeeds(&format!("completions {shell}")).await;
+        assert!(["conformance", "rotate", "idle-after"].iter().all(|word| script.contains(word)), "{shell}");
+    }
+}
+
+#[tokio::test]
+async fn a_release_is_packed_only_from_a_binary_that_has_its_pages() {
+    let folder = Folder::new();
+    let (binary, out) = (folder.0.path().join("stand-in"), folder.0.path().join("out"));
+    let release = async |pages: &str| {
+        folder.write("stand-in", format!("#!/bin/sh\necho hexshard 1.2.3; echo pages: {pages}\n"));
+        fs::set_permissions(&binary, fs::Permissions::from_mode(0o755)).unwrap();
+        let mut command = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/release"));
+        soon(command.arg(&out).env("HEXSHARD_BIN", &binary).kill_on_drop(true).output()).await.unwrap()
+    };
+    let refused = release("missing").await;
+    assert!(!refused.status.success() && !out.exists());
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("Node.js"));
+
+    let archive = String::from_utf8(release("built in").await.stdout).unwrap();
+    let listed = soon(Command::new("tar").args(["-tzf", archive.trim()]).output()).await.unwrap();
+    let listed = String::from_utf8(listed.stdout).unwrap();
+    for file in ["/hexshard", "/LICENSE", "/README.md", "/completions/hexshard.bash"] {
+        assert!(
+            listed.lines().any(|line| line.starts_with("hexshard-1.2.3-") && line.ends_with(file)),
+            "{listed}"
+        );
     }
 }

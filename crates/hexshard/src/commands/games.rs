@@ -15,23 +15,28 @@ pub(crate) fn new(folder: &Path) -> anyhow::Result<()> {
     fs::create_dir_all(folder).with_context(cannot)?;
     let is_empty = fs::read_dir(folder).with_context(cannot)?.next().is_none();
     ensure!(is_empty, "{shown} is not empty: name a new folder, or an empty one");
-    write_starter(folder).with_context(cannot)?;
+    let whole = folder.canonicalize().with_context(cannot)?;
+    let name = whole.file_name().unwrap_or_default().to_string_lossy();
+    write_starter(folder, &name).with_context(cannot)?;
 
-    let is_plain = shown.chars().all(|letter| letter.is_alphanumeric() || "-_./\\:".contains(letter));
-    let quoted = if is_plain { shown.clone() } else { format!("\"{shown}\"") };
+    let (game, data) = (quoted(&shown), quoted(&format!("{name}-data")));
     Ok(writeln!(
         io::stdout(),
         "Made a game in {shown}: its settings are in game.toml and its rules in scripts/main.luau.\n\
-         Play it, and see each change as you save it:\n  hexshard serve --game {quoted}\n\
-         Look for mistakes without a server:\n  hexshard check {quoted}"
+         Play it, and see each change as you save it. Each game needs a --data folder of its own:\n  \
+         hexshard serve --game {game} --data {data}\n\
+         Look for mistakes without a server:\n  hexshard check {game}"
     )?)
 }
 
-fn write_starter(folder: &Path) -> io::Result<()> {
-    let whole = folder.canonicalize()?;
-    for (path, contents) in
-        hexshard_rules::starter_files(&whole.file_name().unwrap_or_default().to_string_lossy())
-    {
+/// As a shell needs it.
+fn quoted(path: &str) -> String {
+    let is_plain = path.chars().all(|letter| letter.is_alphanumeric() || "-_./\\:".contains(letter));
+    if is_plain { path.into() } else { format!("\"{path}\"") }
+}
+
+fn write_starter(folder: &Path, name: &str) -> io::Result<()> {
+    for (path, contents) in hexshard_rules::starter_files(name) {
         let path = folder.join(path);
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
         fs::write(path, contents)?;
