@@ -43,7 +43,7 @@ pub(crate) struct Context {
     pub(crate) visit_tokens: VisitTokens,
     /// A world never changes once made.
     pub(crate) worlds: RwLock<HashMap<WorldId, Arc<World>>>,
-    /// The game as last read. Go through `game::current`, which asks the store whether it is still in force.
+    /// The game as last read. Go through `current`, which asks the store whether it is still in force.
     pub(crate) edition: RwLock<Arc<Edition>>,
     pub(crate) chunks: ChunkCache,
     /// Each good login token's player, and the second at which it expires.

@@ -20,6 +20,7 @@ mod clock;
 mod commit;
 mod context;
 mod credits;
+mod current;
 mod edition;
 mod error;
 mod folder;
@@ -35,6 +36,7 @@ mod memo;
 mod metrics;
 mod names;
 mod oidc;
+mod operator;
 mod paging;
 mod permissions;
 mod privacy;
@@ -65,11 +67,10 @@ use context::Context;
 pub use error::OpenError;
 use hexshard_protocol::Refusal;
 use hexshard_protocol::api::{FaultReport, GameBundle, Published, ScriptFault};
-pub use oidc::OidcSettings;
 pub use proxies::Proxies;
 pub use settings::{
-    ControlSettings, Limits, NewWorld, S3Settings, Secret, StartSettings, StartingGame, StoreSettings,
-    Timings,
+    ControlSettings, Limits, NewWorld, OidcSettings, S3Settings, Secret, StartSettings, StartingGame,
+    StoreSettings, Timings,
 };
 pub use starter::{kill_server, server_command};
 use tokio_util::sync::CancellationToken;
@@ -122,7 +123,7 @@ impl Control {
 
     /// Lists a mistake that kept a game from being published among the faults of the one in force.
     pub async fn report(&self, fault: ScriptFault) -> Result<(), Refusal> {
-        let revision = game::current::find(&self.cx).await?.revision;
+        let revision = current::find(&self.cx).await?.revision;
         let report = FaultReport { zone_id: None, revision, count: 1, fault };
         game::faults::report(&self.cx, report, retry::Retry::default()).await
     }

@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use crate::clock::Time;
 use crate::context::Context;
-use crate::game::current;
+use crate::current;
 use crate::names;
 use crate::paging::Page;
 use crate::refusals::{Answer, not_found, require};

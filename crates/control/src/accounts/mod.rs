@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 
 use crate::clock::Time;
 use crate::context::Context;
-use crate::game::current;
+use crate::current;
 use crate::ledger::{self, Payment};
 use crate::refusals::{Answer, banned, refuse};
 use crate::retry::Retry;

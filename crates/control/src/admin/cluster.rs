@@ -8,9 +8,9 @@ use hexshard_protocol::{Epoch, NodeId, ServerId, WorldId, ZoneId};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::log::{Act, Operator};
 use crate::clock::Time;
 use crate::context::Context;
+use crate::operator::{Act, Operator};
 use crate::paging::Page;
 use crate::refusals::{Answer, not_found, require};
 use crate::registry::{draining, starts};

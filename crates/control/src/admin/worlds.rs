@@ -8,10 +8,10 @@ use hexshard_world::BlockPos;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::log::{Act, Operator};
 use crate::canvas::Canvas;
 use crate::context::Context;
-use crate::game::current;
+use crate::current;
+use crate::operator::{Act, Operator};
 use crate::refusals::Answer;
 use crate::settings::NewWorld;
 use crate::site::Site;

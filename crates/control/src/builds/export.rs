@@ -8,7 +8,7 @@ use hexshard_world::Block;
 
 use crate::access::Actor;
 use crate::context::Context;
-use crate::game::current;
+use crate::current;
 use crate::refusals::{Answer, refuse};
 use crate::spool::Place;
 use crate::store::Stored;

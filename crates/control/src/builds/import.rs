@@ -8,10 +8,10 @@ use hexshard_protocol::{Code, Refusal, ZoneId};
 use hexshard_world::{Block, BlockKind, BlockPos, Cuboid};
 use tokio::runtime::Handle;
 
-use crate::admin::log::Operator;
 use crate::admin::worlds::{self, BulkEdit};
 use crate::canvas::bulk;
 use crate::context::Context;
+use crate::operator::Operator;
 use crate::refusals::{Answer, not_found};
 use crate::site::Site;
 use crate::spool::{Incoming, Spool};

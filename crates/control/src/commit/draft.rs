@@ -15,7 +15,7 @@ use crate::access::terms::Charter;
 use crate::canvas::Canvas;
 use crate::clock::Time;
 use crate::context::Context;
-use crate::game::current;
+use crate::current;
 use crate::ledger::Books;
 use crate::names;
 use crate::refusals::{Answer, internal, refuse};

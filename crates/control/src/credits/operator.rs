@@ -6,10 +6,10 @@ use hexshard_protocol::{Code, LeaseId, PlayerId, TransactionId};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::admin::log::{Act, Operator};
 use crate::clock::Time;
 use crate::context::Context;
 use crate::ledger::{self, Payment};
+use crate::operator::{Act, Operator};
 use crate::paging::Page;
 use crate::refusals::{Answer, internal, not_found, refuse, require};
 use crate::store::durable::Tx;

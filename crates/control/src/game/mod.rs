@@ -1,7 +1,6 @@
 //! The game that worlds are played by: publishing it, its scripts' faults, and reading what it has stored.
 
 mod bounds;
-pub(crate) mod current;
 pub(crate) mod faults;
 pub(crate) mod publishing;
 pub(crate) mod state;

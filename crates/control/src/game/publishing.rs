@@ -4,9 +4,9 @@ use hexshard_protocol::api::{GameBundle, Published};
 use hexshard_protocol::{Code, Refusal};
 
 use super::bounds;
-use crate::admin::log::{Act, Operator};
 use crate::context::Context;
 use crate::edition::Edition;
+use crate::operator::{Act, Operator};
 use crate::refusals::{Answer, refuse};
 use crate::settings::StartingGame;
 use crate::store::durable::Tx;

@@ -9,9 +9,9 @@ use hexshard_protocol::api::{IssuedServerKey, KeyScope, NewServerKey, ServerKey,
 use hmac::{Hmac, Mac};
 use sha2::{Digest, Sha256};
 
-use crate::admin::log::{Act, Operator};
 use crate::clock::Time;
 use crate::context::Context;
+use crate::operator::{Act, Operator};
 use crate::paging::Page;
 use crate::refusals::{Answer, internal, not_found};
 use crate::site::Site;

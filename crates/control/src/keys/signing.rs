@@ -5,9 +5,9 @@ use std::time::Duration;
 use hexshard_protocol::Code;
 use hexshard_protocol::api::{Rotation, SigningKeyList};
 
-use crate::admin::log::{Act, Operator};
 use crate::clock::Time;
 use crate::context::Context;
+use crate::operator::{Act, Operator};
 use crate::refusals::{Answer, refuse};
 use crate::tokens::KeyRing;
 

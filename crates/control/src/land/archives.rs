@@ -14,7 +14,7 @@ use utoipa::ToSchema;
 use crate::canvas::bulk;
 use crate::clock::Time;
 use crate::context::Context;
-use crate::game::current;
+use crate::current;
 use crate::paging::Page;
 use crate::refusals::{Answer, not_found};
 use crate::store::durable::land::{LeaseRow, SubZoneRow};

@@ -1,7 +1,6 @@
 //! Checks JWTs from the studio's own OpenID Connect issuer.
 
 mod discovery;
-mod settings;
 
 use std::time::Duration;
 
@@ -12,9 +11,9 @@ use parking_lot::RwLock;
 use serde_json::{Map, Value};
 
 use self::discovery::{Discovery, PublicKey};
-pub use self::settings::OidcSettings;
 use crate::refetch::Refetch;
 use crate::refusals::{Answer, refuse};
+use crate::settings::OidcSettings;
 use crate::store::durable::keys::Identity;
 use crate::tokens::Header;
 

@@ -12,7 +12,7 @@ use super::request::Request;
 use crate::access::{self, Actor};
 use crate::clock::Time;
 use crate::context::Context;
-use crate::game::current;
+use crate::current;
 use crate::ledger;
 use crate::refusals::{Answer, not_found, refuse, require};
 use crate::retry::Retry;

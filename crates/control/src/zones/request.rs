@@ -6,8 +6,8 @@ use hexshard_protocol::{OwnedZoneId, ZoneId};
 use serde::Serialize;
 
 use crate::access::Actor;
-use crate::admin::log::{Act, Operator};
 use crate::context::Context;
+use crate::operator::{Act, Operator};
 use crate::refusals::Answer;
 use crate::retry::Retry;
 use crate::store::durable::Tx;

@@ -13,7 +13,7 @@ use crate::access::{self, Actor};
 use crate::canvas::Canvas;
 use crate::clock::Time;
 use crate::context::Context;
-use crate::game::current;
+use crate::current;
 use crate::permissions::Permission;
 use crate::refusals::{Answer, refuse, require};
 use crate::site::Site;

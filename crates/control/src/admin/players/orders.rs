@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::view::PlayerInfo;
-use crate::admin::log::{Act, Operator};
 use crate::canvas::Canvas;
 use crate::commit::MAILBOX_LETTERS;
 use crate::context::Context;
-use crate::game::current;
+use crate::current;
+use crate::operator::{Act, Operator};
 use crate::refusals::{Answer, not_found, refuse, require};
 use crate::site::Site;
 use crate::store::durable::{Counter, MailRow, Party, PlayerRow, Tx};

@@ -13,9 +13,10 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use crate::context::Context;
+use crate::current;
 use crate::game::faults::{self, FaultList};
+use crate::game::publishing;
 use crate::game::state::{self, WorldValueList};
-use crate::game::{current, publishing};
 use crate::http::callers::{AsAdmin, AsOperator, AsServer, RetryKey};
 use crate::http::files::is_cached;
 use crate::http::input::{Body, Id, LargeBody, Query};

@@ -15,7 +15,7 @@ use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use crate::context::Context;
-use crate::game::current;
+use crate::current;
 use crate::http::callers::{AsAnyone, AsManager, AsPlayer, AsRequester, AsServer, RetryKey};
 use crate::http::input::{Body, Id, Query};
 use crate::http::openapi::Routes;

@@ -13,10 +13,10 @@ use tempfile::TempDir;
 
 use super::{leases, rent, sub_zones};
 use crate::access::Actor;
-use crate::admin::log::Operator;
 use crate::clock::Time;
 use crate::context::Context;
 use crate::credits::operator::{self, CreditGrant};
+use crate::operator::Operator;
 use crate::refusals::Answer;
 use crate::retry::Retry;
 use crate::zones::ownership;

@@ -1,5 +1,7 @@
 //! Everything about control that an operator can set.
 
+mod oidc;
+
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,7 +12,7 @@ use hexshard_world::Terrain;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::oidc::OidcSettings;
+pub use self::oidc::OidcSettings;
 use crate::proxies::Proxies;
 use crate::tiers;
 

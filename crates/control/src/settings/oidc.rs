@@ -38,7 +38,7 @@ impl Default for OidcSettings {
 
 impl OidcSettings {
     /// The issuer and the algorithms, if there is an issuer.
-    pub(super) fn check(&self) -> Result<Option<(String, Vec<Algorithm>)>, String> {
+    pub(crate) fn check(&self) -> Result<Option<(String, Vec<Algorithm>)>, String> {
         let Some(issuer) = &self.issuer else {
             return if self.audience.is_empty() {
                 Ok(None)
