@@ -6,13 +6,13 @@ use hexshard_protocol::api::{Broadcast, Broadcasted, Hold, Message, Reach, ZoneE
 use hexshard_protocol::{Code, ZoneId};
 
 use crate::access::terms::Charter;
-use crate::canvas::Canvas;
 use crate::context::Context;
 use crate::refusals::{Answer, refuse, require};
 use crate::registry::servers;
 use crate::retry::Retry;
 use crate::site::Site;
 use crate::store::durable::{ServerRow, Tx};
+use crate::zones::events;
 
 const LINE_CHARS: usize = 500;
 /// Each costs a few statements, and holds up every other write meanwhile.
@@ -27,20 +27,14 @@ pub(crate) async fn send(cx: &Context, request: Broadcast, mut retry: Retry) -> 
     let event = match request.message {
         Message::Chat { player, text } => line(cx, &mut *tx, &server, player, text).await?,
         Message::Game(event) => {
-            let (bytes, most) = (event.0.to_string().len(), cx.limits().state_bytes);
-            if bytes > most {
-                return refuse(Code::TooLarge, format!("an event has at most {most} bytes, not {bytes}"));
-            }
+            events::check_size(cx, &event)?;
             ZoneEvent::Game(event)
         }
     };
     let zones = audience(&mut *tx, server.zone, request.to).await?;
     for &zone in &zones {
         let site = Site::served(cx, &mut *tx, zone).await?;
-        let mut canvas = Canvas::load(&mut *tx, site, &[], cx.limits()).await?;
-        canvas.announce(event.clone());
-        canvas.keep(None);
-        canvas.save(&mut *tx, None).await?;
+        events::append(cx, &mut *tx, site, event.clone()).await?;
     }
     let reply = Broadcasted { zones: zones.len() as u32 };
     retry.remember(&mut *tx, &reply).await?;

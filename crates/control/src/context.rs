@@ -74,7 +74,7 @@ impl Context {
         let mut tx = durable.write().await?;
         // So that two clusters can share a Redis, and a new database never meets an old one's servers.
         let live_name = tx.secret("live_store", &random::bytes()).await?;
-        let live_name: String = live_name.iter().take(6).map(|byte| format!("{byte:02x}")).collect();
+        let live_name = random::hex(live_name.get(..6).unwrap_or(&live_name));
         tx.commit().await?;
         Ok(Self {
             durable,

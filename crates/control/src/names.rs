@@ -6,6 +6,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::refusals::{Answer, require};
 
+const REASON_CHARS: usize = 500;
+
 /// The name as it is stored and shown.
 pub(crate) fn check(name: &str, chars: RangeInclusive<usize>) -> Answer<String> {
     let name: String = name.trim().nfc().collect();
@@ -22,6 +24,11 @@ pub(crate) fn prose(what: &str, text: &str, most_chars: usize) -> Answer<String>
     require(text.chars().count() <= most_chars, format_args!("{what} has at most {most_chars} characters"))?;
     let is_plain = text.chars().all(|character| matches!(character, '\n' | '\t') || !character.is_control());
     require(is_plain, format_args!("{what} may not hold control characters")).map(|()| text)
+}
+
+/// Why someone was kicked or banned, or why a start was given up.
+pub(crate) fn reason(text: &str) -> Answer<String> {
+    prose("a reason", text, REASON_CHARS)
 }
 
 /// Equal for names that differ only in case, Unicode form, spacing or joiners.

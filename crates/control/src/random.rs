@@ -10,7 +10,11 @@ pub(crate) fn bytes() -> [u8; 32] {
 
 /// In hexadecimal for keys, which must never look like a command-line flag.
 pub(crate) fn key() -> String {
-    bytes().iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&bytes())
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 pub(crate) fn token() -> String {

@@ -1,14 +1,14 @@
 //! Giving a guest a password, changing it, and logging out everywhere.
 
 use hexshard_protocol::api::{Login, Mail, PasswordChange, Upgrade};
-use hexshard_protocol::{Code, MailId, PlayerId, Refusal};
+use hexshard_protocol::{Code, PlayerId, Refusal};
 
 use super::{in_good_standing, logged_in, open_session, passwords};
 use crate::context::Context;
 use crate::refusals::{Answer, refuse, require};
 use crate::retry::Retry;
-use crate::store::durable::{Counter, MailRow, Party, Tx};
-use crate::{names, random};
+use crate::store::durable::{Party, Tx};
+use crate::{mail, names, random};
 
 /// The account keeps its id, its tokens and all that it has.
 pub(crate) async fn upgrade(cx: &Context, id: PlayerId, request: Upgrade, mut retry: Retry) -> Answer<Login> {
@@ -64,8 +64,7 @@ pub(crate) async fn log_out(cx: &Context, id: PlayerId) -> Answer<()> {
     tx.update_players(std::slice::from_ref(&player)).await?;
     if player.holder.is_some() {
         let mail = Mail::Kick { reason: "you have logged out everywhere".into() };
-        let number = MailId(tx.take_numbers(Counter::Epoch, 1).await?);
-        tx.add_mail(&[MailRow { id: number, to: Party::Player(id), mail }]).await?;
+        mail::post(&mut *tx, Party::Player(id), mail).await?;
     }
     tx.commit().await?;
     if let Some(holder) = player.holder {

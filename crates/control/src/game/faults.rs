@@ -41,7 +41,7 @@ pub(crate) async fn report(cx: &Context, mut report: FaultReport, mut retry: Ret
         *text = text.chars().take(most).collect();
     }
     let identity = serde_json::to_vec(&(report.revision, &report.fault)).map_err(internal)?;
-    let name: String = Sha256::digest(identity).iter().map(|byte| format!("{byte:02x}")).collect();
+    let name = format!("{:x}", Sha256::digest(identity));
     let mut tx = cx.durable.write().await?;
     if retry.recall::<()>(&mut *tx, &report).await?.is_some() {
         return Ok(());

@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
 use hexshard_protocol::api::{Mail, NoticeKind};
-use hexshard_protocol::{Code, LeaseId, MailId, OwnedZoneId, ZoneId};
+use hexshard_protocol::{Code, LeaseId, OwnedZoneId, ZoneId};
 
 use super::leases::zone_of;
 use super::runs::{self, RentRun};
@@ -16,10 +16,11 @@ use super::{archives, calendar, notices};
 use crate::clock::Time;
 use crate::context::Context;
 use crate::ledger::Books;
+use crate::mail;
 use crate::operator::{Act, Operator};
 use crate::refusals::{Answer, internal};
 use crate::store::durable::rent::{Moment, RentTally, RunRow};
-use crate::store::durable::{Counter, MailRow, Party, Tx};
+use crate::store::durable::{Party, Tx};
 
 /// Leases in one transaction: few enough that a commit which waits behind it does not notice.
 const BATCH: u64 = 250;
@@ -157,9 +158,8 @@ async fn settle(cx: &Context, mut tx: Box<dyn Tx>, moment: Moment, batch: &[Leas
                 endings += 1;
             }
             if kind == NoticeKind::Evicted {
-                let id = MailId(tx.take_numbers(Counter::Epoch, 1).await?);
                 let mail = Mail::Eviction { sub_zone_id: lease.sub_zone, tenant_id: lease.tenant };
-                tx.add_mail(&[MailRow { id, to: Party::Zone(zone.zone_id()), mail }]).await?;
+                mail::post(&mut *tx, Party::Zone(zone.zone_id()), mail).await?;
             }
             told.extend(notices::for_both(&lease, zone.owner, kind, archive, moment.now));
         }

@@ -1,6 +1,5 @@
 //! Finds an issuer's public keys, by way of its discovery document.
 
-use std::error::Error;
 use std::time::Duration;
 
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
@@ -9,6 +8,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::{Host, Url};
+
+use crate::causes::root_cause;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 const DOCUMENT_BYTES: usize = 1 << 20;
@@ -86,7 +87,7 @@ impl Discovery {
             reqwest::Client::builder().timeout(PATIENCE).redirect(reqwest::redirect::Policy::none());
         let builder = if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
         let client = if is_local(&url) { builder.no_proxy() } else { builder }.build();
-        let client = client.map_err(|error| format!("cannot call oidc_issuer: {}", root_cause(error)))?;
+        let client = client.map_err(|error| format!("cannot call oidc_issuer: {}", root_cause(&error)))?;
         Ok(Self { issuer: issuer.into(), is_local: is_local(&url), client })
     }
 
@@ -102,11 +103,12 @@ impl Discovery {
     }
 
     async fn get<T: DeserializeOwned>(&self, url: &str) -> Result<T, String> {
-        let (mut reply, mut body) = (self.client.get(url).send().await.map_err(root_cause)?, Vec::new());
+        let (mut reply, mut body) =
+            (self.client.get(url).send().await.map_err(|error| root_cause(&error))?, Vec::new());
         if !reply.status().is_success() {
             return Err(format!("HTTP {}", reply.status()));
         }
-        while let Some(piece) = reply.chunk().await.map_err(root_cause)? {
+        while let Some(piece) = reply.chunk().await.map_err(|error| root_cause(&error))? {
             body.extend_from_slice(&piece);
             if body.len() > DOCUMENT_BYTES {
                 return Err(format!("the reply is over {DOCUMENT_BYTES} bytes"));
@@ -114,9 +116,4 @@ impl Discovery {
         }
         serde_json::from_slice(&body).map_err(|_| "the reply is not the expected JSON".into())
     }
-}
-
-fn root_cause(error: reqwest::Error) -> String {
-    let causes = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
-    causes.last().map(ToString::to_string).unwrap_or_default()
 }

@@ -24,7 +24,6 @@ const UNWATCHED: Duration = Duration::from_secs(5);
 const LOOK_AGAIN: Duration = Duration::from_millis(250);
 /// How long failures count towards the pause.
 const REMEMBERED: Duration = Duration::from_secs(600);
-const REASON_CHARS: usize = 500;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Lock {
@@ -128,7 +127,7 @@ pub(crate) async fn abandon(
     cx: &Context,
     Abandonment { zone_id, claim_id, reason }: Abandonment,
 ) -> Answer<()> {
-    fail(cx, zone_id, &claim_id, names::prose("a reason", &reason, REASON_CHARS)?).await.map(drop)
+    fail(cx, zone_id, &claim_id, names::reason(&reason)?).await.map(drop)
 }
 
 /// Frees the zone and tells the operator. False if the claim had ended.

@@ -1,9 +1,9 @@
 //! The calls that control makes to an operator's own services.
 
-use std::error::Error;
-
 use reqwest::redirect::Policy;
 use reqwest::{Client, ClientBuilder, RequestBuilder, Url};
+
+use crate::causes::root_cause;
 
 /// Of an error's body, which goes into the admin log.
 const QUOTED_CHARS: usize = 200;
@@ -22,9 +22,7 @@ pub(super) fn client(url: &Url) -> ClientBuilder {
 }
 
 pub(super) fn explain(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
-    causes.last().map(ToString::to_string).unwrap_or_default()
+    root_cause(&error.without_url())
 }
 
 /// Gives the first piece of a successful reply's body.

@@ -10,6 +10,7 @@ use crate::context::Context;
 use crate::refusals::{Answer, refuse};
 use crate::retry::Retry;
 use crate::site::Site;
+use crate::store::durable::Tx;
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -29,22 +30,33 @@ pub(crate) async fn announce(
     id: OwnedZoneId,
     new: NewGameEvent,
 ) -> Answer<GameEventLogged> {
-    let (bytes, most) = (new.event.0.to_string().len(), cx.limits().state_bytes);
-    if bytes > most {
-        return refuse(Code::TooLarge, format!("an event has at most {most} bytes, not {bytes}"));
-    }
+    check_size(cx, &new.event)?;
     let mut tx = cx.durable.write().await?;
     if let Some(reply) = retry.recall(&mut *tx, &new).await? {
         return Ok(reply);
     }
     let site = Site::find_in(cx, &mut *tx, ZoneId::Owned(id)).await?;
-    let mut canvas = Canvas::load(&mut *tx, site, &[], cx.limits()).await?;
-    canvas.announce(ZoneEvent::Game(new.event));
-    canvas.keep(None);
-    let reply = GameEventLogged { number: canvas.zone().log_head };
-    canvas.save(&mut *tx, None).await?;
+    let reply = GameEventLogged { number: append(cx, &mut *tx, site, ZoneEvent::Game(new.event)).await? };
     retry.remember(&mut *tx, &reply).await?;
     tx.commit().await?;
     cx.nudge_zone(ZoneId::Owned(id)).await?;
     Ok(reply)
+}
+
+pub(crate) fn check_size(cx: &Context, event: &GameState) -> Answer<()> {
+    let (bytes, most) = (event.0.to_string().len(), cx.limits().state_bytes);
+    if bytes > most {
+        return refuse(Code::TooLarge, format!("an event has at most {most} bytes, not {bytes}"));
+    }
+    Ok(())
+}
+
+/// Gives the number of its entry in the zone's log.
+pub(crate) async fn append(cx: &Context, tx: &mut dyn Tx, site: Site, event: ZoneEvent) -> Answer<u64> {
+    let mut canvas = Canvas::load(tx, site, &[], cx.limits()).await?;
+    canvas.announce(event);
+    canvas.keep(None);
+    let number = canvas.zone().log_head;
+    canvas.save(tx, None).await?;
+    Ok(number)
 }

@@ -4,6 +4,7 @@
 mod accounts;
 mod admin;
 mod borders;
+mod bounds;
 mod callers;
 mod chunks;
 mod commits;

@@ -1,7 +1,7 @@
 //! Orders about a player. They travel as mail, so each takes effect once wherever the player is by then.
 
 use hexshard_protocol::api::Mail;
-use hexshard_protocol::{Code, ItemId, MailId, PlayerId, Refusal, WorldId, ZoneId};
+use hexshard_protocol::{Code, ItemId, PlayerId, Refusal, WorldId, ZoneId};
 use hexshard_world::{Block, BlockPos, Position, Terrain};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -14,10 +14,9 @@ use crate::current;
 use crate::operator::{Act, Operator};
 use crate::refusals::{Answer, not_found, refuse, require};
 use crate::site::Site;
-use crate::store::durable::{Counter, MailRow, Party, PlayerRow, Tx};
-use crate::worlds;
+use crate::store::durable::{Party, PlayerRow, Tx};
+use crate::{mail, names, worlds};
 
-const REASON_CHARS: usize = 500;
 const MAX_GRANT: u32 = 1_000_000;
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -145,16 +144,13 @@ async fn post(tx: &mut dyn Tx, player: PlayerId, mail: Mail) -> Answer<()> {
     if may_wait && tx.mail_counts(&[to]).await?.iter().any(|&(_, waiting)| waiting >= MAILBOX_LETTERS) {
         return refuse(Code::TooManyPending, format!("{to} has {MAILBOX_LETTERS} pieces of mail waiting"));
     }
-    let id = MailId(tx.take_numbers(Counter::Epoch, 1).await?);
-    Ok(tx.add_mail(&[MailRow { id, to, mail }]).await?)
+    Ok(mail::post(tx, to, mail).await?)
 }
 
 impl Reason {
     fn checked(self) -> Answer<Option<String>> {
-        let reason = self.reason.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
-        let fits = reason.as_ref().is_none_or(|text| text.chars().count() <= REASON_CHARS);
-        require(fits, format_args!("a reason has at most {REASON_CHARS} characters"))?;
-        Ok(reason)
+        let reason = self.reason.as_deref().map(names::reason).transpose()?;
+        Ok(reason.filter(|text| !text.is_empty()))
     }
 }
 

@@ -1,6 +1,5 @@
 //! A bucket on S3, or on anything that speaks its API. No message here repeats a URL or a key that was given.
 
-use std::error::Error;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,6 +13,7 @@ use object_store::{
 };
 use url::Url;
 
+use crate::causes::root_cause;
 use crate::settings::{S3Settings, Secret};
 
 /// No asset has this name.
@@ -132,7 +132,5 @@ fn cause(error: &object_store::Error) -> String {
     if let Some((_, cause)) = CAUSES.into_iter().find(|(code, _)| whole.contains(code)) {
         return cause.into();
     }
-    let sources = std::iter::successors(Some(error as &dyn Error), |&error| error.source());
-    let root = sources.last().map_or(whole, ToString::to_string);
-    root.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(300).collect()
+    root_cause(error).split_whitespace().collect::<Vec<_>>().join(" ").chars().take(300).collect()
 }

@@ -1,19 +1,19 @@
 //! The players who are in a zone now, and putting one out.
 
 use hexshard_protocol::api::{Mail, Occupant, Pagination, ZoneKick};
-use hexshard_protocol::{Code, MailId, OwnedZoneId};
+use hexshard_protocol::{Code, OwnedZoneId};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::person::{self, subordinate};
-use super::ties::REASON_CHARS;
 use crate::access::{self, Actor, Clearance};
 use crate::context::Context;
+use crate::mail;
 use crate::names;
 use crate::paging::Page;
 use crate::permissions::Permission;
 use crate::refusals::{Answer, refuse};
-use crate::store::durable::{Counter, MailRow, Party};
+use crate::store::durable::Party;
 use crate::zones::request::Request;
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -48,7 +48,7 @@ pub(crate) async fn kick(cx: &Context, mut request: Request, id: OwnedZoneId, ki
         return Ok(reply);
     }
     let (zone, clearance) = access::permit(&mut *tx, request.actor, id, Permission::Moderate).await?;
-    let reason = names::prose("a reason", &kick.reason.unwrap_or_default(), REASON_CHARS)?;
+    let reason = names::reason(&kick.reason.unwrap_or_default())?;
     let player = subordinate(&mut *tx, &zone, &clearance, kick.player_id).await?;
     if tx.zone_servers(zone.zone_id()).await?.iter().all(|server| Some(server.id) != player.holder) {
         return refuse(Code::PlayerOffline, format!("{} is not in this zone", player.name));
@@ -56,8 +56,7 @@ pub(crate) async fn kick(cx: &Context, mut request: Request, id: OwnedZoneId, ki
     let to = Party::Player(player.id);
     if !tx.mail_for(&[to]).await?.iter().any(|letter| matches!(letter.mail, Mail::Kick { .. })) {
         let reason = if reason.is_empty() { "a moderator removed you from the zone".into() } else { reason };
-        let mail_id = MailId(tx.take_numbers(Counter::Epoch, 1).await?);
-        tx.add_mail(&[MailRow { id: mail_id, to, mail: Mail::Kick { reason } }]).await?;
+        mail::post(&mut *tx, to, Mail::Kick { reason }).await?;
     }
     request.finish(cx, tx, id, ("kick_from_zone", player.name), ()).await
 }

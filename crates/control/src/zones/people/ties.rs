@@ -18,8 +18,6 @@ use crate::refusals::{Answer, not_found, refuse};
 use crate::store::durable::{OwnedZoneRow, Tie, TieRow, Tx};
 use crate::zones::request::Request;
 
-pub(super) const REASON_CHARS: usize = 500;
-
 #[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct ZonePlayerList {
     players: Vec<ZonePlayer>,
@@ -149,7 +147,7 @@ impl Change {
             Self::Invite(invited) => tie.invited = invited,
             Self::Mute(muted) => tie.muted = muted,
             Self::Ban(ZoneBan { reason }) => {
-                tie.ban = Some(names::prose("a reason", &reason.unwrap_or_default(), REASON_CHARS)?);
+                tie.ban = Some(names::reason(&reason.unwrap_or_default())?);
             }
             Self::Unban => tie.ban = None,
         }
