@@ -148,7 +148,7 @@ pub(crate) async fn drain(cx: &Context, mut operator: Operator, name: String) ->
     tx.put_node(&node, now).await?;
     let reply = describe(cx, node.clone(), &cx.live.servers(now).await?).await?;
     let detail = format!("zones: {}, players: {}", reply.zones.len(), reply.players);
-    operator.finish(tx, Act { action: "drain", target: name, detail }, &reply).await?;
+    operator.finish(tx, Act { action: "drain_node", target: name, detail }, &reply).await?;
     cx.live.put_node(&node, now).await?;
     cx.live.publish(Topic::Node(node.id), ControlEvent::Drain).await?;
     starts::take_from(cx, node.id).await?;
@@ -164,6 +164,6 @@ pub(crate) async fn drain_server(cx: &Context, mut operator: Operator, id: Serve
     require(server.node.is_none(), format!("server {id} runs on a node: drain the node"))?;
     let server = draining::order(cx, &mut *tx, server).await?;
     let detail = format!("zone {}, players: {}", server.zone, server.held);
-    operator.finish(tx, Act { action: "drain", target: id.to_string(), detail }, &()).await?;
+    operator.finish(tx, Act { action: "drain_server", target: id.to_string(), detail }, &()).await?;
     draining::announce(cx, &server).await
 }

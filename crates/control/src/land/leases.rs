@@ -120,7 +120,7 @@ pub(crate) async fn change(
         tx.add_notices(&notices::for_both(&lease, owner, NoticeKind::RenewalStopped, None, now)).await?;
     }
     tx.put_leases(&[lease.clone().with_agenda()]).await?;
-    by.finish(cx, tx, row.zone, ("change_lease", row.name.clone()), describe(row, Some(lease))).await
+    by.finish(cx, tx, row.zone, ("edit_lease", row.name.clone()), describe(row, Some(lease))).await
 }
 
 /// Pays every unpaid bill, or none.

@@ -126,7 +126,7 @@ pub(crate) async fn change(
     check_box(&row, &zone, &tx.sub_zones(zone.id).await?)?;
     tx.put_sub_zone(&row).await?;
     let reply = describe(row, lease);
-    by.finish(cx, tx, zone.id, ("change_sub_zone", reply.name.clone()), reply).await
+    by.finish(cx, tx, zone.id, ("edit_sub_zone", reply.name.clone()), reply).await
 }
 
 /// Its blocks stay where they are.
@@ -144,7 +144,7 @@ pub(crate) async fn remove(cx: &Context, mut by: Request, id: SubZoneId) -> Answ
         );
     }
     tx.remove_sub_zone(id).await?;
-    by.finish(cx, tx, row.zone, ("remove_sub_zone", row.name), ()).await
+    by.finish(cx, tx, row.zone, ("delete_sub_zone", row.name), ()).await
 }
 
 fn checked_name(cx: &Context, name: &str) -> Answer<String> {

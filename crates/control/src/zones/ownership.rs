@@ -103,9 +103,9 @@ pub(crate) async fn archive(cx: &Context, mut request: Request, id: OwnedZoneId)
     }
     let (mut zone, clearance) = access::see(&mut *tx, request.actor, id).await?;
     clearance.require_owner()?;
-    if let Some(plot) = tx.plots(id).await?.iter().find(|plot| plot.outline.is_leased) {
+    if let Some(leased) = tx.sub_zone_terms(id).await?.iter().find(|it| it.outline.is_leased) {
         let message =
-            format!("sub-zone {} has a running lease: stop its renewal and let it end", plot.outline.id);
+            format!("sub-zone {} has a running lease: stop its renewal and let it end", leased.outline.id);
         return refuse(Code::Leased, message);
     }
     zone.archived_at = Some(Time::now());

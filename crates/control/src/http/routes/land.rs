@@ -31,8 +31,8 @@ pub(super) fn open_routes() -> Routes {
 pub(super) fn manager_routes() -> Routes {
     Routes::new()
         .routes(routes!(create_sub_zone))
-        .routes(routes!(change_sub_zone, delete_sub_zone))
-        .routes(routes!(change_lease))
+        .routes(routes!(edit_sub_zone, delete_sub_zone))
+        .routes(routes!(edit_lease))
 }
 
 pub(super) fn player_routes() -> Routes {
@@ -105,7 +105,7 @@ async fn create_sub_zone(
     request_body = SubZoneChange,
     responses((status = 200, body = SubZone))
 )]
-async fn change_sub_zone(
+async fn edit_sub_zone(
     cx: State<Arc<Context>>,
     by: AsRequester,
     id: Id<SubZoneId>,
@@ -157,7 +157,7 @@ async fn sign_lease(
     request_body = LeaseChange,
     responses((status = 200, body = SubZone))
 )]
-async fn change_lease(
+async fn edit_lease(
     cx: State<Arc<Context>>,
     by: AsRequester,
     id: Id<SubZoneId>,

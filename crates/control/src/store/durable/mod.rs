@@ -11,10 +11,10 @@ pub(crate) mod keys;
 pub(crate) mod land;
 pub(crate) mod ledger;
 mod members;
-pub(crate) mod plots;
 pub(crate) mod rent;
 mod rows;
 pub(crate) mod sql;
+pub(crate) mod sub_zone_terms;
 #[cfg(test)]
 mod suite;
 mod tables;
@@ -60,7 +60,7 @@ pub(crate) trait Tx:
     + rent::Rent
     + assets::Assets
     + ledger::Ledger
-    + plots::Plots
+    + sub_zone_terms::SubZoneBuilders
     + Estates
     + Members
     + Players
