@@ -1,8 +1,9 @@
 //! The frequent writes, which need not queue behind each other.
 
+use hexshard_protocol::Code;
+
 use crate::context::Context;
 use crate::refusals::Answer;
-use crate::store::CONFLICT;
 use crate::store::durable::Tx;
 
 const TRIES_BESIDE_OTHERS: u32 = 2;
@@ -15,7 +16,7 @@ pub(crate) async fn beside_others<T, Work: Future<Output = Answer<T>>>(
 ) -> Answer<T> {
     for _ in 0..TRIES_BESIDE_OTHERS {
         match work(cx.durable.write_beside().await?).await {
-            Err(refusal) if refusal.message == CONFLICT => cx.metrics.write_conflicts.inc(),
+            Err(refusal) if refusal.code == Code::Conflict => cx.metrics.write_conflicts.inc(),
             answer => return answer,
         };
     }

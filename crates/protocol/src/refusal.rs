@@ -53,6 +53,8 @@ codes! {
     RateLimited "rate_limited" 429,
     /// The store or control is away. Nothing was done.
     Unavailable "unavailable" 503,
+    /// Another write got in the way. Nothing was done.
+    Conflict "conflict" 503,
 
     // Joining and the registry.
     ZoneFull "zone_full" 409,

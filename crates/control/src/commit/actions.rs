@@ -24,7 +24,7 @@ const SUBJECT_BYTES: usize = 128;
 const MAX_ISSUE: u64 = 1 << 40;
 
 /// Runs the actions in order. Also gives the players whose bags the server should hear of.
-pub(super) fn run(draft: &mut Draft, actions: Vec<Action>) -> (Vec<Outcome>, BTreeSet<PlayerId>) {
+pub(super) fn run(draft: &mut Draft, actions: &[Action]) -> (Vec<Outcome>, BTreeSet<PlayerId>) {
     let mut bags = BTreeSet::new();
     let mut outcomes = Vec::with_capacity(actions.len());
     for action in actions {
@@ -33,13 +33,18 @@ pub(super) fn run(draft: &mut Draft, actions: Vec<Action>) -> (Vec<Outcome>, BTr
     (outcomes, bags)
 }
 
-fn run_one(draft: &mut Draft, action: Action, earlier: &[Outcome], bags: &mut BTreeSet<PlayerId>) -> Outcome {
+fn run_one(
+    draft: &mut Draft,
+    action: &Action,
+    earlier: &[Outcome],
+    bags: &mut BTreeSet<PlayerId>,
+) -> Outcome {
     let actor = action.actor.map(|actor| actor.player_id);
     bags.extend(action.operations.iter().filter_map(|operation| match operation {
         Operation::ChangeItems { player, .. } => Some(player.player_id),
         _ => None,
     }));
-    let key = scoped_key(&action, draft.zone);
+    let key = scoped_key(action, draft.zone);
     if key.as_ref().is_some_and(|key| draft.used_keys.contains(key)) {
         bags.extend(actor);
         return Outcome::Repeated;
@@ -84,8 +89,8 @@ struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    fn run(&mut self, action: Action) -> Answer<()> {
-        let fits = action.key.is_none_or(|key| key.len() <= MAX_KEY_BYTES && !key.contains('\0'));
+    fn run(&mut self, action: &Action) -> Answer<()> {
+        let fits = action.key.as_ref().is_none_or(|key| key.len() <= MAX_KEY_BYTES && !key.contains('\0'));
         require(fits, format_args!("an action's key has at most {MAX_KEY_BYTES} bytes, none of them zero"))?;
         if let Some(partner) = action.partner {
             if self.draft.servers.get(partner.server_id).is_none_or(|server| server.epoch != partner.epoch) {
@@ -99,7 +104,7 @@ impl Attempt<'_> {
         if let Some(actor) = self.actor {
             self.draft.held(actor, self.partner)?;
         }
-        action.operations.into_iter().try_for_each(|operation| self.apply(operation))
+        action.operations.iter().try_for_each(|operation| self.apply(operation.clone()))
     }
 
     fn apply(&mut self, operation: Operation) -> Answer<()> {

@@ -11,6 +11,8 @@ mod shelves;
 mod staged;
 mod unnumbered;
 
+use std::sync::Arc;
+
 use draft::Draft;
 use hexshard_protocol::api::{Commit, Committed, LogPage, Outcome, PlayerInventory};
 use hexshard_protocol::{Code, PlayerId, ZoneId};
@@ -40,11 +42,12 @@ struct Receipt {
 }
 
 pub(crate) async fn commit(cx: &Context, commit: Commit) -> Answer<Committed> {
+    let commit = Arc::new(commit);
     turns::beside_others(cx, |tx| commit_in(cx, tx, commit.clone())).await
 }
 
-async fn commit_in(cx: &Context, mut tx: Box<dyn Tx>, commit: Commit) -> Answer<Committed> {
-    let Commit { server_id, epoch, sequence, actions, log_after } = commit;
+async fn commit_in(cx: &Context, mut tx: Box<dyn Tx>, commit: Arc<Commit>) -> Answer<Committed> {
+    let Commit { server_id, epoch, sequence, ref actions, log_after } = *commit;
     require(sequence < 1 << 53, "sequence must be below 2^53")?;
     let server = servers::alive(&mut *tx, server_id).await?;
     if server.epoch != epoch {
@@ -61,10 +64,10 @@ async fn commit_in(cx: &Context, mut tx: Box<dyn Tx>, commit: Commit) -> Answer<
         _ => {}
     }
 
-    let mut draft = Draft::load(cx, &mut *tx, server, &actions).await?;
+    let mut draft = Draft::load(cx, &mut *tx, server, actions).await?;
     let head_before = draft.canvas.zone().log_head;
     let is_small = actions.iter().map(|action| action.operations.len()).sum::<usize>() <= INLINE_OPERATIONS;
-    let run = move || (actions::run(&mut draft, actions), draft);
+    let run = move || (actions::run(&mut draft, &commit.actions), draft);
     let ((outcomes, bags), draft) =
         if is_small { run() } else { tokio::task::spawn_blocking(run).await.map_err(internal)? };
 

@@ -24,7 +24,7 @@ pub(crate) async fn apply(
     let actions = vec![Action { operations, ..Action::default() }];
     let mut draft = Draft::load(cx, tx, server, &actions).await?;
     let head_before = draft.canvas.zone().log_head;
-    let (outcomes, _) = actions::run(&mut draft, actions);
+    let (outcomes, _) = actions::run(&mut draft, &actions);
     if let [Outcome::Refused(refusal)] = &outcomes[..] {
         return Err(refusal.clone());
     }

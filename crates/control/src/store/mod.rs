@@ -6,13 +6,11 @@ pub(crate) mod live;
 
 use hexshard_protocol::{Code, Refusal};
 
-pub(crate) const CONFLICT: &str = "another write got in the way: try again";
-
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum StoreError {
     #[error("{0}")]
     Backend(Box<dyn std::error::Error + Send + Sync>),
-    #[error("{CONFLICT}")]
+    #[error("another write got in the way: try again")]
     Conflict,
     #[error("stored data is damaged: {0}")]
     Damaged(String),
@@ -32,7 +30,7 @@ impl From<serde_json::Error> for StoreError {
 impl From<StoreError> for Refusal {
     fn from(error: StoreError) -> Self {
         if matches!(error, StoreError::Conflict) {
-            return Self::new(Code::Unavailable, CONFLICT);
+            return Self::new(Code::Conflict, error.to_string());
         }
         tracing::error!(%error, "a store failed");
         match error {
