@@ -205,3 +205,24 @@ async fn a_bad_backup_or_a_store_in_use_is_refused_and_nothing_changes() {
     }
     assert_eq!(restore(&stores, &file).await.unwrap().players, 3);
 }
+
+#[tokio::test]
+async fn a_process_serves_on_after_a_later_version_has_added_columns() {
+    let cluster = Cluster::on(shared_settings).await;
+    let mut server = cluster.node("alpha").await.host(HOME).await;
+    let [ann] = cluster.fill(&server).await;
+    for (x, column) in [(1, "first"), (2, "second")] {
+        server.act(place(ann, above_ground(x))).await.unwrap();
+        server.sync(&[ann], 0).await;
+        server.load().await;
+        for path in ["/api/zones", "/api/zones?sort=popular", "/api/admin/log", "/api/admin/rent/runs"] {
+            cluster.admin.read(path).await;
+        }
+        for table in
+            ["nodes", "zone_servers", "zone_blocks", "outbox", "owned_zones", "admin_log", "rent_runs"]
+        {
+            let sql = format!("ALTER TABLE {table} ADD COLUMN added_{column} BIGINT");
+            execute(cluster.stores(), &sql).await.unwrap();
+        }
+    }
+}

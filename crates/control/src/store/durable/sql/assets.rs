@@ -14,6 +14,12 @@ use crate::store::assets::AssetId;
 use crate::store::durable::Span;
 use crate::store::durable::assets::{AssetRow, AssetUsage, Assets, ClaimRow, REMOVAL};
 
+macro_rules! select_assets {
+    ($rest:literal) => {
+        concat!("SELECT zone_id, id, name, bytes, image, created_at FROM zone_assets ", $rest)
+    };
+}
+
 fn asset(row: Columns) -> Stored<AssetRow> {
     Ok(AssetRow {
         zone: OwnedZoneId(row.get(0)?),
@@ -39,14 +45,12 @@ impl Assets for SqlTx {
     }
 
     async fn asset(&mut self, zone: OwnedZoneId, id: &AssetId) -> Stored<Option<AssetRow>> {
-        let find = query("SELECT * FROM zone_assets WHERE zone_id = ? AND id = ?");
+        let find = query(select_assets!("WHERE zone_id = ? AND id = ?"));
         self.first(find.bind(int(zone.0)).bind(id.as_str()), asset).await
     }
 
     async fn zone_assets(&mut self, zone: OwnedZoneId, span: Span) -> Stored<Vec<AssetRow>> {
-        let page = query(
-            "SELECT * FROM zone_assets WHERE zone_id = ? ORDER BY created_at DESC, id LIMIT ? OFFSET ?",
-        );
+        let page = query(select_assets!("WHERE zone_id = ? ORDER BY created_at DESC, id LIMIT ? OFFSET ?"));
         self.all(page.bind(int(zone.0)).bind(int(span.limit)).bind(int(span.offset)), asset).await
     }
 
@@ -64,7 +68,7 @@ impl Assets for SqlTx {
     }
 
     async fn asset_holders(&mut self, id: &AssetId) -> Stored<Vec<AssetRow>> {
-        self.all(query("SELECT * FROM zone_assets WHERE id = ?").bind(id.as_str()), asset).await
+        self.all(query(select_assets!("WHERE id = ?")).bind(id.as_str()), asset).await
     }
 
     async fn asset_after(&mut self, after: Option<&AssetId>) -> Stored<Option<AssetId>> {

@@ -27,9 +27,17 @@ macro_rules! matching {
     };
 }
 
+macro_rules! select_zones {
+    () => {
+        "SELECT id, owner_id, name, description, search_key, tier, size, block_limit, coord_x, coord_y,
+            visibility, everyone_builds, max_players, hosting, settings, textures, created_at, archived_at,
+            terms_version, visits FROM owned_zones"
+    };
+}
+
 macro_rules! page_by {
     ($order:literal) => {
-        concat!("SELECT * FROM owned_zones", matching!(), " ORDER BY ", $order, " LIMIT ?6 OFFSET ?7")
+        concat!(select_zones!(), matching!(), " ORDER BY ", $order, " LIMIT ?6 OFFSET ?7")
     };
 }
 
@@ -95,7 +103,7 @@ impl Estates for SqlTx {
     }
 
     async fn owned_zone(&mut self, id: OwnedZoneId) -> Stored<Option<OwnedZoneRow>> {
-        self.first(query("SELECT * FROM owned_zones WHERE id = ?").bind(int(id.0)), owned_zone).await
+        self.first(query(concat!(select_zones!(), " WHERE id = ?")).bind(int(id.0)), owned_zone).await
     }
 
     async fn is_occupied(&mut self, [x, y]: [i32; 2]) -> Stored<bool> {
@@ -122,8 +130,9 @@ impl Estates for SqlTx {
             .bind(*y),
             ZoneOrder::Busiest(players) => {
                 let sql = concat!(
-                    "WITH busy (busy_id, players) AS MATERIALIZED each(?8, INTEGER, INTEGER)
-                    SELECT owned_zones.* FROM owned_zones LEFT JOIN busy ON busy_id = id",
+                    "WITH busy (busy_id, players) AS MATERIALIZED each(?8, INTEGER, INTEGER) ",
+                    select_zones!(),
+                    " LEFT JOIN busy ON busy_id = id",
                     matching!(),
                     " ORDER BY coalesce(players, 0) DESC, visits DESC, id DESC LIMIT ?6 OFFSET ?7"
                 );

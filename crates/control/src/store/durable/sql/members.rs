@@ -45,7 +45,8 @@ fn friend(row: Columns) -> Stored<FriendRow> {
 #[async_trait]
 impl Members for SqlTx {
     async fn ties(&mut self, zone: OwnedZoneId, players: &[PlayerId]) -> Stored<Vec<TieRow>> {
-        let sql = "SELECT zone_members.* FROM each(?, INTEGER, INTEGER) AS wanted CROSS JOIN zone_members
+        let sql = "SELECT zone_id, player_id, roles, invited, muted, ban
+            FROM each(?, INTEGER, INTEGER) AS wanted CROSS JOIN zone_members
             WHERE (zone_id, player_id) = (c0, c1)";
         self.all_of(sql, players.iter().map(|player| (zone.0, player.0)).collect(), tie).await
     }
@@ -58,7 +59,11 @@ impl Members for SqlTx {
             Tie::Banned => "banned",
         };
         let filtered = |sql: &'static str| query(sql).bind(int(zone.0)).bind(kind);
-        let page = filtered(concat!("SELECT *", tied!(), " ORDER BY player_id LIMIT ?3 OFFSET ?4"));
+        let page = filtered(concat!(
+            "SELECT zone_id, player_id, roles, invited, muted, ban",
+            tied!(),
+            " ORDER BY player_id LIMIT ?3 OFFSET ?4"
+        ));
         let rows = self.all(page.bind(int(span.limit)).bind(int(span.offset)), tie).await?;
         Ok((rows, self.number(filtered(concat!("SELECT count(*)", tied!()))).await?))
     }
@@ -77,7 +82,8 @@ impl Members for SqlTx {
     }
 
     async fn roles(&mut self, zone: OwnedZoneId) -> Stored<Vec<Role>> {
-        let sql = "SELECT * FROM zone_roles WHERE zone_id = ? ORDER BY length(id), id";
+        let sql =
+            "SELECT zone_id, id, name, permissions FROM zone_roles WHERE zone_id = ? ORDER BY length(id), id";
         self.all(query(sql).bind(int(zone.0)), role).await
     }
 

@@ -9,6 +9,12 @@ use super::tx::SqlTx;
 use crate::store::Stored;
 use crate::store::durable::{MailRow, Outbox, Party};
 
+macro_rules! select_mail {
+    ($rest:literal) => {
+        concat!("SELECT id, recipient, mail FROM outbox ", $rest)
+    };
+}
+
 fn letter(row: Columns) -> Stored<MailRow> {
     Ok(MailRow { id: MailId(row.get(0)?), to: row.parse(1)?, mail: row.json(2)? })
 }
@@ -31,17 +37,17 @@ impl Outbox for SqlTx {
     }
 
     async fn mail(&mut self, ids: &[MailId]) -> Stored<Vec<MailRow>> {
-        let sql = "SELECT * FROM outbox WHERE id IN each(?, INTEGER)";
+        let sql = select_mail!("WHERE id IN each(?, INTEGER)");
         self.all_of(sql, numbers(ids), letter).await
     }
 
     async fn mail_for(&mut self, parties: &[Party]) -> Stored<Vec<MailRow>> {
-        let sql = "SELECT * FROM outbox WHERE recipient IN each(?, TEXT) ORDER BY id";
+        let sql = select_mail!("WHERE recipient IN each(?, TEXT) ORDER BY id");
         self.all_of(sql, names(parties), letter).await
     }
 
     async fn mail_after(&mut self, after: MailId, limit: u64) -> Stored<Vec<MailRow>> {
-        let page = query("SELECT * FROM outbox WHERE id > ? ORDER BY id LIMIT ?");
+        let page = query(select_mail!("WHERE id > ? ORDER BY id LIMIT ?"));
         self.all(page.bind(int(after.0)).bind(int(limit)), letter).await
     }
 

@@ -120,7 +120,9 @@ impl Records for SqlTx {
     }
 
     async fn admin_log(&mut self, span: Span) -> Stored<(Vec<(u64, AdminRow)>, u64)> {
-        let page = query("SELECT * FROM admin_log ORDER BY id DESC LIMIT ? OFFSET ?");
+        let page = query(
+            "SELECT id, at, action, target, detail, address FROM admin_log ORDER BY id DESC LIMIT ? OFFSET ?",
+        );
         let entries = self.all(page.bind(int(span.limit)).bind(int(span.offset)), admin_entry).await?;
         Ok((entries, self.number(query("SELECT count(*) FROM admin_log")).await?))
     }

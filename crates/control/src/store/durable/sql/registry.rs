@@ -15,6 +15,22 @@ const STANDINGS: [(Standing, &str); 3] =
 const PHASES: [(Phase, &str); 3] =
     [(Phase::Starting, "starting"), (Phase::Active, "active"), (Phase::Draining, "draining")];
 
+macro_rules! select_nodes {
+    ($rest:literal) => {
+        concat!("SELECT id, name, url, started_at, draining, standing FROM nodes ", $rest)
+    };
+}
+
+macro_rules! select_servers {
+    ($rest:literal) => {
+        concat!(
+            "SELECT id, epoch, zone_id, node_id, host, port, url, link_url, max_players, started_at,
+                phase, held, redeems, version FROM zone_servers ",
+            $rest
+        )
+    };
+}
+
 fn word<T: PartialEq>(words: [(T, &'static str); 3], value: T) -> Option<&'static str> {
     words.into_iter().find_map(|(known, word)| (known == value).then_some(word))
 }
@@ -71,11 +87,11 @@ impl Registry for SqlTx {
     }
 
     async fn node(&mut self, id: NodeId) -> Stored<Option<NodeRow>> {
-        self.first(query("SELECT * FROM nodes WHERE id = ?").bind(int(id.0)), node).await
+        self.first(query(select_nodes!("WHERE id = ?")).bind(int(id.0)), node).await
     }
 
     async fn online_nodes(&mut self) -> Stored<Vec<NodeRow>> {
-        self.all(query("SELECT * FROM nodes WHERE standing = 'online' ORDER BY name"), node).await
+        self.all(query(select_nodes!("WHERE standing = 'online' ORDER BY name")), node).await
     }
 
     async fn put_server(&mut self, server: &ServerRow) -> Stored<()> {
@@ -101,20 +117,20 @@ impl Registry for SqlTx {
     }
 
     async fn server(&mut self, id: ServerId) -> Stored<Option<ServerRow>> {
-        self.first(query("SELECT * FROM zone_servers WHERE id = ?").bind(int(id.0)), server).await
+        self.first(query(select_servers!("WHERE id = ?")).bind(int(id.0)), server).await
     }
 
     async fn zone_servers(&mut self, zone: ZoneId) -> Stored<Vec<ServerRow>> {
-        let sql = "SELECT * FROM zone_servers WHERE zone_id = ? ORDER BY id";
+        let sql = select_servers!("WHERE zone_id = ? ORDER BY id");
         self.all(query(sql).bind(zone.to_string()), server).await
     }
 
     async fn node_servers(&mut self, node: NodeId) -> Stored<Vec<ServerRow>> {
-        self.all(query("SELECT * FROM zone_servers WHERE node_id = ?").bind(int(node.0)), server).await
+        self.all(query(select_servers!("WHERE node_id = ?")).bind(int(node.0)), server).await
     }
 
     async fn servers(&mut self) -> Stored<Vec<ServerRow>> {
-        self.all(query("SELECT * FROM zone_servers ORDER BY id"), server).await
+        self.all(query(select_servers!("ORDER BY id")), server).await
     }
 
     async fn end_server(&mut self, id: ServerId, resume_until: Time) -> Stored<()> {

@@ -11,6 +11,12 @@ use crate::store::Stored;
 use crate::store::durable::Span;
 use crate::store::durable::rent::{Moment, Rent, RentFailure, RunRow};
 
+macro_rules! select_runs {
+    ($rest:literal) => {
+        concat!("SELECT slot, started_at, finished_at, tally FROM rent_runs ", $rest)
+    };
+}
+
 fn run(row: Columns) -> Stored<RunRow> {
     let finished_at = row.get::<Option<u64>>(2)?.map(Time);
     Ok(RunRow { slot: Time(row.get(0)?), started_at: Time(row.get(1)?), finished_at, tally: row.json(3)? })
@@ -24,7 +30,7 @@ fn failure(row: Columns) -> Stored<RentFailure> {
 #[async_trait]
 impl Rent for SqlTx {
     async fn rent_run(&mut self, slot: Time) -> Stored<Option<RunRow>> {
-        self.first(query("SELECT * FROM rent_runs WHERE slot = ?").bind(int(slot.0)), run).await
+        self.first(query(select_runs!("WHERE slot = ?")).bind(int(slot.0)), run).await
     }
 
     async fn put_rent_run(&mut self, run: &RunRow) -> Stored<()> {
@@ -36,7 +42,7 @@ impl Rent for SqlTx {
     }
 
     async fn rent_runs(&mut self, span: Span) -> Stored<(Vec<RunRow>, u64)> {
-        let page = query("SELECT * FROM rent_runs ORDER BY slot DESC LIMIT ? OFFSET ?");
+        let page = query(select_runs!("ORDER BY slot DESC LIMIT ? OFFSET ?"));
         let rows = self.all(page.bind(int(span.limit)).bind(int(span.offset)), run).await?;
         Ok((rows, self.number(query("SELECT count(*) FROM rent_runs")).await?))
     }
@@ -62,7 +68,8 @@ impl Rent for SqlTx {
 
     async fn failures(&mut self, slot: Time, limit: u64) -> Stored<(Vec<RentFailure>, u64)> {
         let of = |sql| query(sql).bind(int(slot.0));
-        let first = of("SELECT * FROM rent_failures WHERE slot = ? ORDER BY settled, lease_id LIMIT ?");
+        let first = of("SELECT slot, lease_id, cause, attempts, settled FROM rent_failures
+            WHERE slot = ? ORDER BY settled, lease_id LIMIT ?");
         let rows = self.all(first.bind(int(limit)), failure).await?;
         Ok((
             rows,

@@ -24,6 +24,12 @@ macro_rules! select_parts {
     };
 }
 
+macro_rules! select_chunks {
+    ($rest:literal) => {
+        concat!("SELECT zone_id, x, y, z, version, checksum, edits FROM zone_blocks ", $rest)
+    };
+}
+
 fn part_keys(parts: &[(ZoneId, ChunkPos)]) -> Vec<(ZoneId, i32, i32, i32)> {
     parts.iter().map(|&(zone, at)| (zone, at.x, at.y, at.z)).collect()
 }
@@ -78,17 +84,19 @@ impl Zones for SqlTx {
     }
 
     async fn chunks(&mut self, parts: &[(ZoneId, ChunkPos)]) -> Stored<Vec<ChunkRow>> {
-        self.all_of(select_parts!("zone_blocks.*"), part_keys(parts), chunk).await
+        self.all_of(select_parts!("zone_id, x, y, z, version, checksum, edits"), part_keys(parts), chunk)
+            .await
     }
 
     async fn zone_chunks(&mut self, zone: ZoneId) -> Stored<Vec<ChunkRow>> {
-        let sql = "SELECT * FROM zone_blocks WHERE zone_id = ? ORDER BY x, y, z";
+        let sql = select_chunks!("WHERE zone_id = ? ORDER BY x, y, z");
         self.all(query(sql).bind(zone.to_string()), chunk).await
     }
 
     async fn chunks_between(&mut self, zone: ZoneId, min: ChunkPos, max: ChunkPos) -> Stored<Vec<ChunkRow>> {
-        let sql = "SELECT * FROM zone_blocks
-            WHERE zone_id = ? AND x BETWEEN ? AND ? AND y BETWEEN ? AND ? AND z BETWEEN ? AND ?";
+        let sql = select_chunks!(
+            "WHERE zone_id = ? AND x BETWEEN ? AND ? AND y BETWEEN ? AND ? AND z BETWEEN ? AND ?"
+        );
         let ends = [min.x, max.x, min.y, max.y, min.z, max.z];
         self.all(ends.into_iter().fold(query(sql).bind(zone.to_string()), |it, end| it.bind(end)), chunk)
             .await
