@@ -78,7 +78,7 @@ pub(crate) struct BodySchema {
     grounded: bool,
 }
 
-/// Any JSON that a game keeps. Hexshard stores it and never looks inside.
+/// Any JSON that a game keeps, nested up to 64 levels deep. Hexshard stores it and never looks inside.
 #[derive(Debug, Clone, Default, PartialEq, Eq, ToSchema)]
 pub struct GameState(pub serde_json::Value);
 
@@ -95,10 +95,28 @@ impl Serialize for GameState {
 
 impl<'de> Deserialize<'de> for GameState {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        if deserializer.is_human_readable() {
-            return serde_json::Value::deserialize(deserializer).map(Self);
+        let value = if deserializer.is_human_readable() {
+            serde_json::Value::deserialize(deserializer)?
+        } else {
+            String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)?
+        };
+        if !nests_within(&value, MAX_LEVELS) {
+            let rule = format_args!("a game's JSON may be nested at most {MAX_LEVELS} levels deep");
+            return Err(serde::de::Error::custom(rule));
         }
-        String::deserialize(deserializer)?.parse().map(Self).map_err(serde::de::Error::custom)
+        Ok(Self(value))
+    }
+}
+
+/// A parser stops at 128 levels, and that includes those of whatever record or reply holds the state.
+const MAX_LEVELS: usize = 64;
+
+fn nests_within(value: &serde_json::Value, levels: usize) -> bool {
+    let fits = |inner| nests_within(inner, levels - 1);
+    match value {
+        serde_json::Value::Array(items) => levels > 0 && items.iter().all(fits),
+        serde_json::Value::Object(fields) => levels > 0 && fields.values().all(fits),
+        _ => true,
     }
 }
 
