@@ -220,3 +220,17 @@ fn random_damage_gives_a_refusal_or_a_build_within_its_limits() {
         }
     }
 }
+
+#[test]
+fn a_scene_of_millions_of_frames_is_refused_before_it_is_read() {
+    let section = |name: &[u8], content: &[u8], children: &[u8]| {
+        let lengths = [content, children].map(|part| (part.len() as u32).to_le_bytes()).concat();
+        [name, &lengths[..], content, children].concat()
+    };
+    let frames = 3_000_000;
+    let mut node = [0, 0, 1, u32::MAX, 0, frames].map(u32::to_le_bytes).concat();
+    node.resize(node.len() + 4 * frames as usize, 0);
+    let main = section(b"MAIN", &[], &section(b"nTRN", &node, &[]));
+    let file = [&b"VOX \x96\0\0\0"[..], &main[..]].concat();
+    assert_eq!(cells(&file), Err(BuildError::Damaged("it has over 8 MiB beside its voxels")));
+}

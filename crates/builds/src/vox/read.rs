@@ -8,6 +8,8 @@ use crate::error::BuildError;
 /// Ends a graph that has a cycle, or that shares its groups to list a model billions of times.
 const MAX_VISITS: usize = 1 << 20;
 const MAX_SECTIONS: usize = 1 << 18;
+/// Of all but the voxels. The library takes over ten times as much memory for a list of empty frames.
+const MAX_SCENE_BYTES: usize = 8 << 20;
 
 /// A turn or mirror that keeps the axes, and then a shift.
 #[derive(Clone, Copy)]
@@ -104,32 +106,37 @@ pub(crate) fn block_of(rgb: u32) -> Block {
 /// Counts the models and the nodes. It also refuses sections within sections, into which the library
 /// would recurse until the stack ran out.
 fn count_sections(file: &[u8]) -> Result<(usize, usize), BuildError> {
-    let (name, mut rest) = next_section(&mut file.get(8..).ok_or(BuildError::Truncated)?)?;
+    let (name, _, mut rest) = next_section(&mut file.get(8..).ok_or(BuildError::Truncated)?)?;
     if name != b"MAIN" {
         return Err(BuildError::Damaged("it has no MAIN section"));
     }
-    let (mut models, mut nodes) = (0, 0);
+    let (mut models, mut nodes, mut scene_bytes) = (0, 0, 0);
     for _ in 0..MAX_SECTIONS {
         if rest.is_empty() {
             return Ok((models, nodes));
         }
         match next_section(&mut rest)? {
-            (_, [_, ..]) => return Err(BuildError::Damaged("a section has sections within it")),
-            (b"XYZI", _) => models += 1,
-            (b"nTRN" | b"nGRP" | b"nSHP", _) => nodes += 1,
-            _ => {}
+            (_, _, [_, ..]) => return Err(BuildError::Damaged("a section has sections within it")),
+            (b"XYZI", ..) => models += 1,
+            (name, bytes, _) => {
+                nodes += usize::from(matches!(name, b"nTRN" | b"nGRP" | b"nSHP"));
+                scene_bytes += bytes;
+            }
+        }
+        if scene_bytes > MAX_SCENE_BYTES {
+            return Err(BuildError::Damaged("it has over 8 MiB beside its voxels"));
         }
     }
     Err(BuildError::Damaged("it has far too many sections"))
 }
 
-/// Takes a section, and returns its name and its children.
-fn next_section<'a>(input: &mut &'a [u8]) -> Result<(&'a [u8], &'a [u8]), BuildError> {
+/// Takes a section, and returns its name, the length of its content, and its children.
+fn next_section<'a>(input: &mut &'a [u8]) -> Result<(&'a [u8], usize, &'a [u8]), BuildError> {
     let mut take = |count: usize| input.split_off(..count).ok_or(BuildError::Truncated);
     let length = |bytes: &[u8]| bytes.iter().rev().fold(0, |length, &byte| length << 8 | usize::from(byte));
     let (name, content, children) = (take(4)?, length(take(4)?), length(take(4)?));
     take(content)?;
-    Ok((name, take(children)?))
+    Ok((name, content, take(children)?))
 }
 
 fn instances(data: &DotVoxData) -> Result<Vec<(usize, Placement)>, BuildError> {
