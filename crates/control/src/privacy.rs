@@ -108,7 +108,8 @@ pub(crate) async fn export(cx: &Context, id: PlayerId) -> Answer<AccountExport> 
 /// What the account still holds goes to the platform, so the ledger stays balanced.
 pub(crate) async fn delete(cx: &Context, id: PlayerId, now: Time) -> Answer<()> {
     let mut tx = cx.durable.write().await?;
-    let player = accounts::logged_in(&mut *tx, id).await?;
+    // The ban would go with the account, and whoever vouches for the player would make them a clean one.
+    let player = accounts::in_good_standing(&mut *tx, id).await?;
     if let Some(zone) = tx.find_zones(&owned_by(id), ONE).await?.0.first() {
         return refuse(
             Code::OwnsZones,

@@ -36,14 +36,16 @@ pub(crate) async fn guest(cx: &Context, request: GuestRequest, mut retry: Retry)
 }
 
 /// The player cannot mend the name that another system has for them, so a bad one must not keep them out.
-async fn create_vouched(
-    cx: &Context,
-    tx: &mut dyn Tx,
-    name: Option<&str>,
-    password_hash: Option<String>,
-) -> Answer<PlayerId> {
+async fn create_vouched(cx: &Context, tx: &mut dyn Tx, name: Option<&str>) -> Answer<PlayerId> {
     let name = name.and_then(|name| names::check(name, 1..=cx.limits().player_name_chars).ok());
-    create_named(cx, tx, Some(name.unwrap_or_else(|| "Player".into())), "Player", password_hash).await
+    create_named(
+        cx,
+        tx,
+        Some(name.unwrap_or_else(|| "Player".into())),
+        "Player",
+        Some(passwords::NONE.into()),
+    )
+    .await
 }
 
 /// A name that is in use gets a number after it, as does `otherwise` if no name is wanted.

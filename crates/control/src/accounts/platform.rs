@@ -41,7 +41,7 @@ async fn sign_up(cx: &Context, identity: &Identity, name: Option<&str>) -> Answe
     if let Some(known) = find(&mut *tx, identity).await? {
         return Ok(known);
     }
-    let id = create_vouched(cx, &mut *tx, name, None).await?;
+    let id = create_vouched(cx, &mut *tx, name).await?;
     tx.add_identity(id, identity).await?;
     let session = tx.session(id).await?.unwrap_or_default();
     tx.commit().await?;

@@ -4,7 +4,7 @@ use hexshard_protocol::Code;
 use hexshard_protocol::api::{Login, OidcLogin};
 use sha2::{Digest, Sha256};
 
-use super::{create_vouched, grant, in_good_standing, passwords};
+use super::{create_vouched, grant, in_good_standing};
 use crate::clock::Time;
 use crate::context::Context;
 use crate::oidc::Vouched;
@@ -21,7 +21,7 @@ pub(crate) async fn login(cx: &Context, request: OidcLogin) -> Answer<Login> {
     let player = match tx.player_known_as(&identity).await? {
         Some(player) => in_good_standing(&mut *tx, player).await?.id,
         None => {
-            let player = create_vouched(cx, &mut *tx, name.as_deref(), Some(passwords::NONE.into())).await?;
+            let player = create_vouched(cx, &mut *tx, name.as_deref()).await?;
             tx.add_identity(player, &identity).await?;
             player
         }

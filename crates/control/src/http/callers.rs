@@ -25,6 +25,8 @@ use crate::zones::request;
 pub(super) const RETRY_KEY: &str = "idempotency-key";
 /// A stranger's key stands for the account that it made, so it is kept only as long as a retry needs.
 const STRANGERS_KEYS: Duration = Duration::from_secs(600);
+/// Strangers who share an address share a scope, so each one's key must be too long for another to hit on.
+const STRANGERS_KEY_BYTES: usize = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -135,6 +137,12 @@ impl Caller {
                 )
             })?;
         let (scope, kept_for) = match self.role {
+            Role::Stranger | Role::Unknown if key.len() < STRANGERS_KEY_BYTES => {
+                let rule = format!(
+                    "a sign-up's Idempotency-Key is random, of {STRANGERS_KEY_BYTES} characters or more"
+                );
+                return Err(Refusal::new(Code::BadRequest, rule));
+            }
             Role::Stranger | Role::Unknown => (self.address.to_string(), STRANGERS_KEYS),
             Role::Player(player) => (player.to_string(), cx.timings().retry_keys),
             Role::Server => ("server".into(), cx.timings().retry_keys),

@@ -86,11 +86,15 @@ async fn a_retried_sign_up_makes_one_account() {
         let login = cluster.anyone.send_keyed(key, &format!("/api/auth/{verb}"), body).await;
         login.map(|login| login["player_id"].clone()).map_err(|refusal| refusal.code)
     };
-    assert_eq!(player("a", "guest", json!({})).await, Ok(json!("p1")));
-    assert_eq!(player("a", "guest", json!({})).await, Ok(json!("p1")));
-    assert_eq!(player("a", "guest", json!({"name": "Other"})).await, Err(Code::KeyReused));
+    assert_eq!(player("8f2c61d09be34a75", "guest", json!({})).await, Ok(json!("p1")));
+    assert_eq!(player("8f2c61d09be34a75", "guest", json!({})).await, Ok(json!("p1")));
+    assert_eq!(player("8f2c61d09be34a75", "guest", json!({"name": "Other"})).await, Err(Code::KeyReused));
+    assert_eq!(player("1", "guest", json!({})).await, Err(Code::BadRequest));
     let account = |password| json!({"name": "Ann", "password": password});
-    assert_eq!(player("b", "register", account("correct horse")).await, Ok(json!("p2")));
-    assert_eq!(player("b", "register", account("correct horse")).await, Ok(json!("p2")));
-    assert_eq!(player("b", "register", account("a guessed one")).await, Err(Code::Unauthorized));
+    assert_eq!(player("41e7b5a3c96d0f28", "register", account("correct horse")).await, Ok(json!("p2")));
+    assert_eq!(player("41e7b5a3c96d0f28", "register", account("correct horse")).await, Ok(json!("p2")));
+    assert_eq!(
+        player("41e7b5a3c96d0f28", "register", account("a guessed one")).await,
+        Err(Code::Unauthorized)
+    );
 }

@@ -16,6 +16,8 @@ use self::table::{GROUPS, Group, Setting};
 
 const FILE: &str = "hexshard.toml";
 const PREFIX: &str = "HEXSHARD_";
+/// Nothing slows the guessing of a key.
+const KEY_CHARS: usize = 16;
 
 impl Setting {
     fn flag(&self) -> String {
@@ -124,6 +126,14 @@ impl Settings {
             "with own_logins off and no oidc_issuer, nobody could log in"
         );
         ensure!(limits.page_size <= limits.max_page_size, "page_size must be at most max_page_size");
+        for (name, key) in [("admin_key", &self.control.admin_key), ("server_key", &self.control.server_key)]
+        {
+            let is_short = key.as_ref().is_some_and(|key| key.expose().len() < KEY_CHARS);
+            ensure!(
+                !is_short || self.listen.ip().is_loopback(),
+                "{name} must have at least {KEY_CHARS} characters, unless the listener is on loopback"
+            );
+        }
         Ok(())
     }
 
@@ -186,6 +196,17 @@ mod tests {
                 assert_eq!((setting.show)(&settings).1, default);
             }
         }
+    }
+
+    #[test]
+    fn a_short_key_will_do_on_loopback_alone() {
+        let mut settings = Settings::default();
+        settings.control.admin_key = Some("short".to_owned().into());
+        settings.check_together().unwrap();
+        settings.listen = ([0, 0, 0, 0], 7700).into();
+        assert!(settings.check_together().unwrap_err().to_string().contains("admin_key"));
+        settings.control.admin_key = Some("sixteen-or-more!".to_owned().into());
+        settings.check_together().unwrap();
     }
 
     #[test]

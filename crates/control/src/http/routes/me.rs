@@ -72,7 +72,7 @@ async fn export_account(cx: State<Arc<Context>>, player: AsPlayer) -> Reply<Acco
 
 /// Delete the account
 ///
-/// Its credits are forfeited. Refused with `owns_zones` or `holds_leases`.
+/// Its credits are forfeited. Refused with `banned`, `owns_zones` or `holds_leases`.
 #[utoipa::path(delete, path = "/api/me", responses((status = 200, body = Done)))]
 async fn delete_account(cx: State<Arc<Context>>, player: AsPlayer) -> Reply<Done> {
     done(privacy::delete(&cx, player.id, Time::now()).await?)

@@ -19,7 +19,7 @@ async fn assert_shut_out(cluster: &Cluster, player: &Player) {
 #[tokio::test]
 async fn a_guest_who_sets_a_password_keeps_the_account() {
     let cluster = Cluster::start().await;
-    let sign_up = || cluster.anyone.send_keyed("first", "/api/auth/guest", json!({}));
+    let sign_up = || cluster.anyone.send_keyed("8f2c61d09be34a75", "/api/auth/guest", json!({}));
     let guest = logged_in(&cluster, serde_json::from_value(sign_up().await.unwrap()).unwrap());
     give(&cluster, &guest, 7).await;
     cluster.named("Bob").await;

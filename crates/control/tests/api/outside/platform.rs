@@ -83,3 +83,19 @@ async fn a_batch_answers_each_call_as_if_it_had_come_alone() {
     let too_many = vec![calls[4].clone(); 257];
     assert_eq!(code(call::<Value>(&cluster, "batch", json!({"calls": too_many})).await), Code::TooLarge);
 }
+
+#[tokio::test]
+async fn a_platforms_user_is_no_guest_and_cannot_shed_a_ban() {
+    let cluster = external(|_| {}).await;
+    let Admitted { player_id, token, .. } = admit(&cluster, "roblox", "1").await.unwrap();
+    let api = cluster.anyone.with(&token);
+    assert_eq!(api.read("/api/me").await["guest"], false);
+    assert_eq!(
+        code(api.send("/api/me/upgrade", json!({"password": "a lasting one"})).await),
+        Code::BadRequest
+    );
+
+    cluster.order(player_id, "ban", json!({})).await.unwrap();
+    assert_eq!(code(answer::<Value>(api.request(reqwest::Method::DELETE, "/api/me")).await), Code::Banned);
+    assert_eq!(code(admit(&cluster, "roblox", "1").await), Code::Banned);
+}
