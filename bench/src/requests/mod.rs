@@ -28,7 +28,10 @@ async fn serve(setup: Setup) -> Cluster {
     let setup =
         setup.with("rate_limits", "on").with("trusted_proxies", "127.0.0.1").with("server_offline", "1d");
     Cluster::serve(
-        setup.with("logins_per_address_minute", 1_000_000).with("requests_per_address_second", 1_000_000),
+        setup
+            .with("logins_per_address_minute", 1_000_000)
+            .with("requests_per_address_second", 1_000_000)
+            .with("requests_in_flight_per_address", 1_000_000),
     )
     .await
 }

@@ -22,8 +22,10 @@ use crate::output::print;
 pub(crate) async fn run(setup: Setup, hexes: u32, callers: u32, window: Duration) -> anyhow::Result<()> {
     // The limits are counted, as they would be, but never reached. Nobody is timed out between phases.
     let setup = setup.with("rate_limits", "on").with("node_offline", "1d").with("header_timeout", "1d");
-    let setup =
-        setup.with("logins_per_address_minute", 1_000_000).with("requests_per_address_second", 1_000_000);
+    let setup = setup
+        .with("logins_per_address_minute", 1_000_000)
+        .with("requests_per_address_second", 1_000_000)
+        .with("requests_in_flight_per_address", 1_000_000);
     let mut backbone = Backbone::start(setup).await;
     let servers = register(&backbone, hexes, callers).await?;
     let mut crew = recruit(&backbone, &servers, callers).await?;

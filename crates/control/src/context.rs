@@ -14,6 +14,7 @@ use crate::clock::Time;
 use crate::edition::Edition;
 use crate::error::OpenError;
 use crate::folder::DataFolder;
+use crate::in_flight::InFlight;
 use crate::master_keys;
 use crate::metrics::Metrics;
 use crate::oidc::Issuer;
@@ -35,6 +36,7 @@ pub(crate) struct Context {
     pub(crate) live: Live,
     pub(crate) assets: AssetStore,
     pub(crate) intake: Intake,
+    pub(crate) in_flight: InFlight,
     pub(crate) admin_key: Secret,
     pub(crate) server_key: Secret,
     pub(crate) issuer: Option<Issuer>,
@@ -87,6 +89,7 @@ impl Context {
             visit_tokens: VisitTokens::new(key_ring.clone(), settings.timings.seat),
             key_ring,
             issuer,
+            in_flight: InFlight::default(),
             worlds: RwLock::default(),
             edition: RwLock::default(),
             chunks: ChunkCache::new(settings.limits.chunk_cache_bytes),

@@ -7,11 +7,18 @@ use unicode_normalization::UnicodeNormalization;
 use crate::refusals::{Answer, require};
 
 const REASON_CHARS: usize = 500;
+/// More than any character takes before it is composed. Longer text is refused without the cost of composing it.
+const BYTES_PER_CHAR: usize = 16;
 
 /// The name as it is stored and shown.
 pub(crate) fn check(name: &str, chars: RangeInclusive<usize>) -> Answer<String> {
-    let name: String = name.trim().nfc().collect();
-    let (length, least, most) = (name.chars().count(), chars.start(), chars.end());
+    let (name, least, most) = (name.trim(), chars.start(), chars.end());
+    require(
+        name.len() <= most.saturating_mul(BYTES_PER_CHAR),
+        format_args!("a name has {least} to {most} characters"),
+    )?;
+    let name: String = name.nfc().collect();
+    let length = name.chars().count();
     require(chars.contains(&length), format_args!("a name has {least} to {most} characters, not {length}"))?;
     require(!name.chars().any(is_unseen), "a name may not hold control or invisible characters")?;
     require(!key(&name).is_empty(), "a name must have something to see in it")?;
@@ -20,8 +27,10 @@ pub(crate) fn check(name: &str, chars: RangeInclusive<usize>) -> Answer<String> 
 
 /// Free text of a few lines, as it is stored and shown.
 pub(crate) fn prose(what: &str, text: &str, most_chars: usize) -> Answer<String> {
+    let fits = |holds| require(holds, format_args!("{what} has at most {most_chars} characters"));
+    fits(text.trim().len() <= most_chars * BYTES_PER_CHAR)?;
     let text: String = text.trim().replace("\r\n", "\n").nfc().collect();
-    require(text.chars().count() <= most_chars, format_args!("{what} has at most {most_chars} characters"))?;
+    fits(text.chars().count() <= most_chars)?;
     let is_plain = text.chars().all(|character| matches!(character, '\n' | '\t') || !character.is_control());
     require(is_plain, format_args!("{what} may not hold control characters")).map(|()| text)
 }

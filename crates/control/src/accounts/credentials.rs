@@ -39,7 +39,7 @@ pub(crate) async fn upgrade(cx: &Context, id: PlayerId, request: Upgrade, mut re
 pub(crate) async fn change_password(cx: &Context, id: PlayerId, request: PasswordChange) -> Answer<Login> {
     let wrong = || Refusal::new(Code::WrongPassword, "the current password is wrong");
     let current = password_hash(&mut *cx.durable.peek().await?, id).await?;
-    if !passwords::matches(cx, &request.current_password, current.clone()).await? {
+    if !passwords::opens(cx, id, &request.current_password, current.clone()).await? {
         return Err(wrong());
     }
     let hash = passwords::hash(cx, &request.new_password).await?;

@@ -103,7 +103,7 @@ pub(crate) async fn login(cx: &Context, credentials: Credentials) -> Answer<Logi
     let name = names::check(&credentials.name, 1..=usize::from(u8::MAX)).map_err(|_| wrong())?;
     let account = cx.durable.peek().await?.player_named(&names::key(&name)).await?;
     let Some((player, Some(hash))) = account else { return Err(wrong()) };
-    if !passwords::matches(cx, &credentials.password, hash.clone()).await? {
+    if !passwords::opens(cx, player, &credentials.password, hash.clone()).await? {
         return Err(wrong());
     }
     // The password may have changed while it was being checked.

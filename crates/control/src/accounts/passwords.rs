@@ -2,10 +2,12 @@
 
 use argon2::Argon2;
 use argon2::password_hash::{PasswordHash, PasswordHasher, PasswordVerifier, SaltString};
+use hexshard_protocol::PlayerId;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::context::Context;
 use crate::random;
+use crate::rates::{self, Meter};
 use crate::refusals::{Answer, internal, require};
 
 /// In place of a hash, for an account that is no guest and that no password opens.
@@ -24,7 +26,17 @@ pub(super) async fn hash(cx: &Context, password: &str) -> Answer<String> {
     cx.hashers.run(hashing).await?.map_err(internal)
 }
 
-pub(super) async fn matches(cx: &Context, password: &str, hash: String) -> Answer<bool> {
+/// Each try counts until one succeeds, so that guesses made at once cannot slip past the limit.
+pub(super) async fn opens(cx: &Context, player: PlayerId, password: &str, hash: String) -> Answer<bool> {
+    rates::spend(cx, Meter::Passwords, player).await?;
+    let is_right = matches(cx, password, hash).await?;
+    if is_right {
+        rates::forgive(cx, Meter::Passwords, player).await?;
+    }
+    Ok(is_right)
+}
+
+async fn matches(cx: &Context, password: &str, hash: String) -> Answer<bool> {
     if hash == NONE || password.chars().count() > MAX_CHARS {
         return Ok(false);
     }

@@ -1,20 +1,18 @@
 //! What every request passes through: who is calling, how often, and the headers and metrics of the reply.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::{HeaderValue, Method, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use hexshard_protocol::Code;
 
 use super::callers::{Caller, Role};
 use super::reply::Failure;
-use crate::clock::Time;
 use crate::context::Context;
-use crate::refusals::{Answer, internal, refuse};
-use crate::store::live::Meter;
+use crate::rates::{self, Meter};
+use crate::refusals::{Answer, internal};
 
 const LOGIN_ROUTES: [&str; 6] = [
     "/api/auth/guest",
@@ -48,29 +46,31 @@ async fn answer(cx: &Context, route: &str, request: Request, next: Next) -> Answ
     let caller = Caller::of(cx, &parts).await?;
     parts.extensions.insert(caller);
     let request = Request::from_parts(parts, body);
-    if cx.settings.rate_limits
+    let is_limited = cx.settings.rate_limits
         && !matches!(caller.role, Role::Server | Role::Issued(_) | Role::Admin)
-        && route.starts_with("/api")
-    {
-        limit(cx, caller, Meter::Requests).await?;
-        if LOGIN_ROUTES.contains(&route) {
-            limit(cx, caller, Meter::Logins).await?;
+        && route.starts_with("/api");
+    let (is_read, mut flight) = (request.method() == Method::GET, None);
+    if is_limited {
+        flight = Some(cx.in_flight.begin(caller.network(), cx.limits().requests_in_flight_per_address)?);
+        rates::spend(cx, Meter::Requests, caller.network()).await?;
+        if !is_read {
+            limit_write(cx, caller, route).await?;
         }
     }
-    if request.method() == Method::GET {
+    if is_read {
         return Ok(next.run(request).await);
     }
     // A write runs to its end even if the caller hangs up, so that what follows a commit is never skipped.
-    tokio::spawn(next.run(request)).await.map_err(internal)
+    tokio::spawn(async move { (next.run(request).await, flight).0 }).await.map_err(internal)
 }
 
-async fn limit(cx: &Context, caller: Caller, meter: Meter) -> Answer<()> {
-    let (most, seconds, what) = match meter {
-        Meter::Requests => (cx.limits().requests_per_address_second, 1, "requests a second"),
-        Meter::Logins => (cx.limits().logins_per_address_minute, 60, "logins a minute"),
-    };
-    if cx.live.count(meter, caller.network(), Duration::from_secs(seconds), Time::now()).await? > most {
-        return refuse(Code::RateLimited, format!("one address may make {most} {what}: wait and try again"));
+/// Each takes a turn at the durable store's writer, which commits wait for too.
+async fn limit_write(cx: &Context, caller: Caller, route: &str) -> Answer<()> {
+    match caller.role {
+        _ if LOGIN_ROUTES.contains(&route) => rates::spend(cx, Meter::Logins, caller.network()).await,
+        _ if route == "/api/auth/refresh" => rates::spend(cx, Meter::Refreshes, caller.network()).await,
+        // A list of chunks is posted, but only read.
+        Role::Player(player) if !route.ends_with("/chunks") => rates::spend(cx, Meter::Writes, player).await,
+        _ => Ok(()),
     }
-    Ok(())
 }

@@ -199,6 +199,8 @@ impl Visitor {
             self.player = admissible(cx, self.player.id).await?;
             admission = self.ask(cx, zone).await?;
         }
+        // A join that is waiting for the zone has been counted already.
+        let starter = self.address.filter(|_| self.shut_out.is_none_or(|(last, _)| last != zone));
         if let Admission::Shut(shut) = admission {
             self.shut_out = Some((zone, shut));
         }
@@ -217,11 +219,13 @@ impl Visitor {
             Admission::Shut(shut) if self.only.is_some() => Err(explain(shut, zone)),
             Admission::Shut(Shut::Starting) => Ok(None),
             Admission::Shut(Shut::Draining) if has_instances => {
-                starts::ensure(cx, site, None).await.map(|_| None)
+                starts::ensure_for(cx, site, starter).await.map(|_| None)
             }
             Admission::Shut(Shut::Draining) => Ok(None),
-            Admission::Shut(Shut::Idle) if starts::ensure(cx, site, None).await? => Ok(None),
-            Admission::Shut(Shut::Full) if has_instances && starts::ensure(cx, site, None).await? => Ok(None),
+            Admission::Shut(Shut::Idle) if starts::ensure_for(cx, site, starter).await? => Ok(None),
+            Admission::Shut(Shut::Full) if has_instances && starts::ensure_for(cx, site, starter).await? => {
+                Ok(None)
+            }
             Admission::Shut(shut) => Err(explain(shut, zone)),
             Admission::AddressLimit => {
                 let most = cx.limits().seats_per_address;

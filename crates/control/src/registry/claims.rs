@@ -60,20 +60,33 @@ pub(crate) async fn claim(cx: &Context, zone: ZoneId, retry: Retry) -> Answer<Cl
     take(cx, &site, false, retry).await
 }
 
-/// Has control start a server, if it can and must. Says whether one is on its way.
-pub(super) async fn ensure(cx: &Context, site: &Site) -> Answer<bool> {
+/// What came of asking for a server.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Progress {
+    Begun,
+    UnderWay,
+    Impossible,
+}
+
+/// Has control start a server, if it can and must.
+pub(super) async fn ensure(cx: &Context, site: &Site) -> Answer<Progress> {
     let lock = Lock::of(&mut *cx.durable.peek().await?, site.id()).await?;
     if lock.is_running() || !cx.starter.can_launch() {
-        return Ok(lock.is_running() && lock.claim_id.is_some());
+        let is_claimed = lock.is_running() && lock.claim_id.is_some();
+        return Ok(if is_claimed { Progress::UnderWay } else { Progress::Impossible });
     }
     let servers = cx.live.servers(Time::now()).await?;
     let online = servers.iter().filter(|server| server.row.node.is_none()).count();
     if online + cx.starter.under_way() >= cx.settings.starts.max_servers {
         tracing::debug!(zone = %site.id(), "no server is started, as there are start_max_servers already");
-        return Ok(false);
+        return Ok(Progress::Impossible);
     }
-    // An owned zone that needs no other server may be one that is allowed no more.
-    Ok(take(cx, site, true, Retry::default()).await? != Claimed::Hosted || site.as_owned().is_none())
+    Ok(match take(cx, site, true, Retry::default()).await? {
+        Claimed::Won { .. } => Progress::Begun,
+        // An owned zone that needs no other server may be one that is allowed no more.
+        Claimed::Hosted if site.as_owned().is_some() => Progress::Impossible,
+        Claimed::Hosted | Claimed::Taken => Progress::UnderWay,
+    })
 }
 
 async fn take(cx: &Context, site: &Site, by_control: bool, mut retry: Retry) -> Answer<Claimed> {

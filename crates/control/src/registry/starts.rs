@@ -1,11 +1,14 @@
 //! Starting a zone: on a node, or else through a claim.
 
+use std::net::IpAddr;
+
 use hexshard_protocol::api::{ControlEvent, Hosting};
 use hexshard_protocol::{NodeId, ZoneId};
 
-use super::claims;
+use super::claims::{self, Progress};
 use crate::clock::Time;
 use crate::context::Context;
+use crate::rates::{self, Meter};
 use crate::refusals::Answer;
 use crate::site::Site;
 use crate::store::live::{Start, Topic};
@@ -13,9 +16,24 @@ use crate::store::live::{Start, Topic};
 /// Sees to it that the zone has a server or is getting one: for an owned zone, one with room. False if nothing
 /// can start it.
 pub(crate) async fn ensure(cx: &Context, site: &Site, avoid: Option<NodeId>) -> Answer<bool> {
+    Ok(advance(cx, site, avoid).await? != Progress::Impossible)
+}
+
+/// As [`ensure`], for a join. Only a start that it causes counts against the address.
+pub(crate) async fn ensure_for(cx: &Context, site: &Site, address: Option<IpAddr>) -> Answer<bool> {
+    let Some(address) = address else { return ensure(cx, site, None).await };
+    rates::check(cx, Meter::Starts, address).await?;
+    let progress = advance(cx, site, None).await?;
+    if progress == Progress::Begun {
+        rates::spend(cx, Meter::Starts, address).await?;
+    }
+    Ok(progress != Progress::Impossible)
+}
+
+async fn advance(cx: &Context, site: &Site, avoid: Option<NodeId>) -> Answer<Progress> {
     let zone_id = site.id();
     if site.is_archived() {
-        return Ok(false);
+        return Ok(Progress::Impossible);
     }
     if site.hosting() == Hosting::External {
         return claims::ensure(cx, site).await;
@@ -25,7 +43,11 @@ pub(crate) async fn ensure(cx: &Context, site: &Site, avoid: Option<NodeId>) -> 
         tracing::debug!(zone = %zone_id, %node, "starting a zone");
         cx.live.publish(Topic::Node(node), ControlEvent::Start { zone_id }).await?;
     }
-    Ok(start != Start::NoNode)
+    Ok(match start {
+        Start::Placed(_) => Progress::Begun,
+        Start::UnderWay => Progress::UnderWay,
+        Start::NoNode => Progress::Impossible,
+    })
 }
 
 /// For a zone that has had a server or a start, and may have been archived meanwhile.

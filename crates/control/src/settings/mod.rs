@@ -106,7 +106,7 @@ pub struct ControlSettings {
     pub admin_key: Option<Secret>,
     /// If absent, read from or generated into `server.key` in the data folder.
     pub server_key: Option<Secret>,
-    /// Whether the per-address limits apply.
+    /// Whether the limits per address and per player apply.
     pub rate_limits: bool,
     /// The origins whose pages may call the API, such as `https://game.example`, or `*` for all.
     pub cors_origins: Vec<String>,
@@ -290,6 +290,12 @@ pub struct Limits {
     pub logins_per_address_minute: u32,
     /// Requests that carry neither key.
     pub requests_per_address_second: u32,
+    /// Also the refreshes of logins from one address.
+    pub writes_per_player_minute: u32,
+    /// Servers that joins start.
+    pub starts_per_address_minute: u32,
+    /// Those of them that this process has yet to answer.
+    pub requests_in_flight_per_address: u32,
 }
 
 impl Default for Limits {
@@ -317,6 +323,9 @@ impl Default for Limits {
             seats_per_address: 16,
             logins_per_address_minute: 120,
             requests_per_address_second: 500,
+            writes_per_player_minute: 600,
+            starts_per_address_minute: 60,
+            requests_in_flight_per_address: 256,
         }
     }
 }

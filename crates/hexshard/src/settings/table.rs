@@ -178,12 +178,18 @@ pub(super) const GROUPS: &[Group] = &[
         world_free_travel: control.first_world.free_travel "Whether players may join any hex directly",
     }),
     tuning("Control's limits", CONTROL, settings! {
-        rate_limits: control.rate_limits "Whether the three limits per address apply",
+        rate_limits: control.rate_limits "Whether the limits per address and per player apply",
         seats_per_address: control.limits.seats_per_address [1, 1_000_000] "Unused seats",
         logins_per_address_minute: control.limits.logins_per_address_minute [1, 1_000_000]
             "Guests, registrations and password attempts",
         requests_per_address_second: control.limits.requests_per_address_second [1, 1_000_000]
             "Requests that carry neither key",
+        requests_in_flight_per_address: control.limits.requests_in_flight_per_address [1, 1_000_000]
+            "Those of them that one process has yet to answer",
+        starts_per_address_minute: control.limits.starts_per_address_minute [1, 1_000_000]
+            "Servers that joins start",
+        writes_per_player_minute: control.limits.writes_per_player_minute [1, 1_000_000]
+            "Requests that change something; also refreshes of logins from one address",
         cors_origins: control.cors_origins "Origins whose pages may call the API, or * for all",
         starter_blocks: control.starter_blocks "How many of each solid block a new player carries, unless the game lists starting items",
         starting_credits: control.starting_credits "The credits that a new account gets",

@@ -1,6 +1,6 @@
 //! The store's tables, and the operations that need no rule: meters, events, and the mark of a refill.
 
-use std::net::IpAddr;
+use std::fmt::Display;
 use std::time::Duration;
 
 use futures_util::stream::BoxStream;
@@ -77,15 +77,23 @@ impl Live {
         self.fill.read(ALL, now, Fill::is_finished).await
     }
 
-    /// Counts one more use in the address's current window, and gives the total.
+    /// Counts one more use in the current window of an address or a player, and gives the total.
     pub(crate) async fn count(
         &self,
         meter: Meter,
-        address: IpAddr,
+        user: impl Display,
         window: Duration,
         now: Time,
     ) -> Stored<u32> {
-        self.meters.update(format!("{meter:?}:{address}"), now, move |it| it.count(window, now)).await
+        self.meters.update(meter_key(meter, user), now, move |it| it.count(window, now)).await
+    }
+
+    pub(crate) async fn counted(&self, meter: Meter, user: impl Display, now: Time) -> Stored<u32> {
+        self.meters.read(meter_key(meter, user), now, move |it| it.total(now)).await
+    }
+
+    pub(crate) async fn clear_count(&self, meter: Meter, user: impl Display, now: Time) -> Stored<()> {
+        self.meters.update(meter_key(meter, user), now, |it| *it = Window::default()).await
     }
 
     pub(crate) async fn publish(&self, topic: Topic, event: ControlEvent) -> Stored<()> {
@@ -108,6 +116,10 @@ impl Live {
         self.meters.tidy(now);
         self.events.tidy().await
     }
+}
+
+fn meter_key(meter: Meter, user: impl Display) -> String {
+    format!("{meter:?}:{user}")
 }
 
 fn channel(topic: Topic) -> String {

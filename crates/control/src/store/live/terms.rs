@@ -161,4 +161,8 @@ pub(crate) enum Topic {
 pub(crate) enum Meter {
     Requests,
     Logins,
+    Writes,
+    Refreshes,
+    Passwords,
+    Starts,
 }

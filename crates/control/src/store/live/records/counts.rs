@@ -107,7 +107,7 @@ impl AddressSeats {
     }
 }
 
-/// The uses of one meter by one address.
+/// The uses of one meter by one address or player.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Window {
@@ -128,6 +128,10 @@ impl Record for Window {
 }
 
 impl Window {
+    pub(crate) fn total(&self, now: Time) -> u32 {
+        if self.until.is_some_and(|until| until > now) { self.count } else { 0 }
+    }
+
     pub(crate) fn count(&mut self, window: Duration, now: Time) -> u32 {
         // A clock that was set back ends the window. One that is a little behind another process's must not.
         if self.until.is_none_or(|until| until > now + window + window) {
