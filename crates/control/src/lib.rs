@@ -59,6 +59,7 @@ mod store;
 mod tiers;
 mod tls;
 mod tokens;
+mod trust;
 mod turns;
 mod upkeep;
 mod workers;

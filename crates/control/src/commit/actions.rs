@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use hexshard_protocol::api::{Account, Action, Credits, Hold, Mail, Operation, Outcome, TransactionKind};
-use hexshard_protocol::{Code, Epoch, ItemId, MailId, PlayerId, PlayerState, Refusal, ServerId, ZoneId};
+use hexshard_protocol::{
+    Code, Epoch, Inventory, ItemId, MailId, PlayerId, PlayerState, Refusal, ServerId, ZoneId,
+};
 use hexshard_world::BlockPos;
 
 use super::checks::{check_place, check_thing};
@@ -18,17 +20,21 @@ use crate::retry::MAX_KEY_BYTES;
 use crate::store::durable::game::Shelf;
 use crate::store::durable::ledger::Purpose;
 use crate::store::durable::{Party, Phase};
+use crate::trust::Trust;
 
 const SUBJECT_BYTES: usize = 128;
-/// Keeps the running totals within 64 bits.
 const MAX_ISSUE: u64 = 1 << 40;
+/// Leaves a running total ample room within 64 bits for what new accounts get.
+const MAX_ISSUED: u64 = 1 << 53;
+/// As many as a game can define.
+const BAG_KINDS: usize = 8192;
 
 /// Runs the actions in order. Also gives the players whose bags the server should hear of.
-pub(super) fn run(draft: &mut Draft, actions: &[Action]) -> (Vec<Outcome>, BTreeSet<PlayerId>) {
+pub(super) fn run(draft: &mut Draft, actions: &[Action], trust: Trust) -> (Vec<Outcome>, BTreeSet<PlayerId>) {
     let mut bags = BTreeSet::new();
     let mut outcomes = Vec::with_capacity(actions.len());
     for action in actions {
-        outcomes.push(run_one(draft, action, &outcomes, &mut bags));
+        outcomes.push(run_one(draft, action, trust, &outcomes, &mut bags));
     }
     (outcomes, bags)
 }
@@ -36,6 +42,7 @@ pub(super) fn run(draft: &mut Draft, actions: &[Action]) -> (Vec<Outcome>, BTree
 fn run_one(
     draft: &mut Draft,
     action: &Action,
+    trust: Trust,
     earlier: &[Outcome],
     bags: &mut BTreeSet<PlayerId>,
 ) -> Outcome {
@@ -61,6 +68,7 @@ fn run_one(
     let mut attempt = Attempt {
         draft,
         bags,
+        trust,
         actor: action.actor,
         partner: None,
         handed_off: Vec::new(),
@@ -82,6 +90,7 @@ fn run_one(
 struct Attempt<'a> {
     draft: &'a mut Draft,
     bags: &'a mut BTreeSet<PlayerId>,
+    trust: Trust,
     actor: Option<Hold>,
     partner: Option<ServerId>,
     handed_off: Vec<Hold>,
@@ -139,19 +148,12 @@ impl Attempt<'_> {
             Operation::HandOff { player, to } => self.hand_off(player, to),
             Operation::Post { to, mail } => {
                 let is_thing = matches!(mail, Mail::Thing(_));
-                let id = letters::post(self.draft, to, mail)?;
+                let id = letters::post(self.draft, to, mail, self.trust)?;
                 self.posted.extend(is_thing.then_some(id));
                 Ok(())
             }
             Operation::Take { mail_id } => self.take(mail_id),
-            Operation::Issue { item, change } => {
-                require(
-                    change.unsigned_abs() <= MAX_ISSUE,
-                    format_args!("at most {MAX_ISSUE} items are issued at once"),
-                )?;
-                self.draft.issued.set(item, self.draft.issued.get(item).unwrap_or(&0).saturating_add(change));
-                Ok(())
-            }
+            Operation::Issue { item, change } => self.issue(item, change),
             Operation::PutValue { name, saved } => {
                 self.draft.check_size("a value", &saved)?;
                 self.draft.shelves.put(Shelf::Values(self.draft.zone), name, saved.map(|saved| (0, saved)))
@@ -191,11 +193,16 @@ impl Attempt<'_> {
     }
 
     fn change_items(&mut self, player: PlayerId, item: ItemId, change: i64) -> Answer<()> {
-        let mut bag = self.draft.bags.get(player).cloned().unwrap_or_default();
-        let count = bag.items.get(&item).copied().unwrap_or(0);
-        match u32::try_from(change.saturating_add(count.into())) {
-            Ok(0) => bag.items.remove(&item),
-            Ok(count) => bag.items.insert(item, count),
+        if self.draft.bags.get(player).is_none() {
+            self.draft.bags.set(player, Inventory::default());
+        }
+        let held = |bag: &Inventory| (bag.items.get(&item).copied().unwrap_or(0), bag.items.len());
+        let (count, kinds) = self.draft.bags.get(player).map_or((0, 0), held);
+        let count = match u32::try_from(change.saturating_add(count.into())) {
+            Ok(1..) if count == 0 && kinds >= BAG_KINDS => {
+                return refuse(Code::BagFull, format!("a bag holds at most {BAG_KINDS} kinds of item"));
+            }
+            Ok(count) => count,
             Err(_) if change < 0 => {
                 return refuse(
                     Code::NotEnoughItems,
@@ -204,8 +211,30 @@ impl Attempt<'_> {
             }
             Err(_) => return refuse(Code::BagFull, format!("the bag cannot hold more of item {}", item.0)),
         };
-        bag.version += 1;
-        self.draft.bags.set(player, bag);
+        self.draft.bags.change(player, |bag| {
+            match count {
+                0 => bag.items.remove(&item),
+                _ => bag.items.insert(item, count),
+            };
+            bag.version += 1;
+        });
+        Ok(())
+    }
+
+    fn issue(&mut self, item: ItemId, change: i64) -> Answer<()> {
+        require(
+            change.unsigned_abs() <= MAX_ISSUE,
+            format_args!("at most {MAX_ISSUE} items are issued at once"),
+        )?;
+        let pending = self.draft.issued.get(item).copied().unwrap_or(0);
+        let total = self.draft.issued_before.get(&item).unwrap_or(&0).saturating_add(pending);
+        if total.saturating_add(change).unsigned_abs() > MAX_ISSUED.max(total.unsigned_abs()) {
+            return refuse(
+                Code::LimitReached,
+                format!("the total issued of item {} would pass 2^53", item.0),
+            );
+        }
+        self.draft.issued.set(item, pending + change);
         Ok(())
     }
 

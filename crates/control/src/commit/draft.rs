@@ -44,12 +44,14 @@ pub(super) struct Draft {
     pub(super) states: Staged<PlayerId, PlayerState>,
     pub(super) bags: Staged<PlayerId, Inventory>,
     pub(super) issued: Staged<ItemId, i64>,
+    pub(super) issued_before: BTreeMap<ItemId, i64>,
     /// Whether an outside server is moving items.
     has_outside_items: bool,
     pub(super) books: Books,
     /// Nothing once taken.
     pub(super) mail: Staged<MailId, Option<MailRow>>,
     pub(super) mail_counts: Staged<Party, u64>,
+    pub(super) mail_bytes: Staged<Party, u64>,
     /// Released or handed off.
     pub(super) departed: Vec<PlayerId>,
     pub(super) used_keys: HashSet<(Party, String)>,
@@ -108,6 +110,7 @@ impl Draft {
         }
         let operations: Vec<_> = actions.iter().flat_map(|action| &action.operations).collect();
         let mail = tx.mail(&needs.mail).await?;
+        let weighed: Vec<_> = needs.mailboxes.iter().copied().filter(|_| needs.posts_messages).collect();
         Ok(Self {
             server: id,
             zone,
@@ -124,10 +127,12 @@ impl Draft {
             states: tx.states(&list(needs.avatars)).await?.into_iter().collect(),
             bags: tx.inventories(&list(needs.bags)).await?.into_iter().collect(),
             issued: Staged::from_iter([]),
+            issued_before: tx.issued_of(&list(needs.issued)).await?.into_iter().collect(),
             has_outside_items,
             books: Books::open(tx, &list(needs.accounts)).await?,
             mail: mail.into_iter().map(|row| (row.id, Some(row))).collect(),
             mail_counts: tx.mail_counts(&list(needs.mailboxes)).await?.into_iter().collect(),
+            mail_bytes: tx.mail_bytes(&weighed).await?.into_iter().collect(),
             used_keys: tx.used_keys(&needs.keys).await?.into_iter().collect(),
             new_keys: Vec::new(),
             petition_keys: tx
@@ -203,6 +208,7 @@ impl Draft {
         self.bags.settle(keep);
         self.mail.settle(keep);
         self.mail_counts.settle(keep);
+        self.mail_bytes.settle(keep);
         self.shelves.settle(keep);
         self.issued.settle(keep);
         self.petition_keys.settle(keep);

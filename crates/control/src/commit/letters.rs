@@ -6,12 +6,16 @@ use hexshard_world::Position;
 
 use super::checks::{check_counts, check_place, check_thing};
 use super::draft::Draft;
-use crate::refusals::{Answer, not_found, refuse, require};
+use super::needs::is_message;
+use crate::refusals::{Answer, internal, not_found, refuse, require};
 use crate::store::durable::Party;
+use crate::trust::Trust;
 
 pub(crate) const MAILBOX_LETTERS: u64 = 1000;
+/// Every sync carries all the mail that waits.
+const MAILBOX_BYTES: u64 = 1 << 20;
 
-pub(super) fn post(draft: &mut Draft, to: Recipient, mail: Mail) -> Answer<MailId> {
+pub(super) fn post(draft: &mut Draft, to: Recipient, mail: Mail, trust: Trust) -> Answer<MailId> {
     match &mail {
         Mail::Ruling(_) | Mail::Eviction { .. } => {
             return refuse(Code::Forbidden, "only control posts rulings and evictions");
@@ -29,8 +33,26 @@ pub(super) fn post(draft: &mut Draft, to: Recipient, mail: Mail) -> Answer<MailI
         }
         Recipient::Zone(zone) => address_zone(draft, zone, &mail)?,
     };
+    // No node takes game mail for a player, so a stranger's would fill the mailbox for good.
+    if let (Party::Player(id), Mail::Game(_), Trust::Issued) = (to, &mail, trust)
+        && draft.players.get(id).is_none_or(|player| player.holder != Some(draft.server))
+    {
+        return refuse(Code::NotHeld, "an issued key posts game mail only to players whom its server holds");
+    }
     draft.check_room(to, MAILBOX_LETTERS)?;
+    if is_message(&mail) {
+        weigh(draft, to, &mail)?;
+    }
     Ok(draft.deliver(to, mail))
+}
+
+fn weigh(draft: &mut Draft, to: Party, mail: &Mail) -> Answer<()> {
+    let waiting = draft.mail_bytes.get(to).copied().unwrap_or(0);
+    if waiting >= MAILBOX_BYTES {
+        return refuse(Code::TooManyPending, format!("{to} has {MAILBOX_BYTES} bytes of mail waiting"));
+    }
+    draft.mail_bytes.set(to, waiting + serde_json::to_vec(mail).map_err(internal)?.len() as u64);
+    Ok(())
 }
 
 fn address_zone(draft: &mut Draft, zone: ZoneId, mail: &Mail) -> Answer<Party> {

@@ -26,6 +26,7 @@ use crate::log;
 use crate::refusals::{Answer, internal, refuse, require, server_gone};
 use crate::registry::servers;
 use crate::store::durable::{Tx, ZoneRow};
+use crate::trust::Trust;
 use crate::turns;
 
 /// A commit with more operations than this would hold up the other requests of its thread.
@@ -41,12 +42,17 @@ struct Receipt {
     bags: Vec<PlayerId>,
 }
 
-pub(crate) async fn commit(cx: &Context, commit: Commit) -> Answer<Committed> {
+pub(crate) async fn commit(cx: &Context, commit: Commit, trust: Trust) -> Answer<Committed> {
     let commit = Arc::new(commit);
-    turns::beside_others(cx, |tx| commit_in(cx, tx, commit.clone())).await
+    turns::beside_others(cx, |tx| commit_in(cx, tx, commit.clone(), trust)).await
 }
 
-async fn commit_in(cx: &Context, mut tx: Box<dyn Tx>, commit: Arc<Commit>) -> Answer<Committed> {
+async fn commit_in(
+    cx: &Context,
+    mut tx: Box<dyn Tx>,
+    commit: Arc<Commit>,
+    trust: Trust,
+) -> Answer<Committed> {
     let Commit { server_id, epoch, sequence, ref actions, log_after } = *commit;
     require(sequence < 1 << 53, "sequence must be below 2^53")?;
     let server = servers::alive(&mut *tx, server_id).await?;
@@ -67,7 +73,7 @@ async fn commit_in(cx: &Context, mut tx: Box<dyn Tx>, commit: Arc<Commit>) -> An
     let mut draft = Draft::load(cx, &mut *tx, server, actions).await?;
     let head_before = draft.canvas.zone().log_head;
     let is_small = actions.iter().map(|action| action.operations.len()).sum::<usize>() <= INLINE_OPERATIONS;
-    let run = move || (actions::run(&mut draft, &commit.actions), draft);
+    let run = move || (actions::run(&mut draft, &commit.actions, trust), draft);
     let ((outcomes, bags), draft) =
         if is_small { run() } else { tokio::task::spawn_blocking(run).await.map_err(internal)? };
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use hexshard_protocol::api::{Account, Action, Mail, Operation, Petition, Recipient};
-use hexshard_protocol::{MailId, PlayerId, ServerId, ZoneId};
+use hexshard_protocol::{ItemId, MailId, PlayerId, ServerId, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex};
 
 use super::shelves::is_name;
@@ -21,6 +21,7 @@ pub(super) struct Needs {
     pub(super) avatars: BTreeSet<PlayerId>,
     pub(super) bags: BTreeSet<PlayerId>,
     pub(super) accounts: BTreeSet<Account>,
+    pub(super) issued: BTreeSet<ItemId>,
     pub(super) mail: Vec<MailId>,
     pub(super) mailboxes: BTreeSet<Party>,
     pub(super) keys: Vec<(Party, String)>,
@@ -29,6 +30,8 @@ pub(super) struct Needs {
     /// Those that not every game has.
     pub(super) has_own_blocks: bool,
     pub(super) moves_items: bool,
+    /// Whether the bytes in the mailboxes matter.
+    pub(super) posts_messages: bool,
 }
 
 pub(super) fn scoped_key(action: &Action, zone: ZoneId) -> Option<(Party, String)> {
@@ -51,6 +54,11 @@ pub(super) fn petition_key(
     };
     let world = zone.world().map_or(zone, |world| ZoneId::Hex(world, Hex::default()));
     (player.map_or(Party::Zone(world), Party::Player), format!("petition\t{key}"))
+}
+
+/// Mail that carries nothing but what its sender chose to say.
+pub(super) fn is_message(mail: &Mail) -> bool {
+    matches!(mail, Mail::Game(_) | Mail::Whisper { .. })
 }
 
 fn moves_items(operation: &Operation, zone: ZoneId) -> bool {
@@ -111,6 +119,7 @@ impl Needs {
                 self.numbers += 1;
             }
             Operation::Post { to, mail } => {
+                self.posts_messages |= is_message(mail);
                 match to {
                     Recipient::Player(player) => self.add_mailbox(*player),
                     Recipient::PlayerNamed(name) => drop(self.names.insert(name.clone())),
@@ -138,9 +147,9 @@ impl Needs {
                 self.mailboxes.insert(Party::Zone(zone));
                 self.numbers += 1;
             }
+            Operation::Issue { item, .. } => drop(self.issued.insert(*item)),
             // The shelves see to their own needs.
             Operation::Announce { .. }
-            | Operation::Issue { .. }
             | Operation::PutValue { .. }
             | Operation::PutTimer { .. }
             | Operation::PutThing { .. }

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) struct Staged<K, V> {
     rows: BTreeMap<K, V>,
-    /// What the action in hand found, oldest first.
-    before: Vec<(K, Option<V>)>,
+    /// What the action in hand found: one copy of a row, however often it changes it.
+    before: BTreeMap<K, Option<V>>,
     changed: BTreeSet<K>,
 }
 
 impl<K: Ord, V> FromIterator<(K, V)> for Staged<K, V> {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(rows: I) -> Self {
-        Self { rows: rows.into_iter().collect(), before: Vec::new(), changed: BTreeSet::new() }
+        Self { rows: rows.into_iter().collect(), before: BTreeMap::new(), changed: BTreeSet::new() }
     }
 }
 
@@ -21,19 +21,20 @@ impl<K: Ord + Clone, V: Clone> Staged<K, V> {
     }
 
     pub(super) fn set(&mut self, key: K, value: V) {
-        self.before.push((key.clone(), self.rows.insert(key, value)));
+        let before = self.rows.insert(key.clone(), value);
+        self.before.entry(key).or_insert(before);
     }
 
     pub(super) fn change(&mut self, key: K, change: impl FnOnce(&mut V)) {
         if let Some(row) = self.rows.get_mut(&key) {
-            self.before.push((key, Some(row.clone())));
+            self.before.entry(key).or_insert_with(|| Some(row.clone()));
             change(row);
         }
     }
 
     /// Keeps the action's changes, or undoes them.
     pub(super) fn settle(&mut self, keep: bool) {
-        while let Some((key, before)) = self.before.pop() {
+        while let Some((key, before)) = self.before.pop_first() {
             match before {
                 _ if keep => drop(self.changed.insert(key)),
                 Some(row) => drop(self.rows.insert(key, row)),

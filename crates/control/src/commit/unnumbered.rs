@@ -8,6 +8,7 @@ use super::notices::Notices;
 use crate::context::Context;
 use crate::refusals::Answer;
 use crate::store::durable::{ServerRow, Tx};
+use crate::trust::Trust;
 
 pub(crate) struct Applied {
     outcomes: Vec<Outcome>,
@@ -24,7 +25,7 @@ pub(crate) async fn apply(
     let actions = vec![Action { operations, ..Action::default() }];
     let mut draft = Draft::load(cx, tx, server, &actions).await?;
     let head_before = draft.canvas.zone().log_head;
-    let (outcomes, _) = actions::run(&mut draft, &actions);
+    let (outcomes, _) = actions::run(&mut draft, &actions, Trust::Cluster);
     if let [Outcome::Refused(refusal)] = &outcomes[..] {
         return Err(refusal.clone());
     }

@@ -20,6 +20,7 @@ use crate::operator::Operator;
 use crate::refusals::{Answer, internal};
 use crate::retry::{MAX_KEY_BYTES, Retry};
 use crate::settings::Secret;
+use crate::trust::Trust;
 use crate::zones::request;
 
 pub(super) const RETRY_KEY: &str = "idempotency-key";
@@ -172,6 +173,12 @@ pub(super) struct AsRequester(pub(super) request::Request);
 pub(super) struct AsServer;
 /// Any server key. The route must check an issued one's scope itself.
 pub(super) struct AsAnyServer(pub(super) Option<IssuedKey>);
+impl AsAnyServer {
+    pub(super) fn trust(&self) -> Trust {
+        if self.0.is_some() { Trust::Issued } else { Trust::Cluster }
+    }
+}
+
 pub(super) struct AsAdmin;
 pub(super) struct AsOperator(pub(super) Operator);
 pub(super) struct RetryKey(pub(super) Retry);

@@ -19,6 +19,7 @@ use crate::retry::{MAX_KEY_BYTES, Retry};
 use crate::site::Site;
 use crate::store::durable::{Counter, NodeRow, Phase, ServerRow, Standing, Tx};
 use crate::store::live::{Moves, Topic, Vitals};
+use crate::trust::Trust;
 
 /// The check that fences a server, for every call that names one.
 pub(crate) async fn alive(tx: &mut dyn Tx, id: ServerId) -> Answer<ServerRow> {
@@ -35,13 +36,18 @@ pub(crate) async fn node_alive(tx: &mut dyn Tx, id: NodeId) -> Answer<NodeRow> {
     }
 }
 
-pub(crate) async fn register(cx: &Context, request: Registration, mut retry: Retry) -> Answer<Registered> {
+pub(crate) async fn register(
+    cx: &Context,
+    request: Registration,
+    trust: Trust,
+    mut retry: Retry,
+) -> Answer<Registered> {
     check(&request)?;
     let mut tx = cx.durable.write().await?;
     if let Some(registered) = retry.recall(&mut *tx, &request).await? {
         return Ok(registered);
     }
-    let (server, resuming) = enrol(cx, &mut *tx, request.clone()).await?;
+    let (server, resuming) = enrol(cx, &mut *tx, request.clone(), trust).await?;
     if let Some(name) = request.instance.clone() {
         Instance { registration: request, server_id: server.id, is_taken: false }
             .save(&mut *tx, name)
@@ -82,7 +88,12 @@ pub(crate) async fn instance_zone(cx: &Context, name: &str) -> Answer<Option<Zon
 }
 
 /// Two processes never share an epoch: the second of an instance is a new server, and fences the first.
-pub(crate) async fn attach(cx: &Context, request: Attachment, mut retry: Retry) -> Answer<Attached> {
+pub(crate) async fn attach(
+    cx: &Context,
+    request: Attachment,
+    trust: Trust,
+    mut retry: Retry,
+) -> Answer<Attached> {
     check_opaque("instance", &request.instance, MAX_KEY_BYTES)?;
     let mut tx = cx.durable.write().await?;
     if let Some(attached) = retry.recall(&mut *tx, &request).await? {
@@ -98,7 +109,7 @@ pub(crate) async fn attach(cx: &Context, request: Attachment, mut retry: Retry) 
             if let Some(earlier) = earlier {
                 ending.server(cx, &mut *tx, earlier, Cause::Lost).await?;
             }
-            enrol(cx, &mut *tx, instance.registration.clone()).await?
+            enrol(cx, &mut *tx, instance.registration.clone(), trust).await?
         }
     };
     Instance { server_id: server.id, is_taken: true, ..instance }.save(&mut *tx, request.instance).await?;
@@ -111,20 +122,25 @@ pub(crate) async fn attach(cx: &Context, request: Attachment, mut retry: Retry) 
 }
 
 /// Gives the new server, and the players whose places it keeps.
-async fn enrol(cx: &Context, tx: &mut dyn Tx, request: Registration) -> Answer<(ServerRow, Vec<PlayerId>)> {
+async fn enrol(
+    cx: &Context,
+    tx: &mut dyn Tx,
+    request: Registration,
+    trust: Trust,
+) -> Answer<(ServerRow, Vec<PlayerId>)> {
     let zone = request.zone_id;
     let site = Site::find_in(cx, &mut *tx, zone).await?;
     if let Some(node) = request.node_id {
         node_alive(&mut *tx, node).await?;
     }
     let others = tx.zone_servers(zone).await?;
+    let last_allowed = others.get(cx.limits().instances_per_zone as usize - 1);
     let in_the_way = match site {
         Site::Hex(..) => others.first(),
-        Site::Owned(_) if request.node_id.is_none() => None,
-        Site::Owned(_) => {
-            let last_allowed = others.get(cx.limits().instances_per_zone as usize - 1);
+        Site::Owned(_) if request.node_id.is_some() => {
             others.iter().find(|other| other.node.is_none()).or(last_allowed)
         }
+        Site::Owned(_) => last_allowed.filter(|_| trust == Trust::Issued),
     };
     if let Some(other) = in_the_way {
         return refuse(Code::ZoneHosted, format!("zone {zone} is hosted by server {}", other.id));

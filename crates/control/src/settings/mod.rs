@@ -280,7 +280,7 @@ pub struct Limits {
     pub log_tail: u64,
     /// The share of `max_players` that newcomers may fill.
     pub soft_cap_percent: u32,
-    /// The servers that nodes may run for one owned zone.
+    /// The servers that nodes or issued keys may run for one owned zone.
     pub instances_per_zone: u32,
     /// The share of its tick threads' time above which a node is hot. At 100 none ever is.
     pub shed_above_percent: u32,

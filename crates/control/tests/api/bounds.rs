@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hexshard_protocol::api::{Action, Hold, Mail, Operation, Recipient};
-use hexshard_protocol::{Code, GameState, ItemId};
+use hexshard_protocol::{Code, GameState, ItemId, ZoneId};
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -93,4 +93,55 @@ async fn one_address_starts_only_so_many_zones() {
     assert_eq!(node.orders().await.start, [HOME]);
     node.host(HOME).await;
     ann.join(HOME).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_bag_holds_only_so_many_kinds_and_a_refused_action_leaves_it_as_it_was() {
+    let cluster = Cluster::with(|settings| settings.starter_blocks = 0).await;
+    let mut home = cluster.server(HOME).await;
+    let [ann] = cluster.fill(&home).await;
+    let gain = |player: Hold, kinds: u16| {
+        deed((1..=kinds).map(|item| Operation::ChangeItems { player, item: ItemId(item), change: 1 }))
+    };
+    assert_eq!(home.act(gain(ann, 8193)).await, Err(Code::BagFull));
+    let bag = home.commit(&[gain(ann, 8193), gain(ann, 8192)]).await.unwrap().inventories.remove(0).inventory;
+    assert!(bag.items.len() == 8192 && bag.items.values().all(|&count| count == 1));
+}
+
+#[tokio::test]
+async fn no_run_of_commits_can_overflow_the_total_that_sign_ups_add_to() {
+    let cluster = Cluster::start().await;
+    let mut home = cluster.server(HOME).await;
+    let issue = |change| Operation::Issue { item: ItemId(1), change };
+    home.act(deed(vec![issue(1 << 40); 8192])).await.unwrap();
+    assert_eq!(home.act(deed([issue(1)])).await, Err(Code::LimitReached));
+    cluster.guest().await;
+    home.act(deed([issue(-1)])).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_mailbox_that_is_heavy_with_messages_still_takes_a_grant() {
+    let cluster = Cluster::start().await;
+    let (mut home, ann) = (cluster.server(HOME).await, cluster.guest().await);
+    let mail = Mail::Game(GameState(json!("x".repeat(60_000))));
+    let post =
+        |count| deed(vec![Operation::Post { to: Recipient::Player(ann.id), mail: mail.clone() }; count]);
+    assert_eq!(home.act(post(19)).await, Err(Code::TooManyPending));
+    home.act(post(18)).await.unwrap();
+    assert_eq!(home.act(post(1)).await, Err(Code::TooManyPending));
+    cluster.order(ann.id, "grant", json!({"item": 1, "count": 1})).await.unwrap();
+}
+
+#[tokio::test]
+async fn an_issued_key_registers_no_more_instances_than_nodes_may() {
+    let cluster = Cluster::with(|settings| settings.limits.instances_per_zone = 1).await;
+    let owner = cluster.guest().await;
+    give(&cluster, &owner, 100).await;
+    let order = json!({"name": "Arena", "size_tier": "plot", "coord_x": 0, "coord_y": 0});
+    let zone: ZoneId =
+        owner.api.send("/api/zones", order).await.unwrap()["id"].as_str().unwrap().parse().unwrap();
+    let api = cluster.anyone.with(&crate::keys::issue(&cluster, json!({"zone": zone})).await.secret);
+    register(&api, zone, json!({})).await.unwrap();
+    assert_eq!(code(register(&api, zone, json!({})).await), Code::ZoneHosted);
+    cluster.server(zone).await;
 }

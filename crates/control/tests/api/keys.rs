@@ -61,9 +61,10 @@ async fn a_key_for_one_hex_reaches_no_further_than_its_world() {
     ] {
         assert_eq!(home.act(beyond).await, Err(Code::Forbidden));
     }
+    assert_eq!(home.act(post(to_bob, game.clone())).await, Err(Code::NotHeld));
     for within in [
         place(ann, above_ground(1)),
-        post(to_bob, game.clone()),
+        post(Recipient::Player(ann.player_id), game.clone()),
         post(Recipient::Zone(EAST), game),
         cross(ann, &east),
     ] {

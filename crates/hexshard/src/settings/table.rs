@@ -196,7 +196,7 @@ pub(super) const GROUPS: &[Group] = &[
         game_overdraft: control.game_overdraft "The credits that the game may pay out beyond what it has charged",
         soft_cap_percent: control.limits.soft_cap_percent [1, 100] "The share of a hex that newcomers may fill",
         tiers: control.tiers "The sizes in which zones are sold, unless the game has its own",
-        instances_per_zone: control.limits.instances_per_zone [1, 1000] "Servers that nodes may run for one owned zone",
+        instances_per_zone: control.limits.instances_per_zone [1, 1000] "Servers that nodes or issued keys may run for one owned zone",
         body_bytes: control.limits.body_bytes [KIB, GIB] "A request's JSON body",
         commit_bytes: control.limits.commit_bytes [KIB, GIB] "A commit's body",
         state_bytes: control.limits.state_bytes [KIB, GIB] "A player's game state, or one piece of mail",

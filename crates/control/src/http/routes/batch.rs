@@ -121,22 +121,23 @@ async fn answer(
         None => Retry::default(),
     };
     let bounds = by.map(|by| Bounds { cx, scope: by.scope });
+    let trust = AsAnyServer(by).trust();
     let done = |()| json!({});
     match call {
         BatchVerb::Abandon => claims::abandon(cx, read(body, bounds).await?).await.map(done),
         BatchVerb::Admit => write(admit::admit(cx, read(body, bounds).await?).await?),
-        BatchVerb::Attach => write(servers::attach(cx, read(body, bounds).await?, retry).await?),
+        BatchVerb::Attach => write(servers::attach(cx, read(body, bounds).await?, trust, retry).await?),
         BatchVerb::Broadcast => write(broadcast::send(cx, read(body, bounds).await?, retry).await?),
         BatchVerb::Cells => write(cells::load(cx, read(body, bounds).await?).await?),
         BatchVerb::Claim => {
             write(claims::claim(cx, read::<ClaimRequest>(body, bounds).await?.zone_id, retry).await?)
         }
-        BatchVerb::Commit => write(commit::commit(cx, read(body, bounds).await?).await?),
+        BatchVerb::Commit => write(commit::commit(cx, read(body, bounds).await?, trust).await?),
         BatchVerb::Deregister => servers::deregister(cx, read(body, bounds).await?, retry).await.map(done),
         BatchVerb::Handoff => write(handoff::hand_off(cx, read(body, bounds).await?).await?),
         BatchVerb::Heartbeat => write(journey::heartbeat(cx, read(body, bounds).await?).await?),
         BatchVerb::Redeem => write(holding::redeem(cx, read(body, bounds).await?).await?),
-        BatchVerb::Register => write(servers::register(cx, read(body, bounds).await?, retry).await?),
+        BatchVerb::Register => write(servers::register(cx, read(body, bounds).await?, trust, retry).await?),
         BatchVerb::Sync => write(holding::sync(cx, read(body, bounds).await?).await?),
         BatchVerb::Unreserve => crossing::unreserve(cx, read(body, bounds).await?).await.map(done),
     }

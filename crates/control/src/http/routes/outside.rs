@@ -13,7 +13,7 @@ use utoipa_axum::routes;
 
 use crate::admin::cluster;
 use crate::context::Context;
-use crate::http::callers::{AsOperator, AsServer, RetryKey};
+use crate::http::callers::{AsAnyServer, AsOperator, AsServer, RetryKey};
 use crate::http::input::{Body, Id};
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Reply, done};
@@ -74,10 +74,11 @@ async fn abandon_claim(cx: State<Arc<Context>>, body: ServerBody<Abandonment>) -
 )]
 async fn attach_server(
     cx: State<Arc<Context>>,
+    by: AsAnyServer,
     retry: RetryKey,
     body: ServerBody<Attachment>,
 ) -> Reply<Attached> {
-    Ok(Json(servers::attach(&cx, body.0, retry.0).await?))
+    Ok(Json(servers::attach(&cx, body.0, by.trust(), retry.0).await?))
 }
 
 /// Load a zone's place, limits and edits as plain numbers

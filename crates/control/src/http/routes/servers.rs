@@ -13,7 +13,7 @@ use utoipa_axum::routes;
 
 use crate::chunks;
 use crate::context::Context;
-use crate::http::callers::{AsServer, RetryKey};
+use crate::http::callers::{AsAnyServer, AsServer, RetryKey};
 use crate::http::input::Body;
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Reply, done};
@@ -53,10 +53,11 @@ pub(super) fn node_routes() -> Routes {
 )]
 async fn register_server(
     cx: State<Arc<Context>>,
+    by: AsAnyServer,
     retry: RetryKey,
     body: ServerBody<Registration>,
 ) -> Reply<Registered> {
-    Ok(Json(servers::register(&cx, body.0, retry.0).await?))
+    Ok(Json(servers::register(&cx, body.0, by.trust(), retry.0).await?))
 }
 
 /// Say that a server is alive
@@ -116,8 +117,8 @@ async fn redeem(cx: State<Arc<Context>>, body: ServerBody<Redemption>) -> Reply<
     request_body = Commit,
     responses((status = 200, body = Committed))
 )]
-async fn commit(cx: State<Arc<Context>>, body: LargeServerBody<Commit>) -> Reply<Committed> {
-    Ok(Json(crate::commit::commit(&cx, body.0).await?))
+async fn commit(cx: State<Arc<Context>>, by: AsAnyServer, body: LargeServerBody<Commit>) -> Reply<Committed> {
+    Ok(Json(crate::commit::commit(&cx, body.0, by.trust()).await?))
 }
 
 /// Catch up on players, mail and the log

@@ -96,6 +96,7 @@ pub(crate) trait Players: Send {
     /// Adds to the running totals of items that came from nowhere.
     async fn issue_items(&mut self, items: &[(ItemId, i64)]) -> Stored<()>;
     async fn items_issued(&mut self) -> Stored<Vec<(ItemId, i64)>>;
+    async fn issued_of(&mut self, items: &[ItemId]) -> Stored<Vec<(ItemId, i64)>>;
     async fn put_refresh_token(&mut self, digest: &[u8], player: PlayerId, expires_at: Time) -> Stored<()>;
     async fn refresh_token(&mut self, digest: &[u8], now: Time) -> Stored<Option<PlayerId>>;
 }
@@ -155,6 +156,8 @@ pub(crate) trait Outbox: Send {
     /// Oldest first.
     async fn mail_after(&mut self, after: MailId, limit: u64) -> Stored<Vec<MailRow>>;
     async fn mail_counts(&mut self, parties: &[Party]) -> Stored<Vec<(Party, u64)>>;
+    /// Of the mail that waits for each, as JSON.
+    async fn mail_bytes(&mut self, parties: &[Party]) -> Stored<Vec<(Party, u64)>>;
     async fn remove_mail(&mut self, ids: &[MailId]) -> Stored<()>;
 }
 

@@ -57,6 +57,12 @@ impl Outbox for SqlTx {
         self.all_of(sql, names(parties), |row| Ok((row.parse(0)?, row.get(1)?))).await
     }
 
+    async fn mail_bytes(&mut self, parties: &[Party]) -> Stored<Vec<(Party, u64)>> {
+        let sql = "SELECT recipient, sum(octet_length(mail)) FROM outbox
+            WHERE recipient IN each(?, TEXT) GROUP BY recipient";
+        self.all_of(sql, names(parties), |row| Ok((row.parse(0)?, row.get(1)?))).await
+    }
+
     async fn remove_mail(&mut self, ids: &[MailId]) -> Stored<()> {
         self.run_each("DELETE FROM outbox WHERE id IN each(?, INTEGER)", numbers(ids)).await
     }

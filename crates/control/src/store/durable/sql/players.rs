@@ -149,6 +149,11 @@ impl Players for SqlTx {
         self.all(query(sql), |row| Ok((ItemId(row.get(0)?), row.get(1)?))).await
     }
 
+    async fn issued_of(&mut self, items: &[ItemId]) -> Stored<Vec<(ItemId, i64)>> {
+        let sql = "SELECT item, count FROM items_issued WHERE item IN each(?, INTEGER)";
+        self.all_of(sql, items.to_vec(), |row| Ok((ItemId(row.get(0)?), row.get(1)?))).await
+    }
+
     async fn put_refresh_token(&mut self, digest: &[u8], player: PlayerId, expires_at: Time) -> Stored<()> {
         let sql = "INSERT INTO refresh_tokens VALUES (?1, ?2, ?3)
             ON CONFLICT (digest) DO UPDATE SET player_id = ?2, expires_at = ?3";
