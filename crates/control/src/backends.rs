@@ -43,6 +43,13 @@ impl<'a> Backends<'a> {
         matches!(self.database, Database::Postgres(_))
     }
 
+    pub(crate) fn database_file(&self) -> Option<PathBuf> {
+        match &self.database {
+            Database::File(file) => Some(file.clone()),
+            Database::Postgres(_) => None,
+        }
+    }
+
     pub(crate) fn open_folder(&self) -> Result<DataFolder, OpenError> {
         let folder = DataFolder::open(&self.settings.data_dir)?;
         if self.are_shared() { Ok(folder) } else { folder.lock() }

@@ -1,6 +1,7 @@
 //! What every service works with.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use hexshard_protocol::api::{ControlEvent, World};
@@ -11,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 use crate::backends::Backends;
 use crate::chunk_cache::ChunkCache;
 use crate::clock::Time;
+use crate::disk;
 use crate::edition::Edition;
 use crate::error::OpenError;
 use crate::folder::DataFolder;
@@ -30,9 +32,13 @@ use crate::store::live::{Live, Topic};
 use crate::tokens::{KeyRing, LoginTokens, VisitTokens};
 use crate::workers::Workers;
 
+/// With less than this free, a large commit fails.
+const FULL_BELOW_BYTES: u64 = 16 << 20;
+
 pub(crate) struct Context {
     pub(crate) settings: ControlSettings,
     pub(crate) durable: Box<dyn Durable>,
+    database_file: Option<PathBuf>,
     pub(crate) live: Live,
     pub(crate) assets: AssetStore,
     pub(crate) intake: Intake,
@@ -80,9 +86,10 @@ impl Context {
         tx.commit().await?;
         Ok(Self {
             durable,
+            database_file: backends.database_file(),
             live: Live::open(&settings, &live_name).await.map_err(OpenError::BadSetting)?,
             assets,
-            intake: Intake::new(settings.stores.data_dir.clone()),
+            intake: Intake::new(settings.stores.data_dir.clone(), &settings.limits),
             admin_key,
             server_key,
             login_tokens: LoginTokens::new(key_ring.clone()),
@@ -113,6 +120,11 @@ impl Context {
 
     pub(crate) fn timings(&self) -> &Timings {
         &self.settings.timings
+    }
+
+    /// A full disk still answers reads. PostgreSQL's cannot be seen from here.
+    pub(crate) fn is_database_disk_full(&self) -> bool {
+        self.database_file.as_deref().and_then(disk::free_bytes).is_some_and(|free| free < FULL_BELOW_BYTES)
     }
 
     /// Sends an event on the server's own stream and on its node's.

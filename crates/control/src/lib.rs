@@ -22,6 +22,7 @@ mod commit;
 mod context;
 mod credits;
 mod current;
+mod disk;
 mod edition;
 mod error;
 mod folder;

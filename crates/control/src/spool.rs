@@ -6,19 +6,22 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
-use hexshard_protocol::{Code, ZoneId};
+use hexshard_protocol::Code;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 use tokio::fs::File;
 use tokio::io::{AsyncReadExt, AsyncSeekExt, AsyncWriteExt};
 
+use crate::disk;
 use crate::refusals::{Answer, refuse};
+use crate::settings::Limits;
 use crate::store::Stored;
 use crate::store::assets::AssetId;
+use crate::store::durable::Party;
 
-/// These bound the disk that waiting files take, and keep one zone from taking every place.
+/// These bound the disk that waiting files take, and keep one zone or player from taking every place.
 const MAX_FILES: usize = 64;
-const MAX_FILES_PER_ZONE: usize = 8;
+const MAX_FILES_EACH: usize = 8;
 
 /// A request's body, which ends in a refusal if it is too large or too slow.
 pub(crate) trait Incoming: Stream<Item = Answer<Bytes>> + Send + Unpin {}
@@ -69,36 +72,62 @@ impl Spool {
 #[derive(Clone)]
 pub(crate) struct Intake {
     folder: PathBuf,
-    places: Arc<Mutex<HashMap<ZoneId, usize>>>,
+    /// The free bytes without which no file is received.
+    room_needed: u64,
+    places: Arc<Mutex<HashMap<Party, usize>>>,
 }
 
 /// Counts against the limits until it is dropped.
 pub(crate) struct Place {
     intake: Intake,
-    zone: ZoneId,
+    user: Party,
+}
+
+/// Keeps its place until it has been sent, which bounds the memory that slow readers hold.
+struct Outgoing {
+    file: Vec<u8>,
+    _place: Place,
+}
+
+impl AsRef<[u8]> for Outgoing {
+    fn as_ref(&self) -> &[u8] {
+        &self.file
+    }
 }
 
 impl Intake {
-    pub(crate) fn new(folder: PathBuf) -> Self {
-        Self { folder, places: Arc::default() }
+    pub(crate) fn new(folder: PathBuf, limits: &Limits) -> Self {
+        let room_needed = limits.file_bytes.saturating_add(limits.disk_reserve_bytes) as u64;
+        Self { folder, room_needed, places: Arc::default() }
     }
 
-    pub(crate) fn place(&self, zone: ZoneId) -> Answer<Place> {
+    pub(crate) fn place(&self, user: Party) -> Answer<Place> {
         let mut places = self.places.lock();
-        if places.get(&zone) >= Some(&MAX_FILES_PER_ZONE) {
-            let rule = format!("one zone may move {MAX_FILES_PER_ZONE} files at a time: wait and try again");
+        if places.get(&user) >= Some(&MAX_FILES_EACH) {
+            let rule =
+                format!("one zone or player may move {MAX_FILES_EACH} files at a time: wait and try again");
             return refuse(Code::RateLimited, rule);
         }
         if places.values().sum::<usize>() >= MAX_FILES {
             return refuse(Code::Unavailable, "control is moving too many files: try again shortly");
         }
-        *places.entry(zone).or_default() += 1;
-        Ok(Place { intake: self.clone(), zone })
+        *places.entry(user).or_default() += 1;
+        Ok(Place { intake: self.clone(), user })
     }
 }
 
 impl Place {
+    pub(crate) fn send(self, file: Vec<u8>) -> Bytes {
+        Bytes::from_owner(Outgoing { file, _place: self })
+    }
+
     pub(crate) async fn receive(&self, mut body: impl Incoming) -> Answer<Spool> {
+        if let Some(free) =
+            disk::free_bytes(&self.intake.folder).filter(|&free| free < self.intake.room_needed)
+        {
+            tracing::warn!(free, "a file is refused, to keep disk_reserve_bytes free");
+            return refuse(Code::Unavailable, "control's disk is nearly full, and takes no files for now");
+        }
         let mut spool = Spool::in_folder(&self.intake.folder)?;
         while let Some(piece) = body.try_next().await? {
             spool.write(&piece).await?;
@@ -113,7 +142,7 @@ impl Place {
 impl Drop for Place {
     fn drop(&mut self) {
         let mut places = self.intake.places.lock();
-        places.entry(self.zone).and_modify(|count| *count -= 1);
+        places.entry(self.user).and_modify(|count| *count -= 1);
         places.retain(|_, count| *count > 0);
     }
 }

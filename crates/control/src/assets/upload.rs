@@ -15,8 +15,8 @@ use crate::permissions::Permission;
 use crate::refusals::{Answer, refuse};
 use crate::settings::Limits;
 use crate::spool::{Incoming, Spool};
-use crate::store::durable::Tx;
 use crate::store::durable::assets::{AssetRow, ClaimRow, Image};
+use crate::store::durable::{Party, Tx};
 use crate::zones::request::Request;
 
 const MAX_NAME_CHARS: usize = 128;
@@ -36,7 +36,7 @@ pub(crate) async fn upload(
     access::permit(&mut *cx.durable.peek().await?, request.actor, zone, Permission::ManageAssets).await?;
     let name = name.map(|name| names::check(&name, 1..=MAX_NAME_CHARS)).transpose()?;
     cx.assets.probe().await?;
-    let place = cx.intake.place(ZoneId::Owned(zone))?;
+    let place = cx.intake.place(Party::Zone(ZoneId::Owned(zone)))?;
     let mut spool = place.receive(body).await?;
     let image = image_of(&spool.read(HEADER_BYTES).await?);
     let row = AssetRow { zone, id: spool.id(), name, bytes: spool.bytes(), image, created_at: Time::now() };

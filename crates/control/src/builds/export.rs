@@ -10,26 +10,14 @@ use crate::access::Actor;
 use crate::context::Context;
 use crate::current;
 use crate::refusals::{Answer, refuse};
-use crate::spool::Place;
 use crate::store::Stored;
-
-/// Keeps its place until it has been sent, which bounds the memory that slow readers hold.
-struct Outgoing {
-    file: Vec<u8>,
-    _place: Place,
-}
-
-impl AsRef<[u8]> for Outgoing {
-    fn as_ref(&self) -> &[u8] {
-        &self.file
-    }
-}
+use crate::store::durable::Party;
 
 /// For a hex, what has been placed in it and none of its terrain.
 pub(crate) async fn export(cx: &Context, actor: Actor, zone: ZoneId) -> Answer<Bytes> {
     let mut tx = cx.durable.snapshot().await?;
     super::permit(cx, &mut *tx, actor, zone).await?;
-    let place = cx.intake.place(zone)?;
+    let place = cx.intake.place(Party::Zone(zone))?;
     let rows = tx.zone_chunks(zone).await?;
     let game = current::edition(cx, &mut *tx).await?;
     drop(tx);
@@ -41,7 +29,7 @@ pub(crate) async fn export(cx: &Context, actor: Actor, zone: ZoneId) -> Answer<B
             return refuse(Code::NothingBuilt, format!("zone {zone} holds no blocks to export"));
         }
         let file = hexshard_builds::write_vox_in(&chunks, |block| game.colour(block));
-        Ok(Bytes::from_owner(Outgoing { file, _place: place }))
+        Ok(place.send(file))
     };
     cx.builders.run(write).await?
 }

@@ -15,6 +15,7 @@ use crate::operator::Operator;
 use crate::refusals::{Answer, not_found};
 use crate::site::Site;
 use crate::spool::{Incoming, Spool};
+use crate::store::durable::Party;
 use crate::zones::request::Request;
 
 /// A hex's log lists every cell, and its players are sent them all at once.
@@ -28,7 +29,7 @@ pub(crate) async fn import(
     body: impl Incoming,
 ) -> Answer<Imported> {
     let site = super::permit(cx, &mut *cx.durable.peek().await?, request.actor, zone).await?;
-    let place = cx.intake.place(zone)?;
+    let place = cx.intake.place(Party::Zone(zone))?;
     let spool = place.receive(body).await?;
     // Merging takes turns between the store and long stretches of work, so all of it leaves the async threads.
     let (shared, runtime) = (cx.clone(), Handle::current());

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use bytes::Bytes;
 use hexshard_protocol::api::{Archive, LeaseStatus, Pagination};
 use hexshard_protocol::{ArchiveId, LeaseId, PlayerId, ZoneId};
 use hexshard_world::{Block, Chunk, ChunkPos};
@@ -18,7 +19,7 @@ use crate::current;
 use crate::paging::Page;
 use crate::refusals::{Answer, not_found};
 use crate::store::durable::land::{LeaseRow, SubZoneRow};
-use crate::store::durable::{ChunkRow, OwnedZoneRow, Tx};
+use crate::store::durable::{ChunkRow, OwnedZoneRow, Party, Tx};
 use crate::store::{StoreError, Stored};
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -34,14 +35,15 @@ pub(crate) async fn list(cx: &Context, player: PlayerId, page: Page) -> Answer<A
 }
 
 /// As a `.vox` file.
-pub(crate) async fn download(cx: &Context, player: PlayerId, id: ArchiveId) -> Answer<Vec<u8>> {
+pub(crate) async fn download(cx: &Context, player: PlayerId, id: ArchiveId) -> Answer<Bytes> {
+    let place = cx.intake.place(Party::Player(player))?;
     let chunks = cx.durable.peek().await?.archived_chunks(player, id).await?;
     if chunks.is_empty() {
         return Err(not_found("archive", id));
     }
     let game = current::find(cx).await?;
-    let write = move |chunks| hexshard_builds::write_vox_in(&chunks, |block| game.colour(block));
-    Ok(cx.generators.run(move || decode(chunks).map(write)).await??)
+    let write = move |chunks| place.send(hexshard_builds::write_vox_in(&chunks, |block| game.colour(block)));
+    Ok(cx.builders.run(move || decode(chunks).map(write)).await??)
 }
 
 pub(super) async fn note_fixtures(tx: &mut dyn Tx, lease: LeaseId, sub_zone: &SubZoneRow) -> Stored<()> {

@@ -290,6 +290,8 @@ pub struct Limits {
     pub logins_per_address_minute: u32,
     /// Requests that carry neither key.
     pub requests_per_address_second: u32,
+    /// The room on the data folder's disk that uploads must leave.
+    pub disk_reserve_bytes: usize,
     /// Also the refreshes of logins from one address.
     pub writes_per_player_minute: u32,
     /// Servers that joins start.
@@ -323,6 +325,7 @@ impl Default for Limits {
             seats_per_address: 16,
             logins_per_address_minute: 120,
             requests_per_address_second: 500,
+            disk_reserve_bytes: 1 << 30,
             writes_per_player_minute: 600,
             starts_per_address_minute: 60,
             requests_in_flight_per_address: 256,

@@ -30,8 +30,9 @@ pub(crate) async fn report(cx: &Context) -> Answer<String> {
     );
     let (fleet, rent) = (fleet.ok().and_then(Result::ok), rent.ok().and_then(Result::ok));
     let mut now = Registry::with_prefix(PREFIX);
+    let is_writable = rent.is_some() && !cx.is_database_disk_full();
     let stores =
-        [("live", fleet.is_some()), ("durable", rent.is_some()), ("assets", matches!(assets, Ok(Ok(_))))]
+        [("live", fleet.is_some()), ("durable", is_writable), ("assets", matches!(assets, Ok(Ok(_))))]
             .map(|(it, up)| (it.into(), up.into()));
     now.register("store_up", "Whether a store answers this process", labelled("store", stores));
     let version = [(env!("CARGO_PKG_VERSION").into(), 1)];

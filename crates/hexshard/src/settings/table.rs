@@ -204,6 +204,7 @@ pub(super) const GROUPS: &[Group] = &[
         unpacked_bytes: control.limits.unpacked_bytes "What a file to import may unpack to",
         zone_asset_bytes: control.limits.zone_asset_bytes "All the assets of one zone",
         zone_assets: control.limits.zone_assets [0, 100_000] "The number of assets in one zone",
+        disk_reserve_bytes: control.limits.disk_reserve_bytes "The room on the data folder's disk that uploads must leave",
         player_name_chars: control.limits.player_name_chars [16, 256] "A player's name",
         zone_name_chars: control.limits.zone_name_chars [16, 256] "The name of a zone, world or node",
         page_size: control.limits.page_size [1, 10_000] "Items in a page of a list, unless asked otherwise",

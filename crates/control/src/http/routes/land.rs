@@ -4,8 +4,6 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::header;
-use axum::response::IntoResponse;
 use hexshard_protocol::api::{LeaseChange, LeaseRequest, NewSubZone, SubZone, SubZoneChange};
 use hexshard_protocol::{ArchiveId, OwnedZoneId, SubZoneId};
 use utoipa_axum::routes;
@@ -13,6 +11,7 @@ use utoipa_axum::routes;
 use crate::clock::Time;
 use crate::context::Context;
 use crate::http::callers::{AsAdmin, AsAnyone, AsOperator, AsPlayer, AsRequester, RetryKey};
+use crate::http::files::{File, VoxFile};
 use crate::http::input::{Body, Id, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Failure, Reply, done};
@@ -213,15 +212,14 @@ async fn list_archives(
     get,
     path = "/api/archives/{id}",
     params(("id" = String, Path)),
-    responses((status = 200, description = "A MagicaVoxel file", content_type = "application/octet-stream"))
+    responses((status = 200, body = File, content_type = "model/x-vox"))
 )]
 async fn download_archive(
     cx: State<Arc<Context>>,
     player: AsPlayer,
     Id(id): Id<ArchiveId>,
-) -> Result<impl IntoResponse, Failure> {
-    let file = archives::download(&cx, player.id, id).await?;
-    Ok(([(header::CONTENT_DISPOSITION, format!("attachment; filename=\"{id}.vox\""))], file))
+) -> Result<VoxFile, Failure> {
+    Ok(VoxFile { content: archives::download(&cx, player.id, id).await?, stem: id.to_string() })
 }
 
 /// Run the rent that is due

@@ -52,6 +52,9 @@ async fn get_readiness(cx: State<Arc<Context>>) -> Reply<Health> {
     if cx.stopping.is_cancelled() {
         return Err(Refusal::new(Code::Unavailable, "control is stopping").into());
     }
+    if cx.is_database_disk_full() {
+        return Err(Refusal::new(Code::Unavailable, "the database's disk is full").into());
+    }
     cx.durable.peek().await?.worlds(Span { offset: 0, limit: 1 }).await?;
     cx.live.starts(Time::now()).await?;
     cx.assets.probe().await?;

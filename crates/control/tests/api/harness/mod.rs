@@ -67,6 +67,7 @@ pub(crate) fn embedded_settings(folder: &TempDir) -> ControlSettings {
     let mut settings = ControlSettings::default();
     settings.stores.data_dir = folder.path().join("data");
     settings.rate_limits = false;
+    settings.limits.disk_reserve_bytes = 0;
     settings.first_world.terrain = Some(Terrain::Flat { height: GROUND as u8 });
     let timings = &mut settings.timings;
     (timings.node_offline, timings.server_offline, timings.seat) = (PATIENCE * 9, PATIENCE * 9, PATIENCE * 9);

@@ -130,7 +130,9 @@ async fn an_eviction_ends_build_rights_and_moves_only_the_tenants_blocks_to_thei
         tenant.api.read("/api/me/archives").await["archives"][0]["id"].as_str().unwrap()
     );
     assert_eq!(code(estate.owner.api.get::<Value>(&path).await), Code::NotFound);
-    let file = tenant.api.request(Method::GET, &path).send().await.unwrap().bytes().await.unwrap();
+    let download = tenant.api.request(Method::GET, &path).send().await.unwrap();
+    assert_eq!(download.headers()["content-type"], "model/x-vox");
+    let file = download.bytes().await.unwrap();
     let limits = Limits { room: Cuboid::of_size([64; 3]), max_blocks: 100, max_unpacked_bytes: 1 << 20 };
     let archived = Build::read(&file, BlockPos::default(), limits).unwrap();
     assert_eq!((archived.block_count, archived.bounds.max), (2, BlockPos::new(1, 0, 0)));

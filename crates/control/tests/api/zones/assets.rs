@@ -236,3 +236,12 @@ async fn a_texture_is_one_of_the_zones_own_images() {
     estate.patch(&estate.owner, json!({"textures": {}})).await.unwrap();
     estate.discard(&image).await.unwrap();
 }
+
+#[tokio::test]
+async fn a_nearly_full_disk_takes_no_files_and_serves_on() {
+    let cluster = Cluster::with(|settings| settings.limits.disk_reserve_bytes = usize::MAX).await;
+    let estate = Estate::on(cluster, json!({})).await;
+    let refusal = estate.upload("content").await.unwrap_err();
+    assert!(refusal.code == Code::Unavailable && refusal.message.contains("nearly full"), "{refusal}");
+    assert_eq!(estate.cluster.anyone.read("/readyz").await["status"], "ok");
+}
