@@ -124,6 +124,8 @@ pub struct ControlSettings {
     pub starting_credits: u32,
     /// The sizes in which zones are sold, unless the game has its own.
     pub tiers: Vec<Tier>,
+    /// Whether a player may make a zone's hosting `external`. The admin key always may.
+    pub players_choose_hosting: bool,
     pub starts: StartSettings,
     pub limits: Limits,
     pub timings: Timings,
@@ -145,6 +147,7 @@ impl Default for ControlSettings {
             starter_blocks: 200,
             starting_credits: 0,
             tiers: tiers::defaults(),
+            players_choose_hosting: true,
             starts: StartSettings::default(),
             limits: Limits::default(),
             timings: Timings::default(),

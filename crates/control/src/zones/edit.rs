@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use hexshard_protocol::api::{SettingsEdit, Zone, ZoneEdit};
+use hexshard_protocol::api::{Hosting, SettingsEdit, Zone, ZoneEdit};
 use hexshard_protocol::{Code, OwnedZoneId};
 use hexshard_world::{Block, BlockPos};
 
 use super::directory;
 use super::request::Request;
-use crate::access;
+use crate::access::{self, Actor};
 use crate::context::Context;
 use crate::names;
 use crate::permissions::Permission;
@@ -37,11 +37,26 @@ pub(crate) async fn edit(
     if let Some(textures) = &edit.textures {
         check_textures(&mut *tx, id, textures).await?;
     }
+    check_hosting(cx, request.actor, &zone, edit.hosting)?;
     apply(edit, &mut zone, cx.limits())?;
     tx.put_owned_zone(&zone).await?;
     let name = zone.name.clone();
     let reply = directory::describe(cx, &mut *tx, zone, request.actor).await?;
     request.finish(cx, tx, id, ("edit_zone", name), reply).await
+}
+
+/// Outside servers are the operator's to pay for.
+pub(super) fn check_hosting(
+    cx: &Context,
+    actor: Actor,
+    zone: &OwnedZoneRow,
+    wanted: Option<Hosting>,
+) -> Answer<()> {
+    let goes_outside = wanted == Some(Hosting::External) && zone.hosting != Hosting::External;
+    if goes_outside && !cx.settings.players_choose_hosting && actor != Actor::Admin {
+        return refuse(Code::Forbidden, "only the operator can make a zone's hosting external");
+    }
+    Ok(())
 }
 
 async fn check_textures(tx: &mut dyn Tx, zone: OwnedZoneId, textures: &BTreeMap<u16, String>) -> Answer<()> {

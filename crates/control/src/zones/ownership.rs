@@ -14,9 +14,11 @@ use crate::clock::Time;
 use crate::context::Context;
 use crate::current;
 use crate::ledger;
+use crate::random;
 use crate::refusals::{Answer, not_found, refuse, require};
 use crate::retry::Retry;
-use crate::store::durable::{Counter, OwnedZoneRow, TieRow, Visibility};
+use crate::store::durable::assets::ClaimRow;
+use crate::store::durable::{Counter, OwnedZoneRow, Span, TieRow, Tx, Visibility};
 
 const DEFAULT_MAX_PLAYERS: u32 = 100;
 
@@ -38,6 +40,7 @@ pub(crate) async fn buy(cx: &Context, buyer: PlayerId, mut retry: Retry, new: Ne
     let (name, textures) = (Some(name), None);
     let details =
         ZoneEdit { name, description, visibility, everyone_builds, max_players, hosting, settings, textures };
+    edit::check_hosting(cx, Actor::Player(buyer), &zone, hosting)?;
     edit::apply(details, &mut zone, cx.limits())?;
     if tx.is_occupied(coord).await? {
         return refuse(Code::Occupied, format!("there is already a zone at {x},{y}"));
@@ -95,7 +98,7 @@ pub(crate) async fn transfer(
     request.finish(cx, tx, id, ("transfer_zone", heir.name), ZoneTransferred { id, owner_id: heir.id }).await
 }
 
-/// Frees the coordinate and expels everyone. The blocks stay in the store, and nothing is refunded.
+/// Frees the coordinate, expels everyone and deletes the assets. The blocks stay, and nothing is refunded.
 pub(crate) async fn archive(cx: &Context, mut request: Request, id: OwnedZoneId) -> Answer<()> {
     let mut tx = cx.durable.write().await?;
     if let Some(reply) = request.retry.recall(&mut *tx, &"archive").await? {
@@ -109,6 +112,17 @@ pub(crate) async fn archive(cx: &Context, mut request: Request, id: OwnedZoneId)
         return refuse(Code::Leased, message);
     }
     zone.archived_at = Some(Time::now());
+    zone.textures.clear();
+    drop_assets(&mut *tx, id).await?;
     tx.put_owned_zone(&zone).await?;
     request.finish(cx, tx, id, ("archive_zone", zone.name), ()).await
+}
+
+/// Each leaves a claim that has run out, so the sweep removes whatever content no other zone holds.
+async fn drop_assets(tx: &mut dyn Tx, zone: OwnedZoneId) -> Answer<()> {
+    for asset in tx.zone_assets(zone, Span::ALL).await? {
+        tx.remove_asset(zone, &asset.id).await?;
+        tx.add_claim(&ClaimRow { asset: asset.id, token: random::token() }, Time::now()).await?;
+    }
+    Ok(())
 }

@@ -145,3 +145,19 @@ async fn an_issued_key_registers_no_more_instances_than_nodes_may() {
     assert_eq!(code(register(&api, zone, json!({})).await), Code::ZoneHosted);
     cluster.server(zone).await;
 }
+
+#[tokio::test]
+async fn an_operator_can_keep_outside_hosting_to_themselves() {
+    let cluster = Cluster::with(|settings| settings.players_choose_hosting = false).await;
+    let owner = cluster.guest().await;
+    give(&cluster, &owner, 100).await;
+    let order = |hosting: &str| json!({"name": "Arena", "size_tier": "plot", "coord_x": 0, "coord_y": 0, "hosting": hosting});
+    assert_eq!(code(owner.api.send("/api/zones", order("external")).await), Code::Forbidden);
+    let zone = owner.api.send("/api/zones", order("nodes")).await.unwrap();
+    let path = format!("/api/zones/{}", zone["id"].as_str().unwrap());
+    let go_outside = async |by: &Api| {
+        answer::<Value>(by.request(Method::PATCH, &path).json(&json!({"hosting": "external"}))).await
+    };
+    assert_eq!(code(go_outside(&owner.api).await), Code::Forbidden);
+    assert_eq!(go_outside(&cluster.admin).await.unwrap()["hosting"], "external");
+}

@@ -250,6 +250,7 @@ pub(super) const GROUPS: &[Group] = &[
         start_timeout: control.starts.timeout "How long an outside server has to register",
         start_max_servers: control.starts.max_servers [1, 1_000_000]
             "Outside servers, online or starting, at which control starts no more",
+        players_choose_hosting: control.players_choose_hosting "Whether a player may make a zone's hosting external",
         server_max_age: control.starts.max_age "The age at which an outside server is drained",
     }),
     tuning("Node", NODES, settings! {

@@ -245,3 +245,13 @@ async fn a_nearly_full_disk_takes_no_files_and_serves_on() {
     assert!(refusal.code == Code::Unavailable && refusal.message.contains("nearly full"), "{refusal}");
     assert_eq!(estate.cluster.anyone.read("/readyz").await["status"], "ok");
 }
+
+#[tokio::test]
+async fn archiving_a_zone_removes_its_assets_from_the_store() {
+    let estate = Estate::new(json!({})).await;
+    let asset = estate.upload(png(16, 16)).await.unwrap();
+    estate.patch(&estate.owner, json!({"textures": {"1": asset.id}})).await.unwrap();
+    call(&estate.owner.api, Method::DELETE, &estate.path(""), json!({})).await.unwrap();
+    until("the content is swept away", async || estate.stored().is_empty()).await;
+    estate.cluster.assert_sound().await;
+}
