@@ -14,7 +14,6 @@ use crate::site::Site;
 use crate::store::durable::{ServerRow, Tx};
 use crate::zones::events;
 
-const LINE_CHARS: usize = 500;
 /// Each costs a few statements, and holds up every other write meanwhile.
 const MAX_ZONES: usize = 1000;
 
@@ -67,8 +66,9 @@ async fn line(
     if muted {
         return refuse(Code::Muted, format!("{} is muted", player.name));
     }
-    if text.chars().count() > LINE_CHARS {
-        return refuse(Code::TooLarge, format!("a chat line has at most {LINE_CHARS} characters"));
+    let most = cx.limits().chat_line_chars;
+    if text.chars().count() > most {
+        return refuse(Code::TooLarge, format!("a chat line has at most {most} characters"));
     }
     let is_line = !text.trim().is_empty() && !text.contains(char::is_control);
     require(is_line, "a chat line needs some text, and no control characters")?;

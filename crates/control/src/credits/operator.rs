@@ -18,6 +18,7 @@ use crate::store::durable::ledger::{EntryRow, Purpose, TransactionRow};
 const REFERENCE_BYTES: usize = 200;
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct CreditGrant {
     pub(crate) player_id: PlayerId,
     pub(crate) amount: Amount,

@@ -39,7 +39,8 @@ pub(super) fn unreadable(what: &str, cause: impl ToString) -> Refusal {
 
 pub(super) async fn json<T: DeserializeOwned>(request: Request, limit: usize) -> Answer<T> {
     let stream = request.into_body().into_data_stream();
-    let late = |_| unreadable("the body", "it took too long to arrive");
+    let late =
+        |_| Refusal::new(Code::TooSlow, format!("a body must arrive within {} s", BODY_PATIENCE.as_secs()));
     let bytes = timeout(BODY_PATIENCE, read(stream, limit)).await.map_err(late)??;
     serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes })
         .map_err(|error| unreadable("the JSON body", error))

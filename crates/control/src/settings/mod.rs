@@ -293,6 +293,8 @@ pub struct Limits {
     pub logins_per_address_minute: u32,
     /// Requests that carry neither key.
     pub requests_per_address_second: u32,
+    /// Of a line that an outside server broadcasts.
+    pub chat_line_chars: usize,
     /// The room on the data folder's disk that uploads must leave.
     pub disk_reserve_bytes: usize,
     /// Also the refreshes of logins from one address.
@@ -328,6 +330,7 @@ impl Default for Limits {
             seats_per_address: 16,
             logins_per_address_minute: 120,
             requests_per_address_second: 500,
+            chat_line_chars: 500,
             disk_reserve_bytes: 1 << 30,
             writes_per_player_minute: 600,
             starts_per_address_minute: 60,

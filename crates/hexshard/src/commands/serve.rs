@@ -84,6 +84,7 @@ async fn open_control(settings: &Settings, address: SocketAddr) -> anyhow::Resul
     let (watch, game) = Watch::begin(settings.game.as_deref())?;
     let mut control = settings.control.clone();
     control.game = game;
+    control.limits.chat_line_chars = settings.zone.chat_line_chars;
     control.starts.control_url.get_or_insert(reachable(settings.scheme(), address)?.to_string());
     Ok((Control::open(control).await?, watch))
 }

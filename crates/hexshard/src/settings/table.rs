@@ -275,6 +275,8 @@ pub(super) const GROUPS: &[Group] = &[
         checkpoint: zone.checkpoint "The longest that a position goes unsaved",
         edits_per_second: zone.edits_per_second [1, 100_000] "Blocks that a player may place or remove",
         chat_lines_per_minute: zone.chat_lines_per_minute [1, 100_000] "Lines that a player may say",
+    }),
+    tuning("Chat", LISTENERS, settings! {
         chat_line_chars: zone.chat_line_chars [1, 4000] "The length of a chat line",
     }),
 ];

@@ -19,6 +19,7 @@ pub enum Period {
 
 /// Both corners are inside the box.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct NewSubZone {
     pub name: String,
     #[schema(value_type = [i32; 3])]
@@ -46,6 +47,7 @@ pub struct SubZone {
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct LeaseRequest {
     /// True by default.
     pub auto_renew: Option<bool>,

@@ -124,3 +124,15 @@ async fn a_hidden_zone_hides_its_sub_zones_from_all_but_their_tenants() {
         false
     );
 }
+
+#[tokio::test]
+async fn a_misspelt_field_spends_no_credits() {
+    let cluster = Cluster::start().await;
+    let (estate, tenant) = (Estate::buy(&cluster).await, guest_with(&cluster, 100).await);
+    assert_eq!(code(estate.draw(&estate.owner.api, json!({"price": 5})).await), Code::BadRequest);
+    let lease = format!("{}/lease", estate.stall(0).await.0);
+    assert_eq!(code(tenant.api.send(&lease, json!({"autorenew": false})).await), Code::BadRequest);
+    let grant = json!({"player_id": tenant.id, "amount": 5, "ammount": 50});
+    assert_eq!(code(cluster.admin.send("/api/admin/credits/grant", grant).await), Code::BadRequest);
+    assert_eq!(balance(&tenant).await, 100);
+}

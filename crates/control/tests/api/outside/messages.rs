@@ -46,3 +46,13 @@ async fn only_a_held_player_who_is_not_muted_can_say_a_plain_line() {
     assert_eq!(say(&home, "hi").await, Code::Muted);
     assert_eq!(heard(&east).await, []);
 }
+
+#[tokio::test]
+async fn the_length_of_a_line_is_a_setting() {
+    let cluster = external(|settings| settings.limits.chat_line_chars = 2).await;
+    let home = cluster.server(HOME).await;
+    let [player] = cluster.fill(&home).await;
+    let line = |text: &str| json!({"to": "world", "message": {"chat": {"player": player, "text": text}}});
+    home.call::<Value>("broadcast", line("hi")).await.unwrap();
+    assert_eq!(code(home.call::<Value>("broadcast", line("hey")).await), Code::TooLarge);
+}
