@@ -37,7 +37,7 @@ impl LeaseRow {
     fn agenda(&self) -> Agenda {
         let billed_until = Some(self.end_of(self.last_billed));
         match self.status() {
-            LeaseStatus::Ended | LeaseStatus::Evicted => Agenda::default(),
+            LeaseStatus::Ended | LeaseStatus::Evicted | LeaseStatus::Unknown => Agenda::default(),
             LeaseStatus::Grace => Agenda { due_at: Some(Time(0)), ends_at: None },
             LeaseStatus::Active if self.renews() => Agenda { due_at: billed_until, ends_at: None },
             LeaseStatus::Active => Agenda { due_at: None, ends_at: billed_until },

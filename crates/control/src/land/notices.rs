@@ -46,6 +46,7 @@ pub(super) fn for_both(
             "The lease of {name} will not renew. Its last period runs until {}.",
             show(lease.end_of(lease.last_billed))
         ),
+        NoticeKind::Unknown => format!("The lease of {name} has changed."),
         NoticeKind::LeaseEnded => format!("The lease of {name} has ended."),
         NoticeKind::Evicted => {
             format!(

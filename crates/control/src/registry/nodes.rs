@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use hexshard_protocol::NodeId;
-use hexshard_protocol::api::{NodeHeartbeat, NodeOrders, NodeRegistered, NodeRegistration};
+use hexshard_protocol::api::{API_VERSION, NodeHeartbeat, NodeOrders, NodeRegistered, NodeRegistration};
 
 use super::addresses::check_url;
 use super::ending::Ending;
@@ -23,6 +23,7 @@ pub(crate) async fn register(
     request: NodeRegistration,
     mut retry: Retry,
 ) -> Answer<NodeRegistered> {
+    servers::check_version(request.api_version)?;
     let name = names::check(&request.name, 1..=cx.limits().zone_name_chars)?;
     require(name != "." && name != "..", "a node's name must be able to stand in a URL's path")?;
     check_url("url", &request.url)?;
@@ -43,6 +44,7 @@ pub(crate) async fn register(
         heartbeat_ms: cx.timings().node_heartbeat.as_millis() as u64,
         offline_ms: cx.timings().node_offline.as_millis() as u64,
         game_revision: tx.latest(Shelf::Game).await?,
+        api_version: API_VERSION,
     };
     retry.remember(&mut *tx, &registered).await?;
     tx.commit().await?;

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use hexshard_protocol::api::{
-    Attached, Attachment, ControlEvent, Deregistration, Heartbeat, Pace, Registered, Registration, ZoneStatus,
+    API_VERSION, Attached, Attachment, ControlEvent, Deregistration, Heartbeat, Pace, Registration,
+    ServerRegistered, ZoneStatus,
 };
 use hexshard_protocol::{Code, Epoch, NodeId, PlayerId, Refusal, ServerId, ZoneId};
 use serde::{Deserialize, Serialize};
@@ -41,7 +42,7 @@ pub(crate) async fn register(
     request: Registration,
     trust: Trust,
     mut retry: Retry,
-) -> Answer<Registered> {
+) -> Answer<ServerRegistered> {
     check(&request)?;
     let mut tx = cx.durable.write().await?;
     if let Some(registered) = retry.recall(&mut *tx, &request).await? {
@@ -53,7 +54,7 @@ pub(crate) async fn register(
             .save(&mut *tx, name)
             .await?;
     }
-    let registered = Registered { server_id: server.id, epoch: server.epoch };
+    let registered = ServerRegistered { server_id: server.id, epoch: server.epoch, api_version: API_VERSION };
     retry.remember(&mut *tx, &registered).await?;
     tx.commit().await?;
     open(cx, &server, &resuming).await?;
@@ -178,7 +179,18 @@ async fn open(cx: &Context, server: &ServerRow, resuming: &[PlayerId]) -> Answer
     wake_joins(cx, server).await
 }
 
+pub(super) fn check_version(version: u32) -> Answer<()> {
+    if version != API_VERSION {
+        let rule = format!(
+            "control speaks version {API_VERSION} of the server API, not {version}: upgrade the older of the two"
+        );
+        return refuse(Code::UnsupportedVersion, rule);
+    }
+    Ok(())
+}
+
 fn check(request: &Registration) -> Answer<()> {
+    check_version(request.api_version)?;
     if request.address.is_none() || !request.host.is_empty() {
         check_host(&request.host)?;
         require(request.port > 0, "port must be the one that clients connect to, not 0")?;
@@ -211,7 +223,9 @@ pub(super) fn phase_of(status: ZoneStatus) -> Answer<Phase> {
         ZoneStatus::Starting => Ok(Phase::Starting),
         ZoneStatus::Active | ZoneStatus::Full => Ok(Phase::Active),
         ZoneStatus::Draining => Ok(Phase::Draining),
-        ZoneStatus::Idle => refuse(Code::BadRequest, "a server's status is starting, active or draining"),
+        ZoneStatus::Idle | ZoneStatus::Unknown => {
+            refuse(Code::BadRequest, "a server's status is starting, active or draining")
+        }
     }
 }
 

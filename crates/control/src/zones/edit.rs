@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hexshard_protocol::api::{Hosting, SettingsEdit, Zone, ZoneEdit};
+use hexshard_protocol::api::{Hosting, SettingsEdit, Visibility, Zone, ZoneEdit};
 use hexshard_protocol::{Code, OwnedZoneId};
 use hexshard_world::{Block, BlockPos};
 
@@ -26,6 +26,7 @@ pub(crate) async fn edit(
     id: OwnedZoneId,
     edit: ZoneEdit,
 ) -> Answer<Zone> {
+    check_visibility(edit.visibility)?;
     let mut tx = cx.durable.write().await?;
     if let Some(reply) = request.retry.recall(&mut *tx, &edit).await? {
         return Ok(reply);
@@ -43,6 +44,10 @@ pub(crate) async fn edit(
     let name = zone.name.clone();
     let reply = directory::describe(cx, &mut *tx, zone, request.actor).await?;
     request.finish(cx, tx, id, ("edit_zone", name), reply).await
+}
+
+pub(super) fn check_visibility(wanted: Option<Visibility>) -> Answer<()> {
+    require(wanted != Some(Visibility::Unknown), "visibility is public, friends_only, invite_only or private")
 }
 
 /// Outside servers are the operator's to pay for.

@@ -23,6 +23,7 @@ use crate::store::durable::{Counter, OwnedZoneRow, Span, TieRow, Tx, Visibility}
 const DEFAULT_MAX_PLAYERS: u32 = 100;
 
 pub(crate) async fn buy(cx: &Context, buyer: PlayerId, mut retry: Retry, new: NewZone) -> Answer<Zone> {
+    edit::check_visibility(new.visibility)?;
     let tiers = current::tiers(cx).await?;
     let Some(tier) = tiers.iter().find(|tier| tier.name == new.size_tier) else {
         let names: Vec<_> = tiers.iter().map(|tier| tier.name.as_str()).collect();

@@ -21,4 +21,5 @@ mod requests;
 mod shared;
 mod storage;
 mod tokens;
+mod versions;
 mod zones;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use hexshard_protocol::api::{LoadRequest, Loaded, Peer, Registered, Registration};
+use hexshard_protocol::api::{API_VERSION, LoadRequest, Loaded, Peer, Registered, Registration};
 use hexshard_protocol::{Code, NodeId, ZoneId};
 use hexshard_zone::{Zone, ZoneSettings};
 use parking_lot::Mutex;
@@ -119,6 +119,7 @@ impl Starter {
             starting: true,
             address: None,
             instance: None,
+            api_version: API_VERSION,
         };
         let key = format!(
             "{node_id}-{zone_id}-{}",

@@ -39,7 +39,7 @@ pub(super) struct Term<'a> {
 
 impl<'a> Term<'a> {
     pub(super) fn new(life: &'a super::Life, registered: NodeRegistered) -> Self {
-        let NodeRegistered { node_id, heartbeat_ms, offline_ms, game_revision } = registered;
+        let NodeRegistered { node_id, heartbeat_ms, offline_ms, game_revision, .. } = registered;
         life.around.games.hear(game_revision);
         let Starter { name, advertise, .. } = &*life.starter;
         tracing::info!(name, node = %node_id, %advertise, "registered with control");

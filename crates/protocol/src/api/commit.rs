@@ -210,7 +210,7 @@ pub struct LogEntry {
     /// An import or an eviction, whose edits are too many to list: load the zone again.
     #[serde(default)]
     pub bulk: bool,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "super::versions::known_items")]
     pub events: Vec<ZoneEvent>,
 }
 

@@ -94,6 +94,9 @@ pub enum TransactionKind {
     GamePayment,
     /// What a deleted account still held.
     Forfeit,
+    /// From a later version. It is never sent.
+    #[serde(other, skip_serializing)]
+    Unknown,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]

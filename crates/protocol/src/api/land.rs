@@ -65,6 +65,9 @@ pub enum LeaseStatus {
     Grace,
     Ended,
     Evicted,
+    /// From a later version. It is never sent.
+    #[serde(other, skip_serializing)]
+    Unknown,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -100,6 +103,9 @@ pub enum NoticeKind {
     RenewalStopped,
     LeaseEnded,
     Evicted,
+    /// From a later version. It is never sent.
+    #[serde(other, skip_serializing)]
+    Unknown,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -21,6 +21,7 @@ mod records;
 mod roles;
 mod servers;
 mod terms;
+mod versions;
 mod worlds;
 mod zones;
 
@@ -45,5 +46,6 @@ pub use records::*;
 pub use roles::*;
 pub use servers::*;
 pub use terms::*;
+pub use versions::API_VERSION;
 pub use worlds::*;
 pub use zones::*;

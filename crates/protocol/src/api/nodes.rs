@@ -12,6 +12,10 @@ pub struct NodeRegistration {
     pub name: String,
     /// The node's address as clients see it.
     pub url: String,
+    /// The version of the server API that it speaks, by default 1. Refused with `unsupported_version` unless
+    /// control speaks it too.
+    #[serde(default = "super::versions::first")]
+    pub api_version: u32,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -23,6 +27,9 @@ pub struct NodeRegistered {
     /// Of the game in force.
     #[serde(default)]
     pub game_revision: u64,
+    /// The latest version of the server API that control speaks.
+    #[serde(default = "super::versions::first")]
+    pub api_version: u32,
 }
 
 /// Stands for the heartbeats of all the servers that it lists.

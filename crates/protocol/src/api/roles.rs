@@ -57,6 +57,7 @@ pub struct Role {
     pub id: String,
     pub name: String,
     pub built_in: bool,
+    #[serde(deserialize_with = "super::versions::known_items")]
     #[schema(value_type = Vec<Permission>)]
     pub permissions: Permissions,
 }

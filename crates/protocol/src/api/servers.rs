@@ -36,12 +36,25 @@ pub struct Registration {
     /// will know itself by, such as a Roblox `PrivateServerId`. It then calls `attach` in place of `register`.
     #[serde(default)]
     pub instance: Option<String>,
+    /// The version of the server API that it speaks, by default 1. Refused with `unsupported_version` unless
+    /// control speaks it too.
+    #[serde(default = "super::versions::first")]
+    pub api_version: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Registered {
     pub server_id: ServerId,
     pub epoch: Epoch,
+}
+
+/// The reply to a [`Registration`]. It can also be read as a [`Registered`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct ServerRegistered {
+    pub server_id: ServerId,
+    pub epoch: Epoch,
+    /// The latest version of the server API that control speaks.
+    pub api_version: u32,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -152,6 +165,7 @@ pub struct HeldPlayer {
     pub state: Option<PlayerState>,
     pub inventory: Inventory,
     /// Not yet taken, oldest first.
+    #[serde(deserialize_with = "super::versions::known_items")]
     pub mail: Vec<Letter>,
 }
 
@@ -179,6 +193,7 @@ pub struct Synced {
     /// Listed in the request, and not held.
     pub lost: Vec<Epoch>,
     /// Not yet taken, for the zone and the players listed in the request, oldest first.
+    #[serde(deserialize_with = "super::versions::known_items")]
     pub mail: Vec<Letter>,
     pub log: LogPage,
     /// For an owned zone, if they are later than `terms_after`.

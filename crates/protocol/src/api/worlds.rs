@@ -67,6 +67,9 @@ pub enum ZoneStatus {
     Active,
     Full,
     Draining,
+    /// From a later version. It is never sent.
+    #[serde(other, skip_serializing)]
+    Unknown,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]

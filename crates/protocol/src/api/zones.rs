@@ -12,7 +12,6 @@ use crate::{OwnedZoneId, PlayerId, Rights};
 
 /// A zone keeps the size and block limit that its tier had on the day it was bought.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Tier {
     pub name: String,
     /// Cells along `[x, y, z]`. Y is up.
@@ -37,6 +36,9 @@ pub enum Visibility {
     FriendsOnly,
     InviteOnly,
     Private,
+    /// From a later version. It is never sent.
+    #[serde(other, skip_serializing)]
+    Unknown,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -77,6 +79,7 @@ pub struct ZoneAccess {
     #[serde(flatten)]
     pub rights: Rights,
     #[schema(value_type = Vec<Permission>)]
+    #[serde(deserialize_with = "super::versions::known_items")]
     pub permissions: Permissions,
 }
 

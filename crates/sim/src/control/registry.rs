@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use hexshard_protocol::api::{
-    ControlEvent, Deregistration, NodeHeartbeat, NodeOrders, NodeRegistered, Peer, Registered, Registration,
-    WakeRequest, Woken, ZoneStatus,
+    API_VERSION, ControlEvent, Deregistration, NodeHeartbeat, NodeOrders, NodeRegistered, Peer, Registered,
+    Registration, WakeRequest, Woken, ZoneStatus,
 };
 use hexshard_protocol::{Code, Epoch, NodeId, Refusal, ServerId, ZoneId};
 
@@ -66,7 +66,7 @@ impl Control {
         self.store.nodes.insert(node_id, row);
         self.events.push((node_id, ControlEvent::Ready));
         let [heartbeat_ms, offline_ms] = [HEARTBEAT, OFFLINE].map(|span| span.as_millis() as u64);
-        NodeRegistered { node_id, heartbeat_ms, offline_ms, game_revision: 0 }
+        NodeRegistered { node_id, heartbeat_ms, offline_ms, game_revision: 0, api_version: API_VERSION }
     }
 
     pub(super) fn end_node(&mut self, node: NodeId, standing: Standing) {

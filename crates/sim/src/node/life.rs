@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use hexshard_protocol::api::{
-    ControlEvent, Deregistration, NodeHeartbeat, NodeLoad, NodeOrders, NodeRegistration, Peer, Registered,
-    Registration, ServerReport, ZoneStatus,
+    API_VERSION, ControlEvent, Deregistration, NodeHeartbeat, NodeLoad, NodeOrders, NodeRegistration, Peer,
+    Registered, Registration, ServerReport, ZoneStatus,
 };
 use hexshard_protocol::{Code, NodeId, Refusal, ZoneId};
 use hexshard_zone::{Call, CallError, Event};
@@ -39,7 +39,11 @@ impl Node {
             return;
         }
         let Some(Term { registered, .. }) = &self.process.term else {
-            let registration = NodeRegistration { name: self.host.to_string(), url: self.host.to_string() };
+            let registration = NodeRegistration {
+                name: self.host.to_string(),
+                url: self.host.to_string(),
+                api_version: API_VERSION,
+            };
             return self.call(
                 Errand::RegisterNode,
                 Request::RegisterNode(registration),
@@ -175,6 +179,7 @@ impl Node {
             starting: true,
             address: None,
             instance: None,
+            api_version: API_VERSION,
         };
         self.register(registration, net.new_number(), 1, net);
     }

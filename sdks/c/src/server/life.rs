@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 use std::time::Duration;
 
 use hexshard_client::ServerApi;
-use hexshard_protocol::api::{Registration, environment};
+use hexshard_protocol::api::{API_VERSION, Registration, environment};
 use serde_json::json;
 
 use super::host::{Host, Settings};
@@ -71,6 +71,7 @@ fn registration(config: &HsServerConfig) -> Answer<Registration> {
         "port": config.port,
         "max_players": or(config.max_players, u32::MAX),
         "starting": true,
+        "api_version": API_VERSION,
     });
     serde_json::from_value(registration).map_err(|error| bad("zone_id", error))
 }

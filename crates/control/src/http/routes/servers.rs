@@ -6,8 +6,8 @@ use axum::Json;
 use axum::extract::State;
 use hexshard_protocol::api::{
     Commit, Committed, Deregistration, Heartbeat, LoadRequest, Loaded, NodeDeregistration, NodeHeartbeat,
-    NodeOrders, NodeRegistered, NodeRegistration, Pace, Redeemed, Redemption, Registered, Registration,
-    Reservation, SeatsRequest, SyncRequest, Synced, WakeRequest, Woken,
+    NodeOrders, NodeRegistered, NodeRegistration, Pace, Redeemed, Redemption, Registration, Reservation,
+    SeatsRequest, ServerRegistered, SyncRequest, Synced, WakeRequest, Woken,
 };
 use utoipa_axum::routes;
 
@@ -49,14 +49,14 @@ pub(super) fn node_routes() -> Routes {
     post,
     path = "/api/zones/servers/register",
     request_body = Registration,
-    responses((status = 200, body = Registered))
+    responses((status = 200, body = ServerRegistered))
 )]
 async fn register_server(
     cx: State<Arc<Context>>,
     by: AsAnyServer,
     retry: RetryKey,
     body: ServerBody<Registration>,
-) -> Reply<Registered> {
+) -> Reply<ServerRegistered> {
     Ok(Json(servers::register(&cx, body.0, by.trust(), retry.0).await?))
 }
 

@@ -48,7 +48,11 @@ impl Desk {
     }
 
     pub(super) fn node(&mut self, name: &str) -> NodeId {
-        let registration = NodeRegistration { name: name.into(), url: "http://127.0.0.1:1".into() };
+        let registration = NodeRegistration {
+            name: name.into(),
+            url: "http://127.0.0.1:1".into(),
+            api_version: API_VERSION,
+        };
         ask!(self, Request::RegisterNode(registration), Response::Node(node) => node.node_id).unwrap()
     }
 
@@ -87,6 +91,7 @@ impl Desk {
             starting,
             address: None,
             instance: None,
+            api_version: API_VERSION,
         };
         ask!(self, Request::Register(registration, key), Response::Registered(server) => server)
     }
