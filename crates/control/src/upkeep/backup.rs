@@ -1,8 +1,8 @@
 //! Backups that any back end can restore.
 //!
 //! A file is the line `hexshard-backup 1`, then one zstd frame with its checksum. The frame holds JSON
-//! lines: for each table a heading and its rows, then the content of each asset, and last an end line with
-//! the number of rows.
+//! lines: the number of the store's latest migration, for each table a heading and its rows, then the content
+//! of each asset, and last an end line with the number of rows.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
@@ -18,6 +18,7 @@ use crate::error::OpenError;
 use crate::folder::file_error;
 use crate::random;
 use crate::settings::StoreSettings;
+use crate::store::durable::sql::LAYOUT;
 use crate::store::durable::{Cell, Counter, Span, TABLES, Table, Tx};
 
 const MAGIC: &str = "hexshard-backup ";
@@ -50,6 +51,7 @@ impl BackupSummary {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Line {
+    Layout(usize),
     Table { name: String, columns: Vec<String> },
     Row(Vec<Cell>),
     Asset(AssetLine),
@@ -96,6 +98,7 @@ async fn export(
             .map_err(&failed)
     };
     let (mut summary, mut rows) = (BackupSummary::default(), 0);
+    write(Line::Layout(LAYOUT))?;
     for &table in TABLES {
         write(Line::Table {
             name: table.name.into(),
@@ -158,6 +161,11 @@ fn next_line(lines: &mut impl BufRead, path: &Path) -> Result<Option<Line>, Open
     serde_json::from_slice(&line).map(Some).map_err(|_| damaged(&"a line cannot be read"))
 }
 
+/// The same names as this crate's constants, which alone may go into SQL. An earlier layout has fewer.
+fn own_columns(table: Table, given: &[String]) -> Option<Vec<&'static str>> {
+    given.iter().map(|name| table.columns.iter().copied().find(|known| *known == name.as_str())).collect()
+}
+
 async fn fill(
     mut tx: Box<dyn Tx>,
     assets: &mut Restorer<'_>,
@@ -168,23 +176,31 @@ async fn fill(
         return Err(OpenError::NotEmpty);
     }
     let (mut summary, mut rows) = (BackupSummary::default(), 0);
-    let (mut table, mut batch) = (None::<Table>, Vec::new());
+    match next_line(&mut lines, path)? {
+        Some(Line::Layout(layout)) if layout <= LAYOUT => {}
+        Some(Line::Layout(newer)) => {
+            return Err(bad(path, format!("it is from a newer Hexshard (layout {newer}): upgrade")));
+        }
+        _ => return Err(bad(path, "it is damaged or cut short")),
+    }
+    let (mut table, mut columns, mut batch) = (None::<Table>, Vec::new(), Vec::new());
     loop {
         let line = next_line(&mut lines, path)?;
         if let Some(table) =
             table.filter(|_| batch.len() == IMPORT_ROWS || !matches!(line, Some(Line::Row(_))))
         {
-            let imported = tx.import(table, std::mem::take(&mut batch)).await;
+            let imported = tx.import(table, &columns, std::mem::take(&mut batch)).await;
             imported
                 .map_err(|error| bad(path, format!("the store refuses its table {}: {error}", table.name)))?;
         }
         match (line, table) {
-            (Some(Line::Table { name, columns }), _) => {
-                let known = TABLES.iter().find(|table| table.name == name && table.columns == columns);
-                table =
-                    Some(*known.ok_or_else(|| bad(path, "it has a table that this version does not know"))?);
+            (Some(Line::Table { name, columns: given }), _) => {
+                let unknown = || bad(path, "it has a table or a column that this version does not know");
+                let known = *TABLES.iter().find(|table| table.name == name).ok_or_else(unknown)?;
+                columns = own_columns(known, &given).ok_or_else(unknown)?;
+                table = Some(known);
             }
-            (Some(Line::Row(cells)), Some(table)) if cells.len() == table.columns.len() => {
+            (Some(Line::Row(cells)), Some(table)) if cells.len() == columns.len() => {
                 batch.push(cells);
                 summary.count(table);
                 rows += 1;

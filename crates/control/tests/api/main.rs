@@ -15,6 +15,7 @@ mod keys;
 mod land;
 mod mail;
 mod outside;
+mod pinned;
 mod redis;
 mod registry;
 mod requests;

@@ -54,3 +54,32 @@ async fn control_takes_no_word_that_it_does_not_know() {
         Code::BadRequest
     );
 }
+
+#[tokio::test]
+async fn a_backup_restores_into_a_later_layout_and_not_into_an_earlier_one() {
+    let cluster = Cluster::start().await;
+    cluster.guest().await;
+    let file = cluster.folder.path().join("backup");
+    backup(cluster.stores(), &file).await.unwrap();
+    let bytes = fs::read(&file).unwrap();
+    let (magic, frame) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n').unwrap() + 1);
+    let text = String::from_utf8(zstd::decode_all(frame).unwrap()).unwrap();
+    let mut lines: Vec<Value> = text.lines().map(|line| line.parse().unwrap()).collect();
+    let target = TempDir::new().unwrap();
+    let stores = settings(&target).stores;
+    let restore_from = async |lines: &[Value]| {
+        let text = lines.iter().map(Value::to_string).collect::<Vec<_>>().join("\n");
+        let frame = zstd::encode_all(text.as_bytes(), 0).unwrap();
+        fs::write(&file, [magic, &frame[..]].concat()).unwrap();
+        restore(&stores, &file).await
+    };
+
+    lines[0]["layout"] = json!(999);
+    assert!(restore_from(&lines).await.unwrap_err().to_string().contains("newer Hexshard"));
+
+    lines[0]["layout"] = json!(2);
+    let players = lines.iter().position(|line| line["table"]["name"] == "players").unwrap();
+    assert_eq!(lines[players]["table"]["columns"].as_array_mut().unwrap().pop(), Some(json!("session")));
+    lines[players + 1]["row"].as_array_mut().unwrap().pop();
+    assert_eq!(restore_from(&lines).await.unwrap().players, 1);
+}

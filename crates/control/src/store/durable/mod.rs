@@ -183,6 +183,6 @@ pub(crate) trait Records: Send {
     /// Gives the number removed.
     async fn prune(&mut self, now: Time, limit: u64) -> Stored<u64>;
     fn export(&mut self, table: Table) -> BoxStream<'_, Stored<Vec<Cell>>>;
-    /// Takes up to 500 rows, each with a cell for each of the table's columns.
-    async fn import(&mut self, table: Table, rows: Vec<Vec<Cell>>) -> Stored<()>;
+    /// Takes up to 500 rows, each with a cell for each of `columns`. The table's others get their defaults.
+    async fn import(&mut self, table: Table, columns: &[&'static str], rows: Vec<Vec<Cell>>) -> Stored<()>;
 }

@@ -194,7 +194,7 @@ async fn what_one_back_end_exports_any_other_imports() -> Stored<()> {
         for (target, _data) in back_ends().await {
             let mut to = target.write().await?;
             for &table in TABLES {
-                to.import(table, from.export(table).try_collect().await?).await?;
+                to.import(table, table.columns, from.export(table).try_collect().await?).await?;
             }
             assert_eq!(to.player(ANN).await?, from.player(ANN).await?);
             assert_eq!(to.player(PlayerId(2)).await?.unwrap().name, AWKWARD);

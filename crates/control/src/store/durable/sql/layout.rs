@@ -18,6 +18,9 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("keys", include_str!("../../../../migrations/0006_keys.sql")),
 ];
 
+/// The number of the latest migration.
+pub(crate) const LAYOUT: usize = MIGRATIONS.len();
+
 impl From<MigrateError> for StoreError {
     fn from(error: MigrateError) -> Self {
         Self::Backend(error.into())

@@ -139,7 +139,7 @@ impl Records for SqlTx {
         self.0.stream(query(format!("SELECT {} FROM {}", table.columns.join(", "), table.name)))
     }
 
-    async fn import(&mut self, table: Table, rows: Vec<Vec<Cell>>) -> Stored<()> {
+    async fn import(&mut self, table: Table, columns: &[&'static str], rows: Vec<Vec<Cell>>) -> Stored<()> {
         if rows.is_empty() {
             return Ok(());
         }
@@ -147,7 +147,7 @@ impl Records for SqlTx {
         let place = |cell: &Cell| if *cell == Cell::Null { "NULL" } else { "?" };
         let places = |row: &Vec<Cell>| row.iter().map(place).collect::<Vec<_>>().join(", ");
         let places = rows.iter().map(places).collect::<Vec<_>>().join("), (");
-        let insert = format!("INSERT INTO {} ({}) VALUES ({places})", table.name, table.columns.join(", "));
+        let insert = format!("INSERT INTO {} ({}) VALUES ({places})", table.name, columns.join(", "));
         let insert = rows.into_iter().flatten().fold(query(insert), |insert, cell| match cell {
             Cell::Null => insert,
             Cell::Number(number) => insert.bind(number),
