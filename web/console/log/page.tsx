@@ -15,7 +15,8 @@ const toLedger = (account: string) => linkTo("ledger", { account });
 /** An action that is not listed is shown plain. */
 const ACTIONS: Record<string, { colour?: string; link?(target: string): string } | undefined> = {
   create_world: { colour: "var(--accent)", link: (world) => linkTo("map", { world }) },
-  drain: { colour: "var(--warning)" },
+  drain_node: { colour: "var(--warning)" },
+  drain_server: { colour: "var(--warning)" },
   kick: { colour: "var(--danger)", link: toPlayer },
   ban: { colour: "var(--danger)", link: toPlayer },
   unban: { link: toPlayer },
