@@ -268,9 +268,13 @@ pub struct Limits {
     pub unpacked_bytes: usize,
     pub zone_asset_bytes: usize,
     pub zone_assets: u64,
+    /// The room on the data folder's disk that uploads must leave.
+    pub disk_reserve_bytes: usize,
     pub player_name_chars: usize,
     /// Also for the names of worlds and nodes.
     pub zone_name_chars: usize,
+    /// Of a line that an outside server broadcasts.
+    pub chat_line_chars: usize,
     /// A player's opaque game state, or one piece of mail, as JSON.
     pub state_bytes: usize,
     pub page_size: u64,
@@ -293,16 +297,12 @@ pub struct Limits {
     pub logins_per_address_minute: u32,
     /// Requests that carry neither key.
     pub requests_per_address_second: u32,
-    /// Of a line that an outside server broadcasts.
-    pub chat_line_chars: usize,
-    /// The room on the data folder's disk that uploads must leave.
-    pub disk_reserve_bytes: usize,
+    /// Those of them that this process has yet to answer.
+    pub requests_in_flight_per_address: u32,
     /// Also the refreshes of logins from one address.
     pub writes_per_player_minute: u32,
     /// Servers that joins start.
     pub starts_per_address_minute: u32,
-    /// Those of them that this process has yet to answer.
-    pub requests_in_flight_per_address: u32,
 }
 
 impl Default for Limits {
@@ -314,8 +314,10 @@ impl Default for Limits {
             unpacked_bytes: 512 << 20,
             zone_asset_bytes: 256 << 20,
             zone_assets: 1000,
+            disk_reserve_bytes: 1 << 30,
             player_name_chars: 32,
             zone_name_chars: 64,
+            chat_line_chars: 500,
             state_bytes: 64 << 10,
             page_size: 20,
             max_page_size: 50,
@@ -330,11 +332,9 @@ impl Default for Limits {
             seats_per_address: 16,
             logins_per_address_minute: 120,
             requests_per_address_second: 500,
-            chat_line_chars: 500,
-            disk_reserve_bytes: 1 << 30,
+            requests_in_flight_per_address: 256,
             writes_per_player_minute: 600,
             starts_per_address_minute: 60,
-            requests_in_flight_per_address: 256,
         }
     }
 }
