@@ -17,6 +17,7 @@ mod rent;
 mod requests;
 mod rows;
 mod slab;
+mod soak;
 mod stores;
 mod table;
 mod terrain;
@@ -116,6 +117,13 @@ enum Benchmark {
         #[arg(long, default_value_t = 8)]
         outage: u64,
     },
+    /// On PostgreSQL and Redis: memory, file handles and the live store while bots come, build, cross and go
+    Soak {
+        #[arg(long, default_value_t = 300, value_parser = clap::value_parser!(u32).range(6..=5000))]
+        count: u32,
+        #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u32).range(3..))]
+        minutes: u32,
+    },
     /// Joins, commits and handoffs a second on PostgreSQL and Redis, and what 100,000 players would need
     Stores {
         /// Servers in the registry
@@ -165,6 +173,7 @@ async fn main() -> anyhow::Result<()> {
         Benchmark::Cluster { count, outage } => {
             output::print("cluster", &upheaval(setup(), count, Duration::from_secs(outage)).await)
         }
+        Benchmark::Soak { count, minutes } => soak::run(setup(), count, minutes).await,
         Benchmark::Stores { hexes, callers, seconds } => {
             stores::run(setup(), hexes, callers, Duration::from_secs(seconds)).await
         }

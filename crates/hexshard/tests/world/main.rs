@@ -14,6 +14,7 @@ mod games;
 mod hex_life;
 mod instances;
 mod joining;
+mod limits;
 mod node_faults;
 mod outside;
 mod owned_zones;
