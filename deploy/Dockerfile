@@ -20,7 +20,8 @@ COPY --from=build /source/target/release/hexshard /usr/local/bin/hexshard
 USER 10001:10001
 WORKDIR /data
 VOLUME /data
-EXPOSE 7700
+# UDP is for WebTransport.
+EXPOSE 7700/tcp 7700/udp
 ENV HEXSHARD_DATA=/data
 ENV HEXSHARD_LISTEN=0.0.0.0:7700
 ENV HEXSHARD_ADVERTISE=http://localhost:7700

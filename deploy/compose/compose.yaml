@@ -1,5 +1,5 @@
 # Two api processes and two nodes on PostgreSQL and Redis, behind nginx at http://localhost:8080/game/.
-# docs/operations.md says how to start it.
+# WebTransport goes past nginx, to a UDP port for each node. docs/operations.md says how to start it.
 name: hexshard
 
 x-hexshard: &hexshard
@@ -46,6 +46,9 @@ services:
       HEXSHARD_NAME: alpha
       HEXSHARD_ADVERTISE: ${PUBLIC_URL:-http://localhost:8080}/game/nodes/alpha
       HEXSHARD_ADVERTISE_LINKS: http://alpha:7700
+      HEXSHARD_ADVERTISE_UDP: ${PUBLIC_UDP_HOST:-127.0.0.1}:7701
+    ports:
+      - ${PUBLISH_UDP_HOST:-127.0.0.1}:7701:7700/udp
 
   beta:
     <<: *node
@@ -54,6 +57,9 @@ services:
       HEXSHARD_NAME: beta
       HEXSHARD_ADVERTISE: ${PUBLIC_URL:-http://localhost:8080}/game/nodes/beta
       HEXSHARD_ADVERTISE_LINKS: http://beta:7700
+      HEXSHARD_ADVERTISE_UDP: ${PUBLIC_UDP_HOST:-127.0.0.1}:7702
+    ports:
+      - ${PUBLISH_UDP_HOST:-127.0.0.1}:7702:7700/udp
 
   nginx:
     image: nginx:1.28

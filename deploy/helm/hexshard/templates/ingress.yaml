@@ -15,10 +15,10 @@ spec:
     - host: {{ quote .Values.host }}
       http:
         paths:
-          {{- /* A node answers at this path itself, so no controller has to rewrite it. */}}
+          {{- /* A node answers at this path and at /transports under it, so no controller has to rewrite them. */}}
           {{- range until (int .Values.node.maxReplicas) }}
           - path: /nodes/{{ . }}/play
-            pathType: Exact
+            pathType: Prefix
             backend:
               service:
                 name: {{ include "hexshard.name" (list $ "node") }}-{{ . }}

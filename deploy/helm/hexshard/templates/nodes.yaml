@@ -41,6 +41,9 @@ spec:
               value: {{ include "hexshard.url" . }}/nodes/$(NUMBER)
             - name: HEXSHARD_ADVERTISE_LINKS
               value: http://{{ $name }}-$(NUMBER):7700
+            # An Ingress carries no UDP.
+            - name: HEXSHARD_WEBTRANSPORT
+              value: "off"
             - name: HEXSHARD_TICK_THREADS
               value: {{ quote .Values.node.tickThreads }}
             - name: HEXSHARD_DRAIN_TIMEOUT

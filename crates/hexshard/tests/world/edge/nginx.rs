@@ -57,7 +57,9 @@ async fn a_player_joins_builds_and_crosses_between_nodes_under_one_name_and_pref
     for (name, listen) in [("alpha", &alpha), ("beta", &beta)] {
         let advertise = format!("{url}/nodes/{name}");
         let flags = ["node", "--name", name, "--listen", listen, "--url", &url, "--advertise", &advertise];
-        nodes.push(cluster.setup.spawn(&flags));
+        // So the crossing is between a WebSocket through nginx and WebTransport round it.
+        let udp = if name == "alpha" { vec!["--advertise-udp", listen.as_str()] } else { Vec::new() };
+        nodes.push(cluster.setup.spawn(&[&flags[..], &udp[..]].concat()));
         until("a node to register", async || cluster.admin.node_id(name).await.is_some()).await;
     }
     cluster.api = Api::new(&url).unwrap();
@@ -71,6 +73,10 @@ async fn a_player_joins_builds_and_crosses_between_nodes_under_one_name_and_pref
     assert_eq!(get("/nodes/gamma/play").await.status(), 404);
     assert_eq!(get("/nodes/alpha/border").await.status(), 401);
     assert_eq!(get("/nodes/alpha/play?VisitToken=hush").await.status(), 400);
+    let offered: Value = get("/nodes/alpha/play/transports").await.json().await.unwrap();
+    assert_eq!(offered["webtransport"]["url"], format!("https://{alpha}/play"));
+    let withheld: Value = get("/nodes/beta/play/transports").await.json().await.unwrap();
+    assert_eq!(withheld, json!({ "webtransport": null }));
 
     // Past nginx's own default limit, so it is Hexshard that refuses.
     let large =
