@@ -28,4 +28,5 @@ mod scripts_state;
 mod shared_stores;
 mod stored_data;
 mod tokens;
+mod transports;
 mod tutorial;
