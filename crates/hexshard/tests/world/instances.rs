@@ -212,6 +212,23 @@ async fn changes_of_rights_and_access_reach_players_inside_every_instance() {
 }
 
 #[tokio::test]
+async fn an_operators_ban_puts_a_player_out_of_whichever_instance_they_are_in() {
+    let Instances { cluster, zone, players: [ann, bob, cat, dan], .. } = two_instances(setup(), false).await;
+    for player in [&bob, &dan] {
+        cluster.admin.order(player.id(), "ban", json!({ "reason": "griefing" })).await;
+        let ending = in_time("the ban", player.closed()).await;
+        // The instance may learn of it from the player's mail or from the zone's terms.
+        assert!(
+            matches!(&ending, Ending::Refused(why) if matches!(why.code, Code::Kicked | Code::Banned)),
+            "{ending}"
+        );
+        assert_eq!(refusal(player.account.join(zone).await), Code::Banned);
+    }
+    tokio::join!(ann.is_playing(), cat.is_playing());
+    cluster.admin.online(2).await;
+}
+
+#[tokio::test]
 async fn a_player_can_ask_for_the_instance_of_a_friend() {
     let Instances { cluster, zone, players: [ann, bob, cat, dan], .. } = two_instances(setup(), false).await;
     tokio::join!(bob.leave(), dan.leave());

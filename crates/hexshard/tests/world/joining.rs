@@ -5,6 +5,7 @@ use hexshard_client::{Client, Ending, Status};
 use hexshard_protocol::{Code, ZoneId};
 use hexshard_testbed::{Cluster, Link, Player, Wire, in_time};
 use hexshard_world::Block;
+use serde_json::json;
 
 use crate::scene::*;
 
@@ -29,6 +30,19 @@ async fn a_new_login_replaces_the_old_one_in_the_same_hex_or_on_another_node() {
     third.is_on_node("b").await;
     assert_eq!(third.carries(Block::GOLD), STARTER - 1);
     cluster.clean_audit().await;
+}
+
+#[tokio::test]
+async fn a_login_to_an_owned_zone_replaces_one_in_a_hex_and_the_other_way_round() {
+    let (cluster, world) = one_process(setup()).await;
+    let (account, zone) = owned_zone(&cluster, json!({})).await;
+    let in_hex = Player::enter(&account, world).await;
+    let in_zone = Player::enter(&account, zone).await;
+    is_replaced(&in_hex).await;
+    let back = Player::enter(&account, world).await;
+    is_replaced(&in_zone).await;
+    back.is_playing().await;
+    assert_eq!(cluster.admin.player(back.id()).await.server_id, Some(back.welcome().server_id));
 }
 
 #[tokio::test]

@@ -77,6 +77,18 @@ async fn a_broken_save_leaves_the_old_rules_and_a_good_one_reaches_every_node_wi
     }
 }
 
+#[tokio::test]
+async fn a_save_that_throws_or_loops_as_it_loads_leaves_the_old_rules() {
+    let cluster = Cluster::serve(lab("function commands.rule() return 'old' end")).await;
+    let ann = cluster.player("Ann", island(&cluster).await).await;
+    for (ending, words) in [("error('no map')", "no map"), ("while true do end", "endless loop")] {
+        save_script(&cluster.setup, &format!("function commands.rule() return 'broken' end\n{ending}"));
+        assert_eq!(fault(&cluster, words).await, (MAIN.into(), 6));
+        assert_eq!(run(&ann, "rule", Value::Null).await, "old");
+    }
+    assert_eq!((ann.count(|event| matches!(event, Event::GameChanged)), ann.reconnections()), (0, 0));
+}
+
 const PARROT: &str = r#"local calls = 0
 function commands.count(player, item) calls += 1; return player:count(item) end
 function commands.throw(_, text) calls += 1; error(text) end

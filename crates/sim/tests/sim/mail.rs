@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use hexshard_client::{Ending, Event};
 use hexshard_protocol::wire::Request;
+use hexshard_protocol::{Code, Refusal};
 use hexshard_sim::{Fate, Feat, Host, Order, Sim};
 use hexshard_world::Block;
 
@@ -72,6 +73,19 @@ fn a_kick_sent_during_a_handoff_lands_once() {
             let ending = session(sim, walker).ending();
             assert!(matches!(ending, Some(Ending::Refused(why)) if why.message == "rude"), "{ending:?}");
             assert_eq!(sim.tally().count(Feat::LetterTaken), 1);
+        },
+    );
+}
+
+#[test]
+fn a_ban_made_during_a_handoff_puts_the_player_out_within_two_seconds() {
+    during_a_handoff(
+        |sim, walker, _| sim.order(sim.clients()[walker].player, Order::Ban).unwrap(),
+        |sim, walker| {
+            let ending = session(sim, walker).ending();
+            // The ban comes as a kick, or as the refusal of the next join.
+            let is_ban = |why: &Refusal| why.message == "banned" || why.code == Code::Banned;
+            assert!(matches!(ending, Some(Ending::Refused(why)) if is_ban(why)), "{ending:?}");
         },
     );
 }

@@ -1,12 +1,12 @@
-//! Control away, late answers, a node frozen, and a node drained.
+//! Control away, late answers, a stalled link, a node frozen, and a node drained.
 
 use std::time::Duration;
 
 use hexshard_client::{Event, RequestId};
 use hexshard_protocol::Code;
 use hexshard_protocol::wire::Request;
-use hexshard_sim::{Fate, Fault, Feat, Host, Sim};
-use hexshard_world::{Block, Controls};
+use hexshard_sim::{Fate, Fault, Feat, Host, Order, Setup, Sim};
+use hexshard_world::{Block, Controls, Yaw};
 
 use crate::stage::*;
 
@@ -61,6 +61,39 @@ fn with_control_away_for_thirty_seconds_play_goes_on_and_nobody_is_dropped() {
             Ok(())
         });
     }
+}
+
+#[test]
+fn a_distant_client_on_datagrams_that_stalls_or_is_teleported_is_neither_kicked_nor_snapped_back() {
+    play(Setup { latency: Duration::from_millis(150), datagram_sockets: 100, ..setup() }, |sim| {
+        let walker = enter(sim, "Walker", ground(15, 0))?;
+        sim.run_for(seconds(1))?;
+        sim.hold(walker, Controls { forward: 127, yaw: Yaw(32_768), ..Controls::default() });
+        sim.run_for(seconds(1))?;
+        assert!(session(sim, walker).stats().datagrams_received > 0);
+
+        sim.inject(Fault::Partition(Host::Client(walker), node(sim, WEST), seconds(2)));
+        let mut westmost = i64::MAX;
+        sim.run_until(PATIENCE, "the server has caught up", |sim| {
+            let x = session(sim, walker).body().position.x;
+            assert!(x <= westmost, "pulled back from {westmost} to {x}");
+            westmost = x;
+            session(sim, walker).confirmed().is_some_and(|you| you.body.position.x < -5000)
+        })?;
+
+        // Inputs from before the teleport are still on their way when it happens.
+        let goal = spot(10, 8);
+        let warps = |sim: &Sim| count_events(sim, walker, |event| *event == Event::Warped);
+        sim.order(sim.clients()[walker].player, Order::Teleport(goal)).unwrap();
+        sim.run_until(PATIENCE, "the teleport has come", |sim| warps(sim) > 0)?;
+        sim.run_until(PATIENCE, "the walk goes on from the new place", |sim| {
+            let confirmed = session(sim, walker).confirmed().unwrap().body.position;
+            assert_eq!([session(sim, walker).body().position.z, confirmed.z], [goal.z; 2]);
+            confirmed.x < 5000
+        })?;
+        assert_eq!((reconnects(sim, walker), warps(sim)), (0, 1));
+        Ok(())
+    });
 }
 
 #[test]

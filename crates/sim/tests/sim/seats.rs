@@ -1,10 +1,14 @@
-//! Borders that are walls for a while: a neighbour that is starting or full, and groups.
+//! Borders that are walls for a while: a neighbour that is starting or full, groups and riders.
+
+use std::cell::Cell;
+use std::rc::Rc;
 
 use hexshard_client::{Border, Event};
 use hexshard_protocol::Code;
 use hexshard_protocol::wire::Request;
-use hexshard_sim::{Fate, Feat, Order, Sim};
-use hexshard_world::Block;
+use hexshard_sim::{Fate, Feat, Haul, Order, Setup, Sim};
+use hexshard_world::{Block, Hex};
+use hexshard_zone::Call;
 
 use crate::stage::*;
 
@@ -101,8 +105,7 @@ fn race_for_two_seats(sim: &mut Sim, single_x: i32) -> Played<bool> {
 fn a_pair_racing_a_single_for_two_seats_gets_both_or_none_and_crosses_in_one_commit() {
     let mut setup = setup();
     setup.world.max_players = 3;
-    let race =
-        |(seed, x)| play(hexshard_sim::Setup { seed, ..setup.clone() }, |sim| race_for_two_seats(sim, x));
+    let race = |(seed, x)| play(Setup { seed, ..setup.clone() }, |sim| race_for_two_seats(sim, x));
     let pair_won: Vec<bool> = (0..).zip([6, 7, 8, 8, 8, 8, 9, 10]).map(race).collect();
     assert!(pair_won.contains(&true) && pair_won.contains(&false), "{pair_won:?}");
 }
@@ -129,6 +132,93 @@ fn a_group_with_a_banned_member_does_not_cross_until_that_member_is_gone() {
             walk(sim, pair[0], spot(40, 0))?;
             assert_eq!(sim.tally().count(Feat::Crossing), 1);
             sim.converge(PATIENCE)
+        });
+    }
+}
+
+/// Two riders in one cart, which stands still.
+fn board_a_cart(sim: &mut Sim, x: i32) -> Played<[usize; 2]> {
+    let riders = [enter(sim, "Driver", ground(x, 0))?, enter(sim, "Passenger", ground(x, 2))?];
+    sim.request(riders[0], Haul::Cart.into());
+    for (number, rider) in (1..).zip(riders) {
+        sim.run_for(seconds(1))?;
+        sim.request(rider, Haul::Drive { number, to: spot(x, 0), ride: true }.into());
+    }
+    sim.run_for(seconds(1))?;
+    assert!(riders.iter().all(|&rider| session(sim, rider).ride().is_some()));
+    Ok(riders)
+}
+
+fn drive_east(sim: &mut Sim, driver: usize) {
+    sim.request(driver, Haul::Drive { number: 3, to: spot(40, 0), ride: false }.into());
+}
+
+fn hexes_of_carts(sim: &Sim) -> Vec<Hex> {
+    sim.stored_things().map(|(hex, _)| hex).collect()
+}
+
+#[test]
+fn two_riders_racing_a_walker_for_two_seats_cross_together_with_their_cart_or_wait_with_it() {
+    let mut setup = Setup { has_game: true, ..setup() };
+    setup.world.max_players = 3;
+    for cart_leads in [true, false] {
+        play(setup.clone(), |sim| {
+            let resident = enter(sim, "Resident", ground(55, 0))?;
+            let ([driver, passenger], walker) = (board_a_cart(sim, 8)?, enter(sim, "Walker", ground(8, 5))?);
+            for is_cart in [cart_leads, !cart_leads] {
+                if is_cart {
+                    drive_east(sim, driver);
+                } else {
+                    sim.walk(walker, spot(40, 5));
+                }
+                sim.run_for(seconds(2))?;
+            }
+            sim.run_for(seconds(8))?;
+            let are_over =
+                |sim: &Sim| [driver, passenger, walker].map(|it| session(sim, it).hex() == Some(EAST));
+            assert_eq!(are_over(sim), [cart_leads, cart_leads, !cart_leads]);
+            assert_eq!(hexes_of_carts(sim), [if cart_leads { EAST } else { WEST }]);
+            for loser in if cart_leads { vec![walker] } else { vec![driver, passenger] } {
+                assert_eq!(shut_for(sim, loser), Some((Code::ZoneFull, 1)));
+            }
+
+            sim.log_out(resident);
+            sim.run_until(PATIENCE, "the losers have followed", |sim| are_over(sim) == [true; 3])?;
+            assert_eq!((sim.tally().count(Feat::Crossing), sim.tally().count(Feat::GroupCrossing)), (3, 1));
+            Ok(())
+        });
+    }
+}
+
+#[test]
+fn a_cart_with_a_banned_rider_takes_nobody_over_until_that_rider_is_gone() {
+    // Banned before the seats are asked for, and once they are held.
+    for (x, seats) in [(10, 0), (24, 2)] {
+        play(Setup { has_game: true, ..setup() }, |sim| {
+            let riders @ [driver, banned] = board_a_cart(sim, x)?;
+            assert_eq!(sim.unused_seats(), seats);
+            // The ban's kick is kept from the server until the cart has met the border.
+            let is_deaf = Rc::new(Cell::new(true));
+            let deafness = Rc::clone(&is_deaf);
+            sim.add_rule(move |packet| {
+                let is_sync = matches!(packet.request(), Some(hexshard_sim::Request::Zone(Call::Sync(_))));
+                (deafness.get() && (is_sync || packet.is_event())).then_some(Fate::Lost)
+            });
+            let player = sim.clients()[banned].player;
+            sim.order(player, Order::Ban).unwrap();
+            drive_east(sim, driver);
+            let is_told =
+                |sim: &Sim| riders.iter().all(|&rider| shut_for(sim, rider) == Some((Code::Banned, 0)));
+            sim.run_until(PATIENCE, "both hear of the ban", is_told)?;
+            assert_eq!((sim.tally().count(Feat::Crossing), hexes_of_carts(sim)), (0, vec![WEST]));
+
+            is_deaf.set(false);
+            sim.run_until(PATIENCE, "the driver and the cart are over", |sim| {
+                session(sim, driver).hex() == Some(EAST) && hexes_of_carts(sim) == [EAST]
+            })?;
+            assert_eq!((sim.clients()[banned].is_alive(), sim.tally().count(Feat::Crossing)), (false, 1));
+            assert_eq!(sim.stored_state(player).map(|state| state.zone_id.part()), Some(WEST));
+            Ok(())
         });
     }
 }
