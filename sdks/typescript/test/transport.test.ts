@@ -48,6 +48,28 @@ test.each([
   expect(await pathsAsked(choice, answer)).toEqual(paths);
 });
 
+test("an offer whose session opens and then carries nothing is left alone", async () => {
+  const close = vi.fn();
+  const silence = () => ({ readable: new ReadableStream(), writable: new WritableStream() });
+  vi.stubGlobal(
+    "WebTransport",
+    class {
+      closed = new Promise(() => {});
+      datagrams = silence();
+      createBidirectionalStream = silence;
+      close = close;
+    },
+  );
+  onTestFinished(() => void vi.unstubAllGlobals());
+  const offer = { url: "https://127.0.0.1:1/play", certificate_hashes: [Array(32).fill("ab").join(":")] };
+  const answer = JSON.stringify({ webtransport: offer });
+  const url = await serve((_, response) => response.end(answer));
+  const events = { opened: () => socket.close(), frame() {}, datagram() {}, closed() {} };
+  const socket = socketsFor("auto").open(`ws${url.slice(4)}/play`, events);
+  await vi.waitUntil(() => close.mock.calls.length > 0, 20_000);
+  expect(await pathsAsked("auto", answer)).toEqual(["/play/transports", "/play"]);
+});
+
 test("work that takes too long is aborted", async () => {
   let given!: AbortSignal;
   expect(await within(30, (signal) => new Promise(() => (given = signal)))).toBeUndefined();

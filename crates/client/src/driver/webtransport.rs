@@ -25,6 +25,8 @@ use crate::http::http_client;
 
 /// For the offer, and again for the handshake.
 const PATIENCE: Duration = Duration::from_millis(1500);
+/// For both, where there is nothing to fall back on. A session waits longer for its Welcome.
+const LONG_PATIENCE: Duration = Duration::from_secs(8);
 const RETRY_AFTER: Duration = Duration::from_secs(300);
 
 /// The offers that could not be taken up, and when. A server that has started again makes a new one.
@@ -53,7 +55,9 @@ impl WebTransport {
     /// `url` is that of the server's WebSocket.
     pub(super) async fn open(url: &str) -> Result<Self, String> {
         let opening = async { Self::connect(&fetch_offer(url).await?).await };
-        opening.await.map_err(|error| format!("no WebTransport: {error}"))
+        let opened =
+            timeout(LONG_PATIENCE, opening).await.unwrap_or(Err("UDP does not reach the server".into()));
+        opened.map_err(|error| format!("no WebTransport: {error}"))
     }
 
     /// Nothing if WebSocket should be used. Where UDP is shut, only the first connection to a server waits.

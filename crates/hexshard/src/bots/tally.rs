@@ -54,7 +54,7 @@ impl Tally {
 
     /// Forgets what is reported as a rate. Faults count from the start.
     pub(super) fn end_warm_up(&mut self) {
-        (self.handoffs, self.swings, self.hits) = (0, 0, 0);
+        (self.handoffs, self.handoffs_by_rejoin, self.swings, self.hits) = (0, 0, 0, 0);
     }
 
     pub(super) fn note(&mut self, problem: String) {

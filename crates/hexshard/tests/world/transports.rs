@@ -36,9 +36,9 @@ async fn is_on_websocket(player: &Player) {
 }
 
 /// Why a join over WebTransport alone was given up.
-async fn failure_without_fallback(cluster: &Cluster, world: WorldId) -> String {
+async fn failure_without_fallback(cluster: &Cluster, world: WorldId, patience_s: u64) -> String {
     let (account, mut config) = (cluster.account("Bob").await, over(Transport::WebTransport, world));
-    config.join_patience = Duration::from_secs(3);
+    config.join_patience = Duration::from_secs(patience_s);
     match in_time("a join to fail", Client::join(&account, config)).await {
         Err(Ending::GaveUp(problem)) => problem,
         Err(ending) => panic!("{ending}"),
@@ -116,7 +116,7 @@ async fn crossing_to_a_node_without_webtransport_and_back_changes_transport_each
 async fn with_webtransport_off_auto_uses_websocket_and_a_client_that_insists_is_told_why() {
     let (cluster, world) = one_process(setup().with("webtransport", "off")).await;
     let ann = cluster.player("Ann", over(Transport::Auto, world)).await;
-    let ((), problem) = tokio::join!(is_on_websocket(&ann), failure_without_fallback(&cluster, world));
+    let ((), problem) = tokio::join!(is_on_websocket(&ann), failure_without_fallback(&cluster, world, 3));
     assert!(problem.contains("no WebTransport: the server does not offer it"), "{problem}");
 }
 
@@ -135,8 +135,8 @@ async fn with_udp_shut_a_client_that_insists_on_webtransport_is_told_why() {
     let (cluster, world, _mute) = with_udp_shut().await;
     // A seat starts the hex, so that none of the client's patience goes on that.
     cluster.account("Ann").await.join(world).await.unwrap();
-    let problem = failure_without_fallback(&cluster, world).await;
-    assert!(problem.contains("no WebTransport"), "{problem}");
+    let problem = failure_without_fallback(&cluster, world, 12).await;
+    assert!(problem.contains("no WebTransport: UDP"), "{problem}");
 }
 
 #[tokio::test]

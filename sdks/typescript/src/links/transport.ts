@@ -60,7 +60,8 @@ function onceOpen(
   let isClosed = false;
   void opening.then((channel) => {
     if (isClosed) return channel?.session.close();
-    socket = channel ? carry(channel, events) : otherwise();
+    // Some firewalls let a handshake through and nothing after it.
+    socket = channel ? carry(channel, events, () => rememberFailure(channel.offer)) : otherwise();
   });
   return {
     send: (frame) => socket?.send(frame),
@@ -82,8 +83,12 @@ async function tryBriefly(url: string): Promise<Channel | undefined> {
   const offer = await within(PATIENCE_MS, (signal) => fetchOffer(url, signal));
   if (!offer || hasFailedLately(offer)) return undefined;
   const channel = await within(PATIENCE_MS, (signal) => handshake(offer, signal));
-  if (!channel) failedAt.set(offer.hashes.join(), performance.now());
+  if (!channel) rememberFailure(offer);
   return channel;
+}
+
+function rememberFailure({ hashes }: Offer): void {
+  failedAt.set(hashes.join(), performance.now());
 }
 
 function hasFailedLately({ hashes }: Offer): boolean {

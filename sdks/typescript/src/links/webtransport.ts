@@ -12,6 +12,7 @@ const MAX_UNSENT_FRAMES = 1024;
 const BUFFERED_DATAGRAMS = 64;
 
 export interface Channel {
+  readonly offer: Offer;
   readonly session: WebTransport;
   readonly frames: ReadableWritablePair<Uint8Array, Uint8Array>;
   readonly datagrams: ReadableWritablePair<Uint8Array, Uint8Array>;
@@ -25,16 +26,16 @@ interface Datagrams extends WebTransportDatagramDuplexStream {
 
 const ignore = () => {};
 
-export async function handshake({ url, hashes }: Offer, signal: AbortSignal): Promise<Channel> {
-  const serverCertificateHashes = hashes.map((value) => ({ algorithm: "sha-256", value }));
-  const session = new WebTransport(url, { serverCertificateHashes, requireUnreliable: true });
+export async function handshake(offer: Offer, signal: AbortSignal): Promise<Channel> {
+  const serverCertificateHashes = offer.hashes.map((value) => ({ algorithm: "sha-256", value }));
+  const session = new WebTransport(offer.url, { serverCertificateHashes, requireUnreliable: true });
   // The stream's end tells the same.
   session.closed.catch(ignore);
   signal.addEventListener("abort", () => session.close());
   try {
     await session.ready;
     const frames = await session.createBidirectionalStream();
-    return { session, frames, datagrams: datagramsOf(session) };
+    return { offer, session, frames, datagrams: datagramsOf(session) };
   } catch (error) {
     session.close();
     throw error;
@@ -49,7 +50,13 @@ function datagramsOf(session: WebTransport): Channel["datagrams"] {
   return { readable: datagrams.readable, writable: datagrams.createWritable?.() ?? datagrams.writable };
 }
 
-export function carry({ session, frames, datagrams }: Channel, events: SocketEvents): Socket {
+/** Calls `wasMute` if the server sent no frame, and did not even answer the close. */
+export function carry(
+  { session, frames, datagrams }: Channel,
+  events: SocketEvents,
+  wasMute: () => void,
+): Socket {
+  let hasHeard = false;
   const writer = frames.writable.getWriter();
   let lingering: ReturnType<typeof setTimeout> | undefined;
   const end = (error?: unknown) => {
@@ -58,7 +65,15 @@ export function carry({ session, frames, datagrams }: Channel, events: SocketEve
     session.close();
   };
   queueMicrotask(() => events.opened("webtransport"));
-  readFrames(frames.readable, events).then(end, end);
+  const take = (frame: Uint8Array) => {
+    hasHeard = true;
+    events.frame(frame);
+  };
+  const giveUp = () => {
+    if (!hasHeard) wasMute();
+    session.close();
+  };
+  readFrames(frames.readable, take).then(end, end);
   readEach(datagrams.readable, (datagram) => events.datagram(datagram)).catch(ignore);
   return {
     send(frame) {
@@ -70,7 +85,7 @@ export function carry({ session, frames, datagrams }: Channel, events: SocketEve
     // Closing the session would discard what has not gone yet, which may be a Bye.
     close() {
       writer.close().catch(ignore);
-      lingering ??= setTimeout(() => session.close(), LINGER_MS);
+      lingering ??= setTimeout(giveUp, LINGER_MS);
     },
   };
 }
@@ -80,12 +95,12 @@ async function readEach(stream: ReadableStream<Uint8Array>, take: (bytes: Uint8A
   for (let next = await reader.read(); !next.done; next = await reader.read()) await take(next.value);
 }
 
-function readFrames(stream: ReadableStream<Uint8Array>, events: SocketEvents): Promise<void> {
+function readFrames(stream: ReadableStream<Uint8Array>, take: (frame: Uint8Array) => void): Promise<void> {
   const splitter = new FrameSplitter();
   let count = 0;
   return readEach(stream, async (bytes) => {
     for (const frame of splitter.split(bytes)) {
-      events.frame(frame);
+      take(frame);
       // Whoever awaits the Welcome must get to add their listeners, even if more frames came with it.
       if (++count === 1) await nextTask();
     }
