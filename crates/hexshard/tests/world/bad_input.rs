@@ -23,7 +23,7 @@ async fn a_bad_frame_closes_only_its_own_socket_before_or_after_hello() {
     let frames = [
         (cut_short, Code::BadMessage),
         (vec![0xff; 64], Code::BadMessage),
-        (vec![4, 2, 1, 0, 99], Code::BadMessage),
+        (vec![4, 2, 1, 0, 0], Code::BadMessage),
         (vec![0; (16 << 10) + 1], Code::TooLarge),
         (vec![0; 1 << 20], Code::TooLarge),
     ];
@@ -79,6 +79,7 @@ async fn far_off_and_absurd_requests_are_refused_by_name() {
         (Request::Give { to: ann.entity(), item: gold, count: u32::MAX }, Code::NotEnoughItems),
         (Request::Give { to: ann.entity(), item: ItemId(u16::MAX), count: 1 }, Code::NotEnoughItems),
         (Request::Give { to: EntityId(u64::MAX - 1), item: gold, count: 1 }, Code::NotFound),
+        (Request::Unknown, Code::BadRequest),
         (Request::Say { text: "x".repeat(501) }, Code::TooLarge),
         (Request::Say { text: "\u{1b}[2J".into() }, Code::BadRequest),
         (Request::Whisper { to: "'; DROP TABLE players; --".into(), text: "hi".into() }, Code::NotFound),
