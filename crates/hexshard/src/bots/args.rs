@@ -23,6 +23,7 @@ pub(crate) enum Pattern {
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
 #[value(rename_all = "lower")]
+#[expect(clippy::enum_variant_names, reason = "WebTransport is a protocol's name")]
 pub(crate) enum Transport {
     WebSocket,
     WebTransport,

@@ -26,6 +26,9 @@ pub(crate) struct Framing {
     message_bytes: usize,
 }
 
+/// A header, its payload unmasked, and the length of both.
+type WholeFrame<'a> = (FrameHeader, &'a [u8], usize);
+
 fn malformed(problem: impl std::fmt::Display) -> Hangup {
     Refusal::new(Code::BadMessage, format!("that is not a WebSocket frame: {problem}")).into()
 }
@@ -84,8 +87,8 @@ impl Framing {
         Ok(flow)
     }
 
-    /// The first frame if it is whole: its header, its payload unmasked, and the length of both.
-    fn next_frame<'a>(&self, bytes: &'a mut [u8]) -> Result<Option<(FrameHeader, &'a [u8], usize)>, Hangup> {
+    /// The first frame, if it is whole.
+    fn next_frame<'a>(&self, bytes: &'a mut [u8]) -> Result<Option<WholeFrame<'a>>, Hangup> {
         let mut cursor = Cursor::new(&*bytes);
         let Some((header, length)) = FrameHeader::parse(&mut cursor).map_err(malformed)? else {
             return Ok(None);

@@ -28,6 +28,7 @@ pub(crate) struct Actor {
     pub(crate) terms: Option<Box<wire::Terms>>,
     pub(crate) closed: Option<Code>,
     pub(crate) frame_bytes: usize,
+    edit_at: BTreeMap<(ChunkPos, u64), Block>,
     inputs: u32,
     requests: u32,
 }
@@ -48,8 +49,14 @@ impl Actor {
                 ServerMessage::Refused { id, refusal } => {
                     assert_eq!(self.answers.insert(id, Err(refusal.code)), None)
                 }
-                ServerMessage::Edits { version, cells, .. } => {
-                    self.edits.extend((version..).zip(cells.iter().map(|cell| cell.1)))
+                ServerMessage::Edits { chunk, version, cells, .. } => {
+                    for (version, &(_, block)) in (version..).zip(cells.iter()) {
+                        // Those that came with an answer come again with the tick.
+                        match self.edit_at.insert((chunk, version), block) {
+                            Some(known) => assert_eq!(known, block),
+                            None => self.edits.push((version, block)),
+                        }
+                    }
                 }
                 ServerMessage::Version { chunk, version, .. } => self.versions.push((chunk, version)),
                 ServerMessage::Chat { name, text, .. } => self.chat.push(format!("{name}: {text}")),

@@ -19,7 +19,8 @@ async fn let_out(town: &Town, credits: u64) -> (PlayerId, SubZoneId) {
 
 #[tokio::test]
 async fn a_run_that_is_killed_midway_bills_the_rest_and_only_the_rest_after_a_restart() {
-    const LEASES: u64 = 300;
+    // Three batches, as the second may be on its way to the disk when the first is seen.
+    const LEASES: u64 = 510;
     let town = Town::new().await;
     let (landlord, tenant) = (town.landlord().await, town.player().await);
     town.grant(tenant, LEASES * 3).await;
@@ -28,7 +29,7 @@ async fn a_run_that_is_killed_midway_bills_the_rest_and_only_the_rest_after_a_re
         town.sign(tenant, stall, true, at(SIGNED)).await.unwrap();
     }
     {
-        // The run advances only when polled here, and takes many polls for each batch.
+        // The run advances only when polled here, and stops at each commit.
         let mut run = pin!(town.run("2027-01-12T06:00:00Z"));
         while town.credits(tenant).await == LEASES * 2 {
             assert!(futures_util::FutureExt::now_or_never(&mut run).is_none());
