@@ -18,7 +18,7 @@ pub(crate) async fn measure(setup: Setup, players: u32, window: Duration) -> any
     let world = cluster.admin.world(world).await;
     let watched =
         watch(&cluster, &format!("--pattern battle --world {world}"), players, (WARM_UP, window)).await?;
-    ensure!(watched.fullest_hex == players, "not all fought in one hex");
+    ensure!(watched.fullest_hex == players, "only {} fought in one hex", watched.fullest_hex);
     let cost_ms = |line: &str| {
         line.split_once(&format!("zone={world}_0_0 cost_us="))?.1.parse().ok().map(|us: f64| us / 1000.0)
     };

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos, Hex, Solids, Terrain};
 
+use crate::table::Table;
+
 /// About 50 MiB of surface chunks at worst; a hex of the default size needs a sixth of it.
 const MAX_CACHED_CHUNKS: usize = 2048;
 
@@ -20,7 +22,7 @@ pub(crate) struct Blocks {
     parts: BTreeMap<ChunkPos, BTreeMap<Hex, Part>>,
     /// Terrain with all edits laid over it, made on first use.
     cache: Vec<(ChunkPos, Chunk)>,
-    slots: BTreeMap<ChunkPos, usize>,
+    slots: Table<ChunkPos, usize>,
     last_slot: usize,
     next_victim: usize,
 }
@@ -93,7 +95,7 @@ impl Blocks {
         } else {
             self.next_victim = (self.next_victim + 1) % MAX_CACHED_CHUNKS;
             let (evicted, _) = std::mem::replace(&mut self.cache[self.next_victim], entry);
-            self.slots.remove(&evicted);
+            self.slots.swap_remove(&evicted);
             self.next_victim
         };
         self.slots.insert(at, slot);

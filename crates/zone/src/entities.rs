@@ -3,17 +3,18 @@
 //!
 //! An entity keeps its record when it changes owner, which is why watchers see no flicker and no twin.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use hexshard_protocol::wire::{Description, Pose, Property, Value};
 use hexshard_protocol::{Character, EntityId, Epoch, FactionId, PlayerId};
 use hexshard_world::{Direction, Position};
 
+use crate::table::Table;
+
 /// Twice the 200 ms of lag compensation: a strike from across a border looks further back.
 const TRAIL_TICKS: usize = 8;
 
-pub(crate) type Entities = BTreeMap<EntityId, Entity>;
+pub(crate) type Entities = Table<EntityId, Entity>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Owner {

@@ -20,6 +20,7 @@ mod rules;
 mod settings;
 mod state;
 mod store;
+mod table;
 mod things;
 mod zone;
 

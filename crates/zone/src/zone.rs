@@ -153,7 +153,7 @@ impl Zone {
             with_datagrams: BTreeSet::new(),
             departed: BTreeMap::new(),
             used_tokens: BTreeMap::new(),
-            entities: Entities::new(),
+            entities: Entities::default(),
             neighbours,
             groups_waiting: BTreeMap::new(),
             blocks,

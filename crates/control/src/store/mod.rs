@@ -15,6 +15,8 @@ pub(crate) enum StoreError {
     Backend(Box<dyn Error + Send + Sync>),
     #[error("another write got in the way: try again")]
     Conflict,
+    #[error("control is stopping: try again")]
+    Closed,
     #[error("stored data is damaged: {0}")]
     Damaged(String),
     #[error("its layout is version {found}, and this Hexshard reads version {known}")]
@@ -32,8 +34,10 @@ impl From<serde_json::Error> for StoreError {
 /// The cause goes to the log, and the caller learns only whether to try again.
 impl From<StoreError> for Refusal {
     fn from(error: StoreError) -> Self {
-        if matches!(error, StoreError::Conflict) {
-            return Self::new(Code::Conflict, error.to_string());
+        match error {
+            StoreError::Conflict => return Self::new(Code::Conflict, error.to_string()),
+            StoreError::Closed => return Self::new(Code::Unavailable, error.to_string()),
+            _ => {}
         }
         tracing::error!(%error, "a store failed");
         match error {

@@ -60,6 +60,7 @@ impl Zone {
                     });
                 }
             }
+            described.sort_unstable();
             link.described = described;
             let watching = neighbour.is_wanted;
             let keeps_alive = (watching || link.is_watching) && now - link.sent_at >= KEEP_ALIVE_EVERY;
@@ -137,7 +138,7 @@ impl Zone {
 
     /// Removes an entity of this zone's, and its ghosts.
     pub(crate) fn remove_entity(&mut self, entity: EntityId, epoch: Epoch) {
-        self.entities.remove(&entity);
+        self.entities.swap_remove(&entity);
         Direction::ALL.into_iter().for_each(|edge| self.tell(edge, BorderMessage::Left { entity, epoch }));
     }
 
@@ -148,7 +149,7 @@ impl Zone {
                 .for_each(|ghosts| ghosts.retain(|ghost| (ghost.entity, ghost.epoch) != (id, epoch)));
         }
         if self.entities.get(&id).is_some_and(|entity| entity.owner != Owner::Here && entity.epoch == epoch) {
-            self.entities.remove(&id);
+            self.entities.swap_remove(&id);
         }
     }
 

@@ -6,7 +6,7 @@ use hexshard_world::{ChunkPos, Position};
 const SIDE_M: i32 = 16;
 
 /// A 16 m square of ground and all the space above it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Cell {
     x: i32,
     z: i32,

@@ -6,7 +6,6 @@ mod cell;
 mod encoder;
 mod pages;
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use hexshard_protocol::api::Manifest;
@@ -16,6 +15,7 @@ use hexshard_world::ChunkPos;
 use crate::blocks::Blocks;
 use crate::entities::Entities;
 use crate::io::{ConnectionId, Frame};
+use crate::table::Table;
 use anchors::Anchors;
 pub(crate) use cell::Cell;
 pub(crate) use encoder::Viewer;
@@ -34,7 +34,7 @@ pub(crate) enum Audience {
 }
 
 /// The cell that a viewer looked from in the last tick, if any, and the one it looks from now.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct View {
     pub(crate) before: Option<Cell>,
     pub(crate) now: Cell,
@@ -76,7 +76,7 @@ pub(crate) struct Replication {
     encoder: Encoder,
     announcements: Vec<(Audience, Piece)>,
     frames: Vec<Finished>,
-    shared: BTreeMap<View, Shared>,
+    shared: Table<View, Shared>,
     outgoing: Outgoing,
 }
 
@@ -249,14 +249,15 @@ impl Replication {
         let Self { sight_m, tick, encoder, outgoing, .. } = self;
         let saw = |cell| view.before.is_some_and(|before| before.reaches(cell, *sight_m));
         // Between keys, a view that has not moved has only motion to hear of.
-        let range_m =
-            if tick.is_key || view.before != Some(view.now) { *sight_m } else { NEAR_M.min(*sight_m) };
+        let has_moved = view.before != Some(view.now);
+        let range_m = if tick.is_key || has_moved { *sight_m } else { NEAR_M.min(*sight_m) };
         let (now, before) = (view.now.span(range_m), view.before.unwrap_or(view.now).span(range_m));
         for (&cell, listing) in self.pages.cells.range_mut(now.0.min(before.0)..=now.1.max(before.1)) {
             if range_m < *sight_m && !view.now.reaches(cell, range_m) {
                 continue;
             }
-            match (saw(cell), view.now.reaches(cell, *sight_m)) {
+            let sees = range_m < *sight_m || view.now.reaches(cell, *sight_m);
+            match (if has_moved { saw(cell) } else { sees }, sees) {
                 (false, false) => continue,
                 (true, false) => {
                     listing.forget(&mut outgoing.bytes);

@@ -9,6 +9,7 @@ use hexshard_protocol::wire::{Entry, Message, PageId, ServerMessage, write_delta
 use super::cell::Cell;
 use super::encoder::{Encoder, Piece, Span};
 use crate::entities::Entities;
+use crate::table::Table;
 
 struct Page {
     id: PageId,
@@ -33,7 +34,7 @@ pub(super) struct Listing {
 #[derive(Default)]
 pub(super) struct Pages {
     pub(super) cells: BTreeMap<Cell, Listing>,
-    listed: BTreeMap<EntityId, Cell>,
+    listed: Table<EntityId, Cell>,
     free_ids: Vec<PageId>,
     ids_made: u32,
 }
@@ -92,7 +93,7 @@ impl Pages {
                     let now_in = entities.get(&entry.entity).map(|entity| Cell::of(entity.pose));
                     if now_in != Some(cell) {
                         page.removed.push(index);
-                        self.listed.remove(&entry.entity);
+                        self.listed.swap_remove(&entry.entity);
                         moved.extend(now_in.map(|_| (entry.entity, (cell, *entry))));
                     }
                     index += 1;

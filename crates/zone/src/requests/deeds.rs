@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hexshard_protocol::api::{Action, Hold, Operation};
 use hexshard_protocol::checks::{Edit, check_rate, check_reach};
-use hexshard_protocol::{Code, ItemId, PlayerId, Refusal};
+use hexshard_protocol::{Code, EntityId, ItemId, PlayerId, Refusal};
 use hexshard_world::{Block, BlockPos, Body, Direction, Position};
 
 use super::FORWARD_AGAIN_AFTER;
@@ -71,7 +71,7 @@ impl Zone {
                 refuse(Code::BadRequest, "give at least one item, to someone else")
             }
             Work::Give { to, .. } => {
-                let Some(entity) = self.entities.get(&to.into()) else {
+                let Some(entity) = self.entities.get(&EntityId::from(to)) else {
                     return refuse(Code::NotFound, "that player is not here");
                 };
                 check_reach(eye, entity.pose.position())?;

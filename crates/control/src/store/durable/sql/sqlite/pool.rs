@@ -43,7 +43,7 @@ impl Pool {
             Err(_) => tokio::time::timeout(patience, self.places.clone().acquire_owned())
                 .await
                 .map_err(|_| StoreError::Backend("no connection to SQLite came free".into()))?
-                .map_err(|_| StoreError::Backend("SQLite has been closed".into()))?,
+                .map_err(|_| StoreError::Closed)?,
         };
         let idle = self.idle.lock().pop();
         let connection = idle.map_or_else(|| Connection::open(&self.file, self.settings), Ok)?;
