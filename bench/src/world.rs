@@ -25,12 +25,14 @@ pub(crate) async fn measure(
     window: Duration,
 ) -> anyhow::Result<Figures> {
     let (full, tenth) = (roam(setup(), players, window).await?, roam(setup(), players / 10, window).await?);
+    // Or a server that fell behind would seem the cheaper for it.
+    let at_full_rate = |run: &Watched| run.cpu_ms_per_player_s * 20.0 / run.bots.update_hz;
     Ok(Figures::from([
         ("ticks_s", full.bots.update_hz),
         ("handoffs_s", full.bots.handoffs as f64 / full.reported("/seconds")?),
-        ("cpu_ms", full.cpu_ms_per_player_s),
+        ("cpu_ms", at_full_rate(&full)),
         ("mib", full.rss_mib),
-        ("tenth_cpu_ms", tenth.cpu_ms_per_player_s),
-        ("cpu_to_tenth", full.cpu_ms_per_player_s / tenth.cpu_ms_per_player_s),
+        ("tenth_cpu_ms", at_full_rate(&tenth)),
+        ("cpu_to_tenth", at_full_rate(&full) / at_full_rate(&tenth)),
     ]))
 }

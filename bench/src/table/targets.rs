@@ -49,7 +49,7 @@ pub(super) const TARGETS: &[Target] = &[
     plain("battle", "hits_s", "Hits a second", Shown),
     plain("world", "ticks_s", "Ticks a second", FULL_RATE),
     plain("world", "handoffs_s", "Handoffs a second", AtLeast(20.0)),
-    ratio("world", "cpu_to_tenth", "CPU-ms per player-second, to that at 300", 1.3, ["cpu_ms", "tenth_cpu_ms"]),
+    ratio("world", "cpu_to_tenth", "CPU-ms per player for 20 ticks, to that at 300", 1.3, ["cpu_ms", "tenth_cpu_ms"]),
     ratio("requests", "join_to_workerd", "CPU-ms per join, to workerd", 0.1, ["join_ms", "workerd_join_ms"]),
     ratio("requests", "join_to_node", "CPU-ms per join, to tuned Node", 2.0 / 3.0, ["join_ms", "node_join_ms"]),
     ratio("requests", "chunk_to_node", "CPU-ms per chunk, to tuned Node", 0.01, ["chunk_ms", "node_chunk_ms"]),

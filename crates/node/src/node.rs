@@ -63,6 +63,7 @@ impl Node {
                 .ok_or_else(|| NodeError::Setup("the server key holds a control character".into()))?,
             closer: Closer::new(Duration::from_secs(10)),
             meters: Meters::new(threads),
+            tick_threads: threads,
         });
         let pool = Pool::start(threads, zones.tick, &around)
             .map_err(|error| NodeError::Setup(format!("no tick thread: {error}")))?;

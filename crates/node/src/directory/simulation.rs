@@ -8,7 +8,7 @@ pub(crate) trait Simulation: Send {
     fn handle(&mut self, now: Duration, event: Event);
     fn receive(&mut self, now: Duration, connection: ConnectionId, frame: &[u8]);
     /// Ticks, and passes on the tick's frames.
-    fn tick(&mut self, now: Duration, last_cost: Duration, send: &mut dyn FnMut(Frame<'_>));
+    fn tick(&mut self, now: Duration, last_cost: Duration, send: &mut dyn FnMut(&mut [Frame<'_>]));
     fn poll_output(&mut self) -> Option<Output>;
     fn vitals(&self, now: Duration) -> Vitals;
 }
@@ -28,9 +28,9 @@ impl Simulation for Zone {
         Zone::receive(self, now, connection, frame);
     }
 
-    fn tick(&mut self, now: Duration, last_cost: Duration, send: &mut dyn FnMut(Frame<'_>)) {
+    fn tick(&mut self, now: Duration, last_cost: Duration, send: &mut dyn FnMut(&mut [Frame<'_>])) {
         Zone::tick(self, now, last_cost);
-        self.frames().for_each(send);
+        send(&mut self.frames().collect::<Vec<_>>());
     }
 
     fn poll_output(&mut self) -> Option<Output> {

@@ -9,6 +9,7 @@ use hexshard_protocol::{Code, Refusal};
 use hexshard_zone::{ConnectionId, Event, Frame, Output};
 use tokio::runtime::Handle;
 
+use super::sending::send_all;
 use crate::border::Links;
 use crate::control::{Calls, ControlApi};
 use crate::directory::{Directory, Inbox, Simulation, Visitor};
@@ -26,6 +27,7 @@ pub(crate) struct Surroundings {
     pub(crate) links: Links,
     pub(crate) closer: Closer,
     pub(crate) meters: Meters,
+    pub(crate) tick_threads: usize,
 }
 
 pub(super) struct Hosted {
@@ -105,12 +107,9 @@ impl Hosted {
         }
         self.disconnect(now, &mut hangups);
 
-        self.zone.tick(now, round_cost, &mut |frame| {
-            let Some(socket) = self.sockets.get_mut(&frame.connection) else { return };
-            match socket.send(frame) {
-                Ok(bytes) => traffic.sent += bytes,
-                Err(hangup) => hangups.push((frame.connection, hangup)),
-            }
+        self.zone.tick(now, round_cost, &mut |frames| {
+            let sent = send_all(&mut self.sockets, frames, self.around.tick_threads, ClientSocket::send);
+            (traffic.sent, hangups) = (sent.bytes, sent.hangups);
         });
         self.disconnect(now, &mut hangups);
         self.carry_outputs();

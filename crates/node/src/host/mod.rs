@@ -1,6 +1,7 @@
 //! The pool of tick threads, and the placing of zones on them.
 
 mod hosted;
+mod sending;
 mod thread;
 
 use std::io;

@@ -81,14 +81,18 @@ impl Simulation for Puppet {
         }
     }
 
-    fn tick(&mut self, _: Duration, _: Duration, send: &mut dyn FnMut(Frame<'_>)) {
-        for (connection, echo) in self.echoes.drain(..) {
+    fn tick(&mut self, _: Duration, _: Duration, send: &mut dyn FnMut(&mut [Frame<'_>])) {
+        static FLOOD: [u8; 300_000] = [0; 300_000];
+        let mut frames = Vec::new();
+        for (connection, echo) in &self.echoes {
             let (own, shared) = echo.split_at(echo.len() / 2);
-            send(Frame { connection, own, shared, is_datagram: false });
+            frames.push(Frame { connection: *connection, own, shared, is_datagram: false });
         }
         if let Some(connection) = self.flooded {
-            send(Frame { connection, own: b"flood", shared: &vec![0; 300_000], is_datagram: false });
+            frames.push(Frame { connection, own: b"flood", shared: &FLOOD, is_datagram: false });
         }
+        send(&mut frames);
+        self.echoes.clear();
     }
 
     fn poll_output(&mut self) -> Option<Output> {
