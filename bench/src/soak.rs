@@ -1,7 +1,7 @@
 //! A long run in which every bot is replaced each minute, to show what grows.
 
 use std::collections::VecDeque;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use hexshard_testbed::{Bots, Cluster, Process, Setup};
@@ -11,7 +11,7 @@ use tokio::time::{MissedTickBehavior, interval};
 use crate::figures::{Figures, median};
 use crate::output::print;
 
-/// The oldest of them leaves, and a new one comes, this many times a minute.
+/// The oldest of them leaves, and a new one comes, this many times a minute, or less often on a busy machine.
 const PARTIES: u32 = 6;
 const NODES: [&str; 2] = ["a", "b"];
 const WATCHED: [&str; 6] = ["api_mib", "api_files", "nodes_mib", "nodes_files", "live_keys", "live_kib"];
@@ -53,12 +53,16 @@ pub(crate) async fn run(setup: Setup, count: u32, minutes: u32) -> anyhow::Resul
     let (mut parties, mut samples, mut reports) = (VecDeque::<Bots>::new(), Vec::new(), Vec::new());
     let mut turns = interval(Duration::from_secs(60) / PARTIES);
     turns.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    for turn in 0..=minutes * PARTIES {
+    let began = Instant::now();
+    for turn in 0.. {
         turns.tick().await;
+        let minute = began.elapsed().as_secs_f64() / 60.0;
+        if minute >= minutes.into() {
+            break;
+        }
         samples.push(sample(&mut cluster)?);
         if turn % PARTIES == 0 {
-            let minute = [("minute", f64::from(turn / PARTIES))];
-            print("soak", &named(samples[samples.len() - 1]).and(minute))?;
+            print("soak", &named(samples[samples.len() - 1]).and([("minute", minute)]))?;
         }
         if turn >= PARTIES {
             reports.push(parties.pop_front().context("no bots are left")?.stop().await);

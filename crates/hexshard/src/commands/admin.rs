@@ -103,8 +103,10 @@ impl Admin {
     async fn send(&self, request: RequestBuilder) -> anyhow::Result<Response> {
         let response = self.control.send(request.bearer_auth(&self.key)).await;
         let (urls, url) = (&self.urls, self.control.url());
-        let response = response
-            .map_err(|error| anyhow!("cannot reach control at {urls}: {}", anyhow!(error).root_cause()))?;
+        let response = response.map_err(|error| {
+            let cause = anyhow!(error).root_cause().to_string();
+            anyhow!("cannot reach control at {urls}: {cause}{}", certificate_advice(&cause))
+        })?;
         if response.status().is_success() {
             return Ok(response);
         }
@@ -119,5 +121,16 @@ impl Admin {
 
     pub(super) fn foreign(&self) -> String {
         format!("{} does not answer like Hexshard's control; check --url", self.control.url())
+    }
+}
+
+/// The TLS library's errors reach here as text alone.
+fn certificate_advice(cause: &str) -> &'static str {
+    if cause.contains("CaUsedAsEndEntity") {
+        "; its certificate is an authority's own, so make one with basicConstraints=CA:FALSE"
+    } else if cause.contains("UnknownIssuer") || cause.contains("BadSignature") {
+        "; to trust a private authority, name its certificate in SSL_CERT_FILE"
+    } else {
+        ""
     }
 }

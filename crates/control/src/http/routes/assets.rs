@@ -87,7 +87,13 @@ async fn list_assets(
     path = "/api/zones/{id}/assets/{asset}",
     params(("id" = String, Path), ("asset" = String, Path)),
     responses(
-        (status = 200, body = File, content_type = "application/octet-stream"),
+        (status = 200, content(
+            (File = "application/octet-stream"),
+            (File = "image/png"),
+            (File = "image/jpeg"),
+            (File = "image/gif"),
+            (File = "image/webp"),
+        )),
         (status = 206, description = "The one range that the Range header asks for"),
         (status = 304, description = "It has the ETag in If-None-Match"),
     )

@@ -96,6 +96,9 @@ async fn a_large_asset_comes_back_whole_in_ranges_and_from_a_cache() {
 #[tokio::test]
 async fn only_a_raster_image_is_served_as_anything_but_a_download() {
     let estate = Estate::new(json!({})).await;
+    let description = estate.owner.api.read("/openapi.json").await;
+    let described =
+        &description["paths"]["/api/zones/{id}/assets/{asset}"]["get"]["responses"]["200"]["content"];
     let (page, svg) = (b"<!doctype html><p>A page</p>", br#"<svg xmlns="http://www.w3.org/2000/svg"></svg>"#);
     for (name, file, content_type) in [
         ("page.html", page.to_vec(), "application/octet-stream"),
@@ -110,6 +113,7 @@ async fn only_a_raster_image_is_served_as_anything_but_a_download() {
         assert_eq!((asset.name.as_deref(), &*asset.content_type), (Some(name), content_type));
         let served = estate.download(&estate.owner.api, &asset.id, &[]).await;
         assert_eq!(header(&served, "content-type"), content_type);
+        assert!(described[content_type].is_object(), "the description lacks {content_type}");
         assert_eq!(header(&served, "x-content-type-options"), "nosniff");
         assert_eq!(header(&served, "content-security-policy"), "default-src 'none'; sandbox");
         let disposition = header(&served, "content-disposition");

@@ -97,6 +97,7 @@ async fn a_node_that_does_not_trust_control_says_why_and_is_not_ready() {
     let node = stranger.spawn(&["node", "--name", "a", "--url", &cluster.url, "--listen", &listen]);
     node.logs("UnknownIssuer").await;
     fails_with_one_line(&stranger, &["health", "--listen", &listen], "not registered with control").await;
+    fails_with_one_line(&stranger, &["keys", "list", "--url", &cluster.url], "SSL_CERT_FILE").await;
 }
 
 #[tokio::test]
