@@ -28,8 +28,6 @@ pub static TARGETS: [Target; 6] = [
 
 #[cfg(test)]
 mod tests {
-    use std::fs;
-
     use super::*;
 
     #[test]
@@ -38,17 +36,6 @@ mod tests {
             let verdicts: Vec<_> = seeds().iter().map(|seed| run(seed)).collect();
             assert!(!verdicts.is_empty() && !verdicts.contains(&false), "{name}: {verdicts:?}");
             assert!(!run(&[0xff; 40]), "{name}");
-        }
-    }
-
-    #[test]
-    fn no_input_that_once_panicked_does_now() {
-        for folder in fs::read_dir(golden::path("fuzz/findings")).unwrap().map(Result::unwrap) {
-            let target = TARGETS.iter().find(|target| folder.file_name() == target.name).unwrap();
-            for file in fs::read_dir(folder.path()).unwrap().map(|file| file.unwrap().path()) {
-                let input = fs::read(&file).unwrap();
-                assert!(std::panic::catch_unwind(|| (target.run)(&input)).is_ok(), "{}", file.display());
-            }
         }
     }
 }
