@@ -21,14 +21,15 @@ impl DataFolder {
     }
 
     /// For the one process that may write to SQLite. The operating system lets go however that process ends.
-    pub(crate) fn lock(self) -> Result<Self, OpenError> {
+    pub(crate) fn lock(mut self) -> Result<Self, OpenError> {
         let lock =
             private_file().open(self.path.join("hexshard.lock")).map_err(|cause| self.unwritable(cause))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { lock: Some(lock), ..self }),
-            Err(TryLockError::WouldBlock) => Err(OpenError::Locked(self.path)),
-            Err(TryLockError::Error(cause)) => Err(self.unwritable(cause)),
+            Ok(()) => self.lock = Some(lock),
+            Err(TryLockError::WouldBlock) => return Err(OpenError::Locked(self.path.clone())),
+            Err(TryLockError::Error(cause)) => return Err(self.unwritable(cause)),
         }
+        Ok(self)
     }
 
     pub(crate) fn unlock(&self) {
@@ -61,6 +62,13 @@ impl DataFolder {
 
     fn unwritable(&self, cause: io::Error) -> OpenError {
         OpenError::Unwritable { path: self.path.clone(), cause }
+    }
+}
+
+impl Drop for DataFolder {
+    /// Closing the file is not enough while a child that is just being started has a copy of it.
+    fn drop(&mut self) {
+        self.unlock();
     }
 }
 
