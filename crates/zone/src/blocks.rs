@@ -21,30 +21,29 @@ pub(crate) struct Blocks {
     terrain: Terrain,
     parts: BTreeMap<ChunkPos, BTreeMap<Hex, Part>>,
     /// Terrain with all edits laid over it, made on first use.
-    cache: Vec<(ChunkPos, Chunk)>,
-    slots: Table<ChunkPos, usize>,
+    cache: Table<ChunkPos, Chunk>,
     last_slot: usize,
     next_victim: usize,
 }
 
 impl Blocks {
     pub(crate) fn new(terrain: Terrain) -> Self {
-        let (parts, slots) = Default::default();
-        Self { terrain, parts, cache: Vec::new(), slots, last_slot: 0, next_victim: 0 }
+        let (parts, cache) = Default::default();
+        Self { terrain, parts, cache, last_slot: 0, next_victim: 0 }
     }
 
     pub(crate) fn get(&mut self, cell: BlockPos) -> Block {
         let at = cell.chunk();
-        if self.cache.get(self.last_slot).is_none_or(|(cached, _)| *cached != at) {
-            self.last_slot = self.slots.get(&at).copied().unwrap_or_else(|| self.fill_slot(at));
+        if self.cache.get_index(self.last_slot).is_none_or(|(cached, _)| *cached != at) {
+            self.last_slot = self.cache.get_index_of(&at).unwrap_or_else(|| self.fill_slot(at));
         }
-        self.cache[self.last_slot].1.get(cell)
+        self.cache[self.last_slot].get(cell)
     }
 
     /// As `get`, for a cell that may be far from anyone: it makes no chunk.
     pub(crate) fn peek(&self, cell: BlockPos) -> Block {
-        if let Some(&slot) = self.slots.get(&cell.chunk()) {
-            return self.cache[slot].1.get(cell);
+        if let Some(chunk) = self.cache.get(&cell.chunk()) {
+            return chunk.get(cell);
         }
         let parts = self.parts.get(&cell.chunk()).into_iter().flat_map(BTreeMap::values);
         let mut edits = parts.filter_map(|part| part.edits.as_ref()).map(|edits| edits.get(cell));
@@ -63,8 +62,8 @@ impl Blocks {
 
     pub(crate) fn replace_part(&mut self, at: ChunkPos, hex: Hex, part: Part) {
         self.parts.entry(at).or_default().insert(hex, part);
-        if let Some(&slot) = self.slots.get(&at) {
-            self.cache[slot].1 = self.merge(at);
+        if let Some(slot) = self.cache.get_index_of(&at) {
+            self.cache[slot] = self.merge(at);
         }
     }
 
@@ -75,8 +74,8 @@ impl Blocks {
     pub(crate) fn set(&mut self, hex: Hex, cell: BlockPos, block: Block) {
         let part = self.parts.entry(cell.chunk()).or_default().entry(hex).or_default();
         part.edits.get_or_insert_with(|| Chunk::filled(Block::UNEDITED)).set(cell, block);
-        if let Some(&slot) = self.slots.get(&cell.chunk()) {
-            self.cache[slot].1.set(cell, block);
+        if let Some(chunk) = self.cache.get_mut(&cell.chunk()) {
+            chunk.set(cell, block);
         }
     }
 
@@ -88,18 +87,14 @@ impl Blocks {
     }
 
     fn fill_slot(&mut self, at: ChunkPos) -> usize {
-        let entry = (at, self.merge(at));
-        let slot = if self.cache.len() < MAX_CACHED_CHUNKS {
-            self.cache.push(entry);
-            self.cache.len() - 1
-        } else {
-            self.next_victim = (self.next_victim + 1) % MAX_CACHED_CHUNKS;
-            let (evicted, _) = std::mem::replace(&mut self.cache[self.next_victim], entry);
-            self.slots.swap_remove(&evicted);
-            self.next_victim
-        };
-        self.slots.insert(at, slot);
-        slot
+        let (slot, _) = self.cache.insert_full(at, self.merge(at));
+        if slot < MAX_CACHED_CHUNKS {
+            return slot;
+        }
+        // The newcomer is last, so it takes the victim's slot.
+        self.next_victim = (self.next_victim + 1) % MAX_CACHED_CHUNKS;
+        self.cache.swap_remove_index(self.next_victim);
+        self.next_victim
     }
 }
 

@@ -61,7 +61,10 @@ async fn store(cx: &Context, tx: &mut dyn Tx, bundle: GameBundle, is_built_in: b
     }
     let (old_name, new_name) = (&stored.bundle.manifest.name, bundle.manifest.name.clone());
     let mut edition = stored.followed_by(bundle, is_built_in).map_err(|problem| {
-        let advice = format!(". The stored data is {old_name}'s: start {new_name} on an empty store, with --game and another --data");
+        let advice = format!(
+            ". The stored data is {old_name}'s: start {new_name} on an empty store, \
+             with --game and another --data"
+        );
         Refusal::new(Code::BadGame, if *old_name == new_name { problem } else { problem + &advice })
     })?;
     edition.revision = stored.revision + u64::from(changed);

@@ -253,11 +253,9 @@ impl Replication {
         let range_m = if tick.is_key || has_moved { *sight_m } else { NEAR_M.min(*sight_m) };
         let (now, before) = (view.now.span(range_m), view.before.unwrap_or(view.now).span(range_m));
         for (&cell, listing) in self.pages.cells.range_mut(now.0.min(before.0)..=now.1.max(before.1)) {
-            if range_m < *sight_m && !view.now.reaches(cell, range_m) {
-                continue;
-            }
-            let sees = range_m < *sight_m || view.now.reaches(cell, *sight_m);
-            match (if has_moved { saw(cell) } else { sees }, sees) {
+            let is_in_range = view.now.reaches(cell, range_m);
+            let was_in_range = if has_moved { saw(cell) } else { is_in_range };
+            match (was_in_range, is_in_range) {
                 (false, false) => continue,
                 (true, false) => {
                     listing.forget(&mut outgoing.bytes);
