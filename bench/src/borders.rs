@@ -33,7 +33,10 @@ struct Victim {
 impl Scene {
     async fn play(setup: Setup, nodes: &[&str], count: u32, time: Duration) -> Self {
         let cluster = Cluster::with_nodes(setup, nodes).await;
-        let world = cluster.admin.world(json!({ "name": "Borders", "max_players": count * 2 })).await;
+        let world = cluster
+            .admin
+            .world(json!({ "name": "Borders", "max_players": count * 2, "free_travel": true }))
+            .await;
         let bots = cluster.bots("cross", world, count);
         bots.gathered().await;
         sleep(time).await;

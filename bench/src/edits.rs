@@ -15,7 +15,8 @@ const WARM_UP: Duration = Duration::from_secs(6);
 /// `rate` is what each builder tries to make in a second.
 pub(crate) async fn measure(setup: Setup, rate: u32, window: Duration) -> anyhow::Result<Figures> {
     let cluster = Cluster::serve(setup.embedded()).await;
-    let world = cluster.admin.world(json!({ "name": "Site", "rings": 2 })).await;
+    // Free travel deals the builders over all 19 hexes.
+    let world = cluster.admin.world(json!({ "name": "Site", "rings": 2, "free_travel": true })).await;
     let flags = format!("--pattern build --world {world} --rate {rate}");
     let watched = watch(&cluster, &flags, BUILDERS, (WARM_UP, window)).await?;
     let chunks = watched.reported("/chunks_edited")?;

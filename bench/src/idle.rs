@@ -31,7 +31,7 @@ pub(crate) async fn measure(setup: Setup) -> anyhow::Result<Figures> {
     };
     let (cpu_before, mib_before) = rest().await?;
     let began = Instant::now();
-    let world = cluster.admin.world(json!({ "name": "Vast", "rings": RINGS })).await;
+    let world = cluster.admin.world(json!({ "name": "Vast", "rings": RINGS, "free_travel": true })).await;
     let made = began.elapsed();
     let (cpu_after, mib_after) = rest().await?;
 

@@ -48,7 +48,8 @@ fn medians(samples: &[[f64; 6]]) -> [f64; 6] {
 
 pub(crate) async fn run(setup: Setup, count: u32, minutes: u32) -> anyhow::Result<()> {
     let mut cluster = Cluster::with_nodes(setup.shared(), &NODES).await;
-    let world = json!({ "name": "Soak", "hex_radius": 64, "rings": 2, "max_players": count });
+    let world =
+        json!({ "name": "Soak", "hex_radius": 64, "rings": 2, "max_players": count, "free_travel": true });
     let world = cluster.admin.world(world).await;
     let (mut parties, mut samples, mut reports) = (VecDeque::<Bots>::new(), Vec::new(), Vec::new());
     let mut turns = interval(Duration::from_secs(60) / PARTIES);

@@ -14,7 +14,7 @@ const WARM_UP: Duration = Duration::from_secs(20);
 
 async fn roam(setup: Setup, players: u32, window: Duration) -> anyhow::Result<Watched> {
     let cluster = Cluster::serve(setup).await;
-    let world = json!({ "name": "Wide", "rings": 3, "hex_radius": HEX_RADIUS_M, "max_players": 200 });
+    let world = json!({ "name": "Wide", "rings": 3, "hex_radius": HEX_RADIUS_M, "max_players": 200, "free_travel": true });
     let world = cluster.admin.world(world).await;
     watch(&cluster, &format!("--pattern roam --world {world}"), players, (WARM_UP, window)).await
 }

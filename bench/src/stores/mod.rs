@@ -57,7 +57,7 @@ pub(crate) async fn run(setup: Setup, hexes: u32, callers: u32, window: Duration
 /// Fills the registry. The first servers are the callers' pairs, and neighbours are on different nodes.
 async fn register(backbone: &Backbone, hexes: u32, callers: u32) -> anyhow::Result<Vec<Server>> {
     let (terrain, rings) = (json!({ "generator": "flat", "height": GROUND }), 100);
-    let world = json!({ "name": "Wide", "rings": rings, "terrain": terrain });
+    let world = json!({ "name": "Wide", "rings": rings, "terrain": terrain, "free_travel": true });
     let world: World = backbone.admins[0].post("/api/admin/worlds", world).await;
     let (mut line, mut nodes, mut servers) =
         (Line::open(&backbone.urls[0], 0).await?, Vec::new(), Vec::new());

@@ -28,7 +28,7 @@ pub(crate) fn is_at(site: &Site, position: Position) -> bool {
 }
 
 /// Where the player last stood in a world.
-fn last_in_a_world(state: &PlayerState) -> Option<Home> {
+pub(crate) fn last_in_a_world(state: &PlayerState) -> Option<Home> {
     state.zone_id.world().map(|_| Home { zone_id: state.zone_id, body: state.body }).or(state.home)
 }
 

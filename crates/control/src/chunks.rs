@@ -12,7 +12,7 @@ use hexshard_world::{Block, Chunk, ChunkPos, Hex};
 
 use crate::chunk_cache::{ChunkKey, Grid};
 use crate::context::Context;
-use crate::game::state;
+use crate::game::{dead_letters, state};
 use crate::refusals::{Answer, refuse};
 use crate::registry::servers;
 use crate::site::Site;
@@ -23,6 +23,8 @@ use crate::{access, accounts};
 pub(crate) async fn load(cx: &Context, server: ServerId) -> Answer<Loaded> {
     let mut tx = cx.durable.write().await?;
     let first_number = tx.take_numbers(Counter::Thing, Records::NUMBERS).await?;
+    let zone = servers::alive(&mut *tx, server).await?.zone;
+    dead_letters::retry_put_off(&mut *tx, zone).await?;
     tx.commit().await?;
     let mut tx = cx.durable.snapshot().await?;
     let server = servers::alive(&mut *tx, server).await?;
@@ -142,8 +144,8 @@ async fn fetch(
     match (&site, reader) {
         (Site::Hex(world, _), Some(reader)) if !world.free_travel => {
             let player = accounts::logged_in(&mut *tx, reader).await?;
-            let last = access::last_hex(&mut *tx, &player).await?;
-            wanted.iter().try_for_each(|chunk| access::check_near(last, world, &chunk.owners))?;
+            let own = access::hex_in(&mut *tx, &player, world.id).await?;
+            wanted.iter().try_for_each(|chunk| access::check_sight(own, &chunk.owners))?;
         }
         (Site::Owned(zone), Some(reader)) => {
             // The zone is read again, as what is kept must not rest on anything older than the keeping.

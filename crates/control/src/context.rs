@@ -1,11 +1,10 @@
 //! What every service works with.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use hexshard_protocol::api::{ControlEvent, World};
-use hexshard_protocol::{OwnedZoneId, PlayerId, ServerId, WorldId, ZoneId};
+use hexshard_protocol::api::ControlEvent;
+use hexshard_protocol::{OwnedZoneId, PlayerId, ServerId, ZoneId};
 use parking_lot::RwLock;
 use tokio_util::sync::CancellationToken;
 
@@ -31,6 +30,7 @@ use crate::store::durable::{Durable, OwnedZoneRow, ServerRow};
 use crate::store::live::{Live, Topic};
 use crate::tokens::{KeyRing, LoginTokens, VisitTokens};
 use crate::workers::Workers;
+use crate::worlds::WorldCache;
 
 /// With less than this free, a large commit fails.
 const FULL_BELOW_BYTES: u64 = 16 << 20;
@@ -49,8 +49,7 @@ pub(crate) struct Context {
     pub(crate) key_ring: Arc<KeyRing>,
     pub(crate) login_tokens: LoginTokens,
     pub(crate) visit_tokens: VisitTokens,
-    /// A world never changes once made.
-    pub(crate) worlds: RwLock<HashMap<WorldId, Arc<World>>>,
+    pub(crate) worlds: WorldCache,
     /// The game as last read. Go through `current`, which asks the store whether it is still in force.
     pub(crate) edition: RwLock<Arc<Edition>>,
     pub(crate) chunks: ChunkCache,
@@ -97,7 +96,7 @@ impl Context {
             key_ring,
             issuer,
             in_flight: InFlight::default(),
-            worlds: RwLock::default(),
+            worlds: WorldCache::default(),
             edition: RwLock::default(),
             chunks: ChunkCache::new(settings.limits.chunk_cache_bytes),
             logins: Recall::default(),

@@ -8,6 +8,7 @@ use hexshard_protocol::{Code, Inventory, OwnedZoneId, PlayerId, PlayerState};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::access::{self, LastPlace};
 use crate::clock::Time;
 use crate::context::Context;
 use crate::credits::wallet;
@@ -33,6 +34,8 @@ pub(crate) struct AccountExport {
     muted: bool,
     banned: bool,
     state: Option<PlayerState>,
+    /// In each world that the player has left.
+    places: Vec<LastPlace>,
     inventory: Inventory,
     credits: Credits,
     statement: Vec<StatementLine>,
@@ -93,6 +96,7 @@ pub(crate) async fn export(cx: &Context, id: PlayerId) -> Answer<AccountExport> 
         muted: player.muted,
         banned: player.banned,
         state: tx.states(&[id]).await?.pop().map(|(_, state)| state),
+        places: access::last_places(&mut *tx, id).await?,
         inventory: bag(&mut *tx, id).await?,
         credits: ledger::balance(&mut *tx, id).await?,
         statement: wallet::lines(&mut *tx, id, EXPORTED).await?.0,
@@ -125,6 +129,7 @@ pub(crate) async fn delete(cx: &Context, id: PlayerId, now: Time) -> Answer<()> 
     ledger::post(&mut *tx, forfeit, now).await?;
     withdraw_items(&mut *tx, id).await?;
     tx.forget_ties(id).await?;
+    access::forget_places(&mut *tx, id).await?;
     tx.remove_player(id).await?;
     let mut holder = None;
     if let Some(server) = player.holder

@@ -2,10 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use hexshard_protocol::api::{HexList, HexSummary, World, WorldList, ZoneStatus};
 use hexshard_protocol::{Code, Refusal, WorldId, ZoneId};
 use hexshard_world::{Hex, Terrain};
+use parking_lot::RwLock;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -22,6 +24,31 @@ use crate::store::durable::{Counter, Span, Tx};
 const HEX_RADII: std::ops::RangeInclusive<u32> = 32..=16_384;
 const MAX_RINGS: u32 = 1000;
 pub(crate) const MAX_PLAYERS: u32 = 1_000_000;
+
+/// How long another process's change to a world can go unseen.
+const CACHE_FOR: Duration = Duration::from_secs(1);
+
+/// Worlds as they were last read, and when.
+#[derive(Default)]
+pub(crate) struct WorldCache(RwLock<HashMap<WorldId, (Instant, Arc<World>)>>);
+
+impl WorldCache {
+    fn get(&self, id: WorldId) -> Option<Arc<World>> {
+        self.0
+            .read()
+            .get(&id)
+            .filter(|(read_at, _)| read_at.elapsed() < CACHE_FOR)
+            .map(|(_, world)| world.clone())
+    }
+
+    /// Keeps whichever copy was read later.
+    pub(crate) fn put(&self, read_at: Instant, world: Arc<World>) {
+        let mut worlds = self.0.write();
+        if worlds.get(&world.id).is_none_or(|&(known_at, _)| known_at <= read_at) {
+            worlds.insert(world.id, (read_at, world));
+        }
+    }
+}
 
 #[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct Location {
@@ -54,7 +81,7 @@ pub(crate) async fn create(cx: &Context, tx: &mut dyn Tx, new: &NewWorld) -> Ans
     let seed = terrain.seed().unwrap_or(new.seed);
     let id = WorldId(tx.take_numbers(Counter::World, 1).await?);
     let world = World { id, name, seed, hex_radius, rings, max_players, hosting, free_travel, terrain };
-    tx.add_world(&world).await?;
+    tx.put_world(&world).await?;
     Ok(world)
 }
 
@@ -74,22 +101,17 @@ pub(crate) async fn list(cx: &Context, page: Page) -> Answer<WorldList> {
     Ok(WorldList { worlds, pagination: page.of(total) })
 }
 
-fn cached(cx: &Context, id: WorldId) -> Option<Arc<World>> {
-    cx.worlds.read().get(&id).cloned()
-}
-
 /// For a caller in a transaction, who must not wait for a second connection.
 pub(crate) async fn lookup(cx: &Context, tx: &mut dyn Tx, id: WorldId) -> Answer<Option<Arc<World>>> {
-    if let Some(world) = cached(cx, id) {
+    if let Some(world) = cx.worlds.get(id) {
         return Ok(Some(world));
     }
-    let world = tx.world(id).await?.map(Arc::new);
-    cx.worlds.write().extend(world.clone().map(|world| (id, world)));
-    Ok(world)
+    let read_at = Instant::now();
+    Ok(tx.world(id).await?.map(Arc::new).inspect(|world| cx.worlds.put(read_at, world.clone())))
 }
 
 pub(crate) async fn find(cx: &Context, id: WorldId) -> Answer<Arc<World>> {
-    match cached(cx, id) {
+    match cx.worlds.get(id) {
         Some(world) => Ok(world),
         None => lookup(cx, &mut *cx.durable.peek().await?, id).await?.ok_or_else(|| not_found("world", id)),
     }

@@ -104,6 +104,10 @@ codes! {
     Dead "dead" 409,
     Muted "muted" 403,
     WorldRim "world_rim" 403,
+    /// Blocks stand between the player and what they would use.
+    OutOfSight "out_of_sight" 403,
+    /// The player is in a vehicle's seat.
+    Seated "seated" 409,
 
     // A game's rules.
     /// The game says no, in its own words.

@@ -58,7 +58,8 @@ export type Entity = {
 
 	-- These take effect once the hook's changes are saved.
 
-	--- A player can go anywhere in the world, and a thing anywhere in this zone.
+	--- A player can go anywhere in the world, and a thing anywhere in this zone. A player or a thing with a mass
+	--- that has no room there is put nearby. `on.travel` may refuse a player's journey to another hex.
 	teleport: (self: Entity, to: Position) -> (),
 	--- Sends a thing that has no mass along a straight line.
 	move_to: (self: Entity, to: Position, speed: number) -> (),
@@ -68,6 +69,7 @@ export type Entity = {
 	heal: (self: Entity, amount: number) -> (),
 	--- Seats count from 1, which drives. Refuses if none is free.
 	board: (self: Entity, vehicle: Entity, seat: number?) -> (),
+	--- Refuses if there is nowhere to stand.
 	dismount: (self: Entity) -> (),
 	--- Shows a player a line of text.
 	notice: (self: Entity, text: string) -> (),
@@ -84,13 +86,18 @@ export type Zone = {
 	id: () -> string,
 	--- Nil in an owned zone.
 	here: () -> Hex?,
-	--- Where newcomers appear, here or in another hex, unless `on.spawn_point` says otherwise.
+	--- Where newcomers appear, here or in another hex, unless `on.spawn_point` says otherwise. Players who are
+	--- sent there spread over the open ground around it.
 	spawn_point: (hex: Hex?) -> Position,
-	--- Where something would stand there.
+	--- On top of the ground there, and of whatever stands on it, such as a tree.
 	ground: (x: number, z: number) -> Position,
+	--- The nearest place within 3 m where a player, or a thing of that kind and facing, has ground and room.
+	find_place: (near: Position, kind: string?, yaw: number?) -> Position?,
 	--- A block's name, "air", or a plain colour as "#rrggbb".
 	block: (at: Position) -> string,
-	set_block: (at: Position, block: string) -> (),
+	--- In an owned zone, a player whose request is being answered needs the right to build there, unless the
+	--- script acts `for_zone`, as a door does.
+	set_block: (at: Position, block: string, options: { for_zone: boolean? }?) -> (),
 
 	players: () -> { Entity },
 	--- Players and things, or those of one kind.
@@ -99,6 +106,7 @@ export type Zone = {
 	near: (at: Position, distance: number, kind: string?) -> { Entity },
 	--- Nil unless this zone holds it.
 	entity: (id: number?) -> Entity?,
+	--- One with a mass that has no room there is put nearby, or else above.
 	spawn: (kind: string, at: Position, yaw: number?) -> Entity,
 
 	get: (name: string) -> Data,
@@ -142,7 +150,12 @@ export type Shipment = {
 	hex: Hex?,
 	data: Data,
 	items: Items,
+	--- It is one of this zone's own, which an operator has sent back because `from` could not take it.
+	returned: boolean,
 }
+
+--- A hex has `world` and `hex`, and an owned zone `zone`. The ids are those of the HTTP API.
+export type Destination = { world: string?, hex: Hex?, zone: string? }
 
 export type Result = {
 	key: string,
@@ -170,6 +183,10 @@ export type Hooks = {
 	spawn_point: ((player: Entity) -> Position?)?,
 	build: ((player: Entity, cell: Position, block: string) -> ())?,
 	remove: ((player: Entity, cell: Position, block: string) -> ())?,
+	--- Before the items of a player's gift have moved.
+	give: ((from: Entity, to: Entity, item: string, count: number) -> ())?,
+	--- Before a player leaves for another zone, by a join or by `teleport`.
+	travel: ((player: Entity, to: Destination) -> ())?,
 	--- Returns the damage done.
 	damage: ((victim: Entity, by: Entity, amount: number) -> number?)?,
 	death: ((victim: Entity, by: Entity?) -> ())?,

@@ -52,4 +52,6 @@ pub enum Flaw {
     ConfirmBeforeCommit,
     /// Control ignores the keys of actions.
     NoRetryKeys,
+    /// Control applies actions that build on ones which it has refused.
+    NoDependencies,
 }

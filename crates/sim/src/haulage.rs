@@ -1,23 +1,27 @@
 //! The game that simulations play: consignments go from hex to hex, and carts drive over borders.
 //!
-//! It counts all that arrives in stored values, from which the checks can tell what happened twice or never.
+//! It counts all that arrives in stored values, from which the checks can tell what happened twice or never. It pays
+//! for surveys, and stores with each reward what its hook had read.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use hexshard_protocol::api::{Kind, Manifest};
+use hexshard_protocol::api::{Audience, Kind, Manifest};
 use hexshard_protocol::wire::Request;
 use hexshard_protocol::{EntityId, ItemId, Items, ZoneId};
-use hexshard_world::{Block, Hex, Position, Yaw};
+use hexshard_world::{Block, BlockPos, Hex, Position, Yaw};
 use hexshard_zone::{Answer, Game, Halt, Hooked, Rules, Scene, Shipment};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 const DEPOT: u16 = 1;
-const CART: u16 = 2;
+pub(crate) const CART: u16 = 2;
 const GOODS: ItemId = ItemId(Block::BRICK.0);
 const CART_SPEED_MM_S: u32 = 6000;
 const REACH_MM: i64 = 12_000;
+const REWARD: ItemId = ItemId(Block::SLATE.0);
+/// More than a tick's budget, so that other work has to wait for script time.
+const SURVEY_TIME: Duration = Duration::from_millis(25);
 
 /// The world's count of the legs that have arrived.
 pub(crate) const ARRIVALS: &str = "arrivals";
@@ -35,6 +39,33 @@ pub enum Haul {
     Drive { number: u32, to: Position, ride: bool },
     /// Takes a brick from the nearest cart, and destroys it with the rest.
     Scrap,
+    /// Pays for a look at something.
+    Survey { number: u32, of: Subject },
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub enum Subject {
+    /// It must be in the player's hex.
+    Cell(BlockPos),
+    /// How many of the item the player has.
+    Bag(ItemId),
+    /// Which carts are in the hex.
+    Carts,
+}
+
+/// What a survey was paid for.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Finding {
+    Cell(BlockPos, Block),
+    Bag(ItemId, u32),
+    Carts(Vec<EntityId>),
+}
+
+impl Finding {
+    /// What a stored value holds, if it is a survey's.
+    pub(crate) fn stored_as(name: &str, data: &Value) -> Option<Self> {
+        name.starts_with("survey ").then(|| read(data.clone()).expect("a survey stores its finding"))
+    }
 }
 
 /// A consignment's way to `to`, where it rests on a timer before each leg that is `onward`.
@@ -73,6 +104,7 @@ pub(crate) fn game() -> Game {
         colour: "#808080".into(),
         health: 0,
         cargo: u32::MAX,
+        cargo_audience: Audience::Everyone,
         mass_kg: 0,
         seats_mm,
         speed_mm_s: 0,
@@ -80,10 +112,16 @@ pub(crate) fn game() -> Game {
     };
     let kinds =
         vec![kind(DEPOT, "depot", Vec::new()), kind(CART, "cart", vec![[0, 500, -300], [0, 500, 300]])];
-    Game { manifest: Arc::new(Manifest { kinds, ..Manifest::default() }), rules: Box::new(Haulage) }
+    Game {
+        manifest: Arc::new(Manifest { kinds, ..Manifest::default() }),
+        rules: Box::new(Haulage::default()),
+    }
 }
 
-struct Haulage;
+#[derive(Default)]
+struct Haulage {
+    time_used: Duration,
+}
 
 fn read<T: serde::de::DeserializeOwned>(data: Value) -> Hooked<T> {
     serde_json::from_value(data).map_err(|error| Halt::fail(error.to_string()))
@@ -112,20 +150,44 @@ fn depot(scene: &mut dyn Scene) -> Hooked<EntityId> {
     scene.set_value("depot", json!(id.0)).map(|()| id)
 }
 
+/// Reads nothing but its subject, so that nothing else can make it fall.
+fn survey(scene: &mut dyn Scene, player: EntityId, number: u32, subject: Subject) -> Hooked {
+    let finding = match subject {
+        Subject::Cell(cell)
+            if scene.world().is_some_and(|(grid, _)| grid.owner_of(cell) == scene.zone_id().part()) =>
+        {
+            Finding::Cell(cell, scene.block(cell)?)
+        }
+        Subject::Cell(_) => return Err(Halt::refuse("that cell is another hex's")),
+        Subject::Bag(item) if number.is_multiple_of(2) => Finding::Bag(item, scene.count(player, item)?),
+        Subject::Bag(item) => Finding::Bag(item, scene.items(player)?.get(&item).copied().unwrap_or(0)),
+        Subject::Carts => Finding::Carts(scene.entities(Some(CART))),
+    };
+    scene.issue(player, REWARD, 1)?;
+    scene.set_value(&format!("survey {number}"), json!(finding))
+}
+
+fn nearest_cart(scene: &mut dyn Scene, player: EntityId) -> Hooked<EntityId> {
+    let at = position_of(scene, player)?;
+    scene.near(at, REACH_MM, Some(CART)).first().copied().ok_or_else(|| Halt::refuse("no cart is near"))
+}
+
+fn position_of(scene: &mut dyn Scene, player: EntityId) -> Hooked<Position> {
+    Ok(scene.look(player).ok_or_else(|| Halt::fail("the player cannot be seen"))?.position)
+}
+
 impl Rules for Haulage {
     fn message(&mut self, scene: &mut dyn Scene, player: EntityId, _: &str, data: Value) -> Hooked {
-        let at = scene.look(player).ok_or_else(|| Halt::fail("the player cannot be seen"))?.position;
-        let cart = scene.near(at, REACH_MM, Some(CART)).first().copied();
-        let cart = cart.ok_or_else(|| Halt::refuse("no cart is near"));
         match read(data)? {
             Haul::Ship { leg, bricks } => send(scene, &leg, player, [(GOODS, bricks)].into()),
             Haul::Cart => {
+                let at = position_of(scene, player)?;
                 let cart = scene.spawn(CART, at, Yaw::default())?;
                 scene.move_items(player, cart, GOODS, 1)?;
                 scene.issue(cart, GOODS, 1)
             }
             Haul::Drive { number, to, ride } => {
-                let cart = cart?;
+                let cart = nearest_cart(scene, player)?;
                 scene.set_data(cart, "journey", json!(number))?;
                 if let Some(payee) = player.player().filter(|_| ride) {
                     scene.board(player, cart, None)?;
@@ -134,9 +196,13 @@ impl Rules for Haulage {
                 scene.move_to(cart, to, CART_SPEED_MM_S)
             }
             Haul::Scrap => {
-                let cart = cart?;
+                let cart = nearest_cart(scene, player)?;
                 scene.move_items(cart, player, GOODS, 1)?;
                 scene.despawn(cart)
+            }
+            Haul::Survey { number, of } => {
+                self.time_used += SURVEY_TIME;
+                survey(scene, player, number, of)
             }
         }
     }
@@ -163,5 +229,9 @@ impl Rules for Haulage {
         let Some(player) = answer.player else { return count(scene, RULINGS) };
         let before = scene.data(player, RULINGS)?;
         scene.set_data(player, RULINGS, one_more(before))
+    }
+
+    fn take_time_used(&mut self) -> Duration {
+        std::mem::take(&mut self.time_used)
     }
 }

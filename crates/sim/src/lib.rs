@@ -20,7 +20,7 @@ pub use checks::{Breach, Invariant};
 pub use client::Client;
 pub use control::Control;
 pub use fault::{Fault, Flaw};
-pub use haulage::{Haul, Leg};
+pub use haulage::{Haul, Leg, Subject};
 pub use net::{Fate, Host, Packet};
 pub use random::{Failure, Run, run_seed};
 pub use sim::{Setup, Sim};

@@ -21,6 +21,10 @@ pub enum Feat {
     ThingCrossing,
     /// Of a thing with riders.
     RiddenCrossing,
+    /// A survey was paid for.
+    Reward,
+    /// A survey fell with an action whose work it had read.
+    RewardUndone,
     Queued,
     Hit,
     Reconnect,

@@ -89,11 +89,13 @@ impl Admin {
         self.post::<World>("/api/admin/worlds", settings).await.id
     }
 
-    /// Seven hexes of radius 64 m, with the feet at height 32. The first one's eastern border is at 55.4 m.
+    /// Seven hexes of radius 64 m, with the feet at height 32. The first one's eastern border is at 55.4 m. It has
+    /// free travel, so that a story can start its players in any of them.
     pub async fn flat_world(&self, max_players: u32) -> WorldId {
         let terrain = json!({ "generator": "flat", "height": 32 });
         let settings = json!({
             "name": "Flat", "hex_radius": 64, "rings": 1, "max_players": max_players, "terrain": terrain,
+            "free_travel": true,
         });
         self.world(settings).await
     }

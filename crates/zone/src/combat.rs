@@ -3,14 +3,18 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use hexshard_protocol::EntityId;
 use hexshard_protocol::checks::melee_reach;
-use hexshard_protocol::wire::ServerMessage;
-use hexshard_protocol::{Code, EntityId};
+use hexshard_protocol::wire::{Property, ServerMessage};
 use hexshard_world::{Position, Yaw};
 
 use crate::entities::{Entity, Owner};
+use crate::game::Cause;
 use crate::io::border::{BorderMessage, Strike};
 use crate::replication::Cell;
+use crate::state::body_changes::BodyChange;
+use crate::state::changes::{Changes, Effect};
+use crate::state::tasks::GameEvent;
 use crate::zone::Zone;
 
 const MAX_REWIND: Duration = Duration::from_millis(200);
@@ -47,7 +51,7 @@ impl Zone {
         let (combat, id) = (self.play.manifest.combat, target.description().entity);
         let is_spared = self.entities.get(&attacker).is_some_and(|attacker| {
             let is_friend = attacker.faction().is_some() && attacker.faction() == target.faction();
-            is_friend && !combat.friendly_fire || attacker.description().parent == Some(id)
+            is_friend && !combat.friendly_fire
         });
         (id != attacker && target.is_alive() && !is_spared)
             .then(|| i64::from(combat.reach_mm) + self.girth_mm(target))
@@ -95,6 +99,7 @@ impl Zone {
         }
         match nearest {
             Some((_, target, Owner::Neighbour { edge, .. })) => {
+                self.enter_combat(attacker);
                 self.tell(edge, BorderMessage::Strike(Strike { attacker, from, yaw, target }));
             }
             nearest => self.land(attacker, from, nearest.map(|(_, target, _)| target)),
@@ -115,14 +120,57 @@ impl Zone {
     }
 
     fn land(&mut self, attacker: EntityId, from: Position, target: Option<EntityId>) {
-        let damage = target.map_or(0, |victim| {
-            let usual = self.play.manifest.combat.damage;
-            let ruled = self.run_hook("damage", |rules, scene| rules.damage(scene, victim, attacker, usual));
-            let amount =
-                ruled.unwrap_or_else(|refusal| if refusal.code == Code::ScriptFailed { usual } else { 0 });
-            self.change_health(victim, amount.into(), Some(attacker))
-        });
-        self.show_nearby(from, &ServerMessage::Swing { attacker, target, damage });
+        match target {
+            Some(victim) => self.raise(GameEvent::Hit { attacker, from, victim }),
+            None => self.show_nearby(from, &ServerMessage::Swing { attacker, target, damage: 0 }),
+        }
+    }
+
+    /// Deals the damage that the rules decide on: at once, unless their hook could still be undone. Gives the
+    /// hook's changes.
+    pub(crate) fn judge_hit(
+        &mut self,
+        cause: Cause,
+        attacker: EntityId,
+        from: Position,
+        victim: EntityId,
+    ) -> Changes {
+        let Some(target) = self.entities.get(&victim).filter(|it| it.owner == Owner::Here && it.is_alive())
+        else {
+            return Changes::default();
+        };
+        let (manifest, health) = (&self.play.manifest, target.number::<u16>(Property::HEALTH).unwrap_or(0));
+        let max_health =
+            manifest.kind(target.description().kind).map_or(manifest.combat.max_health, |it| it.health);
+        let usual = manifest.combat.damage;
+        let (amount, changes) = match self
+            .transact(cause, |rules, scene| rules.damage(scene, victim, attacker, usual))
+        {
+            Ok((amount, changes)) if changes.is_final() => (amount, changes),
+            Ok((amount, mut changes)) if self.can_commit() => {
+                let change = BodyChange::Harm { amount: amount.into(), max_health };
+                self.add_effect(&mut changes, Effect::Body { entity: victim, change, by: Some(attacker) });
+                changes.effects.push(Effect::Swing { attacker, from, victim, damage: amount.min(health) });
+                return changes;
+            }
+            Ok((_, changes)) => {
+                self.undo(changes);
+                Default::default()
+            }
+            Err(_) => Default::default(),
+        };
+        let damage = self.change_health(victim, amount.into(), Some(attacker));
+        self.show_nearby(from, &ServerMessage::Swing { attacker, target: Some(victim), damage });
+        changes
+    }
+
+    /// Keeps a player's body here for a while. Blows to a body that has been left do not prolong its stay.
+    fn enter_combat(&mut self, id: EntityId) {
+        let until = self.now + Duration::from_millis(self.play.manifest.combat.linger_ms.into());
+        let player = id.player().and_then(|player_id| self.players.get_mut(&player_id));
+        if let Some(player) = player.filter(|player| player.is_connected()) {
+            player.in_combat_until = until;
+        }
     }
 
     /// Hurts, or with a negative amount heals. Gives the health that was lost.
@@ -146,9 +194,15 @@ impl Zone {
         let after = i32::from(before).saturating_sub(amount).min(most.into()).max(least.into()) as u16;
         *health = after;
         self.show_entity(victim);
+        if after < before {
+            std::iter::once(victim).chain(by).for_each(|id| self.enter_combat(id));
+        }
         if after == 0 && before > 0 {
-            victim.player().into_iter().for_each(|player_id| self.dismount(player_id));
-            self.run_hook("death", |rules, scene| rules.death(scene, victim, by)).ok();
+            if let Some(player_id) = victim.player() {
+                self.dismount(player_id);
+            }
+            self.play.dying.insert(victim);
+            self.raise(GameEvent::Death { victim, by });
         }
         before.saturating_sub(after)
     }
@@ -156,14 +210,17 @@ impl Zone {
     pub(crate) fn respawn_the_dead(&mut self) {
         let (now, combat) = (self.now, self.play.manifest.combat);
         for hold in self.players_where(|player| player.state.health == 0 && player.is_held()) {
-            let body = self.spawn_body();
-            let Some(player) = self.holder_of(hold) else { continue };
-            if *player.respawn_at.get_or_insert(now + Duration::from_millis(combat.respawn_ms.into())) <= now
-            {
+            let is_dying = self.play.dying.contains(&hold.player_id.into());
+            let Some(player) = self.holder_of(hold).filter(|player| !player.is_passing_through) else {
+                continue;
+            };
+            let respawn_at =
+                *player.respawn_at.get_or_insert(now + Duration::from_millis(combat.respawn_ms.into()));
+            if respawn_at <= now && !is_dying {
                 (player.respawn_at, player.state.health) = (None, combat.max_health);
-                player.warp(body);
-                self.show_player(hold.player_id);
-                self.send_to_spawn(hold);
+                player.in_combat_until = now;
+                self.warp_to_spawn(hold);
+                self.raise(GameEvent::Spawn(hold));
             }
         }
     }

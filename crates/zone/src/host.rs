@@ -74,6 +74,7 @@ impl Zone {
         } else {
             self.apply_effects();
         }
+        self.run_waiting_tasks();
         self.write_frames();
         self.send_ghosts();
         self.entities.values_mut().for_each(|entity| entity.end_tick());
@@ -84,6 +85,7 @@ impl Zone {
         self.send_commit();
         self.send_sync();
         self.tend_lifecycle();
+        self.scheduler.end_tick();
     }
 
     /// The latest tick's frames: one for each playing client, or datagrams and perhaps one.

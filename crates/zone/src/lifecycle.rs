@@ -35,7 +35,8 @@ impl Zone {
             self.needed_at = self.now;
         }
         let only_if_empty = self.phase == Phase::Running;
-        let is_done = !only_if_empty || self.now - self.needed_at >= self.settings.idle_after;
+        let is_unneeded = !only_if_empty || self.now - self.needed_at >= self.settings.idle_after;
+        let is_done = is_unneeded && self.scheduler.is_idle();
         if is_done {
             self.fall_asleep();
         }

@@ -49,6 +49,11 @@ impl Bounds {
         self.holds_within(feet, 0)
     }
 
+    /// Whether a body can walk here while every border is shut.
+    pub(crate) fn is_well_inside(self, feet: Position) -> bool {
+        self.holds_within(feet, Fence::SHUT_DEPTH_MM - 1)
+    }
+
     fn holds_within(self, feet: Position, margin_mm: i64) -> bool {
         let heights = Terrain::BUILD_HEIGHTS.start..Terrain::BUILD_HEIGHTS.end * 2;
         feet.is_in_range()

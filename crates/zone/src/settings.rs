@@ -18,6 +18,8 @@ pub struct ZoneSettings {
     pub silence: Duration,
     /// The longest that a position goes unsaved.
     pub checkpoint: Duration,
+    /// The time that a zone's hooks get in one tick, all told. Work past it waits for later ticks.
+    pub script_time_per_tick: Duration,
     pub edits_per_second: u32,
     pub chat_lines_per_minute: u32,
     pub chat_line_chars: usize,
@@ -31,6 +33,7 @@ impl Default for ZoneSettings {
             linger: Duration::from_secs(30),
             silence: Duration::from_secs(15),
             checkpoint: Duration::from_secs(5),
+            script_time_per_tick: Duration::from_millis(20),
             edits_per_second: 100,
             chat_lines_per_minute: 60,
             chat_line_chars: 500,

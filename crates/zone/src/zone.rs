@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use hexshard_physics::Physics;
 use hexshard_protocol::api::{Hold, Loaded, Peer};
-use hexshard_protocol::{EntityId, Epoch, ItemId, PlayerId, ZoneId};
-use hexshard_world::{Block, BlockPos, Chunk, ChunkError, ChunkPos, Direction, Fence};
+use hexshard_protocol::{Code, EntityId, Epoch, ItemId, PlayerId, Refusal, ZoneId};
+use hexshard_world::{Chunk, ChunkError, ChunkPos, Direction, Fence};
 
 use crate::blocks::{Blocks, Part};
 use crate::entities::Entities;
@@ -15,16 +15,23 @@ use crate::io::{Call, ConnectionId, Output};
 use crate::pace::Pace;
 use crate::place::{HexPlace, Place};
 use crate::replication::Replication;
+use crate::scheduler::Scheduler;
 use crate::settings::{STEP, ZoneSettings};
 use crate::state::calls::{Calls, Errand};
+use crate::state::claims::Claims;
 use crate::state::commits::Commits;
 use crate::state::connection::Connection;
 use crate::state::game::Play;
 use crate::state::neighbour::Neighbour;
 use crate::state::player::Player;
+use crate::state::tasks::Task;
 
 /// Once a commit has waited this long, new durable work is refused rather than queued.
 const MAX_COMMIT_WAIT: Duration = Duration::from_secs(5);
+
+pub(crate) fn storage_away() -> Refusal {
+    Refusal::new(Code::Unavailable, "the world's storage is out of reach for now: try again shortly")
+}
 
 #[derive(Debug, thiserror::Error)]
 #[error("chunk {}, {}, {} of zone {zone_id} cannot be read: {source}", chunk.x, chunk.y, chunk.z)]
@@ -82,12 +89,12 @@ pub struct Zone {
     pub(crate) log_head: u64,
     pub(crate) loaded_head: u64,
     pub(crate) is_reloading: bool,
-    /// What each cell will hold once its uncommitted edits apply, and how many of those there are.
-    pub(crate) claimed_cells: BTreeMap<BlockPos, (Block, u32)>,
+    pub(crate) claims: Claims,
     /// Neighbours' requests that are being committed, with the latest attempt of each.
     pub(crate) guest_deeds: BTreeMap<Ask, u32>,
 
     pub(crate) play: Play,
+    pub(crate) scheduler: Scheduler<Task>,
     pub(crate) physics: Physics,
     /// The vehicles that were steered in the last tick.
     pub(crate) driven: Vec<EntityId>,
@@ -147,6 +154,7 @@ impl Zone {
             is_syncing: false,
             checkpoint_at: now,
             physics: Physics::new(place.centre(), STEP),
+            scheduler: Scheduler::new(settings.script_time_per_tick),
             settings,
             players: BTreeMap::new(),
             connections: BTreeMap::new(),
@@ -162,7 +170,7 @@ impl Zone {
             log_head,
             loaded_head: log_head,
             is_reloading: false,
-            claimed_cells: BTreeMap::new(),
+            claims: Claims::default(),
             guest_deeds: BTreeMap::new(),
             play: Play::new(records, now),
             driven: Vec::new(),
@@ -191,19 +199,6 @@ impl Zone {
 
     pub(crate) fn item_name(&self, item: ItemId) -> String {
         self.play.manifest.item_name(item).map_or_else(|| format!("of item {}", item.0), Into::into)
-    }
-
-    /// Notes what a cell will hold once an uncommitted edit applies.
-    pub(crate) fn claim(&mut self, cell: BlockPos, block: Block) {
-        let claim = self.claimed_cells.entry(cell).or_default();
-        *claim = (block, claim.1 + 1);
-    }
-
-    pub(crate) fn unclaim(&mut self, cell: BlockPos) {
-        match self.claimed_cells.get_mut(&cell) {
-            Some((_, claims @ 2..)) => *claims -= 1,
-            _ => drop(self.claimed_cells.remove(&cell)),
-        }
     }
 
     pub(crate) fn can_commit(&self) -> bool {

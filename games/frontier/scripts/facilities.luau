@@ -14,14 +14,17 @@ local AHEAD = 5
 local APART = 4
 local GUARDED = 8
 
-function facilities.ahead_of(player: Entity, distance: number): hexshard.Position
+-- On the ground in front of the player, at about their level.
+function facilities.place_for(player: Entity, kind: string, distance: number): hexshard.Position
 	local at, yaw = player:position(), player:yaw()
-	return hex.ground(at.x + math.cos(yaw) * distance, at.z + math.sin(yaw) * distance)
+	local ahead = { x = at.x + math.cos(yaw) * distance, y = at.y, z = at.z + math.sin(yaw) * distance }
+	return hex.find_place(ahead, kind, yaw)
+		or hexshard.refuse(`there is no room for the {kind} in front of you`)
 end
 
 -- Pays for a thing in planks or wood, and puts it down in front of the player.
 function facilities.put_up(player: Entity, kind: string): Entity
-	local faction, at = soldiers.faction_of(player), facilities.ahead_of(player, AHEAD)
+	local faction, at = soldiers.faction_of(player), facilities.place_for(player, kind, AHEAD)
 	if map.name(hexshard.world.hex_at(at)) ~= map.name(map.here()) then
 		hexshard.refuse("that would stand in the next hex")
 	end

@@ -68,7 +68,7 @@ end
 
 function hauling.drop_crate(player: Entity)
 	player:take("planks", 1)
-	pack(player, facilities.ahead_of(player, 2))
+	pack(player, facilities.place_for(player, "crate", 2))
 end
 
 -- What the dead carried is left for anyone to take.

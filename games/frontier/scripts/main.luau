@@ -93,5 +93,7 @@ end
 
 on.build = facilities.guard
 on.remove = facilities.guard
+on.give = soldiers.check_gift
+on.travel = soldiers.check_travel
 on.shipment = council.hear
 on.result = soldiers.receive

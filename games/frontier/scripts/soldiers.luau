@@ -19,9 +19,33 @@ function soldiers.check_side(player: Entity, thing: Entity)
 	end
 end
 
+-- With those that the player has ordered and not yet received.
+local function supplies_of(player: Entity): number
+	return player:count("supplies") + (if player:get("has_ordered") then settings.carry_supplies else 0)
+end
+
 -- Supplies are heavy, which is what trucks are for.
 function soldiers.room_for_supplies(player: Entity): number
-	return math.max(settings.carry_supplies - player:count("supplies"), 0)
+	return math.max(settings.carry_supplies - supplies_of(player), 0)
+end
+
+-- Whoever is in an owned zone may always go back to the war.
+function soldiers.check_travel(player: Entity)
+	if hex.here() and supplies_of(player) > 0 then
+		hexshard.refuse("supplies travel by road: put them down first")
+	end
+end
+
+function soldiers.check_gift(_from: Entity, to: Entity, item: string, count: number)
+	if item ~= "supplies" then
+		return
+	elseif not hex.here() then
+		hexshard.refuse("supplies change hands in the world, and not in owned zones")
+	elseif to:health() == 0 then
+		hexshard.refuse(`wait until {to:name()} has respawned`)
+	elseif count > soldiers.room_for_supplies(to) then
+		hexshard.refuse(`{to:name()} can carry only {soldiers.room_for_supplies(to)} more supplies`)
+	end
 end
 
 local function smallest_faction(): string
@@ -51,24 +75,26 @@ end
 
 function soldiers.go_home(player: Entity)
 	local home = map.home_of(soldiers.faction_of(player)) or hexshard.refuse("this world has no homes")
-	if player:count("supplies") > 0 then
-		hexshard.refuse("supplies travel by road: put them down first")
-	end
+	soldiers.check_travel(player)
 	player:teleport(hex.spawn_point(home))
 end
 
 function soldiers.requisition(player: Entity)
 	soldiers.faction_of(player)
-	if player:count("supplies") > 0 then
+	if supplies_of(player) > 0 then
 		hexshard.refuse("deliver the supplies that you carry first")
 	end
 	local number: number = (player:get("requisitions") or 0) + 1
 	player:set("requisitions", number)
+	player:set("has_ordered", true)
 	player:charge(`requisition/{number}`, settings.requisition_price, "requisition")
 end
 
 function soldiers.receive(result: hexshard.Result)
 	local player = result.player
+	if player and result.note == "requisition" then
+		player:set("has_ordered", nil)
+	end
 	if player and result.note == "requisition" and result.ok then
 		player:give("supplies", settings.carry_supplies)
 		player:notice(`You have bought {settings.carry_supplies} supplies.`)

@@ -10,11 +10,17 @@ import { FactionName } from "../ui/faction.tsx";
 import { Badge, Fact, PageHeader } from "../ui/parts.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { Moment, PagedTable } from "../ui/table.tsx";
+import { DeadLetters } from "./letters.tsx";
 
 export function GamePage({ route }: { route: Route }) {
   const query = { page: listPage(route), limit: 50 };
   const live = useLive(
-    (api) => Promise.all([fetchGame(api), unwrap(api.GET("/api/admin/game/faults", { params: { query } }))]),
+    (api) =>
+      Promise.all([
+        fetchGame(api),
+        unwrap(api.GET("/api/admin/game/faults", { params: { query } })),
+        unwrap(api.GET("/api/admin/game/dead-letters")),
+      ]),
     [query.page],
     2000,
   );
@@ -22,9 +28,10 @@ export function GamePage({ route }: { route: Route }) {
     <>
       <PageHeader title="Game" note="The rules that every node runs" />
       <Loaded live={live}>
-        {([game, { faults, pagination }]) => (
+        {([game, { faults, pagination }, letters]) => (
           <>
             <Summary game={game} />
+            <DeadLetters list={letters} game={game} />
             <h2>Script faults</h2>
             <PagedTable
               name="faults"

@@ -45,3 +45,36 @@ test("the console shows a script's fault with its file and line, and the game's 
   await map.press("ArrowRight");
   await expect(page.getByLabel("Chosen hex")).toContainText("LabelThe FordOwnerRedContesterGreenProgress40%");
 });
+
+test("a shipment that cannot be delivered is listed with its items, and can be returned", async ({
+  desk,
+  page,
+}) => {
+  test.slow();
+  const world = await desk.cluster.flatWorld();
+  const ada = await desk.join(await desk.guest("Ada"), world);
+  const revision = await desk.cluster.rewriteGame([
+    'local hexshard = require("@hexshard")',
+    "function hexshard.on.message(player) hexshard.hex.send({ q = 1, r = 0 }, {}, player, { brick = 3 }) end",
+    "function hexshard.on.shipment(shipment)",
+    '  if not shipment.returned then error("<b>no depot</b>") end',
+    "  hexshard.hex.unload(hexshard.hex.players()[1])",
+    '  hexshard.hex.mark({ label = "Returned" })',
+    "end",
+  ]);
+  await ada.until(() => ada.game.revision === revision);
+  await ada.send("ship");
+
+  await desk.signIn("#/game");
+  const letters = page.getByRole("region", { name: "Dead letters" });
+  await expect(letters.locator("tbody tr")).toHaveText(
+    [new RegExp(`from ${world}_0_0 to ${world}_1_0, with 3 brick.*main.luau:4: <b>no depot</b>`)],
+    { timeout: 60_000 },
+  );
+  await letters.getByRole("button", { name: "Return" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Return" }).click();
+  await expect(letters).toBeHidden();
+  await expect
+    .poll(() => desk.cluster.admin(`/api/worlds/${world}/marks`))
+    .toMatchObject({ marks: [{ q: 0, r: 0, label: "Returned" }] });
+});

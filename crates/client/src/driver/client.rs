@@ -61,8 +61,8 @@ impl Client {
         Ok(client)
     }
 
-    /// Goes to another world or zone, and gives the client that is there. This one logs out once a seat
-    /// is held and its requests are answered; if there is no seat, it plays on.
+    /// Goes to another world or zone once this client's requests are answered, and gives the client that is there.
+    /// If there is no seat or the game refuses the journey, this one plays on.
     pub async fn travel(&self, destination: impl Into<Destination>) -> Result<Self, Ending> {
         let destination = destination.into();
         self.account.join(destination).await.map_err(|failure| match failure {
@@ -73,8 +73,9 @@ impl Client {
             (session.unanswered_requests() == 0 || session.status() == Status::Closed).then_some(())
         })
         .await;
+        let arrived = Self::join(&self.account, Config { destination, ..self.config.clone() }).await?;
         self.leave().await;
-        Self::join(&self.account, Config { destination, ..self.config.clone() }).await
+        Ok(arrived)
     }
 
     /// Looks at the session, given with its time. The network waits meanwhile, so copy out and return.

@@ -6,7 +6,9 @@ pub(crate) mod terms;
 
 pub(crate) use clearance::{Actor, Clearance, roles};
 use hexshard_protocol::{OwnedZoneId, PlayerId, Rights};
-pub(crate) use reach::{SPAWN, check_near, last_hex};
+pub(crate) use reach::{
+    LastPlace, SPAWN, change_world, check_join, check_sight, forget_places, hex_in, last_hex, last_places,
+};
 
 use crate::permissions::Permission;
 use crate::refusals::{Answer, not_found};

@@ -1,9 +1,11 @@
-//! Making worlds, and changing their blocks from outside.
+//! Making worlds, and changing them and their blocks from outside.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Instant;
 
 use hexshard_protocol::api::{PlacedBlock, World};
-use hexshard_protocol::{ItemId, ZoneId};
+use hexshard_protocol::{ItemId, WorldId, ZoneId};
 use hexshard_world::BlockPos;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -12,10 +14,17 @@ use crate::canvas::Canvas;
 use crate::context::Context;
 use crate::current;
 use crate::operator::{Act, Operator};
-use crate::refusals::Answer;
+use crate::refusals::{Answer, not_found};
 use crate::settings::NewWorld;
 use crate::site::Site;
 use crate::worlds;
+
+/// What is left out stays as it is.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct WorldChange {
+    free_travel: Option<bool>,
+}
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub(crate) struct BulkEdit {
@@ -39,6 +48,25 @@ pub(crate) async fn create(cx: &Context, mut operator: Operator, new: NewWorld) 
     let world = worlds::create(cx, &mut *tx, &new).await?;
     let act = Act { action: "create_world", target: world.id.to_string(), detail: world.name.clone() };
     operator.finish(tx, act, &world).await?;
+    Ok(world)
+}
+
+pub(crate) async fn change(
+    cx: &Context,
+    mut operator: Operator,
+    id: WorldId,
+    change: WorldChange,
+) -> Answer<World> {
+    let mut tx = cx.durable.write().await?;
+    if let Some(world) = operator.retry.recall(&mut *tx, &change).await? {
+        return Ok(world);
+    }
+    let mut world = tx.world(id).await?.ok_or_else(|| not_found("world", id))?;
+    world.free_travel = change.free_travel.unwrap_or(world.free_travel);
+    tx.put_world(&world).await?;
+    let detail = format!("{}: free travel {}", world.name, if world.free_travel { "on" } else { "off" });
+    operator.finish(tx, Act { action: "edit_world", target: id.to_string(), detail }, &world).await?;
+    cx.worlds.put(Instant::now(), Arc::new(world.clone()));
     Ok(world)
 }
 

@@ -14,15 +14,17 @@ use super::needs::scoped_key;
 use super::{letters, petitions};
 use crate::avatars;
 use crate::clock::Time;
+use crate::game::dead_letters::DeadLetter;
 use crate::ledger::Payment;
 use crate::refusals::{Answer, banned, not_found, refuse, require};
 use crate::retry::MAX_KEY_BYTES;
 use crate::store::durable::game::Shelf;
 use crate::store::durable::ledger::Purpose;
-use crate::store::durable::{Party, Phase};
+use crate::store::durable::{MailRow, Party, Phase};
 use crate::trust::Trust;
 
 const SUBJECT_BYTES: usize = 128;
+const REASON_BYTES: usize = 1024;
 const MAX_ISSUE: u64 = 1 << 40;
 /// Leaves a running total ample room within 64 bits for what new accounts get.
 const MAX_ISSUED: u64 = 1 << 53;
@@ -80,6 +82,11 @@ fn run_one(
         draft.departed.truncate(departed);
         draft.books.undo_to(payments);
     }
+    for operation in action.operations.iter().filter(|_| result.is_ok()) {
+        if let Operation::SetCellForZone { cell, .. } = *operation {
+            draft.canvas.set_placer(cell, None);
+        }
+    }
     if let (Ok(_), Some(key)) = (&result, key) {
         draft.used_keys.insert(key.clone());
         draft.new_keys.push(key);
@@ -122,6 +129,7 @@ impl Attempt<'_> {
                 self.check_right(cell)?;
                 self.draft.canvas.set(cell, block, expect)
             }
+            Operation::SetCellForZone { cell, block, expect } => self.draft.canvas.set(cell, block, expect),
             Operation::Announce { event } => {
                 self.draft.check_size("an event", &event)?;
                 self.draft.canvas.announce(event);
@@ -153,6 +161,9 @@ impl Attempt<'_> {
                 Ok(())
             }
             Operation::Take { mail_id } => self.take(mail_id),
+            Operation::SetAside { mail_id, reason, until_next_load } => {
+                self.set_aside(mail_id, reason, until_next_load)
+            }
             Operation::Issue { item, change } => self.issue(item, change),
             Operation::PutValue { name, saved } => {
                 self.draft.check_size("a value", &saved)?;
@@ -160,7 +171,8 @@ impl Attempt<'_> {
             }
             Operation::PutTimer { name, timer } => {
                 self.draft.check_size("a timer", &timer)?;
-                self.draft.shelves.put(Shelf::Timers(self.draft.zone), name, timer.map(|it| (it.due_ms, it)))
+                let timer = timer.map(|timer| (timer.wake_ms.unwrap_or(timer.due_ms), timer));
+                self.draft.shelves.put(Shelf::Timers(self.draft.zone), name, timer)
             }
             Operation::PutThing { thing } => {
                 self.draft.check_size("a thing", &thing)?;
@@ -300,10 +312,26 @@ impl Attempt<'_> {
         Ok(())
     }
 
+    fn letter(&self, id: MailId) -> Answer<MailRow> {
+        let letter = self.draft.mail.get(id).cloned().flatten();
+        letter.ok_or_else(|| Refusal::new(Code::MailTaken, format!("mail {id} has been taken")))
+    }
+
+    fn set_aside(&mut self, id: MailId, reason: String, until_next_load: bool) -> Answer<()> {
+        let (MailRow { to, mail, .. }, zone_id) = (self.letter(id)?, self.draft.zone);
+        if to != Party::Zone(zone_id) {
+            return refuse(Code::Forbidden, format!("mail {id} is not for this zone"));
+        }
+        require(!matches!(mail, Mail::Thing(_)), "a thing cannot be set aside")?;
+        require(reason.len() <= REASON_BYTES, format_args!("a reason has at most {REASON_BYTES} bytes"))?;
+        let at = Time::now().into();
+        self.draft.dead_letters.set(id, DeadLetter { id, zone_id, at, reason, until_next_load, mail });
+        self.draft.mail.set(id, None);
+        Ok(())
+    }
+
     fn take(&mut self, id: MailId) -> Answer<()> {
-        let Some(Some(letter)) = self.draft.mail.get(id).cloned() else {
-            return refuse(Code::MailTaken, format!("mail {id} has been taken"));
-        };
+        let letter = self.letter(id)?;
         match (letter.to, self.actor) {
             (Party::Zone(zone), _) if zone == self.draft.zone => {
                 if let Mail::Thing(thing) = &letter.mail {

@@ -16,6 +16,7 @@ use crate::canvas::Canvas;
 use crate::clock::Time;
 use crate::context::Context;
 use crate::current;
+use crate::game::dead_letters::{self, DeadLetter};
 use crate::ledger::Books;
 use crate::names;
 use crate::refusals::{Answer, internal, refuse};
@@ -50,6 +51,7 @@ pub(super) struct Draft {
     pub(super) books: Books,
     /// Nothing once taken.
     pub(super) mail: Staged<MailId, Option<MailRow>>,
+    pub(super) dead_letters: Staged<MailId, DeadLetter>,
     pub(super) mail_counts: Staged<Party, u64>,
     pub(super) mail_bytes: Staged<Party, u64>,
     /// Released or handed off.
@@ -131,6 +133,7 @@ impl Draft {
             has_outside_items,
             books: Books::open(tx, &list(needs.accounts)).await?,
             mail: mail.into_iter().map(|row| (row.id, Some(row))).collect(),
+            dead_letters: Staged::from_iter([]),
             mail_counts: tx.mail_counts(&list(needs.mailboxes)).await?.into_iter().collect(),
             mail_bytes: tx.mail_bytes(&weighed).await?.into_iter().collect(),
             used_keys: tx.used_keys(&needs.keys).await?.into_iter().collect(),
@@ -207,6 +210,7 @@ impl Draft {
         self.states.settle(keep);
         self.bags.settle(keep);
         self.mail.settle(keep);
+        self.dead_letters.settle(keep);
         self.mail_counts.settle(keep);
         self.mail_bytes.settle(keep);
         self.shelves.settle(keep);
@@ -232,6 +236,9 @@ impl Draft {
         self.books.save(tx, Time::now()).await?;
         tx.add_mail(&posted).await?;
         tx.remove_mail(&taken).await?;
+        for (_, letter) in self.dead_letters.changed().collect::<Vec<_>>() {
+            dead_letters::add(tx, &letter).await?;
+        }
         // A key that has moved credits lasts as the ledger does, so that a game can pay for something once.
         let granted = self.petition_keys.changed().map(|(key, ())| key);
         let (lasting, passing): (Vec<_>, Vec<_>) = granted.partition(|key| matches!(key.0, Party::Player(_)));

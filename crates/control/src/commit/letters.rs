@@ -12,13 +12,15 @@ use crate::store::durable::Party;
 use crate::trust::Trust;
 
 pub(crate) const MAILBOX_LETTERS: u64 = 1000;
+/// Above the limits for shipments and rulings, so that a mailbox which is full of those still lets vehicles in.
+const MAILBOX_LETTERS_FOR_THINGS: u64 = 20_000;
 /// Every sync carries all the mail that waits.
 const MAILBOX_BYTES: u64 = 1 << 20;
 
 pub(super) fn post(draft: &mut Draft, to: Recipient, mail: Mail, trust: Trust) -> Answer<MailId> {
     match &mail {
-        Mail::Ruling(_) | Mail::Eviction { .. } => {
-            return refuse(Code::Forbidden, "only control posts rulings and evictions");
+        Mail::Ruling(_) | Mail::Eviction { .. } | Mail::Departure { .. } => {
+            return refuse(Code::Forbidden, "only control posts rulings, evictions and departures");
         }
         // As when it is put, so that any thing that can be kept can cross.
         Mail::Thing(thing) => draft.check_size("a thing", thing)?,
@@ -39,7 +41,12 @@ pub(super) fn post(draft: &mut Draft, to: Recipient, mail: Mail, trust: Trust) -
     {
         return refuse(Code::NotHeld, "an issued key posts game mail only to players whom its server holds");
     }
-    draft.check_room(to, MAILBOX_LETTERS)?;
+    match mail {
+        // It takes the place of its question.
+        Mail::DepartureAnswer { .. } => {}
+        Mail::Thing(_) => draft.check_room(to, MAILBOX_LETTERS_FOR_THINGS)?,
+        _ => draft.check_room(to, MAILBOX_LETTERS)?,
+    }
     if is_message(&mail) {
         weigh(draft, to, &mail)?;
     }
@@ -80,7 +87,12 @@ fn address_player(draft: &mut Draft, id: PlayerId, mail: &Mail) -> Answer<Party>
             return refuse(Code::PlayerOffline, format!("{} is not online", player.name));
         }
         Mail::Mute { muted } => draft.players.change(id, |player| player.muted = muted),
-        Mail::Teleport { zone_id, position } => check_place(draft, zone_id, position)?,
+        Mail::Teleport { zone_id, position } | Mail::Travel { zone_id, position } => {
+            check_place(draft, zone_id, position)?;
+        }
+        Mail::DepartureAnswer { .. } if player.holder != Some(draft.server) => {
+            return refuse(Code::NotHeld, format!("only the holder of player {id} answers for them"));
+        }
         Mail::Shipment { .. } | Mail::Thing(_) => {
             return refuse(Code::BadRequest, "shipments and things go to zones, not to players");
         }

@@ -63,7 +63,7 @@ pub(super) fn is_message(mail: &Mail) -> bool {
 
 fn moves_items(operation: &Operation, zone: ZoneId) -> bool {
     match operation {
-        Operation::SetCell { .. } => zone.world().is_some(),
+        Operation::SetCell { .. } | Operation::SetCellForZone { .. } => zone.world().is_some(),
         Operation::Post { mail, .. } => {
             matches!(mail, Mail::Grant { .. } | Mail::Shipment { .. } | Mail::Thing(_))
         }
@@ -91,7 +91,7 @@ impl Needs {
     fn add_operation(&mut self, operation: &Operation, actor: Option<PlayerId>, zone: ZoneId) {
         self.moves_items |= moves_items(operation, zone);
         match operation {
-            Operation::SetCell { cell, block, .. } => {
+            Operation::SetCell { cell, block, .. } | Operation::SetCellForZone { cell, block, .. } => {
                 self.has_own_blocks |= *block != Block::AIR && block.colour().is_none();
                 self.cells.push(*cell);
                 self.builders.extend(actor);
@@ -128,7 +128,7 @@ impl Needs {
                         self.mailboxes.insert(Party::Zone(*zone));
                     }
                 }
-                if let Mail::Teleport { zone_id, .. } = mail {
+                if let Mail::Teleport { zone_id, .. } | Mail::Travel { zone_id, .. } = mail {
                     self.zones.insert(*zone_id);
                 }
                 self.numbers += 1;
@@ -137,6 +137,7 @@ impl Needs {
                 self.mail.push(*mail_id);
                 self.bags.extend(actor);
             }
+            Operation::SetAside { mail_id, .. } => self.mail.push(*mail_id),
             Operation::Petition { key, petition, .. } => {
                 let scoped = petition_key(zone, actor, key, petition);
                 if let Party::Player(player) = scoped.0 {

@@ -3,7 +3,7 @@
 use hexshard_protocol::api::{GameBundle, Published};
 use hexshard_protocol::{Code, Refusal};
 
-use super::bounds;
+use super::{bounds, dead_letters};
 use crate::context::Context;
 use crate::edition::Edition;
 use crate::operator::{Act, Operator};
@@ -75,6 +75,7 @@ async fn store(cx: &Context, tx: &mut dyn Tx, bundle: GameBundle, is_built_in: b
     }
     tx.put_records(Shelf::Game, &[row]).await?;
     if changed {
+        dead_letters::retry_all(tx).await?;
         tracing::info!(game = ?new_name, revision = edition.revision, "publishing the game");
     }
     Ok(Published { revision: edition.revision, changed })

@@ -1,38 +1,60 @@
 //! Which server holds a player: redeeming a visit token, and catching up on what changed since.
 
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 use hexshard_protocol::api::{
     ControlEvent, HeldPlayer, Letter, Mail, Redeemed, Redemption, SyncRequest, Synced,
 };
-use hexshard_protocol::{Code, Epoch, PlayerId, VisitClaims};
+use hexshard_protocol::{Code, Epoch, PlayerId, VisitClaims, ZoneId};
+use tokio::time::{Instant, sleep};
 
+use super::departure::{self, Step};
 use super::journey;
 use crate::access::terms::Charter;
 use crate::clock::Time;
 use crate::context::Context;
 use crate::game::state;
 use crate::refusals::{Answer, banned, internal, refuse, require};
-use crate::registry::servers;
+use crate::registry::{servers, starts};
 use crate::retry::MAX_KEY_BYTES;
 use crate::site::Site;
-use crate::store::durable::{Counter, Party, Phase, PlayerRow, ServerRow, Tx};
+use crate::store::durable::{Counter, MailRow, Party, Phase, PlayerRow, ServerRow, Tx};
 use crate::store::live::Moves;
 use crate::{access, avatars, log, tokens, turns};
+
+/// Well within a server's time for a call. It asks again after that.
+const DEPARTURE_WAIT: Duration = Duration::from_secs(3);
+const LOOK_AGAIN: Duration = Duration::from_millis(40);
 
 /// A compare-and-swap on the player's last ticket, so a token works once whatever the live store forgets.
 pub(crate) async fn redeem(cx: &Context, request: Redemption) -> Answer<Redeemed> {
     require(request.attempt.len() <= MAX_KEY_BYTES, format!("attempt has at most {MAX_KEY_BYTES} bytes"))?;
     let claims = cx.visit_tokens.read(&*cx.durable, &request.visit_token).await;
-    turns::beside_others(cx, |tx| redeem_in(cx, tx, request.clone(), claims.clone())).await
+    let deadline = Instant::now() + DEPARTURE_WAIT;
+    loop {
+        let redeemed =
+            turns::beside_others(cx, |tx| redeem_in(cx, tx, request.clone(), claims.clone())).await?;
+        match redeemed {
+            Some(redeemed) => return Ok(redeemed),
+            None if Instant::now() < deadline && !cx.stopping.is_cancelled() => sleep(LOOK_AGAIN).await,
+            None => {
+                return refuse(
+                    Code::Unavailable,
+                    "the player's last zone has not let them go yet: try again",
+                );
+            }
+        }
+    }
 }
 
+/// Nothing while the player's last zone is being asked.
 async fn redeem_in(
     cx: &Context,
     mut tx: Box<dyn Tx>,
     request: Redemption,
     claims: Answer<VisitClaims>,
-) -> Answer<Redeemed> {
+) -> Answer<Option<Redeemed>> {
     let mut server = servers::alive(&mut *tx, request.server_id).await?;
     let claims = claims?;
     check_audience(&claims, &server)?;
@@ -43,25 +65,43 @@ async fn redeem_in(
     let site = Site::served(cx, &mut *tx, server.zone).await?;
     let held = player.holder == Some(server.id);
     if held && ticket == player.ticket && request.attempt == player.attempt {
-        return describe_one(&mut *tx, &site, player).await;
+        return describe_one(&mut *tx, &site, player).await.map(Some);
     }
     check_fresh(&claims, ticket, &player)?;
     access::admit(&mut *tx, &site, player.id).await?;
+    let waiting = tx.mail_for(&[Party::Player(player.id)]).await?;
+    let has_strayed = !held && has_strayed(&mut *tx, &site, &player).await?;
+    // A kick lapses with a new login, but not with a handoff, whose tokens also lead to either side of its border.
+    let is_crossing = (has_strayed || !waiting.is_empty())
+        && journey::latest(&mut *tx, player.id).await?.is_some_and(|journey| journey.number == ticket);
+    if has_strayed && !is_crossing {
+        return refuse(
+            Code::Moved,
+            "the player has moved to another hex since this token was issued: join again",
+        );
+    }
+    let mut previous = None;
+    if !held {
+        check_room(cx, &server, player.id).await?;
+        let step = departure::next_step(cx, &mut *tx, &player, &waiting, (server.zone, ticket)).await?;
+        if !matches!(step, Step::None) {
+            return begin_departure(cx, tx, step, player, &waiting, (server.zone, ticket))
+                .await
+                .map(|()| None);
+        }
+        previous = take_over(&mut *tx, &mut server, &mut player).await?;
+    }
     if let Some(zone) = site.as_owned().filter(|_| player.zone != Some(server.zone)) {
         tx.count_visit(zone.id).await?;
     }
-    let previous = if held { None } else { take_over(cx, &mut *tx, &mut server, &mut player).await? };
+    access::change_world(&mut *tx, &player, server.zone).await?;
     (player.ticket, player.attempt, player.zone) = (ticket, request.attempt, Some(server.zone));
     tx.update_players(std::slice::from_ref(&player)).await?;
-    let waiting = tx.mail_for(&[Party::Player(player.id)]).await?;
-    // A kick lapses with a new login, but not with a handoff.
-    let is_crossing = !waiting.is_empty()
-        && journey::latest(&mut *tx, player.id).await?.is_some_and(|journey| journey.number == ticket);
     // A new holder learns of a mute from the player's description.
     let is_void = |mail: &Mail| match mail {
         Mail::Kick { .. } => !is_crossing,
         Mail::Mute { .. } => !held,
-        _ => false,
+        other => departure::is_question_or_answer(other),
     };
     let void: Vec<_> =
         waiting.iter().filter(|letter| is_void(&letter.mail)).map(|letter| letter.id).collect();
@@ -75,7 +115,50 @@ async fn redeem_in(
         cx.live.put_server(&previous, &Moves { arrived: Vec::new(), left: moved }, now).await?;
         cx.tell(&previous, ControlEvent::Changed { server_id: previous.id }).await?;
     }
-    Ok(redeemed)
+    Ok(Some(redeemed))
+}
+
+/// Whether the token would move the player within a world that has no free travel. It was right when it was issued,
+/// but lasts a minute.
+async fn has_strayed(tx: &mut dyn Tx, site: &Site, player: &PlayerRow) -> Answer<bool> {
+    match site {
+        Site::Hex(world, hex) if !world.free_travel => {
+            Ok(access::hex_in(tx, player, world.id).await?.is_some_and(|own| own != *hex))
+        }
+        _ => Ok(false),
+    }
+}
+
+async fn begin_departure(
+    cx: &Context,
+    mut tx: Box<dyn Tx>,
+    step: Step,
+    mut player: PlayerRow,
+    waiting: &[MailRow],
+    journey: (ZoneId, u64),
+) -> Answer<()> {
+    match step {
+        Step::None => {}
+        Step::Start(site) => {
+            drop(tx);
+            starts::ensure(cx, &site, None).await?;
+        }
+        Step::AskHolder(holder) => {
+            if departure::ask(&mut *tx, &player, waiting, journey).await? {
+                tx.commit().await?;
+                cx.tell(&holder, ControlEvent::Changed { server_id: holder.id }).await?;
+            }
+        }
+        Step::Hold(mut server) => {
+            departure::ask(&mut *tx, &player, waiting, journey).await?;
+            take_over(&mut *tx, &mut server, &mut player).await?;
+            tx.update_players(std::slice::from_ref(&player)).await?;
+            tx.commit().await?;
+            cx.live.put_server(&server, &Moves::default(), Time::now()).await?;
+            cx.tell(&server, ControlEvent::Changed { server_id: server.id }).await?;
+        }
+    }
+    Ok(())
 }
 
 fn check_audience(claims: &VisitClaims, server: &ServerRow) -> Answer<()> {
@@ -104,23 +187,26 @@ fn check_fresh(claims: &VisitClaims, ticket: u64, player: &PlayerRow) -> Answer<
     }
 }
 
-/// Gives the server that lost the player, if there was one.
-async fn take_over(
-    cx: &Context,
-    tx: &mut dyn Tx,
-    server: &mut ServerRow,
-    player: &mut PlayerRow,
-) -> Answer<Option<ServerRow>> {
+async fn check_room(cx: &Context, server: &ServerRow, player: PlayerId) -> Answer<()> {
     if server.phase == Phase::Draining {
         return refuse(Code::ZoneDraining, format!("server {} is draining: join again", server.id));
     }
     // A token outlives its seat if the player has joined elsewhere since, and the seat may have been given away.
-    if server.held >= server.max_players || !cx.live.confirm_seat(server, player.id, Time::now()).await? {
+    if server.held >= server.max_players || !cx.live.confirm_seat(server, player, Time::now()).await? {
         return refuse(
             Code::ZoneFull,
             format!("server {} has given out its {} places", server.id, server.max_players),
         );
     }
+    Ok(())
+}
+
+/// Gives the server that lost the player, if there was one.
+async fn take_over(
+    tx: &mut dyn Tx,
+    server: &mut ServerRow,
+    player: &mut PlayerRow,
+) -> Answer<Option<ServerRow>> {
     let mut previous = None;
     if let Some(holder) = player.holder
         && let Some(mut holder) = tx.server(holder).await?

@@ -134,8 +134,7 @@ impl Visitor {
         match site {
             Site::Hex(world, _) if world.free_travel => Ok(access::HEX_RIGHTS),
             Site::Hex(world, hex) => {
-                let last = access::last_hex(&mut *cx.durable.peek().await?, &self.player).await?;
-                access::check_near(last, world, &[*hex]).map(|()| access::HEX_RIGHTS)
+                access::check_join(self.own_hex(cx, world).await?, world, *hex).map(|()| access::HEX_RIGHTS)
             }
             Site::Owned(_) => access::admit(&mut *cx.durable.peek().await?, site, self.player.id).await,
         }
@@ -168,8 +167,7 @@ impl Visitor {
         {
             return Ok(Some(hex));
         }
-        let last = access::last_hex(&mut *tx, &self.player).await?;
-        Ok(last.filter(|&(id, _)| id == world.id).map(|(_, hex)| hex))
+        access::hex_in(&mut *tx, &self.player, world.id).await
     }
 
     async fn join(&mut self, cx: &Context, site: &Site, rights: Rights) -> Answer<Join> {

@@ -2,6 +2,7 @@
 
 pub(crate) mod admit;
 pub(crate) mod crossing;
+mod departure;
 pub(crate) mod handoff;
 pub(crate) mod holding;
 pub(crate) mod join;

@@ -69,6 +69,8 @@ impl Bounds<'_> {
             }
             // A commit confines these to the server's own zone and players.
             Operation::SetCell { .. }
+            | Operation::SetCellForZone { .. }
+            | Operation::SetAside { .. }
             | Operation::ChangeItems { .. }
             | Operation::Charge { .. }
             | Operation::SavePlayer { .. }

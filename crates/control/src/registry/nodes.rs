@@ -11,6 +11,7 @@ use super::servers::{self, Report, node_alive, phase_of};
 use super::starts;
 use crate::clock::Time;
 use crate::context::Context;
+use crate::game::running;
 use crate::names;
 use crate::refusals::{Answer, require};
 use crate::retry::Retry;
@@ -61,6 +62,9 @@ pub(crate) async fn heartbeat(cx: &Context, heartbeat: NodeHeartbeat) -> Answer<
     let mut own: HashMap<_, _> = tx.node_servers(id).await?.into_iter().map(|it| (it.id, it)).collect();
     let game_revision = tx.latest(Shelf::Game).await?;
     drop(tx);
+    if let Some(game) = heartbeat.game.filter(|game| game.revision <= game_revision) {
+        running::hear(cx, game).await?;
+    }
     let gone =
         heartbeat.servers.iter().map(|report| report.server_id).filter(|id| !own.contains_key(id)).collect();
     let mut reports = Vec::new();
@@ -73,8 +77,8 @@ pub(crate) async fn heartbeat(cx: &Context, heartbeat: NodeHeartbeat) -> Answer<
     let (drain, draining, now) = (node.draining, node.draining || heartbeat.draining, Time::now());
     cx.live.put_node(&NodeRow { draining, ..node }, now).await?;
     let players = reports.iter().fold(0u32, |sum, report| sum.saturating_add(report.players));
-    let (running, zones): (Vec<_>, Vec<_>) = reports.iter().map(|it| (it.server.id, it.server.zone)).unzip();
-    cx.live.node_heard(id, LoadSample { at: now, players, load: heartbeat.load }, running).await?;
+    let (hosted, zones): (Vec<_>, Vec<_>) = reports.iter().map(|it| (it.server.id, it.server.zone)).unzip();
+    cx.live.node_heard(id, LoadSample { at: now, players, load: heartbeat.load }, hosted).await?;
     servers::heard(cx, reports).await?;
     if draining {
         starts::take_from(cx, id).await?;

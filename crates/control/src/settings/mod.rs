@@ -251,7 +251,7 @@ impl Default for NewWorld {
             rings: 3,
             max_players: 100,
             hosting: Hosting::Nodes,
-            free_travel: true,
+            free_travel: false,
             terrain: None,
         }
     }

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use hexshard_protocol::api::Mail;
 use hexshard_protocol::{EntityId, ItemId, Items, MailId};
 
+use crate::game::dead_letters;
 use crate::store::Stored;
-use crate::store::durable::Tx;
 use crate::store::durable::game::ThingRow;
+use crate::store::durable::{Span, Tx};
 
 const PAGE: u64 = 1000;
 
@@ -58,6 +59,11 @@ pub(super) async fn check(tx: &mut dyn Tx, breach: &mut (dyn FnMut(String) + Sen
                 }
                 _ => {}
             }
+        }
+    }
+    for letter in dead_letters::read(tx, Span::ALL).await? {
+        if let Mail::Shipment { items, .. } = letter.mail {
+            stock.add(items);
         }
     }
     expected.iter().for_each(|id| breach(format!("thing {} was posted, and is in no mail", id.0)));

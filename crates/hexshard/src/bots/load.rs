@@ -9,6 +9,7 @@ use fastrand::Rng;
 use hexshard_client::Destination;
 use hexshard_protocol::ZoneId;
 use hexshard_protocol::api::World;
+use hexshard_world::Hex;
 use tokio::signal::ctrl_c;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until};
@@ -82,13 +83,16 @@ fn destinations(args: &BotsArgs, venue: &Venue) -> anyhow::Result<Vec<Destinatio
     );
     if let Some(zone) = args.zone {
         ensure!(has_hex(world, zone.part()), "there is no zone {zone}: world {id} has {rings} rings");
+        ensure!(
+            world.free_travel || zone.part() == Hex::default(),
+            "world {id} has no free travel, so bots cannot start in {zone}: leave out --zone, or turn free_travel on"
+        );
         return Ok(vec![zone.into()]);
     }
-    if !world.free_travel {
-        return Ok(vec![venue.spawn()]);
-    }
     let hexes = patterns::starts(args.pattern, args.count, world);
-    Ok(hexes.into_iter().map(|hex| ZoneId::Hex(*id, hex).into()).collect())
+    Ok(hexes.map_or(vec![venue.spawn()], |hexes| {
+        hexes.into_iter().map(|hex| ZoneId::Hex(*id, hex).into()).collect()
+    }))
 }
 
 fn cast(args: &BotsArgs, stage: &Stage) -> anyhow::Result<Vec<Role>> {

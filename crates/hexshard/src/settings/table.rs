@@ -175,7 +175,7 @@ pub(super) const GROUPS: &[Group] = &[
         world_rings: control.first_world.rings "Rings of hexes around the middle one",
         world_max_players: control.first_world.max_players "Players in each hex",
         world_hosting: control.first_world.hosting "Who runs its hexes: nodes, or external for outside servers",
-        world_free_travel: control.first_world.free_travel "Whether players may join any hex directly",
+        world_free_travel: control.first_world.free_travel "Whether players may join any hex directly, and see all its blocks",
     }),
     tuning("Control's limits", CONTROL, settings! {
         rate_limits: control.rate_limits "Whether the limits per address and per player apply",
@@ -264,6 +264,7 @@ pub(super) const GROUPS: &[Group] = &[
         unsent_bytes: node.unsent_bytes [KIB, GIB] "What may wait to be sent to a client before it is dropped",
         drain_timeout: node.drain_timeout "How long a drain waits for zones to save",
         script_time: node.script_budget.time "The CPU time of one hook of a game's scripts",
+        script_time_per_tick: zone.script_time_per_tick "The CPU time of all of one zone's hooks in a tick",
         script_memory_bytes: node.script_budget.memory_bytes [1024 * KIB, GIB] "The memory of one zone's scripts",
     }),
     tuning("Zones", NODES, settings! {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use hexshard_protocol::{ItemId, Ride, WorldId};
+use hexshard_protocol::{Ride, WorldId};
 use hexshard_testbed::{Cluster, Player, Setup, eventually, until};
 use hexshard_world::Controls;
 use serde_json::{Value, json};
@@ -11,8 +11,6 @@ use serde_json::{Value, json};
 use crate::games::*;
 use crate::scene::*;
 
-const SUPPLIES: ItemId = ItemId(200);
-const TRUCK: u16 = 2;
 const OUTPOST: u16 = 4;
 
 fn short_war() -> Setup {
@@ -32,16 +30,6 @@ async fn winner(cluster: &Cluster, world: WorldId) -> Option<Value> {
     let values = cluster.admin.get::<Value>(&format!("/api/admin/worlds/{world}/values")).await;
     let war = values["values"].as_array()?.iter().find(|value| value["name"] == "war")?;
     Some(war["saved"]["data"]["winner"].clone())
-}
-
-async fn command(player: &Player, name: &str) {
-    accepted(player.send(name, &Value::Null)).await;
-}
-
-async fn buy_supplies(cluster: &Cluster, player: &Player) {
-    cluster.admin.grant_credits(player.id(), 5).await;
-    command(player, "requisition").await;
-    player.until("supplies", |session| session.inventory().contains_key(&SUPPLIES)).await;
 }
 
 async fn has_no_faults(cluster: &Cluster) {

@@ -11,6 +11,9 @@ use crate::scene::*;
 
 pub(crate) const GEM: ItemId = ItemId(100);
 pub(crate) const CHEST: u16 = 1;
+/// Frontier's.
+pub(crate) const SUPPLIES: ItemId = ItemId(200);
+pub(crate) const TRUCK: u16 = 2;
 
 const LAB: &str = r#"
 name = "Lab"
@@ -66,6 +69,26 @@ pub(crate) async fn run(player: &Player, name: &str, data: Value) -> Value {
     let before = answers().len();
     accepted(player.send(name, &data)).await;
     eventually("a command's answer", async || answers().get(before).map(|answer| answer[0].clone())).await
+}
+
+/// Sends one of Frontier's commands.
+pub(crate) async fn command(player: &Player, name: &str) {
+    accepted(player.send(name, &Value::Null)).await;
+}
+
+pub(crate) async fn enlist(player: &Player, faction: &str) {
+    accepted(player.send("enlist", &faction.into())).await;
+}
+
+pub(crate) async fn buy_supplies(cluster: &Cluster, player: &Player) {
+    cluster.admin.grant_credits(player.id(), 5).await;
+    command(player, "requisition").await;
+    player.until("supplies", |session| session.inventory().contains_key(&SUPPLIES)).await;
+}
+
+/// What the store has in a player's bag.
+pub(crate) async fn stored(cluster: &Cluster, player: &Player, item: ItemId) -> u32 {
+    cluster.admin.player(player.id()).await.inventory.items.get(&item).copied().unwrap_or(0)
 }
 
 pub(crate) async fn is_told(player: &Player, words: &str) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use hexshard_client::{Account, Failure, RequestError};
 use hexshard_protocol::{Code, OwnedZoneId, WorldId, ZoneId};
 use hexshard_testbed::{Cluster, Player, Proxy, Setup, in_time, until};
-use hexshard_world::{Hex, Yaw};
+use hexshard_world::{BlockPos, Hex, Yaw};
 use serde_json::{Value, json};
 
 pub(crate) const HOME: Hex = Hex::new(0, 0);
@@ -30,6 +30,18 @@ pub(crate) fn home(world: WorldId) -> ZoneId {
 pub(crate) async fn island(cluster: &Cluster) -> WorldId {
     let terrain = json!({ "generator": "flat", "height": 32 });
     cluster.admin.world(json!({ "name": "Island", "hex_radius": 64, "rings": 0, "terrain": terrain })).await
+}
+
+/// As the flat world, but with two rings and the default rules of travel.
+pub(crate) async fn walkers_world(cluster: &Cluster) -> WorldId {
+    let terrain = json!({ "generator": "flat", "height": 32 });
+    cluster.admin.world(json!({ "name": "Roads", "hex_radius": 64, "rings": 2, "terrain": terrain })).await
+}
+
+/// Every cell from one corner to the other.
+pub(crate) fn cells(low: BlockPos, high: BlockPos) -> Vec<BlockPos> {
+    let columns = (low.x..=high.x).flat_map(|x| (low.z..=high.z).map(move |z| (x, z)));
+    columns.flat_map(|(x, z)| (low.y..=high.y).map(move |y| BlockPos::new(x, y, z))).collect()
 }
 
 pub(crate) async fn one_process(setup: Setup) -> (Cluster, WorldId) {

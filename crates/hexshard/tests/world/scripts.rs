@@ -54,8 +54,6 @@ async fn a_script_that_throws_loops_or_hoards_is_undone_and_shown_and_the_tick_g
         "{log}"
     );
 
-    until("the hook to be let run again", async || answer(ann.send("look", &Value::Null)).await.is_ok())
-        .await;
     assert_eq!(run(&ann, "look", Value::Null).await, json!([1, 1, 1, "air"]));
     assert_eq!(ann.reconnections(), 0);
     items_balance(&cluster).await;

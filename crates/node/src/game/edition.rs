@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use hexshard_protocol::api::{Manifest, PublishedGame, ScriptFault};
+use hexshard_protocol::api::{GameBundle, Manifest, PublishedGame, ScriptFault};
 use hexshard_rules::{Budget, Program};
-use hexshard_zone::Game;
+use hexshard_zone::{Game, Rules};
 
 use crate::settings::{NodeSettings, RustGame};
 
@@ -13,11 +13,21 @@ enum Source {
     Rust(RustGame),
 }
 
+impl Source {
+    fn start(&self, bundle: &GameBundle) -> Result<Box<dyn Rules>, ScriptFault> {
+        match self {
+            Self::Scripts(program, budget) => program.start(*budget),
+            Self::Rust(rust_game) => Ok((rust_game.0)(bundle)),
+        }
+    }
+}
+
 pub(crate) struct Edition {
     pub(super) revision: u64,
     game: PublishedGame,
     manifest: Arc<Manifest>,
     source: Source,
+    pub(super) has_travel_hook: bool,
 }
 
 /// Compiling and starting take too long for a tick thread or for tokio's, and a Rust game may panic.
@@ -36,16 +46,16 @@ impl Edition {
         settings: &NodeSettings,
     ) -> Result<Arc<Self>, ScriptFault> {
         let (rust_game, budget) = (settings.rust_game.clone(), settings.script_budget);
-        let compile = move || {
+        aside(move || {
             let source = match rust_game {
                 Some(rust_game) => Source::Rust(rust_game),
                 None => Source::Scripts(Program::compile(&game.bundle, budget)?, budget),
             };
+            let has_travel_hook = source.start(&game.bundle)?.has_travel_hook();
             let manifest = Arc::new(game.bundle.manifest.clone());
-            Ok(Arc::new(Self { revision: game.revision, game, manifest, source }))
-        };
-        let edition = aside(compile).await?;
-        edition.clone().start().await.map(|_| edition)
+            Ok(Arc::new(Self { revision: game.revision, game, manifest, source, has_travel_hook }))
+        })
+        .await
     }
 
     pub(super) fn is(&self, game: &PublishedGame) -> bool {
@@ -54,11 +64,7 @@ impl Edition {
 
     pub(super) async fn start(self: Arc<Self>) -> Result<Game, ScriptFault> {
         aside(move || {
-            let rules = match &self.source {
-                Source::Scripts(program, budget) => program.start(*budget)?,
-                Source::Rust(rust_game) => (rust_game.0)(&self.game.bundle),
-            };
-            Ok(Game { manifest: self.manifest.clone(), rules })
+            Ok(Game { manifest: self.manifest.clone(), rules: self.source.start(&self.game.bundle)? })
         })
         .await
     }

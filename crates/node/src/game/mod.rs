@@ -8,7 +8,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use hexshard_protocol::api::{Peer, PublishedGame, ScriptFault};
+use hexshard_protocol::api::{Peer, PublishedGame, RunningGame, ScriptFault};
 use hexshard_protocol::{ServerId, ZoneId};
 use hexshard_zone::Event;
 use parking_lot::Mutex;
@@ -50,6 +50,13 @@ impl Games {
 
     pub(crate) fn hear(&self, revision: u64) {
         self.wanted.send_if_modified(|wanted| std::mem::replace(wanted, revision) != revision);
+    }
+
+    /// What heartbeats say of the game.
+    pub(crate) fn describe(&self) -> Option<RunningGame> {
+        let good = self.good.borrow();
+        good.as_ref()
+            .map(|good| RunningGame { revision: good.revision, has_travel_hook: good.has_travel_hook })
     }
 
     /// Runs for one registration. Each fetches afresh, as control may have come back with another store.

@@ -119,9 +119,9 @@ impl<'a> Term<'a> {
     }
 
     async fn send_heartbeat(&self, draining: bool) -> Result<NodeOrders, ControlError> {
-        let Surroundings { api, directory, meters, .. } = self.around;
-        let servers = directory.reports(draining);
-        let body = NodeHeartbeat { node_id: self.node_id, draining, servers, load: meters.take_load() };
+        let Surroundings { api, directory, games, meters, .. } = self.around;
+        let (servers, game) = (directory.reports(draining), games.describe());
+        let body = NodeHeartbeat { node_id: self.node_id, draining, servers, load: meters.take_load(), game };
         // Short enough that one request lost on a dead connection does not cost the lease.
         read_json(api.post("/api/nodes/heartbeat", &body, self.offline / 2)).await
     }

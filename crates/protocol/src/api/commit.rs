@@ -149,6 +149,24 @@ pub enum Operation {
         petition: Petition,
         note: Saved,
     },
+    /// As `set_cell`, but the zone's own doing: the actor needs no right to build there, and is not its placer.
+    SetCellForZone {
+        #[schema(value_type = [i32; 3])]
+        cell: BlockPos,
+        #[schema(value_type = u16)]
+        block: Block,
+        #[serde(default)]
+        #[schema(value_type = Option<u16>)]
+        expect: Option<Block>,
+    },
+    /// Makes a dead letter of the zone's mail, with all that it carries. Refused as `take` is, and for a thing.
+    SetAside {
+        mail_id: MailId,
+        /// For the operator, in up to 1,024 bytes.
+        reason: String,
+        /// Whether it goes back into the mail when the zone next loads.
+        until_next_load: bool,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]

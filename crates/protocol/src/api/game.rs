@@ -155,6 +155,13 @@ pub enum Audience {
     Owner,
 }
 
+impl Audience {
+    /// For a kind that names none.
+    pub fn of_cargo() -> Self {
+        Self::Faction
+    }
+}
+
 /// A kind of entity.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Kind {
@@ -171,6 +178,9 @@ pub struct Kind {
     pub health: u16,
     /// How many items it holds.
     pub cargo: u32,
+    /// Who is sent what it holds. `faction`, the default, means everyone while it has no faction.
+    #[serde(default = "Audience::of_cargo")]
+    pub cargo_audience: Audience,
     /// Makes it a rigid body. 0 if it stays where scripts put it.
     pub mass_kg: u32,
     /// Where riders' feet are: ahead of, above and to the right of its position. The first one drives.
@@ -198,6 +208,13 @@ pub struct Combat {
     pub respawn_ms: u32,
     /// Whether members of one faction can hurt each other.
     pub friendly_fire: bool,
+    /// How long after a blow, struck or taken, a player's body stays though they log out.
+    #[serde(default = "default_linger_ms")]
+    pub linger_ms: u32,
+}
+
+fn default_linger_ms() -> u32 {
+    10_000
 }
 
 impl Default for Combat {
@@ -209,6 +226,7 @@ impl Default for Combat {
             cooldown_ticks: 10,
             respawn_ms: 3000,
             friendly_fire: false,
+            linger_ms: default_linger_ms(),
         }
     }
 }

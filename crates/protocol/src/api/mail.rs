@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Ruling, Saved, Thing};
-use crate::{GameState, ItemId, Items, MailId, PlayerId, SubZoneId, ZoneId};
+use crate::{GameState, ItemId, Items, MailId, PlayerId, Refusal, SubZoneId, ZoneId};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -52,6 +52,9 @@ pub enum Mail {
         saved: Saved,
         #[schema(value_type = BTreeMap<String, u32>)]
         items: Items,
+        /// An operator has sent it back, because `from` could not take it.
+        #[serde(default)]
+        returned: bool,
     },
     /// A thing that has crossed into the hex.
     Thing(Box<Thing>),
@@ -61,6 +64,28 @@ pub enum Mail {
     Eviction {
         sub_zone_id: SubZoneId,
         tenant_id: PlayerId,
+    },
+    /// A teleport by the game's own rules, which `on.travel` may still refuse.
+    Travel {
+        zone_id: ZoneId,
+        /// World millimetres.
+        #[schema(value_type = [i64; 3])]
+        position: Position,
+    },
+    /// To a player on a node, from control alone: they have shown a visit token at another server, and their
+    /// holder is to answer.
+    Departure {
+        to: ZoneId,
+        /// The token's number.
+        ticket: u64,
+        /// They had logged out, and the server holds them only to answer this.
+        is_offline: bool,
+    },
+    /// Posted by the holder to the player, for control to read. With no refusal, the same action releases them.
+    DepartureAnswer {
+        to: ZoneId,
+        ticket: u64,
+        refusal: Option<Refusal>,
     },
 }
 

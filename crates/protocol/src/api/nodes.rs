@@ -40,6 +40,17 @@ pub struct NodeHeartbeat {
     pub draining: bool,
     pub servers: Vec<ServerReport>,
     pub load: NodeLoad,
+    /// Once any node has given this, control asks a player's node before another server takes them.
+    #[serde(default)]
+    pub game: Option<RunningGame>,
+}
+
+/// What a node has found in the game by loading its scripts, which control does not do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct RunningGame {
+    pub revision: u64,
+    /// If so, control asks about players who have logged out too.
+    pub has_travel_hook: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]

@@ -23,6 +23,9 @@ pub struct Timer {
     /// Milliseconds since 1970, by control's clock.
     pub due_ms: u64,
     pub saved: Saved,
+    /// For a timer whose hook has failed: an idle hex is woken at this time instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wake_ms: Option<u64>,
 }
 
 /// An entity that is not a player. It is stored with one hex, or is in the mail to one.

@@ -28,7 +28,8 @@ pub struct World {
     /// For each hex.
     pub max_players: u32,
     pub hosting: Hosting,
-    /// Whether a player may join any hex and fetch any chunk, or only those near them.
+    /// Whether a player may join any hex and fetch any chunk. Without it they join only the hex where they are,
+    /// and fetch its chunks and its neighbours'.
     pub free_travel: bool,
     /// The generator and its settings: `{"generator": "hills", "seed": 7}`,
     /// `{"generator": "flat", "height": 32}` or `{"generator": "layered", "seed": 7, "rules": {…}}`.

@@ -138,6 +138,10 @@ fn kind(id: u16, name: String, table: &Table, models: &mut Models) -> Kind {
         colour: colour(table),
         health: table.get("health").and_then(|value| value.whole(0..=u16::MAX)).unwrap_or(0),
         cargo: table.get("cargo").and_then(|value| value.whole(0..=1_000_000)).unwrap_or(0),
+        cargo_audience: table
+            .get("cargo_audience")
+            .and_then(|value| value.choice("audience", AUDIENCES))
+            .unwrap_or_else(Audience::of_cargo),
         mass_kg: table.get("mass").map_or(0, |value| value.whole(0..=1_000_000).unwrap_or(1)),
         seats_mm: table.list("seats").iter().filter_map(seat).collect(),
         speed_mm_s: speed.unwrap_or(0) as u32,

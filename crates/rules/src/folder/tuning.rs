@@ -20,6 +20,9 @@ pub(super) fn combat(table: &Table) -> Combat {
     table.fill("respawn", &mut combat.respawn_ms, |it| {
         Some(it.measure(0.0..=3600.0, "seconds", 1000.0)? as u32)
     });
+    table.fill("linger", &mut combat.linger_ms, |it| {
+        Some(it.measure(0.0..=3600.0, "seconds", 1000.0)? as u32)
+    });
     table.fill("friendly_fire", &mut combat.friendly_fire, Value::flag);
     combat
 }

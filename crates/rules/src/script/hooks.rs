@@ -1,10 +1,10 @@
 //! The zone's hooks, passed on to the functions that the scripts have put in `on`.
 
-use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use cpu_time::ThreadTime;
 use hexshard_protocol::api::ScriptFault;
-use hexshard_protocol::{EntityId, PlayerId, SubZoneId};
+use hexshard_protocol::{EntityId, ItemId, PlayerId, SubZoneId, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex, Position};
 use hexshard_zone::{Answer, Entrance, Exit, Halt, Hooked, Rules, Scene, Shipment, Subject};
 use mlua::Value;
@@ -13,16 +13,13 @@ use serde_json::Value as Json;
 use super::call::{Done, Maker, Stop, position_of, text_of};
 use super::faults::fault;
 use super::json::{number_of, to_json};
-use super::names::block_name;
+use super::names::{block_name, item_name};
 use super::sandbox::{Ending, Sandbox};
-
-/// A hook that has used up a budget fails at once for this long, so that a crowd who all set it off cost
-/// the zone one budget and not one each.
-const SUSPENSION: Duration = Duration::from_secs(1);
 
 pub(super) struct Scripts {
     sandbox: Sandbox,
-    suspended: BTreeMap<&'static str, (Instant, ScriptFault)>,
+    /// CPU time that the zone has not been told of yet.
+    time_used: Duration,
 }
 
 /// Reads what a hook has returned, or says what it should have.
@@ -42,7 +39,7 @@ fn or_nil<T>(
 
 impl Scripts {
     pub(super) fn new(sandbox: Sandbox) -> Self {
-        Self { sandbox, suspended: BTreeMap::new() }
+        Self { sandbox, time_used: Duration::ZERO }
     }
 
     /// `None` if the scripts have no such hook.
@@ -53,9 +50,7 @@ impl Scripts {
         read: Reader<T>,
     ) -> Hooked<Option<T>> {
         let Some(hook) = self.sandbox.hook(name) else { return Ok(None) };
-        if let Some((_, fault)) = self.suspended.get(name).filter(|(until, _)| Instant::now() < *until) {
-            return Err(Halt::Failed(fault.clone()));
-        }
+        let began = ThreadTime::now();
         let at_hook = |message: &str| {
             let about = hook.info();
             fault(
@@ -71,18 +66,20 @@ impl Scripts {
             }
             Err(Stop(refusal)) => Err(Ending::Halted(refusal)),
         };
-        let fault = match ran {
-            Ok(value) => return read(&value).map(Some).map_err(|message| Halt::Failed(at_hook(&message))),
-            Err(Ending::Halted(halt)) => return Err(halt),
-            Err(Ending::OutOfTime(fault)) => fault,
+        let answer = match ran {
+            Ok(value) => read(&value).map(Some).map_err(|message| Halt::Failed(at_hook(&message))),
+            Err(Ending::Halted(halt)) => Err(halt),
+            Err(Ending::OutOfTime(fault)) => Err(Halt::Failed(fault)),
             Err(Ending::OutOfMemory(fault)) => {
                 // The scripts may be holding on to it all, and keep nothing in memory that must last.
-                self.sandbox.reopened().into_iter().for_each(|fresh| self.sandbox = fresh);
-                fault
+                if let Ok(fresh) = self.sandbox.reopened() {
+                    self.sandbox = fresh;
+                }
+                Err(Halt::Failed(fault))
             }
         };
-        self.suspended.insert(name, (Instant::now() + SUSPENSION, fault.clone()));
-        Err(Halt::Failed(fault))
+        self.time_used += began.elapsed();
+        answer
     }
 
     fn tell<const N: usize>(
@@ -150,6 +147,32 @@ impl Rules for Scripts {
         self.edit("remove", scene, (player, cell, block))
     }
 
+    fn give(
+        &mut self,
+        scene: &mut dyn Scene,
+        from: EntityId,
+        to: EntityId,
+        item: ItemId,
+        count: u32,
+    ) -> Hooked {
+        self.tell("give", scene, |make| {
+            let (item, count) = (make.plain(item_name(make.manifest, item))?, Value::Number(count.into()));
+            Ok([make.entity(from)?, make.entity(to)?, item, count])
+        })
+    }
+
+    fn travel(&mut self, scene: &mut dyn Scene, player: EntityId, to: ZoneId) -> Hooked {
+        self.tell("travel", scene, |make| {
+            let to = match to {
+                ZoneId::Hex(world, hex) => {
+                    make.table([("world", make.plain(world.to_string())?), ("hex", make.hex(hex)?)])
+                }
+                ZoneId::Owned(zone) => make.table([("zone", make.plain(zone.to_string())?)]),
+            };
+            Ok([make.entity(player)?, to?])
+        })
+    }
+
     fn damage(&mut self, scene: &mut dyn Scene, victim: EntityId, by: EntityId, amount: u16) -> Hooked<u16> {
         let arguments = |make: Maker<'_>| Ok([make.entity(victim)?, make.entity(by)?, make.plain(amount)?]);
         let ruled =
@@ -188,13 +211,15 @@ impl Rules for Scripts {
         self.tell("timer", scene, |make| Ok([make.plain(name)?, make.data(&data)?]))
     }
 
-    fn shipment(&mut self, scene: &mut dyn Scene, Shipment { from, data, items, .. }: Shipment) -> Hooked {
+    fn shipment(&mut self, scene: &mut dyn Scene, shipment: Shipment) -> Hooked {
+        let Shipment { from, data, items, is_returned, .. } = shipment;
         self.tell("shipment", scene, |make| {
             Ok([make.table([
                 ("from", make.plain(from.map(|zone| zone.to_string()))?),
                 ("hex", make.hex(from.filter(|zone| zone.world().is_some()).map(|zone| zone.part()))?),
                 ("data", make.data(&data)?),
                 ("items", make.items(&items)?),
+                ("returned", make.plain(is_returned)?),
             ])?])
         })
     }
@@ -248,5 +273,13 @@ impl Rules for Scripts {
             Err(Halt::Refused(refusal)) => Err(fault("", 0, &refusal.message)),
             Err(other) => Err(fault("", 0, &other.to_string())),
         }
+    }
+
+    fn has_travel_hook(&self) -> bool {
+        self.sandbox.hook("travel").is_some()
+    }
+
+    fn take_time_used(&mut self) -> Duration {
+        std::mem::take(&mut self.time_used)
     }
 }

@@ -17,7 +17,7 @@ use super::json::to_lua;
 use super::modules::{MAIN, Modules};
 use crate::suggestion::suggestion;
 
-pub(super) const HOOKS: [&str; 20] = [
+pub(super) const HOOKS: [&str; 22] = [
     "wake",
     "sleep",
     "tick",
@@ -26,6 +26,8 @@ pub(super) const HOOKS: [&str; 20] = [
     "spawn_point",
     "build",
     "remove",
+    "give",
+    "travel",
     "damage",
     "death",
     "chat",

@@ -13,6 +13,8 @@ pub enum Invariant {
     ShipmentsArriveOnce,
     /// Each thing is in one hex or one letter.
     OneThing,
+    /// What a hook was paid for reading is in the store when the payment is.
+    RewardsAreEarned,
     FramesDecode,
     /// A session ends only for a reason that is true.
     EndingsAreTrue,

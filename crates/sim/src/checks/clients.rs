@@ -38,6 +38,12 @@ impl Record {
                     "{key:?} applied, yet: {refusal}"
                 );
                 self.refused.insert(key);
+                let request = &client.requests[id.0 as usize - 1];
+                if refusal.code == Code::Undone
+                    && matches!(request, Request::Game { json, .. } if json.contains("Survey"))
+                {
+                    self.tally.add(Feat::RewardUndone);
+                }
             }
             Event::Notice { text } if text == TELEPORTED => {
                 let left = self.teleports.entry(player).or_default();

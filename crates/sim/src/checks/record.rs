@@ -7,6 +7,7 @@ use hexshard_protocol::api::Operation;
 use hexshard_protocol::{Epoch, PlayerId, ServerId, ZoneId};
 
 use super::game::Waybills;
+use super::rewards::Rewards;
 use crate::tally::Tally;
 
 /// A request, by its player and the key that it has in the store.
@@ -32,6 +33,7 @@ pub(crate) struct Record {
     /// Whispers, grants' notices and kicks' reasons, each of which is worded like no other.
     pub(super) delivered: BTreeSet<(PlayerId, String)>,
     pub(super) waybills: Waybills,
+    pub(super) rewards: Rewards,
     /// How many of each client's events have been checked.
     pub(super) events_read: BTreeMap<u32, usize>,
 }

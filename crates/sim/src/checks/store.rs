@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use hexshard_protocol::api::{Action, Hold, Mail, Operation};
 use hexshard_protocol::{ItemId, ServerId};
+use hexshard_world::Terrain;
 
 use super::breach::{Breach, require};
 use super::game::all_things;
@@ -17,7 +18,9 @@ impl Record {
         if control.facts.is_empty() {
             return Ok(());
         }
-        std::mem::take(&mut control.facts).into_iter().try_for_each(|fact| self.check_fact(now, fact))?;
+        for fact in std::mem::take(&mut control.facts) {
+            self.check_fact(now, fact, &control.store.world.terrain)?;
+        }
         let max_players = control.store.world.max_players as usize;
         for &server in control.store.servers.keys() {
             // A seat that the live store has lost or freed may be given again while its token is still good.
@@ -40,7 +43,7 @@ impl Record {
         self.waybills.check_finished(&control.store)
     }
 
-    fn check_fact(&mut self, now: Duration, fact: Fact) -> Result<(), Breach> {
+    fn check_fact(&mut self, now: Duration, fact: Fact, terrain: &Terrain) -> Result<(), Breach> {
         match fact {
             Fact::Started(server, zone) => {
                 let is_alone = self.live_servers.values().all(|&other| other != zone);
@@ -56,7 +59,10 @@ impl Record {
                 self.held.insert(player_id, epoch);
                 self.logins.extend(ticket.map(|ticket| (player_id, ticket, now)));
             }
-            Fact::Applied(server, action) => self.check_action(server, action)?,
+            Fact::Applied { server, zone, action, tables } => {
+                self.rewards.check(zone, &action, (&tables, terrain), &mut self.tally)?;
+                self.check_action(server, action)?;
+            }
             Fact::Repeated => self.tally.add(Feat::RequestRetried),
             Fact::Replayed => self.tally.add(Feat::CommitRetried),
             Fact::Fenced => self.tally.add(Feat::CommitFenced),

@@ -67,7 +67,7 @@ impl Control {
         }
         let has_applied =
             |&place: &u32| matches!(receipt.outcomes.get(place as usize), Some(Outcome::Applied { .. }));
-        if !action.after.iter().all(has_applied) {
+        if !action.after.iter().all(has_applied) && self.flaw != Some(Flaw::NoDependencies) {
             return refuse(Code::Undone);
         }
         let mut draft = Draft {
@@ -85,7 +85,12 @@ impl Control {
         let has_world_changed = tables.game.world_revision() > self.store.tables.game.world_revision();
         self.store.tables = tables;
         self.store.keys.extend(key.filter(|_| !action.operations.is_empty()));
-        self.facts.push(Fact::Applied(server, action.clone()));
+        self.facts.push(Fact::Applied {
+            server,
+            zone,
+            action: action.clone(),
+            tables: Box::new(self.store.tables.clone()),
+        });
         receipt.bags.extend(effects.bags);
         self.append_log((server, zone), actor, effects.edits, effects.events);
         for &(hold, to) in &effects.handed_off {

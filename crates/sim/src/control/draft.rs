@@ -43,7 +43,8 @@ impl Draft<'_> {
         }
         for operation in &action.operations {
             match operation {
-                &Operation::SetCell { cell, block, expect } => self.set_cell(cell, block, expect)?,
+                &(Operation::SetCell { cell, block, expect }
+                | Operation::SetCellForZone { cell, block, expect }) => self.set_cell(cell, block, expect)?,
                 &Operation::ChangeItems { player, item, change } => {
                     self.held(player, self.partner)?;
                     self.change_items(player.player_id, item, change)?;
@@ -52,8 +53,8 @@ impl Draft<'_> {
                     let row = self.held(*player, None)?;
                     (row.zone, row.state) = (Some(state.zone_id), Some(state.clone()));
                 }
-                // A simulation has no outside servers.
-                Operation::SaveAvatar { .. } => return refuse(Code::BadRequest),
+                // A simulation has no outside servers, and its game takes every letter.
+                Operation::SaveAvatar { .. } | Operation::SetAside { .. } => return refuse(Code::BadRequest),
                 &Operation::ReleasePlayer { player } => {
                     self.held(player, None)?.holder = None;
                     self.effects.left.push(player.player_id);

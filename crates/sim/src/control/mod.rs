@@ -19,7 +19,7 @@ use hexshard_protocol::Refusal;
 use hexshard_zone::{Call, Reply};
 pub(crate) use process::ControlProcess;
 pub use state::Control;
-pub(crate) use store::{Fact, Store};
+pub(crate) use store::{Fact, Store, Tables};
 
 use crate::api::{Request, Response};
 

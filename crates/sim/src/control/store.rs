@@ -28,7 +28,13 @@ pub(crate) enum Fact {
         ticket: Option<u64>,
         had_seat: bool,
     },
-    Applied(ServerId, Action),
+    /// With the tables as it has left them.
+    Applied {
+        server: ServerId,
+        zone: ZoneId,
+        action: Action,
+        tables: Box<Tables>,
+    },
     Repeated,
     Replayed,
     Fenced,

@@ -53,8 +53,13 @@ impl Node {
         };
         let (draining, servers) = (self.process.drain.is_some(), self.server_reports());
         let patience = Duration::from_millis(registered.offline_ms / 2);
-        let heartbeat =
-            NodeHeartbeat { node_id: registered.node_id, draining, servers, load: NodeLoad::default() };
+        let heartbeat = NodeHeartbeat {
+            node_id: registered.node_id,
+            draining,
+            servers,
+            load: NodeLoad::default(),
+            game: None,
+        };
         let errand = Errand::Heartbeat { draining, listed: heartbeat.servers.iter().map(listing).collect() };
         self.call(errand, Request::Heartbeat(heartbeat), patience, net);
     }

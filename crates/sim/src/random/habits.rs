@@ -8,7 +8,7 @@ use hexshard_protocol::wire::Request;
 use hexshard_world::{Block, BlockPos, Controls, Direction, Hex, Position, Yaw};
 
 use crate::api::Order;
-use crate::haulage::{Haul, Leg};
+use crate::haulage::{Haul, Leg, Subject};
 use crate::sim::Sim;
 
 /// Few kinds, so that bags run empty.
@@ -124,9 +124,24 @@ impl Crowd {
                 sim.request(client, Request::Dismount);
                 return;
             }
+            26..36 => return self.claim_reward(sim, client),
             _ => return,
         };
         sim.request(client, haul.into());
+    }
+
+    /// Changes something, whether or not the store will have it, and in the same frame asks to be paid for it.
+    fn claim_reward(&mut self, sim: &mut Sim, client: usize) {
+        let (cell, block) = (self.cell_near(sim, 6), BLOCKS[self.rng.usize(..BLOCKS.len())]);
+        let (place, remove) = (Request::Place { cell, block }, Request::Remove { cell });
+        let (requests, of) = match self.rng.u8(..3) {
+            0 => (vec![place], Subject::Cell(cell)),
+            1 => (vec![place, remove], Subject::Bag(block.into())),
+            _ => (vec![place, remove, Haul::Cart.into()], Subject::Carts),
+        };
+        for request in requests.into_iter().chain([Haul::Survey { number: self.serial(), of }.into()]) {
+            sim.request(client, request);
+        }
     }
 
     fn set_out(&mut self, sim: &mut Sim, client: usize) {

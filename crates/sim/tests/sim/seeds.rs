@@ -23,6 +23,8 @@ fn pass(seeds: std::ops::Range<u64>) {
         (Feat::TimerFired, 50),
         (Feat::ThingCrossing, 30),
         (Feat::RiddenCrossing, 10),
+        (Feat::Reward, 150),
+        (Feat::RewardUndone, 30),
         (Feat::Queued, 80),
         (Feat::Hit, 250),
         (Feat::Reconnect, 250),
@@ -86,4 +88,9 @@ fn confirming_before_the_commit_accepts_what_is_not_durable() {
 #[test]
 fn without_retry_keys_a_request_applies_twice() {
     is_caught(Flaw::NoRetryKeys, Invariant::AppliesOnce);
+}
+
+#[test]
+fn without_dependencies_a_reward_outlives_what_it_was_for() {
+    is_caught(Flaw::NoDependencies, Invariant::RewardsAreEarned);
 }

@@ -10,6 +10,7 @@ use hexshard_world::{Body, Direction, Fence};
 
 use crate::io::{Call, CallError, Reply};
 use crate::place::HexPlace;
+use crate::scheduler::Payer;
 use crate::state::calls::{Errand, RETRY_AFTER};
 use crate::state::neighbour::Neighbour;
 use crate::state::player::{Approach, Player};
@@ -128,7 +129,9 @@ impl Zone {
         }
         for members in parties.into_values() {
             // `None`, a call under way, sorts first.
-            if members.iter().map(|&(_, ask_at)| ask_at).min().flatten().is_some_and(|at| at <= now) {
+            if members.iter().map(|&(_, ask_at)| ask_at).min().flatten().is_some_and(|at| at <= now)
+                && self.has_turn(Payer::Player(members[0].0.player_id))
+            {
                 self.reserve(edge, members.into_iter().map(|(hold, _)| hold).collect());
             }
         }
@@ -141,7 +144,10 @@ impl Zone {
 
     fn reserve(&mut self, edge: Direction, party: Vec<Hold>) {
         let priority = match self.clear_for_crossing(&party, edge) {
-            Ok(priority) => priority,
+            Ok((priority, changes)) => {
+                self.commit_unawaited(changes);
+                priority
+            }
             Err(refusal) => return self.turn_back(edge, party, refusal),
         };
         let Some(request) =

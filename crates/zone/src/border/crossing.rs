@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use hexshard_protocol::api::{Action, HeldPlayer, Hold, Operation, Outcome};
 use hexshard_protocol::checks::exit_at;
-use hexshard_protocol::wire::BorderState;
+use hexshard_protocol::wire::{BorderState, Description};
 use hexshard_protocol::{EntityId, Epoch, PlayerState, Refusal, ServerId};
 use hexshard_world::{Direction, Position};
 
@@ -14,8 +14,8 @@ use crate::entities::Owner;
 use crate::io::border::{Arrival, BorderMessage};
 use crate::place::HexPlace;
 use crate::rules::{Entrance, Exit};
+use crate::scheduler::Payer;
 use crate::state::calls::RETRY_AFTER;
-use crate::state::changes::Changes;
 use crate::state::commits::Purpose;
 use crate::state::player::{Player, Standing};
 use crate::zone::Zone;
@@ -29,7 +29,7 @@ impl Player {
         // A call under way may be taking the seat back, if the group has grown too large for the room.
         let approach = self.approaches.get(&edge).filter(|approach| approach.ask_at.is_some())?;
         let BorderState::Open { server_id, .. } = approach.told else { return None };
-        (self.is_settled() && self.state.health > 0).then_some(server_id)
+        (self.is_settled() && self.state.health > 0 && !self.body_changes.has_teleport()).then_some(server_id)
     }
 }
 
@@ -79,23 +79,42 @@ impl Zone {
         let Some(zone_id) = self.neighbours[edge.index()].as_ref().map(|neighbour| neighbour.zone_id) else {
             return;
         };
-        if let Err(refusal) = self.clear_for_crossing(&party, edge) {
-            return party.into_iter().for_each(|hold| self.shut_edge(hold, edge, &refusal));
+        if party.first().is_some_and(|first| !self.has_turn(Payer::Player(first.player_id))) {
+            return;
         }
-        let mut changes = Changes::default();
+        let mut changes = match self.clear_for_crossing(&party, edge) {
+            Ok((_, changes)) => changes,
+            Err(refusal) => return party.into_iter().for_each(|hold| self.shut_edge(hold, edge, &refusal)),
+        };
         party.iter().for_each(|&hold| changes.append(self.see_off(hold, Exit::Crossing)));
         let mut operations = Vec::new();
         for &hold in &party {
             let Some(player) = self.holder_of(hold) else { continue };
             player.standing = Standing::Crossing(edge, to);
-            let state = PlayerState { zone_id, ..player.state.clone() };
+            let state = PlayerState { zone_id, ..player.to_save() };
             operations.extend([
                 Operation::SavePlayer { player: hold, state },
                 Operation::HandOff { player: hold, to },
             ]);
         }
         operations.extend(thing.and_then(|id| self.send_thing(id, edge, zone_id)).into_iter().flatten());
+        changes.kinds.extend(thing.and_then(|id| self.kind_if_leaving(id)));
         self.commit_with(Action { operations, ..Action::default() }, Purpose::HandOff(party, thing), changes);
+    }
+
+    /// The kind of a player or a thing whose leaving is being committed.
+    pub(crate) fn kind_if_leaving(&self, id: EntityId) -> Option<u16> {
+        match id.player() {
+            Some(player_id) => {
+                self.players.get(&player_id).filter(|it| !it.is_held()).map(|_| Description::PLAYER)
+            }
+            None => self
+                .play
+                .things
+                .get(&id)
+                .filter(|kept| kept.leaving_by().is_some())
+                .map(|kept| kept.thing.kind),
+        }
     }
 
     fn shut_edge(&mut self, hold: Hold, edge: Direction, reason: &Refusal) {
@@ -148,11 +167,18 @@ impl Zone {
             if self.partner(edge).is_none_or(|partner| partner.server_id != to) {
                 continue;
             }
-            let Player { name, rights, muted, state, inventory, progress, .. } = player;
-            let (player_id, epoch, state) = (new.player_id, new.epoch, Some(state));
+            let (state, combat_left) = (Some(player.to_save()), player.combat_left(self.now));
+            let Player { name, rights, muted, inventory, progress, .. } = player;
+            let Hold { player_id, epoch } = new;
             let player =
                 HeldPlayer { player_id, epoch, name, rights, muted, state, inventory, mail: Vec::new() };
             self.tell(edge, BorderMessage::Arrive(Box::new(Arrival { player, progress })));
+            if !combat_left.is_zero() {
+                self.tell(
+                    edge,
+                    BorderMessage::InCombat { player: new, left_ms: combat_left.as_millis() as u32 },
+                );
+            }
         }
     }
 

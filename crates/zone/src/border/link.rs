@@ -169,6 +169,11 @@ impl Zone {
             }
             BorderMessage::Arrive(arrival) => self.arrive(*arrival),
             BorderMessage::Thing(letter, thing) => self.thing_announced(letter, thing),
+            BorderMessage::InCombat { player, left_ms } => {
+                if let Some(player) = self.holder_of(player) {
+                    player.in_combat_until = now + Duration::from_millis(left_ms.into());
+                }
+            }
         }
     }
 }

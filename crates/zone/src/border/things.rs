@@ -12,8 +12,10 @@ use crate::zone::Zone;
 /// A neighbour is woken for a thing that moves this near to it.
 const WAKE_MM: i64 = 16_000;
 
-fn crossed(thing: Thing) -> Box<Thing> {
-    Box::new(Thing { crossings: thing.crossings + 1, ..thing })
+fn crossed(kept: &Kept) -> Box<Thing> {
+    let mut thing = kept.to_save();
+    thing.crossings += 1;
+    thing
 }
 
 impl Zone {
@@ -31,6 +33,7 @@ impl Zone {
 
     pub(super) fn begin_things_crossings(&mut self) {
         let is_free = |kept: &&Kept| match kept.passage {
+            _ if kept.body_changes.has_teleport() || self.play.dying.contains(&kept.thing.id) => false,
             Passage::Staying => true,
             Passage::HeldUp(until) => until <= self.now,
             Passage::Crossing(_) | Passage::Crossed(..) => false,
@@ -53,7 +56,7 @@ impl Zone {
     pub(super) fn send_thing(&mut self, id: EntityId, edge: Direction, to: ZoneId) -> Option<[Operation; 2]> {
         let kept = self.play.things.get_mut(&id)?;
         kept.passage = Passage::Crossing(edge);
-        let mail = Mail::Thing(crossed(kept.thing.clone()));
+        let mail = Mail::Thing(crossed(kept));
         Some([Operation::RemoveThing { id }, Operation::Post { to: Recipient::Zone(to), mail }])
     }
 
@@ -70,12 +73,12 @@ impl Zone {
 
     pub(super) fn finish_things_crossings(&mut self) {
         for id in std::mem::take(&mut self.crossed_things) {
-            let Some(Kept { thing, passage: Passage::Crossed(edge, letter), .. }) =
+            let Some(kept @ Kept { passage: Passage::Crossed(edge, letter), .. }) =
                 self.play.things.remove(&id)
             else {
                 continue;
             };
-            let thing = crossed(thing);
+            let thing = crossed(&kept);
             self.physics.remove(id.0);
             self.leave_ghost(id, edge, Epoch(thing.crossings));
             letter
@@ -91,7 +94,7 @@ impl Zone {
         }
         let letter = Letter { id, to: Recipient::Zone(self.identity.zone_id), mail: Mail::Thing(thing) };
         match self.play.letters.get_mut(&id) {
-            Some((known, _)) => *known = letter,
+            Some(known) => known.letter = letter,
             None => self.receive_letter(letter),
         }
     }

@@ -7,6 +7,9 @@ use hexshard_protocol::api::{ScriptFault, Thing};
 use hexshard_protocol::{GameState, PlayerState};
 
 use crate::rules::Subject;
+use crate::scheduler::Payer;
+use crate::state::changes::Record;
+use crate::state::tasks::Task;
 use crate::zone::Zone;
 
 impl Zone {
@@ -22,6 +25,7 @@ impl Zone {
             Ok(upgraded) => (*version, data.0) = (latest, upgraded),
             Err(fault) => self.report(ScriptFault { hook: "migrate".into(), ..fault }),
         }
+        self.charge_script_time(Payer::Zone);
     }
 
     pub(crate) fn migrate_player(&mut self, state: &mut PlayerState) {
@@ -35,24 +39,47 @@ impl Zone {
         }
     }
 
-    pub(crate) fn migrate_all(&mut self) {
-        let mut values = std::mem::take(&mut self.play.values);
-        for (name, saved) in &mut values {
-            self.migrate(Subject::Value(name), &mut saved.version, &mut saved.data);
+    /// No other hook runs until all is done, which takes several ticks if there is much.
+    pub(super) fn migrate_all(&mut self) {
+        let values = self.play.values.keys().cloned().map(Record::Value);
+        let timers = self.play.timers.keys().cloned().map(Record::Timer);
+        let entities =
+            self.play.things.keys().copied().chain(self.players.keys().map(|&player| player.into()));
+        let records = values.chain(timers).chain(entities.map(Record::Entity)).map(Task::Migrate);
+        self.scheduler
+            .urgent()
+            .extend(records.chain(self.play.world.keys().cloned().map(Task::MigrateWorldValue)));
+        self.run_urgent_tasks();
+    }
+
+    pub(super) fn migrate_world_value(&mut self, name: &str) {
+        if let Some((name, mut value)) = self.play.world.remove_entry(name) {
+            self.migrate(Subject::WorldValue(&name), &mut value.saved.version, &mut value.saved.data);
+            self.play.world.insert(name, value);
         }
-        let mut timers = std::mem::take(&mut self.play.timers);
-        for (name, timer) in &mut timers {
-            self.migrate(Subject::Timer(name), &mut timer.saved.version, &mut timer.saved.data);
+    }
+
+    pub(crate) fn migrate_record(&mut self, record: &Record) {
+        match record {
+            Record::Value(name) if let Some((name, mut saved)) = self.play.values.remove_entry(name) => {
+                self.migrate(Subject::Value(&name), &mut saved.version, &mut saved.data);
+                self.play.values.insert(name, saved);
+            }
+            Record::Timer(name) if let Some((name, mut timer)) = self.play.timers.remove_entry(name) => {
+                self.migrate(Subject::Timer(&name), &mut timer.saved.version, &mut timer.saved.data);
+                self.play.timers.insert(name, timer);
+            }
+            Record::Entity(id) if let Some(mut kept) = self.play.things.remove(id) => {
+                self.migrate_thing(&mut kept.thing);
+                self.play.things.insert(*id, kept);
+            }
+            Record::Entity(id)
+                if let Some(mut player) = id.player().and_then(|id| self.players.remove(&id)) =>
+            {
+                self.migrate_player(&mut player.state);
+                self.players.insert(player.hold.player_id, player);
+            }
+            _ => {}
         }
-        let mut world = std::mem::take(&mut self.play.world);
-        for (name, value) in &mut world {
-            self.migrate(Subject::WorldValue(name), &mut value.saved.version, &mut value.saved.data);
-        }
-        let mut things = std::mem::take(&mut self.play.things);
-        things.values_mut().for_each(|kept| self.migrate_thing(&mut kept.thing));
-        let mut players = std::mem::take(&mut self.players);
-        players.values_mut().for_each(|player| self.migrate_player(&mut player.state));
-        (self.play.values, self.play.timers, self.play.world) = (values, timers, world);
-        (self.play.things, self.players) = (things, players);
     }
 }

@@ -1,47 +1,84 @@
 //! The hooks of a player's coming and going.
 
-use hexshard_protocol::api::Hold;
-use hexshard_protocol::{Code, Refusal};
+use hexshard_protocol::api::{Hold, Mail, Operation};
+use hexshard_protocol::wire::Description;
+use hexshard_protocol::{Refusal, ZoneId};
 use hexshard_world::Direction;
 
-use crate::rules::{Entrance, Exit};
-use crate::state::changes::Changes;
+use super::transaction::Cause;
+use crate::rules::Exit;
+use crate::state::body_changes::BodyChange;
+use crate::state::changes::{Changes, Effect, Record};
 use crate::zone::Zone;
 
 impl Zone {
-    pub(crate) fn greet_player(&mut self, hold: Hold, how: Entrance) {
-        self.run_hook("join", |rules, scene| rules.join(scene, hold.player_id.into(), how)).ok();
-    }
-
     /// Moves a player from the zone's spawn point to where the rules want them.
-    pub(crate) fn send_to_spawn(&mut self, hold: Hold) {
-        let (id, bounds) = (hold.player_id.into(), self.place.bounds());
-        let spawn = self.run_hook("spawn_point", |rules, scene| match rules.spawn_point(scene, id)? {
-            Some(position) if !bounds.holds(position) => scene.teleport(id, position).map(|()| None),
-            here => Ok(here),
-        });
-        if let Ok(Some(position)) = spawn {
-            self.teleport(id, position);
+    pub(super) fn choose_spawn(&mut self, hold: Hold) -> Result<Changes, Refusal> {
+        let id = hold.player_id.into();
+        let (has_moved, mut changes) =
+            self.transact(Cause::about("spawn_point", hold.player_id), |rules, scene| {
+                rules
+                    .spawn_point(scene, id)?
+                    .map_or(Ok(false), |position| scene.teleport(id, position).map(|()| true))
+            })?;
+        if has_moved
+            && changes.is_final()
+            && let Some(Effect::Body { change: change @ BodyChange::Teleport(_), .. }) = changes.effects.pop()
+        {
+            // At once, so that nobody sees them at the usual point.
+            self.change_body(id, change, None);
         }
+        // The rules have chosen the place, so `travel` is not asked.
+        if let Some(Operation::Post { mail, .. }) = changes.operations.last_mut().filter(|_| has_moved)
+            && let Mail::Travel { zone_id, position } = *mail
+        {
+            *mail = Mail::Teleport { zone_id, position };
+            // If that hex has no room they come back to where they were last saved, which must not be where they died.
+            changes.written.insert(Record::Entity(id));
+        }
+        Ok(changes)
     }
 
     /// Gives the changes that must commit with the leaving. A hook that fails keeps nobody here.
     pub(crate) fn see_off(&mut self, hold: Hold, how: Exit) -> Changes {
-        let left = self.transact("leave", |rules, scene| rules.leave(scene, hold.player_id.into(), how));
-        left.map(|((), changes)| changes).unwrap_or_default()
+        if self.holder_of(hold).is_some_and(|player| player.is_passing_through) {
+            return Changes::default();
+        }
+        let cause = Cause::about("leave", hold.player_id);
+        let left = self.transact(cause, |rules, scene| rules.leave(scene, hold.player_id.into(), how));
+        let mut changes = left.map(|((), changes)| changes).unwrap_or_default();
+        changes.kinds.push(Description::PLAYER);
+        changes
     }
 
-    /// The party's priority, unless the rules refuse one of them. A hook that fails shuts no border.
-    pub(crate) fn clear_for_crossing(&mut self, party: &[Hold], edge: Direction) -> Result<i32, Refusal> {
+    /// Gives the changes that must commit with the journey, unless the rules refuse it or fail.
+    pub(crate) fn clear_for_travel(&mut self, hold: Hold, to: ZoneId) -> Result<Changes, Refusal> {
+        let cause = Cause::about("travel", hold.player_id);
+        self.transact(cause, |rules, scene| rules.travel(scene, hold.player_id.into(), to))
+            .map(|((), changes)| changes)
+    }
+
+    /// The party's priority and the hooks' changes, unless the rules refuse one of them or fail.
+    pub(crate) fn clear_for_crossing(
+        &mut self,
+        party: &[Hold],
+        edge: Direction,
+    ) -> Result<(i32, Changes), Refusal> {
         let to = self.identity.zone_id.part().neighbour(edge);
-        let mut priorities = Vec::new();
-        for hold in party {
-            match self.run_hook("crossing", |rules, scene| rules.crossing(scene, hold.player_id.into(), to)) {
-                Ok(priority) => priorities.push(priority),
-                Err(refusal) if refusal.code == Code::ScriptFailed => {}
-                Err(refusal) => return Err(refusal),
+        let (mut priorities, mut all) = (Vec::new(), Changes::default());
+        for &Hold { player_id, .. } in party {
+            let cause = Cause::about("crossing", player_id);
+            match self.transact(cause, |rules, scene| rules.crossing(scene, player_id.into(), to)) {
+                Ok((priority, changes)) => {
+                    priorities.push(priority);
+                    all.append(changes);
+                }
+                Err(refusal) => {
+                    self.undo(all);
+                    return Err(refusal);
+                }
             }
         }
-        Ok(priorities.into_iter().max().unwrap_or(0))
+        Ok((priorities.into_iter().max().unwrap_or(0), all))
     }
 }

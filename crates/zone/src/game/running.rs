@@ -10,12 +10,15 @@ use super::transaction::{Cause, Transaction};
 use crate::io::Output;
 use crate::replication::Audience;
 use crate::rules::{Entrance, Game, Halt, Hooked, Rules, Scene};
+use crate::scheduler::Payer;
 use crate::state::changes::Changes;
 use crate::state::commits::Purpose;
-use crate::state::player::Player;
+use crate::state::tasks::{GameEvent, Task};
 use crate::zone::{Phase, Zone};
 
 const REPORT_AGAIN_AFTER: Duration = Duration::from_secs(5);
+/// The `tick` hook runs once in the time of this many ticks, however long they really take.
+const TICKS_PER_HOOK: u32 = 4;
 
 /// The rules of a zone that has been given none.
 struct Plain;
@@ -24,54 +27,69 @@ impl Rules for Plain {}
 
 impl Zone {
     /// Runs a hook, and gives its changes for the caller to commit before any other hook runs. If it halts,
-    /// the zone is as it was.
-    pub(crate) fn transact<T>(
+    /// the zone is as it was, and a failure has been reported.
+    pub(super) fn try_hook<T>(
         &mut self,
-        cause: impl Into<Cause>,
+        cause: Cause,
         hook: impl FnOnce(&mut dyn Rules, &mut dyn Scene) -> Hooked<T>,
-    ) -> Result<(T, Changes), Refusal> {
-        let mut rules = self.play.rules.take();
-        let mut transaction = Transaction::begin(self, cause.into());
+    ) -> Hooked<(T, Changes)> {
+        let (mut rules, payer) = (self.play.rules.take(), cause.payer);
+        let mut transaction = Transaction::begin(self, cause);
         let result = hook(rules.as_deref_mut().unwrap_or(&mut Plain), &mut transaction);
         let (result, changes) = transaction.end(result);
         self.play.rules = rules;
+        self.charge_script_time(payer);
         match result {
             Ok(value) => {
                 self.show_written(&changes);
                 Ok((value, changes))
             }
             Err(halt) => {
-                let hook = changes.hook;
+                if let Halt::Failed(fault) = &halt {
+                    self.report(ScriptFault { hook: changes.hook.into(), ..fault.clone() });
+                }
                 self.undo(changes);
-                Err(self.refusal_for(hook, halt))
+                Err(halt)
             }
         }
     }
 
-    /// Runs a hook whose changes commit by themselves.
-    pub(crate) fn run_hook<T>(
+    /// As [`Self::try_hook`], with a refusal that a player may be told.
+    pub(crate) fn transact<T>(
         &mut self,
-        cause: impl Into<Cause>,
+        cause: Cause,
         hook: impl FnOnce(&mut dyn Rules, &mut dyn Scene) -> Hooked<T>,
-    ) -> Result<T, Refusal> {
-        let cause = cause.into();
-        let actor = cause.actor;
-        let (value, changes) = self.transact(cause, hook)?;
-        if changes.needs_commit() {
-            self.commit_with(Action { actor, ..Action::default() }, Purpose::Unawaited, changes);
-        } else {
-            self.changes_applied(changes);
-        }
-        Ok(value)
-    }
-
-    fn refusal_for(&mut self, hook: &str, halt: Halt) -> Refusal {
-        match halt {
+    ) -> Result<(T, Changes), Refusal> {
+        self.try_hook(cause, hook).map_err(|halt| match halt {
             Halt::Refused(refusal) => refusal,
-            Halt::Failed(fault) => {
-                self.report(ScriptFault { hook: hook.into(), ..fault });
+            Halt::Failed(_) => {
                 Refusal::new(Code::ScriptFailed, "the game's rules failed, and nothing was done")
             }
+        })
+    }
+
+    pub(super) fn charge_script_time(&mut self, payer: Payer) {
+        if let Some(rules) = &mut self.play.rules {
+            self.scheduler.charge(payer, rules.take_time_used());
+        }
+    }
+
+    /// Runs a hook that cannot wait, and whose changes commit by themselves.
+    pub(crate) fn run_hook(
+        &mut self,
+        cause: Cause,
+        hook: impl FnOnce(&mut dyn Rules, &mut dyn Scene) -> Hooked,
+    ) {
+        if let Ok(((), changes)) = self.transact(cause, hook) {
+            self.commit_unawaited(changes);
+        }
+    }
+
+    pub(crate) fn commit_unawaited(&mut self, changes: Changes) {
+        if changes.must_wait() {
+            self.commit_with(Action::default(), Purpose::Unawaited, changes);
+        } else {
+            self.changes_applied(changes);
         }
     }
 
@@ -95,6 +113,7 @@ impl Zone {
         }
         (self.play.manifest, self.play.rules) = (manifest, Some(rules));
         self.play.reported.clear();
+        self.scheduler.urgent().clear();
         self.migrate_all();
         // What the last rules could not take may suit these.
         self.retry_letters();
@@ -110,22 +129,29 @@ impl Zone {
         }
         if self.phase == Phase::Running {
             self.wake();
-            for hold in self.players_where(Player::is_held) {
-                self.greet_player(hold, Entrance::Reload);
+            for hold in self.players_where(|player| player.is_held() && !player.is_passing_through) {
+                self.raise(GameEvent::Join(hold, Entrance::Reload));
             }
         }
     }
 
     fn wake(&mut self) {
         (self.play.is_awake, self.play.ticked_at) = (true, self.now);
-        self.run_hook("wake", |rules, scene| rules.wake(scene)).ok();
+        self.play.tick_due_at = self.now + self.settings.tick * TICKS_PER_HOOK;
+        self.scheduler.urgent().push_back(Task::Event(GameEvent::Wake));
+        self.run_urgent_tasks();
     }
 
     /// Before the zone deregisters. Things stand still from here on, so that what is saved is final.
     pub(crate) fn fall_asleep(&mut self) {
         if std::mem::take(&mut self.play.is_awake) {
-            self.run_hook("sleep", |rules, scene| rules.sleep(scene)).ok();
+            self.run_hook(Cause::new("sleep", Payer::Zone), |rules, scene| rules.sleep(scene));
             self.checkpoint_things();
+            if self.phase == Phase::Running {
+                // Otherwise control would start the zone again for them at once.
+                self.set_aside_stuck_letters();
+                self.postpone_stuck_timers();
+            }
         }
     }
 
@@ -137,14 +163,21 @@ impl Zone {
         if !self.play.is_awake && (has_work || self.now - self.needed_at < self.settings.idle_after) {
             self.wake();
         }
-        if !self.play.is_awake {
-            return;
+        if self.play.is_awake {
+            self.deliver_letters();
+            self.fire_timers();
+            self.tick_game();
         }
-        self.deliver_letters();
-        self.fire_timers();
-        if self.pace.tick().is_key && self.play.rules.is_some() {
+    }
+
+    fn tick_game(&mut self) {
+        // Half a tick early counts, so that a tick's jitter does not skip a beat.
+        let is_due = self.now + self.settings.tick / 2 >= self.play.tick_due_at;
+        if is_due && self.play.rules.is_some() && self.has_turn(Payer::Zone) {
+            self.play.tick_due_at = (self.play.tick_due_at + self.settings.tick * TICKS_PER_HOOK)
+                .max(self.now + self.settings.tick);
             let elapsed = self.now - std::mem::replace(&mut self.play.ticked_at, self.now);
-            self.run_hook("tick", |rules, scene| rules.tick(scene, elapsed)).ok();
+            self.raise(GameEvent::Tick(elapsed));
         }
     }
 }

@@ -3,7 +3,7 @@
 use hexshard_protocol::api::{Operation, Outcome, ScriptFault, Thing};
 use hexshard_protocol::{Character, Code, EntityId};
 
-use crate::state::changes::{Changes, Record, Undo};
+use crate::state::changes::{Changes, Effect, Record, Undo};
 use crate::state::game::Kept;
 use crate::zone::Zone;
 
@@ -31,9 +31,10 @@ impl Zone {
                     timer: self.play.timers.get(name).cloned(),
                 }),
                 Record::Entity(id) => match self.play.things.get(&id) {
-                    Some(kept) => Some(Operation::PutThing { thing: Box::new(kept.thing.clone()) }),
+                    Some(kept) => Some(Operation::PutThing { thing: kept.to_save() }),
                     None => was_stored(id).then_some(Operation::RemoveThing { id }),
                 },
+                Record::Cell(_) | Record::Item(..) | Record::Kind(_) => None,
             });
         }
         operations
@@ -48,14 +49,15 @@ impl Zone {
         }
     }
 
-    pub(crate) fn changes_applied(&mut self, mut changes: Changes) {
-        self.release_claims(&changes);
-        self.play.effects.extend(changes.effects.drain(..));
+    pub(crate) fn changes_applied(&mut self, changes: Changes) {
+        for &(cell, block) in &changes.cells {
+            self.claims.remove_applied(cell, block);
+        }
+        self.forget_pending_items(&changes);
+        self.play.effects.extend(changes.effects);
     }
 
-    /// Whether any record came back. It may be from before a reload, and so need migrating.
-    pub(crate) fn changes_failed(&mut self, changes: Changes, outcome: &Outcome) -> bool {
-        let has_written = !changes.undo.is_empty();
+    pub(crate) fn changes_failed(&mut self, changes: Changes, outcome: &Outcome) {
         if let Outcome::Refused(refusal) = outcome
             && !changes.hook.is_empty()
             && changes.has_operations
@@ -80,11 +82,20 @@ impl Zone {
             }
         }
         self.undo(changes);
-        has_written
     }
 
-    pub(super) fn undo(&mut self, mut changes: Changes) {
-        self.release_claims(&changes);
+    pub(crate) fn undo(&mut self, mut changes: Changes) {
+        for &(cell, block) in changes.cells.iter().rev() {
+            self.claims.remove_undone(cell, block);
+        }
+        self.forget_pending_items(&changes);
+        for effect in changes.effects.iter().rev() {
+            if let Effect::Body { entity, change, .. } = *effect
+                && let Some(waiting) = self.body_changes_of(entity)
+            {
+                waiting.remove_undone(change);
+            }
+        }
         while let Some(undo) = changes.undo.pop() {
             match undo {
                 Undo::Value(name, Some(saved)) => drop(self.play.values.insert(name, saved)),
@@ -113,11 +124,9 @@ impl Zone {
         }
     }
 
-    fn release_claims(&mut self, changes: &Changes) {
-        changes.cells.iter().for_each(|&cell| self.unclaim(cell));
-        changes
-            .items
-            .iter()
-            .for_each(|&(player, item, change)| self.play.count_pending(player, item, -change));
+    fn forget_pending_items(&mut self, changes: &Changes) {
+        for &(player, item, change) in &changes.items {
+            self.play.count_pending(player, item, -change);
+        }
     }
 }

@@ -56,6 +56,11 @@ pub(crate) enum BorderMessage {
     Arrive(Box<Arrival>),
     /// The thing is in this letter to the receiver, and this is how it stood in the sender's last tick.
     Thing(MailId, Box<Thing>),
+    /// Follows the `Arrive` of a player who has fought of late: their body must stay this much longer.
+    InCombat {
+        player: Hold,
+        left_ms: u32,
+    },
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -220,7 +220,7 @@ impl Zone {
             ClientMessage::Bye => {
                 player.is_logging_out = true;
                 // Otherwise they hear it once they are saved, so that their next join finds their last step.
-                if !player.is_settled() || !self.can_commit() {
+                if !player.is_settled() || !player.combat_left(self.now).is_zero() || !self.can_commit() {
                     self.close(connection, logged_out());
                 }
             }

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use hexshard_protocol::api::{Action, Hold, Letter, Mail, Operation, Outcome};
 use hexshard_protocol::wire::ServerMessage;
-use hexshard_protocol::{Code, PlayerState, Refusal};
-use hexshard_world::{Body, Position};
+use hexshard_protocol::{Code, Refusal};
 
 use crate::state::changes::Changes;
 use crate::state::commits::Purpose;
@@ -16,9 +15,28 @@ use crate::zone::Zone;
 /// As long as a client that has crossed waits for its standby's `Welcome`.
 const STANDBY_WAIT: Duration = Duration::from_secs(2);
 
+/// What is committed with the taking of a letter.
+#[derive(Default)]
+pub(super) struct Taking {
+    pub(super) operations: Vec<Operation>,
+    pub(super) changes: Changes,
+}
+
+fn can_deliver(player: &Player, letter: &Letter) -> bool {
+    match letter.mail {
+        Mail::Whisper { .. } => player.is_connected(),
+        // These stay in the store: for a game that reads it, and for control.
+        Mail::Game(_) | Mail::DepartureAnswer { .. } => false,
+        Mail::Travel { .. } | Mail::Departure { .. } if player.requests.has_forwarded() => false,
+        Mail::Departure { .. } => true,
+        // The rest waits until they are really somewhere.
+        _ => !player.is_passing_through,
+    }
+}
+
 impl Zone {
     pub(crate) fn take_mail(&mut self) {
-        let (now, here) = (self.now, self.identity.zone_id);
+        let now = self.now;
         for hold in self.players_where(|player| !player.letters.is_empty() && player.is_settled()) {
             let letters = self.holder_of(hold).map(|player| &mut player.letters).into_iter();
             let rulings =
@@ -27,47 +45,57 @@ impl Zone {
             let Some(player) = self.holder_of(hold) else { continue };
             // Taken before the standby connection is here, a kick would reach nobody and stop nobody.
             if matches!(player.presence, Presence::Away { since, is_expected: true } if now - since < STANDBY_WAIT)
+                && !player.is_passing_through
             {
                 continue;
             }
-            let is_connected = player.is_connected();
-            let can_deliver = |letter: &Letter| match letter.mail {
-                Mail::Whisper { .. } => is_connected,
-                // It stays in the store for a game that reads it.
-                Mail::Game(_) => false,
-                _ => true,
-            };
-            let Some((_, letter)) = player.letters.extract_if(.., |_, letter| can_deliver(letter)).next()
+            let Some(letter) = player.letters.values().find(|letter| can_deliver(player, letter)).cloned()
             else {
                 continue;
             };
-            let is_leaving = matches!(letter.mail, Mail::Kick { .. })
-                || matches!(letter.mail, Mail::Teleport { zone_id, .. } if zone_id != here);
-            let changes = if is_leaving { self.take_leave(hold) } else { Changes::default() };
+            let Some(Taking { mut operations, changes }) = self.open_mail(hold, &letter.mail) else {
+                continue;
+            };
             let Some(player) = self.holder_of(hold) else { continue };
-            let mut operations = vec![Operation::Take { mail_id: letter.id }];
-            let release = Operation::ReleasePlayer { player: player.hold };
-            match letter.mail {
-                Mail::Kick { ref reason } => {
-                    operations.extend([player.save(), release]);
-                    player.standing = Standing::Releasing(Refusal::new(Code::Kicked, reason));
-                }
-                Mail::Teleport { zone_id, position } => {
-                    let state =
-                        PlayerState { zone_id, body: teleported(player, position), ..player.state.clone() };
-                    operations.push(Operation::SavePlayer { player: player.hold, state });
-                    if is_leaving {
-                        operations.push(release);
-                        player.standing =
-                            Standing::Releasing(Refusal::new(Code::Moved, "you have been teleported"));
-                    }
-                }
-                _ => {}
-            }
+            player.letters.remove(&letter.id);
             player.is_taking_mail = true;
-            let action = Action { actor: Some(player.hold), operations, ..Action::default() };
+            operations.insert(0, Operation::Take { mail_id: letter.id });
+            let action = Action { actor: Some(hold), operations, ..Action::default() };
             self.commit_with(action, Purpose::Take(hold, letter), changes);
         }
+    }
+
+    /// `None` if the letter must wait.
+    fn open_mail(&mut self, hold: Hold, mail: &Mail) -> Option<Taking> {
+        match *mail {
+            Mail::Teleport { zone_id, position } | Mail::Travel { zone_id, position }
+                if zone_id == self.identity.zone_id =>
+            {
+                Some(self.teleport_here(hold, position))
+            }
+            Mail::Kick { .. } | Mail::Teleport { .. } | Mail::Travel { .. } | Mail::Departure { .. }
+                if !self.may_leave(hold) =>
+            {
+                None
+            }
+            Mail::Kick { ref reason } => {
+                self.release(hold, Refusal::new(Code::Kicked, reason), Changes::default())
+            }
+            Mail::Teleport { zone_id, position } => {
+                self.teleport_away(hold, zone_id, position, Changes::default())
+            }
+            Mail::Travel { zone_id, position } => self.travel(hold, zone_id, position),
+            Mail::Departure { to, ticket, .. } => self.answer_departure(hold, to, ticket),
+            _ => Some(Taking::default()),
+        }
+    }
+
+    /// Saves the player and lets them go, together with an earlier hook's `changes`. Their client is told `reason`.
+    pub(super) fn release(&mut self, hold: Hold, reason: Refusal, mut changes: Changes) -> Option<Taking> {
+        changes.append(self.take_leave(hold));
+        let player = self.holder_of(hold)?;
+        player.standing = Standing::Releasing(reason);
+        Some(Taking { operations: vec![player.save(), Operation::ReleasePlayer { player: hold }], changes })
     }
 
     pub(crate) fn took(&mut self, hold: Hold, letter: Letter, outcome: &Outcome) {
@@ -75,10 +103,14 @@ impl Zone {
         player.is_taking_mail = false;
         player.letters.remove(&letter.id);
         if let Outcome::Refused(refusal) = outcome {
-            // A letter that is still in the store comes back with the next sync.
             (player.standing, player.saved) = (Standing::Held, None);
-            if refusal.code == Code::NotHeld {
-                self.lose(hold);
+            match refusal.code {
+                Code::NotHeld => self.lose(hold),
+                Code::Undone => {
+                    player.letters.insert(letter.id, letter);
+                }
+                // A letter that is still in the store comes back with the next sync.
+                _ => {}
             }
             return;
         }
@@ -105,20 +137,7 @@ impl Zone {
                 let text = if muted { "A moderator has muted you." } else { "You may chat again." };
                 player.send(&ServerMessage::Notice { text });
             }
-            Mail::Teleport { position, .. } => {
-                let body = teleported(player, position);
-                let body = if self.can_stand(&body) { body } else { self.spawn_body() };
-                if let Some(player) = self.holder_of(hold) {
-                    player.warp(body);
-                    player.send(&ServerMessage::Notice { text: "You have been teleported." });
-                }
-                self.show_player(hold.player_id);
-            }
             _ => {}
         }
     }
-}
-
-fn teleported(player: &Player, position: Position) -> Body {
-    Body { position, yaw: player.state.body.yaw, ..Body::default() }
 }

@@ -5,4 +5,6 @@ mod frames;
 mod mail;
 mod movement;
 mod roster;
+mod spawning;
 mod terms;
+mod travel;

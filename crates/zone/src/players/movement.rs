@@ -48,7 +48,9 @@ impl Zone {
                 if is_on_foot {
                     movement.step(&mut state.body, input.controls, fence.as_ref(), &mut self.blocks);
                 }
-                if let Some(seen_tick) = input.swing.filter(|_| progress.swing_cooldown_ticks == 0) {
+                if let Some(seen_tick) =
+                    input.swing.filter(|_| is_on_foot && progress.swing_cooldown_ticks == 0)
+                {
                     progress.swing_cooldown_ticks = self.play.manifest.combat.cooldown_ticks;
                     swings.push(Swing {
                         attacker,

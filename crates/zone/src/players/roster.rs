@@ -2,16 +2,18 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::api::{Action, HeldPlayer, Hold, Operation, Outcome};
+use hexshard_protocol::api::{Action, HeldPlayer, Hold, Mail, Operation, Outcome};
 use hexshard_protocol::wire::{Description, Property, Value};
-use hexshard_protocol::{Code, Home, PlayerId, PlayerState, Refusal};
-use hexshard_world::{BlockPos, Body, Solids};
+use hexshard_protocol::{Code, PlayerId, Refusal};
 
 use crate::entities::character_properties;
+use crate::game::Cause;
 use crate::rules::{Entrance, Exit};
+use crate::scheduler::Payer;
 use crate::state::changes::Changes;
 use crate::state::commits::Purpose;
 use crate::state::player::{Player, Presence, Standing, logged_out};
+use crate::state::tasks::GameEvent;
 use crate::zone::{Phase, Zone};
 
 /// Far longer than any call or border message can be under way.
@@ -28,8 +30,11 @@ impl Zone {
             Some(player) if player.hold.epoch > hold.epoch => return false,
             Some(player) if player.hold == hold => {
                 (player.rights, player.is_logging_out) = (record.rights, false);
-                player.update_inventory(record.inventory);
                 player.letters.extend(record.mail.into_iter().map(|letter| (letter.id, letter)));
+                if how == Entrance::Login && std::mem::take(&mut player.is_passing_through) {
+                    self.welcome(hold, how);
+                }
+                self.hear_inventory(hold.player_id, record.inventory);
                 return true;
             }
             Some(player) => {
@@ -38,62 +43,36 @@ impl Zone {
             }
             None => {}
         }
-        let (mut state, is_at_spawn) = self.starting_state(record.state.take());
+        let (mut state, is_new) = self.starting_state(hold.player_id.into(), record.state.take(), how);
         self.migrate_player(&mut state);
+        let is_offline =
+            record.mail.iter().any(|it| matches!(it.mail, Mail::Departure { is_offline: true, .. }));
         let mut player = Player::new(record, state, self.now);
+        player.is_passing_through = is_offline && how != Entrance::Login;
         self.await_seat(&mut player);
+        let is_passing_through = player.is_passing_through;
         self.players.insert(hold.player_id, player);
-        self.show_player(hold.player_id);
-        self.ask_for_terms();
-        self.greet_player(hold, how);
-        if is_at_spawn {
-            self.send_to_spawn(hold);
+        if !is_passing_through {
+            self.welcome(hold, how);
+        }
+        if is_new {
+            self.raise(GameEvent::Spawn(hold));
         }
         true
     }
 
-    /// Where the player left off, if that is in this zone, and else the spawn point. Says whether they are
-    /// new to this world or zone, so that the rules may place them.
-    fn starting_state(&mut self, saved: Option<PlayerState>) -> (PlayerState, bool) {
-        let (zone_id, spawn) = (self.identity.zone_id, self.spawn_body());
-        let max_health = self.play.manifest.combat.max_health;
-        let Some(mut saved) = saved else {
-            let (game, character, group, home) = Default::default();
-            return (
-                PlayerState { zone_id, body: spawn, health: max_health, group, game, home, character },
-                true,
-            );
-        };
-        let last = Home { zone_id: saved.zone_id, body: saved.body };
-        let home = Some(last).filter(|last| last.zone_id.world().is_some()).or(saved.home);
-        // The hexes of one world share their coordinates.
-        let before = match zone_id.world() {
-            Some(world) => home.filter(|home| home.zone_id.world() == Some(world)),
-            None => Some(last).filter(|last| last.zone_id == zone_id),
-        };
-        let body = before.map(|before| before.body).filter(|body| self.can_stand(body));
-        saved.character.ride.take_if(|_| body != Some(saved.body));
-        let home = home.filter(|_| zone_id.world().is_none());
-        let health = saved.health.min(max_health);
-        (PlayerState { zone_id, body: body.unwrap_or(spawn), health, home, ..saved }, before.is_none())
-    }
-
-    pub(crate) fn can_stand(&self, body: &Body) -> bool {
-        self.place.has_room_at(body.position)
-    }
-
-    /// On top of whatever has been built on the spawn point.
-    pub(crate) fn spawn_body(&mut self) -> Body {
-        let mut cell = self.place.spawn();
-        while self.blocks.is_solid(cell) || self.blocks.is_solid(BlockPos { y: cell.y + 1, ..cell }) {
-            cell.y += 1;
-        }
-        Body::standing_in(cell)
+    fn welcome(&mut self, hold: Hold, how: Entrance) {
+        self.show_player(hold.player_id);
+        self.ask_for_terms();
+        self.raise(GameEvent::Join(hold, how));
     }
 
     /// Brings what viewers have of the player up to date.
     pub(crate) fn show_player(&mut self, player_id: PlayerId) {
-        let Some(player @ Player { state, .. }) = self.players.get(&player_id) else { return };
+        let Some(player @ Player { state, is_passing_through: false, .. }) = self.players.get(&player_id)
+        else {
+            return;
+        };
         let mut properties = vec![
             (Property::NAME, Value::Text(player.name.clone())),
             (Property::HEALTH, Value::Number(state.health.into())),
@@ -109,17 +88,30 @@ impl Zone {
     pub(crate) fn lose(&mut self, hold: Hold) {
         if let Some(player) = self.holder_of(hold).filter(|player| player.is_held()) {
             player.standing = Standing::Lost;
-            self.run_hook("leave", |rules, scene| rules.leave(scene, hold.player_id.into(), Exit::Lost)).ok();
+            if !player.is_passing_through {
+                let cause = Cause::about("leave", hold.player_id);
+                self.run_hook(cause, |rules, scene| rules.leave(scene, hold.player_id.into(), Exit::Lost));
+            }
         }
         if self.remove_player(hold).is_some() {
             self.remove_entity(hold.player_id.into(), hold.epoch);
         }
     }
 
+    /// Whether the hooks of a player's leaving may run now.
+    pub(super) fn may_leave(&mut self, hold: Hold) -> bool {
+        !self.play.dying.contains(&hold.player_id.into()) && self.has_turn(Payer::Player(hold.player_id))
+    }
+
     /// Readies a player to be released. The changes must commit with that.
     pub(super) fn take_leave(&mut self, hold: Hold) -> Changes {
         self.dismount(hold.player_id);
-        self.see_off(hold, Exit::Logout)
+        let changes = self.see_off(hold, Exit::Logout);
+        // Otherwise they could respawn in another zone, and come back to life where they fell.
+        if self.holder_of(hold).is_some_and(|player| player.state.health == 0) {
+            self.warp_to_spawn(hold);
+        }
+        changes
     }
 
     /// Closes the player's socket, and gives back the seats that they have not taken.
@@ -140,9 +132,13 @@ impl Zone {
         Some(player)
     }
 
-    pub(super) fn release_the_absent(&mut self) {
+    pub(crate) fn release_the_absent(&mut self) {
         let now = self.now;
         let has_gone = |player: &Player| match player.presence {
+            _ if player.is_passing_through => {
+                !player.letters.values().any(|letter| matches!(letter.mail, Mail::Departure { .. }))
+            }
+            _ if !player.combat_left(now).is_zero() || player.is_about_to_travel() => false,
             Presence::Away { since, .. } => player.is_logging_out || now - since > self.settings.linger,
             Presence::Connected(_) => player.is_logging_out,
         };
@@ -158,6 +154,9 @@ impl Zone {
         for hold in self
             .players_where(|player| player.is_settled() && (has_gone(player) || expulsion(player).is_some()))
         {
+            if !self.may_leave(hold) {
+                continue;
+            }
             let changes = self.take_leave(hold);
             let Some(player) = self.holder_of(hold) else { continue };
             // Heard only by a client that comes back while the release is being committed.

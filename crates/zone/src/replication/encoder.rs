@@ -49,11 +49,14 @@ pub(super) struct Encoder {
     pub(super) secrets: Vec<Secret>,
     /// Of the game's own properties. One that the game no longer has is for its owner alone.
     audiences: BTreeMap<Property, Audience>,
+    /// By kind.
+    cargo_audiences: BTreeMap<u16, Audience>,
 }
 
 impl Encoder {
     pub(super) fn set_audiences(&mut self, manifest: &Manifest) {
         self.audiences = manifest.properties.iter().map(|known| (known.id, known.audience)).collect();
+        self.cargo_audiences = manifest.kinds.iter().map(|kind| (kind.id, kind.cargo_audience)).collect();
     }
 
     pub(super) fn clear(&mut self) {
@@ -68,36 +71,45 @@ impl Encoder {
         Piece { span: bytes..self.bytes.len(), secrets: secrets..self.secrets.len() }
     }
 
-    fn audience(&self, property: Property) -> Audience {
+    fn audience(&self, entity: &Entity, property: Property) -> Audience {
+        if property == Property::CARGO {
+            return match self.cargo_audiences.get(&entity.description().kind) {
+                Some(Audience::Faction) if entity.faction().is_none() => Audience::Everyone,
+                listed => listed.copied().unwrap_or(Audience::Owner),
+            };
+        }
         let unlisted = if property < Property::FIRST_OWN { Audience::Everyone } else { Audience::Owner };
         self.audiences.get(&property).copied().unwrap_or(unlisted)
     }
 
-    fn part_for(&self, audience: Audience, description: &Description) -> Description {
-        let properties =
-            description.properties.iter().filter(|(property, _)| self.audience(*property) == audience);
+    fn part_for(&self, audience: Audience, entity: &Entity, description: &Description) -> Description {
+        let properties = description
+            .properties
+            .iter()
+            .filter(|(property, _)| self.audience(entity, *property) == audience);
         Description { properties: properties.cloned().collect(), ..*description }
     }
 
     /// Writes the entity's whole description, or its changes.
     pub(super) fn describe(&mut self, entity: &Entity, description: &Description) {
-        let is_public = description.properties.iter().all(|(it, _)| self.audience(*it) == Audience::Everyone);
+        // Its cargo becomes everyone's to know when it loses its faction.
+        let description = if entity.has_changed_sides() { entity.description() } else { description };
+        let is_public =
+            description.properties.iter().all(|(it, _)| self.audience(entity, *it) == Audience::Everyone);
         let public = if is_public {
             Cow::Borrowed(description)
         } else {
-            Cow::Owned(self.part_for(Audience::Everyone, description))
+            Cow::Owned(self.part_for(Audience::Everyone, entity, description))
         };
         ServerMessage::Describe(public).write(&mut self.bytes);
-        if entity.has_changed_sides() {
-            self.confide(entity, entity.description(), true);
-        } else if !is_public {
-            self.confide(entity, description, false);
+        if !is_public {
+            self.confide(entity, description, entity.has_changed_sides());
         }
     }
 
     pub(super) fn confide(&mut self, entity: &Entity, description: &Description, denies_others: bool) {
         for (audience, faction) in [(Audience::Faction, entity.faction()), (Audience::Owner, None)] {
-            let mut part = self.part_for(audience, description);
+            let mut part = self.part_for(audience, entity, description);
             if part.properties.is_empty() {
                 continue;
             }

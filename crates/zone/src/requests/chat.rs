@@ -2,35 +2,52 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::api::{Action, Hold, Mail, Operation, Recipient, ZoneEvent};
+use hexshard_protocol::api::{Action, Mail, Operation, Recipient, ZoneEvent};
 use hexshard_protocol::checks::{BURST_LINES, check_line, check_recipient};
 use hexshard_protocol::wire::ServerMessage;
 use hexshard_protocol::{Code, PlayerId, Refusal};
 
 use crate::game::Cause;
 use crate::io::border::Ask;
-use crate::state::changes::Changes;
+use crate::state::changes::{Changes, Effect};
 use crate::state::commits::Purpose;
-use crate::zone::Zone;
+use crate::zone::{Zone, storage_away};
 
 impl Zone {
-    pub(super) fn say(&mut self, hold: Hold, text: String) -> Result<(), Refusal> {
-        let player_id = hold.player_id;
-        let name = self.admit_line(player_id, &text)?;
-        let text = &match self
-            .run_hook(Cause::request("chat", hold), |rules, scene| rules.chat(scene, player_id.into(), &text))
-        {
-            Ok(Some(ruled)) => {
-                ruled.chars().filter(|it| !it.is_control()).take(2 * self.settings.chat_line_chars).collect()
+    /// A line is said at once, unless its hook could still be undone.
+    pub(super) fn say(&mut self, ask: Ask, again: bool, text: String) {
+        match self.judge_line(ask, text) {
+            Ok((text, changes)) if changes.is_final() => {
+                self.changes_applied(changes);
+                self.speak(ask.player_id, &text);
+                self.accept_passing(ask);
             }
-            // A hook that fails silences nobody.
-            Err(refusal) if refusal.code != Code::ScriptFailed => return Err(refusal),
-            _ => text,
-        };
-        if text.is_empty() {
-            return Ok(());
+            Ok((_, changes)) if !self.can_commit() => {
+                self.undo(changes);
+                self.reply(ask, Some(storage_away()));
+            }
+            Ok((text, mut changes)) => {
+                changes.effects.push(Effect::Say { player_id: ask.player_id, text });
+                self.commit_hook(ask, changes);
+            }
+            Err(refusal) => self.turn_down(ask, again && self.can_commit(), None, refusal),
         }
-        let position = self.players[&player_id].state.body.position;
+    }
+
+    /// Gives the line as the rules would have it.
+    fn judge_line(&mut self, ask: Ask, text: String) -> Result<(String, Changes), Refusal> {
+        self.admit_line(ask.player_id, &text)?;
+        let cause = Cause::request("chat", ask.hold());
+        let (ruled, changes) =
+            self.transact(cause, |rules, scene| rules.chat(scene, ask.player_id.into(), &text))?;
+        let max_chars = 2 * self.settings.chat_line_chars;
+        let tidy = |ruled: String| ruled.chars().filter(|it| !it.is_control()).take(max_chars).collect();
+        Ok((ruled.map_or(text, tidy), changes))
+    }
+
+    pub(crate) fn speak(&mut self, player_id: PlayerId, text: &str) {
+        let Some(player) = self.players.get(&player_id).filter(|_| !text.is_empty()) else { return };
+        let (name, position) = (player.name.clone(), player.state.body.position);
         self.show_to_all(
             position,
             &ServerMessage::Chat { from: player_id.into(), name: &name, text, whisper: false },
@@ -40,7 +57,6 @@ impl Zone {
             let event = ZoneEvent::Chat { from: player_id, name, text: text.into() };
             self.commit(vec![Operation::Announce { event }], Purpose::Unawaited);
         }
-        Ok(())
     }
 
     /// A whisper goes by mail, which finds its reader on any server, once.
@@ -55,13 +71,7 @@ impl Zone {
             operations: vec![Operation::Post { to: Recipient::PlayerNamed(to), mail }],
             ..Action::default()
         };
-        self.commit_request(
-            ask,
-            None,
-            action,
-            Purpose::Request { ask, via: None, cell: None },
-            Changes::default(),
-        );
+        self.commit_request(ask, None, action, Purpose::Request { ask, via: None }, Changes::default());
         Ok(())
     }
 

@@ -12,9 +12,11 @@ use crate::entities::Owner;
 use crate::game::Cause;
 use crate::io::border::{Ask, BorderMessage, Deed, Work};
 use crate::place::HexPlace;
+use crate::scheduler::Payer;
 use crate::state::changes::Changes;
 use crate::state::commits::Purpose;
 use crate::state::player::Pending;
+use crate::state::tasks::Task;
 use crate::zone::{Phase, Zone};
 
 fn refuse<T>(code: Code, message: impl Into<String>) -> Result<T, Refusal> {
@@ -30,6 +32,9 @@ impl Zone {
         }
         if player.state.health == 0 {
             return refuse(Code::Dead, "wait until you have respawned");
+        }
+        if matches!(work, Work::Build { .. }) && player.state.character.ride.is_some() {
+            return refuse(Code::Seated, "get out of the vehicle first");
         }
         let edge = self.find_owner(ask.player_id, player.state.body.eye(), work)?;
         if edge.is_some_and(|edge| self.partner(edge).is_none()) {
@@ -87,27 +92,38 @@ impl Zone {
     pub(crate) fn host_deed(&mut self, edge: Direction, deed: Deed, attempt: u32) {
         if let Some(latest) = self.guest_deeds.get_mut(&deed.ask) {
             *latest = attempt;
-        } else if self.phase == Phase::Running && self.can_commit() {
-            self.guest_deeds.insert(deed.ask, attempt);
+            return;
+        }
+        self.guest_deeds.insert(deed.ask, attempt);
+        let payer = Payer::Player(deed.ask.player_id);
+        if self.scheduler.may_run(payer) {
+            self.decide_for_guest(edge, deed);
+        } else {
+            self.scheduler.wait(payer).push_back(Task::GuestRequest(edge, deed));
+        }
+    }
+
+    pub(crate) fn decide_for_guest(&mut self, edge: Direction, deed: Deed) {
+        if self.phase == Phase::Running && self.can_commit() {
             self.decide(deed, Some(edge));
+        } else {
+            self.guest_deeds.remove(&deed.ask);
         }
     }
 
     /// The checks of the target's owner.
     fn decide(&mut self, deed: Deed, via: Option<Direction>) {
         let Deed { ask, again, over_rate, work } = deed;
-        let (planned, cell) = match work {
-            Work::Build { cell, block } => (self.plan_build(ask.hold(), over_rate, cell, block), Some(cell)),
-            Work::Give { to, item, count } => (
-                self.plan_gift(ask.hold(), over_rate, to, (item, count))
-                    .map(|gift| (gift, Changes::default())),
-                None,
-            ),
+        let planned = match work {
+            Work::Build { cell, block } => self.plan_build(ask.hold(), over_rate, cell, block),
+            Work::Give { to, item, count } => {
+                self.plan_gift(ask.hold(), over_rate, to, (item, count)).map(|changes| (Vec::new(), changes))
+            }
         };
         match planned {
             Ok((operations, changes)) => {
                 let action = Action { operations, ..Action::default() };
-                self.commit_request(ask, via, action, Purpose::Request { ask, via, cell }, changes);
+                self.commit_request(ask, via, action, Purpose::Request { ask, via }, changes);
             }
             Err(refusal) => self.turn_down(ask, again, via, refusal),
         }
@@ -128,7 +144,7 @@ impl Zone {
         if !cell.is_in_range() {
             return refuse(Code::OutOfBounds, "that cell is beyond the edge of space");
         }
-        let held = self.claimed_cells.get(&cell).map_or_else(|| self.blocks.get(cell), |&(block, _)| block);
+        let held = self.claims.get(cell).unwrap_or_else(|| self.blocks.get(cell));
         let is_past_limit =
             self.block_count >= self.block_limit && held == self.place.terrain().block_at(cell);
         let edit = Edit {
@@ -145,18 +161,12 @@ impl Zone {
             None => (Block::AIR, held.into(), 1),
         };
         let (payment, id) = (self.place.as_hex().map(|_| (item, change)), player.player_id.into());
-        let cause =
-            Cause { payment, ..Cause::request(if placed.is_some() { "build" } else { "remove" }, player) };
+        let hook = if placed.is_some() { "build" } else { "remove" };
         // The hook sees the world as the request leaves it.
-        let earlier = self.claimed_cells.get(&cell).copied();
-        self.claim(cell, block);
-        let ruled = self.transact(cause, |rules, scene| match placed {
+        let cause = Cause { edit: Some((cell, block)), payment, ..Cause::request(hook, player) };
+        let ((), changes) = self.transact(cause, |rules, scene| match placed {
             Some(block) => rules.build(scene, id, cell, block),
             None => rules.remove(scene, id, cell, held),
-        });
-        let ((), changes) = ruled.inspect_err(|_| {
-            self.claimed_cells.remove(&cell);
-            self.claimed_cells.extend(earlier.map(|claim| (cell, claim)));
         })?;
         let payment = payment.map(|(item, change)| Operation::ChangeItems { player, item, change });
         Ok((
@@ -175,17 +185,21 @@ impl Zone {
     }
 
     fn plan_gift(
-        &self,
+        &mut self,
         giver: Hold,
         over_rate: bool,
         to: PlayerId,
         (item, count): (ItemId, u32),
-    ) -> Result<Vec<Operation>, Refusal> {
+    ) -> Result<Changes, Refusal> {
         check_rate(self.passed_rate(over_rate))?;
-        let Some(taker) = self.players.get(&to).filter(|player| player.is_held()) else {
+        if !self.players.get(&to).is_some_and(|player| player.is_held()) {
             return refuse(Code::NotFound, "that player is just leaving this hex: try again");
-        };
-        let change = |player, change| Operation::ChangeItems { player, item, change };
-        Ok(vec![change(giver, -i64::from(count)), change(taker.hold, count.into())])
+        }
+        let (from, to) = (giver.player_id.into(), to.into());
+        let given = self.transact(Cause::request("give", giver), |rules, scene| {
+            rules.give(scene, from, to, item, count)?;
+            scene.move_items(from, to, item, count)
+        });
+        given.map(|((), changes)| changes)
     }
 }

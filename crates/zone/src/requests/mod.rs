@@ -7,21 +7,28 @@ mod chat;
 mod deeds;
 mod game;
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
-use hexshard_protocol::api::{Action, Hold, Outcome};
+use hexshard_protocol::api::{Action, Outcome};
 use hexshard_protocol::wire::{Request, ServerMessage};
 use hexshard_protocol::{Code, Inventory, PlayerId, Refusal};
 use hexshard_world::Direction;
 
 use crate::io::border::{Ask, BorderMessage, Work};
+use crate::scheduler::Payer;
 use crate::state::changes::Changes;
 use crate::state::commits::Purpose;
 use crate::state::player::Pending;
-use crate::zone::{Phase, Zone};
+use crate::zone::{Phase, Zone, storage_away};
 
 const MAX_PENDING: usize = 128;
 const FORWARD_AGAIN_AFTER: Duration = Duration::from_secs(1);
+
+/// Whether a request is answered without the store, as a rule.
+fn is_passing(request: &Request) -> bool {
+    matches!(request, Request::Say { .. } | Request::Group { .. })
+}
 
 impl Zone {
     pub(crate) fn request(&mut self, player_id: PlayerId, id: u32, again: bool, request: Request) {
@@ -38,23 +45,33 @@ impl Zone {
             let refusal = refusal.clone();
             return player.send(&ServerMessage::Refused { id, refusal });
         }
-        let needs_commit = !matches!(request, Request::Say { .. } | Request::Group { .. });
-        if needs_commit && player.requests.pending.len() >= MAX_PENDING {
+        let needs_commit = !is_passing(&request);
+        let must_wait = if needs_commit {
+            !player.is_held() || player.is_about_to_travel()
+        } else {
+            // These are told from their copies by their order.
+            let mut pending = player.requests.pending.values();
+            pending.any(|earlier| matches!(earlier, Pending::Deferred { request, .. } if is_passing(request)))
+        };
+        let has_time = self.scheduler.may_run(Payer::Player(player_id));
+        if (needs_commit || must_wait || !has_time) && player.requests.pending.len() >= MAX_PENDING {
             let message = format!("at most {MAX_PENDING} requests may wait for an answer");
             return self.reply(ask, Some(Refusal::new(Code::TooManyPending, message)));
         }
         // A copy may have been applied already, so it cannot be refused unseen: it waits.
         if needs_commit && !again && !self.can_commit() {
-            let message = "the world's storage is out of reach for now: try again shortly";
-            return self.reply(ask, Some(Refusal::new(Code::Unavailable, message)));
+            return self.reply(ask, Some(storage_away()));
         }
         let Some(player) = self.players.get_mut(&player_id) else { return };
         if !is_running {
             // The client sends it to the next server.
             return;
         }
-        if needs_commit && !player.is_held() {
+        if must_wait || !has_time {
             player.requests.pending.insert(ask.slot(), Pending::Deferred { again, request });
+            if !has_time {
+                self.scheduler.wait(Payer::Player(player_id));
+            }
             return;
         }
         let begun = match request {
@@ -70,8 +87,15 @@ impl Zone {
             Request::Interact { entity } => self.interact(ask, entity),
             Request::Game { name, json } => self.game_message(ask, &name, &json),
             Request::Dismount => self.get_out(ask),
-            Request::Say { text } => return self.pass(ask, |zone| zone.say(ask.hold(), text)),
-            Request::Group { number } => return self.pass(ask, |zone| zone.join_group(player_id, number)),
+            Request::Say { .. } | Request::Group { .. } if id <= player.progress.last_passing_request => {
+                return self.reply(ask, None);
+            }
+            Request::Say { text } => return self.say(ask, again, text),
+            Request::Group { number } => {
+                player.state.group = number;
+                player.send_group();
+                return self.accept_passing(ask);
+            }
             _ => Err(Refusal::new(Code::BadRequest, "this server does not know that request")),
         };
         if let Err(refusal) = begun {
@@ -79,23 +103,12 @@ impl Zone {
         }
     }
 
-    /// Does and answers a request that needs no commit, unless it was done before.
-    fn pass(&mut self, ask: Ask, work: impl FnOnce(&mut Self) -> Result<(), Refusal>) {
-        let is_done =
-            self.holder_of(ask.hold()).is_some_and(|player| ask.id <= player.progress.last_passing_request);
-        let result = if is_done { Ok(()) } else { work(self) };
-        if let (Ok(()), Some(player)) = (&result, self.holder_of(ask.hold())) {
+    /// Answers a request that has needed no commit, and sees to it that a copy is not done again.
+    fn accept_passing(&mut self, ask: Ask) {
+        if let Some(player) = self.holder_of(ask.hold()) {
             player.progress.last_passing_request = player.progress.last_passing_request.max(ask.id);
         }
-        self.reply(ask, result.err());
-    }
-
-    fn join_group(&mut self, player_id: PlayerId, number: u32) -> Result<(), Refusal> {
-        if let Some(player) = self.players.get_mut(&player_id) {
-            player.state.group = number;
-            player.send_group();
-        }
-        Ok(())
+        self.reply(ask, None);
     }
 
     /// Refuses a request. A copy often fails its checks because the first one succeeded, so the store is asked.
@@ -172,8 +185,10 @@ impl Zone {
         refusal: Option<Refusal>,
         inventory: Option<Inventory>,
     ) {
-        let Some(player) = self.players.get_mut(&ask.player_id) else { return };
-        inventory.into_iter().for_each(|inventory| player.update_inventory(inventory));
+        if let Some(inventory) = inventory {
+            self.hear_inventory(ask.player_id, inventory);
+        }
+        let Some(player) = self.players.get(&ask.player_id) else { return };
         let Some(&Pending::Forwarded { attempt: latest, .. }) = player.requests.pending.get(&ask.slot())
         else {
             return;
@@ -205,29 +220,36 @@ impl Zone {
         }
     }
 
+    /// Takes up a player's deferred requests. Those that still cannot run are deferred again.
+    pub(crate) fn resume_requests(&mut self, player_id: PlayerId) {
+        let Some(player) = self.players.get_mut(&player_id).filter(|player| player.is_held()) else { return };
+        let deferred = player.requests.pending.extract_if(.., |_, it| matches!(it, Pending::Deferred { .. }));
+        for ((_, id), pending) in deferred.collect::<Vec<_>>() {
+            if let Pending::Deferred { again, request } = pending {
+                self.request(player_id, id, again, request);
+            }
+        }
+    }
+
     /// Takes up the requests of players who have stayed after all, and forwards again what has had no answer.
     pub(crate) fn tend_requests(&mut self) {
-        let (mut resumed, mut forwards) = (Vec::<(Hold, _, _)>::new(), Vec::new());
-        for player in
-            self.players.values_mut().filter(|player| !player.requests.pending.is_empty() && player.is_held())
-        {
-            let pending = &mut player.requests.pending;
-            let deferred = pending.extract_if(.., |_, pending| matches!(pending, Pending::Deferred { .. }));
-            resumed.extend(deferred.map(|((_, id), pending)| (player.hold, id, pending)));
-            for pending in pending.values_mut() {
-                if let Pending::Forwarded { edge, deed, attempt, retry_at } = pending
-                    && *retry_at <= self.now
-                {
-                    (deed.again, *attempt, *retry_at) = (true, *attempt + 1, self.now + FORWARD_AGAIN_AFTER);
-                    forwards.push((*edge, BorderMessage::Deed { deed: *deed, attempt: *attempt }));
+        let (mut resuming, mut forwards) = (BTreeSet::new(), Vec::new());
+        for player in self.players.values_mut().filter(|player| player.is_held()) {
+            for pending in player.requests.pending.values_mut() {
+                match pending {
+                    Pending::Deferred { .. } => {
+                        resuming.insert(player.hold.player_id);
+                    }
+                    Pending::Forwarded { edge, deed, attempt, retry_at } if *retry_at <= self.now => {
+                        (deed.again, *attempt, *retry_at) =
+                            (true, *attempt + 1, self.now + FORWARD_AGAIN_AFTER);
+                        forwards.push((*edge, BorderMessage::Deed { deed: *deed, attempt: *attempt }));
+                    }
+                    _ => {}
                 }
             }
         }
         forwards.into_iter().for_each(|(edge, message)| self.tell(edge, message));
-        for (hold, id, pending) in resumed {
-            if let Pending::Deferred { again, request } = pending {
-                self.request(hold.player_id, id, again, request);
-            }
-        }
+        resuming.into_iter().for_each(|player_id| self.resume_requests(player_id));
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hexshard_protocol::api::ScriptFault;
-use hexshard_protocol::{EntityId, Items, PlayerId, Refusal, SubZoneId, ZoneId};
+use hexshard_protocol::{EntityId, ItemId, Items, PlayerId, Refusal, SubZoneId, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex, Position};
 use serde_json::Value;
 
@@ -36,6 +36,8 @@ pub struct Shipment {
     pub data: Value,
     /// The hook must put these somewhere with [`super::Goods::unload`].
     pub items: Items,
+    /// It is one of this zone's own, which an operator has sent back because `from` could not take it.
+    pub is_returned: bool,
 }
 
 /// What came of a request for credits or to the world's values.
@@ -81,7 +83,7 @@ pub trait Rules: Send {
         Ok(())
     }
 
-    /// Five times a second, or less often under load.
+    /// Five times a second.
     fn tick(&mut self, scene: &mut dyn Scene, elapsed: Duration) -> Hooked {
         Ok(())
     }
@@ -110,7 +112,25 @@ pub trait Rules: Send {
         Ok(())
     }
 
-    /// Gives the damage that a blow does. Refusing it does none.
+    /// Before a player's gift, whose items have not moved yet. May refuse. The giver may be a neighbouring hex's.
+    fn give(
+        &mut self,
+        scene: &mut dyn Scene,
+        from: EntityId,
+        to: EntityId,
+        item: ItemId,
+        count: u32,
+    ) -> Hooked {
+        Ok(())
+    }
+
+    /// Before a player leaves for another zone by a join or by [`super::Beings::teleport`], even one who has logged
+    /// out. May refuse. It commits together with their leaving, or not at all.
+    fn travel(&mut self, scene: &mut dyn Scene, player: EntityId, to: ZoneId) -> Hooked {
+        Ok(())
+    }
+
+    /// Gives the damage that a blow does. If it refuses or fails, the blow does none.
     fn damage(&mut self, scene: &mut dyn Scene, victim: EntityId, by: EntityId, amount: u16) -> Hooked<u16> {
         Ok(amount)
     }
@@ -144,7 +164,7 @@ pub trait Rules: Send {
         Ok(())
     }
 
-    /// Until this succeeds the shipment stays in the mail, and is tried again.
+    /// Until this succeeds the shipment stays in the mail, and is tried again. One that keeps failing is set aside.
     fn shipment(&mut self, scene: &mut dyn Scene, shipment: Shipment) -> Hooked {
         Ok(())
     }
@@ -167,5 +187,15 @@ pub trait Rules: Send {
     /// Brings data that version `from` of the game saved up to this version.
     fn migrate(&mut self, subject: Subject<'_>, data: Value, from: u32) -> Result<Value, ScriptFault> {
         Ok(data)
+    }
+
+    /// False if [`Self::travel`] does nothing, which saves starting a player's last zone only to ask it.
+    fn has_travel_hook(&self) -> bool {
+        true
+    }
+
+    /// The time that hooks have taken since this was last called. The zone holds them to its budgets by it.
+    fn take_time_used(&mut self) -> Duration {
+        Duration::ZERO
     }
 }

@@ -79,9 +79,14 @@ pub trait Land: Sealed {
     fn spawn_point(&self, hex: Hex) -> Position;
     /// The first free cell above the ground. Other hexes' edits count only near the border.
     fn ground(&mut self, x: i32, z: i32) -> Hooked<BlockPos>;
+    /// The nearest place within 3 m where a player, or else a thing of that kind and facing, has ground and room.
+    fn find_place(&mut self, near: Position, kind: Option<u16>, yaw: Yaw) -> Hooked<Option<Position>>;
     fn block(&mut self, cell: BlockPos) -> Hooked<Block>;
-    /// The cell must be this zone's.
+    /// The cell must be this zone's. In an owned zone, a player whose request the hook answers must have the right
+    /// to build there.
     fn set_block(&mut self, cell: BlockPos, block: Block) -> Hooked;
+    /// The same with the zone's own right, as a door needs.
+    fn set_block_for_zone(&mut self, cell: BlockPos, block: Block) -> Hooked;
     fn mark(&mut self, hex: Hex, mark: Option<Mark>) -> Hooked;
     /// Once committed: a line for one player, or for all here.
     fn notice(&mut self, to: Option<EntityId>, text: &str) -> Hooked;
@@ -96,6 +101,7 @@ pub trait Beings: Sealed {
     /// The same within a distance, nearest first.
     fn near(&self, position: Position, distance_mm: i64, kind: Option<u16>) -> Vec<EntityId>;
     fn look(&mut self, id: EntityId) -> Option<Sight>;
+    /// A rigid body that has no room there is put in the nearest place that has.
     fn spawn(&mut self, kind: u16, position: Position, yaw: Yaw) -> Hooked<EntityId>;
     /// Its cargo is destroyed with it.
     fn despawn(&mut self, thing: EntityId) -> Hooked;
@@ -116,7 +122,7 @@ pub trait Beings: Sealed {
     fn hurt(&mut self, id: EntityId, amount: i32, by: Option<EntityId>) -> Hooked;
     /// Once committed: seats the player, by default in the first free seat. Refuses if there is none.
     fn board(&mut self, player: EntityId, vehicle: EntityId, seat: Option<u8>) -> Hooked;
-    /// Once committed.
+    /// Once committed. Refuses if there is nowhere to stand.
     fn dismount(&mut self, player: EntityId) -> Hooked;
     /// In the order of their seats.
     fn riders(&self, vehicle: EntityId) -> Vec<EntityId>;
@@ -125,6 +131,7 @@ pub trait Beings: Sealed {
 /// Items in bags and cargo, and credits. Too few items, or too little room, is a refusal.
 pub trait Goods: Sealed {
     fn items(&mut self, id: EntityId) -> Hooked<Items>;
+    fn count(&mut self, id: EntityId, item: ItemId) -> Hooked<u32>;
     /// Makes items from nothing, or with a negative change destroys them.
     fn issue(&mut self, id: EntityId, item: ItemId, change: i64) -> Hooked;
     fn move_items(&mut self, from: EntityId, to: EntityId, item: ItemId, count: u32) -> Hooked;

@@ -1,14 +1,16 @@
 //! The actions that wait to be committed, and the one batch that is under way.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use hexshard_protocol::api::{Action, Commit, Hold, Letter, Peer};
-use hexshard_protocol::{EntityId, MailId, Refusal};
-use hexshard_world::{BlockPos, Direction};
+use hexshard_protocol::{EntityId, MailId, PlayerId, Refusal};
+use hexshard_world::Direction;
 
 use super::calls::RETRY_AFTER;
 use super::changes::{Changes, Record};
+use super::tasks::GameEvent;
 use crate::io::border::Ask;
 
 /// These keep a commit far below control's limit on its size.
@@ -17,12 +19,14 @@ const MAX_BATCH_BYTES: usize = 4 << 20;
 
 /// What an action is for, and so who hears its outcome.
 pub(crate) enum Purpose {
-    /// A player's request, with the cell that it has claimed. `via` is the edge that it came over.
+    /// A player's request. `via` is the edge that it came over.
     Request {
         ask: Ask,
         via: Option<Direction>,
-        cell: Option<BlockPos>,
     },
+    /// A request whose hook changed nothing, but read what was not yet durable.
+    ReadOnlyRequest(Ask),
+    Event(GameEvent),
     /// Asks whether an earlier copy of a request was applied. If not, the refusal stands.
     Probe {
         ask: Ask,
@@ -54,6 +58,13 @@ pub(crate) struct Job {
     after: Vec<Ticket>,
 }
 
+impl Job {
+    /// The earlier jobs that this one falls with.
+    pub(crate) fn builds_on(&self) -> &[Ticket] {
+        &self.after
+    }
+}
+
 struct Batch {
     commit: Commit,
     jobs: Vec<Job>,
@@ -74,17 +85,41 @@ pub(crate) struct Commits {
 }
 
 impl Commits {
-    /// The action waits on the last writer of each record that `changes` has read or written.
+    /// The action waits on the uncommitted writers of each record that `changes` has read or saves whole.
     pub(crate) fn push(&mut self, action: Action, purpose: Purpose, changes: Changes) {
         self.tickets += 1;
-        let ticket = Ticket(self.tickets);
-        let last_writer = |record: &Record| {
-            let writers = self.writers.range((record.clone(), Ticket(0))..(record.clone(), ticket));
-            writers.map(|&(_, writer)| writer).next_back()
-        };
-        let after = changes.read.union(&changes.written).filter_map(last_writer).collect();
-        self.writers.extend(changes.written.iter().map(|record| (record.clone(), ticket)));
+        let (ticket, mut after) = (Ticket(self.tickets), Vec::new());
+        for record in changes.read.union(&changes.written) {
+            let writers = self.writers_in(record.clone()..=record.clone()).map(|&(_, writer)| writer);
+            after.extend(writers.rev().take(if record.is_saved_whole() { 1 } else { usize::MAX }));
+        }
+        after.sort_unstable();
+        after.dedup();
+        self.writers.extend(changes.writes().map(|record| (record, ticket)));
         self.queue.push_back((action, Job { ticket, purpose, changes, after }));
+    }
+
+    fn writers_in(
+        &self,
+        records: RangeInclusive<Record>,
+    ) -> impl DoubleEndedIterator<Item = &(Record, Ticket)> {
+        let (first, last) = records.into_inner();
+        self.writers.range((first, Ticket(0))..=(last, Ticket(u64::MAX)))
+    }
+
+    /// Those of the records that an unfinished job has written, some perhaps more than once.
+    pub(crate) fn uncommitted(&self, records: RangeInclusive<Record>) -> impl Iterator<Item = &Record> {
+        self.writers_in(records).map(|(record, _)| record)
+    }
+
+    pub(crate) fn is_uncommitted(&self, record: &Record) -> bool {
+        self.uncommitted(record.clone()..=record.clone()).next().is_some()
+    }
+
+    /// Whether the batch under way changes the player's bag.
+    pub(crate) fn is_changing_bag_of(&self, player_id: PlayerId) -> bool {
+        let jobs = self.batch.iter().flat_map(|batch| &batch.jobs);
+        jobs.flat_map(|job| &job.changes.items).any(|&(player, ..)| player == player_id)
     }
 
     pub(crate) fn is_idle(&self) -> bool {
@@ -170,8 +205,8 @@ impl Commits {
 
     fn forget_writes(&mut self, jobs: &[Job]) {
         for job in jobs {
-            for record in &job.changes.written {
-                self.writers.remove(&(record.clone(), job.ticket));
+            for record in job.changes.writes() {
+                self.writers.remove(&(record, job.ticket));
             }
         }
     }

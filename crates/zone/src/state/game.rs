@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use hexshard_physics::Shape;
 use hexshard_protocol::api::{Letter, Manifest, Records, Saved, Thing, Timer, WorldValue};
-use hexshard_protocol::{EntityId, ItemId, MailId, PlayerId};
+use hexshard_protocol::{EntityId, ItemId, MailId, PlayerId, Refusal};
 use hexshard_world::Direction;
 
+use super::body_changes::BodyChanges;
 use super::changes::Effect;
 use crate::rules::Rules;
 
@@ -18,7 +19,9 @@ pub(crate) struct Play {
     /// Taken out while a hook runs.
     pub(crate) rules: Option<Box<dyn Rules>>,
     pub(crate) is_awake: bool,
+    /// When the `tick` hook last ran, and when it is next due.
     pub(crate) ticked_at: Duration,
+    pub(crate) tick_due_at: Duration,
     /// One moment by control's clock and by the zone's.
     clock: (u64, Duration),
     /// For new things' ids.
@@ -40,8 +43,10 @@ pub(crate) struct Play {
     /// Those that have moved or been hurt since they were last saved.
     pub(crate) unsaved: BTreeSet<EntityId>,
 
-    /// With when to deliver each. `None` while the commit that takes it is under way.
-    pub(crate) letters: BTreeMap<MailId, (Letter, Option<Duration>)>,
+    /// The entities whose `death` hook has yet to commit. Until then they neither respawn nor leave.
+    pub(crate) dying: BTreeSet<EntityId>,
+
+    pub(crate) letters: BTreeMap<MailId, Delivery>,
     /// Letters that have been taken, and until when a late sync might still bring each.
     pub(crate) taken: BTreeMap<MailId, Duration>,
     /// What uncommitted hooks have done to bags.
@@ -51,12 +56,30 @@ pub(crate) struct Play {
     pub(crate) reported: BTreeMap<(String, String, u32), Duration>,
 }
 
+/// A letter for the game that has yet to be taken.
+pub(crate) struct Delivery {
+    pub(crate) letter: Letter,
+    pub(crate) stage: DeliveryStage,
+    /// How often its hook has failed under these rules. A refusal is no failure.
+    pub(crate) failures: u32,
+    /// Why it was last not taken, unless that was a mere race.
+    pub(crate) obstacle: Option<Refusal>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum DeliveryStage {
+    DueAt(Duration),
+    /// A commit that takes it or sets it aside is under way.
+    Committing,
+}
+
 /// A thing that this server holds.
 pub(crate) struct Kept {
     pub(crate) thing: Thing,
     /// As the physics has it.
     pub(crate) shape: Option<Shape>,
     pub(crate) passage: Passage,
+    pub(crate) body_changes: BodyChanges,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,7 +95,11 @@ pub(crate) enum Passage {
 
 impl Kept {
     pub(crate) fn new(thing: Thing) -> Self {
-        Self { thing, shape: None, passage: Passage::Staying }
+        Self { thing, shape: None, passage: Passage::Staying, body_changes: BodyChanges::default() }
+    }
+
+    pub(crate) fn to_save(&self) -> Box<Thing> {
+        Box::new(self.body_changes.applied_to_thing(self.thing.clone()))
     }
 
     pub(crate) fn leaving_by(&self) -> Option<Direction> {
@@ -91,6 +118,7 @@ impl Play {
             rules: None,
             is_awake: false,
             ticked_at: now,
+            tick_due_at: now,
             clock: (time_ms, now),
             numbers: Self::numbers_from(first_number),
             values,
@@ -102,6 +130,7 @@ impl Play {
             things: things.into_iter().map(|thing| (thing.id, Kept::new(thing))).collect(),
             restless: BTreeSet::new(),
             unsaved: BTreeSet::new(),
+            dying: BTreeSet::new(),
             letters: BTreeMap::new(),
             taken: BTreeMap::new(),
             pending_items: BTreeMap::new(),

@@ -5,16 +5,17 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use hexshard_physics::Steering;
-use hexshard_protocol::api::{HeldPlayer, Hold, Letter, Operation, PlayerTerms};
+use hexshard_protocol::api::{HeldPlayer, Hold, Letter, Mail, Operation, PlayerTerms};
 use hexshard_protocol::checks::Allowance;
 use hexshard_protocol::wire::{
     BorderState, Description, Message, Property, Request, ServerMessage, Terms, Value,
 };
 use hexshard_protocol::{
-    Code, EntityId, FactionId, Inventory, MailId, PlayerState, Refusal, Rights, ServerId,
+    Code, EntityId, FactionId, Inventory, Items, MailId, PlayerState, Refusal, Rights, ServerId,
 };
 use hexshard_world::{Controls, Direction, Edges};
 
+use super::body_changes::BodyChanges;
 use super::inputs::InputQueue;
 use crate::io::ConnectionId;
 use crate::io::border::{Deed, Progress};
@@ -32,6 +33,10 @@ pub(crate) struct Player {
     pub(crate) saved: Option<PlayerState>,
     /// As committed. What is pending shows only once it is durable.
     pub(crate) inventory: Inventory,
+    /// The bag as it was before the commit under way, if a later copy has come by another road. That copy may hold
+    /// the commit's changes already, and hooks must not count them twice.
+    pub(crate) items_before_commit: Option<Items>,
+    pub(crate) body_changes: BodyChanges,
     pub(crate) standing: Standing,
     pub(crate) presence: Presence,
     /// When the latest login that has been redeemed here said `Hello`.
@@ -42,6 +47,8 @@ pub(crate) struct Player {
     /// Of the latest input.
     pub(crate) controls: Controls,
     pub(crate) respawn_at: Option<Duration>,
+    /// Until when the body stays though the player leaves.
+    pub(crate) in_combat_until: Duration,
     /// Until when they keep their seat though its vehicle is not here.
     pub(crate) seatless_until: Duration,
     pub(crate) requests: Requests,
@@ -50,6 +57,8 @@ pub(crate) struct Player {
     pub(crate) is_taking_mail: bool,
     pub(crate) approaches: BTreeMap<Direction, Approach>,
     pub(crate) is_logging_out: bool,
+    /// They had logged out, and are held only so that the rules can judge their journey. Nobody sees them.
+    pub(crate) is_passing_through: bool,
 }
 
 pub(crate) enum Standing {
@@ -121,7 +130,8 @@ pub(crate) struct Requests {
 }
 
 pub(crate) enum Pending {
-    /// Kept while the player may be leaving. If they do, the client sends it to their next server.
+    /// Kept while it waits for script time, or while the player may be leaving. If they do, the client sends it
+    /// to their next server.
     Deferred {
         again: bool,
         request: Request,
@@ -157,6 +167,8 @@ impl Player {
             state,
             saved: None,
             inventory: record.inventory,
+            items_before_commit: None,
+            body_changes: BodyChanges::default(),
             standing: Standing::Held,
             presence: Presence::Away { since: now, is_expected: true },
             greeted_at: Duration::ZERO,
@@ -165,12 +177,14 @@ impl Player {
             ticks_without_input: 0,
             controls: Controls::default(),
             respawn_at: None,
+            in_combat_until: now,
             seatless_until: now,
             requests: Requests::default(),
             letters: record.mail.into_iter().map(|letter| (letter.id, letter)).collect(),
             is_taking_mail: false,
             approaches: BTreeMap::new(),
             is_logging_out: false,
+            is_passing_through: false,
         }
     }
 
@@ -195,6 +209,18 @@ impl Player {
     /// Whether a commit may save the state now. Taking a letter may be about to change it.
     pub(crate) fn is_settled(&self) -> bool {
         self.is_held() && !self.is_taking_mail
+    }
+
+    /// The time until the body may leave.
+    pub(crate) fn combat_left(&self, now: Duration) -> Duration {
+        if self.state.health == 0 { Duration::ZERO } else { self.in_combat_until.saturating_sub(now) }
+    }
+
+    /// Whether a letter waits that the rules must weigh against the player's bag as it then is.
+    pub(crate) fn is_about_to_travel(&self) -> bool {
+        self.letters
+            .values()
+            .any(|letter| matches!(letter.mail, Mail::Travel { .. } | Mail::Departure { .. }))
     }
 
     pub(crate) fn client(&mut self) -> Option<&mut Client> {
@@ -228,9 +254,14 @@ impl Player {
         self.send(&ServerMessage::Describe(Cow::Owned(description)));
     }
 
+    pub(crate) fn to_save(&self) -> PlayerState {
+        self.body_changes.applied_to_player(self.state.clone())
+    }
+
     pub(crate) fn save(&mut self) -> Operation {
-        self.saved = Some(self.state.clone());
-        Operation::SavePlayer { player: self.hold, state: self.state.clone() }
+        let state = self.to_save();
+        self.saved = Some(state.clone());
+        Operation::SavePlayer { player: self.hold, state }
     }
 
     /// Copies of a bag come by several roads, in any order.
@@ -251,6 +282,13 @@ impl Player {
                 .map(|(&edge, _)| edge)
                 .collect(),
         }
+    }
+}
+
+impl Requests {
+    /// Whether a neighbour may be changing the player's bag.
+    pub(crate) fn has_forwarded(&self) -> bool {
+        self.pending.values().any(|pending| matches!(pending, Pending::Forwarded { .. }))
     }
 }
 

@@ -1,18 +1,47 @@
 //! Queueing actions, sending each tick's commit, and handing its outcomes to whoever waits for them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hexshard_protocol::api::{Action, Committed, LogPage, Operation, Outcome, PlayerInventory};
-use hexshard_protocol::{Code, Refusal};
+use hexshard_protocol::{Code, Inventory, PlayerId, Refusal};
 
 use crate::io::{Call, CallError, Reply};
 use crate::state::calls::Errand;
-use crate::state::changes::{Changes, Record};
+use crate::state::changes::{Changes, Effect, Record};
 use crate::state::commits::{Job, Purpose};
 use crate::zone::Zone;
 
+/// Longer than a timer or a letter waits after it has lost a race.
+const HOLD_BACK_TICKS: u32 = 10;
+
 fn has_applied(outcome: &Outcome) -> bool {
     matches!(outcome, Outcome::Applied { .. })
+}
+
+fn has_fallen(outcome: &Outcome) -> bool {
+    matches!(outcome, Outcome::Refused(refusal) if refusal.code == Code::Undone)
+}
+
+fn asker_of(job: &Job) -> Option<PlayerId> {
+    match job.purpose {
+        Purpose::Request { ask, .. } | Purpose::ReadOnlyRequest(ask) => Some(ask.player_id),
+        _ => None,
+    }
+}
+
+/// The players whose own failed requests have taken down work that was not theirs.
+fn culprits(ended: &[(Job, Outcome)]) -> BTreeSet<PlayerId> {
+    let (mut blamed, mut culprits) = (BTreeMap::new(), BTreeSet::new());
+    for (job, outcome) in ended.iter().filter(|(_, outcome)| !has_applied(outcome)) {
+        let causes: BTreeSet<PlayerId> = if has_fallen(outcome) {
+            job.builds_on().iter().filter_map(|ticket| blamed.get(ticket)).flatten().copied().collect()
+        } else {
+            asker_of(job).into_iter().collect()
+        };
+        culprits.extend(causes.iter().filter(|&&player| Some(player) != asker_of(job)));
+        blamed.insert(job.ticket, causes);
+    }
+    culprits
 }
 
 impl Zone {
@@ -28,6 +57,11 @@ impl Zone {
             Operation::RemoveThing { id } => Some(Record::Entity(*id)),
             _ => None,
         };
+        for effect in &changes.effects {
+            if let Effect::Body { entity, .. } = *effect {
+                changes.written.insert(Record::Entity(entity));
+            }
+        }
         // A saved entity holds all that uncommitted hooks have done to it.
         changes.read.extend(action.operations.iter().filter_map(saved));
         if changes.needs_commit() {
@@ -37,6 +71,15 @@ impl Zone {
             own.splice(at..at, self.operations_of(&mut changes));
         }
         self.commits.push(action, purpose, changes);
+    }
+
+    /// Takes a copy of a player's bag that has not come with this zone's own commit.
+    pub(crate) fn hear_inventory(&mut self, player_id: PlayerId, inventory: Inventory) {
+        let Some(player) = self.players.get_mut(&player_id) else { return };
+        if player.items_before_commit.is_none() && self.commits.is_changing_bag_of(player_id) {
+            player.items_before_commit = Some(player.inventory.items.clone());
+        }
+        player.update_inventory(inventory);
     }
 
     pub(crate) fn send_commit(&mut self) {
@@ -62,6 +105,11 @@ impl Zone {
 
     fn settle(&mut self, jobs: Vec<Job>, Committed { outcomes, log, inventories }: Committed) {
         self.follow_log(log);
+        for player_id in jobs.iter().flat_map(|job| &job.changes.items).map(|(player_id, ..)| player_id) {
+            if let Some(player) = self.players.get_mut(player_id) {
+                player.items_before_commit = None;
+            }
+        }
         for PlayerInventory { player_id, inventory } in &inventories {
             if let Some(player) = self.players.get_mut(player_id) {
                 player.update_inventory(inventory.clone());
@@ -73,20 +121,27 @@ impl Zone {
         let fallen = self.commits.abandon_after(failed.collect());
         ended.extend(fallen.into_iter().map(|job| (job, Outcome::Refused(undone.clone()))));
 
-        // Before anyone hears an outcome and runs another hook.
-        let mut has_restored = false;
-        for (job, outcome) in ended.iter_mut().rev().filter(|(_, outcome)| !has_applied(outcome)) {
-            has_restored |= self.changes_failed(std::mem::take(&mut job.changes), outcome);
+        // Otherwise a stream of requests that are bound to fail could keep a hook from ever committing.
+        for player_id in culprits(&ended) {
+            self.scheduler.hold_back(player_id, HOLD_BACK_TICKS);
         }
-        if has_restored {
-            self.migrate_all();
+
+        // Before anyone hears an outcome and runs another hook.
+        let mut restored = BTreeSet::new();
+        for (job, outcome) in ended.iter_mut().rev().filter(|(_, outcome)| !has_applied(outcome)) {
+            restored.extend(job.changes.written.iter().cloned());
+            self.changes_failed(std::mem::take(&mut job.changes), outcome);
+        }
+        // What has come back may be from before a reload.
+        for record in &restored {
+            self.migrate_record(record);
         }
         for (job, _) in ended.iter_mut().filter(|(_, outcome)| has_applied(outcome)) {
             self.changes_applied(std::mem::take(&mut job.changes));
         }
         let mut askers = BTreeSet::new();
         for (job, outcome) in ended {
-            if let Purpose::Request { ask, via: None, .. } = &job.purpose {
+            if let Purpose::Request { ask, via: None } | Purpose::ReadOnlyRequest(ask) = &job.purpose {
                 askers.insert(ask.player_id);
             }
             self.conclude_job(job.purpose, outcome, &inventories);
@@ -96,10 +151,14 @@ impl Zone {
 
     fn conclude_job(&mut self, purpose: Purpose, outcome: Outcome, inventories: &[PlayerInventory]) {
         let (ask, via, otherwise) = match purpose {
-            Purpose::Request { ask, via, cell } => {
-                cell.into_iter().for_each(|cell| self.unclaim(cell));
-                (ask, via, None)
+            Purpose::Request { ask, via } => (ask, via, None),
+            Purpose::ReadOnlyRequest(ask) => {
+                if has_applied(&outcome) {
+                    self.remember_unkeyed(ask);
+                }
+                (ask, None, None)
             }
+            Purpose::Event(event) => return self.event_committed(event, &outcome),
             Purpose::Probe { ask, via, refusal } => (ask, via, Some(refusal)),
             Purpose::Unawaited => return,
             Purpose::Checkpoint(hold) => return self.checkpointed(hold, &outcome),

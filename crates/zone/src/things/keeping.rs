@@ -71,13 +71,14 @@ impl Zone {
 
     /// Takes in a thing that has come by mail. The changes must commit with the taking of its letter.
     pub(crate) fn admit_thing(&mut self, mut thing: Thing) -> Changes {
-        let id = thing.id;
+        let (id, kind) = (thing.id, thing.kind);
         self.migrate_thing(&mut thing);
         self.play.things.insert(id, Kept::new(thing));
         self.show_entity(id);
         Changes {
             written: [Record::Entity(id)].into(),
             undo: vec![Undo::Thing(id, None)],
+            kinds: vec![kind],
             ..Changes::default()
         }
     }
@@ -87,7 +88,7 @@ impl Zone {
             match self.play.things.get(&id).filter(|_| self.place.as_hex().is_some()) {
                 Some(kept) if kept.leaving_by().is_some() => drop(self.play.unsaved.insert(id)),
                 Some(kept) => {
-                    let save = Operation::PutThing { thing: Box::new(kept.thing.clone()) };
+                    let save = Operation::PutThing { thing: kept.to_save() };
                     self.commit(vec![save], Purpose::ThingCheckpoint(id));
                 }
                 None => {}

@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use hexshard_physics::Steering;
+use hexshard_protocol::api::Thing;
 use hexshard_protocol::wire::Pose;
 use hexshard_protocol::{EntityId, PlayerId, Ride};
-use hexshard_world::{Body, Fence, Position};
+use hexshard_world::{Body, Position};
 
+use crate::placement::{Footprint, Placing, find_place};
 use crate::state::player::Player;
 use crate::zone::Zone;
 
@@ -14,18 +16,7 @@ use crate::zone::Zone;
 const WAIT_FOR_VEHICLE: Duration = Duration::from_secs(5);
 /// A rider who comes back to find the vehicle further off than this has been left behind.
 const LEFT_BEHIND_MM: i64 = 64_000;
-const STEP_DOWN_MM: i32 = 700;
-
-/// The point that is `[ahead, above, right]` of a body.
-fn beside(body: &Body, [ahead, above, right]: [i32; 3]) -> Position {
-    let (ahead, right) = (i64::from(ahead), i64::from(right));
-    let Position { x, y, z } = body.position;
-    Position::new(
-        x + body.yaw.project(ahead, -right),
-        y + i64::from(above),
-        z + body.yaw.project(right, ahead),
-    )
-}
+const STEP_DOWN_MM: i64 = 700;
 
 impl Zone {
     pub(crate) fn rider_in(&self, ride: Ride) -> Option<&Player> {
@@ -42,8 +33,12 @@ impl Zone {
     /// The vehicle's body, with the position of the seat.
     fn seat_of(&self, ride: Ride) -> Option<Body> {
         let thing = &self.play.things.get(&ride.vehicle)?.thing;
-        let offset = *self.play.manifest.kind(thing.kind)?.seats_mm.get(usize::from(ride.seat))?;
-        Some(Body { position: beside(&thing.body, offset), ..thing.body })
+        let kind = self.play.manifest.kind(thing.kind)?;
+        let (footprint, offset) = (
+            Footprint { size_mm: kind.size_mm, yaw: thing.body.yaw },
+            kind.seats_mm.get(usize::from(ride.seat))?,
+        );
+        Some(Body { position: footprint.point(thing.body.position, offset.map(i64::from)), ..thing.body })
     }
 
     pub(crate) fn board(&mut self, player_id: PlayerId, ride: Ride) {
@@ -57,21 +52,33 @@ impl Zone {
         }
     }
 
-    /// Sets the player down on the vehicle's left, or where it stands if that is over the line.
+    /// Where a rider would get out: on the vehicle's left, or where it stands if that is over the line. `None` if
+    /// they are on foot, or their vehicle is not with them.
+    pub(crate) fn way_down(&self, player_id: PlayerId) -> Option<(Position, Placing<'static>)> {
+        let rider = &self.players.get(&player_id)?.state;
+        let Thing { kind, body, .. } = self.play.things.get(&rider.character.ride?.vehicle)?.thing;
+        let size_mm = self.play.manifest.kind(kind)?.size_mm;
+        let (footprint, [_, height, width]) = (Footprint { size_mm, yaw: body.yaw }, size_mm.map(i64::from));
+        let left = footprint.point(body.position, [0, 0, -width / 2 - STEP_DOWN_MM]);
+        let wish = if self.place.bounds().is_well_inside(left) { left } else { body.position };
+        let is_with_them = body.position.distance_mm(rider.body.position) < LEFT_BEHIND_MM;
+        is_with_them.then_some((wish, Placing::Dismount { from: body.position.raised(height / 2) }))
+    }
+
+    /// With no place beside the vehicle, the player is put as near to their seat as they can be.
     pub(crate) fn dismount(&mut self, player_id: PlayerId) {
-        let Some(player) = self.players.get_mut(&player_id).filter(|player| player.is_held()) else { return };
-        let Some(ride) = player.state.character.ride else { return };
-        let Body { mut position, yaw, .. } = player.state.body;
-        if let Some(thing) = self.play.things.get(&ride.vehicle).map(|kept| &kept.thing)
-            && thing.body.position.distance_mm(position) < LEFT_BEHIND_MM
-        {
-            let width_mm = self.play.manifest.kind(thing.kind).map_or(0, |kind| kind.size_mm[2]);
-            let left = beside(&thing.body, [0, 0, -(width_mm as i32) / 2 - STEP_DOWN_MM]);
-            let is_inside =
-                self.place.as_hex().is_none_or(|it| it.fence.outside_mm(left) < Fence::SHUT_DEPTH_MM);
-            position = if is_inside && self.place.has_room_at(left) { left } else { thing.body.position };
+        let rider =
+            self.players.get(&player_id).filter(|it| it.is_held() && it.state.character.ride.is_some());
+        let Some(Body { position: seat, yaw, .. }) = rider.map(|rider| rider.state.body) else { return };
+        let wishes =
+            self.way_down(player_id).into_iter().chain([(seat, Placing::Arrival(Footprint::PLAYER))]);
+        let bounds = self.place.bounds();
+        let mut places =
+            wishes.filter_map(|(wish, placing)| find_place(&mut self.blocks, bounds, wish, placing));
+        let position = places.next().unwrap_or(seat);
+        if let Some(player) = self.players.get_mut(&player_id) {
+            player.warp(Body { position, yaw, ..Body::default() });
         }
-        player.warp(Body { position, yaw, ..Body::default() });
         self.show_player(player_id);
     }
 

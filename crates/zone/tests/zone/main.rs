@@ -1,8 +1,10 @@
 //! One zone under a virtual clock. Borders and faults are the simulator's subject.
 
+mod budgets;
 mod building;
 mod chat;
 mod combat;
+mod dependencies;
 mod movement;
 mod overload;
 mod owned;

@@ -58,7 +58,11 @@ pub(crate) fn playing(script: Script) -> Stage {
     playing_on(Stage::new(), script)
 }
 
-fn playing_on(mut stage: Stage, script: Script) -> Stage {
+fn playing_on(stage: Stage, script: Script) -> Stage {
+    ruled_by(stage, Scripted(script))
+}
+
+pub(crate) fn ruled_by(mut stage: Stage, rules: impl Rules + 'static) -> Stage {
     let kind = |id, size_mm, mass_kg| Kind {
         id,
         name: format!("kind{id}"),
@@ -68,6 +72,7 @@ fn playing_on(mut stage: Stage, script: Script) -> Stage {
         colour: String::new(),
         health: if id == DUMMY { 40 } else { 0 },
         cargo: 10,
+        cargo_audience: Audience::of_cargo(),
         mass_kg,
         seats_mm: if id == TRUCK { vec![[700, 1000, -500], [700, 1000, 500]] } else { Vec::new() },
         speed_mm_s: if id == TRUCK { 12_000 } else { 0 },
@@ -91,10 +96,7 @@ fn playing_on(mut stage: Stage, script: Script) -> Stage {
         properties: vec![property(PLAN, Audience::Faction), property(DIARY, Audience::Owner)],
         ..Manifest::default()
     };
-    stage.zone.handle(
-        stage.now,
-        Event::Game(Game { manifest: Arc::new(manifest), rules: Box::new(Scripted(script)) }),
-    );
+    stage.zone.handle(stage.now, Event::Game(Game { manifest: Arc::new(manifest), rules: Box::new(rules) }));
     stage
 }
 
@@ -238,7 +240,12 @@ fn a_shipment_stays_in_the_mail_until_its_items_have_somewhere_to_go() {
         _ => scene.spawn(DUMMY, ground(2, 2).centre(), Yaw(0)).map(drop),
     });
     let zone = ZoneId::Hex(WorldId(1), Hex::default());
-    let mail = Mail::Shipment { from: zone, saved: Saved::default(), items: [(ItemId(1), 4)].into() };
+    let mail = Mail::Shipment {
+        from: zone,
+        saved: Saved::default(),
+        items: [(ItemId(1), 4)].into(),
+        returned: false,
+    };
     // Every sync brings it, as late ones do.
     stage.mail = vec![Letter { id: MailId(7), to: Recipient::Zone(zone), mail }];
     let ann = stage.join(ground(0, 0));

@@ -14,7 +14,7 @@ use crate::admin::cluster::{self, NodeInfo, NodeList, ServerList};
 use crate::admin::log::{self, AdminLog};
 use crate::admin::players::orders::{self, Destination, Grant, Order, Reason};
 use crate::admin::players::view::{self, PlayerDetail, PlayerInfo, PlayerList, PlayerSearch};
-use crate::admin::worlds::{self, BulkEdit, BulkEdited};
+use crate::admin::worlds::{self, BulkEdit, BulkEdited, WorldChange};
 use crate::context::Context;
 use crate::http::callers::{AsAdmin, AsOperator};
 use crate::http::input::{Body, Id, Query};
@@ -26,6 +26,7 @@ use crate::settings::NewWorld;
 pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(create_world))
+        .routes(routes!(change_world))
         .routes(routes!(set_blocks))
         .routes(routes!(list_nodes))
         .routes(routes!(drain_node))
@@ -58,6 +59,23 @@ struct ServerSearch {
 )]
 async fn create_world(cx: State<Arc<Context>>, by: AsOperator, body: Body<NewWorld>) -> Reply<World> {
     Ok(Json(worlds::create(&cx, by.0, body.0).await?))
+}
+
+/// Change a world
+#[utoipa::path(
+    patch,
+    path = "/api/admin/worlds/{id}",
+    params(("id" = String, Path)),
+    request_body = WorldChange,
+    responses((status = 200, body = World))
+)]
+async fn change_world(
+    cx: State<Arc<Context>>,
+    by: AsOperator,
+    id: Id<WorldId>,
+    body: Body<WorldChange>,
+) -> Reply<World> {
+    Ok(Json(worlds::change(&cx, by.0, id.0, body.0).await?))
 }
 
 /// Set many blocks, all or none

@@ -6,14 +6,15 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use hexshard_protocol::WorldId;
 use hexshard_protocol::api::{FaultReport, GameBundle, Manifest, MarkList, Model, Published, PublishedGame};
+use hexshard_protocol::{MailId, WorldId};
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use crate::context::Context;
 use crate::current;
+use crate::game::dead_letters::{self, DeadLetter, DeadLetterList, Remedy};
 use crate::game::faults::{self, FaultList};
 use crate::game::publishing;
 use crate::game::state::{self, WorldValueList};
@@ -37,6 +38,9 @@ pub(super) fn admin_routes() -> Routes {
     Routes::new()
         .routes(routes!(publish_game))
         .routes(routes!(list_faults))
+        .routes(routes!(list_dead_letters))
+        .routes(routes!(retry_dead_letter))
+        .routes(routes!(return_dead_letter))
         .routes(routes!(list_world_values))
 }
 
@@ -157,6 +161,43 @@ async fn publish_game(
 )]
 async fn list_faults(cx: State<Arc<Context>>, _: AsAdmin, page: Query<PageQuery>) -> Reply<FaultList> {
     Ok(Json(faults::list(&cx, page.0.short(cx.limits())?).await?))
+}
+
+/// List the mail that zones have set aside
+#[utoipa::path(
+    get,
+    path = "/api/admin/game/dead-letters",
+    params(PageQuery),
+    responses((status = 200, body = DeadLetterList))
+)]
+async fn list_dead_letters(
+    cx: State<Arc<Context>>,
+    _: AsAdmin,
+    page: Query<PageQuery>,
+) -> Reply<DeadLetterList> {
+    Ok(Json(dead_letters::list(&cx, page.0.short(cx.limits())?).await?))
+}
+
+/// Put a dead letter back into its zone's mail
+#[utoipa::path(
+    post,
+    path = "/api/admin/game/dead-letters/{id}/retry",
+    params(("id" = String, Path)),
+    responses((status = 200, body = DeadLetter))
+)]
+async fn retry_dead_letter(cx: State<Arc<Context>>, by: AsOperator, id: Id<MailId>) -> Reply<DeadLetter> {
+    Ok(Json(dead_letters::remedy(&cx, by.0, id.0, Remedy::Retry).await?))
+}
+
+/// Send a shipment that was set aside back to its sender
+#[utoipa::path(
+    post,
+    path = "/api/admin/game/dead-letters/{id}/return",
+    params(("id" = String, Path)),
+    responses((status = 200, body = DeadLetter))
+)]
+async fn return_dead_letter(cx: State<Arc<Context>>, by: AsOperator, id: Id<MailId>) -> Reply<DeadLetter> {
+    Ok(Json(dead_letters::remedy(&cx, by.0, id.0, Remedy::Return).await?))
 }
 
 /// List the values that the game keeps for a world

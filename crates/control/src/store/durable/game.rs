@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use hexshard_protocol::api::Thing;
-use hexshard_protocol::{EntityId, WorldId, ZoneId};
+use hexshard_protocol::{EntityId, PlayerId, WorldId, ZoneId};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -24,6 +24,14 @@ pub(crate) enum Shelf {
     Game,
     /// By when they last happened.
     Faults,
+    /// The one record of what nodes have found in the game, by revision.
+    RunningGame,
+    /// Mail that zones have set aside, named and numbered by its id.
+    DeadLetters,
+    /// The names of the dead letters that go back into a zone's mail when it next loads.
+    PutOff(ZoneId),
+    /// Where a player was in each world that they have left, by the world's id.
+    Places(PlayerId),
 }
 
 impl Shelf {
@@ -36,6 +44,10 @@ impl Shelf {
             Self::Marks(world) => (world.to_string(), "mark"),
             Self::Game => ("game".into(), "edition"),
             Self::Faults => ("game".into(), "fault"),
+            Self::RunningGame => ("game".into(), "running"),
+            Self::DeadLetters => ("game".into(), "dead letter"),
+            Self::PutOff(zone) => (zone.to_string(), "put off"),
+            Self::Places(player) => (player.to_string(), "place"),
         }
     }
 }

@@ -125,7 +125,7 @@ pub(crate) trait Registry: Send {
 
 #[async_trait]
 pub(crate) trait Zones: Send {
-    async fn add_world(&mut self, world: &World) -> Stored<()>;
+    async fn put_world(&mut self, world: &World) -> Stored<()>;
     async fn world(&mut self, id: WorldId) -> Stored<Option<World>>;
     /// Oldest first, with the number of all worlds.
     async fn worlds(&mut self, span: Span) -> Stored<(Vec<World>, u64)>;

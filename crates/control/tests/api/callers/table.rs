@@ -128,6 +128,7 @@ pub(super) fn table(scene: &Scene) -> Vec<Row> {
         "-----y-y" "DELETE /api/zones/{spent}",
 
         "-------y" "POST /api/admin/worlds" {"name": "Second"},
+        "-------y" "PATCH /api/admin/worlds/w1" {"free_travel": true},
         "-------y" "POST /api/admin/zones/{HOME}/blocks" {"blocks": [{"x": 0, "y": 40, "z": 0, "type": 1}]},
         "-------y" "PUT /api/admin/game" (json!(crate::game::bundle()).to_string()),
         "-------y" "GET /api/admin/game/faults",

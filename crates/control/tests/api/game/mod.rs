@@ -57,7 +57,12 @@ fn post(to: ZoneId, mail: Mail) -> Operation {
 }
 
 fn shipment(from: ZoneId, supplies: u32) -> Mail {
-    Mail::Shipment { from, saved: saved(json!("for the front")), items: [(SUPPLIES, supplies)].into() }
+    Mail::Shipment {
+        from,
+        saved: saved(json!("for the front")),
+        items: [(SUPPLIES, supplies)].into(),
+        returned: false,
+    }
 }
 
 fn issue(change: i64) -> Operation {

@@ -16,7 +16,7 @@ fn mark(q: i32, progress: u8) -> Operation {
 async fn a_hexs_next_server_finds_its_records_even_after_a_restore() {
     let cluster = Cluster::start().await;
     let (mut home, timer) =
-        (cluster.server(HOME).await, Timer { due_ms: u64::MAX, saved: saved(json!([1])) });
+        (cluster.server(HOME).await, Timer { due_ms: u64::MAX, saved: saved(json!([1])), wake_ms: None });
     let odd = json!({"é\u{0}": [1.5, null]});
     let set_timer = Operation::PutTimer { name: "harvest".into(), timer: Some(timer.clone()) };
     home.act(deed([put_value("kept", odd.clone()), put_value("dropped", json!(1)), set_timer]))

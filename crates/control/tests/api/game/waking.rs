@@ -25,7 +25,11 @@ async fn a_timer_wakes_its_hex_when_it_is_due_and_only_where_nodes_host() {
     cluster.admin.send("/api/admin/worlds", json!({"name": "Theirs", "hosting": "external"})).await.unwrap();
     for (zone, wait_ms) in [(hex(0, 1), 3_600_000), ("w2_0_0".parse().unwrap(), 0), (EAST, 300)] {
         let mut server = cluster.server(zone).await;
-        let timer = Timer { due_ms: server.load().await.records.time_ms + wait_ms, saved: Saved::default() };
+        let timer = Timer {
+            due_ms: server.load().await.records.time_ms + wait_ms,
+            saved: Saved::default(),
+            wake_ms: None,
+        };
         server.act(deed([Operation::PutTimer { name: "alarm".into(), timer: Some(timer) }])).await.unwrap();
         server.deregister(true).await.unwrap();
     }

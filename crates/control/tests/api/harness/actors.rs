@@ -138,8 +138,13 @@ impl Node {
             busy: 0.0,
         };
         let load = NodeLoad { tick_ms: 2.5, ..NodeLoad::default() };
-        let heartbeat =
-            NodeHeartbeat { node_id: self.id, draining, servers: servers.iter().map(report).collect(), load };
+        let heartbeat = NodeHeartbeat {
+            node_id: self.id,
+            draining,
+            servers: servers.iter().map(report).collect(),
+            load,
+            game: None,
+        };
         self.api.post("/api/nodes/heartbeat", heartbeat).await
     }
 

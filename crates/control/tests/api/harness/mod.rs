@@ -69,6 +69,8 @@ pub(crate) fn embedded_settings(folder: &TempDir) -> ControlSettings {
     settings.rate_limits = false;
     settings.limits.disk_reserve_bytes = 0;
     settings.first_world.terrain = Some(Terrain::Flat { height: GROUND as u8 });
+    // So that a story can start its players in any hex.
+    settings.first_world.free_travel = true;
     let timings = &mut settings.timings;
     (timings.node_offline, timings.server_offline, timings.seat) = (PATIENCE * 9, PATIENCE * 9, PATIENCE * 9);
     (timings.queue_place, timings.start_lock, timings.kept_place) = (PATIENCE, PATIENCE, PATIENCE);

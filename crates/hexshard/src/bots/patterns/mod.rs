@@ -49,19 +49,20 @@ pub(super) fn behaviour(pattern: Pattern, index: u64, edits_per_second: u32) -> 
     }
 }
 
-/// The hexes that bots are dealt to in turn.
-pub(super) fn starts(pattern: Pattern, count: u32, world: &World) -> Vec<Hex> {
+/// The hexes that bots are dealt to in turn. With none they join the world as players do, and overflow from a full
+/// spawn into the hexes around it.
+pub(super) fn starts(pattern: Pattern, count: u32, world: &World) -> Option<Vec<Hex>> {
     let hexes = Hex::spiral(world.rings);
     match pattern {
-        Pattern::Crowd | Pattern::Battle | Pattern::War => vec![Hex::default()],
-        Pattern::Roam | Pattern::Build => hexes.take(count as usize).collect(),
+        _ if !world.free_travel => None,
+        Pattern::War => None,
+        Pattern::Crowd | Pattern::Battle => Some(vec![Hex::default()]),
+        Pattern::Roam | Pattern::Build => Some(hexes.take(count as usize).collect()),
         Pattern::Cross => {
             // Enough hexes to stay far below the soft cap, and few enough that crossers see each other.
             let wanted = count.div_ceil((world.max_players / 5).max(1)).max(3);
-            hexes
-                .filter(|hex| has_hex(world, hex.neighbour(Direction::ALL[0])))
-                .take(wanted as usize)
-                .collect()
+            let with_border = hexes.filter(|hex| has_hex(world, hex.neighbour(Direction::ALL[0])));
+            Some(with_border.take(wanted as usize).collect())
         }
     }
 }

@@ -61,7 +61,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     ("count", |call| {
         let (id, item) = (call.entity()?, call.item()?);
-        call.make.plain(f64::from(call.scene.items(id)?.get(&item).copied().unwrap_or(0)))
+        call.make.plain(f64::from(call.scene.count(id, item)?))
     }),
     ("give", |call| issue(call, 1)),
     ("take", |call| issue(call, -1)),

@@ -27,14 +27,16 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let y = Body::standing_in(call.scene.ground(at.block().x, at.block().z)?).position.y;
         call.make.position(Position { y, ..at })
     }),
+    ("find_place", |call| {
+        let (near, kind, yaw) = (call.position()?, call.optional(Call::kind)?, facing(call)?);
+        let place = call.scene.find_place(near, kind.filter(|&kind| kind != Description::PLAYER), yaw)?;
+        place.map_or(Ok(Value::Nil), |place| call.make.position(place))
+    }),
     ("block", |call| {
         let cell = call.position()?.block();
         call.make.plain(block_name(call.make.manifest, call.scene.block(cell)?))
     }),
-    ("set_block", |call| {
-        let (cell, name) = (call.position()?.block(), call.text()?);
-        nothing(call.scene.set_block(cell, block_id(call.make.manifest, &name)?))
-    }),
+    ("set_block", set_block),
     ("players", |call| call.make.entities(call.scene.entities(Some(Description::PLAYER)))),
     ("entities", |call| {
         let kind = call.optional(Call::kind)?;
@@ -49,8 +51,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
         call.make.entity(id.filter(|&id| call.scene.look(id).is_some_and(|sight| sight.is_here)))
     }),
     ("spawn", |call| {
-        let (kind, at, yaw) = (call.kind()?, call.position()?, call.optional(Call::number)?.unwrap_or(0.0));
-        call.make.entity(call.scene.spawn(kind, at, Yaw::towards(yaw.cos(), yaw.sin()))?)
+        let (kind, at, yaw) = (call.kind()?, call.position()?, facing(call)?);
+        call.make.entity(call.scene.spawn(kind, at, yaw)?)
     }),
     ("get", |call| {
         let name = call.text()?;
@@ -89,6 +91,21 @@ pub(super) const FUNCTIONS: &[Function] = &[
         nothing(call.scene.emit(None, &event))
     }),
 ];
+
+fn facing(call: &mut Call<'_>) -> Done<Yaw> {
+    let radians = call.optional(Call::number)?.unwrap_or(0.0);
+    Ok(Yaw::towards(radians.cos(), radians.sin()))
+}
+
+fn set_block(call: &mut Call<'_>) -> Done {
+    let (cell, name, options) = (call.position()?.block(), call.text()?, call.optional(Call::table)?);
+    let block = block_id(call.make.manifest, &name)?;
+    if options.map_or(Ok(false), |options| options.raw_get("for_zone"))? {
+        nothing(call.scene.set_block_for_zone(cell, block))
+    } else {
+        nothing(call.scene.set_block(cell, block))
+    }
+}
 
 fn send(call: &mut Call<'_>) -> Done {
     let to = match call.scene.zone_id().world() {

@@ -68,7 +68,8 @@ impl Desk {
             busy: 0.0,
         };
         let servers = servers.iter().map(report).collect();
-        let heartbeat = NodeHeartbeat { node_id, draining: false, servers, load: NodeLoad::default() };
+        let heartbeat =
+            NodeHeartbeat { node_id, draining: false, servers, load: NodeLoad::default(), game: None };
         ask!(self, Request::Heartbeat(heartbeat), Response::Orders(orders) => orders)
     }
 

@@ -107,7 +107,8 @@ fn wait_for_start(desk: &mut Desk, node: NodeId, running: Registered, hex: Hex) 
 pub(super) fn mail_and_timers_wake_an_idle_hex(desk: &mut Desk) {
     let node = desk.node("only");
     let west = desk.register(node, WEST, false, 1001).unwrap();
-    let shipment = |from| Mail::Shipment { from: zone(from), saved: saved(json!(1)), items: [].into() };
+    let shipment =
+        |from| Mail::Shipment { from: zone(from), saved: saved(json!(1)), items: [].into(), returned: false };
     assert_eq!(desk.act(west, deed(vec![post(EAST, shipment(EAST))])), Err(Code::BadRequest));
     desk.act(west, deed(vec![post(EAST, shipment(WEST))])).unwrap();
     assert_eq!(desk.beat(node, &[]).unwrap().start, [zone(EAST)]);
@@ -118,7 +119,11 @@ pub(super) fn mail_and_timers_wake_an_idle_hex(desk: &mut Desk) {
     let east = desk.register(node, EAST, false, 1003).unwrap();
     let letter = desk.sync(east, &[]).unwrap().mail.remove(0);
     assert_eq!(letter.mail, shipment(WEST));
-    let timer = Timer { due_ms: desk.load(east).unwrap().records.time_ms + 200, saved: saved(json!(2)) };
+    let timer = Timer {
+        due_ms: desk.load(east).unwrap().records.time_ms + 200,
+        saved: saved(json!(2)),
+        wake_ms: None,
+    };
     let set = Operation::PutTimer { name: "alarm".into(), timer: Some(timer.clone()) };
     desk.act(east, deed(vec![Operation::Take { mail_id: letter.id }, set])).unwrap();
     desk.deregister(east, true).unwrap();

@@ -38,6 +38,7 @@ impl Real {
         settings.stores.data_dir = folder.path().into();
         (settings.rate_limits, settings.starter_blocks) = (false, STARTER_BLOCKS);
         let first = &mut settings.first_world;
+        first.free_travel = world.free_travel;
         (first.hex_radius, first.rings) = (world.hex_radius, world.rings);
         (first.max_players, first.terrain) = (world.max_players, Some(world.terrain.clone()));
         // Nothing else may lapse, however slow the machine.

@@ -8,7 +8,9 @@ use serde_json::Value;
 
 use super::state::{Transaction, check_name, check_position, check_room, current};
 use crate::entities::Owner;
+use crate::placement::{Footprint, Placing};
 use crate::rules::{Beings, Halt, Hooked, Land, Sight};
+use crate::state::body_changes::BodyChange;
 use crate::state::changes::{Effect, Record, Undo};
 use crate::state::game::Kept;
 
@@ -18,8 +20,10 @@ const MAX_SPEED_MM_S: u32 = 50_000;
 impl Transaction<'_> {
     /// With their kinds and positions.
     fn present(&self, kind: Option<u16>) -> impl Iterator<Item = (EntityId, Position)> {
+        self.read_all(Record::Kind(kind.unwrap_or(0))..=Record::Kind(kind.unwrap_or(u16::MAX)));
         let wants_players = kind.is_none_or(|kind| kind == Description::PLAYER);
-        let players = self.zone.players.values().take_while(move |_| wants_players).filter(|it| it.is_held());
+        let players = self.zone.players.values().take_while(move |_| wants_players);
+        let players = players.filter(|it| it.is_held() && !it.is_passing_through);
         let things = self.zone.play.things.values().take_while(move |_| kind != Some(Description::PLAYER));
         let things = things
             .filter(move |it| it.leaving_by().is_none() && kind.is_none_or(|kind| kind == it.thing.kind));
@@ -33,6 +37,26 @@ impl Transaction<'_> {
         } else {
             Err(Halt::refuse("that place is outside this zone"))
         }
+    }
+
+    fn change_body(&mut self, entity: EntityId, change: BodyChange) -> Hooked {
+        self.cause(Effect::Body { entity, change, by: None })
+    }
+
+    /// Where an entity of this zone ends up if it is sent to a position here.
+    fn destination(&mut self, id: EntityId, wish: Position) -> Hooked<Position> {
+        let found = if id.player().is_none() {
+            let (thing, kind) = self.thing(id)?;
+            let (footprint, is_rigid) =
+                (Footprint { size_mm: kind.size_mm, yaw: thing.body.yaw }, kind.mass_kg > 0);
+            if is_rigid { self.place(wish, Placing::Arrival(footprint)) } else { None }
+        } else if wish == self.zone.spawn_point() {
+            let taken = self.zone.cells_of_players_but(id);
+            self.place(wish, Placing::Spawn { taken: &taken })
+        } else {
+            self.place(wish, Placing::Arrival(Footprint::PLAYER))
+        };
+        Ok(found.unwrap_or(wish))
     }
 
     fn is_free(&self, ride: Ride) -> bool {
@@ -59,6 +83,9 @@ impl Beings for Transaction<'_> {
 
     fn look(&mut self, id: EntityId) -> Option<Sight> {
         self.read(Record::Entity(id));
+        if let Some(kind) = self.zone.kind_if_leaving(id) {
+            self.read(Record::Kind(kind));
+        }
         let sight = |kind, body: Body, health, character: &Character, is_here| Sight {
             kind,
             name: None,
@@ -107,7 +134,13 @@ impl Beings for Transaction<'_> {
             .kind(kind)
             .ok_or_else(|| Halt::fail(format!("the game has no kind {kind}")))?;
         let (health, grounded) = (known.health, known.mass_kg == 0);
+        let footprint = Footprint { size_mm: known.size_mm, yaw };
         self.check_inside(position)?;
+        let position = if grounded {
+            position
+        } else {
+            self.place(position, Placing::Arrival(footprint)).unwrap_or(position)
+        };
         check_room("things", self.zone.play.things.len())?;
         let id = self
             .zone
@@ -127,6 +160,7 @@ impl Beings for Transaction<'_> {
             game: GameState::default(),
         };
         self.zone.play.things.insert(id, Kept::new(thing));
+        self.changes.kinds.push(kind);
         Ok(id)
     }
 
@@ -134,7 +168,7 @@ impl Beings for Transaction<'_> {
         for (item, count) in std::mem::take(&mut self.thing_mut(id)?.cargo) {
             self.operate(Operation::Issue { item, change: -i64::from(count) })?;
         }
-        self.zone.play.things.remove(&id);
+        self.changes.kinds.extend(self.zone.play.things.remove(&id).map(|kept| kept.thing.kind));
         Ok(())
     }
 
@@ -209,16 +243,19 @@ impl Beings for Transaction<'_> {
 
     fn teleport(&mut self, id: EntityId, position: Position) -> Hooked {
         check_position(position)?;
-        self.check_here(id)?;
+        if id.player().is_some() {
+            self.player(id)?;
+        }
         let abroad = self.zone.place.as_hex().filter(|_| !self.zone.place.bounds().holds(position));
         if let Some((player_id, place)) = id.player().zip(abroad) {
             let hex = place.grid.hex_at(position);
             self.check_hex(hex)?;
-            let mail = Mail::Teleport { zone_id: ZoneId::Hex(place.world, hex), position };
+            let mail = Mail::Travel { zone_id: ZoneId::Hex(place.world, hex), position };
             return self.operate(Operation::Post { to: Recipient::Player(player_id), mail });
         }
         self.check_inside(position)?;
-        self.cause(Effect::Teleport(id, position))
+        let position = self.destination(id, position)?;
+        self.change_body(id, BodyChange::Teleport(position))
     }
 
     fn move_to(&mut self, id: EntityId, position: Position, speed_mm_s: u32) -> Hooked {
@@ -233,7 +270,7 @@ impl Beings for Transaction<'_> {
             Some((grid, _)) => self.check_hex(grid.hex_at(position))?,
             None => self.check_inside(position)?,
         }
-        self.cause(Effect::Head(id, Goal { position, speed_mm_s }))
+        self.change_body(id, BodyChange::Goal(Goal { position, speed_mm_s }))
     }
 
     fn push(&mut self, id: EntityId, velocity_mm_s: [i32; 3]) -> Hooked {
@@ -245,8 +282,11 @@ impl Beings for Transaction<'_> {
     }
 
     fn hurt(&mut self, victim: EntityId, amount: i32, by: Option<EntityId>) -> Hooked {
-        self.check_here(victim)?;
-        self.cause(Effect::Hurt { victim, amount, by })
+        let max_health = match victim.player() {
+            Some(_) => self.player(victim).map(|_| self.zone.play.manifest.combat.max_health)?,
+            None => self.thing(victim)?.1.health,
+        };
+        self.cause(Effect::Body { entity: victim, change: BodyChange::Harm { amount, max_health }, by })
     }
 
     fn board(&mut self, player: EntityId, vehicle: EntityId, seat: Option<u8>) -> Hooked {
@@ -261,6 +301,11 @@ impl Beings for Transaction<'_> {
 
     fn dismount(&mut self, player: EntityId) -> Hooked {
         let player_id = self.player(player)?.hold.player_id;
+        if let Some((wish, placing)) = self.zone.way_down(player_id)
+            && self.place(wish, placing).is_none()
+        {
+            return Err(Halt::refuse("there is no room to get out here"));
+        }
         self.cause(Effect::Dismount(player_id))
     }
 

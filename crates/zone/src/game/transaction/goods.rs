@@ -25,8 +25,8 @@ impl Transaction<'_> {
         let player = match guest {
             Some(guest) => guest,
             None => {
-                let held = self.items(id)?.get(&item).copied().unwrap_or(0);
-                self.new_count(item, held, change)?;
+                // The store checks this again, so it is no read.
+                self.new_count(item, self.in_bag(player_id, item)?, change)?;
                 self.player(id)?.hold
             }
         };
@@ -34,6 +34,23 @@ impl Transaction<'_> {
         self.zone.play.count_pending(player_id, item, change);
         self.changes.items.push((player_id, item, change));
         Ok(())
+    }
+
+    fn committed_bag(&self, player_id: PlayerId) -> Hooked<&Items> {
+        let player = self.zone.players.get(&player_id).ok_or_else(|| self.absent(player_id.into()))?;
+        Ok(player.items_before_commit.as_ref().unwrap_or(&player.inventory.items))
+    }
+
+    /// With the uncommitted changes.
+    fn in_bag(&self, player_id: PlayerId, item: ItemId) -> Hooked<u32> {
+        let committed = self.committed_bag(player_id)?.get(&item).copied().unwrap_or(0);
+        let pending = self.zone.play.pending_items.get(&(player_id, item)).copied().unwrap_or(0);
+        Ok((i64::from(committed) + pending).clamp(0, u32::MAX.into()) as u32)
+    }
+
+    fn cargo(&self, id: EntityId) -> Hooked<&Items> {
+        self.read(Record::Entity(id));
+        self.zone.play.things.get(&id).map(|kept| &kept.thing.cargo).ok_or_else(|| self.absent(id))
     }
 
     fn stow_cargo(&mut self, id: EntityId, item: ItemId, change: i64) -> Hooked {
@@ -72,26 +89,23 @@ impl Transaction<'_> {
 
 impl Goods for Transaction<'_> {
     fn items(&mut self, id: EntityId) -> Hooked<Items> {
-        let Some(player_id) = id.player() else {
-            self.read(Record::Entity(id));
-            return self
-                .zone
-                .play
-                .things
-                .get(&id)
-                .map(|kept| kept.thing.cargo.clone())
-                .ok_or_else(|| self.absent(id));
-        };
-        let mut items =
-            self.zone.players.get(&player_id).ok_or_else(|| self.absent(id))?.inventory.items.clone();
-        let pending =
-            self.zone.play.pending_items.range((player_id, ItemId(0))..=(player_id, ItemId(u16::MAX)));
-        for (&(_, item), &change) in pending {
-            let count = items.entry(item).or_default();
-            *count = (i64::from(*count) + change).clamp(0, u32::MAX.into()) as u32;
+        let Some(player_id) = id.player() else { return self.cargo(id).cloned() };
+        let (first, last) = (ItemId(0), ItemId(u16::MAX));
+        self.read_all(Record::Item(player_id, first)..=Record::Item(player_id, last));
+        let mut items = self.committed_bag(player_id)?.clone();
+        for (&(_, item), _) in self.zone.play.pending_items.range((player_id, first)..=(player_id, last)) {
+            items.insert(item, self.in_bag(player_id, item)?);
         }
         items.retain(|_, count| *count > 0);
         Ok(items)
+    }
+
+    fn count(&mut self, id: EntityId, item: ItemId) -> Hooked<u32> {
+        let Some(player_id) = id.player() else {
+            return Ok(self.cargo(id)?.get(&item).copied().unwrap_or(0));
+        };
+        self.read(Record::Item(player_id, item));
+        self.in_bag(player_id, item)
     }
 
     fn issue(&mut self, id: EntityId, item: ItemId, change: i64) -> Hooked {
@@ -117,7 +131,7 @@ impl Goods for Transaction<'_> {
             items.extend(load.into_iter().filter(|&(_, count)| count > 0));
             items.iter().try_for_each(|(&item, &count)| self.stow(from, item, -i64::from(count)))?;
         }
-        let mail = Mail::Shipment { from: self.zone_id(), saved, items };
+        let mail = Mail::Shipment { from: self.zone_id(), saved, items, returned: false };
         self.operate(Operation::Post { to: Recipient::Zone(to), mail })
     }
 

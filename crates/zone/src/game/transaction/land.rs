@@ -5,12 +5,13 @@ use std::sync::Arc;
 use hexshard_protocol::api::{Manifest, Mark, Operation};
 use hexshard_protocol::wire::{Message, ServerMessage};
 use hexshard_protocol::{EntityId, ZoneId};
-use hexshard_world::{Block, BlockPos, Body, Hex, HexGrid, Position};
+use hexshard_world::{Block, BlockPos, Body, Hex, HexGrid, Position, Solids, Yaw};
 use serde_json::Value;
 
-use super::state::Transaction;
+use super::state::{Transaction, check_position};
+use crate::placement::{Footprint, Placing, find_place};
 use crate::rules::{Halt, Hooked, Land};
-use crate::state::changes::Effect;
+use crate::state::changes::{Effect, Record};
 
 const MAX_LABEL_CHARS: usize = 64;
 /// Higher than any zone.
@@ -25,11 +26,65 @@ impl Transaction<'_> {
         }
     }
 
+    /// The block that an uncommitted edit has put in the cell, if any.
+    fn claim_on(&self, cell: BlockPos) -> Option<Block> {
+        self.zone.claims.get(cell).inspect(|_| self.read(Record::Cell(cell)))
+    }
+
+    pub(super) fn place(&mut self, wish: Position, placing: Placing<'_>) -> Option<Position> {
+        let bounds = self.zone.place.bounds();
+        find_place(self, bounds, wish, placing)
+    }
+
+    pub(super) fn footprint(&self, kind: u16, yaw: Yaw) -> Hooked<Footprint> {
+        let known = self.zone.play.manifest.kind(kind);
+        let size_mm = known.ok_or_else(|| Halt::fail(format!("the game has no kind {kind}")))?.size_mm;
+        Ok(Footprint { size_mm, yaw })
+    }
+
+    /// `operation` is given what the cell must hold.
+    fn set_cell(
+        &mut self,
+        cell: BlockPos,
+        block: Block,
+        operation: impl FnOnce(Block) -> Operation,
+    ) -> Hooked {
+        if !self.zone.place.owns(cell) {
+            return Err(Halt::fail(format!(
+                "cell {},{},{} is not this zone's to change",
+                cell.x, cell.y, cell.z
+            )));
+        }
+        if block.is_solid() && !self.zone.play.manifest.is_placeable(block) {
+            return Err(Halt::fail(format!("the game has no block {}", block.0)));
+        }
+        let held = self.block(cell)?;
+        if held == block {
+            return Ok(());
+        }
+        self.operate(operation(held))?;
+        self.zone.claims.add(cell, block);
+        self.changes.cells.push((cell, block));
+        // In a hex a block is an item, which a player could take.
+        for (block, change) in [(block, 1), (held, -1)] {
+            if block.is_solid() && self.world().is_some() {
+                self.operate(Operation::Issue { item: block.into(), change })?;
+            }
+        }
+        Ok(())
+    }
+
     fn show(&mut self, to: Option<EntityId>, message: &ServerMessage<'_>) -> Hooked {
         let to = to.map(|id| id.player().ok_or_else(|| Halt::fail("only a player can be told something")));
         let frame = message.to_frame();
         self.weigh(frame.len())?;
         self.cause(Effect::Show(to.transpose()?, frame))
+    }
+}
+
+impl Solids for Transaction<'_> {
+    fn is_solid(&mut self, cell: BlockPos) -> bool {
+        self.claim_on(cell).unwrap_or_else(|| self.zone.blocks.get(cell)).is_solid()
     }
 }
 
@@ -69,38 +124,28 @@ impl Land for Transaction<'_> {
         Ok(cell)
     }
 
+    fn find_place(&mut self, near: Position, kind: Option<u16>, yaw: Yaw) -> Hooked<Option<Position>> {
+        check_position(near)?;
+        let footprint = kind.map_or(Ok(Footprint::PLAYER), |kind| self.footprint(kind, yaw))?;
+        if !self.zone.place.has_room_at(near) {
+            return Ok(None);
+        }
+        Ok(self.place(near, Placing::Ground(footprint)))
+    }
+
     fn block(&mut self, cell: BlockPos) -> Hooked<Block> {
         if !cell.is_in_range() {
             return Err(Halt::fail("that position is beyond the edge of space"));
         }
-        let claimed = self.zone.claimed_cells.get(&cell).map(|&(block, _)| block);
-        Ok(claimed.unwrap_or_else(|| self.zone.blocks.peek(cell)))
+        Ok(self.claim_on(cell).unwrap_or_else(|| self.zone.blocks.peek(cell)))
     }
 
     fn set_block(&mut self, cell: BlockPos, block: Block) -> Hooked {
-        if !self.zone.place.owns(cell) {
-            return Err(Halt::fail(format!(
-                "cell {},{},{} is not this zone's to change",
-                cell.x, cell.y, cell.z
-            )));
-        }
-        if block.is_solid() && !self.zone.play.manifest.is_placeable(block) {
-            return Err(Halt::fail(format!("the game has no block {}", block.0)));
-        }
-        let held = self.block(cell)?;
-        if held == block {
-            return Ok(());
-        }
-        self.operate(Operation::SetCell { cell, block, expect: Some(held) })?;
-        self.zone.claim(cell, block);
-        self.changes.cells.push(cell);
-        // In a hex a block is an item, which a player could take.
-        for (block, change) in [(block, 1), (held, -1)] {
-            if block.is_solid() && self.world().is_some() {
-                self.operate(Operation::Issue { item: block.into(), change })?;
-            }
-        }
-        Ok(())
+        self.set_cell(cell, block, |held| Operation::SetCell { cell, block, expect: Some(held) })
+    }
+
+    fn set_block_for_zone(&mut self, cell: BlockPos, block: Block) -> Hooked {
+        self.set_cell(cell, block, |held| Operation::SetCellForZone { cell, block, expect: Some(held) })
     }
 
     fn mark(&mut self, hex: Hex, mark: Option<Mark>) -> Hooked {

@@ -64,7 +64,8 @@ impl Memory for Transaction<'_> {
         if !self.zone.play.timers.contains_key(name) {
             check_room("timers", self.zone.play.timers.len())?;
         }
-        let timer = Timer { due_ms: self.now_ms() + delay.as_millis() as u64, saved: self.stamp(data)? };
+        let due_ms = self.now_ms() + delay.as_millis() as u64;
+        let timer = Timer { due_ms, saved: self.stamp(data)?, wake_ms: None };
         self.write_timer(name, Some(timer))
     }
 

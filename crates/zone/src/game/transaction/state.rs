@@ -1,14 +1,19 @@
 //! A transaction's bookkeeping and its limits.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
 use hexshard_protocol::api::{Hold, Kind, Operation, Petition, Records, Saved, Thing};
-use hexshard_protocol::{Character, Code, EntityId, GameState, ItemId, Items, Refusal};
-use hexshard_world::Position;
+use hexshard_protocol::{Character, Code, EntityId, GameState, ItemId, Items, PlayerId, Refusal};
+use hexshard_world::{Block, BlockPos, Position};
 use serde_json::Value;
 
 use crate::rules::{Halt, Hooked};
+use crate::scheduler::Payer;
 use crate::state::changes::{Changes, Effect, Record, Undo};
 use crate::state::player::Player;
-use crate::zone::Zone;
+use crate::zone::{Zone, storage_away};
 
 /// For one value, message or entity's data, as JSON.
 const MAX_DATA_BYTES: usize = 16 << 10;
@@ -21,23 +26,28 @@ const MAX_WAITING_EFFECTS: usize = 65_536;
 /// Why a hook runs.
 pub(crate) struct Cause {
     pub(crate) hook: &'static str,
+    pub(crate) payer: Payer,
     /// The player whose request it answers, who may be a neighbour's.
     pub(crate) actor: Option<Hold>,
-    /// What the request itself does to the actor's bag.
+    /// What the request itself does to a cell, and to the actor's bag.
+    pub(crate) edit: Option<(BlockPos, Block)>,
     pub(crate) payment: Option<(ItemId, i64)>,
     /// A shipment's items, until they are unloaded.
     pub(crate) parcel: Items,
 }
 
-impl From<&'static str> for Cause {
-    fn from(hook: &'static str) -> Self {
-        Self { hook, actor: None, payment: None, parcel: Items::new() }
-    }
-}
-
 impl Cause {
+    pub(crate) fn new(hook: &'static str, payer: Payer) -> Self {
+        Self { hook, payer, actor: None, edit: None, payment: None, parcel: Items::new() }
+    }
+
+    /// For a hook that concerns a player, who has not asked for it.
+    pub(crate) fn about(hook: &'static str, player_id: PlayerId) -> Self {
+        Self::new(hook, Payer::Player(player_id))
+    }
+
     pub(crate) fn request(hook: &'static str, actor: Hold) -> Self {
-        Self { actor: Some(actor), ..hook.into() }
+        Self { actor: Some(actor), ..Self::about(hook, actor.player_id) }
     }
 }
 
@@ -46,6 +56,8 @@ pub(in crate::game) struct Transaction<'a> {
     pub(super) changes: Changes,
     pub(super) actor: Option<Hold>,
     pub(super) parcel: Items,
+    /// In a cell, since some of the scene's reads borrow it shared.
+    read: RefCell<BTreeSet<Record>>,
     bytes: usize,
 }
 
@@ -83,16 +95,21 @@ pub(super) fn check_room(what: &str, count: usize) -> Hooked {
 }
 
 impl<'a> Transaction<'a> {
-    pub(in crate::game) fn begin(zone: &'a mut Zone, Cause { hook, actor, payment, parcel }: Cause) -> Self {
-        let mut changes = Changes { hook, ..Changes::default() };
+    pub(in crate::game) fn begin(zone: &'a mut Zone, cause: Cause) -> Self {
+        let Cause { hook, actor, edit, payment, parcel, .. } = cause;
+        let mut changes = Changes { hook, cells: edit.into_iter().collect(), ..Changes::default() };
+        if let Some((cell, block)) = edit {
+            zone.claims.add(cell, block);
+        }
         if let Some((actor, (item, change))) = actor.zip(payment) {
             zone.play.count_pending(actor.player_id, item, change);
             changes.items.push((actor.player_id, item, change));
         }
-        Self { zone, changes, actor, parcel, bytes: 0 }
+        Self { zone, changes, actor, parcel, read: RefCell::default(), bytes: 0 }
     }
 
-    pub(in crate::game) fn end<T>(self, result: Hooked<T>) -> (Hooked<T>, Changes) {
+    pub(in crate::game) fn end<T>(mut self, result: Hooked<T>) -> (Hooked<T>, Changes) {
+        self.changes.read = self.read.take();
         let checked = result.and_then(|value| {
             if !self.parcel.is_empty() {
                 return Err(Halt::fail("the shipment's items must be unloaded into something"));
@@ -103,9 +120,8 @@ impl<'a> Transaction<'a> {
                     "{MAX_WAITING_EFFECTS} effects are waiting: look for a death that causes more deaths"
                 )));
             }
-            if self.changes.needs_commit() && self.zone.commits.is_backed_up() {
-                let message = "the world's storage is out of reach for now: try again shortly";
-                return Err(Halt::Refused(Refusal::new(Code::Unavailable, message)));
+            if !self.changes.is_final() && self.zone.commits.is_backed_up() {
+                return Err(Halt::Refused(storage_away()));
             }
             Ok(value)
         });
@@ -151,7 +167,7 @@ impl<'a> Transaction<'a> {
 
     pub(super) fn cause(&mut self, effect: Effect) -> Hooked {
         self.take_step()?;
-        self.changes.effects.push(effect);
+        self.zone.add_effect(&mut self.changes, effect);
         Ok(())
     }
 
@@ -161,8 +177,15 @@ impl<'a> Transaction<'a> {
         self.operate(Operation::Petition { key: key.into(), petition, note })
     }
 
-    pub(super) fn read(&mut self, record: Record) {
-        self.changes.read.insert(record);
+    /// Notes that the hook's outcome rests on a record, so that it falls with that record's uncommitted writers.
+    pub(super) fn read(&self, record: Record) {
+        if self.zone.commits.is_uncommitted(&record) {
+            self.read.borrow_mut().insert(record);
+        }
+    }
+
+    pub(super) fn read_all(&self, records: RangeInclusive<Record>) {
+        self.read.borrow_mut().extend(self.zone.commits.uncommitted(records).cloned());
     }
 
     /// Call before changing a record.
@@ -198,14 +221,11 @@ impl<'a> Transaction<'a> {
         if id.player().is_some() {
             return Err(Halt::fail("only a thing can do that, and this is a player"));
         }
+        self.read(Record::Entity(id));
         let kept = self.zone.play.things.get(&id).filter(|kept| kept.leaving_by().is_none());
         let thing = &kept.ok_or_else(|| self.absent(id))?.thing;
         let kind = self.zone.play.manifest.kind(thing.kind);
         Ok((thing, kind.ok_or_else(|| Halt::fail(format!("the game no longer has kind {}", thing.kind)))?))
-    }
-
-    pub(super) fn check_here(&self, id: EntityId) -> Hooked {
-        if id.player().is_some() { self.player(id).map(drop) } else { self.thing(id).map(drop) }
     }
 
     pub(super) fn thing_mut(&mut self, id: EntityId) -> Hooked<&mut Thing> {
@@ -217,7 +237,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Of a player or a thing that this zone holds, even one that is leaving.
-    pub(super) fn character(&mut self, id: EntityId) -> Option<(&Character, &GameState)> {
+    pub(super) fn character(&self, id: EntityId) -> Option<(&Character, &GameState)> {
         self.read(Record::Entity(id));
         match id.player() {
             Some(player_id) => {

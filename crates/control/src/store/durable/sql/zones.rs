@@ -45,9 +45,10 @@ fn chunk(row: Columns) -> Stored<ChunkRow> {
 
 #[async_trait]
 impl Zones for SqlTx {
-    async fn add_world(&mut self, world: &World) -> Stored<()> {
-        let add = query("INSERT INTO worlds VALUES (?, ?)").bind(int(world.id.0));
-        self.run(add.bind(serde_json::to_string(world)?)).await.map(drop)
+    async fn put_world(&mut self, world: &World) -> Stored<()> {
+        let put =
+            query("INSERT INTO worlds VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET world = excluded.world");
+        self.run(put.bind(int(world.id.0)).bind(serde_json::to_string(world)?)).await.map(drop)
     }
 
     async fn world(&mut self, id: WorldId) -> Stored<Option<World>> {

@@ -1,0 +1,111 @@
+//! Asking a player's zone before another server takes them, so that its game can refuse and can save them first.
+//!
+//! The question and the answer are letters to the player. A node that lets the player go releases them in the action
+//! that posts its answer, and any later login voids the answer, so nothing can change between the two.
+
+use hexshard_protocol::api::{Hosting, Mail};
+use hexshard_protocol::{Code, PlayerId, Refusal, ZoneId};
+
+use crate::context::Context;
+use crate::game::running;
+use crate::refusals::{Answer, refuse};
+use crate::site::Site;
+use crate::store::durable::{MailRow, Party, Phase, PlayerRow, ServerRow, Tx};
+use crate::{access, mail};
+
+/// What must happen before a server may take a player.
+pub(super) enum Step {
+    None,
+    /// The holder has been asked, or is to be asked now.
+    AskHolder(ServerRow),
+    /// The player has logged out. This server of their zone is to hold them, and be asked.
+    Hold(ServerRow),
+    /// The player has logged out, and their zone has no server with room.
+    Start(Site),
+}
+
+pub(super) fn is_question_or_answer(mail: &Mail) -> bool {
+    matches!(mail, Mail::Departure { .. } | Mail::DepartureAnswer { .. })
+}
+
+/// Refused if the player's zone has said no to this ticket. `waiting` is the player's mail.
+pub(super) async fn next_step(
+    cx: &Context,
+    tx: &mut dyn Tx,
+    player: &PlayerRow,
+    waiting: &[MailRow],
+    (to, ticket): (ZoneId, u64),
+) -> Answer<Step> {
+    for letter in waiting {
+        match &letter.mail {
+            Mail::DepartureAnswer { ticket: asked, refusal: Some(Refusal { message, .. }), .. }
+                if *asked == ticket =>
+            {
+                // Clients take this code as final, whatever the game's own was.
+                return refuse(Code::Forbidden, message);
+            }
+            Mail::DepartureAnswer { to: allowed, refusal: None, .. }
+                if *allowed == to && player.holder.is_none() =>
+            {
+                return Ok(Step::None);
+            }
+            _ => {}
+        }
+    }
+    let Some(from) = player.zone.filter(|&from| from != to || player.holder.is_some()) else {
+        return Ok(Step::None);
+    };
+    let Some(game) = running::read(tx).await? else { return Ok(Step::None) };
+    if let Some(holder) = player.holder {
+        return Ok(tx
+            .server(holder)
+            .await?
+            .filter(|it| it.node.is_some())
+            .map_or(Step::None, Step::AskHolder));
+    }
+    if !game.has_travel_hook {
+        return Ok(Step::None);
+    }
+    let site = Site::served(cx, tx, from).await?;
+    if site.hosting() != Hosting::Nodes || site.is_archived() || !may_enter(tx, &site, player.id).await? {
+        return Ok(Step::None);
+    }
+    let servers = tx.zone_servers(from).await?;
+    let is_full = |server: &ServerRow| server.held >= server.max_players;
+    if site.as_owned().is_none() && servers.iter().any(is_full) {
+        return refuse(
+            Code::ZoneFull,
+            format!("your journey begins in hex {from}, which is full: try again"),
+        );
+    }
+    let usable =
+        servers.into_iter().find(|it| it.phase == Phase::Active && it.node.is_some() && !is_full(it));
+    Ok(usable.map_or(Step::Start(site), Step::Hold))
+}
+
+/// A zone that has shut a player out cannot keep them either.
+async fn may_enter(tx: &mut dyn Tx, site: &Site, player: PlayerId) -> Answer<bool> {
+    match access::admit(tx, site, player).await {
+        Err(refusal) if matches!(refusal.code, Code::Forbidden | Code::Banned) => Ok(false),
+        admitted => admitted.map(|_| true),
+    }
+}
+
+/// Posts the question in place of any earlier one, unless it or a later one is waiting. Says whether it did.
+pub(super) async fn ask(
+    tx: &mut dyn Tx,
+    player: &PlayerRow,
+    waiting: &[MailRow],
+    (to, ticket): (ZoneId, u64),
+) -> Answer<bool> {
+    let is_offline = player.holder.is_none();
+    let is_as_late =
+        |letter: &MailRow| matches!(letter.mail, Mail::Departure { ticket: asked, .. } if asked >= ticket);
+    if !is_offline && waiting.iter().any(is_as_late) {
+        return Ok(false);
+    }
+    let earlier = waiting.iter().filter(|letter| is_question_or_answer(&letter.mail)).map(|letter| letter.id);
+    tx.remove_mail(&earlier.collect::<Vec<_>>()).await?;
+    mail::post(tx, Party::Player(player.id), Mail::Departure { to, ticket, is_offline }).await?;
+    Ok(true)
+}
