@@ -137,6 +137,55 @@ async fn a_teleport_lands_on_top_of_what_has_been_built() {
     assert_eq!(home.receive(&ann).await.mail[0].mail, landing);
 }
 
+/// To a point in `EAST`.
+fn eastwards() -> Value {
+    json!({"world_id": "w1", "x": 400, "z": 0})
+}
+
+#[tokio::test]
+async fn a_teleport_keeps_a_seat_for_the_player_and_is_refused_by_a_full_hex() {
+    let cluster = Cluster::with(|settings| {
+        (settings.first_world.max_players, settings.first_world.free_travel) = (2, true);
+    })
+    .await;
+    let (home, east) = (cluster.server(HOME).await, cluster.server(EAST).await);
+    let (ann, bob, newcomer) = (cluster.guest().await, cluster.named("Bob").await, cluster.guest().await);
+    let held = [home.admit(&ann).await, home.admit(&bob).await];
+    cluster.fill::<1>(&east).await;
+
+    cluster.order(ann.id, "teleport", eastwards()).await.unwrap();
+    assert_eq!(code(newcomer.join(EAST).await), Code::ZoneFull, "the last seat is kept");
+    let refusal = cluster.order(bob.id, "teleport", eastwards()).await.unwrap_err();
+    assert_eq!(refusal.code, Code::ZoneFull);
+    assert_eq!(refusal.message, "hex w1_1_0 is full, so Bob stays where they are");
+    assert_eq!(home.sync(&held, 0).await.mail.len(), 1);
+
+    cluster.order(bob.id, "teleport", json!({"world_id": "w1", "x": 5, "z": 5})).await.unwrap();
+    east.admit(&ann).await;
+}
+
+#[tokio::test]
+async fn a_teleport_starts_its_hex_and_is_refused_if_nothing_can() {
+    let cluster = Cluster::start().await;
+    cluster.admin.send("/api/admin/worlds", json!({"name": "Outside", "hosting": "external"})).await.unwrap();
+    let (home, ann) = (cluster.server(HOME).await, cluster.guest().await);
+    let held = home.admit(&ann).await;
+    assert_eq!(code(cluster.order(ann.id, "teleport", eastwards()).await), Code::NoServer);
+
+    let node = cluster.node("alpha").await;
+    let outside = json!({"world_id": "w2", "x": 0, "z": 0});
+    assert_eq!(code(cluster.order(ann.id, "teleport", outside).await), Code::NoServer);
+    assert_eq!(home.sync(&[held], 0).await.mail, []);
+
+    let teleport = async || {
+        cluster.admin.send_keyed("t", &format!("/api/admin/players/{}/teleport", ann.id), eastwards()).await
+    };
+    let first = teleport().await.unwrap();
+    assert_eq!(node.orders().await.start, [EAST]);
+    node.report(&[], true).await.unwrap();
+    assert_eq!(teleport().await.unwrap(), first, "a retry is not judged again");
+}
+
 #[tokio::test]
 async fn a_retried_grant_is_given_once_even_across_a_restart() {
     let cluster = Cluster::start().await;

@@ -6,6 +6,7 @@ use hexshard_world::{Block, BlockPos, Position, Terrain};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::seat;
 use super::view::PlayerInfo;
 use crate::canvas::Canvas;
 use crate::commit::MAILBOX_LETTERS;
@@ -67,10 +68,16 @@ pub(crate) async fn give(
     id: PlayerId,
     order: Order,
 ) -> Answer<PlayerInfo> {
+    let seated = match &order {
+        Order::Teleport(destination) => destination.reserve_seat(cx, id).await,
+        _ => Ok(()),
+    };
     let mut tx = cx.durable.write().await?;
+    // A retry gets its first reply, even if the hex has filled since.
     if let Some(reply) = operator.retry.recall(&mut *tx, &order).await? {
         return Ok(reply);
     }
+    seated?;
     let mut player = tx.player(id).await?.ok_or_else(|| not_found("player", id))?;
     let Effect { action, note, mail } = effect(cx, &mut *tx, &mut player, order).await?;
     tx.update_players(std::slice::from_ref(&player)).await?;
@@ -155,7 +162,12 @@ impl Reason {
 }
 
 impl Destination {
-    async fn resolve(self, cx: &Context, tx: &mut dyn Tx) -> Answer<(ZoneId, Position)> {
+    async fn reserve_seat(&self, cx: &Context, player: PlayerId) -> Answer<()> {
+        let (zone, _) = self.resolve(cx, &mut *cx.durable.snapshot().await?).await?;
+        seat::reserve(cx, player, &Site::find(cx, zone).await?).await
+    }
+
+    async fn resolve(&self, cx: &Context, tx: &mut dyn Tx) -> Answer<(ZoneId, Position)> {
         let world =
             worlds::lookup(cx, tx, self.world_id).await?.ok_or_else(|| not_found("world", self.world_id))?;
         let position = Position::from_metres(self.x, self.y.unwrap_or(0.0), self.z)
