@@ -13,6 +13,8 @@ export interface Operator {
   readonly revision: number;
   /** Says on screen that an action has been done. */
   done(message: string): void;
+  /** Says on screen what an action whose dialog has closed has come to. It stays until dismissed or replaced. */
+  warn(message: string): void;
   /** Gives a failed call's cause in words, and signs out if the key has stopped working. */
   failed(error: unknown): string;
 }

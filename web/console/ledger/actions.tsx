@@ -1,10 +1,11 @@
 /** Giving credits, and taking a top-up back. */
 
-import { type Api, HexshardError, unwrap } from "@hexshard/sdk";
+import { unwrap } from "@hexshard/sdk";
 import { Gift, ShoppingCart, Undo2 } from "lucide-preact";
 import { Action } from "../ui/action.tsx";
-import { type Answers, NumberField, TextField } from "../ui/fields.tsx";
+import { NumberField, TextField } from "../ui/fields.tsx";
 import { counted } from "../ui/format.ts";
+import { PayeeField, payeeIn } from "./payee.tsx";
 
 const AMOUNTS = { min: 1, max: Number.MAX_SAFE_INTEGER };
 
@@ -19,8 +20,10 @@ export function GrantCredits({ player }: PayeeProps) {
       icon={Gift}
       label="Grant"
       title="Grant credits"
+      once="grant credits"
       run={async ({ api, answers, headers }) => {
-        const { name, ...body } = await payee(api, answers);
+        const { player_id, name } = payeeIn(answers);
+        const body = { player_id, amount: answers.number("amount") };
         await api.POST("/api/admin/credits/grant", { body, headers });
         return `Granted ${counted(body.amount, "credit")} to ${name}.`;
       }}
@@ -37,11 +40,12 @@ export function TopUp({ player }: PayeeProps) {
       icon={ShoppingCart}
       label="Top up"
       title="Record a shop’s sale"
+      once="top up"
       run={async ({ api, answers, headers }) => {
-        const { name, ...sale } = await payee(api, answers);
-        const body = { ...sale, reference: answers.text("reference") };
+        const { player_id, name } = payeeIn(answers);
+        const body = { player_id, amount: answers.number("amount"), reference: answers.text("reference") };
         const { id } = await unwrap(api.POST("/api/admin/credits/top-up", { body, headers }));
-        return `The sale of ${counted(sale.amount, "credit")} to ${name} is transaction ${id}.`;
+        return `The sale of ${counted(body.amount, "credit")} to ${name} is transaction ${id}.`;
       }}
     >
       <PayeeFields player={player} />
@@ -62,6 +66,7 @@ export function Refund({ topUp }: { topUp: string }) {
       label="Refund"
       title={`Refund ${topUp}?`}
       tone="danger"
+      once={`refund ${topUp}`}
       run={async ({ api, answers, headers }) => {
         const body = {
           top_up: topUp,
@@ -86,31 +91,9 @@ export function Refund({ topUp }: { topUp: string }) {
 
 function PayeeFields({ player }: PayeeProps) {
   return (
-    <div class="field-row">
-      <TextField label="Player" name="player" hint="Id, or whole name" initial={player} required />
+    <>
+      <PayeeField initial={player} />
       <NumberField label="Amount" name="amount" hint="Credits" required {...AMOUNTS} />
-    </div>
+    </>
   );
-}
-
-/** An id comes first, so that a player cannot take another's credits by having it as their name. */
-async function payee(api: Api, answers: Answers) {
-  const id = answers.text("player");
-  const { player_id, name } = await unwrap(
-    api.GET("/api/admin/players/{id}", { params: { path: { id } } }),
-  ).catch((error: unknown) => {
-    if (!(error instanceof HexshardError && error.code === "not_found")) throw error;
-    return named(api, id);
-  });
-  return { player_id, name, amount: answers.number("amount") };
-}
-
-async function named(api: Api, search: string) {
-  const { players } = await unwrap(
-    api.GET("/api/admin/players", { params: { query: { search, limit: 50 } } }),
-  );
-  const player = players.find(({ name }) => name.toLowerCase() === search.toLowerCase());
-  if (!player)
-    throw new HexshardError({ code: "not_found", message: `no player has the id or name ${search}` }, 404);
-  return player;
 }

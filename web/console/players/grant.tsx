@@ -17,6 +17,7 @@ export function Grant({ player: { player_id: id, name, online }, kinds }: GrantP
       icon={Gift}
       label="Grant"
       title={`Grant items to ${name}`}
+      once={`grant items ${id}`}
       disabled={kinds.length === 0}
       run={async ({ api, answers, headers }) => {
         const body = { item: answers.number("item"), count: answers.number("count") };

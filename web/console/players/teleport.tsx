@@ -1,6 +1,6 @@
 /** Moving a player to the middle of a hex, or to a point. */
 
-import { HexGrid } from "@hexshard/sdk";
+import { HexGrid, unwrap } from "@hexshard/sdk";
 import { MapPin } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { allWorlds } from "../data/lists.ts";
@@ -24,8 +24,10 @@ export function Teleport({ player, worldId }: { player: Player; worldId?: string
       run={async ({ api, answers, headers }) => {
         const world = worlds.find((world) => world.id === answers.text("world")) ?? offered[0];
         const body = { world_id: world.id, ...target(answers, world) };
-        await api.POST("/api/admin/players/{id}/teleport", { params: { path: { id } }, body, headers });
-        return `Teleported ${name}.`;
+        const { online } = await unwrap(
+          api.POST("/api/admin/players/{id}/teleport", { params: { path: { id } }, body, headers }),
+        );
+        return online ? `Teleported ${name}.` : `${name} will be teleported when they next join.`;
       }}
     >
       {!player.online && <p>They are offline, and move when they next join.</p>}

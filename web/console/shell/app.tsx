@@ -2,9 +2,10 @@
 
 import "./shell.css";
 import { createApi } from "@hexshard/sdk";
-import { CircleCheck } from "lucide-preact";
+import { CircleCheck, TriangleAlert, X } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { causeOf, isKeyRefusal, type Operator, OperatorContext, ROOT } from "../data/operator.ts";
+import { IconButton } from "../ui/parts.tsx";
 import { Frame } from "./frame.tsx";
 import { SignIn } from "./sign-in.tsx";
 
@@ -34,20 +35,22 @@ export function App() {
 function SignedIn({ adminKey, onSignOut }: { adminKey: string; onSignOut(why?: string): void }) {
   const api = useMemo(() => createApi(ROOT, adminKey), [adminKey]);
   const [revision, setRevision] = useState(0);
-  const [toast, setToast] = useState<string>();
+  const [toast, setToast] = useState<{ message: string; isWarning?: true }>();
 
   useEffect(() => {
+    if (!toast || toast.isWarning) return;
     const timer = setTimeout(() => setToast(undefined), TOAST_MS);
     return () => clearTimeout(timer);
-  }, [revision]);
+  }, [toast]);
 
   const operator: Operator = {
     api,
     revision,
     done(message) {
-      setToast(message);
+      setToast({ message });
       setRevision((last) => last + 1);
     },
+    warn: (message) => setToast({ message, isWarning: true }),
     failed(error) {
       if (isKeyRefusal(error)) onSignOut("The server no longer accepts the key that you signed in with.");
       return causeOf(error);
@@ -59,9 +62,10 @@ function SignedIn({ adminKey, onSignOut }: { adminKey: string; onSignOut(why?: s
       <Frame onSignOut={() => onSignOut()} />
       <div class="toasts" role="status">
         {toast && (
-          <p key={revision}>
-            <CircleCheck />
-            <span>{toast}</span>
+          <p key={revision} class={toast.isWarning && "warning"}>
+            {toast.isWarning ? <TriangleAlert /> : <CircleCheck />}
+            <span>{toast.message}</span>
+            {toast.isWarning && <IconButton icon={X} label="Dismiss" onClick={() => setToast(undefined)} />}
           </p>
         )}
       </div>

@@ -16,6 +16,7 @@ export function CreateWorld() {
       label="Create world"
       title="Create a world"
       tone="primary"
+      once="create world"
       run={async ({ api, answers, headers }) => {
         const body = {
           name: answers.text("name"),
@@ -86,8 +87,8 @@ function WorldFields() {
           <option value="external">Outside servers</option>
         </ChoiceField>
         <ChoiceField label="Players may join" name="travel">
+          <option value="own">Only their own hex</option>
           <option value="free">Any hex</option>
-          <option value="near">Only near them</option>
         </ChoiceField>
       </div>
       <p class="dim">

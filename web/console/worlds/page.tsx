@@ -59,7 +59,7 @@ function WorldCard({ world, servers }: { world: World; servers: Server[] }) {
           {Number.isSafeInteger(world.seed) ? world.seed : `about ${world.seed}`}
         </Fact>
         <Fact name="Hosted by">{world.hosting === "nodes" ? "nodes" : "outside servers"}</Fact>
-        <Fact name="Players may join">{world.free_travel ? "any hex" : "only near them"}</Fact>
+        <Fact name="Players may join">{world.free_travel ? "any hex" : "only their own hex"}</Fact>
       </dl>
       <a href={linkTo("map", { world: world.id })}>Show on the map</a>
     </section>
