@@ -6,6 +6,11 @@ export function byId<Found extends HTMLElement = HTMLElement>(id: string): Found
   return found as Found;
 }
 
+/** Whether a page or a menu is open. The game behind one takes no input. */
+export function isDialogOpen(): boolean {
+  return document.querySelector("dialog[open]") !== null;
+}
+
 export function make<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   className: string,

@@ -1,6 +1,6 @@
 /** The chat log and its input line. */
 
-import type { Entity, Session } from "@hexshard/sdk";
+import { type Entity, HexshardError, type Session } from "@hexshard/sdk";
 import { byId, make } from "../dom.ts";
 import { explainError } from "../explain.ts";
 import { solidBlocks } from "../kinds.ts";
@@ -79,7 +79,9 @@ export class Chat {
     try {
       await this.run(parseLine(line, { names, items, commands: game.commands }));
     } catch (error) {
-      this.tell(`Not sent. ${explainError(error)}`);
+      // The session gave up waiting, so a gift may well have been made.
+      const isUnanswered = error instanceof HexshardError && error.code === "closed";
+      this.tell(`${isUnanswered ? "Not confirmed" : "Not sent"}. ${explainError(error)}`);
     }
   }
 

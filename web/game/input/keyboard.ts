@@ -1,5 +1,6 @@
 /** The keyboard, which is enough to play with by itself. Keys go by position, so any layout works. */
 
+import { isDialogOpen } from "../dom.ts";
 import type { Deed, Intents } from "./intents.ts";
 
 const SLOT_KEYS = [..."1234567890"].map((digit) => `Digit${digit}`).concat("Minus", "Equal");
@@ -56,7 +57,10 @@ export function listenToKeyboard(intents: Intents): void {
   addEventListener("keydown", (event) => {
     const target = event.target as Element;
     const isForPage = target.closest("input, dialog") || (target.closest("button") && event.code === "Enter");
-    if (isForPage || event.ctrlKey || event.metaKey || event.altKey) return;
+    // macOS reports no key's release while Command is down.
+    if (event.key === "Meta") letGo();
+    // A dialog's keys come from outside it once the element with the focus has gone.
+    if (isForPage || isDialogOpen() || event.ctrlKey || event.metaKey || event.altKey) return;
     if (press(event)) event.preventDefault();
   });
   addEventListener("keyup", ({ code }) => {

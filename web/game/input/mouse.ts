@@ -1,5 +1,6 @@
 /** The mouse: captured where the browser allows it, and otherwise dragged to look and clicked to act. */
 
+import { isDialogOpen } from "../dom.ts";
 import type { Deed, Intents } from "./intents.ts";
 
 const CAPTURED_RADIANS_PER_PX = 0.0022;
@@ -13,11 +14,20 @@ export class Mouse {
   private draggedPx: number | undefined;
   private canCapture = false;
   private wheeledAt = 0;
+  /** The last single click fell on something in front of the world. */
+  private beganElsewhere = false;
 
   constructor(
     private readonly surface: HTMLElement,
     private readonly intents: Intents,
   ) {
+    addEventListener(
+      "mousedown",
+      ({ detail, target }) => {
+        if (detail <= 1) this.beganElsewhere = target !== surface;
+      },
+      { capture: true },
+    );
     surface.addEventListener("mousedown", (event) => this.press(event));
     addEventListener("mousemove", (event) => this.move(event));
     addEventListener("mouseup", (event) => void this.release(event));
@@ -46,6 +56,8 @@ export class Mouse {
   }
 
   private press(event: MouseEvent): void {
+    // A double click on a button that closes its dialog must not dig.
+    if (event.detail === 2 && this.beganElsewhere) return;
     if (event.button === 1) {
       event.preventDefault();
       this.intents.chooseTarget();
@@ -57,6 +69,7 @@ export class Mouse {
   }
 
   private move({ movementX, movementY }: MouseEvent): void {
+    if (isDialogOpen()) return;
     if (this.draggedPx !== undefined) this.draggedPx += Math.hypot(movementX, movementY);
     else if (!this.isCaptured) return;
     const rate = this.isCaptured ? CAPTURED_RADIANS_PER_PX : DRAGGED_RADIANS_PER_PX;
@@ -64,7 +77,7 @@ export class Mouse {
   }
 
   private async release({ button }: MouseEvent): Promise<void> {
-    const isClick = this.draggedPx !== undefined && this.draggedPx < CLICK_SLOP_PX;
+    const isClick = this.draggedPx !== undefined && this.draggedPx < CLICK_SLOP_PX && !isDialogOpen();
     this.draggedPx = undefined;
     // Where capturing works, a refusal is only the pause that browsers make after Escape.
     if (isClick && !(await this.capture()) && !this.canCapture) this.intents.hold(DEEDS[button]);

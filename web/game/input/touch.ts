@@ -1,6 +1,6 @@
 /** Touch: a stick to walk, a drag anywhere to look, and the buttons. Each follows its own finger. */
 
-import { byId } from "../dom.ts";
+import { byId, isDialogOpen } from "../dom.ts";
 import type { Intents } from "./intents.ts";
 
 const RADIANS_PER_PX = 0.006;
@@ -28,6 +28,7 @@ function follow(element: HTMLElement, gesture: Gesture): void {
     gesture.start?.(finger);
   };
   const move = (event: TouchEvent) => {
+    if (isDialogOpen()) return end(event);
     const touch = mine(event);
     if (touch && finger) gesture.move(touch, finger);
     finger = touch ?? finger;

@@ -27,6 +27,8 @@ export interface Pages extends Game {
   go(route: Route): void;
   /** Tells the player what has been done. */
   done(text: string): void;
+  /** Tells the player of a failure whose form is no longer on show. */
+  failed(text: string): void;
 }
 
 export const PagesContext = createContext<Pages | undefined>(undefined);

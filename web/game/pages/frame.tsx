@@ -1,6 +1,7 @@
 /** The dialog that holds the pages, with the way between them. */
 
 import { render } from "preact";
+import { toast } from "../hud/messages.ts";
 import { type Game, type Pages, PagesContext, type Route } from "./context.ts";
 import { AccountPage } from "./people/account.tsx";
 import { FriendsPage } from "./people/friends.tsx";
@@ -20,10 +21,12 @@ const PAGES = {
 };
 const NEWS_MS = 6000;
 
+type Tone = "plain" | "warning";
+
 export class Frame {
   private route: Route = { page: "zones" };
   private revision = 0;
-  private news: string | undefined;
+  private news: { text: string; tone: Tone } | undefined;
   private newsTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
@@ -39,8 +42,10 @@ export class Frame {
     this.dialog.querySelector(".sheet")?.scrollTo(0, 0);
   }
 
-  private done(text: string): void {
-    this.news = text;
+  /** Says how a form's call ended, in the game if the pages have been closed meanwhile. */
+  private report(text: string, tone: Tone): void {
+    if (!this.dialog.open) toast(text, tone);
+    this.news = { text, tone };
     this.revision++;
     clearTimeout(this.newsTimer);
     this.newsTimer = setTimeout(() => {
@@ -59,7 +64,8 @@ export class Frame {
       playerId: game.client.login?.player_id ?? "",
       revision,
       go: (to) => this.go(to),
-      done: (text) => this.done(text),
+      done: (text) => this.report(text, "plain"),
+      failed: (text) => this.report(text, "warning"),
     };
     const Page = route.page === "zone" ? undefined : PAGES[route.page];
     const current = Object.entries(TABS).find(([, page]) => page === route.page)?.[0] ?? "Zones";
@@ -77,7 +83,7 @@ export class Frame {
           {route.page === "zone" && <ZonePage key={route.id} id={route.id} tab={route.tab} />}
         </div>
         <div class="news" role="status">
-          {this.news && <p>{this.news}</p>}
+          {this.news && <p class={this.news.tone}>{this.news.text}</p>}
         </div>
       </PagesContext.Provider>,
       dialog,

@@ -1,6 +1,6 @@
 /** A running lease, as its tenant or the zone's side deals with it. */
 
-import type { Schemas } from "@hexshard/sdk";
+import { type Schemas, unwrap } from "@hexshard/sdk";
 import { usePages } from "../context.ts";
 import { findPlayer, nameOf } from "../people/names.ts";
 import { Field } from "../ui/fields.tsx";
@@ -29,6 +29,13 @@ function change({ api, headers }: Call, lease: Lease, body: Schemas["LeaseChange
     body,
     headers,
   });
+}
+
+/** The API replaces the list whole, and another tab may have changed it since this one loaded. */
+async function changeBuilders(call: Call, lease: Lease, amend: (builders: string[]) => string[]) {
+  const params = { path: { id: lease.sub_zone_id } };
+  const current = await unwrap(call.api.GET("/api/sub-zones/{id}", { params }));
+  await change(call, lease, { builders: [...new Set(amend(current.lease?.builders ?? []))].sort() });
 }
 
 export function LeaseDeeds({ lease }: { lease: Lease }) {
@@ -71,7 +78,9 @@ export function Builders({ lease }: { lease: Lease }) {
             <Form
               label="Remove"
               run={async (call) => {
-                await change(call, lease, { builders: lease.builders.filter((other) => other !== builder) });
+                await changeBuilders(call, lease, (builders) =>
+                  builders.filter((other) => other !== builder),
+                );
                 return "They may no longer build there.";
               }}
             />
@@ -83,7 +92,7 @@ export function Builders({ lease }: { lease: Lease }) {
         clears
         run={async (call) => {
           const { player_id, name } = await findPlayer(call.api, call.filled.text("name"));
-          await change(call, lease, { builders: [...new Set([...lease.builders, player_id])] });
+          await changeBuilders(call, lease, (builders) => [...builders, player_id]);
           return `${name} may build there.`;
         }}
       >

@@ -4,6 +4,7 @@ import { type Api, type Schemas, unwrap, type Vec3 } from "@hexshard/sdk";
 import { useState } from "preact/hooks";
 import { usePages } from "../context.ts";
 import { meetNeighbours, nameOf } from "../people/names.ts";
+import { changedFields } from "../ui/changes.ts";
 import { Cell, Choice, Field, type Filled, type Triple } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
 import { List } from "../ui/loading.tsx";
@@ -160,15 +161,17 @@ function Draw({ zone }: OfZone) {
 function Change({ zone, subZone }: OfZone & { subZone: SubZone }) {
   const params = { path: { id: subZone.id } };
   const isVacant = !subZone.lease;
+  const offerIn = (filled: Filled) => ({ ...termsIn(filled), ...(isVacant ? boxIn(filled) : {}) });
   return (
     <Fold title="Change">
       {!isVacant && <p class="faint">A new price holds from the next lease.</p>}
       <Form
         label="Save"
-        run={async ({ api, filled, headers }) => {
-          const body = { ...termsIn(filled), ...(isVacant ? boxIn(filled) : {}) };
-          await api.PATCH("/api/sub-zones/{id}", { params, body, headers });
-          return `${body.name} is saved.`;
+        shows={[subZone.name, subZone.rent, subZone.period, subZone.min, subZone.max, isVacant]}
+        run={async ({ api, before, filled, headers }) => {
+          const body = changedFields(offerIn(before), offerIn(filled));
+          const { name } = await unwrap(api.PATCH("/api/sub-zones/{id}", { params, body, headers }));
+          return `${name} is saved.`;
         }}
       >
         <OfferFields zone={zone} offer={subZone} hasBox={isVacant} />

@@ -1,8 +1,10 @@
 /** Forms and buttons that change something: each asks first where it must, and shows a refusal in place. */
 
-import { type Api, HexshardError } from "@hexshard/sdk";
-import type { ComponentChildren, TargetedSubmitEvent } from "preact";
-import { useRef, useState } from "preact/hooks";
+import type { Api } from "@hexshard/sdk";
+import { type ComponentChildren, Fragment, type TargetedSubmitEvent } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { ignoreDoubleClick, ignoreHeldEnter } from "../../../common/presses.ts";
+import { isUnconfirmed, OVERTAKEN, RetryKey, wasOvertaken } from "../../../common/retry.ts";
 import { explainError } from "../../explain.ts";
 import { usePages } from "../context.ts";
 import { Filled } from "./fields.tsx";
@@ -11,6 +13,8 @@ import { Problem } from "./parts.tsx";
 export interface Call {
   api: Api;
   filled: Filled;
+  /** The fields before the player changed them. */
+  before: Filled;
   /** To pass on, so that another try after a lost reply takes effect once. */
   headers: Record<string, string>;
 }
@@ -22,58 +26,90 @@ interface FormProps {
   ask?: string | ((filled: Filled) => string);
   /** Whether the fields empty once it is done. */
   clears?: boolean;
+  /** The stored values that the fields start from. When these change, the fields start again. */
+  shows?: unknown;
+  /** A name for a call that costs something each time, so that a lost reply cannot make it two. */
+  once?: string;
   /** Returns a line that says what was done, unless that is plain to see. */
   run(call: Call): Promise<string | undefined>;
   children?: ComponentChildren;
 }
 
+interface State {
+  /** `run` is fixed with the question, so that a reload cannot change what the player agrees to. */
+  question?: { text: string; run: FormProps["run"] };
+  isBusy?: true;
+  error?: string;
+}
+
+function explainFailure(cause: unknown): string {
+  if (wasOvertaken(cause)) return OVERTAKEN;
+  return explainError(cause) + (isUnconfirmed(cause) ? " It is safe to try again." : "");
+}
+
 /** Without fields it is just a button. */
-export function Form({ label, tone, ask, clears, run, children }: FormProps) {
-  const { api, done } = usePages();
-  const retryKey = useRef<string>(undefined);
-  const [{ question, isBusy, error }, setState] = useState<{
-    question?: string;
-    isBusy?: true;
-    error?: string;
-  }>({});
+export function Form({ label, tone, ask, clears, shows, once, run, children }: FormProps) {
+  const { api, done, failed } = usePages();
+  const element = useRef<HTMLFormElement>(null);
+  const [retryKey] = useState(() => new RetryKey(once));
+  const [{ question, isBusy, error }, setState] = useState<State>({});
+  const stored = JSON.stringify(shows);
+  const unchanged = useRef<Filled>(undefined);
+  useLayoutEffect(() => {
+    if (element.current) unchanged.current = new Filled(element.current);
+  }, [stored]);
 
   async function submit(event: TargetedSubmitEvent<HTMLFormElement>) {
     event.preventDefault();
     const form = event.currentTarget;
     const filled = new Filled(form);
+    const before = unchanged.current ?? filled;
     if (isBusy) return;
-    if (ask && !question) return setState({ question: typeof ask === "string" ? ask : ask(filled) });
+    if (ask && !question) {
+      return setState({ question: { text: typeof ask === "string" ? ask : ask(filled), run } });
+    }
     setState({ isBusy: true });
-    retryKey.current ??= crypto.getRandomValues(new BigUint64Array(2)).join("-");
     try {
-      const outcome = await run({ api, filled, headers: { "Idempotency-Key": retryKey.current } });
-      retryKey.current = undefined;
+      const outcome = await retryKey.send((headers) =>
+        (question?.run ?? run)({ api, filled, before, headers }),
+      );
       setState({});
       if (clears) form.reset();
+      else if (unchanged.current === before) unchanged.current = filled;
       if (outcome) done(outcome);
     } catch (cause) {
-      const isUnknown = cause instanceof HexshardError && (cause.code === "network" || cause.status >= 500);
-      if (!isUnknown) retryKey.current = undefined;
-      setState({ error: explainError(cause) + (isUnknown ? " It is safe to try again." : "") });
+      setState({ error: explainFailure(cause) });
+      if (!form.closest("dialog[open]")) failed(`${label}: ${explainFailure(cause)}`);
     }
   }
 
   function edited() {
-    retryKey.current = undefined;
+    retryKey.edited();
     if (question) setState({});
   }
 
   return (
-    <form class={children ? "fields" : "deed"} method="post" onSubmit={submit} onInput={edited}>
-      {children}
+    <form
+      ref={element}
+      onKeyDown={ignoreHeldEnter}
+      class={children ? "fields" : "deed"}
+      method="post"
+      onSubmit={submit}
+      onInput={edited}
+    >
+      <Fragment key={stored}>{children}</Fragment>
       {error && <Problem>{error}</Problem>}
       {question && (
         <p class="question" role="alert">
-          {question}
+          {question.text}
         </p>
       )}
       <div class="deeds">
-        <button class={tone ?? (children ? "main" : "plain")} aria-disabled={isBusy}>
+        <button
+          class={tone ?? (children ? "main" : "plain")}
+          aria-disabled={isBusy}
+          onClick={ignoreDoubleClick}
+        >
           {question ? `Yes, ${label.toLowerCase()}` : label}
         </button>
         {question && (

@@ -105,6 +105,7 @@ function Send() {
   return (
     <Form
       label="Send credits"
+      once="send credits"
       clears
       ask={(filled) =>
         `Send ${credits(filled.number("amount"))} to ${filled.text("name")}? You cannot take them back.`

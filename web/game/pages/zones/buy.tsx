@@ -38,6 +38,7 @@ function Purchase({ tiers }: { tiers: Schemas["Tier"][] }) {
   return (
     <Form
       label="Buy"
+      once="buy zone"
       ask={(filled) => `Pay ${priceOf(filled.text("tier"))} for this ${filled.text("tier")}?`}
       run={async ({ api, filled, headers }) => {
         const body = {

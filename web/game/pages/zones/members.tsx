@@ -1,7 +1,8 @@
 /** A zone's members with their roles, and its invites. */
 
-import { type Schemas, unwrap } from "@hexshard/sdk";
+import { type Api, type Schemas, unwrap } from "@hexshard/sdk";
 import { findPlayer, meet } from "../people/names.ts";
+import { amended } from "../ui/changes.ts";
 import { Check, Field, Group } from "../ui/fields.tsx";
 import { type Call, Form } from "../ui/form.tsx";
 import { List, Load } from "../ui/loading.tsx";
@@ -31,9 +32,35 @@ export function MembersTab({ zone }: OfZone) {
   );
 }
 
-async function setRoles({ api, filled, headers }: Call, zone: Zone, player: string): Promise<string> {
-  const call = { params: { path: { id: zone.id, player } }, body: { roles: filled.all("role") }, headers };
-  return `${(await unwrap(api.PUT("/api/zones/{id}/members/{player}", call))).name}'s roles are saved.`;
+/** Their roles at this moment, or undefined if they are no member. */
+async function rolesOf(api: Api, zone: Zone, player: string): Promise<string[] | undefined> {
+  for (let page = 1; ; page++) {
+    const params = { path: { id: zone.id }, query: { page, limit: 50 } };
+    const { players, pagination } = await unwrap(api.GET("/api/zones/{id}/members", { params }));
+    const member = players.find(({ player_id }) => player_id === player);
+    if (member || page >= pagination.pages) return member?.roles;
+  }
+}
+
+function putRoles({ api, headers }: Call, zone: Zone, player: string, roles: string[]) {
+  const params = { path: { id: zone.id, player } };
+  return api.PUT("/api/zones/{id}/members/{player}", { params, body: { roles }, headers });
+}
+
+async function addMember(call: Call, zone: Zone): Promise<string> {
+  const { player_id, name } = await findPlayer(call.api, call.filled.text("name"));
+  if (await rolesOf(call.api, zone, player_id)) {
+    return `${name} is a member already, and keeps their roles. Change those in the list.`;
+  }
+  await putRoles(call, zone, player_id, call.filled.all("role"));
+  return `${name} is now a member.`;
+}
+
+async function changeRoles(call: Call, zone: Zone, { player_id, name }: Schemas["Person"]): Promise<string> {
+  const held = await rolesOf(call.api, zone, player_id);
+  if (!held) throw new Error(`${name} is no longer a member`);
+  await putRoles(call, zone, player_id, amended(held, call.before.all("role"), call.filled.all("role")));
+  return `${name}'s roles are saved.`;
 }
 
 function RoleChecks({ roles, held }: Pick<WithRoles, "roles"> & { held: string[] }) {
@@ -58,13 +85,7 @@ function Members({ zone, roles }: WithRoles) {
       >
         {(member) => <Member key={member.player_id} zone={zone} roles={roles} member={member} />}
       </List>
-      <Form
-        label="Add member"
-        clears
-        run={async (call) =>
-          setRoles(call, zone, (await findPlayer(call.api, call.filled.text("name"))).player_id)
-        }
-      >
+      <Form label="Add member" clears run={(call) => addMember(call, zone)}>
         <Field label="Player's name" name="name" maxLength={32} />
         <RoleChecks roles={roles} held={["builder"]} />
       </Form>
@@ -78,7 +99,7 @@ function Member({ zone, roles, member }: WithRoles & { member: Schemas["ZonePlay
     .map(({ id, name }) => <Chip key={id}>{name}</Chip>);
   const more = (
     <Fold title="Change roles">
-      <Form label="Save" run={(call) => setRoles(call, zone, member.player_id)}>
+      <Form label="Save" shows={member.roles} run={(call) => changeRoles(call, zone, member)}>
         <RoleChecks roles={roles} held={member.roles} />
       </Form>
     </Fold>

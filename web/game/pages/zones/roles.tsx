@@ -1,6 +1,7 @@
 /** A zone's roles: the four built in, and its own. */
 
 import { type Api, type Schemas, unwrap } from "@hexshard/sdk";
+import { amended, changedFields } from "../ui/changes.ts";
 import { Check, Field, type Filled, Group } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
 import { Load } from "../ui/loading.tsx";
@@ -94,8 +95,18 @@ function Change({ zone, role }: OfZone & { role: Role }) {
     <Fold title="Change">
       <Form
         label="Save"
-        run={async ({ api, filled, headers }) => {
-          await api.PATCH("/api/zones/{id}/roles/{role}", { params, body: roleIn(filled), headers });
+        shows={role}
+        run={async ({ api, before, filled, headers }) => {
+          const body = changedFields(roleIn(before), roleIn(filled));
+          if (body.permissions) {
+            const current = (await allRoles(api, zone.id)).find(({ id }) => id === role.id);
+            body.permissions = amended(
+              current?.permissions ?? [],
+              roleIn(before).permissions,
+              body.permissions,
+            );
+          }
+          await api.PATCH("/api/zones/{id}/roles/{role}", { params, body, headers });
           return "The role is saved.";
         }}
       >

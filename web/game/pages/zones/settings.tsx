@@ -3,24 +3,43 @@
 import { homeWorld } from "../../address.ts";
 import { usePages } from "../context.ts";
 import { findPlayer } from "../people/names.ts";
-import { Cell, Check, Choice, Field, Group } from "../ui/fields.tsx";
+import { changedFields } from "../ui/changes.ts";
+import { Cell, Check, Choice, Field, type Filled, Group } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
 import { Section } from "../ui/parts.tsx";
 import { type OfZone, VISIBILITIES, type Zone } from "../zone.ts";
+
+const detailsIn = (filled: Filled) => ({
+  name: filled.text("name"),
+  description: filled.text("description"),
+  visibility: filled.text<Zone["visibility"]>("visibility"),
+  max_players: filled.number("players"),
+  everyone_builds: filled.has("builds"),
+});
+
+const playIn = (filled: Filled) => ({
+  pvp: filled.has("pvp"),
+  flight: filled.has("flight"),
+  spawn: filled.triple("spawn"),
+});
 
 export function SettingsTab({ zone }: OfZone) {
   return (
     <>
       <Form
         label="Save"
-        run={async ({ api, filled, headers }) => {
+        shows={[
+          zone.name,
+          zone.description,
+          zone.visibility,
+          zone.max_players,
+          zone.everyone_builds,
+          zone.settings,
+        ]}
+        run={async ({ api, before, filled, headers }) => {
           const body = {
-            name: filled.text("name"),
-            description: filled.text("description"),
-            visibility: filled.text<Zone["visibility"]>("visibility"),
-            max_players: filled.number("players"),
-            everyone_builds: filled.has("builds"),
-            settings: { pvp: filled.has("pvp"), flight: filled.has("flight"), spawn: filled.triple("spawn") },
+            ...changedFields(detailsIn(before), detailsIn(filled)),
+            settings: changedFields(playIn(before), playIn(filled)),
           };
           await api.PATCH("/api/zones/{id}", { params: { path: { id: zone.id } }, body, headers });
           return "The settings are saved.";

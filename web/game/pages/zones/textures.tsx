@@ -6,6 +6,7 @@ import { painterOf } from "../../dom.ts";
 import { kindOf, solidBlocks } from "../../kinds.ts";
 import { fetchImage, IMAGE_SIDE } from "../../zone/images.ts";
 import { usePages } from "../context.ts";
+import { amended } from "../ui/changes.ts";
 import { Check, Field, Group } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
 import { List } from "../ui/loading.tsx";
@@ -121,21 +122,21 @@ function Wearers({ zone, asset }: OfAsset) {
     <Fold title="Use as a texture">
       <Form
         label="Save"
-        run={async ({ api, filled, headers }) => {
-          const others = Object.entries(zone.textures).filter(([, image]) => image !== asset.id);
+        shows={worn}
+        run={async ({ api, before, filled, headers }) => {
+          const params = { path: { id: zone.id } };
+          const current = await unwrap(api.GET("/api/zones/{id}", { params }));
+          const others = Object.entries(current.textures).filter(([, image]) => image !== asset.id);
+          const wearers = wearersOf({ zone: current, asset }).map(String);
           const textures = Object.fromEntries([
             ...others,
-            ...filled.all("block").map((block) => [block, asset.id]),
+            ...amended(wearers, before.all("block"), filled.all("block")).map((block) => [block, asset.id]),
           ]);
-          await api.PATCH("/api/zones/{id}", {
-            params: { path: { id: zone.id } },
-            body: { textures },
-            headers,
-          });
+          await api.PATCH("/api/zones/{id}", { params, body: { textures }, headers });
           return "The textures are saved.";
         }}
       >
-        <Group key={worn.join()} label="Blocks">
+        <Group label="Blocks">
           {[...offered].map((id) => (
             <Check
               key={id}
