@@ -45,6 +45,7 @@ const lasting = ((): KeyStore => {
 export class RetryKey {
   readonly #store: KeyStore;
   readonly #name: string;
+  #lastSent: string | undefined;
 
   /**
    * `once` names a write that costs something each time, such as a payment. Its key outlives edits, the form and
@@ -67,11 +68,14 @@ export class RetryKey {
     // `crypto.randomUUID` is missing on plain HTTP.
     const key = earlier ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
     const forget = () => this.#store.getItem(this.#name) === key && this.#store.removeItem(this.#name);
+    // Whoever fills in a form anew may mean a second payment, and must hear that there was only one.
+    const isInherited = earlier !== null && earlier !== this.#lastSent;
     this.#store.setItem(this.#name, key);
+    this.#lastSent = key;
     try {
       const line = await write({ "Idempotency-Key": key });
       forget();
-      return line && earlier && this.#store === lasting ? `${line} ${REPEATED}` : line;
+      return line && isInherited ? `${line} ${REPEATED}` : line;
     } catch (cause) {
       // Any other refusal of this try says nothing of an earlier one.
       if (wasOvertaken(cause) || !(earlier || isUnconfirmed(cause))) forget();
