@@ -23,6 +23,7 @@ const ACTIONS: Record<string, { colour?: string; link?(target: string): string }
   mute: { colour: "var(--warning)", link: toPlayer },
   unmute: { link: toPlayer },
   teleport: { link: toPlayer },
+  teleport_failed: { colour: "var(--warning)", link: toPlayer },
   grant: { link: toPlayer },
   grant_credits: { link: toLedger },
   top_up: { link: toLedger },

@@ -151,6 +151,26 @@ test("a teleport into a full hex or a world with no server is refused, and the p
   expect(states.filter((state) => state !== "playing")).toEqual([]);
 });
 
+test("a player whose teleport finds the hex full when they next join goes back", async ({ desk, page }) => {
+  const [home, full] = [
+    await desk.cluster.flatWorld(),
+    await desk.cluster.flatWorld({ name: "Full", rings: 0, max_players: 1 }),
+  ];
+  const client = await desk.guest("Ada");
+  await desk.signIn(`#/players?id=${client.login!.player_id}`);
+  await page.getByRole("button", { name: "Teleport" }).click();
+  await desk.dialog.getByLabel("World").selectOption({ label: "Full" });
+  await desk.confirm("Teleport");
+  await expect(page.getByRole("status")).toHaveText("Ada will be teleported when they next join.");
+
+  await desk.join(await desk.guest("Bo"), full);
+  const ada = await desk.join(client, home);
+  await desk.open("Log");
+  await expect(page.locator("tbody tr").first()).toHaveText(/teleport failed.*Ada is back in .* is full/);
+  await ada.say("back again");
+  expect(ada.place).toMatchObject({ worldId: home });
+});
+
 test("a world made with the form's own choices has no free travel", async ({ desk }) => {
   await desk.signIn("#/worlds");
   await desk.act("Create world", { Name: "Plain" });

@@ -17,6 +17,7 @@ use crate::clock::Time;
 use crate::context::Context;
 use crate::current;
 use crate::game::dead_letters::{self, DeadLetter};
+use crate::joining::turn_back;
 use crate::ledger::Books;
 use crate::names;
 use crate::refusals::{Answer, internal, refuse};
@@ -222,6 +223,14 @@ impl Draft {
     pub(super) async fn save(self, cx: &Context, tx: &mut dyn Tx) -> Answer<Vec<LogEntry>> {
         for (_, server) in self.servers.changed().collect::<Vec<_>>() {
             tx.put_server(&server).await?;
+        }
+        for &id in &self.departed {
+            if let Some(player) = self.players.get(id)
+                && player.holder.is_none()
+                && player.zone != Some(self.zone)
+            {
+                turn_back::note_teleport(cx, tx, player, self.zone).await?;
+            }
         }
         tx.update_players(&self.players.changed().map(|(_, row)| row).collect::<Vec<_>>()).await?;
         tx.put_states(&self.states.changed().collect::<Vec<_>>()).await?;

@@ -8,3 +8,4 @@ pub(crate) mod holding;
 pub(crate) mod join;
 pub(crate) mod journey;
 mod shut;
+pub(crate) mod turn_back;

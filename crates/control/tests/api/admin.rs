@@ -1,7 +1,7 @@
 //! What operators see and do.
 
 use hexshard_protocol::Code;
-use hexshard_protocol::api::{ControlEvent, HexList, Mail};
+use hexshard_protocol::api::{ControlEvent, HexList, Hold, Join, Mail, Operation};
 use hexshard_world::{Block, Position};
 use serde_json::{Value, json};
 
@@ -184,6 +184,56 @@ async fn a_teleport_starts_its_hex_and_is_refused_if_nothing_can() {
     assert_eq!(node.orders().await.start, [EAST]);
     node.report(&[], true).await.unwrap();
     assert_eq!(teleport().await.unwrap(), first, "a retry is not judged again");
+}
+
+/// Carries out the teleport to `EAST` that waits for the player, as a zone does.
+async fn send_east(server: &mut Server, player: Hold) {
+    let take = Operation::Take { mail_id: server.sync(&[player], 0).await.mail[0].id };
+    let leave = [take, save(player, EAST, 400_000), Operation::ReleasePlayer { player }];
+    server.act(action(player, leave)).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_teleported_player_who_cannot_get_in_goes_back_to_where_they_were() {
+    let cluster = Cluster::with(|settings| {
+        (settings.first_world.max_players, settings.first_world.free_travel) = (1, true);
+    })
+    .await;
+    let (mut home, east) = (cluster.server(HOME).await, cluster.server(EAST).await);
+    let ann = cluster.named("Ann").await;
+    let rejoin = async || ann.api.get::<Join>("/api/join").await.map(|join| join.zone_id);
+    let held = home.admit(&ann).await;
+    home.act(action(held, [save(held, HOME, 7000)])).await.unwrap();
+
+    // The server dies with her seat on it.
+    cluster.order(ann.id, "teleport", eastwards()).await.unwrap();
+    send_east(&mut home, held).await;
+    east.deregister(false).await.unwrap();
+    assert_eq!(rejoin().await, Ok(HOME));
+    let back = home.receive(&ann).await;
+    assert_eq!(back.state, Some(state(HOME, 7000)));
+    let entry = &cluster.admin.read("/api/admin/log").await["entries"][0];
+    assert_eq!(entry["action"], "teleport_failed");
+
+    // The hex fills while she is offline.
+    home.act(release(Hold { player_id: ann.id, epoch: back.epoch })).await.unwrap();
+    cluster.order(ann.id, "teleport", eastwards()).await.unwrap();
+    let mut east = cluster.server(EAST).await;
+    let [other] = cluster.fill(&east).await;
+    let held = home.admit(&ann).await;
+    send_east(&mut home, held).await;
+    assert_eq!(rejoin().await, Ok(HOME));
+
+    // Once she has arrived, a full hex is only one to wait for.
+    east.act(release(other)).await.unwrap();
+    let held = home.admit(&ann).await;
+    cluster.order(ann.id, "teleport", eastwards()).await.unwrap();
+    send_east(&mut home, held).await;
+    let held = east.admit(&ann).await;
+    east.act(release(held)).await.unwrap();
+    cluster.fill::<1>(&east).await;
+    assert_eq!(code(rejoin().await), Code::ZoneFull);
+    cluster.assert_sound().await;
 }
 
 #[tokio::test]

@@ -15,7 +15,7 @@ use crate::http::callers::AsPlayer;
 use crate::http::input::{Id, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::Reply;
-use crate::joining::join;
+use crate::joining::{join, turn_back};
 use crate::paging::PageQuery;
 use crate::worlds::{self, Location};
 
@@ -85,7 +85,7 @@ async fn locate(cx: State<Arc<Context>>, id: Id<WorldId>, Query(at): Query<Point
 /// first world.
 #[utoipa::path(get, path = "/api/join", responses((status = 200, body = Join)))]
 async fn join_anywhere(cx: State<Arc<Context>>, player: AsPlayer) -> Reply<Join> {
-    Ok(Json(join::anywhere(&cx, player.id, player.network).await?))
+    Ok(Json(turn_back::join_or_turn_back(&cx, player.id, player.network).await?))
 }
 
 /// Join a world

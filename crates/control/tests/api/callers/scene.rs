@@ -1,12 +1,13 @@
 //! A cluster in which every route has something to work on.
 
-use hexshard_protocol::ZoneId;
 use hexshard_protocol::api::{IssuedServerKey, Login};
+use hexshard_protocol::{MailId, ZoneId};
 use hexshard_world::Block;
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::Caller;
+use crate::game::dead_letter;
 use crate::harness::*;
 use crate::keys::issue;
 use crate::land::{PASSWORD, give, next_run, registered};
@@ -31,6 +32,8 @@ pub(super) struct Scene {
     /// Not yet redeemed at `server`.
     pub(super) visit_token: String,
     pub(super) node: Node,
+    /// One to retry and one to return.
+    pub(super) dead_letters: [MailId; 2],
     /// For the first zone, for the world, for a hex that no row names, and for the second world.
     pub(super) keys: [IssuedServerKey; 4],
 }
@@ -91,7 +94,8 @@ impl Scene {
         let (visitor, walker) = (cluster.named("Visitor").await, cluster.guest().await);
         enrol(owner, zone, &visitor, "visitor").await;
         cluster.server(zone).await.admit(&visitor).await;
-        let (server, _) = (cluster.server(HOME).await, cluster.server(EAST).await);
+        let (server, mut east) = (cluster.server(HOME).await, cluster.server(EAST).await);
+        let dead_letters = [dead_letter(&mut east, EAST).await, dead_letter(&mut east, EAST).await];
         server.admit(&walker).await;
         let visit_token = cluster.guest().await.join(HOME).await.unwrap().visit_token;
         cluster
@@ -120,6 +124,7 @@ impl Scene {
             server,
             visit_token,
             node,
+            dead_letters,
         }
     }
 

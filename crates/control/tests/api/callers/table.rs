@@ -38,7 +38,7 @@ pub(super) fn table(scene: &Scene) -> Vec<Row> {
         zones: [zone, gift, spent], sub_zones: [rented, vacant, spare], archive, asset, role, ..
     } = scene;
     let (visitor, walker, server, node) = (scene.visitor.id, scene.walker.id, scene.server.id, scene.node.id);
-    let key = scene.keys[0].key.id;
+    let (key, [retried, returned]) = (scene.keys[0].key.id, scene.dead_letters);
     rows! {
         "yyyyyyyy" "GET /healthz",
         "yyyyyyyy" "GET /readyz",
@@ -130,6 +130,9 @@ pub(super) fn table(scene: &Scene) -> Vec<Row> {
         "-------y" "POST /api/admin/worlds" {"name": "Second"},
         "-------y" "PATCH /api/admin/worlds/w1" {"free_travel": true},
         "-------y" "POST /api/admin/zones/{HOME}/blocks" {"blocks": [{"x": 0, "y": 40, "z": 0, "type": 1}]},
+        "-------y" "GET /api/admin/game/dead-letters",
+        "-------y" "POST /api/admin/game/dead-letters/{retried}/retry",
+        "-------y" "POST /api/admin/game/dead-letters/{returned}/return",
         "-------y" "PUT /api/admin/game" (json!(crate::game::bundle()).to_string()),
         "-------y" "GET /api/admin/game/faults",
         "-------y" "GET /api/admin/worlds/w1/values",

@@ -7,7 +7,7 @@ mod things;
 mod waking;
 
 use hexshard_protocol::api::*;
-use hexshard_protocol::{Code, GameState, ItemId, ZoneId};
+use hexshard_protocol::{Code, GameState, ItemId, MailId, ZoneId};
 use hexshard_world::Block;
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -63,6 +63,15 @@ fn shipment(from: ZoneId, supplies: u32) -> Mail {
         items: [(SUPPLIES, supplies)].into(),
         returned: false,
     }
+}
+
+/// Has the server post itself a shipment and set it aside.
+pub(crate) async fn dead_letter(server: &mut Server, zone: ZoneId) -> MailId {
+    server.act(deed([issue(3), post(zone, shipment(zone, 3))])).await.unwrap();
+    let mail_id = server.sync(&[], 0).await.mail.pop().unwrap().id;
+    let set_aside = Operation::SetAside { mail_id, reason: "no depot".into(), until_next_load: false };
+    server.act(deed([set_aside])).await.unwrap();
+    mail_id
 }
 
 fn issue(change: i64) -> Operation {

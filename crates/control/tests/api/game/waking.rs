@@ -38,3 +38,26 @@ async fn a_timer_wakes_its_hex_when_it_is_due_and_only_where_nodes_host() {
     is_told_to_start(&node, EAST).await;
     assert_eq!(node.orders().await.start, [EAST]);
 }
+
+#[tokio::test]
+async fn only_its_own_zone_sets_a_letter_aside_and_each_remedy_works_once() {
+    let cluster = Cluster::start().await;
+    let (mut home, mut east) = (cluster.server(HOME).await, cluster.server(EAST).await);
+    home.act(deed([post(EAST, Mail::Game(GameState(json!("hello"))))])).await.unwrap();
+    let mail_id = east.sync(&[], 0).await.mail[0].id;
+    let set_aside = || deed([Operation::SetAside { mail_id, reason: "no".into(), until_next_load: false }]);
+    assert_eq!(home.act(set_aside()).await, Err(Code::Forbidden));
+    east.act(set_aside()).await.unwrap();
+    assert_eq!((east.act(set_aside()).await, east.sync(&[], 0).await.mail), (Err(Code::MailTaken), vec![]));
+
+    let remedy = async |name: &str| {
+        cluster.admin.send(&format!("/api/admin/game/dead-letters/{mail_id}/{name}"), json!({})).await
+    };
+    assert_eq!(code(remedy("return").await), Code::BadRequest);
+    remedy("retry").await.unwrap();
+    assert_eq!(code(remedy("retry").await), Code::NotFound);
+    assert_eq!(east.sync(&[], 0).await.mail.len(), 1);
+
+    dead_letter(&mut home, HOME).await;
+    cluster.assert_sound().await;
+}
