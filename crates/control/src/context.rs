@@ -4,10 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hexshard_protocol::api::ControlEvent;
+use hexshard_protocol::key_guard::KeyGuard;
 use hexshard_protocol::{OwnedZoneId, PlayerId, ServerId, ZoneId};
 use parking_lot::RwLock;
 use tokio_util::sync::CancellationToken;
 
+use crate::accounts::{Passwords, naming};
 use crate::backends::Backends;
 use crate::chunk_cache::ChunkCache;
 use crate::clock::Time;
@@ -28,7 +30,7 @@ use crate::store::Stored;
 use crate::store::assets::AssetStore;
 use crate::store::durable::{Durable, OwnedZoneRow, ServerRow};
 use crate::store::live::{Live, Topic};
-use crate::tokens::{KeyRing, LoginTokens, VisitTokens};
+use crate::tokens::{KeyRing, LoginClaims, LoginTokens, VisitTokens};
 use crate::workers::Workers;
 use crate::worlds::WorldCache;
 
@@ -45,6 +47,7 @@ pub(crate) struct Context {
     pub(crate) in_flight: InFlight,
     pub(crate) admin_key: Secret,
     pub(crate) server_key: Secret,
+    pub(crate) key_guard: KeyGuard,
     pub(crate) issuer: Option<Issuer>,
     pub(crate) key_ring: Arc<KeyRing>,
     pub(crate) login_tokens: LoginTokens,
@@ -53,12 +56,12 @@ pub(crate) struct Context {
     /// The game as last read. Go through `current`, which asks the store whether it is still in force.
     pub(crate) edition: RwLock<Arc<Edition>>,
     pub(crate) chunks: ChunkCache,
-    /// Each good login token's player, and the second at which it expires.
-    pub(crate) logins: Recall<String, (PlayerId, u64)>,
+    /// What each good login token says.
+    pub(crate) logins: Recall<String, LoginClaims>,
     pub(crate) owned_zones: Recall<OwnedZoneId, Arc<OwnedZoneRow>>,
     /// Who may enter where.
     pub(crate) entries: Recall<(OwnedZoneId, PlayerId), ()>,
-    pub(crate) hashers: Workers,
+    pub(crate) passwords: Passwords,
     pub(crate) generators: Workers,
     /// One at a time, as a build is held whole in memory.
     pub(crate) builders: Workers,
@@ -83,6 +86,7 @@ impl Context {
         let live_name = tx.secret("live_store", &random::bytes()).await?;
         let live_name = random::hex(live_name.get(..6).unwrap_or(&live_name));
         tx.commit().await?;
+        naming::review_stored(&*durable, settings.limits.player_name_chars).await?;
         Ok(Self {
             durable,
             database_file: backends.database_file(),
@@ -91,6 +95,7 @@ impl Context {
             intake: Intake::new(settings.stores.data_dir.clone(), &settings.limits),
             admin_key,
             server_key,
+            key_guard: KeyGuard::default(),
             login_tokens: LoginTokens::new(key_ring.clone()),
             visit_tokens: VisitTokens::new(key_ring.clone(), settings.timings.seat),
             key_ring,
@@ -102,7 +107,7 @@ impl Context {
             logins: Recall::default(),
             owned_zones: Recall::default(),
             entries: Recall::default(),
-            hashers: Workers::new(256),
+            passwords: Passwords::new(),
             generators: Workers::new(4096),
             builders: Workers::at_most(1, 32),
             starter: Starter::new(&settings.starts).map_err(OpenError::BadSetting)?,

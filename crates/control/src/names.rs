@@ -3,12 +3,13 @@
 use std::ops::RangeInclusive;
 
 use unicode_normalization::UnicodeNormalization;
+use unicode_security::skeleton;
 
 use crate::refusals::{Answer, require};
 
 const REASON_CHARS: usize = 500;
 /// More than any character takes before it is composed. Longer text is refused without the cost of composing it.
-const BYTES_PER_CHAR: usize = 16;
+pub(crate) const BYTES_PER_CHAR: usize = 16;
 
 /// The name as it is stored and shown.
 pub(crate) fn check(name: &str, chars: RangeInclusive<usize>) -> Answer<String> {
@@ -49,18 +50,41 @@ pub(crate) fn key(name: &str) -> String {
     folded.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Two names pass for each other if either of these is equal. They are UTS 39's skeletons, made blind to case.
+pub(crate) struct Skeletons {
+    /// For letters that look alike as they are written, such as I and l, or a Cyrillic and a Latin B.
+    pub(crate) of_name: String,
+    /// For letters that look alike once they are in lower case.
+    pub(crate) of_key: String,
+}
+
+impl Skeletons {
+    pub(crate) fn of(name: &str) -> Self {
+        let as_written: String = skeleton(&name.nfkc().collect::<String>()).collect();
+        Self { of_name: skeleton(&key(&as_written)).collect(), of_key: skeleton(&key(name)).collect() }
+    }
+}
+
+/// Whether it may be an e-mail address or a phone number.
+pub(crate) fn is_contact(name: &str) -> bool {
+    let name = key(name);
+    let count =
+        |is_counted: fn(char) -> bool| name.chars().filter(|&character| is_counted(character)).count();
+    let is_phone_number =
+        count(char::is_numeric) >= 7 && (count(char::is_alphabetic) <= 3 || name.contains('+'));
+    is_phone_number || name.trim_start_matches('@').contains('@')
+}
+
 /// Scripts and emoji need these, though they show nothing themselves.
 fn is_joiner(character: char) -> bool {
     matches!(character, '\u{34f}' | '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0020}'..='\u{e01ef}')
 }
 
-/// These hide text or reorder what follows them.
+/// These hide text, reorder what follows them, or are drawn as blanks.
 fn is_unseen(character: char) -> bool {
+    // A skeleton leaves out exactly Unicode's default ignorable characters.
+    let is_ignorable = skeleton(character.encode_utf8(&mut [0; 4])).next().is_none();
     character.is_control()
-        || matches!(
-            character,
-            '\u{ad}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{180e}' | '\u{200b}' | '\u{200e}'
-        )
-        || matches!(character, '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}')
-        || matches!(character, '\u{3164}' | '\u{feff}' | '\u{ffa0}')
+        || (is_ignorable && !is_joiner(character))
+        || matches!(character, '\u{2028}' | '\u{2029}' | '\u{2800}' | '\u{fff9}'..='\u{fffc}' | '\u{1d159}')
 }

@@ -11,7 +11,8 @@ use crate::refusals::{Answer, refuse};
 use crate::settings::Limits;
 pub(crate) use crate::store::live::Meter;
 
-const WRONG_PASSWORDS: u32 = 10;
+const PASSWORDS_PER_ORIGIN: u32 = 13;
+const PASSWORDS_FROM_STRANGERS: u32 = 20;
 
 struct Rate {
     most: u32,
@@ -33,7 +34,21 @@ impl Rate {
             Meter::Writes => {
                 (limits.writes_per_player_minute, 60, ["one player may make", "changes a minute"])
             }
-            Meter::Passwords => (WRONG_PASSWORDS, 300, ["an account takes", "wrong passwords in 5 minutes"]),
+            Meter::Passwords => (
+                PASSWORDS_PER_ORIGIN,
+                300,
+                ["one caller may try", "wrong passwords for an account in 5 minutes"],
+            ),
+            Meter::FirstPasswords => (
+                PASSWORDS_FROM_STRANGERS,
+                300,
+                ["an account takes passwords from", "new addresses in 5 minutes"],
+            ),
+            Meter::LaterPasswords => (
+                PASSWORDS_FROM_STRANGERS,
+                300,
+                ["an account takes", "repeated passwords from new addresses in 5 minutes"],
+            ),
         };
         Self { most, window: Duration::from_secs(seconds), words }
     }
@@ -49,11 +64,17 @@ impl Rate {
 
 /// Counts a use, and refuses one too many.
 pub(crate) async fn spend(cx: &Context, meter: Meter, user: impl Display) -> Answer<()> {
+    count(cx, meter, user).await.map(drop)
+}
+
+/// As [`spend`], and gives the number of uses in this window.
+pub(crate) async fn count(cx: &Context, meter: Meter, user: impl Display) -> Answer<u32> {
     if !cx.settings.rate_limits {
-        return Ok(());
+        return Ok(0);
     }
     let rate = Rate::of(meter, cx.limits());
-    rate.allow(cx.live.count(meter, user, rate.window, Time::now()).await?)
+    let uses = cx.live.count(meter, user, rate.window, Time::now()).await?;
+    rate.allow(uses).map(|()| uses)
 }
 
 /// Refuses as [`spend`] would, and counts nothing.

@@ -6,6 +6,8 @@ pub mod api;
 pub mod checks;
 mod event_lines;
 mod ids;
+#[doc(hidden)]
+pub mod key_guard;
 mod player;
 mod property;
 mod refusal;

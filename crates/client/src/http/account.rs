@@ -37,11 +37,22 @@ impl Account {
     }
 
     pub async fn register(api: &Api, name: &str, password: &str) -> Result<Self, Failure> {
-        Ok(Self::resume(api, api.with_password("register", name, password).await?))
+        Ok(Self::resume(api, api.register(name, password).await?))
     }
 
     pub async fn log_in(api: &Api, name: &str, password: &str) -> Result<Self, Failure> {
-        Ok(Self::resume(api, api.with_password("login", name, password).await?))
+        Ok(Self::resume(api, api.with_password(name, password, None).await?))
+    }
+
+    /// With the `device_token` of an earlier login's [`Self::tokens`], so that other people's wrong passwords do not
+    /// hold this login back.
+    pub async fn log_in_from_device(
+        api: &Api,
+        name: &str,
+        password: &str,
+        device_token: &str,
+    ) -> Result<Self, Failure> {
+        Ok(Self::resume(api, api.with_password(name, password, Some(device_token)).await?))
     }
 
     /// With a JWT from the server's OIDC issuer. A subject's first login makes their account.
@@ -62,6 +73,11 @@ impl Account {
     /// The current tokens. They are all that a guest has to come back with.
     pub async fn tokens(&self) -> Login {
         self.login.lock().await.clone()
+    }
+
+    /// Ends this login, for its clones too. A guest could never come back, and is refused.
+    pub async fn log_out(&self) -> Result<(), Failure> {
+        self.api.log_out(self.tokens().await.refresh_token).await
     }
 
     pub fn player_id(&self) -> PlayerId {
@@ -184,7 +200,8 @@ impl Account {
     async fn token_after(&self, refused: &str) -> Result<String, Failure> {
         let mut login = self.login.lock().await;
         if login.token == refused {
-            *login = self.api.refresh(login.refresh_token.clone()).await?;
+            let renewed = self.api.refresh(login.refresh_token.clone()).await?;
+            *login = Login { device_token: login.device_token.take(), ..renewed };
         }
         Ok(login.token.clone())
     }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use bytes::Bytes;
 use hexshard_protocol::WorldId;
 use hexshard_protocol::api::{
-    Credentials, GuestRequest, HexSummary, Login, OidcLogin, RefreshRequest, Tier, TierList, World, ZoneList,
-    ZoneSearch,
+    Credentials, GuestRequest, HexSummary, Login, OidcLogin, PasswordLogin, RefreshRequest, Tier, TierList,
+    World, ZoneList, ZoneSearch,
 };
 use reqwest::{Method, RequestBuilder};
 use serde::Serialize;
@@ -71,13 +71,19 @@ impl Api {
         self.log_in("guest", &GuestRequest { name: name.map(Into::into) }).await
     }
 
+    pub(super) async fn register(&self, name: &str, password: &str) -> Result<Login, Failure> {
+        self.log_in("register", &Credentials { name: name.into(), password: password.into() }).await
+    }
+
     pub(super) async fn with_password(
         &self,
-        route: &str,
         name: &str,
         password: &str,
+        device_token: Option<&str>,
     ) -> Result<Login, Failure> {
-        self.log_in(route, &Credentials { name: name.into(), password: password.into() }).await
+        let device_token = device_token.map(Into::into);
+        self.log_in("login", &PasswordLogin { name: name.into(), password: password.into(), device_token })
+            .await
     }
 
     pub(super) async fn with_oidc(&self, token: &str) -> Result<Login, Failure> {
@@ -86,6 +92,11 @@ impl Api {
 
     pub(super) async fn refresh(&self, refresh_token: String) -> Result<Login, Failure> {
         self.log_in("refresh", &RefreshRequest { refresh_token }).await
+    }
+
+    pub(super) async fn log_out(&self, refresh_token: String) -> Result<(), Failure> {
+        let request = self.request(Method::POST, "/api/auth/logout").json(&RefreshRequest { refresh_token });
+        self.send(request).await.map(drop)
     }
 
     async fn log_in(&self, route: &str, body: &impl Serialize) -> Result<Login, Failure> {

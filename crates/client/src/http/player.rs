@@ -17,7 +17,7 @@ impl Account {
             .await
     }
 
-    /// Ends every other login. This one and its clones carry on.
+    /// Ends every other login, and puts it out of the game. This one and its clones carry on.
     pub async fn change_password(&self, current: &str, new: &str) -> Result<(), Failure> {
         let body = PasswordChange { current_password: current.into(), new_password: new.into() };
         self.renew("/api/me/password", &body).await

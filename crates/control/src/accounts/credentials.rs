@@ -1,76 +1,148 @@
-//! Giving a guest a password, changing it, and logging out everywhere.
+//! Giving a guest a password, changing it, and logging out.
+
+use std::net::IpAddr;
 
 use hexshard_protocol::api::{Login, Mail, PasswordChange, Upgrade};
-use hexshard_protocol::{Code, PlayerId, Refusal};
+use hexshard_protocol::{Code, PlayerId, Refusal, ServerId};
 
-use super::{in_good_standing, logged_in, open_session, passwords};
+use super::attempts::{self, Origin};
+use super::{in_good_standing, logged_in, naming, open_password_session};
+use crate::clock::Time;
 use crate::context::Context;
-use crate::refusals::{Answer, refuse, require};
+use crate::refusals::{Answer, require};
 use crate::retry::Retry;
-use crate::store::durable::{Party, Tx};
-use crate::{mail, names, random};
+use crate::store::durable::{Party, PlayerRow, Tx};
+use crate::tokens::LoginId;
+use crate::{mail, names};
+
+/// A player, as one of their logins calls.
+#[derive(Clone, Copy)]
+pub(crate) struct Requester {
+    pub(crate) player: PlayerId,
+    pub(crate) login: Option<LoginId>,
+    pub(crate) network: IpAddr,
+}
+
+/// Goes before each join, so that a new password can spare the login that is playing if that login set it.
+pub(crate) async fn note_join(cx: &Context, player: PlayerId, login: Option<LoginId>) -> Answer<()> {
+    let login = login.map(String::from).unwrap_or_default();
+    Ok(cx.live.note_join(player, login, cx.visit_tokens.next_ticket(0), Time::now()).await?)
+}
 
 /// The account keeps its id, its tokens and all that it has.
-pub(crate) async fn upgrade(cx: &Context, id: PlayerId, request: Upgrade, mut retry: Retry) -> Answer<Login> {
-    let most = cx.limits().player_name_chars;
-    let name = request.name.as_deref().map(|name| names::check(name, 1..=most)).transpose()?;
-    let hash = passwords::hash(cx, &request.password).await?;
+pub(crate) async fn upgrade(
+    cx: &Context,
+    by: Requester,
+    request: Upgrade,
+    mut retry: Retry,
+) -> Answer<Login> {
+    let hash = cx.passwords.hash(&request.password).await?;
     let mut tx = cx.durable.write().await?;
-    let player = in_good_standing(&mut *tx, id).await?;
-    if retry.recall::<()>(&mut *tx, &name).await?.is_none() {
+    let player = in_good_standing(&mut *tx, by.player).await?;
+    if retry.recall::<()>(&mut *tx, &request.name).await?.is_none() {
         require(
             player.guest,
             "the account is no guest: if it has a password, change it at /api/me/password",
         )?;
-        if let Some(name) = name {
-            let key = names::key(&name);
-            if tx.player_named(&key).await?.is_some_and(|(other, _)| other != id) {
-                return refuse(Code::NameTaken, format!("the name {name} is taken: choose another"));
-            }
-            tx.rename_player(id, &name, &key).await?;
+        if let Some(name) = request.name.filter(|name| *name != player.name) {
+            let name = names::check(&name, 1..=cx.limits().player_name_chars)?;
+            naming::require_free(&mut *tx, &name, player.id).await?;
+            naming::rename(&mut *tx, player.id, &name).await?;
         }
-        tx.set_password_hash(id, &hash).await?;
+        tx.set_password_hash(player.id, &hash).await?;
         retry.remember(&mut *tx, &()).await?;
     }
-    open_session(cx, tx, id, random::token()).await
+    replace_login(cx, tx, by).await
 }
 
-/// Every earlier token stops working, and the caller gets new ones.
-pub(crate) async fn change_password(cx: &Context, id: PlayerId, request: PasswordChange) -> Answer<Login> {
+/// Every earlier token stops working, and the caller gets new ones. Any other login is put out of the game.
+pub(crate) async fn change_password(cx: &Context, by: Requester, request: PasswordChange) -> Answer<Login> {
     let wrong = || Refusal::new(Code::WrongPassword, "the current password is wrong");
-    let current = password_hash(&mut *cx.durable.peek().await?, id).await?;
-    if !passwords::opens(cx, id, &request.current_password, current.clone()).await? {
+    let mut tx = cx.durable.peek().await?;
+    let current = password_hash(&mut *tx, by.player).await?;
+    let origin = Origin::Session(tx.session(by.player).await?.unwrap_or_default());
+    drop(tx);
+    if !attempts::opens(cx, by.player, origin, &request.current_password, &current).await? {
         return Err(wrong());
     }
-    let hash = passwords::hash(cx, &request.new_password).await?;
+    let hash = cx.passwords.hash(&request.new_password).await?;
+    let ticket = logged_in(&mut *cx.durable.peek().await?, by.player).await?.ticket;
+    let is_callers_ticket = match by.login {
+        Some(login) => cx.live.was_given(by.player, login.into(), ticket, Time::now()).await?,
+        None => false,
+    };
+
     let mut tx = cx.durable.write().await?;
-    in_good_standing(&mut *tx, id).await?;
-    if password_hash(&mut *tx, id).await? != current {
+    let player = in_good_standing(&mut *tx, by.player).await?;
+    if password_hash(&mut *tx, player.id).await? != current {
         return Err(wrong());
     }
-    tx.set_password_hash(id, &hash).await?;
-    tx.end_sessions(id).await?;
-    open_session(cx, tx, id, random::token()).await
+    tx.set_password_hash(player.id, &hash).await?;
+    tx.end_sessions(player.id).await?;
+    let holder = if is_callers_ticket && player.ticket == ticket {
+        None
+    } else {
+        put_out(cx, &mut *tx, player, "the account's password was changed: log in with the new one").await?
+    };
+    let login = replace_login(cx, tx, by).await?;
+    if let Some(holder) = holder {
+        // The caller must have their new tokens whatever happens, and the server's next sync finds the kick.
+        cx.nudge(holder).await.ok();
+    }
+    Ok(login)
 }
 
-/// Ends login, refresh and unused visit tokens, and puts the player out of the game. A guest could never come
-/// back, and is refused.
-pub(crate) async fn log_out(cx: &Context, id: PlayerId) -> Answer<()> {
+/// Commits, and gives the caller a login that takes the place of theirs in the game.
+async fn replace_login(cx: &Context, tx: Box<dyn Tx>, by: Requester) -> Answer<Login> {
+    let login = open_password_session(cx, tx, by.player, by.network).await?;
+    if let Some(old) = by.login {
+        let new = LoginId::of(&login.refresh_token);
+        // A failure costs the player one more join, should they change the password while they play.
+        cx.live.replace_login(by.player, old.into(), new.into(), Time::now()).await.ok();
+    }
+    Ok(login)
+}
+
+/// Ends a refresh token, and the login tokens that came with it or from it. Doing it again changes nothing.
+/// A guest could never come back, and is refused.
+pub(crate) async fn log_out(cx: &Context, refresh_token: &str) -> Answer<()> {
+    let login = LoginId::of(refresh_token);
+    // First without the writer, which strangers must not keep busy.
+    let player = cx.durable.peek().await?.refresh_token(login.digest(), Time::now()).await?;
+    let Some(player) = player else { return Ok(()) };
     let mut tx = cx.durable.write().await?;
-    let mut player = logged_in(&mut *tx, id).await?;
+    password_hash(&mut *tx, player).await?;
+    tx.remove_refresh_token(login.digest()).await?;
+    Ok(tx.commit().await?)
+}
+
+/// Ends login, refresh and unused visit tokens, and puts the player out of the game. A guest is refused.
+pub(crate) async fn log_out_everywhere(cx: &Context, id: PlayerId) -> Answer<()> {
+    let mut tx = cx.durable.write().await?;
+    let player = logged_in(&mut *tx, id).await?;
     password_hash(&mut *tx, id).await?;
     tx.end_sessions(id).await?;
-    player.ticket = cx.visit_tokens.next_ticket(player.ticket);
-    tx.update_players(std::slice::from_ref(&player)).await?;
-    if player.holder.is_some() {
-        let mail = Mail::Kick { reason: "you have logged out everywhere".into() };
-        mail::post(&mut *tx, Party::Player(id), mail).await?;
-    }
+    let holder = put_out(cx, &mut *tx, player, "you have logged out everywhere").await?;
     tx.commit().await?;
-    if let Some(holder) = player.holder {
+    if let Some(holder) = holder {
         cx.nudge(holder).await?;
     }
     Ok(())
+}
+
+/// Voids the player's unused visit tokens and kicks them. Gives the server to nudge after the commit.
+async fn put_out(
+    cx: &Context,
+    tx: &mut dyn Tx,
+    mut player: PlayerRow,
+    reason: &str,
+) -> Answer<Option<ServerId>> {
+    player.ticket = cx.visit_tokens.next_ticket(player.ticket);
+    tx.update_players(std::slice::from_ref(&player)).await?;
+    if player.holder.is_some() {
+        mail::post(tx, Party::Player(player.id), Mail::Kick { reason: reason.into() }).await?;
+    }
+    Ok(player.holder)
 }
 
 async fn password_hash(tx: &mut dyn Tx, id: PlayerId) -> Answer<String> {

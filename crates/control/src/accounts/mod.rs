@@ -1,23 +1,35 @@
 //! Guests, password accounts, and logging in.
 
+mod attempts;
 pub(crate) mod credentials;
+pub(crate) mod naming;
 mod passwords;
 pub(crate) mod platform;
 pub(crate) mod vouched;
 
-use hexshard_protocol::api::{Account, Credentials, Credits, GuestRequest, Login, Me, TransactionKind};
+use std::net::IpAddr;
+
+use hexshard_protocol::api::{
+    Account, Credentials, Credits, GuestRequest, Login, Me, PasswordLogin, TransactionKind,
+};
 use hexshard_protocol::{Code, Inventory, ItemId, PlayerId, Refusal};
 use hexshard_world::BlockKind;
-use sha2::{Digest, Sha256};
 
+use self::attempts::Origin;
+pub(crate) use self::passwords::Passwords;
 use crate::clock::Time;
 use crate::context::Context;
 use crate::current;
 use crate::ledger::{self, Payment};
+use crate::names::{self, Skeletons};
+use crate::random;
 use crate::refusals::{Answer, banned, refuse};
 use crate::retry::Retry;
 use crate::store::durable::{Counter, NewPlayer, PlayerRow, Tx};
-use crate::{names, random};
+use crate::tokens::{LoginClaims, LoginId};
+
+/// No stored name is longer.
+const LOGIN_NAME_BYTES: usize = u8::MAX as usize * names::BYTES_PER_CHAR;
 
 pub(crate) async fn guest(cx: &Context, request: GuestRequest, mut retry: Retry) -> Answer<Login> {
     require_own_logins(cx)?;
@@ -30,7 +42,7 @@ pub(crate) async fn guest(cx: &Context, request: GuestRequest, mut retry: Retry)
         }
         return log_in(cx, tx, player, random::token()).await;
     }
-    let id = create_named(cx, &mut *tx, wanted, "Guest", None).await?;
+    let id = create_named(cx, &mut *tx, wanted.as_deref(), "Guest", None).await?;
     retry.remember(&mut *tx, &id).await?;
     open_session(cx, tx, id, random::token()).await
 }
@@ -38,32 +50,20 @@ pub(crate) async fn guest(cx: &Context, request: GuestRequest, mut retry: Retry)
 /// The player cannot mend the name that another system has for them, so a bad one must not keep them out.
 async fn create_vouched(cx: &Context, tx: &mut dyn Tx, name: Option<&str>) -> Answer<PlayerId> {
     let name = name.and_then(|name| names::check(name, 1..=cx.limits().player_name_chars).ok());
-    create_named(
-        cx,
-        tx,
-        Some(name.unwrap_or_else(|| "Player".into())),
-        "Player",
-        Some(passwords::NONE.into()),
-    )
-    .await
+    let wanted = name.as_deref().unwrap_or(naming::UNNAMED);
+    create_named(cx, tx, Some(wanted), naming::UNNAMED, Some(passwords::NONE.into())).await
 }
 
-/// A name that is in use gets a number after it, as does `otherwise` if no name is wanted.
+/// Under the nearest name that is free.
 async fn create_named(
     cx: &Context,
     tx: &mut dyn Tx,
-    wanted: Option<String>,
+    wanted: Option<&str>,
     otherwise: &str,
     password_hash: Option<String>,
 ) -> Answer<PlayerId> {
-    let (id, most) = (PlayerId(tx.take_numbers(Counter::Player, 1).await?), cx.limits().player_name_chars);
-    let stem = wanted.as_deref().unwrap_or(otherwise);
-    let mut number = id.0 % 1_000_000;
-    let mut name = wanted.clone().unwrap_or_else(|| numbered(stem, number, most));
-    while tx.player_named(&names::key(&name)).await?.is_some() {
-        name = numbered(stem, number, most);
-        number += 1;
-    }
+    let id = PlayerId(tx.take_numbers(Counter::Player, 1).await?);
+    let name = naming::find_free(tx, id, wanted, otherwise, cx.limits().player_name_chars).await?;
     create(cx, tx, id, name, password_hash).await.map(|()| id)
 }
 
@@ -74,36 +74,45 @@ fn require_own_logins(cx: &Context) -> Answer<()> {
     refuse(Code::Forbidden, "this server has no guests or passwords: log in at /api/auth/oidc")
 }
 
-fn numbered(stem: &str, number: u64, most_chars: usize) -> String {
-    let suffix = format!("-{number}");
-    stem.chars().take(most_chars.saturating_sub(suffix.len())).chain(suffix.chars()).collect()
-}
-
-pub(crate) async fn register(cx: &Context, credentials: Credentials, mut retry: Retry) -> Answer<Login> {
+pub(crate) async fn register(
+    cx: &Context,
+    credentials: Credentials,
+    network: IpAddr,
+    mut retry: Retry,
+) -> Answer<Login> {
     require_own_logins(cx)?;
     let name = names::check(&credentials.name, 1..=cx.limits().player_name_chars)?;
-    let hash = passwords::hash(cx, &credentials.password).await?;
+    let hash = cx.passwords.hash(&credentials.password).await?;
     let mut tx = cx.durable.write().await?;
     if retry.recall::<PlayerId>(&mut *tx, &name).await?.is_some() {
         drop(tx);
-        return login(cx, credentials).await;
-    }
-    if tx.player_named(&names::key(&name)).await?.is_some() {
-        return refuse(Code::NameTaken, format!("the name {name} is taken: choose another"));
+        return login(
+            cx,
+            PasswordLogin { name, password: credentials.password, device_token: None },
+            network,
+        )
+        .await;
     }
     let id = PlayerId(tx.take_numbers(Counter::Player, 1).await?);
+    naming::require_free(&mut *tx, &name, id).await?;
     create(cx, &mut *tx, id, name, Some(hash)).await?;
     retry.remember(&mut *tx, &id).await?;
-    open_session(cx, tx, id, random::token()).await
+    open_password_session(cx, tx, id, network).await
 }
 
-pub(crate) async fn login(cx: &Context, credentials: Credentials) -> Answer<Login> {
+/// The name is only looked up, so one that was stored under laxer rules still logs in.
+pub(crate) async fn login(cx: &Context, request: PasswordLogin, network: IpAddr) -> Answer<Login> {
     require_own_logins(cx)?;
     let wrong = || Refusal::new(Code::Unauthorized, "the name or the password is wrong");
-    let name = names::check(&credentials.name, 1..=usize::from(u8::MAX)).map_err(|_| wrong())?;
-    let account = cx.durable.peek().await?.player_named(&names::key(&name)).await?;
-    let Some((player, Some(hash))) = account else { return Err(wrong()) };
-    if !passwords::opens(cx, player, &credentials.password, hash.clone()).await? {
+    let name = request.name.trim();
+    if name.len() > LOGIN_NAME_BYTES || name.contains(char::is_control) {
+        return Err(wrong());
+    }
+    let mut tx = cx.durable.peek().await?;
+    let Some((player, Some(hash))) = tx.player_named(&names::key(name)).await? else { return Err(wrong()) };
+    let origin = Origin::of_login(&mut *tx, player, &hash, network, request.device_token.as_deref()).await?;
+    drop(tx);
+    if !attempts::opens(cx, player, origin, &request.password, &hash).await? {
         return Err(wrong());
     }
     // The password may have changed while it was being checked.
@@ -111,7 +120,8 @@ pub(crate) async fn login(cx: &Context, credentials: Credentials) -> Answer<Logi
     if tx.password_hash(player).await? != Some(hash) {
         return Err(wrong());
     }
-    log_in(cx, tx, player, random::token()).await
+    in_good_standing(&mut *tx, player).await?;
+    open_password_session(cx, tx, player, network).await
 }
 
 /// The refresh token stays the same and lives on. Were it replaced, one lost reply would lose a guest.
@@ -119,13 +129,13 @@ pub(crate) async fn login(cx: &Context, credentials: Credentials) -> Answer<Logi
 pub(crate) async fn refresh(cx: &Context, refresh_token: String) -> Answer<Login> {
     let unknown =
         || Refusal::new(Code::Unauthorized, "the refresh token is unknown or has expired: log in again");
-    let digest = Sha256::digest(&refresh_token);
+    let login = LoginId::of(&refresh_token);
     // First without the writer, which strangers must not keep busy; then with it, as a logout may race this.
-    cx.durable.peek().await?.refresh_token(&digest, Time::now()).await?.ok_or_else(unknown)?;
+    cx.durable.peek().await?.refresh_token(login.digest(), Time::now()).await?.ok_or_else(unknown)?;
     // The last token may have been refused because its key was revoked at another process.
     cx.key_ring.reload(&*cx.durable).await?;
     let mut tx = cx.durable.write().await?;
-    let player = tx.refresh_token(&digest, Time::now()).await?.ok_or_else(unknown)?;
+    let player = tx.refresh_token(login.digest(), Time::now()).await?.ok_or_else(unknown)?;
     if tx.identity_of(player).await?.is_some() {
         in_good_standing(&mut *tx, player).await?;
         return grant(cx, tx, player, refresh_token).await;
@@ -133,16 +143,19 @@ pub(crate) async fn refresh(cx: &Context, refresh_token: String) -> Answer<Login
     log_in(cx, tx, player, refresh_token).await
 }
 
-/// Whose login token this is, unless it has expired or been ended.
-pub(crate) async fn bearer(cx: &Context, token: &str) -> Answer<Option<PlayerId>> {
+/// What a login token says, unless it has expired or been ended.
+pub(crate) async fn bearer(cx: &Context, token: &str) -> Answer<Option<LoginClaims>> {
     let check = async {
-        let Some((player, session, expiry)) = cx.login_tokens.check(&*cx.durable, token).await? else {
-            return Ok(None);
+        let Some(claims) = cx.login_tokens.check(&*cx.durable, token).await? else { return Ok(None) };
+        let mut tx = cx.durable.peek().await?;
+        let lasts = match claims.login {
+            Some(login) => tx.refresh_token(login.digest(), Time::now()).await? == Some(claims.sub),
+            None => tx.session(claims.sub).await? == Some(claims.session),
         };
-        Ok((cx.durable.peek().await?.session(player).await? == Some(session)).then_some((player, expiry)))
+        Ok(lasts.then_some(claims))
     };
-    let login = cx.logins.or_read(&*cx.durable, token, check).await?;
-    Ok(login.filter(|&(_, expiry)| Time::now().seconds() <= expiry).map(|(player, _)| player))
+    let claims = cx.logins.or_read(&*cx.durable, token, check).await?;
+    Ok(claims.filter(|claims| Time::now().seconds() <= claims.exp))
 }
 
 pub(crate) async fn me(cx: &Context, player: PlayerId) -> Answer<Me> {
@@ -169,8 +182,9 @@ async fn create(
     name: String,
     password_hash: Option<String>,
 ) -> Answer<()> {
-    let name_key = names::key(&name);
+    let (name_key, skeletons) = (names::key(&name), Skeletons::of(&name));
     tx.add_player(&NewPlayer { id, name, name_key, password_hash, created_at: Time::now() }).await?;
+    tx.set_skeletons(&[(id, skeletons)]).await?;
     let (kind, credits) = (TransactionKind::StartingCredits, Credits(cx.settings.starting_credits.into()));
     if credits > Credits(0) {
         ledger::post(tx, Payment::new(kind, Account::Mint, Account::Player(id), credits), Time::now())
@@ -192,6 +206,17 @@ async fn log_in(cx: &Context, mut tx: Box<dyn Tx>, player: PlayerId, refresh_tok
     open_session(cx, tx, player, refresh_token).await
 }
 
+/// For a caller who has just shown or set the password.
+async fn open_password_session(
+    cx: &Context,
+    mut tx: Box<dyn Tx>,
+    player: PlayerId,
+    network: IpAddr,
+) -> Answer<Login> {
+    let device_token = Some(attempts::recognise(&mut *tx, player, network).await?);
+    Ok(Login { device_token, ..open_session(cx, tx, player, random::token()).await? })
+}
+
 async fn open_session(
     cx: &Context,
     mut tx: Box<dyn Tx>,
@@ -199,7 +224,7 @@ async fn open_session(
     refresh_token: String,
 ) -> Answer<Login> {
     let expires_at = Time::now() + cx.timings().refresh_token;
-    tx.put_refresh_token(&Sha256::digest(&refresh_token), player_id, expires_at).await?;
+    tx.put_refresh_token(LoginId::of(&refresh_token).digest(), player_id, expires_at).await?;
     grant(cx, tx, player_id, refresh_token).await
 }
 
@@ -212,6 +237,7 @@ async fn grant(
 ) -> Answer<Login> {
     let session = tx.session(player_id).await?.unwrap_or_default();
     tx.commit().await?;
-    let token = cx.login_tokens.issue(player_id, session, Time::now() + cx.timings().login_token)?;
-    Ok(Login { player_id, token, refresh_token })
+    let login = Some(LoginId::of(&refresh_token));
+    let token = cx.login_tokens.issue(player_id, login, session, Time::now() + cx.timings().login_token)?;
+    Ok(Login { player_id, token, refresh_token, device_token: None })
 }

@@ -27,7 +27,7 @@ pub(crate) async fn log_in(
         Some(known) => known,
         None => sign_up(cx, &identity, name).await?,
     };
-    Ok((player, cx.login_tokens.issue(player, session, Time::now() + cx.timings().login_token)?))
+    Ok((player, cx.login_tokens.issue(player, None, session, Time::now() + cx.timings().login_token)?))
 }
 
 /// With the number of their session.

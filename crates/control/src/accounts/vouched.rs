@@ -2,14 +2,14 @@
 
 use hexshard_protocol::Code;
 use hexshard_protocol::api::{Login, OidcLogin};
-use sha2::{Digest, Sha256};
 
 use super::{create_vouched, grant, in_good_standing};
 use crate::clock::Time;
 use crate::context::Context;
 use crate::oidc::Vouched;
-use crate::random;
 use crate::refusals::{Answer, refuse};
+use crate::tokens::LoginId;
+use crate::{names, random};
 
 /// The first login makes the account, so a retry needs no key.
 pub(crate) async fn login(cx: &Context, request: OidcLogin) -> Answer<Login> {
@@ -21,13 +21,19 @@ pub(crate) async fn login(cx: &Context, request: OidcLogin) -> Answer<Login> {
     let player = match tx.player_known_as(&identity).await? {
         Some(player) => in_good_standing(&mut *tx, player).await?.id,
         None => {
+            // Many issuers put what their user logs in with in this claim, and a name is public.
+            let name = name.filter(|name| !names::is_contact(name));
             let player = create_vouched(cx, &mut *tx, name.as_deref()).await?;
             tx.add_identity(player, &identity).await?;
             player
         }
     };
     let refresh_token = random::token();
-    tx.put_refresh_token(&Sha256::digest(&refresh_token), player, Time::now() + cx.settings.oidc.session)
-        .await?;
+    tx.put_refresh_token(
+        LoginId::of(&refresh_token).digest(),
+        player,
+        Time::now() + cx.settings.oidc.session,
+    )
+    .await?;
     grant(cx, tx, player, refresh_token).await
 }

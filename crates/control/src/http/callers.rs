@@ -1,25 +1,28 @@
 //! Who is calling. The guard finds out once, and each route says whom it serves by the extractor it takes.
 
-use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::extract::{ConnectInfo, FromRequestParts};
 use axum::http::header;
 use axum::http::request::Parts;
 use hexshard_protocol::api::KeyScope;
+use hexshard_protocol::key_guard::{self, Source};
 use hexshard_protocol::{Code, KeyId, PlayerId, Refusal, ZoneId};
 use subtle::ConstantTimeEq;
 
 use super::reply::Failure;
 use crate::access::Actor;
 use crate::accounts;
+use crate::accounts::credentials::Requester;
 use crate::context::Context;
 use crate::keys::issued;
 use crate::operator::Operator;
 use crate::refusals::{Answer, internal};
 use crate::retry::{MAX_KEY_BYTES, Retry};
 use crate::settings::Secret;
+use crate::tokens::{Header, LoginId};
 use crate::trust::Trust;
 use crate::zones::request;
 
@@ -34,6 +37,8 @@ pub(super) enum Role {
     Stranger,
     /// Showed something that is neither a key nor a good token.
     Unknown,
+    /// Showed what may be a key, right or wrong, after too many wrong ones.
+    HeldBack,
     Player(PlayerId),
     Server,
     Issued(IssuedKey),
@@ -66,6 +71,14 @@ impl IssuedKey {
 pub(super) struct Caller {
     pub(super) role: Role,
     pub(super) address: IpAddr,
+    /// Which of a player's logins it is.
+    pub(super) login: Option<LoginId>,
+}
+
+/// Whether it has the form of a login token or an issued key. Those expire and are revoked, and cannot be guessed.
+fn is_from_control(token: &str) -> bool {
+    token.len() >= key_guard::UNGUESSABLE_CHARS
+        && (token.starts_with(issued::PREFIX) || Header::of(token).is_some())
 }
 
 impl Caller {
@@ -74,29 +87,37 @@ impl Caller {
         let peer = peer.ok_or_else(|| internal("the listener gave no peer address"))?.ip();
         let address = cx.settings.trusted_proxies.caller(peer, &request.headers);
         let Some(value) = request.headers.get(header::AUTHORIZATION) else {
-            return Ok(Self { role: Role::Stranger, address });
+            return Ok(Self { role: Role::Stranger, address, login: None });
         };
         let bearer = value.to_str().ok().and_then(|value| value.split_once(' '));
         let token =
             bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |it| it.1.trim());
         let is = |key: &Secret| bool::from(key.expose().as_bytes().ct_eq(token.as_bytes()));
-        let role = match () {
-            () if is(&cx.server_key) => Role::Server,
-            () if is(&cx.admin_key) => Role::Admin,
-            () if token.starts_with(issued::PREFIX) => {
-                IssuedKey::find(cx, token, request.uri.path()).await?.map_or(Role::Unknown, Role::Issued)
+        let keys = [(&cx.server_key, Role::Server), (&cx.admin_key, Role::Admin)];
+        let key_role = keys.into_iter().find(|(key, _)| is(key)).map(|(_, role)| role);
+        let source = Source::new(address, request.headers.contains_key("x-forwarded-for"));
+        let is_held_back = cx.settings.rate_limits
+            && !token.is_empty()
+            && !is_from_control(token)
+            && cx.key_guard.admit(source, key_role.map(|_| token), Instant::now()).is_err();
+        let (role, login) = match key_role {
+            _ if is_held_back => (Role::HeldBack, None),
+            Some(role) => (role, None),
+            None if token.starts_with(issued::PREFIX) => {
+                let key = IssuedKey::find(cx, token, request.uri.path()).await?;
+                (key.map_or(Role::Unknown, Role::Issued), None)
             }
-            () => accounts::bearer(cx, token).await?.map_or(Role::Unknown, Role::Player),
+            None => match accounts::bearer(cx, token).await? {
+                Some(claims) => (Role::Player(claims.sub), claims.login),
+                None => (Role::Unknown, None),
+            },
         };
-        Ok(Self { role, address })
+        Ok(Self { role, address, login })
     }
 
-    /// What the per-address limits count by. One IPv6 subscriber has a whole /64.
+    /// What the per-address limits count by.
     pub(super) fn network(self) -> IpAddr {
-        match self.address {
-            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-            v4 => v4,
-        }
+        key_guard::network(self.address)
     }
 
     /// Whether it may do what a server may, for whatever the path names.
@@ -112,12 +133,21 @@ impl Caller {
         let (code, problem) = match self.role {
             Role::Stranger => (Code::Unauthorized, "there is no Authorization header"),
             Role::Unknown => (Code::Unauthorized, "the token or key is wrong or has expired"),
+            // 401 is what tells a player's client to refresh its token.
+            Role::HeldBack => {
+                (Code::Unauthorized, "that is no login token, and too many wrong keys have been tried")
+            }
             Role::Issued(_) if !self.is_server() => {
                 (Code::Forbidden, "that is outside this key's zone or world")
             }
             _ => (Code::Forbidden, "that is the wrong kind of credential"),
         };
         Err(Refusal::new(code, format!("{problem}: this route needs {credential} as a Bearer token")).into())
+    }
+
+    /// For a route that takes keys alone.
+    fn needs_key<T>(self, key: &str) -> Result<T, Failure> {
+        if self.role == Role::HeldBack { Err(key_guard::held_back().into()) } else { self.needs(key) }
     }
 
     fn manager(self) -> Result<Actor, Failure> {
@@ -138,13 +168,13 @@ impl Caller {
                 )
             })?;
         let (scope, kept_for) = match self.role {
-            Role::Stranger | Role::Unknown if key.len() < STRANGERS_KEY_BYTES => {
+            Role::Stranger | Role::Unknown | Role::HeldBack if key.len() < STRANGERS_KEY_BYTES => {
                 let rule = format!(
                     "a sign-up's Idempotency-Key is random, of {STRANGERS_KEY_BYTES} characters or more"
                 );
                 return Err(Refusal::new(Code::BadRequest, rule));
             }
-            Role::Stranger | Role::Unknown => (self.address.to_string(), STRANGERS_KEYS),
+            Role::Stranger | Role::Unknown | Role::HeldBack => (self.address.to_string(), STRANGERS_KEYS),
             Role::Player(player) => (player.to_string(), cx.timings().retry_keys),
             Role::Server => ("server".into(), cx.timings().retry_keys),
             Role::Issued(key) => (key.id.to_string(), cx.timings().retry_keys),
@@ -159,6 +189,10 @@ pub(super) struct AsPlayer {
     pub(super) network: IpAddr,
 }
 
+/// The same, for a change to their credentials.
+pub(super) struct AsLogin(pub(super) Requester);
+/// The network of any caller at all.
+pub(super) struct Network(pub(super) IpAddr);
 /// A player, or nobody in particular for a server.
 pub(super) struct AsReader(pub(super) Option<PlayerId>);
 /// With any good credential, or none.
@@ -201,6 +235,11 @@ extractors! {
         Role::Player(id) => Ok(Self { id, network: caller.network() }),
         _ => caller.needs("a player's login token"),
     };
+    AsLogin |caller, _, parts| match caller.role {
+        Role::Player(player) => Ok(Self(Requester { player, login: caller.login, network: caller.network() })),
+        _ => caller.needs("a player's login token"),
+    };
+    Network |caller, _, parts| Ok(Self(caller.network()));
     AsReader |caller, _, parts| match caller.role {
         Role::Player(id) => Ok(Self(Some(id))),
         role if role == Role::Admin || caller.is_server() => Ok(Self(None)),
@@ -209,7 +248,7 @@ extractors! {
     AsAnyone |caller, _, parts| match caller.role {
         Role::Issued(_) if caller.is_server() => Ok(Self(Actor::Server)),
         Role::Stranger | Role::Issued(_) => Ok(Self(Actor::Stranger)),
-        Role::Unknown => caller.needs("no credential at all, or a good one"),
+        Role::Unknown | Role::HeldBack => caller.needs("no credential at all, or a good one"),
         Role::Server => Ok(Self(Actor::Server)),
         Role::Player(_) | Role::Admin => caller.manager().map(Self),
     };
@@ -224,20 +263,20 @@ extractors! {
     };
     AsServer |caller, _, parts| match caller.role {
         role if role == Role::Admin || caller.is_server() => Ok(Self),
-        _ => caller.needs("the server key"),
+        _ => caller.needs_key("the server key"),
     };
     AsAnyServer |caller, _, parts| match caller.role {
         Role::Server | Role::Admin => Ok(Self(None)),
         Role::Issued(key) => Ok(Self(Some(key))),
-        _ => caller.needs("a server key"),
+        _ => caller.needs_key("a server key"),
     };
     AsAdmin |caller, _, parts| match caller.role {
         Role::Admin => Ok(Self),
-        _ => caller.needs("the admin key"),
+        _ => caller.needs_key("the admin key"),
     };
     AsOperator |caller, cx, parts| match caller.role {
         Role::Admin => Ok(Self(Operator { address: caller.address, retry: caller.retry(cx, parts)? })),
-        _ => caller.needs("the admin key"),
+        _ => caller.needs_key("the admin key"),
     };
     RetryKey |caller, cx, parts| Ok(Self(caller.retry(cx, parts)?));
 }

@@ -10,6 +10,7 @@ use axum::response::{IntoResponse, Response};
 
 use super::callers::{Caller, Role};
 use super::reply::Failure;
+use crate::accounts::credentials;
 use crate::context::Context;
 use crate::rates::{self, Meter};
 use crate::refusals::{Answer, internal};
@@ -57,6 +58,11 @@ async fn answer(cx: &Context, route: &str, request: Request, next: Next) -> Answ
             limit_write(cx, caller, route).await?;
         }
     }
+    if let Role::Player(player) = caller.role
+        && route.ends_with("/join")
+    {
+        credentials::note_join(cx, player, caller.login).await?;
+    }
     if is_read {
         return Ok(next.run(request).await);
     }
@@ -68,7 +74,9 @@ async fn answer(cx: &Context, route: &str, request: Request, next: Next) -> Answ
 async fn limit_write(cx: &Context, caller: Caller, route: &str) -> Answer<()> {
     match caller.role {
         _ if LOGIN_ROUTES.contains(&route) => rates::spend(cx, Meter::Logins, caller.network()).await,
-        _ if route == "/api/auth/refresh" => rates::spend(cx, Meter::Refreshes, caller.network()).await,
+        _ if matches!(route, "/api/auth/refresh" | "/api/auth/logout") => {
+            rates::spend(cx, Meter::Refreshes, caller.network()).await
+        }
         // A list of chunks is posted, but only read.
         Role::Player(player) if !route.ends_with("/chunks") => rates::spend(cx, Meter::Writes, player).await,
         _ => Ok(()),

@@ -22,6 +22,10 @@ const DISCARD_PATIENCE: Duration = Duration::from_secs(2);
 /// A parser's message quotes its input, which can be any length.
 const QUOTED_CHARS: usize = 300;
 
+/// Among a request's extensions, it has [`json`] refuse a field that it would otherwise ignore.
+#[derive(Clone, Copy)]
+pub(super) struct Strict;
+
 /// JSON, whatever the `Content-Type`. No body at all reads as `{}`.
 pub(super) struct Body<T>(pub(super) T);
 /// The same, with a commit's limit.
@@ -37,13 +41,31 @@ pub(super) fn unreadable(what: &str, cause: impl ToString) -> Refusal {
     Refusal::new(Code::BadRequest, format!("{what} cannot be read: {cause}"))
 }
 
+pub(super) fn unknown_field(place: &str, name: &str) -> Refusal {
+    let message = format!("{place} has the field `{name:.QUOTED_CHARS$}`, which this route does not know");
+    Refusal::new(Code::BadRequest, message)
+}
+
 pub(super) async fn json<T: DeserializeOwned>(request: Request, limit: usize) -> Answer<T> {
+    let is_strict = request.extensions().get::<Strict>().is_some();
     let stream = request.into_body().into_data_stream();
     let late =
         |_| Refusal::new(Code::TooSlow, format!("a body must arrive within {} s", BODY_PATIENCE.as_secs()));
     let bytes = timeout(BODY_PATIENCE, read(stream, limit)).await.map_err(late)??;
-    serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes })
-        .map_err(|error| unreadable("the JSON body", error))
+    let bytes: &[u8] = if bytes.is_empty() { b"{}" } else { &bytes };
+    if !is_strict {
+        return serde_json::from_slice(bytes).map_err(|error| unreadable("the JSON body", error));
+    }
+    let (mut parser, mut ignored) = (serde_json::Deserializer::from_slice(bytes), None);
+    let body = serde_ignored::deserialize(&mut parser, |path| {
+        // A path has a `?` for each `Option` on its way.
+        ignored.get_or_insert_with(|| path.to_string().replace("?.", ""));
+    });
+    // This goes first, as a field that is missing may be this one, misspelt.
+    if let Some(name) = ignored {
+        return Err(unknown_field("the body", &name));
+    }
+    body.and_then(|body| parser.end().map(|()| body)).map_err(|error| unreadable("the JSON body", error))
 }
 
 async fn read(mut stream: BodyDataStream, limit: usize) -> Answer<Vec<u8>> {

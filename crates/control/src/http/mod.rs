@@ -8,6 +8,7 @@ mod openapi;
 mod reply;
 mod routes;
 mod server_calls;
+mod strict;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,13 +24,17 @@ use crate::context::Context;
 use crate::error::OpenError;
 
 pub(crate) fn router(cx: Arc<Context>) -> Result<Router, OpenError> {
-    let (router, description) = openapi::describe(routes::groups());
+    let (router, description, strict_routes) = openapi::describe(routes::groups());
     let router = router
         .route("/api", any(no_route))
         .route("/api/", any(no_route))
         .route("/api/{*unknown}", any(no_route))
         .method_not_allowed_fallback(wrong_method)
         .route_layer(Extension(description))
+        .route_layer(middleware::from_fn_with_state(
+            (cx.clone(), Arc::new(strict_routes)),
+            strict::refuse_unknown_fields,
+        ))
         .route_layer(middleware::from_fn_with_state(cx.clone(), guard::guard));
     Ok(match cors(&cx.settings.cors_origins)? {
         Some(cors) => router.route_layer(cors).with_state(cx),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use axum::Router;
+use axum::http::Method;
 use bytes::Bytes;
 use hexshard_protocol::Refusal;
 use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn};
@@ -11,6 +12,7 @@ use utoipa::openapi::{Content, Ref, Required, ResponseBuilder, SecurityRequireme
 use utoipa::{OpenApi, PartialSchema};
 use utoipa_axum::router::OpenApiRouter;
 
+use super::strict::StrictRoutes;
 use crate::context::Context;
 
 pub(super) type Routes = OpenApiRouter<Arc<Context>>;
@@ -39,16 +41,25 @@ const CREDENTIALS: [(&str, &str); 3] = [
 )]
 struct Frame;
 
-pub(super) fn describe(groups: Vec<Group>) -> (Router<Arc<Context>>, Description) {
+pub(super) fn describe(groups: Vec<Group>) -> (Router<Arc<Context>>, Description, StrictRoutes) {
+    let mut strict_routes = StrictRoutes::default();
     let (mut all, mut tags) = (Routes::with_openapi(Frame::openapi()), Vec::<Tag>::new());
     for Group { tag, credentials, mut routes } in groups {
-        for path in routes.get_openapi_mut().paths.paths.values_mut() {
+        for (route, path) in &mut routes.get_openapi_mut().paths.paths {
             path.get.iter_mut().for_each(|operation| complete(operation, tag, credentials));
-            for operation in
-                [&mut path.post, &mut path.put, &mut path.patch, &mut path.delete].into_iter().flatten()
-            {
+            let writes = [
+                (Method::POST, &mut path.post),
+                (Method::PUT, &mut path.put),
+                (Method::PATCH, &mut path.patch),
+                (Method::DELETE, &mut path.delete),
+            ];
+            for (method, operation) in writes {
+                let Some(operation) = operation else { continue };
                 complete(operation, tag, credentials);
                 accept_retry_key(operation);
+                if !credentials.contains(&"server") {
+                    strict_routes.add(method, route, operation);
+                }
             }
         }
         all = all.merge(routes);
@@ -63,7 +74,7 @@ pub(super) fn describe(groups: Vec<Group>) -> (Router<Arc<Context>>, Description
         api.components.get_or_insert_default().add_security_scheme(name, SecurityScheme::Http(scheme));
     }
     let json = api.to_pretty_json().expect("the description is plain data") + "\n";
-    (router, Description(json.into()))
+    (router, Description(json.into()), strict_routes)
 }
 
 fn complete(operation: &mut Operation, tag: &str, credentials: &[&str]) {

@@ -45,7 +45,7 @@ impl PublicKey {
         let key = DecodingKey::from_jwk(&jwk).ok()?;
         let is_sound = match key.family() {
             AlgorithmFamily::Hmac => false,
-            AlgorithmFamily::Ed => key.as_bytes().len() == 32,
+            AlgorithmFamily::Ed => key.try_get_as_bytes().is_ok_and(|bytes| bytes.len() == 32),
             AlgorithmFamily::Rsa | AlgorithmFamily::Ec => true,
         };
         let signs = jwk.common.public_key_use.is_none_or(|purpose| purpose == PublicKeyUse::Signature);

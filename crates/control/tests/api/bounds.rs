@@ -8,7 +8,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::harness::*;
-use crate::land::{PASSWORD, give, registered};
+use crate::land::give;
 
 fn deed(operations: impl IntoIterator<Item = Operation>) -> Action {
     Action { operations: operations.into_iter().collect(), ..Action::default() }
@@ -54,27 +54,6 @@ async fn one_player_is_limited_in_writes_and_reads_on() {
     befriend(&bob, &ann).await.unwrap();
     let chunks = ann.api.request(Method::POST, &format!("/api/zones/{HOME}/chunks"));
     assert_eq!(chunks.json(&json!({"chunks": [[0, 0, 0]]})).send().await.unwrap().status(), 200);
-}
-
-#[tokio::test]
-async fn ten_wrong_passwords_in_a_row_shut_one_account_to_passwords() {
-    let cluster = Cluster::with(|settings| settings.rate_limits = true).await;
-    let (ann, _) = (registered(&cluster, "Ann").await, registered(&cluster, "Bob").await);
-    let log_in = async |name: &str, password: &str| {
-        cluster.anyone.send("/api/auth/login", json!({"name": name, "password": password})).await
-    };
-    assert_eq!(code(log_in("Ann", "a slip").await), Code::Unauthorized);
-    log_in("Ann", PASSWORD).await.unwrap();
-    for _ in 0..10 {
-        assert_eq!(code(log_in("Ann", "a guess").await), Code::Unauthorized);
-    }
-    assert_eq!(code(log_in("Ann", PASSWORD).await), Code::RateLimited);
-    log_in("Bob", PASSWORD).await.unwrap();
-    cluster
-        .anyone
-        .send("/api/auth/refresh", json!({"refresh_token": ann.login.refresh_token}))
-        .await
-        .unwrap();
 }
 
 #[tokio::test]

@@ -104,6 +104,70 @@ async fn every_kind_of_bad_request_gets_a_named_refusal() {
     assert_eq!(cluster.anyone.read("/readyz").await["status"], "ok");
 }
 
+#[track_caller]
+fn assert_names(answer: Answer<Value>, field: &str) {
+    let refusal = answer.expect_err(field);
+    assert!(refusal.code == Code::BadRequest && refusal.message.contains(field), "{field}: {refusal}");
+}
+
+#[tokio::test]
+async fn a_write_with_a_field_that_it_would_ignore_is_refused_and_does_nothing() {
+    let cluster = Cluster::start().await;
+    let ann = cluster.guest().await;
+    for order in ["ban", "mute"] {
+        assert_names(
+            cluster.order(ann.id, order, json!({"expires": "2030-01-01T00:00:00Z"})).await,
+            "expires",
+        );
+        assert_names(cluster.order(ann.id, &format!("{order}?days=3"), json!({})).await, "days");
+    }
+    let blocks = json!({"blocks": [{"x": 0, "y": 40, "z": 0, "type": 1, "facing": "up"}]});
+    assert_names(cluster.admin.send(&format!("/api/admin/zones/{HOME}/blocks"), blocks).await, "facing");
+    let world = json!({"name": "Flat", "terrain": {"generator": "flat", "height": 32, "depth": 3}});
+    assert_names(cluster.admin.send("/api/admin/worlds", world).await, "depth");
+    let mut game = json!(crate::game::bundle());
+    game["manifest"]["movement"]["swim"] = json!(2);
+    assert_names(answer(cluster.admin.request(Method::PUT, "/api/admin/game").json(&game)).await, "swim");
+    let sign_up = json!({"name": "Bob", "password": "correct horse"});
+    assert_names(cluster.anyone.send("/api/auth/guest", sign_up).await, "password");
+    let deletion = ann.api.request(Method::DELETE, "/api/me").json(&json!({"dry_run": true}));
+    assert_names(answer(deletion).await, "dry_run");
+
+    let players = &cluster.admin.read("/api/admin/players").await["players"];
+    assert_eq!(players.as_array().unwrap().len(), 1);
+    assert_eq!((&players[0]["banned"], &players[0]["muted"]), (&json!(false), &json!(false)));
+}
+
+#[tokio::test]
+async fn every_write_of_players_and_operators_refuses_unknown_fields_and_the_server_api_ignores_them() {
+    let cluster = Cluster::start().await;
+    let (ann, description) = (cluster.guest().await, cluster.anyone.read("/openapi.json").await);
+    let mut tried = 0;
+    for (method, template, operation) in operations(&description) {
+        let takes = |name| operation["security"].as_array().unwrap().iter().any(|it| it.get(name).is_some());
+        if method == Method::GET || takes("server") {
+            continue;
+        }
+        let api = if takes("admin") { &cluster.admin } else { &ann.api };
+        let id = [("/players/", "p1"), ("/sub-zones/", "u1"), ("/worlds/", "w1")];
+        let id = id.iter().find(|(subject, _)| template.contains(subject)).map_or("z1", |(_, id)| id);
+        let path = template.replace("{id}", id).replace("{player}", "p1").replace("{role}", "r1");
+        assert_names(answer(api.request(method.clone(), &format!("{path}?surplus=1"))).await, "surplus");
+        let content = &operation["requestBody"]["content"];
+        if content.is_null() || content["application/json"].is_object() {
+            assert_names(answer(api.request(method, &path).json(&json!({"surplus": 1}))).await, "surplus");
+        }
+        tried += 1;
+    }
+    assert!(tried > 40);
+
+    let node = json!({"name": "alpha", "url": "ws://127.0.0.1:9", "surplus": 1});
+    cluster.admin.send("/api/nodes/register?surplus=1", node).await.unwrap();
+    register(&cluster.servers, HOME, json!({"surplus": 1})).await.unwrap();
+    cluster.servers.send("/api/zones/servers/batch", json!({"calls": [], "surplus": 1})).await.unwrap();
+    cluster.anyone.read("/api/worlds?surplus=1").await;
+}
+
 #[tokio::test]
 async fn one_address_is_limited_in_logins_and_in_unused_seats() {
     let cluster = Cluster::with(|settings| {

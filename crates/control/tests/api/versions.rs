@@ -79,7 +79,9 @@ async fn a_backup_restores_into_a_later_layout_and_not_into_an_earlier_one() {
 
     lines[0]["layout"] = json!(2);
     let players = lines.iter().position(|line| line["table"]["name"] == "players").unwrap();
-    assert_eq!(lines[players]["table"]["columns"].as_array_mut().unwrap().pop(), Some(json!("session")));
-    lines[players + 1]["row"].as_array_mut().unwrap().pop();
+    let columns = lines[players]["table"]["columns"].as_array_mut().unwrap();
+    let added_later = columns.iter().position(|column| column == "session").unwrap();
+    columns.truncate(added_later);
+    lines[players + 1]["row"].as_array_mut().unwrap().truncate(added_later);
     assert_eq!(restore_from(&lines).await.unwrap().players, 1);
 }

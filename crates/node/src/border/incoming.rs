@@ -1,15 +1,18 @@
 //! Accepts other nodes' links and delivers what they carry.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Instant;
 
 use axum::Router;
 use axum::body::Bytes;
-use axum::extract::Request;
+use axum::extract::{ConnectInfo, Request};
 use axum::http::header::AUTHORIZATION;
 use axum::response::Response;
 use axum::routing::get;
 use futures_util::StreamExt;
 use hexshard_protocol::Code;
+use hexshard_protocol::key_guard::{KeyGuard, Source};
 use hexshard_zone::Event;
 use subtle::ConstantTimeEq;
 use tokio_tungstenite::WebSocketStream;
@@ -22,13 +25,27 @@ use crate::directory::Directory;
 use crate::http::{Stream, refuse, upgrade};
 
 pub(crate) fn route(server_key: &str, directory: Arc<Directory>) -> Router {
-    let authorization = format!("Bearer {server_key}");
-    Router::new().route(ROUTE, get(async move |request| accept(request, &authorization, directory)))
+    let (server_key, guard) = (server_key.to_owned(), Arc::new(KeyGuard::default()));
+    let handler =
+        async move |ConnectInfo(peer), request| accept(request, peer, &server_key, &guard, directory);
+    Router::new().route(ROUTE, get(handler))
 }
 
-fn accept(request: Request, authorization: &str, directory: Arc<Directory>) -> Response {
+fn accept(
+    request: Request,
+    peer: SocketAddr,
+    server_key: &str,
+    guard: &KeyGuard,
+    directory: Arc<Directory>,
+) -> Response {
     let header = |name| request.headers().get(name).map_or(&[][..], |value| value.as_bytes());
-    if !bool::from(header(AUTHORIZATION.as_str()).ct_eq(authorization.as_bytes())) {
+    let shown = header(AUTHORIZATION.as_str()).strip_prefix(b"Bearer ").unwrap_or_default();
+    let is_right = bool::from(shown.ct_eq(server_key.as_bytes()));
+    let source = Source::new(peer.ip(), request.headers().contains_key("x-forwarded-for"));
+    if let Err(refusal) = guard.admit(source, is_right.then_some(server_key), Instant::now()) {
+        return refuse(refusal.code, refusal.message);
+    }
+    if !is_right {
         return refuse(Code::Unauthorized, "a border link needs the server key");
     }
     if header(VERSION_HEADER) != VERSION.as_bytes() {

@@ -19,6 +19,15 @@ pub struct Credentials {
 }
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct PasswordLogin {
+    pub name: String,
+    pub password: String,
+    /// From an earlier login. With it, other people's wrong passwords do not hold this login back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub device_token: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
 pub struct OidcLogin {
     /// A JWT from the configured issuer.
     pub token: String,
@@ -35,6 +44,9 @@ pub struct Login {
     /// Sent as `Authorization: Bearer`. After a 401, get another from `/api/auth/refresh`.
     pub token: String,
     pub refresh_token: String,
+    /// Given for a password. Keep it past a logout, for the next `/api/auth/login`. It opens nothing by itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub device_token: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]

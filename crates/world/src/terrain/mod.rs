@@ -19,7 +19,7 @@ pub use layered::{BadRule, Biome, Deposit, LandRules, Landscape, NoiseLayer, Sca
 const SPAWN_TO_BORDER_MM: i64 = 44_000;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "generator", rename_all = "snake_case")]
+#[serde(tag = "generator", rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Terrain {
     /// Rolling land with woods, shallow lakes and snow. No slope is too steep to walk.

@@ -10,7 +10,7 @@ use utoipa_axum::routes;
 use crate::accounts::credentials;
 use crate::clock::Time;
 use crate::context::Context;
-use crate::http::callers::{AsPlayer, RetryKey};
+use crate::http::callers::{AsLogin, AsPlayer, RetryKey};
 use crate::http::input::Body;
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Reply, done};
@@ -31,28 +31,25 @@ pub(super) fn routes() -> Routes {
 #[utoipa::path(post, path = "/api/me/upgrade", request_body = Upgrade, responses((status = 200, body = Login)))]
 async fn upgrade_account(
     cx: State<Arc<Context>>,
-    player: AsPlayer,
+    by: AsLogin,
     retry: RetryKey,
     body: Body<Upgrade>,
 ) -> Reply<Login> {
-    Ok(Json(credentials::upgrade(&cx, player.id, body.0, retry.0).await?))
+    Ok(Json(credentials::upgrade(&cx, by.0, body.0, retry.0).await?))
 }
 
 /// Change the password
 ///
-/// Every earlier token stops working, so use those in the reply. Refused with `wrong_password`.
+/// Every earlier token stops working, so use those in the reply. Any other login is put out of the game.
+/// Refused with `wrong_password`.
 #[utoipa::path(
     post,
     path = "/api/me/password",
     request_body = PasswordChange,
     responses((status = 200, body = Login))
 )]
-async fn change_password(
-    cx: State<Arc<Context>>,
-    player: AsPlayer,
-    body: Body<PasswordChange>,
-) -> Reply<Login> {
-    Ok(Json(credentials::change_password(&cx, player.id, body.0).await?))
+async fn change_password(cx: State<Arc<Context>>, by: AsLogin, body: Body<PasswordChange>) -> Reply<Login> {
+    Ok(Json(credentials::change_password(&cx, by.0, body.0).await?))
 }
 
 /// Log out everywhere
@@ -61,7 +58,7 @@ async fn change_password(
 /// refused with `guest_account`.
 #[utoipa::path(post, path = "/api/me/logout", responses((status = 200, body = Done)))]
 async fn log_out(cx: State<Arc<Context>>, player: AsPlayer) -> Reply<Done> {
-    done(credentials::log_out(&cx, player.id).await?)
+    done(credentials::log_out_everywhere(&cx, player.id).await?)
 }
 
 /// All that is stored about the caller

@@ -163,6 +163,11 @@ pub(crate) enum Meter {
     Logins,
     Writes,
     Refreshes,
+    /// From one network, device or session, at one account.
     Passwords,
+    /// At one account, from all the networks that it does not know: the first try of each.
+    FirstPasswords,
+    /// Their other tries.
+    LaterPasswords,
     Starts,
 }

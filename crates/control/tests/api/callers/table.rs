@@ -58,6 +58,7 @@ pub(super) fn table(scene: &Scene) -> Vec<Row> {
         "yyyyyyyy" "POST /api/auth/login" {"name": "Newcomer", "password": PASSWORD},
         "cccccccc" "POST /api/auth/oidc" {"token": "from no issuer"},
         "yyyyyyyy" "POST /api/auth/refresh" {"refresh_token": scene.walker.login.refresh_token},
+        "yyyyyyyy" "POST /api/auth/logout" {"refresh_token": "one that has ended"},
 
         "--yyyy--" "GET /api/me",
         "--yyyy--" "GET /api/me/statement",

@@ -66,6 +66,16 @@ impl Issuer {
         *self.keys.lock() = vec![json!({ "kty": "future" }), shared_secret, key.jwk.clone()];
     }
 
+    /// A good token whose header has these fields too.
+    pub(super) fn token_with_header(&self, key: &Key, fields: Value) -> String {
+        let mut header = json!(key.header);
+        header.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        let plain = self.token(key, json!({}));
+        let signed = format!("{}.{}", BASE64.encode(header.to_string()), plain.split('.').nth(1).unwrap());
+        let signature = jsonwebtoken::crypto::sign(signed.as_bytes(), &key.signing, key.header.alg).unwrap();
+        format!("{signed}.{signature}")
+    }
+
     pub(super) fn go_away(&self) {
         self.keys.lock().clear();
     }

@@ -56,6 +56,38 @@ async fn a_subject_gets_one_account_that_plays_and_that_no_password_opens() {
 }
 
 #[tokio::test]
+async fn an_e_mail_address_or_a_phone_number_never_becomes_a_name() {
+    let key = Key::new("first");
+    let issuer = Issuer::start(&key);
+    let cluster = Cluster::with_nodes(trusting(&issuer), &[]).await;
+    let name_for = async |claim: &str| {
+        let token = issuer.token(&key, json!({ "sub": claim, "preferred_username": claim }));
+        log_in(&cluster, token).await.unwrap().me().await.unwrap().name
+    };
+    for private in
+        ["ann@example.com", "ann＠example.com", "+15555550100", "(555) 555-0100", "phone:+15555550100"]
+    {
+        let name = name_for(private).await;
+        assert!(name.starts_with("Player"), "{private} became {name}");
+    }
+    for public in ["@ann", "Ann1990", "Gamer20240101"] {
+        assert_eq!(name_for(public).await, public);
+    }
+}
+
+#[tokio::test]
+async fn a_token_with_a_number_or_a_list_in_its_header_logs_in() {
+    let key = Key::new("first");
+    let issuer = Issuer::start(&key);
+    let cluster = Cluster::with_nodes(trusting(&issuer), &[]).await;
+    for fields in
+        [json!({ "oiat": 1_700_000_000 }), json!({ "gty": ["password"] }), json!({ "ext": { "a": true } })]
+    {
+        log_in(&cluster, issuer.token_with_header(&key, fields)).await.unwrap();
+    }
+}
+
+#[tokio::test]
 async fn each_kind_of_bad_token_is_refused_with_its_reason() {
     let key = Key::new("first");
     let issuer = Issuer::start(&key);

@@ -1,6 +1,7 @@
 //! Each limit at its default, met, passed and passed tenfold, and what strangers can do. All run under a memory cap,
 //! beside a player who plays on.
 
+mod logins;
 mod requests;
 mod sieges;
 mod sockets;

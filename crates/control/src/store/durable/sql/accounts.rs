@@ -5,6 +5,7 @@ use hexshard_protocol::{OwnedZoneId, PlayerId};
 
 use super::statement::{int, query, without_id};
 use super::tx::SqlTx;
+use crate::names::Skeletons;
 use crate::store::Stored;
 use crate::store::durable::accounts::Accounts;
 
@@ -42,6 +43,10 @@ impl Accounts for SqlTx {
         self.run(query("DELETE FROM refresh_tokens WHERE player_id = ?").bind(int(player.0))).await.map(drop)
     }
 
+    async fn remove_refresh_token(&mut self, digest: &[u8]) -> Stored<()> {
+        self.run(query("DELETE FROM refresh_tokens WHERE digest = ?").bind(digest)).await.map(drop)
+    }
+
     async fn password_hash(&mut self, player: PlayerId) -> Stored<Option<String>> {
         let find = query("SELECT password_hash FROM players WHERE id = ?").bind(int(player.0));
         Ok(self.first(find, |row| row.get::<Option<String>>(0)).await?.flatten())
@@ -50,6 +55,35 @@ impl Accounts for SqlTx {
     async fn set_password_hash(&mut self, player: PlayerId, hash: &str) -> Stored<()> {
         let set = query("UPDATE players SET password_hash = ? WHERE id = ?").bind(hash);
         self.run(set.bind(int(player.0))).await.map(drop)
+    }
+
+    async fn known_networks(&mut self, player: PlayerId) -> Stored<Vec<String>> {
+        let find = query("SELECT known_networks FROM players WHERE id = ?").bind(int(player.0));
+        let digests = self.first(find, |row| row.get::<String>(0)).await?.unwrap_or_default();
+        Ok(digests.split_whitespace().map(String::from).collect())
+    }
+
+    async fn set_known_networks(&mut self, player: PlayerId, digests: &[String]) -> Stored<()> {
+        let set = query("UPDATE players SET known_networks = ? WHERE id = ?").bind(digests.join(" "));
+        self.run(set.bind(int(player.0))).await.map(drop)
+    }
+
+    async fn namesakes(&mut self, name_key: &str, skeletons: &Skeletons) -> Stored<Vec<PlayerId>> {
+        let find = query("SELECT id FROM players WHERE name_key = ? OR skeleton = ? OR key_skeleton = ?");
+        let find = find.bind(name_key).bind(&skeletons.of_name).bind(&skeletons.of_key);
+        self.all(find, |row| row.get(0).map(PlayerId)).await
+    }
+
+    async fn set_skeletons(&mut self, skeletons: &[(PlayerId, Skeletons)]) -> Stored<()> {
+        let sql = "UPDATE players SET (skeleton, key_skeleton) = (c1, c2)
+            FROM each(?, INTEGER, TEXT, TEXT) AS given WHERE id = c0";
+        let rows = skeletons.iter().map(|(player, it)| (player.0, &it.of_name, &it.of_key));
+        self.run_each(sql, rows.collect()).await
+    }
+
+    async fn names_without_skeletons(&mut self, limit: u64) -> Stored<Vec<(PlayerId, String)>> {
+        let find = query("SELECT id, name FROM players WHERE skeleton IS NULL LIMIT ?").bind(int(limit));
+        self.all(find, |row| Ok((PlayerId(row.get(0)?), row.get(1)?))).await
     }
 
     async fn rename_player(&mut self, player: PlayerId, name: &str, name_key: &str) -> Stored<()> {

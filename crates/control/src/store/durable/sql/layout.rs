@@ -16,6 +16,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("assets", include_str!("../../../../migrations/0004_assets.sql")),
     ("game", include_str!("../../../../migrations/0005_game.sql")),
     ("keys", include_str!("../../../../migrations/0006_keys.sql")),
+    ("accounts", include_str!("../../../../migrations/0007_accounts.sql")),
 ];
 
 /// The number of the latest migration.

@@ -1,5 +1,9 @@
 //! Guests, passwords and login tokens.
 
+mod guessing;
+mod logging_out;
+mod names;
+
 use std::time::Duration;
 
 use hexshard_protocol::Code;
