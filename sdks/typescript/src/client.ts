@@ -23,7 +23,7 @@ export class Client {
   constructor(urls: Urls, options: ClientOptions = {}) {
     this.#failover = new Failover(urls);
     this.#anonymous = connectApi(this.#failover, { current: () => undefined });
-    this.#logins = new Logins(this.#anonymous, options.storage, `hexshard:login:${this.#failover.base}`);
+    this.#logins = new Logins(this.#anonymous, options.storage, this.#failover.base);
     this.api = connectApi(this.#failover, this.#logins);
   }
 
@@ -41,14 +41,20 @@ export class Client {
     return (this.login = await unwrap(this.#anonymous.POST("/api/auth/guest", { body: { name } })));
   }
 
+  /** Makes a new account. To keep a guest and all that they have, use {@link upgrade}. */
   async register(name: string, password: string): Promise<Login> {
     const body = { name, password };
     return (this.login = await unwrap(this.#anonymous.POST("/api/auth/register", { body })));
   }
 
   async logIn(name: string, password: string): Promise<Login> {
-    const body = { name, password };
+    const body = { name, password, device_token: this.#logins.deviceToken };
     return (this.login = await unwrap(this.#anonymous.POST("/api/auth/login", { body })));
+  }
+
+  /** Revokes this login and forgets it. A guest could never come back, and is refused with `guest_account`. */
+  logOut(): Promise<void> {
+    return this.#logins.logOut();
   }
 
   /** With a JWT from the server's OIDC issuer. A subject's first login makes their account. */
@@ -61,7 +67,7 @@ export class Client {
     return (this.login = await unwrap(this.api.POST("/api/me/upgrade", { body: { name, password } })));
   }
 
-  /** Ends every other login of the account. */
+  /** Ends every other login of the account, and puts it out of the game. */
   async changePassword(current: string, next: string): Promise<Login> {
     const body = { current_password: current, new_password: next };
     return (this.login = await unwrap(this.api.POST("/api/me/password", { body })));

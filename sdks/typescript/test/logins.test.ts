@@ -1,3 +1,4 @@
+import { json } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { Client, createApi, type LoginStorage } from "../src/index.js";
 import { serve } from "./serve.js";
@@ -43,6 +44,32 @@ test("a refused refresh forgets the login", async () => {
   const { storage, client } = await renewing(401);
   await expect(client.me()).rejects.toMatchObject({ code: "unauthorized", status: 401 });
   expect([client.login, storage.items.size]).toEqual([undefined, 0]);
+});
+
+test.each([200, 401])("a refresh answered %i leaves another tab's player in the storage", async (status) => {
+  const { url, storage, client } = await renewing(status);
+  const guest = { player_id: "p2", token: "guest's", refresh_token: "guest's only" };
+  new Client(url, { storage }).login = guest;
+  await client.me().catch(() => undefined);
+  expect(new Client(url, { storage }).login).toEqual(guest);
+});
+
+test("a device token outlasts a logout, and goes with the next password", async () => {
+  const bodies: object[] = [];
+  const url = await serve(async (request, response) => {
+    bodies.push((await json(request)) as object);
+    response.end(JSON.stringify({ ...OLD, device_token: "known" }));
+  });
+  const storage = memoryStorage();
+  const client = new Client(url, { storage });
+  await client.register("Ada", "secret");
+  await client.logOut();
+  expect([client.login, new Client(url, { storage }).login]).toEqual([undefined, undefined]);
+  await new Client(url, { storage }).logIn("Ada", "secret");
+  expect(bodies.slice(1)).toEqual([
+    { refresh_token: "first" },
+    { name: "Ada", password: "secret", device_token: "known" },
+  ]);
 });
 
 test("a refresh that fails keeps the login", async () => {

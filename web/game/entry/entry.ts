@@ -1,9 +1,11 @@
 /** The screen before the world: who plays, and where. */
 
-import type { Client, Destination } from "@hexshard/sdk";
+import type { Client, Destination, Schemas } from "@hexshard/sdk";
 import { inAddress, setInAddress } from "../address.ts";
 import { byId, make, showText } from "../dom.ts";
 import { explainError } from "../explain.ts";
+import { type Guest, guestsBesides, keepGuest } from "./guests.ts";
+import { askToLeaveGuest } from "./question.ts";
 
 const MODES = {
   returning: { link: "Back", button: "Play" },
@@ -20,7 +22,11 @@ export class Entry {
   private readonly button = byId<HTMLButtonElement>("play");
   private readonly problem = byId("entry-problem");
   private readonly askedWorld = inAddress("world");
+  private readonly note = make("p", "tagline");
   private mode: Mode = "guest";
+  /** Whose login the client has, once the server has said. */
+  private me: Schemas["Me"] | undefined;
+  private otherGuests: Guest[] = [];
 
   /** `enter` joins the world as the client's player, and rejects if it cannot. */
   constructor(
@@ -33,18 +39,32 @@ export class Entry {
       event.preventDefault();
       void this.submit();
     });
+    byId("returning").after(this.note);
     this.show(this.client.login ? "returning" : "guest");
+    await this.prepare(this.listWorlds());
+  }
+
+  /** Holds the Play button back until it is known who would play. */
+  private async prepare(alongside?: Promise<void>): Promise<void> {
+    this.button.disabled = true;
+    const listing = guestsBesides(this.client.login?.player_id).then((guests) => (this.otherGuests = guests));
     try {
-      await Promise.all([this.listWorlds(), this.greet()]);
+      await Promise.all([alongside, this.greet()]);
     } catch (error) {
       this.complain(error);
     }
+    await listing;
+    this.showChoices();
     this.button.disabled = false;
     if (this.mode === "returning") this.button.focus();
   }
 
   private async greet(): Promise<void> {
-    if (this.client.login) byId("returning-name").textContent = (await this.client.me()).name;
+    this.me = undefined;
+    if (!this.client.login) return;
+    this.me = await this.client.me();
+    if (this.me.guest) keepGuest(this.client.login);
+    byId("returning-name").textContent = this.me.name;
   }
 
   private async listWorlds(): Promise<void> {
@@ -68,32 +88,54 @@ export class Entry {
     this.password.autocomplete = mode === "register" ? "new-password" : "current-password";
     this.button.textContent = MODES[mode].button;
     this.problem.hidden = true;
-    const others = (Object.keys(MODES) as Mode[]).filter((other) => other !== mode);
-    const offered = others.filter((other) => other !== "returning" || this.client.login);
-    byId("entry-modes").replaceChildren(...offered.map((other) => this.linkTo(other)));
+    this.showChoices();
     // On a phone, focus would raise the keyboard over the Play button.
     if (matchMedia("(pointer: fine)").matches) this.name.focus();
   }
 
-  private linkTo(mode: Mode): HTMLElement {
-    const link = make("button", "", MODES[mode].link);
-    link.type = "button";
-    link.addEventListener("click", () => this.show(mode));
-    return link;
+  private showChoices(): void {
+    const upgraded = this.mode === "register" && this.me?.guest ? this.me.name : undefined;
+    showText(this.note, upgraded && `The account keeps all that ${upgraded} has.`);
+    this.name.placeholder = upgraded ?? "";
+    if (upgraded) this.name.required = false;
+    const others = (Object.keys(MODES) as Mode[]).filter((other) => other !== this.mode);
+    const offered = others.filter((other) => other !== "returning" || this.client.login);
+    const guests = this.otherGuests.filter(({ login }) => login.player_id !== this.client.login?.player_id);
+    byId("entry-modes").replaceChildren(
+      ...offered.map((other) => link(MODES[other].link, () => this.show(other))),
+      ...guests.map((guest) => link(`Continue as ${guest.name}`, () => this.switchTo(guest))),
+    );
+  }
+
+  private switchTo({ name, login }: Guest): void {
+    if (this.button.disabled) return;
+    this.client.login = login;
+    byId("returning-name").textContent = name;
+    this.show("returning");
+    void this.prepare();
   }
 
   private async submit(): Promise<void> {
     this.button.disabled = true;
-    this.button.textContent = "Joining…";
     this.problem.hidden = true;
     try {
-      await this.logIn();
-      await this.goIn();
-      byId("entry").remove();
+      if (await this.mayGoOn()) {
+        this.button.textContent = "Joining…";
+        await this.logIn();
+        await this.goIn();
+        byId("entry").remove();
+      }
     } catch (error) {
       this.complain(error);
-      this.button.disabled = false;
     }
+    this.button.disabled = false;
+  }
+
+  private async mayGoOn(): Promise<boolean> {
+    if (this.mode === "returning") return true;
+    // The server may have been away when the screen opened, and the login may be a guest's.
+    if (!this.me) await this.greet();
+    return this.me?.guest && this.mode !== "register" ? askToLeaveGuest(this.me.name) : true;
   }
 
   private async goIn(): Promise<void> {
@@ -110,9 +152,12 @@ export class Entry {
   private async logIn(): Promise<void> {
     if (this.mode === "returning") return;
     const name = this.name.value.trim();
-    if (this.mode === "guest") await this.client.guest(name || undefined);
+    const [before, login] = [this.me, this.client.login];
+    if (this.mode === "guest") keepGuest(await this.client.guest(name || undefined));
     else if (this.mode === "login") await this.client.logIn(name, this.password.value);
+    else if (before?.guest) await this.client.upgrade(this.password.value, name || undefined);
     else await this.client.register(name, this.password.value);
+    if (before?.guest && login) this.otherGuests.unshift({ name: before.name, login });
     // Should the join fail, the next try must not make the account again.
     this.mode = "returning";
     this.password.value = "";
@@ -120,9 +165,17 @@ export class Entry {
   }
 
   private complain(error: unknown): void {
-    const hasExpired = this.mode === "returning" && !this.client.login;
-    this.show(hasExpired ? "guest" : this.mode);
-    const expired = "The server no longer knows your saved login. Play as a guest, or log in again.";
-    showText(this.problem, hasExpired ? expired : explainError(error));
+    const hasEnded = this.mode === "returning" && !this.client.login;
+    if (!this.client.login) this.me = undefined;
+    this.show(hasEnded ? "login" : this.mode);
+    const ended = "The server no longer knows your saved login. Log in again, or play as a new guest.";
+    showText(this.problem, hasEnded ? ended : explainError(error));
   }
+}
+
+function link(label: string, follow: () => void): HTMLElement {
+  const button = make("button", "", label);
+  button.type = "button";
+  button.addEventListener("click", follow);
+  return button;
 }

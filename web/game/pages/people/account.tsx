@@ -1,6 +1,7 @@
 /** The player's account: its password, its logins and its data. */
 
 import { type Client, type Schemas, unwrap } from "@hexshard/sdk";
+import { forgetGuest, revokeGuestLogin } from "../../entry/guests.ts";
 import { usePages } from "../context.ts";
 import { download } from "../ui/download.ts";
 import { Field } from "../ui/fields.tsx";
@@ -9,7 +10,14 @@ import { Load } from "../ui/loading.tsx";
 import { Chip, Section } from "../ui/parts.tsx";
 
 function startOver(client: Client): undefined {
+  if (client.login) forgetGuest(client.login.player_id);
   client.login = undefined;
+  location.reload();
+}
+
+async function logOutHere(client: Client, player: string): Promise<undefined> {
+  await revokeGuestLogin(player);
+  await client.logOut();
   location.reload();
 }
 
@@ -71,7 +79,7 @@ function Password({ me }: { me: Schemas["Me"] }) {
       </Section>
       <Section title="Log out">
         <div class="deeds">
-          <Form label="Log out here" run={async () => startOver(client)} />
+          <Form label="Log out here" run={() => logOutHere(client, me.player_id)} />
           <Form
             label="Log out everywhere"
             ask="Every browser, this one too, will need your password again."
