@@ -1,13 +1,15 @@
 //! The durable store and the asset store that the settings name. The messages leave the URLs out, since they may
 //! hold passwords.
 
-use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
 use url::Url;
 
 use crate::error::OpenError;
 use crate::folder::{DataFolder, file_error, private_file};
+use crate::marker::{self, Expectation};
 use crate::settings::StoreSettings;
 use crate::store::StoreError;
 use crate::store::assets::{AssetStore, Bucket};
@@ -18,6 +20,15 @@ use crate::store::durable::sql::sqlite::SqliteStore;
 enum Database {
     File(PathBuf),
     Postgres(Box<Address>),
+}
+
+impl fmt::Display for Database {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(file) => write!(f, "{}", file.display()),
+            Self::Postgres(address) => write!(f, "in {address}"),
+        }
+    }
 }
 
 enum Assets {
@@ -50,22 +61,57 @@ impl<'a> Backends<'a> {
         }
     }
 
+    /// For serving.
     pub(crate) fn open_folder(&self) -> Result<DataFolder, OpenError> {
         let folder = DataFolder::open(&self.settings.data_dir)?;
+        marker::mark_if_new(folder.path())?;
+        self.lock(folder)
+    }
+
+    /// It is not marked as new, so a start after a restore that failed makes no new world in it.
+    pub(crate) fn open_folder_to_restore(&self) -> Result<DataFolder, OpenError> {
+        self.lock(DataFolder::open(&self.settings.data_dir)?)
+    }
+
+    fn lock(&self, folder: DataFolder) -> Result<DataFolder, OpenError> {
         if self.are_shared() { Ok(folder) } else { folder.lock() }
     }
 
+    /// Refuses a database other than the one that the data folder has been served with.
     pub(crate) async fn durable_to_serve(&self) -> Result<Box<dyn Durable>, OpenError> {
-        self.durable(if self.settings.redis.is_some() { Use::ServeWithOthers } else { Use::ServeAlone }).await
+        let expected = Expectation::read(self.settings, self.database.to_string())?;
+        // Before SQLite sees it, which would delete the write-ahead log of an empty file.
+        if matches!(&self.database, Database::File(file) if is_missing_or_empty(file)) {
+            expected.allow_empty()?;
+        }
+        let usage = if self.settings.redis.is_some() { Use::ServeWithOthers } else { Use::ServeAlone };
+        let durable = self.durable(usage).await?;
+        let verdict = expected.check(&*durable).await;
+        keep_if(verdict, durable).await
     }
 
     pub(crate) async fn durable_to_restore(&self) -> Result<Box<dyn Durable>, OpenError> {
         self.durable(Use::Restore).await
     }
 
-    /// For reading, whether or not another process is serving from it.
+    /// For reading, whether or not another process is serving from it. Refuses one that holds no data.
     pub(crate) async fn durable_to_inspect(&self) -> Result<Box<dyn Durable>, OpenError> {
-        self.durable(Use::Inspect).await
+        // A database elsewhere may be inspected from any folder.
+        let is_in_folder = self.settings.database.is_none() && self.settings.data_dir.is_dir();
+        let name = self.database.to_string();
+        let expected = is_in_folder.then(|| Expectation::read(self.settings, name.clone())).transpose()?;
+        let durable = self.durable(Use::Inspect).await?;
+        let check = async {
+            if marker::store_id(&mut *durable.peek().await?).await?.is_none() {
+                return Err(OpenError::EmptyDatabase(name));
+            }
+            match &expected {
+                Some(expected) => expected.check(&*durable).await,
+                None => Ok(()),
+            }
+        };
+        let verdict = check.await;
+        keep_if(verdict, durable).await
     }
 
     async fn durable(&self, usage: Use) -> Result<Box<dyn Durable>, OpenError> {
@@ -109,16 +155,38 @@ impl<'a> Backends<'a> {
     }
 }
 
+async fn keep_if(
+    verdict: Result<(), OpenError>,
+    durable: Box<dyn Durable>,
+) -> Result<Box<dyn Durable>, OpenError> {
+    if verdict.is_err() {
+        durable.close().await;
+    }
+    verdict.map(|()| durable)
+}
+
+fn is_missing_or_empty(file: &Path) -> bool {
+    fs::metadata(file).map_or_else(|error| error.kind() == ErrorKind::NotFound, |found| found.len() == 0)
+}
+
 async fn sqlite(file: &Path, usage: Use) -> Result<SqliteStore, OpenError> {
+    let damaged = |cause| OpenError::DamagedFile { path: file.into(), cause };
     if usage == Use::Inspect {
-        if !file.is_file() {
+        if !file.is_file() || is_missing_or_empty(file) {
             return Err(OpenError::NoData(file.into()));
         }
-        return Ok(SqliteStore::inspect(file).await?);
+        return SqliteStore::inspect(file).await.map_err(|error| match error {
+            StoreError::Layout { found: 0, .. } => OpenError::EmptyDatabase(file.display().to_string()),
+            StoreError::Damaged(cause) => damaged(cause),
+            other => other.into(),
+        });
     }
-    // It holds the signing keys, and SQLite gives its side files the same mode.
-    if !file.exists() {
+    if is_missing_or_empty(file) {
+        // It holds the signing keys, and SQLite gives its side files the same mode.
         private_file().open(file).map_err(file_error(file))?;
+    } else if let Some(cause) = SqliteStore::damaged_pages(file).await?.into_iter().next() {
+        // Writing to a damaged file spreads the damage.
+        return Err(damaged(cause));
     }
     Ok(SqliteStore::open(file).await?)
 }

@@ -19,6 +19,31 @@ pub enum OpenError {
     File { path: PathBuf, cause: io::Error },
     #[error("there is no database at {}: name the data folder with --data", .0.display())]
     NoData(PathBuf),
+    #[error("the database {0} holds no data: name the right one with --data or --database")]
+    EmptyDatabase(String),
+    #[error(
+        "the data folder {} has been used, but the database {database} is missing or empty: put it back, name the \
+         right one with --database, or run `hexshard restore`. A new world needs another --data",
+        folder.display()
+    )]
+    LostData { folder: PathBuf, database: String },
+    #[error(
+        "the database {database} is not the one that this data folder was served with: put that one back, or \
+         delete {} to use this one",
+        marker.display()
+    )]
+    OtherStore { database: String, marker: PathBuf },
+    #[error(
+        "the database {database} is older than when it was last served, as if it were an earlier copy or had lost \
+         hexshard.db-wal: put back the newer files, or delete {} to use it as it is",
+        marker.display()
+    )]
+    StaleStore { database: String, marker: PathBuf },
+    #[error(
+        "the database {} is damaged ({cause}): move it away and run `hexshard restore`",
+        path.display()
+    )]
+    DamagedFile { path: PathBuf, cause: String },
     #[error("the data is from a newer version of Hexshard (layout {found}; this one reads {known}): upgrade")]
     NewerData { found: i64, known: i64 },
     #[error("the data is from an older version of Hexshard (layout {found}): serve it once to upgrade it")]

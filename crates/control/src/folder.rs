@@ -4,7 +4,11 @@ use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use tempfile::NamedTempFile;
+
 use crate::error::OpenError;
+
+pub(crate) const LOCK_FILE: &str = "hexshard.lock";
 
 pub(crate) struct DataFolder {
     path: PathBuf,
@@ -22,8 +26,7 @@ impl DataFolder {
 
     /// For the one process that may write to SQLite. The operating system lets go however that process ends.
     pub(crate) fn lock(mut self) -> Result<Self, OpenError> {
-        let lock =
-            private_file().open(self.path.join("hexshard.lock")).map_err(|cause| self.unwritable(cause))?;
+        let lock = private_file().open(self.path.join(LOCK_FILE)).map_err(|cause| self.unwritable(cause))?;
         match lock.try_lock() {
             Ok(()) => self.lock = Some(lock),
             Err(TryLockError::WouldBlock) => return Err(OpenError::Locked(self.path.clone())),
@@ -37,8 +40,12 @@ impl DataFolder {
         self.lock.as_ref().map(File::unlock);
     }
 
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub(crate) fn key_file(&self, name: &str) -> PathBuf {
-        self.path.join(format!("{name}.key"))
+        key_file(&self.path, name)
     }
 
     pub(crate) fn read_key(&self, name: &str) -> Result<Option<String>, OpenError> {
@@ -49,15 +56,7 @@ impl DataFolder {
 
     pub(crate) fn write_key(&self, name: &str, key: &str) -> Result<(), OpenError> {
         let path = self.key_file(name);
-        // Temporary files are private, and the rename means that a crash leaves no half key.
-        let write = || -> io::Result<()> {
-            let mut file = tempfile::NamedTempFile::new_in(&self.path)?;
-            writeln!(file, "{key}")?;
-            file.as_file().sync_all()?;
-            file.persist(&path)?;
-            Ok(())
-        };
-        write().map_err(file_error(&path))
+        replace_file(&path, key).map_err(file_error(&path))
     }
 
     fn unwritable(&self, cause: io::Error) -> OpenError {
@@ -69,6 +68,31 @@ impl Drop for DataFolder {
     /// Closing the file is not enough while a child that is just being started has a copy of it.
     fn drop(&mut self) {
         self.unlock();
+    }
+}
+
+pub(crate) fn key_file(folder: &Path, name: &str) -> PathBuf {
+    folder.join(format!("{name}.key"))
+}
+
+/// Temporary files are private, and the rename that follows means that a crash leaves no half file.
+fn draft_of(path: &Path, line: &str) -> io::Result<NamedTempFile> {
+    let mut file = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    writeln!(file, "{line}")?;
+    file.as_file().sync_all()?;
+    Ok(file)
+}
+
+pub(crate) fn replace_file(path: &Path, line: &str) -> io::Result<()> {
+    draft_of(path, line)?.persist(path)?;
+    Ok(())
+}
+
+/// Does nothing if another process has made the file first.
+pub(crate) fn create_file(path: &Path, line: &str) -> io::Result<()> {
+    match draft_of(path, line)?.persist_noclobber(path) {
+        Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => Err(failure.error),
+        _ => Ok(()),
     }
 }
 

@@ -35,6 +35,7 @@ mod land;
 mod ledger;
 mod log;
 mod mail;
+mod marker;
 mod master_keys;
 mod memo;
 mod metrics;
@@ -91,15 +92,17 @@ pub struct Control {
 }
 
 impl Control {
-    /// Opens the stores. A first start makes the folder, the keys and a world.
+    /// Opens the stores. A first start makes the folder, the keys and a world. A later one stops if they are lost.
     pub async fn open(settings: ControlSettings) -> Result<Self, OpenError> {
         settings.check().map_err(OpenError::BadSetting)?;
         let cx = Arc::new(Context::open(settings).await?);
+        upkeep::assets::check_not_lost(&*cx.durable, &cx.assets).await?;
         let router = http::router(cx.clone())?;
         let bad_game = |refusal: Refusal| format!("cannot publish the game: {}", refusal.message);
         game::publishing::at_start(&cx).await.map_err(bad_game).map_err(OpenError::BadSetting)?;
         let bad_world = |refusal: Refusal| format!("cannot make the first world: {}", refusal.message);
         worlds::create_first(&cx).await.map_err(bad_world).map_err(OpenError::BadSetting)?;
+        marker::record(&cx.settings.stores, &*cx.durable).await?;
         registry::watch::refill(&cx).await.map_err(|refusal| OpenError::Store(refusal.message))?;
         Ok(Self { cx, router })
     }
@@ -118,6 +121,7 @@ impl Control {
     /// Closes the stores and unlocks the data folder. Call it once the listener has stopped.
     pub async fn close(&self) {
         self.cx.stopping.cancel();
+        marker::advance(&self.cx.settings.stores, &*self.cx.durable).await;
         self.cx.durable.close().await;
         self.cx.folder.unlock();
     }

@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 
 use crate::error::OpenError;
 use crate::folder::DataFolder;
+use crate::marker;
 use crate::random;
 use crate::settings::{ControlSettings, Secret};
 use crate::store::durable::{Durable, Tx};
@@ -55,6 +56,15 @@ async fn key(
     }
     let source = format!(" in {}", folder.key_file(name).display());
     let filed = folder.read_key(name)?.map(|key| checked(name, key, &source)).transpose()?;
+    // A shared store has the key, or refuses below.
+    if filed.is_none() && shared.is_none() && marker::had_key_file(folder.path(), name)? {
+        return Err(OpenError::Damaged(format!(
+            "{} is missing: put it back or set HEXSHARD_{}. To have a new key made, delete {}",
+            folder.key_file(name).display(),
+            record_name.to_uppercase(),
+            marker::path(folder.path()).display()
+        )));
+    }
     let mut key = filed.clone().unwrap_or_else(random::key);
     if let Some(tx) = shared {
         let record = tx.secret(&record_name, &whole(&key)).await?;

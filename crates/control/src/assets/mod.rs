@@ -17,6 +17,7 @@ use crate::context::Context;
 use crate::paging::Page;
 use crate::permissions::Permission;
 use crate::refusals::{Answer, not_found, refuse};
+use crate::store::StoreError;
 use crate::store::assets::{AssetId, Content};
 use crate::store::durable::assets::AssetRow;
 use crate::zones::request::Request;
@@ -36,7 +37,15 @@ pub(crate) async fn find(cx: &Context, actor: Actor, zone: OwnedZoneId, id: &Ass
 
 /// The asset may have been deleted since it was found.
 pub(crate) async fn read(cx: &Context, asset: &AssetRow, range: Option<Range<u64>>) -> Answer<Content> {
-    cx.assets.get(&asset.id, range).await?.ok_or_else(|| not_found("asset", &asset.id))
+    if let Some(content) = cx.assets.get(&asset.id, range).await? {
+        return Ok(content);
+    }
+    match cx.durable.peek().await?.asset(asset.zone, &asset.id).await? {
+        Some(held) if held.created_at == asset.created_at => {
+            Err(StoreError::Damaged(format!("asset {} is not in the asset store", asset.id)).into())
+        }
+        _ => Err(not_found("asset", &asset.id)),
+    }
 }
 
 pub(crate) async fn delete(cx: &Context, mut request: Request, zone: OwnedZoneId, id: AssetId) -> Answer<()> {

@@ -1,4 +1,4 @@
-//! The content of assets in audits, backups and restores.
+//! The content of assets in starts, audits, backups and restores.
 //!
 //! The asset store has no snapshots, so content may be deleted while a command works through one of the
 //! durable store.
@@ -9,15 +9,40 @@ use futures_util::TryStreamExt;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::error::OpenError;
 use crate::spool::Spool;
-use crate::store::assets::{AssetId, AssetStore, Content};
+use crate::store::assets::{AssetId, AssetStore, Content, GIVEN_UP_FILE};
 use crate::store::durable::{Cell, Durable, Tx};
 use crate::store::{StoreError, Stored};
+
+/// Enough to tell a store that has gone from one that has lost a file, which an upload mends.
+const SAMPLED_ASSETS: usize = 16;
+
+/// Stops a start on an asset store that has none of the content that zones hold.
+pub(crate) async fn check_not_lost(durable: &dyn Durable, assets: &AssetStore) -> Result<(), OpenError> {
+    let (reader, mut last, mut is_lost) = (Reader { durable, assets: Some(assets) }, None, false);
+    for _ in 0..SAMPLED_ASSETS {
+        let Some(id) = durable.peek().await?.asset_after(last.as_ref()).await? else { break };
+        match reader.find(&id).await? {
+            Found::Content(_) => return Ok(()),
+            Found::DeletedSince => {}
+            Found::Missing => is_lost = true,
+        }
+        last = Some(id);
+    }
+    if is_lost && !assets.is_given_up().await? {
+        return Err(OpenError::Damaged(format!(
+            "the asset store lacks the files that zones have uploaded: put them back, or name the right store \
+             with --assets. To go on without them, put an empty file named {GIVEN_UP_FILE} in it"
+        )));
+    }
+    Ok(())
+}
 
 /// For a command that only reads. An asset store that was never made holds nothing.
 pub(super) struct Reader<'a> {
     pub(super) durable: &'a dyn Durable,
-    pub(super) assets: Option<AssetStore>,
+    pub(super) assets: Option<&'a AssetStore>,
 }
 
 enum Found {
@@ -39,7 +64,7 @@ impl Reader<'_> {
     async fn find(&self, id: &AssetId) -> Stored<Found> {
         // Twice, as it may have been deleted before the first look and uploaded again after it.
         for _ in 0..2 {
-            if let Some(assets) = &self.assets
+            if let Some(assets) = self.assets
                 && let Some(content) = assets.get(id, None).await?
             {
                 return Ok(Found::Content(content));

@@ -1,4 +1,4 @@
-//! Checks the invariants on one snapshot of the durable store.
+//! Checks that all stored data can be read, and then the invariants on one snapshot of the durable store.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
@@ -12,8 +12,8 @@ use crate::backends::Backends;
 use crate::error::OpenError;
 use crate::settings::StoreSettings;
 use crate::site::Site;
-use crate::store::Stored;
-use crate::store::durable::{Counter, ServerRow, Span, Tx, ZoneFilter, ZoneRow};
+use crate::store::durable::{Counter, Durable, ServerRow, Span, TABLES, Tx, ZoneFilter, ZoneRow};
+use crate::store::{StoreError, Stored};
 
 const PAGE: u64 = 1000;
 const LOG_PAGE_EDITS: usize = 50_000;
@@ -23,7 +23,7 @@ const MAX_BREACHES: usize = 1000;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct AuditReport {
-    /// One line for each broken invariant, up to a thousand.
+    /// One line for each damaged part and each broken invariant, up to a thousand.
     pub breaches: Vec<String>,
     pub servers: u64,
     pub players: u64,
@@ -104,21 +104,47 @@ impl fmt::Display for AuditReport {
     }
 }
 
-/// Checks the invariants on stored data. It works beside a running control.
+/// Checks stored data for damage and against the invariants. It works beside a running control.
 pub async fn audit(stores: &StoreSettings) -> Result<AuditReport, OpenError> {
     let backends = Backends::named_by(stores)?;
     let durable = backends.durable_to_inspect().await?;
-    let assets = Reader { durable: &*durable, assets: backends.assets_to_inspect().await? };
-    let report = check(&mut *durable.snapshot().await?, &assets).await;
+    let assets = backends.assets_to_inspect().await?;
+    let reader = Reader { durable: &*durable, assets: assets.as_ref() };
+    let mut report = AuditReport::default();
+    let checks = async {
+        check_readable(&*durable, &mut report).await?;
+        check_invariants(&mut *durable.snapshot().await?, &reader, &mut report).await
+    };
+    let outcome = checks.await;
     durable.close().await;
-    Ok(report?)
+    match outcome {
+        Ok(()) => {}
+        Err(error) if report.is_clean() && !matches!(error, StoreError::Damaged(_)) => {
+            return Err(error.into());
+        }
+        Err(error) => report.breach(format!("the audit could not finish: {error}")),
+    }
+    Ok(report)
 }
 
-async fn check(tx: &mut dyn Tx, assets: &Reader<'_>) -> Stored<AuditReport> {
-    let mut report = AuditReport::default();
+async fn check_readable(durable: &dyn Durable, report: &mut AuditReport) -> Stored<()> {
+    for line in durable.structural_damage().await? {
+        report.breach(format!("the database is damaged: {line}"));
+    }
+    // Every chunk of a zone is read for the invariants.
+    for &table in TABLES.iter().filter(|table| table.name != "zone_blocks") {
+        let outcome = super::rows::check(durable, table, &mut |line| report.breach(line)).await;
+        if let Err(error) = outcome {
+            report.breach(format!("table {} cannot be read: {error}", table.name));
+        }
+    }
+    Ok(())
+}
+
+async fn check_invariants(tx: &mut dyn Tx, assets: &Reader<'_>, report: &mut AuditReport) -> Stored<()> {
     let servers = tx.servers().await?;
-    check_servers(tx, &servers, &mut report).await?;
-    check_players(tx, &servers, &mut report).await?;
+    check_servers(tx, &servers, report).await?;
+    check_players(tx, &servers, report).await?;
     for zone in tx.edited_zones().await? {
         let site = match zone {
             ZoneId::Hex(world, hex) => tx.world(world).await?.map(|world| Site::Hex(world.into(), hex)),
@@ -129,11 +155,11 @@ async fn check(tx: &mut dyn Tx, assets: &Reader<'_>) -> Stored<AuditReport> {
             continue;
         };
         let zone = tx.zone(zone).await?;
-        let chunks = check_blocks(tx, &site, zone, &mut report).await?;
+        let chunks = check_blocks(tx, &site, zone, report).await?;
         let writer = servers.iter().find(|server| server.zone == zone.id).map(|server| server.epoch);
-        check_log(tx, &site, zone, writer, &chunks, &mut report).await?;
+        check_log(tx, &site, zone, writer, &chunks, report).await?;
     }
-    check_owners(tx, &mut report).await?;
+    check_owners(tx, report).await?;
     report.assets = assets.audit(tx, |line| report.breach(line)).await?;
     let stock = super::things::check(tx, &mut |line| report.breach(line)).await?;
     report.things = stock.things;
@@ -146,7 +172,7 @@ async fn check(tx: &mut dyn Tx, assets: &Reader<'_>) -> Stored<AuditReport> {
     if tx.counter(Counter::OutsideItems).await? == 0 {
         report.imbalances().collect::<Vec<_>>().into_iter().for_each(|line| report.breach(line));
     }
-    Ok(report)
+    Ok(())
 }
 
 async fn check_servers(tx: &mut dyn Tx, servers: &[ServerRow], report: &mut AuditReport) -> Stored<()> {

@@ -12,11 +12,12 @@ use futures_util::TryStreamExt;
 use serde::{Deserialize, Serialize};
 
 use super::assets::{AssetLine, Reader, Restorer};
+use super::rows;
 use crate::backends::Backends;
 use crate::clock::now_micros;
 use crate::error::OpenError;
 use crate::folder::file_error;
-use crate::random;
+use crate::marker;
 use crate::settings::StoreSettings;
 use crate::store::durable::sql::LAYOUT;
 use crate::store::durable::{Cell, Counter, Span, TABLES, Table, Tx};
@@ -48,6 +49,13 @@ impl BackupSummary {
     }
 }
 
+/// The outcome of copying a store into a backup, or back.
+struct Copied {
+    summary: BackupSummary,
+    /// The first that was met.
+    damage: Option<String>,
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Line {
@@ -61,6 +69,7 @@ enum Line {
 /// Writes a consistent copy of the durable store and the assets. It works beside a running control.
 ///
 /// The file appears whole or not at all, readable by its owner only. It replaces nothing but a backup.
+/// A damaged store is an error, and a copy that could still be made of it gets `.damaged` added to its name.
 pub async fn backup(stores: &StoreSettings, file: &Path) -> Result<BackupSummary, OpenError> {
     let failed = file_error(file);
     if file.exists() && std::fs::metadata(file).map_err(&failed)?.len() > 0 && open(file).is_err() {
@@ -71,13 +80,28 @@ pub async fn backup(stores: &StoreSettings, file: &Path) -> Result<BackupSummary
     let folder = file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // The error's own text would name the temporary file.
     let temporary = tempfile::NamedTempFile::new_in(folder).map_err(|error| failed(error.kind().into()))?;
-    let assets = Reader { durable: &*durable, assets: backends.assets_to_inspect().await? };
-    let summary = export(&mut *durable.snapshot().await?, &assets, temporary.as_file(), file).await;
+    let assets = backends.assets_to_inspect().await?;
+    let copy = async {
+        let structural = durable.structural_damage().await?.into_iter().next();
+        let assets = Reader { durable: &*durable, assets: assets.as_ref() };
+        let copied = export(&mut *durable.snapshot().await?, &assets, temporary.as_file(), file).await?;
+        Ok::<_, OpenError>(Copied { damage: structural.or(copied.damage), ..copied })
+    };
+    let copied = copy.await;
     durable.close().await;
-    let summary = summary?;
+    let Copied { summary, damage } = copied?;
     temporary.as_file().sync_all().map_err(&failed)?;
-    temporary.persist(file).map_err(|error| failed(error.error))?;
-    Ok(summary)
+    let Some(damage) = damage else {
+        temporary.persist(file).map_err(|error| failed(error.error))?;
+        return Ok(summary);
+    };
+    let mut salvage = file.as_os_str().to_owned();
+    salvage.push(".damaged");
+    temporary.persist(&salvage).map_err(|error| failed(error.error))?;
+    Err(OpenError::Damaged(format!(
+        "stored data is damaged: {damage}. What could be read is in {}: run `hexshard audit`",
+        salvage.display()
+    )))
 }
 
 async fn export(
@@ -85,7 +109,7 @@ async fn export(
     assets: &Reader<'_>,
     mut out: &File,
     path: &Path,
-) -> Result<BackupSummary, OpenError> {
+) -> Result<Copied, OpenError> {
     let failed = file_error(path);
     writeln!(out, "{MAGIC}{VERSION}").map_err(&failed)?;
     let mut encoder = zstd::Encoder::new(out, 0).map_err(&failed)?;
@@ -97,7 +121,7 @@ async fn export(
             .and_then(|()| writeln!(lines))
             .map_err(&failed)
     };
-    let (mut summary, mut rows) = (BackupSummary::default(), 0);
+    let (mut summary, mut rows, mut damage) = (BackupSummary::default(), 0, None);
     write(Line::Layout(LAYOUT))?;
     for &table in TABLES {
         write(Line::Table {
@@ -106,6 +130,7 @@ async fn export(
         })?;
         let mut stream = tx.export(table);
         while let Some(cells) = stream.try_next().await? {
+            damage = damage.or_else(|| rows::damage(table, table.columns, &cells));
             write(Line::Row(cells))?;
             summary.count(table);
             rows += 1;
@@ -114,22 +139,33 @@ async fn export(
     summary.assets = assets.back_up(tx, |line| write(Line::Asset(line))).await?;
     write(Line::End { rows })?;
     lines.into_inner().map_err(|error| error.into_error()).and_then(|it| it.finish()).map_err(&failed)?;
-    Ok(summary)
+    Ok(Copied { summary, damage })
 }
 
 /// Fills an empty store from a backup, whole or not at all. No server or node of the old store counts in it.
+///
+/// A whole backup of a store that was damaged is restored as it is, and then reported as an error.
 pub async fn restore(stores: &StoreSettings, file: &Path) -> Result<BackupSummary, OpenError> {
     let lines = open(file)?;
     let backends = Backends::named_by(stores)?;
-    let _folder = backends.open_folder()?;
+    let _folder = backends.open_folder_to_restore()?;
     let mut assets = Restorer::new(backends.assets_to_change().await?, &stores.data_dir);
     let durable = backends.durable_to_restore().await?;
-    let summary = fill(durable.write().await?, &mut assets, lines, file).await;
-    if summary.is_err() {
+    let mut copied = fill(durable.write().await?, &mut assets, lines, file).await;
+    if copied.is_err() {
         assets.undo().await;
+    } else if stores.database.is_none() {
+        // With a database elsewhere, the folder may be another world's, and this a trial.
+        copied = marker::record(stores, &*durable).await.and(copied);
     }
     durable.close().await;
-    summary
+    match copied? {
+        Copied { summary, damage: None } => Ok(summary),
+        Copied { damage: Some(damage), .. } => Err(OpenError::Damaged(format!(
+            "{} is restored, but its store was damaged when it was taken: {damage}. Run `hexshard audit`",
+            file.display()
+        ))),
+    }
 }
 
 fn bad(path: &Path, cause: impl ToString) -> OpenError {
@@ -171,11 +207,11 @@ async fn fill(
     assets: &mut Restorer<'_>,
     mut lines: impl BufRead,
     path: &Path,
-) -> Result<BackupSummary, OpenError> {
+) -> Result<Copied, OpenError> {
     if tx.worlds(Span { offset: 0, limit: 0 }).await?.1 > 0 {
         return Err(OpenError::NotEmpty);
     }
-    let (mut summary, mut rows) = (BackupSummary::default(), 0);
+    let (mut summary, mut rows, mut damage) = (BackupSummary::default(), 0, None);
     match next_line(&mut lines, path)? {
         Some(Line::Layout(layout)) if layout <= LAYOUT => {}
         Some(Line::Layout(newer)) => {
@@ -201,6 +237,7 @@ async fn fill(
                 table = Some(known);
             }
             (Some(Line::Row(cells)), Some(table)) if cells.len() == columns.len() => {
+                damage = damage.or_else(|| rows::damage(table, &columns, &cells));
                 batch.push(cells);
                 summary.count(table);
                 rows += 1;
@@ -220,14 +257,16 @@ async fn fill(
             _ => return Err(bad(path, "it is damaged or cut short")),
         }
     }
+    if marker::store_id(&mut *tx).await?.is_none() {
+        return Err(bad(path, "it was taken of an empty database"));
+    }
     // The old store, or an earlier restore, may have given out numbers since the backup, though never one
     // each microsecond. A reused player id would open the new account to the old one's token.
     for counter in [Counter::Epoch, Counter::Player] {
         tx.raise_counter(counter, now_micros()).await?;
     }
-    // The old store may still be served, through the same Redis.
-    tx.put_secret("live_store", &random::bytes()).await?;
+    marker::renew_live_name(&mut *tx).await?;
     tx.release_all_players().await?;
     tx.commit().await?;
-    Ok(BackupSummary { assets: assets.count, ..summary })
+    Ok(Copied { summary: BackupSummary { assets: assets.count, ..summary }, damage })
 }

@@ -9,6 +9,7 @@ use crate::clock::Time;
 use crate::context::Context;
 use crate::keys::signing;
 use crate::land::rent;
+use crate::marker;
 use crate::refusals::Answer;
 use crate::registry::alarms;
 use crate::registry::watch::Watch;
@@ -57,6 +58,7 @@ async fn tidy(cx: &Context) {
         sleep(TIDY_EVERY).await;
         tidy_once(cx).await.ok();
         assets::sweep(cx).await.ok();
+        marker::advance(&cx.settings.stores, &*cx.durable).await;
     }
 }
 

@@ -8,6 +8,7 @@ mod bounds;
 mod callers;
 mod chunks;
 mod commits;
+mod damage;
 mod game;
 mod harness;
 mod joining;

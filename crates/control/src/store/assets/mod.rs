@@ -25,6 +25,8 @@ use super::{StoreError, Stored};
 
 /// All that an upload holds in memory, twice over. Object stores take no smaller part.
 const PART_BYTES: usize = 5 << 20;
+/// The file by which an operator lets control start without the content.
+pub(crate) const GIVEN_UP_FILE: &str = "assets-lost";
 pub(crate) const REMOVE_PATIENCE: Duration = Duration::from_secs(5);
 const PROBE_PATIENCE: Duration = Duration::from_secs(3);
 /// Anyone may ask whether control is ready, and a request to a bucket costs money.
@@ -133,6 +135,10 @@ impl AssetStore {
 
     pub(crate) async fn has(&self, id: &AssetId) -> Stored<bool> {
         Ok(if_found(self.objects.head(&id.location()).await)?.is_some())
+    }
+
+    pub(crate) async fn is_given_up(&self) -> Stored<bool> {
+        Ok(if_found(self.objects.head(&GIVEN_UP_FILE.into()).await)?.is_some())
     }
 
     /// All of the content, unless a range is given.

@@ -48,6 +48,8 @@ pub(crate) trait Durable: Send + Sync {
     /// A number that changes before any `write` returns, and that no `write_beside` need change. Nothing if other
     /// processes write too.
     fn writes(&self) -> Option<u64>;
+    /// A line for each fault in the database's own pages and indexes. It reads them all.
+    async fn structural_damage(&self) -> Stored<Vec<String>>;
     async fn close(&self);
 }
 
@@ -169,6 +171,7 @@ pub(crate) trait Records: Send {
     async fn counter(&mut self, counter: Counter) -> Stored<u64>;
     /// Makes every later number greater than `floor`.
     async fn raise_counter(&mut self, counter: Counter, floor: u64) -> Stored<()>;
+    async fn find_secret(&mut self, name: &str) -> Stored<Option<Vec<u8>>>;
     /// The stored secret, which becomes `fresh` if there is none.
     async fn secret(&mut self, name: &str, fresh: &[u8]) -> Stored<Vec<u8>>;
     async fn put_secret(&mut self, name: &str, value: &[u8]) -> Stored<()>;
@@ -179,8 +182,8 @@ pub(crate) trait Records: Send {
     async fn log_admin(&mut self, entry: &AdminRow) -> Stored<()>;
     /// Newest first with their numbers, and the number of all entries.
     async fn admin_log(&mut self, span: Span) -> Stored<(Vec<(u64, AdminRow)>, u64)>;
-    /// Removes expired keys, tokens and notices, and nodes that ended over a day ago: at most `limit` of each.
-    /// Gives the number removed.
+    /// Removes expired keys, tokens, notices and rollbacks, and nodes that ended over a day ago: at most `limit` of
+    /// each. Gives the number removed.
     async fn prune(&mut self, now: Time, limit: u64) -> Stored<u64>;
     fn export(&mut self, table: Table) -> BoxStream<'_, Stored<Vec<Cell>>>;
     /// Takes up to 500 rows, each with a cell for each of `columns`. The table's others get their defaults.

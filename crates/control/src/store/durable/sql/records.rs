@@ -70,6 +70,10 @@ impl Records for SqlTx {
         self.run(query(sql).bind(counter_name(counter)).bind(int(floor))).await.map(drop)
     }
 
+    async fn find_secret(&mut self, name: &str) -> Stored<Option<Vec<u8>>> {
+        self.first(query("SELECT value FROM secrets WHERE name = ?").bind(name), |row| row.get(0)).await
+    }
+
     async fn secret(&mut self, name: &str, fresh: &[u8]) -> Stored<Vec<u8>> {
         let sql = "INSERT INTO secrets VALUES (?, ?)
             ON CONFLICT (name) DO UPDATE SET value = secrets.value RETURNING value";

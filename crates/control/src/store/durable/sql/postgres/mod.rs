@@ -132,6 +132,11 @@ impl Durable for PostgresStore {
         None
     }
 
+    /// PostgreSQL checks each page as it reads it, and has no built-in check of the whole.
+    async fn structural_damage(&self) -> Stored<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     async fn close(&self) {
         // What cannot be closed in time ends with the process.
         tokio::time::timeout(CONNECT_PATIENCE, self.pools.close()).await.ok();

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use rusqlite::config::DbConfig;
 use rusqlite::types::{ToSqlOutput, ValueRef};
-use rusqlite::{OpenFlags, Row, ToSql, params_from_iter};
+use rusqlite::{ErrorCode, OpenFlags, Row, ToSql, params_from_iter};
 
 use crate::store::durable::Cell;
 use crate::store::durable::sql::dialect::Dialect;
@@ -23,7 +23,10 @@ const SLOW_RUNS: u8 = 8;
 
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
-        Self::Backend(error.into())
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Damaged(error.to_string()),
+            _ => Self::Backend(error.into()),
+        }
     }
 }
 

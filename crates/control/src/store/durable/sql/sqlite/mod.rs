@@ -4,7 +4,7 @@ mod connection;
 mod pool;
 mod session;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
@@ -19,9 +19,11 @@ use super::dialect::Dialect;
 use super::layout;
 use super::statement::query;
 use super::tx::{Session, SqlTx};
-use crate::store::Stored;
 use crate::store::durable::{Durable, Tx};
+use crate::store::{StoreError, Stored};
 
+/// The smallest that SQLite has.
+const PAGE_BYTES: u64 = 512;
 const READERS: usize = 8;
 const PATIENCE: Duration = Duration::from_secs(20);
 const READ: &str = "PRAGMA query_only = on; PRAGMA busy_timeout = 20000";
@@ -30,6 +32,7 @@ const WRITE: &str = "PRAGMA synchronous = full; PRAGMA foreign_keys = on; PRAGMA
     PRAGMA cache_size = -16384";
 
 pub(crate) struct SqliteStore {
+    file: PathBuf,
     writer: Arc<Pool>,
     readers: Arc<Pool>,
     writes: Arc<AtomicU64>,
@@ -53,8 +56,14 @@ impl SqliteStore {
         Self::check(file, READ, i64::eq).await
     }
 
+    /// A line for each fault in the file's pages. It is quicker than the audit's check, as it compares no index.
+    pub(crate) async fn damaged_pages(file: &Path) -> Stored<Vec<String>> {
+        findings(file, "PRAGMA quick_check(20)").await
+    }
+
     async fn check(file: &Path, writing: &'static str, is_usable: fn(&i64, &i64) -> bool) -> Stored<Self> {
         let store = Self {
+            file: file.into(),
             writer: Pool::new(file, writing, 1),
             readers: Pool::new(file, READ, READERS),
             writes: Arc::default(),
@@ -73,6 +82,25 @@ impl SqliteStore {
     async fn session(&self, pool: &Arc<Pool>) -> Stored<SqliteSession> {
         Ok(SqliteSession::new(pool.lend(PATIENCE).await?))
     }
+}
+
+/// Runs one of SQLite's own checks, on a connection of its own.
+async fn findings(file: &Path, pragma: &'static str) -> Stored<Vec<String>> {
+    // SQLite would fill up a last page that is cut short with zeros.
+    if !tokio::fs::metadata(file).await?.len().is_multiple_of(PAGE_BYTES) {
+        return Ok(vec!["the file ends in the middle of a page".into()]);
+    }
+    let pool = Pool::new(file, READ, 1);
+    let check = async {
+        let mut tx = SqlTx(Box::new(SqliteSession::new(pool.lend(PATIENCE).await?)));
+        tx.all(query(pragma), |row| row.get::<String>(0)).await
+    };
+    let rows = match check.await {
+        Err(StoreError::Damaged(cause)) => vec![cause],
+        rows => rows?,
+    };
+    let lines = rows.iter().flat_map(|row| row.lines());
+    Ok(lines.filter(|line| *line != "ok" && !line.starts_with("***")).map(String::from).collect())
 }
 
 #[async_trait]
@@ -97,6 +125,10 @@ impl Durable for SqliteStore {
 
     fn writes(&self) -> Option<u64> {
         Some(self.writes.load(SeqCst))
+    }
+
+    async fn structural_damage(&self) -> Stored<Vec<String>> {
+        findings(&self.file, "PRAGMA integrity_check(20)").await
     }
 
     async fn close(&self) {
