@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos, Cuboid};
 
 use crate::error::BuildError;
+use crate::palette::{BuiltIn, Palette};
 use crate::schem::Schematic;
-use crate::vox::{Scene, block_of};
+use crate::vox::Scene;
 
 /// One block in a layer costs the layer's memory, so a count of blocks alone bounds nothing.
 const MAX_CHUNKS: usize = 4096;
@@ -31,7 +32,8 @@ pub struct Build {
 }
 
 enum Source<'a> {
-    Vox(Scene),
+    /// With the block for each of its colours.
+    Vox(Scene, Box<[Block; 256]>),
     Schem(Schematic<'a>),
 }
 
@@ -41,7 +43,7 @@ impl Source<'_> {
         visit: impl FnMut([i64; 3], Block) -> Result<(), BuildError>,
     ) -> Result<(), BuildError> {
         match self {
-            Self::Vox(scene) => scene.each_voxel(block_of, visit),
+            Self::Vox(scene, blocks) => scene.each_voxel(blocks, visit),
             Self::Schem(schematic) => schematic.each_block(visit),
         }
     }
@@ -71,8 +73,22 @@ impl Source<'_> {
 impl Build {
     /// Reads a file of either format, told apart by its content, and puts its lowest corner `at` a cell.
     pub fn read(file: &[u8], at: BlockPos, limits: Limits) -> Result<Self, BuildError> {
+        Self::read_in(file, at, limits, &BuiltIn)
+    }
+
+    /// As [`Self::read`], for a game that has blocks of its own.
+    pub fn read_in(
+        file: &[u8],
+        at: BlockPos,
+        limits: Limits,
+        game: &impl Palette,
+    ) -> Result<Self, BuildError> {
         let source = match file {
-            [b'V', b'O', b'X', b' ', ..] => Source::Vox(Scene::read(file)?),
+            [b'V', b'O', b'X', b' ', ..] => {
+                let scene = Scene::read(file)?;
+                let blocks = scene.blocks(game).into();
+                Source::Vox(scene, blocks)
+            }
             [0x1f, 0x8b, ..] => Source::Schem(Schematic::read(file, limits.max_unpacked_bytes)?),
             _ => return Err(BuildError::UnknownFormat),
         };

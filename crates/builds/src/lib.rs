@@ -4,9 +4,11 @@
 
 mod build;
 mod error;
+mod palette;
 mod schem;
 mod vox;
 
 pub use build::{Build, Limits};
 pub use error::BuildError;
+pub use palette::Palette;
 pub use vox::{Voxels, write_vox, write_vox_in};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 
 use dot_vox::{Dict, DotVoxData, Frame, Model, SceneNode, ShapeModel, Size, Voxel};
-use hexshard_builds::{Build, BuildError, Limits, write_vox};
+use hexshard_builds::{Build, BuildError, Limits, Palette, write_vox, write_vox_in};
 use hexshard_world::{Block, BlockPos, Chunk, Cuboid};
 
 fn limits() -> Limits {
@@ -233,4 +233,36 @@ fn a_scene_of_millions_of_frames_is_refused_before_it_is_read() {
     let main = section(b"MAIN", &[], &section(b"nTRN", &node, &[]));
     let file = [&b"VOX \x96\0\0\0"[..], &main[..]].concat();
     assert_eq!(cells(&file), Err(BuildError::Damaged("it has over 8 MiB beside its voxels")));
+}
+
+/// Two types of its own, both in the very colour of brick.
+struct Twins;
+
+impl Palette for Twins {
+    fn colour(&self, block: Block) -> Option<u32> {
+        self.name(block).and(Block::BRICK.colour())
+    }
+
+    fn name(&self, block: Block) -> Option<&str> {
+        ["ore", "rust"].get(usize::from(block.0.checked_sub(100)?)).copied()
+    }
+
+    fn block_named(&self, name: &str) -> Option<Block> {
+        [Block(100), Block(101)].into_iter().find(|&block| self.name(block) == Some(name))
+    }
+}
+
+#[test]
+fn a_games_types_come_back_by_name_however_alike_and_rare_they_are() {
+    let (mut chunk, types) = (Chunk::filled(Block::UNEDITED), [Block(100), Block(101), Block::BRICK]);
+    for (x, block) in (0..).zip(types) {
+        chunk.set(BlockPos::new(x, 0, 0), block);
+    }
+    for n in 0..600 {
+        chunk.set(BlockPos::new(n % 32, 1, n / 32), Block(0x8000 + n as u16 / 2));
+    }
+    let file = write_vox_in(&BTreeMap::from([(Default::default(), chunk)]), &Twins);
+    let build = Build::read_in(&file, BlockPos::default(), limits(), &Twins).unwrap();
+    let back = [0, 1, 2].map(|x| build.chunks[&Default::default()].get(BlockPos::new(x, 0, 0)));
+    assert_eq!((build.block_count, back), (603, types));
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use hexshard_builds::Palette;
 use hexshard_protocol::api::{GameBundle, Manifest};
 use hexshard_world::Block;
 use serde::{Deserialize, Serialize};
@@ -45,6 +46,9 @@ pub(crate) struct Edition {
     /// Stored data may hold an id long after the game has dropped it.
     ids: BTreeMap<Sort, BTreeMap<String, u16>>,
     blocks: BTreeSet<Block>,
+    /// Of the blocks that the game has dropped, as `0xRRGGBB`. The first release kept none.
+    #[serde(default)]
+    last_colours: BTreeMap<Block, u32>,
 }
 
 impl Edition {
@@ -69,18 +73,35 @@ impl Edition {
             }
         }
         let blocks = self.blocks.iter().copied().chain(new.blocks.iter().map(|block| block.id)).collect();
-        Ok(Self { revision: self.revision + 1, bundle, is_built_in, ids, blocks })
+        let mut last_colours = self.last_colours.clone();
+        last_colours.extend(old.blocks.iter().filter_map(|it| Some((it.id, parse_colour(&it.colour)?))));
+        for block in &new.blocks {
+            last_colours.remove(&block.id);
+        }
+        Ok(Self { revision: self.revision + 1, bundle, is_built_in, ids, blocks, last_colours })
     }
 
     /// A server may still be running an earlier revision.
     pub(crate) fn has_had(&self, block: Block) -> bool {
         self.blocks.contains(&block)
     }
+}
 
-    /// `0xRRGGBB`, or `None` for air and for an id that means nothing.
-    pub(crate) fn colour(&self, block: Block) -> Option<u32> {
+/// Every block that the game has ever had, since zones still hold those that it has dropped.
+impl Palette for Edition {
+    fn colour(&self, block: Block) -> Option<u32> {
         let listed = self.bundle.manifest.blocks.iter().find(|known| known.id == block);
-        listed.and_then(|known| parse_colour(&known.colour)).or(block.colour())
+        listed
+            .and_then(|known| parse_colour(&known.colour))
+            .or_else(|| self.last_colours.get(&block).copied())
+    }
+
+    fn name(&self, block: Block) -> Option<&str> {
+        self.ids.get(&Sort::Item)?.iter().find(|&(_, &id)| id == block.0).map(|(name, _)| name.as_str())
+    }
+
+    fn block_named(&self, name: &str) -> Option<Block> {
+        self.ids.get(&Sort::Item)?.get(name).map(|&id| Block(id)).filter(|&block| self.has_had(block))
     }
 }
 

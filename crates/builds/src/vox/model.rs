@@ -22,7 +22,8 @@ impl Voxels {
             return Err(BuildError::UnknownFormat);
         }
         let mut listed = Vec::new();
-        Scene::read(file)?.each_voxel(std::convert::identity, |place, colour| {
+        let scene = Scene::read(file)?;
+        scene.each_voxel(&scene.colours(), |place, colour| {
             listed.push((place, colour));
             if listed.len() as u64 > max_voxels { Err(BuildError::TooManyBlocks(max_voxels)) } else { Ok(()) }
         })?;

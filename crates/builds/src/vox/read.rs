@@ -3,7 +3,9 @@
 use dot_vox::{DEFAULT_PALETTE, Dict, DotVoxData, Frame, SceneNode};
 use hexshard_world::{Block, BlockKind};
 
+use super::BLOCK_PROPERTY;
 use crate::error::BuildError;
+use crate::palette::Palette;
 
 /// Ends a graph that has a cycle, or that shares its groups to list a model billions of times.
 const MAX_VISITS: usize = 1 << 20;
@@ -73,16 +75,33 @@ impl Scene {
         Ok(Self { data, instances })
     }
 
-    /// Visits what `paint` makes of each voxel's `0xRRGGBB`.
+    /// `0xRRGGBB` for each place in the file's palette.
+    pub(crate) fn colours(&self) -> [u32; 256] {
+        std::array::from_fn(|index| {
+            let colour = self.data.palette.get(index).or(DEFAULT_PALETTE.get(index));
+            colour.map_or(0, |colour| u32::from_be_bytes([0, colour.r, colour.g, colour.b]))
+        })
+    }
+
+    /// For each place in the file's palette, the game's block that it names, or else the block of its colour.
+    pub(crate) fn blocks(&self, game: &impl Palette) -> [Block; 256] {
+        let mut blocks = self.colours().map(block_of);
+        for material in &self.data.materials {
+            let named = material.properties.get(BLOCK_PROPERTY).and_then(|name| game.block_named(name));
+            let place = material.id.checked_sub(1).and_then(|index| blocks.get_mut(index as usize));
+            if let (Some(place), Some(named)) = (place, named) {
+                *place = named;
+            }
+        }
+        blocks
+    }
+
+    /// Visits each voxel with what `palette` has for its colour.
     pub(crate) fn each_voxel<T: Copy>(
         &self,
-        paint: impl Fn(u32) -> T,
+        palette: &[T; 256],
         mut visit: impl FnMut([i64; 3], T) -> Result<(), BuildError>,
     ) -> Result<(), BuildError> {
-        let palette: [T; 256] = std::array::from_fn(|index| {
-            let colour = self.data.palette.get(index).or(DEFAULT_PALETTE.get(index));
-            paint(colour.map_or(0, |colour| u32::from_be_bytes([0, colour.r, colour.g, colour.b])))
-        });
         for (model, placement) in &self.instances {
             let model = &self.data.models[*model];
             let pivot = [model.size.x, model.size.y, model.size.z].map(|side| i64::from(side / 2));
@@ -99,7 +118,7 @@ impl Scene {
 }
 
 /// A kind's exact colour gives that kind back, so that an export imports as it was.
-pub(crate) fn block_of(rgb: u32) -> Block {
+pub(super) fn block_of(rgb: u32) -> Block {
     BlockKind::ALL.iter().find(|kind| kind.colour == rgb).map_or(Block::of_colour(rgb), |kind| kind.block)
 }
 

@@ -3,29 +3,38 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use dot_vox::{Color, DEFAULT_INDEX_MAP, Dict, DotVoxData, Frame, Model, SceneNode, ShapeModel, Size, Voxel};
+use dot_vox::{
+    Color, DEFAULT_INDEX_MAP, Dict, DotVoxData, Frame, Material, Model, SceneNode, ShapeModel, Size, Voxel,
+};
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos};
+
+use super::BLOCK_PROPERTY;
+use super::read::block_of;
+use crate::palette::{BuiltIn, Palette};
 
 /// The format's limits.
 const MODEL_SIDE: i32 = 256;
 const PALETTE_COLOURS: usize = 255;
+/// For a block whose colour nobody knows.
+const GREY: u32 = 0x808080;
 
-/// Writes every cell of the chunks that has a colour. Beyond the 255 commonest, a colour takes its nearest.
+/// Writes every block of the chunks. Past 255 different ones, the rarest plain colours take their nearest.
 pub fn write_vox(chunks: &BTreeMap<ChunkPos, Chunk>) -> Vec<u8> {
-    write_vox_in(chunks, Block::colour)
+    write_vox_in(chunks, &BuiltIn)
 }
 
-/// As [`write_vox`], for a game that has blocks of its own. `colour` gives `0xRRGGBB`.
-pub fn write_vox_in(chunks: &BTreeMap<ChunkPos, Chunk>, colour: impl Fn(Block) -> Option<u32>) -> Vec<u8> {
-    let cells = || chunks.iter().flat_map(|(&at, chunk)| chunk.cells_other_than(Block::UNEDITED, at));
-    let (palette, indices) = choose_palette(cells().map(|(_, block)| block), colour);
+/// As [`write_vox`], for a game that has blocks of its own.
+pub fn write_vox_in(chunks: &BTreeMap<ChunkPos, Chunk>, game: &impl Palette) -> Vec<u8> {
+    let cells = || {
+        let edits = chunks.iter().flat_map(|(&at, chunk)| chunk.cells_other_than(Block::UNEDITED, at));
+        edits.filter(|&(_, block)| block != Block::AIR)
+    };
+    let Colours { palette, materials, indices } = choose_colours(cells().map(|(_, block)| block), game);
     let mut tiles = BTreeMap::<[i32; 3], Vec<Voxel>>::new();
     for (BlockPos { x, y, z }, block) in cells() {
-        if let Some(&i) = indices.get(&block) {
-            let place = [x, -1 - z, y];
-            let [x, y, z] = place.map(|n| n.rem_euclid(MODEL_SIDE) as u8);
-            tiles.entry(place.map(|n| n.div_euclid(MODEL_SIDE))).or_default().push(Voxel { x, y, z, i });
-        }
+        let (place, i) = ([x, -1 - z, y], indices[&block]);
+        let [x, y, z] = place.map(|n| n.rem_euclid(MODEL_SIDE) as u8);
+        tiles.entry(place.map(|n| n.div_euclid(MODEL_SIDE))).or_default().push(Voxel { x, y, z, i });
     }
 
     let transform = |child, attributes| SceneNode::Transform {
@@ -45,7 +54,7 @@ pub fn write_vox_in(chunks: &BTreeMap<ChunkPos, Chunk>, colour: impl Fn(Block) -
         models.push(model);
     }
 
-    let (index_map, materials, layers) = (DEFAULT_INDEX_MAP.to_vec(), Vec::new(), Vec::new());
+    let (index_map, layers) = (DEFAULT_INDEX_MAP.to_vec(), Vec::new());
     let mut file = Vec::new();
     let data = DotVoxData { version: 150, index_map, models, palette, materials, scenes, layers };
     data.write_vox(&mut file).expect("a Vec always has room");
@@ -69,26 +78,42 @@ fn trimmed(tile: [i32; 3], mut voxels: Vec<Voxel>) -> (Model, [i32; 3]) {
     (Model { size: Size { x: sides[0], y: sides[1], z: sides[2] }, voxels }, middle)
 }
 
-fn choose_palette(
-    blocks: impl Iterator<Item = Block>,
-    colour: impl Fn(Block) -> Option<u32>,
-) -> (Vec<Color>, BTreeMap<Block, u8>) {
+struct Colours {
+    palette: Vec<Color>,
+    materials: Vec<Material>,
+    /// Each block's place in the palette.
+    indices: BTreeMap<Block, u8>,
+}
+
+fn choose_colours(blocks: impl Iterator<Item = Block>, game: &impl Palette) -> Colours {
     let mut counts = BTreeMap::<Block, u64>::new();
     blocks.for_each(|block| *counts.entry(block).or_default() += 1);
-    let mut used: Vec<_> = counts
-        .iter()
-        .filter_map(|(&block, &count)| Some((count, block, colour(block)?.to_be_bytes())))
-        .collect();
-    used.sort_by_key(|&(count, ..)| Reverse(count));
-    let kept = &used[..used.len().min(PALETTE_COLOURS)];
-    let nearest = |colour: &[u8; 4]| {
-        let distance = |other: &[u8; 4]| {
-            other.iter().zip(colour).map(|(a, &b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>()
+    let colour = |block: Block| game.colour(block).or(block.colour()).unwrap_or(GREY);
+    let mut used: Vec<_> = counts.keys().map(|&block| (block, colour(block))).collect();
+    let is_plain_colour = |block: Block| block.kind().is_none() && block.colour().is_some();
+    used.sort_by_key(|&(block, _)| (is_plain_colour(block), Reverse(counts[&block])));
+    let (kept, merged) = used.split_at(used.len().min(PALETTE_COLOURS));
+
+    let nearest = |rgb: u32| {
+        let distance = |other: u32| {
+            let channels = other.to_be_bytes().into_iter().zip(rgb.to_be_bytes());
+            channels.map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>()
         };
-        (0..kept.len()).min_by_key(|&index| distance(&kept[index].2)).unwrap_or(0) as u8
+        (0..kept.len()).min_by_key(|&index| distance(kept[index].1)).unwrap_or(0) as u8
     };
-    let indices = used.iter().map(|(_, block, colour)| (*block, nearest(colour))).collect();
-    let mut palette: Vec<_> = kept.iter().map(|&(.., [_, r, g, b])| Color { r, g, b, a: 255 }).collect();
+    let own = kept.iter().zip(0..=u8::MAX).map(|(&(block, _), index)| (block, index));
+    let indices = own.chain(merged.iter().map(|&(block, rgb)| (block, nearest(rgb)))).collect();
+
+    let (mut palette, mut materials) = (Vec::new(), Vec::new());
+    for (&(block, rgb), id) in kept.iter().zip(1..) {
+        let [_, r, g, b] = rgb.to_be_bytes();
+        palette.push(Color { r, g, b, a: 255 });
+        if block_of(rgb) != block
+            && let Some(name) = game.name(block)
+        {
+            materials.push(Material { id, properties: Dict::from([(BLOCK_PROPERTY.into(), name.into())]) });
+        }
+    }
     palette.resize(PALETTE_COLOURS + 1, Color { r: 0, g: 0, b: 0, a: 255 });
-    (palette, indices)
+    Colours { palette, materials, indices }
 }

@@ -25,10 +25,10 @@ pub(crate) async fn export(cx: &Context, actor: Actor, zone: ZoneId) -> Answer<B
         let chunks = rows.into_iter().map(|row| Ok((row.stamp.position, row.decode()?)));
         let chunks: BTreeMap<_, _> = chunks.collect::<Stored<_>>()?;
         let mut cells = chunks.iter().flat_map(|(&at, chunk)| chunk.cells_other_than(Block::UNEDITED, at));
-        if cells.all(|(_, block)| game.colour(block).is_none()) {
+        if cells.all(|(_, block)| block == Block::AIR) {
             return refuse(Code::NothingBuilt, format!("zone {zone} holds no blocks to export"));
         }
-        let file = hexshard_builds::write_vox_in(&chunks, |block| game.colour(block));
+        let file = hexshard_builds::write_vox_in(&chunks, &*game);
         Ok(place.send(file))
     };
     cx.builders.run(write).await?

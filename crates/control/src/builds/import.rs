@@ -11,6 +11,7 @@ use tokio::runtime::Handle;
 use crate::admin::worlds::{self, BulkEdit};
 use crate::canvas::bulk;
 use crate::context::Context;
+use crate::current;
 use crate::operator::Operator;
 use crate::refusals::{Answer, not_found};
 use crate::site::Site;
@@ -47,8 +48,9 @@ async fn read_and_place(
     let (room, max_blocks) =
         site.as_owned().map_or((everywhere, MAX_HEX_BLOCKS), |it| (it.bounds(), it.block_limit));
     let limits = Limits { room, max_blocks, max_unpacked_bytes: cx.limits().unpacked_bytes as u64 };
-    let build =
-        Build::read(&spool.read(u64::MAX).await?, at, limits).map_err(|error| refusal(error, site))?;
+    let game = current::find(cx).await?;
+    let build = Build::read_in(&spool.read(u64::MAX).await?, at, limits, &*game)
+        .map_err(|error| refusal(error, site))?;
     let imported = |changed, block_count| {
         let Cuboid { min, max } = build.bounds;
         Imported { blocks: build.block_count, changed, block_count, min, max }
@@ -66,7 +68,8 @@ async fn read_and_place(
     // The caller's rights may have gone while the file came in.
     let site = super::permit(cx, &mut *tx, request.actor, site.id()).await?;
     let zone = site.as_owned().ok_or_else(|| not_found("zone", site.id()))?;
-    let merged = bulk::merge(&mut *tx, zone, &build.chunks, request.actor.player(), cx.limits()).await?;
+    let merged =
+        bulk::merge(&mut *tx, zone, &game, &build.chunks, request.actor.player(), cx.limits()).await?;
     let act = ("import", format!("cells changed: {}", merged.changed));
     request.finish(cx, tx, zone.id, act, imported(merged.changed, merged.block_count)).await
 }

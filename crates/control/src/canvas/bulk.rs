@@ -6,10 +6,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use hexshard_protocol::api::LogEntry;
 use hexshard_protocol::{Code, PlayerId};
-use hexshard_world::{Block, Chunk, ChunkPos};
+use hexshard_world::{Block, Chunk, ChunkPos, Cuboid};
 
 use super::placers::Placers;
 use super::{append, check_cell};
+use crate::edition::Edition;
 use crate::refusals::{Answer, refuse};
 use crate::settings::Limits;
 use crate::site::Site;
@@ -26,9 +27,12 @@ pub(crate) struct Merged {
 }
 
 /// Lays `chunks` over the zone's own. They hold [`Block::UNEDITED`] wherever a cell is to stay as it is.
+///
+/// The player counts as a block's placer only in a sub-zone under their lease, whose end must find their blocks.
 pub(crate) async fn merge(
     tx: &mut dyn Tx,
     zone: &OwnedZoneRow,
+    game: &Edition,
     chunks: &BTreeMap<ChunkPos, Chunk>,
     player_id: Option<PlayerId>,
     limits: &Limits,
@@ -36,6 +40,11 @@ pub(crate) async fn merge(
     let (site, id) = (Site::from(zone.clone()), zone.zone_id());
     let (mut totals, mut changed) = (tx.zone(id).await?, 0);
     let count_before = totals.block_count;
+    let mut rented = Vec::new();
+    if let Some(player) = player_id {
+        let terms = tx.sub_zone_terms(zone.id).await?.into_iter().filter(|it| it.builders.contains(&player));
+        rented.extend(terms.map(|it| Cuboid { min: it.outline.min, max: it.outline.max }));
+    }
     for batch in chunks.keys().copied().collect::<Vec<_>>().chunks(BATCH) {
         let stored = tx.chunks(&batch.iter().map(|&at| (id, at)).collect::<Vec<_>>()).await?;
         let stored: HashMap<_, _> = stored.into_iter().map(|row| (row.stamp.position, row)).collect();
@@ -47,15 +56,17 @@ pub(crate) async fn merge(
             };
             let changed_before = changed;
             for (cell, block) in chunks[&at].cells_other_than(Block::UNEDITED, at) {
-                check_cell(&site, None, cell, block)?;
+                check_cell(&site, Some(game), cell, block)?;
                 // An owned zone's terrain is air throughout.
                 let (was, edit) =
                     (edits.get(cell), if block == Block::AIR { Block::UNEDITED } else { block });
                 let count = totals.block_count + u64::from(edit != Block::UNEDITED);
                 totals.block_count = count.saturating_sub(u64::from(was != Block::UNEDITED));
-                changed += u64::from(was != edit);
-                edits.set(cell, edit);
-                placers.set(cell, None);
+                if was != edit {
+                    changed += 1;
+                    edits.set(cell, edit);
+                    placers.set(cell, player_id.filter(|_| rented.iter().any(|cells| cells.contains(cell))));
+                }
             }
             if changed > changed_before {
                 rows.push(ChunkRow::new(id, at, version + 1, &edits));

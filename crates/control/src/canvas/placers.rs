@@ -1,4 +1,5 @@
-//! Who placed each block of an owned zone. Only building by hand is recorded, so an import costs nothing.
+//! Who placed each block of an owned zone. An import is recorded only in the importer's own rented
+//! sub-zones, so a large one costs nothing.
 //!
 //! A cell keeps its placer when it is dug out, so that a rollback of the digging restores both.
 
@@ -48,7 +49,7 @@ impl Marks {
     }
 }
 
-pub(super) struct Placers {
+pub(crate) struct Placers {
     zone: OwnedZoneId,
     chunks: BTreeMap<ChunkPos, Marks>,
     changed: BTreeSet<ChunkPos>,
@@ -56,7 +57,7 @@ pub(super) struct Placers {
 
 impl Placers {
     /// `chunks` must hold every cell that will be read or set.
-    pub(super) async fn load(tx: &mut dyn Tx, zone: OwnedZoneId, chunks: &[ChunkPos]) -> Stored<Self> {
+    pub(crate) async fn load(tx: &mut dyn Tx, zone: OwnedZoneId, chunks: &[ChunkPos]) -> Stored<Self> {
         let decode = |PlacerRow { position, players, cells }| {
             let damaged = |error| StoreError::Damaged(format!("the placers of zone {zone}: {error}"));
             Ok((position, Marks { players, cells: Chunk::decode(&cells).map_err(damaged)? }))
@@ -65,7 +66,7 @@ impl Placers {
         Ok(Self { zone, chunks, changed: BTreeSet::new() })
     }
 
-    pub(super) fn get(&self, cell: BlockPos) -> Option<PlayerId> {
+    pub(crate) fn get(&self, cell: BlockPos) -> Option<PlayerId> {
         self.chunks.get(&cell.chunk()).and_then(|marks| marks.player(marks.cells.get(cell)))
     }
 

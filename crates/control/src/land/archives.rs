@@ -1,9 +1,9 @@
 //! What a tenant built, taken out of the zone when the lease ends and kept for them to download.
 //!
-//! A tenant's blocks are those in the box that were not there at the signing. So an owner can let a
-//! furnished room, and keeps the furniture.
+//! A tenant's blocks are those in the box that they or their builders placed, and that were not there at the
+//! signing. So an owner can let a furnished room, and keeps the furniture and whatever they add.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bytes::Bytes;
 use hexshard_protocol::api::{Archive, LeaseStatus, Pagination};
@@ -12,11 +12,14 @@ use hexshard_world::{Block, Chunk, ChunkPos};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::access::Clearance;
 use crate::canvas::bulk;
+use crate::canvas::placers::Placers;
 use crate::clock::Time;
 use crate::context::Context;
 use crate::current;
 use crate::paging::Page;
+use crate::permissions::Permission;
 use crate::refusals::{Answer, not_found};
 use crate::store::durable::land::{LeaseRow, SubZoneRow};
 use crate::store::durable::{ChunkRow, OwnedZoneRow, Party, Tx};
@@ -42,7 +45,7 @@ pub(crate) async fn download(cx: &Context, player: PlayerId, id: ArchiveId) -> A
         return Err(not_found("archive", id));
     }
     let game = current::find(cx).await?;
-    let write = move |chunks| place.send(hexshard_builds::write_vox_in(&chunks, |block| game.colour(block)));
+    let write = move |chunks| place.send(hexshard_builds::write_vox_in(&chunks, &*game));
     Ok(cx.builders.run(move || decode(chunks).map(write)).await??)
 }
 
@@ -61,13 +64,20 @@ pub(super) async fn vacate(
 ) -> Answer<Option<ArchiveId>> {
     let sub_zone = tx.sub_zone(lease.sub_zone).await?.ok_or_else(|| not_found("sub-zone", lease.sub_zone))?;
     let fixtures = decode(tx.take_fixtures(lease.id).await?)?;
+    let party = tenants_party(tx, zone, lease).await?;
+    let rows = chunks_around(tx, &sub_zone).await?;
+    let positions: Vec<_> = rows.iter().map(|row| row.stamp.position).collect();
+    let placers = Placers::load(tx, zone.id, &positions).await?;
     let (mut kept, mut holes, mut block_count) = (Vec::new(), BTreeMap::new(), 0);
-    for row in chunks_around(tx, &sub_zone).await? {
+    for row in rows {
         let (at, edits, count_before) = (row.stamp.position, row.decode()?, block_count);
         let (mut blocks, mut hole) = (Chunk::filled(Block::UNEDITED), Chunk::filled(Block::UNEDITED));
         let before = fixtures.get(&at);
         for (cell, block) in edits.cells_other_than(Block::UNEDITED, at) {
-            if sub_zone.cells.contains(cell) && before.is_none_or(|before| before.get(cell) != block) {
+            let is_theirs = sub_zone.cells.contains(cell)
+                && placers.get(cell).is_some_and(|placer| party.contains(&placer))
+                && before.is_none_or(|before| before.get(cell) != block);
+            if is_theirs {
                 blocks.set(cell, block);
                 hole.set(cell, Block::AIR);
                 block_count += 1;
@@ -81,7 +91,8 @@ pub(super) async fn vacate(
     if kept.is_empty() {
         return Ok(None);
     }
-    bulk::merge(tx, zone, &holes, None, cx.limits()).await?;
+    let game = current::edition(cx, tx).await?;
+    bulk::merge(tx, zone, &game, &holes, None, cx.limits()).await?;
     let archive = Archive {
         id: ArchiveId(lease.id.0),
         at: now.into(),
@@ -93,6 +104,20 @@ pub(super) async fn vacate(
     };
     tx.add_archive(lease.tenant, &archive, &kept).await?;
     Ok(Some(archive.id))
+}
+
+/// The tenant, and all whom they have named as builders at any time.
+async fn tenants_party(tx: &mut dyn Tx, zone: &OwnedZoneRow, lease: &LeaseRow) -> Answer<BTreeSet<PlayerId>> {
+    let mut builders = tx.take_noted_builders(lease.id).await?;
+    builders.extend(&lease.builders);
+    let mut party = BTreeSet::from([lease.tenant]);
+    if !builders.is_empty() {
+        // Nobody is asked before being named, so those who build by the zone's own right keep their blocks there.
+        let clearances = Clearance::of_players(tx, zone, &builders).await?;
+        let named = builders.into_iter().zip(clearances).filter(|(_, it)| !it.has(Permission::BuildAnywhere));
+        party.extend(named.map(|(builder, _)| builder));
+    }
+    Ok(party)
 }
 
 async fn chunks_around(

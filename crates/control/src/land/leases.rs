@@ -113,7 +113,10 @@ pub(crate) async fn change(
         if !is_tenant {
             return refuse(Code::Forbidden, "only the tenant names a lease's builders");
         }
+        // The earlier list too, which is not noted if the first release stored it.
+        tx.note_builders(lease.id, &lease.builders).await?;
         lease.builders = existing(&mut *tx, builders).await?;
+        tx.note_builders(lease.id, &lease.builders).await?;
     }
     if renewed && !lease.renews() {
         let owner = zone_of(&mut *tx, row.zone).await?.owner;

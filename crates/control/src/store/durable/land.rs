@@ -80,6 +80,10 @@ pub(crate) trait Land: Send {
     async fn add_notices(&mut self, notices: &[(PlayerId, Notice)]) -> Stored<()>;
     /// Newest first, with the number of all.
     async fn notices(&mut self, player: PlayerId, span: Span) -> Stored<(Vec<Notice>, u64)>;
+    /// Remembers them until the lease ends. None may be listed twice.
+    async fn note_builders(&mut self, lease: LeaseId, players: &[PlayerId]) -> Stored<()>;
+    /// Also forgets them.
+    async fn take_noted_builders(&mut self, lease: LeaseId) -> Stored<Vec<PlayerId>>;
     /// Chunks are encoded, here and below.
     async fn put_fixtures(&mut self, lease: LeaseId, chunks: &[(ChunkPos, Vec<u8>)]) -> Stored<()>;
     /// Also removes them.

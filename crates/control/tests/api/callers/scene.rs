@@ -1,6 +1,6 @@
 //! A cluster in which every route has something to work on.
 
-use hexshard_protocol::api::{IssuedServerKey, Login};
+use hexshard_protocol::api::{IssuedServerKey, Login, Operation};
 use hexshard_protocol::{MailId, ZoneId};
 use hexshard_world::Block;
 use reqwest::Method;
@@ -85,6 +85,13 @@ impl Scene {
         let lease = format!("/api/sub-zones/{}/lease", sub_zones[0]);
         member.api.send(&lease, json!({"auto_renew": false})).await.unwrap();
         make("import", vox([([0, 0, 0], Block::BRICK), ([9, 0, 0], Block::BRICK)])).await;
+        let mut instance = cluster.server(zone).await;
+        let builder = instance.admit(member).await;
+        for x in [0, 20] {
+            let place = Operation::SetCell { cell: [x, 1, 0].into(), block: Block::BRICK, expect: None };
+            instance.act(action(builder, [place])).await.unwrap();
+        }
+        instance.act(release(builder)).await.unwrap();
         next_run(&cluster).await;
         let archive = id(member.api.read("/api/me/archives").await["archives"][0].take());
         member.api.send(&lease, json!({})).await.unwrap();
@@ -93,7 +100,7 @@ impl Scene {
         let role = id(make("roles", json!({"name": "Greeter", "permissions": []}).to_string().into()).await);
         let (visitor, walker) = (cluster.named("Visitor").await, cluster.guest().await);
         enrol(owner, zone, &visitor, "visitor").await;
-        cluster.server(zone).await.admit(&visitor).await;
+        instance.admit(&visitor).await;
         let (server, mut east) = (cluster.server(HOME).await, cluster.server(EAST).await);
         let dead_letters = [dead_letter(&mut east, EAST).await, dead_letter(&mut east, EAST).await];
         server.admit(&walker).await;

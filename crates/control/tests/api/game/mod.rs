@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use crate::harness::*;
 
-const ORE: Block = Block(100);
+pub(crate) const ORE: Block = Block(100);
 const SUPPLIES: ItemId = ItemId(200);
 
 /// A game with one of everything.

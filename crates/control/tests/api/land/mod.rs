@@ -1,6 +1,7 @@
 //! Credits, accounts, sub-zones and rent.
 
 mod accounts;
+mod archives;
 mod credits;
 mod leases;
 mod rent;

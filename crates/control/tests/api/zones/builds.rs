@@ -4,6 +4,7 @@ use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use hexshard_builds::Voxels;
 use hexshard_protocol::api::{BlockList, Imported};
 use hexshard_protocol::{Code, ZoneId};
 use hexshard_world::{Block, BlockPos};
@@ -11,6 +12,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::Estate;
+use crate::game::{ORE, bundle, publish};
 use crate::harness::*;
 
 fn solid([width, height, depth]: [i32; 3]) -> Vec<u8> {
@@ -146,4 +148,62 @@ async fn only_an_operator_builds_in_a_hex_and_only_with_blocks_that_a_bag_can_ho
     assert_eq!(blocks(admin, HOME, 1).await, built);
     assert_eq!(export(admin, HOME).await, vox(built));
     cluster.assert_sound().await;
+}
+
+/// A row of one brick and nine blocks of the test game's ore, from 0,40,0.
+async fn lay_ore(cluster: &Cluster, zone: ZoneId) -> Vec<([i32; 3], Block)> {
+    publish(cluster, &bundle()).await.unwrap();
+    let row: Vec<_> = (0..10).map(|x| ([x, 40, 0], if x == 0 { Block::BRICK } else { ORE })).collect();
+    let blocks: Vec<_> =
+        row.iter().map(|([x, y, z], it)| json!({"x": x, "y": y, "z": z, "type": it})).collect();
+    cluster.admin.send(&format!("/api/admin/zones/{zone}/blocks"), json!({"blocks": blocks})).await.unwrap();
+    row
+}
+
+async fn drop_ore(cluster: &Cluster) {
+    let mut game = bundle();
+    game.manifest.blocks.pop();
+    publish(cluster, &game).await.unwrap();
+}
+
+fn colours(file: &[u8]) -> Vec<u32> {
+    Voxels::read(file, 64, 100).unwrap().colours.into_values().collect()
+}
+
+#[tokio::test]
+async fn an_export_holds_every_block_and_imports_as_it_was_even_once_the_game_drops_a_type() {
+    let Estate { cluster, zone, .. } = Estate::new(json!({})).await;
+    let admin = &cluster.admin;
+    for zone in [zone, HOME] {
+        let row = lay_ore(&cluster, zone).await;
+        let before = export(admin, zone).await;
+        drop_ore(&cluster).await;
+        let after = export(admin, zone).await;
+        assert_eq!(colours(&after), [[0xb3523f].as_slice(), &[0xb5653a; 9]].concat());
+        assert_eq!(after, before);
+
+        assert_eq!(import(admin, zone, "at=0,40,0", after.clone()).await.unwrap().changed, 0);
+        import(admin, zone, "at=0,41,0", after).await.unwrap();
+        let copy: Vec<_> = row.iter().map(|&([x, y, z], block)| ([x, y + 1, z], block)).collect();
+        assert_eq!(blocks(admin, zone, 1).await, [row, copy].concat());
+    }
+    cluster.assert_sound().await;
+
+    let elsewhere = Estate::new(json!({})).await;
+    import(&elsewhere.owner.api, elsewhere.zone, "", export(admin, zone).await).await.unwrap();
+    assert_eq!(blocks(&elsewhere.owner.api, elsewhere.zone, 0).await[1].1, Block::of_colour(0xb5653a));
+}
+
+#[tokio::test]
+async fn a_type_that_was_dropped_under_the_first_release_is_exported_in_grey() {
+    let Estate { cluster, zone, .. } = Estate::new(json!({})).await;
+    lay_ore(&cluster, zone).await;
+    drop_ore(&cluster).await;
+    // That release kept no colours.
+    let forget = "UPDATE game_records SET record = replace(record, '\"last_colours\"', '\"unread\"')";
+    execute(cluster.stores(), forget).await.unwrap();
+    let cluster = cluster.restart().await;
+    let file = export(&cluster.admin, zone).await;
+    assert_eq!(colours(&file)[1..], [0x808080; 9]);
+    assert_eq!(import(&cluster.admin, zone, "at=0,40,0", file).await.unwrap().changed, 0);
 }

@@ -192,6 +192,17 @@ impl Land for SqlTx {
         Ok((rows, self.number(of("SELECT count(*) FROM notices WHERE player_id = ?")).await?))
     }
 
+    async fn note_builders(&mut self, lease: LeaseId, players: &[PlayerId]) -> Stored<()> {
+        let sql = "INSERT INTO lease_builders SELECT * FROM each(?, INTEGER, INTEGER) AS given WHERE true
+            ON CONFLICT (lease_id, player_id) DO NOTHING";
+        self.run_each(sql, players.iter().map(|player| (lease.0, player.0)).collect()).await
+    }
+
+    async fn take_noted_builders(&mut self, lease: LeaseId) -> Stored<Vec<PlayerId>> {
+        let take = query("DELETE FROM lease_builders WHERE lease_id = ? RETURNING player_id");
+        self.all(take.bind(int(lease.0)), |row| row.get(0).map(PlayerId)).await
+    }
+
     async fn put_fixtures(&mut self, lease: LeaseId, chunks: &[(ChunkPos, Vec<u8>)]) -> Stored<()> {
         self.add_chunks("INSERT INTO lease_fixtures VALUES (?, ?, ?, ?, ?)", lease.0, chunks).await
     }

@@ -17,6 +17,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("game", include_str!("../../../../migrations/0005_game.sql")),
     ("keys", include_str!("../../../../migrations/0006_keys.sql")),
     ("accounts", include_str!("../../../../migrations/0007_accounts.sql")),
+    ("builders", include_str!("../../../../migrations/0008_builders.sql")),
 ];
 
 /// The number of the latest migration.
