@@ -2,9 +2,9 @@
 
 use bytes::Bytes;
 use hexshard_protocol::api::{
-    Asset, Imported, Membership, NewRole, NewSubZone, NewZone, Occupant, Placement, Role, RoleEdit, Rollback,
-    RolledBack, SubZone, Zone, ZoneBan, ZoneEdit, ZoneKick, ZoneList, ZonePlayer, ZoneSearch, ZoneTransfer,
-    ZoneTransferred,
+    Asset, Imported, Membership, NewRole, NewSubZone, NewZone, Occupant, PastRollback, Placement, Role,
+    RoleEdit, Rollback, RollbackUndone, RolledBack, SubZone, Zone, ZoneBan, ZoneEdit, ZoneKick, ZoneList,
+    ZonePlayer, ZoneSearch, ZoneTransfer, ZoneTransferred,
 };
 use hexshard_protocol::{OwnedZoneId, PlayerId};
 use hexshard_world::BlockPos;
@@ -141,11 +141,30 @@ impl ZoneRoutes<'_> {
         self.account.find(&self.path("/placer"), &[("x", x), ("y", y), ("z", z)]).await
     }
 
+    /// What [`Self::roll_back`] would give now. It changes nothing.
+    pub async fn preview_rollback(
+        self,
+        player: PlayerId,
+        minutes: Option<u32>,
+    ) -> Result<RolledBack, Failure> {
+        self.account.find(&self.path("/rollback"), &Rollback { player_id: player, minutes }).await
+    }
+
     /// Undoes the player's edits of the last so many minutes, by default 60.
     pub async fn roll_back(self, player: PlayerId, minutes: Option<u32>) -> Result<RolledBack, Failure> {
         self.account
             .write(Method::POST, &self.path("/rollback"), &Rollback { player_id: player, minutes })
             .await
+    }
+
+    /// Those of the last 30 days, newest first.
+    pub async fn rollbacks(self) -> Result<Vec<PastRollback>, Failure> {
+        self.account.list(&self.path("/rollbacks"), "rollbacks").await
+    }
+
+    /// A cell that has changed since the rollback stays as it is.
+    pub async fn undo_rollback(self, id: u64) -> Result<RollbackUndone, Failure> {
+        self.account.ask(Method::POST, &self.path(&format!("/rollbacks/{id}/undo"))).await
     }
 
     /// Oldest first.

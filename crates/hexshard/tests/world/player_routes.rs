@@ -94,8 +94,12 @@ async fn a_moderator_finds_a_vandal_undoes_their_work_and_puts_them_out() {
     let cell = vandal.cell(0, 4, 0);
     accepted(vandal.place(cell, Block::GOLD)).await;
     assert_eq!(zone.placer(cell).await.unwrap().placer.unwrap().name, "Bob");
+    assert_eq!(zone.preview_rollback(vandal.id(), None).await.unwrap().changed, 1);
     assert_eq!(zone.roll_back(vandal.id(), None).await.unwrap().changed, 1);
     vandal.sees_block(cell, Block::AIR).await;
+    let rollback = zone.rollbacks().await.unwrap().remove(0);
+    assert_eq!(zone.undo_rollback(rollback.id).await.unwrap().changed, 1);
+    vandal.sees_block(cell, Block::GOLD).await;
 
     zone.mute(vandal.id()).await.unwrap();
     assert_eq!(ids(zone.mutes().await.unwrap()), [vandal.id()]);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use chrono::{DateTime, Utc};
 use hexshard_world::Block;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -108,6 +109,35 @@ pub struct RolledBack {
     /// The cells that were put back.
     pub changed: usize,
     /// The cells that stay empty because the zone is at its block limit.
+    pub over_limit: usize,
+    pub block_count: u64,
+    /// For undoing it. Absent from a preview, and if nothing changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<u64>,
+    /// Present if the zone's log does not reach back as far as was asked. Edits before this time stay.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log_begins_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct PastRollback {
+    pub id: u64,
+    pub at: DateTime<Utc>,
+    /// Whose edits it took back. The name is empty once the account is deleted.
+    pub player: Person,
+    /// The cells that it put back.
+    pub changed: u64,
+    /// False once it has been undone, unless some blocks then found no room.
+    pub can_undo: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct RollbackUndone {
+    /// The cells that are again as the player left them.
+    pub changed: usize,
+    /// The cells that stay as they are because someone has changed them since the rollback.
+    pub changed_since: usize,
+    /// The cells that stay empty because the zone is at its block limit. Another undo tries them again.
     pub over_limit: usize,
     pub block_count: u64,
 }

@@ -2,13 +2,12 @@
 
 import { type Schemas, unwrap } from "@hexshard/sdk";
 import { usePages } from "../context.ts";
-import { findPlayer, meet } from "../people/names.ts";
-import { Field } from "../ui/fields.tsx";
+import { meet } from "../people/names.ts";
 import { Form } from "../ui/form.tsx";
 import { List } from "../ui/loading.tsx";
 import { Chip, Row, Section } from "../ui/parts.tsx";
-import { counted } from "../ui/words.ts";
 import { liftMark, Marked, putMark } from "./marked.tsx";
+import { Rollbacks } from "./rollbacks.tsx";
 import { may, type OfZone } from "../zone.ts";
 
 export function PlayersTab({ zone }: OfZone) {
@@ -29,7 +28,7 @@ export function PlayersTab({ zone }: OfZone) {
         <>
           <Marked zone={zone} mark="bans" />
           <Marked zone={zone} mark="mutes" />
-          <Rollback zone={zone} />
+          <Rollbacks zone={zone} />
         </>
       )}
     </>
@@ -74,32 +73,5 @@ function Occupant({ zone, player }: OfZone & { player: Schemas["Occupant"] }) {
         </>
       )}
     </Row>
-  );
-}
-
-function Rollback({ zone }: OfZone) {
-  return (
-    <Section title="Undo a player's edits" hint="A block that someone else has changed since stays as it is.">
-      <Form
-        label="Roll back"
-        tone="danger"
-        clears
-        ask={(filled) =>
-          `Undo all that ${filled.text("name")} did here in the last ${counted(filled.number("minutes"), "minute")}?`
-        }
-        run={async ({ api, filled, headers }) => {
-          const { player_id } = await findPlayer(api, filled.text("name"));
-          const body = { player_id, minutes: filled.number("minutes") };
-          const { changed, over_limit } = await unwrap(
-            api.POST("/api/zones/{id}/rollback", { params: { path: { id: zone.id } }, body, headers }),
-          );
-          const rest = over_limit > 0 ? ` ${over_limit} more would pass the block limit.` : "";
-          return `${counted(changed, "cell")} put back.${rest}`;
-        }}
-      >
-        <Field label="Player's name" name="name" maxLength={32} />
-        <Field label="Minutes back" name="minutes" type="number" min={1} defaultValue={60} />
-      </Form>
-    </Section>
   );
 }

@@ -16,6 +16,7 @@ mod me;
 mod members;
 mod moderation;
 mod outside;
+mod rollbacks;
 mod servers;
 mod status;
 mod worlds;

@@ -6,8 +6,7 @@ use axum::Json;
 use axum::extract::State;
 use hexshard_protocol::OwnedZoneId;
 use hexshard_protocol::api::{
-    NewZone, Placement, Rollback, RolledBack, TierList, Zone, ZoneEdit, ZoneList, ZoneSearch, ZoneTransfer,
-    ZoneTransferred,
+    NewZone, Placement, TierList, Zone, ZoneEdit, ZoneList, ZoneSearch, ZoneTransfer, ZoneTransferred,
 };
 use hexshard_world::BlockPos;
 use serde::Deserialize;
@@ -40,7 +39,7 @@ pub(super) fn staff_routes() -> Routes {
         .routes(routes!(edit_zone, archive_zone))
         .routes(routes!(transfer_zone))
         .routes(routes!(get_placer))
-        .routes(routes!(roll_back))
+        .merge(super::rollbacks::routes())
 }
 
 pub(super) fn server_routes() -> Routes {
@@ -172,25 +171,6 @@ async fn get_placer(
     Query(at): Query<CellQuery>,
 ) -> Reply<Placement> {
     Ok(Json(rollback::placer(&cx, caller.0, id.0, BlockPos::new(at.x, at.y, at.z)).await?))
-}
-
-/// Undo one player's recent edits
-///
-/// Needs `moderate`. A cell that someone else has changed since stays as it is.
-#[utoipa::path(
-    post,
-    path = "/api/zones/{id}/rollback",
-    params(("id" = String, Path)),
-    request_body = Rollback,
-    responses((status = 200, body = RolledBack))
-)]
-async fn roll_back(
-    cx: State<Arc<Context>>,
-    request: AsRequester,
-    id: Id<OwnedZoneId>,
-    body: Body<Rollback>,
-) -> Reply<RolledBack> {
-    Ok(Json(rollback::roll_back(&cx, request.0, id.0, body.0).await?))
 }
 
 /// Send a game's event to every instance of a zone

@@ -12,6 +12,7 @@ pub(crate) mod land;
 pub(crate) mod ledger;
 mod members;
 pub(crate) mod rent;
+pub(crate) mod rollbacks;
 mod rows;
 pub(crate) mod sql;
 pub(crate) mod sub_zone_terms;
@@ -60,6 +61,7 @@ pub(crate) trait Tx:
     + keys::Keys
     + land::Land
     + rent::Rent
+    + rollbacks::Rollbacks
     + assets::Assets
     + ledger::Ledger
     + sub_zone_terms::SubZoneBuilders

@@ -6,5 +6,5 @@ mod person;
 pub(crate) mod roles;
 pub(crate) mod ties;
 
+pub(super) use person::people;
 pub(crate) use person::person_named;
-pub(super) use person::{people, subordinate};

@@ -24,6 +24,8 @@ pub(super) struct Scene {
     pub(super) archive: String,
     pub(super) asset: String,
     pub(super) role: String,
+    /// Of an edit by the member.
+    pub(super) rollback: u64,
     /// A member of the first zone, and inside it.
     pub(super) visitor: Player,
     /// Held by `server`, which runs the first hex.
@@ -96,6 +98,8 @@ impl Scene {
         let archive = id(member.api.read("/api/me/archives").await["archives"][0].take());
         member.api.send(&lease, json!({})).await.unwrap();
 
+        let rollback =
+            make("rollback", json!({"player_id": member.id}).to_string().into()).await["id"].take();
         let asset = id(make("assets", "content".into()).await);
         let role = id(make("roles", json!({"name": "Greeter", "permissions": []}).to_string().into()).await);
         let (visitor, walker) = (cluster.named("Visitor").await, cluster.guest().await);
@@ -126,6 +130,7 @@ impl Scene {
             archive,
             asset,
             role,
+            rollback: rollback.as_u64().unwrap(),
             visitor,
             walker,
             server,

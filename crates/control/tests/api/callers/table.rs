@@ -35,7 +35,13 @@ macro_rules! rows {
 
 pub(super) fn table(scene: &Scene) -> Vec<Row> {
     let Scene {
-        zones: [zone, gift, spent], sub_zones: [rented, vacant, spare], archive, asset, role, ..
+        zones: [zone, gift, spent],
+        sub_zones: [rented, vacant, spare],
+        archive,
+        asset,
+        role,
+        rollback,
+        ..
     } = scene;
     let (visitor, walker, server, node) = (scene.visitor.id, scene.walker.id, scene.server.id, scene.node.id);
     let (key, [retried, returned]) = (scene.keys[0].key.id, scene.dead_letters);
@@ -93,6 +99,9 @@ pub(super) fn table(scene: &Scene) -> Vec<Row> {
         "-----y-y" "DELETE /api/zones/{zone}/roles/{role}",
         "-----y-y" "GET /api/zones/{zone}/placer?x=9&y=0&z=0",
         "-----y-y" "POST /api/zones/{zone}/rollback" {"player_id": visitor},
+        "-----y-y" "GET /api/zones/{zone}/rollback?player_id={visitor}",
+        "-----y-y" "GET /api/zones/{zone}/rollbacks",
+        "-----y-y" "POST /api/zones/{zone}/rollbacks/{rollback}/undo",
         "-----y-y" "POST /api/zones/{zone}/kick" {"player_id": visitor},
         "-----y-y" "GET /api/zones/{zone}/members",
         "-----y-y" "PUT /api/zones/{zone}/members/{visitor}" {"roles": ["builder"]},

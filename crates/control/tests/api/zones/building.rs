@@ -1,4 +1,4 @@
-//! What a commit checks again in an owned zone, who placed a block, and rollback.
+//! What a commit checks again in an owned zone, and who placed a block.
 
 use hexshard_protocol::api::{ControlEvent, ZoneEvent};
 use hexshard_protocol::{GameState, PlayerId};
@@ -7,16 +7,12 @@ use super::*;
 use crate::harness::{code, execute};
 
 /// The block in the cell, and who placed it.
-async fn placed(estate: &Estate, x: i32) -> (Block, Option<PlayerId>) {
+pub(super) async fn placed(estate: &Estate, x: i32) -> (Block, Option<PlayerId>) {
     let found = estate.owner.api.read(&estate.path(&format!("/placer?x={x}&y=0&z=0"))).await;
     serde_json::from_value(json!([found["block"], found["placer"]["player_id"]])).unwrap()
 }
 
-async fn roll_back(estate: &Estate, player: Hold) -> Value {
-    estate.owner.api.send(&estate.path("/rollback"), json!({"player_id": player.player_id})).await.unwrap()
-}
-
-async fn with_block_limit(limit: u64) -> Estate {
+pub(super) async fn with_block_limit(limit: u64) -> Estate {
     let cluster = Cluster::with(|settings| settings.tiers[0].block_limit = limit).await;
     Estate::on(cluster, json!({"everyone_builds": true})).await
 }
@@ -149,70 +145,6 @@ async fn a_blocks_placer_is_known_after_the_log_has_forgotten_it() {
         ((Block::AIR, None), (Block::SNOW, None))
     );
     estate.cluster.assert_sound().await;
-}
-
-#[tokio::test]
-async fn a_rollback_undoes_one_players_edits_and_spares_later_ones() {
-    let estate = Estate::new(json!({"everyone_builds": true})).await;
-    let mut server = estate.server().await;
-    let [ann, eve] = estate.cluster.fill(&server).await;
-    for (player, x, block) in [
-        (ann, 0, Block::GOLD),
-        (eve, 0, Block::AIR),
-        (ann, 1, Block::GOLD),
-        (eve, 1, Block::AIR),
-        (eve, 1, Block::DIRT),
-        (eve, 2, Block::DIRT),
-        (eve, 3, Block::DIRT),
-        (ann, 3, Block::AIR),
-        (ann, 3, Block::DIRT),
-    ] {
-        server.act(set(player, cell(x), block)).await.unwrap();
-    }
-    let mut events = server.events().await;
-    assert_eq!(roll_back(&estate, eve).await, json!({"changed": 3, "over_limit": 0, "block_count": 3}));
-    assert_eq!(events.next().await, Some(ControlEvent::Changed { server_id: server.id }));
-    assert_eq!(server.sync(&[], 9).await.log.entries[0].edits.len(), 3);
-    let ann = Some(ann.player_id);
-    for (x, expected) in
-        (0..).zip([(Block::GOLD, ann), (Block::GOLD, ann), (Block::AIR, None), (Block::DIRT, ann)])
-    {
-        assert_eq!(placed(&estate, x).await, expected, "cell {x}");
-    }
-    assert_eq!(roll_back(&estate, eve).await["changed"], 0);
-    estate.cluster.assert_sound().await;
-}
-
-#[tokio::test]
-async fn a_rollback_keeps_to_the_block_limit() {
-    let estate = with_block_limit(2).await;
-    let mut server = estate.server().await;
-    let [ann, eve] = estate.cluster.fill(&server).await;
-    let (gold, air) = (Block::GOLD, Block::AIR);
-    for (player, x, block) in
-        [(ann, 0, gold), (ann, 1, gold), (eve, 0, air), (eve, 1, air), (eve, 2, gold), (ann, 3, gold)]
-    {
-        server.act(set(player, cell(x), block)).await.unwrap();
-    }
-    assert_eq!(roll_back(&estate, eve).await, json!({"changed": 2, "over_limit": 1, "block_count": 2}));
-}
-
-#[tokio::test]
-async fn a_rollback_goes_back_only_as_far_as_asked() {
-    let estate = Estate::new(json!({"everyone_builds": true})).await;
-    let mut server = estate.server().await;
-    let [eve] = estate.cluster.fill(&server).await;
-    server.act(set(eve, cell(0), Block::GOLD)).await.unwrap();
-    execute(estate.cluster.stores(), "UPDATE zone_log SET at = at - 2 * 3600 * 1000").await.unwrap();
-    server.act(set(eve, cell(1), Block::GOLD)).await.unwrap();
-    assert_eq!(roll_back(&estate, eve).await["changed"], 1);
-    assert_eq!(placed(&estate, 0).await, (Block::GOLD, Some(eve.player_id)));
-    let path = estate.path("/rollback");
-    let further = async |minutes| {
-        estate.owner.api.send(&path, json!({"player_id": eve.player_id, "minutes": minutes})).await
-    };
-    assert_eq!(code(further(0).await), Code::BadRequest);
-    assert_eq!(further(180).await.unwrap()["block_count"], 0);
 }
 
 #[tokio::test]

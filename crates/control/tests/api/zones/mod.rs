@@ -9,6 +9,7 @@ mod directory;
 mod instances;
 mod ownership;
 mod roles;
+mod rollback;
 mod travel;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};

@@ -10,8 +10,10 @@ use crate::clock::Time;
 use crate::store::Stored;
 use crate::store::durable::{AdminRow, Cell, Counter, Party, Records, RequestRow, Span, Table};
 
-/// Notices stay for 90 days, and ended nodes for one.
-const PRUNINGS: [&str; 5] = [
+/// Notices stay for 90 days, rollbacks for 30, and ended nodes for one.
+const PRUNINGS: [&str; 6] = [
+    "DELETE FROM zone_rollbacks WHERE (zone_id, id) IN
+        (SELECT zone_id, id FROM zone_rollbacks WHERE at <= ? - 2592000000 LIMIT ?)",
     "DELETE FROM notices WHERE id IN (SELECT id FROM notices WHERE at <= ? - 7776000000 LIMIT ?)",
     "DELETE FROM action_keys WHERE (scope, key) IN
         (SELECT scope, key FROM action_keys WHERE expires_at <= ? LIMIT ?)",
