@@ -15,11 +15,15 @@ type Host = {
 	unknown: (what: string, name: any, known: any) -> never,
 	-- Notes where in the game's scripts an error was thrown.
 	locate: (any) -> (),
+	log: (...any) -> (),
 	-- Gives the name of a script, and its code unless it is among those given.
 	find: (path: string, loaded: { [string]: any }) -> (string, (() -> any)?),
 }
 
 local host: Host = ...
+
+-- The host takes each value that it is given, outside the budget, and a script could give it a million.
+local MAX_VALUES = 32
 
 local function outside_hooks(_: number, ...: any): ...any
 	error("this works only inside a hook, and not inside `migrate`")
@@ -30,6 +34,9 @@ local native: Native = outside_hooks
 local function bind(what: string, numbers: Numbers, bound: { [string]: any }): any
 	for name, number in numbers do
 		bound[name] = function(...: any): ...any
+			if select("#", ...) > MAX_VALUES then
+				return native(number, table.unpack({ ... }, 1, MAX_VALUES))
+			end
 			return native(number, ...)
 		end
 	end
@@ -99,4 +106,14 @@ local function require_script(path: string): any
 	return loaded[file][1]
 end
 
-return { require = require_script, hooks = hooks, entity = entity, run = run }
+local function print_values(...: any)
+	local values, count = {}, math.min(select("#", ...), MAX_VALUES)
+	for place = 1, count do
+		local value = select(place, ...)
+		-- Here the budget can stop a slow `__tostring`.
+		values[place] = if type(value) == "table" then tostring(value) else value
+	end
+	host.log(table.unpack(values, 1, count))
+end
+
+return { require = require_script, print = print_values, hooks = hooks, entity = entity, run = run }

@@ -1,13 +1,10 @@
 //! How much time and memory scripts get, and the watch that holds them to their time.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 use parking_lot::Mutex;
-
-/// Luau offers a look at every call and every turn of a loop, and a clock costs more than either.
-const LOOK_EVERY: u32 = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -26,7 +23,8 @@ impl Default for Budget {
 
 #[derive(Default)]
 pub(super) struct Watch {
-    chances: AtomicU32,
+    /// The coarse clock when the run was last found to be within its time, or 0.
+    checked_at: AtomicU64,
     run: Mutex<Option<Run>>,
 }
 
@@ -39,6 +37,18 @@ struct Run {
     has_overrun: bool,
 }
 
+impl Run {
+    fn check(&mut self) -> bool {
+        if !self.has_overrun && Instant::now() >= self.safe_until {
+            match self.allowed.checked_sub(ThreadTime::now().as_duration().saturating_sub(self.began)) {
+                Some(left) => self.safe_until = Instant::now() + left,
+                None => self.has_overrun = true,
+            }
+        }
+        self.has_overrun
+    }
+}
+
 impl Watch {
     pub(super) fn start(&self, allowed: Duration) {
         let (began, safe_until) = (ThreadTime::now().as_duration(), Instant::now() + allowed);
@@ -47,25 +57,34 @@ impl Watch {
 
     /// Gives the time that was allowed, if the run went over it.
     pub(super) fn stop(&self) -> Option<Duration> {
-        self.run.lock().take().filter(|run| run.has_overrun).map(|run| run.allowed)
+        let mut run = self.run.lock().take()?;
+        run.check().then_some(run.allowed)
     }
 
     /// Once true it stays so, and a script that catches the error is stopped again at once.
+    ///
+    /// Luau asks at every call and every turn of a loop, and an exact clock costs more than either. So this reads
+    /// one only when the coarse clock has moved, which it does every few milliseconds.
     pub(super) fn has_overrun(&self) -> bool {
-        if !self.chances.fetch_add(1, Relaxed).is_multiple_of(LOOK_EVERY) {
+        let now = coarsetime::Instant::now_without_cache_update().as_ticks();
+        if self.checked_at.load(Relaxed) == now {
             return false;
         }
-        let mut run = self.run.lock();
-        let Some(run) = run.as_mut() else { return false };
-        if !run.has_overrun && Instant::now() >= run.safe_until {
-            match run.allowed.checked_sub(ThreadTime::now().as_duration().saturating_sub(run.began)) {
-                Some(left) => run.safe_until = Instant::now() + left,
-                None => run.has_overrun = true,
-            }
+        let has_overrun = self.run.lock().as_mut().is_some_and(Run::check);
+        self.checked_at.store(if has_overrun { 0 } else { now }, Relaxed);
+        has_overrun
+    }
+
+    /// Whether the whole of the run's time would be enough for `work`.
+    pub(super) fn allows(&self, work: Duration) -> bool {
+        self.run.lock().as_ref().is_none_or(|run| work <= run.allowed)
+    }
+
+    /// Stops the run at its next interrupt.
+    pub(super) fn declare_overrun(&self) {
+        if let Some(run) = self.run.lock().as_mut() {
+            run.has_overrun = true;
+            self.checked_at.store(0, Relaxed);
         }
-        if run.has_overrun {
-            self.chances.store(0, Relaxed);
-        }
-        run.has_overrun
     }
 }

@@ -11,6 +11,9 @@ use super::faults::words_of;
 use super::json::{number_of, to_json, to_lua, whole_number_of};
 use super::names::{item_id, item_name, kind_id};
 
+/// More than a hook may write in all.
+const MAX_TEXT_BYTES: usize = (1 << 20) + 1;
+
 /// Lets `?` work on the errors of both the zone and Luau.
 pub(super) struct Stop(pub(super) Halt);
 
@@ -38,8 +41,10 @@ fn hex_of(value: &Value) -> Option<Hex> {
     Some(Hex::new(field("q")?.into(), field("r")?.into()))
 }
 
+/// Cut short where it is past every limit, as the budget does not count the host's memory.
 pub(super) fn text_of(value: &Value) -> Option<String> {
-    value.as_string().map(|text| text.to_string_lossy())
+    let bytes = value.as_string()?.as_bytes();
+    Some(String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_TEXT_BYTES)]).into_owned())
 }
 
 /// Makes the values that scripts are given.

@@ -3,6 +3,8 @@
 use hexshard_protocol::api::ScriptFault;
 use mlua::{Error, Lua, Value};
 
+use super::call::text_of;
+
 const MAX_MESSAGE_CHARS: usize = 400;
 /// Deep enough to see past the host's own frames.
 const MAX_FRAMES: usize = 16;
@@ -60,7 +62,7 @@ pub(super) fn words_of(error: &Error) -> String {
 pub(super) fn words_of_thrown(thrown: &Value) -> String {
     match thrown {
         Value::Error(error) => words_of(error),
-        Value::String(text) => words_of(&Error::RuntimeError(text.to_string_lossy())),
+        Value::String(_) => words_of(&Error::RuntimeError(text_of(thrown).unwrap_or_default())),
         other => format!("the script threw a {}: throw text", other.type_name()),
     }
 }

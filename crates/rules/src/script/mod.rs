@@ -2,6 +2,7 @@
 
 mod api;
 mod budget;
+mod builtins;
 mod call;
 mod faults;
 mod hooks;

@@ -5,22 +5,25 @@ use std::sync::Arc;
 
 use hexshard_protocol::api::ScriptFault;
 use mlua::chunk::{ChunkMode, Compiler};
-use mlua::{Error, Function, Lua, Table, Value};
+use mlua::{Error, Function, Lua, LuaString, Table, Value};
 
+use super::builtins::NEVER_INLINED;
 use super::faults::{RUNTIME, fault, running_line, split_place, words_of};
 use crate::suggestion::suggestion;
 
 pub(super) const MAIN: &str = "scripts/main.luau";
+const MAX_PATH_BYTES: usize = 1024;
 
 #[derive(Clone)]
 pub(super) struct Modules {
+    builtins: Arc<[u8]>,
     runtime: Arc<[u8]>,
     scripts: Arc<BTreeMap<String, Vec<u8>>>,
 }
 
 fn compile(file: &str, source: &str) -> Result<Vec<u8>, ScriptFault> {
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-    Compiler::new().compile(source).map_err(|error| {
+    Compiler::new().set_disabled_builtins(NEVER_INLINED).compile(source).map_err(|error| {
         let text = format!(":{}", words_of(&error));
         let (_, line, message) = split_place(&text).unwrap_or(("", 0, &text[1..]));
         fault(file, line, message)
@@ -45,6 +48,7 @@ impl Modules {
     pub(super) fn compile(sources: &BTreeMap<String, String>) -> Result<Self, ScriptFault> {
         let scripts = sources.iter().map(|(file, source)| Ok((file.clone(), compile(file, source)?)));
         Ok(Self {
+            builtins: compile(RUNTIME, include_str!("../../luau/builtins.luau"))?.into(),
             runtime: compile(RUNTIME, include_str!("../../luau/runtime.luau"))?.into(),
             scripts: Arc::new(scripts.collect::<Result<_, ScriptFault>>()?),
         })
@@ -52,6 +56,10 @@ impl Modules {
 
     fn load(lua: &Lua, file: &str, bytecode: &[u8]) -> mlua::Result<Function> {
         lua.load(bytecode).set_name(format!("={file}")).set_mode(ChunkMode::Binary).into_function()
+    }
+
+    pub(super) fn builtins(&self, lua: &Lua) -> mlua::Result<Function> {
+        Self::load(lua, RUNTIME, &self.builtins)
     }
 
     pub(super) fn runtime(&self, lua: &Lua) -> mlua::Result<Function> {
@@ -67,9 +75,13 @@ impl Modules {
     pub(super) fn find(
         &self,
         lua: &Lua,
-        path: &str,
+        path: &LuaString,
         loaded: &Table,
     ) -> mlua::Result<(String, Option<Function>)> {
+        if path.as_bytes().len() > MAX_PATH_BYTES {
+            return Err(Error::runtime(format!("`require` takes a path of up to {MAX_PATH_BYTES} bytes")));
+        }
+        let path = &path.to_string_lossy();
         let stem = |file: &'_ str| file.rsplit_once('.').map_or(file, |(stem, _)| stem).to_owned();
         let from = running_line(lua).map_or(MAIN.into(), |(file, _)| file);
         let wanted = resolve(&from, path).ok_or_else(|| {

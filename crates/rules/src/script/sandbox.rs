@@ -6,15 +6,15 @@ use std::time::Duration;
 
 use hexshard_protocol::api::{GameBundle, Manifest, ScriptFault};
 use hexshard_zone::{Halt, Hooked, Scene};
-use mlua::{Error, Function, Lua, LuaOptions, MultiValue, StdLib, Table, Value, VmState};
+use mlua::{Error, Function, Lua, LuaOptions, LuaString, MultiValue, StdLib, Table, Value, VmState};
 use parking_lot::Mutex;
 
-use super::api;
 use super::budget::{Budget, Watch};
 use super::call::{Call, Maker, Stop, text_of};
 use super::faults::{fault, fault_here, words_of, words_of_thrown};
 use super::json::to_lua;
 use super::modules::{MAIN, Modules};
+use super::{api, builtins};
 use crate::suggestion::suggestion;
 
 pub(super) const HOOKS: [&str; 22] = [
@@ -42,10 +42,10 @@ pub(super) const HOOKS: [&str; 22] = [
     "migrate",
 ];
 /// What Luau or its binding offers that would reach outside, or slow all else down.
-const DENIED: [&str; 6] = ["collectgarbage", "getfenv", "loadstring", "newproxy", "require", "setfenv"];
+const DENIED: [&str; 7] =
+    ["collectgarbage", "debug", "getfenv", "loadstring", "newproxy", "require", "setfenv"];
 const LOADING_TIMES: u32 = 10;
 const MAX_PRINTS: u32 = 20;
-const MAX_PRINT_VALUES: usize = 32;
 const MAX_PRINT_CHARS: usize = 1000;
 /// All that Luau says when an allocation fails.
 const NO_MEMORY: &str = "not enough memory";
@@ -124,15 +124,17 @@ impl Sandbox {
             | StdLib::BIT
             | StdLib::MATH
             | StdLib::BUFFER
-            | StdLib::VECTOR;
+            | StdLib::VECTOR
+            | StdLib::DEBUG;
         let lua = Lua::new_with(libraries, LuaOptions::new())?;
         let (watch, notes) = (Arc::<Watch>::default(), Arc::<Mutex<Notes>>::default());
+        builtins::replace(&lua, &source.modules.builtins(&lua)?, &watch)?;
         let runtime: Table = source.modules.runtime(&lua)?.call(host_table(&lua, &source, &notes)?)?;
 
         let globals = lua.globals();
         DENIED.into_iter().try_for_each(|name| globals.raw_remove(name))?;
         globals.raw_set("require", runtime.raw_get::<Function>("require")?)?;
-        globals.raw_set("print", print_function(&lua, notes.clone())?)?;
+        globals.raw_set("print", runtime.raw_get::<Function>("print")?)?;
         lua.sandbox(true)?;
         lua.set_memory_limit(budget.memory_bytes)?;
         let (watching, noting) = (watch.clone(), notes.clone());
@@ -193,7 +195,7 @@ impl Sandbox {
             fault(&about.short_src.unwrap_or_default(), about.line_defined.unwrap_or(0), "")
         };
         let fault = match (halt, returned) {
-            (None, Ok((true, value))) => return Ok(value),
+            (None, Ok((true, value))) if overran.is_none() => return Ok(value),
             (Some(Halt::Refused(refusal)), _) if overran.is_none() => {
                 return Err(Ending::Halted(Halt::Refused(refusal)));
             }
@@ -266,6 +268,7 @@ fn host_table(lua: &Lua, source: &Arc<Source>, notes: &Arc<Mutex<Notes>>) -> mlu
             )))
         };
     host.raw_set("unknown", lua.create_function(unknown)?)?;
+    host.raw_set("log", log_function(lua, notes.clone())?)?;
     let notes = notes.clone();
     let locate = move |lua: &Lua, thrown: Value| {
         let fault = fault_here(lua, &words_of_thrown(&thrown));
@@ -277,12 +280,12 @@ fn host_table(lua: &Lua, source: &Arc<Source>, notes: &Arc<Mutex<Notes>>) -> mlu
     };
     host.raw_set("locate", lua.create_function(locate)?)?;
     let modules = source.modules.clone();
-    let find = move |lua: &Lua, (path, loaded): (String, Table)| modules.find(lua, &path, &loaded);
+    let find = move |lua: &Lua, (path, loaded): (LuaString, Table)| modules.find(lua, &path, &loaded);
     host.raw_set("find", lua.create_function(find)?)?;
     Ok(host)
 }
 
-fn print_function(lua: &Lua, notes: Arc<Mutex<Notes>>) -> mlua::Result<Function> {
+fn log_function(lua: &Lua, notes: Arc<Mutex<Notes>>) -> mlua::Result<Function> {
     lua.create_function(move |lua, values: MultiValue| {
         let prints = {
             let mut notes = notes.lock();
@@ -305,7 +308,7 @@ fn line_of(values: &MultiValue) -> mlua::Result<String> {
         Value::String(text) => Ok(cut(&text.as_bytes())),
         other => other.to_string().map(|text| cut(text.as_bytes())),
     };
-    let words = values.iter().take(MAX_PRINT_VALUES).map(word).collect::<mlua::Result<Vec<_>>>()?;
+    let words = values.iter().map(word).collect::<mlua::Result<Vec<_>>>()?;
     Ok(words.join(" ").chars().take(MAX_PRINT_CHARS).collect())
 }
 
@@ -319,7 +322,6 @@ mod tests {
         let line = |source: &str| line_of(&lua.load(source).eval::<MultiValue>().unwrap()).unwrap();
         assert_eq!(line("return 'a', 2, true"), "a 2 true");
         let flood = "local values = table.create(100, string.rep('é', 100000))
-            values[101] = setmetatable({}, { __tostring = function() error('too far') end })
             return table.unpack(values)";
         assert_eq!(line(flood), "é".repeat(MAX_PRINT_CHARS));
     }

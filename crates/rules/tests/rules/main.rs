@@ -1,2 +1,3 @@
+mod budget;
 mod folder;
 mod frontier_land;
