@@ -212,6 +212,19 @@ async fn a_bad_setting_is_named_with_its_place_and_a_remedy() {
 }
 
 #[tokio::test]
+async fn a_pasted_character_in_the_settings_file_is_named() {
+    let folder = Folder::new();
+    for (file, words) in [
+        ("bots = 1\nseat\u{a0}= \"5s\"", "hexshard.toml:2: column 5 has U+00A0 NO-BREAK SPACE"),
+        ("admin_key = “hunter2”", "hexshard.toml:1: column 13 has U+201C LEFT DOUBLE QUOTATION MARK"),
+        ("seat = \"5s\u{200b}\"", "U+200B ZERO WIDTH SPACE"),
+    ] {
+        folder.write("hexshard.toml", file.as_bytes());
+        assert!(!folder.fails(&format!("api {ANY_PORT}"), &[words]).await.contains("hunter2"));
+    }
+}
+
+#[tokio::test]
 async fn new_makes_a_sound_game_named_after_its_folder_and_overwrites_nothing() {
     let folder = Folder::new();
     assert!(

@@ -1,5 +1,7 @@
 //! What someone who wrote an unknown name may have meant.
 
+use crate::pasted::name_of;
+
 const MAX_CHARS: usize = 64;
 
 fn plain(name: &str) -> String {
@@ -33,7 +35,13 @@ pub(crate) fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>)
 pub(crate) fn suggestion<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known = Vec::from_iter(known);
     match (nearest(given, known.iter().copied()), known.len()) {
-        (Some(meant), _) => format!("did you mean {meant}?"),
+        // The two may look the same.
+        (Some(meant), _) => {
+            match given.chars().take(MAX_CHARS).find(|&it| !it.is_ascii() && !meant.contains(it)) {
+                Some(odd) => format!("did you mean {meant}? What you wrote has {}", name_of(odd)),
+                None => format!("did you mean {meant}?"),
+            }
+        }
         (None, 0) => "the game has none".into(),
         (None, ..=16) => format!("choose from {}", known.join(", ")),
         (None, more) => format!("choose from {} and {} more", known[..16].join(", "), more - 16),

@@ -19,18 +19,20 @@ pub(super) fn read(path: &Path) -> anyhow::Result<Vec<Entry>> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {name}"))?;
     let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
     let text = text.with_context(|| format!("{name} is not UTF-8 text; save it as UTF-8"))?;
-    let place =
-        |offset: usize| format!("{name}:{}", text.bytes().take(offset).filter(|&b| b == b'\n').count() + 1);
+    let line_at = |offset: usize| text.bytes().take(offset).filter(|&b| b == b'\n').count() + 1;
     // The error's own display quotes the line, which may hold a key.
     let table: BTreeMap<Spanned<String>, Value> = toml::from_str(&text).map_err(|error| {
-        let place = place(error.span().map_or(0, |span| span.start));
-        anyhow!(
-            "{place}: {}; write each setting as key = \"value\"",
-            error.message().trim().replace('\n', ", ")
-        )
+        let line = line_at(error.span().map_or(0, |span| span.start));
+        match hexshard_rules::pasted_into_toml(&text).get(&line) {
+            Some(problem) => anyhow!("{name}:{line}: {problem}"),
+            None => anyhow!(
+                "{name}:{line}: {}; write each setting as key = \"value\"",
+                error.message().trim().replace('\n', ", ")
+            ),
+        }
     })?;
     let entry = |(key, value): (Spanned<String>, Value)| Entry {
-        place: place(key.span().start),
+        place: format!("{name}:{}", line_at(key.span().start)),
         key: key.into_inner(),
         text: as_text(value),
     };

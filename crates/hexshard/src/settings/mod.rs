@@ -29,7 +29,10 @@ impl Setting {
     }
 
     fn apply(&self, settings: &mut Settings, text: &str, origin: String) -> anyhow::Result<()> {
-        (self.set)(settings, text.trim()).map_err(|problem| anyhow!("{origin}: {problem}"))
+        (self.set)(settings, text.trim()).map_err(|problem| match hexshard_rules::invisible_in(text.trim()) {
+            Some(character) => anyhow!("{origin}: {problem}; what you wrote has {character}"),
+            None => anyhow!("{origin}: {problem}"),
+        })
     }
 }
 

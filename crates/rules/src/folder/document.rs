@@ -9,6 +9,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::files::{SETTINGS, line_at};
 use super::mistakes::Mistakes;
+use crate::pasted::pasted_into_toml;
 use crate::suggestion::{nearest, suggestion};
 
 const MAX_ENTRIES: usize = 1000;
@@ -41,11 +42,13 @@ pub(super) struct Table<'a> {
 /// Gives `read` the top table, unless the text is not TOML.
 pub(super) fn read<T>(text: &str, mistakes: &mut Mistakes, read: impl FnOnce(&Table) -> T) -> Option<T> {
     let (root, errors) = DeTable::parse_recoverable(text);
-    let mut last_line = 0;
+    let (mut last_line, pasted) = (0, pasted_into_toml(text));
     for error in &errors {
         let line = line_at(text.as_bytes(), error.span().map_or(0, |span| span.start));
-        // One slip can be several errors to the parser.
-        if std::mem::replace(&mut last_line, line) != line {
+        if let Some(problem) = pasted.get(&(line as usize)) {
+            mistakes.add(SETTINGS, line, problem);
+        } else if std::mem::replace(&mut last_line, line) != line {
+            // One slip can be several errors to the parser.
             let source = text.lines().nth(line as usize - 1).unwrap_or_default().trim();
             let hint = match source.split_once('=').map(|(_, value)| value.trim_start()) {
                 Some(value) if value.starts_with('#') => ": put a colour in quotes, as \"#b5653a\"",

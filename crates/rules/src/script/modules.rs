@@ -9,6 +9,7 @@ use mlua::{Error, Function, Lua, LuaString, Table, Value};
 
 use super::builtins::NEVER_INLINED;
 use super::faults::{RUNTIME, fault, running_line, split_place, words_of};
+use crate::pasted::pasted_into_luau;
 use crate::suggestion::suggestion;
 
 pub(super) const MAIN: &str = "scripts/main.luau";
@@ -26,7 +27,8 @@ fn compile(file: &str, source: &str) -> Result<Vec<u8>, ScriptFault> {
     Compiler::new().set_disabled_builtins(NEVER_INLINED).compile(source).map_err(|error| {
         let text = format!(":{}", words_of(&error));
         let (_, line, message) = split_place(&text).unwrap_or(("", 0, &text[1..]));
-        fault(file, line, message)
+        let pasted = source.lines().nth(line.wrapping_sub(1)).and_then(|it| pasted_into_luau(it, message));
+        fault(file, line, pasted.as_deref().unwrap_or(message))
     })
 }
 

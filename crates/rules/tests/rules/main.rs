@@ -1,3 +1,4 @@
 mod budget;
 mod folder;
 mod frontier_land;
+mod pasted;
