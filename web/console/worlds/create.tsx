@@ -92,7 +92,7 @@ function WorldFields() {
         </ChoiceField>
       </div>
       <p class="dim">
-        <b>{describeSize(shape)}.</b> A world cannot be changed or removed once it is made.
+        <b>{describeSize(shape)}.</b> Only who may join where can be changed later, and a world cannot be removed.
       </p>
     </>
   );

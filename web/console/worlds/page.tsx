@@ -11,6 +11,7 @@ import { Fact, PageHeader } from "../ui/parts.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { CreateWorld } from "./create.tsx";
 import { describeSize } from "./size.ts";
+import { ChangeTravel } from "./travel.tsx";
 
 export function WorldsPage() {
   const live = useLive(load, [], 3000);
@@ -61,7 +62,10 @@ function WorldCard({ world, servers }: { world: World; servers: Server[] }) {
         <Fact name="Hosted by">{world.hosting === "nodes" ? "nodes" : "outside servers"}</Fact>
         <Fact name="Players may join">{world.free_travel ? "any hex" : "only their own hex"}</Fact>
       </dl>
-      <a href={linkTo("map", { world: world.id })}>Show on the map</a>
+      <footer>
+        <a href={linkTo("map", { world: world.id })}>Show on the map</a>
+        <ChangeTravel world={world} />
+      </footer>
     </section>
   );
 }

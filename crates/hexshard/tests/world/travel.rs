@@ -43,6 +43,14 @@ async fn plot(cluster: &Cluster) -> ZoneId {
     ZoneId::Owned(owned_zone(cluster, json!({ "visibility": "public" })).await.1)
 }
 
+async fn strikes_again(player: &Player) {
+    until("a second blow to land", async || {
+        player.swing();
+        player.count(|event| matches!(event, Event::Swing { damage: 1.., .. })) >= 2
+    })
+    .await;
+}
+
 fn supplies_for(taker: &Player, count: u32) -> Request {
     Request::Give { to: taker.entity(), item: SUPPLIES, count }
 }
@@ -139,7 +147,7 @@ async fn the_game_judges_every_journey_of_a_player_who_is_online_or_has_logged_o
 
     let (account, left) = (ann.account.clone(), ann.position());
     ann.leave().await;
-    until("the world to sleep", async || cluster.admin.servers().await.is_empty()).await;
+    until("her hex to sleep", async || cluster.admin.server_of(home(world)).await.is_none()).await;
     assert!(why_not(in_time("a join", Client::join(&account, yard)).await).contains("no gems"));
     cluster.admin.online(0).await;
 
@@ -199,17 +207,26 @@ async fn a_body_that_has_just_fought_stays_though_its_player_logs_out_or_would_t
     ann.hit(&bob).await;
     bob.leave().await;
 
-    let is_hit = |event: &Event| matches!(event, Event::Swing { damage: 1.., .. });
-    until("another blow to land on the body", async || {
-        ann.swing();
-        ann.count(is_hit) >= 2
-    })
-    .await;
+    strikes_again(&ann).await;
     assert!(why_not(try_travel(&ann, yard).await).contains("in a fight"));
     cluster.admin.online(1).await;
     let health =
         cluster.admin.get::<Value>(&format!("/api/admin/players/{}", bob.id())).await["health"].take();
     assert!(health.as_u64().unwrap() <= 60, "{health}");
+}
+
+#[tokio::test]
+async fn a_kick_ends_a_fighters_session_and_leaves_their_body() {
+    let cluster = Cluster::serve(lab("")).await;
+    let world = island(&cluster).await;
+    let (ann, bob) = (cluster.player("Ann", world).await, cluster.player("Bob", world).await);
+    tokio::join!(ann.teleport(&cluster.admin, 0.5, 0.5), bob.teleport(&cluster.admin, 2.5, 0.5));
+    ann.hit(&bob).await;
+    bob.account.upgrade(None, PASSWORD).await.unwrap();
+    bob.account.log_out_everywhere().await.unwrap();
+    assert!(matches!(bob.closed().await, Ending::Refused(Refusal { code: Code::Kicked, .. })));
+    strikes_again(&ann).await;
+    cluster.admin.online(1).await;
 }
 
 #[tokio::test]

@@ -73,6 +73,10 @@ impl Zone {
             {
                 Some(self.teleport_here(hold, position))
             }
+            // A player can bring on a kick, by logging out everywhere, so it is no way out of a fight.
+            Mail::Kick { .. } if !self.players.get(&hold.player_id)?.combat_left(self.now).is_zero() => {
+                Some(Taking::default())
+            }
             Mail::Kick { .. } | Mail::Teleport { .. } | Mail::Travel { .. } | Mail::Departure { .. }
                 if !self.may_leave(hold) =>
             {
@@ -131,6 +135,12 @@ impl Zone {
                 self.holder_of(hold)
                     .into_iter()
                     .for_each(|player| player.send(&ServerMessage::Notice { text: &text }));
+            }
+            Mail::Kick { reason } => {
+                player.is_logging_out = true;
+                if let Some(connection) = player.client().map(|client| client.connection) {
+                    self.close(connection, Refusal::new(Code::Kicked, reason));
+                }
             }
             Mail::Mute { muted } => {
                 player.muted = muted;

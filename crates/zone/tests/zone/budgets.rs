@@ -76,7 +76,9 @@ fn a_player_whose_hooks_are_slow_gets_an_eighth_of_the_budget_and_delays_nobody(
     for _ in 0..100 {
         stage.request(bob, message("hog", json!(20)));
     }
-    for _ in 0..50 {
+    // What Bob may spend at once takes the first two ticks.
+    stage.ticks(2);
+    for _ in 0..49 {
         assert_eq!(stage.ask(ann, message("wave", json!(1))), Ok(()));
     }
     // 100 ticks earn 250 ms, and 40 ms may be spent ahead.

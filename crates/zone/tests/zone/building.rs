@@ -25,12 +25,12 @@ fn two_players_placing_on_one_cell_in_one_tick_get_one_accept_and_the_same_chunk
 fn each_check_is_made_before_those_after_it() {
     let mut stage = Stage::with_block_limit(1);
     let visitor = stage.join_with(ground(0, 0), Rights::default());
-    let (builder, miner) = (stage.join(ground(0, 2)), stage.join(BlockPos::new(50, 0, 0)));
-    let (far, underworld) = (BlockPos::new(i32::MAX, i32::MIN, 0), BlockPos::new(50, -1, 0));
+    let (builder, flyer) = (stage.join(ground(0, 2)), stage.join(BlockPos::new(50, 250, 0)));
+    let (far, sky) = (BlockPos::new(i32::MAX, i32::MIN, 0), BlockPos::new(50, 256, 0));
     assert_eq!(stage.place(visitor, far), Err(Code::NoBuildRight));
     assert_eq!(stage.place(builder, far), Err(Code::TooFar));
     assert_eq!(stage.place(builder, ground(20, 2)), Err(Code::TooFar));
-    assert_eq!(stage.place(miner, underworld), Err(Code::OutOfBounds));
+    assert_eq!(stage.place(flyer, sky), Err(Code::OutOfBounds));
     assert_eq!(
         stage.ask(builder, Request::Place { cell: ground(1, 1), block: Block::WATER }),
         Err(Code::UnknownBlock)
@@ -41,7 +41,7 @@ fn each_check_is_made_before_those_after_it() {
 
     assert_eq!(stage.place(builder, ground(19, 2)), Ok(()));
     assert_eq!(stage.place(builder, ground(20, 2)), Err(Code::TooFar));
-    assert_eq!(stage.place(miner, underworld), Err(Code::BlockLimit));
+    assert_eq!(stage.place(flyer, sky), Err(Code::BlockLimit));
     assert_eq!(stage.ask(builder, Request::Remove { cell: ground(19, 2) }), Ok(()));
     assert_eq!(stage.place(builder, ground(5, 5)), Ok(()), "undoing an edit makes room for another");
 }

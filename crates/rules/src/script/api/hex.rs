@@ -14,6 +14,9 @@ use crate::script::call::{Call, Done, text_of};
 use crate::script::json::number_of;
 use crate::script::names::{block_id, block_name, faction_id};
 
+/// As many as one hook may make changes.
+const MAX_SHIPPED_KINDS: usize = 4096;
+
 pub(super) const FUNCTIONS: &[Function] = &[
     ("id", |call| call.make.plain(call.scene.zone_id().to_string())),
     ("here", |call| call.make.hex(call.scene.world().map(|_| call.scene.zone_id().part()))),
@@ -115,7 +118,12 @@ fn send(call: &mut Call<'_>) -> Done {
     let (data, from) = (call.data()?, call.optional(Call::entity)?);
     let mut items = Items::new();
     if from.is_some() {
-        for pair in call.table()?.pairs() {
+        for (place, pair) in call.table()?.pairs().enumerate() {
+            if place == MAX_SHIPPED_KINDS {
+                return Err(
+                    Halt::fail(format!("a shipment has at most {MAX_SHIPPED_KINDS} kinds of item")).into()
+                );
+            }
             call.arguments = <[Value; 2]>::from(pair?).into_iter().collect();
             items.insert(call.item()?, call.count()?);
         }
