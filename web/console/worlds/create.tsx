@@ -92,7 +92,8 @@ function WorldFields() {
         </ChoiceField>
       </div>
       <p class="dim">
-        <b>{describeSize(shape)}.</b> Only who may join where can be changed later, and a world cannot be removed.
+        <b>{describeSize(shape)}.</b> Only who may join where can be changed later, and a world cannot be
+        removed.
       </p>
     </>
   );
