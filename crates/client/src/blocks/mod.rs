@@ -8,14 +8,14 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use guesses::Guesses;
-use hexshard_protocol::ZoneId;
 use hexshard_protocol::api::ServedChunk;
+use hexshard_protocol::{Code, ZoneId};
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos, Hex};
 use slot::{Edit, Slot, State};
 pub use stream::ChunkStream;
 
 use crate::event::Event;
-use crate::io::{Action, CallId, Outbox};
+use crate::io::{Action, CallId, Failure, Outbox};
 use crate::requests::RequestId;
 
 const MAX_VIEW_DISTANCE_M: u32 = 384;
@@ -26,6 +26,16 @@ const KEEP_MARGIN_M: i64 = 32;
 const CHUNKS_PER_FETCH: usize = 32;
 const MAX_FETCHES: usize = 2;
 const FETCH_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long forbidden chunks are left alone. They become visible as the player comes nearer.
+const HORIZON_LIFE: Duration = Duration::from_secs(5);
+
+/// A world without free travel forbids far chunks, and one of them fails its whole fetch. So each such failure
+/// draws the sphere in a little, until the rest get through.
+#[derive(Clone, Copy)]
+struct Horizon {
+    squared_distance_m: i64,
+    until: Duration,
+}
 
 struct Fetch {
     call: CallId,
@@ -41,6 +51,7 @@ pub(crate) struct Blocks {
     fetches: Vec<Fetch>,
     /// When it is next worth looking for chunks to fetch.
     plan_at: Option<Duration>,
+    horizon: Option<Horizon>,
     guesses: Guesses,
 }
 
@@ -76,7 +87,12 @@ impl Blocks {
     }
 
     pub(crate) fn outstanding(&self) -> usize {
-        self.slots.values().filter(|slot| slot.state != State::Current).count()
+        self.slots.iter().filter(|&(&at, slot)| slot.state != State::Current && self.is_in_sight(at)).count()
+    }
+
+    fn is_in_sight(&self, at: ChunkPos) -> bool {
+        let limit = self.centre.zip(self.horizon);
+        limit.is_none_or(|(centre, horizon)| squared_distance_m(at, centre) < horizon.squared_distance_m)
     }
 
     pub(crate) fn centre_on(&mut self, centre: ChunkPos, out: &mut Outbox) {
@@ -106,7 +122,10 @@ impl Blocks {
             self.tell_changed(cell, out);
         }
         if let Some(late) = self.fetches.iter().find(|fetch| now >= fetch.started_at + FETCH_TIMEOUT) {
-            self.receive(now, late.call, Vec::new(), out);
+            self.receive(now, late.call, Ok(Vec::new()), out);
+        }
+        if self.horizon.take_if(|horizon| now >= horizon.until).is_some() {
+            self.plan_at = Some(now);
         }
         if self.fetches.len() < MAX_FETCHES && self.plan_at.is_some_and(|at| at <= now) {
             self.start_fetches(now, zone, out);
@@ -122,8 +141,8 @@ impl Blocks {
                 State::Waiting { until } if until > now => {
                     self.plan_at = Some(self.plan_at.map_or(until, |earliest| earliest.min(until)));
                 }
-                State::Wanted | State::Waiting { .. } => due.push(at),
-                State::Fetching | State::Current => {}
+                State::Wanted | State::Waiting { .. } if self.is_in_sight(at) => due.push(at),
+                _ => {}
             }
         }
         due.sort_by_key(|&at| squared_distance_m(at, centre));
@@ -137,19 +156,24 @@ impl Blocks {
         }
     }
 
-    /// Whatever was asked for and is not among `served` is tried again later. Returns how many chunks
+    /// Whatever was asked for and is not in the answer is tried again later. Returns how many chunks
     /// could not be decoded.
     pub(crate) fn receive(
         &mut self,
         now: Duration,
         call: CallId,
-        mut served: Vec<ServedChunk>,
+        answer: Result<Vec<ServedChunk>, Failure>,
         out: &mut Outbox,
     ) -> u64 {
         let Some(index) = self.fetches.iter().position(|fetch| fetch.call == call) else { return 0 };
         self.plan_at = Some(Duration::ZERO);
         let mut malformed = 0;
-        for at in self.fetches.remove(index).chunks {
+        let asked = self.fetches.remove(index).chunks;
+        if matches!(&answer, Err(Failure::Refused(refusal)) if refusal.code == Code::Forbidden) {
+            self.stop_short_of(now, &asked);
+        }
+        let mut served = answer.unwrap_or_default();
+        for at in asked {
             let slot = self.slots.entry(at).or_default();
             let found = served.iter_mut().find(|chunk| chunk.position == at);
             match found.map(|found| (Chunk::decode(&found.data), std::mem::take(&mut found.versions))) {
@@ -164,6 +188,15 @@ impl Blocks {
             }
         }
         malformed
+    }
+
+    fn stop_short_of(&mut self, now: Duration, forbidden: &[ChunkPos]) {
+        let Some(centre) = self.centre else { return };
+        let farthest = forbidden.iter().max_by_key(|&&at| squared_distance_m(at, centre));
+        if let Some(&at) = farthest.filter(|&&at| self.is_in_sight(at)) {
+            let squared_distance_m = squared_distance_m(at, centre);
+            self.horizon = Some(Horizon { squared_distance_m, until: now + HORIZON_LIFE });
+        }
     }
 
     /// Edits outside the sphere need no keeping: they are committed, so any later fetch has them.

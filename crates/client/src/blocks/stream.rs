@@ -34,7 +34,7 @@ impl ChunkStream {
     }
 
     pub fn handle_chunks(&mut self, now: Duration, call: CallId, answer: Result<Vec<ServedChunk>, Failure>) {
-        self.blocks.receive(now, call, answer.unwrap_or_default(), &mut self.out);
+        self.blocks.receive(now, call, answer, &mut self.out);
     }
 
     /// Takes the `Edits` of a frame. Known ones are skipped, and a gap has the chunk fetched again. A

@@ -133,8 +133,7 @@ impl Session {
     pub fn handle_chunks(&mut self, now: Duration, call: CallId, answer: Result<Vec<ServedChunk>, Failure>) {
         if self.is_open() {
             self.stats.failed_fetches += u64::from(answer.is_err());
-            self.stats.decode_errors +=
-                self.blocks.receive(now, call, answer.unwrap_or_default(), &mut self.out);
+            self.stats.decode_errors += self.blocks.receive(now, call, answer, &mut self.out);
             self.maintain_blocks(now);
         }
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use hexshard_client::protocol::wire::ServerMessage;
+use hexshard_client::protocol::{Code, Refusal};
 use hexshard_client::world::{Block, BlockPos, ChunkPos};
 use hexshard_client::{Event, Failure};
 
@@ -97,6 +98,27 @@ fn failed_and_unanswered_fetches_are_retried() {
     script.wait(Duration::from_secs(11));
     script.serve_chunks(0, &[]);
     assert_eq!(script.session.chunks_outstanding(), 0);
+}
+
+#[test]
+fn forbidden_chunk_does_not_keep_nearer_ones_from_loading_and_is_tried_again_later() {
+    let mut script = Script::loading();
+    let forbidden = ChunkPos { x: START.chunk().x + 1, z: START.chunk().z + 1, ..START.chunk() };
+    for _ in 0..6 {
+        for (call, chunks) in std::mem::take(&mut script.fetches) {
+            let answer = match chunks.contains(&forbidden) {
+                true => Err(Refusal::new(Code::Forbidden, "not near you").into()),
+                false => Ok(chunks.iter().map(|&at| crate::harness::served(at, 0, &[])).collect()),
+            };
+            script.session.handle_chunks(script.now, call, answer);
+        }
+        script.idle(15);
+    }
+    assert_eq!(script.session.block(BlockPos { y: 39, ..START }), Some(Block::GRASS));
+    assert_eq!(script.session.chunks_outstanding(), 0);
+    script.idle(200);
+    assert!(script.serve_chunks(0, &[]).contains(&forbidden));
+    assert_eq!(script.session.chunks().count(), 33);
 }
 
 #[test]
