@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use crate::{Code, Refusal};
 
-/// Generated keys have twice as many.
-pub const UNGUESSABLE_CHARS: usize = 32;
+/// A shorter key is allowed only where the listener is on loopback.
+pub const UNGUESSABLE_CHARS: usize = 16;
 const WINDOW: Duration = Duration::from_secs(300);
 const WRONG_PER_SOURCE: u32 = 10;
 /// For all the sources together that have never shown a right key. It also bounds the number of counts.

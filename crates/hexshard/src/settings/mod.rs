@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, bail, ensure};
 use clap::{Arg, ArgMatches, value_parser};
 use hexshard_control::Secret;
+use hexshard_protocol::key_guard::UNGUESSABLE_CHARS;
 
 pub(crate) use self::table::Settings;
 use self::table::{GROUPS, Group, Setting};
@@ -17,7 +18,6 @@ use self::table::{GROUPS, Group, Setting};
 const FILE: &str = "hexshard.toml";
 const PREFIX: &str = "HEXSHARD_";
 /// Nothing slows the guessing of a key.
-const KEY_CHARS: usize = 16;
 
 impl Setting {
     fn flag(&self) -> String {
@@ -131,10 +131,10 @@ impl Settings {
         ensure!(limits.page_size <= limits.max_page_size, "page_size must be at most max_page_size");
         for (name, key) in [("admin_key", &self.control.admin_key), ("server_key", &self.control.server_key)]
         {
-            let is_short = key.as_ref().is_some_and(|key| key.expose().len() < KEY_CHARS);
+            let is_short = key.as_ref().is_some_and(|key| key.expose().len() < UNGUESSABLE_CHARS);
             ensure!(
                 !is_short || self.listen.ip().is_loopback(),
-                "{name} must have at least {KEY_CHARS} characters, unless the listener is on loopback"
+                "{name} must have at least {UNGUESSABLE_CHARS} characters, unless the listener is on loopback"
             );
         }
         Ok(())
