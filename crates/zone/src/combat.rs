@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use hexshard_protocol::EntityId;
+use hexshard_protocol::api::ScriptFault;
 use hexshard_protocol::checks::melee_reach;
 use hexshard_protocol::wire::{Property, ServerMessage};
+use hexshard_protocol::{Code, EntityId};
 use hexshard_world::{Position, Yaw};
 
 use crate::entities::{Entity, Owner};
@@ -18,6 +19,8 @@ use crate::state::tasks::GameEvent;
 use crate::zone::Zone;
 
 const MAX_REWIND: Duration = Duration::from_millis(200);
+const ATTACKER_IS_ABROAD: &str = "a blow did nothing, as the hook used the state or items of an attacker \
+    across the border: test `by:is_here()` first";
 
 pub(crate) struct Swing {
     pub(crate) attacker: EntityId,
@@ -139,10 +142,17 @@ impl Zone {
         else {
             return Changes::default();
         };
-        let (manifest, health) = (&self.play.manifest, target.number::<u16>(Property::HEALTH).unwrap_or(0));
+        let (manifest, position) = (&self.play.manifest, target.pose.position());
+        let health = target.number::<u16>(Property::HEALTH).unwrap_or(0);
         let max_health =
             manifest.kind(target.description().kind).map_or(manifest.combat.max_health, |it| it.health);
         let usual = manifest.combat.damage;
+        let health = self.body_changes_of(victim).map_or(health, |it| it.outcome(health, position, 0).0);
+        if health == 0 {
+            // A blow that is on its way to the store has killed them.
+            self.show_nearby(from, &ServerMessage::Swing { attacker, target: None, damage: 0 });
+            return Changes::default();
+        }
         let (amount, changes) = match self
             .transact(cause, |rules, scene| rules.damage(scene, victim, attacker, usual))
         {
@@ -157,7 +167,14 @@ impl Zone {
                 self.undo(changes);
                 Default::default()
             }
-            Err(_) => Default::default(),
+            Err(refusal) => {
+                let is_ghost = self.entities.get(&attacker).is_some_and(|it| it.owner != Owner::Here);
+                if is_ghost && refusal.code == Code::NotHeld {
+                    let (hook, message) = ("damage".into(), ATTACKER_IS_ABROAD.into());
+                    self.report(ScriptFault { hook, file: String::new(), line: 0, message });
+                }
+                Default::default()
+            }
         };
         let damage = self.change_health(victim, amount.into(), Some(attacker));
         self.show_nearby(from, &ServerMessage::Swing { attacker, target: Some(victim), damage });
@@ -194,8 +211,10 @@ impl Zone {
         let after = i32::from(before).saturating_sub(amount).min(most.into()).max(least.into()) as u16;
         *health = after;
         self.show_entity(victim);
-        if after < before {
-            std::iter::once(victim).chain(by).for_each(|id| self.enter_combat(id));
+        // Hunger or a fall is no fight.
+        if let Some(attacker) = by.filter(|&attacker| attacker != victim && after < before) {
+            self.enter_combat(victim);
+            self.enter_combat(attacker);
         }
         if after == 0 && before > 0 {
             if let Some(player_id) = victim.player() {

@@ -12,7 +12,8 @@ type Entity = hexshard.Entity
 local hauling = {}
 
 local WITHIN = 20
-local GOODS = { "ore", "supplies" }
+-- Supplies are packed first, so that the dead never take them home.
+local GOODS = { "supplies", "ore" }
 
 local function nearest(player: Entity, kind: string): Entity?
 	local faction = soldiers.faction_of(player)

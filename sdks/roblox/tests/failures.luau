@@ -109,7 +109,7 @@ Stage.story("after a crash the same access code starts a server that fences the 
 	expect(experience.reservations, 1)
 end)
 
-Stage.story("a second login replaces the first", {}, function()
+Stage.story("a second login replaces the first", { free_travel = true }, function()
 	local user = Stage.player()
 	local twin = Stage.player()
 	Stage.stepOver(twin, 0)

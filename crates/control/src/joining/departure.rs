@@ -97,15 +97,21 @@ pub(super) async fn ask(
     player: &PlayerRow,
     waiting: &[MailRow],
     (to, ticket): (ZoneId, u64),
+    was_offline: bool,
 ) -> Answer<bool> {
-    let is_offline = player.holder.is_none();
-    let is_as_late =
-        |letter: &MailRow| matches!(letter.mail, Mail::Departure { ticket: asked, .. } if asked >= ticket);
-    if !is_offline && waiting.iter().any(is_as_late) {
+    let is_asked = |letter: &MailRow| match letter.mail {
+        Mail::Departure { ticket: asked, epoch, .. } => asked >= ticket && epoch == player.epoch,
+        _ => false,
+    };
+    if waiting.iter().any(is_asked) {
         return Ok(false);
     }
+    // A zone may hold the player only to answer an earlier question.
+    let is_offline = was_offline
+        || waiting.iter().any(|letter| matches!(letter.mail, Mail::Departure { is_offline: true, .. }));
     let earlier = waiting.iter().filter(|letter| is_question_or_answer(&letter.mail)).map(|letter| letter.id);
     tx.remove_mail(&earlier.collect::<Vec<_>>()).await?;
-    mail::post(tx, Party::Player(player.id), Mail::Departure { to, ticket, is_offline }).await?;
+    let question = Mail::Departure { to, ticket, epoch: player.epoch, is_offline };
+    mail::post(tx, Party::Player(player.id), question).await?;
     Ok(true)
 }

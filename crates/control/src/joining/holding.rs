@@ -144,14 +144,14 @@ async fn begin_departure(
             starts::ensure(cx, &site, None).await?;
         }
         Step::AskHolder(holder) => {
-            if departure::ask(&mut *tx, &player, waiting, journey).await? {
+            if departure::ask(&mut *tx, &player, waiting, journey, false).await? {
                 tx.commit().await?;
                 cx.tell(&holder, ControlEvent::Changed { server_id: holder.id }).await?;
             }
         }
         Step::Hold(mut server) => {
-            departure::ask(&mut *tx, &player, waiting, journey).await?;
             take_over(&mut *tx, &mut server, &mut player).await?;
+            departure::ask(&mut *tx, &player, waiting, journey, true).await?;
             tx.update_players(std::slice::from_ref(&player)).await?;
             tx.commit().await?;
             cx.live.put_server(&server, &Moves::default(), Time::now()).await?;

@@ -94,6 +94,10 @@ async fn without_free_travel_a_player_reaches_only_what_is_near() {
     assert_eq!(code(answer::<Value>(ask(&ann.api, &[far_chunk])).await), Code::Forbidden);
     assert_eq!(code(ann.api.get::<Value>(&part(hex(2, 0), far_chunk)).await), Code::Forbidden);
     assert_eq!(fetch(&cluster.servers, &[far_chunk]).await.len(), 1);
-    east.admit(&ann).await;
+    assert_eq!(code(ann.join(EAST).await), Code::Forbidden);
+    let mut home = cluster.server(HOME).await;
+    let hold = home.admit(&ann).await;
+    home.reserve(EAST, &[hold]).await.unwrap();
+    home.act(cross(hold, &east)).await.unwrap();
     assert_eq!(fetch(&ann.api, &[far_chunk]).await.len(), 1);
 }

@@ -96,12 +96,17 @@ async fn far_off_and_absurd_requests_are_refused_by_name() {
         run: true,
         lift: Some(i8::MIN),
     };
+    let own_position = |message: ServerMessage| match message {
+        ServerMessage::You(you) => Some(you.body.position),
+        _ => None,
+    };
+    let stood_at = rogue.find(own_position).await.unwrap();
     rogue.send(&ClientMessage::Input(Input { number: u32::MAX, controls, swing: None })).await;
     let applied = |message: ServerMessage| match message {
         ServerMessage::You(you) if you.last_input == u32::MAX => Some(you.body.position),
         _ => None,
     };
-    assert!(rogue.find(applied).await.unwrap().distance_mm(ann.position()) < 1000);
+    assert!(rogue.find(applied).await.unwrap().distance_mm(stood_at) < 1000);
     is_undisturbed(&ann).await;
     cluster.clean_audit().await;
 }

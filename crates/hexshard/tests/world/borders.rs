@@ -8,6 +8,7 @@ use hexshard_testbed::{Cluster, Player, in_time, until};
 use hexshard_world::{Block, BlockPos, Body, Direction, Hex, Yaw};
 use serde_json::{Value, json};
 
+use crate::games::lab;
 use crate::scene::*;
 
 /// Takes a player as an outside engine's server would, and returns their saved state. It then saves `state`.
@@ -31,7 +32,8 @@ async fn swap_state(cluster: &Cluster, account: &Account, state: &PlayerState) -
     held.state
 }
 
-/// Sends a wounded player over the border at a slant. Returns the nodes on either side.
+/// Sends a wounded player over the border at a slant. Returns the nodes on either side. The game must have no
+/// `on.travel`, which would start a node's server in the outside server's hex.
 async fn cross_with_everything(cluster: &Cluster, world: WorldId) -> [String; 2] {
     let account = cluster.account("Ann").await;
     let state = PlayerState {
@@ -75,13 +77,13 @@ async fn cross_with_everything(cluster: &Cluster, world: WorldId) -> [String; 2]
 
 #[tokio::test]
 async fn crossing_within_a_node_keeps_facing_velocity_health_and_game_state() {
-    let (cluster, world) = one_process(setup()).await;
+    let (cluster, world) = one_process(lab("")).await;
     assert_eq!(cross_with_everything(&cluster, world).await, ["local", "local"]);
 }
 
 #[tokio::test]
 async fn crossing_between_nodes_keeps_facing_velocity_health_and_game_state() {
-    let (cluster, world) = with_world(Cluster::with_nodes(setup(), &["a", "b"]).await).await;
+    let (cluster, world) = with_world(Cluster::with_nodes(lab(""), &["a", "b"]).await).await;
     assert_eq!(cross_with_everything(&cluster, world).await, ["a", "b"]);
 }
 

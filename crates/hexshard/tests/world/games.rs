@@ -13,6 +13,7 @@ pub(crate) const GEM: ItemId = ItemId(100);
 pub(crate) const CHEST: u16 = 1;
 /// Frontier's.
 pub(crate) const SUPPLIES: ItemId = ItemId(200);
+pub(crate) const ORE: ItemId = ItemId(100);
 pub(crate) const TRUCK: u16 = 2;
 
 const LAB: &str = r#"

@@ -39,9 +39,10 @@ async fn players_see_each_other_move_build_give_and_chat() {
 async fn a_beaten_player_dies_and_respawns() {
     let (cluster, world) = one_process(setup()).await;
     let (ann, bob) = (cluster.player("Ann", world).await, cluster.player("Bob", world).await);
-    let spawn = bob.position();
-    ann.teleport(&cluster.admin, 0.5, 0.5).await;
-    bob.teleport(&cluster.admin, 2.5, 0.5).await;
+    // The first to come stands on the spawn point, which is free again once they have left it.
+    let spawn = ann.position();
+    ann.teleport(&cluster.admin, 20.5, 0.5).await;
+    bob.teleport(&cluster.admin, 22.5, 0.5).await;
     ann.hit(&bob).await;
     assert_eq!(bob.you().health, 80);
 

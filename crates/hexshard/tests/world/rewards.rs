@@ -101,6 +101,43 @@ async fn a_crash_cannot_keep_the_reward_for_a_kill_and_bring_back_the_victim() {
     assert_eq!(cluster.admin.get::<Value>(&format!("/api/admin/players/{}", bob.id())).await["health"], 0);
 }
 
+#[tokio::test]
+async fn a_kill_or_an_arrival_that_waits_for_the_store_is_paid_once() {
+    let script = r#"function on.damage(victim, by)
+          if victim:health() > 0 then by:give("gem", 1) end
+          return 100
+        end
+        function commands.shrine(player)
+          if player:position().x > 0 then player:give("gem", 10); player:teleport(hex.ground(-20.5, 3.5)) end
+        end"#;
+    let (cluster, world, proxy) = proxied_control(lab(script)).await;
+    let (ann, bob) = (cluster.player("Ann", world).await, cluster.player("Bob", world).await);
+    tokio::join!(ann.teleport(&cluster.admin, 0.5, 0.5), bob.teleport(&cluster.admin, 2.5, 0.5));
+    tokio::join!(ann.sees(&bob), ann.face(EAST));
+    proxy.set_round_trip(Duration::from_millis(400));
+    until("Bob to fall", async || {
+        ann.swing();
+        bob.you().health == 0
+    })
+    .await;
+    let prayers = [(); 3].map(|()| accepted(ann.send("shrine", &Value::Null)));
+    futures_util::future::join_all(prayers).await;
+    assert_eq!(stored(&cluster, &ann, GEM).await, 11);
+}
+
+#[tokio::test]
+async fn a_blow_whose_hook_needs_the_state_of_an_attacker_across_the_border_is_reported() {
+    let script = "function on.damage(victim, by, amount) return amount * (by:get('strength') or 1) end";
+    let (cluster, _, ann, bob) = neighbours(lab(script)).await;
+    ann.face(EAST).await;
+    until("a blow", async || {
+        ann.swing();
+        bob.count(|event| matches!(event, Event::Swing { target: Some(_), .. })) > 0
+    })
+    .await;
+    fault(&cluster, "an attacker across the border").await;
+}
+
 const LEDGER: &str = r#"local numbers = {}
 for i = 1, 300 do numbers[i] = math.sqrt(i) * 10 / 7 end
 function commands.save(player) hex.set("n", numbers); player:set("n", numbers); world.set("once", "n", numbers) end

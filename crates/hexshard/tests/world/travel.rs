@@ -161,6 +161,24 @@ async fn the_game_judges_every_journey_of_a_player_who_is_online_or_has_logged_o
 }
 
 #[tokio::test]
+async fn a_journey_whose_hook_the_store_refuses_is_refused() {
+    let script = r#"local far = { q = -2, r = 0 }
+        function commands.flood() for _ = 1, 1000 do hex.send(far, "flood") end end
+        function commands.portal(player) player:teleport(hex.spawn_point({ q = -1, r = 0 })) end
+        function on.shipment() hexshard.refuse("nobody is in") end
+        function on.travel() hex.send(far, "one more") end"#;
+    let cluster = Cluster::serve(lab(script).with_time("script_time", Duration::from_secs(5))).await;
+    let (world, yard) = (walkers_world(&cluster).await, plot(&cluster).await);
+    let ann = cluster.player("Ann", world).await;
+    run(&ann, "flood", Value::Null).await;
+    let reason = why_not(try_travel(&ann, yard).await);
+    assert!(reason.contains("waiting"), "{reason}");
+    run(&ann, "portal", Value::Null).await;
+    is_told(&ann, &reason).await;
+    assert_eq!((ann.welcome().zone_id, ann.reconnections()), (home(world), 0));
+}
+
+#[tokio::test]
 async fn frontiers_supplies_stay_on_the_road_even_in_a_world_with_free_travel() {
     let (cluster, world) = one_process(setup()).await;
     let (yard, other) = (plot(&cluster).await, island(&cluster).await);
@@ -199,6 +217,22 @@ async fn in_frontier_nobody_carries_more_than_five_supplies_by_gifts_or_by_order
 }
 
 #[tokio::test]
+async fn in_frontier_the_dead_leave_their_supplies_however_much_ore_they_carry() {
+    let (cluster, _, ann, bob) = neighbours(setup()).await;
+    tokio::join!(enlist(&ann, "red"), enlist(&bob, "blue"));
+    buy_supplies(&cluster, &bob).await;
+    cluster.admin.order(bob.id(), "grant", json!({ "item": ORE, "count": 1000 })).await;
+    bob.until("ore", |session| session.inventory().contains_key(&ORE)).await;
+    ann.hit(&bob).await;
+    until("Bob to drop his load", async || {
+        ann.swing();
+        stored(&cluster, &bob, ORE).await < 1000
+    })
+    .await;
+    assert_eq!(stored(&cluster, &bob, SUPPLIES).await, 0);
+}
+
+#[tokio::test]
 async fn a_body_that_has_just_fought_stays_though_its_player_logs_out_or_would_travel() {
     let cluster = Cluster::serve(lab("")).await;
     let (world, yard) = (island(&cluster).await, plot(&cluster).await);
@@ -227,6 +261,15 @@ async fn a_kick_ends_a_fighters_session_and_leaves_their_body() {
     assert!(matches!(bob.closed().await, Ending::Refused(Refusal { code: Code::Kicked, .. })));
     strikes_again(&ann).await;
     cluster.admin.online(1).await;
+}
+
+#[tokio::test]
+async fn hunger_is_no_fight() {
+    let cluster = Cluster::serve(lab("function commands.starve(player) player:hurt(1) end")).await;
+    let (world, yard) = (island(&cluster).await, plot(&cluster).await);
+    let ann = cluster.player("Ann", world).await;
+    run(&ann, "starve", Value::Null).await;
+    assert_eq!(ann.travel_to(yard).await.you().health, 99);
 }
 
 #[tokio::test]

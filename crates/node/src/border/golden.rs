@@ -55,6 +55,11 @@ fn messages() -> Vec<Value> {
     ]
 }
 
+/// Kinds that the version's first nodes do not know, and skip.
+fn added_messages() -> Vec<Value> {
+    vec![json!({ "InCombat": { "player": { "player_id": "p7", "epoch": 32 }, "left_ms": 9000 } })]
+}
+
 fn envelope(message: &Value) -> serde_json::Result<Envelope> {
     let from = json!({ "server_id": "s1", "epoch": 30, "zone_id": "w1_0_0", "link_url": "ws://127.0.0.1:7701/border" });
     serde_json::from_value(json!({ "to": "s2", "from": from, "number": 300, "message": message }))
@@ -62,6 +67,11 @@ fn envelope(message: &Value) -> serde_json::Result<Envelope> {
 
 #[test]
 fn envelopes_keep_their_golden_bytes() {
+    hold_to(&format!("link-v{VERSION}.json"), &messages());
+    hold_to(&format!("link-v{VERSION}-added.json"), &added_messages());
+}
+
+fn hold_to(file: &str, messages: &[Value]) {
     let line = |message: &Value| {
         let bytes = append(&envelope(message).unwrap(), Vec::new());
         let (read, rest) = split_first(&bytes).unwrap();
@@ -69,8 +79,8 @@ fn envelopes_keep_their_golden_bytes() {
         let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
         format!("  {}", json!({ "bytes": hex, "message": message }))
     };
-    let text = format!("[\n{}\n]\n", Vec::from_iter(messages().iter().map(line)).join(",\n"));
-    let path = format!("{}/../../fixtures/link-v{VERSION}.json", env!("CARGO_MANIFEST_DIR"));
+    let text = format!("[\n{}\n]\n", Vec::from_iter(messages.iter().map(line)).join(",\n"));
+    let path = format!("{}/../../fixtures/{file}", env!("CARGO_MANIFEST_DIR"));
     if std::env::var_os("UPDATE_FIXTURES").is_some() {
         std::fs::write(&path, &text).unwrap();
     }
@@ -85,7 +95,8 @@ fn every_kind_of_message_has_a_golden_envelope() {
     let complaint = envelope(&json!("Unheard")).unwrap_err().to_string();
     let kinds = Vec::from_iter(complaint.split('`').skip(3).step_by(2));
     assert!(kinds.contains(&"Start"), "{complaint}");
+    let golden = [messages(), added_messages()].concat();
     for kind in kinds {
-        assert!(messages().iter().any(|message| *message == kind || message.get(kind).is_some()), "{kind}");
+        assert!(golden.iter().any(|message| *message == kind || message.get(kind).is_some()), "{kind}");
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Ruling, Saved, Thing};
-use crate::{GameState, ItemId, Items, MailId, PlayerId, Refusal, SubZoneId, ZoneId};
+use crate::{Epoch, GameState, ItemId, Items, MailId, PlayerId, Refusal, SubZoneId, ZoneId};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -78,6 +78,8 @@ pub enum Mail {
         to: ZoneId,
         /// The token's number.
         ticket: u64,
+        /// Of the hold that is asked. A later holder drops the question, as nobody may be waiting any more.
+        epoch: Epoch,
         /// They had logged out, and the server holds them only to answer this.
         is_offline: bool,
     },

@@ -24,7 +24,7 @@ impl Zone {
         changes.effects.push(effect);
     }
 
-    pub(super) fn body_changes_of(&mut self, id: EntityId) -> Option<&mut BodyChanges> {
+    pub(crate) fn body_changes_of(&mut self, id: EntityId) -> Option<&mut BodyChanges> {
         match id.player() {
             Some(player_id) => self.players.get_mut(&player_id).map(|player| &mut player.body_changes),
             None => self.play.things.get_mut(&id).map(|kept| &mut kept.body_changes),

@@ -93,7 +93,7 @@ impl Zone {
         }
     }
 
-    pub(super) fn report(&mut self, fault: ScriptFault) {
+    pub(crate) fn report(&mut self, fault: ScriptFault) {
         let now = self.now;
         self.play.reported.retain(|_, until| *until > now);
         let place = (fault.hook.clone(), fault.file.clone(), fault.line);

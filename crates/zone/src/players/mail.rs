@@ -73,6 +73,7 @@ impl Zone {
             {
                 Some(self.teleport_here(hold, position))
             }
+            Mail::Departure { epoch, .. } if epoch != hold.epoch => Some(Taking::default()),
             // A player can bring on a kick, by logging out everywhere, so it is no way out of a fight.
             Mail::Kick { .. } if !self.players.get(&hold.player_id)?.combat_left(self.now).is_zero() => {
                 Some(Taking::default())
@@ -113,8 +114,9 @@ impl Zone {
                 Code::Undone => {
                     player.letters.insert(letter.id, letter);
                 }
-                // A letter that is still in the store comes back with the next sync.
-                _ => {}
+                Code::MailTaken => {}
+                // Any other letter comes back with the next sync.
+                _ => self.call_off_journey(hold, &letter, refusal),
             }
             return;
         }

@@ -1,6 +1,6 @@
 //! Leaving by other ways than a border: a teleport, or a join at another server. Each comes as a letter.
 
-use hexshard_protocol::api::{Hold, Mail, Operation, Recipient};
+use hexshard_protocol::api::{Action, Hold, Letter, Mail, Operation, Recipient};
 use hexshard_protocol::wire::{Message, ServerMessage};
 use hexshard_protocol::{Code, Refusal, ZoneId};
 use hexshard_world::{Body, Position};
@@ -9,6 +9,7 @@ use super::mail::Taking;
 use crate::game::has_lost_a_race;
 use crate::state::body_changes::BodyChange;
 use crate::state::changes::{Changes, Effect};
+use crate::state::commits::Purpose;
 use crate::state::player::Standing;
 use crate::zone::Zone;
 
@@ -63,6 +64,22 @@ impl Zone {
         let mail = Mail::DepartureAnswer { to, ticket, refusal };
         taking.operations.insert(0, Operation::Post { to: Recipient::Player(hold.player_id), mail });
         Some(taking)
+    }
+
+    /// For a journey that the rules allowed and the store refused. Left waiting, it could carry the player off much later.
+    pub(super) fn call_off_journey(&mut self, hold: Hold, letter: &Letter, refusal: &Refusal) {
+        let (mut operations, mut changes) =
+            (vec![Operation::Take { mail_id: letter.id }], Changes::default());
+        match letter.mail {
+            Mail::Departure { to, ticket, .. } => {
+                let mail = Mail::DepartureAnswer { to, ticket, refusal: Some(refusal.clone()) };
+                operations.push(Operation::Post { to: Recipient::Player(hold.player_id), mail });
+            }
+            Mail::Travel { .. } => changes.effects.push(notice(hold, &refusal.message)),
+            _ => return,
+        }
+        let action = Action { actor: Some(hold), operations, ..Action::default() };
+        self.commit_with(action, Purpose::Unawaited, changes);
     }
 
     fn clear_for_departure(&mut self, hold: Hold, to: ZoneId) -> Result<Changes, Refusal> {

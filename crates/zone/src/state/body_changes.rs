@@ -50,6 +50,24 @@ impl BodyChanges {
         self.0.iter().any(|change| matches!(change, BodyChange::Teleport(_)))
     }
 
+    /// The health and position that are to come, leaving out the `latest` changes.
+    pub(crate) fn outcome(&self, mut health: u16, mut position: Position, latest: usize) -> (u16, Position) {
+        for &change in self.0.iter().take(self.0.len().saturating_sub(latest)) {
+            match change {
+                BodyChange::Harm { amount, max_health } if health > 0 => {
+                    health = i32::from(health).saturating_sub(amount).clamp(0, max_health.into()) as u16;
+                }
+                BodyChange::Teleport(to) => position = to,
+                BodyChange::Harm { .. } | BodyChange::Goal(_) => {}
+            }
+        }
+        (health, position)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(crate) fn applied_to_player(&self, mut state: PlayerState) -> PlayerState {
         for &change in &self.0 {
             match change {

@@ -15,7 +15,7 @@ pub(crate) async fn outside_world(cluster: &Cluster, max_players: u32) -> WorldI
     let terrain = json!({ "generator": "flat", "height": 32 });
     let settings = json!({
         "name": "Outside", "hex_radius": 64, "rings": 1, "max_players": max_players, "terrain": terrain,
-        "hosting": "external",
+        "hosting": "external", "free_travel": true,
     });
     cluster.admin.world(settings).await
 }

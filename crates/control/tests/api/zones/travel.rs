@@ -14,11 +14,14 @@ async fn a_visitor_has_one_body_and_one_bag_and_goes_back_to_their_last_hex() {
     let cluster = Cluster::with(|settings| settings.first_world.free_travel = false).await;
     let estate = Estate::on(cluster, json!({})).await;
     let Estate { cluster, owner, zone } = &estate;
-    let (_spawn, mut east, _far) =
+    let (mut spawn, mut east, _far) =
         (cluster.server(HOME).await, cluster.server(EAST).await, cluster.server(hex(2, 0)).await);
     let (mut inside, ann) = (estate.server().await, cluster.guest().await);
     assert_eq!(destination(&ann, "/api/join").await, HOME);
-    let before = east.receive(&ann).await;
+    let hold = spawn.admit(&ann).await;
+    spawn.reserve(EAST, &[hold]).await.unwrap();
+    spawn.act(cross(hold, &east)).await.unwrap();
+    let before = east.sync(&[], 0).await.arrived.remove(0);
     let hold = Hold { player_id: ann.id, epoch: before.epoch };
     east.act(action(hold, [save(hold, EAST, 400_000)])).await.unwrap();
 
@@ -39,7 +42,7 @@ async fn a_visitor_has_one_body_and_one_bag_and_goes_back_to_their_last_hex() {
     assert_eq!(cluster.admin.read(&format!("/api/admin/players/{}", ann.id)).await["zone_id"], json!(zone));
     assert_eq!(destination(&ann, "/api/join").await, *zone);
     assert_eq!(destination(&ann, "/api/worlds/w1/join").await, EAST);
-    ann.join(hex(2, 0)).await.unwrap();
+    assert_eq!(code(ann.join(hex(2, 0)).await), Code::Forbidden);
     estate.put(owner, "bans", &ann).await.unwrap();
     assert_eq!(destination(&ann, "/api/join").await, EAST);
     cluster.assert_sound().await;

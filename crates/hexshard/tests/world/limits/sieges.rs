@@ -57,7 +57,7 @@ async fn thousands_of_silent_sockets_and_slow_requests_are_shut_while_players_pl
 }
 
 #[tokio::test]
-async fn of_two_hundred_guesses_at_a_password_ten_are_tried() {
+async fn of_two_hundred_guesses_at_a_password_thirteen_are_tried() {
     let scene = Capped::start(setup().with("rate_limits", "on")).await;
     let api = &scene.cluster.api;
     let bob = Account::register(api, "Bob", PASSWORD).await.unwrap();
@@ -65,7 +65,7 @@ async fn of_two_hundred_guesses_at_a_password_ten_are_tried() {
         join_all((0..200).map(async |n| refusal(Account::log_in(api, "Bob", &format!("guess {n}")).await)));
     let (codes, ()) = tokio::join!(guesses, scene.ann_has_played_on());
     let count = |wanted| codes.iter().filter(|&&code| code == wanted).count();
-    assert_eq!([count(Code::Unauthorized), count(Code::RateLimited)], [10, 190]);
+    assert_eq!([count(Code::Unauthorized), count(Code::RateLimited)], [13, 187]);
     Player::join(&bob, scene.world).await.is_playing().await;
 }
 

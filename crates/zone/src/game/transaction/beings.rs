@@ -59,6 +59,15 @@ impl Transaction<'_> {
         Ok(found.unwrap_or(wish))
     }
 
+    /// Counts the harm and teleports of earlier hooks, so that nobody is paid twice for one kill or one arrival.
+    fn after_earlier_hooks(&mut self, id: EntityId, seen: Sight) -> Sight {
+        let Some(waiting) = self.zone.body_changes_of(id).filter(|it| !it.is_empty()) else { return seen };
+        let is_own = |effect: &&Effect| matches!(effect, Effect::Body { entity, .. } if *entity == id);
+        let own = self.changes.effects.iter().filter(is_own).count();
+        let (health, position) = waiting.outcome(seen.health, seen.position, own);
+        Sight { health, position, ..seen }
+    }
+
     fn is_free(&self, ride: Ride) -> bool {
         let boarding = self.zone.play.effects.iter().chain(&self.changes.effects);
         self.zone.rider_in(ride).is_none()
@@ -101,12 +110,14 @@ impl Beings for Transaction<'_> {
             let state = &player.state;
             let seen =
                 sight(Description::PLAYER, state.body, state.health, &state.character, player.is_held());
-            return Some(Sight { name: Some(player.name.clone()), owner: id.player(), ..seen });
+            let seen = Sight { name: Some(player.name.clone()), owner: id.player(), ..seen };
+            return Some(self.after_earlier_hooks(id, seen));
         }
         if let Some(kept @ Kept { thing, .. }) = self.zone.play.things.get(&id) {
             let seen =
                 sight(thing.kind, thing.body, thing.health, &thing.character, kept.leaving_by().is_none());
-            return Some(Sight { owner: thing.owner, ..seen });
+            let seen = Sight { owner: thing.owner, ..seen };
+            return Some(self.after_earlier_hooks(id, seen));
         }
         let ghost = self.zone.entities.get(&id).filter(|entity| entity.owner != Owner::Here)?;
         Some(Sight {
