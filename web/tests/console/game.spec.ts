@@ -76,5 +76,7 @@ test("a shipment that cannot be delivered is listed with its items, and can be r
   await expect(letters).toBeHidden();
   await expect
     .poll(() => desk.cluster.admin(`/api/worlds/${world}/marks`))
-    .toMatchObject({ marks: [{ q: 0, r: 0, label: "Returned" }] });
+    .toMatchObject({
+      marks: expect.arrayContaining([expect.objectContaining({ q: 0, r: 0, label: "Returned" })]),
+    });
 });

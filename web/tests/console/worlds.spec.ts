@@ -84,3 +84,14 @@ test("a world of three million hexes shows its live one at every zoom", async ({
   await expect(page.locator(".map-scale")).toHaveText(/\d m/);
   expect(requests.filter((url) => url.includes("/hexes"))).toEqual([]);
 });
+
+test("a world has no free travel until an operator allows it", async ({ desk }) => {
+  const client = await desk.guest("Ada");
+  const hasFreeTravel = async () => (await client.worlds())[0]?.free_travel;
+  await desk.signIn("#/worlds");
+  expect(await hasFreeTravel()).toBe(false);
+  await desk.act("Allow free travel");
+  expect(await hasFreeTravel()).toBe(true);
+  await desk.act("End free travel");
+  expect(await hasFreeTravel()).toBe(false);
+});

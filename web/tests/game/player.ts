@@ -16,7 +16,10 @@ export class Player {
   /** Console errors and uncaught exceptions. */
   readonly errors: string[] = [];
   /** Errors that the test has caused on purpose. */
-  readonly expectedErrors: RegExp[] = [];
+  readonly expectedErrors: RegExp[] = [
+    // The tests' hexes are so small that the view reaches past their neighbours, until the server has said no.
+    /status of 403 .*\/api\/zones\/w[^/]+\/chunks/,
+  ];
   loads = 0;
   private screen: CDPSession | undefined;
 

@@ -6,6 +6,7 @@ import { asHexshardError } from "../error.js";
 import { decodeServedChunks } from "../wire/chunk.js";
 import { malformed } from "../wire/reader.js";
 import type { ChunkMessage } from "../wire/server.js";
+import { type Hex, type HexGrid, isSameHex, ringOf } from "../world/hex.js";
 import { CHUNK_SIDE, chunkKey, chunkOf, distance, type Vec3 } from "../world/space.js";
 import type { ChunkStore } from "./store.js";
 import type { BlockEvents } from "./types.js";
@@ -18,8 +19,6 @@ const BATCHES_AT_ONCE = 2;
 const SURVEY_EVERY_M = 4;
 /** Chunks stay this far beyond the view distance, so that pacing about does not reload them. */
 const KEEP_MARGIN_M = 24;
-/** The neighbouring hexes reach a radius beyond the player's, less this for a player past a border. */
-const CONFINED_MARGIN_M = 12;
 /** With more edits than this during its load, a chunk is simply fetched again. */
 const MAX_MEANWHILE = 1024;
 
@@ -28,8 +27,15 @@ export interface ChunkSource {
   fetch(chunks: readonly Vec3[]): Promise<Uint8Array>;
 }
 
+/** The hex that the player is in. */
+export interface OwnHex {
+  readonly hex: Hex;
+  readonly grid: HexGrid;
+}
+
 export class Streamer {
   #survey: { centre: Vec3; radius: number } | undefined;
+  #own: OwnHex | undefined;
   /** Chunks in the sphere that are missing or stale, nearest first. */
   #wanted = new Map<string, Vec3>();
   /** For each chunk on its way, the messages about it that have come since it was asked for. */
@@ -53,9 +59,10 @@ export class Streamer {
     return this.#wanted.size;
   }
 
-  /** In metres. An owned zone has an infinite `hexRadius`. */
-  follow(centre: Vec3, viewDistance: number, hexRadius: number): void {
-    const radius = this.#isConfined ? Math.min(viewDistance, hexRadius - CONFINED_MARGIN_M) : viewDistance;
+  /** In metres. An owned zone has no hex. */
+  follow(centre: Vec3, radius: number, own: OwnHex | undefined): void {
+    if (this.#isConfined && own && this.#own && !isSameHex(own.hex, this.#own.hex)) this.#survey = undefined;
+    this.#own = own;
     const last = this.#survey;
     if (last?.radius !== radius || distance(last.centre, centre) > SURVEY_EVERY_M) {
       this.#survey = { centre, radius };
@@ -94,7 +101,10 @@ export class Streamer {
     for (const { position } of this.store.chunks.values()) {
       if (gap(centre, position) > radius + KEEP_MARGIN_M) this.store.unload(position);
     }
-    const needed = sphere(centre, radius).filter((position) => this.store.chunk(position)?.isStale ?? true);
+    const own = this.#isConfined ? this.#own : undefined;
+    const needed = sphere(centre, radius).filter(
+      (position) => (this.store.chunk(position)?.isStale ?? true) && (!own || isNear(position, own)),
+    );
     this.#wanted = new Map(needed.map((position) => [chunkKey(position), position]));
   }
 
@@ -122,10 +132,11 @@ export class Streamer {
     } catch (error) {
       if (space !== this.#spaces) return;
       const failure = asHexshardError(error);
-      this.#isConfined ||= failure.code === "forbidden";
+      const isTooFar = failure.code === "forbidden" && this.#own !== undefined;
+      if (isTooFar) [this.#isConfined, this.#survey] = [true, undefined];
       this.#batchSize = FIRST_BATCH;
       this.#holdOff();
-      if (!this.#isStopped) this.emit("chunkError", failure);
+      if (!this.#isStopped && !isTooFar) this.emit("chunkError", failure);
     }
     keys.forEach((key) => this.#loading.delete(key));
     this.#batches--;
@@ -160,6 +171,13 @@ export class Streamer {
 
 function latestOfEachPart(messages: ChunkMessage[]): ChunkMessage[] {
   return [...new Map(messages.map((message) => [`${message.hex.q},${message.hex.r}`, message])).values()];
+}
+
+/** Whether a corner of the chunk is in the player's hex or a neighbour, which is enough for any world to serve it. */
+function isNear(chunk: Vec3, { hex, grid }: OwnHex): boolean {
+  const ends = (index: number) => [index * CHUNK_SIDE, (index + 1) * CHUNK_SIDE - 1];
+  const owners = ends(chunk.x).flatMap((x) => ends(chunk.z).map((z) => grid.ownerOf({ x, y: 0, z })));
+  return owners.some(({ q, r }) => ringOf({ q: q - hex.q, r: r - hex.r }) <= 1);
 }
 
 /** From a point to the nearest point of a chunk. */

@@ -146,8 +146,8 @@ export class LiveSession extends Requester implements Session {
       this.#links.send(this.#pinger.takeDue(now));
       this.#store.expire(now);
       void this.#game.poll();
-      const hexRadius = this.place.kind === "hex" ? this.place.grid.radius : Infinity;
-      this.#streamer.follow(this.#pilot.position, this.blocks.viewDistance, hexRadius);
+      const own = this.place.kind === "hex" ? this.place : undefined;
+      this.#streamer.follow(this.#pilot.position, this.blocks.viewDistance, own);
     }
     this.host.wakeIn(this.#pilot.pacer.untilNextMs(now));
   }
