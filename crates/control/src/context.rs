@@ -9,7 +9,8 @@ use hexshard_protocol::{OwnedZoneId, PlayerId, ServerId, ZoneId};
 use parking_lot::RwLock;
 use tokio_util::sync::CancellationToken;
 
-use crate::accounts::{Passwords, naming};
+use crate::accounts::naming;
+use crate::accounts::passwords::Passwords;
 use crate::backends::Backends;
 use crate::chunk_cache::ChunkCache;
 use crate::clock::Time;

@@ -3,7 +3,7 @@
 mod attempts;
 pub(crate) mod credentials;
 pub(crate) mod naming;
-mod passwords;
+pub(crate) mod passwords;
 pub(crate) mod platform;
 pub(crate) mod vouched;
 
@@ -16,7 +16,6 @@ use hexshard_protocol::{Code, Inventory, ItemId, PlayerId, Refusal};
 use hexshard_world::BlockKind;
 
 use self::attempts::Origin;
-pub(crate) use self::passwords::Passwords;
 use crate::clock::Time;
 use crate::context::Context;
 use crate::current;

@@ -4,7 +4,7 @@ use hexshard_protocol::api::Manifest;
 use hexshard_protocol::{EntityId, ItemId, Items};
 use hexshard_world::{BlockPos, Hex, Position};
 use hexshard_zone::{Halt, Scene, Sight};
-use mlua::{Function, IntoLua, Lua, MultiValue, Table, Value};
+use mlua::{Error, Function, IntoLua, Lua, MultiValue, Table, Value};
 use serde_json::Value as Json;
 
 use super::faults::words_of;
@@ -23,8 +23,8 @@ impl From<Halt> for Stop {
     }
 }
 
-impl From<mlua::Error> for Stop {
-    fn from(error: mlua::Error) -> Self {
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
         Self(Halt::fail(words_of(&error)))
     }
 }
@@ -45,6 +45,14 @@ fn hex_of(value: &Value) -> Option<Hex> {
 pub(super) fn text_of(value: &Value) -> Option<String> {
     let bytes = value.as_string()?.as_bytes();
     Some(String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_TEXT_BYTES)]).into_owned())
+}
+
+pub(super) fn words_of_thrown(thrown: &Value) -> String {
+    match thrown {
+        Value::Error(error) => words_of(error),
+        Value::String(_) => words_of(&Error::RuntimeError(text_of(thrown).unwrap_or_default())),
+        other => format!("the script threw a {}: throw text", other.type_name()),
+    }
 }
 
 /// Makes the values that scripts are given.

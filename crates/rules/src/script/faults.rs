@@ -1,9 +1,7 @@
 //! Finding the place in a game's scripts where something went wrong.
 
 use hexshard_protocol::api::ScriptFault;
-use mlua::{Error, Lua, Value};
-
-use super::call::text_of;
+use mlua::{Error, Lua};
 
 const MAX_MESSAGE_CHARS: usize = 400;
 /// Deep enough to see past the host's own frames.
@@ -56,13 +54,5 @@ pub(super) fn words_of(error: &Error) -> String {
             split_place(text).map_or(text, |(_, _, message)| message).into()
         }
         other => other.to_string(),
-    }
-}
-
-pub(super) fn words_of_thrown(thrown: &Value) -> String {
-    match thrown {
-        Value::Error(error) => words_of(error),
-        Value::String(_) => words_of(&Error::RuntimeError(text_of(thrown).unwrap_or_default())),
-        other => format!("the script threw a {}: throw text", other.type_name()),
     }
 }

@@ -10,8 +10,8 @@ use mlua::{Error, Function, Lua, LuaOptions, LuaString, MultiValue, StdLib, Tabl
 use parking_lot::Mutex;
 
 use super::budget::{Budget, Watch};
-use super::call::{Call, Maker, Stop, text_of};
-use super::faults::{fault, fault_here, words_of, words_of_thrown};
+use super::call::{Call, Maker, Stop, text_of, words_of_thrown};
+use super::faults::{fault, fault_here, words_of};
 use super::json::to_lua;
 use super::modules::{MAIN, Modules};
 use super::{api, builtins};
