@@ -191,8 +191,9 @@ function strings.split(...: any): { string }
 		end
 		return pieces
 	end
+	local is_cheap = #text * #separator <= MAX_COMPARISONS
 	repeat
-		local at = host.search(text, separator, from)
+		local at = if is_cheap then find(text, separator, from, true) else host.search(text, separator, from)
 		table.insert(pieces, sub(text, from, if at then at - 1 else -1))
 		from = (at or 0) + #separator
 	until not at

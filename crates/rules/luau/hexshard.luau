@@ -22,6 +22,8 @@ export type Entity = {
 	position: (self: Entity) -> Position,
 	yaw: (self: Entity) -> number,
 	health: (self: Entity) -> number,
+	--- Whether it is a player of this zone who has struck or taken a blow within `linger` of `[combat]`.
+	is_in_combat: (self: Entity) -> boolean,
 	--- Whether this zone holds it, so that it can be changed.
 	is_here: (self: Entity) -> boolean,
 	faction: (self: Entity) -> string?,

@@ -33,6 +33,8 @@ end
 function soldiers.check_travel(player: Entity)
 	if hex.here() and supplies_of(player) > 0 then
 		hexshard.refuse("supplies travel by road: put them down first")
+	elseif player:is_in_combat() then
+		hexshard.refuse("you are in a fight")
 	end
 end
 

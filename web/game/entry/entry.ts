@@ -1,6 +1,6 @@
 /** The screen before the world: who plays, and where. */
 
-import type { Client, Destination, Schemas } from "@hexshard/sdk";
+import { type Client, type Destination, HexshardError, type Schemas } from "@hexshard/sdk";
 import { inAddress, setInAddress } from "../address.ts";
 import { byId, make, showText } from "../dom.ts";
 import { explainError } from "../explain.ts";
@@ -134,8 +134,14 @@ export class Entry {
   private async mayGoOn(): Promise<boolean> {
     if (this.mode === "returning") return true;
     // The server may have been away when the screen opened, and the login may be a guest's.
-    if (!this.me) await this.greet();
+    if (!this.me) await this.greet().catch((error: unknown) => this.passOverBan(error));
     return this.me?.guest && this.mode !== "register" ? askToLeaveGuest(this.me.name) : true;
+  }
+
+  /** A banned player's login must not keep others from this browser. It may be a guest's, and the ban may end. */
+  private passOverBan(error: unknown): void {
+    if (!(error instanceof HexshardError && error.code === "banned")) throw error;
+    if (this.client.login) keepGuest(this.client.login);
   }
 
   private async goIn(): Promise<void> {

@@ -141,3 +141,24 @@ test("Log out here revokes the refresh token, and leaves other logins alone", as
   await expect(refresh).rejects.toMatchObject({ code: "unauthorized" });
   expect((await elsewhere.me()).name).toBe("Fox");
 });
+
+test("a banned player's saved login keeps nobody else from the entry screen", async ({ host, join }) => {
+  const { url, cluster } = await host();
+  await new Client(cluster.url).register("Owl", PASSWORD);
+  const fox = await join(url, "Fox");
+  fox.expectedErrors.push(/status of 40[13] .*\/api\/(me|auth\/refresh)/);
+  const { player_id } = await (await copyLogin(fox, cluster)).me();
+  await cluster.admin(`/api/admin/players/${player_id}/ban`, {});
+  // As if the login token had lapsed.
+  await fox.page.evaluate(() => {
+    const [key, stored] = Object.entries(localStorage).find(([key]) => key.startsWith("hexshard:login:"))!;
+    localStorage.setItem(key, JSON.stringify({ ...JSON.parse(stored), token: "lapsed" }));
+  });
+  await fox.page.reload();
+  await expect(fox.page.getByText("Fox is banned")).toBeVisible();
+
+  await press(fox, "Log in");
+  await fillIn(fox, "Owl");
+  await press(fox, "Log in and play");
+  await expect(fox.page.locator("#entry")).toHaveCount(0);
+});

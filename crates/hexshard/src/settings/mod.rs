@@ -17,7 +17,6 @@ use self::table::{GROUPS, Group, Setting};
 
 const FILE: &str = "hexshard.toml";
 const PREFIX: &str = "HEXSHARD_";
-/// Nothing slows the guessing of a key.
 
 impl Setting {
     fn flag(&self) -> String {

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use hexshard_client::Event;
+use hexshard_protocol::wire::Request;
 use hexshard_protocol::{Code, ZoneId};
-use hexshard_testbed::{Cluster, Player, until};
+use hexshard_testbed::{Cluster, Player, in_time, until};
 use hexshard_world::{Block, BlockPos, Direction};
 use serde_json::{Value, json};
 
@@ -123,6 +124,43 @@ async fn a_kill_or_an_arrival_that_waits_for_the_store_is_paid_once() {
     let prayers = [(); 3].map(|()| accepted(ann.send("shrine", &Value::Null)));
     futures_util::future::join_all(prayers).await;
     assert_eq!(stored(&cluster, &ann, GEM).await, 11);
+}
+
+#[tokio::test]
+async fn a_burst_of_requests_is_paid_once_if_the_first_moves_or_kills_the_player() {
+    let script = r#"local function pay(player) player:give("gem", 1) end
+        function commands.goal(player, fate)
+          player:teleport(hex.ground(0.5, 0.5)); player:set("fate", fate)
+          if #hex.entities("chest") == 0 then hex.spawn("chest", hex.ground(2.5, 0.5)) end
+        end
+        function commands.near(player)
+          if #hex.near(hex.ground(0.5, 0.5), 5, "player") > 0 then pay(player); player:teleport(hex.ground(-40, 0)) end
+        end
+        function on.interact(player)
+          pay(player)
+          local fate = player:get("fate")
+          if fate == "death" then player:hurt(1000) else player:teleport(hex.ground(fate, 0)) end
+        end"#;
+    let (cluster, world) = one_process(lab(script)).await;
+    for (name, fate) in
+        [("Ann", json!(-40)), ("Bob", json!("death")), ("Cat", json!(110)), ("Dan", json!("near"))]
+    {
+        let player = cluster.player(name, world).await;
+        run(&player, "goal", fate.clone()).await;
+        player
+            .until("the goal", |session| session.confirmed().is_some_and(|you| you.body.position.x == 500))
+            .await;
+        let entity = finds(&player, CHEST).await;
+        let request = match fate == "near" {
+            true => Request::Game { name: "near".into(), json: String::new() },
+            false => Request::Interact { entity },
+        };
+        let burst = futures_util::future::join_all([(); 8].map(|()| player.request(request.clone())));
+        in_time("the answers", burst).await;
+        assert_eq!(stored(&cluster, &player, GEM).await, 1, "{fate}");
+        player.leave().await;
+        cluster.admin.online(0).await;
+    }
 }
 
 #[tokio::test]

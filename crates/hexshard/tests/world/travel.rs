@@ -127,7 +127,9 @@ end
 function on.join(player) player:set("joins", (player:get("joins") or 0) + 1) end
 function commands.gems(player, change) if change > 0 then player:give("gem", change) else player:take("gem", -change) end end
 function commands.joins(player) return player:get("joins") end
-function commands.portal(player) player:teleport(hex.spawn_point({ q = -1, r = 0 })) end
+function commands.portal(player) player:take("brick", 1); player:teleport(hex.spawn_point({ q = -1, r = 0 })) end
+function commands.storm() hex.after(0, "storm") end
+function on.timer() hex.players()[1]:teleport(hex.spawn_point({ q = -1, r = 0 })) end
 "#;
 
 #[tokio::test]
@@ -140,7 +142,8 @@ async fn the_game_judges_every_journey_of_a_player_who_is_online_or_has_logged_o
         why_not(try_travel(&ann, ZoneId::Hex(world, NEXT_DOOR)).await),
         format!("no gems to {world} 1")
     );
-    run(&ann, "portal", Value::Null).await;
+    assert_eq!(answer(ann.send("portal", &Value::Null)).await, Err(Code::Refused));
+    run(&ann, "storm", Value::Null).await;
     is_told(&ann, &format!("no gems to {world} -1")).await;
     ann.is_playing().await;
     assert_eq!((ann.welcome().zone_id, ann.reconnections()), (home(world), 0));
@@ -230,6 +233,16 @@ async fn in_frontier_the_dead_leave_their_supplies_however_much_ore_they_carry()
     })
     .await;
     assert_eq!(stored(&cluster, &bob, SUPPLIES).await, 0);
+}
+
+#[tokio::test]
+async fn in_frontier_nobody_goes_home_out_of_a_fight() {
+    let (_cluster, _, ann, bob) = neighbours(setup()).await;
+    tokio::join!(enlist(&ann, "red"), enlist(&bob, "blue"));
+    ann.hit(&bob).await;
+    for fighter in [&ann, &bob] {
+        assert_eq!(answer(fighter.send("home", &Value::Null)).await, Err(Code::Refused));
+    }
 }
 
 #[tokio::test]

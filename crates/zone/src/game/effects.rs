@@ -1,5 +1,7 @@
 //! Carrying out what committed hooks have asked for. Whoever has left meanwhile is left alone.
 
+use std::time::Duration;
+
 use hexshard_protocol::EntityId;
 use hexshard_protocol::wire::ServerMessage;
 use hexshard_world::{Body, Position};
@@ -13,6 +15,8 @@ use crate::zone::Zone;
 const MAX_PER_TICK: usize = 16_384;
 /// Each runs a hook.
 const MAX_DEATHS_PER_TICK: usize = 64;
+/// A bound only: the wait ends when the journey's letter is taken.
+const JOURNEY_WAIT: Duration = Duration::from_secs(10);
 
 impl Zone {
     pub(crate) fn add_effect(&mut self, changes: &mut Changes, effect: Effect) {
@@ -71,6 +75,11 @@ impl Zone {
                 self.change_health(id, amount, by);
             }
             BodyChange::Teleport(position) => self.teleport(id, position),
+            BodyChange::Journey => {
+                if let Some(player) = id.player().and_then(|player_id| self.players.get_mut(&player_id)) {
+                    player.journey_until = self.now + JOURNEY_WAIT;
+                }
+            }
             BodyChange::Goal(goal) => {
                 if let Some(kept) = self.play.things.get_mut(&id) {
                     kept.thing.goal = Some(goal);

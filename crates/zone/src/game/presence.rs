@@ -1,6 +1,6 @@
 //! The hooks of a player's coming and going.
 
-use hexshard_protocol::api::{Hold, Mail, Operation};
+use hexshard_protocol::api::{Hold, Mail, Operation, Recipient};
 use hexshard_protocol::wire::Description;
 use hexshard_protocol::{Refusal, ZoneId};
 use hexshard_world::Direction;
@@ -56,6 +56,21 @@ impl Zone {
         let cause = Cause::about("travel", hold.player_id);
         self.transact(cause, |rules, scene| rules.travel(scene, hold.player_id.into(), to))
             .map(|((), changes)| changes)
+    }
+
+    /// Asks `travel` on trial if a request's hook has sent its own player to another hex, so that they do not pay for a
+    /// journey which is then refused.
+    pub(super) fn check_own_journey(&mut self, hold: Hold, changes: &Changes) -> Result<(), Refusal> {
+        for operation in &changes.operations {
+            if let Operation::Post { to: Recipient::Player(traveller), mail: Mail::Travel { zone_id, .. } } =
+                *operation
+                && traveller == hold.player_id
+            {
+                let trial = self.clear_for_travel(hold, zone_id)?;
+                self.undo(trial);
+            }
+        }
+        Ok(())
     }
 
     /// The party's priority and the hooks' changes, unless the rules refuse one of them or fail.

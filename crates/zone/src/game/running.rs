@@ -33,12 +33,16 @@ impl Zone {
         cause: Cause,
         hook: impl FnOnce(&mut dyn Rules, &mut dyn Scene) -> Hooked<T>,
     ) -> Hooked<(T, Changes)> {
-        let (mut rules, payer) = (self.play.rules.take(), cause.payer);
+        let (mut rules, payer, actor) = (self.play.rules.take(), cause.payer, cause.actor);
         let mut transaction = Transaction::begin(self, cause);
         let result = hook(rules.as_deref_mut().unwrap_or(&mut Plain), &mut transaction);
         let (result, changes) = transaction.end(result);
         self.play.rules = rules;
         self.charge_script_time(payer);
+        let result = result.and_then(|value| {
+            actor.map_or(Ok(()), |hold| self.check_own_journey(hold, &changes)).map_err(Halt::Refused)?;
+            Ok(value)
+        });
         match result {
             Ok(value) => {
                 self.show_written(&changes);

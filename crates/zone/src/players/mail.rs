@@ -107,6 +107,9 @@ impl Zone {
         let Some(player) = self.holder_of(hold) else { return };
         player.is_taking_mail = false;
         player.letters.remove(&letter.id);
+        if matches!(letter.mail, Mail::Travel { .. } | Mail::Teleport { .. }) {
+            player.journey_until = Duration::ZERO;
+        }
         if let Outcome::Refused(refusal) = outcome {
             (player.standing, player.saved) = (Standing::Held, None);
             match refusal.code {

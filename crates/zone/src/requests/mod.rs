@@ -47,7 +47,11 @@ impl Zone {
         }
         let needs_commit = !is_passing(&request);
         let must_wait = if needs_commit {
-            !player.is_held() || player.is_about_to_travel()
+            let mut pending = player.requests.pending.values();
+            !player.is_held()
+                || player.is_about_to_travel()
+                || player.is_about_to_move_or_die(self.now)
+                || pending.any(|earlier| matches!(earlier, Pending::Deferred { .. }))
         } else {
             // These are told from their copies by their order.
             let mut pending = player.requests.pending.values();

@@ -57,6 +57,8 @@ pub struct Sight {
     pub ride: Option<Ride>,
     /// Whether this zone holds it, and it is not just leaving. Only then can it be changed.
     pub is_here: bool,
+    /// Whether it is a player of this zone who has struck or taken a blow within the game's `linger`.
+    pub is_in_combat: bool,
 }
 
 mod private {

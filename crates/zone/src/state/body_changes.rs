@@ -17,6 +17,8 @@ pub(crate) enum BodyChange {
         max_health: u16,
     },
     Teleport(Position),
+    /// A player's teleport to another hex, which goes on by a letter.
+    Journey,
     Goal(Goal),
 }
 
@@ -58,10 +60,15 @@ impl BodyChanges {
                     health = i32::from(health).saturating_sub(amount).clamp(0, max_health.into()) as u16;
                 }
                 BodyChange::Teleport(to) => position = to,
-                BodyChange::Harm { .. } | BodyChange::Goal(_) => {}
+                BodyChange::Harm { .. } | BodyChange::Journey | BodyChange::Goal(_) => {}
             }
         }
         (health, position)
+    }
+
+    /// Leaving out the `latest` changes.
+    pub(crate) fn has_journey(&self, latest: usize) -> bool {
+        self.0.iter().rev().skip(latest).any(|&change| change == BodyChange::Journey)
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -80,7 +87,7 @@ impl BodyChanges {
                     state.body = Body { position, yaw: state.body.yaw, ..Body::default() };
                     state.character.ride = None;
                 }
-                BodyChange::Goal(_) => {}
+                BodyChange::Journey | BodyChange::Goal(_) => {}
             }
         }
         state
@@ -97,6 +104,7 @@ impl BodyChanges {
                     thing.goal = None;
                 }
                 BodyChange::Goal(goal) => thing.goal = Some(goal),
+                BodyChange::Journey => {}
             }
         }
         thing

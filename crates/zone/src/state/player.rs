@@ -49,6 +49,8 @@ pub(crate) struct Player {
     pub(crate) respawn_at: Option<Duration>,
     /// Until when the body stays though the player leaves.
     pub(crate) in_combat_until: Duration,
+    /// Until when the letter of a teleport to another hex is awaited.
+    pub(crate) journey_until: Duration,
     /// Until when they keep their seat though its vehicle is not here.
     pub(crate) seatless_until: Duration,
     pub(crate) requests: Requests,
@@ -185,6 +187,7 @@ impl Player {
             approaches: BTreeMap::new(),
             is_logging_out: false,
             is_passing_through: false,
+            journey_until: Duration::ZERO,
         }
     }
 
@@ -221,6 +224,15 @@ impl Player {
         self.letters
             .values()
             .any(|letter| matches!(letter.mail, Mail::Travel { .. } | Mail::Departure { .. }))
+    }
+
+    /// Whether a hook has sent them elsewhere or killed them, and that has yet to happen.
+    pub(crate) fn is_about_to_move_or_die(&self, now: Duration) -> bool {
+        let (waiting, health) = (&self.body_changes, self.state.health);
+        now < self.journey_until
+            || waiting.has_journey(0)
+            || waiting.has_teleport()
+            || health > 0 && waiting.outcome(health, self.state.body.position, 0).0 == 0
     }
 
     pub(crate) fn client(&mut self) -> Option<&mut Client> {

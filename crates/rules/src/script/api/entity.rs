@@ -25,6 +25,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ("position", |call| call.make.position(call.sight()?.position)),
     ("yaw", |call| call.make.plain(f64::from(call.sight()?.yaw.0) / 65_536.0 * TAU)),
     ("health", |call| call.make.plain(call.sight()?.health)),
+    ("is_in_combat", |call| call.make.plain(call.sight()?.is_in_combat)),
     ("is_here", |call| {
         let id = call.entity()?;
         call.make.plain(call.scene.look(id).is_some_and(|sight| sight.is_here))

@@ -10,9 +10,10 @@ use super::state::{Transaction, check_name, check_position, check_room, current}
 use crate::entities::Owner;
 use crate::placement::{Footprint, Placing};
 use crate::rules::{Beings, Halt, Hooked, Land, Sight};
-use crate::state::body_changes::BodyChange;
+use crate::state::body_changes::{BodyChange, BodyChanges};
 use crate::state::changes::{Effect, Record, Undo};
 use crate::state::game::Kept;
+use crate::state::player::Player;
 
 const MAX_TEXT_BYTES: usize = 256;
 const MAX_SPEED_MM_S: u32 = 50_000;
@@ -23,12 +24,14 @@ impl Transaction<'_> {
         self.read_all(Record::Kind(kind.unwrap_or(0))..=Record::Kind(kind.unwrap_or(u16::MAX)));
         let wants_players = kind.is_none_or(|kind| kind == Description::PLAYER);
         let players = self.zone.players.values().take_while(move |_| wants_players);
-        let players = players.filter(|it| it.is_held() && !it.is_passing_through);
+        let players = players.filter(|it| it.is_held() && !it.is_passing_through && !self.has_set_off(it));
         let things = self.zone.play.things.values().take_while(move |_| kind != Some(Description::PLAYER));
         let things = things
             .filter(move |it| it.leaving_by().is_none() && kind.is_none_or(|kind| kind == it.thing.kind));
-        let players = players.map(|player| (player.entity(), player.state.body.position));
-        players.chain(things.map(|kept| (kept.thing.id, kept.thing.body.position)))
+        let players =
+            players.map(|it| self.whereabouts(it.entity(), &it.body_changes, it.state.body.position));
+        players
+            .chain(things.map(|it| self.whereabouts(it.thing.id, &it.body_changes, it.thing.body.position)))
     }
 
     fn check_inside(&self, position: Position) -> Hooked {
@@ -59,13 +62,41 @@ impl Transaction<'_> {
         Ok(found.unwrap_or(wish))
     }
 
-    /// Counts the harm and teleports of earlier hooks, so that nobody is paid twice for one kill or one arrival.
-    fn after_earlier_hooks(&mut self, id: EntityId, seen: Sight) -> Sight {
-        let Some(waiting) = self.zone.body_changes_of(id).filter(|it| !it.is_empty()) else { return seen };
+    /// How many of an entity's waiting changes are this hook's own.
+    fn own_changes(&self, id: EntityId) -> usize {
         let is_own = |effect: &&Effect| matches!(effect, Effect::Body { entity, .. } if *entity == id);
-        let own = self.changes.effects.iter().filter(is_own).count();
-        let (health, position) = waiting.outcome(seen.health, seen.position, own);
-        Sight { health, position, ..seen }
+        self.changes.effects.iter().filter(is_own).count()
+    }
+
+    /// Counts the harm and teleports of earlier hooks, so that nobody is paid twice for one kill or one arrival.
+    fn after_earlier_hooks(
+        &self,
+        id: EntityId,
+        waiting: &BodyChanges,
+        health: u16,
+        position: Position,
+    ) -> (u16, Position) {
+        if waiting.is_empty() {
+            return (health, position);
+        }
+        waiting.outcome(health, position, self.own_changes(id))
+    }
+
+    fn whereabouts(&self, id: EntityId, waiting: &BodyChanges, position: Position) -> (EntityId, Position) {
+        if waiting.has_teleport() {
+            self.read(Record::Entity(id));
+        }
+        (id, self.after_earlier_hooks(id, waiting, 0, position).1)
+    }
+
+    /// Whether an earlier hook has sent the player to another hex.
+    fn has_set_off(&self, player: &Player) -> bool {
+        let (id, waiting) = (player.entity(), &player.body_changes);
+        let is_uncommitted = waiting.has_journey(0) && waiting.has_journey(self.own_changes(id));
+        if is_uncommitted {
+            self.read(Record::Entity(id));
+        }
+        is_uncommitted || self.zone.now < player.journey_until
     }
 
     fn is_free(&self, ride: Ride) -> bool {
@@ -95,29 +126,39 @@ impl Beings for Transaction<'_> {
         if let Some(kind) = self.zone.kind_if_leaving(id) {
             self.read(Record::Kind(kind));
         }
-        let sight = |kind, body: Body, health, character: &Character, is_here| Sight {
-            kind,
-            name: None,
-            position: body.position,
-            yaw: body.yaw,
-            health,
-            faction: character.faction,
-            owner: None,
-            ride: character.ride,
-            is_here,
+        let sight = |kind, body: Body, health, character: &Character, waiting, is_here| {
+            let (health, position) = self.after_earlier_hooks(id, waiting, health, body.position);
+            Sight {
+                kind,
+                name: None,
+                position,
+                yaw: body.yaw,
+                health,
+                faction: character.faction,
+                owner: None,
+                ride: character.ride,
+                is_here,
+                is_in_combat: false,
+            }
         };
-        if let Some(player) = id.player().and_then(|player_id| self.zone.players.get(&player_id)) {
-            let state = &player.state;
-            let seen =
-                sight(Description::PLAYER, state.body, state.health, &state.character, player.is_held());
-            let seen = Sight { name: Some(player.name.clone()), owner: id.player(), ..seen };
-            return Some(self.after_earlier_hooks(id, seen));
+        if let Some(player @ Player { state, body_changes, .. }) =
+            id.player().and_then(|player_id| self.zone.players.get(&player_id))
+        {
+            let seen = sight(
+                Description::PLAYER,
+                state.body,
+                state.health,
+                &state.character,
+                body_changes,
+                player.is_held(),
+            );
+            let is_in_combat = !player.combat_left(self.zone.now).is_zero();
+            return Some(Sight { name: Some(player.name.clone()), owner: id.player(), is_in_combat, ..seen });
         }
-        if let Some(kept @ Kept { thing, .. }) = self.zone.play.things.get(&id) {
-            let seen =
-                sight(thing.kind, thing.body, thing.health, &thing.character, kept.leaving_by().is_none());
-            let seen = Sight { owner: thing.owner, ..seen };
-            return Some(self.after_earlier_hooks(id, seen));
+        if let Some(kept @ Kept { thing, body_changes, .. }) = self.zone.play.things.get(&id) {
+            let is_here = kept.leaving_by().is_none();
+            let seen = sight(thing.kind, thing.body, thing.health, &thing.character, body_changes, is_here);
+            return Some(Sight { owner: thing.owner, ..seen });
         }
         let ghost = self.zone.entities.get(&id).filter(|entity| entity.owner != Owner::Here)?;
         Some(Sight {
@@ -134,6 +175,7 @@ impl Beings for Transaction<'_> {
                 .zip(ghost.number(Property::SEAT))
                 .map(|(vehicle, seat)| Ride { vehicle, seat }),
             is_here: false,
+            is_in_combat: false,
         })
     }
 
@@ -262,7 +304,8 @@ impl Beings for Transaction<'_> {
             let hex = place.grid.hex_at(position);
             self.check_hex(hex)?;
             let mail = Mail::Travel { zone_id: ZoneId::Hex(place.world, hex), position };
-            return self.operate(Operation::Post { to: Recipient::Player(player_id), mail });
+            self.operate(Operation::Post { to: Recipient::Player(player_id), mail })?;
+            return self.change_body(id, BodyChange::Journey);
         }
         self.check_inside(position)?;
         let position = self.destination(id, position)?;
