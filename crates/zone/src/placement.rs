@@ -97,6 +97,11 @@ pub(crate) fn find_place(
         }
         Placing::Arrival(footprint) => search.arrival(footprint),
         Placing::Ground(footprint) => search.nearby(footprint, NEAR_M, |_, _| true),
+        // A thing without a mass can glide into blocks, from where nothing is in sight.
+        Placing::Dismount { from } if search.is_solid(from.block()) => {
+            search.wish = Position { y: wish.y, ..from };
+            search.arrival(Footprint::PLAYER)
+        }
         Placing::Dismount { from } => {
             let is_in_sight = |search: &mut Search<'_, _>, at: Position| {
                 is_clear_line(from, at.raised(Body::HEIGHT_MM / 2), search)

@@ -92,6 +92,30 @@ async fn a_rider_gets_out_on_the_trucks_side_of_a_wall() {
 }
 
 #[tokio::test]
+async fn a_rider_who_is_walled_in_can_dig_and_one_whose_vehicle_is_inside_blocks_gets_out() {
+    let setup =
+        lab(r#"function commands.ride(player) player:board(hex.spawn("chest", hex.ground(0.5, 0.5))) end"#);
+    edit(&setup, "game/game.toml", "cargo = 100", "seats = [[0, 0, 0]]");
+    let cluster = Cluster::serve(setup).await;
+    let ann = cluster.player("Ann", island(&cluster).await).await;
+    run(&ann, "ride", Value::Null).await;
+    ann.until("a seat", |session| session.ride().is_some()).await;
+    let (vehicle, roof) = (BlockPos::new(0, 32, 0), BlockPos::new(0, 33, 0));
+    let mut tomb = cells([-2, 32, -2].into(), [2, 35, 2].into());
+    tomb.retain(|&cell| cell != vehicle);
+    cluster.admin.paste(ann.welcome().zone_id, &tomb, Block::STONE).await;
+    ann.sees_block(roof, Block::STONE).await;
+    assert_eq!(answer(ann.dismount()).await, Err(Code::Refused));
+    accepted(ann.remove(roof)).await;
+    assert_eq!(answer(ann.remove(BlockPos::new(0, 34, 0))).await, Err(Code::Seated));
+
+    fill(&cluster, &ann, ([0, 32, 0], [0, 33, 0]), Block::STONE).await;
+    accepted(ann.dismount()).await;
+    ann.until("the ground", |session| session.ride().is_none()).await;
+    assert_eq!(comes_to_rest(&ann).await.y, GROUND_MM);
+}
+
+#[tokio::test]
 async fn a_truck_is_built_beside_a_tree_and_costs_nothing_where_there_is_no_room() {
     let (cluster, ann) = soldier().await;
     fill(&cluster, &ann, ([5, 32, 0], [5, 37, 0]), Block::WOOD).await;

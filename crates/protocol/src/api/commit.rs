@@ -25,7 +25,7 @@ pub struct Commit {
 
 /// A player at an epoch. Naming one is a precondition: the committing server, or the action's partner,
 /// holds that player at that epoch.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct Hold {
     pub player_id: PlayerId,
     pub epoch: Epoch,

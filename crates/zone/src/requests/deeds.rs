@@ -26,6 +26,8 @@ fn refuse<T>(code: Code, message: impl Into<String>) -> Result<T, Refusal> {
 impl Zone {
     /// The checks of the player's own server.
     pub(super) fn begin_deed(&mut self, ask: Ask, again: bool, work: Work) -> Result<(), Refusal> {
+        let is_digging_out =
+            matches!(work, Work::Build { block: None, .. }) && self.is_trapped_in_seat(ask.player_id);
         let Some(player) = self.players.get(&ask.player_id) else { return Ok(()) };
         if matches!(work, Work::Build { cell, .. } if !player.may_build(&self.place, cell)) {
             return refuse(Code::NoBuildRight, "you may not build here");
@@ -33,7 +35,7 @@ impl Zone {
         if player.state.health == 0 {
             return refuse(Code::Dead, "wait until you have respawned");
         }
-        if matches!(work, Work::Build { .. }) && player.state.character.ride.is_some() {
+        if matches!(work, Work::Build { .. }) && player.state.character.ride.is_some() && !is_digging_out {
             return refuse(Code::Seated, "get out of the vehicle first");
         }
         let edge = self.find_owner(ask.player_id, player.state.body.eye(), work)?;

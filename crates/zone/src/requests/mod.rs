@@ -118,16 +118,21 @@ impl Zone {
     /// Refuses a request. A copy often fails its checks because the first one succeeded, so the store is asked.
     fn turn_down(&mut self, ask: Ask, again: bool, via: Option<Direction>, refusal: Refusal) {
         if again {
-            self.commit_request(
-                ask,
-                via,
-                Action::default(),
-                Purpose::Probe { ask, via, refusal },
-                Changes::default(),
-            );
+            self.probe(ask, via, refusal);
         } else {
             self.conclude(ask, via, Some(refusal), None);
         }
+    }
+
+    /// Refuses a request unless the store has applied a copy of it.
+    pub(crate) fn probe(&mut self, ask: Ask, via: Option<Direction>, refusal: Refusal) {
+        self.commit_request(
+            ask,
+            via,
+            Action::default(),
+            Purpose::Probe { ask, via, refusal },
+            Changes::default(),
+        );
     }
 
     fn commit_request(

@@ -80,7 +80,7 @@ pub(crate) struct Changes {
     pub(crate) effects: Vec<Effect>,
     /// What later hooks are shown as done while the commit is under way.
     pub(crate) cells: Vec<(BlockPos, Block)>,
-    pub(crate) items: Vec<(PlayerId, ItemId, i64)>,
+    pub(crate) items: Vec<(Hold, ItemId, i64)>,
     /// The kinds of the entities that come or go.
     pub(crate) kinds: Vec<u16>,
 }
@@ -103,7 +103,7 @@ impl Changes {
     /// All that later hooks see as changed.
     pub(crate) fn writes(&self) -> impl Iterator<Item = Record> {
         let cells = self.cells.iter().map(|&(cell, _)| Record::Cell(cell));
-        let items = self.items.iter().map(|&(player, item, _)| Record::Item(player, item));
+        let items = self.items.iter().map(|&(hold, item, _)| Record::Item(hold.player_id, item));
         self.written
             .iter()
             .cloned()

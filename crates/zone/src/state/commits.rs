@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use hexshard_protocol::api::{Action, Commit, Hold, Letter, Peer};
-use hexshard_protocol::{EntityId, MailId, PlayerId, Refusal};
+use hexshard_protocol::{EntityId, MailId, Refusal};
 use hexshard_world::Direction;
 
 use super::calls::RETRY_AFTER;
@@ -117,9 +117,9 @@ impl Commits {
     }
 
     /// Whether the batch under way changes the player's bag.
-    pub(crate) fn is_changing_bag_of(&self, player_id: PlayerId) -> bool {
+    pub(crate) fn is_changing_bag_of(&self, hold: Hold) -> bool {
         let jobs = self.batch.iter().flat_map(|batch| &batch.jobs);
-        jobs.flat_map(|job| &job.changes.items).any(|&(player, ..)| player == player_id)
+        jobs.flat_map(|job| &job.changes.items).any(|&(player, ..)| player == hold)
     }
 
     pub(crate) fn is_idle(&self) -> bool {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hexshard_physics::Shape;
-use hexshard_protocol::api::{Letter, Manifest, Records, Saved, Thing, Timer, WorldValue};
-use hexshard_protocol::{EntityId, ItemId, MailId, PlayerId, Refusal};
+use hexshard_protocol::api::{Hold, Letter, Manifest, Records, Saved, Thing, Timer, WorldValue};
+use hexshard_protocol::{EntityId, ItemId, MailId, Refusal};
 use hexshard_world::Direction;
 
 use super::body_changes::BodyChanges;
@@ -49,8 +49,9 @@ pub(crate) struct Play {
     pub(crate) letters: BTreeMap<MailId, Delivery>,
     /// Letters that have been taken, and until when a late sync might still bring each.
     pub(crate) taken: BTreeMap<MailId, Duration>,
-    /// What uncommitted hooks have done to bags.
-    pub(crate) pending_items: BTreeMap<(PlayerId, ItemId), i64>,
+    /// What uncommitted hooks have done to bags. A change under a player's earlier hold does not count: it is in
+    /// their bag already, or will be refused.
+    pub(crate) pending_items: BTreeMap<(Hold, ItemId), i64>,
     pub(crate) effects: VecDeque<Effect>,
     /// Until when each fault, by hook, file and line, is not reported again.
     pub(crate) reported: BTreeMap<(String, String, u32), Duration>,
@@ -157,11 +158,11 @@ impl Play {
         }
     }
 
-    pub(crate) fn count_pending(&mut self, player: PlayerId, item: ItemId, change: i64) {
-        let pending = self.pending_items.entry((player, item)).or_default();
+    pub(crate) fn count_pending(&mut self, hold: Hold, item: ItemId, change: i64) {
+        let pending = self.pending_items.entry((hold, item)).or_default();
         *pending += change;
         if *pending == 0 {
-            self.pending_items.remove(&(player, item));
+            self.pending_items.remove(&(hold, item));
         }
     }
 }

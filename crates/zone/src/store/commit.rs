@@ -76,7 +76,7 @@ impl Zone {
     /// Takes a copy of a player's bag that has not come with this zone's own commit.
     pub(crate) fn hear_inventory(&mut self, player_id: PlayerId, inventory: Inventory) {
         let Some(player) = self.players.get_mut(&player_id) else { return };
-        if player.items_before_commit.is_none() && self.commits.is_changing_bag_of(player_id) {
+        if player.items_before_commit.is_none() && self.commits.is_changing_bag_of(player.hold) {
             player.items_before_commit = Some(player.inventory.items.clone());
         }
         player.update_inventory(inventory);
@@ -105,8 +105,8 @@ impl Zone {
 
     fn settle(&mut self, jobs: Vec<Job>, Committed { outcomes, log, inventories }: Committed) {
         self.follow_log(log);
-        for player_id in jobs.iter().flat_map(|job| &job.changes.items).map(|(player_id, ..)| player_id) {
-            if let Some(player) = self.players.get_mut(player_id) {
+        for &(hold, ..) in jobs.iter().flat_map(|job| &job.changes.items) {
+            if let Some(player) = self.holder_of(hold) {
                 player.items_before_commit = None;
             }
         }
@@ -119,6 +119,7 @@ impl Zone {
         let failed = ended.iter().filter(|(_, outcome)| !has_applied(outcome)).map(|(job, _)| job.ticket);
         let undone = Refusal::new(Code::Undone, "something just before this did not go through: try again");
         let fallen = self.commits.abandon_after(failed.collect());
+        let first_unsent = ended.len();
         ended.extend(fallen.into_iter().map(|job| (job, Outcome::Refused(undone.clone()))));
 
         // Otherwise a stream of requests that are bound to fail could keep a hook from ever committing.
@@ -140,11 +141,20 @@ impl Zone {
             self.changes_applied(std::mem::take(&mut job.changes));
         }
         let mut askers = BTreeSet::new();
-        for (job, outcome) in ended {
+        for (place, (job, outcome)) in ended.into_iter().enumerate() {
             if let Purpose::Request { ask, via: None } | Purpose::ReadOnlyRequest(ask) = &job.purpose {
                 askers.insert(ask.player_id);
             }
-            self.conclude_job(job.purpose, outcome, &inventories);
+            // The store has not seen these, and only it knows whether an earlier copy of the request was applied.
+            match job.purpose {
+                Purpose::Request { ask, via } if place >= first_unsent => {
+                    self.probe(ask, via, undone.clone())
+                }
+                Purpose::ReadOnlyRequest(ask) if place >= first_unsent => {
+                    self.probe(ask, None, undone.clone())
+                }
+                purpose => self.conclude_job(purpose, outcome, &inventories),
+            }
         }
         askers.into_iter().for_each(|player_id| self.answer_at_once(player_id));
     }

@@ -65,6 +65,12 @@ impl Zone {
         is_with_them.then_some((wish, Placing::Dismount { from: body.position.raised(height / 2) }))
     }
 
+    pub(crate) fn is_trapped_in_seat(&mut self, player_id: PlayerId) -> bool {
+        let bounds = self.place.bounds();
+        self.way_down(player_id)
+            .is_some_and(|(wish, placing)| find_place(&mut self.blocks, bounds, wish, placing).is_none())
+    }
+
     /// With no place beside the vehicle, the player is put as near to their seat as they can be.
     pub(crate) fn dismount(&mut self, player_id: PlayerId) {
         let rider =

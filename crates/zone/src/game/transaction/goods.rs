@@ -1,6 +1,6 @@
 //! Items and credits as hooks see them. Whatever is not merely moved is declared, so that the audit balances.
 
-use hexshard_protocol::api::{Amount, Credits, Mail, Operation, Petition, Recipient};
+use hexshard_protocol::api::{Amount, Credits, Hold, Mail, Operation, Petition, Recipient};
 use hexshard_protocol::{Code, EntityId, ItemId, Items, PlayerId, Refusal, ZoneId};
 use serde_json::Value;
 
@@ -31,20 +31,22 @@ impl Transaction<'_> {
             }
         };
         self.operate(Operation::ChangeItems { player, item, change })?;
-        self.zone.play.count_pending(player_id, item, change);
-        self.changes.items.push((player_id, item, change));
+        self.zone.play.count_pending(player, item, change);
+        self.changes.items.push((player, item, change));
         Ok(())
     }
 
-    fn committed_bag(&self, player_id: PlayerId) -> Hooked<&Items> {
+    /// With the hold under which uncommitted changes to it are kept.
+    fn committed_bag(&self, player_id: PlayerId) -> Hooked<(&Items, Hold)> {
         let player = self.zone.players.get(&player_id).ok_or_else(|| self.absent(player_id.into()))?;
-        Ok(player.items_before_commit.as_ref().unwrap_or(&player.inventory.items))
+        Ok((player.items_before_commit.as_ref().unwrap_or(&player.inventory.items), player.hold))
     }
 
     /// With the uncommitted changes.
     fn in_bag(&self, player_id: PlayerId, item: ItemId) -> Hooked<u32> {
-        let committed = self.committed_bag(player_id)?.get(&item).copied().unwrap_or(0);
-        let pending = self.zone.play.pending_items.get(&(player_id, item)).copied().unwrap_or(0);
+        let (bag, hold) = self.committed_bag(player_id)?;
+        let committed = bag.get(&item).copied().unwrap_or(0);
+        let pending = self.zone.play.pending_items.get(&(hold, item)).copied().unwrap_or(0);
         Ok((i64::from(committed) + pending).clamp(0, u32::MAX.into()) as u32)
     }
 
@@ -92,8 +94,9 @@ impl Goods for Transaction<'_> {
         let Some(player_id) = id.player() else { return self.cargo(id).cloned() };
         let (first, last) = (ItemId(0), ItemId(u16::MAX));
         self.read_all(Record::Item(player_id, first)..=Record::Item(player_id, last));
-        let mut items = self.committed_bag(player_id)?.clone();
-        for (&(_, item), _) in self.zone.play.pending_items.range((player_id, first)..=(player_id, last)) {
+        let (bag, hold) = self.committed_bag(player_id)?;
+        let mut items = bag.clone();
+        for (&(_, item), _) in self.zone.play.pending_items.range((hold, first)..=(hold, last)) {
             items.insert(item, self.in_bag(player_id, item)?);
         }
         items.retain(|_, count| *count > 0);

@@ -102,8 +102,8 @@ impl<'a> Transaction<'a> {
             zone.claims.add(cell, block);
         }
         if let Some((actor, (item, change))) = actor.zip(payment) {
-            zone.play.count_pending(actor.player_id, item, change);
-            changes.items.push((actor.player_id, item, change));
+            zone.play.count_pending(actor, item, change);
+            changes.items.push((actor, item, change));
         }
         Self { zone, changes, actor, parcel, read: RefCell::default(), bytes: 0 }
     }
