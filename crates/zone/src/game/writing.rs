@@ -120,7 +120,11 @@ impl Zone {
             Some(Kept { thing, .. }) => {
                 *thing = Thing { body: thing.body, health: thing.health, goal: thing.goal, ..earlier }
             }
-            None => drop(self.play.things.insert(id, Kept::new(earlier))),
+            None => {
+                self.play.things.insert(id, Kept::new(earlier));
+                // A checkpoint may have passed it over while it was gone.
+                self.play.unsaved.insert(id);
+            }
         }
     }
 
