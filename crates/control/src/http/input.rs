@@ -46,23 +46,31 @@ pub(super) fn unknown_field(place: &str, name: &str) -> Refusal {
     Refusal::new(Code::BadRequest, message)
 }
 
-pub(super) async fn json<T: DeserializeOwned>(request: Request, limit: usize) -> Answer<T> {
-    let is_strict = request.extensions().get::<Strict>().is_some();
+async fn json_text(request: Request, limit: usize) -> Answer<Vec<u8>> {
     let stream = request.into_body().into_data_stream();
     let late =
         |_| Refusal::new(Code::TooSlow, format!("a body must arrive within {} s", BODY_PATIENCE.as_secs()));
     let bytes = timeout(BODY_PATIENCE, read(stream, limit)).await.map_err(late)??;
-    let bytes: &[u8] = if bytes.is_empty() { b"{}" } else { &bytes };
-    if !is_strict {
-        return serde_json::from_slice(bytes).map_err(|error| unreadable("the JSON body", error));
-    }
-    let (mut parser, mut ignored) = (serde_json::Deserializer::from_slice(bytes), None);
+    Ok(if bytes.is_empty() { b"{}".into() } else { bytes })
+}
+
+/// For servers' calls, which may have fields from a later release. Each type is read by this or by [`json`] alone, as
+/// each of the two compiles a whole parser for it.
+pub(super) async fn lenient_json<T: DeserializeOwned>(request: Request, limit: usize) -> Answer<T> {
+    serde_json::from_slice(&json_text(request, limit).await?)
+        .map_err(|error| unreadable("the JSON body", error))
+}
+
+pub(super) async fn json<T: DeserializeOwned>(request: Request, limit: usize) -> Answer<T> {
+    let is_strict = request.extensions().get::<Strict>().is_some();
+    let bytes = json_text(request, limit).await?;
+    let (mut parser, mut ignored) = (serde_json::Deserializer::from_slice(&bytes), None);
     let body = serde_ignored::deserialize(&mut parser, |path| {
         // A path has a `?` for each `Option` on its way.
         ignored.get_or_insert_with(|| path.to_string().replace("?.", ""));
     });
     // This goes first, as a field that is missing may be this one, misspelt.
-    if let Some(name) = ignored {
+    if let Some(name) = ignored.filter(|_| is_strict) {
         return Err(unknown_field("the body", &name));
     }
     body.and_then(|body| parser.end().map(|()| body)).map_err(|error| unreadable("the JSON body", error))

@@ -9,7 +9,7 @@ use axum::extract::{FromRequest, FromRequestParts, Request};
 use serde::de::DeserializeOwned;
 
 use super::callers::AsAnyServer;
-use super::input::json;
+use super::input::lenient_json;
 use super::reply::Failure;
 use crate::context::Context;
 use crate::keys::scope::{Bounds, Scoped};
@@ -26,7 +26,7 @@ async fn checked<T: DeserializeOwned + Scoped>(
 ) -> Result<T, Failure> {
     let (mut parts, body) = request.into_parts();
     let AsAnyServer(key) = AsAnyServer::from_request_parts(&mut parts, cx).await?;
-    let body: T = json(Request::from_parts(parts, body), limit).await?;
+    let body: T = lenient_json(Request::from_parts(parts, body), limit).await?;
     if let Some(key) = key {
         body.check(Bounds { cx, scope: key.scope }).await?;
     }
