@@ -21,7 +21,8 @@ pub(super) type Routes = OpenApiRouter<Arc<Context>>;
 pub(super) struct Group {
     pub(super) tag: &'static str,
     pub(super) credentials: &'static [&'static str],
-    pub(super) routes: Routes,
+    /// Called one group at a time: each has its own copies of the schemas, and together they take megabytes.
+    pub(super) routes: fn() -> Routes,
 }
 
 /// As JSON.
@@ -44,7 +45,8 @@ struct Frame;
 pub(super) fn describe(groups: Vec<Group>) -> (Router<Arc<Context>>, Description, StrictRoutes) {
     let mut strict_routes = StrictRoutes::default();
     let (mut all, mut tags) = (Routes::with_openapi(Frame::openapi()), Vec::<Tag>::new());
-    for Group { tag, credentials, mut routes } in groups {
+    for Group { tag, credentials, routes } in groups {
+        let mut routes = routes();
         for (route, path) in &mut routes.get_openapi_mut().paths.paths {
             path.get.iter_mut().for_each(|operation| complete(operation, tag, credentials));
             let writes = [
