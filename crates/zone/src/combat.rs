@@ -142,12 +142,11 @@ impl Zone {
         else {
             return Changes::default();
         };
-        let (manifest, position) = (&self.play.manifest, target.pose.position());
-        let health = target.number::<u16>(Property::HEALTH).unwrap_or(0);
+        let (manifest, health) = (&self.play.manifest, target.number::<u16>(Property::HEALTH).unwrap_or(0));
         let max_health =
             manifest.kind(target.description().kind).map_or(manifest.combat.max_health, |it| it.health);
         let usual = manifest.combat.damage;
-        let health = self.body_changes_of(victim).map_or(health, |it| it.outcome(health, position, 0).0);
+        let health = self.body_changes_of(victim).map_or(health, |it| it.health_after(health, 0));
         if health == 0 {
             // A blow that is on its way to the store has killed them.
             self.show_nearby(from, &ServerMessage::Swing { attacker, target: None, damage: 0 });

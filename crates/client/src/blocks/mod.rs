@@ -87,10 +87,13 @@ impl Blocks {
     }
 
     pub(crate) fn outstanding(&self) -> usize {
-        self.slots.iter().filter(|&(&at, slot)| slot.state != State::Current && self.is_in_sight(at)).count()
+        self.slots
+            .iter()
+            .filter(|&(&at, slot)| slot.state != State::Current && self.is_within_horizon(at))
+            .count()
     }
 
-    fn is_in_sight(&self, at: ChunkPos) -> bool {
+    fn is_within_horizon(&self, at: ChunkPos) -> bool {
         let limit = self.centre.zip(self.horizon);
         limit.is_none_or(|(centre, horizon)| squared_distance_m(at, centre) < horizon.squared_distance_m)
     }
@@ -141,7 +144,7 @@ impl Blocks {
                 State::Waiting { until } if until > now => {
                     self.plan_at = Some(self.plan_at.map_or(until, |earliest| earliest.min(until)));
                 }
-                State::Wanted | State::Waiting { .. } if self.is_in_sight(at) => due.push(at),
+                State::Wanted | State::Waiting { .. } if self.is_within_horizon(at) => due.push(at),
                 _ => {}
             }
         }
@@ -193,7 +196,7 @@ impl Blocks {
     fn stop_short_of(&mut self, now: Duration, forbidden: &[ChunkPos]) {
         let Some(centre) = self.centre else { return };
         let farthest = forbidden.iter().max_by_key(|&&at| squared_distance_m(at, centre));
-        if let Some(&at) = farthest.filter(|&&at| self.is_in_sight(at)) {
+        if let Some(&at) = farthest.filter(|&&at| self.is_within_horizon(at)) {
             let squared_distance_m = squared_distance_m(at, centre);
             self.horizon = Some(Horizon { squared_distance_m, until: now + HORIZON_LIFE });
         }

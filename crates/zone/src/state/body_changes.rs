@@ -52,23 +52,34 @@ impl BodyChanges {
         self.0.iter().any(|change| matches!(change, BodyChange::Teleport(_)))
     }
 
-    /// The health and position that are to come, leaving out the `latest` changes.
-    pub(crate) fn outcome(&self, mut health: u16, mut position: Position, latest: usize) -> (u16, Position) {
-        for &change in self.0.iter().take(self.0.len().saturating_sub(latest)) {
-            match change {
-                BodyChange::Harm { amount, max_health } if health > 0 => {
-                    health = i32::from(health).saturating_sub(amount).clamp(0, max_health.into()) as u16;
-                }
-                BodyChange::Teleport(to) => position = to,
-                BodyChange::Harm { .. } | BodyChange::Journey | BodyChange::Goal(_) => {}
+    fn all_but(&self, latest: usize) -> impl Iterator<Item = BodyChange> {
+        self.0.iter().copied().take(self.0.len().saturating_sub(latest))
+    }
+
+    /// The health that is to come, leaving out the `latest` changes.
+    pub(crate) fn health_after(&self, mut health: u16, latest: usize) -> u16 {
+        for change in self.all_but(latest) {
+            if let BodyChange::Harm { amount, max_health } = change
+                && health > 0
+            {
+                health = i32::from(health).saturating_sub(amount).clamp(0, max_health.into()) as u16;
             }
         }
-        (health, position)
+        health
+    }
+
+    /// Where the last teleport leads, leaving out the `latest` changes.
+    pub(crate) fn destination(&self, latest: usize) -> Option<Position> {
+        let teleports = self.all_but(latest).filter_map(|change| match change {
+            BodyChange::Teleport(to) => Some(to),
+            _ => None,
+        });
+        teleports.last()
     }
 
     /// Leaving out the `latest` changes.
     pub(crate) fn has_journey(&self, latest: usize) -> bool {
-        self.0.iter().rev().skip(latest).any(|&change| change == BodyChange::Journey)
+        self.all_but(latest).any(|change| change == BodyChange::Journey)
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -232,7 +232,7 @@ impl Player {
         now < self.journey_until
             || waiting.has_journey(0)
             || waiting.has_teleport()
-            || health > 0 && waiting.outcome(health, self.state.body.position, 0).0 == 0
+            || health > 0 && waiting.health_after(health, 0) == 0
     }
 
     pub(crate) fn client(&mut self) -> Option<&mut Client> {

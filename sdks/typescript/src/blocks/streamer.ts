@@ -133,7 +133,10 @@ export class Streamer {
       if (space !== this.#spaces) return;
       const failure = asHexshardError(error);
       const isTooFar = failure.code === "forbidden" && this.#own !== undefined;
-      if (isTooFar) [this.#isConfined, this.#survey] = [true, undefined];
+      if (isTooFar) {
+        this.#isConfined = true;
+        this.#survey = undefined;
+      }
       this.#batchSize = FIRST_BATCH;
       this.#holdOff();
       if (!this.#isStopped && !isTooFar) this.emit("chunkError", failure);

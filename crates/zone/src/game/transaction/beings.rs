@@ -62,37 +62,27 @@ impl Transaction<'_> {
         Ok(found.unwrap_or(wish))
     }
 
-    /// How many of an entity's waiting changes are this hook's own.
-    fn own_changes(&self, id: EntityId) -> usize {
+    /// How many of an entity's waiting changes are this hook's own. It sees the rest, which are earlier hooks', as
+    /// done, so that nobody is paid twice for one kill or one arrival.
+    fn own_changes(&self, id: EntityId, waiting: &BodyChanges) -> usize {
+        if waiting.is_empty() {
+            return 0;
+        }
         let is_own = |effect: &&Effect| matches!(effect, Effect::Body { entity, .. } if *entity == id);
         self.changes.effects.iter().filter(is_own).count()
-    }
-
-    /// Counts the harm and teleports of earlier hooks, so that nobody is paid twice for one kill or one arrival.
-    fn after_earlier_hooks(
-        &self,
-        id: EntityId,
-        waiting: &BodyChanges,
-        health: u16,
-        position: Position,
-    ) -> (u16, Position) {
-        if waiting.is_empty() {
-            return (health, position);
-        }
-        waiting.outcome(health, position, self.own_changes(id))
     }
 
     fn whereabouts(&self, id: EntityId, waiting: &BodyChanges, position: Position) -> (EntityId, Position) {
         if waiting.has_teleport() {
             self.read(Record::Entity(id));
         }
-        (id, self.after_earlier_hooks(id, waiting, 0, position).1)
+        (id, waiting.destination(self.own_changes(id, waiting)).unwrap_or(position))
     }
 
     /// Whether an earlier hook has sent the player to another hex.
     fn has_set_off(&self, player: &Player) -> bool {
         let (id, waiting) = (player.entity(), &player.body_changes);
-        let is_uncommitted = waiting.has_journey(0) && waiting.has_journey(self.own_changes(id));
+        let is_uncommitted = waiting.has_journey(0) && waiting.has_journey(self.own_changes(id, waiting));
         if is_uncommitted {
             self.read(Record::Entity(id));
         }
@@ -126,14 +116,14 @@ impl Beings for Transaction<'_> {
         if let Some(kind) = self.zone.kind_if_leaving(id) {
             self.read(Record::Kind(kind));
         }
-        let sight = |kind, body: Body, health, character: &Character, waiting, is_here| {
-            let (health, position) = self.after_earlier_hooks(id, waiting, health, body.position);
+        let view = |kind, body: Body, health, character: &Character, waiting: &BodyChanges, is_here| {
+            let own = self.own_changes(id, waiting);
             Sight {
                 kind,
                 name: None,
-                position,
+                position: waiting.destination(own).unwrap_or(body.position),
                 yaw: body.yaw,
-                health,
+                health: waiting.health_after(health, own),
                 faction: character.faction,
                 owner: None,
                 ride: character.ride,
@@ -144,7 +134,7 @@ impl Beings for Transaction<'_> {
         if let Some(player @ Player { state, body_changes, .. }) =
             id.player().and_then(|player_id| self.zone.players.get(&player_id))
         {
-            let seen = sight(
+            let seen = view(
                 Description::PLAYER,
                 state.body,
                 state.health,
@@ -157,7 +147,7 @@ impl Beings for Transaction<'_> {
         }
         if let Some(kept @ Kept { thing, body_changes, .. }) = self.zone.play.things.get(&id) {
             let is_here = kept.leaving_by().is_none();
-            let seen = sight(thing.kind, thing.body, thing.health, &thing.character, body_changes, is_here);
+            let seen = view(thing.kind, thing.body, thing.health, &thing.character, body_changes, is_here);
             return Some(Sight { owner: thing.owner, ..seen });
         }
         let ghost = self.zone.entities.get(&id).filter(|entity| entity.owner != Owner::Here)?;
