@@ -44,18 +44,20 @@ test.each(["websocket", "webtransport"] as const)(
     await bo.until(() => [...bo.entities.values()].some(({ name }) => name === `Ada ${transport}`));
 
     // The debugger stops the page's thread as a browser stops a frozen tab's. The server waits 15 s.
+    // It stops at a statement, because Chromium may accept `Debugger.pause` on a page that reads
+    // WebTransport and then never pause.
     const devtools = await page.context().newCDPSession(page);
     await devtools.send("Debugger.enable");
-    await Promise.all([
-      new Promise((resolve) => devtools.once("Debugger.paused", resolve)),
-      devtools.send("Debugger.pause"),
-    ]);
+    const paused = new Promise((resolve) => devtools.once("Debugger.paused", resolve));
+    const resumed = devtools.send("Runtime.evaluate", { expression: "debugger" });
+    await paused;
     let ticks = 0;
     bo.on("tick", () => ticks++);
     await bo.until(() => ticks > 17 * 20);
     const cell = { x: 6, y: 32, z: 4 };
     await bo.placeBlock(cell, BRICK);
     await devtools.send("Debugger.resume");
+    await resumed;
 
     const reasons = await ada.evaluate(async ({ session, reasons }, cell) => {
       await session.until(() => session.blocks.get(cell) !== 0);
