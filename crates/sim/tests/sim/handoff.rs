@@ -91,3 +91,35 @@ fn a_slow_checkpoint_that_arrives_after_the_handoff_is_refused() {
         sim.converge(PATIENCE)
     });
 }
+
+#[test]
+fn a_replaced_login_does_not_keep_the_body_by_the_standby_that_it_left_behind() {
+    play(setup(), |sim| {
+        let replaced = enter(sim, "Walker", ground(22, 0))?;
+        walk(sim, replaced, spot(28, 0))?;
+        sim.run_for(seconds(1))?;
+        let (west, east) = (node(sim, WEST), node(sim, EAST));
+        let later = sim.log_in(sim.clients()[replaced].player, None);
+        // The target hears late of the old standby's end and of the new one's start.
+        sim.add_rule(move |packet| match packet.from {
+            Host::Client(client) if packet.to == east && client == replaced => {
+                Some(Fate::Delayed(seconds(5)))
+            }
+            Host::Client(_) if packet.to == east => Some(Fate::Delayed(seconds(1))),
+            _ => None,
+        });
+        sim.walk(later, spot(36, 0));
+        assert!(sim.run_to_packet(PATIENCE, is_handoff)?);
+        // Control tells it of the player before the source does.
+        sim.add_rule(move |packet| {
+            ((packet.from, packet.to) == (west, east)).then_some(Fate::Delayed(Duration::from_millis(300)))
+        });
+
+        sim.run_until(PATIENCE, "the later login has crossed", |sim| {
+            session(sim, later).hex() == Some(EAST)
+        })?;
+        assert_eq!(reconnects(sim, later), 0);
+        assert!(!sim.clients()[replaced].is_alive());
+        Ok(())
+    });
+}

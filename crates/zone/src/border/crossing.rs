@@ -190,6 +190,9 @@ impl Zone {
         if !self.adopt(record, Entrance::Crossing) {
             return;
         }
+        if let Some(session) = progress.session {
+            self.expect_session(hold, session);
+        }
         // A sync may have been quicker, with the state as it was committed a few ticks ago.
         if let Some(player) = self.holder_of(hold)
             && player.progress.session.is_none_or(|session| progress.session == Some(session))

@@ -2,18 +2,17 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::api::Redemption;
+use hexshard_protocol::api::{Hold, Redemption};
 use hexshard_protocol::wire::{ClientMessage, Message, ServerMessage, read_frame};
 use hexshard_protocol::{Code, PlayerId, Refusal, VisitClaims};
 
-use crate::io::border::Progress;
 use crate::io::{Call, CallError, ConnectionId, Output, Reply};
 use crate::lifecycle::hex_moved;
 use crate::rules::Entrance;
 use crate::state::calls::{Errand, RETRY_AFTER};
 use crate::state::connection::{Connection, Standby};
 use crate::state::inputs::InputQueue;
-use crate::state::player::{Client, Pending, Presence, Standing, logged_out};
+use crate::state::player::{Client, Presence, Standing, logged_out};
 use crate::zone::{Phase, Zone};
 
 /// As long as control may be away without anyone being dropped.
@@ -105,6 +104,21 @@ impl Zone {
         }
     }
 
+    /// Gives an arrival to the session that their last server names. A sync may have brought them sooner and
+    /// joined them to the standby connection of a replaced login, which is closed. A login made here is newer, and stays.
+    pub(crate) fn expect_session(&mut self, hold: Hold, session: u32) {
+        let Some(player) = self.holder_of(hold) else { return };
+        if player.greeted_at.is_some() || player.progress.session.is_none_or(|joined| joined == session) {
+            return;
+        }
+        if let Some(connection) = player.client().map(|client| client.connection) {
+            self.close(connection, displaced(false));
+        }
+        let Some(player) = self.players.get_mut(&hold.player_id) else { return };
+        player.begin_session(session);
+        player.presence = Presence::Away { since: self.now, is_expected: true };
+    }
+
     pub(crate) fn redeemed(&mut self, connection: ConnectionId, answer: Result<Reply, CallError>) {
         match answer {
             Ok(Reply::Redeemed(record)) => {
@@ -135,11 +149,11 @@ impl Zone {
     /// Two logins on one server share an epoch, and control's answers to them may come in either order.
     fn log_in(&mut self, player_id: PlayerId, connection: ConnectionId, session: u32, greeted_at: Duration) {
         let Some(player) = self.players.get_mut(&player_id) else { return };
-        if greeted_at < player.greeted_at {
+        if player.greeted_at.is_some_and(|latest| greeted_at < latest) {
             let reason = displaced(player.progress.session == Some(session));
             return self.close(connection, reason);
         }
-        player.greeted_at = greeted_at;
+        player.greeted_at = Some(greeted_at);
         self.attach(player_id, connection, session);
     }
 
@@ -147,11 +161,7 @@ impl Zone {
         let Some(player) = self.players.get_mut(&player_id) else { return };
         let is_same_client = player.progress.session == Some(session);
         if !is_same_client {
-            let Progress { credit_us, swing_cooldown_ticks, .. } = player.progress;
-            player.progress =
-                Progress { session: Some(session), credit_us, swing_cooldown_ticks, ..Progress::default() };
-            player.inputs = InputQueue::default();
-            player.requests.pending.retain(|_, pending| !matches!(pending, Pending::Deferred { .. }));
+            player.begin_session(session);
         }
         if let Some(older) = player.client().map(|client| client.connection) {
             self.close(older, displaced(is_same_client));

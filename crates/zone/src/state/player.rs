@@ -40,7 +40,7 @@ pub(crate) struct Player {
     pub(crate) standing: Standing,
     pub(crate) presence: Presence,
     /// When the latest login that has been redeemed here said `Hello`.
-    pub(crate) greeted_at: Duration,
+    pub(crate) greeted_at: Option<Duration>,
     pub(crate) progress: Progress,
     pub(crate) inputs: InputQueue,
     pub(crate) ticks_without_input: u32,
@@ -173,7 +173,7 @@ impl Player {
             body_changes: BodyChanges::default(),
             standing: Standing::Held,
             presence: Presence::Away { since: now, is_expected: true },
-            greeted_at: Duration::ZERO,
+            greeted_at: None,
             progress: Progress::default(),
             inputs: InputQueue::default(),
             ticks_without_input: 0,
@@ -233,6 +233,15 @@ impl Player {
             || waiting.has_journey(0)
             || waiting.has_teleport()
             || health > 0 && waiting.health_after(health, 0) == 0
+    }
+
+    /// Drops the inputs and waiting requests of the session before. Allowances stay, so a new login earns none.
+    pub(crate) fn begin_session(&mut self, session: u32) {
+        let Progress { credit_us, swing_cooldown_ticks, .. } = self.progress;
+        self.progress =
+            Progress { session: Some(session), credit_us, swing_cooldown_ticks, ..Progress::default() };
+        self.inputs = InputQueue::default();
+        self.requests.pending.retain(|_, pending| !matches!(pending, Pending::Deferred { .. }));
     }
 
     pub(crate) fn client(&mut self) -> Option<&mut Client> {
