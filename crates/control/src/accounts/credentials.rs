@@ -20,6 +20,8 @@ use crate::{mail, names};
 pub(crate) struct Requester {
     pub(crate) player: PlayerId,
     pub(crate) login: Option<LoginId>,
+    /// The account's [`PlayerRow::session`], as their login token has it.
+    pub(crate) session: u64,
     pub(crate) network: IpAddr,
 }
 

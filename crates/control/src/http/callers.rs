@@ -73,6 +73,8 @@ pub(super) struct Caller {
     pub(super) address: IpAddr,
     /// Which of a player's logins it is.
     pub(super) login: Option<LoginId>,
+    /// As a player's login token has it.
+    session: u64,
 }
 
 /// Whether it has the form of a login token or an issued key. Those expire and are revoked, and cannot be guessed.
@@ -87,7 +89,7 @@ impl Caller {
         let peer = peer.ok_or_else(|| internal("the listener gave no peer address"))?.ip();
         let address = cx.settings.trusted_proxies.caller(peer, &request.headers);
         let Some(value) = request.headers.get(header::AUTHORIZATION) else {
-            return Ok(Self { role: Role::Stranger, address, login: None });
+            return Ok(Self { role: Role::Stranger, address, login: None, session: 0 });
         };
         let bearer = value.to_str().ok().and_then(|value| value.split_once(' '));
         let token =
@@ -100,7 +102,7 @@ impl Caller {
             && !token.is_empty()
             && !is_from_control(token)
             && cx.key_guard.admit(source, key_role.map(|_| token), Instant::now()).is_err();
-        let (role, login) = match key_role {
+        let (role, claims) = match key_role {
             _ if is_held_back => (Role::HeldBack, None),
             Some(role) => (role, None),
             None if token.starts_with(issued::PREFIX) => {
@@ -108,11 +110,12 @@ impl Caller {
                 (key.map_or(Role::Unknown, Role::Issued), None)
             }
             None => match accounts::bearer(cx, token).await? {
-                Some(claims) => (Role::Player(claims.sub), claims.login),
+                Some(claims) => (Role::Player(claims.sub), Some(claims)),
                 None => (Role::Unknown, None),
             },
         };
-        Ok(Self { role, address, login })
+        let (login, session) = claims.map_or((None, 0), |claims| (claims.login, claims.session));
+        Ok(Self { role, address, login, session })
     }
 
     /// What the per-address limits count by.
@@ -186,10 +189,9 @@ impl Caller {
 
 pub(super) struct AsPlayer {
     pub(super) id: PlayerId,
-    pub(super) network: IpAddr,
 }
 
-/// The same, for a change to their credentials.
+/// The same, for a join or a change to their credentials, where it matters which login calls.
 pub(super) struct AsLogin(pub(super) Requester);
 /// The network of any caller at all.
 pub(super) struct Network(pub(super) IpAddr);
@@ -232,11 +234,14 @@ macro_rules! extractors {
 
 extractors! {
     AsPlayer |caller, _, parts| match caller.role {
-        Role::Player(id) => Ok(Self { id, network: caller.network() }),
+        Role::Player(id) => Ok(Self { id }),
         _ => caller.needs("a player's login token"),
     };
     AsLogin |caller, _, parts| match caller.role {
-        Role::Player(player) => Ok(Self(Requester { player, login: caller.login, network: caller.network() })),
+        Role::Player(player) => {
+            let Caller { login, session, .. } = caller;
+            Ok(Self(Requester { player, login, session, network: caller.network() }))
+        }
         _ => caller.needs("a player's login token"),
     };
     Network |caller, _, parts| Ok(Self(caller.network()));

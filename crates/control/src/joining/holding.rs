@@ -21,6 +21,7 @@ use crate::retry::MAX_KEY_BYTES;
 use crate::site::Site;
 use crate::store::durable::{Counter, MailRow, Party, Phase, PlayerRow, ServerRow, Tx};
 use crate::store::live::Moves;
+use crate::tokens::SignedVisit;
 use crate::{access, avatars, log, tokens, turns};
 
 /// Well within a server's time for a call. It asks again after that.
@@ -30,11 +31,11 @@ const LOOK_AGAIN: Duration = Duration::from_millis(40);
 /// A compare-and-swap on the player's last ticket, so a token works once whatever the live store forgets.
 pub(crate) async fn redeem(cx: &Context, request: Redemption) -> Answer<Redeemed> {
     require(request.attempt.len() <= MAX_KEY_BYTES, format!("attempt has at most {MAX_KEY_BYTES} bytes"))?;
-    let claims = cx.visit_tokens.read(&*cx.durable, &request.visit_token).await;
+    let visit = cx.visit_tokens.read(&*cx.durable, &request.visit_token).await;
     let deadline = Instant::now() + DEPARTURE_WAIT;
     loop {
         let redeemed =
-            turns::beside_others(cx, |tx| redeem_in(cx, tx, request.clone(), claims.clone())).await?;
+            turns::beside_others(cx, |tx| redeem_in(cx, tx, request.clone(), visit.clone())).await?;
         match redeemed {
             Some(redeemed) => return Ok(redeemed),
             None if Instant::now() < deadline && !cx.stopping.is_cancelled() => sleep(LOOK_AGAIN).await,
@@ -53,10 +54,10 @@ async fn redeem_in(
     cx: &Context,
     mut tx: Box<dyn Tx>,
     request: Redemption,
-    claims: Answer<VisitClaims>,
+    visit: Answer<SignedVisit>,
 ) -> Answer<Option<Redeemed>> {
     let mut server = servers::alive(&mut *tx, request.server_id).await?;
-    let claims = claims?;
+    let SignedVisit { claims, session } = visit?;
     check_audience(&claims, &server)?;
     let ticket = tokens::ticket(&claims)?;
     let Some(mut player) = tx.player(claims.sub).await? else {
@@ -68,6 +69,9 @@ async fn redeem_in(
         return describe_one(&mut *tx, &site, player).await.map(Some);
     }
     check_fresh(&claims, ticket, &player)?;
+    if session < player.session {
+        return refuse(Code::TokenSuperseded, "the login that asked for the token has ended: join again");
+    }
     access::admit(&mut *tx, &site, player.id).await?;
     let waiting = tx.mail_for(&[Party::Player(player.id)]).await?;
     let has_strayed = !held && has_strayed(&mut *tx, &site, &player).await?;

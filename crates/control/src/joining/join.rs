@@ -11,6 +11,7 @@ use hexshard_world::Hex;
 use tokio::time::{Instant, timeout_at};
 
 use super::shut::explain;
+use crate::accounts::credentials::Requester;
 use crate::clock::Time;
 use crate::context::Context;
 use crate::refusals::{Answer, banned, refuse, require};
@@ -66,29 +67,28 @@ pub(super) async fn at_once(
 pub(crate) async fn zone(
     cx: &Context,
     zone: ZoneId,
-    player: PlayerId,
-    address: IpAddr,
+    by: Requester,
     friend: Option<PlayerId>,
 ) -> Answer<Join> {
     let site = Site::find(cx, zone).await?;
-    let mut visitor = Visitor::new(cx, player, address).await?;
+    let mut visitor = Visitor::new(cx, by).await?;
     let rights = visitor.rights(cx, &site).await?;
     if let Some(friend) = friend {
         require(site.as_owned().is_some(), "a hex has one server, so friend is only for owned zones")?;
-        visitor.only = Some(instance_of(cx, zone, player, friend).await?);
+        visitor.only = Some(instance_of(cx, zone, by.player, friend).await?);
     }
     visitor.join(cx, &site, rights).await
 }
 
-pub(crate) async fn world(cx: &Context, world: WorldId, player: PlayerId, address: IpAddr) -> Answer<Join> {
+pub(crate) async fn world(cx: &Context, world: WorldId, by: Requester) -> Answer<Join> {
     let world = worlds::find(cx, world).await?;
-    Visitor::new(cx, player, address).await?.join_world(cx, world).await
+    Visitor::new(cx, by).await?.join_world(cx, world).await
 }
 
 /// To the owned zone that the player is in or left while they may enter it, else to their last world, else to
 /// the first.
-pub(crate) async fn anywhere(cx: &Context, player: PlayerId, address: IpAddr) -> Answer<Join> {
-    let mut visitor = Visitor::new(cx, player, address).await?;
+pub(crate) async fn anywhere(cx: &Context, by: Requester) -> Answer<Join> {
+    let mut visitor = Visitor::new(cx, by).await?;
     if let Some(zone @ ZoneId::Owned(_)) = visitor.player.zone {
         let site = Site::served(cx, &mut *cx.durable.peek().await?, zone).await?;
         match visitor.rights(cx, &site).await {
@@ -122,11 +122,21 @@ async fn admissible(cx: &Context, player: PlayerId) -> Answer<PlayerRow> {
     if player.banned { Err(banned(&player.name)) } else { Ok(player) }
 }
 
+/// Refused too if the account's logins have been ended since it had this `session`.
+async fn still_admissible(cx: &Context, player: PlayerId, session: u64) -> Answer<PlayerRow> {
+    let player = admissible(cx, player).await?;
+    if session < player.session {
+        return refuse(Code::Unauthorized, "this login has ended: log in again");
+    }
+    Ok(player)
+}
+
 impl Visitor {
-    async fn new(cx: &Context, player: PlayerId, address: IpAddr) -> Answer<Self> {
+    async fn new(cx: &Context, by: Requester) -> Answer<Self> {
         let (address, deadline) =
-            (cx.settings.rate_limits.then_some(address), Instant::now() + cx.timings().join_wait);
-        Ok(Self { player: admissible(cx, player).await?, address, deadline, only: None, shut_out: None })
+            (cx.settings.rate_limits.then_some(by.network), Instant::now() + cx.timings().join_wait);
+        let player = still_admissible(cx, by.player, by.session).await?;
+        Ok(Self { player, address, deadline, only: None, shut_out: None })
     }
 
     /// Refused unless they may go there.
@@ -194,7 +204,7 @@ impl Visitor {
         let mut admission = self.ask(cx, zone).await?;
         // The player's holder may have ended since they were read, which gives them a claim on the headroom.
         if admission == Admission::Shut(Shut::Full) && self.player.holder.is_some() {
-            self.player = admissible(cx, self.player.id).await?;
+            self.player = still_admissible(cx, self.player.id, self.player.session).await?;
             admission = self.ask(cx, zone).await?;
         }
         // A join that is waiting for the zone has been counted already.

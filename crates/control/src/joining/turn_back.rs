@@ -1,12 +1,11 @@
 //! A player whom a server has sent to another zone, and who then cannot get in. They go back to where they were.
 
-use std::net::IpAddr;
-
 use hexshard_protocol::api::Join;
 use hexshard_protocol::{Code, Epoch, Home, PlayerId, Refusal, ZoneId};
 use serde::{Deserialize, Serialize};
 
 use super::join;
+use crate::accounts::credentials::Requester;
 use crate::avatars;
 use crate::clock::Time;
 use crate::context::Context;
@@ -44,9 +43,9 @@ pub(crate) async fn note_teleport(
 }
 
 /// As [`join::anywhere`], which is how a client follows a teleport.
-pub(crate) async fn join_or_turn_back(cx: &Context, player: PlayerId, address: IpAddr) -> Answer<Join> {
-    match join::anywhere(cx, player, address).await {
-        Err(refusal) if turn_back(cx, player, &refusal).await? => join::anywhere(cx, player, address).await,
+pub(crate) async fn join_or_turn_back(cx: &Context, by: Requester) -> Answer<Join> {
+    match join::anywhere(cx, by).await {
+        Err(refusal) if turn_back(cx, by.player, &refusal).await? => join::anywhere(cx, by).await,
         answer => answer,
     }
 }

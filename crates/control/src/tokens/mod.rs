@@ -6,4 +6,4 @@ mod visit;
 
 pub(crate) use login::{Claims as LoginClaims, LoginId, LoginTokens};
 pub(crate) use ring::{Header, KeyRing};
-pub(crate) use visit::{Jwks, VisitTokens, ticket};
+pub(crate) use visit::{Jwks, SignedVisit, VisitTokens, ticket};

@@ -8,7 +8,7 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
 use ed25519_dalek::Signer;
 use hexshard_protocol::{Code, Refusal, Rights, VisitClaims};
 use jsonwebtoken::{Algorithm, Validation};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::ring::{Header, KeyRing};
@@ -33,6 +33,17 @@ struct Jwk {
     purpose: &'static str,
     kid: String,
     x: String,
+}
+
+/// All that a visit token says.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct SignedVisit {
+    #[serde(flatten)]
+    pub(crate) claims: VisitClaims,
+    /// The account's [`PlayerRow::session`] when the join began. A join can wait for seconds, so its token may
+    /// be signed after its login has ended.
+    #[serde(default)]
+    pub(crate) session: u64,
 }
 
 pub(crate) struct VisitTokens {
@@ -90,10 +101,11 @@ impl VisitTokens {
             exp: (now + self.life).seconds(),
             crossing,
         };
+        let visit = SignedVisit { claims, session: player.session };
         // jsonwebtoken derives the key anew for each token, which would double the cost of a join.
         let key = self.ring.signer();
         let mut token = BASE64.encode(format!(r#"{{"alg":"EdDSA","typ":"JWT","kid":"{}"}}"#, key.kid)) + ".";
-        BASE64.encode_string(serde_json::to_vec(&claims).map_err(internal)?, &mut token);
+        BASE64.encode_string(serde_json::to_vec(&visit).map_err(internal)?, &mut token);
         let signature = key.visit_signing.sign(token.as_bytes());
         token.push('.');
         BASE64.encode_string(signature.to_bytes(), &mut token);
@@ -101,7 +113,7 @@ impl VisitTokens {
     }
 
     /// Checks the signature only. Whether the token is still good depends on what is stored.
-    pub(crate) async fn read(&self, durable: &dyn Durable, token: &str) -> Answer<VisitClaims> {
+    pub(crate) async fn read(&self, durable: &dyn Durable, token: &str) -> Answer<SignedVisit> {
         let header = Header::of(token).ok_or_else(invalid)?;
         if header.alg != "EdDSA" {
             return refuse(Code::TokenAlgorithm, "a visit token must be signed with EdDSA");

@@ -11,7 +11,7 @@ use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use crate::context::Context;
-use crate::http::callers::AsPlayer;
+use crate::http::callers::AsLogin;
 use crate::http::input::{Id, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::Reply;
@@ -84,8 +84,8 @@ async fn locate(cx: State<Arc<Context>>, id: Id<WorldId>, Query(at): Query<Point
 /// From an owned zone that they may no longer enter, they go back to their last hex. A new player goes to the
 /// first world.
 #[utoipa::path(get, path = "/api/join", responses((status = 200, body = Join)))]
-async fn join_anywhere(cx: State<Arc<Context>>, player: AsPlayer) -> Reply<Join> {
-    Ok(Json(turn_back::join_or_turn_back(&cx, player.id, player.network).await?))
+async fn join_anywhere(cx: State<Arc<Context>>, by: AsLogin) -> Reply<Join> {
+    Ok(Json(turn_back::join_or_turn_back(&cx, by.0).await?))
 }
 
 /// Join a world
@@ -97,8 +97,8 @@ async fn join_anywhere(cx: State<Arc<Context>>, player: AsPlayer) -> Reply<Join>
     params(("id" = String, Path)),
     responses((status = 200, body = Join))
 )]
-async fn join_world(cx: State<Arc<Context>>, player: AsPlayer, id: Id<WorldId>) -> Reply<Join> {
-    Ok(Json(join::world(&cx, id.0, player.id, player.network).await?))
+async fn join_world(cx: State<Arc<Context>>, by: AsLogin, id: Id<WorldId>) -> Reply<Join> {
+    Ok(Json(join::world(&cx, id.0, by.0).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -121,9 +121,9 @@ struct Company {
 )]
 async fn join_zone(
     cx: State<Arc<Context>>,
-    player: AsPlayer,
+    by: AsLogin,
     id: Id<ZoneId>,
     with: Query<Company>,
 ) -> Reply<Join> {
-    Ok(Json(join::zone(&cx, id.0, player.id, player.network, with.0.friend).await?))
+    Ok(Json(join::zone(&cx, id.0, by.0, with.0.friend).await?))
 }

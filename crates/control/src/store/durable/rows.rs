@@ -65,6 +65,8 @@ pub(crate) struct PlayerRow {
     /// Of the last visit token redeemed, and the attempt that redeemed it.
     pub(crate) ticket: u64,
     pub(crate) attempt: String,
+    /// Rises each time that all of the account's logins are ended. Only `end_sessions` writes it.
+    pub(crate) session: u64,
 }
 
 #[derive(Debug, Clone, Default)]

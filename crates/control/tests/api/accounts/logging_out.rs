@@ -1,7 +1,7 @@
 //! Ending one login, and what a new password does to whoever is playing.
 
 use hexshard_protocol::Code;
-use hexshard_protocol::api::{Login, Mail};
+use hexshard_protocol::api::{ControlEvent, Login, Mail};
 use serde_json::{Value, json};
 
 use crate::harness::*;
@@ -71,6 +71,28 @@ async fn a_new_password_puts_another_login_out_of_the_game() {
     assert!(matches!(&mail[..], [letter] if matches!(letter.mail, Mail::Kick { .. })), "{mail:?}");
     assert_eq!(code(server.redeem(&unused, "late").await), Code::TokenSuperseded);
     assert_eq!(server.receive(&owner).await.mail, []);
+}
+
+#[tokio::test]
+async fn a_join_that_is_waiting_for_a_server_ends_with_its_login() {
+    for is_by_password in [true, false] {
+        let cluster = Cluster::start().await;
+        let (node, owner) = (cluster.node("alpha").await, registered(&cluster, "Ann").await);
+        let (thief, mut events) = (another_login_of_ann(&cluster).await, node.events().await);
+        let end_logins_and_start = async {
+            assert_eq!(events.next().await, Some(ControlEvent::Start { zone_id: HOME }));
+            if is_by_password {
+                change_password(&owner).await;
+            } else {
+                owner.api.send("/api/me/logout", json!({})).await.unwrap();
+            }
+            node.host(HOME).await
+        };
+        let (join, server) = tokio::join!(thief.join(HOME), end_logins_and_start);
+
+        assert_eq!(code(server.redeem(&join.unwrap().visit_token, "late").await), Code::TokenSuperseded);
+        server.admit(&another_login_of_ann(&cluster).await).await;
+    }
 }
 
 #[tokio::test]

@@ -15,7 +15,7 @@ macro_rules! select_players {
     ($($rest:expr),*) => {
         concat!(
             "SELECT id, name, password_hash IS NULL, created_at, muted, banned, server_id, epoch, zone_id,
-                resume_until, ticket, attempt FROM players ",
+                resume_until, ticket, attempt, session FROM players ",
             $($rest),*
         )
     };
@@ -42,6 +42,7 @@ fn player(row: Columns) -> Stored<PlayerRow> {
         resume_until: Time(row.get(9)?),
         ticket: row.get(10)?,
         attempt: row.get(11)?,
+        session: row.get(12)?,
     })
 }
 
