@@ -84,3 +84,11 @@ test("a captured mouse looks without a button held, and freeing it opens the men
   await fox.page.evaluate(() => document.exitPointerLock());
   await expect(fox.page.getByRole("dialog", { name: "Menu" })).toBeVisible();
 });
+
+test("the entry card fits a narrow window that has a mouse", async ({ host, visit }) => {
+  const { url } = await host();
+  const { page } = await visit(url, { canCaptureMouse: true, viewport: { width: 360, height: 640 } });
+  const card = page.locator("#entry .card");
+  await expect(card.getByText("Right click")).toBeVisible();
+  expect(await card.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
+});
