@@ -12,23 +12,22 @@ use crate::context::Context;
 use crate::refusals::{Answer, require};
 use crate::retry::Retry;
 use crate::store::durable::{Party, PlayerRow, Tx};
-use crate::tokens::LoginId;
-use crate::{mail, names};
+use crate::tokens::{CallingLogin, LoginId};
+use crate::{mail, names, random};
 
 /// A player, as one of their logins calls.
 #[derive(Clone, Copy)]
 pub(crate) struct Requester {
     pub(crate) player: PlayerId,
-    pub(crate) login: Option<LoginId>,
-    /// The account's [`PlayerRow::session`], as their login token has it.
-    pub(crate) session: u64,
+    pub(crate) login: CallingLogin,
     pub(crate) network: IpAddr,
 }
 
-/// Goes before each join, so that a new password can spare the login that is playing if that login set it.
-pub(crate) async fn note_join(cx: &Context, player: PlayerId, login: Option<LoginId>) -> Answer<()> {
-    let login = login.map(String::from).unwrap_or_default();
-    Ok(cx.live.note_join(player, login, cx.visit_tokens.next_ticket(0), Time::now()).await?)
+impl Requester {
+    /// Whether theirs is the login that last entered the game.
+    fn is_playing(&self, player: &PlayerRow) -> bool {
+        self.login.id.is_some_and(|id| player.playing_login == Some(id.into()))
+    }
 }
 
 /// The account keeps its id, its tokens and all that it has.
@@ -68,11 +67,6 @@ pub(crate) async fn change_password(cx: &Context, by: Requester, request: Passwo
         return Err(wrong());
     }
     let hash = cx.passwords.hash(&request.new_password).await?;
-    let ticket = logged_in(&mut *cx.durable.peek().await?, by.player).await?.ticket;
-    let is_callers_ticket = match by.login {
-        Some(login) => cx.live.was_given(by.player, login.into(), ticket, Time::now()).await?,
-        None => false,
-    };
 
     let mut tx = cx.durable.write().await?;
     let player = in_good_standing(&mut *tx, by.player).await?;
@@ -81,7 +75,7 @@ pub(crate) async fn change_password(cx: &Context, by: Requester, request: Passwo
     }
     tx.set_password_hash(player.id, &hash).await?;
     tx.end_sessions(player.id).await?;
-    let holder = if is_callers_ticket && player.ticket == ticket {
+    let holder = if by.is_playing(&player) {
         None
     } else {
         put_out(cx, &mut *tx, player, "the account's password was changed: log in with the new one").await?
@@ -95,14 +89,13 @@ pub(crate) async fn change_password(cx: &Context, by: Requester, request: Passwo
 }
 
 /// Commits, and gives the caller a login that takes the place of theirs in the game.
-async fn replace_login(cx: &Context, tx: Box<dyn Tx>, by: Requester) -> Answer<Login> {
-    let login = open_password_session(cx, tx, by.player, by.network).await?;
-    if let Some(old) = by.login {
-        let new = LoginId::of(&login.refresh_token);
-        // A failure costs the player one more join, should they change the password while they play.
-        cx.live.replace_login(by.player, old.into(), new.into(), Time::now()).await.ok();
+async fn replace_login(cx: &Context, mut tx: Box<dyn Tx>, by: Requester) -> Answer<Login> {
+    let (mut player, refresh_token) = (logged_in(&mut *tx, by.player).await?, random::token());
+    if by.is_playing(&player) {
+        player.playing_login = Some(LoginId::of(&refresh_token).into());
+        tx.update_players(&[player]).await?;
     }
-    Ok(login)
+    open_password_session(cx, tx, by.player, by.network, refresh_token).await
 }
 
 /// Ends a refresh token, and the login tokens that came with it or from it. Doing it again changes nothing.

@@ -96,7 +96,7 @@ pub(crate) async fn register(
     naming::require_free(&mut *tx, &name, id).await?;
     create(cx, &mut *tx, id, name, Some(hash)).await?;
     retry.remember(&mut *tx, &id).await?;
-    open_password_session(cx, tx, id, network).await
+    open_password_session(cx, tx, id, network, random::token()).await
 }
 
 /// The name is only looked up, so one that was stored under laxer rules still logs in.
@@ -120,7 +120,7 @@ pub(crate) async fn login(cx: &Context, request: PasswordLogin, network: IpAddr)
         return Err(wrong());
     }
     in_good_standing(&mut *tx, player).await?;
-    open_password_session(cx, tx, player, network).await
+    open_password_session(cx, tx, player, network, random::token()).await
 }
 
 /// The refresh token stays the same and lives on. Were it replaced, one lost reply would lose a guest.
@@ -211,9 +211,10 @@ async fn open_password_session(
     mut tx: Box<dyn Tx>,
     player: PlayerId,
     network: IpAddr,
+    refresh_token: String,
 ) -> Answer<Login> {
     let device_token = Some(attempts::recognise(&mut *tx, player, network).await?);
-    Ok(Login { device_token, ..open_session(cx, tx, player, random::token()).await? })
+    Ok(Login { device_token, ..open_session(cx, tx, player, refresh_token).await? })
 }
 
 async fn open_session(

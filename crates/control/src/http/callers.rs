@@ -22,7 +22,7 @@ use crate::operator::Operator;
 use crate::refusals::{Answer, internal};
 use crate::retry::{MAX_KEY_BYTES, Retry};
 use crate::settings::Secret;
-use crate::tokens::{Header, LoginId};
+use crate::tokens::{CallingLogin, Header};
 use crate::trust::Trust;
 use crate::zones::request;
 
@@ -71,10 +71,8 @@ impl IssuedKey {
 pub(super) struct Caller {
     pub(super) role: Role,
     pub(super) address: IpAddr,
-    /// Which of a player's logins it is.
-    pub(super) login: Option<LoginId>,
-    /// As a player's login token has it.
-    session: u64,
+    /// Which of a player's logins it is. Other callers have the default.
+    login: CallingLogin,
 }
 
 /// Whether it has the form of a login token or an issued key. Those expire and are revoked, and cannot be guessed.
@@ -89,7 +87,7 @@ impl Caller {
         let peer = peer.ok_or_else(|| internal("the listener gave no peer address"))?.ip();
         let address = cx.settings.trusted_proxies.caller(peer, &request.headers);
         let Some(value) = request.headers.get(header::AUTHORIZATION) else {
-            return Ok(Self { role: Role::Stranger, address, login: None, session: 0 });
+            return Ok(Self { role: Role::Stranger, address, login: CallingLogin::default() });
         };
         let bearer = value.to_str().ok().and_then(|value| value.split_once(' '));
         let token =
@@ -114,8 +112,8 @@ impl Caller {
                 None => (Role::Unknown, None),
             },
         };
-        let (login, session) = claims.map_or((None, 0), |claims| (claims.login, claims.session));
-        Ok(Self { role, address, login, session })
+        let login = claims.map(|claims| CallingLogin { id: claims.login, session: claims.session });
+        Ok(Self { role, address, login: login.unwrap_or_default() })
     }
 
     /// What the per-address limits count by.
@@ -238,10 +236,7 @@ extractors! {
         _ => caller.needs("a player's login token"),
     };
     AsLogin |caller, _, parts| match caller.role {
-        Role::Player(player) => {
-            let Caller { login, session, .. } = caller;
-            Ok(Self(Requester { player, login, session, network: caller.network() }))
-        }
+        Role::Player(player) => Ok(Self(Requester { player, login: caller.login, network: caller.network() })),
         _ => caller.needs("a player's login token"),
     };
     Network |caller, _, parts| Ok(Self(caller.network()));

@@ -10,7 +10,6 @@ use axum::response::{IntoResponse, Response};
 
 use super::callers::{Caller, Role};
 use super::reply::Failure;
-use crate::accounts::credentials;
 use crate::context::Context;
 use crate::rates::{self, Meter};
 use crate::refusals::{Answer, internal};
@@ -57,11 +56,6 @@ async fn answer(cx: &Context, route: &str, request: Request, next: Next) -> Answ
         if !is_read {
             limit_write(cx, caller, route).await?;
         }
-    }
-    if let Role::Player(player) = caller.role
-        && route.ends_with("/join")
-    {
-        credentials::note_join(cx, player, caller.login).await?;
     }
     if is_read {
         return Ok(next.run(request).await);

@@ -65,7 +65,7 @@ pub(crate) async fn reserve(cx: &Context, request: SeatsRequest) -> Answer<Reser
         Crossing::Seated(target) => {
             players.sort_by_key(|player| request.players.iter().position(|&id| id == player.id));
             let seats = players.iter().map(|player| {
-                let visit_token = cx.visit_tokens.issue(player, &target, access::HEX_RIGHTS, true)?;
+                let visit_token = cx.visit_tokens.issue_for_crossing(player, &target, access::HEX_RIGHTS)?;
                 Ok(Seat { player_id: player.id, visit_token })
             });
             let seats = seats.collect::<Answer<_>>()?;

@@ -107,7 +107,7 @@ async fn set_out(
     let player_id = traveller.player.player_id;
     let player = tx.player(player_id).await?.ok_or_else(|| internal("a traveller has no row"))?;
     let (number, now) = (cx.visit_tokens.next_ticket(player.ticket), Time::now());
-    let token = |server| cx.visit_tokens.issue_numbered(number, &player, server, access::HEX_RIGHTS, false);
+    let token = |server| cx.visit_tokens.issue_numbered(number, &player, server, access::HEX_RIGHTS);
     let ticket = Ticket { player_id, visit_token: token(target)?, return_token: Some(token(source)?) };
     let journey = Journey {
         from: source.id,

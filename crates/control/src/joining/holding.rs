@@ -57,7 +57,7 @@ async fn redeem_in(
     visit: Answer<SignedVisit>,
 ) -> Answer<Option<Redeemed>> {
     let mut server = servers::alive(&mut *tx, request.server_id).await?;
-    let SignedVisit { claims, session } = visit?;
+    let SignedVisit { claims, login } = visit?;
     check_audience(&claims, &server)?;
     let ticket = tokens::ticket(&claims)?;
     let Some(mut player) = tx.player(claims.sub).await? else {
@@ -69,7 +69,7 @@ async fn redeem_in(
         return describe_one(&mut *tx, &site, player).await.map(Some);
     }
     check_fresh(&claims, ticket, &player)?;
-    if session < player.session {
+    if login.is_some_and(|login| login.session < player.session) {
         return refuse(Code::TokenSuperseded, "the login that asked for the token has ended: join again");
     }
     access::admit(&mut *tx, &site, player.id).await?;
@@ -100,6 +100,9 @@ async fn redeem_in(
     }
     access::change_world(&mut *tx, &player, server.zone).await?;
     (player.ticket, player.attempt, player.zone) = (ticket, request.attempt, Some(server.zone));
+    if let Some(login) = login {
+        player.playing_login = login.id.map(String::from);
+    }
     tx.update_players(std::slice::from_ref(&player)).await?;
     // A new holder learns of a mute from the player's description.
     let is_void = |mail: &Mail| match mail {

@@ -19,6 +19,7 @@ use crate::registry::starts;
 use crate::site::Site;
 use crate::store::durable::{PlayerRow, Span};
 use crate::store::live::{Admission, Joiner, Shut, Topic};
+use crate::tokens::CallingLogin;
 use crate::{access, accounts, worlds};
 
 /// How far from a full spawn a first-time player may be sent.
@@ -28,6 +29,8 @@ const LOOK_AGAIN: Duration = Duration::from_millis(500);
 
 struct Visitor {
     player: PlayerRow,
+    /// This and the address are absent when a server joins for them.
+    login: Option<CallingLogin>,
     address: Option<IpAddr>,
     deadline: Instant,
     /// The instance that they asked for.
@@ -48,7 +51,8 @@ pub(super) async fn at_once(
     player: PlayerId,
 ) -> Answer<Result<Join, (ZoneId, Refusal)>> {
     let player = admissible(cx, player).await?;
-    let mut visitor = Visitor { player, address: None, deadline: Instant::now(), only: None, shut_out: None };
+    let mut visitor =
+        Visitor { player, login: None, address: None, deadline: Instant::now(), only: None, shut_out: None };
     let join = match goal {
         Goal::World(world) => visitor.join_world(cx, world).await,
         Goal::Zone(site) => {
@@ -122,21 +126,12 @@ async fn admissible(cx: &Context, player: PlayerId) -> Answer<PlayerRow> {
     if player.banned { Err(banned(&player.name)) } else { Ok(player) }
 }
 
-/// Refused too if the account's logins have been ended since it had this `session`.
-async fn still_admissible(cx: &Context, player: PlayerId, session: u64) -> Answer<PlayerRow> {
-    let player = admissible(cx, player).await?;
-    if session < player.session {
-        return refuse(Code::Unauthorized, "this login has ended: log in again");
-    }
-    Ok(player)
-}
-
 impl Visitor {
     async fn new(cx: &Context, by: Requester) -> Answer<Self> {
         let (address, deadline) =
             (cx.settings.rate_limits.then_some(by.network), Instant::now() + cx.timings().join_wait);
-        let player = still_admissible(cx, by.player, by.session).await?;
-        Ok(Self { player, address, deadline, only: None, shut_out: None })
+        let player = admissible(cx, by.player).await?;
+        Ok(Self { player, login: Some(by.login), address, deadline, only: None, shut_out: None })
     }
 
     /// Refused unless they may go there.
@@ -204,7 +199,7 @@ impl Visitor {
         let mut admission = self.ask(cx, zone).await?;
         // The player's holder may have ended since they were read, which gives them a claim on the headroom.
         if admission == Admission::Shut(Shut::Full) && self.player.holder.is_some() {
-            self.player = still_admissible(cx, self.player.id, self.player.session).await?;
+            self.player = admissible(cx, self.player.id).await?;
             admission = self.ask(cx, zone).await?;
         }
         // A join that is waiting for the zone has been counted already.
@@ -214,7 +209,7 @@ impl Visitor {
         }
         match admission {
             Admission::Seated(server) => Ok(Some(Join {
-                visit_token: cx.visit_tokens.issue(&self.player, &server, rights, false)?,
+                visit_token: cx.visit_tokens.issue_for_join(&self.player, &server, rights, self.login)?,
                 server_host: server.host,
                 server_port: server.port,
                 server_id: server.id,

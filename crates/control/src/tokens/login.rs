@@ -43,6 +43,15 @@ impl TryFrom<String> for LoginId {
     }
 }
 
+/// Which of an account's logins a request comes from.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct CallingLogin {
+    /// A platform's user has none.
+    pub(crate) id: Option<LoginId>,
+    /// The account's `session` number when the login was made. Ending all of its logins raises that.
+    pub(crate) session: u64,
+}
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Claims {
     pub(crate) sub: PlayerId,

@@ -4,6 +4,6 @@ mod login;
 mod ring;
 mod visit;
 
-pub(crate) use login::{Claims as LoginClaims, LoginId, LoginTokens};
+pub(crate) use login::{CallingLogin, Claims as LoginClaims, LoginId, LoginTokens};
 pub(crate) use ring::{Header, KeyRing};
 pub(crate) use visit::{Jwks, SignedVisit, VisitTokens, ticket};

@@ -11,6 +11,7 @@ use jsonwebtoken::{Algorithm, Validation};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::login::CallingLogin;
 use super::ring::{Header, KeyRing};
 use crate::clock::{Time, now_micros};
 use crate::refusals::{Answer, internal, refuse};
@@ -40,10 +41,10 @@ struct Jwk {
 pub(crate) struct SignedVisit {
     #[serde(flatten)]
     pub(crate) claims: VisitClaims,
-    /// The account's [`PlayerRow::session`] when the join began. A join can wait for seconds, so its token may
-    /// be signed after its login has ended.
-    #[serde(default)]
-    pub(crate) session: u64,
+    /// The login that asked for it, unless a server did. A join can wait for seconds, so that login may
+    /// have ended before the token was signed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) login: Option<CallingLogin>,
 }
 
 pub(crate) struct VisitTokens {
@@ -71,26 +72,42 @@ impl VisitTokens {
         Jwks { keys: keys.collect() }
     }
 
-    pub(crate) fn issue(
+    pub(crate) fn issue_for_join(
         &self,
         player: &PlayerRow,
         server: &ServerRow,
         rights: Rights,
-        crossing: bool,
+        login: Option<CallingLogin>,
     ) -> Answer<String> {
-        self.issue_numbered(self.next_ticket(player.ticket), player, server, rights, crossing)
+        let claims = self.claims(self.next_ticket(player.ticket), player, server, rights);
+        self.sign(&SignedVisit { claims, login })
     }
 
+    /// A token that opens a standby connection.
+    pub(crate) fn issue_for_crossing(
+        &self,
+        player: &PlayerRow,
+        server: &ServerRow,
+        rights: Rights,
+    ) -> Answer<String> {
+        let claims = self.claims(self.next_ticket(player.ticket), player, server, rights);
+        self.sign(&SignedVisit { claims: VisitClaims { crossing: true, ..claims }, login: None })
+    }
+
+    /// For an outside server's handoff, whose two tokens share one ticket.
     pub(crate) fn issue_numbered(
         &self,
         ticket: u64,
         player: &PlayerRow,
         server: &ServerRow,
         rights: Rights,
-        crossing: bool,
     ) -> Answer<String> {
+        self.sign(&SignedVisit { claims: self.claims(ticket, player, server, rights), login: None })
+    }
+
+    fn claims(&self, ticket: u64, player: &PlayerRow, server: &ServerRow, rights: Rights) -> VisitClaims {
         let now = Time::now();
-        let claims = VisitClaims {
+        VisitClaims {
             sub: player.id,
             zone_id: server.zone,
             aud: server.id,
@@ -99,13 +116,15 @@ impl VisitTokens {
             jti: ticket.to_string(),
             iat: now.seconds(),
             exp: (now + self.life).seconds(),
-            crossing,
-        };
-        let visit = SignedVisit { claims, session: player.session };
+            crossing: false,
+        }
+    }
+
+    fn sign(&self, visit: &SignedVisit) -> Answer<String> {
         // jsonwebtoken derives the key anew for each token, which would double the cost of a join.
         let key = self.ring.signer();
         let mut token = BASE64.encode(format!(r#"{{"alg":"EdDSA","typ":"JWT","kid":"{}"}}"#, key.kid)) + ".";
-        BASE64.encode_string(serde_json::to_vec(&visit).map_err(internal)?, &mut token);
+        BASE64.encode_string(serde_json::to_vec(visit).map_err(internal)?, &mut token);
         let signature = key.visit_signing.sign(token.as_bytes());
         token.push('.');
         BASE64.encode_string(signature.to_bytes(), &mut token);

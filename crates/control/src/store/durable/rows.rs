@@ -65,6 +65,8 @@ pub(crate) struct PlayerRow {
     /// Of the last visit token redeemed, and the attempt that redeemed it.
     pub(crate) ticket: u64,
     pub(crate) attempt: String,
+    /// The id of the login whose join was last redeemed.
+    pub(crate) playing_login: Option<String>,
     /// Rises each time that all of the account's logins are ended. Only `end_sessions` writes it.
     pub(crate) session: u64,
 }

@@ -108,6 +108,7 @@ async fn a_hex_has_one_server_whose_end_lets_go_of_its_players() -> Stored<()> {
             zone: Some(ZONE),
             banned: true,
             attempt: AWKWARD.into(),
+            playing_login: Some("a login".into()),
             ..tx.player(ANN).await?.unwrap()
         };
         tx.update_players(std::slice::from_ref(&ann)).await?;

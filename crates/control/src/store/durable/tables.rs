@@ -57,6 +57,7 @@ pub(crate) const TABLES: &[Table] = &[
             "skeleton",
             "key_skeleton",
             "known_networks",
+            "playing_login",
         ],
     },
     Table { name: "player_states", columns: &["player_id", "state"] },

@@ -4,11 +4,10 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use futures_util::stream::BoxStream;
-use hexshard_protocol::PlayerId;
 use hexshard_protocol::api::ControlEvent;
 
 use super::backing::{Backing, Events, Series, Table};
-use super::records::{AddressSeats, Fill, Hall, LastJoin, LastLogin, NodeState, Placements, Window};
+use super::records::{AddressSeats, Fill, Hall, LastJoin, NodeState, Placements, Window};
 use super::terms::{LiveRules, LoadSample, Meter, Topic};
 use crate::clock::Time;
 use crate::settings::ControlSettings;
@@ -28,7 +27,6 @@ pub(crate) struct Live {
     pub(super) placements: Table<Placements>,
     pub(super) last_joins: Table<LastJoin>,
     pub(super) addresses: Table<AddressSeats>,
-    last_logins: Table<LastLogin>,
     meters: Table<Window>,
     fill: Table<Fill>,
     events: Events,
@@ -49,7 +47,6 @@ impl Live {
             placements: backing.table(),
             last_joins: backing.table(),
             addresses: backing.table(),
-            last_logins: backing.table(),
             meters: backing.table(),
             fill: backing.table(),
             events: backing.events(),
@@ -99,39 +96,6 @@ impl Live {
         self.meters.update(meter_key(meter, user), now, |it| *it = Window::default()).await
     }
 
-    /// Notes that one of the player's logins asks to join, and will get a ticket higher than `ticket`.
-    pub(crate) async fn note_join(
-        &self,
-        player: PlayerId,
-        login: String,
-        ticket: u64,
-        now: Time,
-    ) -> Stored<()> {
-        self.last_logins.update(player, now, move |it| it.join(&login, ticket, now)).await
-    }
-
-    /// Whether the ticket is known to have gone to this login.
-    pub(crate) async fn was_given(
-        &self,
-        player: PlayerId,
-        login: String,
-        ticket: u64,
-        now: Time,
-    ) -> Stored<bool> {
-        self.last_logins.read(player, now, move |it| it.was_given(&login, ticket)).await
-    }
-
-    /// For a client that has been given a new login in place of its old one.
-    pub(crate) async fn replace_login(
-        &self,
-        player: PlayerId,
-        old: String,
-        new: String,
-        now: Time,
-    ) -> Stored<()> {
-        self.last_logins.update(player, now, move |it| it.replace(&old, &new)).await
-    }
-
     pub(crate) async fn publish(&self, topic: Topic, event: ControlEvent) -> Stored<()> {
         self.events.publish(&channel(topic), event).await
     }
@@ -149,7 +113,6 @@ impl Live {
         self.placements.tidy(now);
         self.last_joins.tidy(now);
         self.addresses.tidy(now);
-        self.last_logins.tidy(now);
         self.meters.tidy(now);
         self.events.tidy().await
     }

@@ -1,7 +1,7 @@
 //! Ending one login, and what a new password does to whoever is playing.
 
 use hexshard_protocol::Code;
-use hexshard_protocol::api::{ControlEvent, Login, Mail};
+use hexshard_protocol::api::{ControlEvent, HeldPlayer, Hold, Login, Mail};
 use serde_json::{Value, json};
 
 use crate::harness::*;
@@ -74,7 +74,7 @@ async fn a_new_password_puts_another_login_out_of_the_game() {
 }
 
 #[tokio::test]
-async fn a_join_that_is_waiting_for_a_server_ends_with_its_login() {
+async fn a_join_that_is_waiting_for_a_server_does_not_outlive_the_end_of_all_logins() {
     for is_by_password in [true, false] {
         let cluster = Cluster::start().await;
         let (node, owner) = (cluster.node("alpha").await, registered(&cluster, "Ann").await);
@@ -93,6 +93,25 @@ async fn a_join_that_is_waiting_for_a_server_ends_with_its_login() {
         assert_eq!(code(server.redeem(&join.unwrap().visit_token, "late").await), Code::TokenSuperseded);
         server.admit(&another_login_of_ann(&cluster).await).await;
     }
+}
+
+#[tokio::test]
+async fn a_new_password_puts_out_a_login_that_asked_to_join_first_and_got_in_last() {
+    let cluster = Cluster::start().await;
+    let (node, owner) = (cluster.node("alpha").await, registered(&cluster, "Ann").await);
+    let (thief, mut events) = (another_login_of_ann(&cluster).await, node.events().await);
+    let east = cluster.server(EAST).await;
+    let join_and_start = async {
+        assert_eq!(events.next().await, Some(ControlEvent::Start { zone_id: HOME }));
+        east.admit(&owner).await;
+        node.host(HOME).await
+    };
+    let (join, home) = tokio::join!(thief.join(HOME), join_and_start);
+    let HeldPlayer { player_id, epoch, .. } = home.redeem(&join.unwrap().visit_token, "a").await.unwrap();
+    change_password(&owner).await;
+
+    let mail = home.sync(&[Hold { player_id, epoch }], 0).await.mail;
+    assert!(matches!(&mail[..], [letter] if matches!(letter.mail, Mail::Kick { .. })), "{mail:?}");
 }
 
 #[tokio::test]

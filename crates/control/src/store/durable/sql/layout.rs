@@ -18,6 +18,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("keys", include_str!("../../../../migrations/0006_keys.sql")),
     ("accounts", include_str!("../../../../migrations/0007_accounts.sql")),
     ("builders", include_str!("../../../../migrations/0008_builders.sql")),
+    ("playing_login", include_str!("../../../../migrations/0009_playing_login.sql")),
 ];
 
 /// The number of the latest migration.

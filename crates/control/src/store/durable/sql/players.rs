@@ -15,7 +15,7 @@ macro_rules! select_players {
     ($($rest:expr),*) => {
         concat!(
             "SELECT id, name, password_hash IS NULL, created_at, muted, banned, server_id, epoch, zone_id,
-                resume_until, ticket, attempt, session FROM players ",
+                resume_until, ticket, attempt, playing_login, session FROM players ",
             $($rest),*
         )
     };
@@ -42,7 +42,8 @@ fn player(row: Columns) -> Stored<PlayerRow> {
         resume_until: Time(row.get(9)?),
         ticket: row.get(10)?,
         attempt: row.get(11)?,
-        session: row.get(12)?,
+        playing_login: row.get(12)?,
+        session: row.get(13)?,
     })
 }
 
@@ -92,14 +93,25 @@ impl Players for SqlTx {
     }
 
     async fn update_players(&mut self, players: &[PlayerRow]) -> Stored<()> {
-        let sql =
-            "UPDATE players SET (muted, banned, server_id, epoch, zone_id, resume_until, ticket, attempt)
-                = (c1, c2, c3, c4, c5, c6, c7, c8)
-            FROM each(?, INTEGER, BOOLEAN, BOOLEAN, INTEGER, INTEGER, TEXT, INTEGER, INTEGER, TEXT) AS given
+        let sql = "UPDATE players
+            SET (muted, banned, server_id, epoch, zone_id, resume_until, ticket, attempt, playing_login)
+                = (c1, c2, c3, c4, c5, c6, c7, c8, c9)
+            FROM each(?, INTEGER, BOOLEAN, BOOLEAN, INTEGER, INTEGER, TEXT, INTEGER, INTEGER, TEXT, TEXT) AS given
             WHERE id = c0";
         let rows = players.iter().map(|p| {
-            let holder = p.holder.map(|server| server.0);
-            (p.id.0, p.muted, p.banned, holder, p.epoch, p.zone, p.resume_until.0, p.ticket, &p.attempt)
+            let (holder, login) = (p.holder.map(|server| server.0), &p.playing_login);
+            (
+                p.id.0,
+                p.muted,
+                p.banned,
+                holder,
+                p.epoch,
+                p.zone,
+                p.resume_until.0,
+                p.ticket,
+                &p.attempt,
+                login,
+            )
         });
         self.run_each(sql, rows.collect()).await
     }

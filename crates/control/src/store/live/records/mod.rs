@@ -3,7 +3,6 @@
 mod counts;
 mod hall;
 mod instances;
-mod last_login;
 mod node;
 mod placements;
 mod queue;
@@ -11,6 +10,5 @@ mod server;
 
 pub(super) use self::counts::{AddressSeat, AddressSeats, Fill, LastJoin, Window};
 pub(super) use self::hall::Hall;
-pub(super) use self::last_login::LastLogin;
 pub(super) use self::node::{Candidate, NodeState};
 pub(super) use self::placements::{Placements, sheddable};
