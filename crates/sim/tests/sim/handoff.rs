@@ -123,3 +123,35 @@ fn a_replaced_login_does_not_keep_the_body_by_the_standby_that_it_left_behind() 
         Ok(())
     });
 }
+
+#[test]
+fn a_body_that_is_taken_back_from_a_replaced_login_stays_where_it_has_got_to() {
+    play(setup(), |sim| {
+        let replaced = enter(sim, "Walker", ground(22, 0))?;
+        walk(sim, replaced, spot(28, 0))?;
+        sim.run_for(seconds(1))?;
+        let (west, east) = (node(sim, WEST), node(sim, EAST));
+        let later = sim.log_in(sim.clients()[replaced].player, None);
+        // The replaced login does not hear that it is, and the later one's standby is slow to open.
+        sim.add_rule(move |packet| match (packet.from, packet.to) {
+            route if route == (west, Host::Client(replaced)) => Some(Fate::Delayed(seconds(5))),
+            route if route == (Host::Client(later), east) => Some(Fate::Delayed(seconds(1))),
+            _ => None,
+        });
+        sim.walk(later, spot(36, 0));
+        assert!(sim.run_to_packet(PATIENCE, is_handoff)?);
+        let stall = Fate::Delayed(Duration::from_millis(1200));
+        sim.add_rule(move |packet| ((packet.from, packet.to) == (west, east)).then_some(stall));
+        sim.hold(later, Default::default());
+        sim.walk(replaced, spot(45, 0));
+
+        sim.run_until(PATIENCE, "the later login has crossed", |sim| {
+            session(sim, later).hex() == Some(EAST)
+        })?;
+        sim.run_for(seconds(3))?;
+        let x_mm = session(sim, later).body().position.x;
+        assert!(x_mm > EDGE_MM + 4500, "the body is back at {x_mm} mm");
+        assert!(!sim.clients()[replaced].is_alive());
+        Ok(())
+    });
+}

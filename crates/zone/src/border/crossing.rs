@@ -190,16 +190,15 @@ impl Zone {
         if !self.adopt(record, Entrance::Crossing) {
             return;
         }
-        if let Some(session) = progress.session {
-            self.expect_session(hold, session);
-        }
+        // If a replaced login has played the body here, its position and health are newer than the message's.
+        let was_played = progress.session.is_some_and(|session| self.drop_replaced_standby(hold, session));
         // A sync may have been quicker, with the state as it was committed a few ticks ago.
         if let Some(player) = self.holder_of(hold)
             && player.progress.session.is_none_or(|session| progress.session == Some(session))
             && player.progress.last_input <= progress.last_input
         {
             player.progress = progress;
-            if let Some((body, health)) = fresh {
+            if let Some((body, health)) = fresh.filter(|_| !was_played) {
                 (player.state.body, player.state.health) = (body, health);
                 self.show_player(hold.player_id);
             }

@@ -104,19 +104,22 @@ impl Zone {
         }
     }
 
-    /// Gives an arrival to the session that their last server names. A sync may have brought them sooner and
-    /// joined them to the standby connection of a replaced login, which is closed. A login made here is newer, and stays.
-    pub(crate) fn expect_session(&mut self, hold: Hold, session: u32) {
-        let Some(player) = self.holder_of(hold) else { return };
+    /// A sync may bring a player before their last server has named their session, and join them to the
+    /// standby connection of a replaced login. This closes that one and awaits `session`, and says whether it
+    /// had to. A login that was made here is newer than either, and stays.
+    pub(crate) fn drop_replaced_standby(&mut self, hold: Hold, session: u32) -> bool {
+        let Some(player) = self.holder_of(hold) else { return false };
         if player.greeted_at.is_some() || player.progress.session.is_none_or(|joined| joined == session) {
-            return;
+            return false;
         }
         if let Some(connection) = player.client().map(|client| client.connection) {
             self.close(connection, displaced(false));
         }
-        let Some(player) = self.players.get_mut(&hold.player_id) else { return };
-        player.begin_session(session);
-        player.presence = Presence::Away { since: self.now, is_expected: true };
+        if let Some(player) = self.players.get_mut(&hold.player_id) {
+            player.begin_session(session);
+            player.presence = Presence::Away { since: self.now, is_expected: true };
+        }
+        true
     }
 
     pub(crate) fn redeemed(&mut self, connection: ConnectionId, answer: Result<Reply, CallError>) {

@@ -96,7 +96,7 @@ impl Standing {
 
 pub(crate) enum Presence {
     Connected(Client),
-    /// The body waits. One that has never had a client here may be claimed by a standby connection.
+    /// The body waits. If its client is still expected, a standby connection may claim it.
     Away {
         since: Duration,
         is_expected: bool,
