@@ -90,5 +90,13 @@ test("the entry card fits a narrow window that has a mouse", async ({ host, visi
   const { page } = await visit(url, { canCaptureMouse: true, viewport: { width: 360, height: 640 } });
   const card = page.locator("#entry .card");
   await expect(card.getByText("Right click")).toBeVisible();
-  expect(await card.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
+  for (let width = 360; width <= 500; width += 10) {
+    await page.setViewportSize({ width, height: 640 });
+    const overflowing = await card
+      .or(card.getByRole("listitem"))
+      .evaluateAll((parts) =>
+        parts.filter((part) => part.scrollWidth > part.clientWidth).map((part) => part.textContent),
+      );
+    expect(overflowing, `at ${width} px`).toEqual([]);
+  }
 });
