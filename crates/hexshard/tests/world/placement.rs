@@ -23,8 +23,7 @@ async fn soldier() -> (Cluster, Player) {
 }
 
 async fn fill(cluster: &Cluster, witness: &Player, (low, high): ([i32; 3], [i32; 3]), block: Block) {
-    cluster.admin.paste(witness.welcome().zone_id, &cells(low.into(), high.into()), block).await;
-    witness.sees_block(low.into(), block).await;
+    paste_near(cluster, witness, &cells(low.into(), high.into()), block).await;
 }
 
 async fn comes_to_rest(player: &Player) -> Position {
@@ -103,8 +102,7 @@ async fn a_rider_who_is_walled_in_can_dig_and_one_whose_vehicle_is_inside_blocks
     let (vehicle, roof) = (BlockPos::new(0, 32, 0), BlockPos::new(0, 33, 0));
     let mut tomb = cells([-2, 32, -2].into(), [2, 35, 2].into());
     tomb.retain(|&cell| cell != vehicle);
-    cluster.admin.paste(ann.welcome().zone_id, &tomb, Block::STONE).await;
-    ann.sees_block(roof, Block::STONE).await;
+    paste_near(&cluster, &ann, &tomb, Block::STONE).await;
     assert_eq!(answer(ann.dismount()).await, Err(Code::Refused));
     accepted(ann.remove(roof)).await;
     assert_eq!(answer(ann.remove(BlockPos::new(0, 34, 0))).await, Err(Code::Seated));

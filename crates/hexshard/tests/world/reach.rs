@@ -21,8 +21,7 @@ async fn a_chest_that_is_sealed_in_stone_cannot_be_used_until_it_is_dug_out() {
     run(&ann, "hide", Value::Null).await;
     let mut shell = cells(BlockPos::new(3, 32, -1), BlockPos::new(5, 33, 1));
     shell.retain(|&cell| cell != BlockPos::new(4, 32, 0));
-    cluster.admin.paste(home(world), &shell, Block::STONE).await;
-    ann.sees_block(shell[0], Block::STONE).await;
+    paste_near(&cluster, &ann, &shell, Block::STONE).await;
 
     let chest = finds(&ann, CHEST).await;
     assert_eq!(answer(ann.interact(chest)).await, Err(Code::OutOfSight));

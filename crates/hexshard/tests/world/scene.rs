@@ -5,7 +5,7 @@ use std::time::Duration;
 use hexshard_client::{Account, Failure, RequestError};
 use hexshard_protocol::{Code, OwnedZoneId, WorldId, ZoneId};
 use hexshard_testbed::{Cluster, Player, Proxy, Setup, in_time, until};
-use hexshard_world::{BlockPos, Hex, Yaw};
+use hexshard_world::{Block, BlockPos, Hex, Yaw};
 use serde_json::{Value, json};
 
 pub(crate) const HOME: Hex = Hex::new(0, 0);
@@ -42,6 +42,18 @@ pub(crate) async fn walkers_world(cluster: &Cluster) -> WorldId {
 pub(crate) fn cells(low: BlockPos, high: BlockPos) -> Vec<BlockPos> {
     let columns = (low.x..=high.x).flat_map(|x| (low.z..=high.z).map(move |z| (x, z)));
     columns.flat_map(|(x, z)| (low.y..=high.y).map(move |y| BlockPos::new(x, y, z))).collect()
+}
+
+/// Pastes into the witness's zone, and waits until its server has the blocks, which is after control's reply.
+pub(crate) async fn paste_near(cluster: &Cluster, witness: &Player, cells: &[BlockPos], block: Block) {
+    // A chunk that is fetched after the paste would show it before the server has it.
+    witness
+        .until("the chunks", |session| cells.iter().all(|cell| session.chunk(cell.chunk()).is_some()))
+        .await;
+    cluster.admin.paste(witness.welcome().zone_id, cells, block).await;
+    for &cell in cells {
+        witness.sees_block(cell, block).await;
+    }
 }
 
 pub(crate) async fn one_process(setup: Setup) -> (Cluster, WorldId) {
