@@ -33,7 +33,7 @@ use crate::store::durable::{Durable, OwnedZoneRow, ServerRow};
 use crate::store::live::{Live, Topic};
 use crate::tokens::{KeyRing, LoginClaims, LoginTokens, VisitTokens};
 use crate::workers::Workers;
-use crate::worlds::WorldCache;
+use crate::world_cache::WorldCache;
 
 /// With less than this free, a large commit fails.
 const FULL_BELOW_BYTES: u64 = 16 << 20;

@@ -65,6 +65,7 @@ mod trust;
 mod turns;
 mod upkeep;
 mod workers;
+mod world_cache;
 mod worlds;
 mod zones;
 

@@ -2,12 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use hexshard_protocol::api::{HexList, HexSummary, World, WorldList, ZoneStatus};
 use hexshard_protocol::{Code, Refusal, WorldId, ZoneId};
 use hexshard_world::{Hex, Terrain};
-use parking_lot::RwLock;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -24,31 +23,6 @@ use crate::store::durable::{Counter, Span, Tx};
 const HEX_RADII: std::ops::RangeInclusive<u32> = 32..=16_384;
 const MAX_RINGS: u32 = 1000;
 pub(crate) const MAX_PLAYERS: u32 = 1_000_000;
-
-/// How long another process's change to a world can go unseen.
-const CACHE_FOR: Duration = Duration::from_secs(1);
-
-/// Worlds as they were last read, and when.
-#[derive(Default)]
-pub(crate) struct WorldCache(RwLock<HashMap<WorldId, (Instant, Arc<World>)>>);
-
-impl WorldCache {
-    fn get(&self, id: WorldId) -> Option<Arc<World>> {
-        self.0
-            .read()
-            .get(&id)
-            .filter(|(read_at, _)| read_at.elapsed() < CACHE_FOR)
-            .map(|(_, world)| world.clone())
-    }
-
-    /// Keeps whichever copy was read later.
-    pub(crate) fn put(&self, read_at: Instant, world: Arc<World>) {
-        let mut worlds = self.0.write();
-        if worlds.get(&world.id).is_none_or(|&(known_at, _)| known_at <= read_at) {
-            worlds.insert(world.id, (read_at, world));
-        }
-    }
-}
 
 #[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct Location {
