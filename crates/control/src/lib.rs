@@ -1,86 +1,58 @@
 //! Control: the HTTP API for accounts, discovery, joining, the server registry and storage.
 //!
-//! Imports run one way. `http` calls the services (`accounts`, `worlds`, `zones`, `registry`, `joining`, `commit`,
-//! `chunks`, `game`, `admin`, `upkeep`), which share a `context` and see the two stores only through the interfaces
-//! in `store`.
+//! Imports run one way. `http` calls the services, a folder to a subject. They share a `context`, and see the stores
+//! only through the interfaces in `store`.
 
 mod access;
 mod accounts;
 mod admin;
 mod assets;
-mod avatars;
-mod backends;
-mod broadcast;
+mod auth;
+mod blocks;
 mod builds;
-mod canvas;
-mod causes;
-mod cells;
-mod chunk_cache;
-mod chunks;
-mod clock;
+mod cache;
+mod capacity;
 mod commit;
 mod context;
 mod credits;
-mod current;
-mod disk;
-mod edition;
-mod error;
-mod folder;
 mod game;
+mod game_revision;
 mod http;
-mod in_flight;
 mod joining;
 mod keys;
 mod land;
 mod ledger;
-mod log;
 mod mail;
-mod marker;
-mod master_keys;
-mod memo;
 mod metrics;
 mod names;
-mod oidc;
-mod operator;
-mod paging;
-mod permissions;
+mod outbound;
 mod privacy;
-mod proxies;
-mod random;
-mod rates;
-mod recall;
-mod refetch;
 mod refusals;
 mod registry;
-mod retry;
+mod requests;
 mod settings;
-mod site;
-mod spool;
 mod starter;
+mod startup;
 mod store;
-mod tiers;
-mod tls;
-mod tokens;
-mod trust;
-mod turns;
+mod system;
 mod upkeep;
-mod workers;
-mod world_cache;
 mod worlds;
 mod zones;
 
 use std::sync::Arc;
 
-use context::Context;
-pub use error::OpenError;
+use context::{Context, current_game};
 use hexshard_protocol::Refusal;
 use hexshard_protocol::api::{FaultReport, GameBundle, Published, ScriptFault};
-pub use proxies::Proxies;
+use requests::retry::Retry;
+pub use settings::proxies::Proxies;
 pub use settings::{
     ControlSettings, Limits, NewWorld, OidcSettings, S3Settings, Secret, StartSettings, StartingGame,
     StoreSettings, Timings,
 };
 pub use starter::{kill_server, server_command};
+pub use startup::error::OpenError;
+use startup::marker;
 use tokio_util::sync::CancellationToken;
 pub use upkeep::audit::{AuditReport, ItemTotals, audit};
 pub use upkeep::backup::{BackupSummary, backup, restore};
@@ -134,9 +106,9 @@ impl Control {
 
     /// Lists a mistake that kept a game from being published among the faults of the one in force.
     pub async fn report(&self, fault: ScriptFault) -> Result<(), Refusal> {
-        let revision = current::find(&self.cx).await?.revision;
+        let revision = current_game::find(&self.cx).await?.revision;
         let report = FaultReport { zone_id: None, revision, count: 1, fault };
-        game::faults::report(&self.cx, report, retry::Retry::default()).await
+        game::faults::report(&self.cx, report, Retry::default()).await
     }
 
     pub fn admin_key(&self) -> &str {

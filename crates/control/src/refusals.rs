@@ -4,13 +4,13 @@ use std::fmt::Display;
 
 use hexshard_protocol::{Code, Refusal, ServerId};
 
-pub(crate) type Answer<T> = Result<T, Refusal>;
+pub(crate) type ServiceResult<T> = Result<T, Refusal>;
 
-pub(crate) fn refuse<T>(code: Code, message: impl Into<String>) -> Answer<T> {
+pub(crate) fn refuse<T>(code: Code, message: impl Into<String>) -> ServiceResult<T> {
     Err(Refusal::new(code, message))
 }
 
-pub(crate) fn require(holds: bool, otherwise: impl Display) -> Answer<()> {
+pub(crate) fn require(holds: bool, otherwise: impl Display) -> ServiceResult<()> {
     if holds { Ok(()) } else { refuse(Code::BadRequest, otherwise.to_string()) }
 }
 

@@ -20,7 +20,7 @@ use crate::host::{Pool, Surroundings};
 use crate::http::refuse;
 use crate::life::{Ending, Life, NodeError, Starter};
 use crate::meters::Meters;
-use crate::play::{self, Door, Quic, Tokens, UdpPort};
+use crate::play::{self, Admission, Quic, Tokens, UdpPort};
 use crate::settings::NodeSettings;
 use crate::socket::Closer;
 
@@ -70,14 +70,15 @@ impl Node {
         let tokens = Arc::new(Tokens::new(api));
         let drain_timeout = settings.drain_timeout;
         let link_url = settings.advertise_links.as_ref().unwrap_or(&advertise).websocket(border::ROUTE);
-        let door = Arc::new(Door::new(settings, tokens.clone(), around.directory.clone()));
+        let admission = Arc::new(Admission::new(settings, tokens.clone(), around.directory.clone()));
         let quic = udp.map(Quic::open).transpose();
         let quic = quic.map_err(|error| NodeError::Setup(format!("no WebTransport: {error}")))?.map(Arc::new);
         let dropped = CancellationToken::new();
         if let Some(quic) = quic.clone() {
-            tokio::spawn(dropped.clone().run_until_cancelled_owned(quic.serve(door.clone())));
+            tokio::spawn(dropped.clone().run_until_cancelled_owned(quic.serve(admission.clone())));
         }
-        let router = play::routes(door, quic).merge(border::route(&server_key, around.directory.clone()));
+        let router =
+            play::routes(admission, quic).merge(border::route(&server_key, around.directory.clone()));
         let starter =
             Arc::new(Starter { name, advertise, link_url, settings: zones, pool, around: around.clone() });
         let life = Life {

@@ -11,7 +11,7 @@ use hexshard_protocol::api::{Join, Login};
 use hexshard_protocol::{Code, Refusal, WorldId, ZoneId};
 
 use crate::boundary::{
-    Answer, Fault, Guarded, HsResult, bad, check_reserved, create, destroy, give, given, number,
+    Fault, FfiResult, Guarded, HsResult, bad, check_reserved, create, destroy, give, given, number,
 };
 use crate::event::{Event, HsEvent, HsEventKind};
 use crate::text::{HsText, Texts};
@@ -52,7 +52,7 @@ struct State {
     login_texts: Texts,
 }
 
-fn with(account: Option<&mut HsAccount>, work: impl FnOnce(&mut State) -> Answer) -> HsResult {
+fn with(account: Option<&mut HsAccount>, work: impl FnOnce(&mut State) -> FfiResult) -> HsResult {
     Guarded::call(account.map(|account| &mut account.0), work)
 }
 
@@ -60,7 +60,7 @@ fn with(account: Option<&mut HsAccount>, work: impl FnOnce(&mut State) -> Answer
 pub(crate) fn create_from<H>(
     account: Option<&mut HsAccount>,
     out: Option<&mut MaybeUninit<*mut H>>,
-    make: impl FnOnce(LoggingIn, Arc<Worker>) -> Answer<H>,
+    make: impl FnOnce(LoggingIn, Arc<Worker>) -> FfiResult<H>,
 ) -> HsResult {
     let mut shared = None;
     with(account, |state| {
@@ -91,7 +91,7 @@ pub extern "C" fn hs_account_create(
     })
 }
 
-fn log_in(config: &HsAccountConfig) -> Answer<BoxFuture<'static, Result<Account, Failure>>> {
+fn log_in(config: &HsAccountConfig) -> FfiResult<BoxFuture<'static, Result<Account, Failure>>> {
     check_reserved(config.reserved)?;
     let api = read_urls(config.url.required("url")?)?;
     if let Some(saved) = config.saved_login.optional("saved_login")? {
@@ -182,11 +182,11 @@ async fn find_seat(login: LoggingIn, destination: Destination) -> Result<Join, F
     }
 }
 
-pub(crate) fn read_urls(urls: &str) -> Answer<Api> {
+pub(crate) fn read_urls(urls: &str) -> FfiResult<Api> {
     Api::any_of(urls.split(',').map(str::trim)).map_err(|error| bad("url", error))
 }
 
-pub(crate) fn read_destination(text: HsText) -> Answer<Destination> {
+pub(crate) fn read_destination(text: HsText) -> FfiResult<Destination> {
     let Some(id) = text.optional("destination")? else { return Ok(Destination::Current) };
     let destination = id.parse::<WorldId>().map(Into::into).or_else(|_| id.parse::<ZoneId>().map(Into::into));
     destination.map_err(|_| bad("destination", "it is the id of neither a world nor a zone"))

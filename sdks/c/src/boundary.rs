@@ -52,7 +52,7 @@ impl From<Refusal> for Fault {
     }
 }
 
-pub(crate) type Answer<T = ()> = Result<T, Fault>;
+pub(crate) type FfiResult<T = ()> = Result<T, Fault>;
 
 thread_local! {
     static LAST_ERROR: RefCell<(HsError, Texts)> =
@@ -72,7 +72,7 @@ pub extern "C" fn hs_last_error() -> HsError {
     LAST_ERROR.try_with(|last| last.borrow().0).unwrap_or(none)
 }
 
-pub(crate) fn guard(work: impl FnOnce() -> Answer) -> HsResult {
+pub(crate) fn guard(work: impl FnOnce() -> FfiResult) -> HsResult {
     let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|cause| Err(panicked(&*cause)));
     let (result, code, message) = match outcome {
         Ok(()) => return HsResult::Ok,
@@ -119,7 +119,10 @@ impl<T> Guarded<T> {
 }
 
 /// Makes a handle, or leaves null in its place.
-pub(crate) fn create<H>(out: Option<&mut MaybeUninit<*mut H>>, make: impl FnOnce() -> Answer<H>) -> HsResult {
+pub(crate) fn create<H>(
+    out: Option<&mut MaybeUninit<*mut H>>,
+    make: impl FnOnce() -> FfiResult<H>,
+) -> HsResult {
     guard(|| {
         let out = given(out, "the place for the handle")?.write(std::ptr::null_mut());
         *out = Box::into_raw(Box::new(make()?));
@@ -135,7 +138,7 @@ pub(crate) fn destroy<H>(handle: Option<Box<H>>) {
 }
 
 /// Checks the place for an answer before working it out.
-pub(crate) fn give<T>(out: Option<&mut MaybeUninit<T>>, work: impl FnOnce() -> Answer<T>) -> Answer {
+pub(crate) fn give<T>(out: Option<&mut MaybeUninit<T>>, work: impl FnOnce() -> FfiResult<T>) -> FfiResult {
     given(out, "the place for the answer")?.write(work()?);
     Ok(())
 }
@@ -147,12 +150,12 @@ pub(crate) fn number(out: Option<&mut MaybeUninit<u64>>, request: u64) {
     }
 }
 
-pub(crate) fn given<T>(argument: Option<T>, name: &str) -> Answer<T> {
+pub(crate) fn given<T>(argument: Option<T>, name: &str) -> FfiResult<T> {
     argument.ok_or_else(|| Fault::BadArgument(format!("{name} is null")))
 }
 
 /// A later version may give those bytes a meaning, with zero for what happens now.
-pub(crate) fn check_reserved(reserved: [u64; 4]) -> Answer {
+pub(crate) fn check_reserved(reserved: [u64; 4]) -> FfiResult {
     if reserved == [0; 4] {
         Ok(())
     } else {
@@ -166,18 +169,18 @@ pub(crate) fn bad(name: &str, problem: impl Display) -> Fault {
 
 impl HsText {
     /// `None` for null and for an empty string.
-    pub(crate) fn optional(&self, name: &str) -> Answer<Option<&str>> {
+    pub(crate) fn optional(&self, name: &str) -> FfiResult<Option<&str>> {
         let bytes = self.bytes().filter(|bytes| !bytes.is_empty());
         bytes.map(str::from_utf8).transpose().map_err(|_| bad(name, "it is not UTF-8"))
     }
 
-    pub(crate) fn required(&self, name: &str) -> Answer<&str> {
+    pub(crate) fn required(&self, name: &str) -> FfiResult<&str> {
         given(self.bytes(), name)?;
         Ok(self.optional(name)?.unwrap_or_default())
     }
 
     /// Up to the 64 KiB that control keeps of a game's own data.
-    pub(crate) fn json<T: DeserializeOwned>(&self, name: &str) -> Answer<T> {
+    pub(crate) fn json<T: DeserializeOwned>(&self, name: &str) -> FfiResult<T> {
         let text = self.required(name)?;
         if text.len() > MAX_JSON_BYTES {
             return Err(
@@ -187,7 +190,7 @@ impl HsText {
         serde_json::from_str(text).map_err(|error| bad(name, error))
     }
 
-    pub(crate) fn parsed<T: FromStr<Err: Display>>(&self, name: &str) -> Answer<T> {
+    pub(crate) fn parsed<T: FromStr<Err: Display>>(&self, name: &str) -> FfiResult<T> {
         self.required(name)?.parse().map_err(|error| bad(name, error))
     }
 }

@@ -7,7 +7,7 @@ use hexshard_client::{Action, CallId, ChunkStream, Event as StreamEvent, Failure
 use hexshard_protocol::api::ServedChunk;
 
 use crate::account::{HsAccount, LoggingIn, create_from};
-use crate::boundary::{Answer, Fault, Guarded, HsResult, bad, destroy, give, given};
+use crate::boundary::{Fault, FfiResult, Guarded, HsResult, bad, destroy, give, given};
 use crate::event::{Event, HsEvent, HsEventKind};
 use crate::space::{HsCell, HsChunk, write_chunk};
 use crate::text::{HsText, Texts};
@@ -24,7 +24,7 @@ struct State {
     texts: Texts,
 }
 
-fn with(chunks: Option<&mut HsChunks>, work: impl FnOnce(&mut State) -> Answer) -> HsResult {
+fn with(chunks: Option<&mut HsChunks>, work: impl FnOnce(&mut State) -> FfiResult) -> HsResult {
     Guarded::call(chunks.map(|chunks| &mut chunks.0), work)
 }
 

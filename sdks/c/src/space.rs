@@ -6,7 +6,7 @@ use hexshard_protocol::api::Avatar;
 use hexshard_protocol::{GameState, Rights};
 use hexshard_world::{Block, BlockPos, Body, Chunk, ChunkPos, Position, Yaw};
 
-use crate::boundary::{Answer, Fault, bad};
+use crate::boundary::{Fault, FfiResult, bad};
 
 /// The cells along one side of a chunk.
 pub const HS_CHUNK_SIDE: i32 = 32;
@@ -107,7 +107,7 @@ impl HsBody {
         Self { position: position.into(), velocity: velocity.into(), yaw: facing }
     }
 
-    pub(crate) fn to_body(self, origin: Position) -> Answer<Body> {
+    pub(crate) fn to_body(self, origin: Position) -> FfiResult<Body> {
         let [position, velocity] = [self.position, self.velocity].map(|HsVec3 { x, y, z }| [x, y, z]);
         let is_finite = velocity.iter().chain([&self.yaw]).all(|number| number.is_finite());
         let body = Avatar { position, velocity, facing: self.yaw, ..Avatar::default() }.body(origin);
@@ -119,7 +119,7 @@ pub(crate) fn degrees(yaw: Yaw) -> f64 {
     f64::from(yaw.0) * 360.0 / 65_536.0
 }
 
-pub(crate) fn yaw(degrees: f64) -> Answer<Yaw> {
+pub(crate) fn yaw(degrees: f64) -> FfiResult<Yaw> {
     if !degrees.is_finite() {
         return Err(bad("yaw", "it is not finite"));
     }
@@ -127,11 +127,11 @@ pub(crate) fn yaw(degrees: f64) -> Answer<Yaw> {
 }
 
 impl HsCell {
-    pub(crate) fn to_cell(self) -> Answer<BlockPos> {
+    pub(crate) fn to_cell(self) -> FfiResult<BlockPos> {
         Some(BlockPos::from(self)).filter(|cell| cell.is_in_range()).ok_or_else(|| beyond_space("cell"))
     }
 
-    pub(crate) fn to_chunk(self) -> Answer<ChunkPos> {
+    pub(crate) fn to_chunk(self) -> FfiResult<ChunkPos> {
         let chunk = ChunkPos::new(self.x, self.y, self.z);
         chunk.is_in_range().then_some(chunk).ok_or_else(|| beyond_space("chunk"))
     }

@@ -17,7 +17,7 @@ use crate::http::Account;
 use crate::io::{Action, CallId, Failure, SocketId};
 use crate::session::Session;
 
-enum Answer {
+enum HttpReply {
     Join(CallId, Result<Join, Failure>),
     Chunks(CallId, Result<Vec<ServedChunk>, Failure>),
 }
@@ -29,7 +29,7 @@ pub(super) struct Host {
     pub(super) origin: Instant,
     /// Oldest first, so that a server's last words are read before its successor's first.
     sockets: Vec<(SocketId, Socket)>,
-    calls: FuturesUnordered<BoxFuture<'static, Answer>>,
+    calls: FuturesUnordered<BoxFuture<'static, HttpReply>>,
     timer: Pin<Box<Sleep>>,
 }
 
@@ -73,8 +73,8 @@ impl Host {
         }
         if let Poll::Ready(Some(answer)) = self.calls.poll_next_unpin(cx) {
             match answer {
-                Answer::Join(call, answer) => session.handle_join(self.origin.elapsed(), call, answer),
-                Answer::Chunks(call, answer) => session.handle_chunks(self.origin.elapsed(), call, answer),
+                HttpReply::Join(call, answer) => session.handle_join(self.origin.elapsed(), call, answer),
+                HttpReply::Chunks(call, answer) => session.handle_chunks(self.origin.elapsed(), call, answer),
             }
             return Poll::Ready(());
         }
@@ -88,12 +88,14 @@ impl Host {
         match action {
             Action::Join { call, destination } => {
                 let account = self.account.clone();
-                self.calls.push(async move { Answer::Join(call, account.join(destination).await) }.boxed());
+                self.calls
+                    .push(async move { HttpReply::Join(call, account.join(destination).await) }.boxed());
             }
             Action::FetchChunks { call, zone, chunks } => {
                 let account = self.account.clone();
-                self.calls
-                    .push(async move { Answer::Chunks(call, account.chunks(zone, &chunks).await) }.boxed());
+                self.calls.push(
+                    async move { HttpReply::Chunks(call, account.chunks(zone, &chunks).await) }.boxed(),
+                );
             }
             Action::Open { socket, url, hello } => {
                 self.sockets.push((socket, Socket::open(url, hello, self.transport)))

@@ -6,7 +6,7 @@ use hexshard_protocol::api::Join;
 use hexshard_protocol::wire::{ClientMessage, VERSION};
 use hexshard_protocol::{Code, Refusal, ServerId};
 
-use super::{Phase, Session};
+use super::{Session, SessionPhase};
 use crate::config::Destination;
 use crate::event::{Ending, Event, Interruption};
 use crate::io::{Action, CallId, Failure, SocketId};
@@ -195,7 +195,7 @@ impl Session {
     pub(super) fn lose(&mut self, now: Duration, socket: SocketId, why: Interruption) {
         let Some(lost) = self.links.get(socket) else { return };
         self.links.close_where(&mut self.out, |link| link.socket == socket);
-        if let Phase::Leaving { .. } = self.phase {
+        if let SessionPhase::Leaving { .. } = self.phase {
             if lost.role == Role::Active && why != Interruption::Crossing {
                 self.end(Ending::Left);
             }

@@ -32,7 +32,7 @@ use crate::requests::{RequestError, RequestId, Requests};
 const UPKEEP_INTERVAL: Duration = Duration::from_millis(100);
 const GOODBYE_WAIT: Duration = Duration::from_secs(2);
 
-enum Phase {
+enum SessionPhase {
     Open,
     /// Bye has been sent.
     Leaving {
@@ -46,7 +46,7 @@ pub struct Session {
     config: Config,
     /// Scopes the numbers of inputs and requests.
     number: u32,
-    phase: Phase,
+    phase: SessionPhase,
     upkeep_at: Duration,
     links: Links,
     joining: Joining,
@@ -72,7 +72,7 @@ impl Session {
     pub fn new(now: Duration, config: Config, seed: u32) -> Self {
         let mut session = Self {
             number: seed,
-            phase: Phase::Open,
+            phase: SessionPhase::Open,
             upkeep_at: now,
             links: Links::default(),
             joining: Joining::new(now, seed),
@@ -108,25 +108,25 @@ impl Session {
     /// When [`Self::handle_time`] is next needed. `None` once the session is closed.
     pub fn poll_deadline(&self) -> Option<Duration> {
         match self.phase {
-            Phase::Open => {
+            SessionPhase::Open => {
                 [Some(self.upkeep_at), self.next_input_at(), self.next_join_at()].into_iter().flatten().min()
             }
-            Phase::Leaving { until } => Some(until),
-            Phase::Closed(_) => None,
+            SessionPhase::Leaving { until } => Some(until),
+            SessionPhase::Closed(_) => None,
         }
     }
 
     /// Makes the inputs that are due and acts on timeouts. Calling it early is harmless.
     pub fn handle_time(&mut self, now: Duration) {
         match self.phase {
-            Phase::Open => {
+            SessionPhase::Open => {
                 self.upkeep_at = now + UPKEEP_INTERVAL;
                 self.make_inputs(now);
                 self.maintain_blocks(now);
                 self.maintain_links(now);
             }
-            Phase::Leaving { until } if now >= until => self.end(Ending::Left),
-            Phase::Leaving { .. } | Phase::Closed(_) => {}
+            SessionPhase::Leaving { until } if now >= until => self.end(Ending::Left),
+            SessionPhase::Leaving { .. } | SessionPhase::Closed(_) => {}
         }
     }
 
@@ -166,11 +166,11 @@ impl Session {
             return self.end(Ending::Left);
         }
         self.send(&ClientMessage::Bye);
-        self.phase = Phase::Leaving { until: now + GOODBYE_WAIT };
+        self.phase = SessionPhase::Leaving { until: now + GOODBYE_WAIT };
     }
 
     fn is_open(&self) -> bool {
-        matches!(self.phase, Phase::Open)
+        matches!(self.phase, SessionPhase::Open)
     }
 
     fn send(&mut self, message: &ClientMessage) {
@@ -189,6 +189,6 @@ impl Session {
     fn end(&mut self, ending: Ending) {
         self.links.close_where(&mut self.out, |_| true);
         self.out.tell(Event::Closed(ending.clone()));
-        self.phase = Phase::Closed(ending);
+        self.phase = SessionPhase::Closed(ending);
     }
 }

@@ -7,7 +7,7 @@ use hexshard_protocol::wire::{Description, Terms, Tick, Welcome, You};
 use hexshard_protocol::{EntityId, ItemId, Ride};
 use hexshard_world::{Block, BlockPos, Body, Chunk, ChunkPos, Cuboid, Direction, Hex, Position};
 
-use super::{Phase, Session};
+use super::{Session, SessionPhase};
 use crate::entities::Entity;
 use crate::event::{Border, Ending};
 
@@ -42,7 +42,7 @@ pub struct Stats {
 impl Session {
     pub fn status(&self) -> Status {
         match self.phase {
-            Phase::Closed(_) => Status::Closed,
+            SessionPhase::Closed(_) => Status::Closed,
             _ if self.prediction.you().is_none() => Status::Joining,
             _ if self.joining.is_reconnecting() => Status::Reconnecting,
             _ => Status::Playing,
@@ -50,7 +50,7 @@ impl Session {
     }
 
     pub fn ending(&self) -> Option<&Ending> {
-        if let Phase::Closed(ending) = &self.phase { Some(ending) } else { None }
+        if let SessionPhase::Closed(ending) = &self.phase { Some(ending) } else { None }
     }
 
     pub fn stats(&self) -> Stats {

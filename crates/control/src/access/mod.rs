@@ -1,26 +1,31 @@
 //! Who may see, enter and change a zone. Every service asks here.
 
-mod clearance;
+pub(crate) mod access_list;
+mod effective_access;
+pub(crate) mod permissions;
 mod reach;
-pub(crate) mod terms;
 
-pub(crate) use clearance::{Actor, Clearance, roles};
+pub(crate) use effective_access::{Actor, EffectiveAccess, roles};
 use hexshard_protocol::{OwnedZoneId, PlayerId, Rights};
 pub(crate) use reach::{
     LastPlace, SPAWN, change_world, check_join, check_sight, forget_places, hex_in, last_hex, last_places,
 };
 
-use crate::permissions::Permission;
-use crate::refusals::{Answer, not_found};
-use crate::site::Site;
+use crate::access::permissions::Permission;
+use crate::refusals::{ServiceResult, not_found};
 use crate::store::durable::{OwnedZoneRow, Tx};
+use crate::worlds::zone_info::ZoneInfo;
 
 pub(crate) const HEX_RIGHTS: Rights = Rights { is_owner: false, can_build: true, can_moderate: false };
 
 /// The zone, unless it is archived or hidden from the actor: both read as `not_found`.
-pub(crate) async fn see(tx: &mut dyn Tx, actor: Actor, id: OwnedZoneId) -> Answer<(OwnedZoneRow, Clearance)> {
-    let (zone, clearance) = open(tx, actor, id).await?;
-    if clearance.may_see() { Ok((zone, clearance)) } else { Err(not_found("zone", id)) }
+pub(crate) async fn see(
+    tx: &mut dyn Tx,
+    actor: Actor,
+    id: OwnedZoneId,
+) -> ServiceResult<(OwnedZoneRow, EffectiveAccess)> {
+    let (zone, access) = open(tx, actor, id).await?;
+    if access.may_see() { Ok((zone, access)) } else { Err(not_found("zone", id)) }
 }
 
 /// For what lies inside the zone, such as chunks and assets. Refused as a join would be.
@@ -28,10 +33,10 @@ pub(crate) async fn enter(
     tx: &mut dyn Tx,
     actor: Actor,
     id: OwnedZoneId,
-) -> Answer<(OwnedZoneRow, Clearance)> {
-    let (zone, clearance) = open(tx, actor, id).await?;
-    clearance.check_entry()?;
-    Ok((zone, clearance))
+) -> ServiceResult<(OwnedZoneRow, EffectiveAccess)> {
+    let (zone, access) = open(tx, actor, id).await?;
+    access.check_entry()?;
+    Ok((zone, access))
 }
 
 /// As [`see`], and `forbidden` without the permission.
@@ -40,29 +45,37 @@ pub(crate) async fn permit(
     actor: Actor,
     id: OwnedZoneId,
     permission: Permission,
-) -> Answer<(OwnedZoneRow, Clearance)> {
-    let (zone, clearance) = see(tx, actor, id).await?;
-    clearance.require(permission)?;
-    Ok((zone, clearance))
+) -> ServiceResult<(OwnedZoneRow, EffectiveAccess)> {
+    let (zone, access) = see(tx, actor, id).await?;
+    access.require(permission)?;
+    Ok((zone, access))
 }
 
-async fn open(tx: &mut dyn Tx, actor: Actor, id: OwnedZoneId) -> Answer<(OwnedZoneRow, Clearance)> {
+async fn open(
+    tx: &mut dyn Tx,
+    actor: Actor,
+    id: OwnedZoneId,
+) -> ServiceResult<(OwnedZoneRow, EffectiveAccess)> {
     let zone = tx.owned_zone(id).await?.filter(|zone| zone.archived_at.is_none());
     let zone = zone.ok_or_else(|| not_found("zone", id))?;
-    let clearance = Clearance::of(tx, &zone, actor).await?;
-    Ok((zone, clearance))
+    let access = EffectiveAccess::of(tx, &zone, actor).await?;
+    Ok((zone, access))
 }
 
 /// The rights of a player who may enter.
-pub(crate) async fn admit(tx: &mut dyn Tx, site: &Site, player: PlayerId) -> Answer<Rights> {
-    let Some(zone) = site.as_owned() else { return Ok(HEX_RIGHTS) };
-    let clearance = Clearance::of_player(tx, zone, player).await?;
-    clearance.check_entry()?;
-    Ok(clearance.rights())
+pub(crate) async fn admit(tx: &mut dyn Tx, zone_info: &ZoneInfo, player: PlayerId) -> ServiceResult<Rights> {
+    let Some(zone) = zone_info.as_owned() else { return Ok(HEX_RIGHTS) };
+    let access = EffectiveAccess::of_player(tx, zone, player).await?;
+    access.check_entry()?;
+    Ok(access.rights())
 }
 
 /// One for each player, in order, whether or not they may still enter.
-pub(crate) async fn rights(tx: &mut dyn Tx, site: &Site, players: &[PlayerId]) -> Answer<Vec<Rights>> {
-    let Some(zone) = site.as_owned() else { return Ok(vec![HEX_RIGHTS; players.len()]) };
-    Ok(Clearance::of_players(tx, zone, players).await?.iter().map(Clearance::rights).collect())
+pub(crate) async fn rights(
+    tx: &mut dyn Tx,
+    zone_info: &ZoneInfo,
+    players: &[PlayerId],
+) -> ServiceResult<Vec<Rights>> {
+    let Some(zone) = zone_info.as_owned() else { return Ok(vec![HEX_RIGHTS; players.len()]) };
+    Ok(EffectiveAccess::of_players(tx, zone, players).await?.iter().map(EffectiveAccess::rights).collect())
 }

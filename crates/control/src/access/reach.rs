@@ -6,11 +6,11 @@ use hexshard_world::{Body, Hex};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::avatars::last_in_a_world;
-use crate::refusals::{Answer, refuse};
+use crate::refusals::{ServiceResult, refuse};
 use crate::store::Stored;
-use crate::store::durable::game::{RecordRow, Shelf};
+use crate::store::durable::game::{RecordRow, RecordTable};
 use crate::store::durable::{PlayerRow, Span, Tx};
+use crate::worlds::avatars::last_in_a_world;
 
 pub(crate) const SPAWN: Hex = Hex::new(0, 0);
 
@@ -32,20 +32,25 @@ async fn state_of(tx: &mut dyn Tx, player: PlayerId) -> Stored<Option<PlayerStat
 }
 
 async fn last_place(tx: &mut dyn Tx, player: PlayerId, world: WorldId) -> Stored<Option<LastPlace>> {
-    tx.records(Shelf::Places(player), &[world.to_string()]).await?.pop().map(|row| row.read()).transpose()
+    tx.records(RecordTable::Places(player), &[world.to_string()])
+        .await?
+        .pop()
+        .map(|row| row.read())
+        .transpose()
 }
 
 pub(crate) async fn last_places(tx: &mut dyn Tx, player: PlayerId) -> Stored<Vec<LastPlace>> {
-    tx.shelf(Shelf::Places(player), 0, Span::ALL).await?.iter().map(RecordRow::read).collect()
+    tx.scan_records(RecordTable::Places(player), 0, Span::ALL).await?.iter().map(RecordRow::read).collect()
 }
 
 pub(crate) async fn forget_places(tx: &mut dyn Tx, player: PlayerId) -> Stored<()> {
-    let rows = tx.shelf(Shelf::Places(player), 0, Span::ALL).await?;
-    tx.remove_records(Shelf::Places(player), &rows.into_iter().map(|row| row.name).collect::<Vec<_>>()).await
+    let rows = tx.scan_records(RecordTable::Places(player), 0, Span::ALL).await?;
+    tx.remove_records(RecordTable::Places(player), &rows.into_iter().map(|row| row.name).collect::<Vec<_>>())
+        .await
 }
 
 /// The hex where the player is or left, or from which they went to an owned zone.
-pub(crate) async fn last_hex(tx: &mut dyn Tx, player: &PlayerRow) -> Answer<Option<(WorldId, Hex)>> {
+pub(crate) async fn last_hex(tx: &mut dyn Tx, player: &PlayerRow) -> ServiceResult<Option<(WorldId, Hex)>> {
     if !matches!(player.zone, Some(ZoneId::Owned(_))) {
         return Ok(player.zone.and_then(as_hex));
     }
@@ -57,7 +62,11 @@ pub(crate) async fn last_hex(tx: &mut dyn Tx, player: &PlayerRow) -> Answer<Opti
 }
 
 /// Where the player is in a world, or left it. `None` if they have never been there.
-pub(crate) async fn hex_in(tx: &mut dyn Tx, player: &PlayerRow, world: WorldId) -> Answer<Option<Hex>> {
+pub(crate) async fn hex_in(
+    tx: &mut dyn Tx,
+    player: &PlayerRow,
+    world: WorldId,
+) -> ServiceResult<Option<Hex>> {
     match player.zone {
         None => Ok(None),
         Some(ZoneId::Hex(here, hex)) if here == world => Ok(Some(hex)),
@@ -70,7 +79,7 @@ pub(crate) async fn hex_in(tx: &mut dyn Tx, player: &PlayerRow, world: WorldId) 
 
 /// For a player whose row is about to name the zone `to`: notes their place in a world that they leave, and puts
 /// them back at their place in one that they return to.
-pub(crate) async fn change_world(tx: &mut dyn Tx, player: &PlayerRow, to: ZoneId) -> Answer<()> {
+pub(crate) async fn change_world(tx: &mut dyn Tx, player: &PlayerRow, to: ZoneId) -> ServiceResult<()> {
     if player.zone.is_none_or(|from| from == to || from.world().is_some() && from.world() == to.world()) {
         return Ok(());
     }
@@ -80,11 +89,11 @@ pub(crate) async fn change_world(tx: &mut dyn Tx, player: &PlayerRow, to: ZoneId
         let zone_id = ZoneId::Hex(world, hex_in(tx, player, world).await?.unwrap_or(hex));
         let body = saved.filter(|saved| saved.zone_id.world() == Some(world)).map(|saved| saved.body);
         let row = RecordRow::new(world.to_string(), 0, &LastPlace { zone_id, body })?;
-        tx.put_records(Shelf::Places(player.id), &[row]).await?;
+        tx.put_records(RecordTable::Places(player.id), &[row]).await?;
     }
     let Some(world) = to.world() else { return Ok(()) };
     let Some(LastPlace { zone_id, body }) = last_place(tx, player.id, world).await? else { return Ok(()) };
-    tx.remove_records(Shelf::Places(player.id), &[world.to_string()]).await?;
+    tx.remove_records(RecordTable::Places(player.id), &[world.to_string()]).await?;
     if let Some((mut state, body)) = state.zip(body)
         && saved.is_none_or(|Home { zone_id, .. }| zone_id.world() != Some(world))
     {
@@ -95,7 +104,7 @@ pub(crate) async fn change_world(tx: &mut dyn Tx, player: &PlayerRow, to: ZoneId
 }
 
 /// Without free travel, a player joins only their own hex, or the spawn if they have none.
-pub(crate) fn check_join(own: Option<Hex>, world: &World, hex: Hex) -> Answer<()> {
+pub(crate) fn check_join(own: Option<Hex>, world: &World, hex: Hex) -> ServiceResult<()> {
     let own = own.unwrap_or(SPAWN);
     if hex == own {
         return Ok(());
@@ -108,7 +117,7 @@ pub(crate) fn check_join(own: Option<Hex>, world: &World, hex: Hex) -> Answer<()
 }
 
 /// Without free travel, a player sees their own hex and its neighbours. One of `hexes` must be among them.
-pub(crate) fn check_sight(own: Option<Hex>, hexes: &[Hex]) -> Answer<()> {
+pub(crate) fn check_sight(own: Option<Hex>, hexes: &[Hex]) -> ServiceResult<()> {
     let own = own.unwrap_or(SPAWN);
     if hexes.iter().any(|&hex| hex == own || own.direction_to(hex).is_some()) {
         return Ok(());

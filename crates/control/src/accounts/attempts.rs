@@ -14,10 +14,10 @@ use sha2::Sha256;
 use subtle::ConstantTimeEq;
 
 use crate::context::Context;
-use crate::random;
-use crate::rates::{self, Meter};
-use crate::refusals::{Answer, internal};
+use crate::refusals::{ServiceResult, internal};
+use crate::requests::rates::{self, Meter};
 use crate::store::durable::Tx;
+use crate::system::random;
 
 /// An origin's further tries wait 1 s, 2 s and so on, until its meter refuses them.
 const PROMPT_TRIES: u32 = 10;
@@ -41,7 +41,7 @@ impl Origin {
         hash: &str,
         network: IpAddr,
         device_token: Option<&str>,
-    ) -> Answer<Self> {
+    ) -> ServiceResult<Self> {
         if let Some((device, proof)) = device_token.and_then(|token| token.split_once('.'))
             && bool::from(digest(hash, "device", device)?.as_bytes().ct_eq(proof.as_bytes()))
         {
@@ -68,7 +68,7 @@ pub(super) async fn opens(
     origin: Origin,
     password: &str,
     hash: &str,
-) -> Answer<bool> {
+) -> ServiceResult<bool> {
     let meter_key = origin.meter_key(player);
     let tries = rates::count(cx, Meter::Passwords, &meter_key).await?;
     if let Origin::UnknownNetwork(_) = origin {
@@ -86,7 +86,7 @@ pub(super) async fn opens(
 }
 
 /// For a caller who has just shown or set the password: remembers their network, and gives them a device token.
-pub(super) async fn recognise(tx: &mut dyn Tx, player: PlayerId, network: IpAddr) -> Answer<String> {
+pub(super) async fn recognise(tx: &mut dyn Tx, player: PlayerId, network: IpAddr) -> ServiceResult<String> {
     let hash = tx.password_hash(player).await?.ok_or_else(|| internal("a guest has shown a password"))?;
     let here = digest(&hash, "network", &network.to_string())?;
     let mut networks = tx.known_networks(player).await?;
@@ -99,7 +99,7 @@ pub(super) async fn recognise(tx: &mut dyn Tx, player: PlayerId, network: IpAddr
 }
 
 /// Keyed with the password's hash, whose salt is secret. So a new password makes strangers of all who knew the old.
-fn digest(hash: &str, kind: &str, value: &str) -> Answer<String> {
+fn digest(hash: &str, kind: &str, value: &str) -> ServiceResult<String> {
     let mac = Hmac::<Sha256>::new_from_slice(hash.as_bytes()).map_err(internal)?;
     let bytes = mac.chain_update(kind).chain_update(" ").chain_update(value).finalize().into_bytes();
     Ok(BASE64.encode(&bytes[..DIGEST_BYTES]))

@@ -6,14 +6,16 @@ use hexshard_protocol::api::{Login, Mail, PasswordChange, Upgrade};
 use hexshard_protocol::{Code, PlayerId, Refusal, ServerId};
 
 use super::attempts::{self, Origin};
-use super::{in_good_standing, logged_in, naming, open_password_session};
-use crate::clock::Time;
+use super::{in_good_standing, logged_in, open_password_session};
+use crate::auth::tokens::{CallingLogin, LoginId};
 use crate::context::Context;
-use crate::refusals::{Answer, require};
-use crate::retry::Retry;
+use crate::mail;
+use crate::names::{self, naming};
+use crate::refusals::{ServiceResult, require};
+use crate::requests::retry::Retry;
 use crate::store::durable::{Party, PlayerRow, Tx};
-use crate::tokens::{CallingLogin, LoginId};
-use crate::{mail, names, random};
+use crate::system::clock::Time;
+use crate::system::random;
 
 /// A player, as one of their logins calls.
 #[derive(Clone, Copy)]
@@ -36,11 +38,11 @@ pub(crate) async fn upgrade(
     by: Requester,
     request: Upgrade,
     mut retry: Retry,
-) -> Answer<Login> {
+) -> ServiceResult<Login> {
     let hash = cx.passwords.hash(&request.password).await?;
     let mut tx = cx.durable.write().await?;
     let player = in_good_standing(&mut *tx, by.player).await?;
-    if retry.recall::<()>(&mut *tx, &request.name).await?.is_none() {
+    if retry.stored_reply::<()>(&mut *tx, &request.name).await?.is_none() {
         require(
             player.guest,
             "the account is no guest: if it has a password, change it at /api/me/password",
@@ -57,7 +59,11 @@ pub(crate) async fn upgrade(
 }
 
 /// Every earlier token stops working, and the caller gets new ones. Any other login is put out of the game.
-pub(crate) async fn change_password(cx: &Context, by: Requester, request: PasswordChange) -> Answer<Login> {
+pub(crate) async fn change_password(
+    cx: &Context,
+    by: Requester,
+    request: PasswordChange,
+) -> ServiceResult<Login> {
     let wrong = || Refusal::new(Code::WrongPassword, "the current password is wrong");
     let mut tx = cx.durable.peek().await?;
     let current = password_hash(&mut *tx, by.player).await?;
@@ -89,7 +95,7 @@ pub(crate) async fn change_password(cx: &Context, by: Requester, request: Passwo
 }
 
 /// Commits, and gives the caller a login that takes the place of theirs in the game.
-async fn replace_login(cx: &Context, mut tx: Box<dyn Tx>, by: Requester) -> Answer<Login> {
+async fn replace_login(cx: &Context, mut tx: Box<dyn Tx>, by: Requester) -> ServiceResult<Login> {
     let (mut player, refresh_token) = (logged_in(&mut *tx, by.player).await?, random::token());
     if by.is_playing(&player) {
         player.playing_login = Some(LoginId::of(&refresh_token).into());
@@ -100,7 +106,7 @@ async fn replace_login(cx: &Context, mut tx: Box<dyn Tx>, by: Requester) -> Answ
 
 /// Ends a refresh token, and the login tokens that came with it or from it. Doing it again changes nothing.
 /// A guest could never come back, and is refused.
-pub(crate) async fn log_out(cx: &Context, refresh_token: &str) -> Answer<()> {
+pub(crate) async fn log_out(cx: &Context, refresh_token: &str) -> ServiceResult<()> {
     let login = LoginId::of(refresh_token);
     // First without the writer, which strangers must not keep busy.
     let player = cx.durable.peek().await?.refresh_token(login.digest(), Time::now()).await?;
@@ -112,7 +118,7 @@ pub(crate) async fn log_out(cx: &Context, refresh_token: &str) -> Answer<()> {
 }
 
 /// Ends login, refresh and unused visit tokens, and puts the player out of the game. A guest is refused.
-pub(crate) async fn log_out_everywhere(cx: &Context, id: PlayerId) -> Answer<()> {
+pub(crate) async fn log_out_everywhere(cx: &Context, id: PlayerId) -> ServiceResult<()> {
     let mut tx = cx.durable.write().await?;
     let player = logged_in(&mut *tx, id).await?;
     password_hash(&mut *tx, id).await?;
@@ -131,7 +137,7 @@ async fn put_out(
     tx: &mut dyn Tx,
     mut player: PlayerRow,
     reason: &str,
-) -> Answer<Option<ServerId>> {
+) -> ServiceResult<Option<ServerId>> {
     player.ticket = cx.visit_tokens.next_ticket(player.ticket);
     tx.update_players(std::slice::from_ref(&player)).await?;
     if player.holder.is_some() {
@@ -140,7 +146,7 @@ async fn put_out(
     Ok(player.holder)
 }
 
-async fn password_hash(tx: &mut dyn Tx, id: PlayerId) -> Answer<String> {
+async fn password_hash(tx: &mut dyn Tx, id: PlayerId) -> ServiceResult<String> {
     let guest = || Refusal::new(Code::GuestAccount, "a guest has no password: set one at /api/me/upgrade");
     tx.password_hash(id).await?.ok_or_else(guest)
 }

@@ -2,8 +2,6 @@
 
 mod attempts;
 pub(crate) mod credentials;
-pub(crate) mod naming;
-pub(crate) mod passwords;
 pub(crate) mod platform;
 pub(crate) mod vouched;
 
@@ -16,26 +14,27 @@ use hexshard_protocol::{Code, Inventory, ItemId, PlayerId, Refusal};
 use hexshard_world::BlockKind;
 
 use self::attempts::Origin;
-use crate::clock::Time;
+use crate::auth::passwords;
+use crate::auth::tokens::{LoginClaims, LoginId};
 use crate::context::Context;
-use crate::current;
+use crate::context::current_game;
 use crate::ledger::{self, Payment};
-use crate::names::{self, Skeletons};
-use crate::random;
-use crate::refusals::{Answer, banned, refuse};
-use crate::retry::Retry;
+use crate::names::{self, naming};
+use crate::refusals::{ServiceResult, banned, refuse};
+use crate::requests::retry::Retry;
 use crate::store::durable::{Counter, NewPlayer, PlayerRow, Tx};
-use crate::tokens::{LoginClaims, LoginId};
+use crate::system::clock::Time;
+use crate::system::random;
 
 /// No stored name is longer.
 const LOGIN_NAME_BYTES: usize = u8::MAX as usize * names::BYTES_PER_CHAR;
 
-pub(crate) async fn guest(cx: &Context, request: GuestRequest, mut retry: Retry) -> Answer<Login> {
+pub(crate) async fn guest(cx: &Context, request: GuestRequest, mut retry: Retry) -> ServiceResult<Login> {
     require_own_logins(cx)?;
     let most = cx.limits().player_name_chars;
     let wanted = request.name.as_deref().map(|name| names::check(name, 1..=most)).transpose()?;
     let mut tx = cx.durable.write().await?;
-    if let Some(player) = retry.recall(&mut *tx, &request).await? {
+    if let Some(player) = retry.stored_reply(&mut *tx, &request).await? {
         if !logged_in(&mut *tx, player).await?.guest {
             return refuse(Code::Unauthorized, "that guest has a password now: log in with it");
         }
@@ -47,7 +46,7 @@ pub(crate) async fn guest(cx: &Context, request: GuestRequest, mut retry: Retry)
 }
 
 /// The player cannot mend the name that another system has for them, so a bad one must not keep them out.
-async fn create_vouched(cx: &Context, tx: &mut dyn Tx, name: Option<&str>) -> Answer<PlayerId> {
+async fn create_vouched(cx: &Context, tx: &mut dyn Tx, name: Option<&str>) -> ServiceResult<PlayerId> {
     let name = name.and_then(|name| names::check(name, 1..=cx.limits().player_name_chars).ok());
     let wanted = name.as_deref().unwrap_or(naming::UNNAMED);
     create_named(cx, tx, Some(wanted), naming::UNNAMED, Some(passwords::NONE.into())).await
@@ -60,13 +59,13 @@ async fn create_named(
     wanted: Option<&str>,
     otherwise: &str,
     password_hash: Option<String>,
-) -> Answer<PlayerId> {
+) -> ServiceResult<PlayerId> {
     let id = PlayerId(tx.take_numbers(Counter::Player, 1).await?);
     let name = naming::find_free(tx, id, wanted, otherwise, cx.limits().player_name_chars).await?;
     create(cx, tx, id, name, password_hash).await.map(|()| id)
 }
 
-fn require_own_logins(cx: &Context) -> Answer<()> {
+fn require_own_logins(cx: &Context) -> ServiceResult<()> {
     if cx.settings.oidc.own_logins {
         return Ok(());
     }
@@ -78,12 +77,12 @@ pub(crate) async fn register(
     credentials: Credentials,
     network: IpAddr,
     mut retry: Retry,
-) -> Answer<Login> {
+) -> ServiceResult<Login> {
     require_own_logins(cx)?;
     let name = names::check(&credentials.name, 1..=cx.limits().player_name_chars)?;
     let hash = cx.passwords.hash(&credentials.password).await?;
     let mut tx = cx.durable.write().await?;
-    if retry.recall::<PlayerId>(&mut *tx, &name).await?.is_some() {
+    if retry.stored_reply::<PlayerId>(&mut *tx, &name).await?.is_some() {
         drop(tx);
         return login(
             cx,
@@ -100,7 +99,7 @@ pub(crate) async fn register(
 }
 
 /// The name is only looked up, so one that was stored under laxer rules still logs in.
-pub(crate) async fn login(cx: &Context, request: PasswordLogin, network: IpAddr) -> Answer<Login> {
+pub(crate) async fn login(cx: &Context, request: PasswordLogin, network: IpAddr) -> ServiceResult<Login> {
     require_own_logins(cx)?;
     let wrong = || Refusal::new(Code::Unauthorized, "the name or the password is wrong");
     let name = request.name.trim();
@@ -125,7 +124,7 @@ pub(crate) async fn login(cx: &Context, request: PasswordLogin, network: IpAddr)
 
 /// The refresh token stays the same and lives on. Were it replaced, one lost reply would lose a guest.
 /// One that the issuer vouched for lives no longer, so that the issuer can shut a player out.
-pub(crate) async fn refresh(cx: &Context, refresh_token: String) -> Answer<Login> {
+pub(crate) async fn refresh(cx: &Context, refresh_token: String) -> ServiceResult<Login> {
     let unknown =
         || Refusal::new(Code::Unauthorized, "the refresh token is unknown or has expired: log in again");
     let login = LoginId::of(&refresh_token);
@@ -143,7 +142,7 @@ pub(crate) async fn refresh(cx: &Context, refresh_token: String) -> Answer<Login
 }
 
 /// What a login token says, unless it has expired or been ended.
-pub(crate) async fn bearer(cx: &Context, token: &str) -> Answer<Option<LoginClaims>> {
+pub(crate) async fn bearer(cx: &Context, token: &str) -> ServiceResult<Option<LoginClaims>> {
     let check = async {
         let Some(claims) = cx.login_tokens.check(&*cx.durable, token).await? else { return Ok(None) };
         let mut tx = cx.durable.peek().await?;
@@ -157,19 +156,19 @@ pub(crate) async fn bearer(cx: &Context, token: &str) -> Answer<Option<LoginClai
     Ok(claims.filter(|claims| Time::now().seconds() <= claims.exp))
 }
 
-pub(crate) async fn me(cx: &Context, player: PlayerId) -> Answer<Me> {
+pub(crate) async fn me(cx: &Context, player: PlayerId) -> ServiceResult<Me> {
     let mut tx = cx.durable.peek().await?;
     let PlayerRow { name, guest, .. } = logged_in(&mut *tx, player).await?;
     Ok(Me { player_id: player, name, guest, credits: ledger::balance(&mut *tx, player).await?.0 })
 }
 
-pub(crate) async fn in_good_standing(tx: &mut dyn Tx, player: PlayerId) -> Answer<PlayerRow> {
+pub(crate) async fn in_good_standing(tx: &mut dyn Tx, player: PlayerId) -> ServiceResult<PlayerRow> {
     let player = logged_in(tx, player).await?;
     if player.banned { Err(banned(&player.name)) } else { Ok(player) }
 }
 
 /// The player whom a good token names. They may have been deleted since it was checked.
-pub(crate) async fn logged_in(tx: &mut dyn Tx, player: PlayerId) -> Answer<PlayerRow> {
+pub(crate) async fn logged_in(tx: &mut dyn Tx, player: PlayerId) -> ServiceResult<PlayerRow> {
     let missing = || Refusal::new(Code::Unauthorized, "the account no longer exists: log in again");
     tx.player(player).await?.ok_or_else(missing)
 }
@@ -180,8 +179,8 @@ async fn create(
     id: PlayerId,
     name: String,
     password_hash: Option<String>,
-) -> Answer<()> {
-    let (name_key, skeletons) = (names::key(&name), Skeletons::of(&name));
+) -> ServiceResult<()> {
+    let (name_key, skeletons) = (names::key(&name), names::skeletons(&name));
     tx.add_player(&NewPlayer { id, name, name_key, password_hash, created_at: Time::now() }).await?;
     tx.set_skeletons(&[(id, skeletons)]).await?;
     let (kind, credits) = (TransactionKind::StartingCredits, Credits(cx.settings.starting_credits.into()));
@@ -189,7 +188,7 @@ async fn create(
         ledger::post(tx, Payment::new(kind, Account::Mint, Account::Player(id), credits), Time::now())
             .await?;
     }
-    let mut items = current::edition(cx, tx).await?.bundle.manifest.starting_items.clone();
+    let mut items = current_game::read(cx, tx).await?.bundle.manifest.starting_items.clone();
     if items.is_empty() {
         let count = cx.settings.starter_blocks;
         let kinds = BlockKind::ALL.iter().filter(|kind| kind.block.is_solid() && count > 0);
@@ -200,7 +199,12 @@ async fn create(
     Ok(tx.put_inventories(&[(id, Inventory { version: 1, items })]).await?)
 }
 
-async fn log_in(cx: &Context, mut tx: Box<dyn Tx>, player: PlayerId, refresh_token: String) -> Answer<Login> {
+async fn log_in(
+    cx: &Context,
+    mut tx: Box<dyn Tx>,
+    player: PlayerId,
+    refresh_token: String,
+) -> ServiceResult<Login> {
     in_good_standing(&mut *tx, player).await?;
     open_session(cx, tx, player, refresh_token).await
 }
@@ -212,7 +216,7 @@ async fn open_password_session(
     player: PlayerId,
     network: IpAddr,
     refresh_token: String,
-) -> Answer<Login> {
+) -> ServiceResult<Login> {
     let device_token = Some(attempts::recognise(&mut *tx, player, network).await?);
     Ok(Login { device_token, ..open_session(cx, tx, player, refresh_token).await? })
 }
@@ -222,7 +226,7 @@ async fn open_session(
     mut tx: Box<dyn Tx>,
     player_id: PlayerId,
     refresh_token: String,
-) -> Answer<Login> {
+) -> ServiceResult<Login> {
     let expires_at = Time::now() + cx.timings().refresh_token;
     tx.put_refresh_token(LoginId::of(&refresh_token).digest(), player_id, expires_at).await?;
     grant(cx, tx, player_id, refresh_token).await
@@ -234,7 +238,7 @@ async fn grant(
     mut tx: Box<dyn Tx>,
     player_id: PlayerId,
     refresh_token: String,
-) -> Answer<Login> {
+) -> ServiceResult<Login> {
     let session = tx.session(player_id).await?.unwrap_or_default();
     tx.commit().await?;
     let login = Some(LoginId::of(&refresh_token));

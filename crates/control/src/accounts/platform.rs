@@ -3,11 +3,11 @@
 use hexshard_protocol::PlayerId;
 
 use super::create_vouched;
-use crate::clock::Time;
 use crate::context::Context;
-use crate::refusals::{Answer, require};
+use crate::refusals::{ServiceResult, require};
 use crate::store::durable::Tx;
 use crate::store::durable::keys::Identity;
+use crate::system::clock::Time;
 
 /// Gives the player and a login token. The first login makes the account.
 pub(crate) async fn log_in(
@@ -15,7 +15,7 @@ pub(crate) async fn log_in(
     platform: &str,
     user_id: &str,
     name: Option<&str>,
-) -> Answer<(PlayerId, String)> {
+) -> ServiceResult<(PlayerId, String)> {
     let is_plain = platform.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
     require(is_plain && (1..=32).contains(&platform.len()), "platform has 1 to 32 of a-z, 0-9 and -")?;
     let fits = (1..=128).contains(&user_id.len()) && !user_id.contains(char::is_control);
@@ -31,12 +31,12 @@ pub(crate) async fn log_in(
 }
 
 /// With the number of their session.
-async fn find(tx: &mut dyn Tx, identity: &Identity) -> Answer<Option<(PlayerId, u64)>> {
+async fn find(tx: &mut dyn Tx, identity: &Identity) -> ServiceResult<Option<(PlayerId, u64)>> {
     let Some(player) = tx.player_known_as(identity).await? else { return Ok(None) };
     Ok(tx.session(player).await?.map(|session| (player, session)))
 }
 
-async fn sign_up(cx: &Context, identity: &Identity, name: Option<&str>) -> Answer<(PlayerId, u64)> {
+async fn sign_up(cx: &Context, identity: &Identity, name: Option<&str>) -> ServiceResult<(PlayerId, u64)> {
     let mut tx = cx.durable.write().await?;
     if let Some(known) = find(&mut *tx, identity).await? {
         return Ok(known);

@@ -4,15 +4,16 @@ use hexshard_protocol::Code;
 use hexshard_protocol::api::{Login, OidcLogin};
 
 use super::{create_vouched, grant, in_good_standing};
-use crate::clock::Time;
+use crate::auth::oidc::Vouched;
+use crate::auth::tokens::LoginId;
 use crate::context::Context;
-use crate::oidc::Vouched;
-use crate::refusals::{Answer, refuse};
-use crate::tokens::LoginId;
-use crate::{names, random};
+use crate::names;
+use crate::refusals::{ServiceResult, refuse};
+use crate::system::clock::Time;
+use crate::system::random;
 
 /// The first login makes the account, so a retry needs no key.
-pub(crate) async fn login(cx: &Context, request: OidcLogin) -> Answer<Login> {
+pub(crate) async fn login(cx: &Context, request: OidcLogin) -> ServiceResult<Login> {
     let Some(issuer) = &cx.issuer else {
         return refuse(Code::BadRequest, "this server has no OIDC issuer: its operator must set oidc_issuer");
     };

@@ -8,14 +8,14 @@ use hexshard_protocol::{Epoch, NodeId, ServerId, WorldId, ZoneId};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::clock::Time;
 use crate::context::Context;
-use crate::operator::{Act, Operator};
-use crate::paging::Page;
-use crate::refusals::{Answer, not_found, require};
+use crate::refusals::{ServiceResult, not_found, require};
 use crate::registry::{draining, starts};
+use crate::requests::operator::{AdminAction, Operator};
+use crate::requests::paging::Page;
 use crate::store::durable::NodeRow;
 use crate::store::live::{LoadSample, ServerView, Topic};
+use crate::system::clock::Time;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct NodeList {
@@ -82,7 +82,7 @@ struct ServerInfo {
     started_at: DateTime<Utc>,
 }
 
-async fn describe(cx: &Context, node: NodeRow, servers: &[ServerView]) -> Answer<NodeInfo> {
+async fn describe(cx: &Context, node: NodeRow, servers: &[ServerView]) -> ServiceResult<NodeInfo> {
     let history = cx.live.node_history(node.id).await?;
     let own = || servers.iter().filter(|server| server.row.node == Some(node.id));
     let sample = |&LoadSample { at, players, load }: &LoadSample| NodeSample { at: at.into(), players, load };
@@ -99,7 +99,7 @@ async fn describe(cx: &Context, node: NodeRow, servers: &[ServerView]) -> Answer
     })
 }
 
-pub(crate) async fn nodes(cx: &Context, page: Page) -> Answer<NodeList> {
+pub(crate) async fn nodes(cx: &Context, page: Page) -> ServiceResult<NodeList> {
     let (all, servers) = (cx.live.nodes().await?, cx.live.servers(Time::now()).await?);
     let (pagination, mut nodes) = (page.of(all.len() as u64), Vec::new());
     for node in page.cut(all) {
@@ -108,7 +108,7 @@ pub(crate) async fn nodes(cx: &Context, page: Page) -> Answer<NodeList> {
     Ok(NodeList { nodes, pagination })
 }
 
-pub(crate) async fn servers(cx: &Context, world: Option<WorldId>, page: Page) -> Answer<ServerList> {
+pub(crate) async fn servers(cx: &Context, world: Option<WorldId>, page: Page) -> ServiceResult<ServerList> {
     let names: HashMap<_, _> =
         cx.live.nodes().await?.into_iter().map(|it| (it.row.id, it.row.name)).collect();
     let describe = |ServerView { row, status, players, seats, .. }| {
@@ -137,9 +137,9 @@ pub(crate) async fn servers(cx: &Context, world: Option<WorldId>, page: Page) ->
     Ok(ServerList { pagination: page.of(all.len() as u64), servers: page.cut(all).collect() })
 }
 
-pub(crate) async fn drain(cx: &Context, mut operator: Operator, name: String) -> Answer<NodeInfo> {
+pub(crate) async fn drain(cx: &Context, mut operator: Operator, name: String) -> ServiceResult<NodeInfo> {
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = operator.retry.recall(&mut *tx, &name).await? {
+    if let Some(reply) = operator.retry.stored_reply(&mut *tx, &name).await? {
         return Ok(reply);
     }
     let found = tx.online_nodes().await?.into_iter().find(|node| node.name == name);
@@ -148,22 +148,22 @@ pub(crate) async fn drain(cx: &Context, mut operator: Operator, name: String) ->
     tx.put_node(&node, now).await?;
     let reply = describe(cx, node.clone(), &cx.live.servers(now).await?).await?;
     let detail = format!("zones: {}, players: {}", reply.zones.len(), reply.players);
-    operator.finish(tx, Act { action: "drain_node", target: name, detail }, &reply).await?;
+    operator.finish(tx, AdminAction { action: "drain_node", target: name, detail }, &reply).await?;
     cx.live.put_node(&node, now).await?;
     cx.live.publish(Topic::Node(node.id), ControlEvent::Drain).await?;
     starts::take_from(cx, node.id).await?;
     Ok(reply)
 }
 
-pub(crate) async fn drain_server(cx: &Context, mut operator: Operator, id: ServerId) -> Answer<()> {
+pub(crate) async fn drain_server(cx: &Context, mut operator: Operator, id: ServerId) -> ServiceResult<()> {
     let mut tx = cx.durable.write().await?;
-    if operator.retry.recall::<()>(&mut *tx, &id).await?.is_some() {
+    if operator.retry.stored_reply::<()>(&mut *tx, &id).await?.is_some() {
         return Ok(());
     }
     let server = tx.server(id).await?.ok_or_else(|| not_found("online server", id))?;
     require(server.node.is_none(), format!("server {id} runs on a node: drain the node"))?;
     let server = draining::order(cx, &mut *tx, server).await?;
     let detail = format!("zone {}, players: {}", server.zone, server.held);
-    operator.finish(tx, Act { action: "drain_server", target: id.to_string(), detail }, &()).await?;
+    operator.finish(tx, AdminAction { action: "drain_server", target: id.to_string(), detail }, &()).await?;
     draining::announce(cx, &server).await
 }

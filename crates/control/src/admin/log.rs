@@ -6,8 +6,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::context::Context;
-use crate::paging::Page;
-use crate::refusals::Answer;
+use crate::refusals::ServiceResult;
+use crate::requests::paging::Page;
 use crate::store::durable::AdminRow;
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -31,7 +31,7 @@ struct AdminLogEntry {
     address: String,
 }
 
-pub(crate) async fn read(cx: &Context, page: Page) -> Answer<AdminLog> {
+pub(crate) async fn read(cx: &Context, page: Page) -> ServiceResult<AdminLog> {
     let (rows, total) = cx.durable.snapshot().await?.admin_log(page.span()).await?;
     let entries = rows.into_iter().map(|(id, AdminRow { at, action, target, detail, address })| {
         AdminLogEntry { id, at: at.into(), action, target, detail, address }

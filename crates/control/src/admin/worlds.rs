@@ -10,14 +10,14 @@ use hexshard_world::BlockPos;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::canvas::Canvas;
+use crate::blocks::editor::ChunkEditor;
 use crate::context::Context;
-use crate::current;
-use crate::operator::{Act, Operator};
-use crate::refusals::{Answer, not_found};
+use crate::context::current_game;
+use crate::refusals::{ServiceResult, not_found};
+use crate::requests::operator::{AdminAction, Operator};
 use crate::settings::NewWorld;
-use crate::site::Site;
 use crate::worlds;
+use crate::worlds::zone_info::ZoneInfo;
 
 /// What is left out stays as it is.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -40,13 +40,14 @@ pub(crate) struct BulkEdited {
     pub(crate) block_count: u64,
 }
 
-pub(crate) async fn create(cx: &Context, mut operator: Operator, new: NewWorld) -> Answer<World> {
+pub(crate) async fn create(cx: &Context, mut operator: Operator, new: NewWorld) -> ServiceResult<World> {
     let mut tx = cx.durable.write().await?;
-    if let Some(world) = operator.retry.recall(&mut *tx, &new).await? {
+    if let Some(world) = operator.retry.stored_reply(&mut *tx, &new).await? {
         return Ok(world);
     }
     let world = worlds::create(cx, &mut *tx, &new).await?;
-    let act = Act { action: "create_world", target: world.id.to_string(), detail: world.name.clone() };
+    let act =
+        AdminAction { action: "create_world", target: world.id.to_string(), detail: world.name.clone() };
     operator.finish(tx, act, &world).await?;
     Ok(world)
 }
@@ -56,16 +57,16 @@ pub(crate) async fn change(
     mut operator: Operator,
     id: WorldId,
     change: WorldChange,
-) -> Answer<World> {
+) -> ServiceResult<World> {
     let mut tx = cx.durable.write().await?;
-    if let Some(world) = operator.retry.recall(&mut *tx, &change).await? {
+    if let Some(world) = operator.retry.stored_reply(&mut *tx, &change).await? {
         return Ok(world);
     }
     let mut world = tx.world(id).await?.ok_or_else(|| not_found("world", id))?;
     world.free_travel = change.free_travel.unwrap_or(world.free_travel);
     tx.put_world(&world).await?;
     let detail = format!("{}: free travel {}", world.name, if world.free_travel { "on" } else { "off" });
-    operator.finish(tx, Act { action: "edit_world", target: id.to_string(), detail }, &world).await?;
+    operator.finish(tx, AdminAction { action: "edit_world", target: id.to_string(), detail }, &world).await?;
     cx.worlds.put(Instant::now(), Arc::new(world.clone()));
     Ok(world)
 }
@@ -76,19 +77,19 @@ pub(crate) async fn set_blocks(
     mut operator: Operator,
     zone: ZoneId,
     edit: BulkEdit,
-) -> Answer<BulkEdited> {
+) -> ServiceResult<BulkEdited> {
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = operator.retry.recall(&mut *tx, &edit).await? {
+    if let Some(reply) = operator.retry.stored_reply(&mut *tx, &edit).await? {
         return Ok(reply);
     }
     let cells: Vec<_> = edit.blocks.iter().map(|it| BlockPos::new(it.x, it.y, it.z)).collect();
-    let site = Site::find_in(cx, &mut *tx, zone).await?;
-    let mut canvas = Canvas::load(&mut *tx, site, &cells, cx.limits()).await?;
-    canvas.allow_blocks_of(current::edition(cx, &mut *tx).await?);
-    cells.iter().zip(&edit.blocks).try_for_each(|(&cell, placed)| canvas.set(cell, placed.block, None))?;
-    canvas.keep(None);
-    let block_count = canvas.zone().block_count;
-    let edits = canvas.save(&mut *tx, None).await?.pop().map(|entry| entry.edits).unwrap_or_default();
+    let zone_info = ZoneInfo::find_in(cx, &mut *tx, zone).await?;
+    let mut editor = ChunkEditor::load(&mut *tx, zone_info, &cells, cx.limits()).await?;
+    editor.allow_blocks_of(current_game::read(cx, &mut *tx).await?);
+    cells.iter().zip(&edit.blocks).try_for_each(|(&cell, placed)| editor.set(cell, placed.block, None))?;
+    editor.keep(None);
+    let block_count = editor.zone().block_count;
+    let edits = editor.save(&mut *tx, None).await?.pop().map(|entry| entry.edits).unwrap_or_default();
 
     // These blocks came from no bag and went into none. Those of an owned zone are no items at all.
     let mut issued = BTreeMap::<ItemId, i64>::new();
@@ -99,7 +100,7 @@ pub(crate) async fn set_blocks(
     tx.issue_items(&issued.into_iter().collect::<Vec<_>>()).await?;
 
     let reply = BulkEdited { changed: edits.len(), block_count };
-    let act = Act {
+    let act = AdminAction {
         action: "set_blocks",
         target: zone.to_string(),
         detail: format!("cells changed: {}", reply.changed),

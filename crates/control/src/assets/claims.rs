@@ -6,14 +6,14 @@
 
 use std::time::Duration;
 
-use crate::clock::Time;
 use crate::context::Context;
-use crate::random;
-use crate::refusals::Answer;
+use crate::refusals::ServiceResult;
 use crate::store::Stored;
 use crate::store::assets::{AssetId, REMOVE_PATIENCE};
 use crate::store::durable::Tx;
 use crate::store::durable::assets::{ClaimRow, REMOVAL};
+use crate::system::clock::Time;
+use crate::system::random;
 
 const SWEEP_BATCH: u64 = 100;
 /// Long enough for a removal that was given up to have happened or not.
@@ -59,7 +59,7 @@ async fn try_release(cx: &Context, claim: &ClaimRow) -> Stored<()> {
 }
 
 /// Finishes what a crash or a failing store cut short.
-pub(crate) async fn sweep(cx: &Context) -> Answer<()> {
+pub(crate) async fn sweep(cx: &Context) -> ServiceResult<()> {
     let expired = cx.durable.peek().await?.expired_claims(Time::now(), SWEEP_BATCH).await?;
     for claim in &expired {
         // A removal that fails would keep uploads of the content waiting.

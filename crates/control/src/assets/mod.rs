@@ -12,31 +12,45 @@ use hexshard_protocol::{Code, OwnedZoneId};
 pub(crate) use upload::upload;
 pub(crate) use view::AssetList;
 
+use crate::access::permissions::Permission;
 use crate::access::{self, Actor};
 use crate::context::Context;
-use crate::paging::Page;
-use crate::permissions::Permission;
-use crate::refusals::{Answer, not_found, refuse};
+use crate::refusals::{ServiceResult, not_found, refuse};
+use crate::requests::paging::Page;
 use crate::store::StoreError;
 use crate::store::assets::{AssetId, Content};
 use crate::store::durable::assets::AssetRow;
 use crate::zones::request::Request;
 
-pub(crate) async fn list(cx: &Context, actor: Actor, zone: OwnedZoneId, page: Page) -> Answer<AssetList> {
+pub(crate) async fn list(
+    cx: &Context,
+    actor: Actor,
+    zone: OwnedZoneId,
+    page: Page,
+) -> ServiceResult<AssetList> {
     let mut tx = cx.durable.snapshot().await?;
     access::enter(&mut *tx, actor, zone).await?;
     let (rows, usage) = (tx.zone_assets(zone, page.span()).await?, tx.asset_usage(zone).await?);
     Ok(AssetList::new(rows, usage, page, cx.limits()))
 }
 
-pub(crate) async fn find(cx: &Context, actor: Actor, zone: OwnedZoneId, id: &AssetId) -> Answer<AssetRow> {
+pub(crate) async fn find(
+    cx: &Context,
+    actor: Actor,
+    zone: OwnedZoneId,
+    id: &AssetId,
+) -> ServiceResult<AssetRow> {
     let mut tx = cx.durable.peek().await?;
     access::enter(&mut *tx, actor, zone).await?;
     tx.asset(zone, id).await?.ok_or_else(|| not_found("asset", id))
 }
 
 /// The asset may have been deleted since it was found.
-pub(crate) async fn read(cx: &Context, asset: &AssetRow, range: Option<Range<u64>>) -> Answer<Content> {
+pub(crate) async fn read(
+    cx: &Context,
+    asset: &AssetRow,
+    range: Option<Range<u64>>,
+) -> ServiceResult<Content> {
     if let Some(content) = cx.assets.get(&asset.id, range).await? {
         return Ok(content);
     }
@@ -48,9 +62,14 @@ pub(crate) async fn read(cx: &Context, asset: &AssetRow, range: Option<Range<u64
     }
 }
 
-pub(crate) async fn delete(cx: &Context, mut request: Request, zone: OwnedZoneId, id: AssetId) -> Answer<()> {
+pub(crate) async fn delete(
+    cx: &Context,
+    mut request: Request,
+    zone: OwnedZoneId,
+    id: AssetId,
+) -> ServiceResult<()> {
     let mut tx = cx.durable.write().await?;
-    if let Some(()) = request.retry.recall(&mut *tx, &()).await? {
+    if let Some(()) = request.retry.stored_reply(&mut *tx, &()).await? {
         return Ok(());
     }
     let (zone, _) = access::permit(&mut *tx, request.actor, zone, Permission::ManageAssets).await?;

@@ -7,16 +7,16 @@ use hexshard_protocol::{Code, OwnedZoneId, ZoneId};
 use imagesize::ImageType;
 
 use super::claims;
+use crate::access::permissions::Permission;
 use crate::access::{self, Actor};
-use crate::clock::Time;
+use crate::capacity::spool::{Incoming, Spool};
 use crate::context::Context;
 use crate::names;
-use crate::permissions::Permission;
-use crate::refusals::{Answer, refuse};
+use crate::refusals::{ServiceResult, refuse};
 use crate::settings::Limits;
-use crate::spool::{Incoming, Spool};
 use crate::store::durable::assets::{AssetRow, ClaimRow, Image};
 use crate::store::durable::{Party, Tx};
+use crate::system::clock::Time;
 use crate::zones::request::Request;
 
 const MAX_NAME_CHARS: usize = 128;
@@ -32,17 +32,17 @@ pub(crate) async fn upload(
     zone: OwnedZoneId,
     name: Option<String>,
     body: impl Incoming,
-) -> Answer<Asset> {
+) -> ServiceResult<Asset> {
     access::permit(&mut *cx.durable.peek().await?, request.actor, zone, Permission::ManageAssets).await?;
     let name = name.map(|name| names::check(&name, 1..=MAX_NAME_CHARS)).transpose()?;
     cx.assets.probe().await?;
-    let place = cx.intake.place(Party::Zone(ZoneId::Owned(zone)))?;
+    let place = cx.transfers.place(Party::Zone(ZoneId::Owned(zone)))?;
     let mut spool = place.receive(body).await?;
     let image = image_of(&spool.read(HEADER_BYTES).await?);
     let row = AssetRow { zone, id: spool.id(), name, bytes: spool.bytes(), image, created_at: Time::now() };
 
     let mut tx = cx.durable.write().await?;
-    if let Some(asset) = request.retry.recall(&mut *tx, &(&row.id, &row.name)).await? {
+    if let Some(asset) = request.retry.stored_reply(&mut *tx, &(&row.id, &row.name)).await? {
         return Ok(asset);
     }
     held_or_room(&mut *tx, request.actor, &row, cx.limits()).await?;
@@ -64,7 +64,7 @@ async fn store(
     row: AssetRow,
     mut spool: Spool,
     claim: &ClaimRow,
-) -> Answer<Asset> {
+) -> ServiceResult<Asset> {
     claims::outwait_removal(cx, claim).await?;
     cx.assets.put(&row.id, spool.rewound().await?).await?;
     let mut tx = cx.durable.write().await?;
@@ -85,7 +85,7 @@ async fn held_or_room(
     actor: Actor,
     new: &AssetRow,
     limits: &Limits,
-) -> Answer<Option<AssetRow>> {
+) -> ServiceResult<Option<AssetRow>> {
     access::permit(tx, actor, new.zone, Permission::ManageAssets).await?;
     if let Some(held) = tx.asset(new.zone, &new.id).await? {
         return Ok(Some(held));

@@ -4,7 +4,7 @@ use hexshard_protocol::api::{Asset, Pagination};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::paging::Page;
+use crate::requests::paging::Page;
 use crate::settings::Limits;
 use crate::store::durable::assets::{AssetRow, AssetUsage};
 

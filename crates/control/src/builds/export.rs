@@ -8,18 +8,18 @@ use hexshard_world::Block;
 
 use crate::access::Actor;
 use crate::context::Context;
-use crate::current;
-use crate::refusals::{Answer, refuse};
+use crate::context::current_game;
+use crate::refusals::{ServiceResult, refuse};
 use crate::store::Stored;
 use crate::store::durable::Party;
 
 /// For a hex, what has been placed in it and none of its terrain.
-pub(crate) async fn export(cx: &Context, actor: Actor, zone: ZoneId) -> Answer<Bytes> {
+pub(crate) async fn export(cx: &Context, actor: Actor, zone: ZoneId) -> ServiceResult<Bytes> {
     let mut tx = cx.durable.snapshot().await?;
     super::permit(cx, &mut *tx, actor, zone).await?;
-    let place = cx.intake.place(Party::Zone(zone))?;
+    let place = cx.transfers.place(Party::Zone(zone))?;
     let rows = tx.zone_chunks(zone).await?;
-    let game = current::edition(cx, &mut *tx).await?;
+    let game = current_game::read(cx, &mut *tx).await?;
     drop(tx);
     let write = move || {
         let chunks = rows.into_iter().map(|row| Ok((row.stamp.position, row.decode()?)));

@@ -9,14 +9,14 @@ use hexshard_world::{Block, BlockKind, BlockPos, Cuboid};
 use tokio::runtime::Handle;
 
 use crate::admin::worlds::{self, BulkEdit};
-use crate::canvas::bulk;
+use crate::blocks::editor::bulk;
+use crate::capacity::spool::{Incoming, Spool};
 use crate::context::Context;
-use crate::current;
-use crate::operator::Operator;
-use crate::refusals::{Answer, not_found};
-use crate::site::Site;
-use crate::spool::{Incoming, Spool};
+use crate::context::current_game;
+use crate::refusals::{ServiceResult, not_found};
+use crate::requests::operator::Operator;
 use crate::store::durable::Party;
+use crate::worlds::zone_info::ZoneInfo;
 use crate::zones::request::Request;
 
 /// A hex's log lists every cell, and its players are sent them all at once.
@@ -28,62 +28,65 @@ pub(crate) async fn import(
     zone: ZoneId,
     at: BlockPos,
     body: impl Incoming,
-) -> Answer<Imported> {
-    let site = super::permit(cx, &mut *cx.durable.peek().await?, request.actor, zone).await?;
-    let place = cx.intake.place(Party::Zone(zone))?;
+) -> ServiceResult<Imported> {
+    let zone_info = super::permit(cx, &mut *cx.durable.peek().await?, request.actor, zone).await?;
+    let place = cx.transfers.place(Party::Zone(zone))?;
     let spool = place.receive(body).await?;
     // Merging takes turns between the store and long stretches of work, so all of it leaves the async threads.
     let (shared, runtime) = (cx.clone(), Handle::current());
-    cx.builders.run(move || runtime.block_on(read_and_place(&shared, request, &site, at, spool))).await?
+    cx.builders.run(move || runtime.block_on(read_and_place(&shared, request, &zone_info, at, spool))).await?
 }
 
 async fn read_and_place(
     cx: &Context,
     mut request: Request,
-    site: &Site,
+    zone_info: &ZoneInfo,
     at: BlockPos,
     mut spool: Spool,
-) -> Answer<Imported> {
+) -> ServiceResult<Imported> {
     let everywhere = Cuboid { min: [-BlockPos::LIMIT; 3].into(), max: [BlockPos::LIMIT; 3].into() };
     let (room, max_blocks) =
-        site.as_owned().map_or((everywhere, MAX_HEX_BLOCKS), |it| (it.bounds(), it.block_limit));
+        zone_info.as_owned().map_or((everywhere, MAX_HEX_BLOCKS), |it| (it.bounds(), it.block_limit));
     let limits = Limits { room, max_blocks, max_unpacked_bytes: cx.limits().unpacked_bytes as u64 };
-    let game = current::find(cx).await?;
+    let game = current_game::find(cx).await?;
     let build = Build::read_in(&spool.read(u64::MAX).await?, at, limits, &*game)
-        .map_err(|error| refusal(error, site))?;
+        .map_err(|error| refusal(error, zone_info))?;
     let imported = |changed, block_count| {
         let Cuboid { min, max } = build.bounds;
         Imported { blocks: build.block_count, changed, block_count, min, max }
     };
 
-    if let Site::Hex(..) = site {
+    if let ZoneInfo::Hex(..) = zone_info {
         let operator = Operator { address: request.address, retry: request.retry };
-        let edited = worlds::set_blocks(cx, operator, site.id(), as_items(&build)).await?;
+        let edited = worlds::set_blocks(cx, operator, zone_info.id(), as_items(&build)).await?;
         return Ok(imported(edited.changed as u64, edited.block_count));
     }
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = request.retry.recall(&mut *tx, &(spool.id(), at)).await? {
+    if let Some(reply) = request.retry.stored_reply(&mut *tx, &(spool.id(), at)).await? {
         return Ok(reply);
     }
     // The caller's rights may have gone while the file came in.
-    let site = super::permit(cx, &mut *tx, request.actor, site.id()).await?;
-    let zone = site.as_owned().ok_or_else(|| not_found("zone", site.id()))?;
+    let zone_info = super::permit(cx, &mut *tx, request.actor, zone_info.id()).await?;
+    let zone = zone_info.as_owned().ok_or_else(|| not_found("zone", zone_info.id()))?;
     let merged =
         bulk::merge(&mut *tx, zone, &game, &build.chunks, request.actor.player(), cx.limits()).await?;
     let act = ("import", format!("cells changed: {}", merged.changed));
     request.finish(cx, tx, zone.id, act, imported(merged.changed, merged.block_count)).await
 }
 
-fn refusal(error: BuildError, site: &Site) -> Refusal {
+fn refusal(error: BuildError, zone_info: &ZoneInfo) -> Refusal {
     let code = match error {
-        BuildError::TooManyBlocks(most) if site.as_owned().is_none() => {
+        BuildError::TooManyBlocks(most) if zone_info.as_owned().is_none() => {
             return Refusal::new(
                 Code::TooLarge,
                 format!("a hex takes {most} blocks at a time: import it in parts"),
             );
         }
         BuildError::DoesNotFit { .. } => {
-            return Refusal::new(Code::OutOfBounds, format!("{error}: there is room in {}", site.extent()));
+            return Refusal::new(
+                Code::OutOfBounds,
+                format!("{error}: there is room in {}", zone_info.extent()),
+            );
         }
         BuildError::UnknownFormat => Code::UnknownFormat,
         BuildError::Truncated => Code::FileTruncated,

@@ -12,16 +12,16 @@ use super::checks::{check_place, check_thing};
 use super::draft::Draft;
 use super::needs::scoped_key;
 use super::{letters, petitions};
-use crate::avatars;
-use crate::clock::Time;
-use crate::game::dead_letters::DeadLetter;
+use crate::auth::trust::Trust;
 use crate::ledger::Payment;
-use crate::refusals::{Answer, banned, not_found, refuse, require};
-use crate::retry::MAX_KEY_BYTES;
-use crate::store::durable::game::Shelf;
-use crate::store::durable::ledger::Purpose;
-use crate::store::durable::{MailRow, Party, Phase};
-use crate::trust::Trust;
+use crate::mail::dead_letters::DeadLetter;
+use crate::refusals::{ServiceResult, banned, not_found, refuse, require};
+use crate::requests::retry::MAX_KEY_BYTES;
+use crate::store::durable::game::RecordTable;
+use crate::store::durable::ledger::PaymentPurpose;
+use crate::store::durable::{MailRow, Party, ServerPhase};
+use crate::system::clock::Time;
+use crate::worlds::avatars;
 
 const SUBJECT_BYTES: usize = 128;
 const REASON_BYTES: usize = 1024;
@@ -66,7 +66,7 @@ fn run_one(
         ));
     }
     let key = key.filter(|_| !action.operations.is_empty());
-    let (departed, payments) = (draft.departed.len(), draft.books.mark());
+    let (departed, payments) = (draft.departed.len(), draft.ledger.mark());
     let mut attempt = Attempt {
         draft,
         bags,
@@ -80,11 +80,11 @@ fn run_one(
     draft.settle(result.is_ok(), actor);
     if result.is_err() {
         draft.departed.truncate(departed);
-        draft.books.undo_to(payments);
+        draft.ledger.undo_to(payments);
     }
     for operation in action.operations.iter().filter(|_| result.is_ok()) {
         if let Operation::SetCellForZone { cell, .. } = *operation {
-            draft.canvas.set_placer(cell, None);
+            draft.editor.set_placer(cell, None);
         }
     }
     if let (Ok(_), Some(key)) = (&result, key) {
@@ -105,7 +105,7 @@ struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    fn run(&mut self, action: &Action) -> Answer<()> {
+    fn run(&mut self, action: &Action) -> ServiceResult<()> {
         let fits = action.key.as_ref().is_none_or(|key| key.len() <= MAX_KEY_BYTES && !key.contains('\0'));
         require(fits, format_args!("an action's key has at most {MAX_KEY_BYTES} bytes, none of them zero"))?;
         if let Some(partner) = action.partner {
@@ -123,16 +123,16 @@ impl Attempt<'_> {
         action.operations.iter().try_for_each(|operation| self.apply(operation.clone()))
     }
 
-    fn apply(&mut self, operation: Operation) -> Answer<()> {
+    fn apply(&mut self, operation: Operation) -> ServiceResult<()> {
         match operation {
             Operation::SetCell { cell, block, expect } => {
                 self.check_right(cell)?;
-                self.draft.canvas.set(cell, block, expect)
+                self.draft.editor.set(cell, block, expect)
             }
-            Operation::SetCellForZone { cell, block, expect } => self.draft.canvas.set(cell, block, expect),
+            Operation::SetCellForZone { cell, block, expect } => self.draft.editor.set(cell, block, expect),
             Operation::Announce { event } => {
                 self.draft.check_size("an event", &event)?;
-                self.draft.canvas.announce(event);
+                self.draft.editor.announce(event);
                 Ok(())
             }
             Operation::ChangeItems { player, item, change } => {
@@ -143,7 +143,7 @@ impl Attempt<'_> {
             Operation::SavePlayer { player, state } => self.save(player, state),
             Operation::SaveAvatar { player, avatar } => {
                 let before = self.draft.states.get(player.player_id);
-                let state = avatars::state(self.draft.canvas.site(), avatar, before)?;
+                let state = avatars::state(self.draft.editor.zone_info(), avatar, before)?;
                 // Its home comes from the store, so that zone exists.
                 self.draft.zones.extend(state.home.map(|home| home.zone_id));
                 self.save(player, state)
@@ -167,25 +167,29 @@ impl Attempt<'_> {
             Operation::Issue { item, change } => self.issue(item, change),
             Operation::PutValue { name, saved } => {
                 self.draft.check_size("a value", &saved)?;
-                self.draft.shelves.put(Shelf::Values(self.draft.zone), name, saved.map(|saved| (0, saved)))
+                self.draft.game_records.put(
+                    RecordTable::Values(self.draft.zone),
+                    name,
+                    saved.map(|saved| (0, saved)),
+                )
             }
             Operation::PutTimer { name, timer } => {
                 self.draft.check_size("a timer", &timer)?;
                 let timer = timer.map(|timer| (timer.wake_ms.unwrap_or(timer.due_ms), timer));
-                self.draft.shelves.put(Shelf::Timers(self.draft.zone), name, timer)
+                self.draft.game_records.put(RecordTable::Timers(self.draft.zone), name, timer)
             }
             Operation::PutThing { thing } => {
                 self.draft.check_size("a thing", &thing)?;
                 check_thing(&thing)?;
-                self.draft.shelves.put_thing(thing)
+                self.draft.game_records.put_thing(thing)
             }
-            Operation::RemoveThing { id } => self.draft.shelves.remove_thing(id),
+            Operation::RemoveThing { id } => self.draft.game_records.remove_thing(id),
             Operation::Mark { hex, mark } => {
-                let zone = ZoneId::Hex(self.draft.shelves.world()?, hex);
+                let zone = ZoneId::Hex(self.draft.game_records.world()?, hex);
                 if self.draft.rings.is_none_or(|rings| hex.ring() > rings.into()) {
                     return Err(not_found("zone", zone));
                 }
-                self.draft.shelves.mark(hex, mark)
+                self.draft.game_records.mark(hex, mark)
             }
             Operation::Petition { key, petition, note } => {
                 petitions::rule(self.draft, self.actor, key, petition, note)
@@ -194,9 +198,9 @@ impl Attempt<'_> {
     }
 
     /// The server checked this too, against terms that may since have changed. Its own edits have no actor.
-    fn check_right(&self, cell: BlockPos) -> Answer<()> {
-        match self.actor.zip(self.draft.charter.as_ref()) {
-            Some((actor, charter)) if !charter.may_build(actor.player_id, cell) => {
+    fn check_right(&self, cell: BlockPos) -> ServiceResult<()> {
+        match self.actor.zip(self.draft.access_list.as_ref()) {
+            Some((actor, access_list)) if !access_list.may_build(actor.player_id, cell) => {
                 let BlockPos { x, y, z } = cell;
                 refuse(Code::NoBuildRight, format!("you may not build at {x},{y},{z}"))
             }
@@ -204,7 +208,7 @@ impl Attempt<'_> {
         }
     }
 
-    fn change_items(&mut self, player: PlayerId, item: ItemId, change: i64) -> Answer<()> {
+    fn change_items(&mut self, player: PlayerId, item: ItemId, change: i64) -> ServiceResult<()> {
         if self.draft.bags.get(player).is_none() {
             self.draft.bags.set(player, Inventory::default());
         }
@@ -233,7 +237,7 @@ impl Attempt<'_> {
         Ok(())
     }
 
-    fn issue(&mut self, item: ItemId, change: i64) -> Answer<()> {
+    fn issue(&mut self, item: ItemId, change: i64) -> ServiceResult<()> {
         require(
             change.unsigned_abs() <= MAX_ISSUE,
             format_args!("at most {MAX_ISSUE} items are issued at once"),
@@ -250,16 +254,16 @@ impl Attempt<'_> {
         Ok(())
     }
 
-    fn charge(&mut self, amount: Credits, subject: Option<String>) -> Answer<()> {
+    fn charge(&mut self, amount: Credits, subject: Option<String>) -> ServiceResult<()> {
         let payer = Account::Player(self.draft.payer(self.actor)?);
         let fits =
             subject.as_ref().is_none_or(|it| it.len() <= SUBJECT_BYTES && !it.contains(char::is_control));
         require(fits, format_args!("a subject has at most {SUBJECT_BYTES} bytes and no control characters"))?;
-        let purpose = Purpose { subject, ..TransactionKind::Charge.into() };
-        self.draft.books.post(Payment::new(purpose, payer, Account::Platform, amount))
+        let purpose = PaymentPurpose { subject, ..TransactionKind::Charge.into() };
+        self.draft.ledger.post(Payment::new(purpose, payer, Account::Platform, amount))
     }
 
-    fn save(&mut self, hold: Hold, state: PlayerState) -> Answer<()> {
+    fn save(&mut self, hold: Hold, state: PlayerState) -> ServiceResult<()> {
         let moved = self.draft.held(hold, None)?.zone != Some(state.zone_id);
         check_place(self.draft, state.zone_id, state.body.position)?;
         state.home.iter().try_for_each(|home| check_place(self.draft, home.zone_id, home.body.position))?;
@@ -279,7 +283,7 @@ impl Attempt<'_> {
         self.draft.departed.push(player);
     }
 
-    fn hand_off(&mut self, hold: Hold, to: ServerId) -> Answer<()> {
+    fn hand_off(&mut self, hold: Hold, to: ServerId) -> ServiceResult<()> {
         let player = self.draft.held(hold, None)?;
         if player.banned {
             return Err(banned(&player.name));
@@ -295,12 +299,12 @@ impl Attempt<'_> {
             "only hexes hand players over: a player joins an owned zone, and joins to leave it",
         )?;
         match target.phase {
-            Phase::Starting => return refuse(Code::ZoneStarting, format!("hex {zone} is starting")),
-            Phase::Draining => return refuse(Code::ZoneDraining, format!("hex {zone} is draining")),
-            Phase::Active if target.held >= target.max_players => {
+            ServerPhase::Starting => return refuse(Code::ZoneStarting, format!("hex {zone} is starting")),
+            ServerPhase::Draining => return refuse(Code::ZoneDraining, format!("hex {zone} is draining")),
+            ServerPhase::Active if target.held >= target.max_players => {
                 return refuse(Code::ZoneFull, format!("hex {zone} is full"));
             }
-            Phase::Active => {}
+            ServerPhase::Active => {}
         }
         let (player_id, epoch) = (hold.player_id, Epoch(self.draft.take_number()));
         self.let_go(player_id);
@@ -312,12 +316,12 @@ impl Attempt<'_> {
         Ok(())
     }
 
-    fn letter(&self, id: MailId) -> Answer<MailRow> {
+    fn letter(&self, id: MailId) -> ServiceResult<MailRow> {
         let letter = self.draft.mail.get(id).cloned().flatten();
         letter.ok_or_else(|| Refusal::new(Code::MailTaken, format!("mail {id} has been taken")))
     }
 
-    fn set_aside(&mut self, id: MailId, reason: String, until_next_load: bool) -> Answer<()> {
+    fn set_aside(&mut self, id: MailId, reason: String, until_next_load: bool) -> ServiceResult<()> {
         let (MailRow { to, mail, .. }, zone_id) = (self.letter(id)?, self.draft.zone);
         if to != Party::Zone(zone_id) {
             return refuse(Code::Forbidden, format!("mail {id} is not for this zone"));
@@ -330,12 +334,12 @@ impl Attempt<'_> {
         Ok(())
     }
 
-    fn take(&mut self, id: MailId) -> Answer<()> {
+    fn take(&mut self, id: MailId) -> ServiceResult<()> {
         let letter = self.letter(id)?;
         match (letter.to, self.actor) {
             (Party::Zone(zone), _) if zone == self.draft.zone => {
                 if let Mail::Thing(thing) = &letter.mail {
-                    self.draft.shelves.take_thing(thing.id);
+                    self.draft.game_records.take_thing(thing.id);
                 }
             }
             (Party::Player(player), Some(actor)) if player == actor.player_id => {

@@ -8,21 +8,21 @@ use hexshard_protocol::api::{Action, Hold, LogEntry, Mail, Registered};
 use hexshard_protocol::{Code, Inventory, ItemId, MailId, PlayerId, PlayerState, Refusal, ServerId, ZoneId};
 use serde::Serialize;
 
+use super::game_records::GameRecords;
 use super::needs::Needs;
-use super::shelves::Shelves;
 use super::staged::Staged;
-use crate::access::terms::Charter;
-use crate::canvas::Canvas;
-use crate::clock::Time;
+use super::teleports;
+use crate::access::access_list::AccessList;
+use crate::blocks::editor::ChunkEditor;
 use crate::context::Context;
-use crate::current;
-use crate::game::dead_letters::{self, DeadLetter};
-use crate::joining::turn_back;
-use crate::ledger::Books;
+use crate::context::current_game;
+use crate::ledger::LedgerBatch;
+use crate::mail::dead_letters::{self, DeadLetter};
 use crate::names;
-use crate::refusals::{Answer, internal, refuse};
-use crate::site::Site;
+use crate::refusals::{ServiceResult, internal, refuse};
 use crate::store::durable::{Counter, MailRow, Party, PlayerRow, ServerRow, Tx};
+use crate::system::clock::Time;
+use crate::worlds::zone_info::ZoneInfo;
 
 /// Each of these costs a statement of its own.
 const MAX_LOOKUPS: usize = 4096;
@@ -34,10 +34,10 @@ pub(super) struct Draft {
     pub(super) rings: Option<u32>,
     pub(super) state_bytes: usize,
     pub(super) game_overdraft: u64,
-    pub(super) canvas: Canvas,
-    pub(super) shelves: Shelves,
+    pub(super) editor: ChunkEditor,
+    pub(super) game_records: GameRecords,
     /// In an owned zone, for the actors who set cells.
-    pub(super) charter: Option<Charter>,
+    pub(super) access_list: Option<AccessList>,
     /// Those of the zones named that exist.
     pub(super) zones: HashSet<ZoneId>,
     pub(super) named: HashMap<String, PlayerId>,
@@ -49,7 +49,7 @@ pub(super) struct Draft {
     pub(super) issued_before: BTreeMap<ItemId, i64>,
     /// Whether an outside server is moving items.
     has_outside_items: bool,
-    pub(super) books: Books,
+    pub(super) ledger: LedgerBatch,
     /// Nothing once taken.
     pub(super) mail: Staged<MailId, Option<MailRow>>,
     pub(super) dead_letters: Staged<MailId, DeadLetter>,
@@ -75,7 +75,7 @@ impl Draft {
         tx: &mut dyn Tx,
         server: ServerRow,
         actions: &[Action],
-    ) -> Answer<Self> {
+    ) -> ServiceResult<Self> {
         let (id, zone, mut needs) = (server.id, server.zone, Needs::default());
         actions.iter().for_each(|action| needs.add_action(action, zone));
         if needs.names.len() + needs.servers.len() + needs.zones.len() > MAX_LOOKUPS {
@@ -96,20 +96,20 @@ impl Draft {
         for other in needs.servers {
             servers.extend(tx.server(other).await?.map(|row| (other, row)));
         }
-        let site = Site::served(cx, tx, zone).await?;
+        let zone_info = ZoneInfo::served(cx, tx, zone).await?;
         let mut zones = HashSet::from([zone]);
         needs.zones.remove(&zone);
         for other in needs.zones {
-            zones.extend(Site::lookup(cx, tx, other).await?.map(|_| other));
+            zones.extend(ZoneInfo::lookup(cx, tx, other).await?.map(|_| other));
         }
-        let charter = match site.as_owned().filter(|_| !needs.builders.is_empty()) {
-            Some(owned) => Some(Charter::load(tx, owned, &list(needs.builders)).await?),
+        let access_list = match zone_info.as_owned().filter(|_| !needs.builders.is_empty()) {
+            Some(owned) => Some(AccessList::load(tx, owned, &list(needs.builders)).await?),
             None => None,
         };
-        let rings = if let Site::Hex(world, _) = &site { Some(world.rings) } else { None };
-        let mut canvas = Canvas::load(tx, site, &needs.cells, cx.limits()).await?;
+        let rings = if let ZoneInfo::Hex(world, _) = &zone_info { Some(world.rings) } else { None };
+        let mut editor = ChunkEditor::load(tx, zone_info, &needs.cells, cx.limits()).await?;
         if needs.has_own_blocks {
-            canvas.allow_blocks_of(current::edition(cx, tx).await?);
+            editor.allow_blocks_of(current_game::read(cx, tx).await?);
         }
         let operations: Vec<_> = actions.iter().flat_map(|action| &action.operations).collect();
         let mail = tx.mail(&needs.mail).await?;
@@ -120,9 +120,9 @@ impl Draft {
             rings,
             state_bytes: cx.limits().state_bytes,
             game_overdraft: cx.settings.game_overdraft,
-            canvas,
-            shelves: Shelves::load(tx, zone, &operations, &mail).await?,
-            charter,
+            editor,
+            game_records: GameRecords::load(tx, zone, &operations, &mail).await?,
+            access_list,
             zones,
             named,
             servers: servers.into_iter().collect(),
@@ -132,7 +132,7 @@ impl Draft {
             issued: Staged::from_iter([]),
             issued_before: tx.issued_of(&list(needs.issued)).await?.into_iter().collect(),
             has_outside_items,
-            books: Books::open(tx, &list(needs.accounts)).await?,
+            ledger: LedgerBatch::open(tx, &list(needs.accounts)).await?,
             mail: mail.into_iter().map(|row| (row.id, Some(row))).collect(),
             dead_letters: Staged::from_iter([]),
             mail_counts: tx.mail_counts(&list(needs.mailboxes)).await?.into_iter().collect(),
@@ -154,7 +154,7 @@ impl Draft {
     }
 
     /// The player, if the committing server or `partner` holds them at that epoch.
-    pub(super) fn held(&self, hold: Hold, partner: Option<ServerId>) -> Answer<&PlayerRow> {
+    pub(super) fn held(&self, hold: Hold, partner: Option<ServerId>) -> ServiceResult<&PlayerRow> {
         let (Hold { player_id, epoch }, server) = (hold, self.server);
         let is_ours = |holder| holder == server || Some(holder) == partner;
         let player =
@@ -164,14 +164,14 @@ impl Draft {
     }
 
     /// Whom an action may charge.
-    pub(super) fn payer(&self, actor: Option<Hold>) -> Answer<PlayerId> {
+    pub(super) fn payer(&self, actor: Option<Hold>) -> ServiceResult<PlayerId> {
         match actor {
             Some(actor) => Ok(self.held(actor, None)?.id),
             None => refuse(Code::Forbidden, "only the actor, who asked for the action, can be charged"),
         }
     }
 
-    pub(super) fn check_size(&self, what: &str, value: &impl Serialize) -> Answer<()> {
+    pub(super) fn check_size(&self, what: &str, value: &impl Serialize) -> ServiceResult<()> {
         let (bytes, most) = (serde_json::to_vec(value).map_err(internal)?.len(), self.state_bytes);
         if bytes <= most {
             Ok(())
@@ -180,7 +180,7 @@ impl Draft {
         }
     }
 
-    pub(super) fn check_room(&self, to: Party, most: u64) -> Answer<()> {
+    pub(super) fn check_room(&self, to: Party, most: u64) -> ServiceResult<()> {
         if self.mail_counts.get(to).is_some_and(|&waiting| waiting >= most) {
             return refuse(Code::TooManyPending, format!("{to} has {most} pieces of mail waiting"));
         }
@@ -202,9 +202,9 @@ impl Draft {
     /// Keeps all that the action in hand changed, or undoes it.
     pub(super) fn settle(&mut self, keep: bool, actor: Option<PlayerId>) {
         if keep {
-            self.canvas.keep(actor)
+            self.editor.keep(actor)
         } else {
-            self.canvas.undo()
+            self.editor.undo()
         }
         self.servers.settle(keep);
         self.players.settle(keep);
@@ -214,13 +214,13 @@ impl Draft {
         self.dead_letters.settle(keep);
         self.mail_counts.settle(keep);
         self.mail_bytes.settle(keep);
-        self.shelves.settle(keep);
+        self.game_records.settle(keep);
         self.issued.settle(keep);
         self.petition_keys.settle(keep);
     }
 
     /// Gives the entries that it added to the zone's log.
-    pub(super) async fn save(self, cx: &Context, tx: &mut dyn Tx) -> Answer<Vec<LogEntry>> {
+    pub(super) async fn save(self, cx: &Context, tx: &mut dyn Tx) -> ServiceResult<Vec<LogEntry>> {
         for (_, server) in self.servers.changed().collect::<Vec<_>>() {
             tx.put_server(&server).await?;
         }
@@ -229,7 +229,7 @@ impl Draft {
                 && player.holder.is_none()
                 && player.zone != Some(self.zone)
             {
-                turn_back::note_teleport(cx, tx, player, self.zone).await?;
+                teleports::note(cx, tx, player, self.zone).await?;
             }
         }
         tx.update_players(&self.players.changed().map(|(_, row)| row).collect::<Vec<_>>()).await?;
@@ -242,7 +242,7 @@ impl Draft {
                 None => taken.push(id),
             }
         }
-        self.books.save(tx, Time::now()).await?;
+        self.ledger.save(tx, Time::now()).await?;
         tx.add_mail(&posted).await?;
         tx.remove_mail(&taken).await?;
         for (_, letter) in self.dead_letters.changed().collect::<Vec<_>>() {
@@ -257,8 +257,8 @@ impl Draft {
         if self.has_outside_items && tx.counter(Counter::OutsideItems).await? == 0 {
             tx.raise_counter(Counter::OutsideItems, 1).await?;
         }
-        self.shelves.save(tx).await?;
+        self.game_records.save(tx).await?;
         let writer = self.servers.get(self.server).map(|it| Registered { server_id: it.id, epoch: it.epoch });
-        self.canvas.save(tx, writer).await
+        self.editor.save(tx, writer).await
     }
 }

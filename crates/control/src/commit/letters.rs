@@ -7,9 +7,9 @@ use hexshard_world::Position;
 use super::checks::{check_counts, check_place, check_thing};
 use super::draft::Draft;
 use super::needs::is_message;
-use crate::refusals::{Answer, internal, not_found, refuse, require};
+use crate::auth::trust::Trust;
+use crate::refusals::{ServiceResult, internal, not_found, refuse, require};
 use crate::store::durable::Party;
-use crate::trust::Trust;
 
 pub(crate) const MAILBOX_LETTERS: u64 = 1000;
 /// Above the limits for shipments and rulings, so that a mailbox which is full of those still lets vehicles in.
@@ -17,7 +17,7 @@ const MAILBOX_LETTERS_FOR_THINGS: u64 = 20_000;
 /// Every sync carries all the mail that waits.
 const MAILBOX_BYTES: u64 = 1 << 20;
 
-pub(super) fn post(draft: &mut Draft, to: Recipient, mail: Mail, trust: Trust) -> Answer<MailId> {
+pub(super) fn post(draft: &mut Draft, to: Recipient, mail: Mail, trust: Trust) -> ServiceResult<MailId> {
     match &mail {
         Mail::Ruling(_) | Mail::Eviction { .. } | Mail::Departure { .. } => {
             return refuse(Code::Forbidden, "only control posts rulings, evictions and departures");
@@ -53,7 +53,7 @@ pub(super) fn post(draft: &mut Draft, to: Recipient, mail: Mail, trust: Trust) -
     Ok(draft.deliver(to, mail))
 }
 
-fn weigh(draft: &mut Draft, to: Party, mail: &Mail) -> Answer<()> {
+fn weigh(draft: &mut Draft, to: Party, mail: &Mail) -> ServiceResult<()> {
     let waiting = draft.mail_bytes.get(to).copied().unwrap_or(0);
     if waiting >= MAILBOX_BYTES {
         return refuse(Code::TooManyPending, format!("{to} has {MAILBOX_BYTES} bytes of mail waiting"));
@@ -62,7 +62,7 @@ fn weigh(draft: &mut Draft, to: Party, mail: &Mail) -> Answer<()> {
     Ok(())
 }
 
-fn address_zone(draft: &mut Draft, zone: ZoneId, mail: &Mail) -> Answer<Party> {
+fn address_zone(draft: &mut Draft, zone: ZoneId, mail: &Mail) -> ServiceResult<Party> {
     check_place(draft, zone, Position::default())?;
     match mail {
         Mail::Game(_) => {}
@@ -73,14 +73,14 @@ fn address_zone(draft: &mut Draft, zone: ZoneId, mail: &Mail) -> Answer<Party> {
         Mail::Thing(thing) => {
             require(zone.world() == draft.zone.world(), "a thing stays in its world")?;
             check_thing(thing)?;
-            draft.shelves.post_thing(thing.id)?;
+            draft.game_records.post_thing(thing.id)?;
         }
         _ => return refuse(Code::BadRequest, "only game mail, shipments and things can go to a zone"),
     }
     Ok(Party::Zone(zone))
 }
 
-fn address_player(draft: &mut Draft, id: PlayerId, mail: &Mail) -> Answer<Party> {
+fn address_player(draft: &mut Draft, id: PlayerId, mail: &Mail) -> ServiceResult<Party> {
     let player = draft.players.get(id).ok_or_else(|| not_found("player", id))?;
     match *mail {
         Mail::Whisper { .. } if player.holder.is_none() => {

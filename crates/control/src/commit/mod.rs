@@ -3,12 +3,13 @@
 mod actions;
 mod checks;
 mod draft;
+mod game_records;
 mod letters;
 mod needs;
 mod notices;
 mod petitions;
-mod shelves;
 mod staged;
+pub(crate) mod teleports;
 mod unnumbered;
 
 use std::sync::Arc;
@@ -21,13 +22,13 @@ use notices::Notices;
 use serde::{Deserialize, Serialize};
 pub(crate) use unnumbered::apply;
 
+use crate::auth::trust::Trust;
+use crate::blocks::log;
 use crate::context::Context;
-use crate::log;
-use crate::refusals::{Answer, internal, refuse, require, server_gone};
+use crate::context::write_lock;
+use crate::refusals::{ServiceResult, internal, refuse, require, server_gone};
 use crate::registry::servers;
 use crate::store::durable::{Tx, ZoneRow};
-use crate::trust::Trust;
-use crate::turns;
 
 /// A commit with more operations than this would hold up the other requests of its thread.
 const INLINE_OPERATIONS: usize = 2000;
@@ -42,9 +43,9 @@ struct Receipt {
     bags: Vec<PlayerId>,
 }
 
-pub(crate) async fn commit(cx: &Context, commit: Commit, trust: Trust) -> Answer<Committed> {
+pub(crate) async fn commit(cx: &Context, commit: Commit, trust: Trust) -> ServiceResult<Committed> {
     let commit = Arc::new(commit);
-    turns::beside_others(cx, |tx| commit_in(cx, tx, commit.clone(), trust)).await
+    write_lock::optimistically(cx, |tx| commit_in(cx, tx, commit.clone(), trust)).await
 }
 
 async fn commit_in(
@@ -52,7 +53,7 @@ async fn commit_in(
     mut tx: Box<dyn Tx>,
     commit: Arc<Commit>,
     trust: Trust,
-) -> Answer<Committed> {
+) -> ServiceResult<Committed> {
     let Commit { server_id, epoch, sequence, ref actions, log_after } = *commit;
     require(sequence < 1 << 53, "sequence must be below 2^53")?;
     let server = servers::alive(&mut *tx, server_id).await?;
@@ -71,7 +72,7 @@ async fn commit_in(
     }
 
     let mut draft = Draft::load(cx, &mut *tx, server, actions).await?;
-    let head_before = draft.canvas.zone().log_head;
+    let head_before = draft.editor.zone().log_head;
     let is_small = actions.iter().map(|action| action.operations.len()).sum::<usize>() <= INLINE_OPERATIONS;
     let run = move || (actions::run(&mut draft, &commit.actions, trust), draft);
     let ((outcomes, bags), draft) =
@@ -81,7 +82,7 @@ async fn commit_in(
         Some(PlayerInventory { player_id, inventory: draft.bags.get(player_id)?.clone() })
     };
     let inventories = bags.iter().filter_map(bag_of).collect();
-    let (notices, zone) = (Notices::of(&draft, head_before), draft.canvas.zone());
+    let (notices, zone) = (Notices::of(&draft, head_before), draft.editor.zone());
     let entries = draft.save(cx, &mut *tx).await?;
     let exceptions = outcomes.iter().cloned().enumerate().filter(|(_, outcome)| *outcome != PLAIN).collect();
     let receipt = Receipt { actions: outcomes.len(), exceptions, bags: bags.into_iter().collect() };
@@ -104,7 +105,7 @@ async fn replay(
     receipt: Receipt,
     actions: usize,
     log_after: Option<u64>,
-) -> Answer<Committed> {
+) -> ServiceResult<Committed> {
     if actions != receipt.actions {
         return refuse(Code::StaleCommit, "that sequence number was used for a commit with other actions");
     }
@@ -116,6 +117,6 @@ async fn replay(
     Ok(Committed { outcomes, log: log_page(tx, zone, log_after).await?, inventories })
 }
 
-async fn log_page(tx: &mut dyn Tx, zone: ZoneRow, after: Option<u64>) -> Answer<LogPage> {
+async fn log_page(tx: &mut dyn Tx, zone: ZoneRow, after: Option<u64>) -> ServiceResult<LogPage> {
     Ok(log::page(tx, zone, after.unwrap_or(zone.log_head)).await?)
 }

@@ -6,7 +6,7 @@ use hexshard_protocol::api::{Account, Action, Mail, Operation, Petition, Recipie
 use hexshard_protocol::{ItemId, MailId, PlayerId, ServerId, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex};
 
-use super::shelves::is_name;
+use super::game_records::is_name;
 use crate::store::durable::Party;
 
 /// What a commit's actions name.

@@ -6,12 +6,12 @@ use hexshard_protocol::api::ControlEvent;
 use hexshard_protocol::{ServerId, WorldId, ZoneId};
 
 use super::draft::Draft;
-use crate::clock::Time;
 use crate::context::Context;
-use crate::refusals::Answer;
+use crate::refusals::ServiceResult;
 use crate::registry::starts;
 use crate::store::durable::{Party, PlayerRow, ServerRow};
 use crate::store::live::Moves;
+use crate::system::clock::Time;
 
 #[derive(Default)]
 pub(super) struct Notices {
@@ -27,9 +27,9 @@ pub(super) struct Notices {
 
 impl Notices {
     pub(super) fn of(draft: &Draft, head_before: u64) -> Self {
-        let has_news = draft.zone.world().is_none() && draft.canvas.zone().log_head > head_before;
+        let has_news = draft.zone.world().is_none() && draft.editor.zone().log_head > head_before;
         let log_grew = has_news.then_some((draft.zone, draft.server));
-        let mut notices = Self { log_grew, world: draft.shelves.changed_world(), ..Self::default() };
+        let mut notices = Self { log_grew, world: draft.game_records.changed_world(), ..Self::default() };
         for (id, server) in draft.servers.changed() {
             if id == draft.server {
                 notices.source = Some((server, Moves::default()));
@@ -60,7 +60,7 @@ impl Notices {
     }
 
     /// Targets come before the source, so that a player on the way is counted twice rather than not at all.
-    pub(super) async fn send(self, cx: &Context) -> Answer<()> {
+    pub(super) async fn send(self, cx: &Context) -> ServiceResult<()> {
         let now = Time::now();
         for (server_id, (target, arrivals)) in self.targets {
             let arrived = arrivals.iter().map(|player| player.id).collect();

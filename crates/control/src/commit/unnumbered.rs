@@ -5,10 +5,10 @@ use hexshard_protocol::api::{Action, Operation, Outcome};
 use super::actions;
 use super::draft::Draft;
 use super::notices::Notices;
+use crate::auth::trust::Trust;
 use crate::context::Context;
-use crate::refusals::Answer;
+use crate::refusals::ServiceResult;
 use crate::store::durable::{ServerRow, Tx};
-use crate::trust::Trust;
 
 pub(crate) struct Applied {
     outcomes: Vec<Outcome>,
@@ -21,10 +21,10 @@ pub(crate) async fn apply(
     tx: &mut dyn Tx,
     server: ServerRow,
     operations: Vec<Operation>,
-) -> Answer<Applied> {
+) -> ServiceResult<Applied> {
     let actions = vec![Action { operations, ..Action::default() }];
     let mut draft = Draft::load(cx, tx, server, &actions).await?;
-    let head_before = draft.canvas.zone().log_head;
+    let head_before = draft.editor.zone().log_head;
     let (outcomes, _) = actions::run(&mut draft, &actions, Trust::Cluster);
     if let [Outcome::Refused(refusal)] = &outcomes[..] {
         return Err(refusal.clone());
@@ -36,7 +36,7 @@ pub(crate) async fn apply(
 
 impl Applied {
     /// Follows the commit.
-    pub(crate) async fn announce(self, cx: &Context) -> Answer<()> {
+    pub(crate) async fn announce(self, cx: &Context) -> ServiceResult<()> {
         self.outcomes.iter().for_each(|outcome| cx.metrics.committed(outcome));
         self.notices.send(cx).await
     }

@@ -6,14 +6,14 @@ use hexshard_protocol::{Code, LeaseId, PlayerId, TransactionId};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::clock::Time;
 use crate::context::Context;
 use crate::ledger::{self, Payment};
-use crate::operator::{Act, Operator};
-use crate::paging::Page;
-use crate::refusals::{Answer, internal, not_found, refuse, require};
+use crate::refusals::{ServiceResult, internal, not_found, refuse, require};
+use crate::requests::operator::{AdminAction, Operator};
+use crate::requests::paging::Page;
 use crate::store::durable::Tx;
-use crate::store::durable::ledger::{EntryRow, Purpose, TransactionRow};
+use crate::store::durable::ledger::{EntryRow, PaymentPurpose, TransactionRow};
+use crate::system::clock::Time;
 
 const REFERENCE_BYTES: usize = 200;
 
@@ -98,14 +98,14 @@ struct HouseBalances {
 
 impl From<TransactionRow> for Transaction {
     fn from(TransactionRow { id, at, purpose, entries }: TransactionRow) -> Self {
-        let Purpose { kind, subject, reference, top_up, bill } = purpose;
+        let PaymentPurpose { kind, subject, reference, top_up, bill } = purpose;
         let entry = |EntryRow { account, amount, balance }| LedgerEntry { account, amount, balance };
         let ((lease_id, period), entries) = (bill.unzip(), entries.into_iter().map(entry).collect());
         Self { id, at: at.into(), kind, subject, reference, top_up_id: top_up, lease_id, period, entries }
     }
 }
 
-pub(crate) async fn read(cx: &Context, search: LedgerSearch, page: Page) -> Answer<LedgerPage> {
+pub(crate) async fn read(cx: &Context, search: LedgerSearch, page: Page) -> ServiceResult<LedgerPage> {
     let mut tx = cx.durable.snapshot().await?;
     let (rows, total) = tx.transactions(search.account, page.span()).await?;
     let house = [Account::Mint, Account::Shop, Account::Platform, Account::Game];
@@ -125,21 +125,26 @@ pub(crate) async fn grant(
     mut by: Operator,
     request: CreditGrant,
     now: Time,
-) -> Answer<Transaction> {
+) -> ServiceResult<Transaction> {
     let (player, amount) = (request.player_id, request.amount.checked()?);
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = by.retry.recall(&mut *tx, &request).await? {
+    if let Some(reply) = by.retry.stored_reply(&mut *tx, &request).await? {
         return Ok(reply);
     }
     let payment = Payment::new(TransactionKind::Grant, Account::Mint, Account::Player(player), amount);
     finish(tx, by, "grant_credits", player, payment, now).await
 }
 
-pub(crate) async fn top_up(cx: &Context, mut by: Operator, request: TopUp, now: Time) -> Answer<Transaction> {
+pub(crate) async fn top_up(
+    cx: &Context,
+    mut by: Operator,
+    request: TopUp,
+    now: Time,
+) -> ServiceResult<Transaction> {
     let (player, amount) = (request.player_id, request.amount.checked()?);
     let purpose = referenced(TransactionKind::TopUp, &request.reference)?;
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = by.retry.recall(&mut *tx, &request).await? {
+    if let Some(reply) = by.retry.stored_reply(&mut *tx, &request).await? {
         return Ok(reply);
     }
     if let Some(earlier) = tx.referenced(purpose.kind, &request.reference).await? {
@@ -155,12 +160,12 @@ pub(crate) async fn refund(
     mut by: Operator,
     request: Refund,
     now: Time,
-) -> Answer<Transaction> {
+) -> ServiceResult<Transaction> {
     let amount = request.amount.as_ref().map(Amount::checked).transpose()?;
     let purpose = referenced(TransactionKind::Refund, &request.reference)?;
     let named = referenced(TransactionKind::TopUp, &request.top_up)?;
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = by.retry.recall(&mut *tx, &request).await? {
+    if let Some(reply) = by.retry.stored_reply(&mut *tx, &request).await? {
         return Ok(reply);
     }
     let top_up = tx.referenced(named.kind, &request.top_up).await?;
@@ -179,19 +184,19 @@ pub(crate) async fn refund(
             format!("{left} of that top-up's {sold} credits are left to refund"),
         );
     }
-    let purpose = Purpose { top_up: Some(top_up.id), ..purpose };
+    let purpose = PaymentPurpose { top_up: Some(top_up.id), ..purpose };
     let payment = Payment::new(purpose, Account::Player(player), Account::Shop, amount);
     finish(tx, by, "refund", player, payment, now).await
 }
 
-fn referenced(kind: TransactionKind, reference: &str) -> Answer<Purpose> {
+fn referenced(kind: TransactionKind, reference: &str) -> ServiceResult<PaymentPurpose> {
     let fits = (1..=REFERENCE_BYTES).contains(&reference.len()) && !reference.chars().any(char::is_control);
     require(fits, format_args!("a reference has 1 to {REFERENCE_BYTES} bytes and no control characters"))?;
-    Ok(Purpose { reference: Some(reference.into()), ..kind.into() })
+    Ok(PaymentPurpose { reference: Some(reference.into()), ..kind.into() })
 }
 
 /// The player and the amount of a top-up or a refund.
-fn sale(row: &TransactionRow) -> Answer<(PlayerId, Credits)> {
+fn sale(row: &TransactionRow) -> ServiceResult<(PlayerId, Credits)> {
     let found = row.entries.iter().find_map(|entry| match entry.account {
         Account::Player(player) => Some((player, Credits(entry.amount.unsigned_abs()))),
         _ => None,
@@ -199,7 +204,7 @@ fn sale(row: &TransactionRow) -> Answer<(PlayerId, Credits)> {
     found.ok_or_else(|| internal(format_args!("transaction {} names no player", row.id)))
 }
 
-fn repeat(earlier: TransactionRow, is_same: bool) -> Answer<Transaction> {
+fn repeat(earlier: TransactionRow, is_same: bool) -> ServiceResult<Transaction> {
     if is_same {
         return Ok(earlier.into());
     }
@@ -216,12 +221,12 @@ async fn finish(
     player: PlayerId,
     payment: Payment,
     now: Time,
-) -> Answer<Transaction> {
+) -> ServiceResult<Transaction> {
     let name = tx.player(player).await?.ok_or_else(|| not_found("player", player))?.name;
     let posted =
         ledger::post(&mut *tx, payment, now).await?.ok_or_else(|| internal("a payment moved nothing"))?;
     let detail = format!("{name}: {} credits", sale(&posted)?.1);
     let reply = Transaction::from(posted);
-    by.finish(tx, Act { action, target: player.to_string(), detail }, &reply).await?;
+    by.finish(tx, AdminAction { action, target: player.to_string(), detail }, &reply).await?;
     Ok(reply)
 }

@@ -4,17 +4,17 @@ use hexshard_protocol::api::{Account, CreditTransfer, Credits, Statement, Statem
 use hexshard_protocol::{Code, PlayerId};
 
 use crate::accounts;
-use crate::clock::Time;
 use crate::context::Context;
 use crate::ledger::{self, Payment};
-use crate::paging::Page;
-use crate::refusals::{Answer, internal, not_found, refuse, require};
-use crate::retry::Retry;
+use crate::refusals::{ServiceResult, internal, not_found, refuse, require};
+use crate::requests::paging::Page;
+use crate::requests::retry::Retry;
 use crate::store::Stored;
 use crate::store::durable::ledger::TransactionRow;
 use crate::store::durable::{Span, Tx};
+use crate::system::clock::Time;
 
-pub(crate) async fn statement(cx: &Context, player: PlayerId, page: Page) -> Answer<Statement> {
+pub(crate) async fn statement(cx: &Context, player: PlayerId, page: Page) -> ServiceResult<Statement> {
     let mut tx = cx.durable.snapshot().await?;
     let (lines, total) = lines(&mut *tx, player, page.span()).await?;
     Ok(Statement { credits: ledger::balance(&mut *tx, player).await?, lines, pagination: page.of(total) })
@@ -51,10 +51,10 @@ pub(crate) async fn transfer(
     request: CreditTransfer,
     mut retry: Retry,
     now: Time,
-) -> Answer<StatementLine> {
+) -> ServiceResult<StatementLine> {
     let (to, amount) = (request.to, request.amount.checked()?);
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = retry.recall(&mut *tx, &request).await? {
+    if let Some(reply) = retry.stored_reply(&mut *tx, &request).await? {
         return Ok(reply);
     }
     if accounts::in_good_standing(&mut *tx, from).await?.guest {

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 
 use hexshard_protocol::api::{GameBundle, Kind, Manifest, Model};
 
-use crate::edition::{Sort, ids_of, parse_colour};
-use crate::tiers;
+use crate::game_revision::{IdKind, ids_of, parse_colour};
+use crate::settings::tiers;
 
 const NAME_CHARS: usize = 128;
 const MOST_OF_A_SORT: usize = 4096;
@@ -75,11 +75,11 @@ fn check_ids(manifest: &Manifest) -> Result<(), String> {
     let (mut ids, mut names) = (BTreeSet::new(), BTreeSet::new());
     for (place, (sort, id, name)) in ids_of(manifest).enumerate() {
         let range = match sort {
-            Sort::Item if place < built_in.len() => id..=id,
-            Sort::Item => Manifest::OWN_ITEMS,
-            Sort::Kind => 1..=u16::MAX,
-            Sort::Faction => 1..=u8::MAX.into(),
-            Sort::Property => 16..=u16::MAX,
+            IdKind::Item if place < built_in.len() => id..=id,
+            IdKind::Item => Manifest::OWN_ITEMS,
+            IdKind::Kind => 1..=u16::MAX,
+            IdKind::Faction => 1..=u8::MAX.into(),
+            IdKind::Property => 16..=u16::MAX,
         };
         ensure!(
             range.contains(&id),

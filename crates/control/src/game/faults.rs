@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
-use crate::clock::Time;
 use crate::context::Context;
-use crate::paging::Page;
-use crate::refusals::{Answer, internal};
-use crate::retry::Retry;
+use crate::refusals::{ServiceResult, internal};
+use crate::requests::paging::Page;
+use crate::requests::retry::Retry;
 use crate::store::Stored;
 use crate::store::durable::Span;
-use crate::store::durable::game::{RecordRow, Shelf};
+use crate::store::durable::game::{RecordRow, RecordTable};
+use crate::system::clock::Time;
 
 const KEPT: u64 = 200;
 const NAME_CHARS: usize = 256;
@@ -35,7 +35,7 @@ pub(crate) struct FaultList {
     pagination: Pagination,
 }
 
-pub(crate) async fn report(cx: &Context, mut report: FaultReport, mut retry: Retry) -> Answer<()> {
+pub(crate) async fn report(cx: &Context, mut report: FaultReport, mut retry: Retry) -> ServiceResult<()> {
     let ScriptFault { hook, file, message, .. } = &mut report.fault;
     for (text, most) in [(hook, NAME_CHARS), (file, NAME_CHARS), (message, MESSAGE_CHARS)] {
         *text = text.chars().take(most).collect();
@@ -43,28 +43,29 @@ pub(crate) async fn report(cx: &Context, mut report: FaultReport, mut retry: Ret
     let identity = serde_json::to_vec(&(report.revision, &report.fault)).map_err(internal)?;
     let name = format!("{:x}", Sha256::digest(identity));
     let mut tx = cx.durable.write().await?;
-    if retry.recall::<()>(&mut *tx, &report).await?.is_some() {
+    if retry.stored_reply::<()>(&mut *tx, &report).await?.is_some() {
         return Ok(());
     }
     let times = report.count.max(1);
-    let earlier = tx.records(Shelf::Faults, std::slice::from_ref(&name)).await?.pop();
+    let earlier = tx.records(RecordTable::Faults, std::slice::from_ref(&name)).await?.pop();
     let earlier = earlier.map(|row| row.read::<CountedFault>()).transpose()?;
     report.count = times.saturating_add(earlier.map_or(0, |it| it.report.count));
     // A count and not the time, which two faults may share.
-    let number = tx.latest(Shelf::Faults).await? + 1;
+    let number = tx.latest(RecordTable::Faults).await? + 1;
     let row = RecordRow::new(name, number, &CountedFault { at: Time::now().into(), report })?;
-    tx.put_records(Shelf::Faults, &[row]).await?;
-    let surplus = Span { offset: 0, limit: tx.shelf_size(Shelf::Faults).await?.saturating_sub(KEPT) };
-    let oldest: Vec<_> = tx.shelf(Shelf::Faults, 0, surplus).await?.into_iter().map(|row| row.name).collect();
-    tx.remove_records(Shelf::Faults, &oldest).await?;
+    tx.put_records(RecordTable::Faults, &[row]).await?;
+    let surplus = Span { offset: 0, limit: tx.record_count(RecordTable::Faults).await?.saturating_sub(KEPT) };
+    let oldest: Vec<_> =
+        tx.scan_records(RecordTable::Faults, 0, surplus).await?.into_iter().map(|row| row.name).collect();
+    tx.remove_records(RecordTable::Faults, &oldest).await?;
     retry.remember(&mut *tx, &()).await?;
     tx.commit().await?;
     cx.metrics.script_faults.inc_by(times.into());
     Ok(())
 }
 
-pub(crate) async fn list(cx: &Context, page: Page) -> Answer<FaultList> {
-    let rows = cx.durable.peek().await?.shelf(Shelf::Faults, 0, Span::ALL).await?;
+pub(crate) async fn list(cx: &Context, page: Page) -> ServiceResult<FaultList> {
+    let rows = cx.durable.peek().await?.scan_records(RecordTable::Faults, 0, Span::ALL).await?;
     let faults = page.cut(rows.iter().rev()).map(RecordRow::read).collect::<Stored<_>>()?;
     Ok(FaultList { faults, pagination: page.of(rows.len() as u64) })
 }

@@ -1,7 +1,6 @@
 //! The game that worlds are played by: publishing it, its scripts' faults, and reading what it has stored.
 
 mod bounds;
-pub(crate) mod dead_letters;
 pub(crate) mod faults;
 pub(crate) mod publishing;
 pub(crate) mod running;

@@ -3,16 +3,17 @@
 use hexshard_protocol::api::{GameBundle, Published};
 use hexshard_protocol::{Code, Refusal};
 
-use super::{bounds, dead_letters};
+use super::bounds;
 use crate::context::Context;
-use crate::edition::Edition;
-use crate::operator::{Act, Operator};
-use crate::refusals::{Answer, refuse};
+use crate::game_revision::GameRevision;
+use crate::mail::dead_letters;
+use crate::refusals::{ServiceResult, refuse};
+use crate::requests::operator::{AdminAction, Operator};
 use crate::settings::StartingGame;
 use crate::store::durable::Tx;
-use crate::store::durable::game::{RecordRow, Shelf};
+use crate::store::durable::game::{RecordRow, RecordTable};
 
-pub(crate) async fn at_start(cx: &Context) -> Answer<()> {
+pub(crate) async fn at_start(cx: &Context) -> ServiceResult<()> {
     let bundle = match &cx.settings.game {
         StartingGame::Given(bundle) => return publish(cx, GameBundle::clone(bundle)).await.map(drop),
         StartingGame::BuiltIn(bundle) => GameBundle::clone(bundle),
@@ -33,26 +34,36 @@ pub(crate) async fn at_start(cx: &Context) -> Answer<()> {
     }
 }
 
-pub(crate) async fn publish(cx: &Context, bundle: GameBundle) -> Answer<Published> {
+pub(crate) async fn publish(cx: &Context, bundle: GameBundle) -> ServiceResult<Published> {
     let mut tx = cx.durable.write().await?;
     let published = store(cx, &mut *tx, bundle, false).await?;
     tx.commit().await?;
     Ok(published)
 }
 
-pub(crate) async fn upload(cx: &Context, mut operator: Operator, bundle: GameBundle) -> Answer<Published> {
+pub(crate) async fn upload(
+    cx: &Context,
+    mut operator: Operator,
+    bundle: GameBundle,
+) -> ServiceResult<Published> {
     let mut tx = cx.durable.write().await?;
-    if let Some(published) = operator.retry.recall(&mut *tx, &bundle).await? {
+    if let Some(published) = operator.retry.stored_reply(&mut *tx, &bundle).await? {
         return Ok(published);
     }
     let target = bundle.manifest.name.clone();
     let published = store(cx, &mut *tx, bundle, false).await?;
-    let act = Act { action: "publish_game", target, detail: format!("revision {}", published.revision) };
+    let act =
+        AdminAction { action: "publish_game", target, detail: format!("revision {}", published.revision) };
     operator.finish(tx, act, &published).await?;
     Ok(published)
 }
 
-async fn store(cx: &Context, tx: &mut dyn Tx, bundle: GameBundle, is_built_in: bool) -> Answer<Published> {
+async fn store(
+    cx: &Context,
+    tx: &mut dyn Tx,
+    bundle: GameBundle,
+    is_built_in: bool,
+) -> ServiceResult<Published> {
     bounds::check(&bundle).map_err(|problem| Refusal::new(Code::BadGame, problem))?;
     let stored = stored(tx).await?;
     let changed = stored.revision == 0 || stored.bundle != bundle;
@@ -60,29 +71,29 @@ async fn store(cx: &Context, tx: &mut dyn Tx, bundle: GameBundle, is_built_in: b
         return Ok(Published { revision: stored.revision, changed });
     }
     let (old_name, new_name) = (&stored.bundle.manifest.name, bundle.manifest.name.clone());
-    let mut edition = stored.followed_by(bundle, is_built_in).map_err(|problem| {
+    let mut game = stored.followed_by(bundle, is_built_in).map_err(|problem| {
         let advice = format!(
             ". The stored data is {old_name}'s: start {new_name} on an empty store, \
              with --game and another --data"
         );
         Refusal::new(Code::BadGame, if *old_name == new_name { problem } else { problem + &advice })
     })?;
-    edition.revision = stored.revision + u64::from(changed);
-    let (row, most) = (RecordRow::new("current", edition.revision, &edition)?, cx.limits().commit_bytes);
+    game.revision = stored.revision + u64::from(changed);
+    let (row, most) = (RecordRow::new("current", game.revision, &game)?, cx.limits().commit_bytes);
     if row.json.len() > most && !is_built_in {
         let bytes = row.json.len();
         return refuse(Code::BadGame, format!("the game takes {bytes} bytes, and commit_bytes is {most}"));
     }
-    tx.put_records(Shelf::Game, &[row]).await?;
+    tx.put_records(RecordTable::Game, &[row]).await?;
     if changed {
         dead_letters::retry_all(tx).await?;
-        tracing::info!(game = ?new_name, revision = edition.revision, "publishing the game");
+        tracing::info!(game = ?new_name, revision = game.revision, "publishing the game");
     }
-    Ok(Published { revision: edition.revision, changed })
+    Ok(Published { revision: game.revision, changed })
 }
 
 /// Not the cached one, which misses a change to `is_built_in` alone.
-async fn stored(tx: &mut dyn Tx) -> Answer<Edition> {
-    let row = tx.records(Shelf::Game, &["current".into()]).await?.pop();
+async fn stored(tx: &mut dyn Tx) -> ServiceResult<GameRevision> {
+    let row = tx.records(RecordTable::Game, &["current".into()]).await?.pop();
     Ok(row.map(|row| row.read()).transpose()?.unwrap_or_default())
 }

@@ -5,13 +5,13 @@ use hexshard_protocol::api::RunningGame;
 use crate::context::Context;
 use crate::store::Stored;
 use crate::store::durable::Tx;
-use crate::store::durable::game::{RecordRow, Shelf};
+use crate::store::durable::game::{RecordRow, RecordTable};
 
 const NAME: &str = "current";
 
 /// Nothing until a node has loaded a game.
 pub(crate) async fn read(tx: &mut dyn Tx) -> Stored<Option<RunningGame>> {
-    tx.records(Shelf::RunningGame, &[NAME.into()]).await?.pop().map(|row| row.read()).transpose()
+    tx.records(RecordTable::RunningGame, &[NAME.into()]).await?.pop().map(|row| row.read()).transpose()
 }
 
 /// A node that is still on an earlier revision changes nothing.
@@ -22,7 +22,7 @@ pub(crate) async fn hear(cx: &Context, game: RunningGame) -> Stored<()> {
     if is_news(read(&mut *cx.durable.peek().await?).await?) {
         let mut tx = cx.durable.write().await?;
         if is_news(read(&mut *tx).await?) {
-            tx.put_records(Shelf::RunningGame, &[RecordRow::new(NAME, game.revision, &game)?]).await?;
+            tx.put_records(RecordTable::RunningGame, &[RecordRow::new(NAME, game.revision, &game)?]).await?;
             tx.commit().await?;
         }
     }

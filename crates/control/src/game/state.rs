@@ -8,13 +8,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use utoipa::ToSchema;
 
-use crate::clock::Time;
 use crate::context::Context;
-use crate::paging::Page;
-use crate::refusals::Answer;
+use crate::refusals::ServiceResult;
+use crate::requests::paging::Page;
 use crate::store::Stored;
-use crate::store::durable::game::{RecordRow, Shelf};
+use crate::store::durable::game::{RecordRow, RecordTable};
 use crate::store::durable::{Span, Tx};
+use crate::system::clock::Time;
 use crate::worlds;
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -27,16 +27,20 @@ pub(crate) struct WorldValueList {
 pub(crate) async fn records(tx: &mut dyn Tx, zone: ZoneId, first_number: u64) -> Stored<Records> {
     let mut records = Records { first_number, ..Records::default() };
     if let Some(world) = zone.world() {
-        records.values = by_name(tx, Shelf::Values(zone)).await?;
-        records.timers = by_name(tx, Shelf::Timers(zone)).await?;
+        records.values = by_name(tx, RecordTable::Values(zone)).await?;
+        records.timers = by_name(tx, RecordTable::Timers(zone)).await?;
         records.things = tx.zone_things(zone).await?;
         records.world = world_values_after(tx, world, 0).await?;
     }
     Ok(Records { time_ms: Time::now().0, ..records })
 }
 
-async fn by_name<T: DeserializeOwned>(tx: &mut dyn Tx, shelf: Shelf) -> Stored<BTreeMap<String, T>> {
-    tx.shelf(shelf, 0, Span::ALL).await?.iter().map(|row| Ok((row.name.clone(), row.read()?))).collect()
+async fn by_name<T: DeserializeOwned>(tx: &mut dyn Tx, table: RecordTable) -> Stored<BTreeMap<String, T>> {
+    tx.scan_records(table, 0, Span::ALL)
+        .await?
+        .iter()
+        .map(|row| Ok((row.name.clone(), row.read()?)))
+        .collect()
 }
 
 pub(crate) fn world_value(row: &RecordRow) -> Stored<WorldValue> {
@@ -48,26 +52,30 @@ pub(crate) async fn world_values_after(
     world: WorldId,
     after: u64,
 ) -> Stored<Vec<WorldValue>> {
-    tx.shelf(Shelf::World(world), after.saturating_add(1), Span::ALL).await?.iter().map(world_value).collect()
+    tx.scan_records(RecordTable::World(world), after.saturating_add(1), Span::ALL)
+        .await?
+        .iter()
+        .map(world_value)
+        .collect()
 }
 
-pub(crate) async fn world_values(cx: &Context, world: WorldId, page: Page) -> Answer<WorldValueList> {
-    let (rows, pagination) = page_of(cx, world, Shelf::World(world), page).await?;
+pub(crate) async fn world_values(cx: &Context, world: WorldId, page: Page) -> ServiceResult<WorldValueList> {
+    let (rows, pagination) = page_of(cx, world, RecordTable::World(world), page).await?;
     Ok(WorldValueList { values: rows.iter().map(world_value).collect::<Stored<_>>()?, pagination })
 }
 
-pub(crate) async fn marks(cx: &Context, world: WorldId, page: Page) -> Answer<MarkList> {
-    let (rows, pagination) = page_of(cx, world, Shelf::Marks(world), page).await?;
+pub(crate) async fn marks(cx: &Context, world: WorldId, page: Page) -> ServiceResult<MarkList> {
+    let (rows, pagination) = page_of(cx, world, RecordTable::Marks(world), page).await?;
     Ok(MarkList { marks: rows.iter().map(RecordRow::read::<HexMark>).collect::<Stored<_>>()?, pagination })
 }
 
 async fn page_of(
     cx: &Context,
     world: WorldId,
-    shelf: Shelf,
+    table: RecordTable,
     page: Page,
-) -> Answer<(Vec<RecordRow>, Pagination)> {
+) -> ServiceResult<(Vec<RecordRow>, Pagination)> {
     worlds::find(cx, world).await?;
     let mut tx = cx.durable.snapshot().await?;
-    Ok((tx.shelf(shelf, 0, page.span()).await?, page.of(tx.shelf_size(shelf).await?)))
+    Ok((tx.scan_records(table, 0, page.span()).await?, page.of(tx.record_count(table).await?)))
 }

@@ -16,14 +16,14 @@ use super::reply::Failure;
 use crate::access::Actor;
 use crate::accounts;
 use crate::accounts::credentials::Requester;
+use crate::auth::tokens::{CallingLogin, Header};
+use crate::auth::trust::Trust;
 use crate::context::Context;
 use crate::keys::issued;
-use crate::operator::Operator;
-use crate::refusals::{Answer, internal};
-use crate::retry::{MAX_KEY_BYTES, Retry};
+use crate::refusals::{ServiceResult, internal};
+use crate::requests::operator::Operator;
+use crate::requests::retry::{MAX_KEY_BYTES, Retry};
 use crate::settings::Secret;
-use crate::tokens::{CallingLogin, Header};
-use crate::trust::Trust;
 use crate::zones::request;
 
 pub(super) const RETRY_KEY: &str = "idempotency-key";
@@ -55,7 +55,7 @@ pub(super) struct IssuedKey {
 }
 
 impl IssuedKey {
-    async fn find(cx: &Context, secret: &str, path: &str) -> Answer<Option<Self>> {
+    async fn find(cx: &Context, secret: &str, path: &str) -> ServiceResult<Option<Self>> {
         let zone =
             path.strip_prefix("/api/zones/").and_then(|rest| rest.split('/').next()?.parse::<ZoneId>().ok());
         let key = issued::bearer(cx, secret).await?;
@@ -82,7 +82,7 @@ fn is_from_control(token: &str) -> bool {
 }
 
 impl Caller {
-    pub(super) async fn of(cx: &Context, request: &Parts) -> Answer<Self> {
+    pub(super) async fn of(cx: &Context, request: &Parts) -> ServiceResult<Self> {
         let peer = request.extensions.get::<ConnectInfo<SocketAddr>>();
         let peer = peer.ok_or_else(|| internal("the listener gave no peer address"))?.ip();
         let address = cx.settings.trusted_proxies.caller(peer, &request.headers);
@@ -126,7 +126,7 @@ impl Caller {
         matches!(self.role, Role::Server | Role::Issued(IssuedKey { covers_path: true, .. }))
     }
 
-    fn known(parts: &Parts) -> Answer<Self> {
+    fn known(parts: &Parts) -> ServiceResult<Self> {
         parts.extensions.get().copied().ok_or_else(|| internal("a route is outside the guard"))
     }
 
@@ -159,7 +159,7 @@ impl Caller {
         }
     }
 
-    fn retry(self, cx: &Context, parts: &Parts) -> Answer<Retry> {
+    fn retry(self, cx: &Context, parts: &Parts) -> ServiceResult<Retry> {
         let Some(value) = parts.headers.get(RETRY_KEY) else { return Ok(Retry::default()) };
         let key =
             value.to_str().ok().filter(|key| (1..=MAX_KEY_BYTES).contains(&key.len())).ok_or_else(|| {

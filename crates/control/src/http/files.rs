@@ -17,9 +17,9 @@ use utoipa::openapi::{KnownFormat, ObjectBuilder, RefOr, Schema, SchemaFormat, T
 use utoipa::{PartialSchema, ToSchema};
 
 use super::input::discard;
+use crate::capacity::spool::Incoming;
 use crate::context::Context;
-use crate::refusals::{Answer, refuse};
-use crate::spool::Incoming;
+use crate::refusals::{ServiceResult, refuse};
 
 pub(super) const BINARY: &str = "application/octet-stream";
 const ESCAPED_IN_NAMES: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
@@ -51,7 +51,7 @@ impl Upload {
         stream::try_unfold(self, next).boxed()
     }
 
-    async fn next_piece(&mut self) -> Answer<Option<Bytes>> {
+    async fn next_piece(&mut self) -> ServiceResult<Option<Bytes>> {
         if self.received.saturating_add(HttpBody::size_hint(&self.body).lower()) > self.limit {
             return refuse(Code::TooLarge, format!("the file is over the limit of {} bytes", self.limit));
         }

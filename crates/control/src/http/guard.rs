@@ -11,8 +11,8 @@ use axum::response::{IntoResponse, Response};
 use super::callers::{Caller, Role};
 use super::reply::Failure;
 use crate::context::Context;
-use crate::rates::{self, Meter};
-use crate::refusals::{Answer, internal};
+use crate::refusals::{ServiceResult, internal};
+use crate::requests::rates::{self, Meter};
 
 const LOGIN_ROUTES: [&str; 6] = [
     "/api/auth/guest",
@@ -41,7 +41,7 @@ pub(super) async fn guard(
     response
 }
 
-async fn answer(cx: &Context, route: &str, request: Request, next: Next) -> Answer<Response> {
+async fn answer(cx: &Context, route: &str, request: Request, next: Next) -> ServiceResult<Response> {
     let (mut parts, body) = request.into_parts();
     let caller = Caller::of(cx, &parts).await?;
     parts.extensions.insert(caller);
@@ -65,7 +65,7 @@ async fn answer(cx: &Context, route: &str, request: Request, next: Next) -> Answ
 }
 
 /// Each takes a turn at the durable store's writer, which commits wait for too.
-async fn limit_write(cx: &Context, caller: Caller, route: &str) -> Answer<()> {
+async fn limit_write(cx: &Context, caller: Caller, route: &str) -> ServiceResult<()> {
     match caller.role {
         _ if LOGIN_ROUTES.contains(&route) => rates::spend(cx, Meter::Logins, caller.network()).await,
         _ if matches!(route, "/api/auth/refresh" | "/api/auth/logout") => {

@@ -15,7 +15,7 @@ use tokio::time::timeout;
 
 use super::reply::Failure;
 use crate::context::Context;
-use crate::refusals::{Answer, refuse};
+use crate::refusals::{ServiceResult, refuse};
 
 const BODY_PATIENCE: Duration = Duration::from_secs(30);
 const DISCARD_PATIENCE: Duration = Duration::from_secs(2);
@@ -46,7 +46,7 @@ pub(super) fn unknown_field(place: &str, name: &str) -> Refusal {
     Refusal::new(Code::BadRequest, message)
 }
 
-async fn json_text(request: Request, limit: usize) -> Answer<Vec<u8>> {
+async fn json_text(request: Request, limit: usize) -> ServiceResult<Vec<u8>> {
     let stream = request.into_body().into_data_stream();
     let late =
         |_| Refusal::new(Code::TooSlow, format!("a body must arrive within {} s", BODY_PATIENCE.as_secs()));
@@ -56,12 +56,12 @@ async fn json_text(request: Request, limit: usize) -> Answer<Vec<u8>> {
 
 /// For servers' calls, which may have fields from a later release. Each type is read by this or by [`json`] alone, as
 /// each of the two compiles a whole parser for it.
-pub(super) async fn lenient_json<T: DeserializeOwned>(request: Request, limit: usize) -> Answer<T> {
+pub(super) async fn lenient_json<T: DeserializeOwned>(request: Request, limit: usize) -> ServiceResult<T> {
     serde_json::from_slice(&json_text(request, limit).await?)
         .map_err(|error| unreadable("the JSON body", error))
 }
 
-pub(super) async fn json<T: DeserializeOwned>(request: Request, limit: usize) -> Answer<T> {
+pub(super) async fn json<T: DeserializeOwned>(request: Request, limit: usize) -> ServiceResult<T> {
     let is_strict = request.extensions().get::<Strict>().is_some();
     let bytes = json_text(request, limit).await?;
     let (mut parser, mut ignored) = (serde_json::Deserializer::from_slice(&bytes), None);
@@ -76,7 +76,7 @@ pub(super) async fn json<T: DeserializeOwned>(request: Request, limit: usize) ->
     body.and_then(|body| parser.end().map(|()| body)).map_err(|error| unreadable("the JSON body", error))
 }
 
-async fn read(mut stream: BodyDataStream, limit: usize) -> Answer<Vec<u8>> {
+async fn read(mut stream: BodyDataStream, limit: usize) -> ServiceResult<Vec<u8>> {
     let mut bytes = Vec::new();
     while bytes.len() as u64 + HttpBody::size_hint(&stream).lower().min(1 << 60) <= limit as u64 {
         match stream.next().await {
@@ -129,7 +129,7 @@ impl<A: FromStr<Err: ToString>, B: FromStr<Err: ToString>, S: Send + Sync> FromR
     }
 }
 
-fn id<T: FromStr<Err: ToString>>(text: &str) -> Answer<T> {
+fn id<T: FromStr<Err: ToString>>(text: &str) -> ServiceResult<T> {
     text.parse().map_err(|error: T::Err| Refusal::new(Code::NotFound, error.to_string()))
 }
 

@@ -21,7 +21,7 @@ use reply::Failure;
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
 use crate::context::Context;
-use crate::error::OpenError;
+use crate::startup::error::OpenError;
 
 pub(crate) fn router(cx: Arc<Context>) -> Result<Router, OpenError> {
     let (router, description, strict_routes) = openapi::describe(routes::groups());

@@ -3,17 +3,17 @@
 use hexshard_protocol::api::{Admission, Admitted, Destination, Join, Passage, Ticket};
 use hexshard_protocol::{Code, PlayerId};
 
-use super::join::{self, Goal};
+use super::join::{self, JoinTarget};
 use crate::accounts::platform;
 use crate::context::Context;
-use crate::refusals::{Answer, refuse};
-use crate::site::Site;
+use crate::refusals::{ServiceResult, refuse};
 use crate::worlds;
+use crate::worlds::zone_info::ZoneInfo;
 
-pub(crate) async fn admit(cx: &Context, request: Admission) -> Answer<Admitted> {
+pub(crate) async fn admit(cx: &Context, request: Admission) -> ServiceResult<Admitted> {
     let goal = match (request.world_id, request.zone_id) {
-        (Some(world), None) => Goal::World(worlds::find(cx, world).await?),
-        (None, Some(zone)) => Goal::Zone(Site::find(cx, zone).await?),
+        (Some(world), None) => JoinTarget::World(worlds::find(cx, world).await?),
+        (None, Some(zone)) => JoinTarget::Zone(ZoneInfo::find(cx, zone).await?),
         _ => return refuse(Code::BadRequest, "give either world_id or zone_id"),
     };
     let (player_id, token) =

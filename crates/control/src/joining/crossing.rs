@@ -3,40 +3,44 @@
 use hexshard_protocol::api::{Peer, Reservation, Seat, SeatsRequest, WakeRequest, Woken, ZoneStatus};
 use hexshard_protocol::{Code, PlayerId, ZoneId};
 
-use super::shut::explain;
-use crate::clock::Time;
+use super::no_seat::explain;
+use crate::access;
 use crate::context::Context;
-use crate::refusals::{Answer, banned, refuse, require};
+use crate::refusals::{ServiceResult, banned, refuse, require};
 use crate::registry::{servers, starts};
-use crate::site::Site;
-use crate::store::durable::{Phase, ServerRow};
-use crate::store::live::{Crossing, Group, ServerView, Shut};
-use crate::{access, worlds};
+use crate::store::durable::{ServerPhase, ServerRow};
+use crate::store::live::{Crossing, Group, NoSeat, ServerView};
+use crate::system::clock::Time;
+use crate::worlds;
+use crate::worlds::zone_info::ZoneInfo;
 
 pub(super) const MAX_GROUP: usize = 256;
 
-async fn neighbour(cx: &Context, server: &ServerRow, zone: ZoneId) -> Answer<Site> {
+async fn neighbour(cx: &Context, server: &ServerRow, zone: ZoneId) -> ServiceResult<ZoneInfo> {
     let is_neighbour = server.zone.part().direction_to(zone.part()).is_some();
     let Some(world) = zone.world().filter(|&world| is_neighbour && server.zone.world() == Some(world)) else {
         return refuse(Code::BadRequest, format!("zone {zone} does not border on {}", server.zone));
     };
-    let site = Site::hex(worlds::find(cx, world).await?, zone.part());
-    site.map_or_else(|| refuse(Code::WorldRim, "the world ends here"), Ok)
+    let zone_info = ZoneInfo::hex(worlds::find(cx, world).await?, zone.part());
+    zone_info.map_or_else(|| refuse(Code::WorldRim, "the world ends here"), Ok)
 }
 
-pub(crate) async fn wake(cx: &Context, WakeRequest { server_id, zone_id }: WakeRequest) -> Answer<Woken> {
+pub(crate) async fn wake(
+    cx: &Context,
+    WakeRequest { server_id, zone_id }: WakeRequest,
+) -> ServiceResult<Woken> {
     let server = servers::alive(&mut *cx.durable.peek().await?, server_id).await?;
-    let site = neighbour(cx, &server, zone_id).await?;
+    let zone_info = neighbour(cx, &server, zone_id).await?;
     if let Some(ServerView { row, status, .. }) = cx.live.zone_servers(zone_id, Time::now()).await?.pop() {
-        let link_url = row.link_url.filter(|_| row.phase != Phase::Starting);
+        let link_url = row.link_url.filter(|_| row.phase != ServerPhase::Starting);
         let peer = link_url.map(|link_url| Peer { server_id: row.id, epoch: row.epoch, zone_id, link_url });
         return Ok(Woken { status, peer });
     }
-    let starting = starts::ensure(cx, &site, None).await?;
+    let starting = starts::ensure(cx, &zone_info, None).await?;
     Ok(Woken { status: if starting { ZoneStatus::Starting } else { ZoneStatus::Idle }, peer: None })
 }
 
-fn members(request: &SeatsRequest) -> Answer<Vec<PlayerId>> {
+fn members(request: &SeatsRequest) -> ServiceResult<Vec<PlayerId>> {
     let mut players = request.players.clone();
     players.sort_unstable();
     players.dedup();
@@ -44,14 +48,14 @@ fn members(request: &SeatsRequest) -> Answer<Vec<PlayerId>> {
     Ok(players)
 }
 
-pub(crate) async fn reserve(cx: &Context, request: SeatsRequest) -> Answer<Reservation> {
+pub(crate) async fn reserve(cx: &Context, request: SeatsRequest) -> ServiceResult<Reservation> {
     let (ids, zone) = (members(&request)?, request.zone_id);
     let mut tx = cx.durable.peek().await?;
     let mut players = tx.players(&ids).await?;
     // After the players, so that those of a server that has just ended do not read as merely not held.
     let server = servers::alive(&mut *tx, request.server_id).await?;
     drop(tx);
-    let site = neighbour(cx, &server, zone).await?;
+    let zone_info = neighbour(cx, &server, zone).await?;
     players.retain(|player| player.holder == Some(server.id));
     if let Some(stranger) = ids.iter().find(|&&id| players.iter().all(|player| player.id != id)) {
         return refuse(Code::NotHeld, format!("server {} does not hold player {stranger}", server.id));
@@ -68,20 +72,20 @@ pub(crate) async fn reserve(cx: &Context, request: SeatsRequest) -> Answer<Reser
                 let visit_token = cx.visit_tokens.issue_for_crossing(player, &target, access::HEX_RIGHTS)?;
                 Ok(Seat { player_id: player.id, visit_token })
             });
-            let seats = seats.collect::<Answer<_>>()?;
+            let seats = seats.collect::<ServiceResult<_>>()?;
             Ok(Reservation::Seated { server_id: target.id, url: target.url, seats })
         }
         Crossing::Queued { place, why } => {
-            let starting = why == Shut::Idle && starts::ensure(cx, &site, None).await?;
+            let starting = why == NoSeat::Idle && starts::ensure(cx, &zone_info, None).await?;
             Ok(Reservation::Queued {
                 place,
-                reason: explain(if starting { Shut::Starting } else { why }, zone),
+                reason: explain(if starting { NoSeat::Starting } else { why }, zone),
             })
         }
     }
 }
 
-pub(crate) async fn unreserve(cx: &Context, request: SeatsRequest) -> Answer<()> {
+pub(crate) async fn unreserve(cx: &Context, request: SeatsRequest) -> ServiceResult<()> {
     let players = members(&request)?;
     servers::alive(&mut *cx.durable.peek().await?, request.server_id).await?;
     let group =

@@ -6,12 +6,13 @@
 use hexshard_protocol::api::{Hosting, Mail};
 use hexshard_protocol::{Code, PlayerId, Refusal, ZoneId};
 
+use crate::access;
 use crate::context::Context;
 use crate::game::running;
-use crate::refusals::{Answer, refuse};
-use crate::site::Site;
-use crate::store::durable::{MailRow, Party, Phase, PlayerRow, ServerRow, Tx};
-use crate::{access, mail};
+use crate::mail;
+use crate::refusals::{ServiceResult, refuse};
+use crate::store::durable::{MailRow, Party, PlayerRow, ServerPhase, ServerRow, Tx};
+use crate::worlds::zone_info::ZoneInfo;
 
 /// What must happen before a server may take a player.
 pub(super) enum Step {
@@ -21,7 +22,7 @@ pub(super) enum Step {
     /// The player has logged out. This server of their zone is to hold them, and be asked.
     Hold(ServerRow),
     /// The player has logged out, and their zone has no server with room.
-    Start(Site),
+    Start(ZoneInfo),
 }
 
 pub(super) fn is_question_or_answer(mail: &Mail) -> bool {
@@ -35,7 +36,7 @@ pub(super) async fn next_step(
     player: &PlayerRow,
     waiting: &[MailRow],
     (to, ticket): (ZoneId, u64),
-) -> Answer<Step> {
+) -> ServiceResult<Step> {
     for letter in waiting {
         match &letter.mail {
             Mail::DepartureAnswer { ticket: asked, refusal: Some(Refusal { message, .. }), .. }
@@ -66,26 +67,29 @@ pub(super) async fn next_step(
     if !game.has_travel_hook {
         return Ok(Step::None);
     }
-    let site = Site::served(cx, tx, from).await?;
-    if site.hosting() != Hosting::Nodes || site.is_archived() || !may_enter(tx, &site, player.id).await? {
+    let zone_info = ZoneInfo::served(cx, tx, from).await?;
+    if zone_info.hosting() != Hosting::Nodes
+        || zone_info.is_archived()
+        || !may_enter(tx, &zone_info, player.id).await?
+    {
         return Ok(Step::None);
     }
     let servers = tx.zone_servers(from).await?;
     let is_full = |server: &ServerRow| server.held >= server.max_players;
-    if site.as_owned().is_none() && servers.iter().any(is_full) {
+    if zone_info.as_owned().is_none() && servers.iter().any(is_full) {
         return refuse(
             Code::ZoneFull,
             format!("your journey begins in hex {from}, which is full: try again"),
         );
     }
     let usable =
-        servers.into_iter().find(|it| it.phase == Phase::Active && it.node.is_some() && !is_full(it));
-    Ok(usable.map_or(Step::Start(site), Step::Hold))
+        servers.into_iter().find(|it| it.phase == ServerPhase::Active && it.node.is_some() && !is_full(it));
+    Ok(usable.map_or(Step::Start(zone_info), Step::Hold))
 }
 
 /// A zone that has shut a player out cannot keep them either.
-async fn may_enter(tx: &mut dyn Tx, site: &Site, player: PlayerId) -> Answer<bool> {
-    match access::admit(tx, site, player).await {
+async fn may_enter(tx: &mut dyn Tx, zone_info: &ZoneInfo, player: PlayerId) -> ServiceResult<bool> {
+    match access::admit(tx, zone_info, player).await {
         Err(refusal) if matches!(refusal.code, Code::Forbidden | Code::Banned) => Ok(false),
         admitted => admitted.map(|_| true),
     }
@@ -98,7 +102,7 @@ pub(super) async fn ask(
     waiting: &[MailRow],
     (to, ticket): (ZoneId, u64),
     was_offline: bool,
-) -> Answer<bool> {
+) -> ServiceResult<bool> {
     let is_asked = |letter: &MailRow| match letter.mail {
         Mail::Departure { ticket: asked, epoch, .. } => asked >= ticket && epoch == player.epoch,
         _ => false,

@@ -8,15 +8,18 @@ use hexshard_world::Direction;
 
 use super::crossing;
 use super::journey::{self, Journey};
-use crate::clock::Time;
+use crate::access;
+use crate::commit;
 use crate::context::Context;
-use crate::refusals::{Answer, internal, refuse, require};
+use crate::refusals::{ServiceResult, internal, refuse, require};
 use crate::registry::servers;
-use crate::site::Site;
 use crate::store::durable::{ServerRow, Tx};
-use crate::{access, avatars, commit, memo};
+use crate::store::expiring;
+use crate::system::clock::Time;
+use crate::worlds::avatars;
+use crate::worlds::zone_info::ZoneInfo;
 
-pub(crate) async fn hand_off(cx: &Context, request: Handoff) -> Answer<Passage> {
+pub(crate) async fn hand_off(cx: &Context, request: Handoff) -> ServiceResult<Passage> {
     let zone_id = neighbour(cx, &request).await?;
     let players = request.travellers.iter().map(|traveller| traveller.player.player_id).collect();
     let seats = SeatsRequest { server_id: request.server_id, zone_id, players, priority: 0 };
@@ -43,19 +46,19 @@ pub(crate) async fn hand_off(cx: &Context, request: Handoff) -> Answer<Passage> 
 }
 
 /// The hex in the request's direction, provided that every traveller stands at it.
-async fn neighbour(cx: &Context, request: &Handoff) -> Answer<ZoneId> {
+async fn neighbour(cx: &Context, request: &Handoff) -> ServiceResult<ZoneId> {
     let Some(&direction) = Direction::ALL.get(usize::from(request.direction)) else {
         return refuse(Code::BadRequest, format!("a direction is from 0 to 5, not {}", request.direction));
     };
     let server = servers::alive(&mut *cx.durable.peek().await?, request.server_id).await?;
-    let source = Site::find(cx, server.zone).await?;
-    let Site::Hex(world, hex) = &source else {
+    let source = ZoneInfo::find(cx, server.zone).await?;
+    let ZoneInfo::Hex(world, hex) = &source else {
         return refuse(
             Code::BadRequest,
             "only hexes hand players over: a player leaves an owned zone by a join",
         );
     };
-    let Some(target) = Site::hex(world.clone(), hex.neighbour(direction)) else {
+    let Some(target) = ZoneInfo::hex(world.clone(), hex.neighbour(direction)) else {
         return refuse(Code::WorldRim, "the world ends here");
     };
     for (at, Traveller { player, avatar }) in request.travellers.iter().enumerate().take(crossing::MAX_GROUP)
@@ -74,7 +77,7 @@ async fn neighbour(cx: &Context, request: &Handoff) -> Answer<ZoneId> {
     Ok(target.id())
 }
 
-async fn cross(cx: &Context, request: &Handoff, zone_id: ZoneId, to: ServerId) -> Answer<Passage> {
+async fn cross(cx: &Context, request: &Handoff, zone_id: ZoneId, to: ServerId) -> ServiceResult<Passage> {
     let mut tx = cx.durable.write().await?;
     let source = servers::alive(&mut *tx, request.server_id).await?;
     // Not `server_gone`, which would tell the source that it is fenced.
@@ -103,7 +106,7 @@ async fn set_out(
     traveller: &Traveller,
     source: &ServerRow,
     target: &ServerRow,
-) -> Answer<Ticket> {
+) -> ServiceResult<Ticket> {
     let player_id = traveller.player.player_id;
     let player = tx.player(player_id).await?.ok_or_else(|| internal("a traveller has no row"))?;
     let (number, now) = (cx.visit_tokens.next_ticket(player.ticket), Time::now());
@@ -118,11 +121,11 @@ async fn set_out(
         number,
         due: (now + cx.timings().seat).0,
     };
-    memo::write(tx, player_id.to_string(), &journey, now + cx.timings().retry_keys).await?;
+    expiring::write(tx, player_id.to_string(), &journey, now + cx.timings().retry_keys).await?;
     Ok(journey.ticket)
 }
 
-async fn granted_before(cx: &Context, request: &Handoff) -> Answer<Option<Passage>> {
+async fn granted_before(cx: &Context, request: &Handoff) -> ServiceResult<Option<Passage>> {
     let (mut tx, mut to, mut tickets) = (cx.durable.snapshot().await?, None, Vec::new());
     for Traveller { player, .. } in &request.travellers {
         match journey::latest(&mut *tx, player.player_id).await? {

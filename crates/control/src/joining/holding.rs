@@ -11,31 +11,35 @@ use tokio::time::{Instant, sleep};
 
 use super::departure::{self, Step};
 use super::journey;
-use crate::access::terms::Charter;
-use crate::clock::Time;
+use crate::access;
+use crate::access::access_list::AccessList;
+use crate::auth::tokens;
+use crate::auth::tokens::SignedVisit;
+use crate::blocks::log;
 use crate::context::Context;
+use crate::context::write_lock;
 use crate::game::state;
-use crate::refusals::{Answer, banned, internal, refuse, require};
+use crate::refusals::{ServiceResult, banned, internal, refuse, require};
 use crate::registry::{servers, starts};
-use crate::retry::MAX_KEY_BYTES;
-use crate::site::Site;
-use crate::store::durable::{Counter, MailRow, Party, Phase, PlayerRow, ServerRow, Tx};
+use crate::requests::retry::MAX_KEY_BYTES;
+use crate::store::durable::{Counter, MailRow, Party, PlayerRow, ServerPhase, ServerRow, Tx};
 use crate::store::live::Moves;
-use crate::tokens::SignedVisit;
-use crate::{access, avatars, log, tokens, turns};
+use crate::system::clock::Time;
+use crate::worlds::avatars;
+use crate::worlds::zone_info::ZoneInfo;
 
 /// Well within a server's time for a call. It asks again after that.
 const DEPARTURE_WAIT: Duration = Duration::from_secs(3);
 const LOOK_AGAIN: Duration = Duration::from_millis(40);
 
 /// A compare-and-swap on the player's last ticket, so a token works once whatever the live store forgets.
-pub(crate) async fn redeem(cx: &Context, request: Redemption) -> Answer<Redeemed> {
+pub(crate) async fn redeem(cx: &Context, request: Redemption) -> ServiceResult<Redeemed> {
     require(request.attempt.len() <= MAX_KEY_BYTES, format!("attempt has at most {MAX_KEY_BYTES} bytes"))?;
     let visit = cx.visit_tokens.read(&*cx.durable, &request.visit_token).await;
     let deadline = Instant::now() + DEPARTURE_WAIT;
     loop {
         let redeemed =
-            turns::beside_others(cx, |tx| redeem_in(cx, tx, request.clone(), visit.clone())).await?;
+            write_lock::optimistically(cx, |tx| redeem_in(cx, tx, request.clone(), visit.clone())).await?;
         match redeemed {
             Some(redeemed) => return Ok(redeemed),
             None if Instant::now() < deadline && !cx.stopping.is_cancelled() => sleep(LOOK_AGAIN).await,
@@ -54,8 +58,8 @@ async fn redeem_in(
     cx: &Context,
     mut tx: Box<dyn Tx>,
     request: Redemption,
-    visit: Answer<SignedVisit>,
-) -> Answer<Option<Redeemed>> {
+    visit: ServiceResult<SignedVisit>,
+) -> ServiceResult<Option<Redeemed>> {
     let mut server = servers::alive(&mut *tx, request.server_id).await?;
     let SignedVisit { claims, login } = visit?;
     check_audience(&claims, &server)?;
@@ -63,18 +67,18 @@ async fn redeem_in(
     let Some(mut player) = tx.player(claims.sub).await? else {
         return refuse(Code::TokenInvalid, "the token's player no longer exists");
     };
-    let site = Site::served(cx, &mut *tx, server.zone).await?;
+    let zone_info = ZoneInfo::served(cx, &mut *tx, server.zone).await?;
     let held = player.holder == Some(server.id);
     if held && ticket == player.ticket && request.attempt == player.attempt {
-        return describe_one(&mut *tx, &site, player).await.map(Some);
+        return describe_one(&mut *tx, &zone_info, player).await.map(Some);
     }
     check_fresh(&claims, ticket, &player)?;
     if login.is_some_and(|login| login.session < player.session) {
         return refuse(Code::TokenSuperseded, "the login that asked for the token has ended: join again");
     }
-    access::admit(&mut *tx, &site, player.id).await?;
+    access::admit(&mut *tx, &zone_info, player.id).await?;
     let waiting = tx.mail_for(&[Party::Player(player.id)]).await?;
-    let has_strayed = !held && has_strayed(&mut *tx, &site, &player).await?;
+    let has_strayed = !held && has_strayed(&mut *tx, &zone_info, &player).await?;
     // A kick lapses with a new login, but not with a handoff, whose tokens also lead to either side of its border.
     let is_crossing = (has_strayed || !waiting.is_empty())
         && journey::latest(&mut *tx, player.id).await?.is_some_and(|journey| journey.number == ticket);
@@ -95,7 +99,7 @@ async fn redeem_in(
         }
         previous = take_over(&mut *tx, &mut server, &mut player).await?;
     }
-    if let Some(zone) = site.as_owned().filter(|_| player.zone != Some(server.zone)) {
+    if let Some(zone) = zone_info.as_owned().filter(|_| player.zone != Some(server.zone)) {
         tx.count_visit(zone.id).await?;
     }
     access::change_world(&mut *tx, &player, server.zone).await?;
@@ -113,7 +117,7 @@ async fn redeem_in(
     let void: Vec<_> =
         waiting.iter().filter(|letter| is_void(&letter.mail)).map(|letter| letter.id).collect();
     tx.remove_mail(&void).await?;
-    let redeemed = describe_one(&mut *tx, &site, player).await?;
+    let redeemed = describe_one(&mut *tx, &zone_info, player).await?;
     tx.commit().await?;
 
     let (moved, now) = (vec![redeemed.player.player_id], Time::now());
@@ -127,9 +131,9 @@ async fn redeem_in(
 
 /// Whether the token would move the player within a world that has no free travel. It was right when it was issued,
 /// but lasts a minute.
-async fn has_strayed(tx: &mut dyn Tx, site: &Site, player: &PlayerRow) -> Answer<bool> {
-    match site {
-        Site::Hex(world, hex) if !world.free_travel => {
+async fn has_strayed(tx: &mut dyn Tx, zone_info: &ZoneInfo, player: &PlayerRow) -> ServiceResult<bool> {
+    match zone_info {
+        ZoneInfo::Hex(world, hex) if !world.free_travel => {
             Ok(access::hex_in(tx, player, world.id).await?.is_some_and(|own| own != *hex))
         }
         _ => Ok(false),
@@ -143,12 +147,12 @@ async fn begin_departure(
     mut player: PlayerRow,
     waiting: &[MailRow],
     journey: (ZoneId, u64),
-) -> Answer<()> {
+) -> ServiceResult<()> {
     match step {
         Step::None => {}
-        Step::Start(site) => {
+        Step::Start(zone_info) => {
             drop(tx);
-            starts::ensure(cx, &site, None).await?;
+            starts::ensure(cx, &zone_info, None).await?;
         }
         Step::AskHolder(holder) => {
             if departure::ask(&mut *tx, &player, waiting, journey, false).await? {
@@ -168,7 +172,7 @@ async fn begin_departure(
     Ok(())
 }
 
-fn check_audience(claims: &VisitClaims, server: &ServerRow) -> Answer<()> {
+fn check_audience(claims: &VisitClaims, server: &ServerRow) -> ServiceResult<()> {
     if claims.crossing {
         refuse(Code::TokenInvalid, "a crossing's token cannot be redeemed: the handoff moves the player")
     } else if claims.zone_id == server.zone && claims.epoch < server.epoch {
@@ -180,7 +184,7 @@ fn check_audience(claims: &VisitClaims, server: &ServerRow) -> Answer<()> {
     }
 }
 
-fn check_fresh(claims: &VisitClaims, ticket: u64, player: &PlayerRow) -> Answer<()> {
+fn check_fresh(claims: &VisitClaims, ticket: u64, player: &PlayerRow) -> ServiceResult<()> {
     if ticket == player.ticket {
         refuse(Code::TokenUsed, "the token has been used: join again")
     } else if claims.exp <= Time::now().seconds() {
@@ -194,8 +198,8 @@ fn check_fresh(claims: &VisitClaims, ticket: u64, player: &PlayerRow) -> Answer<
     }
 }
 
-async fn check_room(cx: &Context, server: &ServerRow, player: PlayerId) -> Answer<()> {
-    if server.phase == Phase::Draining {
+async fn check_room(cx: &Context, server: &ServerRow, player: PlayerId) -> ServiceResult<()> {
+    if server.phase == ServerPhase::Draining {
         return refuse(Code::ZoneDraining, format!("server {} is draining: join again", server.id));
     }
     // A token outlives its seat if the player has joined elsewhere since, and the seat may have been given away.
@@ -213,7 +217,7 @@ async fn take_over(
     tx: &mut dyn Tx,
     server: &mut ServerRow,
     player: &mut PlayerRow,
-) -> Answer<Option<ServerRow>> {
+) -> ServiceResult<Option<ServerRow>> {
     let mut previous = None;
     if let Some(holder) = player.holder
         && let Some(mut holder) = tx.server(holder).await?
@@ -229,15 +233,15 @@ async fn take_over(
     Ok(previous)
 }
 
-pub(crate) async fn sync(cx: &Context, request: SyncRequest) -> Answer<Synced> {
+pub(crate) async fn sync(cx: &Context, request: SyncRequest) -> ServiceResult<Synced> {
     let mut tx = cx.durable.snapshot().await?;
     let server = servers::alive(&mut *tx, request.server_id).await?;
     let held = tx.held_by(server.id).await?;
-    let site = Site::served(cx, &mut *tx, server.zone).await?;
-    let terms = match site.as_owned().filter(|zone| zone.terms_version > request.terms_after) {
+    let zone_info = ZoneInfo::served(cx, &mut *tx, server.zone).await?;
+    let terms = match zone_info.as_owned().filter(|zone| zone.terms_version > request.terms_after) {
         Some(zone) => {
             let players: Vec<_> = held.iter().map(|&(player, _)| player).collect();
-            Some(Charter::load(&mut *tx, zone, &players).await?.into_terms(zone))
+            Some(AccessList::load(&mut *tx, zone, &players).await?.into_terms(zone))
         }
         None => None,
     };
@@ -253,7 +257,7 @@ pub(crate) async fn sync(cx: &Context, request: SyncRequest) -> Answer<Synced> {
         None => Vec::new(),
     };
     Ok(Synced {
-        arrived: describe(&mut *tx, &site, new).await?,
+        arrived: describe(&mut *tx, &zone_info, new).await?,
         lost: request.held.into_iter().filter(|epoch| !actual.contains(epoch)).collect(),
         mail: tx.mail_for(&recipients).await?.into_iter().map(Letter::from).collect(),
         log: log::page(&mut *tx, zone, request.log_after).await?,
@@ -262,15 +266,19 @@ pub(crate) async fn sync(cx: &Context, request: SyncRequest) -> Answer<Synced> {
     })
 }
 
-async fn describe_one(tx: &mut dyn Tx, site: &Site, player: PlayerRow) -> Answer<Redeemed> {
-    let player = describe(tx, site, vec![player]).await?.pop();
+async fn describe_one(tx: &mut dyn Tx, zone_info: &ZoneInfo, player: PlayerRow) -> ServiceResult<Redeemed> {
+    let player = describe(tx, zone_info, vec![player]).await?.pop();
     let player = player.ok_or_else(|| internal("a player went undescribed"))?;
-    Ok(Redeemed { arrival: avatars::arrival(site, player.state.as_ref()), player })
+    Ok(Redeemed { arrival: avatars::arrival(zone_info, player.state.as_ref()), player })
 }
 
-async fn describe(tx: &mut dyn Tx, site: &Site, players: Vec<PlayerRow>) -> Answer<Vec<HeldPlayer>> {
+async fn describe(
+    tx: &mut dyn Tx,
+    zone_info: &ZoneInfo,
+    players: Vec<PlayerRow>,
+) -> ServiceResult<Vec<HeldPlayer>> {
     let ids: Vec<PlayerId> = players.iter().map(|player| player.id).collect();
-    let rights = access::rights(tx, site, &ids).await?;
+    let rights = access::rights(tx, zone_info, &ids).await?;
     let mut states: HashMap<_, _> = tx.states(&ids).await?.into_iter().collect();
     let mut bags: HashMap<_, _> = tx.inventories(&ids).await?.into_iter().collect();
     let mut mail = HashMap::<Party, Vec<Letter>>::new();

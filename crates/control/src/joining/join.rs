@@ -10,17 +10,19 @@ use hexshard_protocol::{Code, PlayerId, Refusal, Rights, ServerId, WorldId, Zone
 use hexshard_world::Hex;
 use tokio::time::{Instant, timeout_at};
 
-use super::shut::explain;
+use super::no_seat::explain;
+use crate::access;
+use crate::accounts;
 use crate::accounts::credentials::Requester;
-use crate::clock::Time;
+use crate::auth::tokens::CallingLogin;
 use crate::context::Context;
-use crate::refusals::{Answer, banned, refuse, require};
+use crate::refusals::{ServiceResult, banned, refuse, require};
 use crate::registry::starts;
-use crate::site::Site;
 use crate::store::durable::{PlayerRow, Span};
-use crate::store::live::{Admission, Joiner, Shut, Topic};
-use crate::tokens::CallingLogin;
-use crate::{access, accounts, worlds};
+use crate::store::live::{Admission, Joiner, NoSeat, Topic};
+use crate::system::clock::Time;
+use crate::worlds;
+use crate::worlds::zone_info::ZoneInfo;
 
 /// How far from a full spawn a first-time player may be sent.
 const OVERFLOW_RINGS: u32 = 4;
@@ -36,33 +38,33 @@ struct Visitor {
     /// The instance that they asked for.
     only: Option<ServerId>,
     /// The zone that last had no seat for them, and why.
-    shut_out: Option<(ZoneId, Shut)>,
+    shut_out: Option<(ZoneId, NoSeat)>,
 }
 
-pub(super) enum Goal {
+pub(super) enum JoinTarget {
     World(Arc<World>),
-    Zone(Site),
+    Zone(ZoneInfo),
 }
 
 /// A join that a server makes, which counts against no address. Where another would wait, it says for which zone.
 pub(super) async fn at_once(
     cx: &Context,
-    goal: Goal,
+    goal: JoinTarget,
     player: PlayerId,
-) -> Answer<Result<Join, (ZoneId, Refusal)>> {
+) -> ServiceResult<Result<Join, (ZoneId, Refusal)>> {
     let player = admissible(cx, player).await?;
     let mut visitor =
         Visitor { player, login: None, address: None, deadline: Instant::now(), only: None, shut_out: None };
     let join = match goal {
-        Goal::World(world) => visitor.join_world(cx, world).await,
-        Goal::Zone(site) => {
-            let rights = visitor.rights(cx, &site).await?;
-            visitor.join(cx, &site, rights).await
+        JoinTarget::World(world) => visitor.join_world(cx, world).await,
+        JoinTarget::Zone(zone_info) => {
+            let rights = visitor.rights(cx, &zone_info).await?;
+            visitor.join(cx, &zone_info, rights).await
         }
     };
     match (join, visitor.shut_out) {
-        (Err(refusal), Some((zone, shut))) if matches!(refusal.code, Code::NoServer | Code::ZoneFull) => {
-            Ok(Err((zone, explain(shut, zone))))
+        (Err(refusal), Some((zone, no_seat))) if matches!(refusal.code, Code::NoServer | Code::ZoneFull) => {
+            Ok(Err((zone, explain(no_seat, zone))))
         }
         (join, _) => join.map(Ok),
     }
@@ -73,31 +75,31 @@ pub(crate) async fn zone(
     zone: ZoneId,
     by: Requester,
     friend: Option<PlayerId>,
-) -> Answer<Join> {
-    let site = Site::find(cx, zone).await?;
+) -> ServiceResult<Join> {
+    let zone_info = ZoneInfo::find(cx, zone).await?;
     let mut visitor = Visitor::new(cx, by).await?;
-    let rights = visitor.rights(cx, &site).await?;
+    let rights = visitor.rights(cx, &zone_info).await?;
     if let Some(friend) = friend {
-        require(site.as_owned().is_some(), "a hex has one server, so friend is only for owned zones")?;
+        require(zone_info.as_owned().is_some(), "a hex has one server, so friend is only for owned zones")?;
         visitor.only = Some(instance_of(cx, zone, by.player, friend).await?);
     }
-    visitor.join(cx, &site, rights).await
+    visitor.join(cx, &zone_info, rights).await
 }
 
-pub(crate) async fn world(cx: &Context, world: WorldId, by: Requester) -> Answer<Join> {
+pub(crate) async fn world(cx: &Context, world: WorldId, by: Requester) -> ServiceResult<Join> {
     let world = worlds::find(cx, world).await?;
     Visitor::new(cx, by).await?.join_world(cx, world).await
 }
 
 /// To the owned zone that the player is in or left while they may enter it, else to their last world, else to
 /// the first.
-pub(crate) async fn anywhere(cx: &Context, by: Requester) -> Answer<Join> {
+pub(crate) async fn anywhere(cx: &Context, by: Requester) -> ServiceResult<Join> {
     let mut visitor = Visitor::new(cx, by).await?;
     if let Some(zone @ ZoneId::Owned(_)) = visitor.player.zone {
-        let site = Site::served(cx, &mut *cx.durable.peek().await?, zone).await?;
-        match visitor.rights(cx, &site).await {
+        let zone_info = ZoneInfo::served(cx, &mut *cx.durable.peek().await?, zone).await?;
+        match visitor.rights(cx, &zone_info).await {
             Err(refusal) if matches!(refusal.code, Code::Forbidden | Code::Banned) => {}
-            rights => return visitor.join(cx, &site, rights?).await,
+            rights => return visitor.join(cx, &zone_info, rights?).await,
         }
     }
     let mut tx = cx.durable.peek().await?;
@@ -108,7 +110,12 @@ pub(crate) async fn anywhere(cx: &Context, by: Requester) -> Answer<Join> {
     visitor.join_world(cx, worlds::find(cx, world).await?).await
 }
 
-async fn instance_of(cx: &Context, zone: ZoneId, player: PlayerId, friend: PlayerId) -> Answer<ServerId> {
+async fn instance_of(
+    cx: &Context,
+    zone: ZoneId,
+    player: PlayerId,
+    friend: PlayerId,
+) -> ServiceResult<ServerId> {
     let mut tx = cx.durable.peek().await?;
     if tx.friends_among(player, &[friend]).await?.is_empty() {
         return refuse(Code::Forbidden, format!("player {friend} is not your friend"));
@@ -121,13 +128,13 @@ async fn instance_of(cx: &Context, zone: ZoneId, player: PlayerId, friend: Playe
     )
 }
 
-async fn admissible(cx: &Context, player: PlayerId) -> Answer<PlayerRow> {
+async fn admissible(cx: &Context, player: PlayerId) -> ServiceResult<PlayerRow> {
     let player = accounts::logged_in(&mut *cx.durable.peek().await?, player).await?;
     if player.banned { Err(banned(&player.name)) } else { Ok(player) }
 }
 
 impl Visitor {
-    async fn new(cx: &Context, by: Requester) -> Answer<Self> {
+    async fn new(cx: &Context, by: Requester) -> ServiceResult<Self> {
         let (address, deadline) =
             (cx.settings.rate_limits.then_some(by.network), Instant::now() + cx.timings().join_wait);
         let player = admissible(cx, by.player).await?;
@@ -135,25 +142,27 @@ impl Visitor {
     }
 
     /// Refused unless they may go there.
-    async fn rights(&self, cx: &Context, site: &Site) -> Answer<Rights> {
-        match site {
-            Site::Hex(world, _) if world.free_travel => Ok(access::HEX_RIGHTS),
-            Site::Hex(world, hex) => {
+    async fn rights(&self, cx: &Context, zone_info: &ZoneInfo) -> ServiceResult<Rights> {
+        match zone_info {
+            ZoneInfo::Hex(world, _) if world.free_travel => Ok(access::HEX_RIGHTS),
+            ZoneInfo::Hex(world, hex) => {
                 access::check_join(self.own_hex(cx, world).await?, world, *hex).map(|()| access::HEX_RIGHTS)
             }
-            Site::Owned(_) => access::admit(&mut *cx.durable.peek().await?, site, self.player.id).await,
+            ZoneInfo::Owned(_) => {
+                access::admit(&mut *cx.durable.peek().await?, zone_info, self.player.id).await
+            }
         }
     }
 
-    async fn join_world(&mut self, cx: &Context, world: Arc<World>) -> Answer<Join> {
-        let site = |hex| Site::Hex(world.clone(), hex);
+    async fn join_world(&mut self, cx: &Context, world: Arc<World>) -> ServiceResult<Join> {
+        let zone_info = |hex| ZoneInfo::Hex(world.clone(), hex);
         if let Some(hex) = self.own_hex(cx, &world).await? {
-            return self.join(cx, &site(hex), access::HEX_RIGHTS).await;
+            return self.join(cx, &zone_info(hex), access::HEX_RIGHTS).await;
         }
-        let at_spawn = self.join(cx, &site(access::SPAWN), access::HEX_RIGHTS).await;
+        let at_spawn = self.join(cx, &zone_info(access::SPAWN), access::HEX_RIGHTS).await;
         if at_spawn.as_ref().is_err_and(|refusal| refusal.code == Code::ZoneFull) {
             for hex in Hex::spiral(world.rings.min(OVERFLOW_RINGS)).skip(1) {
-                match self.join(cx, &site(hex), access::HEX_RIGHTS).await {
+                match self.join(cx, &zone_info(hex), access::HEX_RIGHTS).await {
                     Err(refusal) if refusal.code == Code::ZoneFull => {}
                     Err(refusal) if refusal.code == Code::NoServer && Instant::now() < self.deadline => {}
                     settled => return settled,
@@ -163,7 +172,7 @@ impl Visitor {
         at_spawn
     }
 
-    async fn own_hex(&self, cx: &Context, world: &World) -> Answer<Option<Hex>> {
+    async fn own_hex(&self, cx: &Context, world: &World) -> ServiceResult<Option<Hex>> {
         let mut tx = cx.durable.peek().await?;
         if let Some(holder) = self.player.holder
             && let Some(server) = tx.server(holder).await?
@@ -175,14 +184,14 @@ impl Visitor {
         access::hex_in(&mut *tx, &self.player, world.id).await
     }
 
-    async fn join(&mut self, cx: &Context, site: &Site, rights: Rights) -> Answer<Join> {
-        let zone = site.id();
-        if let Some(join) = self.try_seat(cx, site, rights).await? {
+    async fn join(&mut self, cx: &Context, zone_info: &ZoneInfo, rights: Rights) -> ServiceResult<Join> {
+        let zone = zone_info.id();
+        if let Some(join) = self.try_seat(cx, zone_info, rights).await? {
             return Ok(join);
         }
         let mut changes = cx.live.subscribe(Topic::Zone(zone)).await?.chain(futures_util::stream::pending());
         loop {
-            if let Some(join) = self.try_seat(cx, site, rights).await? {
+            if let Some(join) = self.try_seat(cx, zone_info, rights).await? {
                 return Ok(join);
             }
             if Instant::now() >= self.deadline || cx.stopping.is_cancelled() {
@@ -194,18 +203,23 @@ impl Visitor {
     }
 
     /// Nothing if the zone is about to have a server.
-    async fn try_seat(&mut self, cx: &Context, site: &Site, rights: Rights) -> Answer<Option<Join>> {
-        let (zone, has_instances) = (site.id(), site.as_owned().is_some());
+    async fn try_seat(
+        &mut self,
+        cx: &Context,
+        zone_info: &ZoneInfo,
+        rights: Rights,
+    ) -> ServiceResult<Option<Join>> {
+        let (zone, has_instances) = (zone_info.id(), zone_info.as_owned().is_some());
         let mut admission = self.ask(cx, zone).await?;
         // The player's holder may have ended since they were read, which gives them a claim on the headroom.
-        if admission == Admission::Shut(Shut::Full) && self.player.holder.is_some() {
+        if admission == Admission::NoSeat(NoSeat::Full) && self.player.holder.is_some() {
             self.player = admissible(cx, self.player.id).await?;
             admission = self.ask(cx, zone).await?;
         }
         // A join that is waiting for the zone has been counted already.
         let starter = self.address.filter(|_| self.shut_out.is_none_or(|(last, _)| last != zone));
-        if let Admission::Shut(shut) = admission {
-            self.shut_out = Some((zone, shut));
+        if let Admission::NoSeat(no_seat) = admission {
+            self.shut_out = Some((zone, no_seat));
         }
         match admission {
             Admission::Seated(server) => Ok(Some(Join {
@@ -216,20 +230,22 @@ impl Visitor {
                 zone_id: zone,
                 url: server.url,
             })),
-            Admission::Shut(Shut::Full) if self.only.is_some() => {
+            Admission::NoSeat(NoSeat::Full) if self.only.is_some() => {
                 refuse(Code::ZoneFull, "your friend's instance is full")
             }
-            Admission::Shut(shut) if self.only.is_some() => Err(explain(shut, zone)),
-            Admission::Shut(Shut::Starting) => Ok(None),
-            Admission::Shut(Shut::Draining) if has_instances => {
-                starts::ensure_for(cx, site, starter).await.map(|_| None)
+            Admission::NoSeat(no_seat) if self.only.is_some() => Err(explain(no_seat, zone)),
+            Admission::NoSeat(NoSeat::Starting) => Ok(None),
+            Admission::NoSeat(NoSeat::Draining) if has_instances => {
+                starts::ensure_for(cx, zone_info, starter).await.map(|_| None)
             }
-            Admission::Shut(Shut::Draining) => Ok(None),
-            Admission::Shut(Shut::Idle) if starts::ensure_for(cx, site, starter).await? => Ok(None),
-            Admission::Shut(Shut::Full) if has_instances && starts::ensure_for(cx, site, starter).await? => {
+            Admission::NoSeat(NoSeat::Draining) => Ok(None),
+            Admission::NoSeat(NoSeat::Idle) if starts::ensure_for(cx, zone_info, starter).await? => Ok(None),
+            Admission::NoSeat(NoSeat::Full)
+                if has_instances && starts::ensure_for(cx, zone_info, starter).await? =>
+            {
                 Ok(None)
             }
-            Admission::Shut(shut) => Err(explain(shut, zone)),
+            Admission::NoSeat(no_seat) => Err(explain(no_seat, zone)),
             Admission::AddressLimit => {
                 let most = cx.limits().seats_per_address;
                 refuse(
@@ -240,7 +256,7 @@ impl Visitor {
         }
     }
 
-    async fn ask(&self, cx: &Context, zone: ZoneId) -> Answer<Admission> {
+    async fn ask(&self, cx: &Context, zone: ZoneId) -> ServiceResult<Admission> {
         let (player, now) = (&self.player, Time::now());
         let resuming = player.zone == Some(zone) && player.resume_until > now;
         let joiner = Joiner {

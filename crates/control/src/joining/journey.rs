@@ -4,13 +4,13 @@ use hexshard_protocol::api::{Destination, Heartbeat, Hold, Operation, Pace, Tick
 use hexshard_protocol::{Epoch, PlayerId, ServerId};
 use serde::{Deserialize, Serialize};
 
-use crate::clock::Time;
 use crate::commit;
 use crate::context::Context;
-use crate::memo::{self, Memo};
-use crate::refusals::Answer;
+use crate::refusals::ServiceResult;
 use crate::registry::servers;
 use crate::store::durable::Tx;
+use crate::store::expiring::{self, ExpiringEntry};
+use crate::system::clock::Time;
 
 /// A player's latest handoff.
 #[derive(Serialize, Deserialize)]
@@ -26,16 +26,16 @@ pub(super) struct Journey {
     pub(super) due: u64,
 }
 
-impl Memo for Journey {
+impl ExpiringEntry for Journey {
     const SCOPE: &'static str = "journey of";
 }
 
-pub(super) async fn latest(tx: &mut dyn Tx, player: PlayerId) -> Answer<Option<Journey>> {
-    memo::read(tx, player.to_string()).await
+pub(super) async fn latest(tx: &mut dyn Tx, player: PlayerId) -> ServiceResult<Option<Journey>> {
+    expiring::read(tx, player.to_string()).await
 }
 
 /// Those who were handed to the server, and whose tickets have expired unused.
-async fn overdue(tx: &mut dyn Tx, server: ServerId) -> Answer<Vec<Hold>> {
+async fn overdue(tx: &mut dyn Tx, server: ServerId) -> ServiceResult<Vec<Hold>> {
     let held: Vec<_> = tx.held_by(server).await?.into_iter().map(|(player, _)| player).collect();
     let mut overdue = Vec::new();
     for player in tx.players(&held).await? {
@@ -49,12 +49,12 @@ async fn overdue(tx: &mut dyn Tx, server: ServerId) -> Answer<Vec<Hold>> {
 }
 
 /// A heartbeat that counts fewer players than the server holds also frees the places of those who never came.
-pub(crate) async fn heartbeat(cx: &Context, heartbeat: Heartbeat) -> Answer<Pace> {
+pub(crate) async fn heartbeat(cx: &Context, heartbeat: Heartbeat) -> ServiceResult<Pace> {
     let pace = servers::heartbeat(cx, &heartbeat).await?;
     release_overdue(cx, &heartbeat).await.map(|()| pace)
 }
 
-async fn release_overdue(cx: &Context, heartbeat: &Heartbeat) -> Answer<()> {
+async fn release_overdue(cx: &Context, heartbeat: &Heartbeat) -> ServiceResult<()> {
     let mut tx = cx.durable.peek().await?;
     let server = servers::alive(&mut *tx, heartbeat.server_id).await?;
     // A node takes its arrivals up without a token.

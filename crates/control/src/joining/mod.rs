@@ -7,5 +7,5 @@ pub(crate) mod handoff;
 pub(crate) mod holding;
 pub(crate) mod join;
 pub(crate) mod journey;
-mod shut;
+mod no_seat;
 pub(crate) mod turn_back;

@@ -1,49 +1,22 @@
 //! A player whom a server has sent to another zone, and who then cannot get in. They go back to where they were.
 
 use hexshard_protocol::api::Join;
-use hexshard_protocol::{Code, Epoch, Home, PlayerId, Refusal, ZoneId};
-use serde::{Deserialize, Serialize};
+use hexshard_protocol::{Code, PlayerId, Refusal, ZoneId};
 
 use super::join;
 use crate::accounts::credentials::Requester;
-use crate::avatars;
-use crate::clock::Time;
+use crate::commit::teleports::Teleport;
 use crate::context::Context;
-use crate::memo::{self, Memo};
-use crate::refusals::Answer;
+use crate::refusals::ServiceResult;
 use crate::registry::starts;
-use crate::site::Site;
 use crate::store::durable::{AdminRow, PlayerRow, Tx};
-
-/// The last time that a player was released with a place in another zone.
-#[derive(Serialize, Deserialize)]
-struct Teleport {
-    /// Theirs until some server takes them up.
-    epoch: Epoch,
-    from: ZoneId,
-    /// Where they were last saved before, if they ever were, and their `home` then.
-    saved: Option<(Home, Option<Home>)>,
-}
-
-impl Memo for Teleport {
-    const SCOPE: &'static str = "teleport of";
-}
-
-/// For the commit that sends the player away, before it overwrites their state.
-pub(crate) async fn note_teleport(
-    cx: &Context,
-    tx: &mut dyn Tx,
-    player: &PlayerRow,
-    from: ZoneId,
-) -> Answer<()> {
-    let state = tx.states(&[player.id]).await?.pop();
-    let saved = state.map(|(_, state)| (Home { zone_id: state.zone_id, body: state.body }, state.home));
-    let teleport = Teleport { epoch: player.epoch, from, saved };
-    memo::write(tx, player.id.to_string(), &teleport, Time::now() + cx.timings().retry_keys).await
-}
+use crate::store::expiring;
+use crate::system::clock::Time;
+use crate::worlds::avatars;
+use crate::worlds::zone_info::ZoneInfo;
 
 /// As [`join::anywhere`], which is how a client follows a teleport.
-pub(crate) async fn join_or_turn_back(cx: &Context, by: Requester) -> Answer<Join> {
+pub(crate) async fn join_or_turn_back(cx: &Context, by: Requester) -> ServiceResult<Join> {
     match join::anywhere(cx, by).await {
         Err(refusal) if turn_back(cx, by.player, &refusal).await? => join::anywhere(cx, by).await,
         answer => answer,
@@ -51,21 +24,21 @@ pub(crate) async fn join_or_turn_back(cx: &Context, by: Requester) -> Answer<Joi
 }
 
 /// The player with their teleport and its destination, if they have not arrived since.
-async fn in_transit(tx: &mut dyn Tx, id: PlayerId) -> Answer<Option<(PlayerRow, Teleport, ZoneId)>> {
-    let Some(teleport) = memo::read::<Teleport>(tx, id.to_string()).await? else { return Ok(None) };
+async fn in_transit(tx: &mut dyn Tx, id: PlayerId) -> ServiceResult<Option<(PlayerRow, Teleport, ZoneId)>> {
+    let Some(teleport) = expiring::read::<Teleport>(tx, id.to_string()).await? else { return Ok(None) };
     let Some(player) = tx.player(id).await? else { return Ok(None) };
     let to = player.zone.filter(|&to| player.epoch == teleport.epoch && to != teleport.from);
     Ok(to.map(|to| (player, teleport, to)))
 }
 
 /// Says whether it did.
-async fn turn_back(cx: &Context, id: PlayerId, refusal: &Refusal) -> Answer<bool> {
+async fn turn_back(cx: &Context, id: PlayerId, refusal: &Refusal) -> ServiceResult<bool> {
     if !matches!(refusal.code, Code::ZoneFull | Code::NoServer) {
         return Ok(false);
     }
     let Some((.., to)) = in_transit(&mut *cx.durable.peek().await?, id).await? else { return Ok(false) };
     // A server that is only slow to start is worth the wait.
-    if refusal.code == Code::NoServer && starts::ensure(cx, &Site::find(cx, to).await?, None).await? {
+    if refusal.code == Code::NoServer && starts::ensure(cx, &ZoneInfo::find(cx, to).await?, None).await? {
         return Ok(false);
     }
     let mut tx = cx.durable.write().await?;
@@ -76,8 +49,9 @@ async fn turn_back(cx: &Context, id: PlayerId, refusal: &Refusal) -> Answer<bool
     if let Some((place, home)) = saved {
         (state.zone_id, state.body, state.home) = (place.zone_id, place.body, home);
     } else {
-        let site = Site::served(cx, &mut *tx, from).await?;
-        (state.zone_id, state.body) = (from, avatars::body(&site, &avatars::arrival(&site, None).avatar)?);
+        let zone_info = ZoneInfo::served(cx, &mut *tx, from).await?;
+        (state.zone_id, state.body) =
+            (from, avatars::body(&zone_info, &avatars::arrival(&zone_info, None).avatar)?);
     }
     tx.put_states(&[(id, state)]).await?;
     // They are no newcomer there, so they may use the headroom.

@@ -9,15 +9,17 @@ use hexshard_protocol::api::{IssuedServerKey, KeyScope, NewServerKey, ServerKey,
 use hmac::{Hmac, Mac};
 use sha2::{Digest, Sha256};
 
-use crate::clock::Time;
 use crate::context::Context;
-use crate::operator::{Act, Operator};
-use crate::paging::Page;
-use crate::refusals::{Answer, internal, not_found};
-use crate::site::Site;
+use crate::names;
+use crate::refusals::{ServiceResult, internal, not_found};
+use crate::requests::operator::{AdminAction, Operator};
+use crate::requests::paging::Page;
 use crate::store::durable::Counter;
 use crate::store::durable::keys::ServerKeyRow;
-use crate::{names, random, worlds};
+use crate::system::clock::Time;
+use crate::system::random;
+use crate::worlds;
+use crate::worlds::zone_info::ZoneInfo;
 
 /// Tells these keys from tokens without a lookup, and lets a scanner find a leaked one.
 pub(crate) const PREFIX: &str = "hsk_";
@@ -29,19 +31,26 @@ impl From<ServerKeyRow> for ServerKey {
     }
 }
 
-pub(crate) async fn issue(cx: &Context, mut by: Operator, request: NewServerKey) -> Answer<IssuedServerKey> {
+pub(crate) async fn issue(
+    cx: &Context,
+    mut by: Operator,
+    request: NewServerKey,
+) -> ServiceResult<IssuedServerKey> {
     let (name, scope) = (names::check(&request.name, 1..=cx.limits().zone_name_chars)?, request.scope);
     match scope {
         KeyScope::World(world) => drop(worlds::find(cx, world).await?),
-        KeyScope::Zone(zone) => drop(Site::find(cx, zone).await?),
+        KeyScope::Zone(zone) => drop(ZoneInfo::find(cx, zone).await?),
     }
     let mut tx = cx.durable.write().await?;
-    if let Some((key, salt)) = by.retry.recall::<(ServerKey, String)>(&mut *tx, &request).await? {
+    if let Some((key, salt)) = by.retry.stored_reply::<(ServerKey, String)>(&mut *tx, &request).await? {
         return Ok(IssuedServerKey { secret: derive(cx, &salt)?, key });
     }
     let id = KeyId(tx.take_numbers(Counter::Epoch, 1).await?);
-    let act =
-        Act { action: "issue_server_key", target: id.to_string(), detail: format!("{name}, for {scope}") };
+    let act = AdminAction {
+        action: "issue_server_key",
+        target: id.to_string(),
+        detail: format!("{name}, for {scope}"),
+    };
     let (row, salt) =
         (ServerKeyRow { id, name, scope, created_at: Time::now(), revoked_at: None }, random::token());
     let secret = derive(cx, &salt)?;
@@ -52,25 +61,25 @@ pub(crate) async fn issue(cx: &Context, mut by: Operator, request: NewServerKey)
 }
 
 /// A retry must get the same secret, yet the store must not hold it. So it keeps what gives it with the admin key.
-fn derive(cx: &Context, salt: &str) -> Answer<String> {
+fn derive(cx: &Context, salt: &str) -> ServiceResult<String> {
     let mac = Hmac::<Sha256>::new_from_slice(cx.admin_key.expose().as_bytes()).map_err(internal)?;
     Ok(format!("{PREFIX}{}", BASE64.encode(mac.chain_update(salt).finalize().into_bytes())))
 }
 
-pub(crate) async fn list(cx: &Context, page: Page) -> Answer<ServerKeyList> {
+pub(crate) async fn list(cx: &Context, page: Page) -> ServiceResult<ServerKeyList> {
     let (rows, total) = cx.durable.snapshot().await?.server_keys(page.span()).await?;
     Ok(ServerKeyList { keys: rows.into_iter().map(Into::into).collect(), pagination: page.of(total) })
 }
 
 /// Doing it again changes nothing.
-pub(crate) async fn revoke(cx: &Context, mut by: Operator, id: KeyId) -> Answer<ServerKey> {
+pub(crate) async fn revoke(cx: &Context, mut by: Operator, id: KeyId) -> ServiceResult<ServerKey> {
     let mut tx = cx.durable.write().await?;
     let mut key = tx.server_key(id).await?.ok_or_else(|| not_found("server key", id))?;
-    if by.retry.recall::<()>(&mut *tx, &id).await?.is_none() && key.revoked_at.is_none() {
+    if by.retry.stored_reply::<()>(&mut *tx, &id).await?.is_none() && key.revoked_at.is_none() {
         tx.revoke_server_key(id, *key.revoked_at.insert(Time::now())).await?;
         by.finish(
             tx,
-            Act { action: "revoke_server_key", target: id.to_string(), detail: key.name.clone() },
+            AdminAction { action: "revoke_server_key", target: id.to_string(), detail: key.name.clone() },
             &(),
         )
         .await?;
@@ -79,13 +88,13 @@ pub(crate) async fn revoke(cx: &Context, mut by: Operator, id: KeyId) -> Answer<
 }
 
 /// The key with this secret, unless it is revoked.
-pub(crate) async fn bearer(cx: &Context, secret: &str) -> Answer<Option<ServerKeyRow>> {
+pub(crate) async fn bearer(cx: &Context, secret: &str) -> ServiceResult<Option<ServerKeyRow>> {
     let key = cx.durable.peek().await?.server_key_by_digest(&Sha256::digest(secret)).await?;
     Ok(key.filter(|key| key.revoked_at.is_none()))
 }
 
 /// For a reply that never ends. It also returns if the store cannot say.
-pub(crate) async fn until_revoked(cx: &Context, id: KeyId) -> Answer<()> {
+pub(crate) async fn until_revoked(cx: &Context, id: KeyId) -> ServiceResult<()> {
     loop {
         tokio::time::sleep(STREAM_CHECK_EVERY).await;
         if cx.durable.peek().await?.server_key(id).await?.is_none_or(|key| key.revoked_at.is_some()) {

@@ -9,13 +9,13 @@ use hexshard_protocol::api::{
 use hexshard_protocol::{Code, ServerId, ZoneId};
 
 use crate::context::Context;
-use crate::refusals::{Answer, refuse};
+use crate::refusals::{ServiceResult, refuse};
 use crate::registry::servers;
 
 /// A request that such a key may make. A route whose body is not one is closed to those keys.
 #[async_trait]
 pub(crate) trait Scoped: Sync {
-    async fn check(&self, bounds: Bounds<'_>) -> Answer<()>;
+    async fn check(&self, bounds: Bounds<'_>) -> ServiceResult<()>;
 }
 
 #[derive(Clone, Copy)]
@@ -25,31 +25,31 @@ pub(crate) struct Bounds<'a> {
 }
 
 impl Bounds<'_> {
-    fn allow(self, is_within: bool, otherwise: impl std::fmt::Display) -> Answer<()> {
+    fn allow(self, is_within: bool, otherwise: impl std::fmt::Display) -> ServiceResult<()> {
         if is_within {
             return Ok(());
         }
         refuse(Code::Forbidden, format!("this key is for {} alone, and cannot {otherwise}", self.scope))
     }
 
-    fn zone(self, zone: ZoneId) -> Answer<()> {
+    fn zone(self, zone: ZoneId) -> ServiceResult<()> {
         self.allow(self.scope.covers(zone), format_args!("act for zone {zone}"))
     }
 
     /// An outside server of a zone in scope. Gives the zone, which never changes.
-    pub(crate) async fn server(self, id: ServerId) -> Answer<ZoneId> {
+    pub(crate) async fn server(self, id: ServerId) -> ServiceResult<ZoneId> {
         let server = servers::alive(&mut *self.cx.durable.peek().await?, id).await?;
         let is_own = server.node.is_none() && self.scope.covers(server.zone);
         self.allow(is_own, format_args!("speak for server {id}")).map(|()| server.zone)
     }
 
     /// Players and mail leave a hex for the rest of its world, even under a key for that hex alone.
-    fn send(self, from: ZoneId, to: ZoneId) -> Answer<()> {
+    fn send(self, from: ZoneId, to: ZoneId) -> ServiceResult<()> {
         let is_near = from == to || from.world().is_some_and(|world| to.world() == Some(world));
         self.allow(is_near, format_args!("send anything to zone {to}"))
     }
 
-    async fn operation(self, zone: ZoneId, operation: &Operation) -> Answer<()> {
+    async fn operation(self, zone: ZoneId, operation: &Operation) -> ServiceResult<()> {
         // No catch-all, so that a new operation must be weighed here.
         match operation {
             Operation::HandOff { to, .. } => {
@@ -92,7 +92,7 @@ macro_rules! scoped_by_server {
     ($($request:ty),*) => {$(
         #[async_trait]
         impl Scoped for $request {
-            async fn check(&self, bounds: Bounds<'_>) -> Answer<()> {
+            async fn check(&self, bounds: Bounds<'_>) -> ServiceResult<()> {
                 bounds.server(self.server_id).await.map(drop)
             }
         }
@@ -114,7 +114,7 @@ scoped_by_server!(
 
 #[async_trait]
 impl Scoped for Registration {
-    async fn check(&self, bounds: Bounds<'_>) -> Answer<()> {
+    async fn check(&self, bounds: Bounds<'_>) -> ServiceResult<()> {
         bounds.zone(self.zone_id)?;
         bounds.allow(self.node_id.is_none(), "register a node's server")?;
         if let Some(name) = &self.instance
@@ -129,7 +129,7 @@ impl Scoped for Registration {
 
 #[async_trait]
 impl Scoped for Commit {
-    async fn check(&self, bounds: Bounds<'_>) -> Answer<()> {
+    async fn check(&self, bounds: Bounds<'_>) -> ServiceResult<()> {
         let zone = bounds.server(self.server_id).await?;
         for action in &self.actions {
             bounds.allow(action.partner.is_none(), "act on a partner's players")?;
@@ -143,21 +143,21 @@ impl Scoped for Commit {
 
 #[async_trait]
 impl Scoped for ClaimRequest {
-    async fn check(&self, bounds: Bounds<'_>) -> Answer<()> {
+    async fn check(&self, bounds: Bounds<'_>) -> ServiceResult<()> {
         bounds.zone(self.zone_id)
     }
 }
 
 #[async_trait]
 impl Scoped for Abandonment {
-    async fn check(&self, bounds: Bounds<'_>) -> Answer<()> {
+    async fn check(&self, bounds: Bounds<'_>) -> ServiceResult<()> {
         bounds.zone(self.zone_id)
     }
 }
 
 #[async_trait]
 impl Scoped for Attachment {
-    async fn check(&self, bounds: Bounds<'_>) -> Answer<()> {
+    async fn check(&self, bounds: Bounds<'_>) -> ServiceResult<()> {
         let Some(zone) = servers::instance_zone(bounds.cx, &self.instance).await? else {
             return refuse(Code::NotFound, "no server was registered with that instance");
         };
@@ -167,7 +167,7 @@ impl Scoped for Attachment {
 
 #[async_trait]
 impl Scoped for Admission {
-    async fn check(&self, bounds: Bounds<'_>) -> Answer<()> {
+    async fn check(&self, bounds: Bounds<'_>) -> ServiceResult<()> {
         bounds.allow(false, "admit a platform's user, whose login token works everywhere")
     }
 }

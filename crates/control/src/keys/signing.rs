@@ -5,11 +5,11 @@ use std::time::Duration;
 use hexshard_protocol::Code;
 use hexshard_protocol::api::{Rotation, SigningKeyList};
 
-use crate::clock::Time;
+use crate::auth::tokens::KeyRing;
 use crate::context::Context;
-use crate::operator::{Act, Operator};
-use crate::refusals::{Answer, refuse};
-use crate::tokens::KeyRing;
+use crate::refusals::{ServiceResult, refuse};
+use crate::requests::operator::{AdminAction, Operator};
+use crate::system::clock::Time;
 
 const MOST_KEYS: usize = 16;
 /// How long a process may go on trusting a key that another has revoked.
@@ -17,14 +17,18 @@ const RELOAD_EVERY: Duration = Duration::from_secs(1);
 /// For processes that learn of the new key late, or whose clocks are behind.
 const SLACK: Duration = Duration::from_secs(60);
 
-pub(crate) async fn list(cx: &Context) -> Answer<SigningKeyList> {
+pub(crate) async fn list(cx: &Context) -> ServiceResult<SigningKeyList> {
     cx.key_ring.reload(&*cx.durable).await?;
     Ok(cx.key_ring.list())
 }
 
-pub(crate) async fn rotate(cx: &Context, mut by: Operator, rotation: Rotation) -> Answer<SigningKeyList> {
+pub(crate) async fn rotate(
+    cx: &Context,
+    mut by: Operator,
+    rotation: Rotation,
+) -> ServiceResult<SigningKeyList> {
     let mut tx = cx.durable.write().await?;
-    if by.retry.recall::<()>(&mut *tx, &rotation).await?.is_some() {
+    if by.retry.stored_reply::<()>(&mut *tx, &rotation).await?.is_some() {
         drop(tx);
         return list(cx).await;
     }
@@ -42,7 +46,7 @@ pub(crate) async fn rotate(cx: &Context, mut by: Operator, rotation: Rotation) -
     }
     let key = KeyRing::generate(&mut *tx, signs_from).await?;
     let detail = if rotation.revoke_old { "the older keys are revoked" } else { "" };
-    let act = Act { action: "rotate_signing_key", target: key.id.to_string(), detail: detail.into() };
+    let act = AdminAction { action: "rotate_signing_key", target: key.id.to_string(), detail: detail.into() };
     keys.push(key);
     tx.replace_signing_keys(&keys).await?;
     by.finish(tx, act, &()).await?;

@@ -12,18 +12,18 @@ use hexshard_world::{Block, Chunk, ChunkPos};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::access::Clearance;
-use crate::canvas::bulk;
-use crate::canvas::placers::Placers;
-use crate::clock::Time;
+use crate::access::EffectiveAccess;
+use crate::access::permissions::Permission;
+use crate::blocks::editor::bulk;
+use crate::blocks::editor::placers::Placers;
 use crate::context::Context;
-use crate::current;
-use crate::paging::Page;
-use crate::permissions::Permission;
-use crate::refusals::{Answer, not_found};
+use crate::context::current_game;
+use crate::refusals::{ServiceResult, not_found};
+use crate::requests::paging::Page;
 use crate::store::durable::land::{LeaseRow, SubZoneRow};
 use crate::store::durable::{ChunkRow, OwnedZoneRow, Party, Tx};
 use crate::store::{StoreError, Stored};
+use crate::system::clock::Time;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct ArchiveList {
@@ -32,19 +32,19 @@ pub(crate) struct ArchiveList {
     pagination: Pagination,
 }
 
-pub(crate) async fn list(cx: &Context, player: PlayerId, page: Page) -> Answer<ArchiveList> {
+pub(crate) async fn list(cx: &Context, player: PlayerId, page: Page) -> ServiceResult<ArchiveList> {
     let (archives, total) = cx.durable.snapshot().await?.archives(player, page.span()).await?;
     Ok(ArchiveList { archives, pagination: page.of(total) })
 }
 
 /// As a `.vox` file.
-pub(crate) async fn download(cx: &Context, player: PlayerId, id: ArchiveId) -> Answer<Bytes> {
-    let place = cx.intake.place(Party::Player(player))?;
+pub(crate) async fn download(cx: &Context, player: PlayerId, id: ArchiveId) -> ServiceResult<Bytes> {
+    let place = cx.transfers.place(Party::Player(player))?;
     let chunks = cx.durable.peek().await?.archived_chunks(player, id).await?;
     if chunks.is_empty() {
         return Err(not_found("archive", id));
     }
-    let game = current::find(cx).await?;
+    let game = current_game::find(cx).await?;
     let write = move |chunks| place.send(hexshard_builds::write_vox_in(&chunks, &*game));
     Ok(cx.builders.run(move || decode(chunks).map(write)).await??)
 }
@@ -61,7 +61,7 @@ pub(super) async fn vacate(
     zone: &OwnedZoneRow,
     lease: &LeaseRow,
     now: Time,
-) -> Answer<Option<ArchiveId>> {
+) -> ServiceResult<Option<ArchiveId>> {
     let sub_zone = tx.sub_zone(lease.sub_zone).await?.ok_or_else(|| not_found("sub-zone", lease.sub_zone))?;
     let fixtures = decode(tx.take_fixtures(lease.id).await?)?;
     let party = tenants_party(tx, zone, lease).await?;
@@ -91,7 +91,7 @@ pub(super) async fn vacate(
     if kept.is_empty() {
         return Ok(None);
     }
-    let game = current::edition(cx, tx).await?;
+    let game = current_game::read(cx, tx).await?;
     bulk::merge(tx, zone, &game, &holes, None, cx.limits()).await?;
     let archive = Archive {
         id: ArchiveId(lease.id.0),
@@ -107,14 +107,18 @@ pub(super) async fn vacate(
 }
 
 /// The tenant, and all whom they have named as builders at any time.
-async fn tenants_party(tx: &mut dyn Tx, zone: &OwnedZoneRow, lease: &LeaseRow) -> Answer<BTreeSet<PlayerId>> {
+async fn tenants_party(
+    tx: &mut dyn Tx,
+    zone: &OwnedZoneRow,
+    lease: &LeaseRow,
+) -> ServiceResult<BTreeSet<PlayerId>> {
     let mut builders = tx.take_noted_builders(lease.id).await?;
     builders.extend(&lease.builders);
     let mut party = BTreeSet::from([lease.tenant]);
     if !builders.is_empty() {
         // Nobody is asked before being named, so those who build by the zone's own right keep their blocks there.
-        let clearances = Clearance::of_players(tx, zone, &builders).await?;
-        let named = builders.into_iter().zip(clearances).filter(|(_, it)| !it.has(Permission::BuildAnywhere));
+        let accesses = EffectiveAccess::of_players(tx, zone, &builders).await?;
+        let named = builders.into_iter().zip(accesses).filter(|(_, it)| !it.has(Permission::BuildAnywhere));
         party.extend(named.map(|(builder, _)| builder));
     }
     Ok(party)

@@ -4,12 +4,12 @@ use hexshard_protocol::PlayerId;
 use hexshard_protocol::api::{Account, Credits, Lease, LeaseStatus, NoticeKind, TransactionKind};
 
 use super::calendar;
-use crate::clock::Time;
-use crate::ledger::{Books, Payment};
-use crate::refusals::Answer;
-use crate::store::durable::land::{Agenda, LeaseRow};
-use crate::store::durable::ledger::Purpose;
-use crate::store::durable::rent::{Moment, RentTally};
+use crate::ledger::{LedgerBatch, Payment};
+use crate::refusals::ServiceResult;
+use crate::store::durable::land::{LeaseRow, LeaseSchedule};
+use crate::store::durable::ledger::PaymentPurpose;
+use crate::store::durable::rent::{RentTally, RunTimes};
+use crate::system::clock::Time;
 
 const PLATFORM_PERCENT: u64 = 5;
 /// So that downtime cannot use up the grace.
@@ -29,18 +29,18 @@ impl LeaseRow {
     }
 
     /// The row as it is saved.
-    pub(super) fn with_agenda(self) -> (Self, Agenda) {
-        let agenda = self.agenda();
-        (self, agenda)
+    pub(super) fn with_agenda(self) -> (Self, LeaseSchedule) {
+        let schedule = self.schedule();
+        (self, schedule)
     }
 
-    fn agenda(&self) -> Agenda {
+    fn schedule(&self) -> LeaseSchedule {
         let billed_until = Some(self.end_of(self.last_billed));
         match self.status() {
-            LeaseStatus::Ended | LeaseStatus::Evicted | LeaseStatus::Unknown => Agenda::default(),
-            LeaseStatus::Grace => Agenda { due_at: Some(Time(0)), ends_at: None },
-            LeaseStatus::Active if self.renews() => Agenda { due_at: billed_until, ends_at: None },
-            LeaseStatus::Active => Agenda { due_at: None, ends_at: billed_until },
+            LeaseStatus::Ended | LeaseStatus::Evicted | LeaseStatus::Unknown => LeaseSchedule::default(),
+            LeaseStatus::Grace => LeaseSchedule { due_at: Some(Time(0)), ends_at: None },
+            LeaseStatus::Active if self.renews() => LeaseSchedule { due_at: billed_until, ends_at: None },
+            LeaseStatus::Active => LeaseSchedule { due_at: None, ends_at: billed_until },
         }
     }
 
@@ -59,11 +59,16 @@ impl LeaseRow {
     }
 
     /// Pays the bill for one period.
-    pub(super) fn pay(&mut self, number: u32, owner: PlayerId, books: &mut Books) -> Answer<()> {
+    pub(super) fn pay(
+        &mut self,
+        number: u32,
+        owner: PlayerId,
+        ledger: &mut LedgerBatch,
+    ) -> ServiceResult<()> {
         let fee = self.rent.0 * PLATFORM_PERCENT / 100;
         let (subject, bill) = (Some(self.sub_zone.to_string()), Some((self.id, number)));
-        books.post(Payment {
-            purpose: Purpose { subject, bill, ..TransactionKind::Rent.into() },
+        ledger.post(Payment {
+            purpose: PaymentPurpose { subject, bill, ..TransactionKind::Rent.into() },
             from: Account::Player(self.tenant),
             to: vec![(Account::Player(owner), Credits(self.rent.0 - fee)), (Account::Platform, Credits(fee))],
         })?;
@@ -78,43 +83,43 @@ impl LeaseRow {
     /// Does all that is due at this moment, and gives the news. Doing it again changes nothing.
     pub(super) fn settle(
         &mut self,
-        moment: Moment,
+        times: RunTimes,
         owner: PlayerId,
-        books: &mut Books,
+        ledger: &mut LedgerBatch,
         tally: &mut RentTally,
-    ) -> Answer<Vec<NoticeKind>> {
+    ) -> ServiceResult<Vec<NoticeKind>> {
         let mut news = Vec::new();
-        if self.last_run < moment.slot && self.agenda().due_at.is_some_and(|due| due <= moment.as_of) {
-            self.last_run = moment.slot;
+        if self.last_run < times.slot && self.schedule().due_at.is_some_and(|due| due <= times.as_of) {
+            self.last_run = times.slot;
             // Old bills come first, so having the credits is as good as having paid them by hand.
             if let Some(notice_at) = self.notice_at {
                 self.runs_since_notice += 1;
-                self.collect(owner, books, tally)?;
+                self.collect(owner, ledger, tally)?;
                 if self.unpaid.is_empty() {
                     news.push(NoticeKind::ArrearsPaid);
                 } else if self.runs_since_notice >= RUNS_OF_GRACE
-                    && moment.now >= calendar::grace_until(notice_at)
+                    && times.now >= calendar::grace_until(notice_at)
                 {
-                    (self.ended_at, self.notice_at) = (Some(moment.now), None);
+                    (self.ended_at, self.notice_at) = (Some(times.now), None);
                     tally.evicted += 1;
                     return Ok(vec![NoticeKind::Evicted]);
                 }
             }
-            let running = calendar::number_at(self.period, self.signed_at, moment.as_of);
+            let running = calendar::number_at(self.period, self.signed_at, times.as_of);
             if self.renews() && running > self.last_billed {
                 self.last_billed = running;
                 self.unpaid.push(running);
                 tally.billed += 1;
-                self.collect(owner, books, tally)?;
+                self.collect(owner, ledger, tally)?;
             }
             if !self.unpaid.is_empty() && self.notice_at.is_none() {
-                self.notice_at = Some(moment.now.max(moment.as_of));
+                self.notice_at = Some(times.now.max(times.as_of));
                 tally.overdue += 1;
                 news.push(NoticeKind::RentOverdue);
             }
         }
-        if self.agenda().ends_at.is_some_and(|end| end <= moment.now) {
-            self.ended_at = Some(moment.now);
+        if self.schedule().ends_at.is_some_and(|end| end <= times.now) {
+            self.ended_at = Some(times.now);
             tally.ended += 1;
             news.push(NoticeKind::LeaseEnded);
         }
@@ -122,11 +127,16 @@ impl LeaseRow {
     }
 
     /// Pays as many bills as the tenant can, oldest first.
-    fn collect(&mut self, owner: PlayerId, books: &mut Books, tally: &mut RentTally) -> Answer<()> {
+    fn collect(
+        &mut self,
+        owner: PlayerId,
+        ledger: &mut LedgerBatch,
+        tally: &mut RentTally,
+    ) -> ServiceResult<()> {
         while let Some(&oldest) = self.unpaid.first()
-            && books.balance(self.tenant) >= self.rent
+            && ledger.balance(self.tenant) >= self.rent
         {
-            self.pay(oldest, owner, books)?;
+            self.pay(oldest, owner, ledger)?;
             tally.paid += 1;
             tally.collected.0 = tally.collected.0.saturating_add(self.rent.0);
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use chrono::{DateTime, Datelike, Months, Utc};
 use hexshard_protocol::api::Period;
 
-use crate::clock::Time;
+use crate::system::clock::Time;
 
 const MINUTE_MS: u64 = 60_000;
 const DAY_MS: u64 = 24 * 60 * MINUTE_MS;

@@ -9,16 +9,16 @@ use utoipa::ToSchema;
 
 use super::sub_zones::{describe, find};
 use super::{archives, notices};
+use crate::access::permissions::Permission;
 use crate::access::{self, Actor};
-use crate::clock::Time;
 use crate::context::Context;
-use crate::ledger::Books;
-use crate::paging::Page;
-use crate::permissions::Permission;
-use crate::refusals::{Answer, internal, not_found, refuse, require};
-use crate::retry::Retry;
+use crate::ledger::LedgerBatch;
+use crate::refusals::{ServiceResult, internal, not_found, refuse, require};
+use crate::requests::paging::Page;
+use crate::requests::retry::Retry;
 use crate::store::durable::land::{LeaseRow, SubZoneRow};
 use crate::store::durable::{Counter, OwnedZoneRow, Tx};
+use crate::system::clock::Time;
 use crate::zones::request::Request;
 
 const MAX_BUILDERS: usize = 32;
@@ -30,12 +30,12 @@ pub(crate) struct LeaseList {
     pagination: Pagination,
 }
 
-pub(crate) async fn list(cx: &Context, tenant: PlayerId, page: Page) -> Answer<LeaseList> {
+pub(crate) async fn list(cx: &Context, tenant: PlayerId, page: Page) -> ServiceResult<LeaseList> {
     let (rows, total) = cx.durable.snapshot().await?.leases_of(tenant, false, page.span()).await?;
     Ok(LeaseList { leases: rows.into_iter().map(Lease::from).collect(), pagination: page.of(total) })
 }
 
-pub(super) async fn zone_of(tx: &mut dyn Tx, id: OwnedZoneId) -> Answer<OwnedZoneRow> {
+pub(super) async fn zone_of(tx: &mut dyn Tx, id: OwnedZoneId) -> ServiceResult<OwnedZoneRow> {
     tx.owned_zone(id)
         .await?
         .ok_or_else(|| internal(format_args!("a lease names zone {id}, which is missing")))
@@ -49,9 +49,9 @@ pub(crate) async fn sign(
     request: LeaseRequest,
     mut retry: Retry,
     now: Time,
-) -> Answer<SubZone> {
+) -> ServiceResult<SubZone> {
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = retry.recall(&mut *tx, &request).await? {
+    if let Some(reply) = retry.stored_reply(&mut *tx, &request).await? {
         return Ok(reply);
     }
     let (row, running) = find(&mut *tx, Actor::Player(tenant), id).await?;
@@ -83,9 +83,9 @@ pub(crate) async fn sign(
         last_run: Time(0),
         ended_at: None,
     };
-    let mut books = Books::open(&mut *tx, &lease.accounts(zone.owner)).await?;
-    lease.pay(0, zone.owner, &mut books)?;
-    books.save(&mut *tx, now).await?;
+    let mut ledger = LedgerBatch::open(&mut *tx, &lease.accounts(zone.owner)).await?;
+    lease.pay(0, zone.owner, &mut ledger)?;
+    ledger.save(&mut *tx, now).await?;
     archives::note_fixtures(&mut *tx, lease.id, &row).await?;
     save(cx, tx, row, lease, retry).await
 }
@@ -96,9 +96,9 @@ pub(crate) async fn change(
     id: SubZoneId,
     change: LeaseChange,
     now: Time,
-) -> Answer<SubZone> {
+) -> ServiceResult<SubZone> {
     let (mut tx, actor) = (cx.durable.write().await?, by.actor);
-    if let Some(reply) = by.retry.recall(&mut *tx, &change).await? {
+    if let Some(reply) = by.retry.stored_reply(&mut *tx, &change).await? {
         return Ok(reply);
     }
     let (row, mut lease) = find_running(&mut *tx, actor, id).await?;
@@ -133,9 +133,9 @@ pub(crate) async fn pay(
     id: SubZoneId,
     mut retry: Retry,
     now: Time,
-) -> Answer<SubZone> {
+) -> ServiceResult<SubZone> {
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = retry.recall(&mut *tx, &()).await? {
+    if let Some(reply) = retry.stored_reply(&mut *tx, &()).await? {
         return Ok(reply);
     }
     let (row, mut lease) = find_running(&mut *tx, Actor::Player(tenant), id).await?;
@@ -144,8 +144,8 @@ pub(crate) async fn pay(
     }
     if !lease.unpaid.is_empty() {
         let owner = zone_of(&mut *tx, row.zone).await?.owner;
-        let mut books = Books::open(&mut *tx, &lease.accounts(owner)).await?;
-        let (owed, held) = (lease.owed(), books.balance(tenant));
+        let mut ledger = LedgerBatch::open(&mut *tx, &lease.accounts(owner)).await?;
+        let (owed, held) = (lease.owed(), ledger.balance(tenant));
         if held < owed {
             return refuse(
                 Code::InsufficientCredits,
@@ -153,20 +153,20 @@ pub(crate) async fn pay(
             );
         }
         for number in lease.unpaid.clone() {
-            lease.pay(number, owner, &mut books)?;
+            lease.pay(number, owner, &mut ledger)?;
         }
-        books.save(&mut *tx, now).await?;
+        ledger.save(&mut *tx, now).await?;
         tx.add_notices(&notices::for_both(&lease, owner, NoticeKind::ArrearsPaid, None, now)).await?;
     }
     save(cx, tx, row, lease, retry).await
 }
 
-async fn find_running(tx: &mut dyn Tx, actor: Actor, id: SubZoneId) -> Answer<(SubZoneRow, LeaseRow)> {
+async fn find_running(tx: &mut dyn Tx, actor: Actor, id: SubZoneId) -> ServiceResult<(SubZoneRow, LeaseRow)> {
     let (row, lease) = find(tx, actor, id).await?;
     Ok((row, lease.ok_or_else(|| not_found("running lease of sub-zone", id))?))
 }
 
-async fn existing(tx: &mut dyn Tx, players: Vec<PlayerId>) -> Answer<Vec<PlayerId>> {
+async fn existing(tx: &mut dyn Tx, players: Vec<PlayerId>) -> ServiceResult<Vec<PlayerId>> {
     let players = Vec::from_iter(BTreeSet::from_iter(players));
     require(players.len() <= MAX_BUILDERS, format_args!("a tenant may name {MAX_BUILDERS} builders"))?;
     let known = tx.players(&players).await?;
@@ -182,7 +182,7 @@ async fn save(
     row: SubZoneRow,
     lease: LeaseRow,
     retry: Retry,
-) -> Answer<SubZone> {
+) -> ServiceResult<SubZone> {
     tx.put_leases(&[lease.clone().with_agenda()]).await?;
     let reply = describe(row, Some(lease));
     retry.remember(&mut *tx, &reply).await?;

@@ -7,11 +7,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::calendar;
-use crate::clock::Time;
 use crate::context::Context;
-use crate::paging::Page;
-use crate::refusals::Answer;
+use crate::refusals::ServiceResult;
+use crate::requests::paging::Page;
 use crate::store::durable::land::LeaseRow;
+use crate::system::clock::Time;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct NoticeList {
@@ -20,7 +20,7 @@ pub(crate) struct NoticeList {
     pagination: Pagination,
 }
 
-pub(crate) async fn list(cx: &Context, player: PlayerId, page: Page) -> Answer<NoticeList> {
+pub(crate) async fn list(cx: &Context, player: PlayerId, page: Page) -> ServiceResult<NoticeList> {
     let (notices, total) = cx.durable.snapshot().await?.notices(player, page.span()).await?;
     Ok(NoticeList { notices, pagination: page.of(total) })
 }

@@ -13,14 +13,14 @@ use hexshard_protocol::{Code, LeaseId, OwnedZoneId, ZoneId};
 use super::leases::zone_of;
 use super::runs::{self, RentRun};
 use super::{archives, calendar, notices};
-use crate::clock::Time;
 use crate::context::Context;
-use crate::ledger::Books;
+use crate::ledger::LedgerBatch;
 use crate::mail;
-use crate::operator::{Act, Operator};
-use crate::refusals::{Answer, internal};
-use crate::store::durable::rent::{Moment, RentTally, RunRow};
+use crate::refusals::{ServiceResult, internal};
+use crate::requests::operator::{AdminAction, Operator};
+use crate::store::durable::rent::{RentTally, RunRow, RunTimes};
 use crate::store::durable::{Party, Tx};
+use crate::system::clock::Time;
 
 /// Leases in one transaction: few enough that a commit which waits behind it does not notice.
 const BATCH: u64 = 250;
@@ -39,25 +39,25 @@ pub(crate) async fn keep_schedule(cx: &Context) {
 }
 
 /// A repeat is harmless, so the operator's retry key is not needed.
-pub(crate) async fn run_for(cx: &Context, operator: Operator, now: Time) -> Answer<RentRun> {
+pub(crate) async fn run_for(cx: &Context, operator: Operator, now: Time) -> ServiceResult<RentRun> {
     run(cx, now).await?;
     let mut tx = cx.durable.write().await?;
     let row = stored(&mut *tx, calendar::slot(now)).await?;
     let reply = runs::describe(&mut *tx, row).await?;
-    let act = Act { action: "run_rent", target: "rent".into(), detail: String::new() };
+    let act = AdminAction { action: "run_rent", target: "rent".into(), detail: String::new() };
     Operator { retry: Default::default(), ..operator }.finish(tx, act, &()).await?;
     Ok(reply)
 }
 
 /// Does what is left of the run that `now` belongs to, and ends the leases whose time is up.
-pub(super) async fn run(cx: &Context, now: Time) -> Answer<()> {
+pub(super) async fn run(cx: &Context, now: Time) -> ServiceResult<()> {
     let began = Instant::now();
     let RunRow { slot, started_at, finished_at, .. } = open(cx, now).await?;
-    let (moment, mut after) = (Moment { slot, as_of: calendar::as_of(started_at), now }, LeaseId(0));
+    let (times, mut after) = (RunTimes { slot, as_of: calendar::as_of(started_at), now }, LeaseId(0));
     loop {
-        let due = cx.durable.peek().await?.due_leases(moment, after, BATCH).await?;
+        let due = cx.durable.peek().await?.due_leases(times, after, BATCH).await?;
         let Some(&last) = due.last() else { break };
-        settle_all(cx, moment, due).await?;
+        settle_all(cx, times, due).await?;
         after = last;
     }
     if finished_at.is_none() {
@@ -73,7 +73,7 @@ pub(super) async fn run(cx: &Context, now: Time) -> Answer<()> {
     Ok(())
 }
 
-async fn open(cx: &Context, now: Time) -> Answer<RunRow> {
+async fn open(cx: &Context, now: Time) -> ServiceResult<RunRow> {
     let slot = calendar::slot(now);
     if let Some(row) = cx.durable.peek().await?.rent_run(slot).await? {
         return Ok(row);
@@ -86,17 +86,17 @@ async fn open(cx: &Context, now: Time) -> Answer<RunRow> {
     Ok(row)
 }
 
-async fn stored(tx: &mut dyn Tx, slot: Time) -> Answer<RunRow> {
+async fn stored(tx: &mut dyn Tx, slot: Time) -> ServiceResult<RunRow> {
     tx.rent_run(slot).await?.ok_or_else(|| internal("a rent run lost its row"))
 }
 
 /// A batch that fails is halved until the leases at fault stand alone.
-async fn settle_all(cx: &Context, moment: Moment, due: Vec<LeaseId>) -> Answer<()> {
+async fn settle_all(cx: &Context, times: RunTimes, due: Vec<LeaseId>) -> ServiceResult<()> {
     let mut batches = vec![due];
     while let Some(mut batch) = batches.pop() {
         // A store that is away is no fault of any lease, and ends the round.
         let tx = cx.durable.write().await?;
-        match settle(cx, tx, moment, &batch).await {
+        match settle(cx, tx, times, &batch).await {
             Ok(Settled { amended, deferred }) => {
                 for zone in amended {
                     cx.nudge_zone(ZoneId::Owned(zone)).await?;
@@ -110,7 +110,7 @@ async fn settle_all(cx: &Context, moment: Moment, due: Vec<LeaseId>) -> Answer<(
                     _ => &refusal.message,
                 };
                 let mut tx = cx.durable.write().await?;
-                tx.add_failure(moment.slot, batch[0], cause).await?;
+                tx.add_failure(times.slot, batch[0], cause).await?;
                 tx.commit().await?;
             }
             Err(_) => {
@@ -130,8 +130,13 @@ struct Settled {
     deferred: Vec<LeaseId>,
 }
 
-async fn settle(cx: &Context, mut tx: Box<dyn Tx>, moment: Moment, batch: &[LeaseId]) -> Answer<Settled> {
-    let (mut run, leases) = (stored(&mut *tx, moment.slot).await?, tx.leases(batch).await?);
+async fn settle(
+    cx: &Context,
+    mut tx: Box<dyn Tx>,
+    times: RunTimes,
+    batch: &[LeaseId],
+) -> ServiceResult<Settled> {
+    let (mut run, leases) = (stored(&mut *tx, times.slot).await?, tx.leases(batch).await?);
     let mut zones = HashMap::new();
     for lease in &leases {
         if let Entry::Vacant(unknown) = zones.entry(lease.zone) {
@@ -140,7 +145,7 @@ async fn settle(cx: &Context, mut tx: Box<dyn Tx>, moment: Moment, batch: &[Leas
     }
     let accounts: BTreeSet<_> =
         leases.iter().flat_map(|lease| lease.accounts(zones[&lease.zone].owner)).collect();
-    let mut books = Books::open(&mut *tx, &Vec::from_iter(accounts)).await?;
+    let mut ledger = LedgerBatch::open(&mut *tx, &Vec::from_iter(accounts)).await?;
 
     let (mut settled, mut rows, mut told, mut endings) = (Settled::default(), Vec::new(), Vec::new(), 0);
     for mut lease in leases {
@@ -149,10 +154,10 @@ async fn settle(cx: &Context, mut tx: Box<dyn Tx>, moment: Moment, batch: &[Leas
             continue;
         }
         let zone = &zones[&lease.zone];
-        for kind in lease.settle(moment, zone.owner, &mut books, &mut run.tally)? {
+        for kind in lease.settle(times, zone.owner, &mut ledger, &mut run.tally)? {
             let mut archive = None;
             if matches!(kind, NoticeKind::Evicted | NoticeKind::LeaseEnded) {
-                archive = archives::vacate(cx, &mut *tx, zone, &lease, moment.now).await?;
+                archive = archives::vacate(cx, &mut *tx, zone, &lease, times.now).await?;
                 tx.amend_terms(zone.id).await?;
                 settled.amended.insert(zone.id);
                 endings += 1;
@@ -161,12 +166,12 @@ async fn settle(cx: &Context, mut tx: Box<dyn Tx>, moment: Moment, batch: &[Leas
                 let mail = Mail::Eviction { sub_zone_id: lease.sub_zone, tenant_id: lease.tenant };
                 mail::post(&mut *tx, Party::Zone(zone.zone_id()), mail).await?;
             }
-            told.extend(notices::for_both(&lease, zone.owner, kind, archive, moment.now));
+            told.extend(notices::for_both(&lease, zone.owner, kind, archive, times.now));
         }
         rows.push(lease.with_agenda());
     }
 
-    books.save(&mut *tx, moment.now).await?;
+    ledger.save(&mut *tx, times.now).await?;
     tx.put_leases(&rows).await?;
     tx.add_notices(&told).await?;
     tx.settle_failures(&rows.iter().map(|(lease, _)| lease.id).collect::<Vec<_>>()).await?;

@@ -6,8 +6,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::context::Context;
-use crate::paging::Page;
-use crate::refusals::Answer;
+use crate::refusals::ServiceResult;
+use crate::requests::paging::Page;
 use crate::store::durable::Tx;
 use crate::store::durable::rent::{RentFailure, RentTally, RunRow};
 
@@ -35,14 +35,14 @@ pub(crate) struct RentRunList {
     pagination: Pagination,
 }
 
-pub(super) async fn describe(tx: &mut dyn Tx, run: RunRow) -> Answer<RentRun> {
+pub(super) async fn describe(tx: &mut dyn Tx, run: RunRow) -> ServiceResult<RentRun> {
     let RunRow { slot, started_at, finished_at, tally } = run;
     let (failures, failed) = tx.failures(slot, FAILURES_SHOWN).await?;
     let (started_at, finished_at) = (started_at.into(), finished_at.map(Into::into));
     Ok(RentRun { scheduled_for: slot.into(), started_at, finished_at, tally, failed, failures })
 }
 
-pub(crate) async fn list(cx: &Context, page: Page) -> Answer<RentRunList> {
+pub(crate) async fn list(cx: &Context, page: Page) -> ServiceResult<RentRunList> {
     let mut tx = cx.durable.snapshot().await?;
     let (rows, total) = tx.rent_runs(page.span()).await?;
     let mut runs = Vec::new();

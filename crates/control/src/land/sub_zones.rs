@@ -8,12 +8,12 @@ use hexshard_world::{BlockPos, Cuboid};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::access::permissions::Permission;
 use crate::access::{self, Actor};
 use crate::context::Context;
 use crate::names;
-use crate::paging::Page;
-use crate::permissions::Permission;
-use crate::refusals::{Answer, not_found, refuse};
+use crate::refusals::{ServiceResult, not_found, refuse};
+use crate::requests::paging::Page;
 use crate::store::durable::land::{LeaseRow, SubZoneRow};
 use crate::store::durable::{Counter, OwnedZoneRow, Tx};
 use crate::zones::request::Request;
@@ -36,7 +36,7 @@ pub(super) async fn find(
     tx: &mut dyn Tx,
     actor: Actor,
     id: SubZoneId,
-) -> Answer<(SubZoneRow, Option<LeaseRow>)> {
+) -> ServiceResult<(SubZoneRow, Option<LeaseRow>)> {
     let hidden = || not_found("sub-zone", id);
     let row = tx.sub_zone(id).await?.ok_or_else(hidden)?;
     let lease = tx.running_leases(&[id]).await?.pop();
@@ -49,12 +49,17 @@ pub(super) async fn find(
     Ok((row, lease))
 }
 
-pub(crate) async fn get(cx: &Context, actor: Actor, id: SubZoneId) -> Answer<SubZone> {
+pub(crate) async fn get(cx: &Context, actor: Actor, id: SubZoneId) -> ServiceResult<SubZone> {
     let (row, lease) = find(&mut *cx.durable.snapshot().await?, actor, id).await?;
     Ok(describe(row, lease))
 }
 
-pub(crate) async fn list(cx: &Context, actor: Actor, zone: OwnedZoneId, page: Page) -> Answer<SubZoneList> {
+pub(crate) async fn list(
+    cx: &Context,
+    actor: Actor,
+    zone: OwnedZoneId,
+    page: Page,
+) -> ServiceResult<SubZoneList> {
     let mut tx = cx.durable.snapshot().await?;
     access::see(&mut *tx, actor, zone).await?;
     let all = tx.sub_zones(zone).await?;
@@ -74,9 +79,9 @@ pub(crate) async fn create(
     mut by: Request,
     zone: OwnedZoneId,
     new: NewSubZone,
-) -> Answer<SubZone> {
+) -> ServiceResult<SubZone> {
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = by.retry.recall(&mut *tx, &new).await? {
+    if let Some(reply) = by.retry.stored_reply(&mut *tx, &new).await? {
         return Ok(reply);
     }
     let (zone, _) = access::permit(&mut *tx, by.actor, zone, Permission::ManageLand).await?;
@@ -103,9 +108,9 @@ pub(crate) async fn change(
     mut by: Request,
     id: SubZoneId,
     change: SubZoneChange,
-) -> Answer<SubZone> {
+) -> ServiceResult<SubZone> {
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = by.retry.recall(&mut *tx, &change).await? {
+    if let Some(reply) = by.retry.stored_reply(&mut *tx, &change).await? {
         return Ok(reply);
     }
     let (old, mut lease) = find(&mut *tx, by.actor, id).await?;
@@ -130,9 +135,9 @@ pub(crate) async fn change(
 }
 
 /// Its blocks stay where they are.
-pub(crate) async fn remove(cx: &Context, mut by: Request, id: SubZoneId) -> Answer<()> {
+pub(crate) async fn remove(cx: &Context, mut by: Request, id: SubZoneId) -> ServiceResult<()> {
     let mut tx = cx.durable.write().await?;
-    if let Some(()) = by.retry.recall(&mut *tx, &()).await? {
+    if let Some(()) = by.retry.stored_reply(&mut *tx, &()).await? {
         return Ok(());
     }
     let (row, lease) = find(&mut *tx, by.actor, id).await?;
@@ -147,11 +152,11 @@ pub(crate) async fn remove(cx: &Context, mut by: Request, id: SubZoneId) -> Answ
     by.finish(cx, tx, row.zone, ("delete_sub_zone", row.name), ()).await
 }
 
-fn checked_name(cx: &Context, name: &str) -> Answer<String> {
+fn checked_name(cx: &Context, name: &str) -> ServiceResult<String> {
     names::check(name, 1..=cx.limits().zone_name_chars)
 }
 
-fn check_box(row: &SubZoneRow, zone: &OwnedZoneRow, all: &[SubZoneRow]) -> Answer<()> {
+fn check_box(row: &SubZoneRow, zone: &OwnedZoneRow, all: &[SubZoneRow]) -> ServiceResult<()> {
     let (cells, bounds) = (row.cells, zone.bounds());
     let show = |BlockPos { x, y, z }| format!("{x},{y},{z}");
     // Only an inverted box fails to overlap itself.

@@ -4,11 +4,11 @@ use std::net::{IpAddr, Ipv6Addr};
 
 use axum::http::Uri;
 
-use crate::refusals::{Answer, require};
+use crate::refusals::{ServiceResult, require};
 
 const MAX_URL_BYTES: usize = 1024;
 
-pub(super) fn check_host(host: &str) -> Answer<()> {
+pub(super) fn check_host(host: &str) -> ServiceResult<()> {
     let address = host.trim_matches(['[', ']']).parse::<IpAddr>().ok();
     let is_name = host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
     let is_host = address.is_some() || (is_name && (1..=253).contains(&host.len()));
@@ -20,7 +20,7 @@ pub(super) fn check_host(host: &str) -> Answer<()> {
 }
 
 /// The message leaves the URL out, in case it holds a password.
-pub(super) fn check_url(field: &str, url: &str) -> Answer<()> {
+pub(super) fn check_url(field: &str, url: &str) -> ServiceResult<()> {
     let uri = url.parse::<Uri>().ok().filter(|uri| uri.scheme().is_some() && url.len() <= MAX_URL_BYTES);
     let authority = uri.as_ref().and_then(Uri::authority).filter(|it| !it.as_str().contains('@'));
     require(
@@ -31,7 +31,7 @@ pub(super) fn check_url(field: &str, url: &str) -> Answer<()> {
 }
 
 /// Text that means something only to a platform.
-pub(super) fn check_opaque(field: &str, text: &str, most_bytes: usize) -> Answer<()> {
+pub(super) fn check_opaque(field: &str, text: &str, most_bytes: usize) -> ServiceResult<()> {
     let fits = (1..=most_bytes).contains(&text.len()) && !text.contains(char::is_control);
     require(fits, format_args!("{field} has 1 to {most_bytes} bytes, and no control characters"))
 }

@@ -8,9 +8,9 @@ use std::time::Duration;
 use hexshard_protocol::ZoneId;
 
 use super::starts;
-use crate::clock::Time;
 use crate::context::Context;
-use crate::refusals::Answer;
+use crate::refusals::ServiceResult;
+use crate::system::clock::Time;
 
 const PERIOD: Duration = Duration::from_millis(500);
 /// More hexes than this take turns.
@@ -26,7 +26,7 @@ pub(crate) async fn keep(cx: &Context) {
 }
 
 /// Gives the hex after which the next round goes on.
-async fn round(cx: &Context, after: Option<ZoneId>) -> Answer<Option<ZoneId>> {
+async fn round(cx: &Context, after: Option<ZoneId>) -> ServiceResult<Option<ZoneId>> {
     let hexes = cx.durable.peek().await?.hexes_to_wake(Time::now(), after, HEXES_PER_ROUND).await?;
     for &hex in &hexes {
         starts::again(cx, hex, None).await?;

@@ -9,15 +9,16 @@ use hexshard_protocol::{Code, ZoneId};
 use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, timeout};
 
-use crate::clock::Time;
 use crate::context::Context;
-use crate::memo::{self, Memo};
-use crate::refusals::{Answer, refuse};
-use crate::retry::Retry;
-use crate::site::Site;
+use crate::names;
+use crate::refusals::{ServiceResult, refuse};
+use crate::requests::retry::Retry;
 use crate::starter::{Launch, Start};
-use crate::store::durable::{AdminRow, Phase, Tx};
-use crate::{names, random};
+use crate::store::durable::{AdminRow, ServerPhase, Tx};
+use crate::store::expiring::{self, ExpiringEntry};
+use crate::system::clock::Time;
+use crate::system::random;
+use crate::worlds::zone_info::ZoneInfo;
 
 /// A claim outlasts its time by this much, and so lapses by itself only if the process that watched it has died.
 const UNWATCHED: Duration = Duration::from_secs(5);
@@ -34,17 +35,17 @@ struct Lock {
     failures: u32,
 }
 
-impl Memo for Lock {
+impl ExpiringEntry for Lock {
     const SCOPE: &'static str = "start of";
 }
 
 impl Lock {
-    async fn of(tx: &mut dyn Tx, zone: ZoneId) -> Answer<Self> {
-        Ok(memo::read(tx, zone.to_string()).await?.unwrap_or_default())
+    async fn of(tx: &mut dyn Tx, zone: ZoneId) -> ServiceResult<Self> {
+        Ok(expiring::read(tx, zone.to_string()).await?.unwrap_or_default())
     }
 
-    async fn save(&self, tx: &mut dyn Tx, zone: ZoneId) -> Answer<()> {
-        memo::write(tx, zone.to_string(), self, Time(self.until) + REMEMBERED).await
+    async fn save(&self, tx: &mut dyn Tx, zone: ZoneId) -> ServiceResult<()> {
+        expiring::write(tx, zone.to_string(), self, Time(self.until) + REMEMBERED).await
     }
 
     fn is_running(&self) -> bool {
@@ -52,12 +53,12 @@ impl Lock {
     }
 }
 
-pub(crate) async fn claim(cx: &Context, zone: ZoneId, retry: Retry) -> Answer<Claimed> {
-    let site = Site::find(cx, zone).await?;
-    if site.hosting() != Hosting::External {
+pub(crate) async fn claim(cx: &Context, zone: ZoneId, retry: Retry) -> ServiceResult<Claimed> {
+    let zone_info = ZoneInfo::find(cx, zone).await?;
+    if zone_info.hosting() != Hosting::External {
         return refuse(Code::Forbidden, format!("nodes start zone {zone}: its hosting is not external"));
     }
-    take(cx, &site, false, retry).await
+    take(cx, &zone_info, false, retry).await
 }
 
 /// What came of asking for a server.
@@ -69,8 +70,8 @@ pub(super) enum Progress {
 }
 
 /// Has control start a server, if it can and must.
-pub(super) async fn ensure(cx: &Context, site: &Site) -> Answer<Progress> {
-    let lock = Lock::of(&mut *cx.durable.peek().await?, site.id()).await?;
+pub(super) async fn ensure(cx: &Context, zone_info: &ZoneInfo) -> ServiceResult<Progress> {
+    let lock = Lock::of(&mut *cx.durable.peek().await?, zone_info.id()).await?;
     if lock.is_running() || !cx.starter.can_launch() {
         let is_claimed = lock.is_running() && lock.claim_id.is_some();
         return Ok(if is_claimed { Progress::UnderWay } else { Progress::Impossible });
@@ -78,31 +79,36 @@ pub(super) async fn ensure(cx: &Context, site: &Site) -> Answer<Progress> {
     let servers = cx.live.servers(Time::now()).await?;
     let online = servers.iter().filter(|server| server.row.node.is_none()).count();
     if online + cx.starter.under_way() >= cx.settings.starts.max_servers {
-        tracing::debug!(zone = %site.id(), "no server is started, as there are start_max_servers already");
+        tracing::debug!(zone = %zone_info.id(), "no server is started, as there are start_max_servers already");
         return Ok(Progress::Impossible);
     }
-    Ok(match take(cx, site, true, Retry::default()).await? {
+    Ok(match take(cx, zone_info, true, Retry::default()).await? {
         Claimed::Won { .. } => Progress::Begun,
         // An owned zone that needs no other server may be one that is allowed no more.
-        Claimed::Hosted if site.as_owned().is_some() => Progress::Impossible,
+        Claimed::Hosted if zone_info.as_owned().is_some() => Progress::Impossible,
         Claimed::Hosted | Claimed::Taken => Progress::UnderWay,
     })
 }
 
-async fn take(cx: &Context, site: &Site, by_control: bool, mut retry: Retry) -> Answer<Claimed> {
-    let (zone_id, patience) = (site.id(), cx.settings.starts.timeout);
+async fn take(
+    cx: &Context,
+    zone_info: &ZoneInfo,
+    by_control: bool,
+    mut retry: Retry,
+) -> ServiceResult<Claimed> {
+    let (zone_id, patience) = (zone_info.id(), cx.settings.starts.timeout);
     let mut tx = cx.durable.write().await?;
-    if let Some(won) = retry.recall(&mut *tx, &zone_id).await? {
+    if let Some(won) = retry.stored_reply(&mut *tx, &zone_id).await? {
         return Ok(won);
     }
     let lock = Lock::of(&mut *tx, zone_id).await?;
     if lock.is_running() && (by_control || lock.claim_id.is_some()) {
         return Ok(Claimed::Taken);
     }
-    if !needs_server(cx, &mut *tx, site).await? {
+    if !needs_server(cx, &mut *tx, zone_info).await? {
         return Ok(Claimed::Hosted);
     }
-    let Some(turn) = cx.starter.turn() else {
+    let Some(permit) = cx.starter.permit() else {
         return refuse(Code::Unavailable, "too many servers are starting: try again");
     };
     let claim_id = random::token();
@@ -112,23 +118,23 @@ async fn take(cx: &Context, site: &Site, by_control: bool, mut retry: Retry) -> 
     retry.remember(&mut *tx, &won).await?;
     tx.commit().await?;
     tracing::info!(zone = %zone_id, by_control, "an outside server is being started");
-    turn.begin(Start { zone_id, claim_id, max_players: site.max_players(), by_control });
+    permit.begin(Start { zone_id, claim_id, max_players: zone_info.max_players(), by_control });
     Ok(won)
 }
 
-async fn needs_server(cx: &Context, tx: &mut dyn Tx, site: &Site) -> Answer<bool> {
-    let servers = tx.zone_servers(site.id()).await?;
-    if site.as_owned().is_none() {
+async fn needs_server(cx: &Context, tx: &mut dyn Tx, zone_info: &ZoneInfo) -> ServiceResult<bool> {
+    let servers = tx.zone_servers(zone_info.id()).await?;
+    if zone_info.as_owned().is_none() {
         return Ok(servers.is_empty());
     }
-    let views = cx.live.zone_servers(site.id(), Time::now()).await?;
+    let views = cx.live.zone_servers(zone_info.id(), Time::now()).await?;
     let is_full = |id| views.iter().any(|view| view.row.id == id && view.status == ZoneStatus::Full);
-    let all_shut = servers.iter().all(|server| server.phase == Phase::Draining || is_full(server.id));
+    let all_shut = servers.iter().all(|server| server.phase == ServerPhase::Draining || is_full(server.id));
     Ok(all_shut && servers.len() < cx.limits().instances_per_zone as usize)
 }
 
 /// A server has registered for the zone.
-pub(super) async fn fulfil(tx: &mut dyn Tx, zone: ZoneId) -> Answer<()> {
+pub(super) async fn fulfil(tx: &mut dyn Tx, zone: ZoneId) -> ServiceResult<()> {
     if Lock::of(tx, zone).await?.until > 0 {
         Lock::default().save(tx, zone).await?;
     }
@@ -139,12 +145,12 @@ pub(super) async fn fulfil(tx: &mut dyn Tx, zone: ZoneId) -> Answer<()> {
 pub(crate) async fn abandon(
     cx: &Context,
     Abandonment { zone_id, claim_id, reason }: Abandonment,
-) -> Answer<()> {
+) -> ServiceResult<()> {
     fail(cx, zone_id, &claim_id, names::reason(&reason)?).await.map(drop)
 }
 
 /// Frees the zone and tells the operator. False if the claim had ended.
-async fn fail(cx: &Context, zone: ZoneId, claim_id: &str, reason: String) -> Answer<bool> {
+async fn fail(cx: &Context, zone: ZoneId, claim_id: &str, reason: String) -> ServiceResult<bool> {
     let mut tx = cx.durable.write().await?;
     let lock = Lock::of(&mut *tx, zone).await?;
     if lock.claim_id.as_deref() != Some(claim_id) {
@@ -167,9 +173,9 @@ async fn fail(cx: &Context, zone: ZoneId, claim_id: &str, reason: String) -> Ans
 pub(crate) async fn oversee(cx: &Context) {
     cx.starter
         .starts()
-        .for_each_concurrent(None, |(start, turn)| async move {
+        .for_each_concurrent(None, |(start, permit)| async move {
             see_through(cx, &start).await;
-            drop(turn);
+            drop(permit);
         })
         .await;
 }
@@ -196,7 +202,8 @@ async fn see_through(cx: &Context, start: &Start) {
 }
 
 async fn ended(cx: &Context, start: &Start) {
-    let look = async || -> Answer<Lock> { Lock::of(&mut *cx.durable.peek().await?, start.zone_id).await };
+    let look =
+        async || -> ServiceResult<Lock> { Lock::of(&mut *cx.durable.peek().await?, start.zone_id).await };
     while !look().await.is_ok_and(|lock| lock.claim_id.as_ref() != Some(&start.claim_id)) {
         sleep(LOOK_AGAIN).await;
     }

@@ -7,12 +7,12 @@ use hexshard_protocol::api::ControlEvent;
 use serde::{Deserialize, Serialize};
 
 use super::ending::{Cause, Ending};
-use crate::clock::Time;
 use crate::context::Context;
-use crate::memo::{self, Memo};
-use crate::refusals::Answer;
-use crate::store::durable::{Phase, ServerRow, Tx};
+use crate::refusals::ServiceResult;
+use crate::store::durable::{ServerPhase, ServerRow, Tx};
+use crate::store::expiring::{self, ExpiringEntry};
 use crate::store::live::Moves;
+use crate::system::clock::Time;
 
 /// Past its deadline, so that a control that was down meanwhile still finds it.
 const KEPT: Duration = Duration::from_secs(30 * 86_400);
@@ -22,38 +22,38 @@ struct Order {
     deadline: u64,
 }
 
-impl Memo for Order {
+impl ExpiringEntry for Order {
     const SCOPE: &'static str = "drain of";
 }
 
 /// By when the server must have deregistered, if it has been told to.
-pub(super) async fn deadline(tx: &mut dyn Tx, server: ServerId) -> Answer<Option<Time>> {
-    Ok(memo::read(tx, server.to_string()).await?.map(|order: Order| Time(order.deadline)))
+pub(super) async fn deadline(tx: &mut dyn Tx, server: ServerId) -> ServiceResult<Option<Time>> {
+    Ok(expiring::read(tx, server.to_string()).await?.map(|order: Order| Time(order.deadline)))
 }
 
 /// Gives the server as it now stands, for [`announce`]. A second order keeps the first one's deadline.
-pub(crate) async fn order(cx: &Context, tx: &mut dyn Tx, server: ServerRow) -> Answer<ServerRow> {
+pub(crate) async fn order(cx: &Context, tx: &mut dyn Tx, server: ServerRow) -> ServiceResult<ServerRow> {
     if deadline(tx, server.id).await?.is_none() {
         let deadline = Time::now() + cx.timings().server_offline;
         let order = Order { deadline: deadline.0 };
-        memo::write(tx, server.id.to_string(), &order, deadline + KEPT).await?;
+        expiring::write(tx, server.id.to_string(), &order, deadline + KEPT).await?;
     }
-    let server = ServerRow { phase: Phase::Draining, version: server.version + 1, ..server };
+    let server = ServerRow { phase: ServerPhase::Draining, version: server.version + 1, ..server };
     tx.put_server(&server).await?;
     Ok(server)
 }
 
 /// Follows the commit.
-pub(crate) async fn announce(cx: &Context, server: &ServerRow) -> Answer<()> {
+pub(crate) async fn announce(cx: &Context, server: &ServerRow) -> ServiceResult<()> {
     cx.live.put_server(server, &Moves::default(), Time::now()).await?;
     Ok(cx.tell(server, ControlEvent::Drain).await?)
 }
 
-pub(crate) async fn round(cx: &Context) -> Answer<()> {
+pub(crate) async fn round(cx: &Context) -> ServiceResult<()> {
     let (mut tx, now, mut due) = (cx.durable.peek().await?, Time::now(), Vec::new());
     for server in tx.servers().await? {
         let is_old = now.since(server.started_at) > cx.settings.starts.max_age;
-        if server.node.is_none() && (is_old || server.phase == Phase::Draining) {
+        if server.node.is_none() && (is_old || server.phase == ServerPhase::Draining) {
             match deadline(&mut *tx, server.id).await? {
                 Some(deadline) if deadline < now => due.push((server.id, true)),
                 None if is_old => due.push((server.id, false)),

@@ -3,11 +3,11 @@
 use hexshard_protocol::api::ControlEvent;
 
 use super::starts;
-use crate::clock::Time;
 use crate::context::Context;
-use crate::refusals::Answer;
-use crate::store::durable::{NodeRow, ServerRow, Standing, Tx};
+use crate::refusals::ServiceResult;
+use crate::store::durable::{NodeRow, NodeStanding, ServerRow, Tx};
 use crate::store::live::Topic;
+use crate::system::clock::Time;
 
 /// What one transaction has ended.
 #[derive(Default)]
@@ -30,7 +30,7 @@ impl Ending {
         tx: &mut dyn Tx,
         server: ServerRow,
         cause: Cause,
-    ) -> Answer<()> {
+    ) -> ServiceResult<()> {
         tx.end_server(server.id, Time::now() + cx.timings().reconnect).await?;
         self.servers.push((server, cause));
         Ok(())
@@ -41,8 +41,8 @@ impl Ending {
         cx: &Context,
         tx: &mut dyn Tx,
         node: NodeRow,
-        standing: Standing,
-    ) -> Answer<()> {
+        standing: NodeStanding,
+    ) -> ServiceResult<()> {
         let node = NodeRow { standing, ..node };
         tx.put_node(&node, Time::now()).await?;
         for server in tx.node_servers(node.id).await? {
@@ -53,7 +53,7 @@ impl Ending {
     }
 
     /// Follows the commit. A zone that had players starts again at once, before they come asking.
-    pub(super) async fn announce(self, cx: &Context) -> Answer<()> {
+    pub(super) async fn announce(self, cx: &Context) -> ServiceResult<()> {
         let now = Time::now();
         for node in &self.nodes {
             tracing::info!(node = %node.id, name = ?node.name, now = ?node.standing, "a node has ended");

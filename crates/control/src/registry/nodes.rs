@@ -9,42 +9,48 @@ use super::addresses::check_url;
 use super::ending::Ending;
 use super::servers::{self, Report, node_alive, phase_of};
 use super::starts;
-use crate::clock::Time;
 use crate::context::Context;
 use crate::game::running;
 use crate::names;
-use crate::refusals::{Answer, require};
-use crate::retry::Retry;
-use crate::store::durable::game::Shelf;
-use crate::store::durable::{Counter, NodeRow, Standing};
+use crate::refusals::{ServiceResult, require};
+use crate::requests::retry::Retry;
+use crate::store::durable::game::RecordTable;
+use crate::store::durable::{Counter, NodeRow, NodeStanding};
 use crate::store::live::LoadSample;
+use crate::system::clock::Time;
 
 pub(crate) async fn register(
     cx: &Context,
     request: NodeRegistration,
     mut retry: Retry,
-) -> Answer<NodeRegistered> {
+) -> ServiceResult<NodeRegistered> {
     servers::check_version(request.api_version)?;
     let name = names::check(&request.name, 1..=cx.limits().zone_name_chars)?;
     require(name != "." && name != "..", "a node's name must be able to stand in a URL's path")?;
     check_url("url", &request.url)?;
     let mut tx = cx.durable.write().await?;
-    if let Some(registered) = retry.recall(&mut *tx, &request).await? {
+    if let Some(registered) = retry.stored_reply(&mut *tx, &request).await? {
         return Ok(registered);
     }
     let mut ending = Ending::default();
     if let Some(earlier) = tx.online_nodes().await?.into_iter().find(|node| node.name == name) {
-        ending.node(cx, &mut *tx, earlier, Standing::Replaced).await?;
+        ending.node(cx, &mut *tx, earlier, NodeStanding::Replaced).await?;
     }
     let (id, now) = (NodeId(tx.take_numbers(Counter::Epoch, 1).await?), Time::now());
-    let node =
-        NodeRow { id, name, url: request.url, started_at: now, draining: false, standing: Standing::Online };
+    let node = NodeRow {
+        id,
+        name,
+        url: request.url,
+        started_at: now,
+        draining: false,
+        standing: NodeStanding::Online,
+    };
     tx.put_node(&node, now).await?;
     let registered = NodeRegistered {
         node_id: id,
         heartbeat_ms: cx.timings().node_heartbeat.as_millis() as u64,
         offline_ms: cx.timings().node_offline.as_millis() as u64,
-        game_revision: tx.latest(Shelf::Game).await?,
+        game_revision: tx.latest(RecordTable::Game).await?,
         api_version: API_VERSION,
     };
     retry.remember(&mut *tx, &registered).await?;
@@ -55,12 +61,12 @@ pub(crate) async fn register(
     Ok(registered)
 }
 
-pub(crate) async fn heartbeat(cx: &Context, heartbeat: NodeHeartbeat) -> Answer<NodeOrders> {
+pub(crate) async fn heartbeat(cx: &Context, heartbeat: NodeHeartbeat) -> ServiceResult<NodeOrders> {
     let id = heartbeat.node_id;
     let mut tx = cx.durable.snapshot().await?;
     let node = node_alive(&mut *tx, id).await?;
     let mut own: HashMap<_, _> = tx.node_servers(id).await?.into_iter().map(|it| (it.id, it)).collect();
-    let game_revision = tx.latest(Shelf::Game).await?;
+    let game_revision = tx.latest(RecordTable::Game).await?;
     drop(tx);
     if let Some(game) = heartbeat.game.filter(|game| game.revision <= game_revision) {
         running::hear(cx, game).await?;
@@ -89,14 +95,14 @@ pub(crate) async fn heartbeat(cx: &Context, heartbeat: NodeHeartbeat) -> Answer<
     Ok(NodeOrders { start, gone, drain, shed, game_revision })
 }
 
-pub(crate) async fn deregister(cx: &Context, id: NodeId, mut retry: Retry) -> Answer<()> {
+pub(crate) async fn deregister(cx: &Context, id: NodeId, mut retry: Retry) -> ServiceResult<()> {
     let mut tx = cx.durable.write().await?;
-    if retry.recall::<()>(&mut *tx, &id).await?.is_some() {
+    if retry.stored_reply::<()>(&mut *tx, &id).await?.is_some() {
         return Ok(());
     }
     let node = node_alive(&mut *tx, id).await?;
     let mut ending = Ending::default();
-    ending.node(cx, &mut *tx, node, Standing::Offline).await?;
+    ending.node(cx, &mut *tx, node, NodeStanding::Offline).await?;
     retry.remember(&mut *tx, &()).await?;
     tx.commit().await?;
     ending.announce(cx).await

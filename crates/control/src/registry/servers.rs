@@ -12,25 +12,25 @@ use serde::{Deserialize, Serialize};
 use super::addresses::{check_host, check_opaque, check_url, socket_url};
 use super::ending::{Cause, Ending};
 use super::{claims, draining};
-use crate::clock::Time;
+use crate::auth::trust::Trust;
 use crate::context::Context;
-use crate::memo::{self, Memo};
-use crate::refusals::{Answer, refuse, require, server_gone};
-use crate::retry::{MAX_KEY_BYTES, Retry};
-use crate::site::Site;
-use crate::store::durable::{Counter, NodeRow, Phase, ServerRow, Standing, Tx};
-use crate::store::live::{Moves, Topic, Vitals};
-use crate::trust::Trust;
+use crate::refusals::{ServiceResult, refuse, require, server_gone};
+use crate::requests::retry::{MAX_KEY_BYTES, Retry};
+use crate::store::durable::{Counter, NodeRow, NodeStanding, ServerPhase, ServerRow, Tx};
+use crate::store::expiring::{self, ExpiringEntry};
+use crate::store::live::{Moves, ServerLoad, Topic};
+use crate::system::clock::Time;
+use crate::worlds::zone_info::ZoneInfo;
 
 /// The check that fences a server, for every call that names one.
-pub(crate) async fn alive(tx: &mut dyn Tx, id: ServerId) -> Answer<ServerRow> {
+pub(crate) async fn alive(tx: &mut dyn Tx, id: ServerId) -> ServiceResult<ServerRow> {
     tx.server(id).await?.ok_or_else(|| server_gone(id))
 }
 
-pub(crate) async fn node_alive(tx: &mut dyn Tx, id: NodeId) -> Answer<NodeRow> {
+pub(crate) async fn node_alive(tx: &mut dyn Tx, id: NodeId) -> ServiceResult<NodeRow> {
     match tx.node(id).await? {
-        Some(node) if node.standing == Standing::Online => Ok(node),
-        Some(NodeRow { standing: Standing::Replaced, name, .. }) => {
+        Some(node) if node.standing == NodeStanding::Online => Ok(node),
+        Some(NodeRow { standing: NodeStanding::Replaced, name, .. }) => {
             refuse(Code::NodeReplaced, format!("another node has registered as {name}"))
         }
         _ => refuse(Code::NodeGone, format!("node {id} is offline: stop its servers and register again")),
@@ -42,10 +42,10 @@ pub(crate) async fn register(
     request: Registration,
     trust: Trust,
     mut retry: Retry,
-) -> Answer<ServerRegistered> {
+) -> ServiceResult<ServerRegistered> {
     check(&request)?;
     let mut tx = cx.durable.write().await?;
-    if let Some(registered) = retry.recall(&mut *tx, &request).await? {
+    if let Some(registered) = retry.stored_reply(&mut *tx, &request).await? {
         return Ok(registered);
     }
     let (server, resuming) = enrol(cx, &mut *tx, request.clone(), trust).await?;
@@ -69,22 +69,22 @@ struct Instance {
     is_taken: bool,
 }
 
-impl Memo for Instance {
+impl ExpiringEntry for Instance {
     const SCOPE: &'static str = "instance named";
 }
 
 impl Instance {
     const KEPT: Duration = Duration::from_secs(30 * 86_400);
 
-    async fn save(&self, tx: &mut dyn Tx, name: String) -> Answer<()> {
-        memo::write(tx, name, self, Time::now() + Self::KEPT).await
+    async fn save(&self, tx: &mut dyn Tx, name: String) -> ServiceResult<()> {
+        expiring::write(tx, name, self, Time::now() + Self::KEPT).await
     }
 }
 
 /// The zone that an instance of this name was registered for.
-pub(crate) async fn instance_zone(cx: &Context, name: &str) -> Answer<Option<ZoneId>> {
+pub(crate) async fn instance_zone(cx: &Context, name: &str) -> ServiceResult<Option<ZoneId>> {
     check_opaque("instance", name, MAX_KEY_BYTES)?;
-    let instance = memo::read::<Instance>(&mut *cx.durable.peek().await?, name.into()).await?;
+    let instance = expiring::read::<Instance>(&mut *cx.durable.peek().await?, name.into()).await?;
     Ok(instance.map(|instance| instance.registration.zone_id))
 }
 
@@ -94,13 +94,13 @@ pub(crate) async fn attach(
     request: Attachment,
     trust: Trust,
     mut retry: Retry,
-) -> Answer<Attached> {
+) -> ServiceResult<Attached> {
     check_opaque("instance", &request.instance, MAX_KEY_BYTES)?;
     let mut tx = cx.durable.write().await?;
-    if let Some(attached) = retry.recall(&mut *tx, &request).await? {
+    if let Some(attached) = retry.stored_reply(&mut *tx, &request).await? {
         return Ok(attached);
     }
-    let Some(instance) = memo::read::<Instance>(&mut *tx, request.instance.clone()).await? else {
+    let Some(instance) = expiring::read::<Instance>(&mut *tx, request.instance.clone()).await? else {
         return refuse(Code::NotFound, "no server was registered with that instance");
     };
     let mut ending = Ending::default();
@@ -128,20 +128,20 @@ async fn enrol(
     tx: &mut dyn Tx,
     request: Registration,
     trust: Trust,
-) -> Answer<(ServerRow, Vec<PlayerId>)> {
+) -> ServiceResult<(ServerRow, Vec<PlayerId>)> {
     let zone = request.zone_id;
-    let site = Site::find_in(cx, &mut *tx, zone).await?;
+    let zone_info = ZoneInfo::find_in(cx, &mut *tx, zone).await?;
     if let Some(node) = request.node_id {
         node_alive(&mut *tx, node).await?;
     }
     let others = tx.zone_servers(zone).await?;
     let last_allowed = others.get(cx.limits().instances_per_zone as usize - 1);
-    let in_the_way = match site {
-        Site::Hex(..) => others.first(),
-        Site::Owned(_) if request.node_id.is_some() => {
+    let in_the_way = match zone_info {
+        ZoneInfo::Hex(..) => others.first(),
+        ZoneInfo::Owned(_) if request.node_id.is_some() => {
             others.iter().find(|other| other.node.is_none()).or(last_allowed)
         }
-        Site::Owned(_) => last_allowed.filter(|_| trust == Trust::Issued),
+        ZoneInfo::Owned(_) => last_allowed.filter(|_| trust == Trust::Issued),
     };
     if let Some(other) = in_the_way {
         return refuse(Code::ZoneHosted, format!("zone {zone} is hosted by server {}", other.id));
@@ -156,9 +156,9 @@ async fn enrol(
         host: request.host,
         port: request.port,
         link_url: request.link_url,
-        max_players: request.max_players.min(site.max_players()),
+        max_players: request.max_players.min(zone_info.max_players()),
         started_at: now,
-        phase: if request.starting { Phase::Starting } else { Phase::Active },
+        phase: if request.starting { ServerPhase::Starting } else { ServerPhase::Active },
         held: 0,
         redeems: request.node_id.is_some(),
         version: 0,
@@ -171,7 +171,7 @@ async fn enrol(
 }
 
 /// Follows the commit.
-async fn open(cx: &Context, server: &ServerRow, resuming: &[PlayerId]) -> Answer<()> {
+async fn open(cx: &Context, server: &ServerRow, resuming: &[PlayerId]) -> ServiceResult<()> {
     tracing::info!(server = %server.id, zone = %server.zone, "a server has registered");
     let now = Time::now();
     cx.live.put_server(server, &Moves::default(), now).await?;
@@ -179,7 +179,7 @@ async fn open(cx: &Context, server: &ServerRow, resuming: &[PlayerId]) -> Answer
     wake_joins(cx, server).await
 }
 
-pub(super) fn check_version(version: u32) -> Answer<()> {
+pub(super) fn check_version(version: u32) -> ServiceResult<()> {
     if version != API_VERSION {
         let rule = format!(
             "control speaks version {API_VERSION} of the server API, not {version}: upgrade the older of the two"
@@ -189,7 +189,7 @@ pub(super) fn check_version(version: u32) -> Answer<()> {
     Ok(())
 }
 
-fn check(request: &Registration) -> Answer<()> {
+fn check(request: &Registration) -> ServiceResult<()> {
     check_version(request.api_version)?;
     if request.address.is_none() || !request.host.is_empty() {
         check_host(&request.host)?;
@@ -203,13 +203,13 @@ fn check(request: &Registration) -> Answer<()> {
     request.link_url.iter().try_for_each(|url| check_url("link_url", url))
 }
 
-pub(crate) async fn heartbeat(cx: &Context, heartbeat: &Heartbeat) -> Answer<Pace> {
+pub(crate) async fn heartbeat(cx: &Context, heartbeat: &Heartbeat) -> ServiceResult<Pace> {
     let phase = heartbeat.status.map(phase_of).transpose()?;
     let mut tx = cx.durable.peek().await?;
     let server = alive(&mut *tx, heartbeat.server_id).await?;
     let drain = draining::deadline(&mut *tx, server.id).await?.is_some();
     drop(tx);
-    let phase = if drain { Some(Phase::Draining) } else { phase };
+    let phase = if drain { Some(ServerPhase::Draining) } else { phase };
     heard(cx, vec![Report { server, players: heartbeat.player_count, busy: 0.0, phase }]).await?;
     Ok(Pace {
         heartbeat_ms: cx.timings().server_heartbeat.as_millis() as u64,
@@ -218,11 +218,11 @@ pub(crate) async fn heartbeat(cx: &Context, heartbeat: &Heartbeat) -> Answer<Pac
     })
 }
 
-pub(super) fn phase_of(status: ZoneStatus) -> Answer<Phase> {
+pub(super) fn phase_of(status: ZoneStatus) -> ServiceResult<ServerPhase> {
     match status {
-        ZoneStatus::Starting => Ok(Phase::Starting),
-        ZoneStatus::Active | ZoneStatus::Full => Ok(Phase::Active),
-        ZoneStatus::Draining => Ok(Phase::Draining),
+        ZoneStatus::Starting => Ok(ServerPhase::Starting),
+        ZoneStatus::Active | ZoneStatus::Full => Ok(ServerPhase::Active),
+        ZoneStatus::Draining => Ok(ServerPhase::Draining),
         ZoneStatus::Idle | ZoneStatus::Unknown => {
             refuse(Code::BadRequest, "a server's status is starting, active or draining")
         }
@@ -233,18 +233,18 @@ pub(super) struct Report {
     pub(super) server: ServerRow,
     pub(super) players: u32,
     pub(super) busy: f64,
-    pub(super) phase: Option<Phase>,
+    pub(super) phase: Option<ServerPhase>,
 }
 
 /// Writes to the durable store only for a change of phase.
-pub(super) async fn heard(cx: &Context, reports: Vec<Report>) -> Answer<()> {
+pub(super) async fn heard(cx: &Context, reports: Vec<Report>) -> ServiceResult<()> {
     let now = Time::now();
     let vitals =
-        reports.iter().map(|it| Vitals { row: it.server.clone(), players: it.players, busy: it.busy });
+        reports.iter().map(|it| ServerLoad { row: it.server.clone(), players: it.players, busy: it.busy });
     let vitals: Vec<_> = vitals.collect();
     cx.live.servers_heard(&vitals, now).await?;
     let changes = reports.iter().filter_map(|Report { server, phase, .. }| {
-        Some((server.id, phase.filter(|&phase| phase != server.phase && phase != Phase::Starting)?))
+        Some((server.id, phase.filter(|&phase| phase != server.phase && phase != ServerPhase::Starting)?))
     });
     let changes: Vec<_> = changes.collect();
     if changes.is_empty() {
@@ -266,13 +266,13 @@ pub(super) async fn heard(cx: &Context, reports: Vec<Report>) -> Answer<()> {
     Ok(())
 }
 
-async fn wake_joins(cx: &Context, server: &ServerRow) -> Answer<()> {
+async fn wake_joins(cx: &Context, server: &ServerRow) -> ServiceResult<()> {
     Ok(cx.live.publish(Topic::Zone(server.zone), ControlEvent::Changed { server_id: server.id }).await?)
 }
 
-pub(crate) async fn deregister(cx: &Context, request: Deregistration, mut retry: Retry) -> Answer<()> {
+pub(crate) async fn deregister(cx: &Context, request: Deregistration, mut retry: Retry) -> ServiceResult<()> {
     let mut tx = cx.durable.write().await?;
-    if retry.recall::<()>(&mut *tx, &request).await?.is_some() {
+    if retry.stored_reply::<()>(&mut *tx, &request).await?.is_some() {
         return Ok(());
     }
     let server = alive(&mut *tx, request.server_id).await?;

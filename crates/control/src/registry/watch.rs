@@ -7,12 +7,12 @@ use futures_util::future::try_join_all;
 use hexshard_protocol::{NodeId, ServerId};
 
 use super::ending::{Cause, Ending};
-use crate::clock::Time;
 use crate::context::Context;
-use crate::refusals::Answer;
+use crate::refusals::ServiceResult;
 use crate::store::Stored;
-use crate::store::durable::Standing;
+use crate::store::durable::NodeStanding;
 use crate::store::live::{Moves, NodeView, ServerView};
+use crate::system::clock::Time;
 
 pub(crate) struct Watch {
     /// Since when control has been able to hear heartbeats. Silence before that is nobody's fault.
@@ -30,7 +30,7 @@ impl Watch {
     }
 
     /// Judges by the time at which it began, so a pause in the middle makes nobody look late.
-    pub(crate) async fn round(&mut self, cx: &Context, now: Time) -> Answer<()> {
+    pub(crate) async fn round(&mut self, cx: &Context, now: Time) -> ServiceResult<()> {
         if now.since(self.last_round) > longest_gap(cx) {
             tracing::debug!(
                 "control was paused or cut off from its store, and gives every node time to report"
@@ -68,7 +68,7 @@ type Views = (Vec<NodeView>, Vec<ServerView>);
 
 /// What the live store lacks counts as heard now, so one that was lost gives everyone a full period. Gives what
 /// it held before, and the time since which it has kept every heartbeat.
-pub(crate) async fn refill(cx: &Context) -> Answer<(Views, Time)> {
+pub(crate) async fn refill(cx: &Context) -> ServiceResult<(Views, Time)> {
     let now = Time::now();
     Ok(cx.live.refilled_by(reconcile(cx, now), longest_gap(cx), now).await?)
 }
@@ -97,15 +97,15 @@ async fn reconcile(cx: &Context, now: Time) -> Stored<Views> {
     Ok((live_nodes, live_servers))
 }
 
-async fn end(cx: &Context, nodes: Vec<NodeId>, servers: Vec<ServerId>) -> Answer<()> {
+async fn end(cx: &Context, nodes: Vec<NodeId>, servers: Vec<ServerId>) -> ServiceResult<()> {
     if nodes.is_empty() && servers.is_empty() {
         return Ok(());
     }
     let (mut tx, mut ending) = (cx.durable.write().await?, Ending::default());
     for id in nodes {
-        if let Some(node) = tx.node(id).await?.filter(|node| node.standing == Standing::Online) {
+        if let Some(node) = tx.node(id).await?.filter(|node| node.standing == NodeStanding::Online) {
             tracing::warn!(node = %id, name = ?node.name, "a node has gone silent");
-            ending.node(cx, &mut *tx, node, Standing::Offline).await?;
+            ending.node(cx, &mut *tx, node, NodeStanding::Offline).await?;
         }
     }
     for id in servers {

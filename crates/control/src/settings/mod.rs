@@ -1,6 +1,8 @@
 //! Everything about control that an operator can set.
 
 mod oidc;
+pub(crate) mod proxies;
+pub(crate) mod tiers;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -13,8 +15,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::oidc::OidcSettings;
-use crate::proxies::Proxies;
-use crate::tiers;
+use self::proxies::Proxies;
 
 /// A key, or a URL that may hold a password. It cannot be printed by accident.
 #[derive(Clone, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use reqwest::redirect::Policy;
 use reqwest::{Client, ClientBuilder, RequestBuilder, Url};
 
-use crate::causes::root_cause;
+use crate::outbound::causes::root_cause;
 
 /// Of an error's body, which goes into the admin log.
 const QUOTED_CHARS: usize = 200;
@@ -15,7 +15,7 @@ pub(super) fn parse(setting: &str, url: &str) -> Result<Url, String> {
 }
 
 pub(super) fn client(url: &Url) -> ClientBuilder {
-    crate::tls::install_provider();
+    crate::outbound::tls::install_provider();
     let client = Client::builder().no_proxy().redirect(Policy::none());
     // A machine that needs no certificates may have none.
     if url.scheme() == "http" { client.tls_certs_only([]) } else { client }

@@ -20,7 +20,7 @@ use webhook::Webhook;
 use crate::settings::StartSettings;
 
 /// Starts that one process watches at a time.
-const TURNS: usize = 1024;
+const MAX_STARTS: usize = 1024;
 
 /// A claim that has been won.
 pub(crate) struct Start {
@@ -31,7 +31,7 @@ pub(crate) struct Start {
     pub(crate) by_control: bool,
 }
 
-enum Way {
+enum StartMethod {
     Command(String),
     Webhook(Webhook),
     Agones(Agones),
@@ -40,17 +40,17 @@ enum Way {
 type Begun = (Start, OwnedSemaphorePermit);
 
 pub(crate) struct Starter {
-    way: Option<Way>,
+    way: Option<StartMethod>,
     control_url: String,
-    turns: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
     sender: mpsc::UnboundedSender<Begun>,
     receiver: Mutex<mpsc::UnboundedReceiver<Begun>>,
 }
 
 /// Room for one more start.
-pub(crate) struct Turn<'a>(&'a Starter, OwnedSemaphorePermit);
+pub(crate) struct StartPermit<'a>(&'a Starter, OwnedSemaphorePermit);
 
-impl Turn<'_> {
+impl StartPermit<'_> {
     pub(crate) fn begin(self, start: Start) {
         // The starter holds the receiver too.
         self.0.sender.send((start, self.1)).ok();
@@ -62,9 +62,9 @@ impl Starter {
     pub(crate) fn new(settings: &StartSettings) -> Result<Self, String> {
         let way = match (&settings.command, &settings.webhook, &settings.agones) {
             (None, None, None) => None,
-            (Some(command), None, None) => Some(Way::Command(command.clone())),
-            (None, Some(url), None) => Some(Way::Webhook(Webhook::new(url, settings)?)),
-            (None, None, Some(url)) => Some(Way::Agones(Agones::new(url, settings)?)),
+            (Some(command), None, None) => Some(StartMethod::Command(command.clone())),
+            (None, Some(url), None) => Some(StartMethod::Webhook(Webhook::new(url, settings)?)),
+            (None, None, Some(url)) => Some(StartMethod::Agones(Agones::new(url, settings)?)),
             _ => return Err("set only one of start_command, start_webhook and start_agones".into()),
         };
         let control_url = settings.control_url.clone().unwrap_or_default();
@@ -72,9 +72,9 @@ impl Starter {
             http::parse("start_control_url", &control_url)?;
         }
         let (sender, receiver) = mpsc::unbounded_channel();
-        let (turns, control_url) =
-            (Arc::new(Semaphore::new(TURNS)), control_url.trim_end_matches('/').into());
-        Ok(Self { way, control_url, turns, sender, receiver: receiver.into() })
+        let (permits, control_url) =
+            (Arc::new(Semaphore::new(MAX_STARTS)), control_url.trim_end_matches('/').into());
+        Ok(Self { way, control_url, permits, sender, receiver: receiver.into() })
     }
 
     pub(crate) fn can_launch(&self) -> bool {
@@ -82,11 +82,11 @@ impl Starter {
     }
 
     pub(crate) fn under_way(&self) -> usize {
-        TURNS - self.turns.available_permits()
+        MAX_STARTS - self.permits.available_permits()
     }
 
-    pub(crate) fn turn(&self) -> Option<Turn<'_>> {
-        Some(Turn(self, self.turns.clone().try_acquire_owned().ok()?))
+    pub(crate) fn permit(&self) -> Option<StartPermit<'_>> {
+        Some(StartPermit(self, self.permits.clone().try_acquire_owned().ok()?))
     }
 
     /// Each start that has begun. It is under way for as long as its permit is kept.
@@ -102,9 +102,9 @@ impl Starter {
         launch: &mut Launch,
     ) -> Result<(), String> {
         match &self.way {
-            Some(Way::Command(line)) => launch.run(line, start, &self.control_url, server_key).await,
-            Some(Way::Webhook(webhook)) => webhook.call(start, &self.control_url).await,
-            Some(Way::Agones(agones)) => agones.allocate(start, &self.control_url).await,
+            Some(StartMethod::Command(line)) => launch.run(line, start, &self.control_url, server_key).await,
+            Some(StartMethod::Webhook(webhook)) => webhook.call(start, &self.control_url).await,
+            Some(StartMethod::Agones(agones)) => agones.allocate(start, &self.control_url).await,
             None => Err("no way to start a server is set".into()),
         }
     }

@@ -7,8 +7,8 @@ use serde_json::json;
 use sha2::Sha256;
 
 use super::{Start, http};
-use crate::clock::Time;
 use crate::settings::{Secret, StartSettings};
+use crate::system::clock::Time;
 
 const SECRET_BYTES: usize = 16;
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod assets;
 pub(crate) mod durable;
+pub(crate) mod expiring;
 pub(crate) mod live;
 
 use std::error::Error;

@@ -9,8 +9,8 @@ use futures_util::TryStreamExt;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::error::OpenError;
-use crate::spool::Spool;
+use crate::capacity::spool::Spool;
+use crate::startup::error::OpenError;
 use crate::store::assets::{AssetId, AssetStore, Content, GIVEN_UP_FILE};
 use crate::store::durable::{Cell, Durable, Tx};
 use crate::store::{StoreError, Stored};

@@ -8,12 +8,12 @@ use hexshard_world::{Block, BlockPos, Chunk, ChunkPos};
 use serde::{Deserialize, Serialize};
 
 use super::assets::Reader;
-use crate::backends::Backends;
-use crate::error::OpenError;
 use crate::settings::StoreSettings;
-use crate::site::Site;
+use crate::startup::backends::Backends;
+use crate::startup::error::OpenError;
 use crate::store::durable::{Counter, Durable, ServerRow, Span, TABLES, Tx, ZoneFilter, ZoneRow};
 use crate::store::{StoreError, Stored};
+use crate::worlds::zone_info::ZoneInfo;
 
 const PAGE: u64 = 1000;
 const LOG_PAGE_EDITS: usize = 50_000;
@@ -146,25 +146,25 @@ async fn check_invariants(tx: &mut dyn Tx, assets: &Reader<'_>, report: &mut Aud
     check_servers(tx, &servers, report).await?;
     check_players(tx, &servers, report).await?;
     for zone in tx.edited_zones().await? {
-        let site = match zone {
-            ZoneId::Hex(world, hex) => tx.world(world).await?.map(|world| Site::Hex(world.into(), hex)),
-            ZoneId::Owned(id) => tx.owned_zone(id).await?.map(Site::from),
+        let zone_info = match zone {
+            ZoneId::Hex(world, hex) => tx.world(world).await?.map(|world| ZoneInfo::Hex(world.into(), hex)),
+            ZoneId::Owned(id) => tx.owned_zone(id).await?.map(ZoneInfo::from),
         };
-        let Some(site) = site else {
+        let Some(zone_info) = zone_info else {
             report.breach(format!("zone {zone} has blocks, and does not exist"));
             continue;
         };
         let zone = tx.zone(zone).await?;
-        let chunks = check_blocks(tx, &site, zone, report).await?;
+        let chunks = check_blocks(tx, &zone_info, zone, report).await?;
         let writer = servers.iter().find(|server| server.zone == zone.id).map(|server| server.epoch);
-        check_log(tx, &site, zone, writer, &chunks, report).await?;
+        check_log(tx, &zone_info, zone, writer, &chunks, report).await?;
     }
     check_owners(tx, report).await?;
     report.assets = assets.audit(tx, |line| report.breach(line)).await?;
     let stock = super::things::check(tx, &mut |line| report.breach(line)).await?;
     report.things = stock.things;
     stock.items.into_iter().for_each(|(item, count)| report.count(item, count));
-    let counts = super::books::check(tx, &mut |line| report.breach(line)).await?;
+    let counts = super::ledger::check(tx, &mut |line| report.breach(line)).await?;
     (report.transactions, report.leases) = counts;
     for (item, issued) in tx.items_issued().await? {
         report.items.entry(item).or_default().issued = issued;
@@ -225,7 +225,7 @@ async fn check_players(tx: &mut dyn Tx, servers: &[ServerRow], report: &mut Audi
 
 async fn check_blocks(
     tx: &mut dyn Tx,
-    site: &Site,
+    zone_info: &ZoneInfo,
     zone: ZoneRow,
     report: &mut AuditReport,
 ) -> Stored<HashMap<ChunkPos, Chunk>> {
@@ -241,12 +241,12 @@ async fn check_blocks(
         };
         for (cell, block) in edits.cells_other_than(Block::UNEDITED, at) {
             blocks += 1;
-            if !site.owns(cell) {
+            if !zone_info.owns(cell) {
                 report.breach(format!("zone {} holds cell {}, which is not its own", zone.id, show(cell)));
             }
-            let changes = [(block, 1), (site.terrain().block_at(cell), -1)].into_iter();
+            let changes = [(block, 1), (zone_info.terrain().block_at(cell), -1)].into_iter();
             changes
-                .filter(|(block, _)| block.is_solid() && site.as_owned().is_none())
+                .filter(|(block, _)| block.is_solid() && zone_info.as_owned().is_none())
                 .for_each(|(block, n)| report.count(block.into(), n));
         }
         chunks.insert(at, edits);
@@ -254,7 +254,7 @@ async fn check_blocks(
     if blocks != zone.block_count {
         report.breach(format!("zone {} counts {} edits and holds {blocks}", zone.id, zone.block_count));
     }
-    if let Some(owned) = site.as_owned().filter(|owned| blocks > owned.block_limit) {
+    if let Some(owned) = zone_info.as_owned().filter(|owned| blocks > owned.block_limit) {
         report.breach(format!(
             "zone {} holds {blocks} blocks, over its limit of {}",
             zone.id, owned.block_limit
@@ -267,7 +267,7 @@ async fn check_blocks(
 /// The kept tail must have no gap, no writer after a later one in a hex, and end in the blocks that are stored.
 async fn check_log(
     tx: &mut dyn Tx,
-    site: &Site,
+    zone_info: &ZoneInfo,
     ZoneRow { id, log_head, .. }: ZoneRow,
     live_writer: Option<Epoch>,
     chunks: &HashMap<ChunkPos, Chunk>,
@@ -282,7 +282,7 @@ async fn check_log(
                 report
                     .breach(format!("hex {id} had two writers: an earlier server wrote after entry {last}"));
             }
-            writer = writer.max(batch.epoch).filter(|_| site.as_owned().is_none());
+            writer = writer.max(batch.epoch).filter(|_| zone_info.as_owned().is_none());
             for entry in batch.entries {
                 if last > 0 && entry.number != last + 1 {
                     report
@@ -307,7 +307,7 @@ async fn check_log(
     }
     for (cell, logged) in cells {
         let edit = chunks.get(&cell.chunk()).map(|chunk| chunk.get(cell)).filter(|&it| it != Block::UNEDITED);
-        if edit.unwrap_or_else(|| site.terrain().block_at(cell)) != logged {
+        if edit.unwrap_or_else(|| zone_info.terrain().block_at(cell)) != logged {
             report.breach(format!("cell {} of zone {id} is not what its log says", show(cell)));
         }
     }

@@ -13,14 +13,14 @@ use serde::{Deserialize, Serialize};
 
 use super::assets::{AssetLine, Reader, Restorer};
 use super::rows;
-use crate::backends::Backends;
-use crate::clock::now_micros;
-use crate::error::OpenError;
-use crate::folder::file_error;
-use crate::marker;
 use crate::settings::StoreSettings;
+use crate::startup::backends::Backends;
+use crate::startup::error::OpenError;
+use crate::startup::folder::file_error;
+use crate::startup::marker;
 use crate::store::durable::sql::LAYOUT;
 use crate::store::durable::{Cell, Counter, Span, TABLES, Table, Tx};
+use crate::system::clock::now_micros;
 
 const MAGIC: &str = "hexshard-backup ";
 const VERSION: u32 = 1;

@@ -5,15 +5,15 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use crate::assets;
-use crate::clock::Time;
 use crate::context::Context;
 use crate::keys::signing;
 use crate::land::rent;
-use crate::marker;
-use crate::refusals::Answer;
+use crate::refusals::ServiceResult;
 use crate::registry::alarms;
 use crate::registry::watch::Watch;
 use crate::registry::{claims, draining};
+use crate::startup::marker;
+use crate::system::clock::Time;
 
 const TIDY_EVERY: Duration = Duration::from_secs(10);
 /// Few enough that commits waiting behind one batch do not notice.
@@ -62,7 +62,7 @@ async fn tidy(cx: &Context) {
     }
 }
 
-async fn tidy_once(cx: &Context) -> Answer<()> {
+async fn tidy_once(cx: &Context) -> ServiceResult<()> {
     loop {
         cx.live.tidy(Time::now()).await?;
         let mut tx = cx.durable.write().await?;

@@ -3,8 +3,8 @@
 pub(crate) mod assets;
 pub(crate) mod audit;
 pub(crate) mod backup;
-mod books;
 pub(crate) mod duties;
+pub(crate) mod gauges;
+mod ledger;
 mod rows;
 mod things;
-pub(crate) mod vitals;

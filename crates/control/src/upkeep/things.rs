@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hexshard_protocol::api::Mail;
 use hexshard_protocol::{EntityId, ItemId, Items, MailId};
 
-use crate::game::dead_letters;
+use crate::mail::dead_letters;
 use crate::store::Stored;
 use crate::store::durable::game::ThingRow;
 use crate::store::durable::{Span, Tx};
@@ -13,20 +13,20 @@ use crate::store::durable::{Span, Tx};
 const PAGE: u64 = 1000;
 
 #[derive(Default)]
-pub(super) struct Stock {
+pub(super) struct CargoTotals {
     /// In hexes and in the mail.
     pub(super) things: u64,
     pub(super) items: BTreeMap<ItemId, i64>,
 }
 
-impl Stock {
+impl CargoTotals {
     fn add(&mut self, items: Items) {
         items.into_iter().for_each(|(item, count)| *self.items.entry(item).or_default() += i64::from(count));
     }
 }
 
-pub(super) async fn check(tx: &mut dyn Tx, breach: &mut (dyn FnMut(String) + Send)) -> Stored<Stock> {
-    let (mut stock, mut expected, mut after) = (Stock::default(), BTreeSet::new(), EntityId(0));
+pub(super) async fn check(tx: &mut dyn Tx, breach: &mut (dyn FnMut(String) + Send)) -> Stored<CargoTotals> {
+    let (mut stock, mut expected, mut after) = (CargoTotals::default(), BTreeSet::new(), EntityId(0));
     loop {
         let rows = tx.things_after(after, PAGE).await?;
         let Some(last) = rows.last() else { break };

@@ -5,19 +5,19 @@ use std::collections::HashMap;
 use hexshard_protocol::api::{Zone, ZoneAccess, ZoneList, ZoneSearch};
 use hexshard_protocol::{Code, OwnedZoneId, ZoneId};
 
-use crate::access::{self, Actor, Clearance};
-use crate::clock::Time;
+use crate::access::{self, Actor, EffectiveAccess};
 use crate::context::Context;
 use crate::names;
-use crate::paging::Page;
-use crate::refusals::{Answer, refuse, require};
+use crate::refusals::{ServiceResult, refuse, require};
+use crate::requests::paging::Page;
 use crate::store::durable::{OwnedZoneRow, Tx, ZoneFilter, ZoneOrder};
+use crate::system::clock::Time;
 
 /// Keeps the square of any distance within a store's integers.
 const MAX_COORD: u32 = 1_000_000_000;
 const SEARCH_CHARS: usize = 200;
 
-pub(super) fn check_coord(coord: [i32; 2]) -> Answer<[i32; 2]> {
+pub(super) fn check_coord(coord: [i32; 2]) -> ServiceResult<[i32; 2]> {
     let fits = coord.iter().all(|part| part.unsigned_abs() <= MAX_COORD);
     require(fits, format_args!("a coordinate is from -{MAX_COORD} to {MAX_COORD}")).map(|()| coord)
 }
@@ -27,8 +27,8 @@ pub(super) async fn describe(
     tx: &mut dyn Tx,
     zone: OwnedZoneRow,
     actor: Actor,
-) -> Answer<Zone> {
-    let clearance = Clearance::of(tx, &zone, actor).await?;
+) -> ServiceResult<Zone> {
+    let access = EffectiveAccess::of(tx, &zone, actor).await?;
     let servers = cx.live.zone_servers(zone.zone_id(), Time::now()).await?;
     Ok(Zone {
         owner_name: tx.player(zone.owner).await?.map(|owner| owner.name).unwrap_or_default(),
@@ -36,9 +36,9 @@ pub(super) async fn describe(
         player_count: servers.iter().map(|server| u64::from(server.players)).sum(),
         instance_count: servers.len(),
         access: ZoneAccess {
-            can_enter: clearance.may_enter(),
-            rights: clearance.rights(),
-            permissions: clearance.permissions(),
+            can_enter: access.may_enter(),
+            rights: access.rights(),
+            permissions: access.permissions(),
         },
         id: zone.id,
         name: zone.name,
@@ -60,13 +60,18 @@ pub(super) async fn describe(
     })
 }
 
-pub(crate) async fn one(cx: &Context, actor: Actor, id: OwnedZoneId) -> Answer<Zone> {
+pub(crate) async fn one(cx: &Context, actor: Actor, id: OwnedZoneId) -> ServiceResult<Zone> {
     let mut tx = cx.durable.snapshot().await?;
     let (zone, _) = access::see(&mut *tx, actor, id).await?;
     describe(cx, &mut *tx, zone, actor).await
 }
 
-pub(crate) async fn list(cx: &Context, actor: Actor, query: ZoneSearch, page: Page) -> Answer<ZoneList> {
+pub(crate) async fn list(
+    cx: &Context,
+    actor: Actor,
+    query: ZoneSearch,
+    page: Page,
+) -> ServiceResult<ZoneList> {
     let filter = filter_of(query, cx, actor).await?;
     let mut tx = cx.durable.snapshot().await?;
     let (rows, total) = tx.find_zones(&filter, page.span()).await?;
@@ -78,7 +83,7 @@ pub(crate) async fn list(cx: &Context, actor: Actor, query: ZoneSearch, page: Pa
 }
 
 /// A parameter left empty, as a form sends it, counts as absent.
-async fn filter_of(query: ZoneSearch, cx: &Context, actor: Actor) -> Answer<ZoneFilter> {
+async fn filter_of(query: ZoneSearch, cx: &Context, actor: Actor) -> ServiceResult<ZoneFilter> {
     let given = |text: Option<String>| text.filter(|text| !text.is_empty());
     let (search, mine) = (given(query.search), query.mine == Some(true));
     let fits = search.as_ref().is_none_or(|text| text.chars().count() <= SEARCH_CHARS);
@@ -105,7 +110,7 @@ async fn filter_of(query: ZoneSearch, cx: &Context, actor: Actor) -> Answer<Zone
     })
 }
 
-async fn head_counts(cx: &Context) -> Answer<Vec<(OwnedZoneId, u64)>> {
+async fn head_counts(cx: &Context) -> ServiceResult<Vec<(OwnedZoneId, u64)>> {
     let mut counts = HashMap::new();
     let mut zones = cx.live.zones().await?;
     zones.retain(|zone| zone.world().is_none());

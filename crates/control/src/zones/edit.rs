@@ -8,11 +8,11 @@ use hexshard_world::{Block, BlockPos};
 
 use super::directory;
 use super::request::Request;
+use crate::access::permissions::Permission;
 use crate::access::{self, Actor};
 use crate::context::Context;
 use crate::names;
-use crate::permissions::Permission;
-use crate::refusals::{Answer, refuse, require};
+use crate::refusals::{ServiceResult, refuse, require};
 use crate::settings::Limits;
 use crate::store::durable::{OwnedZoneRow, Tx};
 use crate::worlds::MAX_PLAYERS;
@@ -25,15 +25,15 @@ pub(crate) async fn edit(
     mut request: Request,
     id: OwnedZoneId,
     edit: ZoneEdit,
-) -> Answer<Zone> {
+) -> ServiceResult<Zone> {
     check_visibility(edit.visibility)?;
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = request.retry.recall(&mut *tx, &edit).await? {
+    if let Some(reply) = request.retry.stored_reply(&mut *tx, &edit).await? {
         return Ok(reply);
     }
-    let (mut zone, clearance) = access::permit(&mut *tx, request.actor, id, Permission::EditZone).await?;
+    let (mut zone, access) = access::permit(&mut *tx, request.actor, id, Permission::EditZone).await?;
     if edit.everyone_builds.is_some_and(|wanted| wanted != zone.everyone_builds) {
-        clearance.require(Permission::Build)?;
+        access.require(Permission::Build)?;
     }
     if let Some(textures) = &edit.textures {
         check_textures(&mut *tx, id, textures).await?;
@@ -46,7 +46,7 @@ pub(crate) async fn edit(
     request.finish(cx, tx, id, ("edit_zone", name), reply).await
 }
 
-pub(super) fn check_visibility(wanted: Option<Visibility>) -> Answer<()> {
+pub(super) fn check_visibility(wanted: Option<Visibility>) -> ServiceResult<()> {
     require(wanted != Some(Visibility::Unknown), "visibility is public, friends_only, invite_only or private")
 }
 
@@ -56,7 +56,7 @@ pub(super) fn check_hosting(
     actor: Actor,
     zone: &OwnedZoneRow,
     wanted: Option<Hosting>,
-) -> Answer<()> {
+) -> ServiceResult<()> {
     let goes_outside = wanted == Some(Hosting::External) && zone.hosting != Hosting::External;
     if goes_outside && !cx.settings.players_choose_hosting && actor != Actor::Admin {
         return refuse(Code::Forbidden, "only the operator can make a zone's hosting external");
@@ -64,7 +64,11 @@ pub(super) fn check_hosting(
     Ok(())
 }
 
-async fn check_textures(tx: &mut dyn Tx, zone: OwnedZoneId, textures: &BTreeMap<u16, String>) -> Answer<()> {
+async fn check_textures(
+    tx: &mut dyn Tx,
+    zone: OwnedZoneId,
+    textures: &BTreeMap<u16, String>,
+) -> ServiceResult<()> {
     require(textures.len() <= MAX_TEXTURES, format_args!("a zone has at most {MAX_TEXTURES} textures"))?;
     for (&block, asset) in textures {
         if Block(block).colour().is_none() {
@@ -75,7 +79,7 @@ async fn check_textures(tx: &mut dyn Tx, zone: OwnedZoneId, textures: &BTreeMap<
     Ok(())
 }
 
-pub(super) fn apply(edit: ZoneEdit, zone: &mut OwnedZoneRow, limits: &Limits) -> Answer<()> {
+pub(super) fn apply(edit: ZoneEdit, zone: &mut OwnedZoneRow, limits: &Limits) -> ServiceResult<()> {
     if let Some(name) = edit.name {
         zone.name = names::check(&name, 2..=limits.zone_name_chars)?;
     }

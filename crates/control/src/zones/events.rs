@@ -5,12 +5,12 @@ use hexshard_protocol::{Code, GameState, OwnedZoneId, ZoneId};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::canvas::Canvas;
+use crate::blocks::editor::ChunkEditor;
 use crate::context::Context;
-use crate::refusals::{Answer, refuse};
-use crate::retry::Retry;
-use crate::site::Site;
+use crate::refusals::{ServiceResult, refuse};
+use crate::requests::retry::Retry;
 use crate::store::durable::Tx;
+use crate::worlds::zone_info::ZoneInfo;
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -29,21 +29,22 @@ pub(crate) async fn announce(
     mut retry: Retry,
     id: OwnedZoneId,
     new: NewGameEvent,
-) -> Answer<GameEventLogged> {
+) -> ServiceResult<GameEventLogged> {
     check_size(cx, &new.event)?;
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = retry.recall(&mut *tx, &new).await? {
+    if let Some(reply) = retry.stored_reply(&mut *tx, &new).await? {
         return Ok(reply);
     }
-    let site = Site::find_in(cx, &mut *tx, ZoneId::Owned(id)).await?;
-    let reply = GameEventLogged { number: append(cx, &mut *tx, site, ZoneEvent::Game(new.event)).await? };
+    let zone_info = ZoneInfo::find_in(cx, &mut *tx, ZoneId::Owned(id)).await?;
+    let reply =
+        GameEventLogged { number: append(cx, &mut *tx, zone_info, ZoneEvent::Game(new.event)).await? };
     retry.remember(&mut *tx, &reply).await?;
     tx.commit().await?;
     cx.nudge_zone(ZoneId::Owned(id)).await?;
     Ok(reply)
 }
 
-pub(crate) fn check_size(cx: &Context, event: &GameState) -> Answer<()> {
+pub(crate) fn check_size(cx: &Context, event: &GameState) -> ServiceResult<()> {
     let (bytes, most) = (event.0.to_string().len(), cx.limits().state_bytes);
     if bytes > most {
         return refuse(Code::TooLarge, format!("an event has at most {most} bytes, not {bytes}"));
@@ -52,11 +53,16 @@ pub(crate) fn check_size(cx: &Context, event: &GameState) -> Answer<()> {
 }
 
 /// Gives the number of its entry in the zone's log.
-pub(crate) async fn append(cx: &Context, tx: &mut dyn Tx, site: Site, event: ZoneEvent) -> Answer<u64> {
-    let mut canvas = Canvas::load(tx, site, &[], cx.limits()).await?;
-    canvas.announce(event);
-    canvas.keep(None);
-    let number = canvas.zone().log_head;
-    canvas.save(tx, None).await?;
+pub(crate) async fn append(
+    cx: &Context,
+    tx: &mut dyn Tx,
+    zone_info: ZoneInfo,
+    event: ZoneEvent,
+) -> ServiceResult<u64> {
+    let mut editor = ChunkEditor::load(tx, zone_info, &[], cx.limits()).await?;
+    editor.announce(event);
+    editor.keep(None);
+    let number = editor.zone().log_head;
+    editor.save(tx, None).await?;
     Ok(number)
 }

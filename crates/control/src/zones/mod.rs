@@ -1,5 +1,6 @@
 //! Owned zones: buying and changing them, finding them, and the people in them.
 
+pub(crate) mod broadcast;
 pub(crate) mod directory;
 pub(crate) mod edit;
 pub(crate) mod events;

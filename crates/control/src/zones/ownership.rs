@@ -10,28 +10,33 @@ use super::directory;
 use super::edit;
 use super::request::Request;
 use crate::access::{self, Actor};
-use crate::clock::Time;
 use crate::context::Context;
-use crate::current;
+use crate::context::current_game;
 use crate::ledger;
-use crate::random;
-use crate::refusals::{Answer, not_found, refuse, require};
-use crate::retry::Retry;
+use crate::refusals::{ServiceResult, not_found, refuse, require};
+use crate::requests::retry::Retry;
 use crate::store::durable::assets::ClaimRow;
-use crate::store::durable::{Counter, OwnedZoneRow, Span, TieRow, Tx, Visibility};
+use crate::store::durable::{Counter, OwnedZoneRow, RelationRow, Span, Tx, Visibility};
+use crate::system::clock::Time;
+use crate::system::random;
 
 const DEFAULT_MAX_PLAYERS: u32 = 100;
 
-pub(crate) async fn buy(cx: &Context, buyer: PlayerId, mut retry: Retry, new: NewZone) -> Answer<Zone> {
+pub(crate) async fn buy(
+    cx: &Context,
+    buyer: PlayerId,
+    mut retry: Retry,
+    new: NewZone,
+) -> ServiceResult<Zone> {
     edit::check_visibility(new.visibility)?;
-    let tiers = current::tiers(cx).await?;
+    let tiers = current_game::tiers(cx).await?;
     let Some(tier) = tiers.iter().find(|tier| tier.name == new.size_tier) else {
         let names: Vec<_> = tiers.iter().map(|tier| tier.name.as_str()).collect();
         return refuse(Code::BadRequest, format!("size_tier must be one of: {}", names.join(", ")));
     };
     let coord @ [x, y] = directory::check_coord([new.coord_x, new.coord_y])?;
     let (mut tx, now) = (cx.durable.write().await?, Time::now());
-    if let Some(reply) = retry.recall(&mut *tx, &new).await? {
+    if let Some(reply) = retry.stored_reply(&mut *tx, &new).await? {
         return Ok(reply);
     }
     Actor::Player(buyer).check_account(&mut *tx).await?;
@@ -85,28 +90,28 @@ pub(crate) async fn transfer(
     mut request: Request,
     id: OwnedZoneId,
     to: ZoneTransfer,
-) -> Answer<ZoneTransferred> {
+) -> ServiceResult<ZoneTransferred> {
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = request.retry.recall(&mut *tx, &to).await? {
+    if let Some(reply) = request.retry.stored_reply(&mut *tx, &to).await? {
         return Ok(reply);
     }
-    let (zone, clearance) = access::see(&mut *tx, request.actor, id).await?;
-    clearance.require_owner()?;
+    let (zone, access) = access::see(&mut *tx, request.actor, id).await?;
+    access.require_owner()?;
     let heir = tx.player(to.player_id).await?.ok_or_else(|| not_found("player", to.player_id))?;
     require(heir.id != zone.owner, format_args!("{} owns the zone already", heir.name))?;
     tx.put_owned_zone(&OwnedZoneRow { owner: heir.id, ..zone }).await?;
-    tx.put_tie(id, &TieRow::none(heir.id)).await?;
+    tx.put_tie(id, &RelationRow::none(heir.id)).await?;
     request.finish(cx, tx, id, ("transfer_zone", heir.name), ZoneTransferred { id, owner_id: heir.id }).await
 }
 
 /// Frees the coordinate, expels everyone and deletes the assets. The blocks stay, and nothing is refunded.
-pub(crate) async fn archive(cx: &Context, mut request: Request, id: OwnedZoneId) -> Answer<()> {
+pub(crate) async fn archive(cx: &Context, mut request: Request, id: OwnedZoneId) -> ServiceResult<()> {
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = request.retry.recall(&mut *tx, &"archive").await? {
+    if let Some(reply) = request.retry.stored_reply(&mut *tx, &"archive").await? {
         return Ok(reply);
     }
-    let (mut zone, clearance) = access::see(&mut *tx, request.actor, id).await?;
-    clearance.require_owner()?;
+    let (mut zone, access) = access::see(&mut *tx, request.actor, id).await?;
+    access.require_owner()?;
     if let Some(leased) = tx.sub_zone_terms(id).await?.iter().find(|it| it.outline.is_leased) {
         let message =
             format!("sub-zone {} has a running lease: stop its renewal and let it end", leased.outline.id);
@@ -120,7 +125,7 @@ pub(crate) async fn archive(cx: &Context, mut request: Request, id: OwnedZoneId)
 }
 
 /// Each leaves a claim that has run out, so the sweep removes whatever content no other zone holds.
-async fn drop_assets(tx: &mut dyn Tx, zone: OwnedZoneId) -> Answer<()> {
+async fn drop_assets(tx: &mut dyn Tx, zone: OwnedZoneId) -> ServiceResult<()> {
     for asset in tx.zone_assets(zone, Span::ALL).await? {
         tx.remove_asset(zone, &asset.id).await?;
         tx.add_claim(&ClaimRow { asset: asset.id, token: random::token() }, Time::now()).await?;

@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use crate::access::Actor;
 use crate::context::Context;
-use crate::operator::{Act, Operator};
-use crate::refusals::Answer;
-use crate::retry::Retry;
+use crate::refusals::ServiceResult;
+use crate::requests::operator::{AdminAction, Operator};
+use crate::requests::retry::Retry;
 use crate::store::durable::Tx;
 
 pub(crate) struct Request {
@@ -28,12 +28,12 @@ impl Request {
         zone: OwnedZoneId,
         (action, detail): (&'static str, String),
         reply: T,
-    ) -> Answer<T> {
+    ) -> ServiceResult<T> {
         let Self { actor, address, retry } = self;
         tx.amend_terms(zone).await?;
         if actor == Actor::Admin {
             Operator { address, retry }
-                .finish(tx, Act { action, target: zone.to_string(), detail }, &reply)
+                .finish(tx, AdminAction { action, target: zone.to_string(), detail }, &reply)
                 .await?;
         } else {
             retry.remember(&mut *tx, &reply).await?;

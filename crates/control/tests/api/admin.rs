@@ -102,7 +102,7 @@ async fn players_are_found_by_name_id_and_presence() {
 }
 
 #[tokio::test]
-async fn a_ban_kicks_and_shuts_every_door_until_it_is_lifted() {
+async fn a_ban_kicks_and_refuses_every_way_in_until_it_is_lifted() {
     let cluster = Cluster::start().await;
     let (mut home, east, ann) =
         (cluster.server(HOME).await, cluster.server(EAST).await, cluster.named("Ann").await);

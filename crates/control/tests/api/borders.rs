@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::harness::*;
 
 /// The place in the queue and its reason, or nothing if seated.
-fn waiting(reservation: Answer<Reservation>) -> Option<(u32, Code)> {
+fn waiting(reservation: ApiResult<Reservation>) -> Option<(u32, Code)> {
     match reservation.unwrap() {
         Reservation::Seated { .. } => None,
         Reservation::Queued { place, reason } => Some((place, reason.code)),

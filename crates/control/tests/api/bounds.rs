@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::harness::*;
 use crate::land::give;
 
-fn deed(operations: impl IntoIterator<Item = Operation>) -> Action {
+fn action_of(operations: impl IntoIterator<Item = Operation>) -> Action {
     Action { operations: operations.into_iter().collect(), ..Action::default() }
 }
 
@@ -80,7 +80,7 @@ async fn a_bag_holds_only_so_many_kinds_and_a_refused_action_leaves_it_as_it_was
     let mut home = cluster.server(HOME).await;
     let [ann] = cluster.fill(&home).await;
     let gain = |player: Hold, kinds: u16| {
-        deed((1..=kinds).map(|item| Operation::ChangeItems { player, item: ItemId(item), change: 1 }))
+        action_of((1..=kinds).map(|item| Operation::ChangeItems { player, item: ItemId(item), change: 1 }))
     };
     assert_eq!(home.act(gain(ann, 8193)).await, Err(Code::BagFull));
     let bag = home.commit(&[gain(ann, 8193), gain(ann, 8192)]).await.unwrap().inventories.remove(0).inventory;
@@ -92,10 +92,10 @@ async fn no_run_of_commits_can_overflow_the_total_that_sign_ups_add_to() {
     let cluster = Cluster::start().await;
     let mut home = cluster.server(HOME).await;
     let issue = |change| Operation::Issue { item: ItemId(1), change };
-    home.act(deed(vec![issue(1 << 40); 8192])).await.unwrap();
-    assert_eq!(home.act(deed([issue(1)])).await, Err(Code::LimitReached));
+    home.act(action_of(vec![issue(1 << 40); 8192])).await.unwrap();
+    assert_eq!(home.act(action_of([issue(1)])).await, Err(Code::LimitReached));
     cluster.guest().await;
-    home.act(deed([issue(-1)])).await.unwrap();
+    home.act(action_of([issue(-1)])).await.unwrap();
 }
 
 #[tokio::test]
@@ -104,7 +104,7 @@ async fn a_mailbox_that_is_heavy_with_messages_still_takes_a_grant() {
     let (mut home, ann) = (cluster.server(HOME).await, cluster.guest().await);
     let mail = Mail::Game(GameState(json!("x".repeat(60_000))));
     let post =
-        |count| deed(vec![Operation::Post { to: Recipient::Player(ann.id), mail: mail.clone() }; count]);
+        |count| action_of(vec![Operation::Post { to: Recipient::Player(ann.id), mail: mail.clone() }; count]);
     assert_eq!(home.act(post(19)).await, Err(Code::TooManyPending));
     home.act(post(18)).await.unwrap();
     assert_eq!(home.act(post(1)).await, Err(Code::TooManyPending));

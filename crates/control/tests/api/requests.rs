@@ -105,7 +105,7 @@ async fn every_kind_of_bad_request_gets_a_named_refusal() {
 }
 
 #[track_caller]
-fn assert_names(answer: Answer<Value>, field: &str) {
+fn assert_names(answer: ApiResult<Value>, field: &str) {
     let refusal = answer.expect_err(field);
     assert!(refusal.code == Code::BadRequest && refusal.message.contains(field), "{field}: {refusal}");
 }

@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::bot::{self, Role};
 use super::patterns::Stroll;
-use super::stage::{Phase, Stage};
+use super::stage::{RunPhase, Stage};
 
 /// Runs bots in the oldest world of the server at `url` until `stop` fires, and returns once they have
 /// logged out. Trouble is logged: the server is of use without them.
@@ -35,6 +35,6 @@ pub(crate) async fn run_in_background(url: String, count: u32, stop: Cancellatio
             }
         }
     }
-    stage.phase.send_replace(Phase::Finishing);
+    stage.phase.send_replace(RunPhase::Finishing);
     while bots.join_next().await.is_some() {}
 }

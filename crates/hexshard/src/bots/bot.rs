@@ -13,9 +13,9 @@ use tokio::sync::oneshot;
 use super::freshness::Freshness;
 use super::ground::Ground;
 use super::ledger::Ledger;
-use super::patterns::{Behaviour, Turn};
+use super::patterns::{Behaviour, BotTick};
 use super::retry::patiently;
-use super::stage::{Phase, Stage, Venue};
+use super::stage::{RunPhase, Stage, Venue};
 use super::tally::Gaps;
 use super::witness::Witness;
 
@@ -55,7 +55,7 @@ pub(super) async fn live(stage: Arc<Stage>, role: Role) {
     let mut phase = stage.phase.subscribe();
     let entered = tokio::select! {
         entered = enter(&stage, &role) => entered,
-        _ = phase.wait_for(|&phase| phase == Phase::Finishing) => return,
+        _ = phase.wait_for(|&phase| phase == RunPhase::Finishing) => return,
     };
     let (account, driver) = match entered {
         Ok(entered) => entered,
@@ -97,8 +97,11 @@ pub(super) async fn live(stage: Arc<Stage>, role: Role) {
 }
 
 async fn enter(stage: &Stage, role: &Role) -> Result<(Account, Driver), Ending> {
-    let _place =
-        stage.door.acquire().await.map_err(|_| Ending::GaveUp("the bots before got no answer".into()))?;
+    let _place = stage
+        .join_permits
+        .acquire()
+        .await
+        .map_err(|_| Ending::GaveUp("the bots before got no answer".into()))?;
     let entered = async {
         let account =
             patiently(PATIENCE, || Account::guest(&stage.api, None)).await.map_err(
@@ -124,7 +127,7 @@ async fn enter(stage: &Stage, role: &Role) -> Result<(Account, Driver), Ending> 
     };
     entered.await.inspect_err(|ending| {
         if matches!(ending, Ending::GaveUp(_)) {
-            stage.door.close();
+            stage.join_permits.close();
         }
     })
 }
@@ -134,15 +137,15 @@ impl Bot {
         let mut at_start: Option<Stats> = None;
         loop {
             let phase = *self.stage.phase.borrow();
-            if phase >= Phase::Measuring {
+            if phase >= RunPhase::Measuring {
                 at_start.get_or_insert(self.driver.session().stats());
             }
             self.take_update(phase);
             self.take_events();
-            if phase == Phase::Finishing || self.driver.session().status() == Status::Closed {
+            if phase == RunPhase::Finishing || self.driver.session().status() == Status::Closed {
                 break;
             }
-            if self.role.is_watchful && phase == Phase::Measuring {
+            if self.role.is_watchful && phase == RunPhase::Measuring {
                 self.freshness.sample(self.driver.now(), self.driver.session(), &mut self.role.rng);
             }
             self.act();
@@ -177,7 +180,7 @@ impl Bot {
             (_, _, Some((size, entrance))) => Ground::Owned { size, entrance },
             _ => return,
         };
-        self.role.behaviour.act(Turn {
+        self.role.behaviour.act(BotTick {
             now: self.driver.now(),
             session: self.driver.session_mut(),
             ground,
@@ -187,7 +190,7 @@ impl Bot {
         });
     }
 
-    fn take_update(&mut self, phase: Phase) {
+    fn take_update(&mut self, phase: RunPhase) {
         let session = self.driver.session();
         let stats = session.stats();
         let Some(at) = stats.last_update_at.filter(|_| stats.updates != self.updates) else { return };
@@ -196,7 +199,7 @@ impl Bot {
         self.freshness.update(at, session);
         if self.role.is_watchful && self.updates.is_multiple_of(UPDATES_PER_LOOK) {
             let others = session.entities(at);
-            if phase == Phase::Measuring {
+            if phase == RunPhase::Measuring {
                 let mut tally = self.stage.tally.lock();
                 tally.looks += 1;
                 tally.entities_seen += others.len() as u64;

@@ -21,7 +21,7 @@ use super::ground::has_hex;
 use super::patterns;
 use super::progress::Progress;
 use super::report::Report;
-use super::stage::{Phase, Stage, Venue};
+use super::stage::{RunPhase, Stage, Venue};
 
 /// However many bots there are, this many decode and check all that they are sent.
 const WATCHFUL_BOTS: u64 = 50;
@@ -46,7 +46,7 @@ pub(crate) async fn run(args: BotsArgs) -> anyhow::Result<()> {
         () = stage.follow_front() => {}
         _ = ctrl_c() => progress.announce("stopping early; press Ctrl-C again to skip the report"),
     }
-    stage.phase.send_replace(Phase::Finishing);
+    stage.phase.send_replace(RunPhase::Finishing);
     let measured = started_at.map_or(Duration::ZERO, |at| at.elapsed());
     tokio::select! {
         finished = finish(&mut bots, &stage, &mut progress) => finished?,
@@ -131,7 +131,7 @@ async fn play(args: &BotsArgs, stage: &Stage, progress: &mut Progress, started_a
         stage.tally.lock().end_warm_up();
     }
     let start = *started_at.insert(Instant::now());
-    stage.phase.send_replace(Phase::Measuring);
+    stage.phase.send_replace(RunPhase::Measuring);
     progress.announce(&format!("{joined} of {} bots joined; measuring for {} s", args.count, args.seconds));
     let end = start + Duration::from_secs(args.seconds.into());
     while Instant::now() < end {

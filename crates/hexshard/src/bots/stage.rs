@@ -21,7 +21,7 @@ const JOINS_AT_ONCE: usize = 32;
 const OWNED_ZONE_SIGHT_M: u32 = 128;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Phase {
+pub(super) enum RunPhase {
     Gathering,
     Measuring,
     Finishing,
@@ -51,9 +51,9 @@ impl Venue {
 pub(super) struct Stage {
     pub(super) api: Api,
     pub(super) venue: Venue,
-    pub(super) phase: watch::Sender<Phase>,
+    pub(super) phase: watch::Sender<RunPhase>,
     /// Paces logins and joins. It is closed once a bot has given up on the server, so the rest need not.
-    pub(super) door: Semaphore,
+    pub(super) join_permits: Semaphore,
     pub(super) batches: Batches,
     pub(super) tally: Mutex<Tally>,
     /// The building plots that are taken, by their lowest x and z.
@@ -96,8 +96,8 @@ impl Stage {
         Self {
             api,
             venue,
-            phase: watch::Sender::new(Phase::Gathering),
-            door: Semaphore::new(JOINS_AT_ONCE),
+            phase: watch::Sender::new(RunPhase::Gathering),
+            join_permits: Semaphore::new(JOINS_AT_ONCE),
             batches: Batches::default(),
             tally: Mutex::default(),
             plots: Mutex::default(),

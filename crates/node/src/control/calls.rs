@@ -55,7 +55,7 @@ impl Calls {
             Err(error) => {
                 tracing::debug!(path, %error, "a call failed");
                 Err(match error {
-                    ControlError::Refused(refusal) if is_verdict(refusal.code) => CallError::Refused(refusal),
+                    ControlError::Refused(refusal) if is_final(refusal.code) => CallError::Refused(refusal),
                     _ => CallError::Unknown,
                 })
             }
@@ -64,6 +64,6 @@ impl Calls {
 }
 
 /// A refusal of the node's key or rate says nothing about the call, whose earlier try may have succeeded.
-fn is_verdict(code: Code) -> bool {
+fn is_final(code: Code) -> bool {
     !matches!(code, Code::Unauthorized | Code::RateLimited)
 }

@@ -1,7 +1,7 @@
 //! Keeps the node's zones on the game that control has published.
 
-mod edition;
 mod faults;
+mod game_revision;
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
@@ -15,8 +15,8 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 use tokio::time::timeout;
 
-pub(crate) use self::edition::Edition;
 use self::faults::Faults;
+pub(crate) use self::game_revision::GameRevision;
 use crate::control::{ControlApi, read_json};
 use crate::directory::Directory;
 use crate::settings::NodeSettings;
@@ -36,8 +36,8 @@ pub(crate) struct Games {
     /// The revision that control last named.
     wanted: watch::Sender<u64>,
     /// The latest that compiled and started.
-    good: watch::Sender<Option<Arc<Edition>>>,
-    running: Mutex<BTreeMap<ServerId, (ZoneId, Arc<Edition>)>>,
+    good: watch::Sender<Option<Arc<GameRevision>>>,
+    running: Mutex<BTreeMap<ServerId, (ZoneId, Arc<GameRevision>)>>,
     /// A zone may be behind.
     review: Notify,
 }
@@ -69,30 +69,37 @@ impl Games {
     }
 
     /// The game for a new zone. No zone runs without one, as it would allow what the rules forbid.
-    pub(crate) async fn edition(&self) -> Option<Arc<Edition>> {
+    pub(crate) async fn game_revision(&self) -> Option<Arc<GameRevision>> {
         let mut good = self.good.subscribe();
         timeout(START_PATIENCE, good.wait_for(Option::is_some)).await.ok()?.ok()?.clone()
     }
 
     /// Starts the rules for one zone.
-    pub(crate) async fn start(&self, zone: ZoneId, edition: &Arc<Edition>) -> Result<Event, ScriptFault> {
-        let started = edition.clone().start().await;
+    pub(crate) async fn start(
+        &self,
+        zone: ZoneId,
+        game_revision: &Arc<GameRevision>,
+    ) -> Result<Event, ScriptFault> {
+        let started = game_revision.clone().start().await;
         started
             .map(Event::Game)
-            .inspect_err(|fault| self.faults.add(Some(zone), edition.revision, fault.clone()))
+            .inspect_err(|fault| self.faults.add(Some(zone), game_revision.revision, fault.clone()))
     }
 
     /// Notes what a zone runs, around `open`, which lists it as open.
-    pub(crate) fn open(&self, identity: &Peer, edition: Arc<Edition>, open: impl FnOnce()) {
-        self.running.lock().insert(identity.server_id, (identity.zone_id, edition));
+    pub(crate) fn open(&self, identity: &Peer, game_revision: Arc<GameRevision>, open: impl FnOnce()) {
+        self.running.lock().insert(identity.server_id, (identity.zone_id, game_revision));
         open();
         // A later game may have come while it was loading.
         self.review.notify_one();
     }
 
     pub(crate) fn report(&self, identity: &Peer, fault: ScriptFault) {
-        let revision =
-            self.running.lock().get(&identity.server_id).map_or(0, |(_, edition)| edition.revision);
+        let revision = self
+            .running
+            .lock()
+            .get(&identity.server_id)
+            .map_or(0, |(_, game_revision)| game_revision.revision);
         self.faults.add(Some(identity.zone_id), revision, fault);
     }
 
@@ -120,10 +127,10 @@ impl Games {
             return true;
         }
         let revision = game.revision;
-        match Edition::prepare(game, &self.settings).await {
-            Ok(edition) => {
+        match GameRevision::prepare(game, &self.settings).await {
+            Ok(game_revision) => {
                 tracing::info!(revision, "took up the game");
-                self.good.send_replace(Some(edition));
+                self.good.send_replace(Some(game_revision));
                 self.review.notify_one();
                 true
             }
@@ -151,7 +158,7 @@ impl Games {
         let behind: Vec<_> = {
             let mut running = self.running.lock();
             running.retain(|&server, _| self.directory.is_open(server).is_some());
-            let behind = running.iter().filter(|(_, (_, edition))| !Arc::ptr_eq(edition, &good));
+            let behind = running.iter().filter(|(_, (_, game_revision))| !Arc::ptr_eq(game_revision, &good));
             behind.map(|(&server, &(zone, _))| (server, zone)).collect()
         };
         let mut is_complete = true;

@@ -14,7 +14,7 @@ use tokio::time::sleep;
 
 use crate::address::BaseUrl;
 use crate::control::{ControlError, read, read_json};
-use crate::game::Edition;
+use crate::game::GameRevision;
 use crate::host::{Pool, Surroundings};
 use crate::play;
 
@@ -84,7 +84,7 @@ type StartError = Box<dyn std::error::Error + Send + Sync>;
 impl Starter {
     async fn start(&self, node_id: NodeId, zone_id: ZoneId, loads: &Semaphore) -> Result<(), StartError> {
         let games = &self.around.games;
-        let edition = games.edition().await.ok_or("this node has no game that loads")?;
+        let game_revision = games.game_revision().await.ok_or("this node has no game that loads")?;
         let Registered { server_id, epoch } = match self.register(node_id, zone_id).await {
             // An order that was repeated just as it was being carried out.
             Err(error) if error.code() == Some(Code::ZoneHosted) => return Ok(()),
@@ -93,9 +93,10 @@ impl Starter {
         let identity = Peer { server_id, epoch, zone_id, link_url: self.link_url.clone() };
         let starting = self.around.directory.begin(identity.clone());
         let _load = loads.acquire().await;
-        match self.load(identity.clone(), &edition).await {
+        match self.load(identity.clone(), &game_revision).await {
             Ok(zone) => {
-                games.open(&identity, edition, || starting.open(Box::new(zone), self.pool.least_busy()));
+                games
+                    .open(&identity, game_revision, || starting.open(Box::new(zone), self.pool.least_busy()));
                 tracing::debug!(zone = %zone_id, server = %server_id, "zone started");
                 Ok(())
             }
@@ -136,8 +137,8 @@ impl Starter {
         }
     }
 
-    async fn load(&self, identity: Peer, edition: &Arc<Edition>) -> Result<Zone, StartError> {
-        let game = self.around.games.start(identity.zone_id, edition).await?;
+    async fn load(&self, identity: Peer, game_revision: &Arc<GameRevision>) -> Result<Zone, StartError> {
+        let game = self.around.games.start(identity.zone_id, game_revision).await?;
         let body = LoadRequest { server_id: identity.server_id };
         let json = read(self.around.api.post("/api/zones/servers/load", &body, LOAD_TIMEOUT)).await?;
         let (settings, name, around) = (self.settings.clone(), self.name.clone(), self.around.clone());

@@ -12,7 +12,7 @@ use tokio::net::TcpStream;
 use tokio::time::Instant;
 use tokio_util::either::Either;
 
-use super::door::Door;
+use super::admission::Admission;
 use crate::http::{Stream, upgrade};
 use crate::socket::{Cipher, ClientSocket, Framing, Hangup, WebSocket};
 
@@ -22,12 +22,14 @@ struct TokenInUrl {
     token: String,
 }
 
-pub(super) fn accept(door: Arc<Door>, request: Request) -> Response {
+pub(super) fn accept(admission: Arc<Admission>, request: Request) -> Response {
     let url_token = Query::<TokenInUrl>::try_from_uri(request.uri()).ok().map(|query| query.0.token);
-    upgrade(request, async move |stream, already_read| admit(&door, stream, already_read, url_token).await)
+    upgrade(request, async move |stream, already_read| {
+        admit(&admission, stream, already_read, url_token).await
+    })
 }
 
-async fn admit(door: &Door, stream: Stream, already_read: Bytes, url_token: Option<String>) {
+async fn admit(admission: &Admission, stream: Stream, already_read: Bytes, url_token: Option<String>) {
     let (stream, mut cipher) = match stream {
         Either::Left(plain) => (plain, Cipher::default()),
         Either::Right(secure) => {
@@ -35,11 +37,11 @@ async fn admit(door: &Door, stream: Stream, already_read: Bytes, url_token: Opti
             (stream, session.into())
         }
     };
-    let mut framing = Framing::new(&already_read, door.settings.message_bytes);
-    let verdict =
-        door.check(first_frame(&stream, &mut cipher, &mut framing), Instant::now(), url_token).await;
-    if let Ok(socket) = WebSocket::new(stream, cipher, framing, door.settings.unsent_bytes) {
-        door.admit(ClientSocket::WebSocket(socket), verdict);
+    let mut framing = Framing::new(&already_read, admission.settings.message_bytes);
+    let checked =
+        admission.check(first_frame(&stream, &mut cipher, &mut framing), Instant::now(), url_token).await;
+    if let Ok(socket) = WebSocket::new(stream, cipher, framing, admission.settings.unsent_bytes) {
+        admission.admit(ClientSocket::WebSocket(socket), checked);
     }
 }
 

@@ -17,7 +17,7 @@ use wtransport::quinn::congestion::BbrConfig;
 use wtransport::tls::Sha256DigestFmt;
 use wtransport::{Endpoint, Identity, ServerConfig};
 
-use super::door::Door;
+use super::admission::Admission;
 use crate::socket::{ClientSocket, Session, WebTransport};
 
 const DAY: Duration = Duration::from_secs(86_400);
@@ -63,22 +63,22 @@ impl Quic {
     }
 
     /// Never ends.
-    pub(crate) async fn serve(self: Arc<Self>, door: Arc<Door>) {
-        tokio::join!(self.accept_all(door), self.keep_renewing());
+    pub(crate) async fn serve(self: Arc<Self>, admission: Arc<Admission>) {
+        tokio::join!(self.accept_all(admission), self.keep_renewing());
     }
 
-    async fn accept_all(&self, door: Arc<Door>) {
+    async fn accept_all(&self, admission: Arc<Admission>) {
         let sessions = Arc::new(());
         loop {
             let incoming = self.endpoint.accept().await;
             // The library gives no way to close a connection that has not asked for a session, so those are capped.
             let strangers = self.endpoint.open_connections().saturating_sub(Arc::strong_count(&sessions));
-            if strangers >= door.settings.max_handshakes {
+            if strangers >= admission.settings.max_handshakes {
                 incoming.refuse();
             } else if strangers >= TRUSTED_HANDSHAKES && !incoming.remote_address_validated() {
                 incoming.retry();
             } else {
-                tokio::spawn(admit(door.clone(), incoming, Arc::downgrade(&sessions)));
+                tokio::spawn(admit(admission.clone(), incoming, Arc::downgrade(&sessions)));
             }
         }
     }
@@ -133,17 +133,18 @@ fn configure(builder: ServerConfigBuilder<WantsIdentity>) -> io::Result<(ServerC
     Ok((builder.with_custom_transport(identity, transport).build(), hash))
 }
 
-async fn admit(door: Arc<Door>, incoming: IncomingSession, sessions: Weak<()>) {
+async fn admit(admission: Arc<Admission>, incoming: IncomingSession, sessions: Weak<()>) {
     let opened = Instant::now();
     let opening = async {
         let connection = incoming.await.ok()?.accept().await.ok()?;
         let session = Session { connection, _token: sessions.upgrade()? };
         session.connection.accept_bi().await.ok().map(|stream| (session, stream))
     };
-    let Ok(Some((session, stream))) = timeout_at(opened + door.settings.hello_timeout, opening).await else {
+    let Ok(Some((session, stream))) = timeout_at(opened + admission.settings.hello_timeout, opening).await
+    else {
         return;
     };
-    let mut socket = WebTransport::new(session, stream, &door.settings);
-    let verdict = door.check(socket.first_frame(), opened, None).await;
-    door.admit(ClientSocket::WebTransport(socket), verdict);
+    let mut socket = WebTransport::new(session, stream, &admission.settings);
+    let checked = admission.check(socket.first_frame(), opened, None).await;
+    admission.admit(ClientSocket::WebTransport(socket), checked);
 }

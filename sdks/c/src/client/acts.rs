@@ -8,7 +8,7 @@ use hexshard_protocol::{EntityId, ItemId};
 use hexshard_world::{Block, Controls};
 
 use super::state::{HsClient, with};
-use crate::boundary::{Answer, HsResult, bad, given, number};
+use crate::boundary::{FfiResult, HsResult, bad, given, number};
 use crate::space::{HsCell, yaw};
 use crate::text::HsText;
 
@@ -26,7 +26,7 @@ pub struct HsControls {
     pub fly: bool,
 }
 
-fn axis(value: f64, name: &str) -> Answer<i8> {
+fn axis(value: f64, name: &str) -> FfiResult<i8> {
     if value.is_nan() {
         Err(bad(name, "it is not a number"))
     } else {
@@ -63,7 +63,7 @@ pub extern "C" fn hs_client_swing(client: Option<&mut HsClient>) -> HsResult {
 fn ask(
     client: Option<&mut HsClient>,
     out: Option<&mut MaybeUninit<u64>>,
-    request: impl FnOnce() -> Answer<Request>,
+    request: impl FnOnce() -> FfiResult<Request>,
 ) -> HsResult {
     with(client, |state| state.request(request()?).map(|id| number(out, id)))
 }

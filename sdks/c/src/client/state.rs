@@ -12,7 +12,7 @@ use hexshard_protocol::{Code, Refusal};
 
 use super::events::{closed, translate, unanswered};
 use crate::account::LoggingIn;
-use crate::boundary::{Answer, Guarded, HsResult};
+use crate::boundary::{FfiResult, Guarded, HsResult};
 use crate::event::Event;
 use crate::space::HsVec3;
 use crate::text::{HsText, Texts};
@@ -65,7 +65,7 @@ pub(super) struct State {
     tasks: Tasks<Step>,
 }
 
-pub(super) fn with(client: Option<&mut HsClient>, work: impl FnOnce(&mut State) -> Answer) -> HsResult {
+pub(super) fn with(client: Option<&mut HsClient>, work: impl FnOnce(&mut State) -> FfiResult) -> HsResult {
     Guarded::call(client.map(|client| &mut client.0), work)
 }
 
@@ -82,12 +82,12 @@ impl State {
         Self { client, answers, last_request, is_leaving, lent, tasks }
     }
 
-    pub(super) fn joined(&self) -> Answer<Arc<Client>> {
+    pub(super) fn joined(&self) -> FfiResult<Arc<Client>> {
         let early = || Refusal::new(Code::PlayerOffline, "the player has not joined: wait for READY").into();
         self.client.clone().ok_or_else(early)
     }
 
-    pub(super) fn request(&mut self, request: Request) -> Answer<u64> {
+    pub(super) fn request(&mut self, request: Request) -> FfiResult<u64> {
         if self.answers.len() >= MAX_UNREAD_ANSWERS {
             let message = format!("{MAX_UNREAD_ANSWERS} answers are unread: poll for them");
             return Err(Refusal::new(Code::TooManyPending, message).into());
@@ -98,7 +98,7 @@ impl State {
         Ok(id)
     }
 
-    pub(super) fn leave(&mut self) -> Answer {
+    pub(super) fn leave(&mut self) -> FfiResult {
         let client = self.joined()?;
         if !std::mem::replace(&mut self.is_leaving, true) {
             self.tasks.spawn(async move { client.leave().map(|()| Step::Left).await });

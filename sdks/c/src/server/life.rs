@@ -10,7 +10,9 @@ use serde_json::json;
 use super::host::{Host, Settings};
 use super::{HsServer, State, with};
 use crate::account::read_urls;
-use crate::boundary::{Answer, Fault, Guarded, HsResult, bad, check_reserved, create, destroy, give, given};
+use crate::boundary::{
+    Fault, FfiResult, Guarded, HsResult, bad, check_reserved, create, destroy, give, given,
+};
 use crate::event::HsEvent;
 use crate::space::HsVec3;
 use crate::text::HsText;
@@ -55,7 +57,7 @@ pub struct HsZone {
     pub reserved: [u64; 4],
 }
 
-fn setting(text: HsText, name: &str, variable: &str) -> Answer<String> {
+fn setting(text: HsText, name: &str, variable: &str) -> FfiResult<String> {
     let value = text.optional(name)?.map(String::from).or_else(|| std::env::var(variable).ok());
     value.ok_or_else(|| bad(name, format_args!("it is null, and {variable} is not set")))
 }
@@ -64,7 +66,7 @@ fn or(value: u32, default: u32) -> u32 {
     if value == 0 { default } else { value }
 }
 
-fn registration(config: &HsServerConfig) -> Answer<Registration> {
+fn registration(config: &HsServerConfig) -> FfiResult<Registration> {
     let registration = json!({
         "zone_id": setting(config.zone_id, "zone_id", environment::ZONE_ID)?,
         "host": config.host.required("host")?,

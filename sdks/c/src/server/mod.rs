@@ -9,7 +9,7 @@ pub mod requests;
 
 use host::Host;
 
-use crate::boundary::{Answer, Guarded, HsResult};
+use crate::boundary::{FfiResult, Guarded, HsResult};
 use crate::text::Texts;
 
 /// One run of one zone. It acts only while it is polled, so a game that hangs goes offline.
@@ -24,6 +24,6 @@ struct State {
     news: Vec<u8>,
 }
 
-fn with(server: Option<&mut HsServer>, work: impl FnOnce(&mut State) -> Answer) -> HsResult {
+fn with(server: Option<&mut HsServer>, work: impl FnOnce(&mut State) -> FfiResult) -> HsResult {
     Guarded::call(server.map(|server| &mut server.0), work)
 }

@@ -9,7 +9,7 @@ use hexshard_world::Block;
 
 use super::host::{Ask, Run};
 use super::{HsServer, with};
-use crate::boundary::{Answer, HsResult, bad, number};
+use crate::boundary::{FfiResult, HsResult, bad, number};
 use crate::space::HsCell;
 use crate::text::HsText;
 
@@ -24,7 +24,7 @@ const MAX_KEY_BYTES: usize = 128;
 fn ask<A>(
     server: Option<&mut HsServer>,
     out: Option<&mut MaybeUninit<u64>>,
-    read: impl FnOnce() -> Answer<A>,
+    read: impl FnOnce() -> FfiResult<A>,
     begin: impl FnOnce(&mut Run, u64, A) -> Result<(), Refusal>,
 ) -> HsResult {
     with(server, |state| {
@@ -34,7 +34,7 @@ fn ask<A>(
     })
 }
 
-fn read_key(key: HsText) -> Answer<Option<String>> {
+fn read_key(key: HsText) -> FfiResult<Option<String>> {
     match key.optional("key")? {
         Some(key) if key.len() > MAX_KEY_BYTES => {
             Err(bad("key", format_args!("it has at most {MAX_KEY_BYTES} bytes")))
@@ -43,7 +43,7 @@ fn read_key(key: HsText) -> Answer<Option<String>> {
     }
 }
 
-fn read_audience(audience: u32) -> Answer<Reach> {
+fn read_audience(audience: u32) -> FfiResult<Reach> {
     match audience {
         HS_TO_ZONE => Ok(Reach::Zone),
         HS_TO_NEIGHBOURS => Ok(Reach::Neighbours),

@@ -8,15 +8,17 @@ use utoipa::ToSchema;
 
 use super::seat;
 use super::view::PlayerInfo;
-use crate::canvas::Canvas;
+use crate::blocks::editor::ChunkEditor;
 use crate::commit::MAILBOX_LETTERS;
 use crate::context::Context;
-use crate::current;
-use crate::operator::{Act, Operator};
-use crate::refusals::{Answer, not_found, refuse, require};
-use crate::site::Site;
+use crate::context::current_game;
+use crate::mail;
+use crate::names;
+use crate::refusals::{ServiceResult, not_found, refuse, require};
+use crate::requests::operator::{AdminAction, Operator};
 use crate::store::durable::{Party, PlayerRow, Tx};
-use crate::{mail, names, worlds};
+use crate::worlds;
+use crate::worlds::zone_info::ZoneInfo;
 
 const MAX_GRANT: u32 = 1_000_000;
 
@@ -67,14 +69,14 @@ pub(crate) async fn give(
     mut operator: Operator,
     id: PlayerId,
     order: Order,
-) -> Answer<PlayerInfo> {
+) -> ServiceResult<PlayerInfo> {
     let seated = match &order {
         Order::Teleport(destination) => destination.reserve_seat(cx, id).await,
         _ => Ok(()),
     };
     let mut tx = cx.durable.write().await?;
     // A retry gets its first reply, even if the hex has filled since.
-    if let Some(reply) = operator.retry.recall(&mut *tx, &order).await? {
+    if let Some(reply) = operator.retry.stored_reply(&mut *tx, &order).await? {
         return Ok(reply);
     }
     seated?;
@@ -87,14 +89,19 @@ pub(crate) async fn give(
     }
     let detail = note.map_or_else(|| player.name.clone(), |note| format!("{}: {note}", player.name));
     let reply = PlayerInfo::of(&mut *tx, player).await?;
-    operator.finish(tx, Act { action, target: id.to_string(), detail }, &reply).await?;
+    operator.finish(tx, AdminAction { action, target: id.to_string(), detail }, &reply).await?;
     if let Some(holder) = told {
         cx.nudge(holder).await?;
     }
     Ok(reply)
 }
 
-async fn effect(cx: &Context, tx: &mut dyn Tx, player: &mut PlayerRow, order: Order) -> Answer<Effect> {
+async fn effect(
+    cx: &Context,
+    tx: &mut dyn Tx,
+    player: &mut PlayerRow,
+    order: Order,
+) -> ServiceResult<Effect> {
     let online = player.holder.is_some();
     let kick = |note: &Option<String>, otherwise: &str| {
         online.then(|| Mail::Kick { reason: note.as_deref().unwrap_or(otherwise).to_owned() })
@@ -129,7 +136,7 @@ async fn effect(cx: &Context, tx: &mut dyn Tx, player: &mut PlayerRow, order: Or
             Effect { action: "teleport", note, mail: Some(Mail::Teleport { zone_id, position }) }
         }
         Order::Grant(Grant { item, count }) => {
-            let game = current::edition(cx, tx).await?;
+            let game = current_game::read(cx, tx).await?;
             let Some(name) = game.bundle.manifest.item_name(item).filter(|_| Block(item.0).is_solid()) else {
                 return refuse(Code::UnknownBlock, format!("item {} is not one that players carry", item.0));
             };
@@ -144,7 +151,7 @@ async fn effect(cx: &Context, tx: &mut dyn Tx, player: &mut PlayerRow, order: Or
     })
 }
 
-async fn post(tx: &mut dyn Tx, player: PlayerId, mail: Mail) -> Answer<()> {
+async fn post(tx: &mut dyn Tx, player: PlayerId, mail: Mail) -> ServiceResult<()> {
     let to = Party::Player(player);
     // A full mailbox must not shield anyone from a kick or a mute.
     let may_wait = !matches!(mail, Mail::Kick { .. } | Mail::Mute { .. });
@@ -155,19 +162,19 @@ async fn post(tx: &mut dyn Tx, player: PlayerId, mail: Mail) -> Answer<()> {
 }
 
 impl Reason {
-    fn checked(self) -> Answer<Option<String>> {
+    fn checked(self) -> ServiceResult<Option<String>> {
         let reason = self.reason.as_deref().map(names::reason).transpose()?;
         Ok(reason.filter(|text| !text.is_empty()))
     }
 }
 
 impl Destination {
-    async fn reserve_seat(&self, cx: &Context, player: PlayerId) -> Answer<()> {
+    async fn reserve_seat(&self, cx: &Context, player: PlayerId) -> ServiceResult<()> {
         let (zone, _) = self.resolve(cx, &mut *cx.durable.snapshot().await?).await?;
-        seat::reserve(cx, player, &Site::find(cx, zone).await?).await
+        seat::reserve(cx, player, &ZoneInfo::find(cx, zone).await?).await
     }
 
-    async fn resolve(&self, cx: &Context, tx: &mut dyn Tx) -> Answer<(ZoneId, Position)> {
+    async fn resolve(&self, cx: &Context, tx: &mut dyn Tx) -> ServiceResult<(ZoneId, Position)> {
         let world =
             worlds::lookup(cx, tx, self.world_id).await?.ok_or_else(|| not_found("world", self.world_id))?;
         let position = Position::from_metres(self.x, self.y.unwrap_or(0.0), self.z)
@@ -190,8 +197,8 @@ impl Destination {
             return Ok((zone, position));
         }
         let column: Vec<_> = heights.rev().map(|y| BlockPos { y, ..cell }).collect();
-        let canvas = Canvas::load(tx, Site::Hex(world, hex), &column, cx.limits()).await?;
-        let floor = column.iter().find(|&&cell| canvas.get(cell).is_solid()).map_or(0, |cell| cell.y + 1);
+        let editor = ChunkEditor::load(tx, ZoneInfo::Hex(world, hex), &column, cx.limits()).await?;
+        let floor = column.iter().find(|&&cell| editor.get(cell).is_solid()).map_or(0, |cell| cell.y + 1);
         Ok((zone, Position { y: i64::from(floor) * 1000, ..position }))
     }
 }

@@ -11,8 +11,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::context::Context;
 use crate::names;
-use crate::paging::Page;
-use crate::refusals::{Answer, not_found};
+use crate::refusals::{ServiceResult, not_found};
+use crate::requests::paging::Page;
 use crate::store::durable::{PlayerFilter, PlayerRow, Tx};
 
 #[derive(Debug, Deserialize, IntoParams)]
@@ -75,13 +75,13 @@ impl PlayerInfo {
         }
     }
 
-    pub(super) async fn of(tx: &mut dyn Tx, player: PlayerRow) -> Answer<Self> {
+    pub(super) async fn of(tx: &mut dyn Tx, player: PlayerRow) -> ServiceResult<Self> {
         let state = tx.states(&[player.id]).await?.pop().map(|(_, state)| state);
         Ok(Self::new(player, state.as_ref()))
     }
 }
 
-pub(crate) async fn list(cx: &Context, query: PlayerSearch, page: Page) -> Answer<PlayerList> {
+pub(crate) async fn list(cx: &Context, query: PlayerSearch, page: Page) -> ServiceResult<PlayerList> {
     let search = query.search.map(|text| (text.trim().parse().ok(), names::key(&text)));
     let mut tx = cx.durable.snapshot().await?;
     let (rows, total) = tx.find_players(&PlayerFilter { search, online: query.online }, page.span()).await?;
@@ -91,7 +91,7 @@ pub(crate) async fn list(cx: &Context, query: PlayerSearch, page: Page) -> Answe
     Ok(PlayerList { players, pagination: page.of(total) })
 }
 
-pub(crate) async fn detail(cx: &Context, id: PlayerId) -> Answer<PlayerDetail> {
+pub(crate) async fn detail(cx: &Context, id: PlayerId) -> ServiceResult<PlayerDetail> {
     let mut tx = cx.durable.snapshot().await?;
     let player = tx.player(id).await?.ok_or_else(|| not_found("player", id))?;
     let inventory = tx.inventories(&[id]).await?.pop().map(|(_, bag)| bag).unwrap_or_default();

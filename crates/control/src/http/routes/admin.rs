@@ -20,7 +20,7 @@ use crate::http::callers::{AsAdmin, AsOperator};
 use crate::http::input::{Body, Id, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::Reply;
-use crate::paging::PageQuery;
+use crate::requests::paging::PageQuery;
 use crate::settings::NewWorld;
 
 pub(super) fn routes() -> Routes {

@@ -22,7 +22,7 @@ use crate::http::files::{BINARY, File, Upload, attachment, is_cached};
 use crate::http::input::{Id, Ids, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Failure, Reply, done};
-use crate::paging::PageQuery;
+use crate::requests::paging::PageQuery;
 use crate::store::assets::AssetId;
 
 pub(super) fn reading_routes() -> Routes {

@@ -12,6 +12,8 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
+use crate::blocks::cells;
+use crate::commit;
 use crate::context::Context;
 use crate::http::callers::{AsAnyServer, IssuedKey};
 use crate::http::input::{LargeBody, unreadable};
@@ -19,10 +21,10 @@ use crate::http::openapi::Routes;
 use crate::http::reply::Reply;
 use crate::joining::{admit, crossing, handoff, holding, journey};
 use crate::keys::scope::{Bounds, Scoped};
-use crate::refusals::{Answer, internal, refuse, require};
+use crate::refusals::{ServiceResult, internal, refuse, require};
 use crate::registry::{claims, servers};
-use crate::retry::{MAX_KEY_BYTES, Retry};
-use crate::{broadcast, cells, commit};
+use crate::requests::retry::{MAX_KEY_BYTES, Retry};
+use crate::zones::broadcast;
 
 const MAX_CALLS: usize = 256;
 
@@ -105,7 +107,7 @@ async fn answer(
     cx: &Context,
     by: Option<IssuedKey>,
     BatchCall { call, body, key }: BatchCall,
-) -> Answer<Value> {
+) -> ServiceResult<Value> {
     let retry = match key {
         Some(key) => {
             let fits = (1..=MAX_KEY_BYTES).contains(&key.len()) && !key.contains(char::is_control);
@@ -151,6 +153,6 @@ async fn read<T: DeserializeOwned + Scoped>(body: Value, bounds: Option<Bounds<'
     Ok(body)
 }
 
-fn write(reply: impl Serialize) -> Answer<Value> {
+fn write(reply: impl Serialize) -> ServiceResult<Value> {
     serde_json::to_value(reply).map_err(internal)
 }

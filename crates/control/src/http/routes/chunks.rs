@@ -14,7 +14,7 @@ use tower_http::compression::CompressionLayer;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use crate::chunks;
+use crate::blocks::chunks;
 use crate::context::Context;
 use crate::http::callers::AsReader;
 use crate::http::files::{BINARY, is_cached};

@@ -7,7 +7,6 @@ use axum::extract::State;
 use hexshard_protocol::api::{CreditTransfer, Statement, StatementLine};
 use utoipa_axum::routes;
 
-use crate::clock::Time;
 use crate::context::Context;
 use crate::credits::operator::{self, CreditGrant, LedgerPage, LedgerSearch, Refund, TopUp, Transaction};
 use crate::credits::wallet;
@@ -15,7 +14,8 @@ use crate::http::callers::{AsAdmin, AsOperator, AsPlayer, RetryKey};
 use crate::http::input::{Body, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::Reply;
-use crate::paging::PageQuery;
+use crate::requests::paging::PageQuery;
+use crate::system::clock::Time;
 
 pub(super) fn player_routes() -> Routes {
     Routes::new().routes(routes!(get_statement)).routes(routes!(transfer_credits))

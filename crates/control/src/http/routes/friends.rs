@@ -15,7 +15,7 @@ use crate::http::callers::{AsPlayer, RetryKey};
 use crate::http::input::{Id, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Reply, done};
-use crate::paging::PageQuery;
+use crate::requests::paging::PageQuery;
 use crate::zones::people::friends::{self, FriendList};
 use crate::zones::people::person_named;
 

@@ -13,8 +13,7 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use crate::context::Context;
-use crate::current;
-use crate::game::dead_letters::{self, DeadLetter, DeadLetterList, Remedy};
+use crate::context::current_game;
 use crate::game::faults::{self, FaultList};
 use crate::game::publishing;
 use crate::game::state::{self, WorldValueList};
@@ -23,8 +22,9 @@ use crate::http::files::is_cached;
 use crate::http::input::{Body, Id, LargeBody, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Failure, Reply, done};
-use crate::paging::PageQuery;
+use crate::mail::dead_letters::{self, DeadLetter, DeadLetterList, Remedy};
 use crate::refusals::{internal, not_found};
+use crate::requests::paging::PageQuery;
 
 pub(super) fn open_routes() -> Routes {
     Routes::new().routes(routes!(get_game)).routes(routes!(get_model)).routes(routes!(list_marks))
@@ -71,7 +71,7 @@ struct Game {
     responses((status = 200, body = Game), (status = 304, description = "It still has the ETag in If-None-Match"))
 )]
 async fn get_game(cx: State<Arc<Context>>, headers: HeaderMap) -> Result<Response, Failure> {
-    let game = current::find(&cx).await?;
+    let game = current_game::find(&cx).await?;
     tagged(&headers, &Game { revision: game.revision, manifest: game.bundle.manifest.clone() })
 }
 
@@ -87,7 +87,7 @@ async fn get_model(
     name: Id<String>,
     headers: HeaderMap,
 ) -> Result<Response, Failure> {
-    let game = current::find(&cx).await?;
+    let game = current_game::find(&cx).await?;
     let unknown = || not_found("model", name.0.chars().take(64).collect::<String>());
     tagged(&headers, game.bundle.models.get(&name.0).ok_or_else(unknown)?)
 }
@@ -114,7 +114,7 @@ async fn list_marks(
 /// All of the game, with its scripts
 #[utoipa::path(get, path = "/api/game/bundle", responses((status = 200, body = PublishedGame)))]
 async fn get_bundle(cx: State<Arc<Context>>, _: AsServer) -> Reply<PublishedGame> {
-    let game = current::find(&cx).await?;
+    let game = current_game::find(&cx).await?;
     Ok(Json(PublishedGame { revision: game.revision, bundle: game.bundle.clone() }))
 }
 

@@ -16,7 +16,7 @@ use crate::http::input::{Body, Id, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::Reply;
 use crate::keys::{issued, signing};
-use crate::paging::PageQuery;
+use crate::requests::paging::PageQuery;
 
 pub(super) fn routes() -> Routes {
     Routes::new()

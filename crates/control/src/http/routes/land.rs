@@ -8,7 +8,6 @@ use hexshard_protocol::api::{LeaseChange, LeaseRequest, NewSubZone, SubZone, Sub
 use hexshard_protocol::{ArchiveId, OwnedZoneId, SubZoneId};
 use utoipa_axum::routes;
 
-use crate::clock::Time;
 use crate::context::Context;
 use crate::http::callers::{AsAdmin, AsAnyone, AsOperator, AsPlayer, AsRequester, RetryKey};
 use crate::http::files::{File, VoxFile};
@@ -21,7 +20,8 @@ use crate::land::notices::{self, NoticeList};
 use crate::land::rent;
 use crate::land::runs::{self, RentRun, RentRunList};
 use crate::land::sub_zones::{self, SubZoneList};
-use crate::paging::PageQuery;
+use crate::requests::paging::PageQuery;
+use crate::system::clock::Time;
 
 pub(super) fn open_routes() -> Routes {
     Routes::new().routes(routes!(list_sub_zones)).routes(routes!(get_sub_zone))

@@ -8,13 +8,13 @@ use hexshard_protocol::api::{Login, PasswordChange, Upgrade};
 use utoipa_axum::routes;
 
 use crate::accounts::credentials;
-use crate::clock::Time;
 use crate::context::Context;
 use crate::http::callers::{AsLogin, AsPlayer, RetryKey};
 use crate::http::input::Body;
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Reply, done};
 use crate::privacy::{self, AccountExport};
+use crate::system::clock::Time;
 
 pub(super) fn routes() -> Routes {
     Routes::new()

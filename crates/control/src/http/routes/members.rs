@@ -8,16 +8,16 @@ use hexshard_protocol::api::{Membership, NewRole, RoleEdit, ZonePlayer};
 use hexshard_protocol::{OwnedZoneId, PlayerId};
 use utoipa_axum::routes;
 
+use crate::access::permissions::Role;
 use crate::context::Context;
 use crate::http::callers::{AsManager, AsRequester};
 use crate::http::input::{Body, Id, Ids, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Reply, done};
-use crate::paging::PageQuery;
-use crate::permissions::Role;
-use crate::store::durable::Tie;
+use crate::requests::paging::PageQuery;
+use crate::store::durable::Relation;
+use crate::zones::people::relations::{self, Change, ZonePlayerList};
 use crate::zones::people::roles::{self, RoleList};
-use crate::zones::people::ties::{self, Change, ZonePlayerList};
 
 type Target = Ids<OwnedZoneId, PlayerId>;
 
@@ -46,7 +46,7 @@ async fn list_members(
     id: Id<OwnedZoneId>,
     page: Query<PageQuery>,
 ) -> Reply<ZonePlayerList> {
-    Ok(Json(ties::list(&cx, caller.0, id.0, Tie::Member, page.0.short(cx.limits())?).await?))
+    Ok(Json(relations::list(&cx, caller.0, id.0, Relation::Member, page.0.short(cx.limits())?).await?))
 }
 
 /// Make a player a member, or set their roles
@@ -65,7 +65,7 @@ async fn set_member(
     Ids(zone, player): Target,
     body: Body<Membership>,
 ) -> Reply<ZonePlayer> {
-    Ok(Json(ties::change(&cx, request.0, (zone, player), Change::Join(body.0)).await?))
+    Ok(Json(relations::change(&cx, request.0, (zone, player), Change::Join(body.0)).await?))
 }
 
 /// End a membership
@@ -82,7 +82,7 @@ async fn remove_member(
     request: AsRequester,
     Ids(zone, player): Target,
 ) -> Reply<ZonePlayer> {
-    Ok(Json(ties::change(&cx, request.0, (zone, player), Change::Leave).await?))
+    Ok(Json(relations::change(&cx, request.0, (zone, player), Change::Leave).await?))
 }
 
 /// A zone's roles
@@ -167,7 +167,7 @@ async fn list_invites(
     id: Id<OwnedZoneId>,
     page: Query<PageQuery>,
 ) -> Reply<ZonePlayerList> {
-    Ok(Json(ties::list(&cx, caller.0, id.0, Tie::Invited, page.0.short(cx.limits())?).await?))
+    Ok(Json(relations::list(&cx, caller.0, id.0, Relation::Invited, page.0.short(cx.limits())?).await?))
 }
 
 /// Invite a player
@@ -184,7 +184,7 @@ async fn invite(
     request: AsRequester,
     Ids(zone, player): Target,
 ) -> Reply<ZonePlayer> {
-    Ok(Json(ties::change(&cx, request.0, (zone, player), Change::Invite(true)).await?))
+    Ok(Json(relations::change(&cx, request.0, (zone, player), Change::Invite(true)).await?))
 }
 
 /// Take back an invite, or decline one
@@ -199,5 +199,5 @@ async fn uninvite(
     request: AsRequester,
     Ids(zone, player): Target,
 ) -> Reply<ZonePlayer> {
-    Ok(Json(ties::change(&cx, request.0, (zone, player), Change::Invite(false)).await?))
+    Ok(Json(relations::change(&cx, request.0, (zone, player), Change::Invite(false)).await?))
 }

@@ -13,10 +13,10 @@ use crate::http::callers::{AsManager, AsRequester};
 use crate::http::input::{Body, Id, Ids, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Reply, done};
-use crate::paging::PageQuery;
-use crate::store::durable::Tie;
+use crate::requests::paging::PageQuery;
+use crate::store::durable::Relation;
 use crate::zones::people::inside::{self, OccupantList};
-use crate::zones::people::ties::{self, Change, ZonePlayerList};
+use crate::zones::people::relations::{self, Change, ZonePlayerList};
 
 type Target = Ids<OwnedZoneId, PlayerId>;
 
@@ -45,7 +45,7 @@ async fn list_bans(
     id: Id<OwnedZoneId>,
     page: Query<PageQuery>,
 ) -> Reply<ZonePlayerList> {
-    Ok(Json(ties::list(&cx, caller.0, id.0, Tie::Banned, page.0.short(cx.limits())?).await?))
+    Ok(Json(relations::list(&cx, caller.0, id.0, Relation::Banned, page.0.short(cx.limits())?).await?))
 }
 
 /// Ban a player from a zone
@@ -62,7 +62,7 @@ async fn ban_from_zone(
     Ids(zone, player): Target,
     body: Body<ZoneBan>,
 ) -> Reply<ZonePlayer> {
-    Ok(Json(ties::change(&cx, request.0, (zone, player), Change::Ban(body.0)).await?))
+    Ok(Json(relations::change(&cx, request.0, (zone, player), Change::Ban(body.0)).await?))
 }
 
 /// Lift a ban from a zone
@@ -77,7 +77,7 @@ async fn unban_from_zone(
     request: AsRequester,
     Ids(zone, player): Target,
 ) -> Reply<ZonePlayer> {
-    Ok(Json(ties::change(&cx, request.0, (zone, player), Change::Unban).await?))
+    Ok(Json(relations::change(&cx, request.0, (zone, player), Change::Unban).await?))
 }
 
 /// Who is muted in a zone
@@ -93,7 +93,7 @@ async fn list_mutes(
     id: Id<OwnedZoneId>,
     page: Query<PageQuery>,
 ) -> Reply<ZonePlayerList> {
-    Ok(Json(ties::list(&cx, caller.0, id.0, Tie::Muted, page.0.short(cx.limits())?).await?))
+    Ok(Json(relations::list(&cx, caller.0, id.0, Relation::Muted, page.0.short(cx.limits())?).await?))
 }
 
 /// Mute a player in a zone
@@ -108,7 +108,7 @@ async fn mute_in_zone(
     request: AsRequester,
     Ids(zone, player): Target,
 ) -> Reply<ZonePlayer> {
-    Ok(Json(ties::change(&cx, request.0, (zone, player), Change::Mute(true)).await?))
+    Ok(Json(relations::change(&cx, request.0, (zone, player), Change::Mute(true)).await?))
 }
 
 /// Unmute a player in a zone
@@ -123,7 +123,7 @@ async fn unmute_in_zone(
     request: AsRequester,
     Ids(zone, player): Target,
 ) -> Reply<ZonePlayer> {
-    Ok(Json(ties::change(&cx, request.0, (zone, player), Change::Mute(false)).await?))
+    Ok(Json(relations::change(&cx, request.0, (zone, player), Change::Mute(false)).await?))
 }
 
 /// Who is in a zone now

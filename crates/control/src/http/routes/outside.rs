@@ -12,6 +12,7 @@ use hexshard_protocol::api::{
 use utoipa_axum::routes;
 
 use crate::admin::cluster;
+use crate::blocks::cells;
 use crate::context::Context;
 use crate::http::callers::{AsAnyServer, AsOperator, AsServer, RetryKey};
 use crate::http::input::{Body, Id};
@@ -20,7 +21,7 @@ use crate::http::reply::{Done, Reply, done};
 use crate::http::server_calls::ServerBody;
 use crate::joining::{admit, handoff};
 use crate::registry::{claims, servers};
-use crate::{broadcast, cells};
+use crate::zones::broadcast;
 
 pub(super) fn server_routes() -> Routes {
     Routes::new()

@@ -15,7 +15,7 @@ use crate::http::callers::{AsManager, AsRequester};
 use crate::http::input::{Body, Id, Ids, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::Reply;
-use crate::paging::PageQuery;
+use crate::requests::paging::PageQuery;
 use crate::zones::rollback::{self, RollbackList};
 
 pub(super) fn routes() -> Routes {

@@ -11,7 +11,7 @@ use hexshard_protocol::api::{
 };
 use utoipa_axum::routes;
 
-use crate::chunks;
+use crate::blocks::chunks;
 use crate::context::Context;
 use crate::http::callers::{AsAnyServer, AsServer, RetryKey};
 use crate::http::input::Body;

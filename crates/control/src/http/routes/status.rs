@@ -12,15 +12,15 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use crate::clock::Time;
+use crate::auth::tokens::Jwks;
 use crate::context::Context;
 use crate::http::callers::AsAdmin;
 use crate::http::openapi::Description;
 use crate::http::openapi::Routes;
 use crate::http::reply::{Failure, Reply};
 use crate::store::durable::Span;
-use crate::tokens::Jwks;
-use crate::upkeep::vitals;
+use crate::system::clock::Time;
+use crate::upkeep::gauges;
 
 pub(super) fn open_routes() -> Routes {
     Routes::new()
@@ -76,6 +76,6 @@ async fn get_jwks(cx: State<Arc<Context>>) -> Json<Jwks> {
 /// Metrics for Prometheus
 #[utoipa::path(get, path = "/metrics", responses((status = 200, body = String, content_type = "text/plain")))]
 async fn get_metrics(cx: State<Arc<Context>>, _: AsAdmin) -> Result<impl IntoResponse, Failure> {
-    let text = vitals::report(&cx).await?;
+    let text = gauges::report(&cx).await?;
     Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text))
 }

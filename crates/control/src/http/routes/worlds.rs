@@ -16,7 +16,7 @@ use crate::http::input::{Id, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::Reply;
 use crate::joining::{join, turn_back};
-use crate::paging::PageQuery;
+use crate::requests::paging::PageQuery;
 use crate::worlds::{self, Location};
 
 pub(super) fn open_routes() -> Routes {
@@ -103,7 +103,7 @@ async fn join_world(cx: State<Arc<Context>>, by: AsLogin, id: Id<WorldId>) -> Re
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Company {
+struct FriendQuery {
     /// Go to the instance of an owned zone that this friend is on.
     #[param(value_type = Option<String>)]
     friend: Option<PlayerId>,
@@ -116,14 +116,14 @@ struct Company {
 #[utoipa::path(
     get,
     path = "/api/zones/{id}/join",
-    params(("id" = String, Path), Company),
+    params(("id" = String, Path), FriendQuery),
     responses((status = 200, body = Join))
 )]
 async fn join_zone(
     cx: State<Arc<Context>>,
     by: AsLogin,
     id: Id<ZoneId>,
-    with: Query<Company>,
+    with: Query<FriendQuery>,
 ) -> Reply<Join> {
     Ok(Json(join::zone(&cx, id.0, by.0, with.0.friend).await?))
 }

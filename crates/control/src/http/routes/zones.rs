@@ -14,12 +14,12 @@ use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use crate::context::Context;
-use crate::current;
+use crate::context::current_game;
 use crate::http::callers::{AsAnyone, AsManager, AsPlayer, AsRequester, AsServer, RetryKey};
 use crate::http::input::{Body, Id, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Reply, done};
-use crate::paging::PageQuery;
+use crate::requests::paging::PageQuery;
 use crate::zones::directory;
 use crate::zones::edit;
 use crate::zones::events::{self, GameEventLogged, NewGameEvent};
@@ -49,7 +49,7 @@ pub(super) fn server_routes() -> Routes {
 /// The sizes in which zones are sold
 #[utoipa::path(get, path = "/api/tiers", responses((status = 200, body = TierList)))]
 async fn list_tiers(cx: State<Arc<Context>>) -> Reply<TierList> {
-    Ok(Json(TierList { tiers: current::tiers(&cx).await? }))
+    Ok(Json(TierList { tiers: current_game::tiers(&cx).await? }))
 }
 
 /// Find zones

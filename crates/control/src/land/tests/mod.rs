@@ -12,16 +12,19 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::{leases, rent, sub_zones};
+use crate::ControlSettings;
 use crate::access::Actor;
-use crate::clock::Time;
+use crate::accounts;
+use crate::audit;
 use crate::context::Context;
 use crate::credits::operator::{self, CreditGrant};
-use crate::operator::Operator;
-use crate::refusals::Answer;
-use crate::retry::Retry;
+use crate::ledger;
+use crate::refusals::ServiceResult;
+use crate::requests::operator::Operator;
+use crate::requests::retry::Retry;
+use crate::system::clock::Time;
 use crate::zones::ownership;
 use crate::zones::request::Request;
-use crate::{ControlSettings, accounts, audit, ledger};
 
 const LOOPBACK: [u8; 4] = [127, 0, 0, 1];
 
@@ -93,7 +96,7 @@ impl Town {
         sub_zones::create(&self.cx, by(owner), zone, new).await.unwrap().id
     }
 
-    async fn sign(&self, tenant: PlayerId, id: SubZoneId, auto_renew: bool, now: Time) -> Answer<()> {
+    async fn sign(&self, tenant: PlayerId, id: SubZoneId, auto_renew: bool, now: Time) -> ServiceResult<()> {
         let request = LeaseRequest { auto_renew: Some(auto_renew), ..LeaseRequest::default() };
         leases::sign(&self.cx, tenant, id, request, Retry::default(), now).await.map(drop)
     }

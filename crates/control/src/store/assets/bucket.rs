@@ -13,7 +13,7 @@ use object_store::{
 };
 use url::Url;
 
-use crate::causes::root_cause;
+use crate::outbound::causes::root_cause;
 use crate::settings::{S3Settings, Secret};
 
 /// No asset has this name.
@@ -47,7 +47,7 @@ impl Bucket {
         let endpoint = plain_url(&endpoint).filter(|url| matches!(url.scheme(), "http" | "https"));
         let endpoint = endpoint.ok_or("--s3-endpoint must look like https://HOST or http://HOST:PORT")?;
 
-        crate::tls::install_provider();
+        crate::outbound::tls::install_provider();
         let retries =
             RetryConfig { max_retries: 2, retry_timeout: Duration::from_secs(5), ..Default::default() };
         let bucket = AmazonS3Builder::new()

@@ -3,8 +3,15 @@
 use async_trait::async_trait;
 use hexshard_protocol::{OwnedZoneId, PlayerId};
 
-use crate::names::Skeletons;
 use crate::store::Stored;
+
+/// Two names pass for each other if either of these is equal. They are UTS 39's skeletons, made blind to case.
+pub(crate) struct Skeletons {
+    /// For letters that look alike as they are written, such as I and l, or a Cyrillic and a Latin B.
+    pub(crate) of_name: String,
+    /// For letters that look alike once they are in lower case.
+    pub(crate) of_key: String,
+}
 
 #[async_trait]
 pub(crate) trait Accounts: Send {

@@ -5,9 +5,9 @@ use hexshard_protocol::OwnedZoneId;
 use serde::{Deserialize, Serialize};
 
 use super::Span;
-use crate::clock::Time;
 use crate::store::Stored;
 use crate::store::assets::AssetId;
+use crate::system::clock::Time;
 
 /// Begins the token of a claim under which content is taken out of the asset store.
 pub(crate) const REMOVAL: &str = "removal ";

@@ -7,12 +7,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Span;
-use crate::clock::Time;
 use crate::store::Stored;
+use crate::system::clock::Time;
 
 /// A set of records with a name each, and a number that orders them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Shelf {
+pub(crate) enum RecordTable {
     Values(ZoneId),
     /// By when they are due.
     Timers(ZoneId),
@@ -34,7 +34,7 @@ pub(crate) enum Shelf {
     Places(PlayerId),
 }
 
-impl Shelf {
+impl RecordTable {
     /// Its scope and sort, as they are stored.
     pub(super) fn place(self) -> (String, &'static str) {
         match self {
@@ -77,15 +77,15 @@ pub(crate) struct ThingRow {
 }
 
 #[async_trait]
-pub(crate) trait Shelves: Send {
-    async fn records(&mut self, shelf: Shelf, names: &[String]) -> Stored<Vec<RecordRow>>;
+pub(crate) trait RecordTables: Send {
+    async fn records(&mut self, table: RecordTable, names: &[String]) -> Stored<Vec<RecordRow>>;
     /// Those whose number is `least` or more, by number and then by name.
-    async fn shelf(&mut self, shelf: Shelf, least: u64, span: Span) -> Stored<Vec<RecordRow>>;
-    async fn shelf_size(&mut self, shelf: Shelf) -> Stored<u64>;
+    async fn scan_records(&mut self, table: RecordTable, least: u64, span: Span) -> Stored<Vec<RecordRow>>;
+    async fn record_count(&mut self, table: RecordTable) -> Stored<u64>;
     /// The highest number on the shelf, or 0.
-    async fn latest(&mut self, shelf: Shelf) -> Stored<u64>;
-    async fn put_records(&mut self, shelf: Shelf, records: &[RecordRow]) -> Stored<()>;
-    async fn remove_records(&mut self, shelf: Shelf, names: &[String]) -> Stored<()>;
+    async fn latest(&mut self, table: RecordTable) -> Stored<u64>;
+    async fn put_records(&mut self, table: RecordTable, records: &[RecordRow]) -> Stored<()>;
+    async fn remove_records(&mut self, table: RecordTable, names: &[String]) -> Stored<()>;
 
     /// The hex that has each, or none for one in the mail.
     async fn thing_places(&mut self, ids: &[EntityId]) -> Stored<Vec<(EntityId, Option<ZoneId>)>>;

@@ -7,8 +7,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Span;
-use crate::clock::Time;
 use crate::store::Stored;
+use crate::system::clock::Time;
 
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct SigningKeyRow {

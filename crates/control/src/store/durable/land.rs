@@ -6,8 +6,8 @@ use hexshard_protocol::{ArchiveId, LeaseId, OwnedZoneId, PlayerId, SubZoneId};
 use hexshard_world::{ChunkPos, Cuboid};
 
 use super::Span;
-use crate::clock::Time;
 use crate::store::Stored;
+use crate::system::clock::Time;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct SubZoneRow {
@@ -48,7 +48,7 @@ pub(crate) struct LeaseRow {
 
 /// When a lease next needs attention.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Agenda {
+pub(crate) struct LeaseSchedule {
     /// From then a run has work to do on it.
     pub(crate) due_at: Option<Time>,
     /// It ends by itself then.
@@ -63,7 +63,7 @@ pub(crate) trait Land: Send {
     /// Oldest first.
     async fn sub_zones(&mut self, zone: OwnedZoneId) -> Stored<Vec<SubZoneRow>>;
     /// Fails if a sub-zone would have two running leases.
-    async fn put_leases(&mut self, leases: &[(LeaseRow, Agenda)]) -> Stored<()>;
+    async fn put_leases(&mut self, leases: &[(LeaseRow, LeaseSchedule)]) -> Stored<()>;
     /// In order of id.
     async fn leases(&mut self, ids: &[LeaseId]) -> Stored<Vec<LeaseRow>>;
     async fn running_leases(&mut self, sub_zones: &[SubZoneId]) -> Stored<Vec<LeaseRow>>;

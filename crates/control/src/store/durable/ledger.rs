@@ -5,21 +5,21 @@ use hexshard_protocol::api::{Account, Credits, TransactionKind};
 use hexshard_protocol::{LeaseId, TransactionId};
 
 use super::Span;
-use crate::clock::Time;
 use crate::store::Stored;
+use crate::system::clock::Time;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct TransactionRow {
     pub(crate) id: TransactionId,
     pub(crate) at: Time,
-    pub(crate) purpose: Purpose,
+    pub(crate) purpose: PaymentPurpose,
     /// They sum to zero.
     pub(crate) entries: Vec<EntryRow>,
 }
 
 /// Why credits moved. It names people only by id, as it outlives their accounts.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Purpose {
+pub(crate) struct PaymentPurpose {
     pub(crate) kind: TransactionKind,
     /// What was paid for: the id of a zone or a sub-zone, or a game's own word.
     pub(crate) subject: Option<String>,
@@ -31,7 +31,7 @@ pub(crate) struct Purpose {
     pub(crate) bill: Option<(LeaseId, u32)>,
 }
 
-impl From<TransactionKind> for Purpose {
+impl From<TransactionKind> for PaymentPurpose {
     fn from(kind: TransactionKind) -> Self {
         Self { kind, subject: None, reference: None, top_up: None, bill: None }
     }

@@ -4,12 +4,12 @@ use async_trait::async_trait;
 use hexshard_protocol::{OwnedZoneId, PlayerId};
 
 use super::Span;
-use crate::permissions::Role;
 use crate::store::Stored;
+use hexshard_protocol::api::Role;
 
 /// All that one zone records about one player.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct TieRow {
+pub(crate) struct RelationRow {
     pub(crate) player: PlayerId,
     /// The ids of a member's roles.
     pub(crate) roles: Option<Vec<String>>,
@@ -19,14 +19,14 @@ pub(crate) struct TieRow {
     pub(crate) ban: Option<String>,
 }
 
-impl TieRow {
+impl RelationRow {
     pub(crate) fn none(player: PlayerId) -> Self {
         Self { player, roles: None, invited: false, muted: false, ban: None }
     }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Tie {
+pub(crate) enum Relation {
     Member,
     Invited,
     Muted,
@@ -43,11 +43,16 @@ pub(crate) struct FriendRow {
 
 #[async_trait]
 pub(crate) trait Members: Send {
-    async fn ties(&mut self, zone: OwnedZoneId, players: &[PlayerId]) -> Stored<Vec<TieRow>>;
+    async fn relations(&mut self, zone: OwnedZoneId, players: &[PlayerId]) -> Stored<Vec<RelationRow>>;
     /// In order of player, with the number of all such.
-    async fn find_ties(&mut self, zone: OwnedZoneId, tie: Tie, span: Span) -> Stored<(Vec<TieRow>, u64)>;
+    async fn find_ties(
+        &mut self,
+        zone: OwnedZoneId,
+        relation: Relation,
+        span: Span,
+    ) -> Stored<(Vec<RelationRow>, u64)>;
     /// A row that records nothing is removed.
-    async fn put_tie(&mut self, zone: OwnedZoneId, tie: &TieRow) -> Stored<()>;
+    async fn put_tie(&mut self, zone: OwnedZoneId, relation: &RelationRow) -> Stored<()>;
     /// The custom ones, oldest first.
     async fn roles(&mut self, zone: OwnedZoneId) -> Stored<Vec<Role>>;
     async fn put_role(&mut self, zone: OwnedZoneId, role: &Role) -> Stored<()>;

@@ -5,12 +5,12 @@
 
 pub(crate) mod accounts;
 pub(crate) mod assets;
-mod estates;
 pub(crate) mod game;
 pub(crate) mod keys;
 pub(crate) mod land;
 pub(crate) mod ledger;
 mod members;
+mod owned_zones;
 pub(crate) mod rent;
 pub(crate) mod rollbacks;
 mod rows;
@@ -21,7 +21,6 @@ mod suite;
 mod tables;
 
 use async_trait::async_trait;
-pub(crate) use estates::*;
 use futures_util::stream::BoxStream;
 use hexshard_protocol::api::World;
 use hexshard_protocol::{
@@ -29,24 +28,25 @@ use hexshard_protocol::{
 };
 use hexshard_world::ChunkPos;
 pub(crate) use members::*;
+pub(crate) use owned_zones::*;
 pub(crate) use rows::*;
 pub(crate) use tables::{Cell, TABLES, Table};
 
 use super::Stored;
-use crate::clock::Time;
+use crate::system::clock::Time;
 
 #[async_trait]
 pub(crate) trait Durable: Send + Sync {
     /// Write transactions take effect as if one at a time. Dropping one undoes it.
     async fn write(&self) -> Stored<Box<dyn Tx>>;
     /// As `write`, but it may run beside others of its kind. Any step may then fail with a conflict, and nothing
-    /// has changed. Use it through `turns::beside_others`, which tries again.
-    async fn write_beside(&self) -> Stored<Box<dyn Tx>>;
+    /// has changed. Use it through `write_lock::optimistically`, which tries again.
+    async fn write_optimistic(&self) -> Stored<Box<dyn Tx>>;
     /// Sees the store as of one moment, and never waits for a writer.
     async fn snapshot(&self) -> Stored<Box<dyn Tx>>;
     /// Cheaper than a snapshot: each read sees the latest commit.
     async fn peek(&self) -> Stored<Box<dyn Tx>>;
-    /// A number that changes before any `write` returns, and that no `write_beside` need change. Nothing if other
+    /// A number that changes before any `write` returns, and that no `write_optimistic` need change. Nothing if other
     /// processes write too.
     fn writes(&self) -> Option<u64>;
     /// A line for each fault in the database's own pages and indexes. It reads them all.
@@ -57,7 +57,7 @@ pub(crate) trait Durable: Send + Sync {
 #[async_trait]
 pub(crate) trait Tx:
     accounts::Accounts
-    + game::Shelves
+    + game::RecordTables
     + keys::Keys
     + land::Land
     + rent::Rent
@@ -65,7 +65,7 @@ pub(crate) trait Tx:
     + assets::Assets
     + ledger::Ledger
     + sub_zone_terms::SubZoneBuilders
-    + Estates
+    + OwnedZones
     + Members
     + Players
     + Registry

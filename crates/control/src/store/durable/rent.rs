@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Span;
-use crate::clock::Time;
 use crate::store::Stored;
+use crate::system::clock::Time;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct RunRow {
@@ -46,7 +46,7 @@ pub(crate) struct RentFailure {
 
 /// The times that decide what there is to do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Moment {
+pub(crate) struct RunTimes {
     pub(crate) slot: Time,
     /// The run bills the periods that were running then. It is the same however often the run starts.
     pub(crate) as_of: Time,
@@ -60,7 +60,7 @@ pub(crate) trait Rent: Send {
     /// Newest first, with the number of all.
     async fn rent_runs(&mut self, span: Span) -> Stored<(Vec<RunRow>, u64)>;
     /// In order of id: those due by `as_of` whose last run is before `slot`, and those that end by `now`.
-    async fn due_leases(&mut self, moment: Moment, after: LeaseId, limit: u64) -> Stored<Vec<LeaseId>>;
+    async fn due_leases(&mut self, times: RunTimes, after: LeaseId, limit: u64) -> Stored<Vec<LeaseId>>;
     /// Counts one more attempt.
     async fn add_failure(&mut self, slot: Time, lease: LeaseId, cause: &str) -> Stored<()>;
     async fn settle_failures(&mut self, leases: &[LeaseId]) -> Stored<()>;

@@ -6,8 +6,8 @@ use hexshard_world::{Block, BlockPos};
 use serde::{Deserialize, Serialize};
 
 use super::Span;
-use crate::clock::Time;
 use crate::store::Stored;
+use crate::system::clock::Time;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct RollbackRow {

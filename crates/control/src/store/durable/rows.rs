@@ -7,8 +7,8 @@ use hexshard_protocol::{Epoch, MailId, NodeId, PlayerId, ServerId, ZoneId};
 use hexshard_world::{Chunk, ChunkPos};
 use serde::{Deserialize, Serialize};
 
-use crate::clock::Time;
 use crate::store::{StoreError, Stored};
+use crate::system::clock::Time;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Counter {
@@ -79,7 +79,7 @@ pub(crate) struct PlayerFilter {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Standing {
+pub(crate) enum NodeStanding {
     Online,
     Offline,
     Replaced,
@@ -92,11 +92,11 @@ pub(crate) struct NodeRow {
     pub(crate) url: String,
     pub(crate) started_at: Time,
     pub(crate) draining: bool,
-    pub(crate) standing: Standing,
+    pub(crate) standing: NodeStanding,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Phase {
+pub(crate) enum ServerPhase {
     Starting,
     Active,
     Draining,
@@ -115,7 +115,7 @@ pub(crate) struct ServerRow {
     pub(crate) link_url: Option<String>,
     pub(crate) max_players: u32,
     pub(crate) started_at: Time,
-    pub(crate) phase: Phase,
+    pub(crate) phase: ServerPhase,
     /// How many players name it as their holder.
     pub(crate) held: u32,
     /// Whether `held` is its head count. An outside server may check tokens itself and never redeem one.
@@ -138,7 +138,7 @@ impl ServerRow {
             link_url: None,
             max_players,
             started_at: Time(0),
-            phase: Phase::Active,
+            phase: ServerPhase::Active,
             held: 0,
             redeems: true,
             version: 0,

@@ -8,7 +8,7 @@ use hexshard_testbed::services::{Database, Postgres};
 use hexshard_world::{Block, BlockPos, Chunk, Hex};
 use tempfile::TempDir;
 
-use super::sql::postgres::{Address, PostgresStore, Use};
+use super::sql::postgres::{Address, OpenMode, PostgresStore};
 use super::sql::sqlite::SqliteStore;
 use super::*;
 use crate::store::StoreError;
@@ -20,7 +20,7 @@ const ANN: PlayerId = PlayerId(1);
 
 async fn postgres(database: &Database) -> Stored<Box<dyn Durable>> {
     let address = Address::parse(&database.url()).unwrap();
-    Ok(Box::new(PostgresStore::open(&address, 8, Use::ServeWithOthers).await?))
+    Ok(Box::new(PostgresStore::open(&address, 8, OpenMode::ServeWithOthers).await?))
 }
 
 /// Each one empty, with what holds its data.
@@ -225,7 +225,7 @@ async fn processes_that_start_at_once_migrate_once_and_take_turns_to_write() -> 
     let stores = futures_util::future::try_join_all((0..4).map(|_| postgres(&database))).await?;
     // Both kinds of writer read the count and write it back. Some of those beside others are undone.
     let add_one = async |store: &dyn Durable, is_alone| -> Stored<()> {
-        let mut tx = if is_alone { store.write().await? } else { store.write_beside().await? };
+        let mut tx = if is_alone { store.write().await? } else { store.write_optimistic().await? };
         let zone = tx.zone(ZONE).await?;
         tx.put_zone(&ZoneRow { block_count: zone.block_count + 1, ..zone }).await?;
         tx.commit().await
@@ -252,7 +252,7 @@ async fn writers_beside_others_both_commit_unless_each_missed_the_others_change(
     tx.put_zone(&row(OTHER_ZONE, 0)).await?;
     tx.commit().await?;
     for (reads, both_commit) in [([ZONE, OTHER_ZONE], true), ([OTHER_ZONE, ZONE], false)] {
-        let (mut one, mut other) = (store.write_beside().await?, store.write_beside().await?);
+        let (mut one, mut other) = (store.write_optimistic().await?, store.write_optimistic().await?);
         let seen = [one.zone(reads[0]).await?, other.zone(reads[1]).await?];
         assert_ne!(one.take_numbers(Counter::Epoch, 1).await?, other.take_numbers(Counter::Epoch, 1).await?);
         one.put_zone(&row(ZONE, seen[0].block_count + 1)).await?;

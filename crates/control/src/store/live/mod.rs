@@ -13,7 +13,7 @@ mod starts;
 mod store;
 #[cfg(test)]
 mod suite;
-mod terms;
+mod types;
 
 pub(crate) use self::store::Live;
-pub(crate) use self::terms::*;
+pub(crate) use self::types::*;

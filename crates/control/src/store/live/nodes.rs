@@ -4,10 +4,10 @@ use hexshard_protocol::{NodeId, ServerId};
 
 use super::records::NodeState;
 use super::store::{HISTORY, Live};
-use super::terms::{LoadSample, NodeView};
-use crate::clock::Time;
+use super::types::{LoadSample, NodeView};
 use crate::store::Stored;
 use crate::store::durable::NodeRow;
+use crate::system::clock::Time;
 
 impl Live {
     /// A node not known before counts as heard now. One that was removed stays removed, and one that is

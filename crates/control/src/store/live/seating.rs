@@ -7,10 +7,10 @@ use hexshard_protocol::{PlayerId, ZoneId};
 
 use super::records::{AddressSeat, LastJoin};
 use super::store::Live;
-use super::terms::{Admission, Crossing, Group, Joiner, Shut};
-use crate::clock::Time;
+use super::types::{Admission, Crossing, Group, Joiner, NoSeat};
 use crate::store::Stored;
 use crate::store::durable::ServerRow;
+use crate::system::clock::Time;
 
 impl Live {
     /// A player has one such seat at most: success frees any other. In an owned zone it is on the server that
@@ -23,8 +23,8 @@ impl Live {
             None => true,
         };
         let (admission, is_counted) = self
-            .halls
-            .update(zone, now, move |hall| hall.seat_joiner(joiner, within_limit, &rules, now))
+            .seat_records
+            .update(zone, now, move |seat_record| seat_record.seat_joiner(joiner, within_limit, &rules, now))
             .await?;
         if let Some(address) = joiner.address.filter(|_| within_limit) {
             self.addresses.update(address, now, move |seats| seats.settle(seat, is_counted)).await?;
@@ -34,13 +34,15 @@ impl Live {
                 let earlier =
                     self.last_joins.update(player, now, move |it| it.replace(zone, seat.until)).await?;
                 if let Some(earlier) = earlier.filter(|&earlier| earlier != zone) {
-                    self.halls.update(earlier, now, move |hall| hall.free_join_seat(player)).await?;
+                    self.seat_records
+                        .update(earlier, now, move |seat_record| seat_record.free_join_seat(player))
+                        .await?;
                 }
             }
-            Admission::Shut(Shut::Idle) if !self.is_filled(now).await? => {
-                return Ok(Admission::Shut(Shut::Starting));
+            Admission::NoSeat(NoSeat::Idle) if !self.is_filled(now).await? => {
+                return Ok(Admission::NoSeat(NoSeat::Starting));
             }
-            Admission::Shut(_) | Admission::AddressLimit => {}
+            Admission::NoSeat(_) | Admission::AddressLimit => {}
         }
         Ok(admission)
     }
@@ -54,7 +56,10 @@ impl Live {
         };
         let Err(given) = ask(None).await? else { return Ok(true) };
         let zones: Vec<_> = given.iter().map(|seat| seat.zone).collect();
-        let unused = self.halls.read_many(zones, now, |hall| hall.players_seated_from(address)).await?;
+        let unused = self
+            .seat_records
+            .read_many(zones, now, |seat_record| seat_record.players_seated_from(address))
+            .await?;
         let used = given.into_iter().zip(unused).filter(|(seat, unused)| !unused.contains(&seat.player));
         let used: Vec<_> = used.map(|(seat, _)| seat).collect();
         Ok(ask(Some(used)).await?.is_ok())
@@ -63,9 +68,9 @@ impl Live {
     /// Seats all or none, and never ahead of those with a higher priority, or with the same and a longer wait.
     pub(crate) async fn seat_group(&self, group: Group<'_>, now: Time) -> Stored<Crossing> {
         let (Group { from, to, priority, .. }, players, rules) = (group, group.players.to_vec(), self.rules);
-        self.halls
-            .update(to, now, move |hall| {
-                hall.seat_group(Group { from, to, players: &players, priority }, &rules, now)
+        self.seat_records
+            .update(to, now, move |seat_record| {
+                seat_record.seat_group(Group { from, to, players: &players, priority }, &rules, now)
             })
             .await
     }
@@ -73,21 +78,27 @@ impl Live {
     /// Gives up the seats and the place in the queue, unless another server has asked for them since.
     pub(crate) async fn unseat_group(&self, group: Group<'_>, now: Time) -> Stored<()> {
         let (Group { from, to, priority, .. }, players) = (group, group.players.to_vec());
-        self.halls
-            .update(to, now, move |hall| hall.unseat_group(Group { from, to, players: &players, priority }))
+        self.seat_records
+            .update(to, now, move |seat_record| {
+                seat_record.unseat_group(Group { from, to, players: &players, priority })
+            })
             .await
     }
 
     /// Whether the player has a seat on the server. One whose seat was freed or lost gets another if there is room.
     pub(crate) async fn confirm_seat(&self, server: &ServerRow, player: PlayerId, now: Time) -> Stored<bool> {
         let (id, until) = (server.id, now + self.rules.seat);
-        self.halls.update(server.zone, now, move |hall| hall.confirm_seat(id, player, until)).await
+        self.seat_records
+            .update(server.zone, now, move |seat_record| seat_record.confirm_seat(id, player, until))
+            .await
     }
 
     /// Unless the server has an unused seat, gives out no more for a moment and says so.
     pub(crate) async fn close_if_unseated(&self, server: &ServerRow, now: Time) -> Stored<bool> {
         let id = server.id;
-        self.halls.update(server.zone, now, move |hall| hall.close_if_unseated(id, now)).await
+        self.seat_records
+            .update(server.zone, now, move |seat_record| seat_record.close_if_unseated(id, now))
+            .await
     }
 
     /// Seats the players of a zone's last server on its next, ahead of any newcomer, unless they have joined
@@ -108,11 +119,13 @@ impl Live {
         let (id, zone) = (server.id, server.zone);
         let last = self.last_joins.read(player, now, LastJoin::zone).await?;
         if let Some(last) = last
-            && self.halls.read(last, now, |hall| hall.has_join_seat(player)).await?
+            && self.seat_records.read(last, now, |seat_record| seat_record.has_join_seat(player)).await?
         {
             return Ok(());
         }
-        self.halls.update(zone, now, move |hall| hall.keep_place(id, player, until)).await?;
+        self.seat_records
+            .update(zone, now, move |seat_record| seat_record.keep_place(id, player, until))
+            .await?;
         let note = move |join: &mut LastJoin| {
             if join.zone() == last {
                 join.replace(zone, until);

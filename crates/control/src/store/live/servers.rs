@@ -4,31 +4,39 @@ use futures_util::future::try_join_all;
 use hexshard_protocol::{PlayerId, ZoneId};
 use hexshard_world::Direction;
 
-use super::records::Hall;
+use super::records::SeatRecord;
 use super::store::{ALL, Live};
-use super::terms::{Moves, ServerView, Vitals};
-use crate::clock::Time;
+use super::types::{Moves, ServerLoad, ServerView};
 use crate::store::Stored;
 use crate::store::durable::ServerRow;
+use crate::system::clock::Time;
 
 impl Live {
     /// As for nodes, and a row only replaces one of a lower version. A new server ends the zone's start lock.
     pub(crate) async fn put_server(&self, server: &ServerRow, moves: &Moves, now: Time) -> Stored<()> {
         let (row, moved, rules) = (server.clone(), moves.clone(), self.rules);
-        if self.halls.update(server.zone, now, move |hall| hall.put(&row, &moved, &rules, now)).await? {
+        if self
+            .seat_records
+            .update(server.zone, now, move |seat_record| seat_record.put(&row, &moved, &rules, now))
+            .await?
+        {
             self.server_started(server, now).await?;
         }
         self.free_seats_beyond(server, &moves.left, now).await
     }
 
     /// Also puts the rows.
-    pub(crate) async fn servers_heard(&self, reports: &[Vitals], now: Time) -> Stored<()> {
+    pub(crate) async fn servers_heard(&self, reports: &[ServerLoad], now: Time) -> Stored<()> {
         try_join_all(reports.iter().map(|vitals| self.server_heard(vitals, now))).await.map(drop)
     }
 
-    async fn server_heard(&self, vitals: &Vitals, now: Time) -> Stored<()> {
+    async fn server_heard(&self, vitals: &ServerLoad, now: Time) -> Stored<()> {
         let (report, rules) = (vitals.clone(), self.rules);
-        if self.halls.update(vitals.row.zone, now, move |hall| hall.heard(&report, &rules, now)).await? {
+        if self
+            .seat_records
+            .update(vitals.row.zone, now, move |seat_record| seat_record.heard(&report, &rules, now))
+            .await?
+        {
             self.server_started(&vitals.row, now).await?;
         }
         Ok(())
@@ -47,10 +55,15 @@ impl Live {
     async fn free_seats_beyond(&self, server: &ServerRow, players: &[PlayerId], now: Time) -> Stored<()> {
         let (ZoneId::Hex(world, hex), [_, ..]) = (server.zone, players) else { return Ok(()) };
         let (from, around) = (server.id, Direction::ALL.map(|edge| ZoneId::Hex(world, hex.neighbour(edge))));
-        let reserved = self.halls.read_many(around, now, |hall| hall.has_border_seat(from, players)).await?;
+        let reserved = self
+            .seat_records
+            .read_many(around, now, |seat_record| seat_record.has_border_seat(from, players))
+            .await?;
         for (zone, _) in around.into_iter().zip(reserved).filter(|pair| pair.1).collect::<Vec<_>>() {
             let players = players.to_vec();
-            self.halls.update(zone, now, move |hall| hall.free_border_seats(from, &players)).await?;
+            self.seat_records
+                .update(zone, now, move |seat_record| seat_record.free_border_seats(from, &players))
+                .await?;
         }
         Ok(())
     }
@@ -60,7 +73,7 @@ impl Live {
         if let Some(node) = server.node {
             self.nodes.update(node, now, move |state| state.remove_server(id)).await?;
         }
-        self.halls.update(server.zone, now, move |hall| hall.remove(id, now)).await
+        self.seat_records.update(server.zone, now, move |seat_record| seat_record.remove(id, now)).await
     }
 
     /// Oldest first. A hex has one at most.
@@ -70,18 +83,26 @@ impl Live {
 
     /// As [`Self::zone_servers`], for each zone in turn.
     pub(crate) async fn servers_in(&self, zones: &[ZoneId], now: Time) -> Stored<Vec<ServerView>> {
-        Ok(self.halls.read_many(zones.to_vec(), now, |hall| hall.current_views(now)).await?.concat())
+        Ok(self
+            .seat_records
+            .read_many(zones.to_vec(), now, |seat_record| seat_record.current_views(now))
+            .await?
+            .concat())
     }
 
     /// The zones that have a server, and some that lately had.
     pub(crate) async fn zones(&self) -> Stored<Vec<ZoneId>> {
-        Ok(self.halls.keys().await?.iter().filter_map(|key| key.parse().ok()).collect())
+        Ok(self.seat_records.keys().await?.iter().filter_map(|key| key.parse().ok()).collect())
     }
 
     /// Oldest first.
     pub(crate) async fn servers(&self, now: Time) -> Stored<Vec<ServerView>> {
-        let views =
-            self.halls.read_many(self.halls.keys().await?, now, |hall: &Hall| hall.views(now)).await?;
+        let views = self
+            .seat_records
+            .read_many(self.seat_records.keys().await?, now, |seat_record: &SeatRecord| {
+                seat_record.views(now)
+            })
+            .await?;
         let mut views: Vec<_> = views.into_iter().flatten().collect();
         views.sort_by_key(|view| view.row.id);
         Ok(views)

@@ -4,9 +4,9 @@ use hexshard_protocol::{NodeId, ServerId, ZoneId};
 
 use super::records::{Candidate, Placements, sheddable};
 use super::store::{ALL, Live};
-use super::terms::Start;
-use crate::clock::Time;
+use super::types::Start;
 use crate::store::Stored;
+use crate::system::clock::Time;
 
 impl Live {
     /// Takes the zone's start lock for the least-loaded node, which is `avoid` only if there is no other.
@@ -17,7 +17,10 @@ impl Live {
         if !self.is_filled(now).await? {
             return Ok(Start::UnderWay);
         }
-        if let Some(reason) = self.halls.read(zone, now, |hall| hall.reason_not_to_start(&rules, now)).await?
+        if let Some(reason) = self
+            .seat_records
+            .read(zone, now, |seat_record| seat_record.reason_not_to_start(&rules, now))
+            .await?
         {
             return Ok(reason);
         }
@@ -25,7 +28,11 @@ impl Live {
         if nodes.is_empty() {
             return Ok(Start::NoNode);
         }
-        match self.halls.update(zone, now, move |hall| hall.lock_start(&rules, now)).await? {
+        match self
+            .seat_records
+            .update(zone, now, move |seat_record| seat_record.lock_start(&rules, now))
+            .await?
+        {
             Ok(until) => {
                 self.placements.update(ALL, now, move |it| it.place(zone, avoid, &nodes, until)).await
             }
@@ -41,7 +48,7 @@ impl Live {
     pub(crate) async fn release_starts(&self, node: NodeId, now: Time) -> Stored<Vec<ZoneId>> {
         let mut zones = Vec::new();
         for (zone, until) in self.placements.update(ALL, now, move |it| it.release(node)).await? {
-            self.halls.update(zone, now, move |hall| hall.unlock_start(until)).await?;
+            self.seat_records.update(zone, now, move |seat_record| seat_record.unlock_start(until)).await?;
             zones.push(zone);
         }
         Ok(zones)

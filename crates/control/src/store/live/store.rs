@@ -7,11 +7,11 @@ use futures_util::stream::BoxStream;
 use hexshard_protocol::api::ControlEvent;
 
 use super::backing::{Backing, Events, Series, Table};
-use super::records::{AddressSeats, Fill, Hall, LastJoin, NodeState, Placements, Window};
-use super::terms::{LiveRules, LoadSample, Meter, Topic};
-use crate::clock::Time;
+use super::records::{AddressSeats, Fill, LastJoin, NodeState, Placements, SeatRecord, Window};
+use super::types::{LiveRules, LoadSample, Meter, Topic};
 use crate::settings::ControlSettings;
 use crate::store::Stored;
+use crate::system::clock::Time;
 
 /// The key in a table that has one record.
 pub(super) const ALL: &str = "all";
@@ -21,7 +21,7 @@ const MAX_SAMPLES: usize = 1000;
 
 pub(crate) struct Live {
     pub(super) rules: LiveRules,
-    pub(super) halls: Table<Hall>,
+    pub(super) seat_records: Table<SeatRecord>,
     pub(super) nodes: Table<NodeState>,
     pub(super) loads: Series<LoadSample>,
     pub(super) placements: Table<Placements>,
@@ -41,7 +41,7 @@ impl Live {
         let beats = HISTORY.div_duration_f64(settings.timings.node_heartbeat) * 1.25;
         Ok(Self {
             rules: settings.into(),
-            halls: backing.table(),
+            seat_records: backing.table(),
             nodes: backing.table(),
             loads: backing.series("load", (beats as usize).clamp(1, MAX_SAMPLES), HISTORY),
             placements: backing.table(),
@@ -107,7 +107,7 @@ impl Live {
 
     /// Frees what has expired, on a back end that does not do so by itself.
     pub(crate) async fn tidy(&self, now: Time) -> Stored<()> {
-        self.halls.tidy(now);
+        self.seat_records.tidy(now);
         self.nodes.tidy(now);
         self.loads.tidy(now);
         self.placements.tidy(now);

@@ -7,9 +7,9 @@ use utoipa::ToSchema;
 
 use crate::access::Actor;
 use crate::context::Context;
-use crate::paging::Page;
-use crate::refusals::{Answer, not_found, refuse, require};
-use crate::retry::Retry;
+use crate::refusals::{ServiceResult, not_found, refuse, require};
+use crate::requests::paging::Page;
+use crate::requests::retry::Retry;
 use crate::store::durable::{FriendRow, PlayerRow, Span, Tx, Visibility, ZoneFilter};
 
 /// Requests that are still unanswered count too.
@@ -32,7 +32,7 @@ fn describe(player: PlayerRow, FriendRow { was_asked, has_asked, .. }: FriendRow
     Friend { person: player.into(), status, zone_id }
 }
 
-pub(crate) async fn list(cx: &Context, player: PlayerId, page: Page) -> Answer<FriendList> {
+pub(crate) async fn list(cx: &Context, player: PlayerId, page: Page) -> ServiceResult<FriendList> {
     let mut tx = cx.durable.snapshot().await?;
     let (rows, total) = tx.friends(player, page.span()).await?;
     let players = tx.players(&rows.iter().map(|row| row.player).collect::<Vec<_>>()).await?;
@@ -40,10 +40,15 @@ pub(crate) async fn list(cx: &Context, player: PlayerId, page: Page) -> Answer<F
     Ok(FriendList { friends: rows.into_iter().filter_map(friend).collect(), pagination: page.of(total) })
 }
 
-pub(crate) async fn ask(cx: &Context, player: PlayerId, mut retry: Retry, other: PlayerId) -> Answer<Friend> {
+pub(crate) async fn ask(
+    cx: &Context,
+    player: PlayerId,
+    mut retry: Retry,
+    other: PlayerId,
+) -> ServiceResult<Friend> {
     require(player != other, "you cannot be your own friend")?;
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = retry.recall(&mut *tx, &"ask").await? {
+    if let Some(reply) = retry.stored_reply(&mut *tx, &"ask").await? {
         return Ok(reply);
     }
     Actor::Player(player).check_account(&mut *tx).await?;
@@ -63,9 +68,14 @@ pub(crate) async fn ask(cx: &Context, player: PlayerId, mut retry: Retry, other:
 }
 
 /// Also declines a request, or takes one back.
-pub(crate) async fn end(cx: &Context, player: PlayerId, mut retry: Retry, other: PlayerId) -> Answer<()> {
+pub(crate) async fn end(
+    cx: &Context,
+    player: PlayerId,
+    mut retry: Retry,
+    other: PlayerId,
+) -> ServiceResult<()> {
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = retry.recall(&mut *tx, &"end").await? {
+    if let Some(reply) = retry.stored_reply(&mut *tx, &"end").await? {
         return Ok(reply);
     }
     let mut affected = Vec::new();
@@ -83,7 +93,7 @@ pub(crate) async fn end(cx: &Context, player: PlayerId, mut retry: Retry, other:
     Ok(())
 }
 
-async fn amend_friends_zones(tx: &mut dyn Tx, owner: PlayerId) -> Answer<Vec<ZoneId>> {
+async fn amend_friends_zones(tx: &mut dyn Tx, owner: PlayerId) -> ServiceResult<Vec<ZoneId>> {
     let own = ZoneFilter { sees_all: true, owner: Some(owner), ..ZoneFilter::default() };
     let (mut zones, _) = tx.find_zones(&own, Span::ALL).await?;
     zones.retain(|zone| zone.visibility == Visibility::FriendsOnly);

@@ -6,13 +6,13 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::person::{self, subordinate};
-use crate::access::{self, Actor, Clearance};
+use crate::access::permissions::Permission;
+use crate::access::{self, Actor, EffectiveAccess};
 use crate::context::Context;
 use crate::mail;
 use crate::names;
-use crate::paging::Page;
-use crate::permissions::Permission;
-use crate::refusals::{Answer, refuse};
+use crate::refusals::{ServiceResult, refuse};
+use crate::requests::paging::Page;
 use crate::store::durable::Party;
 use crate::zones::request::Request;
 
@@ -22,10 +22,15 @@ pub(crate) struct OccupantList {
     pagination: Pagination,
 }
 
-pub(crate) async fn list(cx: &Context, actor: Actor, id: OwnedZoneId, page: Page) -> Answer<OccupantList> {
+pub(crate) async fn list(
+    cx: &Context,
+    actor: Actor,
+    id: OwnedZoneId,
+    page: Page,
+) -> ServiceResult<OccupantList> {
     let mut tx = cx.durable.snapshot().await?;
-    let (zone, clearance) = access::see(&mut *tx, actor, id).await?;
-    clearance.check_entry()?;
+    let (zone, access) = access::see(&mut *tx, actor, id).await?;
+    access.check_entry()?;
     let mut all = Vec::new();
     for server in tx.zone_servers(zone.zone_id()).await? {
         all.extend(tx.held_by(server.id).await?.into_iter().map(|(player, _)| (player, server.id)));
@@ -33,23 +38,28 @@ pub(crate) async fn list(cx: &Context, actor: Actor, id: OwnedZoneId, page: Page
     all.sort_unstable();
     let pagination = page.of(all.len() as u64);
     let (ids, servers): (Vec<_>, Vec<_>) = page.cut(all).unzip();
-    let (people, clearances) =
-        (person::people(&mut *tx, &ids).await?, Clearance::of_players(&mut *tx, &zone, &ids).await?);
-    let players = people.into_iter().zip(servers).zip(clearances).map(|((person, server_id), clearance)| {
-        Occupant { person, server_id, rights: clearance.rights(), muted: clearance.muted }
+    let (people, accesses) =
+        (person::people(&mut *tx, &ids).await?, EffectiveAccess::of_players(&mut *tx, &zone, &ids).await?);
+    let players = people.into_iter().zip(servers).zip(accesses).map(|((person, server_id), access)| {
+        Occupant { person, server_id, rights: access.rights(), muted: access.muted }
     });
     Ok(OccupantList { players: players.collect(), pagination })
 }
 
 /// They may come back at once. The order travels as mail, which their next join voids.
-pub(crate) async fn kick(cx: &Context, mut request: Request, id: OwnedZoneId, kick: ZoneKick) -> Answer<()> {
+pub(crate) async fn kick(
+    cx: &Context,
+    mut request: Request,
+    id: OwnedZoneId,
+    kick: ZoneKick,
+) -> ServiceResult<()> {
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = request.retry.recall(&mut *tx, &kick).await? {
+    if let Some(reply) = request.retry.stored_reply(&mut *tx, &kick).await? {
         return Ok(reply);
     }
-    let (zone, clearance) = access::permit(&mut *tx, request.actor, id, Permission::Moderate).await?;
+    let (zone, access) = access::permit(&mut *tx, request.actor, id, Permission::Moderate).await?;
     let reason = names::reason(&kick.reason.unwrap_or_default())?;
-    let player = subordinate(&mut *tx, &zone, &clearance, kick.player_id).await?;
+    let player = subordinate(&mut *tx, &zone, &access, kick.player_id).await?;
     if tx.zone_servers(zone.zone_id()).await?.iter().all(|server| Some(server.id) != player.holder) {
         return refuse(Code::PlayerOffline, format!("{} is not in this zone", player.name));
     }

@@ -3,8 +3,8 @@
 pub(crate) mod friends;
 pub(crate) mod inside;
 mod person;
+pub(crate) mod relations;
 pub(crate) mod roles;
-pub(crate) mod ties;
 
 pub(super) use person::people;
 pub(crate) use person::person_named;

@@ -5,20 +5,20 @@ use std::collections::HashMap;
 use hexshard_protocol::PlayerId;
 use hexshard_protocol::api::Person;
 
-use crate::access::Clearance;
+use crate::access::EffectiveAccess;
 use crate::context::Context;
 use crate::names;
-use crate::refusals::{Answer, not_found};
+use crate::refusals::{ServiceResult, not_found};
 use crate::store::durable::{OwnedZoneRow, PlayerRow, Tx};
 
 /// One for each id, in order.
-pub(crate) async fn people(tx: &mut dyn Tx, ids: &[PlayerId]) -> Answer<Vec<Person>> {
+pub(crate) async fn people(tx: &mut dyn Tx, ids: &[PlayerId]) -> ServiceResult<Vec<Person>> {
     let mut names: HashMap<_, _> = tx.players(ids).await?.into_iter().map(|it| (it.id, it.name)).collect();
     let person = |&player_id| Person { player_id, name: names.remove(&player_id).unwrap_or_default() };
     Ok(ids.iter().map(person).collect())
 }
 
-pub(crate) async fn person_named(cx: &Context, name: &str) -> Answer<Person> {
+pub(crate) async fn person_named(cx: &Context, name: &str) -> ServiceResult<Person> {
     let mut tx = cx.durable.peek().await?;
     let found = tx.player_named(&names::key(name)).await?.map(|(id, _)| id);
     let unknown = || not_found("player named", name.chars().take(64).collect::<String>());
@@ -31,14 +31,14 @@ impl From<PlayerRow> for Person {
     }
 }
 
-/// The player, if they stand below the holder of `clearance` in the zone.
+/// The player, if they stand below the holder of `access` in the zone.
 pub(crate) async fn subordinate(
     tx: &mut dyn Tx,
     zone: &OwnedZoneRow,
-    clearance: &Clearance,
+    access: &EffectiveAccess,
     player: PlayerId,
-) -> Answer<PlayerRow> {
+) -> ServiceResult<PlayerRow> {
     let row = tx.player(player).await?.ok_or_else(|| not_found("player", player))?;
-    clearance.require_above(&Clearance::of_player(tx, zone, player).await?)?;
+    access.require_above(&EffectiveAccess::of_player(tx, zone, player).await?)?;
     Ok(row)
 }

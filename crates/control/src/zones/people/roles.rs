@@ -5,12 +5,12 @@ use hexshard_protocol::{Code, OwnedZoneId};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::access::{self, Actor, Clearance};
+use crate::access::permissions::{Permission, Role};
+use crate::access::{self, Actor, EffectiveAccess};
 use crate::context::Context;
 use crate::names;
-use crate::paging::Page;
-use crate::permissions::{Permission, Role};
-use crate::refusals::{Answer, not_found, refuse};
+use crate::refusals::{ServiceResult, not_found, refuse};
+use crate::requests::paging::Page;
 use crate::store::durable::{Counter, Tx};
 use crate::zones::request::Request;
 
@@ -25,7 +25,7 @@ pub(crate) struct RoleList {
     pagination: Pagination,
 }
 
-pub(crate) async fn list(cx: &Context, actor: Actor, id: OwnedZoneId, page: Page) -> Answer<RoleList> {
+pub(crate) async fn list(cx: &Context, actor: Actor, id: OwnedZoneId, page: Page) -> ServiceResult<RoleList> {
     let mut tx = cx.durable.snapshot().await?;
     access::see(&mut *tx, actor, id).await?;
     let roles = access::roles(&mut *tx, id).await?;
@@ -37,18 +37,18 @@ pub(crate) async fn create(
     mut request: Request,
     id: OwnedZoneId,
     new: NewRole,
-) -> Answer<Role> {
+) -> ServiceResult<Role> {
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = request.retry.recall(&mut *tx, &new).await? {
+    if let Some(reply) = request.retry.stored_reply(&mut *tx, &new).await? {
         return Ok(reply);
     }
-    let (_, clearance) = access::permit(&mut *tx, request.actor, id, Permission::ManageRoles).await?;
+    let (_, access) = access::permit(&mut *tx, request.actor, id, Permission::ManageRoles).await?;
     if tx.roles(id).await?.len() >= MAX_CUSTOM_ROLES {
         return refuse(Code::LimitReached, format!("a zone has at most {MAX_CUSTOM_ROLES} roles of its own"));
     }
     let role_id = format!("role{}", tx.take_numbers(Counter::Role, 1).await?);
     let role = Role { id: role_id, name: new.name, built_in: false, permissions: new.permissions };
-    let role = save(&mut *tx, id, &clearance, role).await?;
+    let role = save(&mut *tx, id, &access, role).await?;
     request.finish(cx, tx, id, ("create_role", role.name.clone()), role).await
 }
 
@@ -57,14 +57,14 @@ pub(crate) async fn edit(
     mut request: Request,
     (id, role): (OwnedZoneId, String),
     edit: RoleEdit,
-) -> Answer<Role> {
+) -> ServiceResult<Role> {
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = request.retry.recall(&mut *tx, &edit).await? {
+    if let Some(reply) = request.retry.stored_reply(&mut *tx, &edit).await? {
         return Ok(reply);
     }
-    let (role, clearance) = changeable(&mut *tx, request.actor, id, &role).await?;
+    let (role, access) = changeable(&mut *tx, request.actor, id, &role).await?;
     let (name, permissions) = (edit.name.unwrap_or(role.name), edit.permissions.unwrap_or(role.permissions));
-    let role = save(&mut *tx, id, &clearance, Role { name, permissions, ..role }).await?;
+    let role = save(&mut *tx, id, &access, Role { name, permissions, ..role }).await?;
     request.finish(cx, tx, id, ("edit_role", role.name.clone()), role).await
 }
 
@@ -72,9 +72,9 @@ pub(crate) async fn remove(
     cx: &Context,
     mut request: Request,
     (id, role): (OwnedZoneId, String),
-) -> Answer<()> {
+) -> ServiceResult<()> {
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = request.retry.recall(&mut *tx, &"remove").await? {
+    if let Some(reply) = request.retry.stored_reply(&mut *tx, &"remove").await? {
         return Ok(reply);
     }
     let (role, _) = changeable(&mut *tx, request.actor, id, &role).await?;
@@ -82,23 +82,33 @@ pub(crate) async fn remove(
     request.finish(cx, tx, id, ("remove_role", role.name), ()).await
 }
 
-pub(super) fn find<'a>(roles: &'a [Role], id: &str) -> Answer<&'a Role> {
+pub(super) fn find<'a>(roles: &'a [Role], id: &str) -> ServiceResult<&'a Role> {
     let unknown = || not_found("role in this zone with the id", id.chars().take(64).collect::<String>());
     roles.iter().find(|role| role.id == id).ok_or_else(unknown)
 }
 
-async fn changeable(tx: &mut dyn Tx, actor: Actor, zone: OwnedZoneId, id: &str) -> Answer<(Role, Clearance)> {
-    let (_, clearance) = access::permit(tx, actor, zone, Permission::ManageRoles).await?;
+async fn changeable(
+    tx: &mut dyn Tx,
+    actor: Actor,
+    zone: OwnedZoneId,
+    id: &str,
+) -> ServiceResult<(Role, EffectiveAccess)> {
+    let (_, access) = access::permit(tx, actor, zone, Permission::ManageRoles).await?;
     let role = find(&access::roles(tx, zone).await?, id)?.clone();
     if role.built_in {
         return refuse(Code::Forbidden, format!("{} is a built-in role, and cannot be changed", role.name));
     }
-    clearance.require_all(&role.permissions)?;
-    Ok((role, clearance))
+    access.require_all(&role.permissions)?;
+    Ok((role, access))
 }
 
-async fn save(tx: &mut dyn Tx, zone: OwnedZoneId, clearance: &Clearance, role: Role) -> Answer<Role> {
-    clearance.require_all(&role.permissions)?;
+async fn save(
+    tx: &mut dyn Tx,
+    zone: OwnedZoneId,
+    access: &EffectiveAccess,
+    role: Role,
+) -> ServiceResult<Role> {
+    access.require_all(&role.permissions)?;
     let role = Role { name: names::check(&role.name, 1..=NAME_CHARS)?, ..role };
     let is_namesake = |other: &Role| other.id != role.id && names::key(&other.name) == names::key(&role.name);
     if access::roles(tx, zone).await?.iter().any(is_namesake) {

@@ -1,6 +1,6 @@
 //! Who placed a block, and taking back one player's recent edits.
 
-mod trail;
+mod history;
 mod undo;
 
 use std::time::Duration;
@@ -8,34 +8,39 @@ use std::time::Duration;
 use hexshard_protocol::api::{Placement, Rollback, RolledBack};
 use hexshard_protocol::{Code, OwnedZoneId, PlayerId};
 use hexshard_world::{Block, BlockPos};
-use trail::Trail;
+use history::EditHistory;
 pub(crate) use undo::{RollbackList, list, undo};
 
 use super::people::people;
 use super::request::Request;
-use crate::access::{self, Actor, Clearance};
-use crate::canvas::Canvas;
-use crate::clock::Time;
+use crate::access::permissions::Permission;
+use crate::access::{self, Actor, EffectiveAccess};
+use crate::blocks::editor::ChunkEditor;
 use crate::context::Context;
-use crate::current;
-use crate::permissions::Permission;
-use crate::refusals::{Answer, not_found, refuse, require};
-use crate::site::Site;
+use crate::context::current_game;
+use crate::refusals::{ServiceResult, not_found, refuse, require};
 use crate::store::durable::rollbacks::RevertedCell;
 use crate::store::durable::{OwnedZoneRow, Tx};
+use crate::system::clock::Time;
+use crate::worlds::zone_info::ZoneInfo;
 
 const DEFAULT_MINUTES: u32 = 60;
 const MAX_MINUTES: u32 = 30 * 24 * 60;
 
-pub(crate) async fn placer(cx: &Context, actor: Actor, id: OwnedZoneId, cell: BlockPos) -> Answer<Placement> {
+pub(crate) async fn placer(
+    cx: &Context,
+    actor: Actor,
+    id: OwnedZoneId,
+    cell: BlockPos,
+) -> ServiceResult<Placement> {
     let mut tx = cx.durable.snapshot().await?;
-    let site = Site::from(access::permit(&mut *tx, actor, id, Permission::Moderate).await?.0);
-    if !site.owns(cell) {
-        return refuse(Code::OutOfBounds, format!("that cell is outside {}", site.extent()));
+    let zone_info = ZoneInfo::from(access::permit(&mut *tx, actor, id, Permission::Moderate).await?.0);
+    if !zone_info.owns(cell) {
+        return refuse(Code::OutOfBounds, format!("that cell is outside {}", zone_info.extent()));
     }
-    let canvas = Canvas::load(&mut *tx, site, &[cell], cx.limits()).await?;
-    let block = canvas.get(cell);
-    let placer = canvas.placer(cell).filter(|_| block != Block::AIR);
+    let editor = ChunkEditor::load(&mut *tx, zone_info, &[cell], cx.limits()).await?;
+    let block = editor.get(cell);
+    let placer = editor.placer(cell).filter(|_| block != Block::AIR);
     Ok(Placement { block, placer: people(&mut *tx, placer.as_slice()).await?.pop() })
 }
 
@@ -45,9 +50,9 @@ pub(crate) async fn preview(
     actor: Actor,
     id: OwnedZoneId,
     order: Rollback,
-) -> Answer<RolledBack> {
-    let trail = start_trail(&order)?;
-    Ok(plan(cx, &mut *cx.durable.snapshot().await?, actor, id, trail).await?.counts)
+) -> ServiceResult<RolledBack> {
+    let history = start_trail(&order)?;
+    Ok(plan(cx, &mut *cx.durable.snapshot().await?, actor, id, history).await?.counts)
 }
 
 pub(crate) async fn roll_back(
@@ -55,20 +60,20 @@ pub(crate) async fn roll_back(
     mut request: Request,
     id: OwnedZoneId,
     order: Rollback,
-) -> Answer<RolledBack> {
-    let mut trail = start_trail(&order)?;
+) -> ServiceResult<RolledBack> {
+    let mut history = start_trail(&order)?;
     // Most of the log is read here, where it holds up no commit.
     let mut tx = cx.durable.snapshot().await?;
     access::permit(&mut *tx, request.actor, id, Permission::Moderate).await?;
-    trail.follow(&mut *tx, id).await?;
+    history.follow(&mut *tx, id).await?;
     drop(tx);
 
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = request.retry.recall(&mut *tx, &order).await? {
+    if let Some(reply) = request.retry.stored_reply(&mut *tx, &order).await? {
         return Ok(reply);
     }
-    let Plan { name, canvas, cells, mut counts } = plan(cx, &mut *tx, request.actor, id, trail).await?;
-    if let Some(entry) = canvas.save(&mut *tx, None).await?.pop() {
+    let Plan { name, editor, cells, mut counts } = plan(cx, &mut *tx, request.actor, id, history).await?;
+    if let Some(entry) = editor.save(&mut *tx, None).await?.pop() {
         tx.add_rollback(id, entry.number, Time::now(), order.player_id, &cells).await?;
         counts.id = Some(entry.number);
     }
@@ -76,36 +81,41 @@ pub(crate) async fn roll_back(
     request.finish(cx, tx, id, ("roll_back", detail), counts).await
 }
 
-fn start_trail(order: &Rollback) -> Answer<Trail> {
+fn start_trail(order: &Rollback) -> ServiceResult<EditHistory> {
     let minutes = order.minutes.unwrap_or(DEFAULT_MINUTES);
     require((1..=MAX_MINUTES).contains(&minutes), format_args!("minutes must be from 1 to {MAX_MINUTES}"))?;
     let window = Duration::from_secs(u64::from(minutes) * 60);
-    Ok(Trail::new(order.player_id, Time(Time::now().0.saturating_sub(window.as_millis() as u64))))
+    Ok(EditHistory::new(order.player_id, Time(Time::now().0.saturating_sub(window.as_millis() as u64))))
 }
 
 /// The zone, if the actor moderates it and stands above the player, whose account may be gone.
-async fn permit(tx: &mut dyn Tx, actor: Actor, id: OwnedZoneId, player: PlayerId) -> Answer<OwnedZoneRow> {
-    let (zone, clearance) = access::permit(tx, actor, id, Permission::Moderate).await?;
-    clearance.require_above(&Clearance::of_player(tx, &zone, player).await?)?;
+async fn permit(
+    tx: &mut dyn Tx,
+    actor: Actor,
+    id: OwnedZoneId,
+    player: PlayerId,
+) -> ServiceResult<OwnedZoneRow> {
+    let (zone, access) = access::permit(tx, actor, id, Permission::Moderate).await?;
+    access.require_above(&EffectiveAccess::of_player(tx, &zone, player).await?)?;
     Ok(zone)
 }
 
-async fn canvas_over(
+async fn editor_over(
     cx: &Context,
     tx: &mut dyn Tx,
     zone: OwnedZoneRow,
     cells: &[BlockPos],
-) -> Answer<Canvas> {
-    let mut canvas = Canvas::load(tx, zone.into(), cells, cx.limits()).await?;
-    canvas.allow_blocks_of(current::edition(cx, tx).await?);
-    Ok(canvas)
+) -> ServiceResult<ChunkEditor> {
+    let mut editor = ChunkEditor::load(tx, zone.into(), cells, cx.limits()).await?;
+    editor.allow_blocks_of(current_game::read(cx, tx).await?);
+    Ok(editor)
 }
 
 /// A rollback that has been worked out, and takes effect if its canvas is saved.
 struct Plan {
     /// The player's, or their id if the account is gone.
     name: String,
-    canvas: Canvas,
+    editor: ChunkEditor,
     cells: Vec<RevertedCell>,
     counts: RolledBack,
 }
@@ -115,47 +125,47 @@ async fn plan(
     tx: &mut dyn Tx,
     actor: Actor,
     id: OwnedZoneId,
-    mut trail: Trail,
-) -> Answer<Plan> {
-    let player = trail.player();
+    mut history: EditHistory,
+) -> ServiceResult<Plan> {
+    let player = history.player();
     let zone = permit(tx, actor, id, player).await?;
-    trail.follow(tx, id).await?;
+    history.follow(tx, id).await?;
     let name = match tx.player(player).await? {
         Some(row) => row.name,
-        None if trail.traces().is_empty() => return Err(not_found("player", player)),
+        None if history.traces().is_empty() => return Err(not_found("player", player)),
         None => player.to_string(),
     };
-    let positions: Vec<_> = trail.traces().keys().copied().collect();
-    let mut canvas = canvas_over(cx, tx, zone, &positions).await?;
+    let positions: Vec<_> = history.traces().keys().copied().collect();
+    let mut editor = editor_over(cx, tx, zone, &positions).await?;
 
-    let mut traces: Vec<_> = trail.traces().iter().collect();
+    let mut traces: Vec<_> = history.traces().iter().collect();
     traces.retain(|&(&cell, trace)| {
-        let is_credited = trace.left == Block::AIR || canvas.placer(cell) == Some(player);
-        canvas.get(cell) == trace.left && is_credited && trace.found != trace.left
+        let is_credited = trace.left == Block::AIR || editor.placer(cell) == Some(player);
+        editor.get(cell) == trace.left && is_credited && trace.found != trace.left
     });
     // Removals first, as they make room under the limit.
     traces.sort_by_key(|(_, trace)| trace.found != Block::AIR);
     let (mut cells, mut over_limit) = (Vec::new(), 0);
     for (&cell, trace) in traces {
-        match canvas.set(cell, trace.found, None) {
+        match editor.set(cell, trace.found, None) {
             Ok(()) => {
-                let placer = trace.placer.or(canvas.placer(cell).filter(|&it| it != player));
+                let placer = trace.placer.or(editor.placer(cell).filter(|&it| it != player));
                 cells.push(RevertedCell { cell, before: trace.left, after: trace.found, placer });
             }
             Err(refusal) if refusal.code == Code::BlockLimit => over_limit += 1,
             Err(refusal) => return Err(refusal),
         }
     }
-    canvas.keep(None);
+    editor.keep(None);
     for reverted in &cells {
-        canvas.set_placer(reverted.cell, reverted.placer);
+        editor.set_placer(reverted.cell, reverted.placer);
     }
     let counts = RolledBack {
         changed: cells.len(),
         over_limit,
-        block_count: canvas.zone().block_count,
+        block_count: editor.zone().block_count,
         id: None,
-        log_begins_at: trail.log_begins_at().map(Into::into),
+        log_begins_at: history.log_begins_at().map(Into::into),
     };
-    Ok(Plan { name, canvas, cells, counts })
+    Ok(Plan { name, editor, cells, counts })
 }

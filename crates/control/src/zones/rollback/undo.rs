@@ -8,13 +8,13 @@ use hexshard_world::Block;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::trail::read_log;
-use super::{canvas_over, permit};
+use super::history::read_log;
+use super::{editor_over, permit};
+use crate::access::permissions::Permission;
 use crate::access::{self, Actor};
 use crate::context::Context;
-use crate::paging::Page;
-use crate::permissions::Permission;
-use crate::refusals::{Answer, not_found};
+use crate::refusals::{ServiceResult, not_found};
+use crate::requests::paging::Page;
 use crate::zones::people::people;
 use crate::zones::request::Request;
 
@@ -25,7 +25,12 @@ pub(crate) struct RollbackList {
     pagination: Pagination,
 }
 
-pub(crate) async fn list(cx: &Context, actor: Actor, zone: OwnedZoneId, page: Page) -> Answer<RollbackList> {
+pub(crate) async fn list(
+    cx: &Context,
+    actor: Actor,
+    zone: OwnedZoneId,
+    page: Page,
+) -> ServiceResult<RollbackList> {
     let mut tx = cx.durable.snapshot().await?;
     access::permit(&mut *tx, actor, zone, Permission::Moderate).await?;
     let (rows, total) = tx.rollbacks(zone, page.span()).await?;
@@ -44,7 +49,7 @@ pub(crate) async fn undo(
     mut request: Request,
     zone_id: OwnedZoneId,
     id: u64,
-) -> Answer<RollbackUndone> {
+) -> ServiceResult<RollbackUndone> {
     let missing = || not_found("rollback", id);
     let mut edited = HashSet::new();
     let mut note_edits = |entry: LogEntry, _| edited.extend(entry.edits.iter().map(|edit| edit.cell));
@@ -55,36 +60,36 @@ pub(crate) async fn undo(
     drop(tx);
 
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = request.retry.recall(&mut *tx, &()).await? {
+    if let Some(reply) = request.retry.stored_reply(&mut *tx, &()).await? {
         return Ok(reply);
     }
     let (player, mut cells) = tx.rollback(zone_id, id).await?.ok_or_else(missing)?;
     let zone = permit(&mut *tx, request.actor, zone_id, player).await?;
     read_log(&mut *tx, zone_id, read_through, &mut note_edits).await?;
     let positions: Vec<_> = cells.iter().map(|it| it.cell).collect();
-    let mut canvas = canvas_over(cx, &mut *tx, zone, &positions).await?;
+    let mut editor = editor_over(cx, &mut *tx, zone, &positions).await?;
     // The log lists no cell of an import, and may have dropped entries, so the cells are compared too.
     cells.retain(|it| {
-        !edited.contains(&it.cell) && canvas.get(it.cell) == it.after && canvas.placer(it.cell) == it.placer
+        !edited.contains(&it.cell) && editor.get(it.cell) == it.after && editor.placer(it.cell) == it.placer
     });
     // Removals first, as they make room under the limit.
     cells.sort_by_key(|it| it.before != Block::AIR);
     let mut without_room = Vec::new();
     for &reverted in &cells {
-        match canvas.set(reverted.cell, reverted.before, None) {
+        match editor.set(reverted.cell, reverted.before, None) {
             Err(refusal) if refusal.code == Code::BlockLimit => without_room.push(reverted),
             outcome => outcome?,
         }
     }
     // As the player's own edits, which another rollback can take back.
-    canvas.keep(Some(player));
+    editor.keep(Some(player));
     let reply = RollbackUndone {
         changed: cells.len() - without_room.len(),
         changed_since: positions.len() - cells.len(),
         over_limit: without_room.len(),
-        block_count: canvas.zone().block_count,
+        block_count: editor.zone().block_count,
     };
-    canvas.save(&mut *tx, None).await?;
+    editor.save(&mut *tx, None).await?;
     tx.set_rollback_cells(zone_id, id, &without_room).await?;
     let detail = format!("rollback {id}: cells changed: {}", reply.changed);
     request.finish(cx, tx, zone_id, ("undo_rollback", detail), reply).await

@@ -21,7 +21,7 @@ async fn behind_a_proxy() -> Cluster {
     Cluster::with(|it| (it.rate_limits, it.trusted_proxies) = (true, "127.0.0.1".parse().unwrap())).await
 }
 
-async fn post_from(api: &Api, address: &str, path: &str, body: Value) -> Answer<Value> {
+async fn post_from(api: &Api, address: &str, path: &str, body: Value) -> ApiResult<Value> {
     answer(api.request(Method::POST, path).header("X-Forwarded-For", address).json(&body)).await
 }
 
@@ -30,7 +30,7 @@ async fn register_ann(cluster: &Cluster) -> Value {
     post_from(&cluster.anyone, HOME_ADDRESS, "/api/auth/register", credentials).await.unwrap()
 }
 
-async fn log_in(cluster: &Cluster, address: &str, password: &str) -> Answer<Value> {
+async fn log_in(cluster: &Cluster, address: &str, password: &str) -> ApiResult<Value> {
     post_from(&cluster.anyone, address, "/api/auth/login", json!({"name": "Ann", "password": password})).await
 }
 
@@ -114,7 +114,7 @@ async fn with_short_admin_key(trusted_proxies: &str) -> Cluster {
     .await
 }
 
-async fn get_from(api: &Api, address: &str, path: &str) -> Answer<Value> {
+async fn get_from(api: &Api, address: &str, path: &str) -> ApiResult<Value> {
     answer(api.request(Method::GET, path).header("X-Forwarded-For", address)).await
 }
 

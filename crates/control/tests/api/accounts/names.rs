@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::harness::*;
 use crate::land::{PASSWORD, registered};
 
-async fn auth(cluster: &Cluster, verb: &str, name: &str) -> Answer<Value> {
+async fn auth(cluster: &Cluster, verb: &str, name: &str) -> ApiResult<Value> {
     cluster.anyone.send(&format!("/api/auth/{verb}"), json!({"name": name, "password": PASSWORD})).await
 }
 

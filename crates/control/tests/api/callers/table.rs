@@ -19,14 +19,14 @@ use crate::harness::*;
 use crate::land::PASSWORD;
 
 pub(super) struct Row {
-    pub(super) verdicts: &'static str,
+    pub(super) outcomes: &'static str,
     pub(super) route: String,
     pub(super) body: Vec<u8>,
 }
 
 macro_rules! rows {
-    ($($verdicts:literal $route:literal $({$($json:tt)*})? $(($file:expr))?,)*) => {
-        vec![$(Row { verdicts: $verdicts, route: format!($route), body: rows!(@body $({$($json)*})? $(($file))?) }),*]
+    ($($outcomes:literal $route:literal $({$($json:tt)*})? $(($file:expr))?,)*) => {
+        vec![$(Row { outcomes: $outcomes, route: format!($route), body: rows!(@body $({$($json)*})? $(($file))?) }),*]
     };
     (@body) => { Vec::new() };
     (@body ($file:expr)) => { $file.into() };

@@ -35,7 +35,7 @@ pub(crate) fn bundle() -> GameBundle {
     serde_json::from_value(bundle).unwrap()
 }
 
-pub(crate) async fn publish(cluster: &Cluster, bundle: &GameBundle) -> Answer<Published> {
+pub(crate) async fn publish(cluster: &Cluster, bundle: &GameBundle) -> ApiResult<Published> {
     answer(cluster.admin.request(Method::PUT, "/api/admin/game").json(bundle)).await
 }
 
@@ -44,7 +44,7 @@ fn saved(data: Value) -> Saved {
 }
 
 /// An action that no player asked for.
-fn deed<const N: usize>(operations: [Operation; N]) -> Action {
+fn action_of<const N: usize>(operations: [Operation; N]) -> Action {
     Action { operations: operations.into(), ..Action::default() }
 }
 
@@ -67,10 +67,10 @@ fn shipment(from: ZoneId, supplies: u32) -> Mail {
 
 /// Has the server post itself a shipment and set it aside.
 pub(crate) async fn dead_letter(server: &mut Server, zone: ZoneId) -> MailId {
-    server.act(deed([issue(3), post(zone, shipment(zone, 3))])).await.unwrap();
+    server.act(action_of([issue(3), post(zone, shipment(zone, 3))])).await.unwrap();
     let mail_id = server.sync(&[], 0).await.mail.pop().unwrap().id;
     let set_aside = Operation::SetAside { mail_id, reason: "no depot".into(), until_next_load: false };
-    server.act(deed([set_aside])).await.unwrap();
+    server.act(action_of([set_aside])).await.unwrap();
     mail_id
 }
 

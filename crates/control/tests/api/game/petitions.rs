@@ -30,7 +30,7 @@ fn rulings(mail: Vec<Letter>) -> Vec<Ruling> {
     mail.into_iter().filter_map(ruling).collect()
 }
 
-fn verdicts(mail: Vec<Letter>) -> Vec<Option<Code>> {
+fn outcomes(mail: Vec<Letter>) -> Vec<Option<Code>> {
     rulings(mail).into_iter().map(|ruling| ruling.refusal.map(|refusal| refusal.code)).collect()
 }
 
@@ -46,17 +46,17 @@ async fn a_charge_is_made_once_for_its_key_and_only_if_the_player_can_pay() {
     let twice = action(ann, [charge("truck", 5), charge("truck", 5)]);
     assert_eq!(refusals(&mut home, &[doomed, twice]).await, [Some(Code::BadRequest), None]);
     home.act(action(ann, [charge("truck", 5), charge("vast", u64::MAX)])).await.unwrap();
-    home.act(deed([charge("nobody", 1)])).await.unwrap();
+    home.act(action_of([charge("nobody", 1)])).await.unwrap();
 
     let (mail, reused) = (home.sync(&[ann], 0).await.mail, Some(Code::KeyReused));
     let (hers, the_zones) = mail.split_at(5);
     assert!(hers.iter().all(|letter| letter.to == Recipient::Player(player.id)));
     assert_eq!(
-        verdicts(hers.into()),
+        outcomes(hers.into()),
         [Some(Code::InsufficientCredits), None, reused, reused, Some(Code::BadAmount)]
     );
     assert_eq!(
-        (&the_zones[0].to, verdicts(the_zones.into())),
+        (&the_zones[0].to, outcomes(the_zones.into())),
         (&Recipient::Zone(HOME), vec![Some(Code::Forbidden)])
     );
     assert_eq!(rulings(mail)[1].note, saved(json!({"for": "truck"})));
@@ -78,11 +78,11 @@ async fn the_game_pays_absent_players_as_far_as_its_overdraft_goes() {
         pay("prize", bob.id, 4),
         pay("lost", PlayerId(99), 0),
     ];
-    home.act(deed(payments)).await.unwrap();
+    home.act(action_of(payments)).await.unwrap();
     assert_eq!((balance(&ann).await, balance(&bob).await), (6, 4));
     assert_eq!(cluster.admin.read("/api/admin/ledger").await["house"]["game"], -10);
-    assert_eq!(verdicts(home.sync(&[], 0).await.mail), [Some(Code::NotFound)]);
-    assert_eq!(verdicts(home.receive(&bob).await.mail), [Some(Code::InsufficientCredits), None]);
+    assert_eq!(outcomes(home.sync(&[], 0).await.mail), [Some(Code::NotFound)]);
+    assert_eq!(outcomes(home.receive(&bob).await.mail), [Some(Code::InsufficientCredits), None]);
     cluster.assert_sound().await;
 }
 
@@ -91,7 +91,7 @@ async fn every_hex_of_a_world_is_told_of_its_values_and_of_two_racing_changes_on
     let cluster = Cluster::start().await;
     let (mut home, mut east) = (cluster.server(HOME).await, cluster.server(EAST).await);
     let mut events = east.events().await;
-    home.act(deed([set("first", json!("on"), Some(0)), add("kill", "kills", 2)])).await.unwrap();
+    home.act(action_of([set("first", json!("on"), Some(0)), add("kill", "kills", 2)])).await.unwrap();
     assert_eq!(events.next().await, Some(ControlEvent::Changed { server_id: east.id }));
     let late = [
         set("second", json!("off"), Some(0)),
@@ -99,12 +99,12 @@ async fn every_hex_of_a_world_is_told_of_its_values_and_of_two_racing_changes_on
         add("a", "kills", -5),
         add("b", "war", 1),
     ];
-    east.act(deed(late)).await.unwrap();
-    home.act(deed([set("peace", Value::Null, None)])).await.unwrap();
+    east.act(action_of(late)).await.unwrap();
+    home.act(action_of([set("peace", Value::Null, None)])).await.unwrap();
 
     let mail = east.sync(&[], 0).await.mail;
     assert_eq!(
-        verdicts(mail.clone()),
+        outcomes(mail.clone()),
         [Some(Code::Changed), Some(Code::KeyReused), None, Some(Code::BadRequest)]
     );
     let value = |name: &str, revision, data| WorldValue { name: name.into(), revision, saved: saved(data) };
@@ -126,10 +126,10 @@ async fn a_ruling_gets_into_a_full_mailbox_and_nothing_is_granted_unreported() {
     let flood = |operation: Operation| Action { operations: vec![operation; 10_000], ..Action::default() };
     home.act(flood(pay("once", ann.id, 1))).await.unwrap();
     let note = Operation::Post { to: Recipient::Player(ann.id), mail: Mail::Game(GameState::default()) };
-    assert_eq!(home.act(deed([note])).await, Err(Code::TooManyPending));
-    home.act(deed([pay("again", ann.id, 1)])).await.unwrap();
+    assert_eq!(home.act(action_of([note])).await, Err(Code::TooManyPending));
+    home.act(action_of([pay("again", ann.id, 1)])).await.unwrap();
     assert_eq!(
-        (verdicts(home.sync(&[], 0).await.mail), balance(&ann).await),
+        (outcomes(home.sync(&[], 0).await.mail), balance(&ann).await),
         (vec![Some(Code::TooManyPending)], 1)
     );
     assert_eq!(home.act(flood(add("one", "count", 1))).await, Err(Code::TooManyPending));

@@ -103,7 +103,7 @@ async fn the_game_decides_starting_items_tiers_terrain_and_blocks() {
     let cluster = Cluster::start().await;
     let mut home = cluster.server(HOME).await;
     let ore = || {
-        deed([
+        action_of([
             Operation::SetCell { cell: above_ground(1), block: ORE, expect: None },
             Operation::Issue { item: ORE.into(), change: 1 },
         ])

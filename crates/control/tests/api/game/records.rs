@@ -19,10 +19,10 @@ async fn a_hexs_next_server_finds_its_records_even_after_a_restore() {
         (cluster.server(HOME).await, Timer { due_ms: u64::MAX, saved: saved(json!([1])), wake_ms: None });
     let odd = json!({"é\u{0}": [1.5, null]});
     let set_timer = Operation::PutTimer { name: "harvest".into(), timer: Some(timer.clone()) };
-    home.act(deed([put_value("kept", odd.clone()), put_value("dropped", json!(1)), set_timer]))
+    home.act(action_of([put_value("kept", odd.clone()), put_value("dropped", json!(1)), set_timer]))
         .await
         .unwrap();
-    home.act(deed([Operation::PutValue { name: "dropped".into(), saved: None }])).await.unwrap();
+    home.act(action_of([Operation::PutValue { name: "dropped".into(), saved: None }])).await.unwrap();
     let (first, second) = (home.load().await.records, home.load().await.records);
     assert!(second.first_number >= first.first_number + Records::NUMBERS && first.time_ms > 1 << 40);
     assert_eq!(cluster.server(EAST).await.load().await.records.values, [].into());
@@ -41,8 +41,9 @@ async fn a_hexs_next_server_finds_its_records_even_after_a_restore() {
 async fn an_action_falls_with_those_that_it_builds_on() {
     let cluster = Cluster::start().await;
     let mut home = cluster.server(HOME).await;
-    let after = |name, after: &[u32]| Action { after: after.into(), ..deed([put_value(name, json!(true))]) };
-    let doomed = deed([put_value("doomed", json!(1)), issue(5), put_value("", json!(1))]);
+    let after =
+        |name, after: &[u32]| Action { after: after.into(), ..action_of([put_value(name, json!(true))]) };
+    let doomed = action_of([put_value("doomed", json!(1)), issue(5), put_value("", json!(1))]);
     let actions = [
         keyed("once", after("a", &[])),
         doomed,
@@ -74,14 +75,14 @@ async fn records_are_bounded_in_name_size_and_number() {
         (mark(0, 101), Code::BadRequest),
         (mark(4, 0), Code::NotFound),
     ] {
-        assert_eq!(home.act(deed([operation])).await, Err(code));
+        assert_eq!(home.act(action_of([operation])).await, Err(code));
     }
     let operations = (0..Records::MAX_EACH).map(|n| put_value(&n.to_string(), json!(n))).collect();
     home.act(Action { operations, ..Action::default() }).await.unwrap();
-    assert_eq!(home.act(deed([put_value("more", json!(1))])).await, Err(Code::TooLarge));
-    home.act(deed([put_value("7", json!("again"))])).await.unwrap();
+    assert_eq!(home.act(action_of([put_value("more", json!(1))])).await, Err(Code::TooLarge));
+    home.act(action_of([put_value("7", json!("again"))])).await.unwrap();
     let make_room = Operation::PutValue { name: "7".into(), saved: None };
-    home.act(deed([make_room, put_value("more", json!(1))])).await.unwrap();
+    home.act(action_of([make_room, put_value("more", json!(1))])).await.unwrap();
 }
 
 #[tokio::test]
@@ -90,7 +91,7 @@ async fn an_owned_zone_keeps_no_records() {
     let order = json!({"name": "Plot", "size_tier": "plot", "coord_x": 0, "coord_y": 0});
     let zone = cluster.guest().await.api.send("/api/zones", order).await.unwrap()["id"].take();
     let mut server = cluster.server(serde_json::from_value(zone).unwrap()).await;
-    let actions = [deed([put_value("a", json!(1))]), deed([mark(0, 0)])];
+    let actions = [action_of([put_value("a", json!(1))]), action_of([mark(0, 0)])];
     assert_eq!(refusals(&mut server, &actions).await, [Some(Code::BadRequest); 2]);
 }
 
@@ -98,15 +99,15 @@ async fn an_owned_zone_keeps_no_records() {
 async fn anyone_reads_the_marks_and_is_told_when_they_have_not_changed() {
     let cluster = Cluster::start().await;
     let (mut home, path) = (cluster.server(HOME).await, "/api/worlds/w1/marks");
-    home.act(deed([mark(-2, 0), mark(1, 40), mark(3, 0)])).await.unwrap();
-    home.act(deed([Operation::Mark { hex: Hex::new(3, 0), mark: None }])).await.unwrap();
+    home.act(action_of([mark(-2, 0), mark(1, 40), mark(3, 0)])).await.unwrap();
+    home.act(action_of([Operation::Mark { hex: Hex::new(3, 0), mark: None }])).await.unwrap();
     let page = cluster.anyone.read(&format!("{path}?limit=1")).await;
     let nearest = json!([{"q": 1, "r": 0, "owner": 1, "contester": null, "progress": 40, "label": "Fort"}]);
     assert_eq!((&page["marks"], &page["pagination"]["total"]), (&nearest, &json!(2)));
 
     let (_, etag) = revalidate(&cluster.anyone, path, "none").await;
     assert_eq!(revalidate(&cluster.anyone, path, &etag).await.0, 304);
-    home.act(deed([mark(1, 41)])).await.unwrap();
+    home.act(action_of([mark(1, 41)])).await.unwrap();
     assert_eq!(revalidate(&cluster.anyone, path, &etag).await.0, 200);
     assert_eq!(code(cluster.anyone.get::<Value>("/api/worlds/w2/marks").await), Code::NotFound);
 }

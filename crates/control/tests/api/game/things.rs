@@ -20,14 +20,14 @@ fn put(supplies: u32) -> Operation {
 }
 
 fn depart() -> Action {
-    deed([Operation::RemoveThing { id: TRUCK }, post(EAST, Mail::Thing(truck(5)))])
+    action_of([Operation::RemoveThing { id: TRUCK }, post(EAST, Mail::Thing(truck(5)))])
 }
 
 /// Two hexes on a node, the first with a truck of five supplies.
 async fn depot(cluster: &Cluster) -> (Server, Server) {
     let node = cluster.node("alpha").await;
     let (mut home, east) = (node.host(HOME).await, node.host(EAST).await);
-    home.act(deed([issue(5), put(5)])).await.unwrap();
+    home.act(action_of([issue(5), put(5)])).await.unwrap();
     (home, east)
 }
 
@@ -35,9 +35,9 @@ async fn depot(cluster: &Cluster) -> (Server, Server) {
 async fn a_thing_is_in_one_place_at_every_step_of_a_crossing() {
     let cluster = Cluster::start().await;
     let (mut home, mut east) = depot(&cluster).await;
-    assert_eq!(east.act(deed([put(5)])).await, Err(Code::NotHeld));
+    assert_eq!(east.act(action_of([put(5)])).await, Err(Code::NotHeld));
     assert_eq!(east.act(depart()).await, Err(Code::NotHeld));
-    assert_eq!(home.act(deed([post(EAST, Mail::Thing(truck(5)))])).await, Err(Code::BadRequest));
+    assert_eq!(home.act(action_of([post(EAST, Mail::Thing(truck(5)))])).await, Err(Code::BadRequest));
     assert_eq!(home.load().await.records.things, [*truck(5)]);
 
     let departed = home.commit(&[depart()]).await.unwrap().outcomes;
@@ -45,12 +45,12 @@ async fn a_thing_is_in_one_place_at_every_step_of_a_crossing() {
     let mail_id = east.sync(&[], 0).await.mail[0].id;
     assert_eq!(departed, [Outcome::Applied { handed_off: Vec::new(), posted: vec![mail_id] }]);
     for server in [&mut home, &mut east] {
-        let copies = [deed([put(5)]), deed([post(EAST, Mail::Thing(truck(5)))])];
+        let copies = [action_of([put(5)]), action_of([post(EAST, Mail::Thing(truck(5)))])];
         assert_eq!(refusals(server, &copies).await, [Some(Code::NotHeld); 2]);
     }
     cluster.assert_sound().await;
 
-    let arrive = deed([Operation::Take { mail_id }, put(5)]);
+    let arrive = action_of([Operation::Take { mail_id }, put(5)]);
     assert_eq!(home.act(arrive.clone()).await, Err(Code::Forbidden));
     assert_eq!(refusals(&mut east, &[arrive.clone(), arrive]).await, [None, Some(Code::MailTaken)]);
     assert_eq!(
@@ -81,7 +81,7 @@ async fn mail_goes_only_where_its_kind_can_be_taken() {
         (Operation::PutThing { thing: Box::new(Thing { id: EntityId(8), ..*truck(1) }) }, Code::BadRequest),
         (Operation::RemoveThing { id: EntityId(u64::MAX) }, Code::BadRequest),
     ] {
-        assert_eq!(home.act(deed([operation.clone()])).await, Err(code), "{operation:?}");
+        assert_eq!(home.act(action_of([operation.clone()])).await, Err(code), "{operation:?}");
     }
 }
 
@@ -92,11 +92,11 @@ async fn items_that_a_node_does_not_declare_are_a_breach_until_an_outside_server
     let cell = above_ground(1);
     let conjure = Operation::SetCell { cell, block: Block::GOLD, expect: Some(Block::AIR) };
     let declare = Operation::Issue { item: Block::GOLD.into(), change: 1 };
-    home.act(deed([put(2), post(EAST, shipment(HOME, 3)), conjure, declare])).await.unwrap();
+    home.act(action_of([put(2), post(EAST, shipment(HOME, 3)), conjure, declare])).await.unwrap();
     cluster.assert_sound().await;
 
     let mail_id = east.sync(&[], 0).await.mail[0].id;
-    east.act(deed([Operation::Take { mail_id }])).await.unwrap();
+    east.act(action_of([Operation::Take { mail_id }])).await.unwrap();
     let lost = "2 of item 200 exist, and 5 were issued";
     assert_eq!(audit(cluster.stores()).await.unwrap().breaches, [lost]);
 

@@ -10,7 +10,7 @@ async fn is_told_to_start(node: &Node, zone: ZoneId) {
 async fn mail_wakes_an_idle_hex_at_once_and_again_if_its_server_leaves_it_untaken() {
     let cluster = Cluster::start().await;
     let node = cluster.node("alpha").await;
-    node.host(HOME).await.act(deed([issue(3), post(EAST, shipment(HOME, 3))])).await.unwrap();
+    node.host(HOME).await.act(action_of([issue(3), post(EAST, shipment(HOME, 3))])).await.unwrap();
     assert_eq!(node.orders().await.start, [EAST]);
     node.host(EAST).await.deregister(true).await.unwrap();
     is_told_to_start(&node, EAST).await;
@@ -30,7 +30,10 @@ async fn a_timer_wakes_its_hex_when_it_is_due_and_only_where_nodes_host() {
             saved: Saved::default(),
             wake_ms: None,
         };
-        server.act(deed([Operation::PutTimer { name: "alarm".into(), timer: Some(timer) }])).await.unwrap();
+        server
+            .act(action_of([Operation::PutTimer { name: "alarm".into(), timer: Some(timer) }]))
+            .await
+            .unwrap();
         server.deregister(true).await.unwrap();
     }
     let cluster = cluster.restart().await;
@@ -43,9 +46,10 @@ async fn a_timer_wakes_its_hex_when_it_is_due_and_only_where_nodes_host() {
 async fn only_its_own_zone_sets_a_letter_aside_and_each_remedy_works_once() {
     let cluster = Cluster::start().await;
     let (mut home, mut east) = (cluster.server(HOME).await, cluster.server(EAST).await);
-    home.act(deed([post(EAST, Mail::Game(GameState(json!("hello"))))])).await.unwrap();
+    home.act(action_of([post(EAST, Mail::Game(GameState(json!("hello"))))])).await.unwrap();
     let mail_id = east.sync(&[], 0).await.mail[0].id;
-    let set_aside = || deed([Operation::SetAside { mail_id, reason: "no".into(), until_next_load: false }]);
+    let set_aside =
+        || action_of([Operation::SetAside { mail_id, reason: "no".into(), until_next_load: false }]);
     assert_eq!(home.act(set_aside()).await, Err(Code::Forbidden));
     east.act(set_aside()).await.unwrap();
     assert_eq!((east.act(set_aside()).await, east.sync(&[], 0).await.mail), (Err(Code::MailTaken), vec![]));

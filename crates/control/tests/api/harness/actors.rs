@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Answer, Api, Cluster, Events, GROUND};
+use super::{Api, ApiResult, Cluster, Events, GROUND};
 
 pub(crate) struct Player {
     pub(crate) id: PlayerId,
@@ -21,11 +21,11 @@ impl Player {
         Self { api: cluster.anyone.with(&self.login.token), ..self }
     }
 
-    pub(crate) async fn join(&self, zone: ZoneId) -> Answer<Join> {
+    pub(crate) async fn join(&self, zone: ZoneId) -> ApiResult<Join> {
         self.api.get(&format!("/api/zones/{zone}/join")).await
     }
 
-    pub(crate) async fn join_world(&self) -> Answer<Join> {
+    pub(crate) async fn join_world(&self) -> ApiResult<Join> {
         self.api.get("/api/worlds/w1/join").await
     }
 }
@@ -44,16 +44,16 @@ impl Server {
     }
 
     /// The body gets this server's id.
-    pub(crate) async fn call<T: DeserializeOwned>(&self, verb: &str, mut body: Value) -> Answer<T> {
+    pub(crate) async fn call<T: DeserializeOwned>(&self, verb: &str, mut body: Value) -> ApiResult<T> {
         body["server_id"] = json!(self.id);
         self.api.post(&format!("/api/zones/servers/{verb}"), body).await
     }
 
-    pub(crate) async fn report(&self, players: u32, status: &str) -> Answer<Value> {
+    pub(crate) async fn report(&self, players: u32, status: &str) -> ApiResult<Value> {
         self.call("heartbeat", json!({"player_count": players, "status": status})).await
     }
 
-    pub(crate) async fn deregister(&self, only_if_empty: bool) -> Answer<Value> {
+    pub(crate) async fn deregister(&self, only_if_empty: bool) -> ApiResult<Value> {
         self.call("deregister", json!({"only_if_empty": only_if_empty})).await
     }
 
@@ -61,7 +61,7 @@ impl Server {
         self.call("load", json!({})).await.unwrap()
     }
 
-    pub(crate) async fn redeem(&self, token: &str, attempt: &str) -> Answer<HeldPlayer> {
+    pub(crate) async fn redeem(&self, token: &str, attempt: &str) -> ApiResult<HeldPlayer> {
         self.call("redeem", json!({"visit_token": token, "attempt": attempt})).await
     }
 
@@ -78,13 +78,13 @@ impl Server {
         sequence: u64,
         actions: &[Action],
         log_after: u64,
-    ) -> Answer<Committed> {
+    ) -> ApiResult<Committed> {
         let body =
             json!({"epoch": self.epoch, "sequence": sequence, "actions": actions, "log_after": log_after});
         self.call("commit", body).await
     }
 
-    pub(crate) async fn commit(&mut self, actions: &[Action]) -> Answer<Committed> {
+    pub(crate) async fn commit(&mut self, actions: &[Action]) -> ApiResult<Committed> {
         self.sequence += 1;
         self.commit_as(self.sequence, actions, 0).await
     }
@@ -103,7 +103,7 @@ impl Server {
         self.call("sync", json!({"held": held, "log_after": log_after})).await.unwrap()
     }
 
-    pub(crate) async fn reserve(&self, zone: ZoneId, group: &[Hold]) -> Answer<Reservation> {
+    pub(crate) async fn reserve(&self, zone: ZoneId, group: &[Hold]) -> ApiResult<Reservation> {
         self.call("reserve", seats(zone, group)).await
     }
 
@@ -130,7 +130,7 @@ impl Node {
         Self { api: cluster.servers.clone(), ..self }
     }
 
-    pub(crate) async fn report(&self, servers: &[&Server], draining: bool) -> Answer<NodeOrders> {
+    pub(crate) async fn report(&self, servers: &[&Server], draining: bool) -> ApiResult<NodeOrders> {
         let report = |it: &&Server| ServerReport {
             server_id: it.id,
             player_count: 0,
@@ -170,7 +170,7 @@ impl Node {
 }
 
 /// `more` adds to the registration's fields, or replaces them.
-pub(crate) async fn register(api: &Api, zone: ZoneId, more: Value) -> Answer<Server> {
+pub(crate) async fn register(api: &Api, zone: ZoneId, more: Value) -> ApiResult<Server> {
     let mut body = json!({"zone_id": zone, "host": "127.0.0.1", "port": 9, "max_players": 1000});
     body.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
     let Registered { server_id, epoch } = api.post("/api/zones/servers/register", body).await?;
@@ -215,7 +215,7 @@ impl Cluster {
         Node { id: registered.node_id, api: self.servers.clone() }
     }
 
-    pub(crate) async fn order(&self, player: PlayerId, verb: &str, body: Value) -> Answer<Value> {
+    pub(crate) async fn order(&self, player: PlayerId, verb: &str, body: Value) -> ApiResult<Value> {
         self.admin.send(&format!("/api/admin/players/{player}/{verb}"), body).await
     }
 

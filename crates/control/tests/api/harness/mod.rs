@@ -32,14 +32,14 @@ pub(crate) const GROUND: i32 = 32;
 pub(crate) const HOME: ZoneId = hex(0, 0);
 pub(crate) const EAST: ZoneId = hex(1, 0);
 
-pub(crate) type Answer<T> = Result<T, Refusal>;
+pub(crate) type ApiResult<T> = Result<T, Refusal>;
 
 pub(crate) const fn hex(q: i32, r: i32) -> ZoneId {
     ZoneId::Hex(WorldId(1), Hex::new(q, r))
 }
 
 #[track_caller]
-pub(crate) fn code<T>(answer: Answer<T>) -> Code {
+pub(crate) fn code<T>(answer: ApiResult<T>) -> Code {
     answer.map(drop).expect_err("it should have been refused").code
 }
 
@@ -99,11 +99,11 @@ impl Api {
         }
     }
 
-    pub(crate) async fn get<T: DeserializeOwned>(&self, path: &str) -> Answer<T> {
+    pub(crate) async fn get<T: DeserializeOwned>(&self, path: &str) -> ApiResult<T> {
         answer(self.request(Method::GET, path)).await
     }
 
-    pub(crate) async fn post<T: DeserializeOwned>(&self, path: &str, body: impl Serialize) -> Answer<T> {
+    pub(crate) async fn post<T: DeserializeOwned>(&self, path: &str, body: impl Serialize) -> ApiResult<T> {
         answer(self.request(Method::POST, path).json(&body)).await
     }
 
@@ -111,17 +111,17 @@ impl Api {
         self.get(path).await.unwrap()
     }
 
-    pub(crate) async fn send(&self, path: &str, body: impl Serialize) -> Answer<Value> {
+    pub(crate) async fn send(&self, path: &str, body: impl Serialize) -> ApiResult<Value> {
         self.post(path, body).await
     }
 
-    pub(crate) async fn send_keyed(&self, key: &str, path: &str, body: impl Serialize) -> Answer<Value> {
+    pub(crate) async fn send_keyed(&self, key: &str, path: &str, body: impl Serialize) -> ApiResult<Value> {
         answer(self.request(Method::POST, path).header("Idempotency-Key", key).json(&body)).await
     }
 }
 
 /// Also holds every error to its shape and its status.
-pub(crate) async fn answer<T: DeserializeOwned>(request: RequestBuilder) -> Answer<T> {
+pub(crate) async fn answer<T: DeserializeOwned>(request: RequestBuilder) -> ApiResult<T> {
     let response = request.send().await.unwrap();
     let status = response.status().as_u16();
     if status == 200 {

@@ -5,7 +5,7 @@ use hexshard_protocol::api::Mail;
 
 use super::*;
 
-async fn log_in(cluster: &Cluster, name: &str, password: &str) -> Answer<Player> {
+async fn log_in(cluster: &Cluster, name: &str, password: &str) -> ApiResult<Player> {
     let login = cluster.anyone.post("/api/auth/login", json!({"name": name, "password": password})).await?;
     Ok(logged_in(cluster, login))
 }
@@ -71,9 +71,9 @@ async fn logging_out_everywhere_ends_every_token_and_puts_the_player_out_of_the_
 #[tokio::test]
 async fn an_export_holds_the_players_data_and_no_secret() {
     let cluster = Cluster::start().await;
-    let (estate, ann) = (Estate::buy(&cluster).await, registered(&cluster, "Ann").await);
+    let (plot, ann) = (Plot::buy(&cluster).await, registered(&cluster, "Ann").await);
     give(&cluster, &ann, 150).await;
-    estate.stall(0).await.sign(&ann).await.unwrap();
+    plot.stall(0).await.sign(&ann).await.unwrap();
     let export = ann.api.read("/api/me/export").await;
     assert_eq!((&export["name"], &export["credits"]), (&json!("Ann"), &json!(50)));
     assert_eq!(
@@ -82,7 +82,7 @@ async fn an_export_holds_the_players_data_and_no_secret() {
     );
     assert_eq!(export["inventory"]["items"]["1"], 200);
     assert!(!export.to_string().contains("argon2"));
-    assert_eq!(column(&estate.owner.api, "/api/me/export", "zones", "name").await, json!(["Market"]));
+    assert_eq!(column(&plot.owner.api, "/api/me/export", "zones", "name").await, json!(["Market"]));
 }
 
 #[tokio::test]
@@ -110,16 +110,16 @@ async fn deleting_an_account_takes_its_name_and_body_and_leaves_the_ledger_balan
 #[tokio::test]
 async fn an_owner_or_a_tenant_cannot_delete_the_account_until_that_is_over() {
     let cluster = Cluster::start().await;
-    let (estate, tenant) = (Estate::buy(&cluster).await, guest_with(&cluster, 100).await);
-    let (stall, zone) = (estate.stall(0).await, format!("/api/zones/{}", estate.zone));
+    let (plot, tenant) = (Plot::buy(&cluster).await, guest_with(&cluster, 100).await);
+    let (stall, zone) = (plot.stall(0).await, format!("/api/zones/{}", plot.zone));
     stall.sign(&tenant).await.unwrap();
-    assert_eq!(code(remove(&estate.owner.api, "/api/me").await), Code::OwnsZones);
+    assert_eq!(code(remove(&plot.owner.api, "/api/me").await), Code::OwnsZones);
     assert_eq!(code(remove(&tenant.api, "/api/me").await), Code::HoldsLeases);
-    assert_eq!(code(remove(&estate.owner.api, &zone).await), Code::Leased);
+    assert_eq!(code(remove(&plot.owner.api, &zone).await), Code::Leased);
     stall.amend(&tenant, json!({"auto_renew": false})).await.unwrap();
     next_run(&cluster).await;
-    remove(&estate.owner.api, &zone).await.unwrap();
-    for player in [&tenant, &estate.owner] {
+    remove(&plot.owner.api, &zone).await.unwrap();
+    for player in [&tenant, &plot.owner] {
         remove(&player.api, "/api/me").await.unwrap();
     }
     cluster.assert_sound().await;

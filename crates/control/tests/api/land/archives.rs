@@ -10,7 +10,7 @@ use crate::game::{ORE, bundle, publish};
 /// The cells from 0,0,0 to 9,3,3, under a lease that does not renew.
 struct Tenancy {
     cluster: Cluster,
-    estate: Estate,
+    plot: Plot,
     stall: Stall,
     tenant: Player,
     server: Server,
@@ -19,16 +19,16 @@ struct Tenancy {
 impl Tenancy {
     async fn sign() -> Self {
         let cluster = Cluster::start().await;
-        let (estate, tenant) = (Estate::buy(&cluster).await, guest_with(&cluster, 100).await);
-        let stall = estate.draw(&estate.owner.api, json!({"max": [9, 3, 3]})).await.unwrap();
+        let (plot, tenant) = (Plot::buy(&cluster).await, guest_with(&cluster, 100).await);
+        let stall = plot.draw(&plot.owner.api, json!({"max": [9, 3, 3]})).await.unwrap();
         stall.sign(&tenant).await.unwrap();
         stall.amend(&tenant, json!({"auto_renew": false})).await.unwrap();
-        let server = cluster.server(estate.zone).await;
-        Self { cluster, estate, stall, tenant, server }
+        let server = cluster.server(plot.zone).await;
+        Self { cluster, plot, stall, tenant, server }
     }
 
     fn path(&self, rest: &str) -> String {
-        format!("/api/zones/{}{rest}", self.estate.zone)
+        format!("/api/zones/{}{rest}", self.plot.zone)
     }
 
     async fn name_builders(&self, builders: &[Hold]) {
@@ -60,7 +60,7 @@ impl Tenancy {
 #[tokio::test]
 async fn only_what_the_tenant_and_their_builders_placed_leaves_with_them() {
     let mut it = Tenancy::sign().await;
-    let (owner, tenant) = (it.server.admit(&it.estate.owner).await, it.server.admit(&it.tenant).await);
+    let (owner, tenant) = (it.server.admit(&it.plot.owner).await, it.server.admit(&it.tenant).await);
     let [friend, former] = it.cluster.fill(&it.server).await;
     it.name_builders(&[friend, former]).await;
     for (player, x, block) in [
@@ -73,7 +73,7 @@ async fn only_what_the_tenant_and_their_builders_placed_leaves_with_them() {
     ] {
         it.server.act(build(player, x, block)).await.unwrap();
     }
-    it.import(&it.estate.owner, 5, vox([([0, 0, 0], Block::GOLD)])).await;
+    it.import(&it.plot.owner, 5, vox([([0, 0, 0], Block::GOLD)])).await;
     // Naming the owner, who is not asked, must not win their blocks.
     it.name_builders(&[friend, owner]).await;
 
@@ -85,11 +85,11 @@ async fn only_what_the_tenant_and_their_builders_placed_leaves_with_them() {
 #[tokio::test]
 async fn a_former_owners_blocks_stay_and_so_does_a_tenants_claim_through_imports() {
     let mut it = Tenancy::sign().await;
-    let (owner, tenant) = (it.server.admit(&it.estate.owner).await, it.server.admit(&it.tenant).await);
+    let (owner, tenant) = (it.server.admit(&it.plot.owner).await, it.server.admit(&it.tenant).await);
     it.server.act(build(tenant, 0, Block::BRICK)).await.unwrap();
     it.server.act(build(owner, 1, Block::GOLD)).await.unwrap();
-    it.import(&it.estate.owner, 0, vox([([0, 0, 0], Block::BRICK), ([1, 0, 0], Block::GOLD)])).await;
-    it.estate.owner.api.send(&it.path("/transfer"), json!({"player_id": it.tenant.id})).await.unwrap();
+    it.import(&it.plot.owner, 0, vox([([0, 0, 0], Block::BRICK), ([1, 0, 0], Block::GOLD)])).await;
+    it.plot.owner.api.send(&it.path("/transfer"), json!({"player_id": it.tenant.id})).await.unwrap();
     it.import(&it.tenant, 9, vox([([0, 0, 0], Block::BRICK), ([1, 0, 0], Block::BRICK)])).await;
 
     let archive = it.end().await;
@@ -110,6 +110,6 @@ async fn an_archive_holds_the_blocks_whose_type_the_game_has_dropped() {
     publish(&it.cluster, &game).await.unwrap();
 
     let archive = it.end().await;
-    it.import(&it.estate.owner, 0, archive).await;
+    it.import(&it.plot.owner, 0, archive).await;
     assert_eq!(it.blocks().await, built);
 }

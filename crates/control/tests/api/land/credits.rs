@@ -12,7 +12,7 @@ use super::*;
 const GRANT: &str = "/api/admin/credits/grant";
 const TRANSFER: &str = "/api/credits/transfer";
 
-async fn transfer(from: &Player, to: &Player, amount: u64) -> Answer<Value> {
+async fn transfer(from: &Player, to: &Player, amount: u64) -> ApiResult<Value> {
     from.api.send(TRANSFER, json!({"to": to.id, "amount": amount})).await
 }
 
@@ -29,15 +29,15 @@ async fn a_new_account_gets_what_the_settings_say() {
 #[tokio::test]
 async fn a_bad_amount_is_refused_by_name_and_changes_nothing() {
     let cluster = Cluster::start().await;
-    let (ann, estate) = (registered(&cluster, "Ann").await, Estate::buy(&cluster).await);
+    let (ann, plot) = (registered(&cluster, "Ann").await, Plot::buy(&cluster).await);
     give(&cluster, &ann, 10).await;
     for amount in [json!(-1), json!(0), json!(1.5), json!(MOST + 1), json!(u64::MAX), json!(1e30)] {
         let sale = json!({"player_id": ann.id, "amount": amount, "reference": "sale"});
         let refused = [
             code(cluster.admin.send(GRANT, json!({"player_id": ann.id, "amount": amount})).await),
             code(cluster.admin.send("/api/admin/credits/top-up", sale).await),
-            code(ann.api.send(TRANSFER, json!({"to": estate.owner.id, "amount": amount})).await),
-            code(estate.draw(&estate.owner.api, json!({"rent": amount})).await),
+            code(ann.api.send(TRANSFER, json!({"to": plot.owner.id, "amount": amount})).await),
+            code(plot.draw(&plot.owner.api, json!({"rent": amount})).await),
         ];
         assert_eq!(refused, [Code::BadAmount; 4], "{amount}");
     }
@@ -49,9 +49,9 @@ async fn a_bad_amount_is_refused_by_name_and_changes_nothing() {
         code(cluster.admin.send(GRANT, json!({"player_id": "p999", "amount": 5})).await),
         Code::NotFound
     );
-    give(&cluster, &estate.owner, MOST).await;
-    assert_eq!(code(transfer(&ann, &estate.owner, 1).await), Code::BalanceLimit);
-    assert_eq!((balance(&ann).await, balance(&estate.owner).await), (10, MOST));
+    give(&cluster, &plot.owner, MOST).await;
+    assert_eq!(code(transfer(&ann, &plot.owner, 1).await), Code::BalanceLimit);
+    assert_eq!((balance(&ann).await, balance(&plot.owner).await), (10, MOST));
     cluster.assert_sound().await;
 }
 
@@ -93,11 +93,8 @@ async fn a_transfer_shows_on_both_statements_and_counts_once_however_often_it_is
 #[tokio::test]
 async fn credits_spent_twice_at_once_are_spent_once() {
     let cluster = Cluster::start().await;
-    let (ann, bob, stall) = (
-        registered(&cluster, "Ann").await,
-        cluster.guest().await,
-        Estate::buy(&cluster).await.stall(0).await,
-    );
+    let (ann, bob, stall) =
+        (registered(&cluster, "Ann").await, cluster.guest().await, Plot::buy(&cluster).await.stall(0).await);
     give(&cluster, &ann, 100).await;
     let (transfers, lease) =
         tokio::join!(join_all((0..8).map(|_| transfer(&ann, &bob, 100))), stall.sign(&ann));
@@ -170,7 +167,7 @@ async fn a_backup_taken_while_players_pay_passes_the_audit() {
     let cluster = Cluster::start().await;
     let (ann, bob) = (registered(&cluster, "Ann").await, guest_with(&cluster, 100).await);
     give(&cluster, &ann, 1_000_000).await;
-    let stall = Estate::buy(&cluster).await.stall(0).await;
+    let stall = Plot::buy(&cluster).await.stall(0).await;
     stall.sign(&bob).await.unwrap();
     let paying = async {
         loop {
@@ -208,7 +205,7 @@ async fn the_ledger_cannot_be_rewritten_and_the_audit_finds_each_kind_of_forgery
         ("UPDATE leases SET last_billed = 1, last_paid = 1", "does not show the bills"),
     ] {
         let cluster = Cluster::start().await;
-        let stall = Estate::buy(&cluster).await.stall(0).await;
+        let stall = Plot::buy(&cluster).await.stall(0).await;
         stall.sign(&guest_with(&cluster, 100).await).await.unwrap();
         for rewrite in ["DELETE FROM credit_entries", "UPDATE credit_transactions SET at = 0"] {
             assert!(

@@ -40,11 +40,11 @@ pub(crate) async fn registered(cluster: &Cluster, name: &str) -> Player {
     logged_in(cluster, cluster.anyone.post("/api/auth/register", credentials).await.unwrap())
 }
 
-async fn alter(api: &Api, path: &str, body: Value) -> Answer<Value> {
+async fn alter(api: &Api, path: &str, body: Value) -> ApiResult<Value> {
     answer(api.request(Method::PATCH, path).json(&body)).await
 }
 
-async fn remove(api: &Api, path: &str) -> Answer<Value> {
+async fn remove(api: &Api, path: &str) -> ApiResult<Value> {
     answer(api.request(Method::DELETE, path)).await
 }
 
@@ -80,7 +80,7 @@ pub(crate) async fn next_run(cluster: &Cluster) -> Value {
 }
 
 /// A plot whose owner has no credits left.
-struct Estate {
+struct Plot {
     owner: Player,
     zone: ZoneId,
 }
@@ -88,7 +88,7 @@ struct Estate {
 /// A sub-zone, by its route.
 struct Stall(String);
 
-impl Estate {
+impl Plot {
     async fn buy(cluster: &Cluster) -> Self {
         let owner = guest_with(cluster, 100).await;
         let new = json!({"name": "Market", "size_tier": "plot", "coord_x": owner.id.0, "coord_y": 0});
@@ -98,7 +98,7 @@ impl Estate {
     }
 
     /// `more` adds to a daily offer of 100 credits for the cells from 0,0,0 to 3,3,3, or replaces its fields.
-    async fn draw(&self, by: &Api, more: Value) -> Answer<Stall> {
+    async fn draw(&self, by: &Api, more: Value) -> ApiResult<Stall> {
         let mut body =
             json!({"name": "Stall", "min": [0, 0, 0], "max": [3, 3, 3], "rent": 100, "period": "daily"});
         body.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
@@ -112,15 +112,15 @@ impl Estate {
 }
 
 impl Stall {
-    async fn sign(&self, tenant: &Player) -> Answer<Value> {
+    async fn sign(&self, tenant: &Player) -> ApiResult<Value> {
         tenant.api.send(&format!("{}/lease", self.0), json!({})).await
     }
 
-    async fn pay(&self, tenant: &Player) -> Answer<Value> {
+    async fn pay(&self, tenant: &Player) -> ApiResult<Value> {
         tenant.api.send(&format!("{}/lease/pay", self.0), json!({})).await
     }
 
-    async fn amend(&self, by: &Player, change: Value) -> Answer<Value> {
+    async fn amend(&self, by: &Player, change: Value) -> ApiResult<Value> {
         alter(&by.api, &format!("{}/lease", self.0), change).await
     }
 

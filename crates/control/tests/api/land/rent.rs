@@ -20,16 +20,16 @@ async fn standing(stall: &Stall, cluster: &Cluster) -> Option<(LeaseStatus, u64)
 async fn rent_that_runs_twice_and_on_two_machines_bills_each_period_once() {
     let one = Cluster::start().await;
     let other = one.beside().await;
-    let (estate, tenant) = (Estate::buy(&one).await, guest_with(&one, 10_000).await);
+    let (plot, tenant) = (Plot::buy(&one).await, guest_with(&one, 10_000).await);
     for place in 0..10 {
-        estate.stall(place * 4).await.sign(&tenant).await.unwrap();
+        plot.stall(place * 4).await.sign(&tenant).await.unwrap();
     }
     assert_eq!(run_rent(&one).await["billed"], 0);
     pass_a_day(&one).await;
     tokio::join!(run_rent(&one), run_rent(&other), run_rent(&one), run_rent(&other));
     let run = run_rent(&other).await;
     assert_eq!((&run["billed"], &run["collected"], &run["failed"]), (&json!(10), &json!(1000), &json!(0)));
-    assert_eq!((balance(&tenant).await, balance(&estate.owner).await), (8000, 1900));
+    assert_eq!((balance(&tenant).await, balance(&plot.owner).await), (8000, 1900));
     one.assert_sound().await;
 }
 
@@ -37,7 +37,7 @@ async fn rent_that_runs_twice_and_on_two_machines_bills_each_period_once() {
 async fn after_downtime_one_run_catches_up_at_start() {
     let cluster = Cluster::start().await;
     let tenant = guest_with(&cluster, 1000).await;
-    Estate::buy(&cluster).await.stall(0).await.sign(&tenant).await.unwrap();
+    Plot::buy(&cluster).await.stall(0).await.sign(&tenant).await.unwrap();
     for _ in 0..5 {
         pass_a_day(&cluster).await;
     }
@@ -50,10 +50,10 @@ async fn after_downtime_one_run_catches_up_at_start() {
 #[tokio::test]
 async fn a_lease_that_fails_leaves_the_others_settled_and_is_shown_and_retried() {
     let cluster = Cluster::start().await;
-    let (estate, full, tenant) =
-        (Estate::buy(&cluster).await, Estate::buy(&cluster).await, guest_with(&cluster, 1400).await);
+    let (plot, full, tenant) =
+        (Plot::buy(&cluster).await, Plot::buy(&cluster).await, guest_with(&cluster, 1400).await);
     for place in 0..7 {
-        let landlord = if place == 2 { &full } else { &estate };
+        let landlord = if place == 2 { &full } else { &plot };
         landlord.stall(place * 4).await.sign(&tenant).await.unwrap();
     }
     give(&cluster, &full.owner, MOST - 95).await;
@@ -64,7 +64,7 @@ async fn a_lease_that_fails_leaves_the_others_settled_and_is_shown_and_retried()
     assert_eq!((&listed[0]["lease_id"], &listed[1]["lease_id"]), (&json!("l3"), &json!("l6")));
     assert!(listed[0]["cause"].as_str().unwrap().contains("would pass the limit"), "{listed}");
 
-    estate.stall(40).await.sign(&full.owner).await.unwrap();
+    plot.stall(40).await.sign(&full.owner).await.unwrap();
     execute(cluster.stores(), "UPDATE leases SET unpaid = '[]' WHERE id = 6").await.unwrap();
     let run = run_rent(&cluster).await;
     assert_eq!((&run["paid"], &run["failed"], balance(&tenant).await), (&json!(7), &json!(0), 0));
@@ -75,35 +75,35 @@ async fn a_lease_that_fails_leaves_the_others_settled_and_is_shown_and_retried()
 #[tokio::test]
 async fn bills_go_on_in_grace_and_paying_them_all_ends_it() {
     let cluster = Cluster::start().await;
-    let (estate, tenant) = (Estate::buy(&cluster).await, guest_with(&cluster, 100).await);
-    let stall = estate.stall(0).await;
+    let (plot, tenant) = (Plot::buy(&cluster).await, guest_with(&cluster, 100).await);
+    let stall = plot.stall(0).await;
     stall.sign(&tenant).await.unwrap();
     for owed in [100, 200] {
         next_run(&cluster).await;
         assert_eq!(standing(&stall, &cluster).await, Some((LeaseStatus::Grace, owed)));
     }
     assert_eq!(
-        (notices(&tenant).await, notices(&estate.owner).await),
+        (notices(&tenant).await, notices(&plot.owner).await),
         (json!(["rent_overdue"]), json!(["rent_overdue"]))
     );
     give(&cluster, &tenant, 199).await;
     assert_eq!(code(stall.pay(&tenant).await), Code::InsufficientCredits);
-    assert_eq!(code(stall.pay(&estate.owner).await), Code::Forbidden);
+    assert_eq!(code(stall.pay(&plot.owner).await), Code::Forbidden);
     give(&cluster, &tenant, 2).await;
     tokio::try_join!(stall.pay(&tenant), stall.pay(&tenant)).unwrap();
     let lease = stall.lease(&cluster).await.unwrap();
     assert_eq!((lease.status, lease.grace_until, lease.owed), (LeaseStatus::Active, None, Credits(0)));
     assert_eq!((lease.paid_until - lease.signed_at).num_days(), 3);
-    assert_eq!((balance(&tenant).await, balance(&estate.owner).await), (1, 285));
+    assert_eq!((balance(&tenant).await, balance(&plot.owner).await), (1, 285));
     cluster.assert_sound().await;
 }
 
 #[tokio::test]
 async fn an_eviction_ends_build_rights_and_moves_only_the_tenants_blocks_to_their_archive() {
     let cluster = Cluster::start().await;
-    let (estate, tenant) = (Estate::buy(&cluster).await, guest_with(&cluster, 100).await);
-    let (stall, mut server) = (estate.stall(30).await, cluster.server(estate.zone).await);
-    let (owner, hold) = (server.admit(&estate.owner).await, server.admit(&tenant).await);
+    let (plot, tenant) = (Plot::buy(&cluster).await, guest_with(&cluster, 100).await);
+    let (stall, mut server) = (plot.stall(30).await, cluster.server(plot.zone).await);
+    let (owner, hold) = (server.admit(&plot.owner).await, server.admit(&tenant).await);
     server.act(build(owner, 30, Block::GOLD)).await.unwrap();
     stall.sign(&tenant).await.unwrap();
     for edit in [build(hold, 31, Block::BRICK), build(hold, 32, Block::BRICK), build(owner, 34, Block::GOLD)]
@@ -129,7 +129,7 @@ async fn an_eviction_ends_build_rights_and_moves_only_the_tenants_blocks_to_thei
         "/api/archives/{}",
         tenant.api.read("/api/me/archives").await["archives"][0]["id"].as_str().unwrap()
     );
-    assert_eq!(code(estate.owner.api.get::<Value>(&path).await), Code::NotFound);
+    assert_eq!(code(plot.owner.api.get::<Value>(&path).await), Code::NotFound);
     let download = tenant.api.request(Method::GET, &path).send().await.unwrap();
     assert_eq!(download.headers()["content-type"], "model/x-vox");
     let file = download.bytes().await.unwrap();
@@ -147,10 +147,10 @@ async fn an_eviction_ends_build_rights_and_moves_only_the_tenants_blocks_to_thei
 #[tokio::test]
 async fn a_lease_that_either_side_stops_ends_with_its_paid_period_and_leaves_an_archive() {
     let cluster = Cluster::start().await;
-    let (estate, tenant) = (Estate::buy(&cluster).await, guest_with(&cluster, 1000).await);
-    let mut server = cluster.server(estate.zone).await;
-    let (hold, stall) = (server.admit(&tenant).await, estate.stall(0).await);
-    for (stopper, other) in [(&tenant, &estate.owner), (&estate.owner, &tenant)] {
+    let (plot, tenant) = (Plot::buy(&cluster).await, guest_with(&cluster, 1000).await);
+    let mut server = cluster.server(plot.zone).await;
+    let (hold, stall) = (server.admit(&tenant).await, plot.stall(0).await);
+    for (stopper, other) in [(&tenant, &plot.owner), (&plot.owner, &tenant)] {
         stall.sign(&tenant).await.unwrap();
         server.act(build(hold, 1, Block::BRICK)).await.unwrap();
         stall.amend(stopper, json!({"auto_renew": false})).await.unwrap();

@@ -22,20 +22,20 @@ fn past(edge: usize) -> Avatar {
     serde_json::from_value(avatar).unwrap()
 }
 
-async fn hand_off(server: &Server, direction: usize, group: &[Hold]) -> Answer<Passage> {
+async fn hand_off(server: &Server, direction: usize, group: &[Hold]) -> ApiResult<Passage> {
     let travellers: Vec<_> =
         group.iter().map(|hold| json!({"player": hold, "avatar": past(direction)})).collect();
     server.call("handoff", json!({"direction": direction, "travellers": travellers})).await
 }
 
-fn ticket(passage: Answer<Passage>) -> Ticket {
+fn ticket(passage: ApiResult<Passage>) -> Ticket {
     match passage.unwrap() {
         Passage::Granted { mut tickets, .. } => tickets.remove(0),
         waiting => panic!("{waiting:?}"),
     }
 }
 
-fn wait(passage: Answer<Passage>) -> (Code, Option<u32>) {
+fn wait(passage: ApiResult<Passage>) -> (Code, Option<u32>) {
     match passage.unwrap() {
         Passage::Waiting { reason, place, .. } => (reason.code, place),
         granted => panic!("{granted:?}"),

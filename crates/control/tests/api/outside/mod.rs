@@ -27,7 +27,7 @@ async fn external(adjust: impl FnOnce(&mut ControlSettings)) -> Cluster {
     .await
 }
 
-async fn call<T: DeserializeOwned>(cluster: &Cluster, verb: &str, body: Value) -> Answer<T> {
+async fn call<T: DeserializeOwned>(cluster: &Cluster, verb: &str, body: Value) -> ApiResult<T> {
     cluster.servers.post(&format!("/api/zones/servers/{verb}"), body).await
 }
 
@@ -35,7 +35,7 @@ async fn claim(cluster: &Cluster, zone: ZoneId) -> Claimed {
     call(cluster, "claim", json!({"zone_id": zone})).await.unwrap()
 }
 
-async fn redeem(server: &Server, token: &str) -> Answer<Redeemed> {
+async fn redeem(server: &Server, token: &str) -> ApiResult<Redeemed> {
     server.call("redeem", json!({"visit_token": token, "attempt": format!("at {}", server.id)})).await
 }
 

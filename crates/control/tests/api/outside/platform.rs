@@ -9,7 +9,7 @@ use hexshard_world::Block;
 
 use super::*;
 
-async fn admit(cluster: &Cluster, platform: &str, user: &str) -> Answer<Admitted> {
+async fn admit(cluster: &Cluster, platform: &str, user: &str) -> ApiResult<Admitted> {
     call(
         cluster,
         "admit",

@@ -7,43 +7,43 @@ use crate::harness::{HOME, code};
 
 #[tokio::test]
 async fn each_visibility_opens_joins_chunks_and_the_directory_to_the_same_players() {
-    let estate = Estate::new(json!({})).await;
-    let (_server, owner) = (estate.server().await, &estate.owner);
-    let Ok([stranger, admirer, friend, invited]) = <[Player; 4]>::try_from(estate.cluster.guests(4).await)
+    let plot = Plot::new(json!({})).await;
+    let (_server, owner) = (plot.server().await, &plot.owner);
+    let Ok([stranger, admirer, friend, invited]) = <[Player; 4]>::try_from(plot.cluster.guests(4).await)
     else {
         unreachable!()
     };
-    let (member, outcast) = (estate.member(&[]).await, estate.member(&["admin"]).await);
+    let (member, outcast) = (plot.member(&[]).await, plot.member(&["admin"]).await);
     call(&admirer.api, Method::PUT, &format!("/api/friends/{}", owner.id), json!({})).await.unwrap();
     befriend(owner, &friend).await;
     befriend(owner, &outcast).await;
-    estate.put(owner, "invites", &invited).await.unwrap();
-    estate.put(owner, "bans", &outcast).await.unwrap();
+    plot.put(owner, "invites", &invited).await.unwrap();
+    plot.put(owner, "bans", &outcast).await.unwrap();
     for (visibility, expected) in [
         ("public", [true, true, true, true, true, true, false]),
         ("friends_only", [true, true, true, true, false, false, false]),
         ("invite_only", [true, true, true, false, false, false, false]),
         ("private", [true, true, false, false, false, false, false]),
     ] {
-        estate.patch(owner, json!({"visibility": visibility})).await.unwrap();
+        plot.patch(owner, json!({"visibility": visibility})).await.unwrap();
         let mut admitted = Vec::new();
         for player in [owner, &member, &invited, &friend, &admirer, &stranger, &outcast] {
-            admitted.push(estate.admits(player).await);
+            admitted.push(plot.admits(player).await);
         }
         assert_eq!(admitted, expected, "{visibility}");
-        let logged_out = estate.cluster.anyone.get::<Value>(&estate.path("")).await;
+        let logged_out = plot.cluster.anyone.get::<Value>(&plot.path("")).await;
         assert_eq!(logged_out.is_ok(), visibility == "public");
     }
 }
 
 #[tokio::test]
 async fn every_change_is_told_to_all_instances_and_shows_in_their_terms() {
-    let estate = Estate::new(json!({"visibility": "friends_only"})).await;
-    let (owner, ann) = (&estate.owner, estate.cluster.guest().await);
+    let plot = Plot::new(json!({"visibility": "friends_only"})).await;
+    let (owner, ann) = (&plot.owner, plot.cluster.guest().await);
     befriend(owner, &ann).await;
-    let server = estate.server().await;
+    let server = plot.server().await;
     server.admit(&ann).await;
-    let other = estate.server().await;
+    let other = plot.server().await;
     let mut streams = [(server.id, server.events().await), (other.id, other.events().await)];
     let mut version = terms_after(&server, 0).await.unwrap().version;
     let mut next = async || {
@@ -56,22 +56,22 @@ async fn every_change_is_told_to_all_instances_and_shows_in_their_terms() {
         terms.players.remove(0)
     };
 
-    estate.assign(owner, &ann, &["builder"]).await.unwrap();
+    plot.assign(owner, &ann, &["builder"]).await.unwrap();
     assert_eq!(next().await.rights, BUILDER);
-    estate.remove(owner, "members", &ann).await.unwrap();
+    plot.remove(owner, "members", &ann).await.unwrap();
     assert_eq!(next().await.rights, VISITOR);
-    estate.patch(owner, json!({"everyone_builds": true})).await.unwrap();
+    plot.patch(owner, json!({"everyone_builds": true})).await.unwrap();
     assert_eq!(next().await.rights, BUILDER);
-    estate.put(owner, "mutes", &ann).await.unwrap();
+    plot.put(owner, "mutes", &ann).await.unwrap();
     assert!(next().await.muted);
-    estate.remove(owner, "mutes", &ann).await.unwrap();
+    plot.remove(owner, "mutes", &ann).await.unwrap();
     assert!(!next().await.muted);
-    let ban = estate.path(&format!("/bans/{}", ann.id));
+    let ban = plot.path(&format!("/bans/{}", ann.id));
     call(&owner.api, Method::PUT, &ban, json!({"reason": "griefing"})).await.unwrap();
     let expelled = next().await.expelled.unwrap();
     assert!(expelled.code == Code::Banned && expelled.message.contains("griefing"));
-    assert_eq!(owner.api.read(&estate.path("/bans")).await["players"][0]["ban_reason"], "griefing");
-    estate.remove(owner, "bans", &ann).await.unwrap();
+    assert_eq!(owner.api.read(&plot.path("/bans")).await["players"][0]["ban_reason"], "griefing");
+    plot.remove(owner, "bans", &ann).await.unwrap();
     assert_eq!(next().await.expelled, None);
     call(&ann.api, Method::DELETE, &format!("/api/friends/{}", owner.id), json!({})).await.unwrap();
     assert_eq!(next().await.expelled.unwrap().code, Code::Forbidden);
@@ -79,13 +79,12 @@ async fn every_change_is_told_to_all_instances_and_shows_in_their_terms() {
 
 #[tokio::test]
 async fn a_token_is_worth_only_what_its_player_may_do_when_it_is_redeemed() {
-    let estate = Estate::new(json!({})).await;
-    let (server, ann, bob) =
-        (estate.server().await, estate.member(&["builder"]).await, estate.member(&[]).await);
-    let (anns, bobs) = (ann.join(estate.zone).await.unwrap(), bob.join(estate.zone).await.unwrap());
+    let plot = Plot::new(json!({})).await;
+    let (server, ann, bob) = (plot.server().await, plot.member(&["builder"]).await, plot.member(&[]).await);
+    let (anns, bobs) = (ann.join(plot.zone).await.unwrap(), bob.join(plot.zone).await.unwrap());
     assert_eq!((token_rights(&anns), token_rights(&bobs)), (BUILDER, VISITOR));
-    estate.assign(&estate.owner, &ann, &[]).await.unwrap();
-    estate.put(&estate.owner, "bans", &bob).await.unwrap();
+    plot.assign(&plot.owner, &ann, &[]).await.unwrap();
+    plot.put(&plot.owner, "bans", &bob).await.unwrap();
     assert_eq!(server.redeem(&anns.visit_token, "socket").await.unwrap().rights, VISITOR);
     assert_eq!(code(server.redeem(&bobs.visit_token, "socket").await), Code::Banned);
 }
@@ -118,11 +117,11 @@ async fn a_friendship_takes_two_and_shows_where_a_friend_plays() {
 
 #[tokio::test]
 async fn a_kick_reaches_only_a_player_who_is_inside() {
-    let estate = Estate::new(json!({})).await;
-    let (server, moderator) = (estate.server().await, estate.member(&["moderator"]).await);
+    let plot = Plot::new(json!({})).await;
+    let (server, moderator) = (plot.server().await, plot.member(&["moderator"]).await);
     let ([inside], [outside]) =
-        (estate.cluster.fill(&server).await, estate.cluster.fill(&estate.cluster.server(HOME).await).await);
-    let listed = moderator.api.read(&estate.path("/players")).await;
+        (plot.cluster.fill(&server).await, plot.cluster.fill(&plot.cluster.server(HOME).await).await);
+    let listed = moderator.api.read(&plot.path("/players")).await;
     assert_eq!(
         (&listed["players"][0]["player_id"], &listed["pagination"]["total"]),
         (&json!(inside.player_id), &json!(1))
@@ -130,7 +129,7 @@ async fn a_kick_reaches_only_a_player_who_is_inside() {
     let kick = async |hold: Hold| {
         moderator
             .api
-            .send(&estate.path("/kick"), json!({"player_id": hold.player_id, "reason": "cool off"}))
+            .send(&plot.path("/kick"), json!({"player_id": hold.player_id, "reason": "cool off"}))
             .await
     };
     assert_eq!(code(kick(outside).await), Code::PlayerOffline);

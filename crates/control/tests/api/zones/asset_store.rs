@@ -6,7 +6,7 @@ use hexshard_control::{Control, audit, backup, restore};
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::Estate;
+use super::Plot;
 use super::assets::{counting, png};
 use crate::harness::*;
 
@@ -16,9 +16,8 @@ async fn the_store_may_be_any_folder_and_a_bad_url_is_refused_without_its_secret
     let root = elsewhere.path().display();
     for (place, folder) in [(format!("{root}/plain"), "plain"), (format!("file://{root}/by%20url"), "by url")]
     {
-        let estate =
-            Estate::on(Cluster::with(|it| it.stores.assets = Some(place.into())).await, json!({})).await;
-        let asset = estate.upload("content").await.unwrap();
+        let plot = Plot::on(Cluster::with(|it| it.stores.assets = Some(place.into())).await, json!({})).await;
+        let asset = plot.upload("content").await.unwrap();
         assert_eq!(fs::read(elsewhere.path().join(folder).join(asset.id)).unwrap(), b"content");
     }
     for place in ["s3://key:hunter2@bucket/assets", "s3://key:hunter2/x@bucket", "file://relative/assets"] {
@@ -31,27 +30,27 @@ async fn the_store_may_be_any_folder_and_a_bad_url_is_refused_without_its_secret
 
 #[tokio::test]
 async fn what_a_crash_left_in_the_store_is_swept_away() {
-    let estate = Estate::new(json!({})).await;
-    let (kept, stray) = (estate.upload("kept").await.unwrap().id, "0".repeat(64));
-    plant_asset(estate.cluster.stores(), &stray, Some(b"left over"));
+    let plot = Plot::new(json!({})).await;
+    let (kept, stray) = (plot.upload("kept").await.unwrap().id, "0".repeat(64));
+    plant_asset(plot.cluster.stores(), &stray, Some(b"left over"));
     // Only a folder has half-written files.
-    if estate.cluster.stores().assets.is_none() {
-        plant_asset(estate.cluster.stores(), &format!("{stray}#1"), Some(b"left"));
+    if plot.cluster.stores().assets.is_none() {
+        plant_asset(plot.cluster.stores(), &format!("{stray}#1"), Some(b"left"));
     }
     let claims = format!("INSERT INTO asset_claims VALUES ('{kept}', 'a', 0), ('{stray}', 'b', 0)");
-    execute(estate.cluster.stores(), &claims).await.unwrap();
-    until("the stray content is gone", async || estate.stored() == [&*kept]).await;
+    execute(plot.cluster.stores(), &claims).await.unwrap();
+    until("the stray content is gone", async || plot.stored() == [&*kept]).await;
 }
 
 #[tokio::test]
 async fn a_backup_carries_the_assets_and_a_failed_restore_leaves_none() {
-    let estate = Estate::new(json!({})).await;
+    let plot = Plot::new(json!({})).await;
     let file = counting(6_000_000);
     let (large, image) =
-        (estate.upload(file.clone()).await.unwrap().id, estate.upload(png(8, 8)).await.unwrap().id);
-    estate.patch(&estate.owner, json!({"textures": {"1": image}})).await.unwrap();
-    let (copy, cut) = (estate.cluster.folder.path().join("copy"), estate.cluster.folder.path().join("cut"));
-    assert_eq!(backup(estate.cluster.stores(), &copy).await.unwrap().assets, 2);
+        (plot.upload(file.clone()).await.unwrap().id, plot.upload(png(8, 8)).await.unwrap().id);
+    plot.patch(&plot.owner, json!({"textures": {"1": image}})).await.unwrap();
+    let (copy, cut) = (plot.cluster.folder.path().join("copy"), plot.cluster.folder.path().join("cut"));
+    assert_eq!(backup(plot.cluster.stores(), &copy).await.unwrap().assets, 2);
 
     let folder = TempDir::new().unwrap();
     let (settings, bytes) = (settings(&folder), fs::read(&copy).unwrap());
@@ -61,30 +60,30 @@ async fn a_backup_carries_the_assets_and_a_failed_restore_leaves_none() {
 
     assert_eq!(restore(&settings.stores, &copy).await.unwrap().assets, 2);
     let cluster = Cluster::open(folder, settings).await;
-    let restored = Estate { owner: estate.owner.at(&cluster), zone: estate.zone, cluster };
+    let restored = Plot { owner: plot.owner.at(&cluster), zone: plot.zone, cluster };
     assert!(restored.download(&restored.owner.api, &large, &[]).await.bytes().await.unwrap() == file);
     restored.cluster.assert_sound().await;
 }
 
 #[tokio::test]
 async fn backups_taken_while_assets_come_and_go_restore_to_a_clean_audit() {
-    let estate = Estate::new(json!({})).await;
+    let plot = Plot::new(json!({})).await;
     // Slow to copy, which gives the others time to go.
-    estate.upload(counting(2_000_000)).await.unwrap();
-    let (stores, copy) = (estate.cluster.stores().clone(), estate.cluster.folder.path().join("copy"));
+    plot.upload(counting(2_000_000)).await.unwrap();
+    let (stores, copy) = (plot.cluster.stores().clone(), plot.cluster.folder.path().join("copy"));
     let churn = async {
         for side in (1..=2048).cycle() {
-            let image = estate.upload(png(side, 1)).await.unwrap().id;
+            let image = plot.upload(png(side, 1)).await.unwrap().id;
             for textures in [json!({"1": image}), json!({})] {
-                estate.patch(&estate.owner, json!({"textures": textures})).await.unwrap();
+                plot.patch(&plot.owner, json!({"textures": textures})).await.unwrap();
             }
-            estate.discard(&image).await.unwrap();
+            plot.discard(&image).await.unwrap();
         }
     };
     let copies = async {
         for _ in 0..4 {
             let folder = TempDir::new().unwrap();
-            estate.cluster.assert_sound().await;
+            plot.cluster.assert_sound().await;
             backup(&stores, &copy).await.unwrap();
             restore(&settings(&folder).stores, &copy).await.unwrap();
             let report = audit(&settings(&folder).stores).await.unwrap();
@@ -96,10 +95,10 @@ async fn backups_taken_while_assets_come_and_go_restore_to_a_clean_audit() {
 
 #[tokio::test]
 async fn the_audit_finds_lost_and_changed_content_and_an_upload_mends_it() {
-    let estate = Estate::new(json!({})).await;
-    let (stores, copy) = (estate.cluster.stores(), estate.cluster.folder.path().join("copy"));
-    let id = estate.upload(png(8, 8)).await.unwrap().id;
-    estate.patch(&estate.owner, json!({"textures": {"1": id}})).await.unwrap();
+    let plot = Plot::new(json!({})).await;
+    let (stores, copy) = (plot.cluster.stores(), plot.cluster.folder.path().join("copy"));
+    let id = plot.upload(png(8, 8)).await.unwrap().id;
+    plot.patch(&plot.owner, json!({"textures": {"1": id}})).await.unwrap();
     let breaches = async || audit(stores).await.unwrap().breaches.join("\n");
 
     plant_asset(stores, &id, Some(&png(9, 9)));
@@ -108,10 +107,10 @@ async fn the_audit_finds_lost_and_changed_content_and_an_upload_mends_it() {
     plant_asset(stores, &id, None);
     assert!(breaches().await.contains("not in the asset store"));
     assert!(backup(stores, &copy).await.is_err() && !copy.exists());
-    estate.upload(png(8, 8)).await.unwrap();
+    plot.upload(png(8, 8)).await.unwrap();
     assert_eq!(breaches().await, "");
 
-    execute(estate.cluster.stores(), "UPDATE zone_assets SET bytes = 1, image = NULL").await.unwrap();
+    execute(plot.cluster.stores(), "UPDATE zone_assets SET bytes = 1, image = NULL").await.unwrap();
     let found = breaches().await;
     assert!(found.contains("counts 1 bytes") && found.contains("not one of its images"), "{found}");
 }

@@ -11,7 +11,7 @@ use hexshard_world::{Block, BlockPos};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::Estate;
+use super::Plot;
 use crate::game::{ORE, bundle, publish};
 use crate::harness::*;
 
@@ -37,7 +37,7 @@ fn schem(cells: u16) -> Vec<u8> {
     file.finish().unwrap()
 }
 
-async fn import(by: &Api, zone: ZoneId, query: &str, file: Vec<u8>) -> Answer<Imported> {
+async fn import(by: &Api, zone: ZoneId, query: &str, file: Vec<u8>) -> ApiResult<Imported> {
     answer(by.request(Method::POST, &format!("/api/zones/{zone}/import?{query}")).body(file)).await
 }
 
@@ -54,9 +54,9 @@ async fn blocks(by: &Api, zone: ZoneId, chunk_y: i32) -> Vec<([i32; 3], Block)> 
 
 #[tokio::test]
 async fn a_build_goes_into_a_live_zone_and_comes_out_as_it_was() {
-    let estate = Estate::new(json!({})).await;
-    let (api, zone, server) = (&estate.owner.api, estate.zone, estate.server().await);
-    assert_eq!(code(api.get::<Value>(&estate.path("/export")).await), Code::NothingBuilt);
+    let plot = Plot::new(json!({})).await;
+    let (api, zone, server) = (&plot.owner.api, plot.zone, plot.server().await);
+    assert_eq!(code(api.get::<Value>(&plot.path("/export")).await), Code::NothingBuilt);
     let pink = Block::of_colour(0xff66cc);
     let file = vox([([7, 7, 7], Block::BRICK), ([9, 8, 10], pink)]);
 
@@ -74,15 +74,15 @@ async fn a_build_goes_into_a_live_zone_and_comes_out_as_it_was() {
 
     import(api, zone, "at=0,32,0", export(api, zone).await).await.unwrap();
     assert_eq!(blocks(api, zone, 1).await, built.map(|([x, y, z], block)| ([x, y + 32, z], block)));
-    estate.cluster.assert_sound().await;
+    plot.cluster.assert_sound().await;
 }
 
 #[tokio::test]
 async fn each_kind_of_bad_file_is_refused_by_name_and_changes_nothing() {
     let cluster =
         Cluster::with(|it| (it.limits.file_bytes, it.limits.unpacked_bytes) = (100_000, 5000)).await;
-    let estate = Estate::on(cluster, json!({})).await;
-    let (api, zone) = (&estate.owner.api, estate.zone);
+    let plot = Plot::on(cluster, json!({})).await;
+    let (api, zone) = (&plot.owner.api, plot.zone);
     import(api, zone, "", solid([1, 1, 1])).await.unwrap();
     let half = |file: Vec<u8>| file[..file.len() / 2].to_vec();
     let mut damaged = schem(9);
@@ -108,13 +108,13 @@ async fn each_kind_of_bad_file_is_refused_by_name_and_changes_nothing() {
         assert_eq!(blocks(api, zone, 0).await, [([0, 0, 0], Block::STONE)]);
     }
     assert_eq!(import(api, zone, "", solid([50, 4, 50])).await.unwrap().block_count, 10_000);
-    estate.cluster.assert_sound().await;
+    plot.cluster.assert_sound().await;
 }
 
 #[tokio::test]
 async fn racing_imports_cannot_pass_the_block_limit_and_a_retry_counts_once() {
-    let estate = Estate::new(json!({})).await;
-    let (api, zone) = (&estate.owner.api, estate.zone);
+    let plot = Plot::new(json!({})).await;
+    let (api, zone) = (&plot.owner.api, plot.zone);
     let race = |at| import(api, zone, at, solid([20, 15, 20]));
     let outcomes = <[_; 2]>::from(tokio::join!(race("at=0,32,0"), race("at=32,32,0")));
     assert_eq!(
@@ -123,7 +123,7 @@ async fn racing_imports_cannot_pass_the_block_limit_and_a_retry_counts_once() {
     );
 
     let keyed = async |file| {
-        let request = api.request(Method::POST, &estate.path("/import")).header("Idempotency-Key", "once");
+        let request = api.request(Method::POST, &plot.path("/import")).header("Idempotency-Key", "once");
         answer::<Imported>(request.body(file)).await
     };
     let first = keyed(schem(1)).await.unwrap();
@@ -172,7 +172,7 @@ fn colours(file: &[u8]) -> Vec<u32> {
 
 #[tokio::test]
 async fn an_export_holds_every_block_and_imports_as_it_was_even_once_the_game_drops_a_type() {
-    let Estate { cluster, zone, .. } = Estate::new(json!({})).await;
+    let Plot { cluster, zone, .. } = Plot::new(json!({})).await;
     let admin = &cluster.admin;
     for zone in [zone, HOME] {
         let row = lay_ore(&cluster, zone).await;
@@ -189,14 +189,14 @@ async fn an_export_holds_every_block_and_imports_as_it_was_even_once_the_game_dr
     }
     cluster.assert_sound().await;
 
-    let elsewhere = Estate::new(json!({})).await;
+    let elsewhere = Plot::new(json!({})).await;
     import(&elsewhere.owner.api, elsewhere.zone, "", export(admin, zone).await).await.unwrap();
     assert_eq!(blocks(&elsewhere.owner.api, elsewhere.zone, 0).await[1].1, Block::of_colour(0xb5653a));
 }
 
 #[tokio::test]
 async fn a_type_that_was_dropped_under_the_first_release_is_exported_in_grey() {
-    let Estate { cluster, zone, .. } = Estate::new(json!({})).await;
+    let Plot { cluster, zone, .. } = Plot::new(json!({})).await;
     lay_ore(&cluster, zone).await;
     drop_ore(&cluster).await;
     // That release kept no colours.

@@ -7,16 +7,16 @@ use hexshard_protocol::api::ControlEvent;
 use super::*;
 use crate::harness::{code, register, release};
 
-async fn seated_on(estate: &Estate) -> Answer<ServerId> {
-    Ok(estate.cluster.guest().await.join(estate.zone).await?.server_id)
+async fn seated_on(plot: &Plot) -> ApiResult<ServerId> {
+    Ok(plot.cluster.guest().await.join(plot.zone).await?.server_id)
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn five_hundred_racing_joins_admit_exactly_one_hundred() {
-    let estate = Estate::new(json!({})).await;
-    let Estate { cluster, zone, .. } = &estate;
+    let plot = Plot::new(json!({})).await;
+    let Plot { cluster, zone, .. } = &plot;
     let (_server, node, guests) =
-        (estate.server().await, cluster.node("alpha").await, cluster.guests(500).await);
+        (plot.server().await, cluster.node("alpha").await, cluster.guests(500).await);
     let joins = join_all(guests.iter().map(|guest| guest.join(*zone))).await;
     let refusals: Vec<_> = joins.into_iter().filter_map(Result::err).map(|refusal| refusal.code).collect();
     assert_eq!(refusals, [Code::ZoneFull; 400]);
@@ -27,38 +27,38 @@ async fn five_hundred_racing_joins_admit_exactly_one_hundred() {
 
 #[tokio::test]
 async fn a_join_goes_to_the_fewest_players_counting_seats_unless_it_has_a_place() {
-    let estate = Estate::new(json!({"hosting": "external"})).await;
+    let plot = Plot::new(json!({"hosting": "external"})).await;
     let (ann, bob, _node) =
-        (estate.cluster.guest().await, estate.cluster.guest().await, estate.cluster.node("alpha").await);
-    assert_eq!(code(ann.join(estate.zone).await), Code::NoServer);
-    let busy = estate.server().await;
+        (plot.cluster.guest().await, plot.cluster.guest().await, plot.cluster.node("alpha").await);
+    assert_eq!(code(ann.join(plot.zone).await), Code::NoServer);
+    let busy = plot.server().await;
     busy.admit(&ann).await;
-    bob.join(estate.zone).await.unwrap();
-    let (quiet, reporting) = (estate.server().await, estate.server().await);
+    bob.join(plot.zone).await.unwrap();
+    let (quiet, reporting) = (plot.server().await, plot.server().await);
     reporting.report(50, "active").await.unwrap();
     for player in [&ann, &bob] {
-        assert_eq!(player.join(estate.zone).await.unwrap().server_id, busy.id);
+        assert_eq!(player.join(plot.zone).await.unwrap().server_id, busy.id);
     }
     for expected in [quiet.id, quiet.id, busy.id, quiet.id] {
-        assert_eq!(seated_on(&estate).await, Ok(expected));
+        assert_eq!(seated_on(&plot).await, Ok(expected));
     }
     busy.report(1, "draining").await.unwrap();
-    assert_eq!(ann.join(estate.zone).await.unwrap().server_id, quiet.id);
+    assert_eq!(ann.join(plot.zone).await.unwrap().server_id, quiet.id);
 
-    let listed = estate.cluster.admin.read("/api/admin/servers").await;
+    let listed = plot.cluster.admin.read("/api/admin/servers").await;
     assert_eq!(
         (&listed["servers"][2]["zone_id"], &listed["servers"][2]["world_id"]),
-        (&json!(estate.zone), &Value::Null)
+        (&json!(plot.zone), &Value::Null)
     );
-    assert_eq!(estate.cluster.admin.read("/api/admin/servers?world_id=w1").await["servers"], json!([]));
-    estate.cluster.assert_sound().await;
+    assert_eq!(plot.cluster.admin.read("/api/admin/servers?world_id=w1").await["servers"], json!([]));
+    plot.cluster.assert_sound().await;
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn another_instance_starts_when_all_are_full_up_to_the_limit() {
     let cluster = Cluster::with(|settings| settings.limits.instances_per_zone = 2).await;
-    let estate = Estate::on(cluster, json!({"max_players": 3})).await;
-    let Estate { cluster, zone, .. } = &estate;
+    let plot = Plot::on(cluster, json!({"max_players": 3})).await;
+    let Plot { cluster, zone, .. } = &plot;
     let (node, guests) = (cluster.node("alpha").await, cluster.guests(8).await);
     let mut events = node.events().await;
     let hosting = async {
@@ -79,8 +79,8 @@ async fn another_instance_starts_when_all_are_full_up_to_the_limit() {
 
 #[tokio::test]
 async fn a_spare_instance_takes_nobody_new_until_it_is_needed_again() {
-    let estate = Estate::new(json!({"max_players": 4})).await;
-    let Estate { cluster, zone, .. } = &estate;
+    let plot = Plot::new(json!({"max_players": 4})).await;
+    let Plot { cluster, zone, .. } = &plot;
     let node = cluster.node("alpha").await;
     let mut first = node.host(*zone).await;
     let [ann, bob, _, _] = cluster.fill(&first).await;
@@ -93,40 +93,40 @@ async fn a_spare_instance_takes_nobody_new_until_it_is_needed_again() {
     assert_eq!(status().await, "draining");
     second.act(release(last)).await.unwrap();
     for expected in [first.id, first.id, second.id] {
-        assert_eq!(seated_on(&estate).await, Ok(expected));
+        assert_eq!(seated_on(&plot).await, Ok(expected));
     }
     assert_eq!(status().await, "active");
 }
 
 #[tokio::test]
 async fn a_player_can_ask_for_a_friends_instance() {
-    let estate = Estate::new(json!({"max_players": 2})).await;
-    let Estate { cluster, owner, .. } = &estate;
+    let plot = Plot::new(json!({"max_players": 2})).await;
+    let Plot { cluster, owner, .. } = &plot;
     let (ann, bob) = (cluster.guest().await, cluster.guest().await);
     let follow =
-        async |by: &Player| by.api.get::<Join>(&estate.path(&format!("/join?friend={}", owner.id))).await;
-    let theirs = estate.server().await;
+        async |by: &Player| by.api.get::<Join>(&plot.path(&format!("/join?friend={}", owner.id))).await;
+    let theirs = plot.server().await;
     befriend(owner, &ann).await;
     assert_eq!(code(follow(&ann).await), Code::PlayerOffline);
     theirs.admit(owner).await;
-    let emptier = estate.server().await;
+    let emptier = plot.server().await;
     emptier.admit(&ann).await;
 
     assert_eq!(code(follow(&bob).await), Code::Forbidden);
     theirs.redeem(&follow(&ann).await.unwrap().visit_token, "socket").await.unwrap();
     befriend(owner, &bob).await;
     assert_eq!(code(follow(&bob).await), Code::ZoneFull);
-    assert_eq!(bob.join(estate.zone).await.unwrap().server_id, emptier.id);
+    assert_eq!(bob.join(plot.zone).await.unwrap().server_id, emptier.id);
     cluster.assert_sound().await;
 }
 
 #[tokio::test]
 async fn instances_are_known_again_after_control_restarts() {
-    let estate = Estate::new(json!({"max_players": 1})).await;
-    let full = estate.server().await;
-    full.admit(&estate.owner).await;
-    let free = estate.server().await;
-    let estate = Estate { cluster: estate.cluster.restart().await, ..estate };
-    assert_eq!(seated_on(&estate).await, Ok(free.id));
-    assert_eq!(code(seated_on(&estate).await), Code::ZoneFull);
+    let plot = Plot::new(json!({"max_players": 1})).await;
+    let full = plot.server().await;
+    full.admit(&plot.owner).await;
+    let free = plot.server().await;
+    let plot = Plot { cluster: plot.cluster.restart().await, ..plot };
+    assert_eq!(seated_on(&plot).await, Ok(free.id));
+    assert_eq!(code(seated_on(&plot).await), Code::ZoneFull);
 }

@@ -19,7 +19,7 @@ use hexshard_world::{Block, BlockPos};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::harness::{Answer, Api, Cluster, Player, Server, action, answer};
+use crate::harness::{Api, ApiResult, Cluster, Player, Server, action, answer};
 
 const VISITOR: Rights = Rights { is_owner: false, can_build: false, can_moderate: false };
 const BUILDER: Rights = Rights { can_build: true, ..VISITOR };
@@ -40,12 +40,12 @@ fn order(more: Value) -> Value {
     body
 }
 
-async fn buy(buyer: &Player, more: Value) -> Answer<ZoneId> {
+async fn buy(buyer: &Player, more: Value) -> ApiResult<ZoneId> {
     let zone = buyer.api.send("/api/zones", order(more)).await?;
     Ok(zone["id"].as_str().unwrap().parse().unwrap())
 }
 
-async fn call(api: &Api, method: Method, path: &str, body: Value) -> Answer<Value> {
+async fn call(api: &Api, method: Method, path: &str, body: Value) -> ApiResult<Value> {
     answer(api.request(method, path).json(&body)).await
 }
 
@@ -77,13 +77,13 @@ async fn terms_of(server: &Server, player: &Player) -> PlayerTerms {
     terms_after(server, 0).await.unwrap().players.into_iter().find(|it| it.player_id == player.id).unwrap()
 }
 
-struct Estate {
+struct Plot {
     cluster: Cluster,
     owner: Player,
     zone: ZoneId,
 }
 
-impl Estate {
+impl Plot {
     async fn new(more: Value) -> Self {
         Self::on(Cluster::start().await, more).await
     }
@@ -103,20 +103,20 @@ impl Estate {
         self.cluster.server(self.zone).await
     }
 
-    async fn patch(&self, by: &Player, body: Value) -> Answer<Value> {
+    async fn patch(&self, by: &Player, body: Value) -> ApiResult<Value> {
         call(&by.api, Method::PATCH, &self.path(""), body).await
     }
 
     /// Adds a player to the list of `invites`, `mutes` or `bans`.
-    async fn put(&self, by: &Player, list: &str, whom: &Player) -> Answer<Value> {
+    async fn put(&self, by: &Player, list: &str, whom: &Player) -> ApiResult<Value> {
         call(&by.api, Method::PUT, &self.path(&format!("/{list}/{}", whom.id)), json!({})).await
     }
 
-    async fn remove(&self, by: &Player, list: &str, whom: &Player) -> Answer<Value> {
+    async fn remove(&self, by: &Player, list: &str, whom: &Player) -> ApiResult<Value> {
         call(&by.api, Method::DELETE, &self.path(&format!("/{list}/{}", whom.id)), json!({})).await
     }
 
-    async fn assign(&self, by: &Player, whom: &Player, roles: &[&str]) -> Answer<Value> {
+    async fn assign(&self, by: &Player, whom: &Player, roles: &[&str]) -> ApiResult<Value> {
         let path = self.path(&format!("/members/{}", whom.id));
         call(&by.api, Method::PUT, &path, json!({"roles": roles})).await
     }

@@ -68,8 +68,8 @@ async fn a_retried_purchase_is_paid_once() {
 
 #[tokio::test]
 async fn a_bad_order_or_edit_is_refused_by_name_and_changes_nothing() {
-    let estate = Estate::new(json!({"coord_x": 5})).await;
-    let Estate { cluster, owner, .. } = &estate;
+    let plot = Plot::new(json!({"coord_x": 5})).await;
+    let Plot { cluster, owner, .. } = &plot;
     fund(cluster, owner, 100).await;
     let before = owner.api.read("/api/zones").await;
     for (bad, refusal) in [
@@ -87,17 +87,17 @@ async fn a_bad_order_or_edit_is_refused_by_name_and_changes_nothing() {
         (json!({"name": "Renamed", "settings": {"spawn": [0, 64, 0]}}), Code::OutOfBounds),
     ] {
         assert_eq!(code(buy(owner, bad.clone()).await), refusal, "{bad}");
-        assert_eq!(code(estate.patch(owner, bad.clone()).await), refusal, "{bad}");
+        assert_eq!(code(plot.patch(owner, bad.clone()).await), refusal, "{bad}");
     }
-    assert_eq!(code(estate.patch(owner, json!({"textures": {"0": "none"}})).await), Code::UnknownBlock);
-    assert_eq!(code(estate.patch(owner, json!({"textures": {"1": "none"}})).await), Code::BadTexture);
+    assert_eq!(code(plot.patch(owner, json!({"textures": {"0": "none"}})).await), Code::UnknownBlock);
+    assert_eq!(code(plot.patch(owner, json!({"textures": {"1": "none"}})).await), Code::BadTexture);
     assert_eq!((owner.api.read("/api/zones").await, credits(owner).await), (before, 100));
 }
 
 #[tokio::test]
 async fn another_players_zone_cannot_be_changed() {
-    let estate = Estate::new(json!({})).await;
-    let (eve, ann) = (estate.cluster.guest().await, estate.member(&["builder"]).await);
+    let plot = Plot::new(json!({})).await;
+    let (eve, ann) = (plot.cluster.guest().await, plot.member(&["builder"]).await);
     let (member, about_ann) = (format!("/members/{}", ann.id), json!({"player_id": ann.id}));
     let attempts = [
         (Method::PATCH, "".into(), json!({"name": "Mine"})),
@@ -114,12 +114,12 @@ async fn another_players_zone_cannot_be_changed() {
         (Method::GET, "/members".into(), json!({})),
         (Method::GET, "/placer?x=0&y=0&z=0".into(), json!({})),
     ];
-    let server = estate.server().await;
+    let server = plot.server().await;
     for (visibility, refusal) in [("public", Code::Forbidden), ("private", Code::NotFound)] {
-        estate.patch(&estate.owner, json!({"visibility": visibility})).await.unwrap();
+        plot.patch(&plot.owner, json!({"visibility": visibility})).await.unwrap();
         let version = terms_after(&server, 0).await.unwrap().version;
         for (method, path, body) in attempts.clone() {
-            assert_eq!(code(call(&eve.api, method, &estate.path(&path), body).await), refusal, "{path}");
+            assert_eq!(code(call(&eve.api, method, &plot.path(&path), body).await), refusal, "{path}");
         }
         assert_eq!(terms_after(&server, version).await, None);
     }
@@ -131,40 +131,40 @@ async fn another_players_zone_cannot_be_changed() {
 
 #[tokio::test]
 async fn an_edit_changes_what_it_names_and_an_operators_is_logged() {
-    let estate = Estate::new(json!({"description": "Quiet"})).await;
-    let server = estate.server().await;
+    let plot = Plot::new(json!({"description": "Quiet"})).await;
+    let server = plot.server().await;
     let edit = json!({"name": "Arena", "settings": {"pvp": true, "spawn": [1, 2, 3]}});
-    let zone = call(&estate.cluster.admin, Method::PATCH, &estate.path(""), edit).await.unwrap();
+    let zone = call(&plot.cluster.admin, Method::PATCH, &plot.path(""), edit).await.unwrap();
     assert_eq!((&zone["name"], &zone["description"]), (&json!("Arena"), &json!("Quiet")));
     let settings = terms_after(&server, 1).await.unwrap().settings;
     assert_eq!((settings.pvp, settings.flight, settings.spawn), (true, true, BlockPos::new(1, 2, 3)));
-    assert_eq!(estate.cluster.admin.read("/api/admin/log").await["entries"][0]["action"], "edit_zone");
+    assert_eq!(plot.cluster.admin.read("/api/admin/log").await["entries"][0]["action"], "edit_zone");
 }
 
 #[tokio::test]
 async fn a_transfer_moves_every_right_to_the_new_owner() {
-    let estate = Estate::new(json!({"visibility": "private"})).await;
+    let plot = Plot::new(json!({"visibility": "private"})).await;
     let (server, heir, admin) =
-        (estate.server().await, estate.cluster.guest().await, estate.member(&["admin"]).await);
-    server.admit(&estate.owner).await;
-    estate.put(&estate.owner, "bans", &heir).await.unwrap();
+        (plot.server().await, plot.cluster.guest().await, plot.member(&["admin"]).await);
+    server.admit(&plot.owner).await;
+    plot.put(&plot.owner, "bans", &heir).await.unwrap();
     let transfer =
-        async |by: &Player, to: Value| by.api.send(&estate.path("/transfer"), json!({"player_id": to})).await;
+        async |by: &Player, to: Value| by.api.send(&plot.path("/transfer"), json!({"player_id": to})).await;
     assert_eq!(code(transfer(&admin, json!(admin.id)).await), Code::Forbidden);
-    assert_eq!(code(transfer(&estate.owner, json!("p999")).await), Code::NotFound);
-    transfer(&estate.owner, json!(heir.id)).await.unwrap();
-    assert!(token_rights(&heir.join(estate.zone).await.unwrap()).is_owner);
-    assert!(terms_of(&server, &estate.owner).await.expelled.is_some());
-    assert!(!estate.admits(&estate.owner).await && estate.admits(&admin).await);
+    assert_eq!(code(transfer(&plot.owner, json!("p999")).await), Code::NotFound);
+    transfer(&plot.owner, json!(heir.id)).await.unwrap();
+    assert!(token_rights(&heir.join(plot.zone).await.unwrap()).is_owner);
+    assert!(terms_of(&server, &plot.owner).await.expelled.is_some());
+    assert!(!plot.admits(&plot.owner).await && plot.admits(&admin).await);
 }
 
 #[tokio::test]
 async fn archiving_expels_the_players_and_frees_the_coordinate() {
-    let estate = Estate::new(json!({})).await;
-    let Estate { cluster, owner, zone } = &estate;
-    let mut server = estate.server().await;
+    let plot = Plot::new(json!({})).await;
+    let Plot { cluster, owner, zone } = &plot;
+    let mut server = plot.server().await;
     let (hold, late) = (server.admit(owner).await, cluster.guest().await.join(*zone).await.unwrap());
-    call(&owner.api, Method::DELETE, &estate.path(""), json!({})).await.unwrap();
+    call(&owner.api, Method::DELETE, &plot.path(""), json!({})).await.unwrap();
 
     assert_eq!(terms_of(&server, owner).await.expelled.unwrap().code, Code::Forbidden);
     assert_eq!(code(server.redeem(&late.visit_token, "socket").await), Code::Forbidden);

@@ -12,11 +12,11 @@ async fn destination(player: &Player, path: &str) -> ZoneId {
 #[tokio::test]
 async fn a_visitor_has_one_body_and_one_bag_and_goes_back_to_their_last_hex() {
     let cluster = Cluster::with(|settings| settings.first_world.free_travel = false).await;
-    let estate = Estate::on(cluster, json!({})).await;
-    let Estate { cluster, owner, zone } = &estate;
+    let plot = Plot::on(cluster, json!({})).await;
+    let Plot { cluster, owner, zone } = &plot;
     let (mut spawn, mut east, _far) =
         (cluster.server(HOME).await, cluster.server(EAST).await, cluster.server(hex(2, 0)).await);
-    let (mut inside, ann) = (estate.server().await, cluster.guest().await);
+    let (mut inside, ann) = (plot.server().await, cluster.guest().await);
     assert_eq!(destination(&ann, "/api/join").await, HOME);
     let hold = spawn.admit(&ann).await;
     spawn.reserve(EAST, &[hold]).await.unwrap();
@@ -43,17 +43,17 @@ async fn a_visitor_has_one_body_and_one_bag_and_goes_back_to_their_last_hex() {
     assert_eq!(destination(&ann, "/api/join").await, *zone);
     assert_eq!(destination(&ann, "/api/worlds/w1/join").await, EAST);
     assert_eq!(code(ann.join(hex(2, 0)).await), Code::Forbidden);
-    estate.put(owner, "bans", &ann).await.unwrap();
+    plot.put(owner, "bans", &ann).await.unwrap();
     assert_eq!(destination(&ann, "/api/join").await, EAST);
     cluster.assert_sound().await;
 }
 
 #[tokio::test]
 async fn no_border_leads_into_or_out_of_an_owned_zone() {
-    let estate = Estate::new(json!({})).await;
-    let (mut outside, mut inside) = (estate.cluster.server(EAST).await, estate.server().await);
-    let ([ann], [bob]) = (estate.cluster.fill(&outside).await, estate.cluster.fill(&inside).await);
-    assert_eq!(code(outside.reserve(estate.zone, &[ann]).await), Code::BadRequest);
+    let plot = Plot::new(json!({})).await;
+    let (mut outside, mut inside) = (plot.cluster.server(EAST).await, plot.server().await);
+    let ([ann], [bob]) = (plot.cluster.fill(&outside).await, plot.cluster.fill(&inside).await);
+    assert_eq!(code(outside.reserve(plot.zone, &[ann]).await), Code::BadRequest);
     assert_eq!(code(inside.reserve(EAST, &[bob]).await), Code::BadRequest);
     assert_eq!(outside.act(cross(ann, &inside)).await, Err(Code::BadRequest));
     assert_eq!(inside.act(cross(bob, &outside)).await, Err(Code::BadRequest));

@@ -3,7 +3,7 @@
 use hexshard_world::Position;
 
 use super::legs::{Legs, level_distance_mm, point_near};
-use super::{Behaviour, Turn};
+use super::{Behaviour, BotTick};
 use crate::bots::ground::Ground;
 
 const HALF_SIDE_MM: i64 = 100_000;
@@ -19,7 +19,7 @@ pub(super) struct Battle {
 }
 
 impl Behaviour for Battle {
-    fn act(&mut self, Turn { session, ground, rng, .. }: Turn<'_>) {
+    fn act(&mut self, BotTick { session, ground, rng, .. }: BotTick<'_>) {
         let post = *self.post.get_or_insert_with(|| {
             // A hex's spawn is near its eastern border, so the square lies to the west.
             let (spawn, most) = (ground.spawn().centre(), HALF_SIDE_MM - ROAM_MM);

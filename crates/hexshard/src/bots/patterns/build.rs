@@ -7,9 +7,9 @@ use hexshard_protocol::wire::Request;
 use hexshard_world::{Block, BlockPos, Controls, Position};
 
 use super::legs::{Legs, level_distance_mm};
-use super::{Behaviour, Turn};
+use super::{Behaviour, BotTick};
 use crate::bots::ground::Ground;
-use crate::bots::stage::{Phase, Stage};
+use crate::bots::stage::{RunPhase, Stage};
 
 /// Plots are 2 m square, in a square field around each zone's spawn point.
 const PLOTS_A_SIDE: u64 = 24;
@@ -80,7 +80,7 @@ impl Build {
 }
 
 impl Behaviour for Build {
-    fn act(&mut self, mut turn: Turn<'_>) {
+    fn act(&mut self, mut turn: BotTick<'_>) {
         if self.plot.as_ref().is_none_or(|plot| plot.cells.len() < MIN_FREE_CELLS) {
             let player = turn.session.welcome().and_then(|welcome| welcome.entity.player());
             self.plot = player.and_then(|player| Plot::claim(player.0, turn.ground, turn.stage));
@@ -95,7 +95,7 @@ impl Behaviour for Build {
         };
         turn.session.set_controls(controls);
 
-        if *turn.stage.phase.borrow() != Phase::Measuring || !plot.is_surveyed {
+        if *turn.stage.phase.borrow() != RunPhase::Measuring || !plot.is_surveyed {
             return;
         }
         // A random start keeps the bots from all building on the same tick.
@@ -109,7 +109,7 @@ impl Behaviour for Build {
 
 /// Fills an empty cell or empties a full one, so that about half stay standing. It goes by what was
 /// confirmed and not by what the bot sees, so that an edit which the server has lost stays on the books.
-fn edit(plot: &Plot, Turn { now, session, ground, rng, ledger, .. }: &mut Turn<'_>) -> Option<()> {
+fn edit(plot: &Plot, BotTick { now, session, ground, rng, ledger, .. }: &mut BotTick<'_>) -> Option<()> {
     let reach_mm = i64::from(session.welcome()?.build_reach_mm) - REACH_MARGIN_MM;
     let eye = session.confirmed()?.body.eye();
     let cells = plot.cells.iter().cycle().skip(rng.usize(..=plot.cells.len())).take(plot.cells.len());

@@ -5,7 +5,7 @@ use hexshard_protocol::api::World;
 use hexshard_world::{Direction, Fence, Hex, Position};
 
 use super::legs::{Legs, facing};
-use super::{Behaviour, Turn};
+use super::{Behaviour, BotTick};
 use crate::bots::ground::{Ground, borders};
 
 /// Past the 2 m at which a crossing commits, and short of the 8 m at which an uncrossed body is stopped.
@@ -47,7 +47,7 @@ pub(super) struct Cross {
 }
 
 impl Behaviour for Cross {
-    fn act(&mut self, Turn { session, ground, rng, .. }: Turn<'_>) {
+    fn act(&mut self, BotTick { session, ground, rng, .. }: BotTick<'_>) {
         let Ground::Hex(world, hex) = ground else { return };
         let (at, grid) = (session.body().position, world.grid());
         let is_astray = |lane: &Lane| hex != lane.from && hex != lane.from.neighbour(lane.edge);

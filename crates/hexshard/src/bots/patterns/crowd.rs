@@ -4,7 +4,7 @@ use fastrand::Rng;
 use hexshard_world::{Controls, Position, Yaw};
 
 use super::legs::{facing, level_distance_mm};
-use super::{Behaviour, Turn};
+use super::{Behaviour, BotTick};
 
 /// Beyond this a bot bends back, which with its turning circle and its lag keeps it within 20 m.
 const TURN_BACK_MM: i64 = 15_000;
@@ -19,7 +19,7 @@ pub(super) struct Crowd {
 }
 
 impl Behaviour for Crowd {
-    fn act(&mut self, Turn { session, ground, rng, .. }: Turn<'_>) {
+    fn act(&mut self, BotTick { session, ground, rng, .. }: BotTick<'_>) {
         let yaw = if self.centre.is_some() { session.controls().yaw } else { Yaw(rng.u16(..)) };
         let centre = *self.centre.get_or_insert_with(|| ground.spawn().centre());
         session.set_controls(steer(session.body().position, yaw, centre, rng));

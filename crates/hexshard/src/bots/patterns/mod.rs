@@ -24,7 +24,7 @@ use super::stage::Stage;
 pub(super) use stroll::Stroll;
 
 /// Everything that a bot may use to choose its next step.
-pub(super) struct Turn<'a> {
+pub(super) struct BotTick<'a> {
     pub(super) now: Duration,
     pub(super) session: &'a mut Session,
     pub(super) ground: Ground<'a>,
@@ -35,7 +35,7 @@ pub(super) struct Turn<'a> {
 
 pub(super) trait Behaviour: Send + Sync {
     /// Called after each input.
-    fn act(&mut self, turn: Turn<'_>);
+    fn act(&mut self, turn: BotTick<'_>);
 }
 
 pub(super) fn behaviour(pattern: Pattern, index: u64, edits_per_second: u32) -> Box<dyn Behaviour> {

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use hexshard_world::Position;
 
 use super::legs::{Legs, level_distance_mm, point_near};
-use super::{Behaviour, Turn};
+use super::{Behaviour, BotTick};
 use crate::bots::ground::{Ground, borders};
 
 const ARRIVED_MM: i64 = 3000;
@@ -16,7 +16,7 @@ pub(super) struct Roam {
 }
 
 impl Behaviour for Roam {
-    fn act(&mut self, Turn { session, ground, rng, .. }: Turn<'_>) {
+    fn act(&mut self, BotTick { session, ground, rng, .. }: BotTick<'_>) {
         let at = session.body().position;
         if self.legs.gives_up() || self.goal.is_some_and(|goal| level_distance_mm(at, goal) < ARRIVED_MM) {
             self.goal = None;

@@ -6,7 +6,7 @@ use hexshard_protocol::wire::Request;
 use hexshard_world::{Controls, Position};
 
 use super::legs::{Legs, level_distance_mm, point_near};
-use super::{Behaviour, Turn};
+use super::{Behaviour, BotTick};
 
 const NEAR_SPAWN_MM: i64 = 24_000;
 /// Far enough to take in the nearest border.
@@ -30,7 +30,7 @@ pub(in crate::bots) struct Stroll {
 }
 
 impl Behaviour for Stroll {
-    fn act(&mut self, Turn { now, session, stage, rng, .. }: Turn<'_>) {
+    fn act(&mut self, BotTick { now, session, stage, rng, .. }: BotTick<'_>) {
         let at = session.body().position;
         let home = *self.home.get_or_insert(at);
         if now < self.rests_until {

@@ -11,7 +11,7 @@ use hexshard_world::{Block, BlockPos, Controls, Fence, Hex, Position, Yaw};
 
 use super::legs::{Legs, level_distance_mm, point_near};
 use super::wheel::Wheel;
-use super::{Behaviour, Turn};
+use super::{Behaviour, BotTick};
 use crate::bots::front::Front;
 use crate::bots::ground::Ground;
 
@@ -211,7 +211,7 @@ impl War {
 }
 
 impl Behaviour for War {
-    fn act(&mut self, Turn { now, session, ground, stage, rng, .. }: Turn<'_>) {
+    fn act(&mut self, BotTick { now, session, ground, stage, rng, .. }: BotTick<'_>) {
         let (Ground::Hex(world, hex), Some(front), Some(me)) = (ground, &stage.front, session.me(now)) else {
             return;
         };

@@ -1,6 +1,6 @@
 //! Structures, unpacked and put in their places.
 
-use super::ground::{Ground, Purpose, Spot};
+use super::ground::{Ground, NoiseStream, Spot};
 use super::rules::{Scatter, Structure};
 use crate::block::Block;
 use crate::cuboid::Cuboid;
@@ -18,7 +18,7 @@ pub(super) struct Figure {
     scatter: Scatter,
 }
 
-pub(super) struct Standing<'a> {
+pub(super) struct PlacedFigure<'a> {
     figure: &'a Figure,
     turns: u32,
     pub(super) bounds: Cuboid,
@@ -45,29 +45,29 @@ impl Figure {
         ground: Ground<'a>,
         low: [i32; 2],
         high: [i32; 2],
-    ) -> impl Iterator<Item = Standing<'a>> {
+    ) -> impl Iterator<Item = PlacedFigure<'a>> {
         let spacing = self.scatter.spacing as i32;
         let squares = move |axis: usize| low[axis].div_euclid(spacing)..=high[axis].div_euclid(spacing);
-        let stream = ground.stream(Purpose::Structure, self.place);
+        let stream = ground.stream(NoiseStream::Structure, self.place);
         squares(1)
             .flat_map(move |z| squares(0).filter_map(move |x| self.scatter.spot(stream, [x, z], self.width)))
             .filter(move |it| (0..2).all(|n| it.corner[n] <= high[n] && it.corner[n] + self.width > low[n]))
             .filter_map(move |spot| self.stand(ground, spot))
     }
 
-    fn stand(&self, ground: Ground, Spot { corner: [x, z], turns }: Spot) -> Option<Standing<'_>> {
+    fn stand(&self, ground: Ground, Spot { corner: [x, z], turns }: Spot) -> Option<PlacedFigure<'_>> {
         let (middle_x, middle_z) = (x + self.width / 2, z + self.width / 2);
         let height = ground.height(middle_x, middle_z);
         let is_dry = height >= ground.rules.water_level as i32;
         (is_dry && self.scatter.allows(|| ground.biome(middle_x, middle_z, height))).then(|| {
             let min = BlockPos::new(x, height - self.sink, z);
             let max = BlockPos::new(x + self.width - 1, min.y + self.height - 1, z + self.width - 1);
-            Standing { figure: self, turns, bounds: Cuboid { min, max } }
+            PlacedFigure { figure: self, turns, bounds: Cuboid { min, max } }
         })
     }
 }
 
-impl Standing<'_> {
+impl PlacedFigure<'_> {
     /// For a cell in one of its columns.
     pub(super) fn block_at(&self, cell: BlockPos) -> Block {
         let (Cuboid { min, max }, width) = (self.bounds, self.figure.width);

@@ -8,7 +8,7 @@ const SOIL_DEPTH: i32 = 4;
 
 /// What a stream of random numbers is for. Each purpose has its own, so none echoes another.
 #[derive(Clone, Copy)]
-pub(super) enum Purpose {
+pub(super) enum NoiseStream {
     Layer = 0,
     Warmth = 1,
     Moisture = 2,
@@ -41,7 +41,7 @@ pub(super) struct Spot {
 }
 
 impl Ground<'_> {
-    pub(super) fn stream(self, purpose: Purpose, place: u32) -> u64 {
+    pub(super) fn stream(self, purpose: NoiseStream, place: u32) -> u64 {
         self.seed ^ ((purpose as u64) << 8 | u64::from(place)).wrapping_mul(0x2545_f491_4f6c_dd1d)
     }
 
@@ -51,7 +51,7 @@ impl Ground<'_> {
         for (place, layer) in layers.iter().enumerate() {
             // A layer keeps its shape when others of another scale come and go.
             let alike = layers[..place].iter().filter(|other| other.scale == layer.scale).count();
-            let noise = smooth(self.stream(Purpose::Layer, alike as u32), layer.scale.ilog2(), x, z);
+            let noise = smooth(self.stream(NoiseStream::Layer, alike as u32), layer.scale.ilog2(), x, z);
             level += i64::from(layer.amplitude) * if layer.ridged { ONE - 2 * noise.abs() } else { noise };
         }
         ((level / ONE) as i32).max(water_level as i32 - water_depth as i32).clamp(1, 250)
@@ -65,13 +65,13 @@ impl Ground<'_> {
         }
         let scale = self.rules.climate_scale.ilog2();
         // One biome frays into the next over a few cells.
-        let fraying = (hash(self.stream(Purpose::Fraying, 0), x, z) >> 55) as i64 - 256;
+        let fraying = (hash(self.stream(NoiseStream::Fraying, 0), x, z) >> 55) as i64 - 256;
         let climate = |purpose| {
             let noise = |scale| smooth(self.stream(purpose, 0), scale, x, z);
             let level = noise(scale) + noise(scale - 2) / 3 + fraying / 4;
             (50 + (level * 50).div_euclid(ONE)).clamp(0, 100) as u32
         };
-        let (warmth, moisture) = (climate(Purpose::Warmth), climate(Purpose::Moisture));
+        let (warmth, moisture) = (climate(NoiseStream::Warmth), climate(NoiseStream::Moisture));
         let has = |[least, most]: [u32; 2], value| (least..=most).contains(&value);
         let fitting = biomes.iter().position(|biome| {
             has(biome.height, height as u32) && has(biome.warmth, warmth) && has(biome.moisture, moisture)
@@ -99,7 +99,7 @@ impl Ground<'_> {
     }
 
     fn is_over(self, deposit: &Deposit, place: u32, x: i32, z: i32) -> bool {
-        let (stream, radius) = (self.stream(Purpose::Deposit, place), deposit.radius as i32);
+        let (stream, radius) = (self.stream(NoiseStream::Deposit, place), deposit.radius as i32);
         let square = [x, z].map(|metres| metres.div_euclid(deposit.scatter.spacing as i32));
         deposit.scatter.spot(stream, square, radius * 2 + 1).is_some_and(|Spot { corner, .. }| {
             let (dx, dz) = (x - corner[0] - radius, z - corner[1] - radius);

@@ -7,7 +7,7 @@ use hexshard_protocol::wire::{Message, ServerMessage};
 use hexshard_protocol::{Code, Refusal};
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos, Hex, Terrain};
 
-use super::place::Place;
+use super::zone_space::ZoneSpace;
 
 /// A client that has missed more than these fetches the chunk again.
 const RECENT_EDITS: usize = 64;
@@ -36,7 +36,7 @@ pub(in crate::server) struct Blocks {
 }
 
 impl Blocks {
-    pub(super) fn new(place: &Place) -> Self {
+    pub(super) fn new(place: &ZoneSpace) -> Self {
         Self {
             terrain: place.terrain(),
             hex: place.zone_id.part(),

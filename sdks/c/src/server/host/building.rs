@@ -7,7 +7,7 @@ use hexshard_protocol::checks::{Edit, check_reach};
 use hexshard_protocol::{Code, PlayerId, Refusal};
 use hexshard_world::{Block, BlockPos, Body};
 
-use super::run::{Ask, Purpose, Run};
+use super::run::{ActionPurpose, Ask, Run};
 
 const EDITS_PER_SECOND: u32 = 100;
 
@@ -23,10 +23,12 @@ impl Run {
         let action = self.action_of(player, key)?;
         match self.plan_build(player, cell, placed) {
             Ok(operations) => {
-                self.queue(Action { operations, ..action }, Purpose::Request(request, Some(cell)))
+                self.queue(Action { operations, ..action }, ActionPurpose::Request(request, Some(cell)))
             }
             // A copy often fails its checks because the first one succeeded, so the store is asked.
-            Err(refusal) if action.key.is_some() => self.queue(action, Purpose::Probe(request, refusal)),
+            Err(refusal) if action.key.is_some() => {
+                self.queue(action, ActionPurpose::Probe(request, refusal))
+            }
             Err(refusal) => return Err(refusal),
         }
         Ok(())

@@ -8,7 +8,7 @@ use hexshard_protocol::{Code, GameState, PlayerId, Refusal};
 
 use super::control::{Replied, Reply, patience};
 use super::player::Player;
-use super::run::{Purpose, Run};
+use super::run::{ActionPurpose, Run};
 
 const LINE_CHARS: usize = 500;
 const LINES_PER_MINUTE: u32 = 60;
@@ -59,7 +59,7 @@ impl Run {
         let mail = Mail::Whisper { from, name: self.admit_line(from, text)?.name.clone(), text: text.into() };
         let operations = vec![Operation::Post { to: Recipient::PlayerNamed(to.into()), mail }];
         let action = Action { operations, ..self.action_of(from, None)? };
-        self.queue(action, Purpose::Request(request, None));
+        self.queue(action, ActionPurpose::Request(request, None));
         Ok(())
     }
 

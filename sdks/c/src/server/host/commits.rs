@@ -4,7 +4,7 @@ use hexshard_protocol::api::{Action, Commit, Committed, Operation, Outcome, Play
 use hexshard_protocol::{Code, PlayerId, Refusal};
 
 use super::control::{Replied, Reply, patience};
-use super::run::{Ask, Purpose, Run};
+use super::run::{ActionPurpose, Ask, Run};
 use crate::event::{Event, HsEventKind};
 
 /// An action can hold twice 64 KiB, and a commit 16 MiB.
@@ -12,7 +12,7 @@ const MAX_BATCH: usize = 120;
 const MAX_PENDING: usize = 128;
 
 impl Run {
-    pub(super) fn queue(&mut self, action: Action, purpose: Purpose) {
+    pub(super) fn queue(&mut self, action: Action, purpose: ActionPurpose) {
         if let Some(player) = action.actor.and_then(|hold| self.players.holder_of(hold)) {
             player.stay.pending += 1;
         }
@@ -43,7 +43,7 @@ impl Run {
             }
             None => Action { key, ..Action::default() },
         };
-        self.queue(Action { operations, ..action }, Purpose::Request(request, None));
+        self.queue(Action { operations, ..action }, ActionPurpose::Request(request, None));
         Ok(())
     }
 
@@ -75,7 +75,9 @@ impl Run {
             if let Some(player) = actor.and_then(|hold| self.players.holder_of(hold)) {
                 player.stay.pending = player.stay.pending.saturating_sub(1);
                 // A request may have carried a save, which fell with it.
-                if matches!(purpose, Purpose::Request(..)) && !matches!(outcome, Outcome::Applied { .. }) {
+                if matches!(purpose, ActionPurpose::Request(..))
+                    && !matches!(outcome, Outcome::Applied { .. })
+                {
                     player.stay.saved = None;
                 }
             }
@@ -92,24 +94,24 @@ impl Run {
         }
     }
 
-    fn settle(&mut self, purpose: Purpose, outcome: Outcome) {
+    fn settle(&mut self, purpose: ActionPurpose, outcome: Outcome) {
         let is_repeat = outcome == Outcome::Repeated;
         let result = if let Outcome::Refused(refusal) = outcome { Err(refusal) } else { Ok(()) };
         self.due.wants_sync |= result.as_ref().is_err_and(|refusal| refusal.code == Code::NotHeld);
         match (purpose, result) {
-            (Purpose::Request(request, cell), result) => {
+            (ActionPurpose::Request(request, cell), result) => {
                 cell.into_iter().for_each(|cell| self.unclaim(cell));
                 self.answer(request, result);
             }
-            (Purpose::Probe(request, refusal), _) => {
+            (ActionPurpose::Probe(request, refusal), _) => {
                 self.answer(request, is_repeat.then_some(()).ok_or(refusal))
             }
-            (Purpose::Save(hold), Err(refusal)) if refusal.code != Code::NotHeld => {
+            (ActionPurpose::Save(hold), Err(refusal)) if refusal.code != Code::NotHeld => {
                 self.events.push_back(Event { who: hold.player_id.0, ..Event::answer(0, Err(refusal)) });
             }
-            (Purpose::Save(_), _) => {}
-            (Purpose::Release(hold), _) => self.released(hold),
-            (Purpose::Take(hold, letter), result) => self.took(hold, *letter, result.is_ok()),
+            (ActionPurpose::Save(_), _) => {}
+            (ActionPurpose::Release(hold), _) => self.released(hold),
+            (ActionPurpose::Take(hold, letter), result) => self.took(hold, *letter, result.is_ok()),
         }
     }
 }

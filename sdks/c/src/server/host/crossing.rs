@@ -8,14 +8,14 @@ use hexshard_protocol::{Code, PlayerId, Refusal};
 use hexshard_world::{Body, Direction, Position};
 
 use super::control::{RETRY_AFTER, Replied, Reply, patience};
-use super::place::Place;
 use super::player::{Player, Wall};
 use super::run::Run;
+use super::zone_space::ZoneSpace;
 use crate::event::{Event, HsEventKind};
 
 const WAKE_EVERY: Duration = Duration::from_secs(5);
 
-impl Place {
+impl ZoneSpace {
     /// The edge that a body has gone far enough through.
     fn exit_at(&self, position: Position) -> Option<Direction> {
         exit_at(self.world()?.grid(), self.zone_id.part(), &self.fence()?, position)

@@ -8,7 +8,7 @@ use hexshard_protocol::{Code, Refusal};
 
 use super::control::{RETRY_AFTER, Replied, Reply, patience};
 use super::player::Player;
-use super::run::{Purpose, Run};
+use super::run::{ActionPurpose, Run};
 use crate::event::{Event, HsEventKind};
 
 const DRAIN_WITHIN: Duration = Duration::from_secs(20);
@@ -82,7 +82,7 @@ impl Run {
             .sent
             .iter()
             .filter_map(|(_, purpose)| match purpose {
-                Purpose::Request(request, _) | Purpose::Probe(request, _) => Some(*request),
+                ActionPurpose::Request(request, _) | ActionPurpose::Probe(request, _) => Some(*request),
                 _ => None,
             })
             .collect();

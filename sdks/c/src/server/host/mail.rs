@@ -5,7 +5,7 @@ use hexshard_protocol::{Code, PlayerState, Refusal};
 use hexshard_world::Body;
 
 use super::player::Player;
-use super::run::{Purpose, Run};
+use super::run::{ActionPurpose, Run};
 use crate::event::{Event, HsEventKind};
 
 /// The player's state after a teleport.
@@ -35,7 +35,7 @@ impl Run {
             action.operations.extend(state.map(|state| Operation::SavePlayer { player: player.hold, state }));
         }
         self.mail_being_taken.insert(letter.id);
-        let purpose = Purpose::Take(action.actor, Box::new(letter));
+        let purpose = ActionPurpose::Take(action.actor, Box::new(letter));
         self.queue(action, purpose);
     }
 

@@ -8,9 +8,9 @@ use hexshard_protocol::checks::Allowance;
 use hexshard_protocol::{Code, Inventory, PlayerId, PlayerState, Refusal, Rights};
 use hexshard_world::{BlockPos, Direction};
 
-use super::place::Place;
+use super::zone_space::ZoneSpace;
 
-pub(super) enum Standing {
+pub(super) enum PlayerStatus {
     Playing,
     /// Waits for its turn to be released, and will then be told this.
     Leaving(Refusal),
@@ -51,13 +51,13 @@ pub(in crate::server) struct Player {
     pub(in crate::server) has_spawned: bool,
     pub(in crate::server) direction: Option<u8>,
     pub(super) muted: bool,
-    pub(super) standing: Standing,
+    pub(super) standing: PlayerStatus,
     pub(super) stay: Stay,
 }
 
 impl Player {
     pub(super) fn is_playing(&self) -> bool {
-        matches!(self.standing, Standing::Playing)
+        matches!(self.standing, PlayerStatus::Playing)
     }
 
     /// Whether a change to their state is sure to be saved.
@@ -69,7 +69,7 @@ impl Player {
         self.muted || self.stay.terms.as_ref().is_some_and(|terms| terms.muted)
     }
 
-    pub(in crate::server) fn may_build(&self, place: &Place, cell: BlockPos) -> bool {
+    pub(in crate::server) fn may_build(&self, place: &ZoneSpace, cell: BlockPos) -> bool {
         let sub_zone = place.sub_zones.iter().find(|outline| outline.cells().contains(cell));
         let allowed = self.stay.terms.as_ref().map_or(&[][..], |terms| &terms.sub_zones);
         sub_zone.map_or(self.rights.can_build, |sub_zone| allowed.contains(&sub_zone.id))
@@ -95,8 +95,8 @@ impl Player {
     /// An earlier reason stands, unless it was only that they had disconnected.
     pub(super) fn dismiss(&mut self, why: Refusal) {
         match &mut self.standing {
-            Standing::Playing => self.standing = Standing::Leaving(why),
-            Standing::Leaving(reason) if reason.code == Code::Left => *reason = why,
+            PlayerStatus::Playing => self.standing = PlayerStatus::Leaving(why),
+            PlayerStatus::Leaving(reason) if reason.code == Code::Left => *reason = why,
             _ => {}
         }
     }

@@ -9,8 +9,8 @@ use hexshard_world::{Block, BlockPos};
 
 use super::blocks::Blocks;
 use super::control::Control;
-use super::place::Place;
 use super::player::Players;
+use super::zone_space::ZoneSpace;
 use crate::event::{Event, HsEventKind};
 
 /// Requests without an answer, and events unread.
@@ -24,7 +24,7 @@ pub(in crate::server) struct Settings {
 
 pub(super) struct Opening {
     pub(super) identity: Registered,
-    pub(super) place: Place,
+    pub(super) place: ZoneSpace,
     pub(super) blocks: Blocks,
     pub(super) game: Manifest,
     pub(super) log_head: u64,
@@ -37,7 +37,7 @@ pub(in crate::server) struct Ask {
 }
 
 /// What an action is for, and so what follows from its outcome.
-pub(super) enum Purpose {
+pub(super) enum ActionPurpose {
     /// With the cell that it has claimed.
     Request(u64, Option<BlockPos>),
     /// Asks whether an earlier copy of a request was applied. If not, the refusal stands.
@@ -49,16 +49,16 @@ pub(super) enum Purpose {
 
 #[derive(Default)]
 pub(super) struct Commits {
-    pub(super) queue: VecDeque<(Action, Purpose)>,
+    pub(super) queue: VecDeque<(Action, ActionPurpose)>,
     /// Each with its actor. Empty unless a commit is under way.
-    pub(super) sent: Vec<(Option<Hold>, Purpose)>,
+    pub(super) sent: Vec<(Option<Hold>, ActionPurpose)>,
     pub(super) sequence: u64,
 }
 
 /// Redeeming and releasing take turns. If they overlapped, a player who came straight back could be admitted
 /// and then let go by their own earlier release.
 #[derive(Default)]
-pub(super) struct Door {
+pub(super) struct Admission {
     pub(super) tokens: Vec<(u64, String)>,
     /// Redemptions or releases.
     pub(super) under_way: usize,
@@ -86,7 +86,7 @@ pub(super) struct Due {
 
 pub(in crate::server) struct Run {
     pub(in crate::server) identity: Registered,
-    pub(in crate::server) place: Place,
+    pub(in crate::server) place: ZoneSpace,
     pub(in crate::server) blocks: Blocks,
     pub(in crate::server) players: Players,
     pub(super) game: Manifest,
@@ -104,7 +104,7 @@ pub(in crate::server) struct Run {
     pub(super) commits: Commits,
     /// What each cell will hold once the edits under way have committed, and how many those are.
     pub(super) claims: BTreeMap<BlockPos, (Block, u32)>,
-    pub(super) door: Door,
+    pub(super) admission: Admission,
     pub(super) broadcasts: Broadcasts,
     pub(super) mail_being_taken: BTreeSet<MailId>,
     pub(super) unanswered: BTreeSet<u64>,
@@ -140,7 +140,7 @@ impl Run {
             is_reloading: false,
             commits: Commits::default(),
             claims: BTreeMap::new(),
-            door: Door::default(),
+            admission: Admission::default(),
             broadcasts: Broadcasts::default(),
             mail_being_taken: BTreeSet::new(),
             unanswered: BTreeSet::new(),

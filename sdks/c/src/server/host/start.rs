@@ -11,8 +11,8 @@ use serde::de::IgnoredAny;
 
 use super::blocks::Blocks;
 use super::control::{Control, Replied, Reply, call, patience};
-use super::place::Place;
 use super::run::{Opening, Run, Settings};
+use super::zone_space::ZoneSpace;
 use crate::event::{Event, HsEventKind};
 use crate::worker::{Tasks, Worker, as_refusal};
 
@@ -31,7 +31,7 @@ async fn open(api: ServerApi, registration: Registration) -> Replied<Opening> {
     let opening = async {
         let loaded: Loaded = call(&api, "load", &LoadRequest { server_id }, patience::SOME).await?;
         let game: Manifest = api.game().await.map_err(as_refusal)?;
-        let place = Place::new(loaded.zone_id, loaded.space.clone());
+        let place = ZoneSpace::new(loaded.zone_id, loaded.space.clone());
         let mut blocks = Blocks::new(&place);
         let log_head = loaded.log_head;
         blocks.load(loaded)?;
@@ -142,7 +142,7 @@ impl Run {
 
     fn tend(&mut self) -> Result<(), Refusal> {
         self.respawn_the_dead();
-        self.tend_door();
+        self.tend_admission();
         self.checkpoint();
         self.wake_neighbours();
         self.begin_crossings();

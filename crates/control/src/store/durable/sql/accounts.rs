@@ -5,9 +5,8 @@ use hexshard_protocol::{OwnedZoneId, PlayerId};
 
 use super::statement::{int, query, without_id};
 use super::tx::SqlTx;
-use crate::names::Skeletons;
 use crate::store::Stored;
-use crate::store::durable::accounts::Accounts;
+use crate::store::durable::accounts::{Accounts, Skeletons};
 
 const REMOVALS_BY_NUMBER: [&str; 8] = [
     "DELETE FROM identities WHERE player_id = ?",

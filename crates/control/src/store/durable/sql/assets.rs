@@ -8,11 +8,11 @@ use hexshard_protocol::OwnedZoneId;
 use super::columns::Columns;
 use super::statement::{int, query};
 use super::tx::SqlTx;
-use crate::clock::Time;
 use crate::store::Stored;
 use crate::store::assets::AssetId;
 use crate::store::durable::Span;
 use crate::store::durable::assets::{AssetRow, AssetUsage, Assets, ClaimRow, REMOVAL};
+use crate::system::clock::Time;
 
 macro_rules! select_assets {
     ($rest:literal) => {

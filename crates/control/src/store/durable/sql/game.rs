@@ -7,10 +7,10 @@ use hexshard_protocol::{EntityId, ZoneId};
 use super::columns::Columns;
 use super::statement::{int, query, set};
 use super::tx::SqlTx;
-use crate::clock::Time;
 use crate::store::Stored;
 use crate::store::durable::Span;
-use crate::store::durable::game::{RecordRow, Shelf, Shelves, ThingRow};
+use crate::store::durable::game::{RecordRow, RecordTable, RecordTables, ThingRow};
+use crate::system::clock::Time;
 
 fn record(row: Columns) -> Stored<RecordRow> {
     Ok(RecordRow { name: row.get(0)?, number: row.get(1)?, json: row.get(2)? })
@@ -27,52 +27,52 @@ fn thing(row: Columns) -> Stored<ThingRow> {
 }
 
 #[async_trait]
-impl Shelves for SqlTx {
-    async fn records(&mut self, shelf: Shelf, names: &[String]) -> Stored<Vec<RecordRow>> {
+impl RecordTables for SqlTx {
+    async fn records(&mut self, table: RecordTable, names: &[String]) -> Stored<Vec<RecordRow>> {
         if names.is_empty() {
             return Ok(Vec::new());
         }
         let sql = "SELECT name, number, record FROM game_records
             WHERE scope = ? AND sort = ? AND name IN each(?, TEXT)";
-        let (scope, sort) = shelf.place();
+        let (scope, sort) = table.place();
         self.all(query(sql).bind(scope).bind(sort).bind(set(names)?), record).await
     }
 
-    async fn shelf(&mut self, shelf: Shelf, least: u64, span: Span) -> Stored<Vec<RecordRow>> {
+    async fn scan_records(&mut self, table: RecordTable, least: u64, span: Span) -> Stored<Vec<RecordRow>> {
         let sql = "SELECT name, number, record FROM game_records
             WHERE scope = ? AND sort = ? AND number >= ? ORDER BY number, name LIMIT ? OFFSET ?";
-        let (scope, sort) = shelf.place();
+        let (scope, sort) = table.place();
         let page = query(sql).bind(scope).bind(sort).bind(int(least));
         self.all(page.bind(int(span.limit)).bind(int(span.offset)), record).await
     }
 
-    async fn shelf_size(&mut self, shelf: Shelf) -> Stored<u64> {
+    async fn record_count(&mut self, table: RecordTable) -> Stored<u64> {
         let (sql, (scope, sort)) =
-            ("SELECT count(*) FROM game_records WHERE scope = ? AND sort = ?", shelf.place());
+            ("SELECT count(*) FROM game_records WHERE scope = ? AND sort = ?", table.place());
         self.number(query(sql).bind(scope).bind(sort)).await
     }
 
-    async fn latest(&mut self, shelf: Shelf) -> Stored<u64> {
+    async fn latest(&mut self, table: RecordTable) -> Stored<u64> {
         let sql = "SELECT number FROM game_records WHERE scope = ? AND sort = ? ORDER BY number DESC LIMIT 1";
-        let (scope, sort) = shelf.place();
+        let (scope, sort) = table.place();
         self.number(query(sql).bind(scope).bind(sort)).await
     }
 
-    async fn put_records(&mut self, shelf: Shelf, records: &[RecordRow]) -> Stored<()> {
+    async fn put_records(&mut self, table: RecordTable, records: &[RecordRow]) -> Stored<()> {
         let sql = "INSERT INTO game_records SELECT * FROM each(?, TEXT, TEXT, TEXT, INTEGER, TEXT) AS given WHERE true
             ON CONFLICT (scope, sort, name) DO UPDATE SET number = excluded.number, record = excluded.record";
-        let (scope, sort) = shelf.place();
+        let (scope, sort) = table.place();
         let rows = records.iter().map(|row| (&scope, sort, &row.name, int(row.number), &row.json));
         self.run_each(sql, rows.collect()).await
     }
 
-    async fn remove_records(&mut self, shelf: Shelf, names: &[String]) -> Stored<()> {
+    async fn remove_records(&mut self, table: RecordTable, names: &[String]) -> Stored<()> {
         if names.is_empty() {
             return Ok(());
         }
         let sql = "DELETE FROM game_records
             WHERE scope = ? AND sort = ? AND name IN each(?, TEXT)";
-        let (scope, sort) = shelf.place();
+        let (scope, sort) = table.place();
         self.run(query(sql).bind(scope).bind(sort).bind(set(names)?)).await.map(drop)
     }
 

@@ -6,10 +6,10 @@ use hexshard_protocol::{KeyId, PlayerId};
 use super::columns::Columns;
 use super::statement::{int, query};
 use super::tx::SqlTx;
-use crate::clock::Time;
 use crate::store::Stored;
 use crate::store::durable::Span;
 use crate::store::durable::keys::{Identity, Keys, ServerKeyRow, SigningKeyRow};
+use crate::system::clock::Time;
 
 macro_rules! select_server_keys {
     ($rest:literal) => {

@@ -10,10 +10,10 @@ use hexshard_world::ChunkPos;
 use super::columns::Columns;
 use super::statement::{int, query};
 use super::tx::SqlTx;
-use crate::clock::Time;
 use crate::store::Stored;
 use crate::store::durable::Span;
-use crate::store::durable::land::{Agenda, Land, LeaseRow, SubZoneRow};
+use crate::store::durable::land::{Land, LeaseRow, LeaseSchedule, SubZoneRow};
+use crate::system::clock::Time;
 
 macro_rules! select_sub_zones {
     ($rest:literal) => {
@@ -101,7 +101,7 @@ impl Land for SqlTx {
         self.all(query(select_sub_zones!("WHERE zone_id = ? ORDER BY id")).bind(int(zone.0)), sub_zone).await
     }
 
-    async fn put_leases(&mut self, leases: &[(LeaseRow, Agenda)]) -> Stored<()> {
+    async fn put_leases(&mut self, leases: &[(LeaseRow, LeaseSchedule)]) -> Stored<()> {
         let sql = "INSERT INTO leases SELECT * FROM each(?, INTEGER, INTEGER, INTEGER, INTEGER, INTEGER, TEXT,
                 INTEGER, BOOLEAN, BOOLEAN, TEXT, INTEGER, INTEGER, TEXT, INTEGER, INTEGER, INTEGER, INTEGER,
                 INTEGER, INTEGER) AS given WHERE true
@@ -111,7 +111,7 @@ impl Land for SqlTx {
                 excluded.last_paid, excluded.unpaid, excluded.notice_at, excluded.runs_since_notice,
                 excluded.last_run, excluded.ended_at, excluded.due_at, excluded.ends_at)";
         let ms = |time: Option<Time>| time.map(|time| time.0);
-        let rows = leases.iter().map(|(it, agenda)| {
+        let rows = leases.iter().map(|(it, schedule)| {
             serde_json::json!([
                 it.id.0,
                 it.sub_zone.0,
@@ -130,8 +130,8 @@ impl Land for SqlTx {
                 it.runs_since_notice,
                 it.last_run.0,
                 ms(it.ended_at),
-                ms(agenda.due_at),
-                ms(agenda.ends_at),
+                ms(schedule.due_at),
+                ms(schedule.ends_at),
             ])
         });
         self.run_each(sql, rows.collect()).await

@@ -9,10 +9,10 @@ use hexshard_protocol::{LeaseId, PlayerId, TransactionId};
 use super::columns::Columns;
 use super::statement::{int, query};
 use super::tx::SqlTx;
-use crate::clock::Time;
 use crate::store::Stored;
 use crate::store::durable::Span;
-use crate::store::durable::ledger::{EntryRow, Ledger, Purpose, TransactionRow};
+use crate::store::durable::ledger::{EntryRow, Ledger, PaymentPurpose, TransactionRow};
+use crate::system::clock::Time;
 
 macro_rules! select_transactions {
     ($rest:literal) => {
@@ -51,7 +51,7 @@ fn balance(row: Columns) -> Stored<(Account, i64)> {
 }
 
 fn transaction(row: Columns) -> Stored<TransactionRow> {
-    let purpose = Purpose {
+    let purpose = PaymentPurpose {
         kind: row.word(2)?,
         subject: row.get(3)?,
         reference: row.get(4)?,
@@ -77,7 +77,7 @@ impl Ledger for SqlTx {
     async fn add_transactions(&mut self, transactions: &[TransactionRow]) -> Stored<()> {
         let (mut heads, mut entries, mut balances) = (Vec::new(), Vec::new(), BTreeMap::new());
         for TransactionRow { id, at, purpose, entries: lines } in transactions {
-            let Purpose { kind, subject, reference, top_up, bill } = purpose;
+            let PaymentPurpose { kind, subject, reference, top_up, bill } = purpose;
             let (lease, period) = bill.map(|(lease, period)| (lease.0, period)).unzip();
             heads.push((id.0, at.0, kind, subject, reference, top_up.map(|id| id.0), lease, period));
             for (line, entry) in lines.iter().enumerate() {

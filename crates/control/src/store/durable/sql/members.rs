@@ -6,9 +6,9 @@ use hexshard_protocol::{OwnedZoneId, PlayerId};
 use super::columns::Columns;
 use super::statement::{int, query, without_id};
 use super::tx::SqlTx;
-use crate::permissions::Role;
 use crate::store::Stored;
-use crate::store::durable::{FriendRow, Members, Span, Tie, TieRow};
+use crate::store::durable::{FriendRow, Members, Relation, RelationRow, Span};
+use hexshard_protocol::api::Role;
 
 macro_rules! tied {
     () => {
@@ -24,8 +24,8 @@ macro_rules! acquaintances {
     };
 }
 
-fn tie(row: Columns) -> Stored<TieRow> {
-    Ok(TieRow {
+fn relation(row: Columns) -> Stored<RelationRow> {
+    Ok(RelationRow {
         player: PlayerId(row.get(1)?),
         roles: row.get::<Option<&str>>(2)?.map(serde_json::from_str).transpose()?,
         invited: row.get(3)?,
@@ -44,19 +44,24 @@ fn friend(row: Columns) -> Stored<FriendRow> {
 
 #[async_trait]
 impl Members for SqlTx {
-    async fn ties(&mut self, zone: OwnedZoneId, players: &[PlayerId]) -> Stored<Vec<TieRow>> {
+    async fn relations(&mut self, zone: OwnedZoneId, players: &[PlayerId]) -> Stored<Vec<RelationRow>> {
         let sql = "SELECT zone_id, player_id, roles, invited, muted, ban
             FROM each(?, INTEGER, INTEGER) AS wanted CROSS JOIN zone_members
             WHERE (zone_id, player_id) = (c0, c1)";
-        self.all_of(sql, players.iter().map(|player| (zone.0, player.0)).collect(), tie).await
+        self.all_of(sql, players.iter().map(|player| (zone.0, player.0)).collect(), relation).await
     }
 
-    async fn find_ties(&mut self, zone: OwnedZoneId, kind: Tie, span: Span) -> Stored<(Vec<TieRow>, u64)> {
+    async fn find_ties(
+        &mut self,
+        zone: OwnedZoneId,
+        kind: Relation,
+        span: Span,
+    ) -> Stored<(Vec<RelationRow>, u64)> {
         let kind = match kind {
-            Tie::Member => "member",
-            Tie::Invited => "invited",
-            Tie::Muted => "muted",
-            Tie::Banned => "banned",
+            Relation::Member => "member",
+            Relation::Invited => "invited",
+            Relation::Muted => "muted",
+            Relation::Banned => "banned",
         };
         let filtered = |sql: &'static str| query(sql).bind(int(zone.0)).bind(kind);
         let page = filtered(concat!(
@@ -64,19 +69,19 @@ impl Members for SqlTx {
             tied!(),
             " ORDER BY player_id LIMIT ?3 OFFSET ?4"
         ));
-        let rows = self.all(page.bind(int(span.limit)).bind(int(span.offset)), tie).await?;
+        let rows = self.all(page.bind(int(span.limit)).bind(int(span.offset)), relation).await?;
         Ok((rows, self.number(filtered(concat!("SELECT count(*)", tied!()))).await?))
     }
 
-    async fn put_tie(&mut self, zone: OwnedZoneId, tie: &TieRow) -> Stored<()> {
-        let keyed = |sql: &'static str| query(sql).bind(int(zone.0)).bind(int(tie.player.0));
-        let put = if *tie == TieRow::none(tie.player) {
+    async fn put_tie(&mut self, zone: OwnedZoneId, relation: &RelationRow) -> Stored<()> {
+        let keyed = |sql: &'static str| query(sql).bind(int(zone.0)).bind(int(relation.player.0));
+        let put = if *relation == RelationRow::none(relation.player) {
             keyed("DELETE FROM zone_members WHERE zone_id = ? AND player_id = ?")
         } else {
-            let roles = tie.roles.as_ref().map(serde_json::to_string).transpose()?;
+            let roles = relation.roles.as_ref().map(serde_json::to_string).transpose()?;
             let sql = "INSERT INTO zone_members VALUES (?1, ?2, ?3, ?4, ?5, ?6)
                 ON CONFLICT (zone_id, player_id) DO UPDATE SET roles = ?3, invited = ?4, muted = ?5, ban = ?6";
-            keyed(sql).bind(roles).bind(tie.invited).bind(tie.muted).bind(&tie.ban)
+            keyed(sql).bind(roles).bind(relation.invited).bind(relation.muted).bind(&relation.ban)
         };
         self.run(put).await.map(drop)
     }

@@ -7,9 +7,9 @@ use serde::Serialize;
 use super::columns::Columns;
 use super::statement::{int, query};
 use super::tx::SqlTx;
-use crate::clock::Time;
 use crate::store::Stored;
 use crate::store::durable::{NewPlayer, PlayerFilter, PlayerRow, Players, Span};
+use crate::system::clock::Time;
 
 macro_rules! select_players {
     ($($rest:expr),*) => {

@@ -6,9 +6,9 @@ use futures_util::stream::BoxStream;
 use super::columns::Columns;
 use super::statement::{int, query, set};
 use super::tx::SqlTx;
-use crate::clock::Time;
 use crate::store::Stored;
 use crate::store::durable::{AdminRow, Cell, Counter, Party, Records, RequestRow, Span, Table};
+use crate::system::clock::Time;
 
 /// Notices stay for 90 days, rollbacks for 30, and ended nodes for one.
 const PRUNINGS: [&str; 6] = [

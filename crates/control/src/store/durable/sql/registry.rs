@@ -6,14 +6,20 @@ use hexshard_protocol::{Epoch, NodeId, ServerId, ZoneId};
 use super::columns::Columns;
 use super::statement::{int, query};
 use super::tx::SqlTx;
-use crate::clock::Time;
-use crate::store::durable::{NodeRow, Phase, Registry, ServerRow, Standing};
+use crate::store::durable::{NodeRow, NodeStanding, Registry, ServerPhase, ServerRow};
 use crate::store::{StoreError, Stored};
+use crate::system::clock::Time;
 
-const STANDINGS: [(Standing, &str); 3] =
-    [(Standing::Online, "online"), (Standing::Offline, "offline"), (Standing::Replaced, "replaced")];
-const PHASES: [(Phase, &str); 3] =
-    [(Phase::Starting, "starting"), (Phase::Active, "active"), (Phase::Draining, "draining")];
+const STANDINGS: [(NodeStanding, &str); 3] = [
+    (NodeStanding::Online, "online"),
+    (NodeStanding::Offline, "offline"),
+    (NodeStanding::Replaced, "replaced"),
+];
+const PHASES: [(ServerPhase, &str); 3] = [
+    (ServerPhase::Starting, "starting"),
+    (ServerPhase::Active, "active"),
+    (ServerPhase::Draining, "draining"),
+];
 
 macro_rules! select_nodes {
     ($rest:literal) => {
@@ -82,7 +88,7 @@ impl Registry for SqlTx {
             .bind(int(node.started_at.0))
             .bind(node.draining)
             .bind(word(STANDINGS, node.standing))
-            .bind((node.standing != Standing::Online).then_some(int(now.0)));
+            .bind((node.standing != NodeStanding::Online).then_some(int(now.0)));
         self.run(put).await.map(drop)
     }
 

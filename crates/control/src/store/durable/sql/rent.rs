@@ -6,10 +6,10 @@ use hexshard_protocol::LeaseId;
 use super::columns::Columns;
 use super::statement::{int, query};
 use super::tx::SqlTx;
-use crate::clock::Time;
 use crate::store::Stored;
 use crate::store::durable::Span;
-use crate::store::durable::rent::{Moment, Rent, RentFailure, RunRow};
+use crate::store::durable::rent::{Rent, RentFailure, RunRow, RunTimes};
+use crate::system::clock::Time;
 
 macro_rules! select_runs {
     ($rest:literal) => {
@@ -47,11 +47,11 @@ impl Rent for SqlTx {
         Ok((rows, self.number(query("SELECT count(*) FROM rent_runs")).await?))
     }
 
-    async fn due_leases(&mut self, moment: Moment, after: LeaseId, limit: u64) -> Stored<Vec<LeaseId>> {
+    async fn due_leases(&mut self, times: RunTimes, after: LeaseId, limit: u64) -> Stored<Vec<LeaseId>> {
         let sql = "SELECT id FROM leases WHERE id > ? AND (due_at <= ? AND last_run < ? OR ends_at <= ?)
             ORDER BY id LIMIT ?";
-        let due = query(sql).bind(int(after.0)).bind(int(moment.as_of.0)).bind(int(moment.slot.0));
-        self.all(due.bind(int(moment.now.0)).bind(int(limit)), |row| row.get(0).map(LeaseId)).await
+        let due = query(sql).bind(int(after.0)).bind(int(times.as_of.0)).bind(int(times.slot.0));
+        self.all(due.bind(int(times.now.0)).bind(int(limit)), |row| row.get(0).map(LeaseId)).await
     }
 
     async fn add_failure(&mut self, slot: Time, lease: LeaseId, cause: &str) -> Stored<()> {

@@ -6,10 +6,10 @@ use hexshard_protocol::{OwnedZoneId, PlayerId};
 use super::columns::Columns;
 use super::statement::{int, query};
 use super::tx::SqlTx;
-use crate::clock::Time;
 use crate::store::Stored;
 use crate::store::durable::Span;
 use crate::store::durable::rollbacks::{RevertedCell, RollbackRow, Rollbacks};
+use crate::system::clock::Time;
 
 fn rollback(row: Columns) -> Stored<RollbackRow> {
     Ok(RollbackRow {

@@ -8,9 +8,9 @@ use hexshard_world::ChunkPos;
 use super::columns::Columns;
 use super::statement::{int, query};
 use super::tx::SqlTx;
-use crate::clock::Time;
 use crate::store::Stored;
 use crate::store::durable::{ChunkRow, ChunkStamp, EDITS_PER_EVENT, LogBatch, Span, ZoneRow, Zones};
+use crate::system::clock::Time;
 
 /// `CROSS JOIN` makes SQLite walk the set and look each member up, and never the other way round.
 macro_rules! select_parts {

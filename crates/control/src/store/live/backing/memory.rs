@@ -6,7 +6,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::record::Record;
-use crate::clock::Time;
+use crate::system::clock::Time;
 
 #[derive(Default)]
 pub(crate) struct Table<R>(Mutex<HashMap<String, R>>);

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::clock::Time;
+use crate::system::clock::Time;
 
 /// A missing record is the same as the default one.
 pub(crate) trait Record: Default + Serialize + DeserializeOwned + Send + 'static {

@@ -6,8 +6,8 @@ use std::time::Duration;
 use hexshard_protocol::{PlayerId, ZoneId};
 use serde::{Deserialize, Serialize};
 
-use crate::clock::Time;
 use crate::store::live::backing::Record;
+use crate::system::clock::Time;
 
 /// Longer than a zone takes to answer, for when the process that asked has died.
 const ASKING: Duration = Duration::from_secs(10);

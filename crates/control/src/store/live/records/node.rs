@@ -7,10 +7,10 @@ use hexshard_protocol::api::NodeLoad;
 use hexshard_protocol::{NodeId, ServerId};
 use serde::{Deserialize, Serialize};
 
-use crate::clock::Time;
 use crate::store::durable::NodeRow;
 use crate::store::live::backing::Record;
-use crate::store::live::terms::{LiveRules, LoadSample, NodeView};
+use crate::store::live::types::{LiveRules, LoadSample, NodeView};
+use crate::system::clock::Time;
 
 /// Longer than any request can hold an old copy of a row.
 pub(super) const REMEMBER_REMOVED: Duration = Duration::from_secs(120);

@@ -7,10 +7,10 @@ use hexshard_protocol::{NodeId, ServerId, ZoneId};
 use serde::{Deserialize, Serialize};
 
 use super::node::Candidate;
-use crate::clock::Time;
-use crate::store::durable::Phase;
+use crate::store::durable::ServerPhase;
 use crate::store::live::backing::Record;
-use crate::store::live::terms::{LiveRules, ServerView, Start};
+use crate::store::live::types::{LiveRules, ServerView, Start};
+use crate::system::clock::Time;
 
 /// Nodes whose load is within this of the coolest's count as equally cool: less is noise, or gone in a moment.
 const AS_COOL: f64 = 0.2;
@@ -53,7 +53,7 @@ impl Record for Placements {
 pub(crate) fn sheddable(mut servers: Vec<ServerView>, rules: &LiveRules, now: Time) -> Vec<ServerView> {
     servers.retain(|ServerView { row, players, .. }| {
         let has_rested = now.since(row.started_at) >= rules.shed_rest;
-        row.zone.world().is_some() && row.phase == Phase::Active && *players > 0 && has_rested
+        row.zone.world().is_some() && row.phase == ServerPhase::Active && *players > 0 && has_rested
     });
     servers.sort_by(|a, b| a.busy.total_cmp(&b.busy));
     servers

@@ -3,8 +3,8 @@
 use hexshard_protocol::{PlayerId, ServerId};
 use serde::{Deserialize, Serialize};
 
-use crate::clock::Time;
-use crate::store::live::terms::Group;
+use crate::store::live::types::Group;
+use crate::system::clock::Time;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Waiting {

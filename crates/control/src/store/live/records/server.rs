@@ -8,9 +8,9 @@ use hexshard_protocol::{PlayerId, ServerId};
 use serde::{Deserialize, Serialize};
 
 use super::node::smooth;
-use crate::clock::Time;
-use crate::store::durable::{Phase, ServerRow};
-use crate::store::live::terms::{LiveRules, ServerView, Shut, Vitals};
+use crate::store::durable::{ServerPhase, ServerRow};
+use crate::store::live::types::{LiveRules, NoSeat, ServerLoad, ServerView};
+use crate::system::clock::Time;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Claim {
@@ -53,7 +53,7 @@ impl Server {
         }
     }
 
-    pub(super) fn heard(&mut self, vitals: &Vitals, rules: &LiveRules, now: Time) {
+    pub(super) fn heard(&mut self, vitals: &ServerLoad, rules: &LiveRules, now: Time) {
         if !self.row.redeems {
             // It never says which seats were used, but each player more has used one.
             let mut oldest_first: Vec<_> =
@@ -97,17 +97,17 @@ impl Server {
         has_room
     }
 
-    pub(super) fn shut(&self, now: Time) -> Option<Shut> {
+    pub(super) fn no_seat(&self, now: Time) -> Option<NoSeat> {
         match self.row.phase {
-            Phase::Starting => Some(Shut::Starting),
-            Phase::Active if self.closed_until <= now => None,
-            Phase::Active | Phase::Draining => Some(Shut::Draining),
+            ServerPhase::Starting => Some(NoSeat::Starting),
+            ServerPhase::Active if self.closed_until <= now => None,
+            ServerPhase::Active | ServerPhase::Draining => Some(NoSeat::Draining),
         }
     }
 
     pub(super) fn view(&self, is_spare: bool, now: Time) -> ServerView {
-        let status = match self.shut(now) {
-            Some(Shut::Starting) => ZoneStatus::Starting,
+        let status = match self.no_seat(now) {
+            Some(NoSeat::Starting) => ZoneStatus::Starting,
             Some(_) => ZoneStatus::Draining,
             None if is_spare => ZoneStatus::Draining,
             None if self.occupancy() >= self.soft_cap => ZoneStatus::Full,

@@ -13,7 +13,7 @@ async fn beat(live: &Live, id: u64, threads: u32, running: &[Running], now: Time
             held: 10,
             ..ServerRow::sample(number, zone(number as i32), 100)
         };
-        Vitals { row, players: 10, busy }
+        ServerLoad { row, players: 10, busy }
     };
     let vitals: Vec<_> = running.iter().map(vitals).collect();
     let (servers, zones): (Vec<_>, Vec<_>) = vitals.iter().map(|it| (it.row.id, it.row.zone)).unzip();

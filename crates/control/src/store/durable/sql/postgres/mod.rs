@@ -1,12 +1,12 @@
 //! PostgreSQL, which any number of processes may share.
 //!
-//! Writers take turns through a lock on the empty table `write_turn`. `write` holds it alone. `write_beside`
+//! Writers take turns through a lock on the empty table `write_turn`. `write` holds it alone. `write_optimistic`
 //! shares it, and is `SERIALIZABLE`, so PostgreSQL undoes any such transaction that could not have come wholly
 //! before or after the others. Neither depends on what the statements are.
 
 mod address;
+mod health_check;
 mod pools;
-mod pulse;
 mod session;
 mod values;
 
@@ -14,8 +14,8 @@ use std::time::Duration;
 
 pub(crate) use address::Address;
 use async_trait::async_trait;
+use health_check::HealthCheck;
 use pools::Pools;
-use pulse::Pulse;
 use session::{Held, PostgresSession};
 use sqlx::postgres::PgConnectOptions;
 use sqlx::{ConnectOptions, Connection, PgConnection, PgPool};
@@ -35,7 +35,7 @@ const SNAPSHOT: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Use {
+pub(crate) enum OpenMode {
     /// With a live store of its own, which no other process would see.
     ServeAlone,
     ServeWithOthers,
@@ -46,25 +46,26 @@ pub(crate) enum Use {
 
 pub(crate) struct PostgresStore {
     pools: Pools,
-    pulse: Pulse,
+    health_check: HealthCheck,
     /// While it is open, it keeps out the processes that cannot serve beside this one.
     presence: Mutex<Option<PgConnection>>,
 }
 
 impl PostgresStore {
-    pub(crate) async fn open(address: &Address, connections: u32, usage: Use) -> Stored<Self> {
+    pub(crate) async fn open(address: &Address, connections: u32, usage: OpenMode) -> Stored<Self> {
         let mut first = connect(&address.0).await?;
-        let is_serving = matches!(usage, Use::ServeAlone | Use::ServeWithOthers);
+        let is_serving = matches!(usage, OpenMode::ServeAlone | OpenMode::ServeWithOthers);
         let pools = Pools::new(&address.0, connections, is_serving);
-        let mut store = Self { pools, pulse: Pulse::patient(), presence: Mutex::default() };
+        let mut store = Self { pools, health_check: HealthCheck::patient(), presence: Mutex::default() };
         let tx = SqlTx(Box::new(store.session(Held::Bare(store.pools.readers.acquire().await?))));
-        layout::check(tx, Dialect::Postgres, if usage == Use::Inspect { i64::eq } else { i64::le }).await?;
-        if usage != Use::Inspect {
+        layout::check(tx, Dialect::Postgres, if usage == OpenMode::Inspect { i64::eq } else { i64::le })
+            .await?;
+        if usage != OpenMode::Inspect {
             layout::migrator(Dialect::Postgres).run_direct(None, &mut first, false).await?;
         }
         if is_serving {
             be_present(&mut first, usage).await?;
-            (store.pulse, store.presence) = (Pulse::watchful(), Mutex::new(Some(first)));
+            (store.health_check, store.presence) = (HealthCheck::watchful(), Mutex::new(Some(first)));
         } else {
             first.close().await?;
         }
@@ -72,11 +73,11 @@ impl PostgresStore {
     }
 
     fn session(&self, held: Held) -> PostgresSession {
-        PostgresSession::new(held, self.pulse.clone())
+        PostgresSession::new(held, self.health_check.clone())
     }
 
     async fn begin(&self, pool: &PgPool, statement: &'static str) -> Stored<PostgresSession> {
-        Ok(self.session(Held::Transaction(self.pulse.wait_for(pool.begin_with(statement)).await?)))
+        Ok(self.session(Held::Transaction(self.health_check.wait_for(pool.begin_with(statement)).await?)))
     }
 }
 
@@ -93,13 +94,13 @@ async fn connect(options: &PgConnectOptions) -> Stored<PgConnection> {
 }
 
 /// Processes with separate live stores would each take the other's nodes for dead.
-async fn be_present(connection: &mut PgConnection, usage: Use) -> Stored<()> {
+async fn be_present(connection: &mut PgConnection, usage: OpenMode) -> Stored<()> {
     // A process that was just killed may take a moment to go, and one whose machine died half a minute.
     let settings = "SET lock_timeout = '3s'; SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5;
         SET tcp_keepalives_count = 3";
     sqlx::raw_sql(settings).execute(&mut *connection).await?;
     let lock = match usage {
-        Use::ServeAlone => "SELECT pg_advisory_lock('write_turn'::regclass::bigint)",
+        OpenMode::ServeAlone => "SELECT pg_advisory_lock('write_turn'::regclass::bigint)",
         _ => "SELECT pg_advisory_lock_shared('write_turn'::regclass::bigint)",
     };
     let in_use = "another hexshard is serving from it: to run several, give them all the same --redis";
@@ -115,8 +116,8 @@ impl Durable for PostgresStore {
         Ok(SqlTx::on(self.begin(&self.pools.alone, ALONE).await?))
     }
 
-    async fn write_beside(&self) -> Stored<Box<dyn Tx>> {
-        Ok(SqlTx::on(self.begin(&self.pools.beside, BESIDE).await?.beside_others(self.pools.aside.clone())))
+    async fn write_optimistic(&self) -> Stored<Box<dyn Tx>> {
+        Ok(SqlTx::on(self.begin(&self.pools.beside, BESIDE).await?.optimistically(self.pools.aside.clone())))
     }
 
     async fn snapshot(&self) -> Stored<Box<dyn Tx>> {
@@ -124,7 +125,7 @@ impl Durable for PostgresStore {
     }
 
     async fn peek(&self) -> Stored<Box<dyn Tx>> {
-        let connection = self.pulse.wait_quietly(self.pools.readers.acquire()).await?;
+        let connection = self.health_check.wait_quietly(self.pools.readers.acquire()).await?;
         Ok(SqlTx::on(self.session(Held::Bare(connection))))
     }
 

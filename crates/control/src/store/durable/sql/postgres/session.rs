@@ -6,7 +6,7 @@ use futures_util::stream::BoxStream;
 use sqlx::pool::PoolConnection;
 use sqlx::{PgConnection, PgPool, Postgres, Transaction};
 
-use super::pulse::Pulse;
+use super::health_check::HealthCheck;
 use super::values::{cells, prepare};
 use crate::store::durable::Cell;
 use crate::store::durable::sql::statement::Query;
@@ -32,7 +32,7 @@ impl Held {
 
 pub(super) struct PostgresSession {
     held: Held,
-    pulse: Pulse,
+    health_check: HealthCheck,
     /// Only for a transaction that runs beside other writers.
     aside: Option<PgPool>,
     /// PostgreSQL would then answer a commit with a rollback, and no error.
@@ -40,11 +40,11 @@ pub(super) struct PostgresSession {
 }
 
 impl PostgresSession {
-    pub(super) fn new(held: Held, pulse: Pulse) -> Self {
-        Self { held, pulse, aside: None, has_failed: false }
+    pub(super) fn new(held: Held, health_check: HealthCheck) -> Self {
+        Self { held, health_check, aside: None, has_failed: false }
     }
 
-    pub(super) fn beside_others(self, aside: PgPool) -> Self {
+    pub(super) fn optimistically(self, aside: PgPool) -> Self {
         Self { aside: Some(aside), ..self }
     }
 
@@ -67,18 +67,18 @@ fn judge(error: StoreError, is_beside_others: bool) -> StoreError {
 #[async_trait]
 impl Session for PostgresSession {
     async fn run(&mut self, query: Query) -> Stored<u64> {
-        let done = self.pulse.wait_for(prepare(query).execute(self.held.db())).await;
+        let done = self.health_check.wait_for(prepare(query).execute(self.held.db())).await;
         Ok(self.note(done)?.rows_affected())
     }
 
     async fn rows(&mut self, query: Query) -> Stored<Vec<Vec<Cell>>> {
-        let rows = self.pulse.wait_for(prepare(query).fetch_all(self.held.db())).await;
+        let rows = self.health_check.wait_for(prepare(query).fetch_all(self.held.db())).await;
         self.note(rows)?.into_iter().map(cells).collect()
     }
 
     async fn rows_aside(&mut self, query: Query) -> Stored<Vec<Vec<Cell>>> {
         let Some(pool) = &self.aside else { return self.rows(query).await };
-        self.pulse.wait_for(prepare(query).fetch_all(pool)).await?.into_iter().map(cells).collect()
+        self.health_check.wait_for(prepare(query).fetch_all(pool)).await?.into_iter().map(cells).collect()
     }
 
     fn stream(&mut self, query: Query) -> BoxStream<'_, Stored<Vec<Cell>>> {
@@ -86,12 +86,13 @@ impl Session for PostgresSession {
     }
 
     async fn commit(self: Box<Self>) -> Stored<()> {
-        let Self { held, pulse, aside, has_failed } = *self;
+        let Self { held, health_check, aside, has_failed } = *self;
         match held {
             _ if has_failed => Err(StoreError::Backend("a statement of the transaction has failed".into())),
-            Held::Transaction(transaction) => {
-                pulse.wait_for(transaction.commit()).await.map_err(|error| judge(error, aside.is_some()))
-            }
+            Held::Transaction(transaction) => health_check
+                .wait_for(transaction.commit())
+                .await
+                .map_err(|error| judge(error, aside.is_some())),
             Held::Bare(_) => Ok(()),
         }
     }

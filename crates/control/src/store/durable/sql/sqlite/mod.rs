@@ -109,7 +109,7 @@ impl Durable for SqliteStore {
         self.begin_writing(Some(self.writes.clone())).await
     }
 
-    async fn write_beside(&self) -> Stored<Box<dyn Tx>> {
+    async fn write_optimistic(&self) -> Stored<Box<dyn Tx>> {
         self.begin_writing(None).await
     }
 

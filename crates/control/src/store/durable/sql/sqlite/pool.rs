@@ -20,7 +20,7 @@ pub(super) struct Pool {
 }
 
 /// Dropping it undoes an open transaction, and gives the connection back.
-pub(super) struct Loan {
+pub(super) struct PooledConnection {
     connection: Option<Connection>,
     pool: Arc<Pool>,
     _place: OwnedSemaphorePermit,
@@ -37,7 +37,7 @@ impl Pool {
         })
     }
 
-    pub(super) async fn lend(self: &Arc<Self>, patience: Duration) -> Stored<Loan> {
+    pub(super) async fn lend(self: &Arc<Self>, patience: Duration) -> Stored<PooledConnection> {
         let place = match self.places.clone().try_acquire_owned() {
             Ok(place) => place,
             Err(_) => tokio::time::timeout(patience, self.places.clone().acquire_owned())
@@ -47,7 +47,7 @@ impl Pool {
         };
         let idle = self.idle.lock().pop();
         let connection = idle.map_or_else(|| Connection::open(&self.file, self.settings), Ok)?;
-        Ok(Loan { connection: Some(connection), pool: self.clone(), _place: place })
+        Ok(PooledConnection { connection: Some(connection), pool: self.clone(), _place: place })
     }
 
     /// Waits for all loans to come back.
@@ -58,7 +58,7 @@ impl Pool {
     }
 }
 
-impl Deref for Loan {
+impl Deref for PooledConnection {
     type Target = Connection;
 
     fn deref(&self) -> &Connection {
@@ -66,13 +66,13 @@ impl Deref for Loan {
     }
 }
 
-impl DerefMut for Loan {
+impl DerefMut for PooledConnection {
     fn deref_mut(&mut self) -> &mut Connection {
         self.connection.as_mut().expect("it is taken only when the loan is dropped")
     }
 }
 
-impl Drop for Loan {
+impl Drop for PooledConnection {
     fn drop(&mut self) {
         let is_clean = |connection: &Connection| {
             connection.db.is_autocommit() || connection.db.execute_batch("ROLLBACK").is_ok()

@@ -14,7 +14,7 @@ use rusqlite::ErrorCode;
 use tokio::sync::mpsc;
 
 use super::connection::Connection;
-use super::pool::Loan;
+use super::pool::PooledConnection;
 use crate::store::durable::Cell;
 use crate::store::durable::sql::statement::Query;
 use crate::store::durable::sql::tx::Session;
@@ -24,7 +24,7 @@ const STREAMED_ROWS: usize = 256;
 
 pub(super) struct SqliteSession {
     /// Nothing while a blocking thread has it, and for good if that wait was cancelled.
-    loan: Option<Loan>,
+    loan: Option<PooledConnection>,
     is_writing: bool,
     /// Counts this transaction, if it commits.
     count: Option<Arc<AtomicU64>>,
@@ -35,7 +35,7 @@ fn broken_off() -> StoreError {
 }
 
 impl SqliteSession {
-    pub(super) fn new(loan: Loan) -> Self {
+    pub(super) fn new(loan: PooledConnection) -> Self {
         Self { loan: Some(loan), is_writing: false, count: None }
     }
 

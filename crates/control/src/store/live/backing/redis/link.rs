@@ -53,7 +53,7 @@ impl Link {
         // Channels, unlike keys, are common to all of a server's databases.
         let (address, prefix) =
             (info.addr().to_string(), format!("hexshard:{name}:{}", info.redis_settings().db()));
-        crate::tls::install_provider();
+        crate::outbound::tls::install_provider();
         let info = info.set_tcp_settings(TcpSettings::default().set_nodelay(true));
         let client = match ca_file {
             Some(file) => {

@@ -11,9 +11,9 @@ use redis::Script;
 use tokio::sync::oneshot;
 
 use super::link::{Link, Request};
-use crate::clock::Time;
 use crate::store::live::backing::record::Record;
 use crate::store::{StoreError, Stored};
+use crate::system::clock::Time;
 
 static SWAP: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("swap.lua")));
 /// Each collision means that another process got through, so this many in a row are a fault.

@@ -1,0 +1,61 @@
+//! Who builds where in an owned zone: for its servers to enforce, and for a commit to check again.
+
+use std::collections::BTreeMap;
+
+use hexshard_protocol::PlayerId;
+use hexshard_protocol::api::{PlayerTerms, Terms};
+use hexshard_world::BlockPos;
+
+use super::effective_access::EffectiveAccess;
+use crate::access::permissions::Permission;
+use crate::refusals::ServiceResult;
+use crate::store::durable::sub_zone_terms::SubZoneTerms;
+use crate::store::durable::{OwnedZoneRow, Tx};
+
+/// The zone's sub-zones, and the clearances of some players.
+pub(crate) struct AccessList {
+    sub_zones: Vec<SubZoneTerms>,
+    players: BTreeMap<PlayerId, EffectiveAccess>,
+}
+
+fn builds_in(sub_zone: &SubZoneTerms, player: PlayerId, access: &EffectiveAccess) -> bool {
+    access.has(Permission::BuildAnywhere) || (sub_zone.builders.contains(&player) && access.may_enter())
+}
+
+impl AccessList {
+    pub(crate) async fn load(
+        tx: &mut dyn Tx,
+        zone: &OwnedZoneRow,
+        players: &[PlayerId],
+    ) -> ServiceResult<Self> {
+        let accesses = EffectiveAccess::of_players(tx, zone, players).await?;
+        Ok(Self {
+            sub_zones: tx.sub_zone_terms(zone.id).await?,
+            players: players.iter().copied().zip(accesses).collect(),
+        })
+    }
+
+    pub(crate) fn may_build(&self, player: PlayerId, cell: BlockPos) -> bool {
+        let Some(access) = self.players.get(&player) else { return false };
+        match self.sub_zones.iter().find(|sub_zone| sub_zone.outline.cells().contains(cell)) {
+            Some(sub_zone) => builds_in(sub_zone, player, access),
+            None => access.has(Permission::Build),
+        }
+    }
+
+    pub(crate) fn into_terms(self, zone: &OwnedZoneRow) -> Terms {
+        let players = self.players.iter().map(|(&player_id, access)| {
+            let open = self.sub_zones.iter().filter(|sub_zone| builds_in(sub_zone, player_id, access));
+            PlayerTerms {
+                player_id,
+                rights: access.rights(),
+                sub_zones: open.map(|sub_zone| sub_zone.outline.id).collect(),
+                muted: access.muted,
+                expelled: access.check_entry().err(),
+            }
+        });
+        let players = players.collect();
+        let sub_zones = self.sub_zones.into_iter().map(|sub_zone| sub_zone.outline).collect();
+        Terms { version: zone.terms_version, settings: zone.settings, sub_zones, players }
+    }
+}

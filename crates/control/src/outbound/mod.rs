@@ -1,0 +1,5 @@
+//! Control's own calls to other services: their TLS, their errors, and how often they are repeated.
+
+pub(crate) mod causes;
+pub(crate) mod refetch;
+pub(crate) mod tls;

@@ -1,0 +1,129 @@
+//! Worlds and their hexes. A world is one row, however many hexes it has.
+
+pub(crate) mod avatars;
+pub(crate) mod zone_info;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::Instant;
+
+use hexshard_protocol::api::{HexList, HexSummary, World, WorldList, ZoneStatus};
+use hexshard_protocol::{Code, Refusal, WorldId, ZoneId};
+use hexshard_world::{Hex, Terrain};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::context::Context;
+use crate::context::current_game;
+use crate::names;
+use crate::refusals::{ServiceResult, not_found, require};
+use crate::requests::paging::Page;
+use crate::settings::NewWorld;
+use crate::store::durable::{Counter, Span, Tx};
+use crate::system::clock::Time;
+
+/// Together these keep every hex well inside the edge of space.
+const HEX_RADII: std::ops::RangeInclusive<u32> = 32..=16_384;
+const MAX_RINGS: u32 = 1000;
+pub(crate) const MAX_PLAYERS: u32 = 1_000_000;
+
+#[derive(Debug, Serialize, ToSchema)]
+pub(crate) struct Location {
+    q: i32,
+    r: i32,
+    /// Metres from the hex's centre.
+    local_x: f64,
+    local_z: f64,
+    /// Null beyond the last ring.
+    #[schema(required)]
+    zone_id: Option<ZoneId>,
+}
+
+pub(crate) async fn create(cx: &Context, tx: &mut dyn Tx, new: &NewWorld) -> ServiceResult<World> {
+    let &NewWorld { hex_radius, rings, max_players, hosting, free_travel, .. } = new;
+    let name = names::check(&new.name, 1..=cx.limits().zone_name_chars)?;
+    let (least, most) = HEX_RADII.into_inner();
+    require(
+        HEX_RADII.contains(&hex_radius),
+        format!("hex_radius must be from {least} to {most} metres, not {hex_radius}"),
+    )?;
+    require(rings <= MAX_RINGS, format!("rings must be at most {MAX_RINGS}, not {rings}"))?;
+    require(
+        (1..=MAX_PLAYERS).contains(&max_players),
+        format!("max_players must be from 1 to {MAX_PLAYERS}, not {max_players}"),
+    )?;
+    let game = current_game::read(cx, tx).await?;
+    let games_own = game.bundle.terrain.as_ref().map(|terrain| terrain.with_seed(new.seed));
+    let terrain = new.terrain.clone().or(games_own).unwrap_or(Terrain::Hills { seed: new.seed });
+    let seed = terrain.seed().unwrap_or(new.seed);
+    let id = WorldId(tx.take_numbers(Counter::World, 1).await?);
+    let world = World { id, name, seed, hex_radius, rings, max_players, hosting, free_travel, terrain };
+    tx.put_world(&world).await?;
+    Ok(world)
+}
+
+pub(crate) async fn create_first(cx: &Context) -> ServiceResult<()> {
+    let mut tx = cx.durable.write().await?;
+    if tx.worlds(Span { offset: 0, limit: 0 }).await?.1 == 0 {
+        let world = create(cx, &mut *tx, &cx.settings.first_world).await?;
+        tx.commit().await?;
+        tracing::info!(world = %world.id, "made the first world");
+    }
+    Ok(())
+}
+
+pub(crate) async fn list(cx: &Context, page: Page) -> ServiceResult<WorldList> {
+    let (mut worlds, total) = cx.durable.snapshot().await?.worlds(page.span()).await?;
+    worlds.iter_mut().for_each(|world| world.terrain = world.terrain.without_structures());
+    Ok(WorldList { worlds, pagination: page.of(total) })
+}
+
+/// For a caller in a transaction, who must not wait for a second connection.
+pub(crate) async fn lookup(cx: &Context, tx: &mut dyn Tx, id: WorldId) -> ServiceResult<Option<Arc<World>>> {
+    if let Some(world) = cx.worlds.get(id) {
+        return Ok(Some(world));
+    }
+    let read_at = Instant::now();
+    Ok(tx.world(id).await?.map(Arc::new).inspect(|world| cx.worlds.put(read_at, world.clone())))
+}
+
+pub(crate) async fn find(cx: &Context, id: WorldId) -> ServiceResult<Arc<World>> {
+    match cx.worlds.get(id) {
+        Some(world) => Ok(world),
+        None => lookup(cx, &mut *cx.durable.peek().await?, id).await?.ok_or_else(|| not_found("world", id)),
+    }
+}
+
+pub(crate) fn has_hex(world: &World, hex: Hex) -> bool {
+    hex.ring() <= u64::from(world.rings)
+}
+
+pub(crate) async fn hexes(cx: &Context, id: WorldId, page: Page) -> ServiceResult<HexList> {
+    let world = find(cx, id).await?;
+    let now = Time::now();
+    // Locks first: a hex whose server registers in between then shows in both, and never in neither.
+    let starting: HashSet<_> = cx.live.starts(now).await?.into_iter().map(|(zone, _)| zone).collect();
+    let zones: Vec<_> = page.cut(Hex::spiral(world.rings)).map(|hex| ZoneId::Hex(id, hex)).collect();
+    let servers: HashMap<_, _> =
+        cx.live.servers_in(&zones, now).await?.into_iter().map(|it| (it.row.zone, it)).collect();
+    let summary = |zone_id: ZoneId| {
+        let hex = zone_id.part();
+        let (status, player_count, max_players) = match servers.get(&zone_id) {
+            Some(server) => (server.status, server.players, server.row.max_players),
+            None if starting.contains(&zone_id) => (ZoneStatus::Starting, 0, world.max_players),
+            None => (ZoneStatus::Idle, 0, world.max_players),
+        };
+        HexSummary { q: hex.q, r: hex.r, zone_id, status, player_count, max_players }
+    };
+    let rings = u64::from(world.rings);
+    let hexes = zones.into_iter().map(summary).collect();
+    Ok(HexList { hexes, pagination: page.of(3 * rings * (rings + 1) + 1) })
+}
+
+pub(crate) async fn locate(cx: &Context, id: WorldId, x: f64, z: f64) -> ServiceResult<Location> {
+    let world = find(cx, id).await?;
+    let hex = world.grid().locate(x, z).map_err(|error| Refusal::new(Code::BadRequest, error.to_string()))?;
+    let (centre_x, centre_z) = world.grid().centre_m(hex);
+    let zone_id = has_hex(&world, hex).then_some(ZoneId::Hex(id, hex));
+    Ok(Location { q: hex.q, r: hex.r, local_x: x - centre_x, local_z: z - centre_z, zone_id })
+}

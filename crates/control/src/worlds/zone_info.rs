@@ -1,0 +1,145 @@
+//! What a zone is: a hex of a world, or a zone that a player owns.
+
+use std::sync::Arc;
+
+use hexshard_protocol::ZoneId;
+use hexshard_protocol::api::{Hosting, Space, World};
+use hexshard_world::{Block, BlockPos, Hex, Terrain};
+
+use crate::context::Context;
+use crate::refusals::{ServiceResult, not_found};
+use crate::settings::Limits;
+use crate::store::durable::{OwnedZoneRow, Tx};
+use crate::worlds;
+
+#[derive(Debug, Clone)]
+pub(crate) enum ZoneInfo {
+    Hex(Arc<World>, Hex),
+    Owned(Arc<OwnedZoneRow>),
+}
+
+impl ZoneInfo {
+    /// Refuses an archived zone. A hex usually costs no read.
+    pub(crate) async fn find(cx: &Context, zone: ZoneId) -> ServiceResult<Self> {
+        let zone_info = match zone {
+            ZoneId::Hex(world, hex) => Self::hex(worlds::find(cx, world).await?, hex),
+            ZoneId::Owned(id) => {
+                let read = async { Ok(cx.durable.peek().await?.owned_zone(id).await?.map(Arc::new)) };
+                cx.owned_zones.or_read(&*cx.durable, &id, read).await?.map(Self::Owned)
+            }
+        };
+        zone_info.filter(|zone_info| !zone_info.is_archived()).ok_or_else(|| not_found("zone", zone))
+    }
+
+    /// As [`Self::find`], for a caller in a transaction.
+    pub(crate) async fn find_in(cx: &Context, tx: &mut dyn Tx, zone: ZoneId) -> ServiceResult<Self> {
+        let zone_info = Self::lookup(cx, tx, zone).await?;
+        zone_info.filter(|zone_info| !zone_info.is_archived()).ok_or_else(|| not_found("zone", zone))
+    }
+
+    /// For a live server, which must still save and release its players once its zone is archived.
+    pub(crate) async fn served(cx: &Context, tx: &mut dyn Tx, zone: ZoneId) -> ServiceResult<Self> {
+        Self::lookup(cx, tx, zone).await?.ok_or_else(|| not_found("zone", zone))
+    }
+
+    /// Archived or not.
+    pub(crate) async fn lookup(cx: &Context, tx: &mut dyn Tx, zone: ZoneId) -> ServiceResult<Option<Self>> {
+        Ok(match zone {
+            ZoneId::Hex(world, hex) => worlds::lookup(cx, tx, world).await?.and_then(|it| Self::hex(it, hex)),
+            ZoneId::Owned(id) => tx.owned_zone(id).await?.map(Self::from),
+        })
+    }
+
+    /// Nothing beyond the last ring.
+    pub(crate) fn hex(world: Arc<World>, hex: Hex) -> Option<Self> {
+        worlds::has_hex(&world, hex).then_some(Self::Hex(world, hex))
+    }
+
+    pub(crate) fn id(&self) -> ZoneId {
+        match self {
+            Self::Hex(world, hex) => ZoneId::Hex(world.id, *hex),
+            Self::Owned(zone) => zone.zone_id(),
+        }
+    }
+
+    pub(crate) fn as_owned(&self) -> Option<&OwnedZoneRow> {
+        match self {
+            Self::Hex(..) => None,
+            Self::Owned(zone) => Some(zone),
+        }
+    }
+
+    pub(crate) fn is_archived(&self) -> bool {
+        self.as_owned().is_some_and(|zone| zone.archived_at.is_some())
+    }
+
+    pub(crate) fn terrain(&self) -> &Terrain {
+        match self {
+            Self::Hex(world, _) => &world.terrain,
+            Self::Owned(_) => &Terrain::OWNED_ZONE,
+        }
+    }
+
+    pub(crate) fn owns(&self, cell: BlockPos) -> bool {
+        match self {
+            Self::Hex(world, hex) => {
+                cell.is_in_range()
+                    && Terrain::BUILD_HEIGHTS.contains(&cell.y)
+                    && world.grid().owner_of(cell) == *hex
+            }
+            Self::Owned(zone) => zone.bounds().contains(cell),
+        }
+    }
+
+    /// The cells that it owns, in words.
+    pub(crate) fn extent(&self) -> String {
+        match self.as_owned() {
+            Some(zone) => {
+                let BlockPos { x, y, z } = zone.bounds().max;
+                format!("zone {}, from 0,0,0 to {x},{y},{z}", zone.id)
+            }
+            None => {
+                let heights = Terrain::BUILD_HEIGHTS;
+                format!("hex {}, at heights {} to {}", self.id(), heights.start, heights.end - 1)
+            }
+        }
+    }
+
+    /// Colour blocks are no items, so they have no place in a hex, where every block comes from a bag.
+    pub(crate) fn takes(&self, block: Block) -> bool {
+        let is_colour = self.as_owned().is_some() && block.colour().is_some();
+        block == Block::AIR || block.kind().is_some() || is_colour
+    }
+
+    pub(crate) fn block_limit(&self, limits: &Limits) -> u64 {
+        self.as_owned().map_or(limits.hex_blocks, |zone| zone.block_limit)
+    }
+
+    /// For each server.
+    pub(crate) fn max_players(&self) -> u32 {
+        match self {
+            Self::Hex(world, _) => world.max_players,
+            Self::Owned(zone) => zone.max_players,
+        }
+    }
+
+    pub(crate) fn hosting(&self) -> Hosting {
+        match self {
+            Self::Hex(world, _) => world.hosting,
+            Self::Owned(zone) => zone.hosting,
+        }
+    }
+
+    pub(crate) fn space(&self) -> Space {
+        match self {
+            Self::Hex(world, _) => Space::Hex { world: World::clone(world) },
+            Self::Owned(zone) => Space::Owned { size: zone.size, settings: zone.settings },
+        }
+    }
+}
+
+impl From<OwnedZoneRow> for ZoneInfo {
+    fn from(zone: OwnedZoneRow) -> Self {
+        Self::Owned(Arc::new(zone))
+    }
+}
