@@ -1,21 +1,13 @@
 #!/usr/bin/env node
 // Checks that every Luau file is strict, formatted as StyLua has it, and clean under selene. With --write it formats.
-// Types are not checked: neither Debian nor conda-forge has luau-analyze.
-import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { Config, formatCode, LuaVersion, OutputVerification } from "@johnnymorganz/stylua";
+import { luauFiles } from "./luau-files.js";
 
 process.chdir(resolve(import.meta.dirname, ".."));
-const listed = execFileSync("git", [
-  "ls-files",
-  "-z",
-  "--cached",
-  "--others",
-  "--exclude-standard",
-  "*.luau",
-]);
-const files = String(listed).split("\0").filter(existsSync);
+const files = luauFiles();
 
 function fail(message) {
   console.error(message);
