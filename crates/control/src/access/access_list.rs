@@ -10,7 +10,7 @@ use super::effective_access::EffectiveAccess;
 use crate::access::permissions::Permission;
 use crate::refusals::ServiceResult;
 use crate::store::durable::sub_zone_terms::SubZoneTerms;
-use crate::store::durable::{OwnedZoneRow, Tx};
+use crate::store::durable::{OwnedZoneRow, ReadTx};
 
 /// The zone's sub-zones, and the clearances of some players.
 pub(crate) struct AccessList {
@@ -24,7 +24,7 @@ fn builds_in(sub_zone: &SubZoneTerms, player: PlayerId, access: &EffectiveAccess
 
 impl AccessList {
     pub(crate) async fn load(
-        tx: &mut dyn Tx,
+        tx: &mut dyn ReadTx,
         zone: &OwnedZoneRow,
         players: &[PlayerId],
     ) -> ServiceResult<Self> {

@@ -6,7 +6,7 @@ use hexshard_protocol::{Code, OwnedZoneId, PlayerId, Refusal, Rights};
 
 use crate::access::permissions::{Permission, Permissions, Role, built_in_roles};
 use crate::refusals::{ServiceResult, banned, internal, refuse};
-use crate::store::durable::{OwnedZoneRow, RelationRow, Tx, Visibility};
+use crate::store::durable::{OwnedZoneRow, ReadTx, RelationRow, Visibility};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Actor {
@@ -25,7 +25,7 @@ impl Actor {
     }
 
     /// A login token outlives its account, and a ban of the account.
-    pub(crate) async fn check_account(self, tx: &mut dyn Tx) -> ServiceResult<()> {
+    pub(crate) async fn check_account(self, tx: &mut dyn ReadTx) -> ServiceResult<()> {
         let Self::Player(player) = self else { return Ok(()) };
         match tx.player(player).await? {
             Some(player) if player.banned => Err(banned(&player.name)),
@@ -48,13 +48,13 @@ pub(crate) struct EffectiveAccess {
 }
 
 /// The built-in roles, then the zone's own.
-pub(crate) async fn roles(tx: &mut dyn Tx, zone: OwnedZoneId) -> ServiceResult<Vec<Role>> {
+pub(crate) async fn roles(tx: &mut dyn ReadTx, zone: OwnedZoneId) -> ServiceResult<Vec<Role>> {
     let custom = tx.roles(zone).await?;
     Ok(built_in_roles().chain(custom).collect())
 }
 
 impl EffectiveAccess {
-    pub(crate) async fn of(tx: &mut dyn Tx, zone: &OwnedZoneRow, actor: Actor) -> ServiceResult<Self> {
+    pub(crate) async fn of(tx: &mut dyn ReadTx, zone: &OwnedZoneRow, actor: Actor) -> ServiceResult<Self> {
         actor.check_account(tx).await?;
         let is_public = zone.visibility == Visibility::Public;
         let (barred, granted) = match actor {
@@ -67,7 +67,7 @@ impl EffectiveAccess {
     }
 
     pub(crate) async fn of_player(
-        tx: &mut dyn Tx,
+        tx: &mut dyn ReadTx,
         zone: &OwnedZoneRow,
         player: PlayerId,
     ) -> ServiceResult<Self> {
@@ -76,7 +76,7 @@ impl EffectiveAccess {
 
     /// One for each player, in order, from a few statements.
     pub(crate) async fn of_players(
-        tx: &mut dyn Tx,
+        tx: &mut dyn ReadTx,
         zone: &OwnedZoneRow,
         players: &[PlayerId],
     ) -> ServiceResult<Vec<Self>> {
@@ -94,12 +94,17 @@ impl EffectiveAccess {
         }
         let access = |&player: &PlayerId| {
             let none = RelationRow::none(player);
-            Self::from_tie(zone, relations.get(&player).unwrap_or(&none), &roles, welcome.contains(&player))
+            Self::from_relation(
+                zone,
+                relations.get(&player).unwrap_or(&none),
+                &roles,
+                welcome.contains(&player),
+            )
         };
         Ok(players.iter().map(access).collect())
     }
 
-    fn from_tie(zone: &OwnedZoneRow, relation: &RelationRow, roles: &[Role], is_welcome: bool) -> Self {
+    fn from_relation(zone: &OwnedZoneRow, relation: &RelationRow, roles: &[Role], is_welcome: bool) -> Self {
         let (is_owner, is_public) = (relation.player == zone.owner, zone.visibility == Visibility::Public);
         let is_invited = relation.invited && zone.visibility != Visibility::Private;
         let barred = match &relation.ban {

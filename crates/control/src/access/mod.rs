@@ -13,14 +13,14 @@ pub(crate) use reach::{
 
 use crate::access::permissions::Permission;
 use crate::refusals::{ServiceResult, not_found};
-use crate::store::durable::{OwnedZoneRow, Tx};
+use crate::store::durable::{OwnedZoneRow, ReadTx};
 use crate::worlds::zone_info::ZoneInfo;
 
 pub(crate) const HEX_RIGHTS: Rights = Rights { is_owner: false, can_build: true, can_moderate: false };
 
 /// The zone, unless it is archived or hidden from the actor: both read as `not_found`.
 pub(crate) async fn see(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     actor: Actor,
     id: OwnedZoneId,
 ) -> ServiceResult<(OwnedZoneRow, EffectiveAccess)> {
@@ -30,7 +30,7 @@ pub(crate) async fn see(
 
 /// For what lies inside the zone, such as chunks and assets. Refused as a join would be.
 pub(crate) async fn enter(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     actor: Actor,
     id: OwnedZoneId,
 ) -> ServiceResult<(OwnedZoneRow, EffectiveAccess)> {
@@ -41,7 +41,7 @@ pub(crate) async fn enter(
 
 /// As [`see`], and `forbidden` without the permission.
 pub(crate) async fn permit(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     actor: Actor,
     id: OwnedZoneId,
     permission: Permission,
@@ -52,7 +52,7 @@ pub(crate) async fn permit(
 }
 
 async fn open(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     actor: Actor,
     id: OwnedZoneId,
 ) -> ServiceResult<(OwnedZoneRow, EffectiveAccess)> {
@@ -63,7 +63,11 @@ async fn open(
 }
 
 /// The rights of a player who may enter.
-pub(crate) async fn admit(tx: &mut dyn Tx, zone_info: &ZoneInfo, player: PlayerId) -> ServiceResult<Rights> {
+pub(crate) async fn admit(
+    tx: &mut dyn ReadTx,
+    zone_info: &ZoneInfo,
+    player: PlayerId,
+) -> ServiceResult<Rights> {
     let Some(zone) = zone_info.as_owned() else { return Ok(HEX_RIGHTS) };
     let access = EffectiveAccess::of_player(tx, zone, player).await?;
     access.check_entry()?;
@@ -72,7 +76,7 @@ pub(crate) async fn admit(tx: &mut dyn Tx, zone_info: &ZoneInfo, player: PlayerI
 
 /// One for each player, in order, whether or not they may still enter.
 pub(crate) async fn rights(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     zone_info: &ZoneInfo,
     players: &[PlayerId],
 ) -> ServiceResult<Vec<Rights>> {

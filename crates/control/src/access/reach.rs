@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use crate::refusals::{ServiceResult, refuse};
 use crate::store::Stored;
 use crate::store::durable::game::{RecordRow, RecordTable};
-use crate::store::durable::{PlayerRow, Span, Tx};
+use crate::store::durable::{PlayerRow, ReadTx, Span, Tx};
 use crate::worlds::avatars::last_in_a_world;
 
 pub(crate) const SPAWN: Hex = Hex::new(0, 0);
@@ -27,11 +27,11 @@ fn as_hex(zone: ZoneId) -> Option<(WorldId, Hex)> {
     zone.world().map(|world| (world, zone.part()))
 }
 
-async fn state_of(tx: &mut dyn Tx, player: PlayerId) -> Stored<Option<PlayerState>> {
+async fn state_of(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<Option<PlayerState>> {
     Ok(tx.states(&[player]).await?.pop().map(|(_, state)| state))
 }
 
-async fn last_place(tx: &mut dyn Tx, player: PlayerId, world: WorldId) -> Stored<Option<LastPlace>> {
+async fn last_place(tx: &mut dyn ReadTx, player: PlayerId, world: WorldId) -> Stored<Option<LastPlace>> {
     tx.records(RecordTable::Places(player), &[world.to_string()])
         .await?
         .pop()
@@ -39,7 +39,7 @@ async fn last_place(tx: &mut dyn Tx, player: PlayerId, world: WorldId) -> Stored
         .transpose()
 }
 
-pub(crate) async fn last_places(tx: &mut dyn Tx, player: PlayerId) -> Stored<Vec<LastPlace>> {
+pub(crate) async fn last_places(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<Vec<LastPlace>> {
     tx.scan_records(RecordTable::Places(player), 0, Span::ALL).await?.iter().map(RecordRow::read).collect()
 }
 
@@ -50,7 +50,10 @@ pub(crate) async fn forget_places(tx: &mut dyn Tx, player: PlayerId) -> Stored<(
 }
 
 /// The hex where the player is or left, or from which they went to an owned zone.
-pub(crate) async fn last_hex(tx: &mut dyn Tx, player: &PlayerRow) -> ServiceResult<Option<(WorldId, Hex)>> {
+pub(crate) async fn last_hex(
+    tx: &mut dyn ReadTx,
+    player: &PlayerRow,
+) -> ServiceResult<Option<(WorldId, Hex)>> {
     if !matches!(player.zone, Some(ZoneId::Owned(_))) {
         return Ok(player.zone.and_then(as_hex));
     }
@@ -63,7 +66,7 @@ pub(crate) async fn last_hex(tx: &mut dyn Tx, player: &PlayerRow) -> ServiceResu
 
 /// Where the player is in a world, or left it. `None` if they have never been there.
 pub(crate) async fn hex_in(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     player: &PlayerRow,
     world: WorldId,
 ) -> ServiceResult<Option<Hex>> {

@@ -16,7 +16,7 @@ use subtle::ConstantTimeEq;
 use crate::context::Context;
 use crate::refusals::{ServiceResult, internal};
 use crate::requests::rates::{self, Meter};
-use crate::store::durable::Tx;
+use crate::store::durable::{ReadTx, Tx};
 use crate::system::random;
 
 /// An origin's further tries wait 1 s, 2 s and so on, until its meter refuses them.
@@ -36,7 +36,7 @@ pub(super) enum Origin {
 
 impl Origin {
     pub(super) async fn of_login(
-        tx: &mut dyn Tx,
+        tx: &mut dyn ReadTx,
         player: PlayerId,
         hash: &str,
         network: IpAddr,

@@ -13,7 +13,7 @@ use crate::mail;
 use crate::names::{self, naming};
 use crate::refusals::{ServiceResult, require};
 use crate::requests::retry::Retry;
-use crate::store::durable::{Party, PlayerRow, Tx};
+use crate::store::durable::{Party, PlayerRow, ReadTx, Tx};
 use crate::system::clock::Time;
 use crate::system::random;
 
@@ -146,7 +146,7 @@ async fn put_out(
     Ok(player.holder)
 }
 
-async fn password_hash(tx: &mut dyn Tx, id: PlayerId) -> ServiceResult<String> {
+async fn password_hash(tx: &mut dyn ReadTx, id: PlayerId) -> ServiceResult<String> {
     let guest = || Refusal::new(Code::GuestAccount, "a guest has no password: set one at /api/me/upgrade");
     tx.password_hash(id).await?.ok_or_else(guest)
 }

@@ -22,7 +22,7 @@ use crate::ledger::{self, Payment};
 use crate::names::{self, naming};
 use crate::refusals::{ServiceResult, banned, refuse};
 use crate::requests::retry::Retry;
-use crate::store::durable::{Counter, NewPlayer, PlayerRow, Tx};
+use crate::store::durable::{Counter, NewPlayer, PlayerRow, ReadTx, Tx};
 use crate::system::clock::Time;
 use crate::system::random;
 
@@ -162,13 +162,13 @@ pub(crate) async fn me(cx: &Context, player: PlayerId) -> ServiceResult<Me> {
     Ok(Me { player_id: player, name, guest, credits: ledger::balance(&mut *tx, player).await?.0 })
 }
 
-pub(crate) async fn in_good_standing(tx: &mut dyn Tx, player: PlayerId) -> ServiceResult<PlayerRow> {
+pub(crate) async fn in_good_standing(tx: &mut dyn ReadTx, player: PlayerId) -> ServiceResult<PlayerRow> {
     let player = logged_in(tx, player).await?;
     if player.banned { Err(banned(&player.name)) } else { Ok(player) }
 }
 
 /// The player whom a good token names. They may have been deleted since it was checked.
-pub(crate) async fn logged_in(tx: &mut dyn Tx, player: PlayerId) -> ServiceResult<PlayerRow> {
+pub(crate) async fn logged_in(tx: &mut dyn ReadTx, player: PlayerId) -> ServiceResult<PlayerRow> {
     let missing = || Refusal::new(Code::Unauthorized, "the account no longer exists: log in again");
     tx.player(player).await?.ok_or_else(missing)
 }

@@ -5,7 +5,7 @@ use hexshard_protocol::PlayerId;
 use super::create_vouched;
 use crate::context::Context;
 use crate::refusals::{ServiceResult, require};
-use crate::store::durable::Tx;
+use crate::store::durable::ReadTx;
 use crate::store::durable::keys::Identity;
 use crate::system::clock::Time;
 
@@ -31,7 +31,7 @@ pub(crate) async fn log_in(
 }
 
 /// With the number of their session.
-async fn find(tx: &mut dyn Tx, identity: &Identity) -> ServiceResult<Option<(PlayerId, u64)>> {
+async fn find(tx: &mut dyn ReadTx, identity: &Identity) -> ServiceResult<Option<(PlayerId, u64)>> {
     let Some(player) = tx.player_known_as(identity).await? else { return Ok(None) };
     Ok(tx.session(player).await?.map(|session| (player, session)))
 }

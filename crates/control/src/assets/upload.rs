@@ -15,7 +15,7 @@ use crate::names;
 use crate::refusals::{ServiceResult, refuse};
 use crate::settings::Limits;
 use crate::store::durable::assets::{AssetRow, ClaimRow, Image};
-use crate::store::durable::{Party, Tx};
+use crate::store::durable::{Party, ReadTx};
 use crate::system::clock::Time;
 use crate::zones::request::Request;
 
@@ -36,8 +36,8 @@ pub(crate) async fn upload(
     access::permit(&mut *cx.durable.peek().await?, request.actor, zone, Permission::ManageAssets).await?;
     let name = name.map(|name| names::check(&name, 1..=MAX_NAME_CHARS)).transpose()?;
     cx.assets.probe().await?;
-    let place = cx.transfers.place(Party::Zone(ZoneId::Owned(zone)))?;
-    let mut spool = place.receive(body).await?;
+    let permit = cx.transfers.permit(Party::Zone(ZoneId::Owned(zone)))?;
+    let mut spool = permit.receive(body).await?;
     let image = image_of(&spool.read(HEADER_BYTES).await?);
     let row = AssetRow { zone, id: spool.id(), name, bytes: spool.bytes(), image, created_at: Time::now() };
 
@@ -81,7 +81,7 @@ async fn store(
 }
 
 async fn held_or_room(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     actor: Actor,
     new: &AssetRow,
     limits: &Limits,

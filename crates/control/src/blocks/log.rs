@@ -3,12 +3,12 @@
 use hexshard_protocol::api::LogPage;
 
 use crate::store::Stored;
-use crate::store::durable::{Tx, ZoneRow};
+use crate::store::durable::{ReadTx, ZoneRow};
 
 /// A page ends with the commit that takes it past this many edits.
 const PAGE_EDITS: usize = 10_000;
 
-pub(crate) async fn page(tx: &mut dyn Tx, zone: ZoneRow, after: u64) -> Stored<LogPage> {
+pub(crate) async fn page(tx: &mut dyn ReadTx, zone: ZoneRow, after: u64) -> Stored<LogPage> {
     let head = zone.log_head;
     if after >= head {
         return Ok(LogPage { entries: Vec::new(), head, truncated: after > head });

@@ -17,7 +17,7 @@ use crate::store::durable::Party;
 pub(crate) async fn export(cx: &Context, actor: Actor, zone: ZoneId) -> ServiceResult<Bytes> {
     let mut tx = cx.durable.snapshot().await?;
     super::permit(cx, &mut *tx, actor, zone).await?;
-    let place = cx.transfers.place(Party::Zone(zone))?;
+    let permit = cx.transfers.permit(Party::Zone(zone))?;
     let rows = tx.zone_chunks(zone).await?;
     let game = current_game::read(cx, &mut *tx).await?;
     drop(tx);
@@ -29,7 +29,7 @@ pub(crate) async fn export(cx: &Context, actor: Actor, zone: ZoneId) -> ServiceR
             return refuse(Code::NothingBuilt, format!("zone {zone} holds no blocks to export"));
         }
         let file = hexshard_builds::write_vox_in(&chunks, &*game);
-        Ok(place.send(file))
+        Ok(permit.send(file))
     };
     cx.builders.run(write).await?
 }

@@ -11,11 +11,11 @@ use crate::access::permissions::Permission;
 use crate::access::{self, Actor};
 use crate::context::Context;
 use crate::refusals::{ServiceResult, refuse};
-use crate::store::durable::Tx;
+use crate::store::durable::ReadTx;
 use crate::worlds::zone_info::ZoneInfo;
 
 /// A build takes no heed of sub-zones, so it needs the right to build in all of them.
-async fn permit(cx: &Context, tx: &mut dyn Tx, actor: Actor, zone: ZoneId) -> ServiceResult<ZoneInfo> {
+async fn permit(cx: &Context, tx: &mut dyn ReadTx, actor: Actor, zone: ZoneId) -> ServiceResult<ZoneInfo> {
     match zone {
         ZoneId::Owned(id) => Ok(access::permit(tx, actor, id, Permission::BuildAnywhere).await?.0.into()),
         ZoneId::Hex(..) if actor == Actor::Admin => ZoneInfo::find_in(cx, tx, zone).await,

@@ -74,7 +74,7 @@ pub(crate) struct Transfers {
     folder: PathBuf,
     /// The free bytes without which no file is received.
     room_needed: u64,
-    places: Arc<Mutex<HashMap<Party, usize>>>,
+    permits: Arc<Mutex<HashMap<Party, usize>>>,
 }
 
 /// Counts against the limits until it is dropped.
@@ -98,20 +98,20 @@ impl AsRef<[u8]> for Outgoing {
 impl Transfers {
     pub(crate) fn new(folder: PathBuf, limits: &Limits) -> Self {
         let room_needed = limits.file_bytes.saturating_add(limits.disk_reserve_bytes) as u64;
-        Self { folder, room_needed, places: Arc::default() }
+        Self { folder, room_needed, permits: Arc::default() }
     }
 
-    pub(crate) fn place(&self, user: Party) -> ServiceResult<TransferPermit> {
-        let mut places = self.places.lock();
-        if places.get(&user) >= Some(&MAX_FILES_EACH) {
+    pub(crate) fn permit(&self, user: Party) -> ServiceResult<TransferPermit> {
+        let mut permits = self.permits.lock();
+        if permits.get(&user) >= Some(&MAX_FILES_EACH) {
             let rule =
                 format!("one zone or player may move {MAX_FILES_EACH} files at a time: wait and try again");
             return refuse(Code::RateLimited, rule);
         }
-        if places.values().sum::<usize>() >= MAX_FILES {
+        if permits.values().sum::<usize>() >= MAX_FILES {
             return refuse(Code::Unavailable, "control is moving too many files: try again shortly");
         }
-        *places.entry(user).or_default() += 1;
+        *permits.entry(user).or_default() += 1;
         Ok(TransferPermit { transfers: self.clone(), user })
     }
 }
@@ -141,8 +141,8 @@ impl TransferPermit {
 
 impl Drop for TransferPermit {
     fn drop(&mut self) {
-        let mut places = self.transfers.places.lock();
-        places.entry(self.user).and_modify(|count| *count -= 1);
-        places.retain(|_, count| *count > 0);
+        let mut permits = self.transfers.permits.lock();
+        permits.entry(self.user).and_modify(|count| *count -= 1);
+        permits.retain(|_, count| *count > 0);
     }
 }

@@ -8,10 +8,10 @@ use crate::context::Context;
 use crate::game_revision::GameRevision;
 use crate::store::Stored;
 use crate::store::durable::game::RecordTable;
-use crate::store::durable::{Span, Tx};
+use crate::store::durable::{ReadTx, Span};
 
 /// Usually costs one small read.
-pub(crate) async fn read(cx: &Context, tx: &mut dyn Tx) -> Stored<Arc<GameRevision>> {
+pub(crate) async fn read(cx: &Context, tx: &mut dyn ReadTx) -> Stored<Arc<GameRevision>> {
     let cached = cx.game.read().clone();
     let Some(row) = tx.scan_records(RecordTable::Game, cached.revision + 1, Span::ALL).await?.pop() else {
         return Ok(cached);

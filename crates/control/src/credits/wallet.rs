@@ -11,7 +11,7 @@ use crate::requests::paging::Page;
 use crate::requests::retry::Retry;
 use crate::store::Stored;
 use crate::store::durable::ledger::TransactionRow;
-use crate::store::durable::{Span, Tx};
+use crate::store::durable::{ReadTx, Span};
 use crate::system::clock::Time;
 
 pub(crate) async fn statement(cx: &Context, player: PlayerId, page: Page) -> ServiceResult<Statement> {
@@ -22,7 +22,7 @@ pub(crate) async fn statement(cx: &Context, player: PlayerId, page: Page) -> Ser
 
 /// Newest first, with the number of all.
 pub(crate) async fn lines(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     player: PlayerId,
     span: Span,
 ) -> Stored<(Vec<StatementLine>, u64)> {

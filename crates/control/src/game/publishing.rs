@@ -10,8 +10,8 @@ use crate::mail::dead_letters;
 use crate::refusals::{ServiceResult, refuse};
 use crate::requests::operator::{AdminAction, Operator};
 use crate::settings::StartingGame;
-use crate::store::durable::Tx;
 use crate::store::durable::game::{RecordRow, RecordTable};
+use crate::store::durable::{ReadTx, Tx};
 
 pub(crate) async fn at_start(cx: &Context) -> ServiceResult<()> {
     let bundle = match &cx.settings.game {
@@ -93,7 +93,7 @@ async fn store(
 }
 
 /// Not the cached one, which misses a change to `is_built_in` alone.
-async fn stored(tx: &mut dyn Tx) -> ServiceResult<GameRevision> {
+async fn stored(tx: &mut dyn ReadTx) -> ServiceResult<GameRevision> {
     let row = tx.records(RecordTable::Game, &["current".into()]).await?.pop();
     Ok(row.map(|row| row.read()).transpose()?.unwrap_or_default())
 }

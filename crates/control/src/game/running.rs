@@ -4,13 +4,13 @@ use hexshard_protocol::api::RunningGame;
 
 use crate::context::Context;
 use crate::store::Stored;
-use crate::store::durable::Tx;
+use crate::store::durable::ReadTx;
 use crate::store::durable::game::{RecordRow, RecordTable};
 
 const NAME: &str = "current";
 
 /// Nothing until a node has loaded a game.
-pub(crate) async fn read(tx: &mut dyn Tx) -> Stored<Option<RunningGame>> {
+pub(crate) async fn read(tx: &mut dyn ReadTx) -> Stored<Option<RunningGame>> {
     tx.records(RecordTable::RunningGame, &[NAME.into()]).await?.pop().map(|row| row.read()).transpose()
 }
 

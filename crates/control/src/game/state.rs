@@ -13,7 +13,7 @@ use crate::refusals::ServiceResult;
 use crate::requests::paging::Page;
 use crate::store::Stored;
 use crate::store::durable::game::{RecordRow, RecordTable};
-use crate::store::durable::{Span, Tx};
+use crate::store::durable::{ReadTx, Span};
 use crate::system::clock::Time;
 use crate::worlds;
 
@@ -24,7 +24,7 @@ pub(crate) struct WorldValueList {
     pagination: Pagination,
 }
 
-pub(crate) async fn records(tx: &mut dyn Tx, zone: ZoneId, first_number: u64) -> Stored<Records> {
+pub(crate) async fn records(tx: &mut dyn ReadTx, zone: ZoneId, first_number: u64) -> Stored<Records> {
     let mut records = Records { first_number, ..Records::default() };
     if let Some(world) = zone.world() {
         records.values = by_name(tx, RecordTable::Values(zone)).await?;
@@ -35,7 +35,10 @@ pub(crate) async fn records(tx: &mut dyn Tx, zone: ZoneId, first_number: u64) ->
     Ok(Records { time_ms: Time::now().0, ..records })
 }
 
-async fn by_name<T: DeserializeOwned>(tx: &mut dyn Tx, table: RecordTable) -> Stored<BTreeMap<String, T>> {
+async fn by_name<T: DeserializeOwned>(
+    tx: &mut dyn ReadTx,
+    table: RecordTable,
+) -> Stored<BTreeMap<String, T>> {
     tx.scan_records(table, 0, Span::ALL)
         .await?
         .iter()
@@ -48,7 +51,7 @@ pub(crate) fn world_value(row: &RecordRow) -> Stored<WorldValue> {
 }
 
 pub(crate) async fn world_values_after(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     world: WorldId,
     after: u64,
 ) -> Stored<Vec<WorldValue>> {

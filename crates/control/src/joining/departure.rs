@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::game::running;
 use crate::mail;
 use crate::refusals::{ServiceResult, refuse};
-use crate::store::durable::{MailRow, Party, PlayerRow, ServerPhase, ServerRow, Tx};
+use crate::store::durable::{MailRow, Party, PlayerRow, ReadTx, ServerPhase, ServerRow, Tx};
 use crate::worlds::zone_info::ZoneInfo;
 
 /// What must happen before a server may take a player.
@@ -32,7 +32,7 @@ pub(super) fn is_question_or_answer(mail: &Mail) -> bool {
 /// Refused if the player's zone has said no to this ticket. `waiting` is the player's mail.
 pub(super) async fn next_step(
     cx: &Context,
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     player: &PlayerRow,
     waiting: &[MailRow],
     (to, ticket): (ZoneId, u64),
@@ -88,7 +88,7 @@ pub(super) async fn next_step(
 }
 
 /// A zone that has shut a player out cannot keep them either.
-async fn may_enter(tx: &mut dyn Tx, zone_info: &ZoneInfo, player: PlayerId) -> ServiceResult<bool> {
+async fn may_enter(tx: &mut dyn ReadTx, zone_info: &ZoneInfo, player: PlayerId) -> ServiceResult<bool> {
     match access::admit(tx, zone_info, player).await {
         Err(refusal) if matches!(refusal.code, Code::Forbidden | Code::Banned) => Ok(false),
         admitted => admitted.map(|_| true),

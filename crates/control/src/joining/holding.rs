@@ -22,7 +22,7 @@ use crate::game::state;
 use crate::refusals::{ServiceResult, banned, internal, refuse, require};
 use crate::registry::{servers, starts};
 use crate::requests::retry::MAX_KEY_BYTES;
-use crate::store::durable::{Counter, MailRow, Party, PlayerRow, ServerPhase, ServerRow, Tx};
+use crate::store::durable::{Counter, MailRow, Party, PlayerRow, ReadTx, ServerPhase, ServerRow, Tx};
 use crate::store::live::Moves;
 use crate::system::clock::Time;
 use crate::worlds::avatars;
@@ -131,7 +131,7 @@ async fn redeem_in(
 
 /// Whether the token would move the player within a world that has no free travel. It was right when it was issued,
 /// but lasts a minute.
-async fn has_strayed(tx: &mut dyn Tx, zone_info: &ZoneInfo, player: &PlayerRow) -> ServiceResult<bool> {
+async fn has_strayed(tx: &mut dyn ReadTx, zone_info: &ZoneInfo, player: &PlayerRow) -> ServiceResult<bool> {
     match zone_info {
         ZoneInfo::Hex(world, hex) if !world.free_travel => {
             Ok(access::hex_in(tx, player, world.id).await?.is_some_and(|own| own != *hex))
@@ -266,14 +266,18 @@ pub(crate) async fn sync(cx: &Context, request: SyncRequest) -> ServiceResult<Sy
     })
 }
 
-async fn describe_one(tx: &mut dyn Tx, zone_info: &ZoneInfo, player: PlayerRow) -> ServiceResult<Redeemed> {
+async fn describe_one(
+    tx: &mut dyn ReadTx,
+    zone_info: &ZoneInfo,
+    player: PlayerRow,
+) -> ServiceResult<Redeemed> {
     let player = describe(tx, zone_info, vec![player]).await?.pop();
     let player = player.ok_or_else(|| internal("a player went undescribed"))?;
     Ok(Redeemed { arrival: avatars::arrival(zone_info, player.state.as_ref()), player })
 }
 
 async fn describe(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     zone_info: &ZoneInfo,
     players: Vec<PlayerRow>,
 ) -> ServiceResult<Vec<HeldPlayer>> {

@@ -8,7 +8,7 @@ use crate::commit;
 use crate::context::Context;
 use crate::refusals::ServiceResult;
 use crate::registry::servers;
-use crate::store::durable::Tx;
+use crate::store::durable::ReadTx;
 use crate::store::expiring::{self, ExpiringEntry};
 use crate::system::clock::Time;
 
@@ -30,12 +30,12 @@ impl ExpiringEntry for Journey {
     const SCOPE: &'static str = "journey of";
 }
 
-pub(super) async fn latest(tx: &mut dyn Tx, player: PlayerId) -> ServiceResult<Option<Journey>> {
+pub(super) async fn latest(tx: &mut dyn ReadTx, player: PlayerId) -> ServiceResult<Option<Journey>> {
     expiring::read(tx, player.to_string()).await
 }
 
 /// Those who were handed to the server, and whose tickets have expired unused.
-async fn overdue(tx: &mut dyn Tx, server: ServerId) -> ServiceResult<Vec<Hold>> {
+async fn overdue(tx: &mut dyn ReadTx, server: ServerId) -> ServiceResult<Vec<Hold>> {
     let held: Vec<_> = tx.held_by(server).await?.into_iter().map(|(player, _)| player).collect();
     let mut overdue = Vec::new();
     for player in tx.players(&held).await? {

@@ -9,7 +9,7 @@ use crate::commit::teleports::Teleport;
 use crate::context::Context;
 use crate::refusals::ServiceResult;
 use crate::registry::starts;
-use crate::store::durable::{AdminRow, PlayerRow, Tx};
+use crate::store::durable::{AdminRow, PlayerRow, ReadTx};
 use crate::store::expiring;
 use crate::system::clock::Time;
 use crate::worlds::avatars;
@@ -24,7 +24,10 @@ pub(crate) async fn join_or_turn_back(cx: &Context, by: Requester) -> ServiceRes
 }
 
 /// The player with their teleport and its destination, if they have not arrived since.
-async fn in_transit(tx: &mut dyn Tx, id: PlayerId) -> ServiceResult<Option<(PlayerRow, Teleport, ZoneId)>> {
+async fn in_transit(
+    tx: &mut dyn ReadTx,
+    id: PlayerId,
+) -> ServiceResult<Option<(PlayerRow, Teleport, ZoneId)>> {
     let Some(teleport) = expiring::read::<Teleport>(tx, id.to_string()).await? else { return Ok(None) };
     let Some(player) = tx.player(id).await? else { return Ok(None) };
     let to = player.zone.filter(|&to| player.epoch == teleport.epoch && to != teleport.from);

@@ -21,7 +21,7 @@ use crate::context::current_game;
 use crate::refusals::{ServiceResult, not_found};
 use crate::requests::paging::Page;
 use crate::store::durable::land::{LeaseRow, SubZoneRow};
-use crate::store::durable::{ChunkRow, OwnedZoneRow, Party, Tx};
+use crate::store::durable::{ChunkRow, OwnedZoneRow, Party, ReadTx, Tx};
 use crate::store::{StoreError, Stored};
 use crate::system::clock::Time;
 
@@ -39,13 +39,13 @@ pub(crate) async fn list(cx: &Context, player: PlayerId, page: Page) -> ServiceR
 
 /// As a `.vox` file.
 pub(crate) async fn download(cx: &Context, player: PlayerId, id: ArchiveId) -> ServiceResult<Bytes> {
-    let place = cx.transfers.place(Party::Player(player))?;
+    let permit = cx.transfers.permit(Party::Player(player))?;
     let chunks = cx.durable.peek().await?.archived_chunks(player, id).await?;
     if chunks.is_empty() {
         return Err(not_found("archive", id));
     }
     let game = current_game::find(cx).await?;
-    let write = move |chunks| place.send(hexshard_builds::write_vox_in(&chunks, &*game));
+    let write = move |chunks| permit.send(hexshard_builds::write_vox_in(&chunks, &*game));
     Ok(cx.builders.run(move || decode(chunks).map(write)).await??)
 }
 
@@ -125,7 +125,7 @@ async fn tenants_party(
 }
 
 async fn chunks_around(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     SubZoneRow { zone, cells, .. }: &SubZoneRow,
 ) -> Stored<Vec<ChunkRow>> {
     tx.chunks_between(ZoneId::Owned(*zone), cells.min.chunk(), cells.max.chunk()).await

@@ -29,7 +29,7 @@ impl LeaseRow {
     }
 
     /// The row as it is saved.
-    pub(super) fn with_agenda(self) -> (Self, LeaseSchedule) {
+    pub(super) fn with_schedule(self) -> (Self, LeaseSchedule) {
         let schedule = self.schedule();
         (self, schedule)
     }

@@ -17,7 +17,7 @@ use crate::refusals::{ServiceResult, internal, not_found, refuse, require};
 use crate::requests::paging::Page;
 use crate::requests::retry::Retry;
 use crate::store::durable::land::{LeaseRow, SubZoneRow};
-use crate::store::durable::{Counter, OwnedZoneRow, Tx};
+use crate::store::durable::{Counter, OwnedZoneRow, ReadTx, Tx};
 use crate::system::clock::Time;
 use crate::zones::request::Request;
 
@@ -35,7 +35,7 @@ pub(crate) async fn list(cx: &Context, tenant: PlayerId, page: Page) -> ServiceR
     Ok(LeaseList { leases: rows.into_iter().map(Lease::from).collect(), pagination: page.of(total) })
 }
 
-pub(super) async fn zone_of(tx: &mut dyn Tx, id: OwnedZoneId) -> ServiceResult<OwnedZoneRow> {
+pub(super) async fn zone_of(tx: &mut dyn ReadTx, id: OwnedZoneId) -> ServiceResult<OwnedZoneRow> {
     tx.owned_zone(id)
         .await?
         .ok_or_else(|| internal(format_args!("a lease names zone {id}, which is missing")))
@@ -122,7 +122,7 @@ pub(crate) async fn change(
         let owner = zone_of(&mut *tx, row.zone).await?.owner;
         tx.add_notices(&notices::for_both(&lease, owner, NoticeKind::RenewalStopped, None, now)).await?;
     }
-    tx.put_leases(&[lease.clone().with_agenda()]).await?;
+    tx.put_leases(&[lease.clone().with_schedule()]).await?;
     by.finish(cx, tx, row.zone, ("edit_lease", row.name.clone()), describe(row, Some(lease))).await
 }
 
@@ -161,12 +161,16 @@ pub(crate) async fn pay(
     save(cx, tx, row, lease, retry).await
 }
 
-async fn find_running(tx: &mut dyn Tx, actor: Actor, id: SubZoneId) -> ServiceResult<(SubZoneRow, LeaseRow)> {
+async fn find_running(
+    tx: &mut dyn ReadTx,
+    actor: Actor,
+    id: SubZoneId,
+) -> ServiceResult<(SubZoneRow, LeaseRow)> {
     let (row, lease) = find(tx, actor, id).await?;
     Ok((row, lease.ok_or_else(|| not_found("running lease of sub-zone", id))?))
 }
 
-async fn existing(tx: &mut dyn Tx, players: Vec<PlayerId>) -> ServiceResult<Vec<PlayerId>> {
+async fn existing(tx: &mut dyn ReadTx, players: Vec<PlayerId>) -> ServiceResult<Vec<PlayerId>> {
     let players = Vec::from_iter(BTreeSet::from_iter(players));
     require(players.len() <= MAX_BUILDERS, format_args!("a tenant may name {MAX_BUILDERS} builders"))?;
     let known = tx.players(&players).await?;
@@ -183,7 +187,7 @@ async fn save(
     lease: LeaseRow,
     retry: Retry,
 ) -> ServiceResult<SubZone> {
-    tx.put_leases(&[lease.clone().with_agenda()]).await?;
+    tx.put_leases(&[lease.clone().with_schedule()]).await?;
     let reply = describe(row, Some(lease));
     retry.remember(&mut *tx, &reply).await?;
     tx.amend_terms(reply.zone_id).await?;

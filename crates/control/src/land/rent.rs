@@ -19,7 +19,7 @@ use crate::mail;
 use crate::refusals::{ServiceResult, internal};
 use crate::requests::operator::{AdminAction, Operator};
 use crate::store::durable::rent::{RentTally, RunRow, RunTimes};
-use crate::store::durable::{Party, Tx};
+use crate::store::durable::{Party, ReadTx, Tx};
 use crate::system::clock::Time;
 
 /// Leases in one transaction: few enough that a commit which waits behind it does not notice.
@@ -86,7 +86,7 @@ async fn open(cx: &Context, now: Time) -> ServiceResult<RunRow> {
     Ok(row)
 }
 
-async fn stored(tx: &mut dyn Tx, slot: Time) -> ServiceResult<RunRow> {
+async fn stored(tx: &mut dyn ReadTx, slot: Time) -> ServiceResult<RunRow> {
     tx.rent_run(slot).await?.ok_or_else(|| internal("a rent run lost its row"))
 }
 
@@ -168,7 +168,7 @@ async fn settle(
             }
             told.extend(notices::for_both(&lease, zone.owner, kind, archive, times.now));
         }
-        rows.push(lease.with_agenda());
+        rows.push(lease.with_schedule());
     }
 
     ledger.save(&mut *tx, times.now).await?;

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use crate::context::Context;
 use crate::refusals::ServiceResult;
 use crate::requests::paging::Page;
-use crate::store::durable::Tx;
+use crate::store::durable::ReadTx;
 use crate::store::durable::rent::{RentFailure, RentTally, RunRow};
 
 const FAILURES_SHOWN: u64 = 100;
@@ -35,7 +35,7 @@ pub(crate) struct RentRunList {
     pagination: Pagination,
 }
 
-pub(super) async fn describe(tx: &mut dyn Tx, run: RunRow) -> ServiceResult<RentRun> {
+pub(super) async fn describe(tx: &mut dyn ReadTx, run: RunRow) -> ServiceResult<RentRun> {
     let RunRow { slot, started_at, finished_at, tally } = run;
     let (failures, failed) = tx.failures(slot, FAILURES_SHOWN).await?;
     let (started_at, finished_at) = (started_at.into(), finished_at.map(Into::into));

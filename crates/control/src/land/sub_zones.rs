@@ -15,7 +15,7 @@ use crate::names;
 use crate::refusals::{ServiceResult, not_found, refuse};
 use crate::requests::paging::Page;
 use crate::store::durable::land::{LeaseRow, SubZoneRow};
-use crate::store::durable::{Counter, OwnedZoneRow, Tx};
+use crate::store::durable::{Counter, OwnedZoneRow, ReadTx};
 use crate::zones::request::Request;
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -33,7 +33,7 @@ pub(super) fn describe(row: SubZoneRow, lease: Option<LeaseRow>) -> SubZone {
 /// With its running lease. It is hidden wherever its zone is, but a tenant who has been shut out of the zone
 /// must still be able to pay and to stop renewing.
 pub(super) async fn find(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     actor: Actor,
     id: SubZoneId,
 ) -> ServiceResult<(SubZoneRow, Option<LeaseRow>)> {

@@ -8,7 +8,7 @@ use hexshard_protocol::{Code, PlayerId, Refusal, TransactionId};
 use crate::refusals::{ServiceResult, internal, refuse};
 use crate::store::Stored;
 use crate::store::durable::ledger::{EntryRow, PaymentPurpose, TransactionRow};
-use crate::store::durable::{Counter, Tx};
+use crate::store::durable::{Counter, ReadTx, Tx};
 use crate::system::clock::Time;
 
 /// One account pays one or more others, so it cannot fail to sum to zero.
@@ -37,7 +37,7 @@ pub(crate) struct LedgerBatch {
 }
 
 impl LedgerBatch {
-    pub(crate) async fn open(tx: &mut dyn Tx, accounts: &[Account]) -> Stored<Self> {
+    pub(crate) async fn open(tx: &mut dyn ReadTx, accounts: &[Account]) -> Stored<Self> {
         let mut balances: HashMap<_, _> = accounts.iter().map(|&account| (account, 0)).collect();
         balances.extend(tx.balances(accounts).await?);
         Ok(Self { balances, posted: Vec::new() })

@@ -8,8 +8,8 @@ use hexshard_protocol::{OwnedZoneId, PlayerId};
 
 use crate::refusals::ServiceResult;
 use crate::store::Stored;
-use crate::store::durable::Tx;
 use crate::store::durable::ledger::{PaymentPurpose, TransactionRow};
+use crate::store::durable::{ReadTx, Tx};
 use crate::system::clock::Time;
 
 /// Gives the transaction, unless the payment was of nothing.
@@ -36,6 +36,6 @@ pub(crate) async fn purchase(
     post(tx, Payment::new(purpose, Account::Player(buyer), Account::Platform, price), at).await.map(drop)
 }
 
-pub(crate) async fn balance(tx: &mut dyn Tx, player: PlayerId) -> Stored<Credits> {
+pub(crate) async fn balance(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<Credits> {
     Ok(LedgerBatch::open(tx, &[Account::Player(player)]).await?.balance(player))
 }

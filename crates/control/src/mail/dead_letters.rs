@@ -13,7 +13,7 @@ use crate::requests::operator::{AdminAction, Operator};
 use crate::requests::paging::Page;
 use crate::store::Stored;
 use crate::store::durable::game::{RecordRow, RecordTable};
-use crate::store::durable::{Party, Span, Tx};
+use crate::store::durable::{Party, ReadTx, Span, Tx};
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub(crate) struct DeadLetter {
@@ -52,7 +52,7 @@ pub(crate) async fn add(tx: &mut dyn Tx, letter: &DeadLetter) -> Stored<()> {
     tx.put_records(RecordTable::DeadLetters, &[RecordRow::new(name, letter.id.0, letter)?]).await
 }
 
-pub(crate) async fn read(tx: &mut dyn Tx, span: Span) -> Stored<Vec<DeadLetter>> {
+pub(crate) async fn read(tx: &mut dyn ReadTx, span: Span) -> Stored<Vec<DeadLetter>> {
     tx.scan_records(RecordTable::DeadLetters, 0, span).await?.iter().map(RecordRow::read).collect()
 }
 

@@ -5,18 +5,18 @@ use hexshard_protocol::{Code, PlayerId};
 use crate::names;
 use crate::refusals::{ServiceResult, refuse};
 use crate::store::Stored;
-use crate::store::durable::{Durable, Tx};
+use crate::store::durable::{Durable, ReadTx, Tx};
 
 /// For an account whose issuer or platform gives no name that can be shown.
 pub(crate) const UNNAMED: &str = "Player";
 const REVIEW_BATCH: u64 = 1000;
 
-async fn is_free(tx: &mut dyn Tx, name: &str, player: PlayerId) -> Stored<bool> {
+async fn is_free(tx: &mut dyn ReadTx, name: &str, player: PlayerId) -> Stored<bool> {
     let namesakes = tx.namesakes(&names::key(name), &names::skeletons(name)).await?;
     Ok(namesakes.iter().all(|&namesake| namesake == player))
 }
 
-pub(crate) async fn require_free(tx: &mut dyn Tx, name: &str, player: PlayerId) -> ServiceResult<()> {
+pub(crate) async fn require_free(tx: &mut dyn ReadTx, name: &str, player: PlayerId) -> ServiceResult<()> {
     if is_free(tx, name, player).await? {
         return Ok(());
     }
@@ -25,7 +25,7 @@ pub(crate) async fn require_free(tx: &mut dyn Tx, name: &str, player: PlayerId) 
 
 /// A name that is in use gets a number after it, as does `otherwise` if no name is wanted.
 pub(crate) async fn find_free(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     player: PlayerId,
     wanted: Option<&str>,
     otherwise: &str,

@@ -16,7 +16,7 @@ use crate::ledger::{self, Payment};
 use crate::refusals::{ServiceResult, refuse};
 use crate::store::Stored;
 use crate::store::durable::keys::Identity;
-use crate::store::durable::{OwnedZoneRow, Party, RelationRow, Span, Tx, ZoneFilter};
+use crate::store::durable::{OwnedZoneRow, Party, ReadTx, RelationRow, Span, Tx, ZoneFilter};
 use crate::store::live::Moves;
 use crate::system::clock::Time;
 
@@ -75,7 +75,7 @@ pub(crate) async fn export(cx: &Context, id: PlayerId) -> ServiceResult<AccountE
     let mut tx = cx.durable.snapshot().await?;
     let player = accounts::logged_in(&mut *tx, id).await?;
     let mut memberships = Vec::new();
-    for zone_id in tx.tied_zones(id, EXPORTED.limit).await? {
+    for zone_id in tx.related_zones(id, EXPORTED.limit).await? {
         let tie = |RelationRow { roles, invited, muted, ban, .. }| ExportedTie {
             zone_id,
             roles,
@@ -134,7 +134,7 @@ pub(crate) async fn delete(cx: &Context, id: PlayerId, now: Time) -> ServiceResu
     let forfeit = Payment::new(TransactionKind::Forfeit, Account::Player(id), Account::Platform, left);
     ledger::post(&mut *tx, forfeit, now).await?;
     withdraw_items(&mut *tx, id).await?;
-    tx.forget_ties(id).await?;
+    tx.forget_relations(id).await?;
     access::forget_places(&mut *tx, id).await?;
     tx.remove_player(id).await?;
     let mut holder = None;
@@ -158,7 +158,7 @@ fn owned_by(player: PlayerId) -> ZoneFilter {
     ZoneFilter { sees_all: true, owner: Some(player), ..ZoneFilter::default() }
 }
 
-async fn bag(tx: &mut dyn Tx, player: PlayerId) -> Stored<Inventory> {
+async fn bag(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<Inventory> {
     Ok(tx.inventories(&[player]).await?.pop().map(|(_, bag)| bag).unwrap_or_default())
 }
 

@@ -14,7 +14,7 @@ use crate::names;
 use crate::refusals::{ServiceResult, refuse};
 use crate::requests::retry::Retry;
 use crate::starter::{Launch, Start};
-use crate::store::durable::{AdminRow, ServerPhase, Tx};
+use crate::store::durable::{AdminRow, ReadTx, ServerPhase, Tx};
 use crate::store::expiring::{self, ExpiringEntry};
 use crate::system::clock::Time;
 use crate::system::random;
@@ -40,7 +40,7 @@ impl ExpiringEntry for Lock {
 }
 
 impl Lock {
-    async fn of(tx: &mut dyn Tx, zone: ZoneId) -> ServiceResult<Self> {
+    async fn of(tx: &mut dyn ReadTx, zone: ZoneId) -> ServiceResult<Self> {
         Ok(expiring::read(tx, zone.to_string()).await?.unwrap_or_default())
     }
 
@@ -122,7 +122,7 @@ async fn take(
     Ok(won)
 }
 
-async fn needs_server(cx: &Context, tx: &mut dyn Tx, zone_info: &ZoneInfo) -> ServiceResult<bool> {
+async fn needs_server(cx: &Context, tx: &mut dyn ReadTx, zone_info: &ZoneInfo) -> ServiceResult<bool> {
     let servers = tx.zone_servers(zone_info.id()).await?;
     if zone_info.as_owned().is_none() {
         return Ok(servers.is_empty());

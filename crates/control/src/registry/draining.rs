@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::ending::{Cause, Ending};
 use crate::context::Context;
 use crate::refusals::ServiceResult;
-use crate::store::durable::{ServerPhase, ServerRow, Tx};
+use crate::store::durable::{ReadTx, ServerPhase, ServerRow, Tx};
 use crate::store::expiring::{self, ExpiringEntry};
 use crate::store::live::Moves;
 use crate::system::clock::Time;
@@ -27,7 +27,7 @@ impl ExpiringEntry for Order {
 }
 
 /// By when the server must have deregistered, if it has been told to.
-pub(super) async fn deadline(tx: &mut dyn Tx, server: ServerId) -> ServiceResult<Option<Time>> {
+pub(super) async fn deadline(tx: &mut dyn ReadTx, server: ServerId) -> ServiceResult<Option<Time>> {
     Ok(expiring::read(tx, server.to_string()).await?.map(|order: Order| Time(order.deadline)))
 }
 

@@ -16,18 +16,18 @@ use crate::auth::trust::Trust;
 use crate::context::Context;
 use crate::refusals::{ServiceResult, refuse, require, server_gone};
 use crate::requests::retry::{MAX_KEY_BYTES, Retry};
-use crate::store::durable::{Counter, NodeRow, NodeStanding, ServerPhase, ServerRow, Tx};
+use crate::store::durable::{Counter, NodeRow, NodeStanding, ReadTx, ServerPhase, ServerRow, Tx};
 use crate::store::expiring::{self, ExpiringEntry};
 use crate::store::live::{Moves, ServerLoad, Topic};
 use crate::system::clock::Time;
 use crate::worlds::zone_info::ZoneInfo;
 
 /// The check that fences a server, for every call that names one.
-pub(crate) async fn alive(tx: &mut dyn Tx, id: ServerId) -> ServiceResult<ServerRow> {
+pub(crate) async fn alive(tx: &mut dyn ReadTx, id: ServerId) -> ServiceResult<ServerRow> {
     tx.server(id).await?.ok_or_else(|| server_gone(id))
 }
 
-pub(crate) async fn node_alive(tx: &mut dyn Tx, id: NodeId) -> ServiceResult<NodeRow> {
+pub(crate) async fn node_alive(tx: &mut dyn ReadTx, id: NodeId) -> ServiceResult<NodeRow> {
     match tx.node(id).await? {
         Some(node) if node.standing == NodeStanding::Online => Ok(node),
         Some(NodeRow { standing: NodeStanding::Replaced, name, .. }) => {

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use crate::refusals::{ServiceResult, internal, refuse};
-use crate::store::durable::{RequestRow, Tx};
+use crate::store::durable::{ReadTx, RequestRow, Tx};
 use crate::system::clock::Time;
 
 pub(crate) const MAX_KEY_BYTES: usize = 128;
@@ -33,7 +33,7 @@ impl Retry {
     /// The reply that this request got before. `request` must hold no secret, as its hash is stored.
     pub(crate) async fn stored_reply<T: DeserializeOwned>(
         &mut self,
-        tx: &mut dyn Tx,
+        tx: &mut dyn ReadTx,
         request: &(impl Serialize + Sync),
     ) -> ServiceResult<Option<T>> {
         let Some(keyed) = &mut self.0 else { return Ok(None) };

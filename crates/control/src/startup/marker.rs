@@ -11,7 +11,7 @@ use crate::settings::StoreSettings;
 use crate::startup::error::OpenError;
 use crate::startup::folder::{self, file_error};
 use crate::store::Stored;
-use crate::store::durable::{Counter, Durable, Tx};
+use crate::store::durable::{Counter, Durable, ReadTx, Tx};
 use crate::system::random;
 
 const FILE: &str = "store.json";
@@ -54,7 +54,7 @@ impl Marker {
 }
 
 /// Nothing for a database that has never been served or restored into.
-pub(crate) async fn store_id(tx: &mut dyn Tx) -> Stored<Option<String>> {
+pub(crate) async fn store_id(tx: &mut dyn ReadTx) -> Stored<Option<String>> {
     let first = match tx.find_secret(FIRST_LIVE_NAME).await? {
         None => tx.find_secret(LIVE_NAME).await?,
         kept => kept,
@@ -70,7 +70,7 @@ pub(crate) async fn renew_live_name(tx: &mut dyn Tx) -> Stored<()> {
     tx.put_secret(LIVE_NAME, &random::bytes()).await
 }
 
-async fn progress(stores: &StoreSettings, tx: &mut dyn Tx) -> Stored<u64> {
+async fn progress(stores: &StoreSettings, tx: &mut dyn ReadTx) -> Stored<u64> {
     if stores.database.is_some() {
         return Ok(0);
     }

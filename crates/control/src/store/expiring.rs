@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::refusals::{ServiceResult, internal};
-use crate::store::durable::{RequestRow, Tx};
+use crate::store::durable::{ReadTx, RequestRow, Tx};
 use crate::system::clock::Time;
 
 pub(crate) trait ExpiringEntry: Serialize + DeserializeOwned + Sync {
@@ -13,7 +13,7 @@ pub(crate) trait ExpiringEntry: Serialize + DeserializeOwned + Sync {
     const SCOPE: &'static str;
 }
 
-pub(crate) async fn read<M: ExpiringEntry>(tx: &mut dyn Tx, key: String) -> ServiceResult<Option<M>> {
+pub(crate) async fn read<M: ExpiringEntry>(tx: &mut dyn ReadTx, key: String) -> ServiceResult<Option<M>> {
     let row = tx.request(M::SCOPE, &key, Time::now()).await?;
     row.map(|row| serde_json::from_str(&row.reply).map_err(internal)).transpose()
 }

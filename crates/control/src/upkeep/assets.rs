@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use crate::capacity::spool::Spool;
 use crate::startup::error::OpenError;
 use crate::store::assets::{AssetId, AssetStore, Content, GIVEN_UP_FILE};
-use crate::store::durable::{Cell, Durable, Tx};
+use crate::store::durable::{Cell, Durable, ReadTx, Tx};
 use crate::store::{StoreError, Stored};
 
 /// Enough to tell a store that has gone from one that has lost a file, which an upload mends.
@@ -77,7 +77,7 @@ impl Reader<'_> {
     }
 
     /// Gives the number of distinct contents.
-    pub(super) async fn audit(&self, tx: &mut dyn Tx, mut breach: impl FnMut(String)) -> Stored<u64> {
+    pub(super) async fn audit(&self, tx: &mut dyn ReadTx, mut breach: impl FnMut(String)) -> Stored<u64> {
         let (mut last, mut count) = (None, 0);
         while let Some(id) = tx.asset_after(last.as_ref()).await? {
             match self.find(&id).await? {
@@ -111,7 +111,7 @@ impl Reader<'_> {
     /// Fails rather than write what a restore would refuse. Gives the number of contents written.
     pub(super) async fn back_up<E: From<StoreError>>(
         &self,
-        tx: &mut dyn Tx,
+        tx: &mut dyn ReadTx,
         mut write: impl FnMut(AssetLine) -> Result<(), E>,
     ) -> Result<u64, E> {
         let (mut last, mut count) = (None, 0);

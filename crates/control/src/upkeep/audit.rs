@@ -11,7 +11,7 @@ use super::assets::Reader;
 use crate::settings::StoreSettings;
 use crate::startup::backends::Backends;
 use crate::startup::error::OpenError;
-use crate::store::durable::{Counter, Durable, ServerRow, Span, TABLES, Tx, ZoneFilter, ZoneRow};
+use crate::store::durable::{Counter, Durable, ReadTx, ServerRow, Span, TABLES, ZoneFilter, ZoneRow};
 use crate::store::{StoreError, Stored};
 use crate::worlds::zone_info::ZoneInfo;
 
@@ -141,7 +141,7 @@ async fn check_readable(durable: &dyn Durable, report: &mut AuditReport) -> Stor
     Ok(())
 }
 
-async fn check_invariants(tx: &mut dyn Tx, assets: &Reader<'_>, report: &mut AuditReport) -> Stored<()> {
+async fn check_invariants(tx: &mut dyn ReadTx, assets: &Reader<'_>, report: &mut AuditReport) -> Stored<()> {
     let servers = tx.servers().await?;
     check_servers(tx, &servers, report).await?;
     check_players(tx, &servers, report).await?;
@@ -175,7 +175,7 @@ async fn check_invariants(tx: &mut dyn Tx, assets: &Reader<'_>, report: &mut Aud
     Ok(())
 }
 
-async fn check_servers(tx: &mut dyn Tx, servers: &[ServerRow], report: &mut AuditReport) -> Stored<()> {
+async fn check_servers(tx: &mut dyn ReadTx, servers: &[ServerRow], report: &mut AuditReport) -> Stored<()> {
     let nodes: HashSet<_> = tx.online_nodes().await?.into_iter().map(|node| node.id).collect();
     let mut writers = HashMap::new();
     for &ServerRow { id, zone, node, .. } in servers {
@@ -190,7 +190,7 @@ async fn check_servers(tx: &mut dyn Tx, servers: &[ServerRow], report: &mut Audi
     Ok(())
 }
 
-async fn check_players(tx: &mut dyn Tx, servers: &[ServerRow], report: &mut AuditReport) -> Stored<()> {
+async fn check_players(tx: &mut dyn ReadTx, servers: &[ServerRow], report: &mut AuditReport) -> Stored<()> {
     let mut held: HashMap<ServerId, u32> = servers.iter().map(|server| (server.id, 0)).collect();
     let (mut epochs, mut after) = (HashMap::new(), PlayerId(0));
     loop {
@@ -224,7 +224,7 @@ async fn check_players(tx: &mut dyn Tx, servers: &[ServerRow], report: &mut Audi
 }
 
 async fn check_blocks(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     zone_info: &ZoneInfo,
     zone: ZoneRow,
     report: &mut AuditReport,
@@ -266,7 +266,7 @@ async fn check_blocks(
 
 /// The kept tail must have no gap, no writer after a later one in a hex, and end in the blocks that are stored.
 async fn check_log(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     zone_info: &ZoneInfo,
     ZoneRow { id, log_head, .. }: ZoneRow,
     live_writer: Option<Epoch>,
@@ -314,7 +314,7 @@ async fn check_log(
     Ok(())
 }
 
-async fn check_owners(tx: &mut dyn Tx, report: &mut AuditReport) -> Stored<()> {
+async fn check_owners(tx: &mut dyn ReadTx, report: &mut AuditReport) -> Stored<()> {
     let every = ZoneFilter { sees_all: true, ..ZoneFilter::default() };
     for offset in (0..).map(|page| page * PAGE) {
         let (zones, _) = tx.find_zones(&every, Span { offset, limit: PAGE }).await?;

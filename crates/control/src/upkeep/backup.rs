@@ -19,7 +19,7 @@ use crate::startup::error::OpenError;
 use crate::startup::folder::file_error;
 use crate::startup::marker;
 use crate::store::durable::sql::LAYOUT;
-use crate::store::durable::{Cell, Counter, Span, TABLES, Table, Tx};
+use crate::store::durable::{Cell, Counter, ReadTx, Span, TABLES, Table, Tx};
 use crate::system::clock::now_micros;
 
 const MAGIC: &str = "hexshard-backup ";
@@ -105,7 +105,7 @@ pub async fn backup(stores: &StoreSettings, file: &Path) -> Result<BackupSummary
 }
 
 async fn export(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     assets: &Reader<'_>,
     mut out: &File,
     path: &Path,

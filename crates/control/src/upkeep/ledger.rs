@@ -6,7 +6,7 @@ use hexshard_protocol::api::{Account, Credits, TransactionKind};
 use hexshard_protocol::{LeaseId, TransactionId};
 
 use crate::store::Stored;
-use crate::store::durable::Tx;
+use crate::store::durable::ReadTx;
 use crate::store::durable::land::LeaseRow;
 use crate::store::durable::ledger::TransactionRow;
 
@@ -23,7 +23,10 @@ struct Sums {
 }
 
 /// Gives the numbers of transactions and of leases.
-pub(super) async fn check(tx: &mut dyn Tx, breach: &mut (dyn FnMut(String) + Send)) -> Stored<(u64, u64)> {
+pub(super) async fn check(
+    tx: &mut dyn ReadTx,
+    breach: &mut (dyn FnMut(String) + Send),
+) -> Stored<(u64, u64)> {
     let (mut sums, mut after, mut transactions) = (Sums::default(), TransactionId(0), 0);
     loop {
         let rows = tx.transactions_after(after, PAGE).await?;
@@ -75,7 +78,7 @@ impl Sums {
 }
 
 async fn check_balances(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     mut summed: BTreeMap<Account, i128>,
     breach: &mut (dyn FnMut(String) + Send),
 ) -> Stored<()> {
@@ -95,7 +98,7 @@ async fn check_balances(
 }
 
 async fn check_leases(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     mut rent: BTreeMap<LeaseId, Vec<(u32, i128)>>,
     breach: &mut (dyn FnMut(String) + Send),
 ) -> Stored<u64> {

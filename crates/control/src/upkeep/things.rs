@@ -8,7 +8,7 @@ use hexshard_protocol::{EntityId, ItemId, Items, MailId};
 use crate::mail::dead_letters;
 use crate::store::Stored;
 use crate::store::durable::game::ThingRow;
-use crate::store::durable::{Span, Tx};
+use crate::store::durable::{ReadTx, Span};
 
 const PAGE: u64 = 1000;
 
@@ -25,7 +25,10 @@ impl CargoTotals {
     }
 }
 
-pub(super) async fn check(tx: &mut dyn Tx, breach: &mut (dyn FnMut(String) + Send)) -> Stored<CargoTotals> {
+pub(super) async fn check(
+    tx: &mut dyn ReadTx,
+    breach: &mut (dyn FnMut(String) + Send),
+) -> Stored<CargoTotals> {
     let (mut stock, mut expected, mut after) = (CargoTotals::default(), BTreeSet::new(), EntityId(0));
     loop {
         let rows = tx.things_after(after, PAGE).await?;

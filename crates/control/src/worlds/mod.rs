@@ -19,7 +19,7 @@ use crate::names;
 use crate::refusals::{ServiceResult, not_found, require};
 use crate::requests::paging::Page;
 use crate::settings::NewWorld;
-use crate::store::durable::{Counter, Span, Tx};
+use crate::store::durable::{Counter, ReadTx, Span, Tx};
 use crate::system::clock::Time;
 
 /// Together these keep every hex well inside the edge of space.
@@ -79,7 +79,11 @@ pub(crate) async fn list(cx: &Context, page: Page) -> ServiceResult<WorldList> {
 }
 
 /// For a caller in a transaction, who must not wait for a second connection.
-pub(crate) async fn lookup(cx: &Context, tx: &mut dyn Tx, id: WorldId) -> ServiceResult<Option<Arc<World>>> {
+pub(crate) async fn lookup(
+    cx: &Context,
+    tx: &mut dyn ReadTx,
+    id: WorldId,
+) -> ServiceResult<Option<Arc<World>>> {
     if let Some(world) = cx.worlds.get(id) {
         return Ok(Some(world));
     }

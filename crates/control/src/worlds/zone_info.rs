@@ -9,7 +9,7 @@ use hexshard_world::{Block, BlockPos, Hex, Terrain};
 use crate::context::Context;
 use crate::refusals::{ServiceResult, not_found};
 use crate::settings::Limits;
-use crate::store::durable::{OwnedZoneRow, Tx};
+use crate::store::durable::{OwnedZoneRow, ReadTx};
 use crate::worlds;
 
 #[derive(Debug, Clone)]
@@ -32,18 +32,22 @@ impl ZoneInfo {
     }
 
     /// As [`Self::find`], for a caller in a transaction.
-    pub(crate) async fn find_in(cx: &Context, tx: &mut dyn Tx, zone: ZoneId) -> ServiceResult<Self> {
+    pub(crate) async fn find_in(cx: &Context, tx: &mut dyn ReadTx, zone: ZoneId) -> ServiceResult<Self> {
         let zone_info = Self::lookup(cx, tx, zone).await?;
         zone_info.filter(|zone_info| !zone_info.is_archived()).ok_or_else(|| not_found("zone", zone))
     }
 
     /// For a live server, which must still save and release its players once its zone is archived.
-    pub(crate) async fn served(cx: &Context, tx: &mut dyn Tx, zone: ZoneId) -> ServiceResult<Self> {
+    pub(crate) async fn served(cx: &Context, tx: &mut dyn ReadTx, zone: ZoneId) -> ServiceResult<Self> {
         Self::lookup(cx, tx, zone).await?.ok_or_else(|| not_found("zone", zone))
     }
 
     /// Archived or not.
-    pub(crate) async fn lookup(cx: &Context, tx: &mut dyn Tx, zone: ZoneId) -> ServiceResult<Option<Self>> {
+    pub(crate) async fn lookup(
+        cx: &Context,
+        tx: &mut dyn ReadTx,
+        zone: ZoneId,
+    ) -> ServiceResult<Option<Self>> {
         Ok(match zone {
             ZoneId::Hex(world, hex) => worlds::lookup(cx, tx, world).await?.and_then(|it| Self::hex(it, hex)),
             ZoneId::Owned(id) => tx.owned_zone(id).await?.map(Self::from),

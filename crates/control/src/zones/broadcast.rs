@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::refusals::{ServiceResult, refuse, require};
 use crate::registry::servers;
 use crate::requests::retry::Retry;
-use crate::store::durable::{ServerRow, Tx};
+use crate::store::durable::{ReadTx, ServerRow};
 use crate::worlds::zone_info::ZoneInfo;
 use crate::zones::events;
 
@@ -46,7 +46,7 @@ pub(crate) async fn send(cx: &Context, request: Broadcast, mut retry: Retry) -> 
 
 async fn line(
     cx: &Context,
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     server: &ServerRow,
     hold: Hold,
     text: String,
@@ -76,7 +76,7 @@ async fn line(
     Ok(ZoneEvent::Chat { from, name: player.name, text })
 }
 
-async fn audience(tx: &mut dyn Tx, own: ZoneId, to: Reach) -> ServiceResult<BTreeSet<ZoneId>> {
+async fn audience(tx: &mut dyn ReadTx, own: ZoneId, to: Reach) -> ServiceResult<BTreeSet<ZoneId>> {
     let mut zones = BTreeSet::from([own]);
     if own.world().is_some() && to != Reach::Zone {
         let hexes = tx.servers().await?.into_iter().map(|server| server.zone);

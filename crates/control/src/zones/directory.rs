@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::names;
 use crate::refusals::{ServiceResult, refuse, require};
 use crate::requests::paging::Page;
-use crate::store::durable::{OwnedZoneRow, Tx, ZoneFilter, ZoneOrder};
+use crate::store::durable::{OwnedZoneRow, ReadTx, ZoneFilter, ZoneOrder};
 use crate::system::clock::Time;
 
 /// Keeps the square of any distance within a store's integers.
@@ -24,7 +24,7 @@ pub(super) fn check_coord(coord: [i32; 2]) -> ServiceResult<[i32; 2]> {
 
 pub(super) async fn describe(
     cx: &Context,
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     zone: OwnedZoneRow,
     actor: Actor,
 ) -> ServiceResult<Zone> {

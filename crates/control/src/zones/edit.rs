@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::names;
 use crate::refusals::{ServiceResult, refuse, require};
 use crate::settings::Limits;
-use crate::store::durable::{OwnedZoneRow, Tx};
+use crate::store::durable::{OwnedZoneRow, ReadTx};
 use crate::worlds::MAX_PLAYERS;
 
 const DESCRIPTION_CHARS: usize = 1000;
@@ -65,7 +65,7 @@ pub(super) fn check_hosting(
 }
 
 async fn check_textures(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     zone: OwnedZoneId,
     textures: &BTreeMap<u16, String>,
 ) -> ServiceResult<()> {

@@ -100,7 +100,7 @@ pub(crate) async fn transfer(
     let heir = tx.player(to.player_id).await?.ok_or_else(|| not_found("player", to.player_id))?;
     require(heir.id != zone.owner, format_args!("{} owns the zone already", heir.name))?;
     tx.put_owned_zone(&OwnedZoneRow { owner: heir.id, ..zone }).await?;
-    tx.put_tie(id, &RelationRow::none(heir.id)).await?;
+    tx.put_relation(id, &RelationRow::none(heir.id)).await?;
     request.finish(cx, tx, id, ("transfer_zone", heir.name), ZoneTransferred { id, owner_id: heir.id }).await
 }
 

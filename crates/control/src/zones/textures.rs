@@ -3,13 +3,13 @@
 use hexshard_protocol::{Code, OwnedZoneId};
 
 use crate::refusals::{ServiceResult, refuse};
-use crate::store::durable::Tx;
+use crate::store::durable::ReadTx;
 
 /// Every visitor unpacks a texture, at four bytes a pixel.
 const MAX_TEXTURE_SIDE: u32 = 2048;
 
 /// A texture must be one of the zone's own images.
-pub(super) async fn check(tx: &mut dyn Tx, zone: OwnedZoneId, block: u16, id: &str) -> ServiceResult<()> {
+pub(super) async fn check(tx: &mut dyn ReadTx, zone: OwnedZoneId, block: u16, id: &str) -> ServiceResult<()> {
     let asset = match id.parse() {
         Ok(id) => tx.asset(zone, &id).await?,
         Err(_) => None,

@@ -16,7 +16,7 @@ use crate::mail;
 use crate::names;
 use crate::refusals::{ServiceResult, not_found, refuse, require};
 use crate::requests::operator::{AdminAction, Operator};
-use crate::store::durable::{Party, PlayerRow, Tx};
+use crate::store::durable::{Party, PlayerRow, ReadTx, Tx};
 use crate::worlds;
 use crate::worlds::zone_info::ZoneInfo;
 
@@ -174,7 +174,7 @@ impl Destination {
         seat::reserve(cx, player, &ZoneInfo::find(cx, zone).await?).await
     }
 
-    async fn resolve(&self, cx: &Context, tx: &mut dyn Tx) -> ServiceResult<(ZoneId, Position)> {
+    async fn resolve(&self, cx: &Context, tx: &mut dyn ReadTx) -> ServiceResult<(ZoneId, Position)> {
         let world =
             worlds::lookup(cx, tx, self.world_id).await?.ok_or_else(|| not_found("world", self.world_id))?;
         let position = Position::from_metres(self.x, self.y.unwrap_or(0.0), self.z)

@@ -13,7 +13,7 @@ use crate::context::Context;
 use crate::names;
 use crate::refusals::{ServiceResult, not_found};
 use crate::requests::paging::Page;
-use crate::store::durable::{PlayerFilter, PlayerRow, Tx};
+use crate::store::durable::{PlayerFilter, PlayerRow, ReadTx};
 
 #[derive(Debug, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -75,7 +75,7 @@ impl PlayerInfo {
         }
     }
 
-    pub(super) async fn of(tx: &mut dyn Tx, player: PlayerRow) -> ServiceResult<Self> {
+    pub(super) async fn of(tx: &mut dyn ReadTx, player: PlayerRow) -> ServiceResult<Self> {
         let state = tx.states(&[player.id]).await?.pop().map(|(_, state)| state);
         Ok(Self::new(player, state.as_ref()))
     }

@@ -16,7 +16,7 @@ use crate::game_revision::GameRevision;
 use crate::refusals::{ServiceResult, refuse};
 use crate::settings::Limits;
 use crate::store::Stored;
-use crate::store::durable::{ChunkRow, LogBatch, Tx, ZoneRow};
+use crate::store::durable::{ChunkRow, LogBatch, ReadTx, Tx, ZoneRow};
 use crate::system::clock::Time;
 use crate::worlds::zone_info::ZoneInfo;
 
@@ -47,7 +47,7 @@ pub(crate) struct ChunkEditor {
 impl ChunkEditor {
     /// `cells` must hold every cell that will be read or set.
     pub(crate) async fn load(
-        tx: &mut dyn Tx,
+        tx: &mut dyn ReadTx,
         zone_info: ZoneInfo,
         cells: &[BlockPos],
         limits: &Limits,

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hexshard_protocol::{OwnedZoneId, PlayerId};
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos};
 
-use crate::store::durable::{PlacerRow, Tx};
+use crate::store::durable::{PlacerRow, ReadTx, Tx};
 use crate::store::{StoreError, Stored};
 
 const NOBODY: Block = Block(0);
@@ -57,7 +57,7 @@ pub(crate) struct Placers {
 
 impl Placers {
     /// `chunks` must hold every cell that will be read or set.
-    pub(crate) async fn load(tx: &mut dyn Tx, zone: OwnedZoneId, chunks: &[ChunkPos]) -> Stored<Self> {
+    pub(crate) async fn load(tx: &mut dyn ReadTx, zone: OwnedZoneId, chunks: &[ChunkPos]) -> Stored<Self> {
         let decode = |PlacerRow { position, players, cells }| {
             let damaged = |error| StoreError::Damaged(format!("the placers of zone {zone}: {error}"));
             Ok((position, PlacerChunk { players, cells: Chunk::decode(&cells).map_err(damaged)? }))

@@ -17,24 +17,28 @@ pub(crate) struct Skeletons {
 pub(crate) trait Accounts: Send {
     /// The number that the player's login tokens must carry.
     async fn session(&mut self, player: PlayerId) -> Stored<Option<u64>>;
+    /// Absent for a guest.
+    async fn password_hash(&mut self, player: PlayerId) -> Stored<Option<String>>;
+    /// Digests of the networks that the password last came from.
+    async fn known_networks(&mut self, player: PlayerId) -> Stored<Vec<String>>;
+    /// The players whose name has this key, or either of these skeletons.
+    async fn namesakes(&mut self, name_key: &str, skeletons: &Skeletons) -> Stored<Vec<PlayerId>>;
+    async fn names_without_skeletons(&mut self, limit: u64) -> Stored<Vec<(PlayerId, String)>>;
+    /// The zones that record something about the player.
+    async fn related_zones(&mut self, player: PlayerId, limit: u64) -> Stored<Vec<OwnedZoneId>>;
+}
+
+#[async_trait]
+pub(crate) trait AccountsMut: Send {
     /// Raises that number, and removes the player's refresh tokens.
     async fn end_sessions(&mut self, player: PlayerId) -> Stored<()>;
     async fn remove_refresh_token(&mut self, digest: &[u8]) -> Stored<()>;
-    /// Absent for a guest.
-    async fn password_hash(&mut self, player: PlayerId) -> Stored<Option<String>>;
     async fn set_password_hash(&mut self, player: PlayerId, hash: &str) -> Stored<()>;
-    /// Digests of the networks that the password last came from.
-    async fn known_networks(&mut self, player: PlayerId) -> Stored<Vec<String>>;
     /// A digest holds no spaces.
     async fn set_known_networks(&mut self, player: PlayerId, digests: &[String]) -> Stored<()>;
-    /// The players whose name has this key, or either of these skeletons.
-    async fn namesakes(&mut self, name_key: &str, skeletons: &Skeletons) -> Stored<Vec<PlayerId>>;
     async fn set_skeletons(&mut self, skeletons: &[(PlayerId, Skeletons)]) -> Stored<()>;
-    async fn names_without_skeletons(&mut self, limit: u64) -> Stored<Vec<(PlayerId, String)>>;
     /// Fails if another player has the key.
     async fn rename_player(&mut self, player: PlayerId, name: &str, name_key: &str) -> Stored<()>;
-    /// The zones that record something about the player.
-    async fn tied_zones(&mut self, player: PlayerId, limit: u64) -> Stored<Vec<OwnedZoneId>>;
     /// Removes the account with its state, bag, tokens, keys, mail, notices and archives, and blanks what the
     /// admin log says of it. The ledger and old leases keep the bare id.
     async fn remove_player(&mut self, player: PlayerId) -> Stored<()>;

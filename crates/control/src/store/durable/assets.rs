@@ -45,23 +45,27 @@ pub(crate) struct AssetUsage {
 
 #[async_trait]
 pub(crate) trait Assets: Send {
-    async fn add_asset(&mut self, asset: &AssetRow) -> Stored<()>;
     async fn asset(&mut self, zone: OwnedZoneId, id: &AssetId) -> Stored<Option<AssetRow>>;
     /// Newest first.
     async fn zone_assets(&mut self, zone: OwnedZoneId, span: Span) -> Stored<Vec<AssetRow>>;
     async fn asset_usage(&mut self, zone: OwnedZoneId) -> Stored<AssetUsage>;
-    async fn remove_asset(&mut self, zone: OwnedZoneId, id: &AssetId) -> Stored<()>;
     /// A row for each zone that holds the content.
     async fn asset_holders(&mut self, id: &AssetId) -> Stored<Vec<AssetRow>>;
     /// The first content in order of id that some zone holds.
     async fn asset_after(&mut self, after: Option<&AssetId>) -> Stored<Option<AssetId>>;
     /// Each zone and id where the zone's textures name an asset that is not one of its images.
     async fn stray_textures(&mut self) -> Stored<Vec<(OwnedZoneId, String)>>;
-    async fn add_claim(&mut self, claim: &ClaimRow, expires_at: Time) -> Stored<()>;
-    /// Whether it was there.
-    async fn remove_claim(&mut self, claim: &ClaimRow) -> Stored<bool>;
     async fn expired_claims(&mut self, now: Time, limit: u64) -> Stored<Vec<ClaimRow>>;
     /// Whether it has a [`REMOVAL`] claim that has not expired.
     async fn is_being_removed(&mut self, id: &AssetId, now: Time) -> Stored<bool>;
     async fn is_held_or_claimed(&mut self, id: &AssetId) -> Stored<bool>;
+}
+
+#[async_trait]
+pub(crate) trait AssetsMut: Send {
+    async fn add_asset(&mut self, asset: &AssetRow) -> Stored<()>;
+    async fn remove_asset(&mut self, zone: OwnedZoneId, id: &AssetId) -> Stored<()>;
+    async fn add_claim(&mut self, claim: &ClaimRow, expires_at: Time) -> Stored<()>;
+    /// Whether it was there.
+    async fn remove_claim(&mut self, claim: &ClaimRow) -> Stored<bool>;
 }

@@ -84,9 +84,6 @@ pub(crate) trait RecordTables: Send {
     async fn record_count(&mut self, table: RecordTable) -> Stored<u64>;
     /// The highest number on the shelf, or 0.
     async fn latest(&mut self, table: RecordTable) -> Stored<u64>;
-    async fn put_records(&mut self, table: RecordTable, records: &[RecordRow]) -> Stored<()>;
-    async fn remove_records(&mut self, table: RecordTable, names: &[String]) -> Stored<()>;
-
     /// The hex that has each, or none for one in the mail.
     async fn thing_places(&mut self, ids: &[EntityId]) -> Stored<Vec<(EntityId, Option<ZoneId>)>>;
     /// In order of id.
@@ -94,9 +91,14 @@ pub(crate) trait RecordTables: Send {
     async fn thing_count(&mut self, zone: ZoneId) -> Stored<u64>;
     /// In order of id.
     async fn things_after(&mut self, after: EntityId, limit: u64) -> Stored<Vec<ThingRow>>;
-    async fn put_things(&mut self, things: &[ThingRow]) -> Stored<()>;
-    async fn remove_things(&mut self, ids: &[EntityId]) -> Stored<()>;
-
     /// Hexes with no server that have mail or a timer that is due, in the order of their ids as text.
     async fn hexes_to_wake(&mut self, now: Time, after: Option<ZoneId>, limit: u64) -> Stored<Vec<ZoneId>>;
+}
+
+#[async_trait]
+pub(crate) trait RecordTablesMut: Send {
+    async fn put_records(&mut self, table: RecordTable, records: &[RecordRow]) -> Stored<()>;
+    async fn remove_records(&mut self, table: RecordTable, names: &[String]) -> Stored<()>;
+    async fn put_things(&mut self, things: &[ThingRow]) -> Stored<()>;
+    async fn remove_things(&mut self, ids: &[EntityId]) -> Stored<()>;
 }

@@ -39,17 +39,19 @@ pub(crate) struct Identity {
 pub(crate) trait Keys: Send {
     /// Oldest first, expired ones too.
     async fn signing_keys(&mut self) -> Stored<Vec<SigningKeyRow>>;
-    async fn replace_signing_keys(&mut self, keys: &[SigningKeyRow]) -> Stored<()>;
-
-    async fn add_server_key(&mut self, key: &ServerKeyRow, digest: &[u8]) -> Stored<()>;
     async fn server_key(&mut self, id: KeyId) -> Stored<Option<ServerKeyRow>>;
     async fn server_key_by_digest(&mut self, digest: &[u8]) -> Stored<Option<ServerKeyRow>>;
     /// Newest first, with the number of all.
     async fn server_keys(&mut self, span: Span) -> Stored<(Vec<ServerKeyRow>, u64)>;
-    async fn revoke_server_key(&mut self, id: KeyId, at: Time) -> Stored<()>;
-
-    /// Fails if the player or the identity is taken.
-    async fn add_identity(&mut self, player: PlayerId, identity: &Identity) -> Stored<()>;
     async fn identity_of(&mut self, player: PlayerId) -> Stored<Option<Identity>>;
     async fn player_known_as(&mut self, identity: &Identity) -> Stored<Option<PlayerId>>;
+}
+
+#[async_trait]
+pub(crate) trait KeysMut: Send {
+    async fn replace_signing_keys(&mut self, keys: &[SigningKeyRow]) -> Stored<()>;
+    async fn add_server_key(&mut self, key: &ServerKeyRow, digest: &[u8]) -> Stored<()>;
+    async fn revoke_server_key(&mut self, id: KeyId, at: Time) -> Stored<()>;
+    /// Fails if the player or the identity is taken.
+    async fn add_identity(&mut self, player: PlayerId, identity: &Identity) -> Stored<()>;
 }

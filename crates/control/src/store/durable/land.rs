@@ -57,13 +57,9 @@ pub(crate) struct LeaseSchedule {
 
 #[async_trait]
 pub(crate) trait Land: Send {
-    async fn put_sub_zone(&mut self, sub_zone: &SubZoneRow) -> Stored<()>;
-    async fn remove_sub_zone(&mut self, id: SubZoneId) -> Stored<()>;
     async fn sub_zone(&mut self, id: SubZoneId) -> Stored<Option<SubZoneRow>>;
     /// Oldest first.
     async fn sub_zones(&mut self, zone: OwnedZoneId) -> Stored<Vec<SubZoneRow>>;
-    /// Fails if a sub-zone would have two running leases.
-    async fn put_leases(&mut self, leases: &[(LeaseRow, LeaseSchedule)]) -> Stored<()>;
     /// In order of id.
     async fn leases(&mut self, ids: &[LeaseId]) -> Stored<Vec<LeaseRow>>;
     async fn running_leases(&mut self, sub_zones: &[SubZoneId]) -> Stored<Vec<LeaseRow>>;
@@ -76,10 +72,22 @@ pub(crate) trait Land: Send {
     ) -> Stored<(Vec<LeaseRow>, u64)>;
     /// In order of id.
     async fn leases_after(&mut self, after: LeaseId, limit: u64) -> Stored<Vec<LeaseRow>>;
-    /// Each replaces the player's earlier notice of its kind about its lease.
-    async fn add_notices(&mut self, notices: &[(PlayerId, Notice)]) -> Stored<()>;
     /// Newest first, with the number of all.
     async fn notices(&mut self, player: PlayerId, span: Span) -> Stored<(Vec<Notice>, u64)>;
+    /// Newest first, with the number of all.
+    async fn archives(&mut self, player: PlayerId, span: Span) -> Stored<(Vec<Archive>, u64)>;
+    /// Nothing, unless the archive is the player's.
+    async fn archived_chunks(&mut self, player: PlayerId, id: ArchiveId) -> Stored<Vec<(ChunkPos, Vec<u8>)>>;
+}
+
+#[async_trait]
+pub(crate) trait LandMut: Send {
+    async fn put_sub_zone(&mut self, sub_zone: &SubZoneRow) -> Stored<()>;
+    async fn remove_sub_zone(&mut self, id: SubZoneId) -> Stored<()>;
+    /// Fails if a sub-zone would have two running leases.
+    async fn put_leases(&mut self, leases: &[(LeaseRow, LeaseSchedule)]) -> Stored<()>;
+    /// Each replaces the player's earlier notice of its kind about its lease.
+    async fn add_notices(&mut self, notices: &[(PlayerId, Notice)]) -> Stored<()>;
     /// Remembers them until the lease ends. None may be listed twice.
     async fn note_builders(&mut self, lease: LeaseId, players: &[PlayerId]) -> Stored<()>;
     /// Also forgets them.
@@ -94,8 +102,4 @@ pub(crate) trait Land: Send {
         archive: &Archive,
         chunks: &[(ChunkPos, Vec<u8>)],
     ) -> Stored<()>;
-    /// Newest first, with the number of all.
-    async fn archives(&mut self, player: PlayerId, span: Span) -> Stored<(Vec<Archive>, u64)>;
-    /// Nothing, unless the archive is the player's.
-    async fn archived_chunks(&mut self, player: PlayerId, id: ArchiveId) -> Stored<Vec<(ChunkPos, Vec<u8>)>>;
 }

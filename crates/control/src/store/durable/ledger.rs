@@ -50,8 +50,6 @@ pub(crate) trait Ledger: Send {
     /// An account has no row until its first entry.
     async fn balances(&mut self, accounts: &[Account]) -> Stored<Vec<(Account, i64)>>;
     async fn all_balances(&mut self) -> Stored<Vec<(Account, i64)>>;
-    /// Also gives each account the balance of its last entry.
-    async fn add_transactions(&mut self, transactions: &[TransactionRow]) -> Stored<()>;
     async fn referenced(&mut self, kind: TransactionKind, reference: &str) -> Stored<Option<TransactionRow>>;
     async fn refunded(&mut self, top_up: TransactionId) -> Stored<Credits>;
     /// Newest first, with the number of all: those that touch the account, if one is given.
@@ -62,4 +60,10 @@ pub(crate) trait Ledger: Send {
     ) -> Stored<(Vec<TransactionRow>, u64)>;
     /// Oldest first.
     async fn transactions_after(&mut self, after: TransactionId, limit: u64) -> Stored<Vec<TransactionRow>>;
+}
+
+#[async_trait]
+pub(crate) trait LedgerMut: Send {
+    /// Also gives each account the balance of its last entry.
+    async fn add_transactions(&mut self, transactions: &[TransactionRow]) -> Stored<()>;
 }

@@ -45,27 +45,31 @@ pub(crate) struct FriendRow {
 pub(crate) trait Members: Send {
     async fn relations(&mut self, zone: OwnedZoneId, players: &[PlayerId]) -> Stored<Vec<RelationRow>>;
     /// In order of player, with the number of all such.
-    async fn find_ties(
+    async fn find_relations(
         &mut self,
         zone: OwnedZoneId,
         relation: Relation,
         span: Span,
     ) -> Stored<(Vec<RelationRow>, u64)>;
-    /// A row that records nothing is removed.
-    async fn put_tie(&mut self, zone: OwnedZoneId, relation: &RelationRow) -> Stored<()>;
     /// The custom ones, oldest first.
     async fn roles(&mut self, zone: OwnedZoneId) -> Stored<Vec<Role>>;
+    /// Those of `others` who have asked the player and been asked.
+    async fn friends_among(&mut self, player: PlayerId, others: &[PlayerId]) -> Stored<Vec<PlayerId>>;
+    /// Friends first, then those who wait for the player's answer. With the number of all.
+    async fn friends(&mut self, player: PlayerId, span: Span) -> Stored<(Vec<FriendRow>, u64)>;
+    async fn friends_asked(&mut self, player: PlayerId) -> Stored<u64>;
+}
+
+#[async_trait]
+pub(crate) trait MembersMut: Send {
+    /// A row that records nothing is removed.
+    async fn put_relation(&mut self, zone: OwnedZoneId, relation: &RelationRow) -> Stored<()>;
     async fn put_role(&mut self, zone: OwnedZoneId, role: &Role) -> Stored<()>;
     /// Also takes it from the members who have it.
     async fn remove_role(&mut self, zone: OwnedZoneId, role: &str) -> Stored<()>;
     async fn ask_friend(&mut self, from: PlayerId, to: PlayerId) -> Stored<()>;
     /// Removes what each has asked of the other.
     async fn unfriend(&mut self, one: PlayerId, other: PlayerId) -> Stored<()>;
-    /// Those of `others` who have asked the player and been asked.
-    async fn friends_among(&mut self, player: PlayerId, others: &[PlayerId]) -> Stored<Vec<PlayerId>>;
-    /// Friends first, then those who wait for the player's answer. With the number of all.
-    async fn friends(&mut self, player: PlayerId, span: Span) -> Stored<(Vec<FriendRow>, u64)>;
-    async fn friends_asked(&mut self, player: PlayerId) -> Stored<u64>;
     /// Removes the player's ties to every zone, and their friendships.
-    async fn forget_ties(&mut self, player: PlayerId) -> Stored<()>;
+    async fn forget_relations(&mut self, player: PlayerId) -> Stored<()>;
 }

@@ -43,9 +43,9 @@ pub(crate) trait Durable: Send + Sync {
     /// has changed. Use it through `write_lock::optimistically`, which tries again.
     async fn write_optimistic(&self) -> Stored<Box<dyn Tx>>;
     /// Sees the store as of one moment, and never waits for a writer.
-    async fn snapshot(&self) -> Stored<Box<dyn Tx>>;
+    async fn snapshot(&self) -> Stored<Box<dyn ReadTx>>;
     /// Cheaper than a snapshot: each read sees the latest commit.
-    async fn peek(&self) -> Stored<Box<dyn Tx>>;
+    async fn peek(&self) -> Stored<Box<dyn ReadTx>>;
     /// A number that changes before any `write` returns, and that no `write_optimistic` need change. Nothing if other
     /// processes write too.
     fn writes(&self) -> Option<u64>;
@@ -54,8 +54,8 @@ pub(crate) trait Durable: Send + Sync {
     async fn close(&self);
 }
 
-#[async_trait]
-pub(crate) trait Tx:
+/// A transaction that can only read. A [`Tx`] is one too.
+pub(crate) trait ReadTx:
     accounts::Accounts
     + game::RecordTables
     + keys::Keys
@@ -73,13 +73,33 @@ pub(crate) trait Tx:
     + Outbox
     + Records
 {
+}
+
+#[async_trait]
+pub(crate) trait Tx:
+    ReadTx
+    + accounts::AccountsMut
+    + game::RecordTablesMut
+    + keys::KeysMut
+    + land::LandMut
+    + rent::RentMut
+    + rollbacks::RollbacksMut
+    + assets::AssetsMut
+    + ledger::LedgerMut
+    + OwnedZonesMut
+    + MembersMut
+    + PlayersMut
+    + RegistryMut
+    + ZonesMut
+    + OutboxMut
+    + RecordsMut
+{
     /// Returns once the changes would survive a power cut.
     async fn commit(self: Box<Self>) -> Stored<()>;
 }
 
 #[async_trait]
 pub(crate) trait Players: Send {
-    async fn add_player(&mut self, player: &NewPlayer) -> Stored<()>;
     async fn players(&mut self, ids: &[PlayerId]) -> Stored<Vec<PlayerRow>>;
     async fn player(&mut self, id: PlayerId) -> Stored<Option<PlayerRow>>;
     /// With the password's hash, unless they are a guest.
@@ -88,54 +108,61 @@ pub(crate) trait Players: Send {
     async fn find_players(&mut self, filter: &PlayerFilter, span: Span) -> Stored<(Vec<PlayerRow>, u64)>;
     /// In order of id.
     async fn players_after(&mut self, after: PlayerId, limit: u64) -> Stored<Vec<PlayerRow>>;
-    /// Saves everything from `muted` on.
-    async fn update_players(&mut self, players: &[PlayerRow]) -> Stored<()>;
     async fn held_by(&mut self, server: ServerId) -> Stored<Vec<(PlayerId, Epoch)>>;
     /// Those whose `resume_until` in the zone is still to come.
     async fn resuming(&mut self, zone: ZoneId, now: Time) -> Stored<Vec<PlayerId>>;
     async fn states(&mut self, ids: &[PlayerId]) -> Stored<Vec<(PlayerId, PlayerState)>>;
-    async fn put_states(&mut self, states: &[(PlayerId, PlayerState)]) -> Stored<()>;
     async fn inventories(&mut self, ids: &[PlayerId]) -> Stored<Vec<(PlayerId, Inventory)>>;
-    async fn put_inventories(&mut self, inventories: &[(PlayerId, Inventory)]) -> Stored<()>;
-    /// Adds to the running totals of items that came from nowhere.
-    async fn issue_items(&mut self, items: &[(ItemId, i64)]) -> Stored<()>;
     async fn items_issued(&mut self) -> Stored<Vec<(ItemId, i64)>>;
     async fn issued_of(&mut self, items: &[ItemId]) -> Stored<Vec<(ItemId, i64)>>;
-    async fn put_refresh_token(&mut self, digest: &[u8], player: PlayerId, expires_at: Time) -> Stored<()>;
     async fn refresh_token(&mut self, digest: &[u8], now: Time) -> Stored<Option<PlayerId>>;
 }
 
 #[async_trait]
+pub(crate) trait PlayersMut: Send {
+    async fn add_player(&mut self, player: &NewPlayer) -> Stored<()>;
+    /// Saves everything from `muted` on.
+    async fn update_players(&mut self, players: &[PlayerRow]) -> Stored<()>;
+    async fn put_states(&mut self, states: &[(PlayerId, PlayerState)]) -> Stored<()>;
+    async fn put_inventories(&mut self, inventories: &[(PlayerId, Inventory)]) -> Stored<()>;
+    /// Adds to the running totals of items that came from nowhere.
+    async fn issue_items(&mut self, items: &[(ItemId, i64)]) -> Stored<()>;
+    async fn put_refresh_token(&mut self, digest: &[u8], player: PlayerId, expires_at: Time) -> Stored<()>;
+}
+
+#[async_trait]
 pub(crate) trait Registry: Send {
-    /// Fails if another online node has the name.
-    async fn put_node(&mut self, node: &NodeRow, now: Time) -> Stored<()>;
     async fn node(&mut self, id: NodeId) -> Stored<Option<NodeRow>>;
     async fn online_nodes(&mut self) -> Stored<Vec<NodeRow>>;
-    /// Fails if another server has the hex.
-    async fn put_server(&mut self, server: &ServerRow) -> Stored<()>;
     async fn server(&mut self, id: ServerId) -> Stored<Option<ServerRow>>;
     /// Oldest first.
     async fn zone_servers(&mut self, zone: ZoneId) -> Stored<Vec<ServerRow>>;
     async fn node_servers(&mut self, node: NodeId) -> Stored<Vec<ServerRow>>;
     async fn servers(&mut self) -> Stored<Vec<ServerRow>>;
+    /// The sequence number of the server's latest commit, and what was kept of its reply.
+    async fn receipt(&mut self, server: ServerId) -> Stored<Option<(u64, String)>>;
+}
+
+#[async_trait]
+pub(crate) trait RegistryMut: Send {
+    /// Fails if another online node has the name.
+    async fn put_node(&mut self, node: &NodeRow, now: Time) -> Stored<()>;
+    /// Fails if another server has the hex.
+    async fn put_server(&mut self, server: &ServerRow) -> Stored<()>;
     /// Removes the server and lets go of its players, who may resume until the time given.
     async fn end_server(&mut self, id: ServerId, resume_until: Time) -> Stored<()>;
     /// Lets go of every player, as after a restore.
     async fn release_all_players(&mut self) -> Stored<()>;
-    /// The sequence number of the server's latest commit, and what was kept of its reply.
-    async fn receipt(&mut self, server: ServerId) -> Stored<Option<(u64, String)>>;
     async fn put_receipt(&mut self, server: ServerId, sequence: u64, receipt: &str) -> Stored<()>;
 }
 
 #[async_trait]
 pub(crate) trait Zones: Send {
-    async fn put_world(&mut self, world: &World) -> Stored<()>;
     async fn world(&mut self, id: WorldId) -> Stored<Option<World>>;
     /// Oldest first, with the number of all worlds.
     async fn worlds(&mut self, span: Span) -> Stored<(Vec<World>, u64)>;
     /// All zeros for a zone that was never edited.
     async fn zone(&mut self, id: ZoneId) -> Stored<ZoneRow>;
-    async fn put_zone(&mut self, zone: &ZoneRow) -> Stored<()>;
     /// Every zone that has a row or a chunk.
     async fn edited_zones(&mut self) -> Stored<Vec<ZoneId>>;
     async fn chunk_stamps(&mut self, parts: &[(ZoneId, ChunkPos)]) -> Stored<Vec<ChunkStamp>>;
@@ -143,17 +170,22 @@ pub(crate) trait Zones: Send {
     async fn zone_chunks(&mut self, zone: ZoneId) -> Stored<Vec<ChunkRow>>;
     /// Those in the box with these corners, both included.
     async fn chunks_between(&mut self, zone: ZoneId, min: ChunkPos, max: ChunkPos) -> Stored<Vec<ChunkRow>>;
-    async fn put_chunks(&mut self, chunks: &[ChunkRow]) -> Stored<()>;
-    /// Also drops the batches that end at or before entry `forget_through`.
-    async fn append_log(&mut self, zone: ZoneId, batch: &LogBatch, forget_through: u64) -> Stored<()>;
     /// The first batches that have an entry after `after`, until they hold `edits` edits or more.
     /// An event counts as [`EDITS_PER_EVENT`].
     async fn log(&mut self, zone: ZoneId, after: u64, edits: usize) -> Stored<Vec<LogBatch>>;
 }
 
 #[async_trait]
+pub(crate) trait ZonesMut: Send {
+    async fn put_world(&mut self, world: &World) -> Stored<()>;
+    async fn put_zone(&mut self, zone: &ZoneRow) -> Stored<()>;
+    async fn put_chunks(&mut self, chunks: &[ChunkRow]) -> Stored<()>;
+    /// Also drops the batches that end at or before entry `forget_through`.
+    async fn append_log(&mut self, zone: ZoneId, batch: &LogBatch, forget_through: u64) -> Stored<()>;
+}
+
+#[async_trait]
 pub(crate) trait Outbox: Send {
-    async fn add_mail(&mut self, mail: &[MailRow]) -> Stored<()>;
     async fn mail(&mut self, ids: &[MailId]) -> Stored<Vec<MailRow>>;
     /// Oldest first.
     async fn mail_for(&mut self, parties: &[Party]) -> Stored<Vec<MailRow>>;
@@ -162,32 +194,41 @@ pub(crate) trait Outbox: Send {
     async fn mail_counts(&mut self, parties: &[Party]) -> Stored<Vec<(Party, u64)>>;
     /// Of the mail that waits for each, as JSON.
     async fn mail_bytes(&mut self, parties: &[Party]) -> Stored<Vec<(Party, u64)>>;
+}
+
+#[async_trait]
+pub(crate) trait OutboxMut: Send {
+    async fn add_mail(&mut self, mail: &[MailRow]) -> Stored<()>;
     async fn remove_mail(&mut self, ids: &[MailId]) -> Stored<()>;
 }
 
 #[async_trait]
 pub(crate) trait Records: Send {
-    /// Takes `count` numbers, and gives the first. Counting starts at 1.
-    async fn take_numbers(&mut self, counter: Counter, count: u64) -> Stored<u64>;
     /// The last number taken, or 0.
     async fn counter(&mut self, counter: Counter) -> Stored<u64>;
+    async fn find_secret(&mut self, name: &str) -> Stored<Option<Vec<u8>>>;
+    async fn used_keys(&mut self, keys: &[(Party, String)]) -> Stored<Vec<(Party, String)>>;
+    async fn request(&mut self, scope: &str, key: &str, now: Time) -> Stored<Option<RequestRow>>;
+    /// Newest first with their numbers, and the number of all entries.
+    async fn admin_log(&mut self, span: Span) -> Stored<(Vec<(u64, AdminRow)>, u64)>;
+    fn export(&mut self, table: Table) -> BoxStream<'_, Stored<Vec<Cell>>>;
+}
+
+#[async_trait]
+pub(crate) trait RecordsMut: Send {
+    /// Takes `count` numbers, and gives the first. Counting starts at 1.
+    async fn take_numbers(&mut self, counter: Counter, count: u64) -> Stored<u64>;
     /// Makes every later number greater than `floor`.
     async fn raise_counter(&mut self, counter: Counter, floor: u64) -> Stored<()>;
-    async fn find_secret(&mut self, name: &str) -> Stored<Option<Vec<u8>>>;
     /// The stored secret, which becomes `fresh` if there is none.
     async fn secret(&mut self, name: &str, fresh: &[u8]) -> Stored<Vec<u8>>;
     async fn put_secret(&mut self, name: &str, value: &[u8]) -> Stored<()>;
-    async fn used_keys(&mut self, keys: &[(Party, String)]) -> Stored<Vec<(Party, String)>>;
     async fn add_keys(&mut self, keys: &[(Party, String)], expires_at: Time) -> Stored<()>;
-    async fn request(&mut self, scope: &str, key: &str, now: Time) -> Stored<Option<RequestRow>>;
     async fn put_request(&mut self, scope: &str, key: &str, request: &RequestRow) -> Stored<()>;
     async fn log_admin(&mut self, entry: &AdminRow) -> Stored<()>;
-    /// Newest first with their numbers, and the number of all entries.
-    async fn admin_log(&mut self, span: Span) -> Stored<(Vec<(u64, AdminRow)>, u64)>;
     /// Removes expired keys, tokens, notices and rollbacks, and nodes that ended over a day ago: at most `limit` of
     /// each. Gives the number removed.
     async fn prune(&mut self, now: Time, limit: u64) -> Stored<u64>;
-    fn export(&mut self, table: Table) -> BoxStream<'_, Stored<Vec<Cell>>>;
     /// Takes up to 500 rows, each with a cell for each of `columns`. The table's others get their defaults.
     async fn import(&mut self, table: Table, columns: &[&'static str], rows: Vec<Vec<Cell>>) -> Stored<()>;
 }

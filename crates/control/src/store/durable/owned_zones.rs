@@ -85,17 +85,21 @@ pub(crate) struct PlacerRow {
 
 #[async_trait]
 pub(crate) trait OwnedZones: Send {
-    /// Fails if another zone that is not archived has the coordinate.
-    async fn put_owned_zone(&mut self, zone: &OwnedZoneRow) -> Stored<()>;
     /// Archived or not.
     async fn owned_zone(&mut self, id: OwnedZoneId) -> Stored<Option<OwnedZoneRow>>;
     async fn is_occupied(&mut self, coord: [i32; 2]) -> Stored<bool>;
     /// With the number that match.
     async fn find_zones(&mut self, filter: &ZoneFilter, span: Span) -> Stored<(Vec<OwnedZoneRow>, u64)>;
+    async fn placers(&mut self, zone: OwnedZoneId, chunks: &[ChunkPos]) -> Stored<Vec<PlacerRow>>;
+}
+
+#[async_trait]
+pub(crate) trait OwnedZonesMut: Send {
+    /// Fails if another zone that is not archived has the coordinate.
+    async fn put_owned_zone(&mut self, zone: &OwnedZoneRow) -> Stored<()>;
     /// Raises the version of the zone's terms. Its servers want a nudge once that is committed.
     async fn amend_terms(&mut self, id: OwnedZoneId) -> Stored<()>;
     async fn count_visit(&mut self, id: OwnedZoneId) -> Stored<()>;
-    async fn placers(&mut self, zone: OwnedZoneId, chunks: &[ChunkPos]) -> Stored<Vec<PlacerRow>>;
     /// A row that names no player is removed.
     async fn put_placers(&mut self, zone: OwnedZoneId, rows: &[PlacerRow]) -> Stored<()>;
 }

@@ -56,14 +56,18 @@ pub(crate) struct RunTimes {
 #[async_trait]
 pub(crate) trait Rent: Send {
     async fn rent_run(&mut self, slot: Time) -> Stored<Option<RunRow>>;
-    async fn put_rent_run(&mut self, run: &RunRow) -> Stored<()>;
     /// Newest first, with the number of all.
     async fn rent_runs(&mut self, span: Span) -> Stored<(Vec<RunRow>, u64)>;
     /// In order of id: those due by `as_of` whose last run is before `slot`, and those that end by `now`.
     async fn due_leases(&mut self, times: RunTimes, after: LeaseId, limit: u64) -> Stored<Vec<LeaseId>>;
+    /// The unsettled first, with the number of those.
+    async fn failures(&mut self, slot: Time, limit: u64) -> Stored<(Vec<RentFailure>, u64)>;
+}
+
+#[async_trait]
+pub(crate) trait RentMut: Send {
+    async fn put_rent_run(&mut self, run: &RunRow) -> Stored<()>;
     /// Counts one more attempt.
     async fn add_failure(&mut self, slot: Time, lease: LeaseId, cause: &str) -> Stored<()>;
     async fn settle_failures(&mut self, leases: &[LeaseId]) -> Stored<()>;
-    /// The unsettled first, with the number of those.
-    async fn failures(&mut self, slot: Time, limit: u64) -> Stored<(Vec<RentFailure>, u64)>;
 }

@@ -34,6 +34,15 @@ pub(crate) struct RevertedCell {
 
 #[async_trait]
 pub(crate) trait Rollbacks: Send {
+    /// Newest first, with the number of all.
+    async fn rollbacks(&mut self, zone: OwnedZoneId, span: Span) -> Stored<(Vec<RollbackRow>, u64)>;
+    /// Whose edits it took back, and the cells that are left to undo.
+    async fn rollback(&mut self, zone: OwnedZoneId, id: u64)
+    -> Stored<Option<(PlayerId, Vec<RevertedCell>)>>;
+}
+
+#[async_trait]
+pub(crate) trait RollbacksMut: Send {
     async fn add_rollback(
         &mut self,
         zone: OwnedZoneId,
@@ -42,10 +51,5 @@ pub(crate) trait Rollbacks: Send {
         player: PlayerId,
         cells: &[RevertedCell],
     ) -> Stored<()>;
-    /// Newest first, with the number of all.
-    async fn rollbacks(&mut self, zone: OwnedZoneId, span: Span) -> Stored<(Vec<RollbackRow>, u64)>;
-    /// Whose edits it took back, and the cells that are left to undo.
-    async fn rollback(&mut self, zone: OwnedZoneId, id: u64)
-    -> Stored<Option<(PlayerId, Vec<RevertedCell>)>>;
     async fn set_rollback_cells(&mut self, zone: OwnedZoneId, id: u64, cells: &[RevertedCell]) -> Stored<()>;
 }

@@ -9,10 +9,10 @@ use crate::access::EffectiveAccess;
 use crate::context::Context;
 use crate::names;
 use crate::refusals::{ServiceResult, not_found};
-use crate::store::durable::{OwnedZoneRow, PlayerRow, Tx};
+use crate::store::durable::{OwnedZoneRow, PlayerRow, ReadTx};
 
 /// One for each id, in order.
-pub(crate) async fn people(tx: &mut dyn Tx, ids: &[PlayerId]) -> ServiceResult<Vec<Person>> {
+pub(crate) async fn people(tx: &mut dyn ReadTx, ids: &[PlayerId]) -> ServiceResult<Vec<Person>> {
     let mut names: HashMap<_, _> = tx.players(ids).await?.into_iter().map(|it| (it.id, it.name)).collect();
     let person = |&player_id| Person { player_id, name: names.remove(&player_id).unwrap_or_default() };
     Ok(ids.iter().map(person).collect())
@@ -33,7 +33,7 @@ impl From<PlayerRow> for Person {
 
 /// The player, if they stand below the holder of `access` in the zone.
 pub(crate) async fn subordinate(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     zone: &OwnedZoneRow,
     access: &EffectiveAccess,
     player: PlayerId,

@@ -60,7 +60,7 @@ pub(crate) async fn list(
         Relation::Invited => Permission::Invite,
         Relation::Member | Relation::Muted | Relation::Banned => Permission::Moderate,
     })?;
-    let (relations, total) = tx.find_ties(id, kind, page.span()).await?;
+    let (relations, total) = tx.find_relations(id, kind, page.span()).await?;
     let people =
         person::people(&mut *tx, &relations.iter().map(|relation| relation.player).collect::<Vec<_>>())
             .await?;
@@ -102,7 +102,7 @@ pub(crate) async fn change(
     if !withdraws {
         check_roles(&mut *tx, &zone, &access, [&roles_before, &relation.roles]).await?;
     }
-    tx.put_tie(id, &relation).await?;
+    tx.put_relation(id, &relation).await?;
     let name = row.name.clone();
     request.finish(cx, tx, id, (action, name), describe(row.into(), relation, &access)).await
 }

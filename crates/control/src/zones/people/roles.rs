@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::names;
 use crate::refusals::{ServiceResult, not_found, refuse};
 use crate::requests::paging::Page;
-use crate::store::durable::{Counter, Tx};
+use crate::store::durable::{Counter, ReadTx, Tx};
 use crate::zones::request::Request;
 
 /// With the built-in ones, they fit on one page.
@@ -88,7 +88,7 @@ pub(super) fn find<'a>(roles: &'a [Role], id: &str) -> ServiceResult<&'a Role> {
 }
 
 async fn changeable(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     actor: Actor,
     zone: OwnedZoneId,
     id: &str,

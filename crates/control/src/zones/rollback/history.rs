@@ -7,14 +7,14 @@ use hexshard_protocol::{OwnedZoneId, PlayerId, ZoneId};
 use hexshard_world::{Block, BlockPos};
 
 use crate::store::Stored;
-use crate::store::durable::Tx;
+use crate::store::durable::ReadTx;
 use crate::system::clock::Time;
 
 const LOG_PAGE_EDITS: usize = 20_000;
 
 /// Visits each entry after `after` with its time, and gives the number of the last.
 pub(super) async fn read_log(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     zone: OwnedZoneId,
     mut after: u64,
     mut visit: impl FnMut(LogEntry, Time) + Send,
@@ -72,7 +72,7 @@ impl EditHistory {
     }
 
     /// Reads on to the end of the log.
-    pub(super) async fn follow(&mut self, tx: &mut dyn Tx, zone: OwnedZoneId) -> Stored<()> {
+    pub(super) async fn follow(&mut self, tx: &mut dyn ReadTx, zone: OwnedZoneId) -> Stored<()> {
         let after = self.read_through;
         read_log(tx, zone, after, |entry, at| self.read(entry, at)).await.map(drop)
     }

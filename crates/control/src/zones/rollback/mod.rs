@@ -20,7 +20,7 @@ use crate::context::Context;
 use crate::context::current_game;
 use crate::refusals::{ServiceResult, not_found, refuse, require};
 use crate::store::durable::rollbacks::RevertedCell;
-use crate::store::durable::{OwnedZoneRow, Tx};
+use crate::store::durable::{OwnedZoneRow, ReadTx};
 use crate::system::clock::Time;
 use crate::worlds::zone_info::ZoneInfo;
 
@@ -90,7 +90,7 @@ fn start_trail(order: &Rollback) -> ServiceResult<EditHistory> {
 
 /// The zone, if the actor moderates it and stands above the player, whose account may be gone.
 async fn permit(
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     actor: Actor,
     id: OwnedZoneId,
     player: PlayerId,
@@ -102,7 +102,7 @@ async fn permit(
 
 async fn editor_over(
     cx: &Context,
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     zone: OwnedZoneRow,
     cells: &[BlockPos],
 ) -> ServiceResult<ChunkEditor> {
@@ -122,7 +122,7 @@ struct Plan {
 
 async fn plan(
     cx: &Context,
-    tx: &mut dyn Tx,
+    tx: &mut dyn ReadTx,
     actor: Actor,
     id: OwnedZoneId,
     mut history: EditHistory,

@@ -6,7 +6,7 @@ use hexshard_protocol::{OwnedZoneId, PlayerId};
 use super::statement::{int, query, without_id};
 use super::tx::SqlTx;
 use crate::store::Stored;
-use crate::store::durable::accounts::{Accounts, Skeletons};
+use crate::store::durable::accounts::{Accounts, AccountsMut, Skeletons};
 
 const REMOVALS_BY_NUMBER: [&str; 8] = [
     "DELETE FROM identities WHERE player_id = ?",
@@ -37,6 +37,36 @@ impl Accounts for SqlTx {
             .await
     }
 
+    async fn password_hash(&mut self, player: PlayerId) -> Stored<Option<String>> {
+        let find = query("SELECT password_hash FROM players WHERE id = ?").bind(int(player.0));
+        Ok(self.first(find, |row| row.get::<Option<String>>(0)).await?.flatten())
+    }
+
+    async fn known_networks(&mut self, player: PlayerId) -> Stored<Vec<String>> {
+        let find = query("SELECT known_networks FROM players WHERE id = ?").bind(int(player.0));
+        let digests = self.first(find, |row| row.get::<String>(0)).await?.unwrap_or_default();
+        Ok(digests.split_whitespace().map(String::from).collect())
+    }
+
+    async fn namesakes(&mut self, name_key: &str, skeletons: &Skeletons) -> Stored<Vec<PlayerId>> {
+        let find = query("SELECT id FROM players WHERE name_key = ? OR skeleton = ? OR key_skeleton = ?");
+        let find = find.bind(name_key).bind(&skeletons.of_name).bind(&skeletons.of_key);
+        self.all(find, |row| row.get(0).map(PlayerId)).await
+    }
+
+    async fn names_without_skeletons(&mut self, limit: u64) -> Stored<Vec<(PlayerId, String)>> {
+        let find = query("SELECT id, name FROM players WHERE skeleton IS NULL LIMIT ?").bind(int(limit));
+        self.all(find, |row| Ok((PlayerId(row.get(0)?), row.get(1)?))).await
+    }
+
+    async fn related_zones(&mut self, player: PlayerId, limit: u64) -> Stored<Vec<OwnedZoneId>> {
+        let zones = query("SELECT zone_id FROM zone_members WHERE player_id = ? LIMIT ?").bind(int(player.0));
+        self.all(zones.bind(int(limit)), |row| row.get(0).map(OwnedZoneId)).await
+    }
+}
+
+#[async_trait]
+impl AccountsMut for SqlTx {
     async fn end_sessions(&mut self, player: PlayerId) -> Stored<()> {
         self.run(query("UPDATE players SET session = session + 1 WHERE id = ?").bind(int(player.0))).await?;
         self.run(query("DELETE FROM refresh_tokens WHERE player_id = ?").bind(int(player.0))).await.map(drop)
@@ -46,31 +76,14 @@ impl Accounts for SqlTx {
         self.run(query("DELETE FROM refresh_tokens WHERE digest = ?").bind(digest)).await.map(drop)
     }
 
-    async fn password_hash(&mut self, player: PlayerId) -> Stored<Option<String>> {
-        let find = query("SELECT password_hash FROM players WHERE id = ?").bind(int(player.0));
-        Ok(self.first(find, |row| row.get::<Option<String>>(0)).await?.flatten())
-    }
-
     async fn set_password_hash(&mut self, player: PlayerId, hash: &str) -> Stored<()> {
         let set = query("UPDATE players SET password_hash = ? WHERE id = ?").bind(hash);
         self.run(set.bind(int(player.0))).await.map(drop)
     }
 
-    async fn known_networks(&mut self, player: PlayerId) -> Stored<Vec<String>> {
-        let find = query("SELECT known_networks FROM players WHERE id = ?").bind(int(player.0));
-        let digests = self.first(find, |row| row.get::<String>(0)).await?.unwrap_or_default();
-        Ok(digests.split_whitespace().map(String::from).collect())
-    }
-
     async fn set_known_networks(&mut self, player: PlayerId, digests: &[String]) -> Stored<()> {
         let set = query("UPDATE players SET known_networks = ? WHERE id = ?").bind(digests.join(" "));
         self.run(set.bind(int(player.0))).await.map(drop)
-    }
-
-    async fn namesakes(&mut self, name_key: &str, skeletons: &Skeletons) -> Stored<Vec<PlayerId>> {
-        let find = query("SELECT id FROM players WHERE name_key = ? OR skeleton = ? OR key_skeleton = ?");
-        let find = find.bind(name_key).bind(&skeletons.of_name).bind(&skeletons.of_key);
-        self.all(find, |row| row.get(0).map(PlayerId)).await
     }
 
     async fn set_skeletons(&mut self, skeletons: &[(PlayerId, Skeletons)]) -> Stored<()> {
@@ -80,20 +93,10 @@ impl Accounts for SqlTx {
         self.run_each(sql, rows.collect()).await
     }
 
-    async fn names_without_skeletons(&mut self, limit: u64) -> Stored<Vec<(PlayerId, String)>> {
-        let find = query("SELECT id, name FROM players WHERE skeleton IS NULL LIMIT ?").bind(int(limit));
-        self.all(find, |row| Ok((PlayerId(row.get(0)?), row.get(1)?))).await
-    }
-
     async fn rename_player(&mut self, player: PlayerId, name: &str, name_key: &str) -> Stored<()> {
         let rename =
             query("UPDATE players SET name = ?, name_key = ? WHERE id = ?").bind(name).bind(name_key);
         self.run(rename.bind(int(player.0))).await.map(drop)
-    }
-
-    async fn tied_zones(&mut self, player: PlayerId, limit: u64) -> Stored<Vec<OwnedZoneId>> {
-        let zones = query("SELECT zone_id FROM zone_members WHERE player_id = ? LIMIT ?").bind(int(player.0));
-        self.all(zones.bind(int(limit)), |row| row.get(0).map(OwnedZoneId)).await
     }
 
     async fn remove_player(&mut self, player: PlayerId) -> Stored<()> {

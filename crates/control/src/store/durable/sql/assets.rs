@@ -11,7 +11,7 @@ use super::tx::SqlTx;
 use crate::store::Stored;
 use crate::store::assets::AssetId;
 use crate::store::durable::Span;
-use crate::store::durable::assets::{AssetRow, AssetUsage, Assets, ClaimRow, REMOVAL};
+use crate::store::durable::assets::{AssetRow, AssetUsage, Assets, AssetsMut, ClaimRow, REMOVAL};
 use crate::system::clock::Time;
 
 macro_rules! select_assets {
@@ -33,17 +33,6 @@ fn asset(row: Columns) -> Stored<AssetRow> {
 
 #[async_trait]
 impl Assets for SqlTx {
-    async fn add_asset(&mut self, asset: &AssetRow) -> Stored<()> {
-        let add = query("INSERT INTO zone_assets VALUES (?, ?, ?, ?, ?, ?)")
-            .bind(int(asset.zone.0))
-            .bind(asset.id.as_str())
-            .bind(asset.name.as_deref())
-            .bind(int(asset.bytes))
-            .bind(asset.image.as_ref().map(serde_json::to_string).transpose()?)
-            .bind(int(asset.created_at.0));
-        self.run(add).await.map(drop)
-    }
-
     async fn asset(&mut self, zone: OwnedZoneId, id: &AssetId) -> Stored<Option<AssetRow>> {
         let find = query(select_assets!("WHERE zone_id = ? AND id = ?"));
         self.first(find.bind(int(zone.0)).bind(id.as_str()), asset).await
@@ -60,11 +49,6 @@ impl Assets for SqlTx {
         );
         let usage = |row: Columns| Ok(AssetUsage { count: row.get(0)?, bytes: row.get(1)? });
         Ok(self.first(sums.bind(int(zone.0)), usage).await?.unwrap_or_default())
-    }
-
-    async fn remove_asset(&mut self, zone: OwnedZoneId, id: &AssetId) -> Stored<()> {
-        let remove = query("DELETE FROM zone_assets WHERE zone_id = ? AND id = ?");
-        self.run(remove.bind(int(zone.0)).bind(id.as_str())).await.map(drop)
     }
 
     async fn asset_holders(&mut self, id: &AssetId) -> Stored<Vec<AssetRow>> {
@@ -89,16 +73,6 @@ impl Assets for SqlTx {
         Ok(strays)
     }
 
-    async fn add_claim(&mut self, claim: &ClaimRow, expires_at: Time) -> Stored<()> {
-        let add = query("INSERT INTO asset_claims VALUES (?, ?, ?)").bind(claim.asset.as_str());
-        self.run(add.bind(&claim.token).bind(int(expires_at.0))).await.map(drop)
-    }
-
-    async fn remove_claim(&mut self, claim: &ClaimRow) -> Stored<bool> {
-        let remove = query("DELETE FROM asset_claims WHERE asset_id = ? AND token = ?");
-        Ok(self.run(remove.bind(claim.asset.as_str()).bind(&claim.token)).await? > 0)
-    }
-
     async fn expired_claims(&mut self, now: Time, limit: u64) -> Stored<Vec<ClaimRow>> {
         let find = query("SELECT asset_id, token FROM asset_claims WHERE expires_at <= ? LIMIT ?");
         let claim = |row: Columns| Ok(ClaimRow { asset: row.parse(0)?, token: row.get(1)? });
@@ -115,5 +89,34 @@ impl Assets for SqlTx {
         let sql = "SELECT EXISTS (SELECT 1 FROM zone_assets WHERE id = ?1)
             OR EXISTS (SELECT 1 FROM asset_claims WHERE asset_id = ?1)";
         Ok(self.number(query(sql).bind(id.as_str())).await? > 0)
+    }
+}
+
+#[async_trait]
+impl AssetsMut for SqlTx {
+    async fn add_asset(&mut self, asset: &AssetRow) -> Stored<()> {
+        let add = query("INSERT INTO zone_assets VALUES (?, ?, ?, ?, ?, ?)")
+            .bind(int(asset.zone.0))
+            .bind(asset.id.as_str())
+            .bind(asset.name.as_deref())
+            .bind(int(asset.bytes))
+            .bind(asset.image.as_ref().map(serde_json::to_string).transpose()?)
+            .bind(int(asset.created_at.0));
+        self.run(add).await.map(drop)
+    }
+
+    async fn remove_asset(&mut self, zone: OwnedZoneId, id: &AssetId) -> Stored<()> {
+        let remove = query("DELETE FROM zone_assets WHERE zone_id = ? AND id = ?");
+        self.run(remove.bind(int(zone.0)).bind(id.as_str())).await.map(drop)
+    }
+
+    async fn add_claim(&mut self, claim: &ClaimRow, expires_at: Time) -> Stored<()> {
+        let add = query("INSERT INTO asset_claims VALUES (?, ?, ?)").bind(claim.asset.as_str());
+        self.run(add.bind(&claim.token).bind(int(expires_at.0))).await.map(drop)
+    }
+
+    async fn remove_claim(&mut self, claim: &ClaimRow) -> Stored<bool> {
+        let remove = query("DELETE FROM asset_claims WHERE asset_id = ? AND token = ?");
+        Ok(self.run(remove.bind(claim.asset.as_str()).bind(&claim.token)).await? > 0)
     }
 }

@@ -9,7 +9,7 @@ use super::statement::{int, query, set};
 use super::tx::SqlTx;
 use crate::store::Stored;
 use crate::store::durable::Span;
-use crate::store::durable::game::{RecordRow, RecordTable, RecordTables, ThingRow};
+use crate::store::durable::game::{RecordRow, RecordTable, RecordTables, RecordTablesMut, ThingRow};
 use crate::system::clock::Time;
 
 fn record(row: Columns) -> Stored<RecordRow> {
@@ -58,24 +58,6 @@ impl RecordTables for SqlTx {
         self.number(query(sql).bind(scope).bind(sort)).await
     }
 
-    async fn put_records(&mut self, table: RecordTable, records: &[RecordRow]) -> Stored<()> {
-        let sql = "INSERT INTO game_records SELECT * FROM each(?, TEXT, TEXT, TEXT, INTEGER, TEXT) AS given WHERE true
-            ON CONFLICT (scope, sort, name) DO UPDATE SET number = excluded.number, record = excluded.record";
-        let (scope, sort) = table.place();
-        let rows = records.iter().map(|row| (&scope, sort, &row.name, int(row.number), &row.json));
-        self.run_each(sql, rows.collect()).await
-    }
-
-    async fn remove_records(&mut self, table: RecordTable, names: &[String]) -> Stored<()> {
-        if names.is_empty() {
-            return Ok(());
-        }
-        let sql = "DELETE FROM game_records
-            WHERE scope = ? AND sort = ? AND name IN each(?, TEXT)";
-        let (scope, sort) = table.place();
-        self.run(query(sql).bind(scope).bind(sort).bind(set(names)?)).await.map(drop)
-    }
-
     async fn thing_places(&mut self, ids: &[EntityId]) -> Stored<Vec<(EntityId, Option<ZoneId>)>> {
         let sql = "SELECT id, zone_id FROM things WHERE id IN each(?, INTEGER)";
         self.all_of(sql, ids.to_vec(), |row| place(&row)).await
@@ -95,6 +77,39 @@ impl RecordTables for SqlTx {
         self.all(page.bind(int(after.0)).bind(int(limit)), thing).await
     }
 
+    async fn hexes_to_wake(&mut self, now: Time, after: Option<ZoneId>, limit: u64) -> Stored<Vec<ZoneId>> {
+        // The ids of hexes are those that begin with `w`.
+        let sql = "SELECT zone FROM (
+                SELECT recipient AS zone FROM outbox WHERE recipient > 'w' AND recipient < 'x'
+                UNION SELECT scope FROM game_records WHERE sort = 'timer' AND number <= ?
+            ) AS waiting
+            WHERE zone > ? AND NOT EXISTS (SELECT 1 FROM zone_servers WHERE zone_id = zone)
+            ORDER BY zone LIMIT ?";
+        let after = after.map(|zone| zone.to_string()).unwrap_or_default();
+        self.all(query(sql).bind(int(now.0)).bind(after).bind(int(limit)), |row| row.parse(0)).await
+    }
+}
+
+#[async_trait]
+impl RecordTablesMut for SqlTx {
+    async fn put_records(&mut self, table: RecordTable, records: &[RecordRow]) -> Stored<()> {
+        let sql = "INSERT INTO game_records SELECT * FROM each(?, TEXT, TEXT, TEXT, INTEGER, TEXT) AS given WHERE true
+            ON CONFLICT (scope, sort, name) DO UPDATE SET number = excluded.number, record = excluded.record";
+        let (scope, sort) = table.place();
+        let rows = records.iter().map(|row| (&scope, sort, &row.name, int(row.number), &row.json));
+        self.run_each(sql, rows.collect()).await
+    }
+
+    async fn remove_records(&mut self, table: RecordTable, names: &[String]) -> Stored<()> {
+        if names.is_empty() {
+            return Ok(());
+        }
+        let sql = "DELETE FROM game_records
+            WHERE scope = ? AND sort = ? AND name IN each(?, TEXT)";
+        let (scope, sort) = table.place();
+        self.run(query(sql).bind(scope).bind(sort).bind(set(names)?)).await.map(drop)
+    }
+
     async fn put_things(&mut self, things: &[ThingRow]) -> Stored<()> {
         let rows = things.iter().map(|ThingRow { id, kept }| {
             let json = kept.as_ref().map(|(_, thing)| serde_json::to_string(thing)).transpose()?;
@@ -107,17 +122,5 @@ impl RecordTables for SqlTx {
 
     async fn remove_things(&mut self, ids: &[EntityId]) -> Stored<()> {
         self.run_each("DELETE FROM things WHERE id IN each(?, INTEGER)", ids.to_vec()).await
-    }
-
-    async fn hexes_to_wake(&mut self, now: Time, after: Option<ZoneId>, limit: u64) -> Stored<Vec<ZoneId>> {
-        // The ids of hexes are those that begin with `w`.
-        let sql = "SELECT zone FROM (
-                SELECT recipient AS zone FROM outbox WHERE recipient > 'w' AND recipient < 'x'
-                UNION SELECT scope FROM game_records WHERE sort = 'timer' AND number <= ?
-            ) AS waiting
-            WHERE zone > ? AND NOT EXISTS (SELECT 1 FROM zone_servers WHERE zone_id = zone)
-            ORDER BY zone LIMIT ?";
-        let after = after.map(|zone| zone.to_string()).unwrap_or_default();
-        self.all(query(sql).bind(int(now.0)).bind(after).bind(int(limit)), |row| row.parse(0)).await
     }
 }

@@ -8,7 +8,7 @@ use super::statement::{int, query};
 use super::tx::SqlTx;
 use crate::store::Stored;
 use crate::store::durable::Span;
-use crate::store::durable::keys::{Identity, Keys, ServerKeyRow, SigningKeyRow};
+use crate::store::durable::keys::{Identity, Keys, KeysMut, ServerKeyRow, SigningKeyRow};
 use crate::system::clock::Time;
 
 macro_rules! select_server_keys {
@@ -43,6 +43,34 @@ impl Keys for SqlTx {
             .await
     }
 
+    async fn server_key(&mut self, id: KeyId) -> Stored<Option<ServerKeyRow>> {
+        self.first(query(select_server_keys!("WHERE id = ?")).bind(int(id.0)), server_key).await
+    }
+
+    async fn server_key_by_digest(&mut self, digest: &[u8]) -> Stored<Option<ServerKeyRow>> {
+        self.first(query(select_server_keys!("WHERE digest = ?")).bind(digest), server_key).await
+    }
+
+    async fn server_keys(&mut self, span: Span) -> Stored<(Vec<ServerKeyRow>, u64)> {
+        let page = query(select_server_keys!("ORDER BY id DESC LIMIT ? OFFSET ?"));
+        let keys = self.all(page.bind(int(span.limit)).bind(int(span.offset)), server_key).await?;
+        Ok((keys, self.number(query("SELECT count(*) FROM server_keys")).await?))
+    }
+
+    async fn identity_of(&mut self, player: PlayerId) -> Stored<Option<Identity>> {
+        let find = query("SELECT issuer, subject FROM identities WHERE player_id = ?").bind(int(player.0));
+        self.first(find, |row| Ok(Identity { issuer: row.get(0)?, subject: row.get(1)? })).await
+    }
+
+    async fn player_known_as(&mut self, identity: &Identity) -> Stored<Option<PlayerId>> {
+        let find = query("SELECT player_id FROM identities WHERE issuer = ? AND subject = ?");
+        let find = find.bind(identity.issuer.as_str()).bind(identity.subject.as_str());
+        self.first(find, |row| row.get(0).map(PlayerId)).await
+    }
+}
+
+#[async_trait]
+impl KeysMut for SqlTx {
     async fn replace_signing_keys(&mut self, keys: &[SigningKeyRow]) -> Stored<()> {
         self.run(query("DELETE FROM signing_keys")).await?;
         for key in keys {
@@ -61,20 +89,6 @@ impl Keys for SqlTx {
         self.run(add.bind(int(key.created_at.0))).await.map(drop)
     }
 
-    async fn server_key(&mut self, id: KeyId) -> Stored<Option<ServerKeyRow>> {
-        self.first(query(select_server_keys!("WHERE id = ?")).bind(int(id.0)), server_key).await
-    }
-
-    async fn server_key_by_digest(&mut self, digest: &[u8]) -> Stored<Option<ServerKeyRow>> {
-        self.first(query(select_server_keys!("WHERE digest = ?")).bind(digest), server_key).await
-    }
-
-    async fn server_keys(&mut self, span: Span) -> Stored<(Vec<ServerKeyRow>, u64)> {
-        let page = query(select_server_keys!("ORDER BY id DESC LIMIT ? OFFSET ?"));
-        let keys = self.all(page.bind(int(span.limit)).bind(int(span.offset)), server_key).await?;
-        Ok((keys, self.number(query("SELECT count(*) FROM server_keys")).await?))
-    }
-
     async fn revoke_server_key(&mut self, id: KeyId, at: Time) -> Stored<()> {
         let revoke = query("UPDATE server_keys SET revoked_at = ? WHERE id = ?");
         self.run(revoke.bind(int(at.0)).bind(int(id.0))).await.map(drop)
@@ -84,16 +98,5 @@ impl Keys for SqlTx {
         let add = query("INSERT INTO identities (player_id, issuer, subject) VALUES (?, ?, ?)");
         let add = add.bind(int(player.0)).bind(identity.issuer.as_str()).bind(identity.subject.as_str());
         self.run(add).await.map(drop)
-    }
-
-    async fn identity_of(&mut self, player: PlayerId) -> Stored<Option<Identity>> {
-        let find = query("SELECT issuer, subject FROM identities WHERE player_id = ?").bind(int(player.0));
-        self.first(find, |row| Ok(Identity { issuer: row.get(0)?, subject: row.get(1)? })).await
-    }
-
-    async fn player_known_as(&mut self, identity: &Identity) -> Stored<Option<PlayerId>> {
-        let find = query("SELECT player_id FROM identities WHERE issuer = ? AND subject = ?");
-        let find = find.bind(identity.issuer.as_str()).bind(identity.subject.as_str());
-        self.first(find, |row| row.get(0).map(PlayerId)).await
     }
 }

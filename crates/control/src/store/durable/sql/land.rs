@@ -12,7 +12,7 @@ use super::statement::{int, query};
 use super::tx::SqlTx;
 use crate::store::Stored;
 use crate::store::durable::Span;
-use crate::store::durable::land::{Land, LeaseRow, LeaseSchedule, SubZoneRow};
+use crate::store::durable::land::{Land, LandMut, LeaseRow, LeaseSchedule, SubZoneRow};
 use crate::system::clock::Time;
 
 macro_rules! select_sub_zones {
@@ -81,6 +81,68 @@ impl SqlTx {
 
 #[async_trait]
 impl Land for SqlTx {
+    async fn sub_zone(&mut self, id: SubZoneId) -> Stored<Option<SubZoneRow>> {
+        self.first(query(select_sub_zones!("WHERE id = ?")).bind(int(id.0)), sub_zone).await
+    }
+
+    async fn sub_zones(&mut self, zone: OwnedZoneId) -> Stored<Vec<SubZoneRow>> {
+        self.all(query(select_sub_zones!("WHERE zone_id = ? ORDER BY id")).bind(int(zone.0)), sub_zone).await
+    }
+
+    async fn leases(&mut self, ids: &[LeaseId]) -> Stored<Vec<LeaseRow>> {
+        let sql = select_leases!("WHERE id IN each(?, INTEGER) ORDER BY id");
+        self.all_of(sql, ids.iter().map(|id| id.0).collect(), lease).await
+    }
+
+    async fn running_leases(&mut self, sub_zones: &[SubZoneId]) -> Stored<Vec<LeaseRow>> {
+        let sql = select_leases!("WHERE sub_zone_id IN each(?, INTEGER) AND ended_at IS NULL");
+        self.all_of(sql, sub_zones.iter().map(|id| id.0).collect(), lease).await
+    }
+
+    async fn leases_of(
+        &mut self,
+        tenant: PlayerId,
+        ended_too: bool,
+        span: Span,
+    ) -> Stored<(Vec<LeaseRow>, u64)> {
+        let of = |sql| query(sql).bind(int(tenant.0)).bind(ended_too);
+        let page = of(select_leases!(
+            "WHERE tenant_id = ? AND (? = 1 OR ended_at IS NULL) ORDER BY id DESC LIMIT ? OFFSET ?"
+        ));
+        let rows = self.all(page.bind(int(span.limit)).bind(int(span.offset)), lease).await?;
+        let count = of("SELECT count(*) FROM leases WHERE tenant_id = ? AND (? = 1 OR ended_at IS NULL)");
+        Ok((rows, self.number(count).await?))
+    }
+
+    async fn leases_after(&mut self, after: LeaseId, limit: u64) -> Stored<Vec<LeaseRow>> {
+        let page = query(select_leases!("WHERE id > ? ORDER BY id LIMIT ?"));
+        self.all(page.bind(int(after.0)).bind(int(limit)), lease).await
+    }
+
+    async fn notices(&mut self, player: PlayerId, span: Span) -> Stored<(Vec<Notice>, u64)> {
+        let of = |sql| query(sql).bind(int(player.0));
+        let page = of("SELECT notice FROM notices WHERE player_id = ? ORDER BY id DESC LIMIT ? OFFSET ?");
+        let rows = self.all(page.bind(int(span.limit)).bind(int(span.offset)), |row| row.json(0)).await?;
+        Ok((rows, self.number(of("SELECT count(*) FROM notices WHERE player_id = ?")).await?))
+    }
+
+    async fn archives(&mut self, player: PlayerId, span: Span) -> Stored<(Vec<Archive>, u64)> {
+        let of = |sql| query(sql).bind(int(player.0));
+        let page =
+            of("SELECT archive FROM archives WHERE player_id = ? ORDER BY at DESC, id DESC LIMIT ? OFFSET ?");
+        let rows = self.all(page.bind(int(span.limit)).bind(int(span.offset)), |row| row.json(0)).await?;
+        Ok((rows, self.number(of("SELECT count(*) FROM archives WHERE player_id = ?")).await?))
+    }
+
+    async fn archived_chunks(&mut self, player: PlayerId, id: ArchiveId) -> Stored<Vec<(ChunkPos, Vec<u8>)>> {
+        let sql = "SELECT x, y, z, blocks FROM archives JOIN archive_blocks ON archive_id = id
+            WHERE id = ? AND player_id = ?";
+        self.all(query(sql).bind(int(id.0)).bind(int(player.0)), chunk).await
+    }
+}
+
+#[async_trait]
+impl LandMut for SqlTx {
     async fn put_sub_zone(&mut self, it: &SubZoneRow) -> Stored<()> {
         let sql = "INSERT INTO sub_zones
             SELECT * FROM each(?, INTEGER, INTEGER, TEXT, TEXT, INTEGER, TEXT) AS given WHERE true
@@ -91,14 +153,6 @@ impl Land for SqlTx {
 
     async fn remove_sub_zone(&mut self, id: SubZoneId) -> Stored<()> {
         self.run(query("DELETE FROM sub_zones WHERE id = ?").bind(int(id.0))).await.map(drop)
-    }
-
-    async fn sub_zone(&mut self, id: SubZoneId) -> Stored<Option<SubZoneRow>> {
-        self.first(query(select_sub_zones!("WHERE id = ?")).bind(int(id.0)), sub_zone).await
-    }
-
-    async fn sub_zones(&mut self, zone: OwnedZoneId) -> Stored<Vec<SubZoneRow>> {
-        self.all(query(select_sub_zones!("WHERE zone_id = ? ORDER BY id")).bind(int(zone.0)), sub_zone).await
     }
 
     async fn put_leases(&mut self, leases: &[(LeaseRow, LeaseSchedule)]) -> Stored<()> {
@@ -137,36 +191,6 @@ impl Land for SqlTx {
         self.run_each(sql, rows.collect()).await
     }
 
-    async fn leases(&mut self, ids: &[LeaseId]) -> Stored<Vec<LeaseRow>> {
-        let sql = select_leases!("WHERE id IN each(?, INTEGER) ORDER BY id");
-        self.all_of(sql, ids.iter().map(|id| id.0).collect(), lease).await
-    }
-
-    async fn running_leases(&mut self, sub_zones: &[SubZoneId]) -> Stored<Vec<LeaseRow>> {
-        let sql = select_leases!("WHERE sub_zone_id IN each(?, INTEGER) AND ended_at IS NULL");
-        self.all_of(sql, sub_zones.iter().map(|id| id.0).collect(), lease).await
-    }
-
-    async fn leases_of(
-        &mut self,
-        tenant: PlayerId,
-        ended_too: bool,
-        span: Span,
-    ) -> Stored<(Vec<LeaseRow>, u64)> {
-        let of = |sql| query(sql).bind(int(tenant.0)).bind(ended_too);
-        let page = of(select_leases!(
-            "WHERE tenant_id = ? AND (? = 1 OR ended_at IS NULL) ORDER BY id DESC LIMIT ? OFFSET ?"
-        ));
-        let rows = self.all(page.bind(int(span.limit)).bind(int(span.offset)), lease).await?;
-        let count = of("SELECT count(*) FROM leases WHERE tenant_id = ? AND (? = 1 OR ended_at IS NULL)");
-        Ok((rows, self.number(count).await?))
-    }
-
-    async fn leases_after(&mut self, after: LeaseId, limit: u64) -> Stored<Vec<LeaseRow>> {
-        let page = query(select_leases!("WHERE id > ? ORDER BY id LIMIT ?"));
-        self.all(page.bind(int(after.0)).bind(int(limit)), lease).await
-    }
-
     async fn add_notices(&mut self, notices: &[(PlayerId, Notice)]) -> Stored<()> {
         let sql = "INSERT INTO notices
             SELECT (SELECT coalesce(max(id), 0) + 1 FROM notices) + place, c1, c2, c3, c4, c5
@@ -183,13 +207,6 @@ impl Land for SqlTx {
             );
         }
         self.run_each(sql, rows.into_values().collect()).await
-    }
-
-    async fn notices(&mut self, player: PlayerId, span: Span) -> Stored<(Vec<Notice>, u64)> {
-        let of = |sql| query(sql).bind(int(player.0));
-        let page = of("SELECT notice FROM notices WHERE player_id = ? ORDER BY id DESC LIMIT ? OFFSET ?");
-        let rows = self.all(page.bind(int(span.limit)).bind(int(span.offset)), |row| row.json(0)).await?;
-        Ok((rows, self.number(of("SELECT count(*) FROM notices WHERE player_id = ?")).await?))
     }
 
     async fn note_builders(&mut self, lease: LeaseId, players: &[PlayerId]) -> Stored<()> {
@@ -222,19 +239,5 @@ impl Land for SqlTx {
             query("INSERT INTO archives VALUES (?, ?, ?, ?)").bind(int(archive.id.0)).bind(int(player.0));
         self.run(add.bind(archive.at.timestamp_millis()).bind(serde_json::to_string(archive)?)).await?;
         self.add_chunks("INSERT INTO archive_blocks VALUES (?, ?, ?, ?, ?)", archive.id.0, chunks).await
-    }
-
-    async fn archives(&mut self, player: PlayerId, span: Span) -> Stored<(Vec<Archive>, u64)> {
-        let of = |sql| query(sql).bind(int(player.0));
-        let page =
-            of("SELECT archive FROM archives WHERE player_id = ? ORDER BY at DESC, id DESC LIMIT ? OFFSET ?");
-        let rows = self.all(page.bind(int(span.limit)).bind(int(span.offset)), |row| row.json(0)).await?;
-        Ok((rows, self.number(of("SELECT count(*) FROM archives WHERE player_id = ?")).await?))
-    }
-
-    async fn archived_chunks(&mut self, player: PlayerId, id: ArchiveId) -> Stored<Vec<(ChunkPos, Vec<u8>)>> {
-        let sql = "SELECT x, y, z, blocks FROM archives JOIN archive_blocks ON archive_id = id
-            WHERE id = ? AND player_id = ?";
-        self.all(query(sql).bind(int(id.0)).bind(int(player.0)), chunk).await
     }
 }

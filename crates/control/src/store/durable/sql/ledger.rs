@@ -11,7 +11,7 @@ use super::statement::{int, query};
 use super::tx::SqlTx;
 use crate::store::Stored;
 use crate::store::durable::Span;
-use crate::store::durable::ledger::{EntryRow, Ledger, PaymentPurpose, TransactionRow};
+use crate::store::durable::ledger::{EntryRow, Ledger, LedgerMut, PaymentPurpose, TransactionRow};
 use crate::system::clock::Time;
 
 macro_rules! select_transactions {
@@ -74,28 +74,6 @@ impl Ledger for SqlTx {
         self.all(query("SELECT id, balance FROM credit_accounts"), balance).await
     }
 
-    async fn add_transactions(&mut self, transactions: &[TransactionRow]) -> Stored<()> {
-        let (mut heads, mut entries, mut balances) = (Vec::new(), Vec::new(), BTreeMap::new());
-        for TransactionRow { id, at, purpose, entries: lines } in transactions {
-            let PaymentPurpose { kind, subject, reference, top_up, bill } = purpose;
-            let (lease, period) = bill.map(|(lease, period)| (lease.0, period)).unzip();
-            heads.push((id.0, at.0, kind, subject, reference, top_up.map(|id| id.0), lease, period));
-            for (line, entry) in lines.iter().enumerate() {
-                entries.push((id.0, line, number(entry.account), entry.amount, entry.balance));
-                balances.insert(number(entry.account), entry.balance);
-            }
-        }
-        let sql = "INSERT INTO credit_transactions
-            SELECT * FROM each(?, INTEGER, INTEGER, TEXT, TEXT, TEXT, INTEGER, INTEGER, INTEGER) AS given";
-        self.run_each(sql, heads).await?;
-        let sql = "INSERT INTO credit_entries
-            SELECT * FROM each(?, INTEGER, INTEGER, INTEGER, INTEGER, INTEGER) AS given";
-        self.run_each(sql, entries).await?;
-        let sql = "INSERT INTO credit_accounts SELECT * FROM each(?, INTEGER, INTEGER) AS given WHERE true
-            ON CONFLICT (id) DO UPDATE SET balance = excluded.balance";
-        self.run_each(sql, balances.into_iter().collect()).await
-    }
-
     async fn referenced(&mut self, kind: TransactionKind, reference: &str) -> Stored<Option<TransactionRow>> {
         let find = query(select_transactions!("WHERE reference = ? AND kind = ?"));
         self.first(find.bind(reference).bind(serde_json::to_value(kind)?.as_str()), transaction).await
@@ -134,5 +112,30 @@ impl Ledger for SqlTx {
     async fn transactions_after(&mut self, after: TransactionId, limit: u64) -> Stored<Vec<TransactionRow>> {
         let page = query(select_transactions!("WHERE id > ? ORDER BY id LIMIT ?"));
         self.all(page.bind(int(after.0)).bind(int(limit)), transaction).await
+    }
+}
+
+#[async_trait]
+impl LedgerMut for SqlTx {
+    async fn add_transactions(&mut self, transactions: &[TransactionRow]) -> Stored<()> {
+        let (mut heads, mut entries, mut balances) = (Vec::new(), Vec::new(), BTreeMap::new());
+        for TransactionRow { id, at, purpose, entries: lines } in transactions {
+            let PaymentPurpose { kind, subject, reference, top_up, bill } = purpose;
+            let (lease, period) = bill.map(|(lease, period)| (lease.0, period)).unzip();
+            heads.push((id.0, at.0, kind, subject, reference, top_up.map(|id| id.0), lease, period));
+            for (line, entry) in lines.iter().enumerate() {
+                entries.push((id.0, line, number(entry.account), entry.amount, entry.balance));
+                balances.insert(number(entry.account), entry.balance);
+            }
+        }
+        let sql = "INSERT INTO credit_transactions
+            SELECT * FROM each(?, INTEGER, INTEGER, TEXT, TEXT, TEXT, INTEGER, INTEGER, INTEGER) AS given";
+        self.run_each(sql, heads).await?;
+        let sql = "INSERT INTO credit_entries
+            SELECT * FROM each(?, INTEGER, INTEGER, INTEGER, INTEGER, INTEGER) AS given";
+        self.run_each(sql, entries).await?;
+        let sql = "INSERT INTO credit_accounts SELECT * FROM each(?, INTEGER, INTEGER) AS given WHERE true
+            ON CONFLICT (id) DO UPDATE SET balance = excluded.balance";
+        self.run_each(sql, balances.into_iter().collect()).await
     }
 }

@@ -7,7 +7,7 @@ use super::columns::Columns;
 use super::statement::{int, query, without_id};
 use super::tx::SqlTx;
 use crate::store::Stored;
-use crate::store::durable::{FriendRow, Members, Relation, RelationRow, Span};
+use crate::store::durable::{FriendRow, Members, MembersMut, Relation, RelationRow, Span};
 use hexshard_protocol::api::Role;
 
 macro_rules! tied {
@@ -51,7 +51,7 @@ impl Members for SqlTx {
         self.all_of(sql, players.iter().map(|player| (zone.0, player.0)).collect(), relation).await
     }
 
-    async fn find_ties(
+    async fn find_relations(
         &mut self,
         zone: OwnedZoneId,
         kind: Relation,
@@ -73,7 +73,39 @@ impl Members for SqlTx {
         Ok((rows, self.number(filtered(concat!("SELECT count(*)", tied!()))).await?))
     }
 
-    async fn put_tie(&mut self, zone: OwnedZoneId, relation: &RelationRow) -> Stored<()> {
+    async fn roles(&mut self, zone: OwnedZoneId) -> Stored<Vec<Role>> {
+        let sql =
+            "SELECT zone_id, id, name, permissions FROM zone_roles WHERE zone_id = ? ORDER BY length(id), id";
+        self.all(query(sql).bind(int(zone.0)), role).await
+    }
+
+    async fn friends_among(&mut self, player: PlayerId, others: &[PlayerId]) -> Stored<Vec<PlayerId>> {
+        let sql = "SELECT ask.to_id FROM each(?, one INTEGER, other INTEGER) AS wanted
+            CROSS JOIN friend_requests AS ask CROSS JOIN friend_requests AS back
+            WHERE (ask.from_id, ask.to_id) = (one, other) AND (back.from_id, back.to_id) = (other, one)";
+        let pairs = others.iter().map(|other| (player.0, other.0)).collect();
+        self.all_of(sql, pairs, |row| row.get(0).map(PlayerId)).await
+    }
+
+    async fn friends(&mut self, player: PlayerId, span: Span) -> Stored<(Vec<FriendRow>, u64)> {
+        let page = query(concat!(
+            "SELECT other, max(was_asked), max(has_asked)",
+            acquaintances!(),
+            " GROUP BY other ORDER BY 3 DESC, 2 DESC, other LIMIT ?2 OFFSET ?3"
+        ));
+        let page = page.bind(int(player.0)).bind(int(span.limit)).bind(int(span.offset));
+        let all = query(concat!("SELECT count(DISTINCT other)", acquaintances!())).bind(int(player.0));
+        Ok((self.all(page, friend).await?, self.number(all).await?))
+    }
+
+    async fn friends_asked(&mut self, player: PlayerId) -> Stored<u64> {
+        self.number(query("SELECT count(*) FROM friend_requests WHERE from_id = ?").bind(int(player.0))).await
+    }
+}
+
+#[async_trait]
+impl MembersMut for SqlTx {
+    async fn put_relation(&mut self, zone: OwnedZoneId, relation: &RelationRow) -> Stored<()> {
         let keyed = |sql: &'static str| query(sql).bind(int(zone.0)).bind(int(relation.player.0));
         let put = if *relation == RelationRow::none(relation.player) {
             keyed("DELETE FROM zone_members WHERE zone_id = ? AND player_id = ?")
@@ -84,12 +116,6 @@ impl Members for SqlTx {
             keyed(sql).bind(roles).bind(relation.invited).bind(relation.muted).bind(&relation.ban)
         };
         self.run(put).await.map(drop)
-    }
-
-    async fn roles(&mut self, zone: OwnedZoneId) -> Stored<Vec<Role>> {
-        let sql =
-            "SELECT zone_id, id, name, permissions FROM zone_roles WHERE zone_id = ? ORDER BY length(id), id";
-        self.all(query(sql).bind(int(zone.0)), role).await
     }
 
     async fn put_role(&mut self, zone: OwnedZoneId, role: &Role) -> Stored<()> {
@@ -123,30 +149,7 @@ impl Members for SqlTx {
         self.run(query(sql).bind(int(one.0)).bind(int(other.0))).await.map(drop)
     }
 
-    async fn friends_among(&mut self, player: PlayerId, others: &[PlayerId]) -> Stored<Vec<PlayerId>> {
-        let sql = "SELECT ask.to_id FROM each(?, one INTEGER, other INTEGER) AS wanted
-            CROSS JOIN friend_requests AS ask CROSS JOIN friend_requests AS back
-            WHERE (ask.from_id, ask.to_id) = (one, other) AND (back.from_id, back.to_id) = (other, one)";
-        let pairs = others.iter().map(|other| (player.0, other.0)).collect();
-        self.all_of(sql, pairs, |row| row.get(0).map(PlayerId)).await
-    }
-
-    async fn friends(&mut self, player: PlayerId, span: Span) -> Stored<(Vec<FriendRow>, u64)> {
-        let page = query(concat!(
-            "SELECT other, max(was_asked), max(has_asked)",
-            acquaintances!(),
-            " GROUP BY other ORDER BY 3 DESC, 2 DESC, other LIMIT ?2 OFFSET ?3"
-        ));
-        let page = page.bind(int(player.0)).bind(int(span.limit)).bind(int(span.offset));
-        let all = query(concat!("SELECT count(DISTINCT other)", acquaintances!())).bind(int(player.0));
-        Ok((self.all(page, friend).await?, self.number(all).await?))
-    }
-
-    async fn friends_asked(&mut self, player: PlayerId) -> Stored<u64> {
-        self.number(query("SELECT count(*) FROM friend_requests WHERE from_id = ?").bind(int(player.0))).await
-    }
-
-    async fn forget_ties(&mut self, player: PlayerId) -> Stored<()> {
+    async fn forget_relations(&mut self, player: PlayerId) -> Stored<()> {
         for sql in [
             "DELETE FROM zone_members WHERE player_id = ?1",
             "DELETE FROM friend_requests WHERE from_id = ?1 OR to_id = ?1",

@@ -7,7 +7,7 @@ use super::columns::Columns;
 use super::statement::{int, query};
 use super::tx::SqlTx;
 use crate::store::Stored;
-use crate::store::durable::{MailRow, Outbox, Party};
+use crate::store::durable::{MailRow, Outbox, OutboxMut, Party};
 
 macro_rules! select_mail {
     ($rest:literal) => {
@@ -29,13 +29,6 @@ fn names(parties: &[Party]) -> Vec<String> {
 
 #[async_trait]
 impl Outbox for SqlTx {
-    async fn add_mail(&mut self, mail: &[MailRow]) -> Stored<()> {
-        let rows =
-            mail.iter().map(|row| Ok((row.id.0, row.to.to_string(), serde_json::to_string(&row.mail)?)));
-        let sql = "INSERT INTO outbox SELECT * FROM each(?, INTEGER, TEXT, TEXT) AS given";
-        self.run_each(sql, rows.collect::<Stored<_>>()?).await
-    }
-
     async fn mail(&mut self, ids: &[MailId]) -> Stored<Vec<MailRow>> {
         let sql = select_mail!("WHERE id IN each(?, INTEGER)");
         self.all_of(sql, numbers(ids), letter).await
@@ -61,6 +54,16 @@ impl Outbox for SqlTx {
         let sql = "SELECT recipient, sum(octet_length(mail)) FROM outbox
             WHERE recipient IN each(?, TEXT) GROUP BY recipient";
         self.all_of(sql, names(parties), |row| Ok((row.parse(0)?, row.get(1)?))).await
+    }
+}
+
+#[async_trait]
+impl OutboxMut for SqlTx {
+    async fn add_mail(&mut self, mail: &[MailRow]) -> Stored<()> {
+        let rows =
+            mail.iter().map(|row| Ok((row.id.0, row.to.to_string(), serde_json::to_string(&row.mail)?)));
+        let sql = "INSERT INTO outbox SELECT * FROM each(?, INTEGER, TEXT, TEXT) AS given";
+        self.run_each(sql, rows.collect::<Stored<_>>()?).await
     }
 
     async fn remove_mail(&mut self, ids: &[MailId]) -> Stored<()> {

@@ -9,7 +9,9 @@ use super::columns::Columns;
 use super::statement::{int, query, set};
 use super::tx::SqlTx;
 use crate::store::Stored;
-use crate::store::durable::{OwnedZoneRow, OwnedZones, PlacerRow, Span, ZoneFilter, ZoneOrder};
+use crate::store::durable::{
+    OwnedZoneRow, OwnedZones, OwnedZonesMut, PlacerRow, Span, ZoneFilter, ZoneOrder,
+};
 use crate::system::clock::Time;
 
 /// Who may see a zone, as `access` decides it for one zone at a time.
@@ -72,36 +74,6 @@ fn placer(row: Columns) -> Stored<PlacerRow> {
 
 #[async_trait]
 impl OwnedZones for SqlTx {
-    async fn put_owned_zone(&mut self, zone: &OwnedZoneRow) -> Stored<()> {
-        let sql =
-            "INSERT INTO owned_zones VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, 0)
-            ON CONFLICT (id) DO UPDATE SET owner_id = excluded.owner_id, name = excluded.name,
-                description = excluded.description, search_key = excluded.search_key,
-                visibility = excluded.visibility, everyone_builds = excluded.everyone_builds,
-                max_players = excluded.max_players, hosting = excluded.hosting, settings = excluded.settings,
-                textures = excluded.textures, archived_at = excluded.archived_at";
-        let put = query(sql)
-            .bind(int(zone.id.0))
-            .bind(int(zone.owner.0))
-            .bind(&zone.name)
-            .bind(&zone.description)
-            .bind(&zone.search_key)
-            .bind(&zone.tier)
-            .bind(json(&zone.size)?)
-            .bind(int(zone.block_limit))
-            .bind(zone.coord[0])
-            .bind(zone.coord[1])
-            .bind(json(&zone.visibility)?)
-            .bind(zone.everyone_builds)
-            .bind(zone.max_players)
-            .bind(json(&zone.hosting)?)
-            .bind(json(&zone.settings)?)
-            .bind(json(&zone.textures)?)
-            .bind(int(zone.created_at.0))
-            .bind(zone.archived_at.map(|at| int(at.0)));
-        self.run(put).await.map(drop)
-    }
-
     async fn owned_zone(&mut self, id: OwnedZoneId) -> Stored<Option<OwnedZoneRow>> {
         self.first(query(concat!(select_zones!(), " WHERE id = ?")).bind(int(id.0)), owned_zone).await
     }
@@ -143,6 +115,45 @@ impl OwnedZones for SqlTx {
         Ok((rows, self.number(filtered(concat!("SELECT count(*) FROM owned_zones", matching!()))).await?))
     }
 
+    async fn placers(&mut self, zone: OwnedZoneId, chunks: &[ChunkPos]) -> Stored<Vec<PlacerRow>> {
+        let sql = "SELECT x, y, z, players, cells FROM each(?, INTEGER, INTEGER, INTEGER, INTEGER) AS wanted
+            CROSS JOIN zone_placers WHERE (zone_id, x, y, z) = (c0, c1, c2, c3)";
+        self.all_of(sql, chunks.iter().map(|at| (zone.0, at.x, at.y, at.z)).collect(), placer).await
+    }
+}
+
+#[async_trait]
+impl OwnedZonesMut for SqlTx {
+    async fn put_owned_zone(&mut self, zone: &OwnedZoneRow) -> Stored<()> {
+        let sql =
+            "INSERT INTO owned_zones VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, 0)
+            ON CONFLICT (id) DO UPDATE SET owner_id = excluded.owner_id, name = excluded.name,
+                description = excluded.description, search_key = excluded.search_key,
+                visibility = excluded.visibility, everyone_builds = excluded.everyone_builds,
+                max_players = excluded.max_players, hosting = excluded.hosting, settings = excluded.settings,
+                textures = excluded.textures, archived_at = excluded.archived_at";
+        let put = query(sql)
+            .bind(int(zone.id.0))
+            .bind(int(zone.owner.0))
+            .bind(&zone.name)
+            .bind(&zone.description)
+            .bind(&zone.search_key)
+            .bind(&zone.tier)
+            .bind(json(&zone.size)?)
+            .bind(int(zone.block_limit))
+            .bind(zone.coord[0])
+            .bind(zone.coord[1])
+            .bind(json(&zone.visibility)?)
+            .bind(zone.everyone_builds)
+            .bind(zone.max_players)
+            .bind(json(&zone.hosting)?)
+            .bind(json(&zone.settings)?)
+            .bind(json(&zone.textures)?)
+            .bind(int(zone.created_at.0))
+            .bind(zone.archived_at.map(|at| int(at.0)));
+        self.run(put).await.map(drop)
+    }
+
     async fn amend_terms(&mut self, id: OwnedZoneId) -> Stored<()> {
         let sql = "UPDATE owned_zones SET terms_version = terms_version + 1 WHERE id = ?";
         self.run(query(sql).bind(int(id.0))).await.map(drop)
@@ -152,12 +163,6 @@ impl OwnedZones for SqlTx {
         self.run(query("UPDATE owned_zones SET visits = visits + 1 WHERE id = ?").bind(int(id.0)))
             .await
             .map(drop)
-    }
-
-    async fn placers(&mut self, zone: OwnedZoneId, chunks: &[ChunkPos]) -> Stored<Vec<PlacerRow>> {
-        let sql = "SELECT x, y, z, players, cells FROM each(?, INTEGER, INTEGER, INTEGER, INTEGER) AS wanted
-            CROSS JOIN zone_placers WHERE (zone_id, x, y, z) = (c0, c1, c2, c3)";
-        self.all_of(sql, chunks.iter().map(|at| (zone.0, at.x, at.y, at.z)).collect(), placer).await
     }
 
     async fn put_placers(&mut self, zone: OwnedZoneId, rows: &[PlacerRow]) -> Stored<()> {

@@ -8,7 +8,7 @@ use super::columns::Columns;
 use super::statement::{int, query};
 use super::tx::SqlTx;
 use crate::store::Stored;
-use crate::store::durable::{NewPlayer, PlayerFilter, PlayerRow, Players, Span};
+use crate::store::durable::{NewPlayer, PlayerFilter, PlayerRow, Players, PlayersMut, Span};
 use crate::system::clock::Time;
 
 macro_rules! select_players {
@@ -58,13 +58,6 @@ fn documents<T: Serialize>(values: &[(PlayerId, T)]) -> Stored<Vec<(u64, String)
 
 #[async_trait]
 impl Players for SqlTx {
-    async fn add_player(&mut self, new: &NewPlayer) -> Stored<()> {
-        let sql =
-            "INSERT INTO players (id, name, name_key, password_hash, created_at) VALUES (?, ?, ?, ?, ?)";
-        let named = query(sql).bind(int(new.id.0)).bind(&new.name).bind(&new.name_key);
-        self.run(named.bind(&new.password_hash).bind(int(new.created_at.0))).await.map(drop)
-    }
-
     async fn players(&mut self, ids: &[PlayerId]) -> Stored<Vec<PlayerRow>> {
         self.all_of(select_players!("WHERE id IN each(?, INTEGER)"), numbers(ids), player).await
     }
@@ -92,6 +85,53 @@ impl Players for SqlTx {
         self.all(query(sql).bind(int(after.0)).bind(int(limit)), player).await
     }
 
+    async fn held_by(&mut self, server: ServerId) -> Stored<Vec<(PlayerId, Epoch)>> {
+        let held = query("SELECT id, epoch FROM players WHERE server_id = ?").bind(int(server.0));
+        self.all(held, |row| Ok((PlayerId(row.get(0)?), Epoch(row.get(1)?)))).await
+    }
+
+    async fn resuming(&mut self, zone: ZoneId, now: Time) -> Stored<Vec<PlayerId>> {
+        let sql = "SELECT id FROM players WHERE zone_id = ? AND resume_until > 0 AND resume_until > ?";
+        self.all(query(sql).bind(zone.to_string()).bind(int(now.0)), |row| row.get(0).map(PlayerId)).await
+    }
+
+    async fn states(&mut self, ids: &[PlayerId]) -> Stored<Vec<(PlayerId, PlayerState)>> {
+        let sql = "SELECT player_id, state FROM player_states
+            WHERE player_id IN each(?, INTEGER)";
+        self.all_of(sql, numbers(ids), |row| Ok((PlayerId(row.get(0)?), row.json(1)?))).await
+    }
+
+    async fn inventories(&mut self, ids: &[PlayerId]) -> Stored<Vec<(PlayerId, Inventory)>> {
+        let sql = "SELECT player_id, inventory FROM inventories
+            WHERE player_id IN each(?, INTEGER)";
+        self.all_of(sql, numbers(ids), |row| Ok((PlayerId(row.get(0)?), row.json(1)?))).await
+    }
+
+    async fn items_issued(&mut self) -> Stored<Vec<(ItemId, i64)>> {
+        let sql = "SELECT item, count FROM items_issued ORDER BY item";
+        self.all(query(sql), |row| Ok((ItemId(row.get(0)?), row.get(1)?))).await
+    }
+
+    async fn issued_of(&mut self, items: &[ItemId]) -> Stored<Vec<(ItemId, i64)>> {
+        let sql = "SELECT item, count FROM items_issued WHERE item IN each(?, INTEGER)";
+        self.all_of(sql, items.to_vec(), |row| Ok((ItemId(row.get(0)?), row.get(1)?))).await
+    }
+
+    async fn refresh_token(&mut self, digest: &[u8], now: Time) -> Stored<Option<PlayerId>> {
+        let sql = "SELECT player_id FROM refresh_tokens WHERE digest = ? AND expires_at > ?";
+        self.first(query(sql).bind(digest).bind(int(now.0)), |row| row.get(0).map(PlayerId)).await
+    }
+}
+
+#[async_trait]
+impl PlayersMut for SqlTx {
+    async fn add_player(&mut self, new: &NewPlayer) -> Stored<()> {
+        let sql =
+            "INSERT INTO players (id, name, name_key, password_hash, created_at) VALUES (?, ?, ?, ?, ?)";
+        let named = query(sql).bind(int(new.id.0)).bind(&new.name).bind(&new.name_key);
+        self.run(named.bind(&new.password_hash).bind(int(new.created_at.0))).await.map(drop)
+    }
+
     async fn update_players(&mut self, players: &[PlayerRow]) -> Stored<()> {
         let sql = "UPDATE players
             SET (muted, banned, server_id, epoch, zone_id, resume_until, ticket, attempt, playing_login)
@@ -116,32 +156,10 @@ impl Players for SqlTx {
         self.run_each(sql, rows.collect()).await
     }
 
-    async fn held_by(&mut self, server: ServerId) -> Stored<Vec<(PlayerId, Epoch)>> {
-        let held = query("SELECT id, epoch FROM players WHERE server_id = ?").bind(int(server.0));
-        self.all(held, |row| Ok((PlayerId(row.get(0)?), Epoch(row.get(1)?)))).await
-    }
-
-    async fn resuming(&mut self, zone: ZoneId, now: Time) -> Stored<Vec<PlayerId>> {
-        let sql = "SELECT id FROM players WHERE zone_id = ? AND resume_until > 0 AND resume_until > ?";
-        self.all(query(sql).bind(zone.to_string()).bind(int(now.0)), |row| row.get(0).map(PlayerId)).await
-    }
-
-    async fn states(&mut self, ids: &[PlayerId]) -> Stored<Vec<(PlayerId, PlayerState)>> {
-        let sql = "SELECT player_id, state FROM player_states
-            WHERE player_id IN each(?, INTEGER)";
-        self.all_of(sql, numbers(ids), |row| Ok((PlayerId(row.get(0)?), row.json(1)?))).await
-    }
-
     async fn put_states(&mut self, states: &[(PlayerId, PlayerState)]) -> Stored<()> {
         let sql = "INSERT INTO player_states SELECT * FROM each(?, INTEGER, TEXT) AS given WHERE true
             ON CONFLICT (player_id) DO UPDATE SET state = excluded.state";
         self.run_each(sql, documents(states)?).await
-    }
-
-    async fn inventories(&mut self, ids: &[PlayerId]) -> Stored<Vec<(PlayerId, Inventory)>> {
-        let sql = "SELECT player_id, inventory FROM inventories
-            WHERE player_id IN each(?, INTEGER)";
-        self.all_of(sql, numbers(ids), |row| Ok((PlayerId(row.get(0)?), row.json(1)?))).await
     }
 
     async fn put_inventories(&mut self, inventories: &[(PlayerId, Inventory)]) -> Stored<()> {
@@ -157,25 +175,10 @@ impl Players for SqlTx {
         self.run_each(sql, items.to_vec()).await
     }
 
-    async fn items_issued(&mut self) -> Stored<Vec<(ItemId, i64)>> {
-        let sql = "SELECT item, count FROM items_issued ORDER BY item";
-        self.all(query(sql), |row| Ok((ItemId(row.get(0)?), row.get(1)?))).await
-    }
-
-    async fn issued_of(&mut self, items: &[ItemId]) -> Stored<Vec<(ItemId, i64)>> {
-        let sql = "SELECT item, count FROM items_issued WHERE item IN each(?, INTEGER)";
-        self.all_of(sql, items.to_vec(), |row| Ok((ItemId(row.get(0)?), row.get(1)?))).await
-    }
-
     async fn put_refresh_token(&mut self, digest: &[u8], player: PlayerId, expires_at: Time) -> Stored<()> {
         let sql = "INSERT INTO refresh_tokens VALUES (?1, ?2, ?3)
             ON CONFLICT (digest) DO UPDATE SET player_id = ?2, expires_at = ?3";
         let put = query(sql).bind(digest);
         self.run(put.bind(int(player.0)).bind(int(expires_at.0))).await.map(drop)
-    }
-
-    async fn refresh_token(&mut self, digest: &[u8], now: Time) -> Stored<Option<PlayerId>> {
-        let sql = "SELECT player_id FROM refresh_tokens WHERE digest = ? AND expires_at > ?";
-        self.first(query(sql).bind(digest).bind(int(now.0)), |row| row.get(0).map(PlayerId)).await
     }
 }

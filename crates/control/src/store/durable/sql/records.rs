@@ -7,7 +7,7 @@ use super::columns::Columns;
 use super::statement::{int, query, set};
 use super::tx::SqlTx;
 use crate::store::Stored;
-use crate::store::durable::{AdminRow, Cell, Counter, Party, Records, RequestRow, Span, Table};
+use crate::store::durable::{AdminRow, Cell, Counter, Party, Records, RecordsMut, RequestRow, Span, Table};
 use crate::system::clock::Time;
 
 /// Notices stay for 90 days, rollbacks for 30, and ended nodes for one.
@@ -50,6 +50,44 @@ fn admin_entry(row: Columns) -> Stored<(u64, AdminRow)> {
 
 #[async_trait]
 impl Records for SqlTx {
+    async fn counter(&mut self, counter: Counter) -> Stored<u64> {
+        self.number(query("SELECT value FROM counters WHERE name = ?").bind(counter_name(counter))).await
+    }
+
+    async fn find_secret(&mut self, name: &str) -> Stored<Option<Vec<u8>>> {
+        self.first(query("SELECT value FROM secrets WHERE name = ?").bind(name), |row| row.get(0)).await
+    }
+
+    async fn used_keys(&mut self, keys: &[(Party, String)]) -> Stored<Vec<(Party, String)>> {
+        let sql = "SELECT scope, key FROM each(?, TEXT, TEXT) AS wanted CROSS JOIN action_keys
+            WHERE (scope, key) = (c0, c1)";
+        self.all_of(sql, scoped(keys), |row| Ok((row.parse(0)?, row.get(1)?))).await
+    }
+
+    async fn request(&mut self, scope: &str, key: &str, now: Time) -> Stored<Option<RequestRow>> {
+        let sql = "SELECT fingerprint, reply, expires_at FROM request_keys
+            WHERE scope = ? AND key = ? AND expires_at > ?";
+        self.first(query(sql).bind(scope).bind(key).bind(int(now.0)), |row| {
+            Ok(RequestRow { fingerprint: row.get(0)?, reply: row.get(1)?, expires_at: Time(row.get(2)?) })
+        })
+        .await
+    }
+
+    async fn admin_log(&mut self, span: Span) -> Stored<(Vec<(u64, AdminRow)>, u64)> {
+        let page = query(
+            "SELECT id, at, action, target, detail, address FROM admin_log ORDER BY id DESC LIMIT ? OFFSET ?",
+        );
+        let entries = self.all(page.bind(int(span.limit)).bind(int(span.offset)), admin_entry).await?;
+        Ok((entries, self.number(query("SELECT count(*) FROM admin_log")).await?))
+    }
+
+    fn export(&mut self, table: Table) -> BoxStream<'_, Stored<Vec<Cell>>> {
+        self.0.stream(query(format!("SELECT {} FROM {}", table.columns.join(", "), table.name)))
+    }
+}
+
+#[async_trait]
+impl RecordsMut for SqlTx {
     async fn take_numbers(&mut self, counter: Counter, count: u64) -> Stored<u64> {
         let sql = "INSERT INTO counters VALUES (?, ?)
             ON CONFLICT (name) DO UPDATE SET value = counters.value + excluded.value RETURNING value";
@@ -62,18 +100,10 @@ impl Records for SqlTx {
         Ok(Columns(rows.pop().unwrap_or_default()).get::<u64>(0)? + 1 - count)
     }
 
-    async fn counter(&mut self, counter: Counter) -> Stored<u64> {
-        self.number(query("SELECT value FROM counters WHERE name = ?").bind(counter_name(counter))).await
-    }
-
     async fn raise_counter(&mut self, counter: Counter, floor: u64) -> Stored<()> {
         let sql = "INSERT INTO counters VALUES (?1, ?2)
             ON CONFLICT (name) DO UPDATE SET value = ?2 WHERE counters.value < ?2";
         self.run(query(sql).bind(counter_name(counter)).bind(int(floor))).await.map(drop)
-    }
-
-    async fn find_secret(&mut self, name: &str) -> Stored<Option<Vec<u8>>> {
-        self.first(query("SELECT value FROM secrets WHERE name = ?").bind(name), |row| row.get(0)).await
     }
 
     async fn secret(&mut self, name: &str, fresh: &[u8]) -> Stored<Vec<u8>> {
@@ -87,27 +117,12 @@ impl Records for SqlTx {
         self.run(query(sql).bind(name).bind(value)).await.map(drop)
     }
 
-    async fn used_keys(&mut self, keys: &[(Party, String)]) -> Stored<Vec<(Party, String)>> {
-        let sql = "SELECT scope, key FROM each(?, TEXT, TEXT) AS wanted CROSS JOIN action_keys
-            WHERE (scope, key) = (c0, c1)";
-        self.all_of(sql, scoped(keys), |row| Ok((row.parse(0)?, row.get(1)?))).await
-    }
-
     async fn add_keys(&mut self, keys: &[(Party, String)], expires_at: Time) -> Stored<()> {
         if !keys.is_empty() {
             let sql = "INSERT INTO action_keys SELECT c0, c1, ? FROM each(?, TEXT, TEXT) AS given";
             self.run(query(sql).bind(int(expires_at.0)).bind(set(scoped(keys))?)).await?;
         }
         Ok(())
-    }
-
-    async fn request(&mut self, scope: &str, key: &str, now: Time) -> Stored<Option<RequestRow>> {
-        let sql = "SELECT fingerprint, reply, expires_at FROM request_keys
-            WHERE scope = ? AND key = ? AND expires_at > ?";
-        self.first(query(sql).bind(scope).bind(key).bind(int(now.0)), |row| {
-            Ok(RequestRow { fingerprint: row.get(0)?, reply: row.get(1)?, expires_at: Time(row.get(2)?) })
-        })
-        .await
     }
 
     async fn put_request(&mut self, scope: &str, key: &str, request: &RequestRow) -> Stored<()> {
@@ -125,24 +140,12 @@ impl Records for SqlTx {
         self.run(add).await.map(drop)
     }
 
-    async fn admin_log(&mut self, span: Span) -> Stored<(Vec<(u64, AdminRow)>, u64)> {
-        let page = query(
-            "SELECT id, at, action, target, detail, address FROM admin_log ORDER BY id DESC LIMIT ? OFFSET ?",
-        );
-        let entries = self.all(page.bind(int(span.limit)).bind(int(span.offset)), admin_entry).await?;
-        Ok((entries, self.number(query("SELECT count(*) FROM admin_log")).await?))
-    }
-
     async fn prune(&mut self, now: Time, limit: u64) -> Stored<u64> {
         let mut removed = 0;
         for sql in PRUNINGS {
             removed += self.run(query(sql).bind(int(now.0)).bind(int(limit))).await?;
         }
         Ok(removed)
-    }
-
-    fn export(&mut self, table: Table) -> BoxStream<'_, Stored<Vec<Cell>>> {
-        self.0.stream(query(format!("SELECT {} FROM {}", table.columns.join(", "), table.name)))
     }
 
     async fn import(&mut self, table: Table, columns: &[&'static str], rows: Vec<Vec<Cell>>) -> Stored<()> {

@@ -6,7 +6,7 @@ use hexshard_protocol::{Epoch, NodeId, ServerId, ZoneId};
 use super::columns::Columns;
 use super::statement::{int, query};
 use super::tx::SqlTx;
-use crate::store::durable::{NodeRow, NodeStanding, Registry, ServerPhase, ServerRow};
+use crate::store::durable::{NodeRow, NodeStanding, Registry, RegistryMut, ServerPhase, ServerRow};
 use crate::store::{StoreError, Stored};
 use crate::system::clock::Time;
 
@@ -78,6 +78,39 @@ fn server(row: Columns) -> Stored<ServerRow> {
 
 #[async_trait]
 impl Registry for SqlTx {
+    async fn node(&mut self, id: NodeId) -> Stored<Option<NodeRow>> {
+        self.first(query(select_nodes!("WHERE id = ?")).bind(int(id.0)), node).await
+    }
+
+    async fn online_nodes(&mut self) -> Stored<Vec<NodeRow>> {
+        self.all(query(select_nodes!("WHERE standing = 'online' ORDER BY name")), node).await
+    }
+
+    async fn server(&mut self, id: ServerId) -> Stored<Option<ServerRow>> {
+        self.first(query(select_servers!("WHERE id = ?")).bind(int(id.0)), server).await
+    }
+
+    async fn zone_servers(&mut self, zone: ZoneId) -> Stored<Vec<ServerRow>> {
+        let sql = select_servers!("WHERE zone_id = ? ORDER BY id");
+        self.all(query(sql).bind(zone.to_string()), server).await
+    }
+
+    async fn node_servers(&mut self, node: NodeId) -> Stored<Vec<ServerRow>> {
+        self.all(query(select_servers!("WHERE node_id = ?")).bind(int(node.0)), server).await
+    }
+
+    async fn servers(&mut self) -> Stored<Vec<ServerRow>> {
+        self.all(query(select_servers!("ORDER BY id")), server).await
+    }
+
+    async fn receipt(&mut self, server: ServerId) -> Stored<Option<(u64, String)>> {
+        let sql = "SELECT sequence, receipt FROM commit_receipts WHERE server_id = ?";
+        self.first(query(sql).bind(int(server.0)), |row| Ok((row.get(0)?, row.get(1)?))).await
+    }
+}
+
+#[async_trait]
+impl RegistryMut for SqlTx {
     async fn put_node(&mut self, node: &NodeRow, now: Time) -> Stored<()> {
         let sql = "INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
             SET draining = excluded.draining, standing = excluded.standing, ended_at = excluded.ended_at";
@@ -90,14 +123,6 @@ impl Registry for SqlTx {
             .bind(word(STANDINGS, node.standing))
             .bind((node.standing != NodeStanding::Online).then_some(int(now.0)));
         self.run(put).await.map(drop)
-    }
-
-    async fn node(&mut self, id: NodeId) -> Stored<Option<NodeRow>> {
-        self.first(query(select_nodes!("WHERE id = ?")).bind(int(id.0)), node).await
-    }
-
-    async fn online_nodes(&mut self) -> Stored<Vec<NodeRow>> {
-        self.all(query(select_nodes!("WHERE standing = 'online' ORDER BY name")), node).await
     }
 
     async fn put_server(&mut self, server: &ServerRow) -> Stored<()> {
@@ -122,23 +147,6 @@ impl Registry for SqlTx {
         self.run(put).await.map(drop)
     }
 
-    async fn server(&mut self, id: ServerId) -> Stored<Option<ServerRow>> {
-        self.first(query(select_servers!("WHERE id = ?")).bind(int(id.0)), server).await
-    }
-
-    async fn zone_servers(&mut self, zone: ZoneId) -> Stored<Vec<ServerRow>> {
-        let sql = select_servers!("WHERE zone_id = ? ORDER BY id");
-        self.all(query(sql).bind(zone.to_string()), server).await
-    }
-
-    async fn node_servers(&mut self, node: NodeId) -> Stored<Vec<ServerRow>> {
-        self.all(query(select_servers!("WHERE node_id = ?")).bind(int(node.0)), server).await
-    }
-
-    async fn servers(&mut self) -> Stored<Vec<ServerRow>> {
-        self.all(query(select_servers!("ORDER BY id")), server).await
-    }
-
     async fn end_server(&mut self, id: ServerId, resume_until: Time) -> Stored<()> {
         let sql = "UPDATE players SET server_id = NULL, resume_until = ? WHERE server_id = ?";
         self.run(query(sql).bind(int(resume_until.0)).bind(int(id.0))).await?;
@@ -147,11 +155,6 @@ impl Registry for SqlTx {
 
     async fn release_all_players(&mut self) -> Stored<()> {
         self.run(query("UPDATE players SET server_id = NULL WHERE server_id IS NOT NULL")).await.map(drop)
-    }
-
-    async fn receipt(&mut self, server: ServerId) -> Stored<Option<(u64, String)>> {
-        let sql = "SELECT sequence, receipt FROM commit_receipts WHERE server_id = ?";
-        self.first(query(sql).bind(int(server.0)), |row| Ok((row.get(0)?, row.get(1)?))).await
     }
 
     async fn put_receipt(&mut self, server: ServerId, sequence: u64, receipt: &str) -> Stored<()> {

@@ -8,7 +8,7 @@ use super::statement::{int, query};
 use super::tx::SqlTx;
 use crate::store::Stored;
 use crate::store::durable::Span;
-use crate::store::durable::rent::{Rent, RentFailure, RunRow, RunTimes};
+use crate::store::durable::rent::{Rent, RentFailure, RentMut, RunRow, RunTimes};
 use crate::system::clock::Time;
 
 macro_rules! select_runs {
@@ -33,14 +33,6 @@ impl Rent for SqlTx {
         self.first(query(select_runs!("WHERE slot = ?")).bind(int(slot.0)), run).await
     }
 
-    async fn put_rent_run(&mut self, run: &RunRow) -> Stored<()> {
-        let sql = "INSERT INTO rent_runs VALUES (?1, ?2, ?3, ?4)
-            ON CONFLICT (slot) DO UPDATE SET started_at = ?2, finished_at = ?3, tally = ?4";
-        let put = query(sql).bind(int(run.slot.0));
-        let put = put.bind(int(run.started_at.0)).bind(run.finished_at.map(|time| int(time.0)));
-        self.run(put.bind(serde_json::to_string(&run.tally)?)).await.map(drop)
-    }
-
     async fn rent_runs(&mut self, span: Span) -> Stored<(Vec<RunRow>, u64)> {
         let page = query(select_runs!("ORDER BY slot DESC LIMIT ? OFFSET ?"));
         let rows = self.all(page.bind(int(span.limit)).bind(int(span.offset)), run).await?;
@@ -54,6 +46,28 @@ impl Rent for SqlTx {
         self.all(due.bind(int(times.now.0)).bind(int(limit)), |row| row.get(0).map(LeaseId)).await
     }
 
+    async fn failures(&mut self, slot: Time, limit: u64) -> Stored<(Vec<RentFailure>, u64)> {
+        let of = |sql| query(sql).bind(int(slot.0));
+        let first = of("SELECT slot, lease_id, cause, attempts, settled FROM rent_failures
+            WHERE slot = ? ORDER BY settled, lease_id LIMIT ?");
+        let rows = self.all(first.bind(int(limit)), failure).await?;
+        Ok((
+            rows,
+            self.number(of("SELECT count(*) FROM rent_failures WHERE slot = ? AND settled = 0")).await?,
+        ))
+    }
+}
+
+#[async_trait]
+impl RentMut for SqlTx {
+    async fn put_rent_run(&mut self, run: &RunRow) -> Stored<()> {
+        let sql = "INSERT INTO rent_runs VALUES (?1, ?2, ?3, ?4)
+            ON CONFLICT (slot) DO UPDATE SET started_at = ?2, finished_at = ?3, tally = ?4";
+        let put = query(sql).bind(int(run.slot.0));
+        let put = put.bind(int(run.started_at.0)).bind(run.finished_at.map(|time| int(time.0)));
+        self.run(put.bind(serde_json::to_string(&run.tally)?)).await.map(drop)
+    }
+
     async fn add_failure(&mut self, slot: Time, lease: LeaseId, cause: &str) -> Stored<()> {
         let sql = "INSERT INTO rent_failures VALUES (?, ?, ?, 1, 0) ON CONFLICT (slot, lease_id) DO UPDATE
             SET cause = excluded.cause, attempts = rent_failures.attempts + 1, settled = 0";
@@ -64,16 +78,5 @@ impl Rent for SqlTx {
         let sql = "UPDATE rent_failures SET settled = 1
             WHERE settled = 0 AND lease_id IN each(?, INTEGER)";
         self.run_each(sql, leases.iter().map(|id| id.0).collect()).await
-    }
-
-    async fn failures(&mut self, slot: Time, limit: u64) -> Stored<(Vec<RentFailure>, u64)> {
-        let of = |sql| query(sql).bind(int(slot.0));
-        let first = of("SELECT slot, lease_id, cause, attempts, settled FROM rent_failures
-            WHERE slot = ? ORDER BY settled, lease_id LIMIT ?");
-        let rows = self.all(first.bind(int(limit)), failure).await?;
-        Ok((
-            rows,
-            self.number(of("SELECT count(*) FROM rent_failures WHERE slot = ? AND settled = 0")).await?,
-        ))
     }
 }

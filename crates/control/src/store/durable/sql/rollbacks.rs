@@ -8,7 +8,7 @@ use super::statement::{int, query};
 use super::tx::SqlTx;
 use crate::store::Stored;
 use crate::store::durable::Span;
-use crate::store::durable::rollbacks::{RevertedCell, RollbackRow, Rollbacks};
+use crate::store::durable::rollbacks::{RevertedCell, RollbackRow, Rollbacks, RollbacksMut};
 use crate::system::clock::Time;
 
 fn rollback(row: Columns) -> Stored<RollbackRow> {
@@ -27,24 +27,6 @@ fn json_or_null(cells: &[RevertedCell]) -> Stored<Option<String>> {
 
 #[async_trait]
 impl Rollbacks for SqlTx {
-    async fn add_rollback(
-        &mut self,
-        zone: OwnedZoneId,
-        id: u64,
-        at: Time,
-        player: PlayerId,
-        cells: &[RevertedCell],
-    ) -> Stored<()> {
-        let add = query("INSERT INTO zone_rollbacks VALUES (?, ?, ?, ?, ?, ?)")
-            .bind(int(zone.0))
-            .bind(int(id))
-            .bind(int(at.0))
-            .bind(int(player.0))
-            .bind(int(cells.len() as u64))
-            .bind(json_or_null(cells)?);
-        self.run(add).await.map(drop)
-    }
-
     async fn rollbacks(&mut self, zone: OwnedZoneId, span: Span) -> Stored<(Vec<RollbackRow>, u64)> {
         let of = |sql| query(sql).bind(int(zone.0));
         let page = of("SELECT id, at, player_id, changed, cells IS NOT NULL FROM zone_rollbacks
@@ -62,6 +44,27 @@ impl Rollbacks for SqlTx {
             query("SELECT player_id, coalesce(cells, '[]') FROM zone_rollbacks WHERE zone_id = ? AND id = ?");
         self.first(find.bind(int(zone.0)).bind(int(id)), |row| Ok((PlayerId(row.get(0)?), row.json(1)?)))
             .await
+    }
+}
+
+#[async_trait]
+impl RollbacksMut for SqlTx {
+    async fn add_rollback(
+        &mut self,
+        zone: OwnedZoneId,
+        id: u64,
+        at: Time,
+        player: PlayerId,
+        cells: &[RevertedCell],
+    ) -> Stored<()> {
+        let add = query("INSERT INTO zone_rollbacks VALUES (?, ?, ?, ?, ?, ?)")
+            .bind(int(zone.0))
+            .bind(int(id))
+            .bind(int(at.0))
+            .bind(int(player.0))
+            .bind(int(cells.len() as u64))
+            .bind(json_or_null(cells)?);
+        self.run(add).await.map(drop)
     }
 
     async fn set_rollback_cells(&mut self, zone: OwnedZoneId, id: u64, cells: &[RevertedCell]) -> Stored<()> {

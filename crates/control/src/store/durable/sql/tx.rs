@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::columns::Columns;
 use super::statement::{Query, query, set};
-use crate::store::durable::{Cell, Tx};
+use crate::store::durable::{Cell, ReadTx, Tx};
 use crate::store::{StoreError, Stored};
 
 impl From<sqlx::Error> for StoreError {
@@ -28,6 +28,8 @@ pub(super) trait Session: Send {
 }
 
 pub(super) struct SqlTx(pub(super) Box<dyn Session>);
+
+impl ReadTx for SqlTx {}
 
 #[async_trait]
 impl Tx for SqlTx {

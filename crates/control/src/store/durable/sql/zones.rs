@@ -9,7 +9,9 @@ use super::columns::Columns;
 use super::statement::{int, query};
 use super::tx::SqlTx;
 use crate::store::Stored;
-use crate::store::durable::{ChunkRow, ChunkStamp, EDITS_PER_EVENT, LogBatch, Span, ZoneRow, Zones};
+use crate::store::durable::{
+    ChunkRow, ChunkStamp, EDITS_PER_EVENT, LogBatch, Span, ZoneRow, Zones, ZonesMut,
+};
 use crate::system::clock::Time;
 
 /// `CROSS JOIN` makes SQLite walk the set and look each member up, and never the other way round.
@@ -45,12 +47,6 @@ fn chunk(row: Columns) -> Stored<ChunkRow> {
 
 #[async_trait]
 impl Zones for SqlTx {
-    async fn put_world(&mut self, world: &World) -> Stored<()> {
-        let put =
-            query("INSERT INTO worlds VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET world = excluded.world");
-        self.run(put.bind(int(world.id.0)).bind(serde_json::to_string(world)?)).await.map(drop)
-    }
-
     async fn world(&mut self, id: WorldId) -> Stored<Option<World>> {
         self.first(query("SELECT world FROM worlds WHERE id = ?").bind(int(id.0)), |row| row.json(0)).await
     }
@@ -66,12 +62,6 @@ impl Zones for SqlTx {
         let found = self.first(select, |row| Ok((row.get(0)?, row.get(1)?))).await?;
         let (block_count, log_head) = found.unwrap_or_default();
         Ok(ZoneRow { id, block_count, log_head })
-    }
-
-    async fn put_zone(&mut self, zone: &ZoneRow) -> Stored<()> {
-        let sql = "INSERT INTO zones VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET block_count = ?2, log_head = ?3";
-        let put = query(sql).bind(zone.id.to_string());
-        self.run(put.bind(int(zone.block_count)).bind(int(zone.log_head))).await.map(drop)
     }
 
     async fn edited_zones(&mut self) -> Stored<Vec<ZoneId>> {
@@ -101,6 +91,47 @@ impl Zones for SqlTx {
         let ends = [min.x, max.x, min.y, max.y, min.z, max.z];
         self.all(ends.into_iter().fold(query(sql).bind(zone.to_string()), |it, end| it.bind(end)), chunk)
             .await
+    }
+
+    async fn log(&mut self, zone: ZoneId, mut after: u64, edits: usize) -> Stored<Vec<LogBatch>> {
+        let sql = "SELECT epoch, at, entries, last_number FROM zone_log WHERE zone_id = ? AND last_number > ?
+            ORDER BY last_number LIMIT ?";
+        let (mut batches, mut read) = (Vec::new(), 0);
+        // A row may be tiny or huge, so the pages start short and grow.
+        for limit in std::iter::successors(Some(4), |limit| Some(u64::min(limit * 2, 256))) {
+            let page = query(sql).bind(zone.to_string()).bind(int(after)).bind(int(limit));
+            let rows = self.all(page, Ok).await?;
+            for row in &rows {
+                if read >= edits {
+                    break;
+                }
+                let epoch = row.get::<Option<u64>>(0)?.map(Epoch);
+                let batch = LogBatch { epoch, at: Time(row.get(1)?), entries: row.json(2)? };
+                let weights =
+                    batch.entries.iter().map(|it| it.edits.len() + it.events.len() * EDITS_PER_EVENT);
+                (after, read) = (row.get(3)?, read + weights.sum::<usize>());
+                batches.push(batch);
+            }
+            if read >= edits || (rows.len() as u64) < limit {
+                break;
+            }
+        }
+        Ok(batches)
+    }
+}
+
+#[async_trait]
+impl ZonesMut for SqlTx {
+    async fn put_world(&mut self, world: &World) -> Stored<()> {
+        let put =
+            query("INSERT INTO worlds VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET world = excluded.world");
+        self.run(put.bind(int(world.id.0)).bind(serde_json::to_string(world)?)).await.map(drop)
+    }
+
+    async fn put_zone(&mut self, zone: &ZoneRow) -> Stored<()> {
+        let sql = "INSERT INTO zones VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET block_count = ?2, log_head = ?3";
+        let put = query(sql).bind(zone.id.to_string());
+        self.run(put.bind(int(zone.block_count)).bind(int(zone.log_head))).await.map(drop)
     }
 
     async fn put_chunks(&mut self, chunks: &[ChunkRow]) -> Stored<()> {
@@ -134,31 +165,5 @@ impl Zones for SqlTx {
             self.run(forget.bind(zone.to_string()).bind(int(forget_through))).await?;
         }
         Ok(())
-    }
-
-    async fn log(&mut self, zone: ZoneId, mut after: u64, edits: usize) -> Stored<Vec<LogBatch>> {
-        let sql = "SELECT epoch, at, entries, last_number FROM zone_log WHERE zone_id = ? AND last_number > ?
-            ORDER BY last_number LIMIT ?";
-        let (mut batches, mut read) = (Vec::new(), 0);
-        // A row may be tiny or huge, so the pages start short and grow.
-        for limit in std::iter::successors(Some(4), |limit| Some(u64::min(limit * 2, 256))) {
-            let page = query(sql).bind(zone.to_string()).bind(int(after)).bind(int(limit));
-            let rows = self.all(page, Ok).await?;
-            for row in &rows {
-                if read >= edits {
-                    break;
-                }
-                let epoch = row.get::<Option<u64>>(0)?.map(Epoch);
-                let batch = LogBatch { epoch, at: Time(row.get(1)?), entries: row.json(2)? };
-                let weights =
-                    batch.entries.iter().map(|it| it.edits.len() + it.events.len() * EDITS_PER_EVENT);
-                (after, read) = (row.get(3)?, read + weights.sum::<usize>());
-                batches.push(batch);
-            }
-            if read >= edits || (rows.len() as u64) < limit {
-                break;
-            }
-        }
-        Ok(batches)
     }
 }

@@ -24,7 +24,7 @@ use tokio::sync::Mutex;
 use super::dialect::Dialect;
 use super::layout;
 use super::tx::SqlTx;
-use crate::store::durable::{Durable, Tx};
+use crate::store::durable::{Durable, ReadTx, Tx};
 use crate::store::{StoreError, Stored};
 
 const ALONE: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE write_turn IN EXCLUSIVE MODE";
@@ -120,11 +120,11 @@ impl Durable for PostgresStore {
         Ok(SqlTx::on(self.begin(&self.pools.beside, BESIDE).await?.optimistically(self.pools.aside.clone())))
     }
 
-    async fn snapshot(&self) -> Stored<Box<dyn Tx>> {
+    async fn snapshot(&self) -> Stored<Box<dyn ReadTx>> {
         Ok(SqlTx::on(self.begin(&self.pools.readers, SNAPSHOT).await?))
     }
 
-    async fn peek(&self) -> Stored<Box<dyn Tx>> {
+    async fn peek(&self) -> Stored<Box<dyn ReadTx>> {
         let connection = self.health_check.wait_quietly(self.pools.readers.acquire()).await?;
         Ok(SqlTx::on(self.session(Held::Bare(connection))))
     }

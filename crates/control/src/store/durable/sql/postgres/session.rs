@@ -60,8 +60,8 @@ pub(super) fn is_conflict(error: &StoreError) -> bool {
     refusal.and_then(|refusal| refusal.code()).is_some_and(|code| CONFLICTS.contains(&&*code))
 }
 
-fn judge(error: StoreError, is_beside_others: bool) -> StoreError {
-    if is_beside_others && is_conflict(&error) { StoreError::Conflict } else { error }
+fn judge(error: StoreError, is_optimistic: bool) -> StoreError {
+    if is_optimistic && is_conflict(&error) { StoreError::Conflict } else { error }
 }
 
 #[async_trait]

@@ -19,7 +19,7 @@ use super::dialect::Dialect;
 use super::layout;
 use super::statement::query;
 use super::tx::{Session, SqlTx};
-use crate::store::durable::{Durable, Tx};
+use crate::store::durable::{Durable, ReadTx, Tx};
 use crate::store::{StoreError, Stored};
 
 /// The smallest that SQLite has.
@@ -113,13 +113,13 @@ impl Durable for SqliteStore {
         self.begin_writing(None).await
     }
 
-    async fn snapshot(&self) -> Stored<Box<dyn Tx>> {
+    async fn snapshot(&self) -> Stored<Box<dyn ReadTx>> {
         let mut session = self.session(&self.readers).await?;
         session.run(query("BEGIN")).await?;
         Ok(SqlTx::on(session))
     }
 
-    async fn peek(&self) -> Stored<Box<dyn Tx>> {
+    async fn peek(&self) -> Stored<Box<dyn ReadTx>> {
         Ok(SqlTx::on(self.session(&self.readers).await?))
     }
 
