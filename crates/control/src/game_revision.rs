@@ -7,7 +7,7 @@ use hexshard_protocol::api::{GameBundle, Manifest};
 use hexshard_world::Block;
 use serde::{Deserialize, Serialize};
 
-/// What shares one range of ids.
+/// Each of these has its own range of ids.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum IdKind {

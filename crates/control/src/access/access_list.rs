@@ -12,7 +12,7 @@ use crate::refusals::ServiceResult;
 use crate::store::durable::sub_zone_terms::SubZoneTerms;
 use crate::store::durable::{OwnedZoneRow, ReadTx};
 
-/// The zone's sub-zones, and the clearances of some players.
+/// The zone's sub-zones, and what some players may do in it.
 pub(crate) struct AccessList {
     sub_zones: Vec<SubZoneTerms>,
     players: BTreeMap<PlayerId, EffectiveAccess>,

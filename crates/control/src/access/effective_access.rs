@@ -42,7 +42,7 @@ pub(crate) struct EffectiveAccess {
     is_public: bool,
     /// Why they may not enter.
     barred: Option<Refusal>,
-    /// In force only while they may enter, though they keep their rank.
+    /// These apply only while they may enter the zone. Their rank follows from these even when they may not.
     granted: Permissions,
     pub(crate) muted: bool,
 }
@@ -178,7 +178,7 @@ impl EffectiveAccess {
         }
     }
 
-    /// To stand above someone is to have every permission of rank that they have, and one more.
+    /// To outrank someone is to have every permission of rank that they have, and one more.
     pub(crate) fn require_above(&self, other: &Self) -> ServiceResult<()> {
         let rank =
             |of: &Self| of.granted.iter().copied().filter(|it| it.gives_rank()).collect::<Permissions>();

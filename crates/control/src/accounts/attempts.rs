@@ -1,4 +1,4 @@
-//! Slows those who guess at a password, and lets its owner in meanwhile.
+//! Throttles password guessing without locking the account's owner out.
 //!
 //! Each origin has a few tries of its own. The networks that the account does not know also share two allowances: one
 //! for the first try of each, and one for the rest. So a guesser with few addresses leaves a try for the owner at a
@@ -24,7 +24,7 @@ const PROMPT_TRIES: u32 = 10;
 const KNOWN_NETWORKS: usize = 8;
 const DIGEST_BYTES: usize = 16;
 
-/// Whose tries count together.
+/// Where a try comes from. Tries of one origin share a rate limit.
 pub(super) enum Origin {
     /// The id in a device token.
     Device(String),
@@ -98,7 +98,7 @@ pub(super) async fn recognise(tx: &mut dyn Tx, player: PlayerId, network: IpAddr
     Ok(format!("{device}.{}", digest(&hash, "device", &device)?))
 }
 
-/// Keyed with the password's hash, whose salt is secret. So a new password makes strangers of all who knew the old.
+/// Keyed with the password's hash, whose salt is secret. So a new password voids every known network and device.
 fn digest(hash: &str, kind: &str, value: &str) -> ServiceResult<String> {
     let mac = Hmac::<Sha256>::new_from_slice(hash.as_bytes()).map_err(internal)?;
     let bytes = mac.chain_update(kind).chain_update(" ").chain_update(value).finalize().into_bytes();

@@ -17,7 +17,7 @@ use crate::store::durable::{Party, PlayerRow, ReadTx, Tx};
 use crate::system::clock::Time;
 use crate::system::random;
 
-/// A player, as one of their logins calls.
+/// The player who is calling, with the login and the network that they call from.
 #[derive(Clone, Copy)]
 pub(crate) struct Requester {
     pub(crate) player: PlayerId,
@@ -108,7 +108,7 @@ async fn replace_login(cx: &Context, mut tx: Box<dyn Tx>, by: Requester) -> Serv
 /// A guest could never come back, and is refused.
 pub(crate) async fn log_out(cx: &Context, refresh_token: &str) -> ServiceResult<()> {
     let login = LoginId::of(refresh_token);
-    // First without the writer, which strangers must not keep busy.
+    // Checked before taking the write lock, so that callers with a bad token cannot tie it up.
     let player = cx.durable.peek().await?.refresh_token(login.digest(), Time::now()).await?;
     let Some(player) = player else { return Ok(()) };
     let mut tx = cx.durable.write().await?;

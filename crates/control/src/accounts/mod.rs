@@ -26,7 +26,7 @@ use crate::store::durable::{Counter, NewPlayer, PlayerRow, ReadTx, Tx};
 use crate::system::clock::Time;
 use crate::system::random;
 
-/// No stored name is longer.
+/// No stored name is longer than this.
 const LOGIN_NAME_BYTES: usize = u8::MAX as usize * names::BYTES_PER_CHAR;
 
 pub(crate) async fn guest(cx: &Context, request: GuestRequest, mut retry: Retry) -> ServiceResult<Login> {
@@ -123,12 +123,12 @@ pub(crate) async fn login(cx: &Context, request: PasswordLogin, network: IpAddr)
 }
 
 /// The refresh token stays the same and lives on. Were it replaced, one lost reply would lose a guest.
-/// One that the issuer vouched for lives no longer, so that the issuer can shut a player out.
+/// That of an OIDC login is not extended, so that the issuer can still shut the player out.
 pub(crate) async fn refresh(cx: &Context, refresh_token: String) -> ServiceResult<Login> {
     let unknown =
         || Refusal::new(Code::Unauthorized, "the refresh token is unknown or has expired: log in again");
     let login = LoginId::of(&refresh_token);
-    // First without the writer, which strangers must not keep busy; then with it, as a logout may race this.
+    // Checked twice: before the write lock, so that bad tokens cannot tie it up, and under it, as a logout may race.
     cx.durable.peek().await?.refresh_token(login.digest(), Time::now()).await?.ok_or_else(unknown)?;
     // The last token may have been refused because its key was revoked at another process.
     cx.key_ring.reload(&*cx.durable).await?;

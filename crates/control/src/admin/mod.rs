@@ -1,4 +1,4 @@
-//! What operators see and do. Each act goes into the admin log, in the transaction that does it.
+//! What operators see and do. Each change goes into the admin log, in the transaction that does it.
 
 pub(crate) mod cluster;
 pub(crate) mod log;

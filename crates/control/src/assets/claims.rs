@@ -1,8 +1,9 @@
 //! Keeping the asset store in step with the durable one, whatever fails between them.
 //!
-//! Content is put only under a claim, and a zone lets go of it only by leaving one. Content is removed only
-//! under a removal's claim, which is staked when there is no holder and no other claim, and which uploads wait for.
-//! No transaction waits for the asset store, so one that is away holds up no commit.
+//! A claim is an expiring row that pins some content. An upload adds one before it writes, and a zone that deletes an
+//! asset leaves one behind. Content is removed only under a removal's claim, which is added when there is no holder
+//! and no other claim, and which uploads wait for. No transaction waits for the asset store, so one that is away
+//! holds up no commit.
 
 use std::time::Duration;
 

@@ -72,7 +72,7 @@ async fn store(
         return refuse(Code::Unavailable, "the asset store took too long: try again");
     }
     let (zone, act) = (row.zone, ("upload_asset", row.id.to_string()));
-    // Only this check holds against a race. The first spared the asset store a file that could not stay.
+    // Checked again under the write lock. The earlier check only avoids storing a file that would be refused.
     let asset = match held_or_room(&mut *tx, request.actor, &row, cx.limits()).await? {
         Some(held) => Asset::from(held),
         None => tx.add_asset(&row).await.map(|()| row.into())?,

@@ -150,7 +150,7 @@ async fn fetch(
             wanted.iter().try_for_each(|chunk| access::check_sight(own, &chunk.owners))?;
         }
         (ZoneInfo::Owned(zone), Some(reader)) => {
-            // The zone is read again, as what is kept must not rest on anything older than the keeping.
+            // The zone is read again, so that the cached answer does not rest on an older cached one.
             let check = async {
                 access::enter(&mut *tx, access::Actor::Player(reader), zone.id).await.map(|_| Some(()))
             };
@@ -191,7 +191,7 @@ fn render_all(
         rows.into_iter().map(|row| ((row.stamp.zone, row.stamp.position), row)).collect();
     let render = |(place, wanted): (usize, Wanted)| {
         let position = wanted.key.position;
-        // The lawn lies below an owned zone, and is no part of it.
+        // The ground under an owned zone is outside its bounds.
         let is_bare = wanted.key.part.is_some() && zone_info.as_owned().is_some();
         let mut chunk = if is_bare { Chunk::filled(Block::AIR) } else { zone_info.terrain().chunk(position) };
         let mut stamps = Vec::new();

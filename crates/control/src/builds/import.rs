@@ -32,7 +32,7 @@ pub(crate) async fn import(
     let zone_info = super::permit(cx, &mut *cx.durable.peek().await?, request.actor, zone).await?;
     let permit = cx.transfers.permit(Party::Zone(zone))?;
     let spool = permit.receive(body).await?;
-    // Merging takes turns between the store and long stretches of work, so all of it leaves the async threads.
+    // Merging alternates between store calls and long computation, so all of it leaves the async threads.
     let (shared, runtime) = (cx.clone(), Handle::current());
     cx.builders.run(move || runtime.block_on(read_and_place(&shared, request, &zone_info, at, spool))).await?
 }

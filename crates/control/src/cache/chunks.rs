@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use crate::store::durable::ChunkStamp;
 
-/// What an entry costs beside its data.
+/// An entry's overhead, on top of its data.
 const OVERHEAD_BYTES: usize = 160;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

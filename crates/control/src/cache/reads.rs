@@ -1,4 +1,4 @@
-//! What was read of logins, zones and rights a moment ago.
+//! A short-lived cache of logins, owned zones and the right to enter them.
 //!
 //! Commits and redeems change none of those, and any other write empties this before it is confirmed. So nothing that
 //! has been revoked is ever served. Where other processes share the store, their writes cannot be known and nothing is kept.

@@ -19,7 +19,7 @@ use crate::store::assets::AssetId;
 use crate::store::durable::Party;
 use crate::system::disk;
 
-/// These bound the disk that waiting files take, and keep one zone or player from taking every place.
+/// These bound the disk that waiting files take, and keep one zone or player from taking every permit.
 const MAX_FILES: usize = 64;
 const MAX_FILES_EACH: usize = 8;
 
@@ -68,7 +68,7 @@ impl Spool {
     }
 }
 
-/// Hands out the places for files on their way in or out. Clones share them.
+/// Hands out the permits for uploads and downloads. Clones share them.
 #[derive(Clone)]
 pub(crate) struct Transfers {
     folder: PathBuf,
@@ -83,7 +83,7 @@ pub(crate) struct TransferPermit {
     user: Party,
 }
 
-/// Keeps its place until it has been sent, which bounds the memory that slow readers hold.
+/// Keeps its permit until it has been sent, which bounds the memory that slow readers hold.
 struct Outgoing {
     file: Vec<u8>,
     _place: TransferPermit,

@@ -57,7 +57,7 @@ pub(crate) struct Context {
     pub(crate) login_tokens: LoginTokens,
     pub(crate) visit_tokens: VisitTokens,
     pub(crate) worlds: WorldCache,
-    /// The game as last read. Go through `current`, which asks the store whether it is still in force.
+    /// The game as last read. Go through `current_game`, which asks the store whether it is still in force.
     pub(crate) game: RwLock<Arc<GameRevision>>,
     pub(crate) chunks: ChunkCache,
     /// What each good login token says.

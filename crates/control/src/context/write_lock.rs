@@ -1,4 +1,4 @@
-//! The frequent writes, which need not queue behind each other.
+//! Optimistic concurrency for the frequent writes, so that they need not queue for the store's write lock.
 
 use hexshard_protocol::Code;
 
@@ -8,7 +8,7 @@ use crate::store::durable::Tx;
 
 const OPTIMISTIC_TRIES: u32 = 2;
 
-/// Runs `work` until no other write gets in its way, the last time with the store to itself. So whatever it does
+/// Runs `work` again after each conflict, the last time under the exclusive write lock. So whatever it does
 /// before its commit must be harmless to repeat.
 pub(crate) async fn optimistically<T, Work: Future<Output = ServiceResult<T>>>(
     cx: &Context,

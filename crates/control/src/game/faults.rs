@@ -50,7 +50,7 @@ pub(crate) async fn report(cx: &Context, mut report: FaultReport, mut retry: Ret
     let earlier = tx.records(RecordTable::Faults, std::slice::from_ref(&name)).await?.pop();
     let earlier = earlier.map(|row| row.read::<CountedFault>()).transpose()?;
     report.count = times.saturating_add(earlier.map_or(0, |it| it.report.count));
-    // A count and not the time, which two faults may share.
+    // Ordered by a counter, as two faults may have the same time.
     let number = tx.latest(RecordTable::Faults).await? + 1;
     let row = RecordRow::new(name, number, &CountedFault { at: Time::now().into(), report })?;
     tx.put_records(RecordTable::Faults, &[row]).await?;

@@ -25,7 +25,7 @@ pub(crate) async fn at_start(cx: &Context) -> ServiceResult<()> {
     }
     match store(cx, &mut *tx, bundle, true).await {
         Ok(_) => Ok(tx.commit().await?),
-        // An older program may start beside a newer one.
+        // During an upgrade, an older release may start while a newer one runs.
         Err(refusal) if refusal.code == Code::BadGame && stored.revision > 0 => {
             tracing::warn!("keeping the stored game in place of the built-in one: {}", refusal.message);
             Ok(())

@@ -27,9 +27,9 @@ use crate::settings::Secret;
 use crate::zones::request;
 
 pub(super) const RETRY_KEY: &str = "idempotency-key";
-/// A stranger's key stands for the account that it made, so it is kept only as long as a retry needs.
+/// An anonymous caller's retry key would replay the new account's tokens, so it is kept only as long as a retry needs.
 const STRANGERS_KEYS: Duration = Duration::from_secs(600);
-/// Strangers who share an address share a scope, so each one's key must be too long for another to hit on.
+/// Anonymous callers at one address share a scope, so a retry key must be too long for another to guess.
 const STRANGERS_KEY_BYTES: usize = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -64,7 +64,7 @@ async fn answer(cx: &Context, route: &str, request: Request, next: Next) -> Serv
     tokio::spawn(async move { (next.run(request).await, flight).0 }).await.map_err(internal)
 }
 
-/// Each takes a turn at the durable store's writer, which commits wait for too.
+/// Each takes the durable store's write lock, which commits wait for too.
 async fn limit_write(cx: &Context, caller: Caller, route: &str) -> ServiceResult<()> {
     match caller.role {
         _ if LOGIN_ROUTES.contains(&route) => rates::spend(cx, Meter::Logins, caller.network()).await,

@@ -66,7 +66,7 @@ pub(super) async fn json<T: DeserializeOwned>(request: Request, limit: usize) ->
     let bytes = json_text(request, limit).await?;
     let (mut parser, mut ignored) = (serde_json::Deserializer::from_slice(&bytes), None);
     let body = serde_ignored::deserialize(&mut parser, |path| {
-        // A path has a `?` for each `Option` on its way.
+        // The field's path has a `?` for each `Option` that it passes through.
         ignored.get_or_insert_with(|| path.to_string().replace("?.", ""));
     });
     // This goes first, as a field that is missing may be this one, misspelt.

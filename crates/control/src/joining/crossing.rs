@@ -52,7 +52,7 @@ pub(crate) async fn reserve(cx: &Context, request: SeatsRequest) -> ServiceResul
     let (ids, zone) = (members(&request)?, request.zone_id);
     let mut tx = cx.durable.peek().await?;
     let mut players = tx.players(&ids).await?;
-    // After the players, so that those of a server that has just ended do not read as merely not held.
+    // Checked after the players are read, so that a server that has just ended hears `server_gone` and not `not_held`.
     let server = servers::alive(&mut *tx, request.server_id).await?;
     drop(tx);
     let zone_info = neighbour(cx, &server, zone).await?;

@@ -28,7 +28,7 @@ use crate::system::clock::Time;
 use crate::worlds::avatars;
 use crate::worlds::zone_info::ZoneInfo;
 
-/// Well within a server's time for a call. It asks again after that.
+/// How long a redeem waits for the player's last zone. Well under a server's timeout, and the server then retries.
 const DEPARTURE_WAIT: Duration = Duration::from_secs(3);
 const LOOK_AGAIN: Duration = Duration::from_millis(40);
 

@@ -211,7 +211,8 @@ impl Visitor {
     ) -> ServiceResult<Option<Join>> {
         let (zone, has_instances) = (zone_info.id(), zone_info.as_owned().is_some());
         let mut admission = self.ask(cx, zone).await?;
-        // The player's holder may have ended since they were read, which gives them a claim on the headroom.
+        // The player's holder may have ended since they were read, which lets them use the seats kept for
+        // reconnecting players.
         if admission == Admission::NoSeat(NoSeat::Full) && self.player.holder.is_some() {
             self.player = admissible(cx, self.player.id).await?;
             admission = self.ask(cx, zone).await?;

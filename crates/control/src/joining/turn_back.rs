@@ -57,7 +57,7 @@ async fn turn_back(cx: &Context, id: PlayerId, refusal: &Refusal) -> ServiceResu
             (from, avatars::body(&zone_info, &avatars::arrival(&zone_info, None).avatar)?);
     }
     tx.put_states(&[(id, state)]).await?;
-    // They are no newcomer there, so they may use the headroom.
+    // They count as reconnecting, so they may use the seats that newcomers cannot.
     let now = Time::now();
     (player.zone, player.resume_until) = (Some(from), now + cx.timings().seat);
     let detail = format!("{} is back in {from}: {}", player.name, refusal.message);

@@ -60,7 +60,8 @@ pub(crate) async fn issue(
     Ok(IssuedServerKey { secret, key })
 }
 
-/// A retry must get the same secret, yet the store must not hold it. So it keeps what gives it with the admin key.
+/// A retry must get the same secret, yet the store must not hold it. So it is derived from a stored value and the
+/// admin key.
 fn derive(cx: &Context, salt: &str) -> ServiceResult<String> {
     let mac = Hmac::<Sha256>::new_from_slice(cx.admin_key.expose().as_bytes()).map_err(internal)?;
     Ok(format!("{PREFIX}{}", BASE64.encode(mac.chain_update(salt).finalize().into_bytes())))
@@ -93,7 +94,7 @@ pub(crate) async fn bearer(cx: &Context, secret: &str) -> ServiceResult<Option<S
     Ok(key.filter(|key| key.revoked_at.is_none()))
 }
 
-/// For a reply that never ends. It also returns if the store cannot say.
+/// Returns once the key is revoked, to end an event stream. It also returns if the store cannot be read.
 pub(crate) async fn until_revoked(cx: &Context, id: KeyId) -> ServiceResult<()> {
     loop {
         tokio::time::sleep(STREAM_CHECK_EVERY).await;

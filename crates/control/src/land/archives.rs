@@ -116,7 +116,8 @@ async fn tenants_party(
     builders.extend(&lease.builders);
     let mut party = BTreeSet::from([lease.tenant]);
     if !builders.is_empty() {
-        // Nobody is asked before being named, so those who build by the zone's own right keep their blocks there.
+        // A tenant can name anyone without their consent, so naming the owner or an admin must not remove what they
+        // placed.
         let accesses = EffectiveAccess::of_players(tx, zone, &builders).await?;
         let named = builders.into_iter().zip(accesses).filter(|(_, it)| !it.has(Permission::BuildAnywhere));
         party.extend(named.map(|(builder, _)| builder));

@@ -80,7 +80,7 @@ impl LeaseRow {
         Ok(())
     }
 
-    /// Does all that is due at this moment, and gives the news. Doing it again changes nothing.
+    /// Does all that is due at these times, and gives the notices to send. Doing it again changes nothing.
     pub(super) fn settle(
         &mut self,
         times: RunTimes,

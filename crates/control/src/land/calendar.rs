@@ -55,7 +55,7 @@ pub(super) fn as_of(started_at: Time) -> Time {
     if started_at.0 - slot.0 < MINUTE_MS { slot } else { started_at }
 }
 
-/// In whole minutes, so that it does not matter which of two runs started a second later.
+/// Compared in whole minutes, so that a second's jitter between two runs cannot add a day of grace.
 pub(super) fn grace_until(notice_at: Time) -> Time {
     Time(notice_at.0 - notice_at.0 % MINUTE_MS) + GRACE
 }

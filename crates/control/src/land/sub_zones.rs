@@ -159,7 +159,7 @@ fn checked_name(cx: &Context, name: &str) -> ServiceResult<String> {
 fn check_box(row: &SubZoneRow, zone: &OwnedZoneRow, all: &[SubZoneRow]) -> ServiceResult<()> {
     let (cells, bounds) = (row.cells, zone.bounds());
     let show = |BlockPos { x, y, z }| format!("{x},{y},{z}");
-    // Only an inverted box fails to overlap itself.
+    // A box overlaps itself unless its corners are the wrong way round.
     if !cells.overlaps(cells) {
         let (min, max) = (show(cells.min), show(cells.max));
         return refuse(Code::InvertedBox, format!("min {min} lies beyond max {max} on some axis"));

@@ -78,7 +78,7 @@ async fn retry_each(tx: &mut dyn Tx, mut letters: Vec<DeadLetter>) -> Stored<()>
     Ok(())
 }
 
-/// For a zone that is starting: what its rules had merely refused.
+/// When a zone starts, posts again the letters that its rules had refused without a fault.
 pub(crate) async fn retry_put_off(tx: &mut dyn Tx, zone: ZoneId) -> Stored<()> {
     let names: Vec<_> = tx
         .scan_records(RecordTable::PutOff(zone), 0, Span::ALL)
@@ -95,7 +95,7 @@ pub(crate) async fn retry_put_off(tx: &mut dyn Tx, zone: ZoneId) -> Stored<()> {
     retry_each(tx, letters).await
 }
 
-/// For a new game, which may take what the last could not.
+/// When a game is published, posts every letter again: it may take what the last one could not.
 pub(crate) async fn retry_all(tx: &mut dyn Tx) -> Stored<()> {
     let letters = read(tx, Span::ALL).await?;
     retry_each(tx, letters).await

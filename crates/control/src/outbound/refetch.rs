@@ -1,4 +1,4 @@
-//! Fetching a cached thing afresh for any number of callers, who may be strangers.
+//! Refreshing a cached value with a bounded rate, however many unauthenticated callers ask for it.
 
 use std::time::Duration;
 

@@ -84,7 +84,7 @@ pub(super) async fn ensure(cx: &Context, zone_info: &ZoneInfo) -> ServiceResult<
     }
     Ok(match take(cx, zone_info, true, Retry::default()).await? {
         Claimed::Won { .. } => Progress::Begun,
-        // An owned zone that needs no other server may be one that is allowed no more.
+        // An owned zone may also be at its limit of instances.
         Claimed::Hosted if zone_info.as_owned().is_some() => Progress::Impossible,
         Claimed::Hosted | Claimed::Taken => Progress::UnderWay,
     })

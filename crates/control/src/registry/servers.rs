@@ -88,7 +88,7 @@ pub(crate) async fn instance_zone(cx: &Context, name: &str) -> ServiceResult<Opt
     Ok(instance.map(|instance| instance.registration.zone_id))
 }
 
-/// Two processes never share an epoch: the second of an instance is a new server, and fences the first.
+/// Two processes never share an epoch: a second one with the same instance name is a new server, and fences the first.
 pub(crate) async fn attach(
     cx: &Context,
     request: Attachment,
@@ -276,7 +276,7 @@ pub(crate) async fn deregister(cx: &Context, request: Deregistration, mut retry:
         return Ok(());
     }
     let server = alive(&mut *tx, request.server_id).await?;
-    // The transaction keeps out redeems and handoffs, and the closing keeps out new seats.
+    // The write lock holds back redeems and handoffs, and closing the server in the live store holds back new seats.
     if request.only_if_empty && (server.held > 0 || !cx.live.close_if_unseated(&server, Time::now()).await?) {
         let message = format!("server {} has a player, or a seat that is waiting for one", server.id);
         return Err(Refusal::new(Code::ServerBusy, message));

@@ -75,7 +75,8 @@ pub(crate) async fn refill(cx: &Context) -> ServiceResult<(Views, Time)> {
 
 /// Writes only what differs.
 async fn reconcile(cx: &Context, now: Time) -> Stored<Views> {
-    // Read before the durable store, which learns of everything first: what only these hold has ended.
+    // The durable store is always written first. So whatever is in the live store now, and not in the durable one
+    // afterwards, has ended.
     let (live_nodes, live_servers) = (cx.live.nodes().await?, cx.live.servers(now).await?);
     let mut stale_nodes: HashMap<_, _> = live_nodes.iter().map(|it| (it.row.id, &it.row)).collect();
     let mut stale_servers: HashMap<_, _> = live_servers.iter().map(|it| (it.row.id, &it.row)).collect();

@@ -1,4 +1,4 @@
-//! What a request brings beside its body: a page, an idempotency key, a rate limit, an operator to log.
+//! What a request brings besides its body: a page, an idempotency key, a rate limit, an operator to log.
 
 pub(crate) mod operator;
 pub(crate) mod paging;

@@ -9,7 +9,7 @@ use crate::requests::retry::Retry;
 use crate::store::durable::{AdminRow, Tx};
 use crate::system::clock::Time;
 
-/// The request behind an act.
+/// A request made with the admin key.
 pub(crate) struct Operator {
     pub(crate) address: IpAddr,
     pub(crate) retry: Retry,
@@ -22,7 +22,7 @@ pub(crate) struct AdminAction {
 }
 
 impl Operator {
-    /// Logs the act, remembers its reply for a retry, and commits.
+    /// Logs the action, remembers its reply for a retry, and commits.
     pub(crate) async fn finish(
         self,
         mut tx: Box<dyn Tx>,

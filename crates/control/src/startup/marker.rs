@@ -138,7 +138,7 @@ impl<'a> Expectation<'a> {
     }
 }
 
-/// Ties the folder to this store, and to the key files that it has now.
+/// Records in the folder which store and which key files it is served with.
 pub(crate) async fn record(stores: &StoreSettings, durable: &dyn Durable) -> Result<(), OpenError> {
     let (folder, mut tx) = (&stores.data_dir, durable.snapshot().await?);
     let filed = ["admin", "server"].into_iter().filter(|name| folder::key_file(folder, name).exists());

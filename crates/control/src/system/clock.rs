@@ -23,7 +23,7 @@ impl Time {
         self.0 / 1000
     }
 
-    /// Zero if `earlier` is not.
+    /// Zero if `earlier` is in fact later.
     pub(crate) fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(self.0.saturating_sub(earlier.0))
     }

@@ -62,7 +62,7 @@ pub(super) enum AssetLine {
 
 impl Reader<'_> {
     async fn find(&self, id: &AssetId) -> Stored<Found> {
-        // Twice, as it may have been deleted before the first look and uploaded again after it.
+        // Tried twice, as the content may have been deleted and uploaded again in between.
         for _ in 0..2 {
             if let Some(assets) = self.assets
                 && let Some(content) = assets.get(id, None).await?

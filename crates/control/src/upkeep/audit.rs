@@ -104,7 +104,7 @@ impl fmt::Display for AuditReport {
     }
 }
 
-/// Checks stored data for damage and against the invariants. It works beside a running control.
+/// Checks stored data for damage and against the invariants. It works while control runs.
 pub async fn audit(stores: &StoreSettings) -> Result<AuditReport, OpenError> {
     let backends = Backends::named_by(stores)?;
     let durable = backends.durable_to_inspect().await?;

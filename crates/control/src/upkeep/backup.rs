@@ -66,7 +66,7 @@ enum Line {
     End { rows: u64 },
 }
 
-/// Writes a consistent copy of the durable store and the assets. It works beside a running control.
+/// Writes a consistent copy of the durable store and the assets. It works while control runs.
 ///
 /// The file appears whole or not at all, readable by its owner only. It replaces nothing but a backup.
 /// A damaged store is an error, and a copy that could still be made of it gets `.damaged` added to its name.

@@ -1,4 +1,4 @@
-//! What a running control does unasked. A round that fails has been logged, and the next one tries again.
+//! Control's background tasks. A round that fails has been logged, and the next one tries again.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! Looking after the stores: the duties of a running control, and the commands that work beside one.
+//! Looking after the stores: background tasks, the audit, backups and restores.
 
 pub(crate) mod assets;
 pub(crate) mod audit;

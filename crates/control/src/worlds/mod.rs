@@ -105,7 +105,7 @@ pub(crate) fn has_hex(world: &World, hex: Hex) -> bool {
 pub(crate) async fn hexes(cx: &Context, id: WorldId, page: Page) -> ServiceResult<HexList> {
     let world = find(cx, id).await?;
     let now = Time::now();
-    // Locks first: a hex whose server registers in between then shows in both, and never in neither.
+    // Start locks are read before servers, so a hex whose server registers in between is not missed.
     let starting: HashSet<_> = cx.live.starts(now).await?.into_iter().map(|(zone, _)| zone).collect();
     let zones: Vec<_> = page.cut(Hex::spiral(world.rings)).map(|hex| ZoneId::Hex(id, hex)).collect();
     let servers: HashMap<_, _> =

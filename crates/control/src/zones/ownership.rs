@@ -124,7 +124,7 @@ pub(crate) async fn archive(cx: &Context, mut request: Request, id: OwnedZoneId)
     request.finish(cx, tx, id, ("archive_zone", zone.name), ()).await
 }
 
-/// Each leaves a claim that has run out, so the sweep removes whatever content no other zone holds.
+/// Each asset leaves an expired claim, so the sweep removes whatever content no other zone holds.
 async fn drop_assets(tx: &mut dyn Tx, zone: OwnedZoneId) -> ServiceResult<()> {
     for asset in tx.zone_assets(zone, Span::ALL).await? {
         tx.remove_asset(zone, &asset.id).await?;

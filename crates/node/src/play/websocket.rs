@@ -1,4 +1,4 @@
-//! Takes a WebSocket from its handshake to the door.
+//! Takes a WebSocket from its handshake to admission.
 
 use std::io::{self, Read};
 use std::ops::ControlFlow;

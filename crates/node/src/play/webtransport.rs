@@ -1,4 +1,4 @@
-//! The node's QUIC endpoint, which takes WebTransport sessions to the door.
+//! The node's QUIC endpoint, which takes WebTransport sessions to admission.
 //!
 //! Its certificate is its own work. Clients trust it by its hash, which they fetch over the node's HTTP port, so it is
 //! as safe as that port is and needs no set-up.

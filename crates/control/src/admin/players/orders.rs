@@ -57,7 +57,7 @@ pub(crate) enum Order {
     Grant(Grant),
 }
 
-/// What an order comes to, beside any change to the player's row.
+/// What an order does, apart from any change to the player's row.
 struct Effect {
     action: &'static str,
     note: Option<String>,

@@ -41,7 +41,7 @@ struct Known {
     failure: Option<String>,
 }
 
-/// Whom a good token speaks of.
+/// The user whom a valid token names.
 pub(crate) struct Vouched {
     pub(crate) identity: Identity,
     pub(crate) name: Option<String>,

@@ -58,7 +58,7 @@ pub(crate) struct Claims {
     /// A token that names a login is good only while that lasts. A platform's user has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) login: Option<LoginId>,
-    /// Any other is good only while the account has this number.
+    /// A token that names no login is valid only while the account has this session number.
     pub(crate) session: u64,
     /// In seconds.
     pub(crate) exp: u64,

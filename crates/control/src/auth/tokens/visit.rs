@@ -61,7 +61,7 @@ impl VisitTokens {
         Self { ring, validation, life, last_ticket: AtomicU64::new(0) }
     }
 
-    /// As the store has them, for the asker may have met a key from another process.
+    /// Read from the store, as the caller may have seen a key that another process has just added.
     pub(crate) async fn jwks(&self, durable: &dyn Durable) -> Jwks {
         // While the store is away no key can be added, and those in memory will do.
         tokio::time::timeout(STORE_PATIENCE, self.ring.reload(durable)).await.ok();

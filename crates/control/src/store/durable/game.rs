@@ -1,4 +1,4 @@
-//! What a game keeps: named records on shelves, and things.
+//! What a game keeps: tables of named records, and things.
 
 use async_trait::async_trait;
 use hexshard_protocol::api::Thing;
@@ -82,7 +82,7 @@ pub(crate) trait RecordTables: Send {
     /// Those whose number is `least` or more, by number and then by name.
     async fn scan_records(&mut self, table: RecordTable, least: u64, span: Span) -> Stored<Vec<RecordRow>>;
     async fn record_count(&mut self, table: RecordTable) -> Stored<u64>;
-    /// The highest number on the shelf, or 0.
+    /// The highest number in the table, or 0.
     async fn latest(&mut self, table: RecordTable) -> Stored<u64>;
     /// The hex that has each, or none for one in the mail.
     async fn thing_places(&mut self, ids: &[EntityId]) -> Stored<Vec<(EntityId, Option<ZoneId>)>>;

@@ -70,6 +70,6 @@ pub(crate) trait MembersMut: Send {
     async fn ask_friend(&mut self, from: PlayerId, to: PlayerId) -> Stored<()>;
     /// Removes what each has asked of the other.
     async fn unfriend(&mut self, one: PlayerId, other: PlayerId) -> Stored<()>;
-    /// Removes the player's ties to every zone, and their friendships.
+    /// Removes the player's relation to every zone, and their friendships.
     async fn forget_relations(&mut self, player: PlayerId) -> Stored<()>;
 }

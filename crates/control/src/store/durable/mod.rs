@@ -39,8 +39,8 @@ use crate::system::clock::Time;
 pub(crate) trait Durable: Send + Sync {
     /// Write transactions take effect as if one at a time. Dropping one undoes it.
     async fn write(&self) -> Stored<Box<dyn Tx>>;
-    /// As `write`, but it may run beside others of its kind. Any step may then fail with a conflict, and nothing
-    /// has changed. Use it through `write_lock::optimistically`, which tries again.
+    /// As `write`, but it shares the write lock with others of its kind. Any step may then fail with a conflict, and
+    /// nothing has changed. Use it through `write_lock::optimistically`, which tries again.
     async fn write_optimistic(&self) -> Stored<Box<dyn Tx>>;
     /// Sees the store as of one moment, and never waits for a writer.
     async fn snapshot(&self) -> Stored<Box<dyn ReadTx>>;

@@ -97,7 +97,7 @@ pub(crate) trait OwnedZones: Send {
 pub(crate) trait OwnedZonesMut: Send {
     /// Fails if another zone that is not archived has the coordinate.
     async fn put_owned_zone(&mut self, zone: &OwnedZoneRow) -> Stored<()>;
-    /// Raises the version of the zone's terms. Its servers want a nudge once that is committed.
+    /// Raises the version of the zone's terms. Call `nudge_zone` after the commit, so that its servers sync.
     async fn amend_terms(&mut self, id: OwnedZoneId) -> Stored<()>;
     async fn count_visit(&mut self, id: OwnedZoneId) -> Stored<()>;
     /// A row that names no player is removed.

@@ -26,7 +26,7 @@ pub(crate) enum Counter {
     OutsideItems,
 }
 
-/// A stretch of a list.
+/// An offset and a limit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Span {
     pub(crate) offset: u64,
@@ -60,7 +60,7 @@ pub(crate) struct PlayerRow {
     pub(crate) epoch: Epoch,
     /// Where the next login goes.
     pub(crate) zone: Option<ZoneId>,
-    /// Set when the holder ends: until then the player is no newcomer to `zone`.
+    /// Set when the holder ends: until then the player counts as reconnecting to `zone`.
     pub(crate) resume_until: Time,
     /// Of the last visit token redeemed, and the attempt that redeemed it.
     pub(crate) ticket: u64,

@@ -223,7 +223,7 @@ async fn a_long_log_is_read_as_far_as_asked() -> Stored<()> {
 async fn processes_that_start_at_once_migrate_once_and_take_turns_to_write() -> Stored<()> {
     let database = Postgres::shared().database();
     let stores = futures_util::future::try_join_all((0..4).map(|_| postgres(&database))).await?;
-    // Both kinds of writer read the count and write it back. Some of those beside others are undone.
+    // Both kinds of writer read the count and write it back. Some of the optimistic ones conflict.
     let add_one = async |store: &dyn Durable, is_alone| -> Stored<()> {
         let mut tx = if is_alone { store.write().await? } else { store.write_optimistic().await? };
         let zone = tx.zone(ZONE).await?;

@@ -109,7 +109,7 @@ pub(crate) enum Start {
 pub(crate) struct Joiner {
     pub(crate) player: PlayerId,
     pub(crate) holder: Option<ServerId>,
-    /// The zone's last server ended while it held them, so they may use the headroom.
+    /// The zone's last server ended while it held them, so they may fill a server past the newcomers' share.
     pub(crate) resuming: bool,
     /// Absent when the per-address limits are off.
     pub(crate) address: Option<IpAddr>,

@@ -31,7 +31,7 @@ impl From<PlayerRow> for Person {
     }
 }
 
-/// The player, if they stand below the holder of `access` in the zone.
+/// The player, if the holder of `access` outranks them in the zone.
 pub(crate) async fn subordinate(
     tx: &mut dyn ReadTx,
     zone: &OwnedZoneRow,

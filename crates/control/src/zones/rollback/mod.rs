@@ -88,7 +88,7 @@ fn start_trail(order: &Rollback) -> ServiceResult<EditHistory> {
     Ok(EditHistory::new(order.player_id, Time(Time::now().0.saturating_sub(window.as_millis() as u64))))
 }
 
-/// The zone, if the actor moderates it and stands above the player, whose account may be gone.
+/// The zone, if the actor moderates it and outranks the player, whose account may be gone.
 async fn permit(
     tx: &mut dyn ReadTx,
     actor: Actor,
@@ -111,7 +111,7 @@ async fn editor_over(
     Ok(editor)
 }
 
-/// A rollback that has been worked out, and takes effect if its canvas is saved.
+/// A rollback that has been worked out, and takes effect if its editor is saved.
 struct Plan {
     /// The player's, or their id if the account is gone.
     name: String,

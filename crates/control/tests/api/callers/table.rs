@@ -1,10 +1,10 @@
 //! Who may call each route.
 //!
-//! A row has a verdict for nobody, a wrong token, a guest, a stranger, a member, the owner, the server key and the
+//! A row has an outcome for nobody, a wrong token, a guest, a stranger, a member, the owner, the server key and the
 //! admin key, in that order. Each caller goes down the rows in turn, so those that end things come last.
-//! Issued keys have no column: one whose scope fits gets the server key's verdict, and any other nobody's.
+//! Issued keys have no column: one whose scope fits gets the server key's outcome, and any other nobody's.
 //!
-//! | Verdict | Meaning |
+//! | Outcome | Meaning |
 //! |---|---|
 //! | `y` | It is done |
 //! | `p` | It is done if the zone is public, and refused if it is private |

@@ -33,7 +33,7 @@ pub(crate) fn with_stores<T>(folder: &Path, visit: impl FnOnce(&Stores) -> T) ->
     visit(stores.get_or_init(Stores::fresh))
 }
 
-/// In one transaction, which takes its turn as control's do.
+/// In one transaction, which takes the write lock as control's do.
 pub(crate) async fn execute(stores: &StoreSettings, sql: &str) -> sqlx::Result<()> {
     let whole = |begin| sqlx::raw_sql(AssertSqlSafe(format!("{begin}; {sql}; COMMIT")));
     if let Some(url) = stores.database.as_ref().filter(|url| url.expose().starts_with("postgres")) {

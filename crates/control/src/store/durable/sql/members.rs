@@ -1,4 +1,4 @@
-//! Players' ties to owned zones, custom roles, and friends.
+//! Players' relations to owned zones, custom roles, and friends.
 
 use async_trait::async_trait;
 use hexshard_protocol::{OwnedZoneId, PlayerId};

@@ -92,7 +92,7 @@ impl RecordsMut for SqlTx {
         let sql = "INSERT INTO counters VALUES (?, ?)
             ON CONFLICT (name) DO UPDATE SET value = counters.value + excluded.value RETURNING value";
         let take = query(sql).bind(counter_name(counter)).bind(int(count));
-        // Every handoff takes an epoch, and nothing minds a gap between two.
+        // Every handoff takes an epoch, and gaps are harmless. So epochs are taken outside the transaction.
         let mut rows = match counter {
             Counter::Epoch => self.0.rows_aside(take).await?,
             _ => self.0.rows(take).await?,

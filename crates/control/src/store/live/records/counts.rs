@@ -147,7 +147,7 @@ impl Window {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Fill {
-    /// Tells one emptying from the next.
+    /// When the refill began, which tells it from one after an earlier loss of the store.
     began: Option<Time>,
     is_finished: bool,
     latest: Option<Time>,

@@ -1,4 +1,4 @@
-//! The live store's rules, as records that do no IO. Each is rid of what has lapsed before any method is called.
+//! The live store's rules, as records that do no IO. Expired entries are dropped before any method is called.
 
 mod counts;
 mod instances;

@@ -104,8 +104,8 @@ impl Placements {
         Candidate { busy, zones: node.zones + given, ..*node }
     }
 
-    /// Of the hexes that a cooler node has room for, takes the cheapest that would end the heat, or else the
-    /// dearest. A node is part of one move at a time.
+    /// Of the hexes that a cooler node has room for, takes the lightest whose move would bring the node under the
+    /// limit, or else the heaviest. A node is part of one move at a time.
     pub(crate) fn shed(
         &mut self,
         from: NodeId,

@@ -104,7 +104,7 @@ impl SeatRecord {
         self.servers.values().any(|server| server.row.zone.world().is_some())
     }
 
-    /// Of a hex's servers only the newest counts: the end of the others is yet to be heard of.
+    /// Only a hex's newest server counts. Any older one has ended, and its removal is on its way.
     fn superseded(&self) -> usize {
         if self.is_hex() { self.servers.len() - 1 } else { 0 }
     }

@@ -55,7 +55,7 @@ impl Server {
 
     pub(super) fn heard(&mut self, vitals: &ServerLoad, rules: &LiveRules, now: Time) {
         if !self.row.redeems {
-            // It never says which seats were used, but each player more has used one.
+            // Such a server does not report which seats were used, so each rise in its player count uses one up.
             let mut oldest_first: Vec<_> =
                 self.seats.iter().map(|(&player, seat)| (seat.until, player)).collect();
             oldest_first.sort_unstable();
@@ -88,7 +88,7 @@ impl Server {
         self.players().saturating_add(self.seats_taking_room())
     }
 
-    /// Seats a player who is no newcomer, and so may use the headroom. Says whether there was room.
+    /// Seats a reconnecting player, who may fill the server past the newcomers' share. Says whether there was room.
     pub(super) fn seat_in_headroom(&mut self, player: PlayerId, until: Time) -> bool {
         let has_room = self.occupancy() < self.row.max_players;
         if has_room {

@@ -1,4 +1,4 @@
-//! Telling a server that is away from one that is busy: a busy one still answers somebody.
+//! Tells a database that is down from one that is busy: a busy one still answers on some connection.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};

@@ -1,6 +1,6 @@
 //! PostgreSQL, which any number of processes may share.
 //!
-//! Writers take turns through a lock on the empty table `write_turn`. `write` holds it alone. `write_optimistic`
+//! The write lock is a lock on the empty table `write_turn`. `write` holds it alone. `write_optimistic`
 //! shares it, and is `SERIALIZABLE`, so PostgreSQL undoes any such transaction that could not have come wholly
 //! before or after the others. Neither depends on what the statements are.
 
@@ -27,10 +27,10 @@ use super::tx::SqlTx;
 use crate::store::durable::{Durable, ReadTx, Tx};
 use crate::store::{StoreError, Stored};
 
-const ALONE: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE write_turn IN EXCLUSIVE MODE";
+const EXCLUSIVE: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE write_turn IN EXCLUSIVE MODE";
 /// `LOCK` takes no snapshot, so the transaction sees all that the writers before it did. One that waits for a
 /// row will most likely be undone, and gives up before the second that it takes to find a deadlock.
-const BESIDE: &str = "BEGIN ISOLATION LEVEL SERIALIZABLE; LOCK TABLE write_turn IN ROW SHARE MODE; SET LOCAL lock_timeout = 200";
+const OPTIMISTIC: &str = "BEGIN ISOLATION LEVEL SERIALIZABLE; LOCK TABLE write_turn IN ROW SHARE MODE; SET LOCAL lock_timeout = 200";
 const SNAPSHOT: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -47,7 +47,7 @@ pub(crate) enum OpenMode {
 pub(crate) struct PostgresStore {
     pools: Pools,
     health_check: HealthCheck,
-    /// While it is open, it keeps out the processes that cannot serve beside this one.
+    /// While it is open, it keeps out the processes that cannot share the database with this one.
     presence: Mutex<Option<PgConnection>>,
 }
 
@@ -113,11 +113,13 @@ async fn be_present(connection: &mut PgConnection, usage: OpenMode) -> Stored<()
 #[async_trait]
 impl Durable for PostgresStore {
     async fn write(&self) -> Stored<Box<dyn Tx>> {
-        Ok(SqlTx::on(self.begin(&self.pools.alone, ALONE).await?))
+        Ok(SqlTx::on(self.begin(&self.pools.exclusive, EXCLUSIVE).await?))
     }
 
     async fn write_optimistic(&self) -> Stored<Box<dyn Tx>> {
-        Ok(SqlTx::on(self.begin(&self.pools.beside, BESIDE).await?.optimistically(self.pools.aside.clone())))
+        Ok(SqlTx::on(
+            self.begin(&self.pools.optimistic, OPTIMISTIC).await?.optimistically(self.pools.aside.clone()),
+        ))
     }
 
     async fn snapshot(&self) -> Stored<Box<dyn ReadTx>> {

@@ -13,7 +13,7 @@ const TRUSTED_IDLE: Duration = Duration::from_secs(1);
 
 /// Acknowledged means durable, whatever the server's default. Stronger settings, for replicas, stay.
 const FLUSH: &str = "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';";
-/// A process that freezes during its turn would stop every writer.
+/// A process that freezes while it holds the write lock would stop every writer.
 const YIELD: &str = "SET idle_in_transaction_session_timeout = '10s';";
 /// Reading a whole table, however small, would conflict with every write to it.
 const NARROW: &str = "SET enable_seqscan = off;";
@@ -22,9 +22,9 @@ const NO_FLUSH: &str = "SET synchronous_commit = off; SET default_transaction_is
 const READ_ONLY: &str = "SET default_transaction_read_only = on;";
 
 pub(super) struct Pools {
-    pub(super) alone: PgPool,
-    pub(super) beside: PgPool,
-    /// For what a transaction on `beside` does outside itself.
+    pub(super) exclusive: PgPool,
+    pub(super) optimistic: PgPool,
+    /// For the statements that an optimistic transaction runs outside itself.
     pub(super) aside: PgPool,
     pub(super) readers: PgPool,
 }
@@ -33,17 +33,22 @@ impl Pools {
     /// `connections` counts one more that the store holds itself. They are opened as they are needed.
     pub(super) fn new(options: &PgConnectOptions, connections: u32, is_serving: bool) -> Self {
         let spare = connections.saturating_sub(3).max(3);
-        let (pool, in_turn) = (|size, settings: &[&str]| pool(options, size, settings), [FLUSH, YIELD]);
+        let (pool, while_serving) = (|size, settings: &[&str]| pool(options, size, settings), [FLUSH, YIELD]);
         Self {
-            alone: pool(1, if is_serving { &in_turn } else { &[FLUSH] }),
-            beside: pool(spare / 2, &[FLUSH, YIELD, NARROW]),
+            exclusive: pool(1, if is_serving { &while_serving } else { &[FLUSH] }),
+            optimistic: pool(spare / 2, &[FLUSH, YIELD, NARROW]),
             aside: pool(1, &[NO_FLUSH]),
             readers: pool(spare - spare / 2, &[READ_ONLY]),
         }
     }
 
     pub(super) async fn close(&self) {
-        tokio::join!(self.alone.close(), self.beside.close(), self.aside.close(), self.readers.close());
+        tokio::join!(
+            self.exclusive.close(),
+            self.optimistic.close(),
+            self.aside.close(),
+            self.readers.close()
+        );
     }
 }
 

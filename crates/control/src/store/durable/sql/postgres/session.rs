@@ -33,7 +33,7 @@ impl Held {
 pub(super) struct PostgresSession {
     held: Held,
     health_check: HealthCheck,
-    /// Only for a transaction that runs beside other writers.
+    /// Only for an optimistic transaction.
     aside: Option<PgPool>,
     /// PostgreSQL would then answer a commit with a rollback, and no error.
     has_failed: bool,

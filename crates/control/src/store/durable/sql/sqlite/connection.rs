@@ -47,7 +47,7 @@ impl Connection {
             OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
         )?;
         db.execute_batch(settings)?;
-        // Or a statement whose plan might depend on its parameters would be compiled again each time.
+        // Without this, SQLite recompiles on each run any statement whose plan might depend on its parameters.
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         db.set_prepared_statement_cache_capacity(PREPARED);
         Ok(Self { db, known: HashMap::new() })

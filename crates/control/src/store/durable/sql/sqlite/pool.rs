@@ -50,7 +50,7 @@ impl Pool {
         Ok(PooledConnection { connection: Some(connection), pool: self.clone(), _place: place })
     }
 
-    /// Waits for all loans to come back.
+    /// Waits for every connection to be given back.
     pub(super) async fn close(&self) {
         let _all = self.places.acquire_many(self.size as u32).await;
         self.places.close();
