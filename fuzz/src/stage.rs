@@ -35,6 +35,7 @@ impl Stage {
             log_head: 0,
             chunks: Vec::new(),
             records: Default::default(),
+            terms: None,
         };
         let identity = Peer { server_id: SERVER, epoch, zone_id, link_url: String::new() };
         let zone = Zone::new(ZoneSettings::default(), identity, "fuzz".into(), loaded, now).unwrap();
@@ -100,7 +101,12 @@ fn answer(call: Call) -> Result<Reply, CallError> {
         Call::Commit(commit) => {
             let applied = Outcome::Applied { handed_off: Vec::new(), posted: Vec::new() };
             let outcomes = vec![applied; commit.actions.len()];
-            Ok(Reply::Committed(Committed { outcomes, log: Default::default(), inventories: Vec::new() }))
+            Ok(Reply::Committed(Committed {
+                outcomes,
+                log: Default::default(),
+                inventories: Vec::new(),
+                records: None,
+            }))
         }
         Call::Sync(_) => Ok(Reply::Synced(Synced::default())),
         _ => Err(CallError::Unknown),

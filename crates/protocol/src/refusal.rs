@@ -116,7 +116,7 @@ codes! {
     ScriptFailed "script_failed" 500,
     /// The action built on one that did not apply.
     Undone "undone" 409,
-    /// A value of the world is not at the revision that was expected.
+    /// A record, or a value of the world, is not at the revision that was expected.
     Changed "changed" 409,
     /// The game cannot replace the one that is running, or its folder has a mistake.
     BadGame "bad_game" 400,

@@ -52,10 +52,11 @@ impl AccessList {
                 sub_zones: open.map(|sub_zone| sub_zone.outline.id).collect(),
                 muted: access.muted,
                 expelled: access.check_entry().err(),
+                permissions: Default::default(),
             }
         });
         let players = players.collect();
         let sub_zones = self.sub_zones.into_iter().map(|sub_zone| sub_zone.outline).collect();
-        Terms { version: zone.terms_version, settings: zone.settings, sub_zones, players }
+        Terms { version: zone.terms_version, settings: zone.settings, sub_zones, players, owner_id: None }
     }
 }

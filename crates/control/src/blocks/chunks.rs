@@ -45,6 +45,7 @@ pub(crate) async fn load(cx: &Context, server: ServerId) -> ServiceResult<Loaded
         log_head: zone.log_head,
         chunks: chunks.collect::<Stored<_>>()?,
         records: state::records(&mut *tx, server.zone, first_number).await?,
+        terms: None,
     })
 }
 

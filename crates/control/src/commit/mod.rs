@@ -54,7 +54,7 @@ async fn commit_in(
     commit: Arc<Commit>,
     trust: Trust,
 ) -> ServiceResult<Committed> {
-    let Commit { server_id, epoch, sequence, ref actions, log_after } = *commit;
+    let Commit { server_id, epoch, sequence, ref actions, log_after, .. } = *commit;
     require(sequence < 1 << 53, "sequence must be below 2^53")?;
     let server = servers::alive(&mut *tx, server_id).await?;
     if server.epoch != epoch {
@@ -96,7 +96,7 @@ async fn commit_in(
 
     outcomes.iter().for_each(|outcome| cx.metrics.committed(outcome));
     notices.send(cx).await?;
-    Ok(Committed { outcomes, log, inventories })
+    Ok(Committed { outcomes, log, inventories, records: None })
 }
 
 async fn replay(
@@ -114,7 +114,7 @@ async fn replay(
     let bags = tx.inventories(&receipt.bags).await?.into_iter();
     let inventories = bags.map(|(player_id, inventory)| PlayerInventory { player_id, inventory }).collect();
     let zone = tx.zone(zone).await?;
-    Ok(Committed { outcomes, log: log_page(tx, zone, log_after).await?, inventories })
+    Ok(Committed { outcomes, log: log_page(tx, zone, log_after).await?, inventories, records: None })
 }
 
 async fn log_page(tx: &mut dyn Tx, zone: ZoneRow, after: Option<u64>) -> ServiceResult<LogPage> {

@@ -263,6 +263,8 @@ pub(crate) async fn sync(cx: &Context, request: SyncRequest) -> ServiceResult<Sy
         log: log::page(&mut *tx, zone, request.log_after).await?,
         terms,
         world,
+        records: None,
+        instances: Vec::new(),
     })
 }
 
@@ -298,6 +300,7 @@ async fn describe(
         state: states.remove(&player.id),
         inventory: bags.remove(&player.id).unwrap_or_default(),
         mail: mail.remove(&Party::Player(player.id)).unwrap_or_default(),
+        terms: None,
     });
     Ok(described.collect())
 }

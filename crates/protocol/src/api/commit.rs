@@ -4,7 +4,7 @@ use hexshard_world::{Block, BlockPos, Hex};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Amount, Avatar, Mail, Mark, Petition, Recipient, Saved, Thing, Timer};
+use super::{Amount, Avatar, Mail, Mark, Petition, Read, Recipient, RecordChanges, Saved, Thing, Timer};
 use crate::{
     EntityId, Epoch, GameState, Inventory, ItemId, MailId, PlayerId, PlayerState, Refusal, ServerId,
 };
@@ -21,6 +21,11 @@ pub struct Commit {
     /// The last log entry that the server has seen. Without it the reply's log is empty.
     #[serde(default)]
     pub log_after: Option<u64>,
+    /// In an owned zone, the revision of its records that the actions were made from. An action is then refused with
+    /// `changed` if another has since written a record that it reads or writes, or is waiting for its turn at one that
+    /// it writes. Without it nothing is checked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub records_after: Option<u64>,
 }
 
 /// A player at an epoch. Naming one is a precondition: the committing server, or the action's partner,
@@ -51,6 +56,9 @@ pub struct Action {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub after: Vec<u32>,
     pub operations: Vec<Operation>,
+    /// With `records_after`: what it has read, besides the records that it writes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reads: Vec<Read>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -116,21 +124,21 @@ pub enum Operation {
         item: ItemId,
         change: i64,
     },
-    /// Sets one of the hex's values, or with null removes it.
+    /// Sets one of the zone's values, or with null removes it.
     PutValue {
         name: String,
         saved: Option<Saved>,
     },
-    /// Sets one of the hex's timers, or with null removes it.
+    /// Sets one of the zone's timers, or with null removes it.
     PutTimer {
         name: String,
         timer: Option<Timer>,
     },
-    /// Refused with `not_held` if another hex has it, or if it is in the mail: take the letter first.
+    /// Refused with `not_held` if another zone has it, or if it is in the mail: take the letter first.
     PutThing {
         thing: Box<Thing>,
     },
-    /// Refused with `not_held` unless this hex has it.
+    /// Refused with `not_held` unless this zone has it.
     RemoveThing {
         #[schema(value_type = u64)]
         id: EntityId,
@@ -178,6 +186,9 @@ pub struct Committed {
     /// As they now stand, for each player whose items an action changed or may have changed: those of
     /// `change_items` and of a grant's `take`, and the actor of a `repeated` action.
     pub inventories: Vec<PlayerInventory>,
+    /// What others have changed since `records_after`, if that was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub records: Option<RecordChanges>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -242,6 +253,8 @@ pub enum ZoneEvent {
     },
     /// A game's own event, which nodes pass on to every client.
     Game(GameState),
+    /// A line from the game, which nodes show to every player.
+    Notice(String),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -17,18 +17,18 @@ pub struct Saved {
     pub data: GameState,
 }
 
-/// Control wakes an idle hex when one of its timers is due.
+/// Control wakes an idle zone when one of its timers is due.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Timer {
     /// Milliseconds since 1970, by control's clock.
     pub due_ms: u64,
     pub saved: Saved,
-    /// For a timer whose hook has failed: an idle hex is woken at this time instead.
+    /// For a timer whose hook has failed: an idle zone is woken at this time instead.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wake_ms: Option<u64>,
 }
 
-/// An entity that is not a player. It is stored with one hex, or is in the mail to one.
+/// An entity that is not a player. It is stored with one zone, or is in the mail to a hex.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Thing {
     #[schema(value_type = u64)]
@@ -67,7 +67,7 @@ pub struct Mark {
     pub label: Option<String>,
 }
 
-/// A hex's records, as of its load. All but the time and the numbers are empty for an owned zone.
+/// A zone's records, as of its load.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Records {
     /// Control's clock, in milliseconds since 1970.
@@ -80,11 +80,14 @@ pub struct Records {
     pub things: Vec<Thing>,
     /// All of the world's values.
     pub world: Vec<WorldValue>,
+    /// Of an owned zone's values, timers and things.
+    #[serde(default)]
+    pub revision: u64,
 }
 
 impl Records {
     pub const NUMBERS: u64 = 1 << 20;
-    /// The most that a hex keeps of each sort of record, and a world of values.
+    /// The most that a zone keeps of each sort of record, and a world of values.
     pub const MAX_EACH: usize = 8192;
     /// The longest name of a value or a timer, and the longest key of a request.
     pub const NAME_BYTES: usize = 96;

@@ -4,7 +4,7 @@ use hexshard_world::ChunkPos;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Letter, LogPage, PlaySettings, Records, Terms, World, WorldValue, ZoneStatus};
+use super::{Letter, LogPage, PlaySettings, RecordChanges, Records, Terms, World, WorldValue, ZoneStatus};
 use crate::{Epoch, Inventory, NodeId, PlayerId, PlayerState, Rights, ServerId, ZoneId};
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -94,6 +94,9 @@ pub struct Loaded {
     pub chunks: Vec<StoredChunk>,
     #[serde(default)]
     pub records: Records,
+    /// An owned zone's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub terms: Option<Terms>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -102,7 +105,7 @@ pub enum Space {
     Hex {
         world: World,
     },
-    /// Building here takes and gives no items. The rest of its terms come with a sync.
+    /// Building here takes and gives no items.
     Owned {
         /// Cells along `[x, y, z]`, from 0.
         size: [u32; 3],
@@ -167,6 +170,9 @@ pub struct HeldPlayer {
     /// Not yet taken, oldest first.
     #[serde(deserialize_with = "super::versions::known_items")]
     pub mail: Vec<Letter>,
+    /// In an owned zone, its terms, with this player's alone in `players`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub terms: Option<Terms>,
 }
 
 /// Asks what has changed behind the server's back. Events only say when it is worth asking.
@@ -183,6 +189,9 @@ pub struct SyncRequest {
     /// The latest revision of the world's values that the server has. Without it the reply has none.
     #[serde(default)]
     pub world_after: Option<u64>,
+    /// The revision of an owned zone's records that the server has. Without it the reply has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub records_after: Option<u64>,
 }
 
 /// Read in one transaction.
@@ -202,6 +211,12 @@ pub struct Synced {
     /// Those later than `world_after`.
     #[serde(default)]
     pub world: Vec<WorldValue>,
+    /// What others have changed since `records_after`, if that was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub records: Option<RecordChanges>,
+    /// With `records`: the zone's live servers, oldest first. The first fires its timers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub instances: Vec<ServerId>,
 }
 
 /// One `data:` line of `GET /api/events?node_id=` or `?server_id=`. Events may be lost or repeated.

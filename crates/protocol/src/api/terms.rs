@@ -4,6 +4,7 @@ use hexshard_world::{BlockPos, Cuboid};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::Permissions;
 use crate::wire::Outline;
 use crate::{PlayerId, Refusal, Rights, SubZoneId};
 
@@ -25,6 +26,8 @@ pub struct Terms {
     pub sub_zones: Vec<SubZoneOutline>,
     /// For each player that the server holds.
     pub players: Vec<PlayerTerms>,
+    #[serde(default)]
+    pub owner_id: Option<PlayerId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -36,6 +39,9 @@ pub struct SubZoneOutline {
     #[schema(value_type = [i32; 3])]
     pub max: BlockPos,
     pub is_leased: bool,
+    /// Null unless it is leased.
+    #[serde(default)]
+    pub tenant_id: Option<PlayerId>,
 }
 
 impl SubZoneOutline {
@@ -45,7 +51,7 @@ impl SubZoneOutline {
 }
 
 impl From<&SubZoneOutline> for Outline {
-    fn from(&SubZoneOutline { id, ref name, min, max, is_leased }: &SubZoneOutline) -> Self {
+    fn from(&SubZoneOutline { id, ref name, min, max, is_leased, .. }: &SubZoneOutline) -> Self {
         Self { id, name: name.clone(), min, max, is_leased }
     }
 }
@@ -61,4 +67,7 @@ pub struct PlayerTerms {
     pub muted: bool,
     /// Set once the player may no longer be here. The server releases them and tells them this.
     pub expelled: Option<Refusal>,
+    /// All that their roles and the zone's settings allow them.
+    #[serde(default, deserialize_with = "super::versions::known_items")]
+    pub permissions: Permissions,
 }

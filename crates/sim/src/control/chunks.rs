@@ -37,6 +37,7 @@ impl Control {
         };
         Ok(Loaded {
             records,
+            terms: None,
             zone_id,
             space: Space::Hex { world: self.store.world.clone() },
             max_players: self.store.world.max_players,

@@ -44,6 +44,7 @@ impl Control {
             outcomes: receipt.outcomes,
             log: self.store.log_after(zone, commit.log_after),
             inventories: receipt.bags.into_iter().filter_map(bag).collect(),
+            records: None,
         })
     }
 

@@ -41,6 +41,7 @@ impl GameTables {
             timers: self.timers.get(&zone).cloned().unwrap_or_default(),
             things: things.map(|(_, thing)| thing.clone()).collect(),
             world: self.world_after(0),
+            revision: 0,
         }
     }
 

@@ -86,6 +86,8 @@ impl Control {
             }),
             log: self.store.log_after(zone, Some(request.log_after)),
             terms: None,
+            records: None,
+            instances: Vec::new(),
             world: request.world_after.map(|after| tables.game.world_after(after)).unwrap_or_default(),
         })
     }

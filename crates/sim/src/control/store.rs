@@ -129,7 +129,17 @@ impl Tables {
     pub(super) fn held_player(&self, player_id: PlayerId) -> HeldPlayer {
         let PlayerRow { name, epoch, state, inventory, .. } = self.players[&player_id].clone();
         let mail = self.mail_for(|to| *to == Recipient::Player(player_id));
-        HeldPlayer { player_id, epoch, name, rights: RIGHTS, muted: false, state, inventory, mail }
+        HeldPlayer {
+            player_id,
+            epoch,
+            name,
+            rights: RIGHTS,
+            muted: false,
+            state,
+            inventory,
+            mail,
+            terms: None,
+        }
     }
 }
 

@@ -166,5 +166,10 @@ fn hasty_reply(commit: &Commit) -> Option<Reply> {
         .iter()
         .map(|it| it.key.as_ref().map(|_| Outcome::Applied { handed_off: Vec::new(), posted: Vec::new() }));
     let outcomes = outcomes.collect::<Option<_>>()?;
-    Some(Reply::Committed(Committed { outcomes, log: LogPage::default(), inventories: Vec::new() }))
+    Some(Reply::Committed(Committed {
+        outcomes,
+        log: LogPage::default(),
+        inventories: Vec::new(),
+        records: None,
+    }))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use hexshard_protocol::api::{Action, HeldPlayer, Hold, Operation, Outcome};
+use hexshard_protocol::api::{Action, Hold, Operation, Outcome};
 use hexshard_protocol::checks::exit_at;
 use hexshard_protocol::wire::{BorderState, Description};
 use hexshard_protocol::{EntityId, Epoch, PlayerState, Refusal, ServerId};
@@ -11,7 +11,7 @@ use hexshard_world::{Direction, Position};
 
 use super::approach::Party;
 use crate::entities::Owner;
-use crate::io::border::{Arrival, BorderMessage};
+use crate::io::border::{Arrival, ArrivingPlayer, BorderMessage};
 use crate::place::HexPlace;
 use crate::rules::{Entrance, Exit};
 use crate::scheduler::Payer;
@@ -171,7 +171,7 @@ impl Zone {
             let Player { name, rights, muted, inventory, progress, .. } = player;
             let Hold { player_id, epoch } = new;
             let player =
-                HeldPlayer { player_id, epoch, name, rights, muted, state, inventory, mail: Vec::new() };
+                ArrivingPlayer { player_id, epoch, name, rights, muted, state, inventory, mail: Vec::new() };
             self.tell(edge, BorderMessage::Arrive(Box::new(Arrival { player, progress })));
             if !combat_left.is_zero() {
                 self.tell(
@@ -187,7 +187,7 @@ impl Zone {
         let max_health = self.play.manifest.combat.max_health;
         let fresh = record.state.as_ref().map(|state| (state.body, state.health.min(max_health)));
         let fresh = fresh.filter(|(body, _)| self.can_stand(body));
-        if !self.adopt(record, Entrance::Crossing) {
+        if !self.adopt(record.into(), Entrance::Crossing) {
             return;
         }
         // If a replaced login has played the body here, its position and health are newer than the message's.

@@ -1,8 +1,10 @@
 //! What the servers of neighbouring hexes say to each other.
 
-use hexshard_protocol::api::{HeldPlayer, Hold, Peer, Thing};
+use hexshard_protocol::api::{HeldPlayer, Hold, Letter, Peer, Thing};
 use hexshard_protocol::wire::{Description, Pose};
-use hexshard_protocol::{EntityId, Epoch, Inventory, ItemId, MailId, PlayerId, Refusal, ServerId};
+use hexshard_protocol::{
+    EntityId, Epoch, Inventory, ItemId, MailId, PlayerId, PlayerState, Refusal, Rights, ServerId,
+};
 use hexshard_world::{Block, BlockPos, ChunkPos, Position, Yaw};
 use serde::{Deserialize, Serialize};
 
@@ -150,8 +152,28 @@ pub(crate) enum Work {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Arrival {
-    pub(crate) player: HeldPlayer,
+    pub(crate) player: ArrivingPlayer,
     pub(crate) progress: Progress,
+}
+
+/// The link's own copy of [`HeldPlayer`], whose fields may grow in ways that a binary format cannot skip.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ArrivingPlayer {
+    pub(crate) player_id: PlayerId,
+    pub(crate) epoch: Epoch,
+    pub(crate) name: String,
+    pub(crate) rights: Rights,
+    pub(crate) muted: bool,
+    pub(crate) state: Option<PlayerState>,
+    pub(crate) inventory: Inventory,
+    pub(crate) mail: Vec<Letter>,
+}
+
+impl From<ArrivingPlayer> for HeldPlayer {
+    fn from(player: ArrivingPlayer) -> Self {
+        let ArrivingPlayer { player_id, epoch, name, rights, muted, state, inventory, mail } = player;
+        Self { player_id, epoch, name, rights, muted, state, inventory, mail, terms: None }
+    }
 }
 
 /// How far a server has got with one client's session.

@@ -17,7 +17,7 @@ impl Zone {
         }
     }
 
-    pub(crate) fn apply_terms(&mut self, Terms { version, settings, sub_zones, players }: Terms) {
+    pub(crate) fn apply_terms(&mut self, Terms { version, settings, sub_zones, players, .. }: Terms) {
         let Some(estate) = self.place.as_estate_mut() else { return };
         (estate.settings, estate.sub_zones) = (settings, sub_zones);
         for terms in players {

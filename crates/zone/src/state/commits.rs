@@ -145,8 +145,14 @@ impl Commits {
             self.sequence += 1;
             let (actions, jobs) = self.take_batch();
             let (server_id, epoch) = (server.server_id, server.epoch);
-            let commit =
-                Commit { server_id, epoch, sequence: self.sequence, actions, log_after: Some(log_after) };
+            let commit = Commit {
+                server_id,
+                epoch,
+                sequence: self.sequence,
+                actions,
+                log_after: Some(log_after),
+                records_after: None,
+            };
             self.batch = Some(Batch { commit, jobs, first_sent_at: now, retry_at: Some(now) });
         }
         let batch = self.batch.as_mut()?;

@@ -113,7 +113,7 @@ impl Kept {
 
 impl Play {
     pub(crate) fn new(records: Records, now: Duration) -> Self {
-        let Records { time_ms, first_number, values, timers, things, world } = records;
+        let Records { time_ms, first_number, values, timers, things, world, .. } = records;
         Self {
             manifest: Arc::default(),
             rules: None,

@@ -97,13 +97,16 @@ impl Zone {
             Err(CallError::Refused(refusal)) => {
                 let jobs = self.commits.finish(self.now);
                 let outcomes = vec![Outcome::Refused(refusal); jobs.len()];
-                self.settle(jobs, Committed { outcomes, log: LogPage::default(), inventories: Vec::new() });
+                self.settle(
+                    jobs,
+                    Committed { outcomes, log: LogPage::default(), inventories: Vec::new(), records: None },
+                );
             }
             Ok(_) | Err(CallError::Unknown) => self.commits.retry_later(self.now),
         }
     }
 
-    fn settle(&mut self, jobs: Vec<Job>, Committed { outcomes, log, inventories }: Committed) {
+    fn settle(&mut self, jobs: Vec<Job>, Committed { outcomes, log, inventories, .. }: Committed) {
         self.follow_log(log);
         for &(hold, ..) in jobs.iter().flat_map(|job| &job.changes.items) {
             if let Some(player) = self.holder_of(hold) {

@@ -81,6 +81,7 @@ impl Zone {
                 ServerMessage::Chat { from: (*from).into(), name, text, whisper: false }
             }
             ZoneEvent::Game(body) => ServerMessage::GameEvent { json: &body.0.to_string() },
+            ZoneEvent::Notice(_) => return,
         };
         self.replication.announce(Audience::Everyone, &message);
     }

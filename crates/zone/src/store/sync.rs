@@ -45,6 +45,7 @@ impl Zone {
                 log_after: self.log_head,
                 terms_after: terms_after.unwrap_or(0),
                 world_after: self.place.as_hex().map(|_| self.play.world_revision),
+                records_after: None,
             };
             self.call(Errand::Sync, Call::Sync(request));
         }
@@ -52,7 +53,7 @@ impl Zone {
 
     pub(crate) fn synced(&mut self, answer: Result<Reply, CallError>) {
         self.is_syncing = false;
-        let Ok(Reply::Synced(Synced { arrived, lost, mail, log, terms, world })) = answer else {
+        let Ok(Reply::Synced(Synced { arrived, lost, mail, log, terms, world, .. })) = answer else {
             return self.sync_after_failure();
         };
         self.follow_log(log);

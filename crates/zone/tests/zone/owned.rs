@@ -16,6 +16,7 @@ fn plain(actor: usize, rights: Rights) -> PlayerTerms {
         sub_zones: Vec::new(),
         muted: false,
         expelled: None,
+        permissions: Default::default(),
     }
 }
 
@@ -51,6 +52,7 @@ fn a_sub_zone_admits_its_builders_alone_and_gives_them_nothing_outside() {
             min: inside,
             max: BlockPos::new(12, 30, 12),
             is_leased: true,
+            tenant_id: None,
         });
         terms.players = vec![
             plain(builder, BUILDER),

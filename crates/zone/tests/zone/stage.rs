@@ -127,7 +127,13 @@ impl Stage {
         let stage =
             Self::start(ZoneId::Owned(OwnedZoneId(1)), Space::Owned { size: [64; 3], settings }, 10_000);
         Self {
-            terms: Some(Terms { version: 1, settings, sub_zones: Vec::new(), players: Vec::new() }),
+            terms: Some(Terms {
+                version: 1,
+                settings,
+                sub_zones: Vec::new(),
+                players: Vec::new(),
+                owner_id: None,
+            }),
             ..stage
         }
     }
@@ -142,6 +148,7 @@ impl Stage {
             log_head: 0,
             chunks: Vec::new(),
             records: Records::default(),
+            terms: None,
         };
         let identity = Peer { server_id: ServerId(1), epoch: Epoch(1), zone_id, link_url: String::new() };
         let (now, tick_cost, actors, commits, log, stored) = Default::default();
@@ -185,8 +192,17 @@ impl Stage {
             character: Default::default(),
         });
         let (name, inventory, mail) = (format!("actor {actor}"), Inventory::default(), Vec::new());
-        self.joining =
-            Some(HeldPlayer { player_id: sub, epoch, name, rights, muted: false, state, inventory, mail });
+        self.joining = Some(HeldPlayer {
+            player_id: sub,
+            epoch,
+            name,
+            rights,
+            muted: false,
+            state,
+            inventory,
+            mail,
+            terms: None,
+        });
         self.actors.push(Actor::default());
         let (aud, jti) = (ServerId(1), actor.to_string());
         let claims =
@@ -310,7 +326,7 @@ impl Stage {
             self.log.push(LogEntry { number, player_id: None, edits, server_id, bulk: false, events });
         }
         let log = self.log_after(commit.log_after.unwrap());
-        Ok(Reply::Committed(Committed { outcomes, log, inventories: Vec::new() }))
+        Ok(Reply::Committed(Committed { outcomes, log, inventories: Vec::new(), records: None }))
     }
 
     fn log_after(&self, number: u64) -> LogPage {

@@ -148,7 +148,7 @@ impl Desk {
         actions: Vec<Action>,
     ) -> Answer<Committed> {
         let Registered { server_id, epoch } = server;
-        let commit = Commit { server_id, epoch, sequence, actions, log_after: Some(0) };
+        let commit = Commit { server_id, epoch, sequence, actions, log_after: Some(0), records_after: None };
         ask!(self, Request::Zone(Call::Commit(commit)), Response::Zone(Reply::Committed(done)) => done)
     }
 
@@ -182,6 +182,7 @@ impl Desk {
             log_after: 0,
             terms_after: 0,
             world_after: Some(0),
+            records_after: None,
         };
         ask!(self, Request::Zone(Call::Sync(request)), Response::Zone(Reply::Synced(synced)) => synced)
     }

@@ -56,15 +56,21 @@ impl Run {
         let (sent, actions) = batch.map(|(action, purpose)| ((action.actor, purpose), action)).unzip();
         (commits.sent, commits.sequence) = (sent, commits.sequence + 1);
         let (server_id, epoch) = (self.identity.server_id, self.identity.epoch);
-        let commit =
-            Commit { server_id, epoch, sequence: commits.sequence, actions, log_after: Some(self.log_head) };
+        let commit = Commit {
+            server_id,
+            epoch,
+            sequence: commits.sequence,
+            actions,
+            log_after: Some(self.log_head),
+            records_after: None,
+        };
         self.control.send("commit", commit, patience::ENDLESS, Reply::Committed);
     }
 
     pub(super) fn committed(&mut self, reply: Replied<Committed>) {
         let sent = std::mem::take(&mut self.commits.sent);
         let outcomes = match reply {
-            Ok(Committed { outcomes, log, inventories }) => {
+            Ok(Committed { outcomes, log, inventories, .. }) => {
                 self.follow_log(log);
                 inventories.into_iter().for_each(|bag| self.update_bag(bag));
                 outcomes

@@ -56,6 +56,7 @@ impl Run {
                 log_after: self.log_head,
                 terms_after: self.place.terms_version,
                 world_after: None,
+                records_after: None,
             };
             self.control.send("sync", request, patience::SOME, Reply::Synced);
         }
@@ -73,7 +74,7 @@ impl Run {
         mail.into_iter().for_each(|letter| self.take(letter));
     }
 
-    fn apply_terms(&mut self, Terms { version, settings, sub_zones, players }: Terms) {
+    fn apply_terms(&mut self, Terms { version, settings, sub_zones, players, .. }: Terms) {
         self.place.set_settings(settings);
         self.place.sub_zones = sub_zones;
         for terms in players {
@@ -113,11 +114,14 @@ impl Run {
                 let (who, number) = (entry.player_id.map_or(0, |player| player.0), edit.block.0.into());
                 self.events.push_back(Event { who, number, ..Event::at(HsEventKind::Edited, edit.cell) });
             }
-            self.events.extend(entry.events.into_iter().map(|event| match event {
+            self.events.extend(entry.events.into_iter().filter_map(|event| match event {
                 ZoneEvent::Chat { from, name, text } => {
-                    Event { name, text, ..Event::about(HsEventKind::Chat, from.0) }
+                    Some(Event { name, text, ..Event::about(HsEventKind::Chat, from.0) })
                 }
-                ZoneEvent::Game(game) => Event { text: game.0.to_string(), ..Event::of(HsEventKind::Game) },
+                ZoneEvent::Game(game) => {
+                    Some(Event { text: game.0.to_string(), ..Event::of(HsEventKind::Game) })
+                }
+                ZoneEvent::Notice(_) => None,
             }));
         }
         self.events.extend(changed.into_iter().map(|at| Event::at(HsEventKind::ChunkChanged, at)));

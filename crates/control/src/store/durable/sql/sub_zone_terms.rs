@@ -19,6 +19,7 @@ fn sub_zone(row: Columns) -> Stored<SubZoneTerms> {
         min,
         max,
         is_leased: tenant.is_some(),
+        tenant_id: tenant,
     };
     Ok(SubZoneTerms { outline, builders: tenant.into_iter().chain(row.json::<Vec<_>>(4)?).collect() })
 }
