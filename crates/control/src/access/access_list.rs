@@ -43,8 +43,22 @@ impl AccessList {
         }
     }
 
-    pub(crate) fn into_terms(self, zone: &OwnedZoneRow) -> Terms {
-        let players = self.players.iter().map(|(&player_id, access)| {
+    /// With every player who was loaded.
+    pub(crate) fn terms(&self, zone: &OwnedZoneRow) -> Terms {
+        self.terms_with(zone, self.players.iter())
+    }
+
+    /// With this player alone.
+    pub(crate) fn terms_for(&self, zone: &OwnedZoneRow, player: PlayerId) -> Terms {
+        self.terms_with(zone, self.players.range(player..=player))
+    }
+
+    fn terms_with<'a>(
+        &self,
+        zone: &OwnedZoneRow,
+        players: impl Iterator<Item = (&'a PlayerId, &'a EffectiveAccess)>,
+    ) -> Terms {
+        let players = players.map(|(&player_id, access)| {
             let open = self.sub_zones.iter().filter(|sub_zone| builds_in(sub_zone, player_id, access));
             PlayerTerms {
                 player_id,
@@ -52,11 +66,15 @@ impl AccessList {
                 sub_zones: open.map(|sub_zone| sub_zone.outline.id).collect(),
                 muted: access.muted,
                 expelled: access.check_entry().err(),
-                permissions: Default::default(),
+                permissions: access.permissions(),
             }
         });
-        let players = players.collect();
-        let sub_zones = self.sub_zones.into_iter().map(|sub_zone| sub_zone.outline).collect();
-        Terms { version: zone.terms_version, settings: zone.settings, sub_zones, players, owner_id: None }
+        Terms {
+            version: zone.terms_version,
+            settings: zone.settings,
+            sub_zones: self.sub_zones.iter().map(|sub_zone| sub_zone.outline.clone()).collect(),
+            players: players.collect(),
+            owner_id: Some(zone.owner),
+        }
     }
 }

@@ -73,13 +73,3 @@ pub(crate) async fn admit(
     access.check_entry()?;
     Ok(access.rights())
 }
-
-/// One for each player, in order, whether or not they may still enter.
-pub(crate) async fn rights(
-    tx: &mut dyn ReadTx,
-    zone_info: &ZoneInfo,
-    players: &[PlayerId],
-) -> ServiceResult<Vec<Rights>> {
-    let Some(zone) = zone_info.as_owned() else { return Ok(vec![HEX_RIGHTS; players.len()]) };
-    Ok(EffectiveAccess::of_players(tx, zone, players).await?.iter().map(EffectiveAccess::rights).collect())
-}

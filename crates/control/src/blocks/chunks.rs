@@ -11,6 +11,7 @@ use hexshard_protocol::{Code, PlayerId, ServerId, ZoneId};
 use hexshard_world::{Block, Chunk, ChunkPos, Hex};
 
 use crate::access;
+use crate::access::access_list::AccessList;
 use crate::accounts;
 use crate::cache::chunks::{ChunkKey, Grid};
 use crate::context::Context;
@@ -36,6 +37,11 @@ pub(crate) async fn load(cx: &Context, server: ServerId) -> ServiceResult<Loaded
         row.verify()?;
         Ok(StoredChunk { position: row.stamp.position, version: row.stamp.version, edits: row.edits })
     });
+    let mut terms = None;
+    if let Some(owned) = zone_info.as_owned() {
+        let held: Vec<_> = tx.held_by(server.id).await?.into_iter().map(|(player, _)| player).collect();
+        terms = Some(AccessList::load(&mut *tx, owned, &held).await?.terms(owned));
+    }
     Ok(Loaded {
         zone_id: server.zone,
         space: zone_info.space(),
@@ -45,7 +51,7 @@ pub(crate) async fn load(cx: &Context, server: ServerId) -> ServiceResult<Loaded
         log_head: zone.log_head,
         chunks: chunks.collect::<Stored<_>>()?,
         records: state::records(&mut *tx, server.zone, first_number).await?,
-        terms: None,
+        terms,
     })
 }
 

@@ -1,4 +1,4 @@
-//! Reading what a game has stored: a hex's records for its server, and a world's values and marks.
+//! Reading what a game has stored: a zone's records for its server, and a world's values and marks.
 
 use std::collections::BTreeMap;
 
@@ -26,10 +26,10 @@ pub(crate) struct WorldValueList {
 
 pub(crate) async fn records(tx: &mut dyn ReadTx, zone: ZoneId, first_number: u64) -> Stored<Records> {
     let mut records = Records { first_number, ..Records::default() };
+    records.values = by_name(tx, RecordTable::Values(zone)).await?;
+    records.timers = by_name(tx, RecordTable::Timers(zone)).await?;
+    records.things = tx.zone_things(zone).await?;
     if let Some(world) = zone.world() {
-        records.values = by_name(tx, RecordTable::Values(zone)).await?;
-        records.timers = by_name(tx, RecordTable::Timers(zone)).await?;
-        records.things = tx.zone_things(zone).await?;
         records.world = world_values_after(tx, world, 0).await?;
     }
     Ok(Records { time_ms: Time::now().0, ..records })

@@ -241,7 +241,7 @@ pub(crate) async fn sync(cx: &Context, request: SyncRequest) -> ServiceResult<Sy
     let terms = match zone_info.as_owned().filter(|zone| zone.terms_version > request.terms_after) {
         Some(zone) => {
             let players: Vec<_> = held.iter().map(|&(player, _)| player).collect();
-            Some(AccessList::load(&mut *tx, zone, &players).await?.into_terms(zone))
+            Some(AccessList::load(&mut *tx, zone, &players).await?.terms(zone))
         }
         None => None,
     };
@@ -284,23 +284,31 @@ async fn describe(
     players: Vec<PlayerRow>,
 ) -> ServiceResult<Vec<HeldPlayer>> {
     let ids: Vec<PlayerId> = players.iter().map(|player| player.id).collect();
-    let rights = access::rights(tx, zone_info, &ids).await?;
+    let mut terms = HashMap::new();
+    if let Some(zone) = zone_info.as_owned().filter(|_| !ids.is_empty()) {
+        let access_list = AccessList::load(tx, zone, &ids).await?;
+        terms.extend(ids.iter().map(|&id| (id, access_list.terms_for(zone, id))));
+    }
     let mut states: HashMap<_, _> = tx.states(&ids).await?.into_iter().collect();
     let mut bags: HashMap<_, _> = tx.inventories(&ids).await?.into_iter().collect();
     let mut mail = HashMap::<Party, Vec<Letter>>::new();
     for letter in tx.mail_for(&ids.into_iter().map(Party::Player).collect::<Vec<_>>()).await? {
         mail.entry(letter.to).or_default().push(letter.into());
     }
-    let described = players.into_iter().zip(rights).map(|(player, rights)| HeldPlayer {
-        player_id: player.id,
-        epoch: player.epoch,
-        name: player.name,
-        rights,
-        muted: player.muted,
-        state: states.remove(&player.id),
-        inventory: bags.remove(&player.id).unwrap_or_default(),
-        mail: mail.remove(&Party::Player(player.id)).unwrap_or_default(),
-        terms: None,
+    let described = players.into_iter().map(|player| {
+        let terms = terms.remove(&player.id);
+        let own_terms = terms.as_ref().and_then(|terms| terms.players.first());
+        HeldPlayer {
+            player_id: player.id,
+            epoch: player.epoch,
+            name: player.name,
+            rights: own_terms.map_or(access::HEX_RIGHTS, |own| own.rights),
+            muted: player.muted,
+            state: states.remove(&player.id),
+            inventory: bags.remove(&player.id).unwrap_or_default(),
+            mail: mail.remove(&Party::Player(player.id)).unwrap_or_default(),
+            terms,
+        }
     });
     Ok(described.collect())
 }

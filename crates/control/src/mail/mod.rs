@@ -10,6 +10,15 @@ use crate::store::durable::{Counter, MailRow, Party, Tx};
 
 /// It goes in however full the mailbox is.
 pub(crate) async fn post(tx: &mut dyn Tx, to: Party, mail: Mail) -> Stored<()> {
-    let id = MailId(tx.take_numbers(Counter::Epoch, 1).await?);
-    tx.add_mail(&[MailRow { id, to, mail }]).await
+    post_all(tx, vec![(to, mail)]).await
+}
+
+/// As [`post`], in two statements however many there are.
+pub(crate) async fn post_all(tx: &mut dyn Tx, letters: Vec<(Party, Mail)>) -> Stored<()> {
+    if letters.is_empty() {
+        return Ok(());
+    }
+    let first = tx.take_numbers(Counter::Epoch, letters.len() as u64).await?;
+    let rows = letters.into_iter().zip(first..).map(|((to, mail), id)| MailRow { id: MailId(id), to, mail });
+    tx.add_mail(&rows.collect::<Vec<_>>()).await
 }

@@ -1,10 +1,12 @@
 //! All that is stored about a player: handing it over, and deleting it.
 
+use std::collections::BTreeMap;
+
 use chrono::{DateTime, Utc};
 use hexshard_protocol::api::{
     Account, Archive, ControlEvent, Credits, Lease, Mail, Notice, StatementLine, TransactionKind,
 };
-use hexshard_protocol::{Code, Inventory, OwnedZoneId, PlayerId, PlayerState};
+use hexshard_protocol::{Code, Inventory, ItemId, OwnedZoneId, PlayerId, PlayerState};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -38,6 +40,9 @@ pub(crate) struct AccountExport {
     /// In each world that the player has left.
     places: Vec<LastPlace>,
     inventory: Inventory,
+    /// Item id to count: grants and returned cargo, which go into the bag when the player next plays.
+    #[schema(value_type = BTreeMap<String, u64>)]
+    items_in_mail: BTreeMap<ItemId, i64>,
     credits: Credits,
     statement: Vec<StatementLine>,
     zones: Vec<ExportedZone>,
@@ -104,6 +109,7 @@ pub(crate) async fn export(cx: &Context, id: PlayerId) -> ServiceResult<AccountE
         state: tx.states(&[id]).await?.pop().map(|(_, state)| state),
         places: access::last_places(&mut *tx, id).await?,
         inventory: bag(&mut *tx, id).await?,
+        items_in_mail: items_in_mail(&mut *tx, id).await?,
         credits: ledger::balance(&mut *tx, id).await?,
         statement: wallet::lines(&mut *tx, id, EXPORTED).await?.0,
         zones: tx.find_zones(&owned_by(id), EXPORTED).await?.0.into_iter().map(zone).collect(),
@@ -162,13 +168,19 @@ async fn bag(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<Inventory> {
     Ok(tx.inventories(&[player]).await?.pop().map(|(_, bag)| bag).unwrap_or_default())
 }
 
+async fn items_in_mail(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<BTreeMap<ItemId, i64>> {
+    let mut items = BTreeMap::new();
+    for letter in tx.mail_for(&[Party::Player(player)]).await? {
+        if let Mail::Grant { item, count } = letter.mail {
+            *items.entry(item).or_default() += i64::from(count);
+        }
+    }
+    Ok(items)
+}
+
 /// Takes the bag and any waiting grants off the totals, so that the audit misses nothing.
 async fn withdraw_items(tx: &mut dyn Tx, player: PlayerId) -> Stored<()> {
-    let waiting =
-        tx.mail_for(&[Party::Player(player)]).await?.into_iter().filter_map(|letter| match letter.mail {
-            Mail::Grant { item, count } => Some((item, count)),
-            _ => None,
-        });
-    let items = bag(tx, player).await?.items.into_iter().chain(waiting);
-    tx.issue_items(&items.map(|(item, count)| (item, -i64::from(count))).collect::<Vec<_>>()).await
+    let carried = bag(tx, player).await?.items.into_iter().map(|(item, count)| (item, i64::from(count)));
+    let items = carried.chain(items_in_mail(tx, player).await?);
+    tx.issue_items(&items.map(|(item, count)| (item, -count)).collect::<Vec<_>>()).await
 }

@@ -1,4 +1,4 @@
-//! Waking idle hexes for their mail and their timers.
+//! Waking idle zones: any for a timer, and hexes for their mail too.
 //!
 //! Rounds go by the durable store alone, so neither a restart nor a server that ends at the wrong moment
 //! strands anything.
@@ -6,15 +6,17 @@
 use std::time::Duration;
 
 use hexshard_protocol::ZoneId;
+use hexshard_protocol::api::Hosting;
 
 use super::starts;
 use crate::context::Context;
 use crate::refusals::ServiceResult;
 use crate::system::clock::Time;
+use crate::worlds::zone_info::ZoneInfo;
 
 const PERIOD: Duration = Duration::from_millis(500);
-/// More hexes than this take turns.
-const HEXES_PER_ROUND: u64 = 256;
+/// Any more wait for the next round.
+const ZONES_PER_ROUND: u64 = 256;
 
 /// A round that fails has been logged, and the next one tries again.
 pub(crate) async fn keep(cx: &Context) {
@@ -25,11 +27,15 @@ pub(crate) async fn keep(cx: &Context) {
     }
 }
 
-/// Gives the hex after which the next round goes on.
+/// Gives the zone after which the next round goes on.
 async fn round(cx: &Context, after: Option<ZoneId>) -> ServiceResult<Option<ZoneId>> {
-    let hexes = cx.durable.peek().await?.hexes_to_wake(Time::now(), after, HEXES_PER_ROUND).await?;
-    for &hex in &hexes {
-        starts::again(cx, hex, None).await?;
+    let zones = cx.durable.peek().await?.zones_to_wake(Time::now(), after, ZONES_PER_ROUND).await?;
+    for &zone in &zones {
+        let zone_info = ZoneInfo::served(cx, &mut *cx.durable.peek().await?, zone).await?;
+        // An outside server costs the operator money, so a player's zone gets one only for a visitor.
+        if zone_info.as_owned().is_none_or(|owned| owned.hosting == Hosting::Nodes) {
+            starts::ensure(cx, &zone_info, None).await?;
+        }
     }
-    Ok(hexes.last().copied().filter(|_| hexes.len() as u64 == HEXES_PER_ROUND))
+    Ok(zones.last().copied().filter(|_| zones.len() as u64 == ZONES_PER_ROUND))
 }

@@ -32,7 +32,7 @@ pub struct AuditReport {
     pub chunks: u64,
     /// Cells that differ from the terrain.
     pub blocks: u64,
-    /// A game's entities, in hexes and in the mail.
+    /// A game's entities, in zones and in the mail.
     pub things: u64,
     /// In the ledger.
     pub transactions: u64,
@@ -161,9 +161,9 @@ async fn check_invariants(tx: &mut dyn ReadTx, assets: &Reader<'_>, report: &mut
     }
     check_owners(tx, report).await?;
     report.assets = assets.audit(tx, |line| report.breach(line)).await?;
-    let stock = super::things::check(tx, &mut |line| report.breach(line)).await?;
-    report.things = stock.things;
-    stock.items.into_iter().for_each(|(item, count)| report.count(item, count));
+    let cargo = super::things::check(tx, &mut |line| report.breach(line)).await?;
+    report.things = cargo.things;
+    cargo.items.into_iter().for_each(|(item, count)| report.count(item, count));
     let counts = super::ledger::check(tx, &mut |line| report.breach(line)).await?;
     (report.transactions, report.leases) = counts;
     for (item, issued) in tx.items_issued().await? {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hexshard_protocol::api::Mail;
-use hexshard_protocol::{EntityId, ItemId, Items, MailId};
+use hexshard_protocol::{EntityId, ItemId, Items, MailId, ZoneId};
 
 use crate::mail::dead_letters;
 use crate::store::Stored;
@@ -14,7 +14,7 @@ const PAGE: u64 = 1000;
 
 #[derive(Default)]
 pub(super) struct CargoTotals {
-    /// In hexes and in the mail.
+    /// In zones and in the mail.
     pub(super) things: u64,
     pub(super) items: BTreeMap<ItemId, i64>,
 }
@@ -29,20 +29,31 @@ pub(super) async fn check(
     tx: &mut dyn ReadTx,
     breach: &mut (dyn FnMut(String) + Send),
 ) -> Stored<CargoTotals> {
-    let (mut stock, mut expected, mut after) = (CargoTotals::default(), BTreeSet::new(), EntityId(0));
+    let (mut totals, mut expected, mut after) = (CargoTotals::default(), BTreeSet::new(), EntityId(0));
+    let mut in_owned_zones = BTreeMap::<_, u64>::new();
     loop {
         let rows = tx.things_after(after, PAGE).await?;
         let Some(last) = rows.last() else { break };
-        (after, stock.things) = (last.id, stock.things + rows.len() as u64);
+        (after, totals.things) = (last.id, totals.things + rows.len() as u64);
         for ThingRow { id, kept } in rows {
-            let Some((hex, thing)) = kept else {
+            let Some((zone, thing)) = kept else {
                 expected.insert(id);
                 continue;
             };
             if thing.id != id {
-                breach(format!("thing {} may exist twice: hex {hex} keeps it as {}", thing.id.0, id.0));
+                breach(format!("thing {} may exist twice: zone {zone} keeps it as {}", thing.id.0, id.0));
             }
-            stock.add(thing.cargo);
+            if let ZoneId::Owned(owned) = zone {
+                *in_owned_zones.entry(owned).or_default() += 1;
+            }
+            totals.add(thing.cargo);
+        }
+    }
+    for (zone, count) in in_owned_zones {
+        match tx.owned_zone(zone).await? {
+            Some(row) if row.archived_at.is_none() => {}
+            Some(_) => breach(format!("zone {zone} is archived, and still has things: {count}")),
+            None => breach(format!("zone {zone} does not exist, and has things: {count}")),
         }
     }
     let mut after = MailId(0);
@@ -52,13 +63,13 @@ pub(super) async fn check(
         after = last.id;
         for letter in letters {
             match letter.mail {
-                Mail::Grant { item, count } => stock.add([(item, count)].into()),
-                Mail::Shipment { items, .. } => stock.add(items),
+                Mail::Grant { item, count } => totals.add([(item, count)].into()),
+                Mail::Shipment { items, .. } => totals.add(items),
                 Mail::Thing(thing) => {
                     if !expected.remove(&thing.id) {
                         breach(format!("thing {} exists twice: mail {} has a copy", thing.id.0, letter.id));
                     }
-                    stock.add(thing.cargo);
+                    totals.add(thing.cargo);
                 }
                 _ => {}
             }
@@ -66,9 +77,9 @@ pub(super) async fn check(
     }
     for letter in dead_letters::read(tx, Span::ALL).await? {
         if let Mail::Shipment { items, .. } = letter.mail {
-            stock.add(items);
+            totals.add(items);
         }
     }
     expected.iter().for_each(|id| breach(format!("thing {} was posted, and is in no mail", id.0)));
-    Ok(stock)
+    Ok(totals)
 }

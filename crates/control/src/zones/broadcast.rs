@@ -61,8 +61,7 @@ async fn line(
     };
     let mut muted = player.muted;
     if let ZoneInfo::Owned(zone) = ZoneInfo::served(cx, tx, server.zone).await? {
-        muted |=
-            AccessList::load(tx, &zone, &[from]).await?.into_terms(&zone).players.iter().any(|it| it.muted);
+        muted |= AccessList::load(tx, &zone, &[from]).await?.terms(&zone).players.iter().any(|it| it.muted);
     }
     if muted {
         return refuse(Code::Muted, format!("{} is muted", player.name));

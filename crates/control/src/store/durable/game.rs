@@ -84,15 +84,15 @@ pub(crate) trait RecordTables: Send {
     async fn record_count(&mut self, table: RecordTable) -> Stored<u64>;
     /// The highest number in the table, or 0.
     async fn latest(&mut self, table: RecordTable) -> Stored<u64>;
-    /// The hex that has each, or none for one in the mail.
+    /// The zone that has each, or none for one in the mail.
     async fn thing_places(&mut self, ids: &[EntityId]) -> Stored<Vec<(EntityId, Option<ZoneId>)>>;
     /// In order of id.
     async fn zone_things(&mut self, zone: ZoneId) -> Stored<Vec<Thing>>;
     async fn thing_count(&mut self, zone: ZoneId) -> Stored<u64>;
     /// In order of id.
     async fn things_after(&mut self, after: EntityId, limit: u64) -> Stored<Vec<ThingRow>>;
-    /// Hexes with no server that have mail or a timer that is due, in the order of their ids as text.
-    async fn hexes_to_wake(&mut self, now: Time, after: Option<ZoneId>, limit: u64) -> Stored<Vec<ZoneId>>;
+    /// Zones with no server that have a timer due, or mail if they are hexes, in the order of their ids as text.
+    async fn zones_to_wake(&mut self, now: Time, after: Option<ZoneId>, limit: u64) -> Stored<Vec<ZoneId>>;
 }
 
 #[async_trait]

@@ -74,7 +74,11 @@ async fn an_export_holds_the_players_data_and_no_secret() {
     let (plot, ann) = (Plot::buy(&cluster).await, registered(&cluster, "Ann").await);
     give(&cluster, &ann, 150).await;
     plot.stall(0).await.sign(&ann).await.unwrap();
+    for count in [3, 4] {
+        cluster.order(ann.id, "grant", json!({"item": 1, "count": count})).await.unwrap();
+    }
     let export = ann.api.read("/api/me/export").await;
+    assert_eq!(export["items_in_mail"], json!({"1": 7}));
     assert_eq!((&export["name"], &export["credits"]), (&json!("Ann"), &json!(50)));
     assert_eq!(
         (&export["statement"][0]["amount"], &export["leases"][0]["rent"]),

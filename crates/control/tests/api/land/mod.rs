@@ -5,6 +5,7 @@ mod archives;
 mod credits;
 mod leases;
 mod rent;
+mod terms;
 
 use hexshard_protocol::ZoneId;
 use hexshard_protocol::api::{Lease, Login, Me, SubZone};

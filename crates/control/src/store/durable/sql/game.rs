@@ -77,7 +77,7 @@ impl RecordTables for SqlTx {
         self.all(page.bind(int(after.0)).bind(int(limit)), thing).await
     }
 
-    async fn hexes_to_wake(&mut self, now: Time, after: Option<ZoneId>, limit: u64) -> Stored<Vec<ZoneId>> {
+    async fn zones_to_wake(&mut self, now: Time, after: Option<ZoneId>, limit: u64) -> Stored<Vec<ZoneId>> {
         // The ids of hexes are those that begin with `w`.
         let sql = "SELECT zone FROM (
                 SELECT recipient AS zone FROM outbox WHERE recipient > 'w' AND recipient < 'x'
