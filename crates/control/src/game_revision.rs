@@ -82,8 +82,8 @@ impl GameRevision {
     }
 
     /// A server may still be running an earlier revision.
-    pub(crate) fn has_had(&self, block: Block) -> bool {
-        self.blocks.contains(&block)
+    pub(crate) fn blocks_ever(&self) -> &BTreeSet<Block> {
+        &self.blocks
     }
 }
 
@@ -101,7 +101,11 @@ impl Palette for GameRevision {
     }
 
     fn block_named(&self, name: &str) -> Option<Block> {
-        self.ids.get(&IdKind::Item)?.get(name).map(|&id| Block(id)).filter(|&block| self.has_had(block))
+        self.ids
+            .get(&IdKind::Item)?
+            .get(name)
+            .map(|&id| Block(id))
+            .filter(|block| self.blocks.contains(block))
     }
 }
 

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use hexshard_protocol::PlayerId;
 use hexshard_protocol::api::{PlayerTerms, Terms};
-use hexshard_world::BlockPos;
 
 use super::effective_access::EffectiveAccess;
 use crate::access::permissions::Permission;
@@ -33,14 +32,6 @@ impl AccessList {
             sub_zones: tx.sub_zone_terms(zone.id).await?,
             players: players.iter().copied().zip(accesses).collect(),
         })
-    }
-
-    pub(crate) fn may_build(&self, player: PlayerId, cell: BlockPos) -> bool {
-        let Some(access) = self.players.get(&player) else { return false };
-        match self.sub_zones.iter().find(|sub_zone| sub_zone.outline.cells().contains(cell)) {
-            Some(sub_zone) => builds_in(sub_zone, player, access),
-            None => access.has(Permission::Build),
-        }
     }
 
     /// With every player who was loaded.

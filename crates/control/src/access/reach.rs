@@ -1,5 +1,6 @@
 //! Where a player is in each world, and how far they may reach from there.
 
+use hexshard_commit::avatars::last_in_a_world;
 use hexshard_protocol::api::World;
 use hexshard_protocol::{Code, Home, PlayerId, PlayerState, WorldId, ZoneId};
 use hexshard_world::{Body, Hex};
@@ -10,7 +11,6 @@ use crate::refusals::{ServiceResult, refuse};
 use crate::store::Stored;
 use crate::store::durable::game::{RecordRow, RecordTable};
 use crate::store::durable::{PlayerRow, ReadTx, Span, Tx};
-use crate::worlds::avatars::last_in_a_world;
 
 pub(crate) const SPAWN: Hex = Hex::new(0, 0);
 

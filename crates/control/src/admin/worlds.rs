@@ -10,7 +10,7 @@ use hexshard_world::BlockPos;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::blocks::editor::ChunkEditor;
+use crate::blocks::editor;
 use crate::context::Context;
 use crate::context::current_game;
 use crate::refusals::{ServiceResult, not_found};
@@ -84,12 +84,13 @@ pub(crate) async fn set_blocks(
     }
     let cells: Vec<_> = edit.blocks.iter().map(|it| BlockPos::new(it.x, it.y, it.z)).collect();
     let zone_info = ZoneInfo::find_in(cx, &mut *tx, zone).await?;
-    let mut editor = ChunkEditor::load(&mut *tx, zone_info, &cells, cx.limits()).await?;
-    editor.allow_blocks_of(current_game::read(cx, &mut *tx).await?);
+    let mut editor = editor::load(&mut *tx, &zone_info, &cells, cx.limits()).await?;
+    editor.allow_blocks(current_game::read(cx, &mut *tx).await?.blocks_ever());
     cells.iter().zip(&edit.blocks).try_for_each(|(&cell, placed)| editor.set(cell, placed.block, None))?;
     editor.keep(None);
     let block_count = editor.zone().block_count;
-    let edits = editor.save(&mut *tx, None).await?.pop().map(|entry| entry.edits).unwrap_or_default();
+    let edits =
+        editor::save(&mut *tx, editor, cx.limits()).await?.pop().map(|entry| entry.edits).unwrap_or_default();
 
     // These blocks came from no bag and went into none. Those of an owned zone are no items at all.
     let mut issued = BTreeMap::<ItemId, i64>::new();

@@ -3,4 +3,3 @@
 pub(crate) mod oidc;
 pub(crate) mod passwords;
 pub(crate) mod tokens;
-pub(crate) mod trust;

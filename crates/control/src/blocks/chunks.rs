@@ -200,7 +200,8 @@ fn render_all(
         let position = wanted.key.position;
         // The ground under an owned zone is outside its bounds.
         let is_bare = wanted.key.part.is_some() && zone_info.as_owned().is_some();
-        let mut chunk = if is_bare { Chunk::filled(Block::AIR) } else { zone_info.terrain().chunk(position) };
+        let mut chunk =
+            if is_bare { Chunk::filled(Block::AIR) } else { zone_info.geometry().terrain().chunk(position) };
         let mut stamps = Vec::new();
         for row in wanted.parts().filter_map(|part| rows.get(&part)) {
             chunk.apply(&row.decode()?);

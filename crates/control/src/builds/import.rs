@@ -85,7 +85,7 @@ fn refusal(error: BuildError, zone_info: &ZoneInfo) -> Refusal {
         BuildError::DoesNotFit { .. } => {
             return Refusal::new(
                 Code::OutOfBounds,
-                format!("{error}: there is room in {}", zone_info.extent()),
+                format!("{error}: there is room in {}", zone_info.geometry().extent()),
             );
         }
         BuildError::UnknownFormat => Code::UnknownFormat,

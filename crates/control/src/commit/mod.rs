@@ -1,47 +1,30 @@
-//! Commits: a batch of actions in one transaction, which first checks that the server is still live.
+//! Commits: load what a batch of actions names, run it through `hexshard_commit`, and save, all in one transaction.
 
-mod actions;
-mod checks;
-mod draft;
-mod game_records;
-mod letters;
-mod needs;
+mod load;
 mod notices;
-mod petitions;
-mod staged;
+mod records;
+mod save;
 pub(crate) mod teleports;
 mod unnumbered;
 
 use std::sync::Arc;
 
-use draft::Draft;
-use hexshard_protocol::api::{Commit, Committed, LogPage, Outcome, PlayerInventory};
-use hexshard_protocol::{Code, PlayerId, ZoneId};
-pub(crate) use letters::MAILBOX_LETTERS;
-use notices::Notices;
-use serde::{Deserialize, Serialize};
+use hexshard_commit::{Receipt, Safeguards, Sequence, Trust, ZoneRow, check_epoch, check_sequence};
+use hexshard_protocol::ZoneId;
+use hexshard_protocol::api::{Commit, Committed, LogPage, PlayerInventory};
+use load::load;
+pub(crate) use records::edit_records;
+use save::save;
 pub(crate) use unnumbered::apply;
 
-use crate::auth::trust::Trust;
 use crate::blocks::log;
-use crate::context::Context;
-use crate::context::write_lock;
-use crate::refusals::{ServiceResult, internal, refuse, require, server_gone};
-use crate::registry::servers;
-use crate::store::durable::{Tx, ZoneRow};
+use crate::context::{Context, write_lock};
+use crate::game::changes;
+use crate::refusals::{ServiceResult, internal, server_gone};
+use crate::store::durable::Tx;
 
 /// A commit with more operations than this would hold up the other requests of its thread.
 const INLINE_OPERATIONS: usize = 2000;
-const PLAIN: Outcome = Outcome::Applied { handed_off: Vec::new(), posted: Vec::new() };
-
-/// Enough of a reply to give it again.
-#[derive(Serialize, Deserialize)]
-struct Receipt {
-    actions: usize,
-    /// By position, the outcomes that say more than "applied".
-    exceptions: Vec<(usize, Outcome)>,
-    bags: Vec<PlayerId>,
-}
 
 pub(crate) async fn commit(cx: &Context, commit: Commit, trust: Trust) -> ServiceResult<Committed> {
     let commit = Arc::new(commit);
@@ -54,67 +37,56 @@ async fn commit_in(
     commit: Arc<Commit>,
     trust: Trust,
 ) -> ServiceResult<Committed> {
-    let Commit { server_id, epoch, sequence, ref actions, log_after, .. } = *commit;
-    require(sequence < 1 << 53, "sequence must be below 2^53")?;
-    let server = servers::alive(&mut *tx, server_id).await?;
-    if server.epoch != epoch {
-        return Err(server_gone(server_id));
-    }
-    match tx.receipt(server_id).await? {
-        Some((latest, receipt)) if sequence == latest => {
-            let receipt = serde_json::from_str(&receipt).map_err(internal)?;
-            return replay(&mut *tx, server.zone, receipt, actions.len(), log_after).await;
-        }
-        Some((latest, _)) if sequence < latest => {
-            return refuse(Code::StaleCommit, format!("commit {sequence} comes after commit {latest}"));
-        }
-        _ => {}
+    let Commit { server_id, sequence, ref actions, log_after, records_after, .. } = *commit;
+    let server = tx.server(server_id).await?;
+    check_epoch(&commit, server.as_ref().map(|server| server.epoch), Safeguards::default())?;
+    let server = server.ok_or_else(|| server_gone(server_id))?;
+    if let Sequence::Repeated(receipt) = check_sequence(&commit, tx.receipt(server_id).await?)? {
+        let receipt = serde_json::from_str(&receipt).map_err(internal)?;
+        return replay(&mut *tx, &commit, server.zone, receipt).await;
     }
 
-    let mut draft = Draft::load(cx, &mut *tx, server, actions).await?;
-    let head_before = draft.editor.zone().log_head;
+    let (input, originals) = load(cx, &mut *tx, server, actions, trust, records_after).await?;
+    let head_before = input.blocks.zone().log_head;
     let is_small = actions.iter().map(|action| action.operations.len()).sum::<usize>() <= INLINE_OPERATIONS;
-    let run = move || (actions::run(&mut draft, &commit.actions, trust), draft);
-    let ((outcomes, bags), draft) =
+    let run = move || hexshard_commit::run(input, &commit.actions);
+    let (reply, changes) =
         if is_small { run() } else { tokio::task::spawn_blocking(run).await.map_err(internal)? };
 
-    let bag_of = |&player_id: &PlayerId| {
-        Some(PlayerInventory { player_id, inventory: draft.bags.get(player_id)?.clone() })
-    };
-    let inventories = bags.iter().filter_map(bag_of).collect();
-    let (notices, zone) = (Notices::of(&draft, head_before), draft.editor.zone());
-    let entries = draft.save(cx, &mut *tx).await?;
-    let exceptions = outcomes.iter().cloned().enumerate().filter(|(_, outcome)| *outcome != PLAIN).collect();
-    let receipt = Receipt { actions: outcomes.len(), exceptions, bags: bags.into_iter().collect() };
-    tx.put_receipt(server_id, sequence, &serde_json::to_string(&receipt).map_err(internal)?).await?;
+    let zone = changes.blocks.zone;
+    let (entries, notices) = save(cx, &mut *tx, originals, changes).await?;
+    tx.put_receipt(server_id, sequence, &serde_json::to_string(&reply.receipt()).map_err(internal)?).await?;
     let log = if log_after == Some(head_before) {
         LogPage { entries, head: zone.log_head, truncated: false }
     } else {
         log_page(&mut *tx, zone, log_after).await?
     };
+    let records = match reply.news {
+        Some(news) => Some(changes::describe(&mut *tx, zone.id, news).await?),
+        None => None,
+    };
     tx.commit().await?;
 
-    outcomes.iter().for_each(|outcome| cx.metrics.committed(outcome));
+    for outcome in &reply.outcomes {
+        cx.metrics.committed(outcome);
+    }
     notices.send(cx).await?;
-    Ok(Committed { outcomes, log, inventories, records: None })
+    Ok(Committed { outcomes: reply.outcomes, log, inventories: reply.inventories, records })
 }
 
+/// The outcomes are those of the first time. All else is as it stands now.
 async fn replay(
     tx: &mut dyn Tx,
+    commit: &Commit,
     zone: ZoneId,
     receipt: Receipt,
-    actions: usize,
-    log_after: Option<u64>,
 ) -> ServiceResult<Committed> {
-    if actions != receipt.actions {
-        return refuse(Code::StaleCommit, "that sequence number was used for a commit with other actions");
-    }
-    let mut outcomes = vec![PLAIN; actions];
-    receipt.exceptions.into_iter().for_each(|(at, outcome)| outcomes[at] = outcome);
-    let bags = tx.inventories(&receipt.bags).await?.into_iter();
+    let outcomes = receipt.outcomes_of(commit)?;
+    let bags = tx.inventories(receipt.bags()).await?.into_iter();
     let inventories = bags.map(|(player_id, inventory)| PlayerInventory { player_id, inventory }).collect();
+    let records = changes::since(tx, zone, commit.server_id, commit.records_after).await?;
     let zone = tx.zone(zone).await?;
-    Ok(Committed { outcomes, log: log_page(tx, zone, log_after).await?, inventories, records: None })
+    Ok(Committed { outcomes, log: log_page(tx, zone, commit.log_after).await?, inventories, records })
 }
 
 async fn log_page(tx: &mut dyn Tx, zone: ZoneRow, after: Option<u64>) -> ServiceResult<LogPage> {

@@ -1,98 +1,95 @@
 //! What a commit means for the live store and for other servers.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use hexshard_protocol::api::ControlEvent;
-use hexshard_protocol::{ServerId, WorldId, ZoneId};
+use hexshard_commit::Departure;
+use hexshard_protocol::api::{ControlEvent, Hold};
+use hexshard_protocol::{PlayerId, ServerId, ZoneId};
 
-use super::draft::Draft;
 use crate::context::Context;
 use crate::refusals::ServiceResult;
 use crate::registry::starts;
-use crate::store::durable::{Party, PlayerRow, ServerRow};
+use crate::store::durable::ServerRow;
 use crate::store::live::Moves;
 use crate::system::clock::Time;
 
-#[derive(Default)]
+/// The committing server and the targets of its handoffs, with their head counts brought up to date.
+pub(super) struct Moved {
+    source: ServerRow,
+    left: Vec<PlayerId>,
+    targets: BTreeMap<ServerId, (ServerRow, Vec<Hold>)>,
+}
+
+impl Moved {
+    pub(super) fn new(source: ServerRow) -> Self {
+        Self { source, left: Vec::new(), targets: BTreeMap::new() }
+    }
+
+    pub(super) fn zone(&self) -> ZoneId {
+        self.source.zone
+    }
+
+    /// `target` is the row of a handoff's target, as it was loaded.
+    pub(super) fn add(&mut self, Departure { player_id, to }: Departure, target: Option<&ServerRow>) {
+        self.source.let_go();
+        self.left.push(player_id);
+        if let Some(((id, epoch), target)) = to.zip(target) {
+            let (target, arrivals) = self.targets.entry(id).or_insert_with(|| (target.clone(), Vec::new()));
+            target.admit();
+            arrivals.push(Hold { player_id, epoch });
+        }
+    }
+
+    pub(super) fn changed_servers(&self) -> Vec<&ServerRow> {
+        let source = (!self.left.is_empty()).then_some(&self.source);
+        self.targets.values().map(|(target, _)| target).chain(source).collect()
+    }
+}
+
 pub(super) struct Notices {
-    targets: BTreeMap<ServerId, (ServerRow, Vec<PlayerRow>)>,
-    source: Option<(ServerRow, Moves)>,
-    must_sync: BTreeSet<ServerId>,
-    zones_with_mail: BTreeSet<ZoneId>,
-    /// An owned zone whose log has grown, and the one of its servers that knows.
-    log_grew: Option<(ZoneId, ServerId)>,
-    /// One whose values have changed.
-    world: Option<WorldId>,
+    moved: Moved,
+    must_sync: hexshard_commit::Notices,
 }
 
 impl Notices {
-    pub(super) fn of(draft: &Draft, head_before: u64) -> Self {
-        let has_news = draft.zone.world().is_none() && draft.editor.zone().log_head > head_before;
-        let log_grew = has_news.then_some((draft.zone, draft.server));
-        let mut notices = Self { log_grew, world: draft.game_records.changed_world(), ..Self::default() };
-        for (id, server) in draft.servers.changed() {
-            if id == draft.server {
-                notices.source = Some((server, Moves::default()));
-            } else {
-                notices.targets.insert(id, (server, Vec::new()));
-            }
-        }
-        for &id in &draft.departed {
-            let Some(player) = draft.players.get(id) else { continue };
-            notices.source.iter_mut().for_each(|(_, moves)| moves.left.push(id));
-            if let Some((target, arrivals)) =
-                player.holder.and_then(|holder| notices.targets.get_mut(&holder))
-            {
-                arrivals.push(player.clone());
-                // The notice of this mail went to the server that they have left.
-                if draft.mail_counts.get(Party::Player(id)).is_some() {
-                    notices.must_sync.insert(target.id);
-                }
-            }
-        }
-        for letter in draft.mail.changed().filter_map(|(_, letter)| letter) {
-            match letter.to {
-                Party::Player(id) => notices.must_sync.extend(draft.players.get(id).and_then(|it| it.holder)),
-                Party::Zone(zone) => drop(notices.zones_with_mail.insert(zone)),
-            }
-        }
-        notices
+    pub(super) fn new(moved: Moved, must_sync: hexshard_commit::Notices) -> Self {
+        Self { moved, must_sync }
     }
 
     /// Targets come before the source, so that a player on the way is counted twice rather than not at all.
     pub(super) async fn send(self, cx: &Context) -> ServiceResult<()> {
-        let now = Time::now();
-        for (server_id, (target, arrivals)) in self.targets {
-            let arrived = arrivals.iter().map(|player| player.id).collect();
+        let (Moved { source, left, targets }, now) = (self.moved, Time::now());
+        for (server_id, (target, arrivals)) in targets {
+            let arrived = arrivals.iter().map(|hold| hold.player_id).collect();
             cx.live.put_server(&target, &Moves { arrived, left: Vec::new() }, now).await?;
-            for PlayerRow { id: player_id, epoch, .. } in arrivals {
+            for Hold { player_id, epoch } in arrivals {
                 cx.tell(&target, ControlEvent::Arrival { server_id, player_id, epoch }).await?;
             }
         }
-        if let Some((source, moves)) = self.source {
-            cx.live.put_server(&source, &moves, now).await?;
+        if !left.is_empty() {
+            cx.live.put_server(&source, &Moves { arrived: Vec::new(), left }, now).await?;
         }
-        for zone in self.zones_with_mail {
+        for zone in self.must_sync.zones_with_mail {
             if zone.world().is_some() && cx.live.zone_servers(zone, now).await?.is_empty() {
                 starts::again(cx, zone, None).await?;
             }
             cx.nudge_zone(zone).await?;
         }
-        if self.world.is_some() {
+        if self.must_sync.whole_world {
             let mut hexes = cx.live.zones().await?;
-            hexes.retain(|zone| zone.world() == self.world);
+            hexes.retain(|zone| zone.world() == source.zone.world());
             for server in cx.live.servers_in(&hexes, now).await? {
                 cx.tell(&server.row, ControlEvent::Changed { server_id: server.row.id }).await?;
             }
         }
-        if let Some((zone, writer)) = self.log_grew {
-            for instance in cx.live.zone_servers(zone, now).await? {
-                if instance.row.id != writer {
+        if self.must_sync.other_instances {
+            for instance in cx.live.zone_servers(source.zone, now).await? {
+                if instance.row.id != source.id {
                     cx.tell(&instance.row, ControlEvent::Changed { server_id: instance.row.id }).await?;
                 }
             }
         }
-        for server in self.must_sync {
+        for server in self.must_sync.servers {
             cx.nudge(server).await?;
         }
         Ok(())

@@ -1,11 +1,11 @@
 //! An action that control commits in a server's name, as part of a transaction of its own.
 
+use hexshard_commit::Trust;
 use hexshard_protocol::api::{Action, Operation, Outcome};
 
-use super::actions;
-use super::draft::Draft;
+use super::load::load;
 use super::notices::Notices;
-use crate::auth::trust::Trust;
+use super::save::save;
 use crate::context::Context;
 use crate::refusals::ServiceResult;
 use crate::store::durable::{ServerRow, Tx};
@@ -22,22 +22,22 @@ pub(crate) async fn apply(
     server: ServerRow,
     operations: Vec<Operation>,
 ) -> ServiceResult<Applied> {
-    let actions = vec![Action { operations, ..Action::default() }];
-    let mut draft = Draft::load(cx, tx, server, &actions).await?;
-    let head_before = draft.editor.zone().log_head;
-    let (outcomes, _) = actions::run(&mut draft, &actions, Trust::Cluster);
-    if let [Outcome::Refused(refusal)] = &outcomes[..] {
+    let actions = [Action { operations, ..Action::default() }];
+    let (input, originals) = load(cx, tx, server, &actions, Trust::Cluster, None).await?;
+    let (reply, changes) = hexshard_commit::run(input, &actions);
+    if let [Outcome::Refused(refusal)] = &reply.outcomes[..] {
         return Err(refusal.clone());
     }
-    let notices = Notices::of(&draft, head_before);
-    draft.save(cx, tx).await?;
-    Ok(Applied { outcomes, notices })
+    let (_, notices) = save(cx, tx, originals, changes).await?;
+    Ok(Applied { outcomes: reply.outcomes, notices })
 }
 
 impl Applied {
     /// Follows the commit.
     pub(crate) async fn announce(self, cx: &Context) -> ServiceResult<()> {
-        self.outcomes.iter().for_each(|outcome| cx.metrics.committed(outcome));
+        for outcome in &self.outcomes {
+            cx.metrics.committed(outcome);
+        }
         self.notices.send(cx).await
     }
 }

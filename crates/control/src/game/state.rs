@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use utoipa::ToSchema;
 
+use super::changes;
 use crate::context::Context;
 use crate::refusals::ServiceResult;
 use crate::requests::paging::Page;
@@ -31,6 +32,9 @@ pub(crate) async fn records(tx: &mut dyn ReadTx, zone: ZoneId, first_number: u64
     records.things = tx.zone_things(zone).await?;
     if let Some(world) = zone.world() {
         records.world = world_values_after(tx, world, 0).await?;
+    }
+    if let ZoneId::Owned(_) = zone {
+        records.revision = changes::head(tx, zone).await?.revision();
     }
     Ok(Records { time_ms: Time::now().0, ..records })
 }

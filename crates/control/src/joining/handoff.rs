@@ -66,7 +66,7 @@ async fn neighbour(cx: &Context, request: &Handoff) -> ServiceResult<ZoneId> {
         let id = player.player_id;
         let is_new = request.travellers[..at].iter().all(|other| other.player.player_id != id);
         require(is_new, format!("player {id} is among the travellers twice"))?;
-        if !avatars::is_at(&target, avatars::body(&source, avatar)?.position) {
+        if !avatars::is_at(&target, avatars::body(&source.geometry(), avatar)?.position) {
             let message = format!(
                 "player {id} is over 8 m from hex {}: give positions local to the source",
                 target.id()

@@ -18,7 +18,7 @@ use crate::auth::tokens::SignedVisit;
 use crate::blocks::log;
 use crate::context::Context;
 use crate::context::write_lock;
-use crate::game::state;
+use crate::game::{changes, state};
 use crate::refusals::{ServiceResult, banned, internal, refuse, require};
 use crate::registry::{servers, starts};
 use crate::requests::retry::MAX_KEY_BYTES;
@@ -256,6 +256,8 @@ pub(crate) async fn sync(cx: &Context, request: SyncRequest) -> ServiceResult<Sy
         Some((world, after)) => state::world_values_after(&mut *tx, world, after).await?,
         None => Vec::new(),
     };
+    let records = changes::since(&mut *tx, server.zone, server.id, request.records_after).await?;
+    let instances = if records.is_some() { tx.zone_servers(server.zone).await? } else { Vec::new() };
     Ok(Synced {
         arrived: describe(&mut *tx, &zone_info, new).await?,
         lost: request.held.into_iter().filter(|epoch| !actual.contains(epoch)).collect(),
@@ -263,8 +265,8 @@ pub(crate) async fn sync(cx: &Context, request: SyncRequest) -> ServiceResult<Sy
         log: log::page(&mut *tx, zone, request.log_after).await?,
         terms,
         world,
-        records: None,
-        instances: Vec::new(),
+        records,
+        instances: instances.iter().map(|instance| instance.id).collect(),
     })
 }
 

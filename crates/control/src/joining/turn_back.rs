@@ -54,7 +54,7 @@ async fn turn_back(cx: &Context, id: PlayerId, refusal: &Refusal) -> ServiceResu
     } else {
         let zone_info = ZoneInfo::served(cx, &mut *tx, from).await?;
         (state.zone_id, state.body) =
-            (from, avatars::body(&zone_info, &avatars::arrival(&zone_info, None).avatar)?);
+            (from, avatars::body(&zone_info.geometry(), &avatars::arrival(&zone_info, None).avatar)?);
     }
     tx.put_states(&[(id, state)]).await?;
     // They count as reconnecting, so they may use the seats that newcomers cannot.

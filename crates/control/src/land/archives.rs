@@ -14,8 +14,7 @@ use utoipa::ToSchema;
 
 use crate::access::EffectiveAccess;
 use crate::access::permissions::Permission;
-use crate::blocks::editor::bulk;
-use crate::blocks::editor::placers::Placers;
+use crate::blocks::editor::{bulk, placers};
 use crate::context::Context;
 use crate::context::current_game;
 use crate::refusals::{ServiceResult, not_found};
@@ -67,7 +66,7 @@ pub(super) async fn vacate(
     let party = tenants_party(tx, zone, lease).await?;
     let rows = chunks_around(tx, &sub_zone).await?;
     let positions: Vec<_> = rows.iter().map(|row| row.stamp.position).collect();
-    let placers = Placers::load(tx, zone.id, &positions).await?;
+    let placers = placers::load(tx, zone.id, &positions).await?;
     let (mut kept, mut holes, mut block_count) = (Vec::new(), BTreeMap::new(), 0);
     for row in rows {
         let (at, edits, count_before) = (row.stamp.position, row.decode()?, block_count);

@@ -12,7 +12,7 @@ use super::{archives, notices};
 use crate::access::permissions::Permission;
 use crate::access::{self, Actor};
 use crate::context::Context;
-use crate::ledger::LedgerBatch;
+use crate::ledger;
 use crate::refusals::{ServiceResult, internal, not_found, refuse, require};
 use crate::requests::paging::Page;
 use crate::requests::retry::Retry;
@@ -83,9 +83,9 @@ pub(crate) async fn sign(
         last_run: Time(0),
         ended_at: None,
     };
-    let mut ledger = LedgerBatch::open(&mut *tx, &lease.accounts(zone.owner)).await?;
+    let mut ledger = ledger::open(&mut *tx, &lease.accounts(zone.owner)).await?;
     lease.pay(0, zone.owner, &mut ledger)?;
-    ledger.save(&mut *tx, now).await?;
+    ledger::save(&mut *tx, ledger, now).await?;
     archives::note_fixtures(&mut *tx, lease.id, &row).await?;
     save(cx, tx, row, lease, retry).await
 }
@@ -144,7 +144,7 @@ pub(crate) async fn pay(
     }
     if !lease.unpaid.is_empty() {
         let owner = zone_of(&mut *tx, row.zone).await?.owner;
-        let mut ledger = LedgerBatch::open(&mut *tx, &lease.accounts(owner)).await?;
+        let mut ledger = ledger::open(&mut *tx, &lease.accounts(owner)).await?;
         let (owed, held) = (lease.owed(), ledger.balance(tenant));
         if held < owed {
             return refuse(
@@ -155,7 +155,7 @@ pub(crate) async fn pay(
         for number in lease.unpaid.clone() {
             lease.pay(number, owner, &mut ledger)?;
         }
-        ledger.save(&mut *tx, now).await?;
+        ledger::save(&mut *tx, ledger, now).await?;
         tx.add_notices(&notices::for_both(&lease, owner, NoticeKind::ArrearsPaid, None, now)).await?;
     }
     save(cx, tx, row, lease, retry).await

@@ -14,7 +14,7 @@ use super::leases::zone_of;
 use super::runs::{self, RentRun};
 use super::{archives, calendar, notices};
 use crate::context::Context;
-use crate::ledger::LedgerBatch;
+use crate::ledger;
 use crate::mail;
 use crate::refusals::{ServiceResult, internal};
 use crate::requests::operator::{AdminAction, Operator};
@@ -145,7 +145,7 @@ async fn settle(
     }
     let accounts: BTreeSet<_> =
         leases.iter().flat_map(|lease| lease.accounts(zones[&lease.zone].owner)).collect();
-    let mut ledger = LedgerBatch::open(&mut *tx, &Vec::from_iter(accounts)).await?;
+    let mut ledger = ledger::open(&mut *tx, &Vec::from_iter(accounts)).await?;
 
     let (mut settled, mut rows, mut told, mut endings) = (Settled::default(), Vec::new(), Vec::new(), 0);
     for mut lease in leases {
@@ -171,7 +171,7 @@ async fn settle(
         rows.push(lease.with_schedule());
     }
 
-    ledger.save(&mut *tx, times.now).await?;
+    ledger::save(&mut *tx, ledger, times.now).await?;
     tx.put_leases(&rows).await?;
     tx.add_notices(&told).await?;
     tx.settle_failures(&rows.iter().map(|(lease, _)| lease.id).collect::<Vec<_>>()).await?;

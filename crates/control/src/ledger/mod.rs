@@ -1,16 +1,30 @@
 //! Posting to the ledger, within a caller's transaction. Credits move nowhere else.
 
-mod batch;
-
-pub(crate) use batch::{LedgerBatch, Payment};
+pub(crate) use hexshard_commit::{LedgerBatch, Payment};
 use hexshard_protocol::api::{Account, Credits, TransactionKind};
-use hexshard_protocol::{OwnedZoneId, PlayerId};
+use hexshard_protocol::{OwnedZoneId, PlayerId, TransactionId};
 
 use crate::refusals::ServiceResult;
 use crate::store::Stored;
 use crate::store::durable::ledger::{PaymentPurpose, TransactionRow};
-use crate::store::durable::{ReadTx, Tx};
+use crate::store::durable::{Counter, ReadTx, Tx};
 use crate::system::clock::Time;
+
+pub(crate) async fn open(tx: &mut dyn ReadTx, accounts: &[Account]) -> Stored<LedgerBatch> {
+    Ok(LedgerBatch::open(accounts, tx.balances(accounts).await?))
+}
+
+pub(crate) async fn save(tx: &mut dyn Tx, batch: LedgerBatch, at: Time) -> Stored<Vec<TransactionRow>> {
+    let posted = batch.into_posted();
+    if posted.is_empty() {
+        return Ok(Vec::new());
+    }
+    let first = tx.take_numbers(Counter::Transaction, posted.len() as u64).await?;
+    let row = |((purpose, entries), id)| TransactionRow { id: TransactionId(id), at, purpose, entries };
+    let rows: Vec<_> = posted.into_iter().zip(first..).map(row).collect();
+    tx.add_transactions(&rows).await?;
+    Ok(rows)
+}
 
 /// Gives the transaction, unless the payment was of nothing.
 pub(crate) async fn post(
@@ -19,9 +33,9 @@ pub(crate) async fn post(
     at: Time,
 ) -> ServiceResult<Option<TransactionRow>> {
     let accounts: Vec<_> = payment.to.iter().map(|&(account, _)| account).chain([payment.from]).collect();
-    let mut ledger = LedgerBatch::open(tx, &accounts).await?;
+    let mut ledger = open(tx, &accounts).await?;
     ledger.post(payment)?;
-    Ok(ledger.save(tx, at).await?.pop())
+    Ok(save(tx, ledger, at).await?.pop())
 }
 
 /// Pays for a zone, or refuses with `insufficient_credits`.
@@ -37,5 +51,5 @@ pub(crate) async fn purchase(
 }
 
 pub(crate) async fn balance(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<Credits> {
-    Ok(LedgerBatch::open(tx, &[Account::Player(player)]).await?.balance(player))
+    Ok(open(tx, &[Account::Player(player)]).await?.balance(player))
 }

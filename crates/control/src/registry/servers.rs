@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use hexshard_commit::Trust;
 use hexshard_protocol::api::{
     API_VERSION, Attached, Attachment, ControlEvent, Deregistration, Heartbeat, Pace, Registration,
     ServerRegistered, ZoneStatus,
@@ -12,7 +13,6 @@ use serde::{Deserialize, Serialize};
 use super::addresses::{check_host, check_opaque, check_url, socket_url};
 use super::ending::{Cause, Ending};
 use super::{claims, draining};
-use crate::auth::trust::Trust;
 use crate::context::Context;
 use crate::refusals::{ServiceResult, refuse, require, server_gone};
 use crate::requests::retry::{MAX_KEY_BYTES, Retry};

@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+pub(crate) use hexshard_commit::MAX_KEY_BYTES;
 use hexshard_protocol::Code;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -11,8 +12,6 @@ use sha2::{Digest, Sha256};
 use crate::refusals::{ServiceResult, internal, refuse};
 use crate::store::durable::{ReadTx, RequestRow, Tx};
 use crate::system::clock::Time;
-
-pub(crate) const MAX_KEY_BYTES: usize = 128;
 
 /// Does nothing for a request that has no key.
 #[derive(Default)]

@@ -241,10 +241,10 @@ async fn check_blocks(
         };
         for (cell, block) in edits.cells_other_than(Block::UNEDITED, at) {
             blocks += 1;
-            if !zone_info.owns(cell) {
+            if !zone_info.geometry().owns(cell) {
                 report.breach(format!("zone {} holds cell {}, which is not its own", zone.id, show(cell)));
             }
-            let changes = [(block, 1), (zone_info.terrain().block_at(cell), -1)].into_iter();
+            let changes = [(block, 1), (zone_info.geometry().terrain().block_at(cell), -1)].into_iter();
             changes
                 .filter(|(block, _)| block.is_solid() && zone_info.as_owned().is_none())
                 .for_each(|(block, n)| report.count(block.into(), n));
@@ -307,7 +307,7 @@ async fn check_log(
     }
     for (cell, logged) in cells {
         let edit = chunks.get(&cell.chunk()).map(|chunk| chunk.get(cell)).filter(|&it| it != Block::UNEDITED);
-        if edit.unwrap_or_else(|| zone_info.terrain().block_at(cell)) != logged {
+        if edit.unwrap_or_else(|| zone_info.geometry().terrain().block_at(cell)) != logged {
             report.breach(format!("cell {} of zone {id} is not what its log says", show(cell)));
         }
     }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use hexshard_commit::ZoneGeometry;
 use hexshard_protocol::ZoneId;
 use hexshard_protocol::api::{Hosting, Space, World};
-use hexshard_world::{Block, BlockPos, Hex, Terrain};
+use hexshard_world::Hex;
 
 use crate::context::Context;
 use crate::refusals::{ServiceResult, not_found};
@@ -77,42 +78,11 @@ impl ZoneInfo {
         self.as_owned().is_some_and(|zone| zone.archived_at.is_some())
     }
 
-    pub(crate) fn terrain(&self) -> &Terrain {
+    pub(crate) fn geometry(&self) -> ZoneGeometry {
         match self {
-            Self::Hex(world, _) => &world.terrain,
-            Self::Owned(_) => &Terrain::OWNED_ZONE,
+            Self::Hex(world, hex) => ZoneGeometry::Hex(world.clone(), *hex),
+            Self::Owned(zone) => ZoneGeometry::Owned(zone.id, zone.bounds()),
         }
-    }
-
-    pub(crate) fn owns(&self, cell: BlockPos) -> bool {
-        match self {
-            Self::Hex(world, hex) => {
-                cell.is_in_range()
-                    && Terrain::BUILD_HEIGHTS.contains(&cell.y)
-                    && world.grid().owner_of(cell) == *hex
-            }
-            Self::Owned(zone) => zone.bounds().contains(cell),
-        }
-    }
-
-    /// The cells that it owns, in words.
-    pub(crate) fn extent(&self) -> String {
-        match self.as_owned() {
-            Some(zone) => {
-                let BlockPos { x, y, z } = zone.bounds().max;
-                format!("zone {}, from 0,0,0 to {x},{y},{z}", zone.id)
-            }
-            None => {
-                let heights = Terrain::BUILD_HEIGHTS;
-                format!("hex {}, at heights {} to {}", self.id(), heights.start, heights.end - 1)
-            }
-        }
-    }
-
-    /// Colour blocks are no items, so they have no place in a hex, where every block comes from a bag.
-    pub(crate) fn takes(&self, block: Block) -> bool {
-        let is_colour = self.as_owned().is_some() && block.colour().is_some();
-        block == Block::AIR || block.kind().is_some() || is_colour
     }
 
     pub(crate) fn block_limit(&self, limits: &Limits) -> u64 {

@@ -5,7 +5,7 @@ use hexshard_protocol::{Code, GameState, OwnedZoneId, ZoneId};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::blocks::editor::ChunkEditor;
+use crate::blocks::editor;
 use crate::context::Context;
 use crate::refusals::{ServiceResult, refuse};
 use crate::requests::retry::Retry;
@@ -59,10 +59,10 @@ pub(crate) async fn append(
     zone_info: ZoneInfo,
     event: ZoneEvent,
 ) -> ServiceResult<u64> {
-    let mut editor = ChunkEditor::load(tx, zone_info, &[], cx.limits()).await?;
+    let mut editor = editor::load(tx, &zone_info, &[], cx.limits()).await?;
     editor.announce(event);
     editor.keep(None);
     let number = editor.zone().log_head;
-    editor.save(tx, None).await?;
+    editor::save(tx, editor, cx.limits()).await?;
     Ok(number)
 }

@@ -1,5 +1,6 @@
 //! Orders about a player. They travel as mail, so each takes effect once wherever the player is by then.
 
+use hexshard_commit::MAILBOX_LETTERS;
 use hexshard_protocol::api::Mail;
 use hexshard_protocol::{Code, ItemId, PlayerId, Refusal, WorldId, ZoneId};
 use hexshard_world::{Block, BlockPos, Position, Terrain};
@@ -8,8 +9,7 @@ use utoipa::ToSchema;
 
 use super::seat;
 use super::view::PlayerInfo;
-use crate::blocks::editor::ChunkEditor;
-use crate::commit::MAILBOX_LETTERS;
+use crate::blocks::editor;
 use crate::context::Context;
 use crate::context::current_game;
 use crate::mail;
@@ -197,7 +197,7 @@ impl Destination {
             return Ok((zone, position));
         }
         let column: Vec<_> = heights.rev().map(|y| BlockPos { y, ..cell }).collect();
-        let editor = ChunkEditor::load(tx, ZoneInfo::Hex(world, hex), &column, cx.limits()).await?;
+        let editor = editor::load(tx, &ZoneInfo::Hex(world, hex), &column, cx.limits()).await?;
         let floor = column.iter().find(|&&cell| editor.get(cell).is_solid()).map_or(0, |cell| cell.y + 1);
         Ok((zone, Position { y: i64::from(floor) * 1000, ..position }))
     }

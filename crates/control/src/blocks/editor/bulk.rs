@@ -4,17 +4,16 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use hexshard_commit::ZoneGeometry;
 use hexshard_protocol::api::LogEntry;
 use hexshard_protocol::{Code, PlayerId};
 use hexshard_world::{Block, Chunk, ChunkPos, Cuboid};
 
-use super::placers::Placers;
-use super::{append, check_cell};
+use super::{append, placers};
 use crate::game_revision::GameRevision;
 use crate::refusals::{ServiceResult, refuse};
 use crate::settings::Limits;
 use crate::store::durable::{ChunkRow, OwnedZoneRow, Tx};
-use crate::worlds::zone_info::ZoneInfo;
 
 /// The chunks that are worked on between two statements.
 const BATCH: usize = 32;
@@ -37,7 +36,7 @@ pub(crate) async fn merge(
     player_id: Option<PlayerId>,
     limits: &Limits,
 ) -> ServiceResult<Merged> {
-    let (zone_info, id) = (ZoneInfo::from(zone.clone()), zone.zone_id());
+    let (geometry, id) = (ZoneGeometry::Owned(zone.id, zone.bounds()), zone.zone_id());
     let (mut totals, mut changed) = (tx.zone(id).await?, 0);
     let count_before = totals.block_count;
     let mut rented = Vec::new();
@@ -48,7 +47,7 @@ pub(crate) async fn merge(
     for batch in chunks.keys().copied().collect::<Vec<_>>().chunks(BATCH) {
         let stored = tx.chunks(&batch.iter().map(|&at| (id, at)).collect::<Vec<_>>()).await?;
         let stored: HashMap<_, _> = stored.into_iter().map(|row| (row.stamp.position, row)).collect();
-        let (mut placers, mut rows) = (Placers::load(tx, zone.id, batch).await?, Vec::new());
+        let (mut placers, mut rows) = (placers::load(tx, zone.id, batch).await?, Vec::new());
         for &at in batch {
             let (mut edits, version) = match stored.get(&at) {
                 Some(row) => (row.decode()?, row.stamp.version),
@@ -56,7 +55,7 @@ pub(crate) async fn merge(
             };
             let changed_before = changed;
             for (cell, block) in chunks[&at].cells_other_than(Block::UNEDITED, at) {
-                check_cell(&zone_info, Some(game), cell, block)?;
+                geometry.check_cell(cell, block, game.blocks_ever())?;
                 // An owned zone's terrain is air throughout.
                 let (was, edit) =
                     (edits.get(cell), if block == Block::AIR { Block::UNEDITED } else { block });
@@ -73,7 +72,7 @@ pub(crate) async fn merge(
             }
         }
         tx.put_chunks(&rows).await?;
-        placers.save(tx).await?;
+        placers::save(tx, zone.id, placers.into_changed()).await?;
     }
     let block_count = totals.block_count;
     if block_count > zone.block_limit.max(count_before) {

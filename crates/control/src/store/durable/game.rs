@@ -16,6 +16,10 @@ pub(crate) enum RecordTable {
     Values(ZoneId),
     /// By when they are due.
     Timers(ZoneId),
+    /// An owned zone's one row with its revision and its wait queue. It outlasts the zone's records.
+    ChangeHead(ZoneId),
+    /// The last write of each of an owned zone's recently changed records, by revision.
+    Changes(ZoneId),
     /// By revision.
     World(WorldId),
     /// By ring.
@@ -40,6 +44,8 @@ impl RecordTable {
         match self {
             Self::Values(zone) => (zone.to_string(), "value"),
             Self::Timers(zone) => (zone.to_string(), "timer"),
+            Self::ChangeHead(zone) => (zone.to_string(), "revision"),
+            Self::Changes(zone) => (zone.to_string(), "change"),
             Self::World(world) => (world.to_string(), "value"),
             Self::Marks(world) => (world.to_string(), "mark"),
             Self::Game => ("game".into(), "edition"),
@@ -86,6 +92,8 @@ pub(crate) trait RecordTables: Send {
     async fn latest(&mut self, table: RecordTable) -> Stored<u64>;
     /// The zone that has each, or none for one in the mail.
     async fn thing_places(&mut self, ids: &[EntityId]) -> Stored<Vec<(EntityId, Option<ZoneId>)>>;
+    /// In order of id.
+    async fn things(&mut self, ids: &[EntityId]) -> Stored<Vec<ThingRow>>;
     /// In order of id.
     async fn zone_things(&mut self, zone: ZoneId) -> Stored<Vec<Thing>>;
     async fn thing_count(&mut self, zone: ZoneId) -> Stored<u64>;

@@ -1,8 +1,9 @@
 //! The ledger's rows. They are only ever added.
 
 use async_trait::async_trait;
+pub(crate) use hexshard_commit::{EntryRow, PaymentPurpose};
+use hexshard_protocol::TransactionId;
 use hexshard_protocol::api::{Account, Credits, TransactionKind};
-use hexshard_protocol::{LeaseId, TransactionId};
 
 use super::Span;
 use crate::store::Stored;
@@ -15,34 +16,6 @@ pub(crate) struct TransactionRow {
     pub(crate) purpose: PaymentPurpose,
     /// They sum to zero.
     pub(crate) entries: Vec<EntryRow>,
-}
-
-/// Why credits moved. It names people only by id, as it outlives their accounts.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct PaymentPurpose {
-    pub(crate) kind: TransactionKind,
-    /// What was paid for: the id of a zone or a sub-zone, or a game's own word.
-    pub(crate) subject: Option<String>,
-    /// A shop's. Unique within the kind.
-    pub(crate) reference: Option<String>,
-    /// What a refund takes back.
-    pub(crate) top_up: Option<TransactionId>,
-    /// The lease and the number of the period that rent pays for. Unique.
-    pub(crate) bill: Option<(LeaseId, u32)>,
-}
-
-impl From<TransactionKind> for PaymentPurpose {
-    fn from(kind: TransactionKind) -> Self {
-        Self { kind, subject: None, reference: None, top_up: None, bill: None }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct EntryRow {
-    pub(crate) account: Account,
-    pub(crate) amount: i64,
-    /// The account's, after this entry.
-    pub(crate) balance: i64,
 }
 
 #[async_trait]

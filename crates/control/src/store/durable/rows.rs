@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use hexshard_protocol::api::{LogEntry, Mail, Recipient};
-use hexshard_protocol::{Epoch, MailId, NodeId, PlayerId, ServerId, ZoneId};
+pub(crate) use hexshard_commit::{MailRow, Party, ZoneRow};
+use hexshard_protocol::api::LogEntry;
+use hexshard_protocol::{Epoch, NodeId, PlayerId, ServerId, ZoneId};
 use hexshard_world::{Chunk, ChunkPos};
 use serde::{Deserialize, Serialize};
 
@@ -154,13 +155,6 @@ impl ServerRow {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct ZoneRow {
-    pub(crate) id: ZoneId,
-    pub(crate) block_count: u64,
-    pub(crate) log_head: u64,
-}
-
 /// Names the content of one zone's part of one chunk.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct ChunkStamp {
@@ -208,47 +202,6 @@ pub(crate) struct LogBatch {
     pub(crate) epoch: Option<Epoch>,
     pub(crate) at: Time,
     pub(crate) entries: Vec<LogEntry>,
-}
-
-/// Whom a piece of mail or an action's key belongs to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Party {
-    Player(PlayerId),
-    Zone(ZoneId),
-}
-
-impl fmt::Display for Party {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Player(player) => player.fmt(f),
-            Self::Zone(zone) => zone.fmt(f),
-        }
-    }
-}
-
-impl std::str::FromStr for Party {
-    type Err = hexshard_protocol::BadId;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        text.parse().map(Self::Player).or_else(|_| text.parse().map(Self::Zone))
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct MailRow {
-    pub(crate) id: MailId,
-    pub(crate) to: Party,
-    pub(crate) mail: Mail,
-}
-
-impl From<MailRow> for hexshard_protocol::api::Letter {
-    fn from(MailRow { id, to, mail }: MailRow) -> Self {
-        let to = match to {
-            Party::Player(player) => Recipient::Player(player),
-            Party::Zone(zone) => Recipient::Zone(zone),
-        };
-        Self { id, to, mail }
-    }
 }
 
 /// What came of a request that carried an `Idempotency-Key`.

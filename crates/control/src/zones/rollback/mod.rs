@@ -5,6 +5,7 @@ mod undo;
 
 use std::time::Duration;
 
+use hexshard_commit::ChunkEditor;
 use hexshard_protocol::api::{Placement, Rollback, RolledBack};
 use hexshard_protocol::{Code, OwnedZoneId, PlayerId};
 use hexshard_world::{Block, BlockPos};
@@ -15,7 +16,7 @@ use super::people::people;
 use super::request::Request;
 use crate::access::permissions::Permission;
 use crate::access::{self, Actor, EffectiveAccess};
-use crate::blocks::editor::ChunkEditor;
+use crate::blocks::editor;
 use crate::context::Context;
 use crate::context::current_game;
 use crate::refusals::{ServiceResult, not_found, refuse, require};
@@ -35,10 +36,10 @@ pub(crate) async fn placer(
 ) -> ServiceResult<Placement> {
     let mut tx = cx.durable.snapshot().await?;
     let zone_info = ZoneInfo::from(access::permit(&mut *tx, actor, id, Permission::Moderate).await?.0);
-    if !zone_info.owns(cell) {
-        return refuse(Code::OutOfBounds, format!("that cell is outside {}", zone_info.extent()));
+    if !zone_info.geometry().owns(cell) {
+        return refuse(Code::OutOfBounds, format!("that cell is outside {}", zone_info.geometry().extent()));
     }
-    let editor = ChunkEditor::load(&mut *tx, zone_info, &[cell], cx.limits()).await?;
+    let editor = editor::load(&mut *tx, &zone_info, &[cell], cx.limits()).await?;
     let block = editor.get(cell);
     let placer = editor.placer(cell).filter(|_| block != Block::AIR);
     Ok(Placement { block, placer: people(&mut *tx, placer.as_slice()).await?.pop() })
@@ -73,7 +74,7 @@ pub(crate) async fn roll_back(
         return Ok(reply);
     }
     let Plan { name, editor, cells, mut counts } = plan(cx, &mut *tx, request.actor, id, history).await?;
-    if let Some(entry) = editor.save(&mut *tx, None).await?.pop() {
+    if let Some(entry) = editor::save(&mut *tx, editor, cx.limits()).await?.pop() {
         tx.add_rollback(id, entry.number, Time::now(), order.player_id, &cells).await?;
         counts.id = Some(entry.number);
     }
@@ -106,8 +107,8 @@ async fn editor_over(
     zone: OwnedZoneRow,
     cells: &[BlockPos],
 ) -> ServiceResult<ChunkEditor> {
-    let mut editor = ChunkEditor::load(tx, zone.into(), cells, cx.limits()).await?;
-    editor.allow_blocks_of(current_game::read(cx, tx).await?);
+    let mut editor = editor::load(tx, &zone.into(), cells, cx.limits()).await?;
+    editor.allow_blocks(current_game::read(cx, tx).await?.blocks_ever());
     Ok(editor)
 }
 

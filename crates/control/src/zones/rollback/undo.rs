@@ -12,6 +12,7 @@ use super::history::read_log;
 use super::{editor_over, permit};
 use crate::access::permissions::Permission;
 use crate::access::{self, Actor};
+use crate::blocks::editor;
 use crate::context::Context;
 use crate::refusals::{ServiceResult, not_found};
 use crate::requests::paging::Page;
@@ -89,7 +90,7 @@ pub(crate) async fn undo(
         over_limit: without_room.len(),
         block_count: editor.zone().block_count,
     };
-    editor.save(&mut *tx, None).await?;
+    editor::save(&mut *tx, editor, cx.limits()).await?;
     tx.set_rollback_cells(zone_id, id, &without_room).await?;
     let detail = format!("rollback {id}: cells changed: {}", reply.changed);
     request.finish(cx, tx, zone_id, ("undo_rollback", detail), reply).await

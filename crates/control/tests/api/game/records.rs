@@ -86,16 +86,6 @@ async fn records_are_bounded_in_name_size_and_number() {
 }
 
 #[tokio::test]
-async fn an_owned_zone_keeps_no_records() {
-    let cluster = Cluster::with(|settings| settings.starting_credits = 100).await;
-    let order = json!({"name": "Plot", "size_tier": "plot", "coord_x": 0, "coord_y": 0});
-    let zone = cluster.guest().await.api.send("/api/zones", order).await.unwrap()["id"].take();
-    let mut server = cluster.server(serde_json::from_value(zone).unwrap()).await;
-    let actions = [action_of([put_value("a", json!(1))]), action_of([mark(0, 0)])];
-    assert_eq!(refusals(&mut server, &actions).await, [Some(Code::BadRequest); 2]);
-}
-
-#[tokio::test]
 async fn anyone_reads_the_marks_and_is_told_when_they_have_not_changed() {
     let cluster = Cluster::start().await;
     let (mut home, path) = (cluster.server(HOME).await, "/api/worlds/w1/marks");

@@ -63,6 +63,11 @@ impl RecordTables for SqlTx {
         self.all_of(sql, ids.to_vec(), |row| place(&row)).await
     }
 
+    async fn things(&mut self, ids: &[EntityId]) -> Stored<Vec<ThingRow>> {
+        let sql = "SELECT id, zone_id, thing FROM things WHERE id IN each(?, INTEGER) ORDER BY id";
+        self.all_of(sql, ids.to_vec(), thing).await
+    }
+
     async fn zone_things(&mut self, zone: ZoneId) -> Stored<Vec<Thing>> {
         let sql = "SELECT thing FROM things WHERE zone_id = ? ORDER BY id";
         self.all(query(sql).bind(zone.to_string()), |row| row.json(0)).await

@@ -2,30 +2,36 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(super) struct Staged<K, V> {
+pub(crate) struct Staged<K, V> {
     rows: BTreeMap<K, V>,
     /// What the action in hand found: one copy of a row, however often it changes it.
     before: BTreeMap<K, Option<V>>,
     changed: BTreeSet<K>,
 }
 
+impl<K, V> Default for Staged<K, V> {
+    fn default() -> Self {
+        Self { rows: BTreeMap::new(), before: BTreeMap::new(), changed: BTreeSet::new() }
+    }
+}
+
 impl<K: Ord, V> FromIterator<(K, V)> for Staged<K, V> {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(rows: I) -> Self {
-        Self { rows: rows.into_iter().collect(), before: BTreeMap::new(), changed: BTreeSet::new() }
+        Self { rows: rows.into_iter().collect(), ..Self::default() }
     }
 }
 
 impl<K: Ord + Clone, V: Clone> Staged<K, V> {
-    pub(super) fn get(&self, key: K) -> Option<&V> {
-        self.rows.get(&key)
+    pub(crate) fn get(&self, key: &K) -> Option<&V> {
+        self.rows.get(key)
     }
 
-    pub(super) fn set(&mut self, key: K, value: V) {
+    pub(crate) fn set(&mut self, key: K, value: V) {
         let before = self.rows.insert(key.clone(), value);
         self.before.entry(key).or_insert(before);
     }
 
-    pub(super) fn change(&mut self, key: K, change: impl FnOnce(&mut V)) {
+    pub(crate) fn change(&mut self, key: K, change: impl FnOnce(&mut V)) {
         if let Some(row) = self.rows.get_mut(&key) {
             self.before.entry(key).or_insert_with(|| Some(row.clone()));
             change(row);
@@ -33,17 +39,19 @@ impl<K: Ord + Clone, V: Clone> Staged<K, V> {
     }
 
     /// Keeps the action's changes, or undoes them.
-    pub(super) fn settle(&mut self, keep: bool) {
+    pub(crate) fn settle(&mut self, keep: bool) {
         while let Some((key, before)) = self.before.pop_first() {
-            match before {
-                _ if keep => drop(self.changed.insert(key)),
-                Some(row) => drop(self.rows.insert(key, row)),
-                None => drop(self.rows.remove(&key)),
+            if keep {
+                self.changed.insert(key);
+            } else if let Some(row) = before {
+                self.rows.insert(key, row);
+            } else {
+                self.rows.remove(&key);
             }
         }
     }
 
-    pub(super) fn changed(&self) -> impl Iterator<Item = (K, V)> {
-        self.changed.iter().map(|key| (key.clone(), self.rows[key].clone()))
+    pub(crate) fn into_changed(self) -> impl Iterator<Item = (K, V)> {
+        self.rows.into_iter().filter(move |(key, _)| self.changed.contains(key))
     }
 }

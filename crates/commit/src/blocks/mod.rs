@@ -1,0 +1,188 @@
+//! A zone's blocks within one transaction. Every change goes into the zone's log.
+
+mod placers;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hexshard_protocol::api::{CellEdit, LogEntry, ZoneEvent};
+use hexshard_protocol::{Code, PlayerId, ServerId, ZoneId};
+use hexshard_world::{Block, BlockPos, Chunk, ChunkPos};
+pub use placers::{ChunkPlacers, Placers};
+
+use crate::geometry::ZoneGeometry;
+use crate::refusals::{Checked, refuse};
+
+/// Bounds the memory of one transaction.
+const MAX_CHUNKS: usize = 4096;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ZoneRow {
+    pub id: ZoneId,
+    pub block_count: u64,
+    pub log_head: u64,
+}
+
+/// One zone's part of one chunk.
+#[derive(Debug, Clone)]
+pub struct EditedChunk {
+    pub version: u64,
+    /// [`Block::UNEDITED`] wherever the terrain shows.
+    pub edits: Chunk,
+}
+
+impl Default for EditedChunk {
+    fn default() -> Self {
+        Self { version: 0, edits: Chunk::filled(Block::UNEDITED) }
+    }
+}
+
+/// There is nothing to save unless it has entries.
+pub struct BlockChanges {
+    pub zone: ZoneRow,
+    pub chunks: Vec<(ChunkPos, EditedChunk)>,
+    pub placers: Vec<(ChunkPos, ChunkPlacers)>,
+    pub entries: Vec<LogEntry>,
+}
+
+pub struct ChunkEditor {
+    geometry: ZoneGeometry,
+    game_blocks: BTreeSet<Block>,
+    zone: ZoneRow,
+    block_limit: u64,
+    chunks: BTreeMap<ChunkPos, EditedChunk>,
+    changed: BTreeSet<ChunkPos>,
+    placers: Placers,
+    /// The edits and events of the action in hand.
+    pending: Vec<CellEdit>,
+    events: Vec<ZoneEvent>,
+    entries: Vec<LogEntry>,
+}
+
+impl ChunkEditor {
+    /// The chunks to load for an editor that will read or set these cells.
+    pub fn chunks_of(geometry: &ZoneGeometry, cells: &[BlockPos]) -> Checked<Vec<ChunkPos>> {
+        let chunks: BTreeSet<_> =
+            cells.iter().filter(|&&it| geometry.owns(it)).map(|it| it.chunk()).collect();
+        if chunks.len() > MAX_CHUNKS {
+            return refuse(Code::TooLarge, format!("one request may touch at most {MAX_CHUNKS} chunks"));
+        }
+        Ok(chunks.into_iter().collect())
+    }
+
+    /// `chunks` and `placers` hold what is stored of [`Self::chunks_of`].
+    pub fn new(
+        geometry: ZoneGeometry,
+        zone: ZoneRow,
+        block_limit: u64,
+        chunks: BTreeMap<ChunkPos, EditedChunk>,
+        placers: Placers,
+    ) -> Self {
+        let (game_blocks, changed, pending, events, entries) = Default::default();
+        Self { geometry, game_blocks, zone, block_limit, chunks, changed, placers, pending, events, entries }
+    }
+
+    /// Without this, only the blocks that every game has can be set.
+    pub fn allow_blocks(&mut self, game_blocks: &BTreeSet<Block>) {
+        self.game_blocks.clone_from(game_blocks);
+    }
+
+    pub(crate) fn geometry(&self) -> &ZoneGeometry {
+        &self.geometry
+    }
+
+    pub fn zone(&self) -> ZoneRow {
+        self.zone
+    }
+
+    pub fn get(&self, cell: BlockPos) -> Block {
+        let edit = self.chunks.get(&cell.chunk()).map(|chunk| chunk.edits.get(cell));
+        edit.filter(|&block| block != Block::UNEDITED)
+            .unwrap_or_else(|| self.geometry.terrain().block_at(cell))
+    }
+
+    pub fn set(&mut self, cell: BlockPos, block: Block, expect: Option<Block>) -> Checked {
+        let BlockPos { x, y, z } = cell;
+        self.geometry.check_cell(cell, block, &self.game_blocks)?;
+        let was = self.get(cell);
+        match expect {
+            Some(expected) if expected != was && was.is_solid() => {
+                return refuse(Code::CellOccupied, format!("cell {x},{y},{z} holds block {}", was.0));
+            }
+            Some(expected) if expected != was => {
+                return refuse(Code::CellEmpty, format!("cell {x},{y},{z} holds nothing solid"));
+            }
+            _ if was == block => return Ok(()),
+            _ => {}
+        }
+        if self.zone.block_count >= self.block_limit && was == self.geometry.terrain().block_at(cell) {
+            return refuse(
+                Code::BlockLimit,
+                format!("the zone holds its limit of {} edits", self.block_limit),
+            );
+        }
+        self.write(cell, block);
+        self.pending.push(CellEdit { cell, block, was });
+        Ok(())
+    }
+
+    fn write(&mut self, cell: BlockPos, block: Block) {
+        let edits = &mut self.chunks.entry(cell.chunk()).or_default().edits;
+        let edit = if block == self.geometry.terrain().block_at(cell) { Block::UNEDITED } else { block };
+        let count = self.zone.block_count + u64::from(edit != Block::UNEDITED);
+        self.zone.block_count = count.saturating_sub(u64::from(edits.get(cell) != Block::UNEDITED));
+        edits.set(cell, edit);
+    }
+
+    /// Who last placed a block in the cell by hand, even if it has since been dug out.
+    pub fn placer(&self, cell: BlockPos) -> Option<PlayerId> {
+        self.placers.get(cell)
+    }
+
+    /// Only an owned zone keeps them.
+    pub fn set_placer(&mut self, cell: BlockPos, player: Option<PlayerId>) {
+        if let ZoneGeometry::Owned(..) = self.geometry {
+            self.placers.set(cell, player);
+        }
+    }
+
+    pub fn announce(&mut self, event: ZoneEvent) {
+        self.events.push(event);
+    }
+
+    /// Makes the pending edits and events one entry of the log.
+    pub fn keep(&mut self, player_id: Option<PlayerId>) {
+        if self.pending.is_empty() && self.events.is_empty() {
+            return;
+        }
+        let (edits, events) = (std::mem::take(&mut self.pending), std::mem::take(&mut self.events));
+        for edit in &edits {
+            self.chunks.entry(edit.cell.chunk()).or_default().version += 1;
+            self.changed.insert(edit.cell.chunk());
+            if edit.block != Block::AIR {
+                self.set_placer(edit.cell, player_id);
+            }
+        }
+        self.zone.log_head += 1;
+        let number = self.zone.log_head;
+        self.entries.push(LogEntry { number, player_id, edits, server_id: None, bulk: false, events });
+    }
+
+    pub(crate) fn undo(&mut self) {
+        self.events.clear();
+        while let Some(edit) = self.pending.pop() {
+            self.write(edit.cell, edit.was);
+        }
+    }
+
+    /// `writer` is the server that commits, if one does.
+    pub fn finish(self, writer: Option<ServerId>) -> BlockChanges {
+        let chunks = self.chunks.into_iter().filter(|(position, _)| self.changed.contains(position));
+        let entries = self.entries.into_iter().map(|entry| LogEntry { server_id: writer, ..entry });
+        BlockChanges {
+            zone: self.zone,
+            chunks: chunks.collect(),
+            placers: self.placers.into_changed(),
+            entries: entries.collect(),
+        }
+    }
+}

@@ -1,0 +1,442 @@
+//! Runs a commit's actions in memory: what each operation requires, and what it does.
+
+use std::collections::BTreeSet;
+
+use hexshard_protocol::api::{
+    Account, Action, Credits, Hold, Mail, Operation, Outcome, Petition, Read, Recipient, Saved, Terms,
+    TransactionKind,
+};
+use hexshard_protocol::{Code, Epoch, MailId, PlayerId, PlayerState, ServerId, ZoneId};
+use hexshard_world::{BlockPos, Hex};
+
+use crate::avatars;
+use crate::blocks::ChunkEditor;
+use crate::checks::{MAX_KEY_BYTES, Validator, check_counts, check_thing};
+use crate::geometry::ZoneGeometry;
+use crate::inventories::Inventories;
+use crate::ledger::{LedgerBatch, Payment, PaymentPurpose};
+use crate::mail::{MailRow, Mailboxes, Party};
+use crate::needs::action_key;
+use crate::petitions::Hearing;
+use crate::records::{Concurrency, GameRecords};
+use crate::refusals::{Checked, not_found, refuse, require};
+use crate::roster::Roster;
+use crate::safeguards::Safeguard;
+use crate::staged::Staged;
+use crate::transaction::{Changes, Context, Input, Notices, Reply, Trust};
+
+const SUBJECT_BYTES: usize = 128;
+
+/// Runs the actions in order, each whole or not at all.
+pub fn run(input: Input, actions: &[Action]) -> (Reply, Changes) {
+    let mut draft = Draft::new(input);
+    let mut outcomes = Vec::with_capacity(actions.len());
+    for action in actions {
+        let outcome = draft.run(action, &outcomes);
+        outcomes.push(outcome.unwrap_or_else(Outcome::Refused));
+    }
+    draft.finish(outcomes)
+}
+
+struct Draft {
+    context: Context,
+    zone: ZoneId,
+    validator: Validator,
+    terms: Option<Terms>,
+    blocks: ChunkEditor,
+    roster: Roster,
+    inventories: Inventories,
+    ledger: LedgerBatch,
+    mailboxes: Mailboxes,
+    records: GameRecords,
+    concurrency: Option<Concurrency>,
+    used_keys: BTreeSet<(Party, String)>,
+    new_keys: Vec<(Party, String)>,
+    granted_keys: Staged<(Party, String), ()>,
+    /// For new epochs and mail.
+    next_number: u64,
+}
+
+/// The action in hand.
+struct Attempt {
+    actor: Option<Hold>,
+    partner: Option<ServerId>,
+    handed_off: Vec<Hold>,
+    /// The letters that hold things.
+    posted: Vec<MailId>,
+}
+
+impl Draft {
+    fn new(Input { context, blocks, mut rows }: Input) -> Self {
+        let zone = blocks.zone().id;
+        rows.zones.insert(zone);
+        Self {
+            context,
+            zone,
+            validator: Validator::new(context.state_bytes, rows.zones),
+            terms: rows.terms,
+            blocks,
+            roster: Roster::new(
+                context.server,
+                context.safeguards,
+                rows.servers,
+                rows.players,
+                rows.named,
+                rows.states,
+            ),
+            inventories: Inventories::new(rows.bags, rows.issued),
+            ledger: rows.ledger,
+            mailboxes: Mailboxes::new(rows.mail, rows.mail_counts, rows.mail_bytes),
+            records: GameRecords::new(zone, rows.records),
+            concurrency: rows.change_table.map(|table| {
+                let Context { server, records_after, now_ms, safeguards, .. } = context;
+                Concurrency::new(table, server, records_after, rows.terms_version, now_ms, safeguards)
+            }),
+            used_keys: rows.used_keys.into_iter().collect(),
+            new_keys: Vec::new(),
+            granted_keys: rows.granted_keys.into_iter().map(|key| (key, ())).collect(),
+            next_number: rows.first_number,
+        }
+    }
+
+    fn run(&mut self, action: &Action, earlier: &[Outcome]) -> Checked<Outcome> {
+        let (actor, safeguards) = (action.actor.map(|actor| actor.player_id), self.context.safeguards);
+        for operation in &action.operations {
+            if let Operation::ChangeItems { player, .. } = operation {
+                self.inventories.report(player.player_id);
+            }
+        }
+        let key = action_key(action, self.zone);
+        if key.as_ref().is_some_and(|key| self.used_keys.contains(key))
+            && safeguards.has(Safeguard::RetryKeys)
+        {
+            if let Some(actor) = actor {
+                self.inventories.report(actor);
+            }
+            return Ok(Outcome::Repeated);
+        }
+        let has_applied = |place: u32| matches!(earlier.get(place as usize), Some(Outcome::Applied { .. }));
+        if let Some(place) = action.after.iter().find(|&&place| !has_applied(place))
+            && safeguards.has(Safeguard::Dependencies)
+        {
+            if let Some(concurrency) = &mut self.concurrency {
+                concurrency.note_undone(earlier.len(), action);
+            }
+            return refuse(Code::Undone, format!("it builds on action {place}, which did not apply"));
+        }
+        let (reads, most) = (action.reads.len(), Read::MAX_PER_ACTION);
+        require(
+            reads <= most,
+            format_args!("an action lists at most {most} reads, not {reads}: use all_records"),
+        )?;
+        if let Some(concurrency) = &mut self.concurrency {
+            concurrency.check(earlier.len(), action, |id| self.records.has_thing(id))?;
+        }
+
+        let result = self.attempt(action);
+        self.settle(result.is_ok(), actor);
+        let Attempt { handed_off, posted, .. } = result?;
+        for operation in &action.operations {
+            if let Operation::SetCellForZone { cell, .. } = *operation {
+                self.blocks.set_placer(cell, None);
+            }
+        }
+        if let Some(key) = key.filter(|_| !action.operations.is_empty()) {
+            self.used_keys.insert(key.clone());
+            self.new_keys.push(key);
+        }
+        Ok(Outcome::Applied { handed_off, posted })
+    }
+
+    fn attempt(&mut self, action: &Action) -> Checked<Attempt> {
+        let fits = action.key.as_ref().is_none_or(|key| key.len() <= MAX_KEY_BYTES && !key.contains('\0'));
+        require(fits, format_args!("an action's key has at most {MAX_KEY_BYTES} bytes, none of them zero"))?;
+        if let Some(partner) = action.partner {
+            self.roster.check_partner(partner)?;
+        }
+        let (actor, partner) = (action.actor, action.partner.map(|partner| partner.server_id));
+        if let Some(actor) = actor {
+            self.roster.held(actor, partner)?;
+        }
+        let mut attempt = Attempt { actor, partner, handed_off: Vec::new(), posted: Vec::new() };
+        for operation in &action.operations {
+            self.apply(&mut attempt, operation.clone())?;
+        }
+        Ok(attempt)
+    }
+
+    fn apply(&mut self, attempt: &mut Attempt, operation: Operation) -> Checked {
+        let actor = attempt.actor;
+        match operation {
+            Operation::SetCell { cell, block, expect } => {
+                self.check_build_right(actor, cell)?;
+                self.blocks.set(cell, block, expect)
+            }
+            Operation::SetCellForZone { cell, block, expect } => self.blocks.set(cell, block, expect),
+            Operation::Announce { event } => {
+                self.validator.check_size("an event", &event)?;
+                self.blocks.announce(event);
+                Ok(())
+            }
+            Operation::ChangeItems { player, item, change } => {
+                self.roster.held(player, attempt.partner)?;
+                self.inventories.change(player.player_id, item, change)
+            }
+            Operation::Issue { item, change } => self.inventories.issue(item, change),
+            Operation::Charge { amount, subject } => self.charge(actor, amount.checked()?, subject),
+            Operation::SavePlayer { player, state } => self.save(player, state),
+            Operation::SaveAvatar { player, avatar } => {
+                let state =
+                    avatars::state(self.blocks.geometry(), avatar, self.roster.state(player.player_id))?;
+                // It comes from the store, so that zone exists.
+                if let Some(home) = state.home {
+                    self.validator.trust_zone(home.zone_id);
+                }
+                self.save(player, state)
+            }
+            Operation::ReleasePlayer { player } => self.roster.release(player),
+            Operation::HandOff { player, to } => {
+                let epoch = Epoch(self.take_number());
+                attempt.handed_off.push(Hold { epoch, ..player });
+                self.roster.hand_off(player, self.zone, to, epoch)
+            }
+            Operation::Post { to, mail } => {
+                let (id, to) = (MailId(self.take_number()), self.address(to, &mail)?);
+                attempt.posted.extend(matches!(mail, Mail::Thing(_)).then_some(id));
+                self.mailboxes.post(MailRow { id, to, mail })
+            }
+            Operation::Take { mail_id } => self.take(actor, mail_id),
+            Operation::SetAside { mail_id, reason, until_next_load } => {
+                self.mailboxes.set_aside(self.zone, mail_id, reason, until_next_load)
+            }
+            Operation::PutValue { name, saved } => {
+                self.validator.check_size("a value", &saved)?;
+                self.records.put_value(name, saved)
+            }
+            Operation::PutTimer { name, timer } => {
+                self.validator.check_size("a timer", &timer)?;
+                self.records.put_timer(name, timer)
+            }
+            Operation::PutThing { thing } => {
+                self.validator.check_size("a thing", &thing)?;
+                check_thing(&thing)?;
+                self.blocks.geometry().check_thing_at(thing.body.position)?;
+                self.records.put_thing(thing)
+            }
+            Operation::RemoveThing { id } => self.records.remove_thing(id),
+            Operation::Mark { hex, mark } => {
+                self.check_hex(hex)?;
+                self.records.mark(hex, mark)
+            }
+            Operation::Petition { key, petition, note } => self.petition(actor, key, &petition, note),
+        }
+    }
+
+    fn take_number(&mut self) -> u64 {
+        self.next_number += 1;
+        self.next_number - 1
+    }
+
+    /// The server checked this too, against terms that may since have changed. Its own edits have no actor.
+    fn check_build_right(&self, actor: Option<Hold>, cell: BlockPos) -> Checked {
+        let (Some(actor), Some(terms)) = (actor, &self.terms) else { return Ok(()) };
+        let sub_zone = terms.sub_zones.iter().find(|sub_zone| sub_zone.cells().contains(cell));
+        let builder = terms.players.iter().find(|player| player.player_id == actor.player_id);
+        if builder
+            .is_some_and(|it| sub_zone.map_or(it.rights.can_build, |sub| it.sub_zones.contains(&sub.id)))
+        {
+            return Ok(());
+        }
+        let BlockPos { x, y, z } = cell;
+        refuse(Code::NoBuildRight, format!("you may not build at {x},{y},{z}"))
+    }
+
+    fn check_hex(&self, hex: Hex) -> Checked {
+        match self.blocks.geometry() {
+            ZoneGeometry::Hex(world, _) if hex.ring() > world.rings.into() => {
+                Err(not_found("zone", ZoneId::Hex(world.id, hex)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn charge(&mut self, actor: Option<Hold>, amount: Credits, subject: Option<String>) -> Checked {
+        let payer = Account::Player(self.roster.payer(actor)?);
+        let fits =
+            subject.as_ref().is_none_or(|it| it.len() <= SUBJECT_BYTES && !it.contains(char::is_control));
+        require(fits, format_args!("a subject has at most {SUBJECT_BYTES} bytes and no control characters"))?;
+        let purpose = PaymentPurpose { subject, ..TransactionKind::Charge.into() };
+        self.ledger.post(Payment::new(purpose, payer, Account::Platform, amount))
+    }
+
+    fn save(&mut self, hold: Hold, state: PlayerState) -> Checked {
+        self.roster.held(hold, None)?;
+        self.validator.check_place(state.zone_id, state.body.position)?;
+        if let Some(home) = state.home {
+            self.validator.check_place(home.zone_id, home.body.position)?;
+        }
+        self.validator.check_size("a player's game state", &state.game)?;
+        self.roster.save(hold.player_id, state);
+        Ok(())
+    }
+
+    /// Checks that the server may send this mail to this recipient.
+    fn address(&mut self, to: Recipient, mail: &Mail) -> Checked<Party> {
+        match mail {
+            Mail::Ruling(_) | Mail::Eviction { .. } | Mail::Departure { .. } => {
+                return refuse(Code::Forbidden, "only control posts rulings, evictions and departures");
+            }
+            // As when it is put, so that any thing that can be kept can cross.
+            Mail::Thing(thing) => self.validator.check_size("a thing", thing)?,
+            _ => self.validator.check_size("a piece of mail", mail)?,
+        }
+        match to {
+            Recipient::Player(player) => self.address_player(player, mail),
+            Recipient::PlayerNamed(name) => self.address_player(self.roster.named(&name)?, mail),
+            Recipient::Zone(zone) => self.address_zone(zone, mail),
+        }
+    }
+
+    fn address_zone(&mut self, zone: ZoneId, mail: &Mail) -> Checked<Party> {
+        self.validator.check_zone(zone)?;
+        match mail {
+            Mail::Game(_) => {}
+            Mail::Shipment { from, items, .. } => {
+                require(*from == self.zone, "a shipment must be from the zone that posts it")?;
+                check_counts(items)?;
+            }
+            Mail::Thing(thing) => {
+                require(zone.world() == self.zone.world(), "a thing stays in its world")?;
+                check_thing(thing)?;
+                self.records.post_thing(thing.id)?;
+            }
+            _ => return refuse(Code::BadRequest, "only game mail, shipments and things can go to a zone"),
+        }
+        Ok(Party::Zone(zone))
+    }
+
+    fn address_player(&mut self, id: PlayerId, mail: &Mail) -> Checked<Party> {
+        let player = self.roster.player(id)?;
+        match *mail {
+            Mail::Whisper { .. } if player.holder.is_none() => {
+                return refuse(Code::PlayerOffline, format!("{} is not online", player.name));
+            }
+            Mail::Mute { muted } => self.roster.mute(id, muted),
+            Mail::Teleport { zone_id, position } | Mail::Travel { zone_id, position } => {
+                self.validator.check_place(zone_id, position)?;
+            }
+            Mail::DepartureAnswer { .. } if !self.roster.holds(id) => {
+                return refuse(Code::NotHeld, format!("only the holder of player {id} answers for them"));
+            }
+            // No node takes game mail for a player, so a stranger's would fill the mailbox for good.
+            Mail::Game(_) if self.context.trust == Trust::Issued && !self.roster.holds(id) => {
+                return refuse(
+                    Code::NotHeld,
+                    "an issued key posts game mail only to players whom its server holds",
+                );
+            }
+            Mail::Shipment { .. } | Mail::Thing(_) => {
+                return refuse(Code::BadRequest, "shipments and things go to zones, not to players");
+            }
+            _ => {}
+        }
+        Ok(Party::Player(id))
+    }
+
+    fn take(&mut self, actor: Option<Hold>, id: MailId) -> Checked {
+        let letter = self.mailboxes.take(id)?;
+        match (letter.to, actor) {
+            (Party::Zone(zone), _) if zone == self.zone => {
+                if let Mail::Thing(thing) = &letter.mail {
+                    self.records.take_thing(thing.id);
+                }
+            }
+            (Party::Player(player), Some(actor)) if player == actor.player_id => {
+                self.roster.held(actor, None)?;
+                if let Mail::Grant { item, count } = letter.mail {
+                    self.inventories.report(player);
+                    self.inventories.change(player, item, count.into())?;
+                }
+            }
+            _ => return refuse(Code::Forbidden, format!("mail {id} is for neither this zone nor the actor")),
+        }
+        Ok(())
+    }
+
+    fn petition(&mut self, actor: Option<Hold>, key: String, petition: &Petition, note: Saved) -> Checked {
+        let hearing = Hearing {
+            zone: self.zone,
+            actor,
+            game_overdraft: self.context.game_overdraft,
+            validator: &self.validator,
+            roster: &self.roster,
+            mailboxes: &self.mailboxes,
+            granted_keys: &mut self.granted_keys,
+            ledger: &mut self.ledger,
+            records: &mut self.records,
+        };
+        let (to, ruling) = hearing.rule(key, petition, note)?;
+        let id = MailId(self.take_number());
+        self.mailboxes.post(MailRow { id, to, mail: Mail::Ruling(Box::new(ruling)) })
+    }
+
+    /// Keeps all that the action in hand changed, or undoes it.
+    fn settle(&mut self, keep: bool, actor: Option<PlayerId>) {
+        if keep {
+            self.blocks.keep(actor);
+        } else {
+            self.blocks.undo();
+        }
+        self.roster.settle(keep);
+        self.inventories.settle(keep);
+        self.ledger.settle(keep);
+        self.mailboxes.settle(keep);
+        self.records.settle(keep);
+        self.granted_keys.settle(keep);
+    }
+
+    fn finish(self, outcomes: Vec<Outcome>) -> (Reply, Changes) {
+        let mut notices = Notices::default();
+        // The notice of their mail went to the server that they have left.
+        for departure in self.roster.departures() {
+            if self.mailboxes.waiting_for(Party::Player(departure.player_id)) > 0 {
+                notices.servers.extend(departure.to.map(|(target, _)| target));
+            }
+        }
+        let mail = self.mailboxes.finish();
+        for letter in &mail.posted {
+            match letter.to {
+                Party::Player(id) => {
+                    notices.servers.extend(self.roster.player(id).ok().and_then(|it| it.holder))
+                }
+                Party::Zone(zone) => notices.zones_with_mail.extend([zone]),
+            }
+        }
+        let (blocks, records) = (self.blocks.finish(Some(self.context.server)), self.records.finish());
+        notices.whole_world = !records.world_values.is_empty();
+        notices.other_instances =
+            self.zone.world().is_none() && !(blocks.entries.is_empty() && records.edits.is_empty());
+        let (news, change_table) = self.concurrency.map(|it| it.finish(&records)).unwrap_or_default();
+
+        let granted = self.granted_keys.into_changed().map(|(key, ())| key);
+        let (lasting_keys, passing): (Vec<_>, Vec<_>) =
+            granted.partition(|key| matches!(key.0, Party::Player(_)));
+        let (roster, inventories) = (self.roster.finish(), self.inventories.finish());
+        let changes = Changes {
+            players: roster.players,
+            departures: roster.departures,
+            states: roster.states,
+            bags: inventories.bags,
+            issued: inventories.issued,
+            ledger: self.ledger,
+            mail,
+            retry_keys: [self.new_keys, passing].concat(),
+            lasting_keys,
+            records,
+            change_table,
+            blocks,
+            notices,
+        };
+        (Reply { outcomes, inventories: inventories.reported, news }, changes)
+    }
+}

@@ -1,0 +1,43 @@
+//! The rules of a commit, with no IO, clock or hash order. Control and the simulator each put a store around them:
+//!
+//! 1. [`check_epoch`] and [`check_sequence`] say whether the commit is to run at all.
+//! 2. [`Needs`] lists what its actions name, and the store loads that into [`Rows`] and a [`ChunkEditor`].
+//! 3. [`run`] applies the actions, each whole or not at all.
+//! 4. The store saves the [`Changes`] and the [`Receipt`] in the same transaction, and then sends the [`Notices`].
+//!
+//! All of it is public for Hexshard's other crates alone, and any release may change it.
+#![doc(hidden)]
+
+pub mod avatars;
+mod blocks;
+mod checks;
+mod draft;
+mod fencing;
+mod geometry;
+mod inventories;
+mod ledger;
+mod mail;
+mod needs;
+mod petitions;
+mod records;
+pub mod refusals;
+mod roster;
+mod safeguards;
+mod staged;
+mod transaction;
+
+pub use blocks::{BlockChanges, ChunkEditor, ChunkPlacers, EditedChunk, Placers, ZoneRow};
+pub use checks::MAX_KEY_BYTES;
+pub use draft::run;
+pub use fencing::{Receipt, Sequence, check_epoch, check_sequence};
+pub use geometry::ZoneGeometry;
+pub use ledger::{EntryRow, LedgerBatch, Payment, PaymentPurpose};
+pub use mail::{MAILBOX_LETTERS, MailChanges, MailRow, Party, SetAside};
+pub use needs::Needs;
+pub use records::{
+    Change, ChangeHead, ChangeTable, ChangeTableUpdate, News, RecordEdits, RecordNeeds, RecordSort,
+    RecordWrites, StoredRecords,
+};
+pub use roster::{Departure, Player, Server};
+pub use safeguards::{Safeguard, Safeguards};
+pub use transaction::{Changes, Context, Input, Notices, Reply, Rows, Trust};

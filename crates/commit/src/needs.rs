@@ -1,0 +1,180 @@
+//! What must be read before a commit's actions can run.
+
+use std::collections::BTreeSet;
+
+use hexshard_protocol::api::{Account, Action, Mail, Operation, Petition, Recipient};
+use hexshard_protocol::{Code, ItemId, MailId, PlayerId, ServerId, ZoneId};
+use hexshard_world::{Block, BlockPos};
+
+use crate::checks::is_name;
+use crate::mail::{Party, is_message};
+use crate::petitions::petition_key;
+use crate::records::{RecordNeeds, RecordSort};
+use crate::refusals::{Checked, refuse};
+
+/// Each of these costs a statement of its own.
+const MAX_LOOKUPS: usize = 4096;
+
+/// What a commit's actions name.
+#[derive(Default)]
+pub struct Needs {
+    pub cells: Vec<BlockPos>,
+    /// The actors who set cells.
+    pub builders: BTreeSet<PlayerId>,
+    pub zones: BTreeSet<ZoneId>,
+    /// The store resolves these first, and calls [`Self::add_mailbox`] for each player that it finds.
+    pub names: BTreeSet<String>,
+    pub servers: BTreeSet<ServerId>,
+    pub players: BTreeSet<PlayerId>,
+    pub states: BTreeSet<PlayerId>,
+    pub bags: BTreeSet<PlayerId>,
+    pub accounts: BTreeSet<Account>,
+    pub issued: BTreeSet<ItemId>,
+    /// The store reads these before the records, and calls [`RecordNeeds::add_letters`].
+    pub mail: Vec<MailId>,
+    pub mailboxes: BTreeSet<Party>,
+    pub keys: Vec<(Party, String)>,
+    pub petition_keys: Vec<(Party, String)>,
+    pub records: RecordNeeds,
+    /// How many new epochs and mail ids to set aside.
+    pub numbers: u64,
+    /// Whether it sets blocks that not every game has.
+    pub has_game_blocks: bool,
+    pub moves_items: bool,
+    /// Whether the bytes in the mailboxes matter.
+    pub posts_messages: bool,
+}
+
+pub(crate) fn action_key(action: &Action, zone: ZoneId) -> Option<(Party, String)> {
+    let scope = action.actor.map_or(Party::Zone(zone), |actor| Party::Player(actor.player_id));
+    Some((scope, action.key.clone()?))
+}
+
+fn moves_items(operation: &Operation, zone: ZoneId) -> bool {
+    match operation {
+        Operation::SetCell { .. } | Operation::SetCellForZone { .. } => zone.world().is_some(),
+        Operation::Post { mail, .. } => {
+            matches!(mail, Mail::Grant { .. } | Mail::Shipment { .. } | Mail::Thing(_))
+        }
+        Operation::ChangeItems { .. }
+        | Operation::Take { .. }
+        | Operation::Issue { .. }
+        | Operation::PutThing { .. }
+        | Operation::RemoveThing { .. } => true,
+        _ => false,
+    }
+}
+
+impl Needs {
+    pub fn of(actions: &[Action], zone: ZoneId) -> Checked<Self> {
+        let mut needs = Self::default();
+        for action in actions {
+            let actor = action.actor.map(|actor| actor.player_id);
+            needs.players.extend(actor);
+            needs.servers.extend(action.partner.map(|partner| partner.server_id));
+            if let Some(key) = action_key(action, zone) {
+                needs.keys.push(key);
+                needs.bags.extend(actor);
+            }
+            for operation in &action.operations {
+                needs.add_operation(operation, actor, zone);
+            }
+        }
+        if needs.names.len() + needs.servers.len() + needs.zones.len() > MAX_LOOKUPS {
+            let message =
+                format!("a commit may name at most {MAX_LOOKUPS} servers, zones and players by name");
+            return refuse(Code::TooLarge, message);
+        }
+        needs.zones.remove(&zone);
+        Ok(needs)
+    }
+
+    fn add_operation(&mut self, operation: &Operation, actor: Option<PlayerId>, zone: ZoneId) {
+        self.moves_items |= moves_items(operation, zone);
+        match operation {
+            Operation::SetCell { cell, block, .. } | Operation::SetCellForZone { cell, block, .. } => {
+                self.has_game_blocks |= *block != Block::AIR && block.colour().is_none();
+                self.cells.push(*cell);
+                self.builders.extend(actor);
+            }
+            Operation::Charge { .. } => {
+                self.accounts.extend(actor.map(Account::Player).into_iter().chain([Account::Platform]));
+            }
+            Operation::ChangeItems { player, .. } => {
+                self.players.insert(player.player_id);
+                self.bags.insert(player.player_id);
+            }
+            Operation::SavePlayer { player, state } => {
+                self.players.insert(player.player_id);
+                self.zones.insert(state.zone_id);
+                self.zones.extend(state.home.map(|home| home.zone_id));
+            }
+            Operation::SaveAvatar { player, .. } => {
+                self.players.insert(player.player_id);
+                self.states.insert(player.player_id);
+            }
+            Operation::ReleasePlayer { player } => {
+                self.players.insert(player.player_id);
+            }
+            Operation::HandOff { player, to } => {
+                self.add_mailbox(player.player_id);
+                self.servers.insert(*to);
+                self.numbers += 1;
+            }
+            Operation::Post { to, mail } => self.add_post(to, mail),
+            Operation::Take { mail_id } => {
+                self.mail.push(*mail_id);
+                self.bags.extend(actor);
+            }
+            Operation::SetAside { mail_id, .. } => self.mail.push(*mail_id),
+            Operation::Petition { key, petition, .. } => {
+                let scoped = petition_key(zone, actor, key, petition);
+                if let Party::Player(player) = scoped.0 {
+                    self.add_mailbox(player);
+                    self.accounts.extend([Account::Player(player), Account::Game]);
+                }
+                if let Petition::Set { name, .. } | Petition::Add { name, .. } = petition {
+                    self.records.add_name(RecordSort::WorldValue, name);
+                }
+                self.petition_keys.extend(is_name(key).then_some(scoped));
+                self.mailboxes.insert(Party::Zone(zone));
+                self.numbers += 1;
+            }
+            Operation::Issue { item, .. } => {
+                self.issued.insert(*item);
+            }
+            Operation::PutValue { name, .. } => self.records.add_name(RecordSort::Value, name),
+            Operation::PutTimer { name, .. } => self.records.add_name(RecordSort::Timer, name),
+            Operation::PutThing { thing } => self.records.add_thing(thing.id),
+            Operation::RemoveThing { id } => self.records.add_thing(*id),
+            Operation::Announce { .. } | Operation::Mark { .. } => {}
+        }
+    }
+
+    fn add_post(&mut self, to: &Recipient, mail: &Mail) {
+        self.posts_messages |= is_message(mail);
+        self.numbers += 1;
+        match to {
+            Recipient::Player(player) => self.add_mailbox(*player),
+            Recipient::PlayerNamed(name) => {
+                self.names.insert(name.clone());
+            }
+            Recipient::Zone(zone) => {
+                self.zones.insert(*zone);
+                self.mailboxes.insert(Party::Zone(*zone));
+            }
+        }
+        match mail {
+            Mail::Teleport { zone_id, .. } | Mail::Travel { zone_id, .. } => {
+                self.zones.insert(*zone_id);
+            }
+            Mail::Thing(thing) => self.records.add_thing(thing.id),
+            _ => {}
+        }
+    }
+
+    pub fn add_mailbox(&mut self, player: PlayerId) {
+        self.players.insert(player);
+        self.mailboxes.insert(Party::Player(player));
+    }
+}

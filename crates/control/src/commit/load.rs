@@ -1,0 +1,116 @@
+//! Reads everything that a commit's actions name, in a few statements.
+
+use std::collections::BTreeMap;
+
+use hexshard_commit::{Input, Needs, Player, Rows, Safeguards, Server, Trust};
+use hexshard_protocol::api::{Action, ZoneStatus};
+use hexshard_protocol::{PlayerId, ServerId};
+
+use super::records;
+use crate::access::access_list::AccessList;
+use crate::blocks::editor;
+use crate::context::{Context, current_game};
+use crate::game::changes;
+use crate::refusals::ServiceResult;
+use crate::store::durable::{Counter, PlayerRow, ServerPhase, ServerRow, Tx};
+use crate::system::clock::Time;
+use crate::worlds::zone_info::ZoneInfo;
+use crate::{ledger, names};
+
+/// The whole rows of which the rules see a part, for the save to write back.
+pub(super) struct Originals {
+    pub(super) server: ServerRow,
+    pub(super) other_servers: BTreeMap<ServerId, ServerRow>,
+    pub(super) players: BTreeMap<PlayerId, PlayerRow>,
+    /// Whether an outside server is moving items.
+    pub(super) has_outside_items: bool,
+}
+
+pub(super) async fn load(
+    cx: &Context,
+    tx: &mut dyn Tx,
+    server: ServerRow,
+    actions: &[Action],
+    trust: Trust,
+    records_after: Option<u64>,
+) -> ServiceResult<(Input, Originals)> {
+    let (mut needs, mut rows) = (Needs::of(actions, server.zone)?, Rows::default());
+    for name in std::mem::take(&mut needs.names) {
+        if let Some((player, _)) = tx.player_named(&names::key(&name)).await? {
+            needs.add_mailbox(player);
+            rows.named.insert(name, player);
+        }
+    }
+    let mut other_servers = BTreeMap::new();
+    for id in needs.servers.into_iter().filter(|&id| id != server.id) {
+        other_servers.extend(tx.server(id).await?.map(|row| (id, row)));
+    }
+    rows.servers = other_servers.values().chain([&server]).map(|row| (row.id, server_of(row))).collect();
+    for zone in needs.zones {
+        rows.zones.extend(ZoneInfo::lookup(cx, tx, zone).await?.map(|_| zone));
+    }
+
+    let zone_info = ZoneInfo::served(cx, tx, server.zone).await?;
+    let mut blocks = editor::load(tx, &zone_info, &needs.cells, cx.limits()).await?;
+    if needs.has_game_blocks {
+        blocks.allow_blocks(current_game::read(cx, tx).await?.blocks_ever());
+    }
+    if let Some(owned) = zone_info.as_owned() {
+        rows.terms_version = owned.terms_version;
+        if !needs.builders.is_empty() {
+            rows.terms =
+                Some(AccessList::load(tx, owned, &Vec::from_iter(needs.builders)).await?.terms(owned));
+        }
+        let may_write = !needs.records.is_empty();
+        if may_write || records_after.is_some() {
+            rows.change_table =
+                Some(changes::load_to_commit(tx, server.zone, records_after, may_write).await?);
+        }
+    }
+
+    let players = tx.players(&Vec::from_iter(needs.players)).await?;
+    rows.players = players.iter().map(|row| (row.id, player_of(row))).collect();
+    rows.states = tx.states(&Vec::from_iter(needs.states)).await?;
+    rows.bags = tx.inventories(&Vec::from_iter(needs.bags)).await?;
+    rows.issued = tx.issued_of(&Vec::from_iter(needs.issued)).await?;
+    rows.ledger = ledger::open(tx, &Vec::from_iter(needs.accounts)).await?;
+    rows.mail = tx.mail(&needs.mail).await?;
+    let mailboxes = Vec::from_iter(needs.mailboxes);
+    rows.mail_counts = tx.mail_counts(&mailboxes).await?;
+    if needs.posts_messages {
+        rows.mail_bytes = tx.mail_bytes(&mailboxes).await?;
+    }
+    needs.records.add_letters(&rows.mail);
+    rows.records = records::load(tx, server.zone, needs.records).await?;
+    rows.used_keys = tx.used_keys(&needs.keys).await?;
+    rows.granted_keys = tx.used_keys(&needs.petition_keys).await?;
+    if needs.numbers > 0 {
+        rows.first_number = tx.take_numbers(Counter::Epoch, needs.numbers).await?;
+    }
+
+    let context = hexshard_commit::Context {
+        server: server.id,
+        trust,
+        records_after,
+        now_ms: Time::now().0,
+        state_bytes: cx.limits().state_bytes,
+        game_overdraft: cx.settings.game_overdraft,
+        safeguards: Safeguards::default(),
+    };
+    let has_outside_items = needs.moves_items && server.node.is_none();
+    let players = players.into_iter().map(|row| (row.id, row)).collect();
+    Ok((Input { context, blocks, rows }, Originals { server, other_servers, players, has_outside_items }))
+}
+
+fn server_of(row: &ServerRow) -> Server {
+    let status = match row.phase {
+        ServerPhase::Starting => ZoneStatus::Starting,
+        ServerPhase::Active => ZoneStatus::Active,
+        ServerPhase::Draining => ZoneStatus::Draining,
+    };
+    Server { epoch: row.epoch, zone: row.zone, status, free_places: row.max_players.saturating_sub(row.held) }
+}
+
+fn player_of(&PlayerRow { ref name, banned, muted, holder, epoch, zone, .. }: &PlayerRow) -> Player {
+    Player { name: name.clone(), banned, muted, holder, epoch, zone }
+}

@@ -1,0 +1,86 @@
+//! Writes everything that a commit's actions changed, in a few statements.
+
+use std::time::Duration;
+
+use hexshard_commit::{Changes, Departure, MailChanges, Player, SetAside};
+use hexshard_protocol::api::LogEntry;
+use hexshard_protocol::{PlayerId, ZoneId};
+
+use super::load::Originals;
+use super::notices::{Moved, Notices};
+use super::{records, teleports};
+use crate::blocks::editor;
+use crate::context::Context;
+use crate::game::changes;
+use crate::ledger;
+use crate::mail::dead_letters::{self, DeadLetter};
+use crate::refusals::ServiceResult;
+use crate::store::Stored;
+use crate::store::durable::{Counter, Tx};
+use crate::system::clock::Time;
+
+/// Gives the entries that it added to the zone's log, and what to send once the transaction has committed.
+pub(super) async fn save(
+    cx: &Context,
+    tx: &mut dyn Tx,
+    originals: Originals,
+    changes: Changes,
+) -> ServiceResult<(Vec<LogEntry>, Notices)> {
+    let (zone, epoch, now) = (originals.server.zone, originals.server.epoch, Time::now());
+    if originals.has_outside_items && tx.counter(Counter::OutsideItems).await? == 0 {
+        tx.raise_counter(Counter::OutsideItems, 1).await?;
+    }
+    let moved = save_players(cx, tx, originals, changes.players, &changes.departures).await?;
+    tx.put_states(&changes.states).await?;
+    tx.put_inventories(&changes.bags).await?;
+    ledger::save(tx, changes.ledger, now).await?;
+    save_mail(tx, zone, changes.mail, now).await?;
+    tx.add_keys(&changes.lasting_keys, now + Duration::MAX).await?;
+    tx.add_keys(&changes.retry_keys, now + cx.timings().retry_keys).await?;
+    tx.issue_items(&changes.issued).await?;
+    records::save(tx, zone, changes.records).await?;
+    if let Some(update) = changes.change_table {
+        changes::save(tx, zone, update).await?;
+    }
+    let entries = editor::save_changes(tx, changes.blocks, Some(epoch), cx.limits()).await?;
+    Ok((entries, Notices::new(moved, changes.notices)))
+}
+
+async fn save_players(
+    cx: &Context,
+    tx: &mut dyn Tx,
+    mut originals: Originals,
+    players: Vec<(PlayerId, Player)>,
+    departures: &[Departure],
+) -> ServiceResult<Moved> {
+    let mut moved = Moved::new(originals.server);
+    for departure in departures {
+        moved.add(*departure, departure.to.and_then(|(target, _)| originals.other_servers.get(&target)));
+        originals.players.entry(departure.player_id).and_modify(|row| row.resume_until = Time::default());
+    }
+    for server in moved.changed_servers() {
+        tx.put_server(server).await?;
+    }
+    let mut rows = Vec::new();
+    for (id, Player { muted, holder, epoch, zone, .. }) in players {
+        let Some(mut row) = originals.players.remove(&id) else { continue };
+        let is_released = row.holder.is_some() && holder.is_none();
+        (row.muted, row.holder, row.epoch, row.zone) = (muted, holder, epoch, zone);
+        if is_released && zone != Some(moved.zone()) {
+            teleports::note(cx, tx, &row, moved.zone()).await?;
+        }
+        rows.push(row);
+    }
+    tx.update_players(&rows).await?;
+    Ok(moved)
+}
+
+async fn save_mail(tx: &mut dyn Tx, zone_id: ZoneId, mail: MailChanges, now: Time) -> Stored<()> {
+    tx.add_mail(&mail.posted).await?;
+    tx.remove_mail(&mail.taken).await?;
+    for SetAside { id, mail, reason, until_next_load } in mail.set_aside {
+        dead_letters::add(tx, &DeadLetter { id, zone_id, at: now.into(), reason, until_next_load, mail })
+            .await?;
+    }
+    Ok(())
+}
