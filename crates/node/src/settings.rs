@@ -17,12 +17,12 @@ type MakeRules = dyn Fn(&GameBundle) -> Box<dyn Rules> + Send + Sync;
 /// ```
 /// use hexshard_node::{NodeSettings, RustGame};
 /// use hexshard_protocol::EntityId;
-/// use hexshard_zone::{Entrance, Hooked, Rules, Scene};
+/// use hexshard_zone::{Entrance, HookResult, Rules, Scene};
 ///
 /// struct Greeter;
 ///
 /// impl Rules for Greeter {
-///     fn join(&mut self, scene: &mut dyn Scene, player: EntityId, _: Entrance) -> Hooked {
+///     fn join(&mut self, scene: &mut dyn Scene, player: EntityId, _: Entrance) -> HookResult {
 ///         scene.notice(Some(player), "Welcome")
 ///     }
 /// }

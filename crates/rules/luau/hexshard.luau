@@ -82,6 +82,21 @@ export type Entity = {
 --- How a hex looks on the map. `progress` runs from 0 to 100.
 export type Mark = { owner: string?, contester: string?, progress: number?, label: string? }
 
+--- A part of an owned zone that can be let. `id` is as the HTTP API and `on.eviction` have it, `min` and `max` are the
+--- cells at its corners, and `tenant` is the entity id of whoever rents it.
+export type SubZone = { id: string, name: string, min: Position, max: Position, tenant: number? }
+
+export type Permission =
+	"build"
+	| "build_anywhere"
+	| "invite"
+	| "moderate"
+	| "manage_members"
+	| "manage_roles"
+	| "manage_land"
+	| "manage_assets"
+	| "edit_zone"
+
 --- The zone that this script runs in.
 export type Zone = {
 	--- Its id, which `send` takes too.
@@ -113,11 +128,17 @@ export type Zone = {
 
 	get: (name: string) -> Data,
 	set: (name: string, value: Data) -> (),
-	--- Has `on.timer` run, after a restart or in an idle hex too. Replaces any timer of that name.
+	--- Has `on.timer` run, after a restart or in an idle zone too. Replaces any timer of that name.
 	after: (seconds: number, name: string, data: Data?) -> (),
 	cancel: (name: string) -> (),
 	--- The time left, if there is such a timer.
 	timer: (name: string) -> number?,
+
+	--- The entity id of an owned zone's owner, here or not. Nil in a hex.
+	owner: () -> number?,
+	--- With a cell, "build" follows the leases too. In a hex everyone may build, and nobody has another permission.
+	may: (player: Entity, permission: Permission, cell: Position?) -> boolean,
+	sub_zone_at: (at: Position) -> SubZone?,
 
 	--- Reaches the other zone's `on.shipment` exactly once, with any items taken from `from`.
 	send: (to: Hex | string, data: Data, from: Entity?, items: Items?) -> (),

@@ -10,7 +10,7 @@ use hexshard_protocol::api::{Audience, Kind, Manifest};
 use hexshard_protocol::wire::Request;
 use hexshard_protocol::{EntityId, ItemId, Items, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex, Position, Yaw};
-use hexshard_zone::{Answer, Game, Halt, Hooked, Rules, Scene, Shipment};
+use hexshard_zone::{Answer, Game, HookError, HookResult, Rules, Scene, Shipment};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -123,25 +123,25 @@ struct Haulage {
     time_used: Duration,
 }
 
-fn read<T: serde::de::DeserializeOwned>(data: Value) -> Hooked<T> {
-    serde_json::from_value(data).map_err(|error| Halt::fail(error.to_string()))
+fn read<T: serde::de::DeserializeOwned>(data: Value) -> HookResult<T> {
+    serde_json::from_value(data).map_err(|error| HookError::fail(error.to_string()))
 }
 
 fn one_more(count: Value) -> Value {
     json!(count.as_u64().unwrap_or(0) + 1)
 }
 
-fn count(scene: &mut dyn Scene, name: &str) -> Hooked {
+fn count(scene: &mut dyn Scene, name: &str) -> HookResult {
     let before = scene.value(name)?;
     scene.set_value(name, one_more(before))
 }
 
-fn send(scene: &mut dyn Scene, leg: &Leg, from: EntityId, items: Items) -> Hooked {
-    let world = scene.zone_id().world().ok_or_else(|| Halt::fail("simulations have only hexes"))?;
+fn send(scene: &mut dyn Scene, leg: &Leg, from: EntityId, items: Items) -> HookResult {
+    let world = scene.zone_id().world().ok_or_else(|| HookError::fail("simulations have only hexes"))?;
     scene.send(ZoneId::Hex(world, leg.to), json!(leg), Some((from, items)))
 }
 
-fn depot(scene: &mut dyn Scene) -> Hooked<EntityId> {
+fn depot(scene: &mut dyn Scene) -> HookResult<EntityId> {
     if let Some(id) = scene.value("depot")?.as_u64() {
         return Ok(EntityId(id));
     }
@@ -151,14 +151,14 @@ fn depot(scene: &mut dyn Scene) -> Hooked<EntityId> {
 }
 
 /// Reads nothing but its subject, so that nothing else can make it fall.
-fn survey(scene: &mut dyn Scene, player: EntityId, number: u32, subject: Subject) -> Hooked {
+fn survey(scene: &mut dyn Scene, player: EntityId, number: u32, subject: Subject) -> HookResult {
     let finding = match subject {
         Subject::Cell(cell)
             if scene.world().is_some_and(|(grid, _)| grid.owner_of(cell) == scene.zone_id().part()) =>
         {
             Finding::Cell(cell, scene.block(cell)?)
         }
-        Subject::Cell(_) => return Err(Halt::refuse("that cell is another hex's")),
+        Subject::Cell(_) => return Err(HookError::refuse("that cell is another hex's")),
         Subject::Bag(item) if number.is_multiple_of(2) => Finding::Bag(item, scene.count(player, item)?),
         Subject::Bag(item) => Finding::Bag(item, scene.items(player)?.get(&item).copied().unwrap_or(0)),
         Subject::Carts => Finding::Carts(scene.entities(Some(CART))),
@@ -167,17 +167,17 @@ fn survey(scene: &mut dyn Scene, player: EntityId, number: u32, subject: Subject
     scene.set_value(&format!("survey {number}"), json!(finding))
 }
 
-fn nearest_cart(scene: &mut dyn Scene, player: EntityId) -> Hooked<EntityId> {
+fn nearest_cart(scene: &mut dyn Scene, player: EntityId) -> HookResult<EntityId> {
     let at = position_of(scene, player)?;
-    scene.near(at, REACH_MM, Some(CART)).first().copied().ok_or_else(|| Halt::refuse("no cart is near"))
+    scene.near(at, REACH_MM, Some(CART)).first().copied().ok_or_else(|| HookError::refuse("no cart is near"))
 }
 
-fn position_of(scene: &mut dyn Scene, player: EntityId) -> Hooked<Position> {
-    Ok(scene.look(player).ok_or_else(|| Halt::fail("the player cannot be seen"))?.position)
+fn position_of(scene: &mut dyn Scene, player: EntityId) -> HookResult<Position> {
+    Ok(scene.look(player).ok_or_else(|| HookError::fail("the player cannot be seen"))?.position)
 }
 
 impl Rules for Haulage {
-    fn message(&mut self, scene: &mut dyn Scene, player: EntityId, _: &str, data: Value) -> Hooked {
+    fn message(&mut self, scene: &mut dyn Scene, player: EntityId, _: &str, data: Value) -> HookResult {
         match read(data)? {
             Haul::Ship { leg, bricks } => send(scene, &leg, player, [(GOODS, bricks)].into()),
             Haul::Cart => {
@@ -207,7 +207,7 @@ impl Rules for Haulage {
         }
     }
 
-    fn shipment(&mut self, scene: &mut dyn Scene, shipment: Shipment) -> Hooked {
+    fn shipment(&mut self, scene: &mut dyn Scene, shipment: Shipment) -> HookResult {
         let (leg, depot): (Leg, _) = (read(shipment.data)?, depot(scene)?);
         scene.unload(depot)?;
         count(scene, &leg.name())?;
@@ -217,14 +217,14 @@ impl Rules for Haulage {
         scene.add_to_world_value(&leg.name(), ARRIVALS, 1, Value::Null)
     }
 
-    fn timer(&mut self, scene: &mut dyn Scene, _: &str, data: Value) -> Hooked {
+    fn timer(&mut self, scene: &mut dyn Scene, _: &str, data: Value) -> HookResult {
         let ((leg, items), depot) = (read(data)?, depot(scene)?);
         send(scene, &leg, depot, items)
     }
 
-    fn result(&mut self, scene: &mut dyn Scene, answer: Answer) -> Hooked {
+    fn result(&mut self, scene: &mut dyn Scene, answer: Answer) -> HookResult {
         if let Some(refusal) = answer.refusal {
-            return Err(Halt::fail(format!("{} was asked for twice: {refusal}", answer.key)));
+            return Err(HookError::fail(format!("{} was asked for twice: {refusal}", answer.key)));
         }
         let Some(player) = answer.player else { return count(scene, RULINGS) };
         let before = scene.data(player, RULINGS)?;

@@ -1,34 +1,31 @@
-//! Melee, health, death and respawn. The owner of the target decides every hit.
+//! Melee, damage, death and respawn. The owner of the target decides every hit.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use hexshard_protocol::api::ScriptFault;
+use hexshard_protocol::api::{Hold, Manifest, Outcome};
 use hexshard_protocol::checks::melee_reach;
-use hexshard_protocol::wire::{Property, ServerMessage};
+use hexshard_protocol::wire::ServerMessage;
 use hexshard_protocol::{Code, EntityId};
-use hexshard_world::{Position, Yaw};
+use hexshard_world::Position;
 
-use crate::entities::{Entity, Owner};
-use crate::game::Cause;
+use crate::borders::Links;
+use crate::context::Context;
+use crate::events;
+use crate::grid::GridCell;
 use crate::io::border::{BorderMessage, Strike};
-use crate::replication::Cell;
-use crate::state::body_changes::BodyChange;
-use crate::state::changes::{Changes, Effect};
-use crate::state::tasks::GameEvent;
-use crate::zone::Zone;
+use crate::origin::{GameEvent, Hit, Origin};
+use crate::outbox::Reach;
+use crate::pace::Pace;
+use crate::retry::is_aborted;
+use crate::scripts::{Cause, Task};
+use crate::sessions::{Sessions, Swing};
+use crate::world::{Appearance, BodyChange, Damage, Effect, EntityTable};
 
+/// The furthest that lag compensation looks back.
 const MAX_REWIND: Duration = Duration::from_millis(200);
 const ATTACKER_IS_ABROAD: &str = "a blow did nothing, as the hook used the state or items of an attacker \
     across the border: test `by:is_here()` first";
-
-pub(crate) struct Swing {
-    pub(crate) attacker: EntityId,
-    pub(crate) from: Position,
-    pub(crate) yaw: Yaw,
-    /// The low byte of the tick that the attacker was looking at.
-    pub(crate) seen_tick: u8,
-}
 
 /// Enough of an entity to rule it out without looking it up.
 struct Target {
@@ -38,208 +35,191 @@ struct Target {
     within_mm: i64,
 }
 
+#[derive(Default)]
+pub(crate) struct Combat {
+    respawn_at: BTreeMap<Hold, Duration>,
+}
+
 fn level_gap_mm(a: Position, b: Position) -> i64 {
     (a.x - b.x).abs().max((a.z - b.z).abs())
 }
 
-impl Zone {
-    /// How much nearer than its middle a thing can be touched.
-    pub(crate) fn girth_mm(&self, entity: &Entity) -> i64 {
-        let kind = self.play.manifest.kind(entity.description().kind);
-        kind.map_or(0, |kind| i64::from(kind.size_mm[0].max(kind.size_mm[2]) / 2))
-    }
+fn reach_mm(manifest: &Manifest, target: &Appearance) -> i64 {
+    i64::from(manifest.combat.reach_mm) + target.girth_mm(manifest)
+}
 
-    /// How near the attacker must be to hit the target, if they may hit it at all.
-    fn reach_between(&self, attacker: EntityId, target: &Entity) -> Option<i64> {
-        let (combat, id) = (self.play.manifest.combat, target.description().entity);
-        let is_spared = self.entities.get(&attacker).is_some_and(|attacker| {
-            let is_friend = attacker.faction().is_some() && attacker.faction() == target.faction();
-            is_friend && !combat.friendly_fire
-        });
-        (id != attacker && target.is_alive() && !is_spared)
-            .then(|| i64::from(combat.reach_mm) + self.girth_mm(target))
-    }
+fn may_hit(manifest: &Manifest, attacker: EntityId, target: &Appearance, entities: &EntityTable) -> bool {
+    let faction = entities.appearance(attacker).and_then(Appearance::faction);
+    let is_spared = faction.is_some() && faction == target.faction() && !manifest.combat.friendly_fire;
+    target.description().entity != attacker && target.is_alive() && !is_spared
+}
 
-    pub(crate) fn resolve_swings(&mut self, swings: Vec<Swing>) {
-        let mut cells = BTreeMap::<Cell, Vec<Target>>::new();
-        for (&id, entity) in self.entities.iter().take_while(|_| !swings.is_empty()) {
-            let at = entity.pose.position();
-            let strayed = entity.trail().map(|was| level_gap_mm(at, was)).max().unwrap_or(0);
-            let within_mm = i64::from(self.play.manifest.combat.reach_mm) + self.girth_mm(entity) + strayed;
-            cells.entry(Cell::at(at)).or_default().push(Target { id, at, within_mm });
-        }
-        for swing in swings {
-            let (from, around) =
-                (swing.from, Cell::at(swing.from).around().filter_map(|cell| cells.get(&cell)));
-            let near = around.flatten().filter(|target| level_gap_mm(from, target.at) <= target.within_mm);
-            self.swing(swing, near.map(|target| target.id));
-        }
-    }
+fn targets_in(cx: &Context, cell: GridCell) -> Vec<Target> {
+    let shown = cx.world.entities().in_cell(cell).filter_map(|(id, entity)| Some((id, entity.appearance()?)));
+    let target = |(id, shown): (_, &Appearance)| {
+        let at = shown.pose().position();
+        let strayed = shown.trail().map(|was| level_gap_mm(at, was)).max().unwrap_or(0);
+        Target { id, at, within_mm: reach_mm(cx.world.manifest(), shown) + strayed }
+    };
+    shown.filter(|(_, shown)| shown.is_alive()).map(target).collect()
+}
 
-    /// Hits the nearest target as the attacker saw things.
-    fn swing(
-        &mut self,
-        Swing { attacker, from, yaw, seen_tick }: Swing,
-        targets: impl Iterator<Item = EntityId>,
-    ) {
-        if !self.place.allows_pvp() {
-            return self.land(attacker, from, None);
-        }
-        let max_rewind = MAX_REWIND.div_duration_f32(self.pace.period()).round() as usize;
-        let rewind = usize::from((self.pace.tick().number as u8).wrapping_sub(seen_tick)).min(max_rewind);
-        let mut nearest = None;
-        for id in targets {
-            let Some(entity) = self.entities.get(&id) else { continue };
-            let seen_at = entity.trail().take(rewind + 1).last();
-            let Some((seen_at, reach_mm)) = seen_at.zip(self.reach_between(attacker, entity)) else {
-                continue;
-            };
-            if let Some(distance) = melee_reach(from, yaw, seen_at, reach_mm, &mut self.blocks)
-                && nearest.is_none_or(|(best, first, _)| (distance, id) < (best, first))
-            {
-                nearest = Some((distance, id, entity.owner));
-            }
-        }
-        match nearest {
-            Some((_, target, Owner::Neighbour { edge, .. })) => {
-                self.enter_combat(attacker);
-                self.tell(edge, BorderMessage::Strike(Strike { attacker, from, yaw, target }));
-            }
-            nearest => self.land(attacker, from, nearest.map(|(_, target, _)| target)),
-        }
-    }
-
-    /// Checks a neighbour's swing against where its target has really been.
-    pub(crate) fn struck(&mut self, Strike { attacker, from, yaw, target }: Strike) {
-        let entity = self.entities.get(&target).filter(|entity| entity.owner == Owner::Here);
-        let is_hit = entity.and_then(|it| Some((it, self.reach_between(attacker, it)?))).is_some_and(
-            |(entity, reach_mm)| {
-                entity
-                    .trail()
-                    .any(|position| melee_reach(from, yaw, position, reach_mm, &mut self.blocks).is_some())
-            },
-        );
-        self.land(attacker, from, is_hit.then_some(target));
-    }
-
-    fn land(&mut self, attacker: EntityId, from: Position, target: Option<EntityId>) {
-        match target {
-            Some(victim) => self.raise(GameEvent::Hit { attacker, from, victim }),
-            None => self.show_nearby(from, &ServerMessage::Swing { attacker, target, damage: 0 }),
-        }
-    }
-
-    /// Deals the damage that the rules decide on: at once, unless their hook could still be undone. Gives the
-    /// hook's changes.
-    pub(crate) fn judge_hit(
-        &mut self,
-        cause: Cause,
-        attacker: EntityId,
-        from: Position,
-        victim: EntityId,
-    ) -> Changes {
-        let Some(target) = self.entities.get(&victim).filter(|it| it.owner == Owner::Here && it.is_alive())
-        else {
-            return Changes::default();
-        };
-        let (manifest, health) = (&self.play.manifest, target.number::<u16>(Property::HEALTH).unwrap_or(0));
-        let max_health =
-            manifest.kind(target.description().kind).map_or(manifest.combat.max_health, |it| it.health);
-        let usual = manifest.combat.damage;
-        let health = self.body_changes_of(victim).map_or(health, |it| it.health_after(health, 0));
-        if health == 0 {
-            // A blow that is on its way to the store has killed them.
-            self.show_nearby(from, &ServerMessage::Swing { attacker, target: None, damage: 0 });
-            return Changes::default();
-        }
-        let (amount, changes) = match self
-            .transact(cause, |rules, scene| rules.damage(scene, victim, attacker, usual))
-        {
-            Ok((amount, changes)) if changes.is_final() => (amount, changes),
-            Ok((amount, mut changes)) if self.can_commit() => {
-                let change = BodyChange::Harm { amount: amount.into(), max_health };
-                self.add_effect(&mut changes, Effect::Body { entity: victim, change, by: Some(attacker) });
-                changes.effects.push(Effect::Swing { attacker, from, victim, damage: amount.min(health) });
-                return changes;
-            }
-            Ok((_, changes)) => {
-                self.undo(changes);
-                Default::default()
-            }
-            Err(refusal) => {
-                let is_ghost = self.entities.get(&attacker).is_some_and(|it| it.owner != Owner::Here);
-                if is_ghost && refusal.code == Code::NotHeld {
-                    let (hook, message) = ("damage".into(), ATTACKER_IS_ABROAD.into());
-                    self.report(ScriptFault { hook, file: String::new(), line: 0, message });
+/// Each swing hits the nearest target as its attacker saw things.
+pub(crate) fn resolve_swings(
+    cx: &mut Context,
+    sessions: &Sessions,
+    links: &mut Links,
+    pace: &Pace,
+    swings: Vec<Swing>,
+) {
+    let (mut cells, manifest) = (BTreeMap::new(), cx.world.manifest().clone());
+    let max_rewind = MAX_REWIND.div_duration_f32(pace.period()).round() as usize;
+    for Swing { attacker, from, yaw, seen_tick } in swings {
+        let rewind = usize::from((pace.tick().number as u8).wrapping_sub(seen_tick)).min(max_rewind);
+        let (mut nearest, allows_pvp) = (None, cx.world.area().allows_pvp());
+        for cell in GridCell::at(from).around().filter(|_| allows_pvp) {
+            let targets = cells.entry(cell).or_insert_with(|| targets_in(cx, cell));
+            let (entities, solids) = cx.world.entities_and_solids();
+            for &Target { id, .. } in targets.iter().filter(|it| level_gap_mm(from, it.at) <= it.within_mm) {
+                if let Some(target) =
+                    entities.appearance(id).filter(|it| may_hit(&manifest, attacker, it, entities))
+                    && let Some(seen_at) = target.trail().take(rewind + 1).last()
+                    && let Some(distance) =
+                        melee_reach(from, yaw, seen_at, reach_mm(&manifest, target), solids)
+                    && nearest.is_none_or(|best| (distance, id) < best)
+                {
+                    nearest = Some((distance, id));
                 }
-                Default::default()
+            }
+        }
+        let target = nearest.map(|(_, id)| id);
+        if let Some(target) = target
+            && let Some(edge) = cx.world.entities().get(target).and_then(|entity| entity.owner_edge())
+        {
+            enter_combat(cx, sessions, attacker);
+            links.tell(&mut cx.outbox, edge, BorderMessage::Strike(Strike { attacker, from, yaw, target }));
+        } else {
+            land(cx, sessions, attacker, from, target);
+        }
+    }
+}
+
+/// Checks a neighbour's swing against where its target has really been.
+pub(crate) fn struck(cx: &mut Context, sessions: &Sessions, Strike { attacker, from, yaw, target }: Strike) {
+    let manifest = cx.world.manifest().clone();
+    let (entities, solids) = cx.world.entities_and_solids();
+    let shown = entities.actor(target).and(entities.appearance(target));
+    let is_hit = shown.filter(|shown| may_hit(&manifest, attacker, shown, entities)).is_some_and(|shown| {
+        shown
+            .trail()
+            .any(|position| melee_reach(from, yaw, position, reach_mm(&manifest, shown), solids).is_some())
+    });
+    land(cx, sessions, attacker, from, is_hit.then_some(target));
+}
+
+fn land(cx: &mut Context, sessions: &Sessions, attacker: EntityId, from: Position, target: Option<EntityId>) {
+    match target.map(|victim| Hit { attacker, from, victim }) {
+        Some(hit) if cx.scripts.scheduler().may_run(attacker.into()) => judge_hit(cx, sessions, hit),
+        Some(hit) => cx.scripts.scheduler().defer(attacker.into(), Task::Hit(hit)),
+        None => show_miss(cx, attacker, from),
+    }
+}
+
+fn show_miss(cx: &mut Context, attacker: EntityId, from: Position) {
+    cx.outbox.broadcast(Reach::Near(from), &ServerMessage::Swing { attacker, target: None, damage: 0 });
+}
+
+pub(crate) fn show_hit(cx: &mut Context, Hit { attacker, from, victim }: Hit, damage: u16) {
+    cx.outbox.broadcast(Reach::Near(from), &ServerMessage::Swing { attacker, target: Some(victim), damage });
+}
+
+/// Deals the damage that the rules decide on: at once, unless it could still be undone.
+pub(crate) fn judge_hit(cx: &mut Context, sessions: &Sessions, hit: Hit) {
+    let Hit { attacker, from, victim } = hit;
+    let is_alive = cx.world.entities().appearance(victim).is_some_and(Appearance::is_alive);
+    let Some(health) = cx.world.outlook(victim).filter(|_| is_alive).map(|outlook| outlook.health) else {
+        return;
+    };
+    if health == 0 {
+        // A blow that is on its way to the store has killed them.
+        return show_miss(cx, attacker, from);
+    }
+    let (usual, can_commit) = (cx.world.manifest().combat.damage, cx.can_commit());
+    let (mut tx, cause) = (cx.world.begin(), Cause::new("damage", attacker.into()));
+    let amount =
+        match cx.scripts.run(&mut tx, cause, |rules, scene| rules.damage(scene, victim, attacker, usual)) {
+            Ok(amount) if tx.is_final() && !tx.is_shared(victim) => {
+                tx.commit_if_needed(Origin::Unawaited);
+                amount
+            }
+            Ok(amount) if can_commit => {
+                tx.change_body(victim, BodyChange::Harm(amount.into()), Some(attacker));
+                tx.cause(Effect::Swing { hit, damage: amount.min(health) });
+                return tx.commit(Origin::Hit(hit));
+            }
+            judged => {
+                if judged.is_err_and(|refusal| refusal.code == Code::NotHeld) && tx.ghost(attacker).is_some()
+                {
+                    cx.scripts.report(cx.now, "damage", ATTACKER_IS_ABROAD.into());
+                }
+                drop(tx);
+                0
             }
         };
-        let damage = self.change_health(victim, amount.into(), Some(attacker));
-        self.show_nearby(from, &ServerMessage::Swing { attacker, target: Some(victim), damage });
-        changes
-    }
+    let damage = hurt(cx, sessions, victim, amount.into(), Some(attacker)).health_lost;
+    show_hit(cx, hit, damage);
+}
 
-    /// Keeps a player's body here for a while. Blows to a body that has been left do not prolong its stay.
-    fn enter_combat(&mut self, id: EntityId) {
-        let until = self.now + Duration::from_millis(self.play.manifest.combat.linger_ms.into());
-        let player = id.player().and_then(|player_id| self.players.get_mut(&player_id));
-        if let Some(player) = player.filter(|player| player.is_connected()) {
-            player.in_combat_until = until;
-        }
+pub(crate) fn hit_committed(cx: &mut Context, hit: Hit, outcome: &Outcome) {
+    if matches!(outcome, Outcome::Refused(refusal) if is_aborted(refusal)) {
+        cx.scripts.scheduler().defer(hit.attacker.into(), Task::Hit(hit));
     }
+}
 
-    /// Hurts, or with a negative amount heals. Gives the health that was lost.
-    pub(crate) fn change_health(&mut self, victim: EntityId, amount: i32, by: Option<EntityId>) -> u16 {
-        let manifest = &self.play.manifest;
-        let found = match victim.player() {
-            Some(player_id) => self
-                .players
-                .get_mut(&player_id)
-                .filter(|it| it.state.health > 0)
-                .map(|player| (player.is_held(), manifest.combat.max_health, &mut player.state.health)),
-            None => self.play.things.get_mut(&victim).map(|kept| {
-                self.play.unsaved.insert(victim);
-                let most = manifest.kind(kept.thing.kind).map_or(0, |kind| kind.health);
-                (kept.leaving_by().is_none(), most, &mut kept.thing.health)
-            }),
-        };
-        let Some((is_staying, most, health)) = found else { return 0 };
-        // A death's hook needs a victim that it can change, so one who is just leaving keeps a last point.
-        let (before, least) = (*health, u16::from(!is_staying).min(*health));
-        let after = i32::from(before).saturating_sub(amount).min(most.into()).max(least.into()) as u16;
-        *health = after;
-        self.show_entity(victim);
-        // Hunger or a fall is no fight.
-        if let Some(attacker) = by.filter(|&attacker| attacker != victim && after < before) {
-            self.enter_combat(victim);
-            self.enter_combat(attacker);
-        }
-        if after == 0 && before > 0 {
-            if let Some(player_id) = victim.player() {
-                self.dismount(player_id);
-            }
-            self.play.dying.insert(victim);
-            self.raise(GameEvent::Death { victim, by });
-        }
-        before.saturating_sub(after)
+/// Keeps a player's body here for a while. Blows to a body that has been left do not prolong its stay.
+fn enter_combat(cx: &mut Context, sessions: &Sessions, id: EntityId) {
+    if let Some(player_id) = id.player().filter(|&player_id| sessions.is_connected(player_id)) {
+        let linger = Duration::from_millis(cx.world.manifest().combat.linger_ms.into());
+        cx.world.keep_in_combat(player_id, linger);
     }
+}
 
-    pub(crate) fn respawn_the_dead(&mut self) {
-        let (now, combat) = (self.now, self.play.manifest.combat);
-        for hold in self.players_where(|player| player.state.health == 0 && player.is_held()) {
-            let is_dying = self.play.dying.contains(&hold.player_id.into());
-            let Some(player) = self.holder_of(hold).filter(|player| !player.is_passing_through) else {
-                continue;
-            };
-            let respawn_at =
-                *player.respawn_at.get_or_insert(now + Duration::from_millis(combat.respawn_ms.into()));
-            if respawn_at <= now && !is_dying {
-                (player.respawn_at, player.state.health) = (None, combat.max_health);
-                player.in_combat_until = now;
-                self.warp_to_spawn(hold);
-                self.raise(GameEvent::Spawn(hold));
+/// With a negative amount, heals.
+pub(crate) fn hurt(
+    cx: &mut Context,
+    sessions: &Sessions,
+    victim: EntityId,
+    amount: i32,
+    by: Option<EntityId>,
+) -> Damage {
+    let damage = cx.world.change_health(victim, amount).unwrap_or_default();
+    // Hunger or a fall is no fight.
+    if let Some(attacker) = by.filter(|&attacker| attacker != victim && damage.health_lost > 0) {
+        enter_combat(cx, sessions, victim);
+        enter_combat(cx, sessions, attacker);
+    }
+    if damage.is_fatal {
+        events::raise(cx, GameEvent::Death { victim, by });
+    }
+    damage
+}
+
+impl Combat {
+    pub(crate) fn respawn_the_dead(&mut self, cx: &mut Context) {
+        let delay = Duration::from_millis(cx.world.manifest().combat.respawn_ms.into());
+        let dead =
+            cx.world.entities().players_where(|it| it.health() == 0 && it.is_staying() && !it.is_offline());
+        for hold in dead {
+            let is_due = *self.respawn_at.entry(hold).or_insert(cx.now + delay) <= cx.now;
+            if is_due && cx.world.entities().held(hold).is_some_and(|player| !player.actor().is_dying()) {
+                self.respawn_at.remove(&hold);
+                cx.world.respawn(hold.player_id);
+                events::raise(cx, GameEvent::Spawn(hold));
             }
         }
+    }
+
+    pub(crate) fn forget(&mut self, hold: Hold) {
+        self.respawn_at.remove(&hold);
     }
 }

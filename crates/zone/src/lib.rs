@@ -1,29 +1,41 @@
 //! The simulation of one zone. It has no clock, socket or thread: a host feeds it events and the time, and
 //! carries out what it asks for. The same inputs always give the same outputs.
 //!
-//! [`Zone`] is plain state. Each subject's module adds its behaviour, and `host` puts them in order.
+//! Each group of modules below uses only those above it.
 
-mod blocks;
-mod border;
-mod combat;
-mod entities;
-mod game;
-mod host;
+// Plain data and pure functions.
+mod area;
+mod grid;
 mod io;
-mod lifecycle;
+mod origin;
 mod pace;
-mod place;
 mod placement;
+mod retry;
+mod rules;
+mod settings;
+mod table;
+
+// The world's state, and what every subject needs beside it.
+mod context;
+mod events;
+mod lifecycle;
+mod outbox;
+mod scripts;
+mod world;
+
+// The subjects, each of which owns its fields.
+mod borders;
+mod combat;
+mod mail;
+mod physics;
 mod players;
 mod replication;
 mod requests;
-mod rules;
-mod scheduler;
-mod settings;
-mod state;
+mod sessions;
 mod store;
-mod table;
-mod things;
+mod timers;
+
+// The tick, and the routing of events to the subjects.
 mod zone;
 
 #[doc(hidden)]
@@ -31,8 +43,9 @@ pub use io::{Call, CallError, CallId, ConnectionId, Envelope, Event, Frame, Outp
 #[doc(hidden)]
 pub use rules::Game;
 pub use rules::{
-    Answer, Beings, Entrance, Exit, Goods, Halt, Hooked, Land, Memory, Rules, Scene, Shipment, Sight, Subject,
+    Answer, Entities, EntityView, Entrance, Exit, HookError, HookResult, Inventories, Land, Memory,
+    Ownership, Rules, Scene, Shipment, Subject,
 };
 pub use settings::ZoneSettings;
 #[doc(hidden)]
-pub use zone::{LoadError, Zone};
+pub use {world::LoadError, zone::Zone};

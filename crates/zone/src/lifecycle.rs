@@ -2,16 +2,10 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::api::Deregistration;
-use hexshard_protocol::wire::ServerMessage;
 use hexshard_protocol::{Code, Refusal};
-use hexshard_world::Direction;
 
-use crate::io::border::BorderMessage;
-use crate::io::{Call, CallError, Output, Reply, StopReason};
-use crate::state::calls::{Calls, Errand, RETRY_AFTER};
-use crate::state::connection::Connection;
-use crate::zone::{Phase, Zone};
+use crate::io::{CallError, Reply, StopReason};
+use crate::retry::{Attempt, RETRY_AFTER};
 
 /// The wait after control has said that someone is on their way in.
 const BUSY_RETRY: Duration = Duration::from_secs(2);
@@ -20,50 +14,89 @@ pub(crate) fn hex_moved() -> Refusal {
     Refusal::new(Code::Moved, "this hex is moving to another server: join again")
 }
 
-impl Zone {
-    pub(crate) fn set_lease(&mut self, held: bool) {
-        if std::mem::replace(&mut self.has_lease, held) && !held {
-            self.players.values_mut().for_each(|player| player.send(&ServerMessage::Doubt));
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum RunState {
+    Running,
+    /// Bodies stand still and nothing new is begun, so that what is saved is what clients last saw.
+    Draining,
+    Stopped,
+}
+
+pub(crate) struct Lifecycle {
+    state: RunState,
+    has_lease: bool,
+    /// From the game's `wake` hook to its `sleep`.
+    is_awake: bool,
+    needed_at: Duration,
+    deregistration: Attempt,
+}
+
+impl Lifecycle {
+    pub(crate) fn new(now: Duration) -> Self {
+        Self {
+            state: RunState::Running,
+            has_lease: true,
+            is_awake: false,
+            needed_at: now,
+            deregistration: Attempt::DueAt(now),
         }
     }
 
-    pub(crate) fn tend_lifecycle(&mut self) {
-        let links = self.neighbours.iter().flatten().filter_map(|neighbour| neighbour.link.as_ref());
-        // A standby's client may have died without a word. If not, its seat keeps the hex from going idle.
-        let is_joining = self.connections.values().any(|it| matches!(it, Connection::Redeeming { .. }));
-        if !self.players.is_empty() || is_joining || links.into_iter().any(|link| link.is_watching) {
-            self.needed_at = self.now;
-        }
-        let only_if_empty = self.phase == Phase::Running;
-        let is_unneeded = !only_if_empty || self.now - self.needed_at >= self.settings.idle_after;
-        let is_done = is_unneeded && self.scheduler.is_idle();
-        if is_done {
-            self.fall_asleep();
-        }
-        if is_done && self.commits.is_idle() && self.deregister_at.take_if(|at| *at <= self.now).is_some() {
-            let deregistration = Deregistration { server_id: self.identity.server_id, only_if_empty };
-            self.call(Errand::Deregister, Call::Deregister(deregistration));
-        }
+    pub(crate) fn state(&self) -> RunState {
+        self.state
     }
 
-    pub(crate) fn deregistered(&mut self, answer: Result<Reply, CallError>) {
-        match answer {
-            Ok(_) if self.phase == Phase::Draining => self.stop(StopReason::Drained),
-            Ok(_) => self.stop(StopReason::Idle),
-            Err(CallError::Refused(_)) => self.deregister_at = Some(self.now + BUSY_RETRY),
-            Err(CallError::Unknown) => self.deregister_at = Some(self.now + RETRY_AFTER),
-        }
+    pub(crate) fn drain(&mut self) {
+        self.state = RunState::Draining;
     }
 
-    pub(crate) fn stop(&mut self, reason: StopReason) {
-        self.finish_crossings();
-        while let Some(&connection) = self.connections.keys().next() {
-            self.close(connection, hex_moved());
-        }
-        Direction::ALL.into_iter().for_each(|edge| self.tell(edge, BorderMessage::Stop));
-        self.players.clear();
-        self.calls = Calls::default();
-        self.phase = Phase::Stopped;
-        self.outputs.push_back(Output::Stopped(reason));
+    pub(crate) fn stop(&mut self) {
+        self.state = RunState::Stopped;
+    }
+
+    pub(crate) fn has_lease(&self) -> bool {
+        self.has_lease
+    }
+
+    pub(crate) fn set_lease(&mut self, is_held: bool) {
+        self.has_lease = is_held;
+    }
+
+    pub(crate) fn is_awake(&self) -> bool {
+        self.is_awake
+    }
+
+    pub(crate) fn set_awake(&mut self, is_awake: bool) {
+        self.is_awake = is_awake;
+    }
+
+    /// Restarts the wait before the zone goes idle.
+    pub(crate) fn keep_running(&mut self, now: Duration) {
+        self.needed_at = now;
+    }
+
+    pub(crate) fn unneeded_for(&self, now: Duration) -> Duration {
+        now - self.needed_at
+    }
+
+    /// Whether the call is to be made now.
+    pub(crate) fn begin_deregistration(&mut self, now: Duration) -> bool {
+        self.deregistration.begin_if_due(now)
+    }
+
+    /// Gives the reason to stop, if control has let the server go.
+    pub(crate) fn deregistered(
+        &mut self,
+        now: Duration,
+        reply: &Result<Reply, CallError>,
+    ) -> Option<StopReason> {
+        let wait = match reply {
+            Ok(_) if self.state == RunState::Draining => return Some(StopReason::Drained),
+            Ok(_) => return Some(StopReason::Idle),
+            Err(CallError::Refused(_)) => BUSY_RETRY,
+            Err(CallError::Unknown) => RETRY_AFTER,
+        };
+        self.deregistration = Attempt::DueAt(now + wait);
+        None
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, BinaryHeap, VecDeque};
 
 use hexshard_world::{BlockPos, Body, Position, Solids, Terrain, Yaw, is_clear_line};
 
-use crate::place::Bounds;
+use crate::area::Bounds;
 
 const PLAYER_SIZE_MM: [u32; 3] =
     [2 * Body::HALF_WIDTH_MM as u32, Body::HEIGHT_MM as u32, 2 * Body::HALF_WIDTH_MM as u32];
@@ -31,6 +31,13 @@ pub(crate) enum Placing<'a> {
     Ground(Footprint),
     /// A rider: no more than a step above the wish, and in sight of the vehicle's middle.
     Dismount { from: Position },
+}
+
+impl<'a> Placing<'a> {
+    /// `crowd` is given if the player is being sent to the spawn point.
+    pub(crate) fn for_player(crowd: Option<&'a BTreeSet<BlockPos>>) -> Self {
+        crowd.map_or(Self::Arrival(Footprint::PLAYER), |taken| Self::Spawn { taken })
+    }
 }
 
 /// An upright box, whose position is the middle of its floor.

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Barrier};
 
 use hexshard_protocol::Code;
-use hexshard_zone::{Halt, Hooked, Rules, Scene};
+use hexshard_zone::{HookError, HookResult, Rules, Scene};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
@@ -17,8 +17,8 @@ const REPORT: &str = "/api/zones/servers/report";
 struct Complainer(String);
 
 impl Rules for Complainer {
-    fn wake(&mut self, _: &mut dyn Scene) -> Hooked {
-        Err(Halt::fail(&self.0))
+    fn wake(&mut self, _: &mut dyn Scene) -> HookResult {
+        Err(HookError::fail(&self.0))
     }
 }
 

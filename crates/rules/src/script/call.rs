@@ -1,9 +1,9 @@
 //! One call from a script to the host: reading its arguments, and making its result.
 
 use hexshard_protocol::api::Manifest;
-use hexshard_protocol::{EntityId, ItemId, Items};
+use hexshard_protocol::{EntityId, ItemId, Items, PlayerId};
 use hexshard_world::{BlockPos, Hex, Position};
-use hexshard_zone::{Halt, Scene, Sight};
+use hexshard_zone::{EntityView, HookError, Scene};
 use mlua::{Error, Function, IntoLua, Lua, MultiValue, Table, Value};
 use serde_json::Value as Json;
 
@@ -15,17 +15,17 @@ use super::names::{item_id, item_name, kind_id};
 const MAX_TEXT_BYTES: usize = (1 << 20) + 1;
 
 /// Lets `?` work on the errors of both the zone and Luau.
-pub(super) struct Stop(pub(super) Halt);
+pub(super) struct Stop(pub(super) HookError);
 
-impl From<Halt> for Stop {
-    fn from(halt: Halt) -> Self {
-        Self(halt)
+impl From<HookError> for Stop {
+    fn from(error: HookError) -> Self {
+        Self(error)
     }
 }
 
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
-        Self(Halt::fail(words_of(&error)))
+        Self(HookError::fail(words_of(&error)))
     }
 }
 
@@ -81,6 +81,11 @@ impl Maker<'_> {
         Ok(id.into().map(|id| self.wrap.call(id.0 as f64)).transpose()?.unwrap_or_default())
     }
 
+    /// The `id` of the player's entity, wherever they are.
+    pub(super) fn player_id(self, player: Option<PlayerId>) -> Done {
+        self.plain(player.map(|player| EntityId::from(player).0 as f64))
+    }
+
     pub(super) fn entities(self, ids: Vec<EntityId>) -> Done {
         self.plain(ids.into_iter().map(|id| self.entity(id)).collect::<Done<Vec<_>>>()?)
     }
@@ -125,7 +130,7 @@ impl Call<'_> {
                 Value::Integer(_) | Value::Number(_) => value.to_string().unwrap_or_default(),
                 other => format!("that {}", other.type_name()),
             };
-            Halt::fail(format!("`{}` needs {expected}, not {given}", self.name)).into()
+            HookError::fail(format!("`{}` needs {expected}, not {given}", self.name)).into()
         })
     }
 
@@ -171,13 +176,16 @@ impl Call<'_> {
         self.next("an entity (call its functions with a colon)", id).map(EntityId)
     }
 
-    pub(super) fn sight(&mut self) -> Done<Sight> {
+    pub(super) fn view(&mut self) -> Done<EntityView> {
         let id = self.entity()?;
-        Ok(self.scene.look(id).ok_or_else(|| Halt::fail(format!("entity {} is no longer here", id.0)))?)
+        Ok(self
+            .scene
+            .look(id)
+            .ok_or_else(|| HookError::fail(format!("entity {} is no longer here", id.0)))?)
     }
 
     pub(super) fn data(&mut self) -> Done<Json> {
-        Ok(to_json(&self.arguments.pop_front().unwrap_or_default()).map_err(Halt::fail)?)
+        Ok(to_json(&self.arguments.pop_front().unwrap_or_default()).map_err(HookError::fail)?)
     }
 
     pub(super) fn item(&mut self) -> Done<ItemId> {

@@ -6,7 +6,7 @@ use cpu_time::ThreadTime;
 use hexshard_protocol::api::ScriptFault;
 use hexshard_protocol::{EntityId, ItemId, PlayerId, SubZoneId, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex, Position};
-use hexshard_zone::{Answer, Entrance, Exit, Halt, Hooked, Rules, Scene, Shipment, Subject};
+use hexshard_zone::{Answer, Entrance, Exit, HookError, HookResult, Rules, Scene, Shipment, Subject};
 use mlua::Value;
 use serde_json::Value as Json;
 
@@ -48,7 +48,7 @@ impl Scripts {
         (name, scene): (&'static str, Option<&mut dyn Scene>),
         arguments: impl FnOnce(Maker<'_>) -> Done<[Value; N]>,
         read: Reader<T>,
-    ) -> Hooked<Option<T>> {
+    ) -> HookResult<Option<T>> {
         let Some(hook) = self.sandbox.hook(name) else { return Ok(None) };
         let began = ThreadTime::now();
         let at_hook = |message: &str| {
@@ -61,21 +61,21 @@ impl Scripts {
         };
         let ran = match arguments(self.sandbox.maker()) {
             Ok(arguments) => self.sandbox.run_hook(scene, hook, arguments.into_iter().collect()),
-            Err(Stop(Halt::Failed(cause))) => {
+            Err(Stop(HookError::Failed(cause))) => {
                 Err(Ending::OutOfMemory(at_hook(&format!("cannot start: {}", cause.message))))
             }
             Err(Stop(refusal)) => Err(Ending::Halted(refusal)),
         };
         let answer = match ran {
-            Ok(value) => read(&value).map(Some).map_err(|message| Halt::Failed(at_hook(&message))),
-            Err(Ending::Halted(halt)) => Err(halt),
-            Err(Ending::OutOfTime(fault)) => Err(Halt::Failed(fault)),
+            Ok(value) => read(&value).map(Some).map_err(|message| HookError::Failed(at_hook(&message))),
+            Err(Ending::Halted(error)) => Err(error),
+            Err(Ending::OutOfTime(fault)) => Err(HookError::Failed(fault)),
             Err(Ending::OutOfMemory(fault)) => {
                 // The scripts may be holding on to it all, and keep nothing in memory that must last.
                 if let Ok(fresh) = self.sandbox.reopened() {
                     self.sandbox = fresh;
                 }
-                Err(Halt::Failed(fault))
+                Err(HookError::Failed(fault))
             }
         };
         self.time_used += began.elapsed();
@@ -87,7 +87,7 @@ impl Scripts {
         name: &'static str,
         scene: &mut dyn Scene,
         arguments: impl FnOnce(Maker<'_>) -> Done<[Value; N]>,
-    ) -> Hooked {
+    ) -> HookResult {
         self.ask((name, Some(scene)), arguments, |value| or_nil(value, "", |_| Some(()))).map(drop)
     }
 
@@ -96,7 +96,7 @@ impl Scripts {
         name: &'static str,
         scene: &mut dyn Scene,
         (player, cell, block): (EntityId, BlockPos, Block),
-    ) -> Hooked {
+    ) -> HookResult {
         self.tell(name, scene, |make| {
             Ok([make.entity(player)?, make.cell(cell)?, make.plain(block_name(make.manifest, block))?])
         })
@@ -104,19 +104,19 @@ impl Scripts {
 }
 
 impl Rules for Scripts {
-    fn wake(&mut self, scene: &mut dyn Scene) -> Hooked {
+    fn wake(&mut self, scene: &mut dyn Scene) -> HookResult {
         self.tell("wake", scene, |_| Ok([]))
     }
 
-    fn sleep(&mut self, scene: &mut dyn Scene) -> Hooked {
+    fn sleep(&mut self, scene: &mut dyn Scene) -> HookResult {
         self.tell("sleep", scene, |_| Ok([]))
     }
 
-    fn tick(&mut self, scene: &mut dyn Scene, elapsed: Duration) -> Hooked {
+    fn tick(&mut self, scene: &mut dyn Scene, elapsed: Duration) -> HookResult {
         self.tell("tick", scene, |_| Ok([Value::Number(elapsed.as_secs_f64())]))
     }
 
-    fn join(&mut self, scene: &mut dyn Scene, player: EntityId, how: Entrance) -> Hooked {
+    fn join(&mut self, scene: &mut dyn Scene, player: EntityId, how: Entrance) -> HookResult {
         let how = match how {
             Entrance::Crossing => "crossing",
             Entrance::Reload => "reload",
@@ -125,7 +125,7 @@ impl Rules for Scripts {
         self.tell("join", scene, |make| Ok([make.entity(player)?, make.plain(how)?]))
     }
 
-    fn leave(&mut self, scene: &mut dyn Scene, player: EntityId, how: Exit) -> Hooked {
+    fn leave(&mut self, scene: &mut dyn Scene, player: EntityId, how: Exit) -> HookResult {
         let how = match how {
             Exit::Crossing => "crossing",
             Exit::Lost => "lost",
@@ -134,16 +134,22 @@ impl Rules for Scripts {
         self.tell("leave", scene, |make| Ok([make.entity(player)?, make.plain(how)?]))
     }
 
-    fn spawn_point(&mut self, scene: &mut dyn Scene, player: EntityId) -> Hooked<Option<Position>> {
+    fn spawn_point(&mut self, scene: &mut dyn Scene, player: EntityId) -> HookResult<Option<Position>> {
         let read: Reader<_> = |value| or_nil(value, "a position", position_of);
         Ok(self.ask(("spawn_point", Some(scene)), |make| Ok([make.entity(player)?]), read)?.flatten())
     }
 
-    fn build(&mut self, scene: &mut dyn Scene, player: EntityId, cell: BlockPos, block: Block) -> Hooked {
+    fn build(&mut self, scene: &mut dyn Scene, player: EntityId, cell: BlockPos, block: Block) -> HookResult {
         self.edit("build", scene, (player, cell, block))
     }
 
-    fn remove(&mut self, scene: &mut dyn Scene, player: EntityId, cell: BlockPos, block: Block) -> Hooked {
+    fn remove(
+        &mut self,
+        scene: &mut dyn Scene,
+        player: EntityId,
+        cell: BlockPos,
+        block: Block,
+    ) -> HookResult {
         self.edit("remove", scene, (player, cell, block))
     }
 
@@ -154,14 +160,14 @@ impl Rules for Scripts {
         to: EntityId,
         item: ItemId,
         count: u32,
-    ) -> Hooked {
+    ) -> HookResult {
         self.tell("give", scene, |make| {
             let (item, count) = (make.plain(item_name(make.manifest, item))?, Value::Number(count.into()));
             Ok([make.entity(from)?, make.entity(to)?, item, count])
         })
     }
 
-    fn travel(&mut self, scene: &mut dyn Scene, player: EntityId, to: ZoneId) -> Hooked {
+    fn travel(&mut self, scene: &mut dyn Scene, player: EntityId, to: ZoneId) -> HookResult {
         self.tell("travel", scene, |make| {
             let to = match to {
                 ZoneId::Hex(world, hex) => {
@@ -173,45 +179,51 @@ impl Rules for Scripts {
         })
     }
 
-    fn damage(&mut self, scene: &mut dyn Scene, victim: EntityId, by: EntityId, amount: u16) -> Hooked<u16> {
+    fn damage(
+        &mut self,
+        scene: &mut dyn Scene,
+        victim: EntityId,
+        by: EntityId,
+        amount: u16,
+    ) -> HookResult<u16> {
         let arguments = |make: Maker<'_>| Ok([make.entity(victim)?, make.entity(by)?, make.plain(amount)?]);
         let ruled =
             self.ask(("damage", Some(scene)), arguments, |value| or_nil(value, "a number", number_of))?;
         Ok(ruled.flatten().map_or(amount, |amount| amount.round() as u16))
     }
 
-    fn death(&mut self, scene: &mut dyn Scene, victim: EntityId, by: Option<EntityId>) -> Hooked {
+    fn death(&mut self, scene: &mut dyn Scene, victim: EntityId, by: Option<EntityId>) -> HookResult {
         self.tell("death", scene, |make| Ok([make.entity(victim)?, make.entity(by)?]))
     }
 
-    fn chat(&mut self, scene: &mut dyn Scene, player: EntityId, text: &str) -> Hooked<Option<String>> {
+    fn chat(&mut self, scene: &mut dyn Scene, player: EntityId, text: &str) -> HookResult<Option<String>> {
         let arguments = |make: Maker<'_>| Ok([make.entity(player)?, make.plain(text)?]);
         Ok(self.ask(("chat", Some(scene)), arguments, |value| or_nil(value, "text", text_of))?.flatten())
     }
 
-    fn interact(&mut self, scene: &mut dyn Scene, player: EntityId, entity: EntityId) -> Hooked {
+    fn interact(&mut self, scene: &mut dyn Scene, player: EntityId, entity: EntityId) -> HookResult {
         self.tell("interact", scene, |make| Ok([make.entity(player)?, make.entity(entity)?]))
     }
 
-    fn message(&mut self, scene: &mut dyn Scene, player: EntityId, name: &str, data: Json) -> Hooked {
+    fn message(&mut self, scene: &mut dyn Scene, player: EntityId, name: &str, data: Json) -> HookResult {
         if self.sandbox.hook("message").is_none() {
-            return Err(Halt::refuse("this game has no such command"));
+            return Err(HookError::refuse("this game has no such command"));
         }
         self.tell("message", scene, |make| Ok([make.entity(player)?, make.plain(name)?, make.data(&data)?]))
     }
 
-    fn crossing(&mut self, scene: &mut dyn Scene, player: EntityId, to: Hex) -> Hooked<i32> {
+    fn crossing(&mut self, scene: &mut dyn Scene, player: EntityId, to: Hex) -> HookResult<i32> {
         let arguments = |make: Maker<'_>| Ok([make.entity(player)?, make.hex(to)?]);
         let ruled =
             self.ask(("crossing", Some(scene)), arguments, |value| or_nil(value, "a number", number_of))?;
         Ok(ruled.flatten().map_or(0, |priority| priority.round() as i32))
     }
 
-    fn timer(&mut self, scene: &mut dyn Scene, name: &str, data: Json) -> Hooked {
+    fn timer(&mut self, scene: &mut dyn Scene, name: &str, data: Json) -> HookResult {
         self.tell("timer", scene, |make| Ok([make.plain(name)?, make.data(&data)?]))
     }
 
-    fn shipment(&mut self, scene: &mut dyn Scene, shipment: Shipment) -> Hooked {
+    fn shipment(&mut self, scene: &mut dyn Scene, shipment: Shipment) -> HookResult {
         let Shipment { from, data, items, is_returned, .. } = shipment;
         self.tell("shipment", scene, |make| {
             Ok([make.table([
@@ -228,7 +240,7 @@ impl Rules for Scripts {
         &mut self,
         scene: &mut dyn Scene,
         Answer { key, player, refusal, value, note, .. }: Answer,
-    ) -> Hooked {
+    ) -> HookResult {
         self.tell("result", scene, |make| {
             Ok([make.table([
                 ("key", make.plain(key)?),
@@ -242,13 +254,14 @@ impl Rules for Scripts {
         })
     }
 
-    fn world_changed(&mut self, scene: &mut dyn Scene, name: &str) -> Hooked {
+    fn world_changed(&mut self, scene: &mut dyn Scene, name: &str) -> HookResult {
         self.tell("world_changed", scene, |make| Ok([make.plain(name)?]))
     }
 
-    fn eviction(&mut self, scene: &mut dyn Scene, sub_zone: SubZoneId, tenant: PlayerId) -> Hooked {
-        let tenant = Value::Number(EntityId::from(tenant).0 as f64);
-        self.tell("eviction", scene, |make| Ok([make.plain(sub_zone.to_string())?, tenant]))
+    fn eviction(&mut self, scene: &mut dyn Scene, sub_zone: SubZoneId, tenant: PlayerId) -> HookResult {
+        self.tell("eviction", scene, |make| {
+            Ok([make.plain(sub_zone.to_string())?, make.player_id(Some(tenant))?])
+        })
     }
 
     fn migrate(&mut self, subject: Subject<'_>, data: Json, from: u32) -> Result<Json, ScriptFault> {
@@ -269,8 +282,8 @@ impl Rules for Scripts {
             |value| if value.is_nil() { Err("must return the data".into()) } else { to_json(value) };
         match self.ask(("migrate", None), arguments, read) {
             Ok(upgraded) => Ok(upgraded.unwrap_or(data)),
-            Err(Halt::Failed(fault)) => Err(fault),
-            Err(Halt::Refused(refusal)) => Err(fault("", 0, &refusal.message)),
+            Err(HookError::Failed(fault)) => Err(fault),
+            Err(HookError::Refused(refusal)) => Err(fault("", 0, &refusal.message)),
             Err(other) => Err(fault("", 0, &other.to_string())),
         }
     }

@@ -1,16 +1,16 @@
 //! Scripts use names where the zone uses ids.
 
-use hexshard_protocol::api::Manifest;
+use hexshard_protocol::api::{Manifest, Permission};
 use hexshard_protocol::wire::{Description, Property};
 use hexshard_protocol::{FactionId, ItemId};
 use hexshard_world::Block;
-use hexshard_zone::{Halt, Hooked};
+use hexshard_zone::{HookError, HookResult};
 
 use crate::suggestion::suggestion;
 
 const PLAYER: &str = "player";
 
-fn find<'a, T>(what: &str, name: &str, known: impl Iterator<Item = (T, &'a str)>) -> Hooked<T> {
+fn find<'a, T>(what: &str, name: &str, known: impl Iterator<Item = (T, &'a str)>) -> HookResult<T> {
     let mut names = Vec::new();
     for (id, known) in known {
         if known == name {
@@ -19,7 +19,7 @@ fn find<'a, T>(what: &str, name: &str, known: impl Iterator<Item = (T, &'a str)>
         names.push(known);
     }
     let name: String = name.chars().take(64).collect();
-    Err(Halt::fail(format!("the game has no {what} named \"{name}\": {}", suggestion(&name, names))))
+    Err(HookError::fail(format!("the game has no {what} named \"{name}\": {}", suggestion(&name, names))))
 }
 
 fn colour(name: &str) -> Option<Block> {
@@ -27,7 +27,7 @@ fn colour(name: &str) -> Option<Block> {
     u32::from_str_radix(digits, 16).ok().map(Block::of_colour)
 }
 
-pub(super) fn item_id(manifest: &Manifest, name: &str) -> Hooked<ItemId> {
+pub(super) fn item_id(manifest: &Manifest, name: &str) -> HookResult<ItemId> {
     let unnamed = colour(name).map(ItemId::from).or_else(|| name.parse().ok().map(ItemId));
     unnamed.map_or_else(|| find("item", name, manifest.item_names()), Ok)
 }
@@ -38,7 +38,7 @@ pub(super) fn item_name(manifest: &Manifest, id: ItemId) -> String {
     manifest.item_name(id).map(Into::into).or_else(coloured).unwrap_or_else(|| id.0.to_string())
 }
 
-pub(super) fn block_id(manifest: &Manifest, name: &str) -> Hooked<Block> {
+pub(super) fn block_id(manifest: &Manifest, name: &str) -> HookResult<Block> {
     let known = manifest.blocks.iter().map(|block| (block.id, block.name.as_str()));
     colour(name).map_or_else(|| find("block", name, known.chain([(Block::AIR, "air")])), Ok)
 }
@@ -47,7 +47,7 @@ pub(super) fn block_name(manifest: &Manifest, block: Block) -> String {
     if block == Block::AIR { "air".into() } else { item_name(manifest, block.into()) }
 }
 
-pub(super) fn kind_id(manifest: &Manifest, name: &str) -> Hooked<u16> {
+pub(super) fn kind_id(manifest: &Manifest, name: &str) -> HookResult<u16> {
     let known = manifest.kinds.iter().map(|kind| (kind.id, kind.name.as_str()));
     find("kind", name, known.chain([(Description::PLAYER, PLAYER)]))
 }
@@ -60,7 +60,7 @@ pub(super) fn kind_name(manifest: &Manifest, id: u16) -> String {
     }
 }
 
-pub(super) fn faction_id(manifest: &Manifest, name: &str) -> Hooked<FactionId> {
+pub(super) fn faction_id(manifest: &Manifest, name: &str) -> HookResult<FactionId> {
     find("faction", name, manifest.factions.iter().map(|faction| (faction.id, faction.name.as_str())))
 }
 
@@ -68,6 +68,11 @@ pub(super) fn faction_name(manifest: &Manifest, id: FactionId) -> Option<String>
     manifest.factions.iter().find(|faction| faction.id == id).map(|faction| faction.name.clone())
 }
 
-pub(super) fn property_id(manifest: &Manifest, name: &str) -> Hooked<Property> {
+pub(super) fn permission_named(name: &str) -> HookResult<Permission> {
+    let names = Permission::ALL.map(|permission| permission.to_string());
+    find("permission", name, Permission::ALL.into_iter().zip(names.iter().map(String::as_str)))
+}
+
+pub(super) fn property_id(manifest: &Manifest, name: &str) -> HookResult<Property> {
     find("property", name, manifest.properties.iter().map(|property| (property.id, property.name.as_str())))
 }

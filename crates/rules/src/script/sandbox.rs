@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hexshard_protocol::api::{GameBundle, Manifest, ScriptFault};
-use hexshard_zone::{Halt, Hooked, Scene};
+use hexshard_zone::{HookError, HookResult, Scene};
 use mlua::{Error, Function, Lua, LuaOptions, LuaString, MultiValue, StdLib, Table, Value, VmState};
 use parking_lot::Mutex;
 
@@ -71,7 +71,7 @@ impl Source {
 struct Notes {
     /// The first refusal or failure of the host's. It stands even if the script catches it, as the call that
     /// raised it may have been half done.
-    halt: Option<Halt>,
+    error: Option<HookError>,
     /// Where the error that ended the run was thrown.
     thrown: Option<ScriptFault>,
     /// That error was text of the script's own, which may be a player's.
@@ -81,7 +81,7 @@ struct Notes {
 
 /// How a run went wrong.
 pub(super) enum Ending {
-    Halted(Halt),
+    Halted(HookError),
     OutOfTime(ScriptFault),
     OutOfMemory(ScriptFault),
 }
@@ -104,8 +104,8 @@ impl Sandbox {
         if let Some(main) = sandbox.source.modules.main(&sandbox.lua).map_err(failed)? {
             sandbox.run(None, &main, MultiValue::new(), budget.time * LOADING_TIMES).map_err(|ending| {
                 match ending {
-                    Ending::Halted(Halt::Refused(refusal)) => fault(MAIN, 0, &refusal.message),
-                    Ending::Halted(Halt::Failed(fault))
+                    Ending::Halted(HookError::Refused(refusal)) => fault(MAIN, 0, &refusal.message),
+                    Ending::Halted(HookError::Failed(fault))
                     | Ending::OutOfTime(fault)
                     | Ending::OutOfMemory(fault) => fault,
                     Ending::Halted(other) => fault(MAIN, 0, &other.to_string()),
@@ -142,7 +142,7 @@ impl Sandbox {
             if !watching.has_overrun() {
                 return Ok(VmState::Continue);
             }
-            noting.lock().halt.get_or_insert_with(|| Halt::Failed(fault_here(lua, "")));
+            noting.lock().error.get_or_insert_with(|| HookError::Failed(fault_here(lua, "")));
             Err(Error::runtime("out of time"))
         });
 
@@ -183,23 +183,23 @@ impl Sandbox {
         let returned = self.lua.scope(|scope| {
             let native = scene.map(|scene| {
                 scope.create_function_mut(move |lua, (number, arguments)| {
-                    self.call(&mut *scene, number, arguments).map_err(|halt| self.raise(lua, halt))
+                    self.call(&mut *scene, number, arguments).map_err(|error| self.raise(lua, error))
                 })
             });
             self.run.call::<(bool, Value)>((native.transpose()?, function, arguments))
         });
-        let (overran, Notes { halt, thrown, has_thrown_text, .. }) =
+        let (overran, Notes { error, thrown, has_thrown_text, .. }) =
             (self.watch.stop(), std::mem::take(&mut *self.notes.lock()));
         let begins = || {
             let about = function.info();
             fault(&about.short_src.unwrap_or_default(), about.line_defined.unwrap_or(0), "")
         };
-        let fault = match (halt, returned) {
+        let fault = match (error, returned) {
             (None, Ok((true, value))) if overran.is_none() => return Ok(value),
-            (Some(Halt::Refused(refusal)), _) if overran.is_none() => {
-                return Err(Ending::Halted(Halt::Refused(refusal)));
+            (Some(HookError::Refused(refusal)), _) if overran.is_none() => {
+                return Err(Ending::Halted(HookError::Refused(refusal)));
             }
-            (Some(Halt::Failed(fault)), _) => fault,
+            (Some(HookError::Failed(fault)), _) => fault,
             (_, Ok((_, value))) => {
                 thrown.unwrap_or_else(|| ScriptFault { message: words_of_thrown(&value), ..begins() })
             }
@@ -221,25 +221,25 @@ impl Sandbox {
                 );
                 Ending::OutOfMemory(ScriptFault { message, ..fault })
             }
-            None => Ending::Halted(Halt::Failed(fault)),
+            None => Ending::Halted(HookError::Failed(fault)),
         })
     }
 
-    fn call(&self, scene: &mut dyn Scene, number: usize, arguments: MultiValue) -> Hooked<Value> {
+    fn call(&self, scene: &mut dyn Scene, number: usize, arguments: MultiValue) -> HookResult<Value> {
         let (name, function) =
-            api::numbered(number).ok_or_else(|| Halt::fail("the host has no such function"))?;
-        function(&mut Call { scene, make: self.maker(), name, arguments }).map_err(|Stop(halt)| halt)
+            api::numbered(number).ok_or_else(|| HookError::fail("the host has no such function"))?;
+        function(&mut Call { scene, make: self.maker(), name, arguments }).map_err(|Stop(error)| error)
     }
 
-    fn raise(&self, lua: &Lua, halt: Halt) -> Error {
-        let (text, halt) = match halt {
-            Halt::Failed(ScriptFault { message, .. }) => {
-                (message.clone(), Halt::Failed(fault_here(lua, &message)))
+    fn raise(&self, lua: &Lua, error: HookError) -> Error {
+        let (text, error) = match error {
+            HookError::Failed(ScriptFault { message, .. }) => {
+                (message.clone(), HookError::Failed(fault_here(lua, &message)))
             }
-            Halt::Refused(refusal) => (refusal.message.clone(), Halt::Refused(refusal)),
+            HookError::Refused(refusal) => (refusal.message.clone(), HookError::Refused(refusal)),
             other => (other.to_string(), other),
         };
-        self.notes.lock().halt.get_or_insert(halt);
+        self.notes.lock().error.get_or_insert(error);
         Error::runtime(text)
     }
 }

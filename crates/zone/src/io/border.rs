@@ -1,4 +1,5 @@
-//! What the servers of neighbouring hexes say to each other.
+//! What the servers of neighbouring hexes say to each other. The order of variants and fields is the link's format.
+//! Serde's names appear only in the golden files.
 
 use hexshard_protocol::api::{HeldPlayer, Hold, Letter, Peer, Thing};
 use hexshard_protocol::wire::{Description, Pose};
@@ -44,19 +45,23 @@ pub(crate) enum BorderMessage {
         frame: Vec<u8>,
     },
     Strike(Strike),
-    Deed {
-        deed: Deed,
+    #[serde(rename = "Deed")]
+    Request {
+        #[serde(rename = "deed")]
+        request: CheckedRequest,
         attempt: u32,
     },
-    Verdict {
-        ask: Ask,
+    #[serde(rename = "Verdict")]
+    Reply {
+        #[serde(rename = "ask")]
+        request: RequestId,
         attempt: u32,
         refusal: Option<Refusal>,
         inventory: Option<Inventory>,
     },
     /// The handoff has committed, and this is the player as of the sender's last tick.
     Arrive(Box<Arrival>),
-    /// The thing is in this letter to the receiver, and this is how it stood in the sender's last tick.
+    /// The latest state of a thing that has crossed. Its saved state follows in this letter.
     Thing(MailId, Box<Thing>),
     /// Follows the `Arrive` of a player who has fought of late: their body must stay this much longer.
     InCombat {
@@ -81,6 +86,12 @@ pub(crate) struct ChunkEdits {
     pub(crate) cells: Vec<(BlockPos, Block)>,
 }
 
+impl ChunkEdits {
+    pub(crate) fn last_version(&self) -> u64 {
+        self.version.saturating_add(self.cells.len() as u64).saturating_sub(1)
+    }
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Ghost {
     pub(crate) entity: EntityId,
@@ -102,42 +113,40 @@ pub(crate) struct Strike {
 
 /// Names one request of one client, as received by the server that held the player at `epoch`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Ask {
+pub(crate) struct RequestId {
     pub(crate) player_id: PlayerId,
     pub(crate) epoch: Epoch,
     pub(crate) session: u32,
-    pub(crate) id: u32,
+    #[serde(rename = "id")]
+    pub(crate) number: u32,
 }
 
-impl Ask {
+impl RequestId {
     pub(crate) fn hold(self) -> Hold {
         Hold { player_id: self.player_id, epoch: self.epoch }
     }
 
-    /// What its player's server files it under.
-    pub(crate) fn slot(self) -> (u32, u32) {
-        (self.session, self.id)
-    }
-
     /// The retry key. It leaves out the epoch, so that it stays the same on the player's next server.
     pub(crate) fn key(self) -> String {
-        format!("{:x}.{}", self.session, self.id)
+        format!("{:x}.{}", self.session, self.number)
     }
 }
 
 /// A request that has passed the checks of the player's server, for the owner of its target to decide.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Deed {
-    pub(crate) ask: Ask,
+pub(crate) struct CheckedRequest {
+    #[serde(rename = "ask")]
+    pub(crate) id: RequestId,
     /// An earlier copy may have been applied already.
     pub(crate) again: bool,
     /// The owner refuses for this, so that the checks keep one order on both sides of a border.
     pub(crate) over_rate: bool,
-    pub(crate) work: Work,
+    #[serde(rename = "work")]
+    pub(crate) intent: Intent,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(crate) enum Work {
+pub(crate) enum Intent {
     /// Places a block, or with `None` removes one.
     Build {
         cell: BlockPos,
@@ -156,7 +165,7 @@ pub(crate) struct Arrival {
     pub(crate) progress: Progress,
 }
 
-/// The link's own copy of [`HeldPlayer`], whose fields may grow in ways that a binary format cannot skip.
+/// The fields of [`HeldPlayer`] that the link carries. That type may grow, and this one may not.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ArrivingPlayer {
     pub(crate) player_id: PlayerId,
@@ -181,8 +190,9 @@ impl From<ArrivingPlayer> for HeldPlayer {
 pub(crate) struct Progress {
     pub(crate) session: Option<u32>,
     pub(crate) last_input: u32,
-    /// The latest request that needed no commit. Such requests have no key to catch a repeat.
-    pub(crate) last_passing_request: u32,
+    /// The latest chat line or change of group. These need no commit, and so have no key to catch a repeat.
+    #[serde(rename = "last_passing_request")]
+    pub(crate) last_transient_request: u32,
     /// The game's requests that turned out to need no commit.
     pub(crate) unkeyed: RecentIds,
     /// Time earned for steps and not yet spent.

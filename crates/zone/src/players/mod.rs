@@ -1,10 +1,7 @@
-//! Players: their sockets, their coming and going, their movement, their mail and their frames.
+//! Which players this server holds, and the mail that waits for them.
 
-mod connections;
-mod frames;
-mod mail;
-mod movement;
+mod mailboxes;
 mod roster;
-mod spawning;
-mod terms;
-mod travel;
+
+pub(crate) use mailboxes::Mailboxes;
+pub(crate) use roster::{Roster, may_leave, release, take_leave};

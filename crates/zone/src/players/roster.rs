@@ -1,210 +1,185 @@
-//! Which players this server holds. The durable store decides; epochs put its late answers in order.
+//! Players joining and leaving. The durable store decides who is held here; epochs put its late replies in order.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use hexshard_protocol::api::{Action, HeldPlayer, Hold, Mail, Operation, Outcome};
-use hexshard_protocol::wire::{Description, Property, Value};
-use hexshard_protocol::{Code, PlayerId, Refusal};
+use hexshard_protocol::api::{HeldPlayer, Hold, Mail, Outcome};
+use hexshard_protocol::{Code, Epoch, PlayerId, Refusal, ZoneId};
+use hexshard_world::Position;
 
-use crate::entities::character_properties;
-use crate::game::Cause;
+use super::Mailboxes;
+use crate::context::Context;
+use crate::events;
+use crate::origin::{GameEvent, Origin};
 use crate::rules::{Entrance, Exit};
-use crate::scheduler::Payer;
-use crate::state::changes::Changes;
-use crate::state::commits::Purpose;
-use crate::state::player::{Player, Presence, Standing, logged_out};
-use crate::state::tasks::GameEvent;
-use crate::zone::{Phase, Zone};
+use crate::scripts::{Cause, Payer, Scripts};
+use crate::sessions::{Sessions, logged_out, replaced};
+use crate::world::{DataKey, Departure, Player, Transaction};
 
 /// Far longer than any call or border message can be under way.
 const DEPARTURE_MEMORY: Duration = Duration::from_secs(120);
 
-impl Zone {
+#[derive(Default)]
+pub(crate) struct Roster {
+    /// The last epoch at which each recent player was held here, and until when to remember it. It stops a
+    /// late reply from bringing back someone who has left.
+    departed: BTreeMap<PlayerId, (Epoch, Duration)>,
+}
+
+/// Whether the hooks of a player's leaving may run now.
+pub(crate) fn may_leave(cx: &mut Context, hold: Hold) -> bool {
+    cx.world.entities().held(hold).is_some_and(|player| !player.actor().is_dying())
+        && cx.scripts.scheduler().has_turn(Payer::Player(hold.player_id))
+}
+
+/// Runs the `leave` hook. One that fails keeps nobody here.
+pub(crate) fn take_leave(scripts: &mut Scripts, tx: &mut Transaction<'_>, player_id: PlayerId, how: Exit) {
+    if !tx.is_offline(player_id) {
+        let cause = Cause::about("leave", player_id);
+        scripts.run(tx, cause, |rules, scene| rules.leave(scene, player_id.into(), how)).ok();
+    }
+}
+
+/// Lets the player go when the transaction commits. Their client is then told `reason`.
+pub(crate) fn release(
+    scripts: &mut Scripts,
+    tx: &mut Transaction<'_>,
+    player_id: PlayerId,
+    reason: Refusal,
+    to: Option<(ZoneId, Position)>,
+) {
+    tx.dismount_now(player_id);
+    take_leave(scripts, tx, player_id, Exit::Logout);
+    tx.depart(player_id.into(), Departure::Release { reason, to });
+}
+
+impl Roster {
     /// Takes in a player that control says is held here. Returns false if that is old news.
-    pub(crate) fn adopt(&mut self, mut record: HeldPlayer, how: Entrance) -> bool {
-        let hold = Hold { player_id: record.player_id, epoch: record.epoch };
-        if self.departed.get(&hold.player_id).is_some_and(|&(epoch, _)| epoch >= hold.epoch) {
+    pub(crate) fn adopt(
+        &mut self,
+        cx: &mut Context,
+        sessions: &mut Sessions,
+        mailboxes: &mut Mailboxes,
+        mut held: HeldPlayer,
+        how: Entrance,
+    ) -> bool {
+        let (player_id, hold) = (held.player_id, Hold { player_id: held.player_id, epoch: held.epoch });
+        let earlier =
+            cx.world.entities().player(player_id).map(|player| (player.hold(), player.is_offline()));
+        let has_left = self.departed.get(&player_id).is_some_and(|&(epoch, _)| epoch >= hold.epoch);
+        if has_left || earlier.is_some_and(|(earlier, _)| earlier.epoch > hold.epoch) {
             return false;
         }
-        match self.players.get_mut(&hold.player_id) {
-            Some(player) if player.hold.epoch > hold.epoch => return false,
-            Some(player) if player.hold == hold => {
-                (player.rights, player.is_logging_out) = (record.rights, false);
-                player.letters.extend(record.mail.into_iter().map(|letter| (letter.id, letter)));
-                if how == Entrance::Login && std::mem::take(&mut player.is_passing_through) {
-                    self.welcome(hold, how);
-                }
-                self.hear_inventory(hold.player_id, record.inventory);
-                return true;
-            }
-            Some(player) => {
-                let earlier = player.hold;
-                self.lose(earlier);
-            }
-            None => {}
+        let is_offline = how != Entrance::Login
+            && held.mail.iter().any(|letter| matches!(letter.mail, Mail::Departure { is_offline: true, .. }));
+        for letter in held.mail.drain(..) {
+            mailboxes.add(hold, letter);
         }
-        let (mut state, is_new) = self.starting_state(hold.player_id.into(), record.state.take(), how);
-        self.migrate_player(&mut state);
-        let is_offline =
-            record.mail.iter().any(|it| matches!(it.mail, Mail::Departure { is_offline: true, .. }));
-        let mut player = Player::new(record, state, self.now);
-        player.is_passing_through = is_offline && how != Entrance::Login;
-        self.await_seat(&mut player);
-        let is_passing_through = player.is_passing_through;
-        self.players.insert(hold.player_id, player);
-        if !is_passing_through {
-            self.welcome(hold, how);
+        let (joins, is_new) = match earlier {
+            Some((earlier, was_offline)) if earlier == hold => {
+                sessions.set_logging_out(player_id, false);
+                cx.world.update_player(held, how == Entrance::Login);
+                (was_offline && how == Entrance::Login, false)
+            }
+            _ => {
+                if let Some((earlier, _)) = earlier {
+                    self.lose(cx, sessions, earlier);
+                }
+                sessions.add(player_id, cx.now);
+                let is_new = cx.world.add_player(held, how, is_offline);
+                cx.scripts.migrate(&mut cx.world, &DataKey::Entity(player_id.into()));
+                (!is_offline, is_new)
+            }
+        };
+        if cx.world.has_outdated_terms() {
+            cx.sync_soon();
+        }
+        if joins {
+            events::raise(cx, GameEvent::Join(hold, how));
         }
         if is_new {
-            self.raise(GameEvent::Spawn(hold));
+            events::raise(cx, GameEvent::Spawn(hold));
         }
         true
     }
 
-    fn welcome(&mut self, hold: Hold, how: Entrance) {
-        self.show_player(hold.player_id);
-        self.ask_for_terms();
-        self.raise(GameEvent::Join(hold, how));
-    }
-
-    /// Brings what viewers have of the player up to date.
-    pub(crate) fn show_player(&mut self, player_id: PlayerId) {
-        let Some(player @ Player { state, is_passing_through: false, .. }) = self.players.get(&player_id)
-        else {
-            return;
-        };
-        let mut properties = vec![
-            (Property::NAME, Value::Text(player.name.clone())),
-            (Property::HEALTH, Value::Number(state.health.into())),
-        ];
-        properties.extend(character_properties(&state.character));
-        let parent = state.character.ride.map(|ride| ride.vehicle);
-        let description =
-            Description { entity: player.entity(), kind: Description::PLAYER, parent, properties };
-        self.show_here(player.hold.epoch, state.body, description);
-    }
-
     /// Control no longer has the player here.
-    pub(crate) fn lose(&mut self, hold: Hold) {
-        if let Some(player) = self.holder_of(hold).filter(|player| player.is_held()) {
-            player.standing = Standing::Lost;
-            if !player.is_passing_through {
-                let cause = Cause::about("leave", hold.player_id);
-                self.run_hook(cause, |rules, scene| rules.leave(scene, hold.player_id.into(), Exit::Lost));
+    pub(crate) fn lose(&mut self, cx: &mut Context, sessions: &mut Sessions, hold: Hold) {
+        let Some(player) = cx.world.entities().held(hold) else { return };
+        if player.is_staying() {
+            cx.world.mark_lost(hold.player_id);
+            let mut tx = cx.world.begin();
+            take_leave(&mut cx.scripts, &mut tx, hold.player_id, Exit::Lost);
+            tx.commit_if_needed(Origin::Unawaited);
+        }
+        self.end_session(cx, sessions, hold);
+        cx.world.remove_player(hold);
+    }
+
+    /// Tells the client why its player is no longer held here.
+    pub(crate) fn end_session(&mut self, cx: &mut Context, sessions: &mut Sessions, hold: Hold) {
+        let farewell = match cx.world.entities().held(hold).and_then(|player| player.actor().departure()) {
+            Some(Departure::Release { .. }) if sessions.is_logging_out(hold.player_id) => logged_out(),
+            Some(Departure::Release { reason, .. }) => reason.clone(),
+            Some(Departure::Crossing { .. }) => {
+                Refusal::new(Code::Crossed, "you have crossed into the next hex")
             }
-        }
-        if self.remove_player(hold).is_some() {
-            self.remove_entity(hold.player_id.into(), hold.epoch);
-        }
-    }
-
-    /// Whether the hooks of a player's leaving may run now.
-    pub(super) fn may_leave(&mut self, hold: Hold) -> bool {
-        !self.play.dying.contains(&hold.player_id.into()) && self.has_turn(Payer::Player(hold.player_id))
-    }
-
-    /// Readies a player to be released. The changes must commit with that.
-    pub(super) fn take_leave(&mut self, hold: Hold) -> Changes {
-        self.dismount(hold.player_id);
-        let changes = self.see_off(hold, Exit::Logout);
-        // Otherwise they could respawn in another zone, and come back to life where they fell.
-        if self.holder_of(hold).is_some_and(|player| player.state.health == 0) {
-            self.warp_to_spawn(hold);
-        }
-        changes
-    }
-
-    /// Closes the player's socket, and gives back the seats that they have not taken.
-    pub(crate) fn remove_player(&mut self, hold: Hold) -> Option<Player> {
-        let player = self.holder_of(hold)?;
-        let has_left = player.is_logging_out && matches!(player.standing, Standing::Releasing(_));
-        let farewell = if has_left { logged_out() } else { player.standing.farewell() };
-        if let Some(connection) = player.client().map(|client| client.connection) {
-            self.close(connection, farewell);
-        }
-        let player = self.players.remove(&hold.player_id)?;
-        self.departed.insert(hold.player_id, (hold.epoch, self.now + DEPARTURE_MEMORY));
-        for &edge in player.approaches.keys() {
-            if !matches!(player.standing, Standing::Crossed(crossed, ..) if crossed == edge) {
-                self.unreserve(edge, hold.player_id);
-            }
-        }
-        Some(player)
-    }
-
-    pub(crate) fn release_the_absent(&mut self) {
-        let now = self.now;
-        let has_gone = |player: &Player| match player.presence {
-            _ if player.is_passing_through => {
-                !player.letters.values().any(|letter| matches!(letter.mail, Mail::Departure { .. }))
-            }
-            _ if !player.combat_left(now).is_zero() || player.is_about_to_travel() => false,
-            Presence::Away { since, .. } => player.is_logging_out || now - since > self.settings.linger,
-            Presence::Connected(_) => player.is_logging_out,
+            Some(Departure::Lost) | None => replaced(),
         };
-        let expulsion = |player: &Player| player.terms.as_ref()?.expelled.clone();
+        sessions.disconnect(cx, hold.player_id, farewell);
+        sessions.remove(hold.player_id);
+        self.departed.insert(hold.player_id, (hold.epoch, cx.now + DEPARTURE_MEMORY));
+    }
+
+    /// Releases those who have logged out, been away for too long, or been expelled.
+    pub(crate) fn release_the_absent(
+        &mut self,
+        cx: &mut Context,
+        sessions: &mut Sessions,
+        mailboxes: &Mailboxes,
+    ) {
         // With control away nobody can come back, so their time does not run.
-        if !self.can_commit() {
-            for player in self.players.values_mut() {
-                if let Presence::Away { since, .. } = &mut player.presence {
-                    *since = now;
-                }
+        if !cx.can_commit() {
+            sessions.restart_waits(cx.now);
+        }
+        let has_gone = |player: &Player| {
+            let hold = player.hold();
+            if player.is_offline() {
+                return !mailboxes.letters(hold).any(|letter| matches!(letter.mail, Mail::Departure { .. }));
+            }
+            let has_lingered =
+                sessions.away_since(hold.player_id).is_some_and(|since| cx.now - since > cx.settings.linger);
+            (has_lingered || sessions.is_logging_out(hold.player_id))
+                && player.combat_left(cx.now).is_zero()
+                && !mailboxes.is_about_to_travel(hold)
+        };
+        let expulsion = |player: &Player| player.terms()?.expelled.clone();
+        let is_due = |it: &Player| {
+            (has_gone(it) || expulsion(it).is_some()) && it.is_staying() && !mailboxes.is_taking(it.hold())
+        };
+        for hold in cx.world.entities().players_where(is_due) {
+            if may_leave(cx, hold) {
+                // Heard only by a client that comes back while the release is being committed.
+                let returned = || Refusal::new(Code::Moved, "you had just logged out: join again");
+                let reason = cx.world.entities().held(hold).and_then(expulsion).unwrap_or_else(returned);
+                let mut tx = cx.world.begin();
+                release(&mut cx.scripts, &mut tx, hold.player_id, reason, None);
+                tx.commit(Origin::Logout(hold));
             }
         }
-        for hold in self
-            .players_where(|player| player.is_settled() && (has_gone(player) || expulsion(player).is_some()))
-        {
-            if !self.may_leave(hold) {
-                continue;
-            }
-            let changes = self.take_leave(hold);
-            let Some(player) = self.holder_of(hold) else { continue };
-            // Heard only by a client that comes back while the release is being committed.
-            let returned = || Refusal::new(Code::Moved, "you had just logged out: join again");
-            player.standing = Standing::Releasing(expulsion(player).unwrap_or_else(returned));
-            let operations = vec![player.save(), Operation::ReleasePlayer { player: hold }];
-            self.commit_with(Action { operations, ..Action::default() }, Purpose::Release(hold), changes);
-        }
-        self.departed.retain(|_, (_, until)| *until > now);
+        self.departed.retain(|_, (_, until)| *until > cx.now);
     }
 
-    pub(crate) fn released(&mut self, hold: Hold, outcome: &Outcome) {
-        match (outcome, self.holder_of(hold)) {
-            // The state was refused, or the store was: the next tick tries again.
-            (Outcome::Refused(refusal), Some(player)) if refusal.code != Code::NotHeld => {
-                (player.standing, player.saved) = (Standing::Held, None)
-            }
-            _ => self.lose(hold),
-        }
-    }
-
-    /// Saves everyone who has changed, together, so that a crowd costs one commit.
-    pub(crate) fn checkpoint(&mut self) {
-        let is_due = self.now >= self.checkpoint_at && self.can_commit();
-        if !is_due && self.phase != Phase::Draining {
-            return;
-        }
-        // Early enough for the commit to be done within the promised time.
-        self.checkpoint_at = self.now + self.settings.checkpoint * 9 / 10;
-        for hold in
-            self.players_where(|player| player.is_settled() && player.saved.as_ref() != Some(&player.state))
-        {
-            let save = self.holder_of(hold).map(Player::save);
-            self.commit(save.into_iter().collect(), Purpose::Checkpoint(hold));
-        }
-        self.checkpoint_things();
-    }
-
-    pub(crate) fn checkpointed(&mut self, hold: Hold, outcome: &Outcome) {
-        let is_draining = self.phase == Phase::Draining;
-        match (outcome, self.holder_of(hold)) {
-            (Outcome::Refused(refusal), Some(player)) if refusal.code == Code::NotHeld => {
-                // Whatever was queued behind this checkpoint will be refused too.
-                player.standing = Standing::Held;
-                self.lose(hold);
-            }
-            (Outcome::Refused(_), Some(player)) if !is_draining => player.saved = None,
-            _ => {}
+    /// After any other refusal the player is still here, and the next tick tries again.
+    pub(crate) fn released(
+        &mut self,
+        cx: &mut Context,
+        sessions: &mut Sessions,
+        hold: Hold,
+        outcome: &Outcome,
+    ) {
+        if !matches!(outcome, Outcome::Refused(refusal) if refusal.code != Code::NotHeld) {
+            self.lose(cx, sessions, hold);
         }
     }
 }

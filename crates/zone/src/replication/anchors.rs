@@ -3,19 +3,21 @@
 
 use hexshard_protocol::wire::{DATAGRAM_BYTES, Entry, PageId, Tick};
 
-use super::cell::Cell;
 use super::encoder::Span;
-use super::pages::{Pages, write_motion};
-use crate::entities::Entities;
+use super::pages::{Page, Pages, write_motion};
+use crate::grid::GridCell;
+use crate::world::EntityTable;
 
 /// What a datagram has left after the longest `Tick` and `You`.
 const ROOM: usize = DATAGRAM_BYTES - 100;
 
 /// A page as it was.
 struct Anchor {
-    cell: Cell,
+    cell: GridCell,
     page: PageId,
     entries: Vec<Entry>,
+    /// Whether anything in it had moved by the latest keyframe.
+    was_awake: bool,
     /// In this tick's bytes, once it is encoded.
     motion: Option<Span>,
 }
@@ -34,10 +36,11 @@ impl Anchors {
         self.tick = Tick { key_age, is_key: false, ..tick };
         self.bytes.clear();
         if tick.is_key {
-            let anchor = |(cell, page, entries): (_, _, &[_])| Anchor {
+            let anchor = |(cell, page): (_, &Page)| Anchor {
                 cell,
-                page,
-                entries: entries.into(),
+                page: page.id(),
+                entries: page.entries().into(),
+                was_awake: page.is_awake(),
                 motion: None,
             };
             self.anchors = pages.into_iter().flat_map(Pages::all).map(anchor).collect();
@@ -54,14 +57,18 @@ impl Anchors {
     /// There is always one, for the viewer's own body.
     pub(super) fn pack(
         &mut self,
-        viewer: Cell,
+        viewer: GridCell,
         range_m: u32,
-        entities: &Entities,
+        pages: &Pages,
+        entities: &EntityTable,
         out: &mut Vec<u8>,
         datagrams: &mut Vec<Span>,
     ) {
         let mut start = out.len();
         for anchor in self.anchors.iter_mut().filter(|anchor| viewer.reaches(anchor.cell, range_m)) {
+            if !anchor.was_awake && !pages.is_awake(anchor.cell, anchor.page) {
+                continue;
+            }
             let encode =
                 || write_motion(anchor.page, &anchor.entries, entities, self.tick.key_age, &mut self.bytes);
             let motion = anchor.motion.get_or_insert_with(encode).clone();

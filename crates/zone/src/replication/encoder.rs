@@ -8,7 +8,7 @@ use hexshard_protocol::api::{Audience, Manifest};
 use hexshard_protocol::wire::{Description, Message, Property, ServerMessage, Value};
 use hexshard_protocol::{FactionId, PlayerId};
 
-use crate::entities::Entity;
+use crate::world::Appearance;
 
 /// A stretch of the tick's encoded bytes.
 pub(super) type Span = Range<usize>;
@@ -21,9 +21,9 @@ pub(super) struct Piece {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Viewer {
-    pub(crate) player_id: PlayerId,
-    pub(crate) faction: Option<FactionId>,
+pub(super) struct Viewer {
+    pub(super) player_id: PlayerId,
+    pub(super) faction: Option<FactionId>,
 }
 
 /// Some of one entity's properties, and who may know them.
@@ -71,7 +71,7 @@ impl Encoder {
         Piece { span: bytes..self.bytes.len(), secrets: secrets..self.secrets.len() }
     }
 
-    fn audience(&self, entity: &Entity, property: Property) -> Audience {
+    fn audience(&self, entity: &Appearance, property: Property) -> Audience {
         if property == Property::CARGO {
             return match self.cargo_audiences.get(&entity.description().kind) {
                 Some(Audience::Faction) if entity.faction().is_none() => Audience::Everyone,
@@ -82,7 +82,7 @@ impl Encoder {
         self.audiences.get(&property).copied().unwrap_or(unlisted)
     }
 
-    fn part_for(&self, audience: Audience, entity: &Entity, description: &Description) -> Description {
+    fn part_for(&self, audience: Audience, entity: &Appearance, description: &Description) -> Description {
         let properties = description
             .properties
             .iter()
@@ -91,7 +91,7 @@ impl Encoder {
     }
 
     /// Writes the entity's whole description, or its changes.
-    pub(super) fn describe(&mut self, entity: &Entity, description: &Description) {
+    pub(super) fn describe(&mut self, entity: &Appearance, description: &Description) {
         // Its cargo becomes everyone's to know when it loses its faction.
         let description = if entity.has_changed_sides() { entity.description() } else { description };
         let is_public =
@@ -103,11 +103,16 @@ impl Encoder {
         };
         ServerMessage::Describe(public).write(&mut self.bytes);
         if !is_public {
-            self.confide(entity, description, entity.has_changed_sides());
+            self.add_secrets(entity, description, entity.has_changed_sides());
         }
     }
 
-    pub(super) fn confide(&mut self, entity: &Entity, description: &Description, denies_others: bool) {
+    pub(super) fn add_secrets(
+        &mut self,
+        entity: &Appearance,
+        description: &Description,
+        denies_others: bool,
+    ) {
         for (audience, faction) in [(Audience::Faction, entity.faction()), (Audience::Owner, None)] {
             let mut part = self.part_for(audience, entity, description);
             if part.properties.is_empty() {
@@ -117,7 +122,7 @@ impl Encoder {
             part.properties.iter_mut().for_each(|(_, value)| *value = Value::Nothing);
             let denied =
                 if denies_others { ServerMessage::Describe(Cow::Owned(part)).to_frame() } else { Vec::new() };
-            self.secrets.push(Secret { owner: entity.proprietor(), faction, told, denied });
+            self.secrets.push(Secret { owner: entity.owner(), faction, told, denied });
         }
     }
 }

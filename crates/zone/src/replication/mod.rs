@@ -1,48 +1,62 @@
-//! Turning a tick into frames. Everything is encoded once; the viewers of one cell share one run of bytes,
+//! Turning a tick into frames, with interest management. Everything is encoded once; the viewers of one grid cell share one run of bytes,
 //! and no work is done for a pair of viewer and entity.
 
 mod anchors;
-mod cell;
 mod encoder;
 mod pages;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use hexshard_protocol::api::Manifest;
 use hexshard_protocol::wire::{Message, ServerMessage, Tick, Welcome, You};
-use hexshard_world::ChunkPos;
+use hexshard_protocol::{FactionId, PlayerId};
+use hexshard_world::{ChunkPos, Hex};
 
-use crate::blocks::Blocks;
-use crate::entities::Entities;
+use crate::grid::GridCell;
+use crate::io::border::ChunkEdits;
 use crate::io::{ConnectionId, Frame};
 use crate::table::Table;
+use crate::world::{Appearance, Blocks, EntityTable, World};
 use anchors::Anchors;
-pub(crate) use cell::Cell;
-pub(crate) use encoder::Viewer;
-use encoder::{Encoder, Piece, Span};
+use encoder::{Encoder, Piece, Span, Viewer};
 use pages::Pages;
 
-/// Within this range viewers are updated every tick, and beyond it at key ticks.
+/// Within this range viewers are updated every tick, and beyond it at keyframes.
 const NEAR_M: u32 = 48;
+/// Past this many edits at once, fetching the chunk again costs viewers less than hearing them.
+const MAX_ANNOUNCED_EDITS: usize = 4096;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Audience {
     Everyone,
-    InSightOf(Cell),
-    Near(Cell),
+    InSightOf(GridCell),
+    Near(GridCell),
     InSightOfChunk(ChunkPos),
+}
+
+/// What a client's last frame was made for.
+#[derive(Clone, Copy)]
+pub(crate) struct Viewpoint {
+    cell: GridCell,
+    /// Datagrams build on the keyframe before the latest, so they begin once the client has had two.
+    takes_datagrams: bool,
+    /// The one whose secrets it has been told.
+    faction: Option<FactionId>,
 }
 
 /// The cell that a viewer looked from in the last tick, if any, and the one it looks from now.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct View {
-    pub(crate) before: Option<Cell>,
-    pub(crate) now: Cell,
-    pub(crate) takes_datagrams: bool,
+struct View {
+    before: Option<GridCell>,
+    now: GridCell,
+    takes_datagrams: bool,
 }
 
 /// What a tick has for one viewer alone.
 pub(crate) struct Own<'a> {
+    pub(crate) connection: ConnectionId,
+    pub(crate) has_datagrams: bool,
     pub(crate) welcome: Option<Box<Welcome>>,
     pub(crate) you: You,
     /// It is emptied.
@@ -105,18 +119,32 @@ impl Replication {
         self.encoder.set_audiences(manifest);
     }
 
-    /// Queues a message for the next frames.
-    pub(crate) fn announce(&mut self, audience: Audience, message: &ServerMessage<'_>) {
-        self.announcements.push((audience, self.encoder.piece(|encoder| message.write(&mut encoder.bytes))));
-    }
-
-    /// Queues messages that are encoded already.
-    pub(crate) fn relay(&mut self, audience: Audience, frame: &[u8]) {
+    /// Queues encoded messages for the next frames.
+    pub(crate) fn announce(&mut self, audience: Audience, frame: &[u8]) {
         self.announcements.push((audience, self.encoder.piece(|encoder| encoder.bytes.extend(frame))));
     }
 
-    /// The queued messages about chunks in sight of a cell.
-    pub(crate) fn news_of_blocks(&self, viewer: Cell) -> Vec<u8> {
+    pub(crate) fn announce_version(&mut self, hex: Hex, chunk: ChunkPos, version: u64) {
+        self.announce(
+            Audience::InSightOfChunk(chunk),
+            &ServerMessage::Version { hex, chunk, version }.to_frame(),
+        );
+    }
+
+    pub(crate) fn announce_edits(&mut self, hex: Hex, edits: &ChunkEdits) {
+        let ChunkEdits { chunk, version, ref cells } = *edits;
+        if cells.len() > MAX_ANNOUNCED_EDITS {
+            return self.announce_version(hex, chunk, edits.last_version());
+        }
+        let cells = Cow::Owned(cells.iter().map(|&(cell, block)| (cell.index(), block)).collect());
+        self.announce(
+            Audience::InSightOfChunk(chunk),
+            &ServerMessage::Edits { hex, chunk, version, cells }.to_frame(),
+        );
+    }
+
+    /// The queued messages about chunks in sight.
+    pub(crate) fn news_of_blocks(&self, Viewpoint { cell: viewer, .. }: Viewpoint) -> Vec<u8> {
         let mut frame = Vec::new();
         for (audience, piece) in &self.announcements {
             if matches!(*audience, Audience::InSightOfChunk(chunk) if viewer.reaches_chunk(chunk, self.sight_m))
@@ -127,18 +155,19 @@ impl Replication {
         frame
     }
 
-    pub(crate) fn begin_frames(&mut self, tick: Tick, entities: &Entities, has_datagrams: bool) {
+    pub(crate) fn begin_frames(&mut self, tick: Tick, entities: &EntityTable, has_datagrams: bool) {
         self.discard_frames();
         self.tick = tick;
         self.heading.clear();
         ServerMessage::Tick(tick).write(&mut self.heading);
-        self.pages.begin_tick();
+        self.pages.begin_tick(entities);
         self.anchors.begin_tick(tick, has_datagrams.then_some(&self.pages));
         if tick.is_key {
             self.pages.key(entities, tick.key_age, &mut self.encoder);
         }
-        for (&id, entity) in entities {
-            if let Some(changes) = entity.changes()
+        for (id, entity) in entities.active() {
+            if let Some(entity) = entity.appearance()
+                && let Some(changes) = entity.changes()
                 && let Some(cell) = self.pages.cell_of(id)
             {
                 let piece = self.encoder.piece(|encoder| encoder.describe(entity, &changes));
@@ -148,28 +177,55 @@ impl Replication {
     }
 
     /// For a viewer who has changed faction: what they may now know of all in sight, and what no longer.
-    pub(crate) fn retell_secrets(
+    fn retell_secrets(
         &mut self,
         viewer: Viewer,
-        from: Cell,
-        entities: &Entities,
+        from: GridCell,
+        entities: &EntityTable,
         frame: &mut Vec<u8>,
     ) {
         let in_sight = self.pages.cells.iter().filter(|&(&cell, _)| from.reaches(cell, self.sight_m));
-        let seen = in_sight.flat_map(|(_, listing)| listing.entities()).filter_map(|id| entities.get(&id));
+        let seen =
+            in_sight.flat_map(|(_, listing)| listing.entities()).filter_map(|id| entities.appearance(id));
         let piece =
-            self.encoder.piece(|encoder| seen.for_each(|it| encoder.confide(it, it.description(), true)));
+            self.encoder.piece(|encoder| seen.for_each(|it| encoder.add_secrets(it, it.description(), true)));
         self.encoder.secrets[piece.secrets].iter().for_each(|secret| frame.extend(secret.for_viewer(viewer)));
     }
 
+    /// `last` is what this gave for the client in the tick before.
     pub(crate) fn add_frames(
         &mut self,
-        connection: ConnectionId,
-        (viewer, view): (Viewer, View),
-        (entities, blocks): (&Entities, &Blocks),
-        Own { welcome, you, outbox }: Own<'_>,
+        world: &World,
+        player_id: PlayerId,
+        last: Option<Viewpoint>,
+        own: Own<'_>,
+    ) -> Viewpoint {
+        let (entities, is_key) = (world.entities(), self.tick.is_key);
+        // A view moves only with the keyframes, when the pages change too.
+        let cell =
+            last.filter(|_| !is_key).map_or_else(|| GridCell::at(own.you.body.position), |last| last.cell);
+        let takes_datagrams = last.is_some_and(|last| last.takes_datagrams || is_key && own.has_datagrams);
+        let faction = entities.appearance(player_id.into()).and_then(Appearance::faction);
+        let (viewer, view) = (
+            Viewer { player_id, faction },
+            View { before: last.map(|it| it.cell), now: cell, takes_datagrams },
+        );
+        if last.is_some_and(|last| last.faction != faction) {
+            self.retell_secrets(viewer, cell, entities, own.outbox);
+        }
+        let shared =
+            self.shared.get(&view).cloned().unwrap_or_else(|| self.gather(view, entities, world.blocks()));
+        self.assemble(viewer, view, shared, own);
+        Viewpoint { cell, takes_datagrams, faction }
+    }
+
+    fn assemble(
+        &mut self,
+        viewer: Viewer,
+        view: View,
+        shared: Shared,
+        Own { connection, welcome, you, outbox, .. }: Own<'_>,
     ) {
-        let shared = self.shared.get(&view).cloned().unwrap_or_else(|| self.gather(view, entities, blocks));
         let Outgoing { bytes, secrets, datagrams } = &mut self.outgoing;
         if view.takes_datagrams {
             let start = bytes.len();
@@ -226,7 +282,7 @@ impl Replication {
         })
     }
 
-    fn gather(&mut self, view: View, entities: &Entities, blocks: &Blocks) -> Shared {
+    fn gather(&mut self, view: View, entities: &EntityTable, blocks: &Blocks) -> Shared {
         let (start, first_secret) = (self.outgoing.bytes.len(), self.outgoing.secrets.len());
         self.gather_pages(view, entities);
         self.gather_announcements(view.now);
@@ -234,7 +290,7 @@ impl Replication {
         let Outgoing { bytes: out, secrets, datagrams } = &mut self.outgoing;
         let (bytes, first_datagram) = (start..out.len(), datagrams.len());
         if view.takes_datagrams {
-            self.anchors.pack(view.now, NEAR_M.min(self.sight_m), entities, out, datagrams);
+            self.anchors.pack(view.now, NEAR_M.min(self.sight_m), &self.pages, entities, out, datagrams);
         }
         let shared = Shared {
             bytes,
@@ -245,7 +301,7 @@ impl Replication {
         shared
     }
 
-    fn gather_pages(&mut self, view: View, entities: &Entities) {
+    fn gather_pages(&mut self, view: View, entities: &EntityTable) {
         let Self { sight_m, tick, encoder, outgoing, .. } = self;
         let saw = |cell| view.before.is_some_and(|before| before.reaches(cell, *sight_m));
         // Between keys, a view that has not moved has only motion to hear of.
@@ -280,7 +336,7 @@ impl Replication {
         }
     }
 
-    fn gather_announcements(&mut self, viewer: Cell) {
+    fn gather_announcements(&mut self, viewer: GridCell) {
         for (audience, piece) in &self.announcements {
             let is_included = match *audience {
                 Audience::Everyone => true,
@@ -301,7 +357,7 @@ impl Replication {
         }
         let (min_x, max_x) = view.now.chunk_span(self.sight_m);
         for (chunk, hex, part) in blocks.parts(min_x, max_x) {
-            let sees = |cell: Cell| cell.reaches_chunk(chunk, self.sight_m);
+            let sees = |cell: GridCell| cell.reaches_chunk(chunk, self.sight_m);
             if sees(view.now) && !view.before.is_some_and(sees) {
                 ServerMessage::Version { hex, chunk, version: part.version }.write(&mut self.outgoing.bytes);
             }

@@ -1,4 +1,5 @@
-//! Each cell's pages of entities, and their updates, each encoded at most once a tick.
+//! Each cell's pages of entities, and their updates, each encoded at most once a tick. A page in which nothing moves
+//! is asleep, and costs a tick nothing.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -6,18 +7,20 @@ use std::collections::BTreeMap;
 use hexshard_protocol::EntityId;
 use hexshard_protocol::wire::{Entry, Message, PageId, ServerMessage, write_deltas};
 
-use super::cell::Cell;
 use super::encoder::{Encoder, Piece, Span};
-use crate::entities::Entities;
-use crate::table::Table;
+use crate::grid::GridCell;
+use crate::table::{Table, TableSet};
+use crate::world::{Appearance, EntityTable};
 
-struct Page {
+pub(super) struct Page {
     id: PageId,
     /// As of the latest key, exactly as viewers hold them.
     entries: Vec<Entry>,
     /// Filled and emptied within a key tick.
     removed: Vec<u8>,
     added: Vec<Entry>,
+    /// False while viewers who are sent nothing have every entry right.
+    is_awake: bool,
 }
 
 /// One cell's pages, and what has been encoded of them in this tick.
@@ -25,7 +28,7 @@ struct Page {
 pub(super) struct Listing {
     pages: Vec<Page>,
     /// The description of each entity added by this key, and the cell that listed it before.
-    pub(super) introductions: Vec<(Option<Cell>, Piece)>,
+    pub(super) introductions: Vec<(Option<GridCell>, Piece)>,
     pub(super) key: Span,
     motion: Option<Span>,
     snapshot: Option<Piece>,
@@ -33,26 +36,31 @@ pub(super) struct Listing {
 
 #[derive(Default)]
 pub(super) struct Pages {
-    pub(super) cells: BTreeMap<Cell, Listing>,
-    listed: Table<EntityId, Cell>,
+    pub(super) cells: BTreeMap<GridCell, Listing>,
+    listed: Table<EntityId, (GridCell, PageId)>,
+    /// Those that the next keyframe adds.
+    unlisted: TableSet<EntityId>,
     free_ids: Vec<PageId>,
     ids_made: u32,
 }
 
 impl Pages {
-    pub(super) fn cell_of(&self, entity: EntityId) -> Option<Cell> {
-        self.listed.get(&entity).copied()
+    pub(super) fn cell_of(&self, entity: EntityId) -> Option<GridCell> {
+        self.listed.get(&entity).map(|&(cell, _)| cell)
     }
 
-    pub(super) fn all(&self) -> impl Iterator<Item = (Cell, PageId, &[Entry])> {
-        let cells = self.cells.iter();
-        cells.flat_map(|(&cell, listing)| {
-            listing.pages.iter().map(move |page| (cell, page.id, &page.entries[..]))
-        })
+    pub(super) fn all(&self) -> impl Iterator<Item = (GridCell, &Page)> {
+        self.cells.iter().flat_map(|(&cell, listing)| listing.pages.iter().map(move |page| (cell, page)))
     }
 
-    /// Forgets the last tick's encodings, and the pages that it emptied.
-    pub(super) fn begin_tick(&mut self) {
+    pub(super) fn is_awake(&self, cell: GridCell, id: PageId) -> bool {
+        self.cells
+            .get(&cell)
+            .is_some_and(|listing| listing.pages.iter().any(|page| page.id == id && page.is_awake))
+    }
+
+    /// Forgets the last tick's encodings and the pages that it emptied, and wakes those in which something has changed.
+    pub(super) fn begin_tick(&mut self, entities: &EntityTable) {
         self.cells.retain(|_, listing| {
             self.free_ids
                 .extend(listing.pages.extract_if(.., |page| page.entries.is_empty()).map(|page| page.id));
@@ -60,37 +68,50 @@ impl Pages {
             (listing.key, listing.motion, listing.snapshot) = (0..0, None, None);
             !listing.pages.is_empty()
         });
+        let changed = entities
+            .active()
+            .filter(|(_, it)| it.appearance().is_some_and(Appearance::has_changed_this_tick));
+        for id in changed.map(|(id, _)| id).chain(entities.hidden_this_tick().iter().copied()) {
+            let Some(&(cell, page_id)) = self.listed.get(&id) else {
+                self.unlisted.insert(id);
+                continue;
+            };
+            let mut pages = self.cells.get_mut(&cell).into_iter().flat_map(|listing| &mut listing.pages);
+            if let Some(page) = pages.find(|page| page.id == page_id) {
+                page.is_awake = true;
+            }
+        }
     }
 
     /// Lists every entity in the cell where it now is, and encodes each page's key.
-    pub(super) fn key(&mut self, entities: &Entities, age: u8, encoder: &mut Encoder) {
+    pub(super) fn key(&mut self, entities: &EntityTable, age: u8, encoder: &mut Encoder) {
         let moved = self.remove_leavers(entities);
-        for (&id, entity) in entities {
-            if self.listed.contains_key(&id) {
-                continue;
-            }
+        for id in std::mem::take(&mut self.unlisted).into_iter().chain(moved.keys().copied()) {
+            let Some(entity) = entities.appearance(id) else { continue };
             let before = moved.get(&id);
-            let fresh = Entry { entity: id, pose: entity.pose, drift: [0, 0] };
-            let entry = before.map_or(fresh, |(_, entry)| entry.keyed(entity.pose, age));
+            let fresh = Entry { entity: id, pose: entity.pose(), drift: [0, 0] };
+            let entry = before.map_or(fresh, |(_, entry)| entry.keyed(entity.pose(), age));
             let piece = encoder.piece(|encoder| encoder.describe(entity, entity.description()));
             self.add(entry).introductions.push((before.map(|(cell, _)| *cell), piece));
         }
         let bytes = &mut encoder.bytes;
         for listing in self.cells.values_mut() {
             let start = bytes.len();
-            listing.pages.iter_mut().for_each(|page| page.write_key(entities, age, bytes));
+            for page in listing.pages.iter_mut().filter(|page| page.is_awake) {
+                page.write_key(entities, age, bytes);
+            }
             listing.key = start..bytes.len();
         }
     }
 
     /// Returns the entries of those that still exist, with the cell that each has left.
-    fn remove_leavers(&mut self, entities: &Entities) -> BTreeMap<EntityId, (Cell, Entry)> {
+    fn remove_leavers(&mut self, entities: &EntityTable) -> BTreeMap<EntityId, (GridCell, Entry)> {
         let mut moved = BTreeMap::new();
         for (&cell, listing) in &mut self.cells {
-            for page in &mut listing.pages {
+            for page in listing.pages.iter_mut().filter(|page| page.is_awake) {
                 let mut index = 0;
                 page.entries.retain(|entry| {
-                    let now_in = entities.get(&entry.entity).map(|entity| Cell::of(entity.pose));
+                    let now_in = entities.appearance(entry.entity).map(|entity| GridCell::of(entity.pose()));
                     if now_in != Some(cell) {
                         page.removed.push(index);
                         self.listed.swap_remove(&entry.entity);
@@ -105,33 +126,37 @@ impl Pages {
     }
 
     fn add(&mut self, entry: Entry) -> &mut Listing {
-        let cell = Cell::of(entry.pose);
-        self.listed.insert(entry.entity, cell);
+        let cell = GridCell::of(entry.pose);
         let listing = self.cells.entry(cell).or_default();
-        match listing
-            .pages
-            .iter_mut()
-            .find(|page| page.entries.len() + page.added.len() < Entry::MAX_PER_PAGE)
-        {
-            Some(page) => page.added.push(entry),
-            None => {
-                let id = self.free_ids.pop().unwrap_or_else(|| {
-                    self.ids_made += 1;
-                    PageId(self.ids_made)
-                });
-                listing.pages.push(Page { id, entries: Vec::new(), removed: Vec::new(), added: vec![entry] });
-            }
-        }
+        let has_room = |page: &Page| page.entries.len() + page.added.len() < Entry::MAX_PER_PAGE;
+        let index = listing.pages.iter().position(has_room).unwrap_or_else(|| {
+            let id = self.free_ids.pop().unwrap_or_else(|| {
+                self.ids_made += 1;
+                PageId(self.ids_made)
+            });
+            listing.pages.push(Page {
+                id,
+                entries: Vec::new(),
+                removed: Vec::new(),
+                added: Vec::new(),
+                is_awake: true,
+            });
+            listing.pages.len() - 1
+        });
+        let page = &mut listing.pages[index];
+        page.added.push(entry);
+        page.is_awake = true;
+        self.listed.insert(entry.entity, (cell, page.id));
         listing
     }
 }
 
 /// Lends `write` the deltas of a page's entries, and whether any has moved. An entity that has gone since
 /// the page's key stands still.
-fn with_deltas(entries: &[Entry], entities: &Entities, age: u8, write: impl FnOnce(&[u8], bool)) {
+fn with_deltas(entries: &[Entry], entities: &EntityTable, age: u8, write: impl FnOnce(&[u8], bool)) {
     let mut has_moved = false;
     let moves = entries.iter().map(|entry| {
-        let pose = entities.get(&entry.entity).map_or(entry.pose, |entity| entity.pose);
+        let pose = entities.appearance(entry.entity).map_or(entry.pose, |entity| entity.pose());
         has_moved |= !entry.rests_at(pose);
         (entry, pose)
     });
@@ -144,7 +169,7 @@ fn with_deltas(entries: &[Entry], entities: &Entities, age: u8, write: impl FnOn
 pub(super) fn write_motion(
     page: PageId,
     entries: &[Entry],
-    entities: &Entities,
+    entities: &EntityTable,
     age: u8,
     bytes: &mut Vec<u8>,
 ) -> Span {
@@ -158,7 +183,19 @@ pub(super) fn write_motion(
 }
 
 impl Page {
-    fn write_key(&mut self, entities: &Entities, age: u8, bytes: &mut Vec<u8>) {
+    pub(super) fn id(&self) -> PageId {
+        self.id
+    }
+
+    pub(super) fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub(super) fn is_awake(&self) -> bool {
+        self.is_awake
+    }
+
+    fn write_key(&mut self, entities: &EntityTable, age: u8, bytes: &mut Vec<u8>) {
         with_deltas(&self.entries, entities, age, |deltas, has_moved| {
             if has_moved || !self.removed.is_empty() || !self.added.is_empty() {
                 let added = Cow::Borrowed(&self.added[..]);
@@ -166,18 +203,19 @@ impl Page {
             }
         });
         for entry in &mut self.entries {
-            *entry = entry.keyed(entities[&entry.entity].pose, age);
+            *entry = entry.keyed(entities.appearance(entry.entity).map_or(entry.pose, Appearance::pose), age);
         }
         self.entries.append(&mut self.added);
         self.removed.clear();
+        self.is_awake = self.entries.iter().any(|entry| !entry.rests_at(entry.pose));
     }
 }
 
 impl Listing {
-    pub(super) fn motion(&mut self, entities: &Entities, age: u8, bytes: &mut Vec<u8>) -> Span {
+    pub(super) fn motion(&mut self, entities: &EntityTable, age: u8, bytes: &mut Vec<u8>) -> Span {
         let encode = || {
             let start = bytes.len();
-            for page in &self.pages {
+            for page in self.pages.iter().filter(|page| page.is_awake) {
                 write_motion(page.id, &page.entries, entities, age, bytes);
             }
             start..bytes.len()
@@ -186,10 +224,10 @@ impl Listing {
     }
 
     /// All that a viewer needs who has not seen the cell before.
-    pub(super) fn snapshot(&mut self, entities: &Entities, encoder: &mut Encoder) -> Piece {
+    pub(super) fn snapshot(&mut self, entities: &EntityTable, encoder: &mut Encoder) -> Piece {
         let encode = |encoder: &mut Encoder| {
             for page in self.pages.iter().filter(|page| !page.entries.is_empty()) {
-                for entity in page.entries.iter().filter_map(|entry| entities.get(&entry.entity)) {
+                for entity in page.entries.iter().filter_map(|entry| entities.appearance(entry.entity)) {
                     encoder.describe(entity, entity.description());
                 }
                 let entries = Cow::Borrowed(&page.entries[..]);

@@ -2,88 +2,86 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::api::{Action, Mail, Operation, Recipient, ZoneEvent};
+use hexshard_protocol::api::{Mail, Operation, Recipient, ZoneEvent};
 use hexshard_protocol::checks::{BURST_LINES, check_line, check_recipient};
 use hexshard_protocol::wire::ServerMessage;
 use hexshard_protocol::{Code, PlayerId, Refusal};
 
-use crate::game::Cause;
-use crate::io::border::Ask;
-use crate::state::changes::{Changes, Effect};
-use crate::state::commits::Purpose;
-use crate::zone::{Zone, storage_away};
+use super::{Handled, Incoming, RequestHandler, commit_own};
+use crate::context::Context;
+use crate::origin::Origin;
+use crate::outbox::Reach;
+use crate::world::{Effect, storage_away};
 
-impl Zone {
+pub(crate) fn speak(cx: &mut Context, player_id: PlayerId, text: String) {
+    let Some(player) = cx.world.entities().player(player_id).filter(|_| !text.is_empty()) else { return };
+    let line = ServerMessage::Chat { from: player.id(), name: player.name(), text: &text, whisper: false };
+    cx.outbox.broadcast(Reach::ZoneAndInSightOf(player.body().position), &line);
+    // With the store away, chat goes on within each instance.
+    if cx.world.area().is_owned() && cx.can_commit() {
+        let event = ZoneEvent::Chat { from: player_id, name: player.name().into(), text };
+        let mut tx = cx.world.begin();
+        tx.operate(Operation::Announce { event });
+        tx.commit(Origin::Unawaited);
+    }
+}
+
+impl RequestHandler<'_> {
     /// A line is said at once, unless its hook could still be undone.
-    pub(super) fn say(&mut self, ask: Ask, again: bool, text: String) {
-        match self.judge_line(ask, text) {
-            Ok((text, changes)) if changes.is_final() => {
-                self.changes_applied(changes);
-                self.speak(ask.player_id, &text);
-                self.accept_passing(ask);
-            }
-            Ok((_, changes)) if !self.can_commit() => {
-                self.undo(changes);
-                self.reply(ask, Some(storage_away()));
-            }
-            Ok((text, mut changes)) => {
-                changes.effects.push(Effect::Say { player_id: ask.player_id, text });
-                self.commit_hook(ask, changes);
-            }
-            Err(refusal) => self.turn_down(ask, again && self.can_commit(), None, refusal),
-        }
-    }
-
-    /// Gives the line as the rules would have it.
-    fn judge_line(&mut self, ask: Ask, text: String) -> Result<(String, Changes), Refusal> {
-        self.admit_line(ask.player_id, &text)?;
-        let cause = Cause::request("chat", ask.hold());
-        let (ruled, changes) =
-            self.transact(cause, |rules, scene| rules.chat(scene, ask.player_id.into(), &text))?;
-        let max_chars = 2 * self.settings.chat_line_chars;
-        let tidy = |ruled: String| ruled.chars().filter(|it| !it.is_control()).take(max_chars).collect();
-        Ok((ruled.map_or(text, tidy), changes))
-    }
-
-    pub(crate) fn speak(&mut self, player_id: PlayerId, text: &str) {
-        let Some(player) = self.players.get(&player_id).filter(|_| !text.is_empty()) else { return };
-        let (name, position) = (player.name.clone(), player.state.body.position);
-        self.show_to_all(
-            position,
-            &ServerMessage::Chat { from: player_id.into(), name: &name, text, whisper: false },
-        );
-        // With the store away, chat goes on within each instance.
-        if self.place.as_estate().is_some() && self.can_commit() {
-            let event = ZoneEvent::Chat { from: player_id, name, text: text.into() };
-            self.commit(vec![Operation::Announce { event }], Purpose::Unawaited);
+    pub(super) fn say(&mut self, incoming: &Incoming, text: &str) -> Result<Handled, Refusal> {
+        self.admit_line(incoming, text)?;
+        let (speaker, can_commit) = (incoming.id.hold(), self.cx.can_commit());
+        let (mut tx, player_id) = (self.cx.world.begin(), speaker.player_id);
+        let ruled = self.cx.scripts.run_for_request(&mut tx, "chat", speaker, |rules, scene| {
+            rules.chat(scene, player_id.into(), text)
+        })?;
+        let text = match ruled {
+            Some(ruled) => ruled
+                .chars()
+                .filter(|it| !it.is_control())
+                .take(2 * self.cx.settings.chat_line_chars)
+                .collect(),
+            None => text.into(),
+        };
+        if tx.is_final() {
+            tx.commit_if_needed(Origin::Unawaited);
+            speak(self.cx, player_id, text);
+            Ok(Handled::Done)
+        } else if can_commit {
+            tx.cause(Effect::Say { player_id, text });
+            Ok(commit_own(tx, self.links, incoming.id))
+        } else {
+            Err(storage_away())
         }
     }
 
     /// A whisper goes by mail, which finds its reader on any server, once.
-    pub(super) fn whisper(&mut self, ask: Ask, to: String, text: &str) -> Result<(), Refusal> {
-        check_recipient(&to)?;
+    pub(super) fn whisper(&mut self, incoming: &Incoming, to: &str, text: &str) -> Result<Handled, Refusal> {
+        check_recipient(to)?;
         let mail = Mail::Whisper {
-            from: ask.player_id,
-            name: self.admit_line(ask.player_id, text)?,
+            from: incoming.id.player_id,
+            name: self.admit_line(incoming, text)?,
             text: text.into(),
         };
-        let action = Action {
-            operations: vec![Operation::Post { to: Recipient::PlayerNamed(to), mail }],
-            ..Action::default()
-        };
-        self.commit_request(ask, None, action, Purpose::Request { ask, via: None }, Changes::default());
-        Ok(())
+        let mut tx = self.cx.world.begin();
+        tx.operate(Operation::Post { to: Recipient::PlayerNamed(to.into()), mail });
+        Ok(commit_own(tx, self.links, incoming.id))
     }
 
     /// Returns the speaker's name.
-    fn admit_line(&mut self, player_id: PlayerId, text: &str) -> Result<String, Refusal> {
-        let (max_chars, rate) = (self.settings.chat_line_chars, self.settings.chat_lines_per_minute);
-        let player =
-            self.players.get_mut(&player_id).ok_or_else(|| Refusal::new(Code::NotHeld, "you have left"))?;
-        check_line(text, player.muted || player.terms.as_ref().is_some_and(|terms| terms.muted), max_chars)?;
-        if !player.requests.chat.take(self.now, rate, Duration::from_secs(60), BURST_LINES) {
+    fn admit_line(&mut self, incoming: &Incoming, text: &str) -> Result<String, Refusal> {
+        let (hold, rate) = (incoming.id.hold(), self.cx.settings.chat_lines_per_minute);
+        let player = self
+            .cx
+            .world
+            .entities()
+            .held(hold)
+            .ok_or_else(|| Refusal::new(Code::NotHeld, "you have left"))?;
+        check_line(text, player.is_muted(), self.cx.settings.chat_line_chars)?;
+        let allowance = &mut self.requests.of(hold).chat_rate;
+        if !incoming.is_rerun && !allowance.take(self.cx.now, rate, Duration::from_secs(60), BURST_LINES) {
             return Err(Refusal::new(Code::RateLimited, format!("at most {rate} chat lines a minute")));
         }
-        Ok(player.name.clone())
+        Ok(player.name().into())
     }
 }

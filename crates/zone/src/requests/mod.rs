@@ -1,264 +1,320 @@
-//! A client's requests, from their arrival to their one answer.
+//! A client's requests, from their arrival to their one reply.
 //!
 //! The player's server checks what concerns the player. The owner of the target, here or across a border,
 //! checks the rest and commits. A copy that is sent again is told apart by its key, in the store.
 
 mod chat;
-mod deeds;
+mod edits;
 mod game;
+mod replies;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use hexshard_protocol::api::{Action, Outcome};
+pub(crate) use chat::speak;
+use hexshard_protocol::api::{Action, Hold};
+use hexshard_protocol::checks::Allowance;
 use hexshard_protocol::wire::{Request, ServerMessage};
-use hexshard_protocol::{Code, Inventory, PlayerId, Refusal};
-use hexshard_world::Direction;
+use hexshard_protocol::{Code, PlayerId, Refusal};
+use hexshard_world::{Direction, Edges};
 
-use crate::io::border::{Ask, BorderMessage, Work};
-use crate::scheduler::Payer;
-use crate::state::changes::Changes;
-use crate::state::commits::Purpose;
-use crate::state::player::Pending;
-use crate::zone::{Phase, Zone, storage_away};
+use crate::borders::Links;
+use crate::context::Context;
+use crate::io::border::{BorderMessage, CheckedRequest, Intent, RequestId};
+use crate::origin::{Origin, RequestKind, Requester};
+use crate::players::Mailboxes;
+use crate::scripts::Payer;
+use crate::sessions::{ClientRequest, Sessions};
+use crate::world::{Transaction, storage_away};
 
 const MAX_PENDING: usize = 128;
 const FORWARD_AGAIN_AFTER: Duration = Duration::from_secs(1);
 
+#[derive(Default)]
+pub(crate) struct Requests {
+    players: BTreeMap<Hold, PlayerRequests>,
+    /// Neighbours' requests that are being decided, with the latest attempt of each.
+    guests: BTreeMap<RequestId, (CheckedRequest, u32)>,
+}
+
+#[derive(Default)]
+struct PlayerRequests {
+    /// Unanswered. A session that another has replaced may come back and ask again.
+    pending: BTreeMap<RequestId, Pending>,
+    /// The latest refusals. A copy of a refused request must not succeed after the client has heard no.
+    refused: VecDeque<(RequestId, Refusal)>,
+    edit_rate: Allowance,
+    chat_rate: Allowance,
+    game_rate: Allowance,
+}
+
+enum Pending {
+    /// Kept while it waits for script time, or while the player may be leaving. If they do, the client sends it
+    /// to their next server.
+    Deferred(Incoming),
+    Committing(Incoming),
+    Forwarded {
+        edge: Direction,
+        request: CheckedRequest,
+        attempt: u32,
+        retry_at: Duration,
+    },
+}
+
+struct Incoming {
+    id: RequestId,
+    /// An earlier copy may have been applied already.
+    again: bool,
+    /// It was undone by a conflict, and has been counted against the player's rates already.
+    is_rerun: bool,
+    request: Request,
+}
+
+/// The requests, together with what they need of the other subjects.
+pub(crate) struct RequestHandler<'a> {
+    requests: &'a mut Requests,
+    cx: &'a mut Context,
+    sessions: &'a mut Sessions,
+    links: &'a mut Links,
+    mailboxes: &'a Mailboxes,
+}
+
+/// How far a request that has passed its checks has got.
+enum Handled {
+    Done,
+    Committing,
+    Forwarded(Direction, CheckedRequest),
+}
+
 /// Whether a request is answered without the store, as a rule.
-fn is_passing(request: &Request) -> bool {
+fn is_transient(request: &Request) -> bool {
     matches!(request, Request::Say { .. } | Request::Group { .. })
 }
 
-impl Zone {
-    pub(crate) fn request(&mut self, player_id: PlayerId, id: u32, again: bool, request: Request) {
-        let is_running = self.phase == Phase::Running;
-        let Some(player) = self.players.get_mut(&player_id) else { return };
-        let ask =
-            Ask { player_id, epoch: player.hold.epoch, session: player.progress.session.unwrap_or(0), id };
-        if player.requests.pending.contains_key(&ask.slot()) {
-            return;
-        }
-        if let Some((_, refusal)) =
-            player.requests.refused.iter().find(|(refused, _)| again && *refused == ask.slot())
-        {
-            let refusal = refusal.clone();
-            return player.send(&ServerMessage::Refused { id, refusal });
-        }
-        let needs_commit = !is_passing(&request);
-        let must_wait = if needs_commit {
-            let mut pending = player.requests.pending.values();
-            !player.is_held()
-                || player.is_about_to_travel()
-                || player.is_about_to_move_or_die(self.now)
-                || pending.any(|earlier| matches!(earlier, Pending::Deferred { .. }))
-        } else {
-            // These are told from their copies by their order.
-            let mut pending = player.requests.pending.values();
-            pending.any(|earlier| matches!(earlier, Pending::Deferred { request, .. } if is_passing(request)))
-        };
-        let has_time = self.scheduler.may_run(Payer::Player(player_id));
-        if (needs_commit || must_wait || !has_time) && player.requests.pending.len() >= MAX_PENDING {
-            let message = format!("at most {MAX_PENDING} requests may wait for an answer");
-            return self.reply(ask, Some(Refusal::new(Code::TooManyPending, message)));
-        }
-        // A copy may have been applied already, so it cannot be refused unseen: it waits.
-        if needs_commit && !again && !self.can_commit() {
-            return self.reply(ask, Some(storage_away()));
-        }
-        let Some(player) = self.players.get_mut(&player_id) else { return };
-        if !is_running {
-            // The client sends it to the next server.
-            return;
-        }
-        if must_wait || !has_time {
-            player.requests.pending.insert(ask.slot(), Pending::Deferred { again, request });
-            if !has_time {
-                self.scheduler.wait(Payer::Player(player_id));
-            }
-            return;
-        }
-        let begun = match request {
-            Request::Place { cell, block } => {
-                self.begin_deed(ask, again, Work::Build { cell, block: Some(block) })
-            }
-            Request::Remove { cell } => self.begin_deed(ask, again, Work::Build { cell, block: None }),
-            Request::Give { to, item, count } => match to.player() {
-                Some(to) => self.begin_deed(ask, again, Work::Give { to, item, count }),
-                None => Err(Refusal::new(Code::NotFound, "only players can be given items")),
-            },
-            Request::Whisper { to, text } => self.whisper(ask, to, &text),
-            Request::Interact { entity } => self.interact(ask, entity),
-            Request::Game { name, json } => self.game_message(ask, &name, &json),
-            Request::Dismount => self.get_out(ask),
-            Request::Say { .. } | Request::Group { .. } if id <= player.progress.last_passing_request => {
-                return self.reply(ask, None);
-            }
-            Request::Say { text } => return self.say(ask, again, text),
-            Request::Group { number } => {
-                player.state.group = number;
-                player.send_group();
-                return self.accept_passing(ask);
-            }
-            _ => Err(Refusal::new(Code::BadRequest, "this server does not know that request")),
-        };
-        if let Err(refusal) = begun {
-            self.turn_down(ask, again, None, refusal);
+/// Commits under the request's key. `partner` is the server of a neighbour's player.
+fn commit(tx: Transaction<'_>, links: &Links, requester: Requester, kind: RequestKind) {
+    let (key, actor) = (Some(requester.id.key()), Some(requester.id.hold()));
+    let partner = requester.via.and_then(|edge| links.partner(edge));
+    tx.commit_as(Action { key, actor, partner, ..Action::default() }, Origin::Request(requester, kind));
+}
+
+/// Sees to it that the request is answered once its writes, and all that it read, are durable.
+fn commit_own(tx: Transaction<'_>, links: &Links, id: RequestId) -> Handled {
+    let kind = if tx.has_writes() { RequestKind::Write } else { RequestKind::ReadOnly };
+    commit(tx, links, Requester { id, via: None }, kind);
+    Handled::Committing
+}
+
+impl Requests {
+    pub(crate) fn handler<'a>(
+        &'a mut self,
+        cx: &'a mut Context,
+        sessions: &'a mut Sessions,
+        links: &'a mut Links,
+        mailboxes: &'a Mailboxes,
+    ) -> RequestHandler<'a> {
+        RequestHandler { requests: self, cx, sessions, links, mailboxes }
+    }
+
+    fn of(&mut self, hold: Hold) -> &mut PlayerRequests {
+        self.players.entry(hold).or_default()
+    }
+
+    /// Whether a neighbour may be changing the player's bag.
+    pub(crate) fn has_forwarded(&self, hold: Hold) -> bool {
+        self.players.get(&hold).is_some_and(|player| player.forwarded_to().next().is_some())
+    }
+
+    /// The edges behind which a reply is awaited.
+    pub(crate) fn awaited_edges(&self) -> Edges {
+        self.players.values().flat_map(PlayerRequests::forwarded_to).collect()
+    }
+
+    /// Drops the waiting requests of the sessions before.
+    pub(crate) fn begin_session(&mut self, hold: Hold, session: Option<u32>) {
+        if let Some(player) = self.players.get_mut(&hold) {
+            player.pending.retain(|id, pending| {
+                Some(id.session) == session || !matches!(pending, Pending::Deferred(_))
+            });
         }
     }
 
-    /// Answers a request that has needed no commit, and sees to it that a copy is not done again.
-    fn accept_passing(&mut self, ask: Ask) {
-        if let Some(player) = self.holder_of(ask.hold()) {
-            player.progress.last_passing_request = player.progress.last_passing_request.max(ask.id);
-        }
-        self.reply(ask, None);
+    pub(crate) fn forget(&mut self, hold: Hold) {
+        self.players.remove(&hold);
+    }
+}
+
+impl PlayerRequests {
+    fn forwarded_to(&self) -> impl Iterator<Item = Direction> {
+        self.pending
+            .values()
+            .filter_map(|it| if let Pending::Forwarded { edge, .. } = *it { Some(edge) } else { None })
     }
 
-    /// Refuses a request. A copy often fails its checks because the first one succeeded, so the store is asked.
-    fn turn_down(&mut self, ask: Ask, again: bool, via: Option<Direction>, refusal: Refusal) {
-        if again {
-            self.probe(ask, via, refusal);
-        } else {
-            self.conclude(ask, via, Some(refusal), None);
-        }
+    fn deferred(&self) -> impl Iterator<Item = &Request> {
+        self.pending
+            .values()
+            .filter_map(|it| if let Pending::Deferred(it) = it { Some(&it.request) } else { None })
     }
+}
 
-    /// Refuses a request unless the store has applied a copy of it.
-    pub(crate) fn probe(&mut self, ask: Ask, via: Option<Direction>, refusal: Refusal) {
-        self.commit_request(
-            ask,
-            via,
-            Action::default(),
-            Purpose::Probe { ask, via, refusal },
-            Changes::default(),
-        );
-    }
-
-    fn commit_request(
-        &mut self,
-        ask: Ask,
-        via: Option<Direction>,
-        action: Action,
-        purpose: Purpose,
-        changes: Changes,
-    ) {
-        let partner = via.and_then(|edge| self.partner(edge));
-        if let (None, Some(player)) = (via, self.holder_of(ask.hold())) {
-            player.requests.pending.insert(ask.slot(), Pending::Committing);
-        }
-        self.commit_with(
-            Action { key: Some(ask.key()), actor: Some(ask.hold()), partner, ..action },
-            purpose,
-            changes,
-        );
-    }
-
-    /// `otherwise` is the refusal that stands unless the action turns out to be a repeat.
-    pub(crate) fn request_committed(
-        &mut self,
-        (ask, via): (Ask, Option<Direction>),
-        outcome: Outcome,
-        otherwise: Option<Refusal>,
-        inventory: Option<Inventory>,
-    ) {
-        let refusal = match outcome {
-            Outcome::Repeated => None,
-            Outcome::Applied { .. } => otherwise,
-            Outcome::Refused(refusal) => Some(refusal),
-        };
-        self.conclude(ask, via, refusal, inventory);
-    }
-
-    fn conclude(
-        &mut self,
-        ask: Ask,
-        via: Option<Direction>,
-        refusal: Option<Refusal>,
-        inventory: Option<Inventory>,
-    ) {
-        match via {
-            None => self.reply(ask, refusal),
-            Some(edge) => {
-                let attempt = self.guest_deeds.remove(&ask).unwrap_or_default();
-                self.tell(edge, BorderMessage::Verdict { ask, attempt, refusal, inventory });
-            }
-        }
-    }
-
-    /// Takes a neighbour's answer to a request that was forwarded to it.
-    pub(crate) fn heard_verdict(
-        &mut self,
-        ask: Ask,
-        attempt: u32,
-        refusal: Option<Refusal>,
-        inventory: Option<Inventory>,
-    ) {
-        if let Some(inventory) = inventory {
-            self.hear_inventory(ask.player_id, inventory);
-        }
-        let Some(player) = self.players.get(&ask.player_id) else { return };
-        let Some(&Pending::Forwarded { attempt: latest, .. }) = player.requests.pending.get(&ask.slot())
+impl RequestHandler<'_> {
+    pub(crate) fn receive(&mut self, ClientRequest { player_id, number, again, request }: ClientRequest) {
+        let Some(Hold { epoch, .. }) = self.cx.world.entities().player(player_id).map(|player| player.hold())
         else {
             return;
         };
-        // A later copy may yet succeed, and one that met the player's own crossing is sent again from there.
-        let is_final = refusal
-            .as_ref()
-            .is_none_or(|no| attempt == latest && (no.code != Code::NotHeld || player.is_held()));
-        if is_final {
-            self.reply(ask, refusal);
+        let id = RequestId {
+            player_id,
+            epoch,
+            session: self.sessions.progress(player_id).session.unwrap_or(0),
+            number,
+        };
+        let player = self.requests.of(id.hold());
+        if player.pending.contains_key(&id) {
+            return;
+        }
+        match player.refused.iter().find(|(refused, _)| again && *refused == id) {
+            Some((_, refusal)) => {
+                self.sessions
+                    .send(player_id, &ServerMessage::Refused { id: number, refusal: refusal.clone() });
+            }
+            None => self.admit(Incoming { id, again, is_rerun: false, request }),
         }
     }
 
-    fn reply(&mut self, ask: Ask, refusal: Option<Refusal>) {
-        let Some(player) = self.holder_of(ask.hold()) else { return };
-        player.requests.pending.remove(&ask.slot());
-        if let Some(refusal) = &refusal {
-            if player.requests.refused.len() == MAX_PENDING {
-                player.requests.refused.pop_front();
+    /// Whether the player is leaving, or a hook has sent them elsewhere or killed them and that has yet to happen.
+    fn is_unsettled(&self, hold: Hold) -> bool {
+        let Some(player) = self.cx.world.entities().held(hold).filter(|player| player.is_staying()) else {
+            return true;
+        };
+        let changes = self.cx.world.outlook(player.id()).is_some_and(|outlook| {
+            outlook.has_journey || outlook.destination.is_some() || player.health() > 0 && outlook.health == 0
+        });
+        changes || self.mailboxes.is_about_to_travel(hold)
+    }
+
+    /// Begins a request, defers it, or refuses it unseen.
+    fn admit(&mut self, incoming: Incoming) {
+        let (id, needs_commit) = (incoming.id, !is_transient(&incoming.request));
+        let (payer, is_unsettled) =
+            (Payer::Player(id.player_id), needs_commit && self.is_unsettled(id.hold()));
+        let player = self.requests.of(id.hold());
+        // Transient requests are told from their copies by their order.
+        let must_wait =
+            is_unsettled || player.deferred().any(|earlier| needs_commit || is_transient(earlier));
+        let has_time = self.cx.scripts.scheduler().may_run(payer);
+        if (needs_commit || must_wait || !has_time) && player.pending.len() >= MAX_PENDING {
+            let message = format!("at most {MAX_PENDING} requests may wait for an answer");
+            return self.reply(id, Some(Refusal::new(Code::TooManyPending, message)));
+        }
+        // A copy may have been applied already, so it cannot be refused unseen: it waits.
+        if needs_commit && !incoming.again && !self.cx.can_commit() {
+            return self.reply(id, Some(storage_away()));
+        }
+        if !self.cx.is_running() {
+            // The client sends it to the next server.
+            return;
+        }
+        if !has_time {
+            self.cx.scripts.scheduler().await_turn(payer);
+        }
+        let handled = if must_wait || !has_time { None } else { Some(self.handle(&incoming)) };
+        let pending = match handled {
+            None => Pending::Deferred(incoming),
+            Some(Ok(Handled::Done)) => return self.reply(id, None),
+            Some(Ok(Handled::Committing)) => Pending::Committing(incoming),
+            Some(Ok(Handled::Forwarded(edge, request))) => {
+                self.links.tell(&mut self.cx.outbox, edge, BorderMessage::Request { request, attempt: 0 });
+                Pending::Forwarded { edge, request, attempt: 0, retry_at: self.cx.now + FORWARD_AGAIN_AFTER }
             }
-            player.requests.refused.push_back((ask.slot(), refusal.clone()));
+            // A copy often fails its checks because the first one succeeded, so the store is asked.
+            Some(Err(refusal)) if incoming.again && (needs_commit || self.cx.can_commit()) => {
+                self.probe(Requester { id, via: None }, refusal);
+                Pending::Committing(incoming)
+            }
+            Some(Err(refusal)) => return self.reply(id, Some(refusal)),
+        };
+        self.requests.of(id.hold()).pending.insert(id, pending);
+    }
+
+    fn handle(&mut self, incoming: &Incoming) -> Result<Handled, Refusal> {
+        let id = incoming.id;
+        let is_copy =
+            !incoming.is_rerun && id.number <= self.sessions.progress(id.player_id).last_transient_request;
+        let handled = match incoming.request {
+            Request::Place { cell, block } => {
+                self.begin_edit(incoming, Intent::Build { cell, block: Some(block) })
+            }
+            Request::Remove { cell } => self.begin_edit(incoming, Intent::Build { cell, block: None }),
+            Request::Give { to, item, count } => match to.player() {
+                Some(to) => self.begin_edit(incoming, Intent::Give { to, item, count }),
+                None => Err(Refusal::new(Code::NotFound, "only players can be given items")),
+            },
+            Request::Whisper { ref to, ref text } => self.whisper(incoming, to, text),
+            Request::Interact { entity } => self.interact(incoming, entity),
+            Request::Game { ref name, ref json } => self.game_message(incoming, name, json),
+            Request::Dismount => self.dismount(incoming),
+            Request::Say { .. } | Request::Group { .. } if is_copy => Ok(Handled::Done),
+            Request::Say { ref text } => self.say(incoming, text),
+            Request::Group { number } => {
+                self.cx.world.set_group(id.player_id, number);
+                if let Some(player) = self.cx.world.entities().player(id.player_id) {
+                    self.sessions.send_group(player);
+                }
+                Ok(Handled::Done)
+            }
+            _ => Err(Refusal::new(Code::BadRequest, "this server does not know that request")),
+        }?;
+        if matches!(handled, Handled::Done)
+            && is_transient(&incoming.request)
+            && let Some(progress) = self.sessions.progress_mut(id.player_id)
+        {
+            progress.last_transient_request = progress.last_transient_request.max(id.number);
         }
-        if player.progress.session == Some(ask.session) {
-            let id = ask.id;
-            player.send(
-                &refusal
-                    .map_or(ServerMessage::Accepted { id }, |refusal| ServerMessage::Refused { id, refusal }),
-            );
-        }
+        Ok(handled)
     }
 
     /// Takes up a player's deferred requests. Those that still cannot run are deferred again.
-    pub(crate) fn resume_requests(&mut self, player_id: PlayerId) {
-        let Some(player) = self.players.get_mut(&player_id).filter(|player| player.is_held()) else { return };
-        let deferred = player.requests.pending.extract_if(.., |_, it| matches!(it, Pending::Deferred { .. }));
-        for ((_, id), pending) in deferred.collect::<Vec<_>>() {
-            if let Pending::Deferred { again, request } = pending {
-                self.request(player_id, id, again, request);
+    pub(crate) fn resume(&mut self, player_id: PlayerId) {
+        let Some(player) = self.cx.world.entities().player(player_id).filter(|player| player.is_staying())
+        else {
+            return;
+        };
+        let deferred = self
+            .requests
+            .of(player.hold())
+            .pending
+            .extract_if(.., |_, it| matches!(it, Pending::Deferred(_)));
+        for (_, pending) in deferred.collect::<Vec<_>>() {
+            if let Pending::Deferred(incoming) = pending {
+                self.admit(incoming);
             }
         }
     }
 
-    /// Takes up the requests of players who have stayed after all, and forwards again what has had no answer.
-    pub(crate) fn tend_requests(&mut self) {
-        let (mut resuming, mut forwards) = (BTreeSet::new(), Vec::new());
-        for player in self.players.values_mut().filter(|player| player.is_held()) {
-            for pending in player.requests.pending.values_mut() {
-                match pending {
-                    Pending::Deferred { .. } => {
-                        resuming.insert(player.hold.player_id);
-                    }
-                    Pending::Forwarded { edge, deed, attempt, retry_at } if *retry_at <= self.now => {
-                        (deed.again, *attempt, *retry_at) =
-                            (true, *attempt + 1, self.now + FORWARD_AGAIN_AFTER);
-                        forwards.push((*edge, BorderMessage::Deed { deed: *deed, attempt: *attempt }));
-                    }
-                    _ => {}
+    /// Takes up the requests that were deferred, and forwards again what has had no reply.
+    pub(crate) fn tend(&mut self) {
+        let (now, mut resuming) = (self.cx.now, Vec::new());
+        for (&hold, player) in
+            self.requests.players.iter_mut().filter(|(_, player)| !player.pending.is_empty())
+        {
+            if !self.cx.world.entities().held(hold).is_some_and(|player| player.is_staying()) {
+                continue;
+            }
+            resuming.extend(player.deferred().next().map(|_| hold.player_id));
+            for pending in player.pending.values_mut() {
+                if let Pending::Forwarded { edge, request, attempt, retry_at } = pending
+                    && *retry_at <= now
+                {
+                    (request.again, *attempt, *retry_at) = (true, *attempt + 1, now + FORWARD_AGAIN_AFTER);
+                    let message = BorderMessage::Request { request: *request, attempt: *attempt };
+                    self.links.tell(&mut self.cx.outbox, *edge, message);
                 }
             }
         }
-        forwards.into_iter().for_each(|(edge, message)| self.tell(edge, message));
-        resuming.into_iter().for_each(|player_id| self.resume_requests(player_id));
+        for player_id in resuming {
+            self.resume(player_id);
+        }
     }
 }

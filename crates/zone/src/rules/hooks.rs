@@ -7,7 +7,7 @@ use hexshard_protocol::{EntityId, ItemId, Items, PlayerId, Refusal, SubZoneId, Z
 use hexshard_world::{Block, BlockPos, Hex, Position};
 use serde_json::Value;
 
-use super::scene::{Halt, Hooked, Scene};
+use super::scene::{HookError, HookResult, Scene};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -34,7 +34,7 @@ pub struct Shipment {
     /// `None` for mail from an outside server.
     pub from: Option<ZoneId>,
     pub data: Value,
-    /// The hook must put these somewhere with [`super::Goods::unload`].
+    /// The hook must put these somewhere with [`super::Inventories::unload`].
     pub items: Items,
     /// It is one of this zone's own, which an operator has sent back because `from` could not take it.
     pub is_returned: bool,
@@ -74,41 +74,47 @@ pub enum Subject<'a> {
 #[expect(unused_variables, reason = "the defaults name what each hook is given")]
 pub trait Rules: Send {
     /// The zone has started, or these rules have come into force.
-    fn wake(&mut self, scene: &mut dyn Scene) -> Hooked {
+    fn wake(&mut self, scene: &mut dyn Scene) -> HookResult {
         Ok(())
     }
 
     /// The zone is about to go idle or to move. A crash gives no notice.
-    fn sleep(&mut self, scene: &mut dyn Scene) -> Hooked {
+    fn sleep(&mut self, scene: &mut dyn Scene) -> HookResult {
         Ok(())
     }
 
     /// Five times a second.
-    fn tick(&mut self, scene: &mut dyn Scene, elapsed: Duration) -> Hooked {
+    fn tick(&mut self, scene: &mut dyn Scene, elapsed: Duration) -> HookResult {
         Ok(())
     }
 
-    fn join(&mut self, scene: &mut dyn Scene, player: EntityId, how: Entrance) -> Hooked {
+    fn join(&mut self, scene: &mut dyn Scene, player: EntityId, how: Entrance) -> HookResult {
         Ok(())
     }
 
     /// It commits together with the player's leaving, or not at all.
-    fn leave(&mut self, scene: &mut dyn Scene, player: EntityId, how: Exit) -> Hooked {
+    fn leave(&mut self, scene: &mut dyn Scene, player: EntityId, how: Exit) -> HookResult {
         Ok(())
     }
 
     /// Where a newcomer or a dead player appears: anywhere in the world.
-    fn spawn_point(&mut self, scene: &mut dyn Scene, player: EntityId) -> Hooked<Option<Position>> {
+    fn spawn_point(&mut self, scene: &mut dyn Scene, player: EntityId) -> HookResult<Option<Position>> {
         Ok(None)
     }
 
     /// May refuse. The player may be a neighbouring hex's, whose items alone can be changed.
-    fn build(&mut self, scene: &mut dyn Scene, player: EntityId, cell: BlockPos, block: Block) -> Hooked {
+    fn build(&mut self, scene: &mut dyn Scene, player: EntityId, cell: BlockPos, block: Block) -> HookResult {
         Ok(())
     }
 
     /// As [`Self::build`], with the block that is being taken.
-    fn remove(&mut self, scene: &mut dyn Scene, player: EntityId, cell: BlockPos, block: Block) -> Hooked {
+    fn remove(
+        &mut self,
+        scene: &mut dyn Scene,
+        player: EntityId,
+        cell: BlockPos,
+        block: Block,
+    ) -> HookResult {
         Ok(())
     }
 
@@ -120,67 +126,73 @@ pub trait Rules: Send {
         to: EntityId,
         item: ItemId,
         count: u32,
-    ) -> Hooked {
+    ) -> HookResult {
         Ok(())
     }
 
-    /// Before a player leaves for another zone by a join or by [`super::Beings::teleport`], even one who has logged
+    /// Before a player leaves for another zone by a join or by [`super::Entities::teleport`], even one who has logged
     /// out. May refuse. It commits together with their leaving, or not at all.
-    fn travel(&mut self, scene: &mut dyn Scene, player: EntityId, to: ZoneId) -> Hooked {
+    fn travel(&mut self, scene: &mut dyn Scene, player: EntityId, to: ZoneId) -> HookResult {
         Ok(())
     }
 
     /// Gives the damage that a blow does. If it refuses or fails, the blow does none.
-    fn damage(&mut self, scene: &mut dyn Scene, victim: EntityId, by: EntityId, amount: u16) -> Hooked<u16> {
+    fn damage(
+        &mut self,
+        scene: &mut dyn Scene,
+        victim: EntityId,
+        by: EntityId,
+        amount: u16,
+    ) -> HookResult<u16> {
         Ok(amount)
     }
 
     /// A thing stays, with no health, unless this despawns it.
-    fn death(&mut self, scene: &mut dyn Scene, victim: EntityId, by: Option<EntityId>) -> Hooked {
+    fn death(&mut self, scene: &mut dyn Scene, victim: EntityId, by: Option<EntityId>) -> HookResult {
         Ok(())
     }
 
     /// Gives what is said in place of the line, or an empty one to say nothing. May refuse.
-    fn chat(&mut self, scene: &mut dyn Scene, player: EntityId, text: &str) -> Hooked<Option<String>> {
+    fn chat(&mut self, scene: &mut dyn Scene, player: EntityId, text: &str) -> HookResult<Option<String>> {
         Ok(None)
     }
 
-    fn interact(&mut self, scene: &mut dyn Scene, player: EntityId, entity: EntityId) -> Hooked {
+    fn interact(&mut self, scene: &mut dyn Scene, player: EntityId, entity: EntityId) -> HookResult {
         Ok(())
     }
 
     /// One of the game's own messages from a client, which may have sent anything.
-    fn message(&mut self, scene: &mut dyn Scene, player: EntityId, name: &str, data: Value) -> Hooked {
-        Err(Halt::refuse("this game has no such command"))
+    fn message(&mut self, scene: &mut dyn Scene, player: EntityId, name: &str, data: Value) -> HookResult {
+        Err(HookError::refuse("this game has no such command"))
     }
 
     /// Asked as a player nears a border, and again as they cross it. Gives their priority in the queue, or refuses.
-    fn crossing(&mut self, scene: &mut dyn Scene, player: EntityId, to: Hex) -> Hooked<i32> {
+    fn crossing(&mut self, scene: &mut dyn Scene, player: EntityId, to: Hex) -> HookResult<i32> {
         Ok(0)
     }
 
     /// Until this succeeds the timer stays, and is tried again.
-    fn timer(&mut self, scene: &mut dyn Scene, name: &str, data: Value) -> Hooked {
+    fn timer(&mut self, scene: &mut dyn Scene, name: &str, data: Value) -> HookResult {
         Ok(())
     }
 
     /// Until this succeeds the shipment stays in the mail, and is tried again. One that keeps failing is set aside.
-    fn shipment(&mut self, scene: &mut dyn Scene, shipment: Shipment) -> Hooked {
+    fn shipment(&mut self, scene: &mut dyn Scene, shipment: Shipment) -> HookResult {
         Ok(())
     }
 
     /// Runs once for each request: for credits, wherever the player then is, and else in the zone that asked.
-    fn result(&mut self, scene: &mut dyn Scene, answer: Answer) -> Hooked {
+    fn result(&mut self, scene: &mut dyn Scene, answer: Answer) -> HookResult {
         Ok(())
     }
 
     /// A running hex hears this within moments. An idle one reads the value when it wakes.
-    fn world_changed(&mut self, scene: &mut dyn Scene, name: &str) -> Hooked {
+    fn world_changed(&mut self, scene: &mut dyn Scene, name: &str) -> HookResult {
         Ok(())
     }
 
     /// In an owned zone, once, when it next runs.
-    fn eviction(&mut self, scene: &mut dyn Scene, sub_zone: SubZoneId, tenant: PlayerId) -> Hooked {
+    fn eviction(&mut self, scene: &mut dyn Scene, sub_zone: SubZoneId, tenant: PlayerId) -> HookResult {
         Ok(())
     }
 

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use hexshard_protocol::api::{Manifest, Mark, ScriptFault};
+use hexshard_protocol::api::{Manifest, Mark, Permission, ScriptFault, SubZoneOutline};
 use hexshard_protocol::wire::{self, Property};
 use hexshard_protocol::{Code, EntityId, FactionId, ItemId, Items, PlayerId, Refusal, Ride, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex, HexGrid, Position, Yaw};
@@ -15,7 +15,7 @@ use serde_json::Value;
 /// Why a hook ends without effect.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum Halt {
+pub enum HookError {
     /// A plain no, which the player who asked is told.
     #[error(transparent)]
     Refused(Refusal),
@@ -24,7 +24,7 @@ pub enum Halt {
     Failed(ScriptFault),
 }
 
-impl Halt {
+impl HookError {
     pub fn refuse(message: impl Into<String>) -> Self {
         Self::Refused(Refusal::new(Code::Refused, message))
     }
@@ -40,12 +40,12 @@ impl Halt {
     }
 }
 
-pub type Hooked<T = ()> = Result<T, Halt>;
+pub type HookResult<T = ()> = Result<T, HookError>;
 
 /// A player or a thing, here or in sight across a border.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Sight {
+pub struct EntityView {
     /// 0 for a player.
     pub kind: u16,
     pub name: Option<String>,
@@ -67,7 +67,7 @@ mod private {
 }
 pub(crate) use private::Sealed;
 
-pub trait Scene: Land + Beings + Goods + Memory {}
+pub trait Scene: Land + Entities + Inventories + Memory + Ownership {}
 
 /// The zone, its blocks and its mark on the map.
 pub trait Land: Sealed {
@@ -80,86 +80,86 @@ pub trait Land: Sealed {
     /// Where newcomers to a hex appear unless the rules say otherwise. An owned zone has one such place.
     fn spawn_point(&self, hex: Hex) -> Position;
     /// The first free cell above the ground. Other hexes' edits count only near the border.
-    fn ground(&mut self, x: i32, z: i32) -> Hooked<BlockPos>;
+    fn ground(&mut self, x: i32, z: i32) -> HookResult<BlockPos>;
     /// The nearest place within 3 m where a player, or else a thing of that kind and facing, has ground and room.
-    fn find_place(&mut self, near: Position, kind: Option<u16>, yaw: Yaw) -> Hooked<Option<Position>>;
-    fn block(&mut self, cell: BlockPos) -> Hooked<Block>;
+    fn find_place(&mut self, near: Position, kind: Option<u16>, yaw: Yaw) -> HookResult<Option<Position>>;
+    fn block(&mut self, cell: BlockPos) -> HookResult<Block>;
     /// The cell must be this zone's. In an owned zone, a player whose request the hook answers must have the right
     /// to build there.
-    fn set_block(&mut self, cell: BlockPos, block: Block) -> Hooked;
+    fn set_block(&mut self, cell: BlockPos, block: Block) -> HookResult;
     /// The same with the zone's own right, as a door needs.
-    fn set_block_for_zone(&mut self, cell: BlockPos, block: Block) -> Hooked;
-    fn mark(&mut self, hex: Hex, mark: Option<Mark>) -> Hooked;
+    fn set_block_for_zone(&mut self, cell: BlockPos, block: Block) -> HookResult;
+    fn mark(&mut self, hex: Hex, mark: Option<Mark>) -> HookResult;
     /// Once committed: a line for one player, or for all here.
-    fn notice(&mut self, to: Option<EntityId>, text: &str) -> Hooked;
+    fn notice(&mut self, to: Option<EntityId>, text: &str) -> HookResult;
     /// Once committed: an event for one player's client, or for all here.
-    fn emit(&mut self, to: Option<EntityId>, event: &Value) -> Hooked;
+    fn emit(&mut self, to: Option<EntityId>, event: &Value) -> HookResult;
 }
 
 /// Players and things.
-pub trait Beings: Sealed {
+pub trait Entities: Sealed {
     /// Those that are here, of one kind or of any.
     fn entities(&self, kind: Option<u16>) -> Vec<EntityId>;
     /// The same within a distance, nearest first.
     fn near(&self, position: Position, distance_mm: i64, kind: Option<u16>) -> Vec<EntityId>;
-    fn look(&mut self, id: EntityId) -> Option<Sight>;
+    fn look(&mut self, id: EntityId) -> Option<EntityView>;
     /// A rigid body that has no room there is put in the nearest place that has.
-    fn spawn(&mut self, kind: u16, position: Position, yaw: Yaw) -> Hooked<EntityId>;
+    fn spawn(&mut self, kind: u16, position: Position, yaw: Yaw) -> HookResult<EntityId>;
     /// Its cargo is destroyed with it.
-    fn despawn(&mut self, thing: EntityId) -> Hooked;
-    fn set_faction(&mut self, id: EntityId, faction: Option<FactionId>) -> Hooked;
-    fn set_owner(&mut self, thing: EntityId, owner: Option<PlayerId>) -> Hooked;
-    fn property(&mut self, id: EntityId, property: Property) -> Hooked<wire::Value>;
-    fn set_property(&mut self, id: EntityId, property: Property, value: wire::Value) -> Hooked;
+    fn despawn(&mut self, thing: EntityId) -> HookResult;
+    fn set_faction(&mut self, id: EntityId, faction: Option<FactionId>) -> HookResult;
+    fn set_owner(&mut self, thing: EntityId, owner: Option<PlayerId>) -> HookResult;
+    fn property(&mut self, id: EntityId, property: Property) -> HookResult<wire::Value>;
+    fn set_property(&mut self, id: EntityId, property: Property, value: wire::Value) -> HookResult;
     /// State that goes where the entity goes, and that no client sees. Null stands for none.
-    fn data(&mut self, id: EntityId, name: &str) -> Hooked<Value>;
-    fn set_data(&mut self, id: EntityId, name: &str, value: Value) -> Hooked;
+    fn data(&mut self, id: EntityId, name: &str) -> HookResult<Value>;
+    fn set_data(&mut self, id: EntityId, name: &str, value: Value) -> HookResult;
     /// Once committed. A player can go anywhere in the world, and a thing anywhere in this zone.
-    fn teleport(&mut self, id: EntityId, position: Position) -> Hooked;
+    fn teleport(&mut self, id: EntityId, position: Position) -> HookResult;
     /// Once committed: sends a thing that is no rigid body along a straight line, over borders too.
-    fn move_to(&mut self, thing: EntityId, position: Position, speed_mm_s: u32) -> Hooked;
+    fn move_to(&mut self, thing: EntityId, position: Position, speed_mm_s: u32) -> HookResult;
     /// Once committed: adds to a rigid body's velocity.
-    fn push(&mut self, thing: EntityId, velocity_mm_s: [i32; 3]) -> Hooked;
+    fn push(&mut self, thing: EntityId, velocity_mm_s: [i32; 3]) -> HookResult;
     /// Once committed: hurts, or with a negative amount heals. It does not go through the `damage` hook.
-    fn hurt(&mut self, id: EntityId, amount: i32, by: Option<EntityId>) -> Hooked;
+    fn hurt(&mut self, id: EntityId, amount: i32, by: Option<EntityId>) -> HookResult;
     /// Once committed: seats the player, by default in the first free seat. Refuses if there is none.
-    fn board(&mut self, player: EntityId, vehicle: EntityId, seat: Option<u8>) -> Hooked;
+    fn board(&mut self, player: EntityId, vehicle: EntityId, seat: Option<u8>) -> HookResult;
     /// Once committed. Refuses if there is nowhere to stand.
-    fn dismount(&mut self, player: EntityId) -> Hooked;
+    fn dismount(&mut self, player: EntityId) -> HookResult;
     /// In the order of their seats.
     fn riders(&self, vehicle: EntityId) -> Vec<EntityId>;
 }
 
 /// Items in bags and cargo, and credits. Too few items, or too little room, is a refusal.
-pub trait Goods: Sealed {
-    fn items(&mut self, id: EntityId) -> Hooked<Items>;
-    fn count(&mut self, id: EntityId, item: ItemId) -> Hooked<u32>;
+pub trait Inventories: Sealed {
+    fn items(&mut self, id: EntityId) -> HookResult<Items>;
+    fn count(&mut self, id: EntityId, item: ItemId) -> HookResult<u32>;
     /// Makes items from nothing, or with a negative change destroys them.
-    fn issue(&mut self, id: EntityId, item: ItemId, change: i64) -> Hooked;
-    fn move_items(&mut self, from: EntityId, to: EntityId, item: ItemId, count: u32) -> Hooked;
+    fn issue(&mut self, id: EntityId, item: ItemId, change: i64) -> HookResult;
+    fn move_items(&mut self, from: EntityId, to: EntityId, item: ItemId, count: u32) -> HookResult;
     /// Sends data, and perhaps an entity's items, to another zone's `shipment` hook: exactly once.
-    fn send(&mut self, to: ZoneId, data: Value, load: Option<(EntityId, Items)>) -> Hooked;
+    fn send(&mut self, to: ZoneId, data: Value, load: Option<(EntityId, Items)>) -> HookResult;
     /// In the `shipment` hook: puts all of its items into an entity.
-    fn unload(&mut self, into: EntityId) -> Hooked;
+    fn unload(&mut self, into: EntityId) -> HookResult;
     /// Asks for credits from the player whose request this hook is answering. A key works once for each player.
-    fn charge(&mut self, key: &str, player: EntityId, amount: u64, note: Value) -> Hooked;
+    fn charge(&mut self, key: &str, player: EntityId, amount: u64, note: Value) -> HookResult;
     /// Asks that the game pay any player.
-    fn pay(&mut self, key: &str, player: PlayerId, amount: u64, note: Value) -> Hooked;
+    fn pay(&mut self, key: &str, player: PlayerId, amount: u64, note: Value) -> HookResult;
 }
 
 /// The zone's values and timers, and the world's values. Null stands for none.
 ///
-/// An owned zone's values, timers and things last only as long as its instance, and it has no world.
+/// An owned zone's instances share its values and timers. It has no world.
 pub trait Memory: Sealed {
-    fn value(&mut self, name: &str) -> Hooked<Value>;
-    fn set_value(&mut self, name: &str, value: Value) -> Hooked;
-    /// Replaces any timer of that name. An idle hex is woken for it.
-    fn after(&mut self, name: &str, delay: Duration, data: Value) -> Hooked;
-    fn cancel_timer(&mut self, name: &str) -> Hooked;
+    fn value(&mut self, name: &str) -> HookResult<Value>;
+    fn set_value(&mut self, name: &str, value: Value) -> HookResult;
+    /// Replaces any timer of that name. An idle zone is woken for it.
+    fn after(&mut self, name: &str, delay: Duration, data: Value) -> HookResult;
+    fn cancel_timer(&mut self, name: &str) -> HookResult;
     /// The time until it is due, if there is such a timer.
     fn timer(&mut self, name: &str) -> Option<Duration>;
     /// As this hex last heard it.
-    fn world_value(&self, name: &str) -> Hooked<Value>;
+    fn world_value(&self, name: &str) -> HookResult<Value>;
     /// Asks for a change. With `if_unchanged` it is refused if the value has moved on from what this hex has.
     fn set_world_value(
         &mut self,
@@ -168,7 +168,17 @@ pub trait Memory: Sealed {
         value: Value,
         if_unchanged: bool,
         note: Value,
-    ) -> Hooked;
+    ) -> HookResult;
     /// Asks to add to a whole number.
-    fn add_to_world_value(&mut self, key: &str, name: &str, amount: i64, note: Value) -> Hooked;
+    fn add_to_world_value(&mut self, key: &str, name: &str, amount: i64, note: Value) -> HookResult;
+}
+
+/// Who owns the zone, who rents in it, and what a player may do there.
+pub trait Ownership: Sealed {
+    /// `None` in a hex.
+    fn owner(&self) -> Option<PlayerId>;
+    /// `cell` matters only for [`Permission::Build`], which is otherwise the right to build outside the sub-zones. In a
+    /// hex everyone may build, and nobody has any other permission.
+    fn may(&self, player: EntityId, permission: Permission, cell: Option<BlockPos>) -> HookResult<bool>;
+    fn sub_zone_at(&self, cell: BlockPos) -> Option<SubZoneOutline>;
 }

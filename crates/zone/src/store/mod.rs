@@ -1,5 +1,9 @@
-//! Keeping in step with the durable store: commits out, and the log and other changes in.
+//! Keeping in step with the durable store: checkpoints out, and the log and other changes in.
 
-mod commit;
+mod checkpoints;
 mod log;
 mod sync;
+
+pub(crate) use checkpoints::Checkpoints;
+pub(crate) use log::LogFollower;
+pub(crate) use sync::Syncs;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use hexshard_protocol::api::{Letter, Mail, Manifest, Operation, Recipient, ScriptFault};
 use hexshard_protocol::{EntityId, GameState, MailId, WorldId, ZoneId};
 use hexshard_world::Hex;
-use hexshard_zone::{Event, Game, Halt, Hooked, Rules, Scene, Shipment, Subject};
+use hexshard_zone::{Event, Game, HookError, HookResult, Rules, Scene, Shipment, Subject};
 use serde_json::{Value, json};
 
 use crate::rules::{message, ruled_by};
@@ -17,14 +17,14 @@ use crate::stage::*;
 struct Slow(Duration);
 
 impl Slow {
-    fn work(&mut self, scene: &mut dyn Scene, name: &str, milliseconds: &Value) -> Hooked {
+    fn work(&mut self, scene: &mut dyn Scene, name: &str, milliseconds: &Value) -> HookResult {
         self.0 += Duration::from_millis(milliseconds.as_u64().unwrap_or(0));
         scene.notice(Some(entity(0)), name)
     }
 }
 
 impl Rules for Slow {
-    fn message(&mut self, scene: &mut dyn Scene, _: EntityId, name: &str, data: Value) -> Hooked {
+    fn message(&mut self, scene: &mut dyn Scene, _: EntityId, name: &str, data: Value) -> HookResult {
         match name {
             "timers" => (0..300).try_for_each(|n| scene.after(&n.to_string(), Duration::ZERO, data.clone())),
             "values" => (0..100).try_for_each(|n| scene.set_value(&n.to_string(), json!(1))),
@@ -33,12 +33,12 @@ impl Rules for Slow {
         }
     }
 
-    fn timer(&mut self, scene: &mut dyn Scene, _: &str, data: Value) -> Hooked {
+    fn timer(&mut self, scene: &mut dyn Scene, _: &str, data: Value) -> HookResult {
         self.work(scene, "timer", &data)
     }
 
-    fn shipment(&mut self, _: &mut dyn Scene, _: Shipment) -> Hooked {
-        Err(Halt::fail("no depot"))
+    fn shipment(&mut self, _: &mut dyn Scene, _: Shipment) -> HookResult {
+        Err(HookError::fail("no depot"))
     }
 
     fn migrate(&mut self, _: Subject<'_>, _: Value, _: u32) -> Result<Value, ScriptFault> {
@@ -137,7 +137,7 @@ fn a_shipment_that_keeps_failing_is_tried_less_and_less_often_and_then_set_aside
 struct Clock;
 
 impl Rules for Clock {
-    fn tick(&mut self, scene: &mut dyn Scene, _: Duration) -> Hooked {
+    fn tick(&mut self, scene: &mut dyn Scene, _: Duration) -> HookResult {
         scene.notice(None, "tick")
     }
 }

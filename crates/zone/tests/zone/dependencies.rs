@@ -3,7 +3,7 @@
 use hexshard_protocol::wire::Request;
 use hexshard_protocol::{Code, EntityId, ItemId};
 use hexshard_world::{Block, BlockPos, Controls};
-use hexshard_zone::{Hooked, Rules, Scene};
+use hexshard_zone::{HookResult, Rules, Scene};
 use serde_json::{Value, json};
 
 use crate::rules::{message, playing, ruled_by};
@@ -41,15 +41,15 @@ fn a_hook_that_is_undone_leaves_a_cell_as_the_edit_before_it_had_it() {
 struct Lawn;
 
 impl Rules for Lawn {
-    fn damage(&mut self, scene: &mut dyn Scene, _: EntityId, by: EntityId, _: u16) -> Hooked<u16> {
+    fn damage(&mut self, scene: &mut dyn Scene, _: EntityId, by: EntityId, _: u16) -> HookResult<u16> {
         Ok(if scene.count(by, GRASS)? > 0 { 100 } else { 1 })
     }
 
-    fn message(&mut self, scene: &mut dyn Scene, player: EntityId, _: &str, _: Value) -> Hooked {
+    fn message(&mut self, scene: &mut dyn Scene, player: EntityId, _: &str, _: Value) -> HookResult {
         scene.hurt(player, 100, None)
     }
 
-    fn death(&mut self, scene: &mut dyn Scene, victim: EntityId, _: Option<EntityId>) -> Hooked {
+    fn death(&mut self, scene: &mut dyn Scene, victim: EntityId, _: Option<EntityId>) -> HookResult {
         let count = scene.count(victim, GRASS)?;
         scene.notice(None, &format!("died with {count}"))
     }

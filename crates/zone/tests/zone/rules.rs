@@ -19,37 +19,37 @@ pub(crate) const DUMMY: u16 = 3;
 const PLAN: Property = Property(16);
 const DIARY: Property = Property(17);
 
-type Script = fn(&mut dyn Scene, EntityId, &str, Value) -> Hooked;
+type Script = fn(&mut dyn Scene, EntityId, &str, Value) -> HookResult;
 
 /// Hands every hook that it has to one function, by name.
 struct Scripted(Script);
 
 impl Rules for Scripted {
-    fn message(&mut self, scene: &mut dyn Scene, player: EntityId, name: &str, data: Value) -> Hooked {
+    fn message(&mut self, scene: &mut dyn Scene, player: EntityId, name: &str, data: Value) -> HookResult {
         self.0(scene, player, name, data)
     }
 
-    fn interact(&mut self, scene: &mut dyn Scene, player: EntityId, entity: EntityId) -> Hooked {
+    fn interact(&mut self, scene: &mut dyn Scene, player: EntityId, entity: EntityId) -> HookResult {
         scene.board(player, entity, None)
     }
 
-    fn build(&mut self, scene: &mut dyn Scene, player: EntityId, cell: BlockPos, _: Block) -> Hooked {
+    fn build(&mut self, scene: &mut dyn Scene, player: EntityId, cell: BlockPos, _: Block) -> HookResult {
         self.0(scene, player, "build", json!(cell))
     }
 
-    fn death(&mut self, scene: &mut dyn Scene, victim: EntityId, by: Option<EntityId>) -> Hooked {
+    fn death(&mut self, scene: &mut dyn Scene, victim: EntityId, by: Option<EntityId>) -> HookResult {
         self.0(scene, victim, "death", json!(by))
     }
 
-    fn timer(&mut self, scene: &mut dyn Scene, name: &str, data: Value) -> Hooked {
+    fn timer(&mut self, scene: &mut dyn Scene, name: &str, data: Value) -> HookResult {
         self.0(scene, entity(0), name, data)
     }
 
-    fn eviction(&mut self, scene: &mut dyn Scene, sub_zone: SubZoneId, tenant: PlayerId) -> Hooked {
+    fn eviction(&mut self, scene: &mut dyn Scene, sub_zone: SubZoneId, tenant: PlayerId) -> HookResult {
         self.0(scene, tenant.into(), &sub_zone.to_string(), Value::Null)
     }
 
-    fn shipment(&mut self, scene: &mut dyn Scene, shipment: Shipment) -> Hooked {
+    fn shipment(&mut self, scene: &mut dyn Scene, shipment: Shipment) -> HookResult {
         self.0(scene, entity(0), "shipment", shipment.data)
     }
 }
@@ -104,13 +104,13 @@ pub(crate) fn message(name: &str, data: Value) -> Request {
     Request::Game { name: name.into(), json: data.to_string() }
 }
 
-fn count(scene: &mut dyn Scene, player: EntityId, name: &str) -> Hooked {
+fn count(scene: &mut dyn Scene, player: EntityId, name: &str) -> HookResult {
     let count = scene.value(name)?.as_i64().unwrap_or(0) + 1;
     scene.set_value(name, count.into())?;
     scene.notice(Some(player), &format!("{name} {count}"))
 }
 
-fn counting(scene: &mut dyn Scene, player: EntityId, name: &str, _: Value) -> Hooked {
+fn counting(scene: &mut dyn Scene, player: EntityId, name: &str, _: Value) -> HookResult {
     count(scene, player, name)
 }
 
@@ -153,7 +153,7 @@ fn a_hook_that_fails_midway_leaves_nothing_and_is_reported() {
         scene.set_block(ground(3, 3), Block::GOLD)?;
         scene.set_data(player, "a", json!(1))?;
         scene.after("later", Duration::ZERO, json!(null))?;
-        Err(Halt::fail("midway"))
+        Err(HookError::fail("midway"))
     });
     let ann = stage.join(ground(0, 0));
     stage.ticks(2);
@@ -169,12 +169,9 @@ fn a_hook_that_fails_midway_leaves_nothing_and_is_reported() {
 
 #[test]
 fn a_build_commits_together_with_its_hook_or_is_refused_by_it() {
-    let mut stage =
-        playing(
-            |scene, player, _, cell| {
-                if cell[0] == 9 { Err(Halt::refuse("not there")) } else { count(scene, player, "built") }
-            },
-        );
+    let mut stage = playing(|scene, player, _, cell| {
+        if cell[0] == 9 { Err(HookError::refuse("not there")) } else { count(scene, player, "built") }
+    });
     let ann = stage.join(ground(0, 0));
     assert_eq!(stage.place(ann, ground(9, 0)), Err(Code::Refused));
     stage.place(ann, ground(3, 0)).unwrap();
@@ -279,7 +276,7 @@ fn friends_are_spared_and_a_thing_that_is_struck_down_dies_once() {
 }
 
 #[test]
-fn an_owned_zone_hears_of_an_eviction_once_and_stores_no_values() {
+fn an_owned_zone_hears_of_an_eviction_once_and_stores_its_hooks_values_with_that() {
     let mut stage = playing_on(Stage::plot(), counting);
     let mail = Mail::Eviction { sub_zone_id: SubZoneId(3), tenant_id: PlayerId(0) };
     stage.mail = vec![Letter { id: MailId(7), to: Recipient::Zone(ZoneId::Owned(OwnedZoneId(1))), mail }];
@@ -288,7 +285,9 @@ fn an_owned_zone_hears_of_an_eviction_once_and_stores_no_values() {
     assert_eq!(stage.actors[tenant].notices, ["u3 1"]);
     let mut actions =
         stage.commits.iter().flat_map(|commit| &commit.actions).map(|action| &action.operations[..]);
-    assert!(actions.any(|operations| operations == [Operation::Take { mail_id: MailId(7) }]));
+    assert!(
+        actions.any(|it| matches!(it, [Operation::Take { mail_id: MailId(7) }, Operation::PutValue { .. }]))
+    );
 }
 
 #[test]

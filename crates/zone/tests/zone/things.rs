@@ -4,13 +4,13 @@ use hexshard_protocol::api::Operation;
 use hexshard_protocol::wire::Request;
 use hexshard_protocol::{Code, EntityId, Ride};
 use hexshard_world::{BlockPos, Body, Controls, Position, Yaw};
-use hexshard_zone::{Hooked, Scene};
+use hexshard_zone::{HookResult, Scene};
 use serde_json::{Value, json};
 
 use crate::rules::*;
 use crate::stage::*;
 
-fn spawning(scene: &mut dyn Scene, _: EntityId, _: &str, data: Value) -> Hooked {
+fn spawning(scene: &mut dyn Scene, _: EntityId, _: &str, data: Value) -> HookResult {
     let (kind, cell, goal): (u16, BlockPos, Option<Position>) = serde_json::from_value(data).unwrap();
     let thing = scene.spawn(kind, Body::standing_in(cell).position, Yaw(0))?;
     goal.map_or(Ok(()), |goal| scene.move_to(thing, goal, 4000))

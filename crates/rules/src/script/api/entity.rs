@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use hexshard_protocol::{EntityId, wire};
-use hexshard_zone::Halt;
+use hexshard_zone::HookError;
 use mlua::Value;
 
 use super::function::{Function, nothing};
@@ -13,25 +13,25 @@ use crate::script::names::{faction_id, faction_name, kind_name, property_id};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     ("kind", |call| {
-        let kind = call.sight()?.kind;
+        let kind = call.view()?.kind;
         call.make.plain(kind_name(call.make.manifest, kind))
     }),
     ("name", |call| {
-        let sight = call.sight()?;
-        let label = call.make.manifest.kind(sight.kind).map(|kind| kind.label.clone());
-        call.make.plain(sight.name.or(label).unwrap_or_default())
+        let view = call.view()?;
+        let label = call.make.manifest.kind(view.kind).map(|kind| kind.label.clone());
+        call.make.plain(view.name.or(label).unwrap_or_default())
     }),
     ("player_id", |call| call.make.plain(call.entity()?.player().map(|player| player.to_string()))),
-    ("position", |call| call.make.position(call.sight()?.position)),
-    ("yaw", |call| call.make.plain(f64::from(call.sight()?.yaw.0) / 65_536.0 * TAU)),
-    ("health", |call| call.make.plain(call.sight()?.health)),
-    ("is_in_combat", |call| call.make.plain(call.sight()?.is_in_combat)),
+    ("position", |call| call.make.position(call.view()?.position)),
+    ("yaw", |call| call.make.plain(f64::from(call.view()?.yaw.0) / 65_536.0 * TAU)),
+    ("health", |call| call.make.plain(call.view()?.health)),
+    ("is_in_combat", |call| call.make.plain(call.view()?.is_in_combat)),
     ("is_here", |call| {
         let id = call.entity()?;
-        call.make.plain(call.scene.look(id).is_some_and(|sight| sight.is_here))
+        call.make.plain(call.scene.look(id).is_some_and(|view| view.is_here))
     }),
     ("faction", |call| {
-        let faction = call.sight()?.faction;
+        let faction = call.view()?.faction;
         call.make.plain(faction.and_then(|id| faction_name(call.make.manifest, id)))
     }),
     ("set_faction", |call| {
@@ -39,11 +39,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let faction = name.map(|name| faction_id(call.make.manifest, &name)).transpose()?;
         nothing(call.scene.set_faction(id, faction))
     }),
-    ("owner", |call| call.make.plain(call.sight()?.owner.map(|owner| EntityId::from(owner).0 as f64))),
+    ("owner", |call| call.make.plain(call.view()?.owner.map(|owner| EntityId::from(owner).0 as f64))),
     ("set_owner", |call| {
         let (id, owner) = (call.entity()?, call.optional(Call::entity)?);
         let owner =
-            owner.map(|owner| owner.player().ok_or_else(|| Halt::fail("only a player can own a thing")));
+            owner.map(|owner| owner.player().ok_or_else(|| HookError::fail("only a player can own a thing")));
         nothing(call.scene.set_owner(id, owner.transpose()?))
     }),
     ("get", |call| {
@@ -78,7 +78,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let id = call.entity()?;
         nothing(call.scene.despawn(id))
     }),
-    ("vehicle", |call| call.make.entity(call.sight()?.ride.map(|ride| ride.vehicle))),
+    ("vehicle", |call| call.make.entity(call.view()?.ride.map(|ride| ride.vehicle))),
     ("riders", |call| {
         let id = call.entity()?;
         call.make.entities(call.scene.riders(id))

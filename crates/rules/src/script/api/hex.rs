@@ -6,13 +6,13 @@ use hexshard_protocol::api::Mark;
 use hexshard_protocol::wire::Description;
 use hexshard_protocol::{EntityId, Items, ZoneId};
 use hexshard_world::{Body, Position, Yaw};
-use hexshard_zone::Halt;
+use hexshard_zone::HookError;
 use mlua::Value;
 
 use super::function::{Function, nothing};
 use crate::script::call::{Call, Done, text_of};
 use crate::script::json::number_of;
-use crate::script::names::{block_id, block_name, faction_id};
+use crate::script::names::{block_id, block_name, faction_id, permission_named};
 
 /// As many as one hook may make changes.
 const MAX_SHIPPED_KINDS: usize = 4096;
@@ -26,7 +26,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     ("ground", |call| {
         let at = Position::from_metres(call.number()?, 0.0, call.number()?);
-        let at = at.map_err(|error| Halt::fail(error.to_string()))?;
+        let at = at.map_err(|error| HookError::fail(error.to_string()))?;
         let y = Body::standing_in(call.scene.ground(at.block().x, at.block().z)?).position.y;
         call.make.position(Position { y, ..at })
     }),
@@ -51,7 +51,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     ("entity", |call| {
         let id = call.optional(Call::count)?.map(EntityId);
-        call.make.entity(id.filter(|&id| call.scene.look(id).is_some_and(|sight| sight.is_here)))
+        call.make.entity(id.filter(|&id| call.scene.look(id).is_some_and(|view| view.is_here)))
     }),
     ("spawn", |call| {
         let (kind, at, yaw) = (call.kind()?, call.position()?, facing(call)?);
@@ -85,6 +85,13 @@ pub(super) const FUNCTIONS: &[Function] = &[
         nothing(call.scene.unload(into))
     }),
     ("mark", mark),
+    ("owner", |call| call.make.player_id(call.scene.owner())),
+    ("may", |call| {
+        let (player, permission) = (call.entity()?, permission_named(&call.text()?)?);
+        let cell = call.optional(Call::position)?.map(Position::block);
+        call.make.plain(call.scene.may(player, permission, cell)?)
+    }),
+    ("sub_zone_at", sub_zone_at),
     ("notice", |call| {
         let text = call.text()?;
         nothing(call.scene.notice(None, &text))
@@ -110,6 +117,18 @@ fn set_block(call: &mut Call<'_>) -> Done {
     }
 }
 
+fn sub_zone_at(call: &mut Call<'_>) -> Done {
+    let (cell, make) = (call.position()?.block(), call.make);
+    let Some(sub_zone) = call.scene.sub_zone_at(cell) else { return Ok(Value::Nil) };
+    make.table([
+        ("id", make.plain(sub_zone.id.to_string())?),
+        ("name", make.plain(sub_zone.name)?),
+        ("min", make.cell(sub_zone.min)?),
+        ("max", make.cell(sub_zone.max)?),
+        ("tenant", make.player_id(sub_zone.tenant_id)?),
+    ])
+}
+
 fn send(call: &mut Call<'_>) -> Done {
     let to = match call.scene.zone_id().world() {
         Some(world) if call.arguments.front().is_some_and(Value::is_table) => ZoneId::Hex(world, call.hex()?),
@@ -120,9 +139,10 @@ fn send(call: &mut Call<'_>) -> Done {
     if from.is_some() {
         for (place, pair) in call.table()?.pairs().enumerate() {
             if place == MAX_SHIPPED_KINDS {
-                return Err(
-                    Halt::fail(format!("a shipment has at most {MAX_SHIPPED_KINDS} kinds of item")).into()
-                );
+                return Err(HookError::fail(format!(
+                    "a shipment has at most {MAX_SHIPPED_KINDS} kinds of item"
+                ))
+                .into());
             }
             call.arguments = <[Value; 2]>::from(pair?).into_iter().collect();
             items.insert(call.item()?, call.count()?);

@@ -6,10 +6,10 @@ mod hex;
 mod world;
 
 use function::Function;
-use hexshard_zone::Halt;
+use hexshard_zone::HookError;
 
 const TOP: &[Function] = &[
-    ("refuse", |call| Err(Halt::refuse(call.text()?.chars().take(500).collect::<String>()).into())),
+    ("refuse", |call| Err(HookError::refuse(call.text()?.chars().take(500).collect::<String>()).into())),
     ("now", |call| call.make.plain(call.scene.now_ms() as f64 / 1000.0)),
     ("distance", |call| {
         let (a, b) = (call.position()?, call.position()?);

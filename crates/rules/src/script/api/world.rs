@@ -2,7 +2,7 @@
 
 use hexshard_protocol::EntityId;
 use hexshard_world::HexGrid;
-use hexshard_zone::Halt;
+use hexshard_zone::HookError;
 
 use super::function::{Function, nothing};
 use crate::script::call::{Call, Done};
@@ -35,7 +35,7 @@ fn shape(call: &Call<'_>) -> Done<(HexGrid, u32)> {
     Ok(call
         .scene
         .world()
-        .ok_or_else(|| Halt::fail("an owned zone is in no world: check `hex.here()` first"))?)
+        .ok_or_else(|| HookError::fail("an owned zone is in no world: check `hex.here()` first"))?)
 }
 
 fn set(call: &mut Call<'_>, if_unchanged: bool) -> Done {

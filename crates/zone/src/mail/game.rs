@@ -1,0 +1,265 @@
+//! Mail for the game. A letter that cannot be taken is set aside in the store, with all that it carries.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use hexshard_protocol::api::{
+    Action, Hold, Letter, Mail, Operation, Outcome, Recipient, Ruling, Saved, Thing, WorldValue,
+};
+use hexshard_protocol::{Code, Items, MailId, Refusal};
+use serde_json::Value;
+
+use crate::context::{Context, InstanceRole};
+use crate::events;
+use crate::origin::{GameEvent, Origin};
+use crate::retry::{Attempt, backoff, has_lost_a_race};
+use crate::rules::{Answer, HookError, HookResult, Rules, Scene, Shipment, Subject};
+use crate::scripts::{Cause, Payer, current_data};
+use crate::world::DataKey;
+
+const MAX_PER_TICK: usize = 64;
+/// Far longer than any sync or border message can be under way.
+const TAKEN_MEMORY: Duration = Duration::from_secs(120);
+/// The wait after a failure starts at a second and doubles, so the last comes 31 s after the first.
+const MAX_FAILURES: u32 = 6;
+const MAX_REASON_BYTES: usize = 1024;
+
+#[derive(Default)]
+pub(crate) struct GameMail {
+    deliveries: BTreeMap<MailId, Delivery>,
+    /// Letters that have been taken, and until when a late sync might still bring each.
+    taken: BTreeMap<MailId, Duration>,
+}
+
+struct Delivery {
+    letter: Letter,
+    attempt: Attempt,
+    /// How often its hook has failed under these rules. A refusal is no failure.
+    failures: u32,
+    /// Why it was last not taken, unless that was a mere race.
+    obstacle: Option<Refusal>,
+}
+
+/// Whether the rules have a mistake, rather than a reason to wait.
+fn is_failure(refusal: &Refusal) -> bool {
+    matches!(refusal.code, Code::ScriptFailed | Code::BadRequest | Code::TooLarge | Code::NotFound)
+}
+
+fn is_thing(letter: &Letter) -> bool {
+    matches!(letter.mail, Mail::Thing(_))
+}
+
+impl GameMail {
+    pub(crate) fn receive(&mut self, cx: &mut Context, letter: Letter) {
+        if !self.taken.contains_key(&letter.id) && !self.deliveries.contains_key(&letter.id) {
+            let delivery = Delivery { letter, attempt: Attempt::DueAt(cx.now), failures: 0, obstacle: None };
+            self.deliveries.insert(delivery.letter.id, delivery);
+            cx.lifecycle.keep_running(cx.now);
+        }
+    }
+
+    /// Takes a thing's letter as its sender last had it, which is fresher than the store's copy and often sooner.
+    pub(crate) fn receive_thing(&mut self, cx: &mut Context, id: MailId, thing: Box<Thing>) {
+        if !cx.world.area().has_room_at(thing.body.position) || thing.id.player().is_some() {
+            return;
+        }
+        let letter = Letter { id, to: Recipient::Zone(cx.identity.zone_id), mail: Mail::Thing(thing) };
+        match self.deliveries.get_mut(&id) {
+            Some(known) => known.letter = letter,
+            None => self.receive(cx, letter),
+        }
+    }
+
+    /// What the last rules could not take may suit new ones.
+    pub(crate) fn retry_all(&mut self, now: Duration) {
+        for delivery in self.deliveries.values_mut() {
+            delivery.attempt.reschedule(now);
+            delivery.failures = 0;
+        }
+    }
+
+    fn due(&self, cx: &Context) -> impl Iterator<Item = &Letter> {
+        let due = self.deliveries.values().filter(|it| it.attempt.is_due(cx.now)).map(|it| &it.letter);
+        due.filter(|letter| cx.scripts.has_rules() || is_thing(letter))
+    }
+
+    pub(crate) fn has_due(&self, cx: &Context) -> bool {
+        self.due(cx).next().is_some()
+    }
+
+    /// Things come first and wait for no script time, since their riders are here already.
+    pub(crate) fn deliver(&mut self, cx: &mut Context) {
+        let (things, others): (Vec<_>, Vec<_>) = self.due(cx).partition(|letter| is_thing(letter));
+        let due: Vec<_> =
+            things.into_iter().chain(others).take(MAX_PER_TICK).map(|letter| letter.id).collect();
+        for id in due {
+            let Some(delivery) = self.deliveries.get_mut(&id) else { continue };
+            let mut reader = None;
+            if let Recipient::Player(player_id) = delivery.letter.to {
+                match cx.world.entities().player(player_id) {
+                    Some(player) if player.is_staying() => reader = Some(player.hold()),
+                    Some(_) => continue,
+                    // Their next server has it.
+                    None => {
+                        self.deliveries.remove(&id);
+                        continue;
+                    }
+                }
+            }
+            if !is_thing(&delivery.letter) && !cx.scripts.scheduler().has_turn(Payer::Mail) {
+                return;
+            }
+            match take(cx, delivery.letter.clone(), reader) {
+                Ok(()) => {
+                    delivery.attempt = Attempt::UnderWay;
+                    cx.lifecycle.keep_running(cx.now);
+                }
+                Err(refusal) => delivery.retry_later(cx, refusal),
+            }
+        }
+    }
+
+    pub(crate) fn set_aside_stuck(&mut self, cx: &mut Context) {
+        for delivery in self.deliveries.values_mut() {
+            delivery.set_aside(cx);
+        }
+    }
+
+    pub(crate) fn committed(&mut self, cx: &mut Context, id: MailId, outcome: Outcome) {
+        match (outcome, self.deliveries.get_mut(&id)) {
+            (Outcome::Refused(refusal), Some(delivery)) if refusal.code != Code::MailTaken => {
+                delivery.retry_later(cx, refusal)
+            }
+            _ => {
+                self.deliveries.remove(&id);
+                while let Some(oldest) = self.taken.first_entry().filter(|oldest| *oldest.get() <= cx.now) {
+                    oldest.remove();
+                }
+                self.taken.insert(id, cx.now + TAKEN_MEMORY);
+            }
+        }
+    }
+}
+
+impl Delivery {
+    fn retry_later(&mut self, cx: &mut Context, refusal: Refusal) {
+        let has_failed = is_failure(&refusal);
+        self.failures = self.failures.saturating_add(has_failed.into());
+        let wait = if has_failed {
+            Duration::from_secs(1 << (self.failures.min(MAX_FAILURES) - 1))
+        } else {
+            backoff(&refusal)
+        };
+        self.attempt = Attempt::DueAt(cx.now + wait);
+        self.obstacle = Some(refusal).filter(|refusal| !has_lost_a_race(refusal));
+        if has_failed && self.failures == MAX_FAILURES {
+            self.set_aside(cx);
+        }
+    }
+
+    /// Does nothing to a letter that may yet be taken as it is.
+    fn set_aside(&mut self, cx: &mut Context) {
+        // A player's own mail starts no zone, and a thing is no hook's to refuse.
+        let can_be_set_aside = matches!(self.letter.to, Recipient::Zone(_)) && !is_thing(&self.letter);
+        if let Some(obstacle) =
+            self.obstacle.as_ref().filter(|_| can_be_set_aside && self.attempt != Attempt::UnderWay)
+        {
+            let reason = obstacle.message[..obstacle.message.floor_char_boundary(MAX_REASON_BYTES)].into();
+            let (mut tx, mail_id) = (cx.world.begin(), self.letter.id);
+            tx.operate(Operation::SetAside { mail_id, reason, until_next_load: !is_failure(obstacle) });
+            tx.commit(Origin::GameLetter(mail_id));
+            self.attempt = Attempt::UnderWay;
+        }
+    }
+}
+
+/// `reader` is the player to whom the letter is addressed, if any.
+fn take(cx: &mut Context, Letter { id, mail, .. }: Letter, reader: Option<Hold>) -> Result<(), Refusal> {
+    let cause = |hook| Cause::new(hook, Payer::Mail);
+    match mail {
+        // This server has yet to hear that it left.
+        Mail::Thing(thing) if cx.world.entities().actor(thing.id).is_some() => {
+            Err(Refusal::new(Code::NotHeld, "it is still here"))
+        }
+        Mail::Thing(thing) => {
+            let (mut tx, key) = (cx.world.begin(), DataKey::Entity(thing.id));
+            tx.operate(Operation::Take { mail_id: id });
+            tx.add_thing(*thing);
+            tx.commit(Origin::GameLetter(id));
+            cx.scripts.migrate(&mut cx.world, &key);
+            Ok(())
+        }
+        Mail::Shipment { from, saved, items, returned } => {
+            let data = open(cx, Subject::Shipment, saved);
+            run_hook(cx, id, reader, cause("shipment").with_parcel(items.clone()), |rules, scene| {
+                rules
+                    .shipment(scene, Shipment { from: Some(from), data: data?, items, is_returned: returned })
+            })
+        }
+        Mail::Game(data) => run_hook(cx, id, reader, cause("shipment"), |rules, scene| {
+            rules.shipment(
+                scene,
+                Shipment { from: None, data: data.0, items: Items::new(), is_returned: false },
+            )
+        }),
+        Mail::Ruling(ruling) => {
+            let Ruling { key, refusal, value, note } = *ruling;
+            // So that a hook which lost a race can try again from what is there now.
+            hear_world_values(cx, value.clone());
+            let value = value
+                .map_or(Ok(Value::Null), |value| open(cx, Subject::WorldValue(&value.name), value.saved));
+            let (note, player) = (open(cx, Subject::Note, note), reader.map(|hold| hold.player_id.into()));
+            run_hook(cx, id, reader, cause("result"), |rules, scene| {
+                rules.result(scene, Answer { key, player, refusal, value: value?, note: note? })
+            })
+        }
+        Mail::Eviction { sub_zone_id, tenant_id } => {
+            run_hook(cx, id, reader, cause("eviction"), |rules, scene| {
+                rules.eviction(scene, sub_zone_id, tenant_id)
+            })
+        }
+        _ => Err(Refusal::new(Code::BadRequest, "that is not mail for a game")),
+    }
+}
+
+/// A failure's refusal has the script's own words, which only the operator is shown.
+fn run_hook(
+    cx: &mut Context,
+    mail_id: MailId,
+    reader: Option<Hold>,
+    cause: Cause,
+    hook: impl FnOnce(&mut dyn Rules, &mut dyn Scene) -> HookResult,
+) -> Result<(), Refusal> {
+    let (mut tx, cause) = (cx.world.begin(), cause.for_all_instances(cx.role != InstanceRole::Only));
+    tx.operate(Operation::Take { mail_id });
+    cx.scripts.try_run(&mut tx, cause, |rules, scene| hook(rules, scene)).map_err(|error| match error {
+        HookError::Refused(refusal) => refusal,
+        HookError::Failed(fault) if fault.file.is_empty() => Refusal::new(Code::ScriptFailed, fault.message),
+        HookError::Failed(fault) => Refusal::new(Code::ScriptFailed, fault.to_string()),
+    })?;
+    tx.commit_as(Action { actor: reader, ..Action::default() }, Origin::GameLetter(mail_id));
+    Ok(())
+}
+
+fn open(cx: &mut Context, subject: Subject<'_>, Saved { mut version, mut data }: Saved) -> HookResult<Value> {
+    let latest = cx.world.manifest().version;
+    cx.scripts.migrate_data(cx.now, latest, subject, &mut version, &mut data);
+    current_data(version, &data, latest).cloned()
+}
+
+/// Takes in the world's values, which come by syncs and by rulings, in any order.
+pub(crate) fn hear_world_values(cx: &mut Context, values: impl IntoIterator<Item = WorldValue>) {
+    let mut changed = Vec::new();
+    for value in values {
+        let name = value.name.clone();
+        if cx.world.hear_world_value(value) {
+            cx.scripts.migrate(&mut cx.world, &DataKey::WorldValue(name.clone()));
+            changed.push(name);
+        }
+    }
+    if cx.is_running() && cx.lifecycle.is_awake() {
+        for name in changed {
+            events::raise(cx, GameEvent::WorldChanged(name));
+        }
+    }
+}

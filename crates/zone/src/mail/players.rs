@@ -1,0 +1,215 @@
+//! Mail for players: whispers, grants, orders, and every way of leaving but a border or a logout.
+
+use std::time::Duration;
+
+use hexshard_protocol::api::{Action, Hold, Letter, Mail, Operation, Outcome, Recipient};
+use hexshard_protocol::wire::{Message, ServerMessage};
+use hexshard_protocol::{Code, Refusal, ZoneId};
+
+use super::GameMail;
+use crate::context::Context;
+use crate::origin::Origin;
+use crate::players::{Mailboxes, Roster, may_leave, release};
+use crate::requests::Requests;
+use crate::retry::{has_lost_a_race, is_aborted};
+use crate::scripts::{Cause, Scripts};
+use crate::sessions::{Sessions, replaced};
+use crate::world::{BodyChange, Effect, Transaction, item_name};
+
+/// As long as a client that has crossed waits for its standby's `Welcome`.
+const STANDBY_WAIT: Duration = Duration::from_secs(2);
+
+fn notify(tx: &mut Transaction<'_>, hold: Hold, text: &str) {
+    tx.cause(Effect::Show(Some(hold.player_id), ServerMessage::Notice { text }.to_frame()));
+}
+
+fn as_actor(hold: Hold) -> Action {
+    Action { actor: Some(hold), ..Action::default() }
+}
+
+/// Begins to take each player's oldest letter that can be taken now.
+pub(crate) fn take_player_mail(
+    cx: &mut Context,
+    sessions: &Sessions,
+    requests: &Requests,
+    mailboxes: &mut Mailboxes,
+    game_mail: &mut GameMail,
+) {
+    for hold in mailboxes.readers() {
+        let Some(is_offline) =
+            cx.world.entities().held(hold).filter(|it| it.is_staying()).map(|it| it.is_offline())
+        else {
+            continue;
+        };
+        for letter in mailboxes.take_rulings(hold) {
+            game_mail.receive(cx, letter);
+        }
+        // Taken before the standby connection is here, a kick would reach nobody and stop nobody.
+        let has_just_arrived =
+            sessions.away_since(hold.player_id).is_some_and(|since| cx.now - since < STANDBY_WAIT);
+        if has_just_arrived && sessions.is_expected(hold.player_id) && !is_offline {
+            continue;
+        }
+        let is_bag_known = !requests.has_forwarded(hold) && !cx.world.is_bag_stale(hold.player_id);
+        let can_deliver = |letter: &&Letter| match letter.mail {
+            Mail::Whisper { .. } => sessions.is_connected(hold.player_id),
+            // These stay in the store: for a game that reads it, and for control.
+            Mail::Game(_) | Mail::DepartureAnswer { .. } => false,
+            Mail::Departure { .. } => is_bag_known,
+            Mail::Travel { .. } => is_bag_known && !is_offline,
+            // The rest waits until they are really somewhere.
+            _ => !is_offline,
+        };
+        if let Some(letter) = { mailboxes.letters(hold).find(can_deliver).cloned() } {
+            let id = letter.id;
+            if take(cx, hold, letter) {
+                mailboxes.begin_taking(hold, id);
+            }
+        }
+    }
+}
+
+/// False if the letter must wait.
+fn take(cx: &mut Context, hold: Hold, letter: Letter) -> bool {
+    let (player_id, own_zone) = (hold.player_id, cx.identity.zone_id);
+    let combat_left =
+        cx.world.entities().held(hold).map(|player| player.combat_left(cx.now)).unwrap_or_default();
+    let is_leaving = match letter.mail {
+        Mail::Teleport { zone_id, .. } | Mail::Travel { zone_id, .. } => zone_id != own_zone,
+        Mail::Departure { epoch, .. } => epoch == hold.epoch,
+        // A player can bring on a kick, by logging out everywhere, so it is no way out of a fight.
+        Mail::Kick { .. } => combat_left.is_zero(),
+        _ => false,
+    };
+    if is_leaving && !may_leave(cx, hold) {
+        return false;
+    }
+    let destination = match letter.mail {
+        Mail::Teleport { position, .. } | Mail::Travel { position, .. } if !is_leaving => {
+            Some(cx.world.destination(player_id, position))
+        }
+        _ => None,
+    };
+    let (mut tx, scripts) = (cx.world.begin(), &mut cx.scripts);
+    tx.operate(Operation::Take { mail_id: letter.id });
+    if let Some(position) = destination {
+        tx.change_body(player_id.into(), BodyChange::Teleport(position), None);
+        notify(&mut tx, hold, "You have been teleported.");
+    }
+    if is_leaving {
+        match check_departure(scripts, &mut tx, hold, &letter.mail, combat_left) {
+            Ok(()) => leave(scripts, &mut tx, hold, &letter.mail),
+            Err(refusal) if has_lost_a_race(&refusal) => return false,
+            Err(refusal) => turn_down(&mut tx, hold, &letter.mail, refusal),
+        }
+    }
+    tx.commit_as(as_actor(hold), Origin::PlayerLetter(hold, letter));
+    true
+}
+
+/// The rules may still refuse their own teleport: the player can have picked something up since it was asked for.
+fn check_departure(
+    scripts: &mut Scripts,
+    tx: &mut Transaction<'_>,
+    hold: Hold,
+    mail: &Mail,
+    combat_left: Duration,
+) -> Result<(), Refusal> {
+    let to: ZoneId = match *mail {
+        Mail::Departure { .. } if !combat_left.is_zero() => {
+            let seconds = combat_left.as_millis().div_ceil(1000);
+            return Err(Refusal::new(
+                Code::Refused,
+                format!("you are in a fight, and cannot leave for {seconds} s"),
+            ));
+        }
+        // Going to another instance of this zone is no journey.
+        Mail::Departure { to, .. } | Mail::Travel { zone_id: to, .. } if to != tx.zone_id() => to,
+        _ => return Ok(()),
+    };
+    let cause = Cause::about("travel", hold.player_id);
+    scripts.run(tx, cause, |rules, scene| rules.travel(scene, hold.player_id.into(), to))
+}
+
+fn leave(scripts: &mut Scripts, tx: &mut Transaction<'_>, hold: Hold, mail: &Mail) {
+    let (reason, to) = match *mail {
+        Mail::Kick { ref reason } => (Refusal::new(Code::Kicked, reason), None),
+        Mail::Teleport { zone_id, position } | Mail::Travel { zone_id, position } => {
+            (Refusal::new(Code::Moved, "you have been teleported"), Some((zone_id, position)))
+        }
+        _ => (replaced(), None),
+    };
+    answer_departure(tx, hold, mail, None);
+    release(scripts, tx, hold.player_id, reason, to);
+}
+
+fn turn_down(tx: &mut Transaction<'_>, hold: Hold, mail: &Mail, refusal: Refusal) {
+    if matches!(mail, Mail::Travel { .. }) {
+        notify(tx, hold, &refusal.message);
+    }
+    answer_departure(tx, hold, mail, Some(refusal));
+}
+
+/// Tells control whether the player may go to the server at which they have shown a token.
+fn answer_departure(tx: &mut Transaction<'_>, hold: Hold, question: &Mail, refusal: Option<Refusal>) {
+    if let Mail::Departure { to, ticket, .. } = *question {
+        let mail = Mail::DepartureAnswer { to, ticket, refusal };
+        tx.operate(Operation::Post { to: Recipient::Player(hold.player_id), mail });
+    }
+}
+
+pub(crate) fn player_letter_committed(
+    cx: &mut Context,
+    sessions: &mut Sessions,
+    roster: &mut Roster,
+    mailboxes: &mut Mailboxes,
+    hold: Hold,
+    letter: Letter,
+    outcome: Outcome,
+) {
+    let Some(is_staying) = cx.world.entities().held(hold).map(|player| player.is_staying()) else { return };
+    mailboxes.end_taking(hold, letter.id);
+    if matches!(letter.mail, Mail::Travel { .. } | Mail::Teleport { .. }) {
+        cx.world.end_journey(hold.player_id);
+    }
+    match outcome {
+        Outcome::Refused(refusal) if refusal.code == Code::NotHeld => roster.lose(cx, sessions, hold),
+        Outcome::Refused(refusal) if is_aborted(&refusal) => mailboxes.add(hold, letter),
+        // Left waiting, a journey that the rules allowed and the store refused could carry the player off much later.
+        Outcome::Refused(refusal)
+            if refusal.code != Code::MailTaken
+                && matches!(letter.mail, Mail::Travel { .. } | Mail::Departure { .. }) =>
+        {
+            let mut tx = cx.world.begin();
+            tx.operate(Operation::Take { mail_id: letter.id });
+            turn_down(&mut tx, hold, &letter.mail, refusal);
+            tx.commit_as(as_actor(hold), Origin::Unawaited);
+        }
+        // Any other letter comes back with the next sync.
+        Outcome::Refused(_) => {}
+        _ if is_staying => deliver(cx, sessions, hold, letter.mail),
+        _ => roster.lose(cx, sessions, hold),
+    }
+}
+
+fn deliver(cx: &mut Context, sessions: &mut Sessions, Hold { player_id, .. }: Hold, mail: Mail) {
+    match mail {
+        Mail::Whisper { from, ref name, ref text } => {
+            sessions.send(player_id, &ServerMessage::Chat { from: from.into(), name, text, whisper: true });
+        }
+        Mail::Grant { item, count } => {
+            let text = format!("You were given {count} {}.", item_name(cx.world.manifest(), item));
+            sessions.send(player_id, &ServerMessage::Notice { text: &text });
+        }
+        Mail::Kick { reason } => {
+            sessions.set_logging_out(player_id, true);
+            sessions.disconnect(cx, player_id, Refusal::new(Code::Kicked, reason));
+        }
+        Mail::Mute { muted } => {
+            cx.world.set_muted(player_id, muted);
+            let text = if muted { "A moderator has muted you." } else { "You may chat again." };
+            sessions.send(player_id, &ServerMessage::Notice { text });
+        }
+        _ => {}
+    }
+}

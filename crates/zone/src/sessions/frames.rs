@@ -1,0 +1,84 @@
+//! Each client's own part of its frame.
+
+use hexshard_protocol::PlayerId;
+use hexshard_protocol::checks::REACH_MM;
+use hexshard_protocol::wire::{self, Message, ServerMessage, Tick, Welcome, You};
+use hexshard_world::{Block, BlockKind, Edges};
+
+use super::{Client, Presence, Sessions};
+use crate::context::Context;
+use crate::io::Output;
+use crate::replication::{Own, Replication};
+use crate::world::Player;
+
+impl Sessions {
+    pub(crate) fn write_frames(
+        &mut self,
+        cx: &Context,
+        replication: &mut Replication,
+        tick: Tick,
+        node_name: &str,
+        open_edges: impl Fn(&Player) -> Edges,
+    ) {
+        replication.begin_frames(tick, cx.world.entities(), !self.with_datagrams.is_empty());
+        for (&player_id, session) in &mut self.sessions {
+            let (Presence::Connected(client), Some(player)) =
+                (&mut session.presence, cx.world.entities().player(player_id))
+            else {
+                continue;
+            };
+            if let Some(nonce) = client.ping.take() {
+                ServerMessage::Pong { nonce }.write(&mut client.outbox);
+            }
+            let own = Own {
+                connection: client.connection,
+                has_datagrams: self.with_datagrams.contains(&client.connection),
+                welcome: client.viewpoint.is_none().then(|| welcome(cx, player, node_name)),
+                you: You {
+                    last_input: session.progress.last_input,
+                    body: player.body(),
+                    open_edges: open_edges(player).0,
+                    health: player.health(),
+                    warps: player.warps(),
+                    ride: player.ride(),
+                },
+                outbox: &mut client.outbox,
+            };
+            client.viewpoint = Some(replication.add_frames(&cx.world, player_id, client.viewpoint, own));
+        }
+        replication.end_frames();
+    }
+
+    /// Sends what waits for the player, which saves a confirmation most of a tick. The edits that it confirms go with
+    /// it, and again with the next tick, when their versions show that they are known.
+    pub(crate) fn flush(&mut self, cx: &mut Context, replication: &Replication, player_id: PlayerId) {
+        if let Some(Client { connection, viewpoint: Some(viewpoint), outbox, .. }) = self.client(player_id) {
+            let mut frame = replication.news_of_blocks(*viewpoint);
+            frame.append(outbox);
+            cx.outbox.push(Output::Send { connection: *connection, frame });
+        }
+    }
+}
+
+fn welcome(cx: &Context, player: &Player, node_name: &str) -> Box<Welcome> {
+    let blocks = std::iter::once(Block::AIR).chain(BlockKind::ALL.iter().map(|kind| kind.block));
+    let hex = cx.world.area().as_hex();
+    Box::new(Welcome {
+        version: wire::VERSION,
+        server_id: cx.identity.server_id,
+        zone_id: cx.identity.zone_id,
+        node: node_name.into(),
+        entity: player.id(),
+        epoch: player.hold().epoch,
+        rights: player.rights(),
+        place: hex.map(|area| wire::HexPlace {
+            hex: area.hex,
+            radius_m: area.grid.radius_m(),
+            rings: area.rings,
+        }),
+        movement: cx.world.movement(),
+        passable: blocks.filter(|block| !block.is_solid()).collect(),
+        build_reach_mm: REACH_MM as u32,
+        max_health: cx.world.manifest().combat.max_health,
+    })
+}

@@ -1,0 +1,179 @@
+//! Clients: their sockets, their inputs, and what is sent to each alone.
+
+mod connections;
+mod frames;
+mod inputs;
+mod messages;
+mod movement;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::time::Duration;
+
+pub(crate) use connections::ClientRequest;
+use connections::Connection;
+use hexshard_physics::Steering;
+use hexshard_protocol::api::Hold;
+use hexshard_protocol::wire::Terms;
+use hexshard_protocol::{Code, PlayerId, Refusal};
+use hexshard_world::Controls;
+use inputs::InputQueue;
+pub(crate) use movement::Swing;
+
+use crate::io::ConnectionId;
+use crate::io::border::Progress;
+use crate::replication::Viewpoint;
+
+pub(crate) fn logged_out() -> Refusal {
+    Refusal::new(Code::Left, "you have logged out")
+}
+
+pub(crate) fn replaced() -> Refusal {
+    Refusal::new(Code::Replaced, "this account has logged in somewhere else")
+}
+
+#[derive(Default)]
+pub(crate) struct Sessions {
+    /// One for each player that the zone holds.
+    sessions: BTreeMap<PlayerId, Session>,
+    connections: BTreeMap<ConnectionId, Connection>,
+    with_datagrams: BTreeSet<ConnectionId>,
+    /// The crossing tokens that have been shown, and until when to remember each.
+    used_tokens: BTreeMap<String, Duration>,
+    /// The players who have just been given a new connection.
+    attached: VecDeque<Hold>,
+    /// Those that this tick's inputs held.
+    swings: Vec<Swing>,
+}
+
+struct Session {
+    presence: Presence,
+    /// When the latest login that has been redeemed here said `Hello`.
+    greeted_at: Option<Duration>,
+    progress: Progress,
+    inputs: InputQueue,
+    ticks_without_input: u32,
+    /// Of the latest input.
+    controls: Controls,
+    is_logging_out: bool,
+}
+
+enum Presence {
+    Connected(Client),
+    /// The body waits. If its client is still expected, a standby connection may claim it.
+    Away {
+        since: Duration,
+        is_expected: bool,
+    },
+}
+
+struct Client {
+    connection: ConnectionId,
+    heard_at: Duration,
+    /// `None` until the client has had its `Welcome`.
+    viewpoint: Option<Viewpoint>,
+    ping: Option<u32>,
+    requests_this_tick: u32,
+    /// As last sent.
+    terms: Option<Terms>,
+    bag_version: Option<u64>,
+    /// Messages for this client alone, for its next frame.
+    outbox: Vec<u8>,
+}
+
+impl Session {
+    fn client(&mut self) -> Option<&mut Client> {
+        match &mut self.presence {
+            Presence::Connected(client) => Some(client),
+            Presence::Away { .. } => None,
+        }
+    }
+
+    /// Drops the inputs of the session before. Allowances stay, so a new login earns none.
+    fn begin(&mut self, number: u32) {
+        let Progress { credit_us, swing_cooldown_ticks, .. } = self.progress;
+        self.progress =
+            Progress { session: Some(number), credit_us, swing_cooldown_ticks, ..Progress::default() };
+        self.inputs = InputQueue::default();
+    }
+}
+
+impl Sessions {
+    pub(crate) fn add(&mut self, player_id: PlayerId, now: Duration) {
+        let session = Session {
+            presence: Presence::Away { since: now, is_expected: true },
+            greeted_at: None,
+            progress: Progress::default(),
+            inputs: InputQueue::default(),
+            ticks_without_input: 0,
+            controls: Controls::default(),
+            is_logging_out: false,
+        };
+        self.sessions.insert(player_id, session);
+    }
+
+    /// Their connection must have been closed.
+    pub(crate) fn remove(&mut self, player_id: PlayerId) {
+        self.sessions.remove(&player_id);
+    }
+
+    fn client(&mut self, player_id: PlayerId) -> Option<&mut Client> {
+        self.sessions.get_mut(&player_id)?.client()
+    }
+
+    pub(crate) fn poll_attached(&mut self) -> Option<Hold> {
+        self.attached.pop_front()
+    }
+
+    pub(crate) fn is_connected(&self, player_id: PlayerId) -> bool {
+        self.sessions
+            .get(&player_id)
+            .is_some_and(|session| matches!(session.presence, Presence::Connected(_)))
+    }
+
+    /// Since when the player has had no client.
+    pub(crate) fn away_since(&self, player_id: PlayerId) -> Option<Duration> {
+        let Presence::Away { since, .. } = self.sessions.get(&player_id)?.presence else { return None };
+        Some(since)
+    }
+
+    /// Whether the player has arrived, and their client has yet to.
+    pub(crate) fn is_expected(&self, player_id: PlayerId) -> bool {
+        self.sessions
+            .get(&player_id)
+            .is_some_and(|it| matches!(it.presence, Presence::Away { is_expected: true, .. }))
+    }
+
+    /// Starts the wait afresh for everyone who is away.
+    pub(crate) fn restart_waits(&mut self, now: Duration) {
+        for session in self.sessions.values_mut() {
+            if let Presence::Away { since, .. } = &mut session.presence {
+                *since = now;
+            }
+        }
+    }
+
+    pub(crate) fn is_logging_out(&self, player_id: PlayerId) -> bool {
+        self.sessions.get(&player_id).is_some_and(|session| session.is_logging_out)
+    }
+
+    pub(crate) fn set_logging_out(&mut self, player_id: PlayerId, is_logging_out: bool) {
+        if let Some(session) = self.sessions.get_mut(&player_id) {
+            session.is_logging_out = is_logging_out;
+        }
+    }
+
+    pub(crate) fn progress(&self, player_id: PlayerId) -> Progress {
+        self.sessions.get(&player_id).map(|session| session.progress).unwrap_or_default()
+    }
+
+    pub(crate) fn progress_mut(&mut self, player_id: PlayerId) -> Option<&mut Progress> {
+        self.sessions.get_mut(&player_id).map(|session| &mut session.progress)
+    }
+
+    /// A driver whose inputs have stopped for half a second has let go.
+    pub(crate) fn steering(&self, player_id: PlayerId) -> Steering {
+        let session = self.sessions.get(&player_id).filter(|session| session.ticks_without_input < 10);
+        let controls = session.map(|session| session.controls).unwrap_or_default();
+        Steering { throttle: controls.forward, wheel: controls.right, brake: controls.jump }
+    }
+}

@@ -1,0 +1,43 @@
+//! What a transaction asks for that cannot be taken back, and so waits for its commit.
+
+use hexshard_protocol::api::Goal;
+use hexshard_protocol::{EntityId, PlayerId, Ride};
+use hexshard_world::Position;
+
+use super::journal::TransactionId;
+use crate::origin::Hit;
+
+pub(crate) enum Effect {
+    /// Wire messages for one player, or for all.
+    Show(Option<PlayerId>, Vec<u8>),
+    /// Stands for the transaction's next change to the entity's body, which waits in the journal.
+    Body {
+        entity: EntityId,
+        transaction: TransactionId,
+        by: Option<EntityId>,
+    },
+    /// Shows a blow to those near it.
+    Swing {
+        hit: Hit,
+        damage: u16,
+    },
+    Say {
+        player_id: PlayerId,
+        text: String,
+    },
+    Push(EntityId, [i32; 3]),
+    Board(PlayerId, Ride),
+    Dismount(PlayerId),
+}
+
+/// Later transactions see it as done, and every save of the entity includes it. So it is stored together with what
+/// paid for it, and neither a crash nor a crossing can lose it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum BodyChange {
+    /// A negative amount heals.
+    Harm(i32),
+    Teleport(Position),
+    /// A player's teleport to another hex, which goes on by a letter.
+    Journey,
+    Goal(Goal),
+}

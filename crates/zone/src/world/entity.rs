@@ -1,0 +1,292 @@
+//! One row of the entity table: a player or a thing that this zone holds, or a neighbour's ghost.
+//!
+//! An entity keeps its row and its appearance when it changes hands, so watchers see no flicker and no twin.
+
+use std::time::Duration;
+
+use hexshard_protocol::api::{self, Goal, Hold, PlayerTerms};
+use hexshard_protocol::wire::Description;
+use hexshard_protocol::{
+    Character, EntityId, Epoch, GameState, Home, Inventory, Items, PlayerId, Refusal, Ride, Rights, ServerId,
+    ZoneId,
+};
+use hexshard_world::{Body, Direction, Position};
+
+use super::appearance::Appearance;
+use crate::grid::GridCell;
+
+pub(crate) struct Entity {
+    /// Of two claims to an entity, the later epoch wins. A thing's is the number of borders that it has crossed.
+    pub(super) epoch: Epoch,
+    pub(super) role: Role,
+    /// `None` while nobody is to see it.
+    pub(super) appearance: Option<Appearance>,
+    pub(super) grid_cell: GridCell,
+}
+
+pub(super) enum Role {
+    Player(Box<Player>),
+    Thing(Box<Thing>),
+    Ghost(Ghost),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Ghost {
+    pub(super) edge: Direction,
+    pub(super) heard_at: Duration,
+    /// Whether the neighbour's whole description has come, which its changes build on.
+    pub(super) is_described: bool,
+}
+
+/// What players and things have in common.
+pub(crate) struct Actor {
+    pub(super) kind: u16,
+    pub(super) body: Body,
+    pub(super) health: u16,
+    /// As committed. `None` until the transaction that made it has been.
+    pub(super) record: Option<EntityRecord>,
+    /// A copy of the latest record's, since every stage of a tick asks for it.
+    pub(super) departure: Option<Departure>,
+    /// The `death` hooks that have yet to commit. Until then it neither respawns nor leaves.
+    pub(super) pending_deaths: u32,
+}
+
+/// The part of an entity that only transactions change.
+#[derive(Clone, Default)]
+pub(crate) struct EntityRecord {
+    /// Its `ride` is unused: that is [`Player::ride`].
+    pub(crate) character: Character,
+    pub(crate) game: GameState,
+    pub(crate) owner: Option<PlayerId>,
+    pub(crate) cargo: Items,
+    pub(super) departure: Option<Departure>,
+}
+
+/// How an entity is leaving. It moves on meanwhile, and no transaction can change it.
+#[derive(Clone)]
+pub(crate) enum Departure {
+    /// The player is let go, at a place of their own if they are being teleported. Their client is told the reason.
+    Release {
+        reason: Refusal,
+        to: Option<(ZoneId, Position)>,
+    },
+    Crossing {
+        edge: Direction,
+        zone_id: ZoneId,
+        server_id: ServerId,
+    },
+    /// Another login has the player already.
+    Lost,
+}
+
+pub(crate) struct Player {
+    pub(super) actor: Actor,
+    pub(super) hold: Hold,
+    pub(super) name: String,
+    pub(super) rights: Rights,
+    pub(super) is_muted: bool,
+    /// In an owned zone, with their version.
+    pub(super) terms: Option<(u64, PlayerTerms)>,
+    /// As committed.
+    pub(super) inventory: Inventory,
+    pub(super) ride: Option<Ride>,
+    pub(super) group: u32,
+    pub(super) home: Option<Home>,
+    /// Counts the jumps that a client must not smooth over.
+    pub(super) warps: u8,
+    /// Until when the body stays though the player leaves.
+    pub(super) in_combat_until: Duration,
+    /// Until when the letter of a teleport to another hex is awaited.
+    pub(super) journey_until: Duration,
+    /// They had logged out, and are held only so that the rules can judge their journey. Nobody sees them.
+    pub(super) is_offline: bool,
+}
+
+pub(crate) struct Thing {
+    pub(super) actor: Actor,
+    pub(super) goal: Option<Goal>,
+    /// In an owned zone: what the store last had, to tell what another instance has changed.
+    pub(super) stored: Option<Checkpoint>,
+    /// Whether another instance is moving it. Its body here is then only an estimate.
+    pub(super) is_remote: bool,
+}
+
+/// The part of a thing that changes outside transactions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Checkpoint {
+    pub(super) body: Body,
+    pub(super) goal: Option<Goal>,
+    pub(super) health: u16,
+}
+
+impl From<&api::Thing> for Checkpoint {
+    fn from(thing: &api::Thing) -> Self {
+        Self { body: thing.body, goal: thing.goal, health: thing.health }
+    }
+}
+
+impl Entity {
+    pub(crate) fn epoch(&self) -> Epoch {
+        self.epoch
+    }
+
+    pub(crate) fn appearance(&self) -> Option<&Appearance> {
+        self.appearance.as_ref()
+    }
+
+    /// For a ghost, the edge behind which its owner is.
+    pub(crate) fn owner_edge(&self) -> Option<Direction> {
+        match self.role {
+            Role::Ghost(ghost) => Some(ghost.edge),
+            Role::Player(_) | Role::Thing(_) => None,
+        }
+    }
+
+    pub(crate) fn actor(&self) -> Option<&Actor> {
+        match &self.role {
+            Role::Player(player) => Some(&player.actor),
+            Role::Thing(thing) => Some(&thing.actor),
+            Role::Ghost(_) => None,
+        }
+    }
+
+    pub(super) fn actor_mut(&mut self) -> Option<&mut Actor> {
+        match &mut self.role {
+            Role::Player(player) => Some(&mut player.actor),
+            Role::Thing(thing) => Some(&mut thing.actor),
+            Role::Ghost(_) => None,
+        }
+    }
+
+    /// A ghost's is known to the centimetre.
+    pub(crate) fn position(&self) -> Option<Position> {
+        self.actor().map(|actor| actor.body.position).or_else(|| Some(self.appearance()?.pose().position()))
+    }
+}
+
+impl Actor {
+    pub(super) fn new(kind: u16, body: Body, health: u16, record: Option<EntityRecord>) -> Self {
+        Self { kind, body, health, record, departure: None, pending_deaths: 0 }
+    }
+
+    pub(crate) fn kind(&self) -> u16 {
+        self.kind
+    }
+
+    pub(crate) fn body(&self) -> Body {
+        self.body
+    }
+
+    pub(crate) fn departure(&self) -> Option<&Departure> {
+        self.departure.as_ref()
+    }
+
+    pub(crate) fn is_staying(&self) -> bool {
+        self.departure.is_none()
+    }
+
+    pub(crate) fn crossing_edge(&self) -> Option<Direction> {
+        match self.departure {
+            Some(Departure::Crossing { edge, .. }) => Some(edge),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_dying(&self) -> bool {
+        self.pending_deaths > 0
+    }
+
+    pub(super) fn is_player(&self) -> bool {
+        self.kind == Description::PLAYER
+    }
+}
+
+impl Player {
+    pub(crate) fn actor(&self) -> &Actor {
+        &self.actor
+    }
+
+    pub(crate) fn hold(&self) -> Hold {
+        self.hold
+    }
+
+    pub(crate) fn id(&self) -> EntityId {
+        self.hold.player_id.into()
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn body(&self) -> Body {
+        self.actor.body
+    }
+
+    pub(crate) fn health(&self) -> u16 {
+        self.actor.health
+    }
+
+    pub(crate) fn is_staying(&self) -> bool {
+        self.actor.is_staying()
+    }
+
+    pub(crate) fn rights(&self) -> Rights {
+        self.rights
+    }
+
+    pub(crate) fn terms(&self) -> Option<&PlayerTerms> {
+        self.terms.as_ref().map(|(_, terms)| terms)
+    }
+
+    /// Everywhere, or in this zone alone.
+    pub(crate) fn is_muted(&self) -> bool {
+        self.is_muted || self.terms().is_some_and(|terms| terms.muted)
+    }
+
+    pub(crate) fn inventory(&self) -> &Inventory {
+        &self.inventory
+    }
+
+    pub(crate) fn ride(&self) -> Option<Ride> {
+        self.ride
+    }
+
+    pub(crate) fn group(&self) -> u32 {
+        self.group
+    }
+
+    pub(crate) fn warps(&self) -> u8 {
+        self.warps
+    }
+
+    pub(crate) fn is_offline(&self) -> bool {
+        self.is_offline
+    }
+
+    /// The time until the body may leave.
+    pub(crate) fn combat_left(&self, now: Duration) -> Duration {
+        if self.health() == 0 { Duration::ZERO } else { self.in_combat_until.saturating_sub(now) }
+    }
+}
+
+impl Thing {
+    /// Gives its record apart, since that may have to go through the journal.
+    pub(super) fn from_stored(stored: api::Thing) -> (Self, EntityRecord) {
+        let api::Thing { kind, body, health, goal, owner, cargo, character, game, .. } = stored;
+        let thing =
+            Self { actor: Actor::new(kind, body, health, None), goal, stored: None, is_remote: false };
+        (thing, EntityRecord { character, game, owner, cargo, departure: None })
+    }
+
+    pub(crate) fn actor(&self) -> &Actor {
+        &self.actor
+    }
+
+    pub(crate) fn goal(&self) -> Option<Goal> {
+        self.goal
+    }
+
+    pub(crate) fn is_remote(&self) -> bool {
+        self.is_remote
+    }
+}

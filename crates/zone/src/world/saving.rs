@@ -1,0 +1,146 @@
+//! Turning records into the operations that save them.
+
+use hexshard_protocol::api::{self, Mail, Operation, Recipient};
+use hexshard_protocol::{Character, EntityId, PlayerId, PlayerState};
+use hexshard_world::Body;
+
+use super::World;
+use super::bodies::harmed;
+use super::effect::BodyChange;
+use super::entity::{Checkpoint, Departure};
+use super::journal::{Key, TransactionId};
+
+impl World {
+    /// The entities whose position or health the store has yet to be sent, and that can be saved now.
+    pub(crate) fn unsaved(&self) -> impl Iterator<Item = EntityId> {
+        let can_be_saved = |id: &EntityId| self.record(*id).is_some_and(|record| record.departure.is_none());
+        self.unsaved.iter().copied().filter(can_be_saved)
+    }
+
+    /// For an entity whose save the store will never take.
+    pub(crate) fn give_up_saving(&mut self, id: EntityId) {
+        self.unsaved.remove(&id);
+    }
+
+    /// With the changes that wait for the body. A death is saved by its own hook, so harm here leaves a last point.
+    fn with_body_changes(&self, id: EntityId, kind: u16, mut saved: Checkpoint) -> Checkpoint {
+        for (_, change) in self.body_changes(id) {
+            match change {
+                // A dead player is not healed.
+                BodyChange::Harm(_) if saved.health == 0 && id.player().is_some() => {}
+                BodyChange::Harm(amount) => {
+                    saved.health = harmed(saved.health, amount, 1, self.max_health(kind))
+                }
+                BodyChange::Teleport(position) => {
+                    let grounded = id.player().is_none() && !self.is_rigid(kind);
+                    saved.body = Body { position, yaw: saved.body.yaw, grounded, velocity: [0; 3] };
+                    saved.goal = None;
+                }
+                BodyChange::Goal(goal) => saved.goal = Some(goal),
+                BodyChange::Journey => {}
+            }
+        }
+        saved
+    }
+
+    pub(super) fn player_to_save(&self, player_id: PlayerId) -> Option<PlayerState> {
+        let (player, id) = (self.entities.player(player_id)?, player_id.into());
+        let record = self.record(id)?;
+        let now = Checkpoint { body: player.body(), goal: None, health: player.health() };
+        let Checkpoint { body, health, .. } = self.with_body_changes(id, player.actor.kind, now);
+        let ride =
+            player.ride.filter(|_| self.outlook(id).is_some_and(|outlook| outlook.destination.is_none()));
+        Some(PlayerState {
+            zone_id: self.zone_id,
+            body,
+            health,
+            group: player.group,
+            game: record.game.clone(),
+            home: player.home,
+            character: Character { ride, ..record.character.clone() },
+        })
+    }
+
+    /// One that is crossing counts that border as crossed.
+    pub(crate) fn thing_to_save(&self, id: EntityId) -> Option<Box<api::Thing>> {
+        let (thing, record) = (self.entities.thing(id)?, self.record(id)?.clone());
+        let now = Checkpoint { body: thing.actor.body, goal: thing.goal, health: thing.actor.health };
+        // An estimate of where another instance has moved it must not replace what that instance stored.
+        let now = thing
+            .stored
+            .filter(|_| thing.is_remote)
+            .map_or(now, |it| Checkpoint { health: now.health, ..it });
+        let Checkpoint { body, goal, health } = self.with_body_changes(id, thing.actor.kind, now);
+        Some(Box::new(api::Thing {
+            id,
+            kind: thing.actor.kind,
+            crossings: self.entities.get(id)?.epoch.0 + u64::from(record.departure.is_some()),
+            body,
+            health,
+            goal,
+            owner: record.owner,
+            cargo: record.cargo,
+            character: record.character,
+            game: record.game,
+        }))
+    }
+
+    /// Adds the operations that store the record as the transaction leaves it.
+    pub(super) fn save(&mut self, key: &Key, transaction: TransactionId, operations: &mut Vec<Operation>) {
+        match *key {
+            Key::Value(ref name) => {
+                operations.push(Operation::PutValue { name: name.clone(), saved: self.value(name).cloned() });
+            }
+            Key::Timer(ref name) => {
+                operations.push(Operation::PutTimer { name: name.clone(), timer: self.timer(name).cloned() });
+            }
+            Key::Entity(id) => {
+                self.unsaved.remove(&id);
+                match id.player() {
+                    Some(player_id) => self.save_player(player_id, operations),
+                    None => self.save_thing(id, transaction, operations),
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn save_player(&self, player_id: PlayerId, operations: &mut Vec<Operation>) {
+        let Some((held, mut state)) = self.entities.player(player_id).zip(self.player_to_save(player_id))
+        else {
+            return;
+        };
+        let player = held.hold;
+        let leaving = match self.record(held.id()).and_then(|record| record.departure.as_ref()) {
+            Some(&Departure::Release { to, .. }) => {
+                if let Some((zone_id, position)) = to {
+                    (state.zone_id, state.body) =
+                        (zone_id, Body { position, yaw: state.body.yaw, ..Body::default() });
+                }
+                Some(Operation::ReleasePlayer { player })
+            }
+            Some(&Departure::Crossing { zone_id, server_id, .. }) => {
+                state.zone_id = zone_id;
+                Some(Operation::HandOff { player, to: server_id })
+            }
+            Some(Departure::Lost) | None => None,
+        };
+        operations.push(Operation::SavePlayer { player, state });
+        operations.extend(leaving);
+    }
+
+    fn save_thing(&self, id: EntityId, transaction: TransactionId, operations: &mut Vec<Operation>) {
+        let Some(thing) = self.thing_to_save(id) else {
+            let is_known_to_store = self.entities.actor(id).is_some_and(|actor| actor.record.is_some())
+                || self.journal.writers(&Key::Entity(id), transaction).next().is_some();
+            return operations.extend(is_known_to_store.then_some(Operation::RemoveThing { id }));
+        };
+        match self.record(id).and_then(|record| record.departure.as_ref()) {
+            Some(&Departure::Crossing { zone_id, .. }) => {
+                let letter = Operation::Post { to: Recipient::Zone(zone_id), mail: Mail::Thing(thing) };
+                operations.extend([Operation::RemoveThing { id }, letter]);
+            }
+            _ => operations.push(Operation::PutThing { thing }),
+        }
+    }
+}

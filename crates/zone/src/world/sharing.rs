@@ -1,0 +1,138 @@
+//! Following the records that an owned zone's other instances change.
+//!
+//! A thing is moved by the instance that last set it in motion. The others show an estimate of where it is.
+
+use std::collections::BTreeSet;
+
+use hexshard_protocol::api::{self, Read, RecordChanges};
+use hexshard_protocol::wire::Pose;
+use hexshard_protocol::{EntityId, Epoch};
+use hexshard_world::Body;
+
+use super::effect::BodyChange;
+use super::entity::{Checkpoint, Role, Thing};
+use super::journal::{Key, Write};
+use super::settling::put;
+use super::{DataKey, World, WorldEvent};
+
+impl World {
+    /// In an owned zone, the revision of the records that this instance has.
+    pub(crate) fn revision(&self) -> Option<u64> {
+        self.revision
+    }
+
+    fn is_in_motion(&self, thing: &api::Thing) -> bool {
+        // Before the game has come, no kind is known.
+        let can_fall = self.manifest.kind(thing.kind).is_none_or(|kind| kind.mass_kg > 0);
+        thing.goal.is_some() || !thing.body.grounded && can_fall
+    }
+
+    pub(super) fn add_stored_thing(&mut self, stored: api::Thing) {
+        let (id, epoch, checkpoint) = (stored.id, Epoch(stored.crossings), Checkpoint::from(&stored));
+        let (is_shared, is_in_motion) = (self.area.is_owned(), self.is_in_motion(&stored));
+        let (mut thing, record) = Thing::from_stored(stored);
+        thing.actor.record = Some(record);
+        (thing.stored, thing.is_remote) = (is_shared.then_some(checkpoint), is_shared && is_in_motion);
+        self.entities.put(id, epoch, Role::Thing(Box::new(thing)), checkpoint.body.position);
+        self.refresh_entity(id);
+    }
+
+    pub(super) fn note_stored(&mut self, stored: &api::Thing) {
+        if let Some(thing) = self.entities.thing_mut(stored.id).filter(|_| self.revision.is_some()) {
+            thing.stored = Some(stored.into());
+        }
+    }
+
+    /// Spells out the removals that a complete list implies, and gives what a reader of the changes would have read.
+    pub(super) fn differences(&self, mut changes: RecordChanges) -> (RecordChanges, BTreeSet<Read>) {
+        let is_stored = |id: &EntityId| self.entities.thing(*id).is_some_and(|it| it.actor.record.is_some());
+        if changes.is_complete {
+            for name in self.values.keys() {
+                changes.values.entry(name.clone()).or_default();
+            }
+            for name in self.timers.keys() {
+                changes.timers.entry(name.clone()).or_default();
+            }
+            let listed: BTreeSet<_> = changes.things.iter().map(|thing| thing.id).collect();
+            changes.removed_things =
+                self.entities.locals(None).filter(|id| is_stored(id) && !listed.contains(id)).collect();
+        }
+        changes.things.retain(|thing| thing.id.player().is_none());
+        changes.removed_things.retain(is_stored);
+        let things =
+            changes.things.iter().map(|thing| thing.id).chain(changes.removed_things.iter().copied());
+        let mut changed: BTreeSet<_> = things.map(Read::Thing).collect();
+        changed.extend(changes.values.keys().cloned().map(Read::Value));
+        changed.extend(changes.timers.keys().cloned().map(Read::Timer));
+        if !changes.removed_things.is_empty() || changes.things.iter().any(|thing| !is_stored(&thing.id)) {
+            changed.insert(Read::ThingList);
+        }
+        (changes, changed)
+    }
+
+    /// No uncommitted transaction may have read or written any of them.
+    pub(super) fn apply_shared(&mut self, changes: RecordChanges) {
+        self.revision = Some(changes.revision);
+        for (name, saved) in changes.values {
+            put(&mut self.values, name.clone(), saved);
+            self.events.push_back(WorldEvent::Received(DataKey::Value(name)));
+        }
+        for (name, timer) in changes.timers {
+            put(&mut self.timers, name.clone(), timer);
+            self.refresh(&Key::Timer(name.clone()));
+            self.events.push_back(WorldEvent::Received(DataKey::Timer(name)));
+        }
+        for id in changes.removed_things {
+            if let Some(actor) = self.entities.actor_mut(id) {
+                actor.record = None;
+            }
+            self.refresh_entity(id);
+        }
+        for thing in changes.things {
+            self.events.push_back(WorldEvent::Received(DataKey::Entity(thing.id)));
+            self.merge_thing(thing);
+        }
+    }
+
+    /// Keeps this instance's motion and health unless the other has changed them.
+    fn merge_thing(&mut self, stored: api::Thing) {
+        let (id, theirs, is_in_motion) = (stored.id, Checkpoint::from(&stored), self.is_in_motion(&stored));
+        let Some(thing) = self.entities.thing_mut(id) else { return self.add_stored_thing(stored) };
+        let before = thing.stored.replace(theirs);
+        thing.actor.record = Some(Thing::from_stored(stored).1);
+        if before.is_none_or(|before| before.health != theirs.health) {
+            // If it has died here too, the other instance's `death` hook is the one that counts.
+            (thing.actor.health, thing.actor.pending_deaths) = (theirs.health, 0);
+            self.journal.void(Key::Body(id), |write| matches!(write, Write::Body(BodyChange::Harm(_))));
+        }
+        if before.is_none_or(|before| (before.body, before.goal) != (theirs.body, theirs.goal)) {
+            (thing.goal, thing.is_remote) = (theirs.goal, is_in_motion);
+            if thing.actor.health == theirs.health {
+                self.unsaved.remove(&id);
+            }
+            self.journal.void(Key::Body(id), |write| !matches!(write, Write::Body(BodyChange::Harm(_))));
+            self.estimate_body(id, theirs.body);
+            self.events.push_back(WorldEvent::ThingPlaced(id));
+        }
+        self.refresh_entity(id);
+    }
+
+    /// Moves a thing in a way that is not to be saved.
+    pub(crate) fn estimate_body(&mut self, id: EntityId, body: Body) {
+        if let Some(actor) = self.entities.actor_mut(id) {
+            actor.body = body;
+            self.entities.set_pose(id, body.position, Pose::new(body.position, body.yaw));
+        }
+    }
+
+    /// Makes this the instance that moves the thing, from where it was last stored.
+    pub(crate) fn take_over(&mut self, id: EntityId) {
+        if let Some(thing @ &mut Thing { is_remote: true, stored: Some(stored), .. }) =
+            self.entities.thing_mut(id)
+        {
+            thing.is_remote = false;
+            self.estimate_body(id, stored.body);
+            self.events.push_back(WorldEvent::ThingPlaced(id));
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Blocks, and an owned zone's terms.
+
+use hexshard_protocol::api::{Operation, Permission};
+use hexshard_protocol::{EntityId, PlayerId};
+use hexshard_world::{Block, BlockPos, Position, Solids};
+
+use super::Transaction;
+use crate::area::ZoneTerms;
+use crate::placement::{Placing, find_place};
+use crate::world::journal::{Key, Write};
+
+impl Solids for Transaction<'_> {
+    fn is_solid(&mut self, cell: BlockPos) -> bool {
+        self.uncommitted_block(cell).unwrap_or_else(|| self.world.blocks.get(cell)).is_solid()
+    }
+}
+
+impl Transaction<'_> {
+    fn uncommitted_block(&self, cell: BlockPos) -> Option<Block> {
+        self.world.uncommitted_block(cell).inspect(|_| self.read(Key::Cell(cell)))
+    }
+
+    pub(crate) fn block(&self, cell: BlockPos) -> Block {
+        self.uncommitted_block(cell).unwrap_or_else(|| self.world.blocks.peek(cell))
+    }
+
+    /// The store checks that the cell holds what it is expected to, so this is no read. With `is_for_zone`, the actor
+    /// needs no right to build there.
+    pub(crate) fn set_block(&mut self, cell: BlockPos, block: Block, is_for_zone: bool) {
+        let expect = Some(self.world.uncommitted_block(cell).unwrap_or_else(|| self.world.blocks.peek(cell)));
+        self.operate(if is_for_zone {
+            Operation::SetCellForZone { cell, block, expect }
+        } else {
+            Operation::SetCell { cell, block, expect }
+        });
+        self.write(Key::Cell(cell), Write::Cell(block));
+    }
+
+    pub(crate) fn find_place(&mut self, wish: Position, placing: Placing<'_>) -> Option<Position> {
+        let bounds = self.area().bounds();
+        find_place(self, bounds, wish, placing)
+    }
+
+    /// Where a player ends up who is sent to `wish`, which is in this zone.
+    pub(crate) fn destination(&mut self, player_id: PlayerId, wish: Position) -> Position {
+        let crowd = self.world.crowd_at_spawn(player_id, wish);
+        self.find_place(wish, Placing::for_player(crowd.as_ref())).unwrap_or(wish)
+    }
+
+    /// False for a rider who is walled in.
+    pub(crate) fn has_way_down(&mut self, player_id: PlayerId) -> bool {
+        self.world.way_down(player_id).is_none_or(|(wish, placing)| self.find_place(wish, placing).is_some())
+    }
+
+    /// `None` in a hex.
+    pub(crate) fn terms(&self) -> Option<&ZoneTerms> {
+        self.area().terms().inspect(|terms| self.read(Key::Terms(terms.version)))
+    }
+
+    /// `None` if the player is neither here nor in sight.
+    pub(crate) fn may(&self, id: EntityId, permission: Permission, cell: Option<BlockPos>) -> Option<bool> {
+        let Some(zone) = self.terms() else {
+            return self.world.entities.get(id).map(|_| permission == Permission::Build);
+        };
+        let player = self.world.entities.player(id.player()?)?;
+        self.read(Key::Terms(zone.version.min(player.terms_version())));
+        Some(match (permission, cell) {
+            (Permission::Build, Some(cell)) => self.area().owns(cell) && self.world.may_build(player, cell),
+            (Permission::Build, None) => player.rights.can_build,
+            _ => player.terms().is_some_and(|terms| terms.permissions.contains(&permission)),
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! Looking at players and things.
+//!
+//! Earlier steps' changes to bodies count as done, so that nobody is paid twice for one kill or one arrival.
+
+use hexshard_protocol::wire::{Description, Property};
+use hexshard_protocol::{EntityId, Ride};
+use hexshard_world::{Position, Yaw};
+
+use super::Transaction;
+use crate::rules::EntityView;
+use crate::world::journal::Key;
+use crate::world::{Appearance, Effect, Player};
+
+impl Transaction<'_> {
+    /// Where the entity is, if it is in the zone's lists. The caller reads the list.
+    fn listed_position(&self, id: EntityId, kind: Option<u16>) -> Option<Position> {
+        let entities = &self.world.entities;
+        let actor =
+            entities.actor(id).filter(|it| it.is_staying() && kind.is_none_or(|kind| kind == it.kind))?;
+        let is_offline = id.player().and_then(|id| entities.player(id)).is_some_and(Player::is_offline);
+        let outlook = self
+            .world
+            .outlook_without(id, Some(self.author))
+            .filter(|_| !is_offline && self.world.has(id))?;
+        if outlook.has_journey || outlook.destination.is_some() {
+            self.read(Key::Entity(id));
+        }
+        (!outlook.has_journey).then_some(outlook.destination.unwrap_or(actor.body.position))
+    }
+
+    /// Players first, each in order of id.
+    pub(crate) fn list(&self, kind: Option<u16>) -> Vec<EntityId> {
+        self.read(Key::List(kind));
+        let locals = self.world.entities.locals(kind);
+        let mut ids: Vec<_> = locals.filter(|&id| self.listed_position(id, kind).is_some()).collect();
+        ids.sort_by_key(|&id| (id.player().is_none(), id));
+        ids
+    }
+
+    /// Nearest first.
+    pub(crate) fn near(&self, position: Position, distance_mm: i64, kind: Option<u16>) -> Vec<EntityId> {
+        self.read(Key::List(kind));
+        if !position.is_in_range() {
+            return Vec::new();
+        }
+        let indexed = self.world.entities.around(position, distance_mm).map(|(id, _)| id);
+        // The index has a body where it is, and not where it is about to be teleported.
+        let changing = self.world.journal.keys_in(Key::Body(EntityId(0))..=Key::Body(EntityId(u64::MAX)));
+        let changing = changing.filter_map(|key| if let Key::Body(id) = *key { Some(id) } else { None });
+        let measured = |id| Some((self.listed_position(id, kind)?.distance_mm(position), id));
+        let mut found: Vec<_> =
+            indexed.chain(changing).filter_map(measured).filter(|&(mm, _)| mm <= distance_mm).collect();
+        found.sort_unstable();
+        found.dedup();
+        found.into_iter().map(|(_, id)| id).collect()
+    }
+
+    /// The entity as its own hex last showed it, if it is a ghost.
+    pub(crate) fn ghost(&self, id: EntityId) -> Option<&Appearance> {
+        self.world.entities.get(id).filter(|entity| entity.owner_edge().is_some())?.appearance()
+    }
+
+    pub(crate) fn view(&self, id: EntityId) -> Option<EntityView> {
+        let Some(record) = self.record(id) else { return self.ghost(id).map(view_of_ghost) };
+        let (actor, outlook) =
+            (self.world.entities.actor(id)?, self.world.outlook_without(id, Some(self.author))?);
+        let player = id.player().and_then(|id| self.world.entities.player(id));
+        Some(EntityView {
+            kind: actor.kind,
+            name: player.map(|player| player.name.clone()),
+            position: outlook.destination.unwrap_or(actor.body.position),
+            yaw: actor.body.yaw,
+            health: outlook.health,
+            faction: record.character.faction,
+            owner: id.player().or(record.owner),
+            ride: player.and_then(Player::ride),
+            is_here: actor.is_staying(),
+            is_in_combat: player.is_some_and(|player| !player.combat_left(self.now()).is_zero()),
+        })
+    }
+
+    /// The kind and the facing of a thing that can be changed.
+    pub(crate) fn thing(&self, id: EntityId) -> Option<(u16, Yaw)> {
+        let actor = self.record(id).and(self.world.entities.actor(id))?;
+        (actor.is_staying() && actor.kind != Description::PLAYER).then_some((actor.kind, actor.body.yaw))
+    }
+
+    /// In the order of their seats.
+    pub(crate) fn riders(&self, vehicle: EntityId) -> Vec<EntityId> {
+        self.world.riders_of(vehicle).into_iter().map(Player::id).collect()
+    }
+
+    pub(crate) fn is_seat_free(&self, ride: Ride) -> bool {
+        let mut effects = self.world.effects.iter().chain(&self.effects);
+        !self.world.is_seat_taken(ride)
+            && !effects.any(|it| matches!(it, Effect::Board(_, taken) if *taken == ride))
+    }
+}
+
+fn view_of_ghost(ghost: &Appearance) -> EntityView {
+    let description = ghost.description();
+    EntityView {
+        kind: description.kind,
+        name: ghost.name().map(Into::into),
+        position: ghost.pose().position(),
+        yaw: ghost.pose().facing(),
+        health: ghost.number(Property::HEALTH).unwrap_or(0),
+        faction: ghost.faction(),
+        owner: ghost.owner(),
+        ride: description
+            .parent
+            .zip(ghost.number(Property::SEAT))
+            .map(|(vehicle, seat)| Ride { vehicle, seat }),
+        is_here: false,
+        is_in_combat: false,
+    }
+}

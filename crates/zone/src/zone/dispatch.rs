@@ -1,0 +1,108 @@
+//! Handing what the world and the subjects have queued to whoever must act on it.
+
+use hexshard_world::Position;
+
+use super::Zone;
+use crate::borders::Ghosts;
+use crate::grid::GridCell;
+use crate::outbox::Reach;
+use crate::replication::Audience;
+use crate::world::{Effect, WorldEvent};
+use crate::{combat, requests};
+
+/// A death can cause more effects. The rest wait for the next tick.
+const MAX_EFFECTS_PER_TICK: usize = 16_384;
+/// Each runs a hook.
+const MAX_DEATHS_PER_TICK: usize = 64;
+
+impl Zone {
+    /// Follows every stage, and everything that the host hands in.
+    pub(super) fn dispatch(&mut self) {
+        while let Some(event) = self.cx.world.poll_event() {
+            self.follow(event);
+        }
+        while let Some(hold) = self.sessions.poll_attached() {
+            self.requests.begin_session(hold, self.sessions.progress(hold.player_id).session);
+            self.approaches.start_afresh(self.cx.now, hold);
+        }
+        while let Some((reach, frame)) = self.cx.outbox.pop_broadcast() {
+            let (audience, abroad): (_, Option<(Position, bool)>) = match reach {
+                Reach::Zone => (Audience::Everyone, None),
+                Reach::ZoneAndInSightOf(at) => (Audience::Everyone, Some((at, false))),
+                Reach::Near(at) => (Audience::Near(GridCell::at(at)), Some((at, true))),
+            };
+            self.replication.announce(audience, &frame);
+            if let Some((at, near_only)) = abroad {
+                Ghosts::show(&mut self.cx, &mut self.links, at, near_only, &frame);
+            }
+        }
+    }
+
+    fn follow(&mut self, event: WorldEvent) {
+        let cx = &mut self.cx;
+        match event {
+            WorldEvent::Edited { hex, edits } => {
+                for edits in &edits {
+                    self.replication.announce_edits(hex, edits);
+                    for &(cell, _) in &edits.cells {
+                        self.physics.wake_near(cell, cell);
+                    }
+                }
+                if hex == cx.identity.zone_id.part() {
+                    self.links.share_edits(cx, &edits);
+                }
+            }
+            WorldEvent::PartReplaced { hex, chunk, version } => {
+                self.replication.announce_version(hex, chunk, version);
+                self.physics.wake_near(chunk.cell(0, 0, 0), chunk.cell(31, 31, 31));
+            }
+            WorldEvent::ThingChanged(id) => self.physics.update(&cx.world, id, false),
+            WorldEvent::ThingPlaced(id) => self.physics.update(&cx.world, id, true),
+            WorldEvent::Vanished(id, epoch) => self.ghosts.send_vanished(cx, &mut self.links, id, epoch),
+            WorldEvent::PlayerGone(hold) => {
+                self.approaches.forget(cx, &self.links, hold);
+                self.requests.forget(hold);
+                self.mailboxes.forget(hold);
+                self.combat.forget(hold);
+                self.vehicles.forget(hold);
+            }
+            WorldEvent::BagChanged(player_id) => {
+                if let Some(player) = cx.world.entities().player(player_id) {
+                    self.sessions.send_bag(player_id, player.inventory());
+                }
+            }
+            WorldEvent::TermsChanged => {
+                for player in cx.world.entities().players() {
+                    self.sessions.send_terms(&cx.world, player);
+                }
+            }
+            WorldEvent::TimerSet(due_ms) => self.timers.note_due(due_ms),
+            WorldEvent::Received(key) => cx.scripts.migrate(&mut cx.world, &key),
+        }
+    }
+
+    /// Carries out what committed transactions have asked for. Whoever has left meanwhile is left alone.
+    pub(super) fn apply_effects(&mut self) {
+        let (cx, mut deaths) = (&mut self.cx, 0);
+        for _ in 0..MAX_EFFECTS_PER_TICK {
+            let Some(effect) = (deaths < MAX_DEATHS_PER_TICK).then(|| cx.world.poll_effect()).flatten()
+            else {
+                return;
+            };
+            match effect {
+                Effect::Show(None, frame) => cx.outbox.broadcast_frame(Reach::Zone, frame),
+                Effect::Show(Some(player_id), frame) => self.sessions.send_frame(player_id, &frame),
+                Effect::Body { entity, transaction, by } => {
+                    if let Some(harm) = cx.world.apply_body_change(entity, transaction) {
+                        deaths += usize::from(combat::hurt(cx, &self.sessions, entity, harm, by).is_fatal);
+                    }
+                }
+                Effect::Swing { hit, damage } => combat::show_hit(cx, hit, damage),
+                Effect::Say { player_id, text } => requests::speak(cx, player_id, text),
+                Effect::Push(id, velocity_mm_s) => self.physics.push(&mut cx.world, id, velocity_mm_s),
+                Effect::Board(player_id, ride) => self.vehicles.board(&mut cx.world, player_id, ride),
+                Effect::Dismount(player_id) => cx.world.dismount(player_id),
+            }
+        }
+    }
+}
