@@ -43,6 +43,7 @@ struct Draft {
     zone: ZoneId,
     validator: Validator,
     terms: Option<Terms>,
+    is_archived: bool,
     blocks: ChunkEditor,
     roster: Roster,
     inventories: Inventories,
@@ -75,6 +76,7 @@ impl Draft {
             zone,
             validator: Validator::new(context.state_bytes, rows.zones),
             terms: rows.terms,
+            is_archived: rows.is_archived,
             blocks,
             roster: Roster::new(
                 context.server,
@@ -208,6 +210,16 @@ impl Draft {
             Operation::Take { mail_id } => self.take(actor, mail_id),
             Operation::SetAside { mail_id, reason, until_next_load } => {
                 self.mailboxes.set_aside(self.zone, mail_id, reason, until_next_load)
+            }
+            Operation::PutValue { saved: Some(_), .. }
+            | Operation::PutTimer { timer: Some(_), .. }
+            | Operation::PutThing { .. }
+                if self.is_archived =>
+            {
+                refuse(
+                    Code::Forbidden,
+                    format!("zone {} has been archived, and stores no more records", self.zone),
+                )
             }
             Operation::PutValue { name, saved } => {
                 self.validator.check_size("a value", &saved)?;

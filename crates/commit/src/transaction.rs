@@ -65,6 +65,7 @@ pub struct Rows {
     pub terms: Option<Terms>,
     /// An owned zone's.
     pub terms_version: u64,
+    pub is_archived: bool,
     /// An owned zone's, if the commit has `records_after` or may write a record.
     pub change_table: Option<ChangeTable>,
 }

@@ -57,6 +57,7 @@ pub(super) async fn load(
     }
     if let Some(owned) = zone_info.as_owned() {
         rows.terms_version = owned.terms_version;
+        rows.is_archived = zone_info.is_archived();
         if !needs.builders.is_empty() {
             rows.terms =
                 Some(AccessList::load(tx, owned, &Vec::from_iter(needs.builders)).await?.terms(owned));
