@@ -12,8 +12,6 @@ use hexshard_world::{Block, Chunk, ChunkPos};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::access::EffectiveAccess;
-use crate::access::permissions::Permission;
 use crate::blocks::editor::{bulk, placers};
 use crate::context::Context;
 use crate::context::current_game;
@@ -53,17 +51,17 @@ pub(super) async fn note_fixtures(tx: &mut dyn Tx, lease: LeaseId, sub_zone: &Su
     tx.put_fixtures(lease, &chunks.collect::<Vec<_>>()).await
 }
 
-/// Moves the tenant's blocks, through the zone's log. There is no archive of nothing.
-pub(super) async fn vacate(
+/// Moves the blocks that `party` placed, through the zone's log. There is no archive of nothing.
+pub(super) async fn move_blocks(
     cx: &Context,
     tx: &mut dyn Tx,
     zone: &OwnedZoneRow,
     lease: &LeaseRow,
+    sub_zone: SubZoneRow,
+    party: &BTreeSet<PlayerId>,
     now: Time,
 ) -> ServiceResult<Option<ArchiveId>> {
-    let sub_zone = tx.sub_zone(lease.sub_zone).await?.ok_or_else(|| not_found("sub-zone", lease.sub_zone))?;
     let fixtures = decode(tx.take_fixtures(lease.id).await?)?;
-    let party = tenants_party(tx, zone, lease).await?;
     let rows = chunks_around(tx, &sub_zone).await?;
     let positions: Vec<_> = rows.iter().map(|row| row.stamp.position).collect();
     let placers = placers::load(tx, zone.id, &positions).await?;
@@ -103,25 +101,6 @@ pub(super) async fn vacate(
     };
     tx.add_archive(lease.tenant, &archive, &kept).await?;
     Ok(Some(archive.id))
-}
-
-/// The tenant, and all whom they have named as builders at any time.
-async fn tenants_party(
-    tx: &mut dyn Tx,
-    zone: &OwnedZoneRow,
-    lease: &LeaseRow,
-) -> ServiceResult<BTreeSet<PlayerId>> {
-    let mut builders = tx.take_noted_builders(lease.id).await?;
-    builders.extend(&lease.builders);
-    let mut party = BTreeSet::from([lease.tenant]);
-    if !builders.is_empty() {
-        // A tenant can name anyone without their consent, so naming the owner or an admin must not remove what they
-        // placed.
-        let accesses = EffectiveAccess::of_players(tx, zone, &builders).await?;
-        let named = builders.into_iter().zip(accesses).filter(|(_, it)| !it.has(Permission::BuildAnywhere));
-        party.extend(named.map(|(builder, _)| builder));
-    }
-    Ok(party)
 }
 
 async fn chunks_around(

@@ -10,3 +10,4 @@ pub(crate) mod runs;
 pub(crate) mod sub_zones;
 #[cfg(test)]
 mod tests;
+mod vacating;

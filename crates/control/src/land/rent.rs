@@ -8,11 +8,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
 use hexshard_protocol::api::{Mail, NoticeKind};
-use hexshard_protocol::{Code, LeaseId, OwnedZoneId, ZoneId};
+use hexshard_protocol::{Code, LeaseId, OwnedZoneId, ServerId, ZoneId};
 
 use super::leases::zone_of;
 use super::runs::{self, RentRun};
-use super::{archives, calendar, notices};
+use super::{calendar, notices, vacating};
 use crate::context::Context;
 use crate::ledger;
 use crate::mail;
@@ -97,9 +97,12 @@ async fn settle_all(cx: &Context, times: RunTimes, due: Vec<LeaseId>) -> Service
         // A store that is away is no fault of any lease, and ends the round.
         let tx = cx.durable.write().await?;
         match settle(cx, tx, times, &batch).await {
-            Ok(Settled { amended, deferred }) => {
+            Ok(Settled { amended, holders, deferred }) => {
                 for zone in amended {
                     cx.nudge_zone(ZoneId::Owned(zone)).await?;
+                }
+                for server in holders {
+                    cx.nudge(server).await?;
                 }
                 batches.extend((!deferred.is_empty()).then_some(deferred));
             }
@@ -126,6 +129,8 @@ async fn settle_all(cx: &Context, times: RunTimes, due: Vec<LeaseId>) -> Service
 struct Settled {
     /// The zones in which a lease ended.
     amended: BTreeSet<OwnedZoneId>,
+    /// The servers whose players have been sent cargo.
+    holders: BTreeSet<ServerId>,
     /// Left for another transaction.
     deferred: Vec<LeaseId>,
 }
@@ -157,7 +162,9 @@ async fn settle(
         for kind in lease.settle(times, zone.owner, &mut ledger, &mut run.tally)? {
             let mut archive = None;
             if matches!(kind, NoticeKind::Evicted | NoticeKind::LeaseEnded) {
-                archive = archives::vacate(cx, &mut *tx, zone, &lease, times.now).await?;
+                let vacated = vacating::vacate(cx, &mut *tx, zone, &lease, times.now).await?;
+                archive = vacated.archive;
+                settled.holders.extend(vacated.holders);
                 tx.amend_terms(zone.id).await?;
                 settled.amended.insert(zone.id);
                 endings += 1;

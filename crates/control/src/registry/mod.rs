@@ -5,6 +5,7 @@ pub(crate) mod alarms;
 pub(crate) mod claims;
 pub(crate) mod draining;
 mod ending;
+pub(crate) mod loading;
 pub(crate) mod nodes;
 pub(crate) mod servers;
 pub(crate) mod starts;

@@ -6,6 +6,7 @@ pub(crate) mod edit;
 pub(crate) mod events;
 pub(crate) mod ownership;
 pub(crate) mod people;
+pub(crate) mod records;
 pub(crate) mod request;
 pub(crate) mod rollback;
 mod textures;

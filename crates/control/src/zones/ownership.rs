@@ -8,6 +8,7 @@ use hexshard_world::BlockPos;
 
 use super::directory;
 use super::edit;
+use super::records;
 use super::request::Request;
 use crate::access::{self, Actor};
 use crate::context::Context;
@@ -104,7 +105,8 @@ pub(crate) async fn transfer(
     request.finish(cx, tx, id, ("transfer_zone", heir.name), ZoneTransferred { id, owner_id: heir.id }).await
 }
 
-/// Frees the coordinate, expels everyone and deletes the assets. The blocks stay, and nothing is refunded.
+/// Frees the coordinate, expels everyone, and deletes the assets and the records. The blocks stay, and no credits
+/// are refunded.
 pub(crate) async fn archive(cx: &Context, mut request: Request, id: OwnedZoneId) -> ServiceResult<()> {
     let mut tx = cx.durable.write().await?;
     if let Some(reply) = request.retry.stored_reply(&mut *tx, &"archive").await? {
@@ -121,7 +123,12 @@ pub(crate) async fn archive(cx: &Context, mut request: Request, id: OwnedZoneId)
     zone.textures.clear();
     drop_assets(&mut *tx, id).await?;
     tx.put_owned_zone(&zone).await?;
-    request.finish(cx, tx, id, ("archive_zone", zone.name), ()).await
+    let holders = records::remove_all(&mut *tx, &zone).await?;
+    request.finish(cx, tx, id, ("archive_zone", zone.name), ()).await?;
+    for server in holders {
+        cx.nudge(server).await?;
+    }
+    Ok(())
 }
 
 /// Each asset leaves an expired claim, so the sweep removes whatever content no other zone holds.

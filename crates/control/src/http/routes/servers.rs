@@ -11,7 +11,6 @@ use hexshard_protocol::api::{
 };
 use utoipa_axum::routes;
 
-use crate::blocks::chunks;
 use crate::context::Context;
 use crate::http::callers::{AsAnyServer, AsServer, RetryKey};
 use crate::http::input::Body;
@@ -19,7 +18,7 @@ use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Reply, done};
 use crate::http::server_calls::{LargeServerBody, ServerBody};
 use crate::joining::{crossing, holding, journey};
-use crate::registry::{nodes, servers};
+use crate::registry::{loading, nodes, servers};
 
 pub(super) fn server_routes() -> Routes {
     Routes::new()
@@ -96,7 +95,7 @@ async fn deregister_server(
     responses((status = 200, body = Loaded))
 )]
 async fn load_zone(cx: State<Arc<Context>>, body: ServerBody<LoadRequest>) -> Reply<Loaded> {
-    Ok(Json(chunks::load(&cx, body.0.server_id).await?))
+    Ok(Json(loading::load(&cx, body.0.server_id).await?))
 }
 
 /// Redeem a visit token, and hold its player

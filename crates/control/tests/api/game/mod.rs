@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use crate::harness::*;
 
 pub(crate) const ORE: Block = Block(100);
-const SUPPLIES: ItemId = ItemId(200);
+pub(crate) const SUPPLIES: ItemId = ItemId(200);
 
 /// A game with one of everything.
 pub(crate) fn bundle() -> GameBundle {
@@ -45,11 +45,11 @@ fn saved(data: Value) -> Saved {
 }
 
 /// An action that no player asked for.
-fn action_of<const N: usize>(operations: [Operation; N]) -> Action {
+pub(crate) fn action_of<const N: usize>(operations: [Operation; N]) -> Action {
     Action { operations: operations.into(), ..Action::default() }
 }
 
-fn put_value(name: &str, data: Value) -> Operation {
+pub(crate) fn put_value(name: &str, data: Value) -> Operation {
     Operation::PutValue { name: name.into(), saved: Some(saved(data)) }
 }
 
@@ -75,7 +75,7 @@ pub(crate) async fn dead_letter(server: &mut Server, zone: ZoneId) -> MailId {
     mail_id
 }
 
-fn issue(change: i64) -> Operation {
+pub(crate) fn issue(change: i64) -> Operation {
     Operation::Issue { item: SUPPLIES, change }
 }
 

@@ -1,9 +1,10 @@
-//! Idle hexes are woken for their mail and their timers.
+//! Idle zones are woken for their timers, and hexes for their mail too.
 
 use super::*;
+use crate::zones::{buy, fund};
 
 async fn is_told_to_start(node: &Node, zone: ZoneId) {
-    until("the hex is woken", async || node.orders().await.start.contains(&zone)).await;
+    until("the zone is woken", async || node.orders().await.start.contains(&zone)).await;
 }
 
 #[tokio::test]
@@ -40,6 +41,38 @@ async fn a_timer_wakes_its_hex_when_it_is_due_and_only_where_nodes_host() {
     let node = cluster.node("alpha").await;
     is_told_to_start(&node, EAST).await;
     assert_eq!(node.orders().await.start, [EAST]);
+}
+
+#[tokio::test]
+async fn an_owned_zone_on_nodes_is_woken_for_a_due_timer_and_not_for_its_mail() {
+    let cluster = Cluster::with(|settings| {
+        settings.starts.command = Some("true".into());
+        settings.starts.control_url = Some("http://127.0.0.1:9".into());
+    })
+    .await;
+    let (owner, mut zones) = (cluster.guest().await, Vec::new());
+    fund(&cluster, &owner, 400).await;
+    let later = 1 << 50;
+    for (hosting, due_ms, is_archived) in
+        [("external", 0, false), ("nodes", 0, true), ("nodes", later, false), ("nodes", 0, false)]
+    {
+        let zone = buy(&owner, json!({"coord_x": zones.len(), "hosting": hosting})).await.unwrap();
+        let mut server = cluster.server(zone).await;
+        let timer = Some(Timer { due_ms, saved: Saved::default(), wake_ms: None });
+        let letter = post(zone, Mail::Game(GameState(json!("hello"))));
+        server.act(action_of([Operation::PutTimer { name: "alarm".into(), timer }, letter])).await.unwrap();
+        server.deregister(true).await.unwrap();
+        if is_archived {
+            answer::<Value>(owner.api.request(Method::DELETE, &format!("/api/zones/{zone}"))).await.unwrap();
+        }
+        zones.push(zone);
+    }
+    // A round takes the zones in order, so it has passed over the others when it reaches the last.
+    let node = cluster.node("alpha").await;
+    is_told_to_start(&node, zones[3]).await;
+    assert_eq!(node.orders().await.start, [zones[3]]);
+    let claim = cluster.servers.post("/api/zones/servers/claim", json!({"zone_id": zones[0]})).await.unwrap();
+    assert!(matches!(claim, Claimed::Won { .. }), "control has begun an outside server: {claim:?}");
 }
 
 #[tokio::test]

@@ -6,6 +6,7 @@ mod credits;
 mod leases;
 mod rent;
 mod terms;
+mod things;
 
 use hexshard_protocol::ZoneId;
 use hexshard_protocol::api::{Lease, Login, Me, SubZone};

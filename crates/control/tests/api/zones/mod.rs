@@ -24,7 +24,7 @@ use crate::harness::{Api, ApiResult, Cluster, Player, Server, action, answer};
 const VISITOR: Rights = Rights { is_owner: false, can_build: false, can_moderate: false };
 const BUILDER: Rights = Rights { can_build: true, ..VISITOR };
 
-async fn fund(cluster: &Cluster, player: &Player, amount: u64) {
+pub(crate) async fn fund(cluster: &Cluster, player: &Player, amount: u64) {
     let grant = json!({"player_id": player.id, "amount": amount});
     cluster.admin.send("/api/admin/credits/grant", grant).await.unwrap();
 }
@@ -40,7 +40,7 @@ fn order(more: Value) -> Value {
     body
 }
 
-async fn buy(buyer: &Player, more: Value) -> ApiResult<ZoneId> {
+pub(crate) async fn buy(buyer: &Player, more: Value) -> ApiResult<ZoneId> {
     let zone = buyer.api.send("/api/zones", order(more)).await?;
     Ok(zone["id"].as_str().unwrap().parse().unwrap())
 }
