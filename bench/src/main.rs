@@ -21,6 +21,7 @@ mod soak;
 mod stores;
 mod table;
 mod terrain;
+mod things;
 mod watch;
 mod world;
 
@@ -98,6 +99,15 @@ enum Benchmark {
     Terrain,
     /// The time of a tick of physics with 1,000 bodies at rest and 100 moving
     Bodies,
+    /// What 8,000 things at rest add to a tick and to a call of `hex.near`, against 80
+    Things {
+        /// Of `hex.near`, in each run of the `tick` hook
+        #[arg(long, default_value_t = 2000, value_parser = clap::value_parser!(u32).range(1..))]
+        calls: u32,
+        /// For each of the four measurements
+        #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u64).range(1..))]
+        seconds: u64,
+    },
     /// Random kills and pauses of nodes and control, then a search for anything lost
     Chaos {
         #[arg(long, default_value_t = 100)]
@@ -167,6 +177,9 @@ async fn main() -> anyhow::Result<()> {
         Benchmark::Rent { leases } => rent::run(setup(), leases).await,
         Benchmark::Terrain => terrain::run(),
         Benchmark::Bodies => bodies::run(),
+        Benchmark::Things { calls, seconds } => {
+            things::run(setup(), calls, Duration::from_secs(seconds)).await
+        }
         Benchmark::Chaos { faults, count, seed } => {
             output::print("chaos", &chaos(setup(), seed, faults, count).await)
         }

@@ -30,6 +30,7 @@ mod roblox;
 mod scene;
 mod scripts;
 mod scripts_state;
+mod shared_records;
 mod shared_stores;
 mod stored_data;
 mod tokens;

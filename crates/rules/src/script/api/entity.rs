@@ -39,7 +39,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let faction = name.map(|name| faction_id(call.make.manifest, &name)).transpose()?;
         nothing(call.scene.set_faction(id, faction))
     }),
-    ("owner", |call| call.make.plain(call.view()?.owner.map(|owner| EntityId::from(owner).0 as f64))),
+    ("owner", |call| call.make.player_id(call.view()?.owner)),
     ("set_owner", |call| {
         let (id, owner) = (call.entity()?, call.optional(Call::entity)?);
         let owner =
