@@ -34,6 +34,11 @@ impl InstanceRole {
             Some(_) => Self::Leader,
         }
     }
+
+    /// How long it leaves the zone's timers and mail to the leader, which may have died.
+    pub(crate) fn delay(self) -> Duration {
+        if self == Self::Follower { Duration::from_secs(2) } else { Duration::ZERO }
+    }
 }
 
 pub(crate) struct Context {

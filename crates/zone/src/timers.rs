@@ -15,8 +15,6 @@ const MAX_PER_TICK: usize = 64;
 /// How long an idle zone is left alone, at least and at most, for a timer that keeps failing.
 const MIN_POSTPONEMENT_MS: u64 = 60_000;
 const MAX_POSTPONEMENT_MS: u64 = 3_600_000;
-/// An owned zone's other instances leave a timer to the leader for this long, in case that has died.
-const FOLLOWER_DELAY_MS: u64 = 2000;
 
 #[derive(Default)]
 pub(crate) struct Timers {
@@ -28,7 +26,7 @@ pub(crate) struct Timers {
 
 /// Timers that are due by this time may be fired.
 fn horizon_ms(cx: &Context) -> u64 {
-    cx.world.time_ms().saturating_sub(if cx.role == InstanceRole::Follower { FOLLOWER_DELAY_MS } else { 0 })
+    cx.world.time_ms().saturating_sub(cx.role.delay().as_millis() as u64)
 }
 
 impl Timers {

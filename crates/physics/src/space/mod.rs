@@ -41,6 +41,8 @@ struct Awake {
 /// A [`Body`]'s position is the middle of its box's floor, and `grounded` means that it is at rest.
 /// Calls about an id that was never put do nothing.
 pub struct Physics {
+    /// The far corner of the box, from 0, that bodies stay in.
+    corner: Option<Position>,
     frame: Frame,
     entries: BTreeMap<u64, Entry>,
     index: Index,
@@ -54,12 +56,18 @@ impl Physics {
     pub fn new(origin: Position, tick: Duration) -> Self {
         let frame = Frame::new(origin, tick.as_secs_f32().max(0.001));
         Self {
+            corner: None,
             frame,
             entries: BTreeMap::new(),
             index: Index::default(),
             awake: BTreeMap::new(),
             engine: None,
         }
+    }
+
+    /// Keeps the position of every body that moves within a box, which starts at 0.
+    pub fn confine_to(&mut self, corner: Position) {
+        self.corner = Some(corner);
     }
 
     /// Adds a body, or replaces one and keeps its steering.

@@ -43,7 +43,7 @@ impl Physics {
         for (&id, awake) in &mut self.awake {
             let entry = self.entries.get_mut(&id).expect("what is awake has an entry");
             let before = entry.placed;
-            follow(entry, engine.body(awake.handle), frame, fence(id), is_solid);
+            follow(entry, engine.body(awake.handle), frame, fence(id), self.corner, is_solid);
             self.index.relocate(id, Some(before.bounds()), Some(entry.placed.bounds()));
             let swing = entry.placed.ahead.distance(awake.anchor.ahead) * before.shape.size().x / 2.0;
             awake.restless_seconds -= frame.tick_seconds;
@@ -106,12 +106,13 @@ fn lift(placed: &mut Placed, is_solid: &mut impl FnMut(IVector) -> bool) {
     }
 }
 
-/// Takes the engine's result, less any move through the fence or into a block.
+/// Takes the engine's result, less any move through the fence, out of the box or into a block.
 fn follow(
     entry: &mut Entry,
     body: &mut RigidBody,
     frame: Frame,
     fence: Option<Fence>,
+    corner: Option<Position>,
     is_solid: &mut impl FnMut(IVector) -> bool,
 ) {
     let (before, mut at, mut velocity) = (entry.placed, body.translation(), body.linvel());
@@ -123,6 +124,11 @@ fn follow(
         (to.x, to.z) = if fence.allows(from, slid) { (slid.x, slid.z) } else { (from.x, from.z) };
         at = frame.point(to).with_y(at.y);
         velocity = ((at - before.at) / frame.tick_seconds).with_y(velocity.y);
+    }
+    let confine = |it: Position| Position::new(to.x.clamp(0, it.x), to.y.min(it.y), to.z.clamp(0, it.z));
+    if let Some(inside) = corner.map(confine).filter(|&inside| inside != to) {
+        (to, at) = (inside, frame.point(inside));
+        velocity = (at - before.at) / frame.tick_seconds;
     }
     if !is_way_free(&before, &Placed::new(before.shape, at, yaw), is_solid) {
         (at, yaw, velocity) = (before.at, entry.body.yaw, Vector::ZERO);

@@ -1,6 +1,6 @@
 //! Mail for the game. A letter that cannot be taken is set aside in the store, with all that it carries.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use hexshard_protocol::api::{
@@ -52,10 +52,18 @@ fn is_thing(letter: &Letter) -> bool {
 impl GameMail {
     pub(crate) fn receive(&mut self, cx: &mut Context, letter: Letter) {
         if !self.taken.contains_key(&letter.id) && !self.deliveries.contains_key(&letter.id) {
-            let delivery = Delivery { letter, attempt: Attempt::DueAt(cx.now), failures: 0, obstacle: None };
+            let wait = if matches!(letter.to, Recipient::Zone(_)) { cx.role.delay() } else { Duration::ZERO };
+            let delivery =
+                Delivery { letter, attempt: Attempt::DueAt(cx.now + wait), failures: 0, obstacle: None };
             self.deliveries.insert(delivery.letter.id, delivery);
             cx.lifecycle.keep_running(cx.now);
         }
+    }
+
+    /// Forgets an owned zone's letters that another instance has taken. `waiting` is all that the store has.
+    pub(crate) fn retain(&mut self, waiting: &[Letter]) {
+        let waiting: BTreeSet<_> = waiting.iter().map(|letter| letter.id).collect();
+        self.deliveries.retain(|id, it| waiting.contains(id) || !matches!(it.letter.to, Recipient::Zone(_)));
     }
 
     /// Takes a thing's letter as its sender last had it, which is fresher than the store's copy and often sooner.

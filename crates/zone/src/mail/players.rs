@@ -188,7 +188,7 @@ pub(crate) fn player_letter_committed(
         // Any other letter comes back with the next sync.
         Outcome::Refused(_) => {}
         _ if is_staying => deliver(cx, sessions, hold, letter.mail),
-        _ => roster.lose(cx, sessions, hold),
+        _ => roster.remove(cx, sessions, hold),
     }
 }
 

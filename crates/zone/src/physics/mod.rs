@@ -13,6 +13,7 @@ use hexshard_world::{BlockPos, Body, Direction, Edges, Fence, Position, Yaw};
 use remote::RemoteThings;
 pub(crate) use vehicles::Vehicles;
 
+use crate::area::{Area, Bounds};
 use crate::borders::{Approaches, Links};
 use crate::context::Context;
 use crate::settings::STEP;
@@ -50,9 +51,14 @@ fn glide(body: Body, goal: Goal, fence: Option<Fence>) -> Body {
 }
 
 impl Physics {
-    pub(crate) fn new(centre: Position) -> Self {
+    pub(crate) fn new(area: &Area) -> Self {
+        let mut engine = hexshard_physics::Physics::new(area.centre(), STEP);
+        // No player could fetch a thing, or its cargo, from outside an owned zone.
+        if let Bounds::Owned(cells) = area.bounds() {
+            engine.confine_to(cells.max.centre());
+        }
         let (shapes, restless, remote) = Default::default();
-        Self { engine: hexshard_physics::Physics::new(centre, STEP), shapes, restless, remote }
+        Self { engine, shapes, restless, remote }
     }
 
     pub(crate) fn restless(&self) -> &BTreeSet<EntityId> {

@@ -83,7 +83,7 @@ impl Roster {
             }
             _ => {
                 if let Some((earlier, _)) = earlier {
-                    self.lose(cx, sessions, earlier);
+                    self.remove(cx, sessions, earlier);
                 }
                 sessions.add(player_id, cx.now);
                 let is_new = cx.world.add_player(held, how, is_offline);
@@ -103,17 +103,28 @@ impl Roster {
         true
     }
 
-    /// Control no longer has the player here.
+    /// Control no longer has the player here: because their leaving has committed, or else because of another login.
+    pub(crate) fn remove(&mut self, cx: &mut Context, sessions: &mut Sessions, hold: Hold) {
+        match cx.world.entities().held(hold).map(Player::is_staying) {
+            Some(true) => self.lose(cx, sessions, hold),
+            Some(false) => {
+                self.end_session(cx, sessions, hold);
+                cx.world.remove_player(hold);
+            }
+            None => {}
+        }
+    }
+
+    /// Another login has the player. If their leaving is being committed, that will be refused.
     pub(crate) fn lose(&mut self, cx: &mut Context, sessions: &mut Sessions, hold: Hold) {
-        let Some(player) = cx.world.entities().held(hold) else { return };
-        if player.is_staying() {
+        if cx.world.entities().held(hold).is_some() {
             cx.world.mark_lost(hold.player_id);
             let mut tx = cx.world.begin();
             take_leave(&mut cx.scripts, &mut tx, hold.player_id, Exit::Lost);
             tx.commit_if_needed(Origin::Unawaited);
+            self.end_session(cx, sessions, hold);
+            cx.world.remove_player(hold);
         }
-        self.end_session(cx, sessions, hold);
-        cx.world.remove_player(hold);
     }
 
     /// Tells the client why its player is no longer held here.
@@ -179,7 +190,7 @@ impl Roster {
         outcome: &Outcome,
     ) {
         if !matches!(outcome, Outcome::Refused(refusal) if refusal.code != Code::NotHeld) {
-            self.lose(cx, sessions, hold);
+            self.remove(cx, sessions, hold);
         }
     }
 }

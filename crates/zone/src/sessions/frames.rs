@@ -52,7 +52,9 @@ impl Sessions {
     /// Sends what waits for the player, which saves a confirmation most of a tick. The edits that it confirms go with
     /// it, and again with the next tick, when their versions show that they are known.
     pub(crate) fn flush(&mut self, cx: &mut Context, replication: &Replication, player_id: PlayerId) {
-        if let Some(Client { connection, viewpoint: Some(viewpoint), outbox, .. }) = self.client(player_id) {
+        if let Some(Client { connection, viewpoint: Some(viewpoint), outbox, .. }) = self.client(player_id)
+            && !outbox.is_empty()
+        {
             let mut frame = replication.news_of_blocks(*viewpoint);
             frame.append(outbox);
             cx.outbox.push(Output::Send { connection: *connection, frame });

@@ -8,7 +8,7 @@ use hexshard_protocol::{Character, PlayerId, PlayerState, Rights};
 use hexshard_world::{BlockPos, Body};
 
 use super::entity::{Actor, Departure, EntityRecord, Player, Role};
-use super::journal::Key;
+use super::journal::{Key, Write};
 use super::{World, WorldEvent};
 use crate::area::ZoneTerms;
 use crate::io::border::ArrivingPlayer;
@@ -62,15 +62,16 @@ impl World {
         self.events.push_back(WorldEvent::PlayerGone(hold));
     }
 
-    /// From now on the player can be read, and not changed.
+    /// From now on the player can be read, and not changed, whatever becomes of the writes to them.
     pub(crate) fn mark_lost(&mut self, player_id: PlayerId) {
         let id = player_id.into();
-        let Some(mut record) = self.record(id).cloned() else { return };
-        record.departure = Some(Departure::Lost);
-        // The store will refuse whatever is pending for them.
-        self.journal.void(Key::Entity(id), |_| true);
-        if let Some(actor) = self.entities.actor_mut(id) {
-            actor.record = Some(record);
+        let uncommitted =
+            self.journal.entries_mut(&Key::Entity(id)).filter_map(|entry| match &mut entry.write {
+                Write::Entity(record) => record.as_deref_mut(),
+                _ => None,
+            });
+        for record in uncommitted.chain(self.entities.actor_mut(id).and_then(|actor| actor.record.as_mut())) {
+            record.departure = Some(Departure::Lost);
         }
         self.refresh_entity(id);
     }

@@ -159,6 +159,9 @@ impl Zone {
         if let Some(terms) = terms {
             cx.world.apply_terms(terms);
         }
+        if cx.world.area().is_owned() {
+            self.game_mail.retain(&mail);
+        }
         for letter in mail {
             match letter.to {
                 Recipient::Player(player_id) if let Some(player) = cx.world.entities().player(player_id) => {

@@ -80,7 +80,7 @@ impl Zone {
             mailboxes: Mailboxes::default(),
             requests: Requests::default(),
             combat: Combat::default(),
-            physics: Physics::new(world.area().centre()),
+            physics: Physics::new(world.area()),
             vehicles: Vehicles::default(),
             replication: Replication::new(world.area().sight_m()),
             links: Links::new(identity.clone(), world.area(), now),

@@ -1,9 +1,10 @@
 //! What becomes of a hook when the store refuses an action that it built on.
 
+use hexshard_protocol::api::{ControlEvent, Operation};
 use hexshard_protocol::wire::Request;
-use hexshard_protocol::{Code, EntityId, ItemId};
+use hexshard_protocol::{Code, EntityId, Epoch, ItemId, PlayerId};
 use hexshard_world::{Block, BlockPos, Controls};
-use hexshard_zone::{HookResult, Rules, Scene};
+use hexshard_zone::{CallError, Event, Exit, HookResult, Rules, Scene};
 use serde_json::{Value, json};
 
 use crate::rules::{message, playing, ruled_by};
@@ -81,4 +82,37 @@ fn a_death_hook_that_falls_with_a_refused_request_runs_again() {
     dig_grass(&mut stage, ann);
     stage.ticks(20);
     assert_eq!(stage.actors[ann].notices, ["died with 0"]);
+}
+
+/// Pays a player who is lost to another login for what a message had noted on them.
+struct Severance;
+
+impl Rules for Severance {
+    fn message(&mut self, scene: &mut dyn Scene, player: EntityId, _: &str, _: Value) -> HookResult {
+        scene.set_data(player, "has_earned", true.into())
+    }
+
+    fn leave(&mut self, scene: &mut dyn Scene, player: EntityId, _: Exit) -> HookResult {
+        let has_earned = scene.data(player, "has_earned")? == true;
+        if has_earned { scene.pay("severance", PlayerId(0), 5, Value::Null) } else { Ok(()) }
+    }
+}
+
+#[test]
+fn the_leave_hook_of_a_lost_player_falls_with_what_the_store_refuses_of_them() {
+    let mut stage = ruled_by(Stage::new(), Severance);
+    let ann = stage.join(ground(0, 0));
+    stage.ticks(2);
+    stage.store_error = Some(CallError::Unknown);
+    stage.request(ann, message("earn", json!(null)));
+    stage.lost = vec![Epoch(100)];
+    stage.zone.handle(stage.now, Event::Control(ControlEvent::Ready));
+    stage.ticks(2);
+    assert_eq!(stage.actors[ann].closed, Some(Code::Replaced));
+
+    (stage.store_error, stage.next_refusal) = (None, Some(Code::NotHeld));
+    stage.ticks(20);
+    assert_eq!(stage.next_refusal, None);
+    let mut operations = stage.commits.iter().flat_map(|it| &it.actions).flat_map(|it| &it.operations);
+    assert!(!operations.any(|operation| matches!(operation, Operation::Petition { .. })));
 }

@@ -58,7 +58,7 @@ pub(crate) fn playing(script: Script) -> Stage {
     playing_on(Stage::new(), script)
 }
 
-fn playing_on(stage: Stage, script: Script) -> Stage {
+pub(crate) fn playing_on(stage: Stage, script: Script) -> Stage {
     ruled_by(stage, Scripted(script))
 }
 

@@ -81,6 +81,7 @@ pub(crate) struct Stage {
     pub(crate) faults: Vec<ScriptFault>,
     /// What each sync brings.
     pub(crate) mail: Vec<Letter>,
+    pub(crate) lost: Vec<Epoch>,
     pub(crate) commits: Vec<Commit>,
     pub(crate) terms: Option<Terms>,
     pub(crate) log: Vec<LogEntry>,
@@ -162,6 +163,7 @@ impl Stage {
             next_refusal: None,
             faults: Vec::new(),
             mail: Vec::new(),
+            lost: Vec::new(),
             commits,
             terms: None,
             log,
@@ -289,6 +291,7 @@ impl Stage {
                     log: self.log_after(request.log_after),
                     terms,
                     mail: self.mail.clone(),
+                    lost: self.lost.clone(),
                     ..Synced::default()
                 }));
             }

@@ -93,3 +93,64 @@ fn a_thing_with_a_goal_goes_there_at_its_speed_and_stops() {
     stage.ticks(60);
     assert_eq!(seen_at(&stage, id), goal);
 }
+
+#[test]
+fn a_truck_cannot_be_driven_out_of_an_owned_zone() {
+    let mut stage = playing_on(Stage::plot(), spawning);
+    let driver = stage.join(BlockPos::new(50, 0, 5));
+    let truck = spawn(&mut stage, TRUCK, BlockPos::new(54, 0, 5), None);
+    stage.ask(driver, Request::Interact { entity: truck }).unwrap();
+    for _ in 0..100 {
+        stage.input(driver, Controls { forward: 127, ..Controls::default() }, None);
+        stage.ticks(1);
+    }
+    assert_eq!(seen_at(&stage, truck).x, 63_500);
+}
+
+/// Makes dummies at the positions given, or teleports each to one, or checks `near` against a look at every entity.
+fn surveying(scene: &mut dyn Scene, player: EntityId, name: &str, data: Value) -> HookResult {
+    let places: Vec<Position> = serde_json::from_value(data).unwrap();
+    let dummies = scene.entities(Some(DUMMY));
+    for (n, &at) in places.iter().enumerate() {
+        match name {
+            "make" => scene.spawn(DUMMY, at, Yaw(0)).map(drop)?,
+            "move" => {
+                scene.teleport(dummies[n], at).and_then(|()| scene.set_data(player, "moved", json!(at)))?
+            }
+            "scrap" => scene.despawn(dummies[n])?,
+            _ => {
+                let distance_mm = [0, 3000, 16_000, 40_000, i64::MAX][n % 5];
+                let all = scene.entities(None).into_iter();
+                let mut expected =
+                    Vec::from_iter(all.map(|id| (scene.look(id).unwrap().position.distance_mm(at), id)));
+                expected.retain(|&(mm, _)| mm <= distance_mm);
+                expected.sort();
+                assert_eq!(
+                    scene.near(at, distance_mm, None),
+                    Vec::from_iter(expected.into_iter().map(|(_, id)| id))
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn near_finds_what_a_look_at_every_entity_finds_while_things_come_go_and_are_teleported() {
+    let (mut stage, mut rng) = (playing(surveying), fastrand::Rng::with_seed(3));
+    let ann = stage.join(ground(0, 0));
+    for round in 0..30 {
+        let mut places = |count| {
+            let place = |_| Position::new(rng.i64(-70_000..70_000), 32_000, rng.i64(-70_000..70_000));
+            json!((0..count).map(place).collect::<Vec<_>>())
+        };
+        // Every third round's changes are undone.
+        stage.next_refusal = (round % 3 == 2).then_some(Code::CellEmpty);
+        for (name, count) in [("make", 20), ("move", 10), ("scrap", 5), ("check", 10)] {
+            stage.request(ann, message(name, places(count)));
+        }
+        stage.ticks(15);
+        stage.ask(ann, message("check", places(10))).unwrap();
+    }
+    assert!(stage.actors[ann].answers.values().filter(|answer| answer.is_ok()).count() > 100);
+}
