@@ -108,7 +108,7 @@ pub(crate) fn resolve_swings(
 pub(crate) fn struck(cx: &mut Context, sessions: &Sessions, Strike { attacker, from, yaw, target }: Strike) {
     let manifest = cx.world.manifest().clone();
     let (entities, solids) = cx.world.entities_and_solids();
-    let shown = entities.actor(target).and(entities.appearance(target));
+    let shown = entities.local(target).and(entities.appearance(target));
     let is_hit = shown.filter(|shown| may_hit(&manifest, attacker, shown, entities)).is_some_and(|shown| {
         shown
             .trail()
@@ -137,7 +137,7 @@ pub(crate) fn show_hit(cx: &mut Context, Hit { attacker, from, victim }: Hit, da
 pub(crate) fn judge_hit(cx: &mut Context, sessions: &Sessions, hit: Hit) {
     let Hit { attacker, from, victim } = hit;
     let is_alive = cx.world.entities().appearance(victim).is_some_and(Appearance::is_alive);
-    let Some(health) = cx.world.outlook(victim).filter(|_| is_alive).map(|outlook| outlook.health) else {
+    let Some(health) = cx.world.forecast(victim).filter(|_| is_alive).map(|forecast| forecast.health) else {
         return;
     };
     if health == 0 {
@@ -211,7 +211,7 @@ impl Combat {
             cx.world.entities().players_where(|it| it.health() == 0 && it.is_staying() && !it.is_offline());
         for hold in dead {
             let is_due = *self.respawn_at.entry(hold).or_insert(cx.now + delay) <= cx.now;
-            if is_due && cx.world.entities().held(hold).is_some_and(|player| !player.actor().is_dying()) {
+            if is_due && cx.world.entities().held(hold).is_some_and(|player| !player.local().is_dying()) {
                 self.respawn_at.remove(&hold);
                 cx.world.respawn(hold.player_id);
                 events::raise(cx, GameEvent::Spawn(hold));

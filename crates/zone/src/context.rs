@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::ServerId;
 use hexshard_protocol::api::Peer;
 
 use crate::io::Call;
@@ -15,37 +14,10 @@ use crate::world::World;
 /// Once a commit has waited this long, new durable work is refused rather than queued.
 const MAX_COMMIT_WAIT: Duration = Duration::from_secs(5);
 
-/// A server's part among the instances of its zone.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum InstanceRole {
-    /// As a hex's server always is.
-    Only,
-    Leader,
-    /// Also until the first sync has said otherwise.
-    Follower,
-}
-
-impl InstanceRole {
-    /// `instances` are oldest first.
-    pub(crate) fn among(instances: &[ServerId], own: ServerId) -> Self {
-        match instances.iter().position(|&other| other != own) {
-            None => Self::Only,
-            Some(0) => Self::Follower,
-            Some(_) => Self::Leader,
-        }
-    }
-
-    /// How long it leaves the zone's timers and mail to the leader, which may have died.
-    pub(crate) fn delay(self) -> Duration {
-        if self == Self::Follower { Duration::from_secs(2) } else { Duration::ZERO }
-    }
-}
-
 pub(crate) struct Context {
     pub(crate) now: Duration,
     pub(crate) settings: ZoneSettings,
     pub(crate) identity: Peer,
-    pub(crate) role: InstanceRole,
     pub(crate) lifecycle: Lifecycle,
     pub(crate) outbox: Outbox,
     pub(crate) scripts: Scripts,

@@ -13,6 +13,8 @@ use crate::scripts::{Cause, Payer, Task};
 /// The `tick` hook runs once in the time of this many ticks, however long they really take.
 const TICKS_PER_HOOK: u32 = 4;
 
+const MAX_WAIT_FOR_RULES: Duration = Duration::from_secs(10);
+
 /// When the `tick` hook runs.
 #[derive(Default)]
 pub(crate) struct TickHook {
@@ -60,7 +62,7 @@ fn is_obsolete(cx: &Context, event: &GameEvent) -> bool {
     let entities = cx.world.entities();
     match *event {
         GameEvent::Join(hold, _) | GameEvent::Spawn(hold) => entities.held(hold).is_none(),
-        GameEvent::Death { victim, .. } => entities.actor(victim).is_none_or(|victim| !victim.is_dying()),
+        GameEvent::Death { victim, .. } => entities.local(victim).is_none_or(|victim| !victim.is_dying()),
         _ => false,
     }
 }
@@ -100,6 +102,11 @@ pub(crate) fn run(cx: &mut Context, event: GameEvent) {
             ran
         }
     };
+    let can_wait = matches!(event, GameEvent::Join(..) | GameEvent::Spawn(_) | GameEvent::Death { .. });
+    if can_wait && ran.as_ref().is_err_and(|refusal| refusal.code == Code::Undone) {
+        // It has met data of a later version of the game, which another server has taken up first.
+        return scripts.scheduler().postpone(cx.now + MAX_WAIT_FOR_RULES, event);
+    }
     let is_committing = tx.commit_if_needed(Origin::Event(event.clone()));
     if let Some((id, position)) = spawn.filter(|_| ran.is_ok()) {
         cx.world.teleport(id, position);
@@ -119,6 +126,19 @@ pub(crate) fn committed(cx: &mut Context, event: GameEvent, outcome: &Outcome) {
     if runs_again {
         cx.scripts.scheduler().defer(payer_of(&event), Task::Event(event));
     } else {
+        end(cx, &event);
+    }
+}
+
+/// For new rules.
+pub(crate) fn raise_postponed(cx: &mut Context) {
+    for event in cx.scripts.scheduler().take_postponed(Duration::MAX) {
+        raise(cx, event);
+    }
+}
+
+pub(crate) fn expire_postponed(cx: &mut Context) {
+    for event in cx.scripts.scheduler().take_postponed(cx.now) {
         end(cx, &event);
     }
 }

@@ -17,7 +17,6 @@ mod table;
 
 // The world's state, and what every subject needs beside it.
 mod context;
-mod events;
 mod lifecycle;
 mod outbox;
 mod scripts;
@@ -26,6 +25,7 @@ mod world;
 // The subjects, each of which owns its fields.
 mod borders;
 mod combat;
+mod events;
 mod mail;
 mod physics;
 mod players;

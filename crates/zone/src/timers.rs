@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hexshard_protocol::Refusal;
 use hexshard_protocol::api::{Outcome, Timer};
 
-use crate::context::{Context, InstanceRole};
+use crate::context::Context;
 use crate::origin::Origin;
 use crate::retry::backoff;
 use crate::rules::Memory;
@@ -26,7 +26,7 @@ pub(crate) struct Timers {
 
 /// Timers that are due by this time may be fired.
 fn horizon_ms(cx: &Context) -> u64 {
-    cx.world.time_ms().saturating_sub(cx.role.delay().as_millis() as u64)
+    cx.world.time_ms().saturating_sub(cx.world.follower_delay().as_millis() as u64)
 }
 
 impl Timers {
@@ -63,7 +63,7 @@ impl Timers {
             // An earlier one's hook may have changed it.
             let Some(timer) = cx.world.timer(&name).filter(|timer| timer.due_ms == due_ms) else { continue };
             let data = current_data(timer.saved.version, &timer.saved.data, version).cloned();
-            let is_shared = cx.role != InstanceRole::Only;
+            let is_shared = cx.world.has_other_instances();
             let (mut tx, cause) =
                 (cx.world.begin(), Cause::new("timer", Payer::Timers).for_all_instances(is_shared));
             let fired = cx.scripts.run(&mut tx, cause, |rules, scene| {

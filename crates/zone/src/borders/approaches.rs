@@ -139,7 +139,7 @@ impl Approaches {
     }
 
     pub(crate) fn open_edges(&self, player: &Player) -> Edges {
-        let is_open = |&edge: &Direction| match player.actor().crossing_edge() {
+        let is_open = |&edge: &Direction| match player.local().crossing_edge() {
             Some(crossing) => edge == crossing,
             None => self.0[edge.index()].get(&player.hold()).is_some_and(Approach::is_open),
         };

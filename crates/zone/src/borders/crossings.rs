@@ -16,7 +16,7 @@ use crate::area::HexArea;
 use crate::context::Context;
 use crate::io::border::{Arrival, BorderMessage, Progress};
 use crate::origin::{Crossing, Origin};
-use crate::players::{Mailboxes, Roster, take_leave};
+use crate::players::{Mailboxes, Roster, run_leave_hook};
 use crate::retry::RETRY_AFTER;
 use crate::rules::{Entrance, Exit};
 use crate::scripts::Payer;
@@ -45,9 +45,9 @@ fn exit(world: &World, position: Position) -> Option<Direction> {
 }
 
 fn can_leave(world: &World, id: EntityId) -> bool {
-    world.entities().actor(id).is_some_and(|actor| actor.is_staying() && !actor.is_dying())
+    world.entities().local(id).is_some_and(|local| local.is_staying() && !local.is_dying())
         && world.has(id)
-        && world.outlook(id).is_some_and(|outlook| outlook.destination.is_none())
+        && world.forecast(id).is_some_and(|forecast| forecast.destination.is_none())
 }
 
 impl Crossings {
@@ -69,7 +69,7 @@ impl Crossings {
         for &id in things.iter().filter(|id| !self.things_held_up.contains_key(id)) {
             let world = &cx.world;
             if let Some(edge) =
-                world.entities().actor(id).and_then(|thing| exit(world, thing.body().position))
+                world.entities().local(id).and_then(|thing| exit(world, thing.body().position))
                 && let Some(to) = links.peer_in_step(edge).filter(|_| cx.can_commit() && can_leave(world, id))
                 && let riders = world.riders_of(id)
                 && riders.iter().all(|rider| seat_of(world, approaches, edge, rider) == Some(to))
@@ -144,7 +144,7 @@ impl Crossings {
         approaches: &mut Approaches,
     ) {
         for (id, letter) in self.crossed_things.drain(..) {
-            let edge = cx.world.entities().actor(id).and_then(|thing| thing.crossing_edge());
+            let edge = cx.world.entities().local(id).and_then(|thing| thing.crossing_edge());
             let Some((edge, thing)) = edge.zip(cx.world.thing_to_save(id)) else { continue };
             cx.world.turn_into_ghost(id, edge, Epoch(thing.crossings));
             if let Some(letter) = letter {
@@ -153,7 +153,7 @@ impl Crossings {
         }
         for (old, new) in self.crossed_players.drain(..) {
             let Some(player) = cx.world.entities().held(old) else { continue };
-            let Some(&Departure::Crossing { edge, server_id, .. }) = player.actor().departure() else {
+            let Some(&Departure::Crossing { edge, server_id, .. }) = player.local().departure() else {
                 continue;
             };
             let progress = Progress { warps: player.warps(), ..sessions.progress(old.player_id) };
@@ -196,7 +196,7 @@ fn hand_off(
         return approaches.shut(cx.now, edge, party, &refusal);
     }
     for hold in party {
-        take_leave(&mut cx.scripts, &mut tx, hold.player_id, Exit::Crossing);
+        run_leave_hook(&mut cx.scripts, &mut tx, hold.player_id, Exit::Crossing);
     }
     for id in party.iter().map(|hold| hold.player_id.into()).chain(thing) {
         tx.depart(id, Departure::Crossing { edge, zone_id, server_id });
@@ -221,11 +221,7 @@ pub(crate) fn arrive(
     let was_played =
         progress.session.is_some_and(|number| sessions.drop_replaced_standby(cx, player_id, number));
     // A sync may have been quicker, with the state as it was committed a few ticks ago.
-    if let Some(known) = sessions.progress_mut(player_id)
-        && known.session.is_none_or(|number| progress.session == Some(number))
-        && known.last_input <= progress.last_input
-    {
-        *known = progress;
+    if sessions.catch_up(player_id, progress) {
         cx.world.catch_up(player_id, progress.warps, latest.filter(|_| !was_played));
     }
     sessions.promote_standby(cx, player_id);

@@ -47,7 +47,7 @@ fn is_in_range(world: &World, neighbour: &Fence, at: Position) -> bool {
 
 impl Outgoing {
     fn ghost_of(&mut self, world: &World, neighbour: &Fence, id: EntityId, entity: &Entity) -> Option<Ghost> {
-        let shown = entity.actor().and(entity.appearance());
+        let shown = entity.local().and(entity.appearance());
         let Some(shown) = shown.filter(|shown| is_in_range(world, neighbour, shown.pose().position())) else {
             self.described.swap_remove(&id);
             return None;

@@ -35,7 +35,7 @@ struct Neighbour {
     /// link, whose last messages may still turn up once the next has begun.
     sent: u64,
     heard: u64,
-    /// Whether anything here can see the neighbour, is heading there, or waits for its word.
+    /// Whether anything here can see the neighbour, is heading there, or waits for its reply.
     is_wanted: bool,
     wake: Attempt,
     link: Option<Link>,

@@ -9,7 +9,7 @@ use hexshard_protocol::api::{
 use hexshard_protocol::{Code, Items, MailId, Refusal};
 use serde_json::Value;
 
-use crate::context::{Context, InstanceRole};
+use crate::context::Context;
 use crate::events;
 use crate::origin::{GameEvent, Origin};
 use crate::retry::{Attempt, backoff, has_lost_a_race};
@@ -52,7 +52,11 @@ fn is_thing(letter: &Letter) -> bool {
 impl GameMail {
     pub(crate) fn receive(&mut self, cx: &mut Context, letter: Letter) {
         if !self.taken.contains_key(&letter.id) && !self.deliveries.contains_key(&letter.id) {
-            let wait = if matches!(letter.to, Recipient::Zone(_)) { cx.role.delay() } else { Duration::ZERO };
+            let wait = if matches!(letter.to, Recipient::Zone(_)) {
+                cx.world.follower_delay()
+            } else {
+                Duration::ZERO
+            };
             let delivery =
                 Delivery { letter, attempt: Attempt::DueAt(cx.now + wait), failures: 0, obstacle: None };
             self.deliveries.insert(delivery.letter.id, delivery);
@@ -183,10 +187,11 @@ impl Delivery {
 
 /// `reader` is the player to whom the letter is addressed, if any.
 fn take(cx: &mut Context, Letter { id, mail, .. }: Letter, reader: Option<Hold>) -> Result<(), Refusal> {
-    let cause = |hook| Cause::new(hook, Payer::Mail);
+    let is_for_all_instances = reader.is_none() && cx.world.has_other_instances();
+    let cause = |hook| Cause::new(hook, Payer::Mail).for_all_instances(is_for_all_instances);
     match mail {
         // This server has yet to hear that it left.
-        Mail::Thing(thing) if cx.world.entities().actor(thing.id).is_some() => {
+        Mail::Thing(thing) if cx.world.entities().local(thing.id).is_some() => {
             Err(Refusal::new(Code::NotHeld, "it is still here"))
         }
         Mail::Thing(thing) => {
@@ -213,7 +218,7 @@ fn take(cx: &mut Context, Letter { id, mail, .. }: Letter, reader: Option<Hold>)
         Mail::Ruling(ruling) => {
             let Ruling { key, refusal, value, note } = *ruling;
             // So that a hook which lost a race can try again from what is there now.
-            hear_world_values(cx, value.clone());
+            receive_world_values(cx, value.clone());
             let value = value
                 .map_or(Ok(Value::Null), |value| open(cx, Subject::WorldValue(&value.name), value.saved));
             let (note, player) = (open(cx, Subject::Note, note), reader.map(|hold| hold.player_id.into()));
@@ -238,7 +243,7 @@ fn run_hook(
     cause: Cause,
     hook: impl FnOnce(&mut dyn Rules, &mut dyn Scene) -> HookResult,
 ) -> Result<(), Refusal> {
-    let (mut tx, cause) = (cx.world.begin(), cause.for_all_instances(cx.role != InstanceRole::Only));
+    let mut tx = cx.world.begin();
     tx.operate(Operation::Take { mail_id });
     cx.scripts.try_run(&mut tx, cause, |rules, scene| hook(rules, scene)).map_err(|error| match error {
         HookError::Refused(refusal) => refusal,
@@ -256,11 +261,11 @@ fn open(cx: &mut Context, subject: Subject<'_>, Saved { mut version, mut data }:
 }
 
 /// Takes in the world's values, which come by syncs and by rulings, in any order.
-pub(crate) fn hear_world_values(cx: &mut Context, values: impl IntoIterator<Item = WorldValue>) {
+pub(crate) fn receive_world_values(cx: &mut Context, values: impl IntoIterator<Item = WorldValue>) {
     let mut changed = Vec::new();
     for value in values {
         let name = value.name.clone();
-        if cx.world.hear_world_value(value) {
+        if cx.world.receive_world_value(value) {
             cx.scripts.migrate(&mut cx.world, &DataKey::WorldValue(name.clone()));
             changed.push(name);
         }

@@ -3,5 +3,5 @@
 mod game;
 mod players;
 
-pub(crate) use game::{GameMail, hear_world_values};
+pub(crate) use game::{GameMail, receive_world_values};
 pub(crate) use players::{player_letter_committed, take_player_mail};

@@ -28,7 +28,7 @@ pub(crate) struct Physics {
     /// Of the bodies in the engine.
     shapes: Table<EntityId, Shape>,
     /// The things that move or stand past an edge. No other is looked at in a tick.
-    restless: BTreeSet<EntityId>,
+    moving: BTreeSet<EntityId>,
     remote: RemoteThings,
 }
 
@@ -57,20 +57,20 @@ impl Physics {
         if let Bounds::Owned(cells) = area.bounds() {
             engine.confine_to(cells.max.centre());
         }
-        let (shapes, restless, remote) = Default::default();
-        Self { engine, shapes, restless, remote }
+        let (shapes, moving, remote) = Default::default();
+        Self { engine, shapes, moving, remote }
     }
 
-    pub(crate) fn restless(&self) -> &BTreeSet<EntityId> {
-        &self.restless
+    pub(crate) fn moving(&self) -> &BTreeSet<EntityId> {
+        &self.moving
     }
 
     /// Follows a change to a thing. With `is_placed`, its body in the world replaces the engine's.
     pub(crate) fn update(&mut self, world: &World, id: EntityId, is_placed: bool) {
         let thing = world.entities().thing(id).filter(|_| world.has(id));
         self.remote.update(world.now(), id, thing.is_some_and(|thing| thing.is_remote()), is_placed);
-        let thing = thing.filter(|thing| !thing.is_remote()).map(|thing| thing.actor());
-        self.restless.extend(thing.map(|_| id));
+        let thing = thing.filter(|thing| !thing.is_remote()).map(|thing| thing.local());
+        self.moving.extend(thing.map(|_| id));
         let kind =
             thing.and_then(|thing| world.manifest().kind(thing.kind())).filter(|kind| kind.mass_kg > 0);
         match thing.zip(kind) {
@@ -95,15 +95,13 @@ impl Physics {
         }
     }
 
-    pub(crate) fn push(&mut self, world: &mut World, id: EntityId, velocity_mm_s: [i32; 3]) {
-        world.take_over(id);
-        self.update(world, id, false);
+    pub(crate) fn push(&mut self, id: EntityId, velocity_mm_s: [i32; 3]) {
         self.engine.push(id.0, velocity_mm_s);
     }
 
     pub(crate) fn step(&mut self, cx: &mut Context, links: &Links, approaches: &Approaches) {
         if cx.world.entities().thing_count() == 0 {
-            return self.restless.clear();
+            return self.moving.clear();
         }
         self.remote.step(cx);
         let mut open_edges = BTreeMap::new();
@@ -117,8 +115,8 @@ impl Physics {
             }
         }
         let crossing =
-            |&id: &EntityId| Some((id, Edges::from_iter([cx.world.entities().actor(id)?.crossing_edge()?])));
-        open_edges.extend(self.restless.iter().filter_map(crossing));
+            |&id: &EntityId| Some((id, Edges::from_iter([cx.world.entities().local(id)?.crossing_edge()?])));
+        open_edges.extend(self.moving.iter().filter_map(crossing));
         let (fence, open_to_all) =
             (cx.world.area().as_hex().map(|area| area.fence), links.open_to_things(cx));
         let fence_of =
@@ -126,20 +124,20 @@ impl Physics {
 
         let (world, mut moves) = (&mut cx.world, Vec::new());
         self.engine.step(world.solids(), fence_of, |id, body| moves.push((EntityId(id), body)));
-        for &id in self.restless.iter().filter(|&id| !self.shapes.contains_key(id) && world.has(*id)) {
+        for &id in self.moving.iter().filter(|&id| !self.shapes.contains_key(id) && world.has(*id)) {
             if let Some(thing) = world.entities().thing(id).filter(|thing| !thing.is_remote())
                 && let Some(goal) = thing.goal()
             {
-                moves.push((id, glide(thing.actor().body(), goal, fence_of(id.0))));
+                moves.push((id, glide(thing.local().body(), goal, fence_of(id.0))));
             }
         }
         for (id, body) in moves {
             world.move_thing(id, body);
-            self.restless.insert(id);
+            self.moving.insert(id);
         }
-        self.restless.retain(|&id| {
+        self.moving.retain(|&id| {
             world.entities().thing(id).is_some_and(|thing| {
-                let body = thing.actor().body();
+                let body = thing.local().body();
                 let is_astray = fence.is_some_and(|fence| fence.outside_mm(body.position) >= CROSS_AT_MM);
                 thing.goal().is_some() || !body.grounded && self.shapes.contains_key(&id) || is_astray
             })
@@ -150,8 +148,8 @@ impl Physics {
     pub(crate) fn edges_neared(&self, world: &World) -> Edges {
         let Some(fence) = world.area().as_hex().map(|area| area.fence) else { return Edges::default() };
         let is_neared = |&edge: &Direction| {
-            self.restless.iter().filter_map(|&id| world.entities().thing(id)).any(|thing| {
-                let Body { position, velocity, .. } = thing.actor().body();
+            self.moving.iter().filter_map(|&id| world.entities().thing(id)).any(|thing| {
+                let Body { position, velocity, .. } = thing.local().body();
                 let is_bound_there = thing.goal().is_some_and(|goal| fence.depth_mm(edge, goal.position) > 0);
                 let is_rolling_there = Fence::outward(edge, velocity[0].into(), velocity[2].into()) > 0;
                 let depth_mm = fence.depth_mm(edge, position);

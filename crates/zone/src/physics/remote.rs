@@ -6,7 +6,7 @@ use std::time::Duration;
 use hexshard_protocol::EntityId;
 use hexshard_world::{Body, Position};
 
-use crate::context::{Context, InstanceRole};
+use crate::context::Context;
 
 /// A little longer than the time between two saves of a moving thing.
 const MAX_RECKONING: Duration = Duration::from_millis(400);
@@ -28,8 +28,8 @@ impl RemoteThings {
 
     pub(super) fn step(&self, cx: &mut Context) {
         for (&id, &heard_at) in &self.0 {
-            let Some(body) = cx.world.entities().actor(id).map(|thing| thing.body()) else { continue };
-            if cx.role == InstanceRole::Only || cx.now - heard_at > TAKE_OVER_AFTER {
+            let Some(body) = cx.world.entities().local(id).map(|thing| thing.body()) else { continue };
+            if !cx.world.has_other_instances() || cx.now - heard_at > TAKE_OVER_AFTER {
                 cx.world.take_over(id);
             } else if cx.now - heard_at < MAX_RECKONING {
                 let (Position { x, y, z }, [dx, dy, dz]) = (body.position, body.velocity.map(i64::from));

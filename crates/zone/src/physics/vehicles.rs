@@ -10,7 +10,7 @@ use hexshard_protocol::{EntityId, PlayerId, Ride};
 use super::Physics;
 use crate::context::Context;
 use crate::sessions::Sessions;
-use crate::world::{Vehicle, World};
+use crate::world::{VehicleStatus, World};
 
 /// How long a rider who has crossed waits for the vehicle's letter.
 const WAIT_FOR_VEHICLE: Duration = Duration::from_secs(5);
@@ -52,9 +52,9 @@ impl Vehicles {
         for hold in cx.world.entities().players_where(|player| player.ride().is_some()) {
             let wait_until = self.waits.entry(hold).or_insert(cx.now + WAIT_FOR_VEHICLE);
             match cx.world.carry(hold.player_id) {
-                Vehicle::WithThem => *wait_until = cx.now,
-                Vehicle::NotHere if cx.now < *wait_until || !cx.can_commit() => {}
-                Vehicle::NotHere | Vehicle::FarAway => cx.world.dismount(hold.player_id),
+                VehicleStatus::WithThem => *wait_until = cx.now,
+                VehicleStatus::NotHere if cx.now < *wait_until || !cx.can_commit() => {}
+                VehicleStatus::NotHere | VehicleStatus::FarAway => cx.world.dismount(hold.player_id),
             }
         }
     }

@@ -4,4 +4,4 @@ mod mailboxes;
 mod roster;
 
 pub(crate) use mailboxes::Mailboxes;
-pub(crate) use roster::{Roster, may_leave, release, take_leave};
+pub(crate) use roster::{Roster, may_leave, release, run_leave_hook};

@@ -28,12 +28,17 @@ pub(crate) struct Roster {
 
 /// Whether the hooks of a player's leaving may run now.
 pub(crate) fn may_leave(cx: &mut Context, hold: Hold) -> bool {
-    cx.world.entities().held(hold).is_some_and(|player| !player.actor().is_dying())
+    cx.world.entities().held(hold).is_some_and(|player| !player.local().is_dying())
         && cx.scripts.scheduler().has_turn(Payer::Player(hold.player_id))
 }
 
 /// Runs the `leave` hook. One that fails keeps nobody here.
-pub(crate) fn take_leave(scripts: &mut Scripts, tx: &mut Transaction<'_>, player_id: PlayerId, how: Exit) {
+pub(crate) fn run_leave_hook(
+    scripts: &mut Scripts,
+    tx: &mut Transaction<'_>,
+    player_id: PlayerId,
+    how: Exit,
+) {
     if !tx.is_offline(player_id) {
         let cause = Cause::about("leave", player_id);
         scripts.run(tx, cause, |rules, scene| rules.leave(scene, player_id.into(), how)).ok();
@@ -49,7 +54,7 @@ pub(crate) fn release(
     to: Option<(ZoneId, Position)>,
 ) {
     tx.dismount_now(player_id);
-    take_leave(scripts, tx, player_id, Exit::Logout);
+    run_leave_hook(scripts, tx, player_id, Exit::Logout);
     tx.depart(player_id.into(), Departure::Release { reason, to });
 }
 
@@ -120,7 +125,7 @@ impl Roster {
         if cx.world.entities().held(hold).is_some() {
             cx.world.mark_lost(hold.player_id);
             let mut tx = cx.world.begin();
-            take_leave(&mut cx.scripts, &mut tx, hold.player_id, Exit::Lost);
+            run_leave_hook(&mut cx.scripts, &mut tx, hold.player_id, Exit::Lost);
             tx.commit_if_needed(Origin::Unawaited);
             self.end_session(cx, sessions, hold);
             cx.world.remove_player(hold);
@@ -129,7 +134,7 @@ impl Roster {
 
     /// Tells the client why its player is no longer held here.
     pub(crate) fn end_session(&mut self, cx: &mut Context, sessions: &mut Sessions, hold: Hold) {
-        let farewell = match cx.world.entities().held(hold).and_then(|player| player.actor().departure()) {
+        let farewell = match cx.world.entities().held(hold).and_then(|player| player.local().departure()) {
             Some(Departure::Release { .. }) if sessions.is_logging_out(hold.player_id) => logged_out(),
             Some(Departure::Release { reason, .. }) => reason.clone(),
             Some(Departure::Crossing { .. }) => {

@@ -54,7 +54,7 @@ struct View {
 }
 
 /// What a tick has for one viewer alone.
-pub(crate) struct Own<'a> {
+pub(crate) struct ViewerFrame<'a> {
     pub(crate) connection: ConnectionId,
     pub(crate) has_datagrams: bool,
     pub(crate) welcome: Option<Box<Welcome>>,
@@ -144,7 +144,7 @@ impl Replication {
     }
 
     /// The queued messages about chunks in sight.
-    pub(crate) fn news_of_blocks(&self, Viewpoint { cell: viewer, .. }: Viewpoint) -> Vec<u8> {
+    pub(crate) fn block_updates(&self, Viewpoint { cell: viewer, .. }: Viewpoint) -> Vec<u8> {
         let mut frame = Vec::new();
         for (audience, piece) in &self.announcements {
             if matches!(*audience, Audience::InSightOfChunk(chunk) if viewer.reaches_chunk(chunk, self.sight_m))
@@ -198,7 +198,7 @@ impl Replication {
         world: &World,
         player_id: PlayerId,
         last: Option<Viewpoint>,
-        own: Own<'_>,
+        own: ViewerFrame<'_>,
     ) -> Viewpoint {
         let (entities, is_key) = (world.entities(), self.tick.is_key);
         // A view moves only with the keyframes, when the pages change too.
@@ -224,7 +224,7 @@ impl Replication {
         viewer: Viewer,
         view: View,
         shared: Shared,
-        Own { connection, welcome, you, outbox, .. }: Own<'_>,
+        ViewerFrame { connection, welcome, you, outbox, .. }: ViewerFrame<'_>,
     ) {
         let Outgoing { bytes, secrets, datagrams } = &mut self.outgoing;
         if view.takes_datagrams {

@@ -43,7 +43,7 @@ impl RequestHandler<'_> {
             (Code::Dead, "wait until you have respawned")
         } else if eye.distance_mm(pose.position()) - shown.girth_mm(&manifest) > REACH_MM {
             (Code::TooFar, "that is too far away: get within 6 m")
-        } else if entities.actor(id).is_none() {
+        } else if entities.local(id).is_none() {
             (Code::TooFar, "that is in the next hex: cross the border first")
         } else if !can_see(eye, footprint, pose.position(), solids) {
             (Code::OutOfSight, "there are blocks in the way")
@@ -99,7 +99,6 @@ impl RequestHandler<'_> {
             return Ok(commit_own(tx, self.links, id));
         }
         tx.commit_if_needed(Origin::Unawaited);
-        self.remember_unkeyed(id);
         Ok(Handled::Done)
     }
 }

@@ -188,8 +188,10 @@ impl RequestHandler<'_> {
         let Some(player) = self.cx.world.entities().held(hold).filter(|player| player.is_staying()) else {
             return true;
         };
-        let changes = self.cx.world.outlook(player.id()).is_some_and(|outlook| {
-            outlook.has_journey || outlook.destination.is_some() || player.health() > 0 && outlook.health == 0
+        let changes = self.cx.world.forecast(player.id()).is_some_and(|forecast| {
+            forecast.has_journey
+                || forecast.destination.is_some()
+                || player.health() > 0 && forecast.health == 0
         });
         changes || self.mailboxes.is_about_to_travel(hold)
     }
@@ -266,11 +268,8 @@ impl RequestHandler<'_> {
             }
             _ => Err(Refusal::new(Code::BadRequest, "this server does not know that request")),
         }?;
-        if matches!(handled, Handled::Done)
-            && is_transient(&incoming.request)
-            && let Some(progress) = self.sessions.progress_mut(id.player_id)
-        {
-            progress.last_transient_request = progress.last_transient_request.max(id.number);
+        if matches!(handled, Handled::Done) {
+            self.sessions.remember_unkeyed(id, is_transient(&incoming.request));
         }
         Ok(handled)
     }

@@ -32,7 +32,7 @@ impl RequestHandler<'_> {
                 Some(refusal)
             }
             (Outcome::Applied { .. }, RequestKind::ReadOnly) => {
-                self.remember_unkeyed(requester.id);
+                self.sessions.remember_unkeyed(requester.id, false);
                 None
             }
             (Outcome::Applied { .. } | Outcome::Repeated, _) => None,
@@ -55,16 +55,6 @@ impl RequestHandler<'_> {
         }
     }
 
-    /// The store keeps no key for a request that has changed nothing, so a copy of it is known by this.
-    pub(super) fn remember_unkeyed(&mut self, id: RequestId) {
-        if self.cx.world.entities().held(id.hold()).is_some()
-            && let Some(progress) =
-                self.sessions.progress_mut(id.player_id).filter(|it| it.session == Some(id.session))
-        {
-            progress.unkeyed.insert(id.number);
-        }
-    }
-
     pub(super) fn conclude(
         &mut self,
         Requester { id, via }: Requester,
@@ -81,7 +71,7 @@ impl RequestHandler<'_> {
     }
 
     /// Takes a neighbour's reply to a request that was forwarded to it.
-    pub(crate) fn hear_reply(
+    pub(crate) fn receive_reply(
         &mut self,
         id: RequestId,
         attempt: u32,
@@ -90,7 +80,7 @@ impl RequestHandler<'_> {
     ) {
         if let Some(inventory) = inventory {
             self.sessions.send_bag(id.player_id, &inventory);
-            self.cx.world.hear_inventory(id.player_id, inventory);
+            self.cx.world.receive_inventory(id.player_id, inventory);
         }
         let Some(player) = self.cx.world.entities().held(id.hold()) else { return };
         let Some(&Pending::Forwarded { attempt: latest, .. }) = self.requests.of(id.hold()).pending.get(&id)

@@ -76,12 +76,14 @@ pub(crate) struct Scheduler {
     /// Players who have spent their share.
     held_back: Vec<Payer>,
     turn: Option<Turn>,
+    /// Events that wait for new rules, each until a deadline.
+    postponed: Vec<(Duration, GameEvent)>,
 }
 
 impl Scheduler {
     pub(super) fn new(per_tick: Duration) -> Self {
-        let (used, used_by, urgent, waiting, queue, held_back, turn) = Default::default();
-        Self { per_tick, used, used_by, urgent, waiting, queue, held_back, turn }
+        let (used, used_by, urgent, waiting, queue, held_back, turn, postponed) = Default::default();
+        Self { per_tick, used, used_by, urgent, waiting, queue, held_back, turn, postponed }
     }
 
     fn player_share(&self) -> Duration {
@@ -146,6 +148,15 @@ impl Scheduler {
                 entry.insert(VecDeque::new())
             }
         }
+    }
+
+    pub(crate) fn postpone(&mut self, deadline: Duration, event: GameEvent) {
+        self.postponed.push((deadline, event));
+    }
+
+    /// Those whose deadline is no later than `by`.
+    pub(crate) fn take_postponed(&mut self, by: Duration) -> Vec<GameEvent> {
+        self.postponed.extract_if(.., |(deadline, _)| *deadline <= by).map(|(_, event)| event).collect()
     }
 
     pub(super) fn replace_urgent(&mut self, tasks: impl Iterator<Item = UrgentTask>) {

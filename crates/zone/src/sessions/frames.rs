@@ -8,7 +8,7 @@ use hexshard_world::{Block, BlockKind, Edges};
 use super::{Client, Presence, Sessions};
 use crate::context::Context;
 use crate::io::Output;
-use crate::replication::{Own, Replication};
+use crate::replication::{Replication, ViewerFrame};
 use crate::world::Player;
 
 impl Sessions {
@@ -30,7 +30,7 @@ impl Sessions {
             if let Some(nonce) = client.ping.take() {
                 ServerMessage::Pong { nonce }.write(&mut client.outbox);
             }
-            let own = Own {
+            let own = ViewerFrame {
                 connection: client.connection,
                 has_datagrams: self.with_datagrams.contains(&client.connection),
                 welcome: client.viewpoint.is_none().then(|| welcome(cx, player, node_name)),
@@ -55,7 +55,7 @@ impl Sessions {
         if let Some(Client { connection, viewpoint: Some(viewpoint), outbox, .. }) = self.client(player_id)
             && !outbox.is_empty()
         {
-            let mut frame = replication.news_of_blocks(*viewpoint);
+            let mut frame = replication.block_updates(*viewpoint);
             frame.append(outbox);
             cx.outbox.push(Output::Send { connection: *connection, frame });
         }

@@ -27,7 +27,7 @@ impl Sessions {
         }
     }
 
-    /// Copies of a bag come by several roads, in any order. Only the latest is sent.
+    /// Copies of a bag come with commits, logins and neighbours' replies, in any order. Only the latest is sent.
     pub(crate) fn send_bag(&mut self, player_id: PlayerId, inventory: &Inventory) {
         if let Some(client) =
             self.client(player_id).filter(|client| client.bag_version < Some(inventory.version))

@@ -20,7 +20,7 @@ use inputs::InputQueue;
 pub(crate) use movement::Swing;
 
 use crate::io::ConnectionId;
-use crate::io::border::Progress;
+use crate::io::border::{Progress, RequestId};
 use crate::replication::Viewpoint;
 
 pub(crate) fn logged_out() -> Refusal {
@@ -166,8 +166,28 @@ impl Sessions {
         self.sessions.get(&player_id).map(|session| session.progress).unwrap_or_default()
     }
 
-    pub(crate) fn progress_mut(&mut self, player_id: PlayerId) -> Option<&mut Progress> {
-        self.sessions.get_mut(&player_id).map(|session| &mut session.progress)
+    /// Takes the progress that the player's last server had made, unless this one has got further. Says whether it did.
+    pub(crate) fn catch_up(&mut self, player_id: PlayerId, progress: Progress) -> bool {
+        let Some(Session { progress: known, .. }) = self.sessions.get_mut(&player_id) else { return false };
+        let is_behind = known.session.is_none_or(|number| progress.session == Some(number))
+            && known.last_input <= progress.last_input;
+        if is_behind {
+            *known = progress;
+        }
+        is_behind
+    }
+
+    /// The store keeps no key for a request that has changed nothing, so a copy of it is known by this. One that
+    /// `is_transient` is known by its order.
+    pub(crate) fn remember_unkeyed(&mut self, id: RequestId, is_transient: bool) {
+        let progress = self.sessions.get_mut(&id.player_id).map(|session| &mut session.progress);
+        match progress.filter(|progress| progress.session == Some(id.session)) {
+            Some(Progress { last_transient_request: last, .. }) if is_transient => {
+                *last = id.number.max(*last)
+            }
+            Some(progress) => progress.unkeyed.insert(id.number),
+            None => {}
+        }
     }
 
     /// A driver whose inputs have stopped for half a second has let go.

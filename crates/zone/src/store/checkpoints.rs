@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hexshard_protocol::EntityId;
 
-use crate::context::{Context, InstanceRole};
+use crate::context::Context;
 
 /// For things that an owned zone's other instances are watching.
 const SHARED_INTERVAL: Duration = Duration::from_millis(250);
@@ -27,7 +27,7 @@ impl Checkpoints {
             // Early enough for the commit to be done within the promised time.
             self.all_due_at = cx.now + cx.settings.checkpoint * 9 / 10;
             save(cx, |_| true);
-        } else if cx.role != InstanceRole::Only
+        } else if cx.world.has_other_instances()
             && self.things_due_at <= cx.now
             && cx.world.commit_wait().is_none()
         {

@@ -1,6 +1,8 @@
 //! Following the zone's log. It is the only way that the zone's own blocks change, so whatever a player
 //! sees or stands on is durable, and all instances of a zone agree.
 
+use std::time::Duration;
+
 use hexshard_protocol::api::{LoadRequest, Loaded, LogPage, StoredChunk, ZoneEvent};
 use hexshard_protocol::wire::ServerMessage;
 use hexshard_world::Chunk;
@@ -8,14 +10,14 @@ use hexshard_world::Chunk;
 use crate::context::Context;
 use crate::io::Call;
 use crate::outbox::{PendingCall, Reach};
-use crate::retry::RETRY_AFTER;
+use crate::retry::{Attempt, RETRY_AFTER};
 use crate::world::Part;
 
 pub(crate) struct LogFollower {
     /// The last entry followed, and the last that a load included, whose edits need no following.
     head: u64,
     loaded_head: u64,
-    is_reloading: bool,
+    load: Attempt,
 }
 
 fn show(cx: &mut Context, event: &ZoneEvent) {
@@ -31,7 +33,7 @@ fn show(cx: &mut Context, event: &ZoneEvent) {
 
 impl LogFollower {
     pub(crate) fn new(head: u64) -> Self {
-        Self { head, loaded_head: head, is_reloading: false }
+        Self { head, loaded_head: head, load: Attempt::DueAt(Duration::ZERO) }
     }
 
     pub(crate) fn head(&self) -> u64 {
@@ -39,7 +41,7 @@ impl LogFollower {
     }
 
     pub(crate) fn follow(&mut self, cx: &mut Context, log: LogPage) {
-        if self.is_reloading {
+        if self.load == Attempt::UnderWay {
             return;
         }
         if log.truncated && self.head < self.loaded_head {
@@ -77,14 +79,14 @@ impl LogFollower {
     }
 
     pub(crate) fn reload(&mut self, cx: &mut Context) {
-        if !std::mem::replace(&mut self.is_reloading, true) {
+        if self.load.begin_if_due(cx.now) {
             cx.call(PendingCall::Load, Call::Load(LoadRequest { server_id: cx.identity.server_id }));
         }
     }
 
     /// Takes in the chunks that a bulk change has rewritten. After a failure the log leads here again.
     pub(crate) fn reloaded(&mut self, cx: &mut Context, reply: Option<&Loaded>) {
-        self.is_reloading = false;
+        self.load = Attempt::DueAt(if reply.is_some() { cx.now } else { cx.now + RETRY_AFTER });
         let Some(loaded) = reply else {
             cx.sync_at = cx.now + RETRY_AFTER;
             return;

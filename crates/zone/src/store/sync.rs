@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use hexshard_protocol::api::{Loaded, SyncRequest, Synced};
 
-use crate::context::{Context, InstanceRole};
+use crate::context::Context;
 use crate::io::Call;
 use crate::outbox::PendingCall;
 use crate::retry::RETRY_AFTER;
@@ -53,7 +53,7 @@ impl Syncs {
             Some(Synced { world, instances, .. }) => {
                 self.world_revision =
                     world.iter().map(|value| value.revision).fold(self.world_revision, u64::max);
-                cx.role = InstanceRole::among(instances, cx.identity.server_id);
+                cx.world.set_instances(instances, cx.identity.server_id);
             }
             None => cx.sync_at = cx.now + RETRY_AFTER,
         }

@@ -15,7 +15,7 @@ const JOURNEY_WAIT: Duration = Duration::from_secs(10);
 
 /// What will be true of a body once the changes that wait for it have been made.
 #[derive(Clone, Copy)]
-pub(crate) struct Outlook {
+pub(crate) struct Forecast {
     pub(crate) health: u16,
     pub(crate) destination: Option<Position>,
     /// Whether a player is on their way to another hex.
@@ -48,26 +48,26 @@ impl World {
         })
     }
 
-    pub(crate) fn outlook(&self, id: EntityId) -> Option<Outlook> {
-        self.outlook_without(id, None)
+    pub(crate) fn forecast(&self, id: EntityId) -> Option<Forecast> {
+        self.forecast_without(id, None)
     }
 
-    pub(super) fn outlook_without(&self, id: EntityId, left_out: Option<Author>) -> Option<Outlook> {
-        let actor = self.entities.actor(id)?;
+    pub(super) fn forecast_without(&self, id: EntityId, left_out: Option<Author>) -> Option<Forecast> {
+        let local = self.entities.local(id)?;
         let player = id.player().and_then(|id| self.entities.player(id));
         let has_journey = player.is_some_and(|player| self.now < player.journey_until);
-        let mut outlook = Outlook { health: actor.health, destination: None, has_journey };
+        let mut forecast = Forecast { health: local.health, destination: None, has_journey };
         for (_, change) in self.body_changes(id).take_while(|&(author, _)| Some(author) != left_out) {
             match change {
-                BodyChange::Harm(amount) if outlook.health > 0 => {
-                    outlook.health = harmed(outlook.health, amount, 0, self.max_health(actor.kind));
+                BodyChange::Harm(amount) if forecast.health > 0 => {
+                    forecast.health = harmed(forecast.health, amount, 0, self.max_health(local.kind));
                 }
-                BodyChange::Teleport(position) => outlook.destination = Some(position),
-                BodyChange::Journey => outlook.has_journey = true,
+                BodyChange::Teleport(position) => forecast.destination = Some(position),
+                BodyChange::Journey => forecast.has_journey = true,
                 BodyChange::Harm(_) | BodyChange::Goal(_) => {}
             }
         }
-        Some(outlook)
+        Some(forecast)
     }
 
     /// Makes a committed transaction's next change to a body. Harm is given back instead, for combat to deal.
@@ -89,8 +89,8 @@ impl World {
     }
 
     pub(crate) fn set_body(&mut self, id: EntityId, body: Body) {
-        let Some(actor) = self.entities.actor_mut(id).filter(|actor| actor.body != body) else { return };
-        actor.body = body;
+        let Some(local) = self.entities.local_mut(id).filter(|local| local.body != body) else { return };
+        local.body = body;
         self.entities.set_pose(id, body.position, Pose::new(body.position, body.yaw));
         self.unsaved.insert(id);
     }
@@ -114,12 +114,12 @@ impl World {
 
     /// Does nothing to an entity that is leaving.
     pub(crate) fn teleport(&mut self, id: EntityId, position: Position) {
-        let Some(actor) = self.entities.actor(id).filter(|actor| actor.is_staying()) else { return };
-        let body = Body { position, yaw: actor.body.yaw, ..Body::default() };
+        let Some(local) = self.entities.local(id).filter(|local| local.is_staying()) else { return };
+        let body = Body { position, yaw: local.body.yaw, ..Body::default() };
         if let Some(player_id) = id.player() {
             return self.warp(player_id, body, None);
         }
-        let grounded = !self.is_rigid(actor.kind);
+        let grounded = !self.is_rigid(local.kind);
         if let Some(thing) = self.entities.thing_mut(id) {
             (thing.goal, thing.is_remote) = (None, false);
         }
@@ -138,14 +138,14 @@ impl World {
 
     /// Hurts, or with a negative amount heals. A death must be followed by [`Self::end_death`].
     pub(crate) fn change_health(&mut self, id: EntityId, amount: i32) -> Option<Damage> {
-        let most = self.max_health(self.entities.actor(id).filter(|_| self.has(id))?.kind);
-        let actor = self.entities.actor_mut(id).filter(|actor| actor.health > 0 || !actor.is_player())?;
+        let most = self.max_health(self.entities.local(id).filter(|_| self.has(id))?.kind);
+        let local = self.entities.local_mut(id).filter(|local| local.health > 0 || !local.is_player())?;
         // A death's hook needs a victim that it can change, so one who is just leaving keeps a last point.
         let (before, after) =
-            (actor.health, harmed(actor.health, amount, (!actor.is_staying()).into(), most));
+            (local.health, harmed(local.health, amount, (!local.is_staying()).into(), most));
         let is_fatal = before > 0 && after == 0;
-        actor.health = after;
-        actor.pending_deaths += u32::from(is_fatal);
+        local.health = after;
+        local.pending_deaths += u32::from(is_fatal);
         self.unsaved.insert(id);
         self.refresh_entity(id);
         if let Some(player_id) = id.player().filter(|_| is_fatal) {
@@ -156,8 +156,8 @@ impl World {
 
     /// The `death` hook has committed, or never will.
     pub(crate) fn end_death(&mut self, id: EntityId) {
-        if let Some(actor) = self.entities.actor_mut(id) {
-            actor.pending_deaths = actor.pending_deaths.saturating_sub(1);
+        if let Some(local) = self.entities.local_mut(id) {
+            local.pending_deaths = local.pending_deaths.saturating_sub(1);
         }
     }
 }

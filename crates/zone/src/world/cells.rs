@@ -1,4 +1,4 @@
-//! Committed blocks changing, by the zone's own log or by a neighbour's word.
+//! Committed blocks changing, by the zone's own log or by a neighbour's messages.
 
 use std::collections::BTreeMap;
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
 use hexshard_protocol::EntityId;
-use hexshard_protocol::api::{Action, Commit, Peer, Read};
+use hexshard_protocol::api::{Action, Commit, Operation, Peer, Read};
 
 use super::World;
 use super::effect::Effect;
@@ -71,11 +71,10 @@ impl Commits {
             // Those of earlier batches have applied, or this one would have fallen with them.
             let index = |id| transactions.binary_search_by_key(id, |earlier| earlier.id).ok();
             action.after = transaction.after.iter().filter_map(index).map(|index| index as u32).collect();
-            if transaction.hook.is_some()
-                || !transaction.saved_entities.is_empty()
-                || !action.reads.is_empty()
-            {
-                // Only a game's data can be large, and writing to a Vec cannot fail.
+            let is_edit =
+                |it: &Operation| matches!(it, Operation::SetCell { .. } | Operation::ChangeItems { .. });
+            if !action.reads.is_empty() || !action.operations.iter().all(is_edit) {
+                // Edits are small and many, so they are not measured, and writing to a Vec cannot fail.
                 serde_json::to_writer(&mut json, &action).ok();
             }
             actions.push(action);

@@ -10,7 +10,7 @@ use crate::origin::Hit;
 pub(crate) enum Effect {
     /// Wire messages for one player, or for all.
     Show(Option<PlayerId>, Vec<u8>),
-    /// Stands for the transaction's next change to the entity's body, which waits in the journal.
+    /// Applies the oldest [`BodyChange`] that the transaction has left in the journal for the entity.
     Body {
         entity: EntityId,
         transaction: TransactionId,

@@ -38,8 +38,8 @@ pub(super) struct Ghost {
     pub(super) is_described: bool,
 }
 
-/// What players and things have in common.
-pub(crate) struct Actor {
+/// What the players and things that this zone holds have in common.
+pub(crate) struct Local {
     pub(super) kind: u16,
     pub(super) body: Body,
     pub(super) health: u16,
@@ -80,7 +80,7 @@ pub(crate) enum Departure {
 }
 
 pub(crate) struct Player {
-    pub(super) actor: Actor,
+    pub(super) local: Local,
     pub(super) hold: Hold,
     pub(super) name: String,
     pub(super) rights: Rights,
@@ -103,23 +103,23 @@ pub(crate) struct Player {
 }
 
 pub(crate) struct Thing {
-    pub(super) actor: Actor,
+    pub(super) local: Local,
     pub(super) goal: Option<Goal>,
     /// In an owned zone: what the store last had, to tell what another instance has changed.
-    pub(super) stored: Option<Checkpoint>,
+    pub(super) stored: Option<BodyState>,
     /// Whether another instance is moving it. Its body here is then only an estimate.
     pub(super) is_remote: bool,
 }
 
 /// The part of a thing that changes outside transactions.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Checkpoint {
+pub(super) struct BodyState {
     pub(super) body: Body,
     pub(super) goal: Option<Goal>,
     pub(super) health: u16,
 }
 
-impl From<&api::Thing> for Checkpoint {
+impl From<&api::Thing> for BodyState {
     fn from(thing: &api::Thing) -> Self {
         Self { body: thing.body, goal: thing.goal, health: thing.health }
     }
@@ -142,29 +142,29 @@ impl Entity {
         }
     }
 
-    pub(crate) fn actor(&self) -> Option<&Actor> {
+    pub(crate) fn local(&self) -> Option<&Local> {
         match &self.role {
-            Role::Player(player) => Some(&player.actor),
-            Role::Thing(thing) => Some(&thing.actor),
+            Role::Player(player) => Some(&player.local),
+            Role::Thing(thing) => Some(&thing.local),
             Role::Ghost(_) => None,
         }
     }
 
-    pub(super) fn actor_mut(&mut self) -> Option<&mut Actor> {
+    pub(super) fn local_mut(&mut self) -> Option<&mut Local> {
         match &mut self.role {
-            Role::Player(player) => Some(&mut player.actor),
-            Role::Thing(thing) => Some(&mut thing.actor),
+            Role::Player(player) => Some(&mut player.local),
+            Role::Thing(thing) => Some(&mut thing.local),
             Role::Ghost(_) => None,
         }
     }
 
     /// A ghost's is known to the centimetre.
     pub(crate) fn position(&self) -> Option<Position> {
-        self.actor().map(|actor| actor.body.position).or_else(|| Some(self.appearance()?.pose().position()))
+        self.local().map(|local| local.body.position).or_else(|| Some(self.appearance()?.pose().position()))
     }
 }
 
-impl Actor {
+impl Local {
     pub(super) fn new(kind: u16, body: Body, health: u16, record: Option<EntityRecord>) -> Self {
         Self { kind, body, health, record, departure: None, pending_deaths: 0 }
     }
@@ -202,8 +202,8 @@ impl Actor {
 }
 
 impl Player {
-    pub(crate) fn actor(&self) -> &Actor {
-        &self.actor
+    pub(crate) fn local(&self) -> &Local {
+        &self.local
     }
 
     pub(crate) fn hold(&self) -> Hold {
@@ -219,15 +219,15 @@ impl Player {
     }
 
     pub(crate) fn body(&self) -> Body {
-        self.actor.body
+        self.local.body
     }
 
     pub(crate) fn health(&self) -> u16 {
-        self.actor.health
+        self.local.health
     }
 
     pub(crate) fn is_staying(&self) -> bool {
-        self.actor.is_staying()
+        self.local.is_staying()
     }
 
     pub(crate) fn rights(&self) -> Rights {
@@ -270,16 +270,16 @@ impl Player {
 }
 
 impl Thing {
-    /// Gives its record apart, since that may have to go through the journal.
+    /// The caller puts the record into the thing if it is committed, and else into the journal.
     pub(super) fn from_stored(stored: api::Thing) -> (Self, EntityRecord) {
         let api::Thing { kind, body, health, goal, owner, cargo, character, game, .. } = stored;
         let thing =
-            Self { actor: Actor::new(kind, body, health, None), goal, stored: None, is_remote: false };
+            Self { local: Local::new(kind, body, health, None), goal, stored: None, is_remote: false };
         (thing, EntityRecord { character, game, owner, cargo, departure: None })
     }
 
-    pub(crate) fn actor(&self) -> &Actor {
-        &self.actor
+    pub(crate) fn local(&self) -> &Local {
+        &self.local
     }
 
     pub(crate) fn goal(&self) -> Option<Goal> {

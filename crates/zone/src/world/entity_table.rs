@@ -8,7 +8,7 @@ use hexshard_protocol::{EntityId, Epoch, PlayerId};
 use hexshard_world::Position;
 
 use super::appearance::Appearance;
-use super::entity::{Actor, Entity, Player, Role, Thing};
+use super::entity::{Entity, Local, Player, Role, Thing};
 use crate::grid::GridCell;
 use crate::table::{Table, TableSet};
 
@@ -48,8 +48,8 @@ impl EntityTable {
         self.get(id)?.appearance()
     }
 
-    pub(crate) fn actor(&self, id: EntityId) -> Option<&Actor> {
-        self.get(id)?.actor()
+    pub(crate) fn local(&self, id: EntityId) -> Option<&Local> {
+        self.get(id)?.local()
     }
 
     pub(crate) fn player(&self, id: PlayerId) -> Option<&Player> {
@@ -110,8 +110,8 @@ impl EntityTable {
         self.rows.get_mut(&id)
     }
 
-    pub(super) fn actor_mut(&mut self, id: EntityId) -> Option<&mut Actor> {
-        self.get_mut(id)?.actor_mut()
+    pub(super) fn local_mut(&mut self, id: EntityId) -> Option<&mut Local> {
+        self.get_mut(id)?.local_mut()
     }
 
     pub(super) fn player_mut(&mut self, id: PlayerId) -> Option<&mut Player> {
@@ -128,8 +128,8 @@ impl EntityTable {
     pub(super) fn put(&mut self, id: EntityId, epoch: Epoch, role: Role, position: Position) {
         let appearance = self.take(id).and_then(|earlier| earlier.appearance);
         let entity = Entity { epoch, role, appearance, grid_cell: GridCell::at(position) };
-        if let Some(actor) = entity.actor() {
-            self.by_kind.insert((actor.kind, id));
+        if let Some(local) = entity.local() {
+            self.by_kind.insert((local.kind, id));
             self.player_count += usize::from(id.player().is_some());
         }
         self.by_cell.entry(entity.grid_cell).or_default().push(id);
@@ -144,8 +144,8 @@ impl EntityTable {
 
     fn take(&mut self, id: EntityId) -> Option<Entity> {
         let entity = self.rows.swap_remove(&id)?;
-        if let Some(actor) = entity.actor() {
-            self.by_kind.remove(&(actor.kind, id));
+        if let Some(local) = entity.local() {
+            self.by_kind.remove(&(local.kind, id));
             self.player_count -= usize::from(id.player().is_some());
         }
         self.unlist(id, entity.grid_cell);

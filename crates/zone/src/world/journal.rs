@@ -93,8 +93,8 @@ impl Journal {
         self.entries.len()
     }
 
-    pub(super) fn keys_in(&self, keys: impl RangeBounds<Key>) -> impl Iterator<Item = &Key> {
-        self.entries.range(keys).map(|(key, _)| key)
+    pub(super) fn latest_in(&self, keys: impl RangeBounds<Key>) -> impl Iterator<Item = (&Key, &Write)> {
+        self.entries.range(keys).filter_map(|(key, entries)| Some((key, &entries.back()?.write)))
     }
 
     pub(super) fn entries(&self, key: &Key) -> impl DoubleEndedIterator<Item = &Entry> + use<'_> {

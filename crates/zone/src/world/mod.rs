@@ -35,16 +35,17 @@ pub(crate) use blocks::{Blocks, Part};
 pub(crate) use bodies::Damage;
 use commits::Commits;
 pub(crate) use effect::{BodyChange, Effect};
-pub(crate) use entity::{Actor, Departure, Entity, EntityRecord, Player, Thing};
+pub(crate) use entity::{Departure, Entity, EntityRecord, Local, Player, Thing};
 pub(crate) use entity_table::EntityTable;
 use hexshard_protocol::api::{Hold, Loaded, Manifest, Records, Saved, Timer, WorldValue};
 use hexshard_protocol::{EntityId, Epoch, ItemId, PlayerId, ZoneId};
 use hexshard_world::{Chunk, ChunkError, ChunkPos, Hex, Movement};
 use journal::Journal;
 pub(crate) use records::DataKey;
-pub(crate) use riding::Vehicle;
+pub(crate) use riding::VehicleStatus;
 pub(crate) use settling::Finished;
-use settling::StoreNews;
+use settling::StoreUpdate;
+use sharing::InstanceRole;
 pub(crate) use transaction::{Savepoint, Transaction, storage_away};
 
 use crate::area::Area;
@@ -106,11 +107,12 @@ pub(crate) struct World {
     world_values: BTreeMap<String, WorldValue>,
     /// Of the values, timers and things, in an owned zone.
     revision: Option<u64>,
+    role: InstanceRole,
 
     journal: Journal,
     commits: Commits,
-    /// What the store has said by other roads while a commit was under way.
-    held_news: Vec<StoreNews>,
+    /// Those that came by a sync, a login or a neighbour while a commit was under way.
+    deferred_updates: Vec<StoreUpdate>,
     effects: VecDeque<Effect>,
     events: VecDeque<WorldEvent>,
 }
@@ -145,10 +147,11 @@ impl World {
             timers: records.timers,
             world_values: records.world.into_iter().map(|value| (value.name.clone(), value)).collect(),
             revision: area.is_owned().then_some(records.revision),
+            role: if area.is_owned() { InstanceRole::Follower } else { InstanceRole::Only },
             area,
             journal: Journal::default(),
             commits: Commits::default(),
-            held_news: Vec::new(),
+            deferred_updates: Vec::new(),
             effects: VecDeque::new(),
             events: VecDeque::new(),
         };
@@ -201,7 +204,7 @@ impl World {
         self.manifest = manifest;
         for id in self.entities.locals(None).collect::<Vec<_>>() {
             if let Some(player) = id.player().and_then(|id| self.entities.player_mut(id)) {
-                player.actor.health = player.actor.health.min(self.manifest.combat.max_health);
+                player.local.health = player.local.health.min(self.manifest.combat.max_health);
             }
             self.refresh_entity(id);
         }

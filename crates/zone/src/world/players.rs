@@ -7,7 +7,7 @@ use hexshard_protocol::wire::Description;
 use hexshard_protocol::{Character, PlayerId, PlayerState, Rights};
 use hexshard_world::{BlockPos, Body};
 
-use super::entity::{Actor, Departure, EntityRecord, Player, Role};
+use super::entity::{Departure, EntityRecord, Local, Player, Role};
 use super::journal::{Key, Write};
 use super::{World, WorldEvent};
 use crate::area::ZoneTerms;
@@ -27,7 +27,7 @@ impl World {
             ..EntityRecord::default()
         };
         let player = Player {
-            actor: Actor::new(Description::PLAYER, body, health, Some(record)),
+            local: Local::new(Description::PLAYER, body, health, Some(record)),
             hold: Hold { player_id, epoch },
             name,
             rights,
@@ -70,7 +70,7 @@ impl World {
                 Write::Entity(record) => record.as_deref_mut(),
                 _ => None,
             });
-        for record in uncommitted.chain(self.entities.actor_mut(id).and_then(|actor| actor.record.as_mut())) {
+        for record in uncommitted.chain(self.entities.local_mut(id).and_then(|local| local.record.as_mut())) {
             record.departure = Some(Departure::Lost);
         }
         self.refresh_entity(id);
@@ -98,7 +98,7 @@ impl World {
         let Some(player) = self.entities.player_mut(player_id) else { return };
         player.warps = warps;
         if let Some((body, health)) = latest.filter(|(body, _)| self.area.has_room_at(body.position)) {
-            player.actor.health = health.min(self.manifest.combat.max_health);
+            player.local.health = health.min(self.manifest.combat.max_health);
             self.set_body(player_id.into(), body);
             self.refresh_entity(player_id.into());
         }
@@ -117,7 +117,7 @@ impl World {
             player.is_offline &= !has_logged_in;
         });
         self.refresh_entity(held.player_id.into());
-        self.hear_inventory(held.player_id, held.inventory);
+        self.receive_inventory(held.player_id, held.inventory);
         if let Some(terms) = held.terms {
             self.apply_terms(terms);
         }

@@ -1,5 +1,6 @@
 //! Values, timers and entities' records at their latest, and the game's data in them.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use hexshard_protocol::api::{Saved, Timer, WorldValue};
@@ -43,15 +44,18 @@ impl World {
     }
 
     pub(crate) fn timers(&self) -> impl Iterator<Item = (&String, &Timer)> {
-        let names = self.timers.keys().chain(self.new_names(timer_keys()));
-        names.filter_map(|name| Some((name, self.timer(name)?)))
+        let written: BTreeMap<_, _> = self.written(timer_keys()).collect();
+        let latest = written.clone().into_iter().filter_map(|(name, write)| match write {
+            Write::Timer(timer) => Some((name, timer.as_ref()?)),
+            _ => None,
+        });
+        self.timers.iter().filter(move |(name, _)| !written.contains_key(name)).chain(latest)
     }
 
-    /// Of the values or timers that are in the journal alone.
-    pub(super) fn new_names(&self, keys: Range<Key>) -> impl Iterator<Item = &String> {
-        self.journal.keys_in(keys).filter_map(|key| match key {
-            Key::Value(name) if !self.values.contains_key(name) => Some(name),
-            Key::Timer(name) if !self.timers.contains_key(name) => Some(name),
+    /// The names of the values or timers that the journal has, each with its latest write.
+    pub(super) fn written(&self, keys: Range<Key>) -> impl Iterator<Item = (&String, &Write)> {
+        self.journal.latest_in(keys).filter_map(|(key, write)| match key {
+            Key::Value(name) | Key::Timer(name) => Some((name, write)),
             _ => None,
         })
     }
@@ -60,7 +64,7 @@ impl World {
     pub(super) fn record(&self, id: EntityId) -> Option<&EntityRecord> {
         match self.journal.latest(&Key::Entity(id)) {
             Some(Write::Entity(record)) => record.as_deref(),
-            _ => self.entities.actor(id)?.record.as_ref(),
+            _ => self.entities.local(id)?.record.as_ref(),
         }
     }
 
@@ -82,9 +86,9 @@ impl World {
 
     pub(super) fn refresh_entity(&mut self, id: EntityId) {
         let Some(entity @ Entity { epoch, .. }) = self.entities.get(id) else { return };
-        let Some(actor) = entity.actor() else { return };
-        let (epoch, pose) = (*epoch, Pose::new(actor.body.position, actor.body.yaw));
-        let is_gone = actor.record.is_none() && self.journal.latest(&Key::Entity(id)).is_none();
+        let Some(local) = entity.local() else { return };
+        let (epoch, pose) = (*epoch, Pose::new(local.body.position, local.body.yaw));
+        let is_gone = local.record.is_none() && self.journal.latest(&Key::Entity(id)).is_none();
         let record = self.record(id);
         let departure = record.and_then(|record| record.departure.clone());
         match record.and_then(|record| self.describe(id, entity, record)) {
@@ -95,8 +99,8 @@ impl World {
         if is_gone {
             self.forget_entity(id);
             self.entities.remove(id);
-        } else if let Some(actor) = self.entities.actor_mut(id) {
-            actor.departure = departure;
+        } else if let Some(local) = self.entities.local_mut(id) {
+            local.departure = departure;
         }
         if id.player().is_none() {
             self.events.push_back(WorldEvent::ThingChanged(id));
@@ -111,7 +115,7 @@ impl World {
     }
 
     fn describe(&self, id: EntityId, entity: &Entity, record: &EntityRecord) -> Option<Description> {
-        let (actor, character) = (entity.actor()?, &record.character);
+        let (local, character) = (entity.local()?, &record.character);
         let number = |property, number: i64| (property, Value::Number(number));
         let (mut properties, mut parent) = (Vec::new(), None);
         match &entity.role {
@@ -124,18 +128,18 @@ impl World {
             _ if record.cargo.is_empty() => {}
             _ => properties.push((Property::CARGO, Value::Items(record.cargo.clone().into_iter().collect()))),
         }
-        if actor.is_player() || self.max_health(actor.kind) > 0 {
-            properties.push(number(Property::HEALTH, actor.health.into()));
+        if local.is_player() || self.max_health(local.kind) > 0 {
+            properties.push(number(Property::HEALTH, local.health.into()));
         }
         properties.extend(character.faction.map(|faction| number(Property::FACTION, faction.0.into())));
         properties.extend(record.owner.map(|owner| number(Property::OWNER, EntityId::from(owner).0 as i64)));
         let own = character.properties.range(Property::FIRST_OWN..);
         properties.extend(own.map(|(&property, value)| (property, value.clone())));
-        Some(Description { entity: id, kind: actor.kind, parent, properties })
+        Some(Description { entity: id, kind: local.kind, parent, properties })
     }
 
     /// The world's values come by syncs and by rulings, in any order. Says whether this one is news.
-    pub(crate) fn hear_world_value(&mut self, value: WorldValue) -> bool {
+    pub(crate) fn receive_world_value(&mut self, value: WorldValue) -> bool {
         let is_news = self.world_values.get(&value.name).is_none_or(|known| known.revision < value.revision);
         if is_news {
             self.world_values.insert(value.name.clone(), value);
@@ -144,8 +148,15 @@ impl World {
     }
 
     pub(crate) fn data_keys(&self) -> impl Iterator<Item = DataKey> {
-        let values = self.values.keys().chain(self.new_names(value_keys())).cloned().map(DataKey::Value);
-        let timers = self.timers.keys().chain(self.new_names(timer_keys())).cloned().map(DataKey::Timer);
+        let written = |keys| self.written(keys).map(|(name, _)| name);
+        let values = BTreeSet::from_iter(self.values.keys().chain(written(value_keys())))
+            .into_iter()
+            .cloned()
+            .map(DataKey::Value);
+        let timers = BTreeSet::from_iter(self.timers.keys().chain(written(timer_keys())))
+            .into_iter()
+            .cloned()
+            .map(DataKey::Timer);
         let entities = self.entities.locals(None).map(DataKey::Entity);
         values.chain(timers).chain(entities).chain(self.world_values.keys().cloned().map(DataKey::WorldValue))
     }
@@ -170,16 +181,16 @@ impl World {
                 (Subject::WorldValue(name), saved.map(parts), None)
             }
             &DataKey::Entity(id) => {
-                let Some(actor) = self.entities.actor_mut(id) else { return };
-                let subject = match self.manifest.kind(actor.kind) {
-                    _ if actor.is_player() => Subject::Player,
+                let Some(local) = self.entities.local_mut(id) else { return };
+                let subject = match self.manifest.kind(local.kind) {
+                    _ if local.is_player() => Subject::Player,
                     Some(kind) => Subject::Thing(&kind.name),
                     None => return,
                 };
-                if actor.is_player() {
+                if local.is_player() {
                     self.unsaved.insert(id);
                 }
-                (subject, actor.record.as_mut().map(record_parts), Some(Key::Entity(id)))
+                (subject, local.record.as_mut().map(record_parts), Some(Key::Entity(id)))
             }
         };
         let entries = key.map(|key| self.journal.entries_mut(&key)).into_iter().flatten();

@@ -11,7 +11,7 @@ const LEFT_BEHIND_MM: i64 = 64_000;
 const STEP_DOWN_MM: i64 = 700;
 
 /// What has become of a rider's vehicle.
-pub(crate) enum Vehicle {
+pub(crate) enum VehicleStatus {
     WithThem,
     FarAway,
     NotHere,
@@ -31,9 +31,9 @@ impl World {
     }
 
     fn vehicle(&self, id: EntityId) -> Option<(Body, Footprint, &[[i32; 3]])> {
-        let actor = &self.entities.thing(id).filter(|_| self.has(id))?.actor;
-        let kind = self.manifest.kind(actor.kind)?;
-        Some((actor.body, Footprint { size_mm: kind.size_mm, yaw: actor.body.yaw }, &kind.seats_mm))
+        let local = &self.entities.thing(id).filter(|_| self.has(id))?.local;
+        let kind = self.manifest.kind(local.kind)?;
+        Some((local.body, Footprint { size_mm: kind.size_mm, yaw: local.body.yaw }, &kind.seats_mm))
     }
 
     /// The vehicle's body, with the position of the seat.
@@ -46,7 +46,7 @@ impl World {
     /// Says whether they got in.
     pub(crate) fn board(&mut self, player_id: PlayerId, ride: Ride) -> bool {
         let can_board = self.entities.player(player_id).is_some_and(|it| it.is_staying() && it.health() > 0)
-            && self.entities.actor(ride.vehicle).is_some_and(|vehicle| vehicle.is_staying())
+            && self.entities.local(ride.vehicle).is_some_and(|vehicle| vehicle.is_staying())
             && !self.is_seat_taken(ride);
         let Some(seat) = self.seat(ride).filter(|_| can_board) else { return false };
         self.warp(player_id, seat, Some(ride));
@@ -54,21 +54,21 @@ impl World {
     }
 
     /// Moves a rider to where their seat now is.
-    pub(crate) fn carry(&mut self, player_id: PlayerId) -> Vehicle {
+    pub(crate) fn carry(&mut self, player_id: PlayerId) -> VehicleStatus {
         let rider = self.entities.player(player_id);
         let Some((body, seat)) = rider.and_then(|rider| Some((rider.body(), self.seat(rider.ride?)?))) else {
-            return Vehicle::NotHere;
+            return VehicleStatus::NotHere;
         };
         if seat.position.distance_mm(body.position) >= LEFT_BEHIND_MM {
-            return Vehicle::FarAway;
+            return VehicleStatus::FarAway;
         }
         self.set_body(player_id.into(), Body { yaw: body.yaw, grounded: true, ..seat });
-        Vehicle::WithThem
+        VehicleStatus::WithThem
     }
 
     /// Where a rider would get out: on the vehicle's left, or where it stands if that is over the line. `None` if
     /// they are on foot, or their vehicle is not with them.
-    pub(super) fn way_down(&self, player_id: PlayerId) -> Option<(Position, Placing<'static>)> {
+    pub(super) fn dismount_position(&self, player_id: PlayerId) -> Option<(Position, Placing<'static>)> {
         let rider = self.entities.player(player_id)?;
         let (body, footprint, _) = self.vehicle(rider.ride?.vehicle)?;
         let [_, height, width] = footprint.size_mm.map(i64::from);
@@ -83,15 +83,18 @@ impl World {
     }
 
     pub(crate) fn is_trapped_in_seat(&mut self, player_id: PlayerId) -> bool {
-        self.way_down(player_id).is_some_and(|(wish, placing)| self.find_place(wish, placing).is_none())
+        self.dismount_position(player_id)
+            .is_some_and(|(wish, placing)| self.find_place(wish, placing).is_none())
     }
 
     /// With no place beside the vehicle, the player is put as near to their seat as they can be.
     pub(crate) fn dismount(&mut self, player_id: PlayerId) {
         let rider = self.entities.player(player_id).filter(|it| it.is_staying() && it.ride.is_some());
         let Some(Body { position: seat, yaw, .. }) = rider.map(Player::body) else { return };
-        let mut wishes =
-            self.way_down(player_id).into_iter().chain([(seat, Placing::Arrival(Footprint::PLAYER))]);
+        let mut wishes = self
+            .dismount_position(player_id)
+            .into_iter()
+            .chain([(seat, Placing::Arrival(Footprint::PLAYER))]);
         let position = wishes.find_map(|(wish, placing)| self.find_place(wish, placing)).unwrap_or(seat);
         self.warp(player_id, Body { position, yaw, ..Body::default() }, None);
     }

@@ -7,7 +7,7 @@ use hexshard_world::Body;
 use super::World;
 use super::bodies::harmed;
 use super::effect::BodyChange;
-use super::entity::{Checkpoint, Departure};
+use super::entity::{BodyState, Departure};
 use super::journal::{Key, TransactionId};
 
 impl World {
@@ -23,7 +23,7 @@ impl World {
     }
 
     /// With the changes that wait for the body. A death is saved by its own hook, so harm here leaves a last point.
-    fn with_body_changes(&self, id: EntityId, kind: u16, mut saved: Checkpoint) -> Checkpoint {
+    fn with_body_changes(&self, id: EntityId, kind: u16, mut saved: BodyState) -> BodyState {
         for (_, change) in self.body_changes(id) {
             match change {
                 // A dead player is not healed.
@@ -46,10 +46,10 @@ impl World {
     pub(super) fn player_to_save(&self, player_id: PlayerId) -> Option<PlayerState> {
         let (player, id) = (self.entities.player(player_id)?, player_id.into());
         let record = self.record(id)?;
-        let now = Checkpoint { body: player.body(), goal: None, health: player.health() };
-        let Checkpoint { body, health, .. } = self.with_body_changes(id, player.actor.kind, now);
+        let now = BodyState { body: player.body(), goal: None, health: player.health() };
+        let BodyState { body, health, .. } = self.with_body_changes(id, player.local.kind, now);
         let ride =
-            player.ride.filter(|_| self.outlook(id).is_some_and(|outlook| outlook.destination.is_none()));
+            player.ride.filter(|_| self.forecast(id).is_some_and(|forecast| forecast.destination.is_none()));
         Some(PlayerState {
             zone_id: self.zone_id,
             body,
@@ -64,16 +64,14 @@ impl World {
     /// One that is crossing counts that border as crossed.
     pub(crate) fn thing_to_save(&self, id: EntityId) -> Option<Box<api::Thing>> {
         let (thing, record) = (self.entities.thing(id)?, self.record(id)?.clone());
-        let now = Checkpoint { body: thing.actor.body, goal: thing.goal, health: thing.actor.health };
+        let now = BodyState { body: thing.local.body, goal: thing.goal, health: thing.local.health };
         // An estimate of where another instance has moved it must not replace what that instance stored.
-        let now = thing
-            .stored
-            .filter(|_| thing.is_remote)
-            .map_or(now, |it| Checkpoint { health: now.health, ..it });
-        let Checkpoint { body, goal, health } = self.with_body_changes(id, thing.actor.kind, now);
+        let now =
+            thing.stored.filter(|_| thing.is_remote).map_or(now, |it| BodyState { health: now.health, ..it });
+        let BodyState { body, goal, health } = self.with_body_changes(id, thing.local.kind, now);
         Some(Box::new(api::Thing {
             id,
-            kind: thing.actor.kind,
+            kind: thing.local.kind,
             crossings: self.entities.get(id)?.epoch.0 + u64::from(record.departure.is_some()),
             body,
             health,
@@ -131,7 +129,7 @@ impl World {
 
     fn save_thing(&self, id: EntityId, transaction: TransactionId, operations: &mut Vec<Operation>) {
         let Some(thing) = self.thing_to_save(id) else {
-            let is_known_to_store = self.entities.actor(id).is_some_and(|actor| actor.record.is_some())
+            let is_known_to_store = self.entities.local(id).is_some_and(|local| local.record.is_some())
                 || self.journal.writers(&Key::Entity(id), transaction).next().is_some();
             return operations.extend(is_known_to_store.then_some(Operation::RemoveThing { id }));
         };

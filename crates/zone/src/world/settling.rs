@@ -24,7 +24,7 @@ pub(crate) struct Finished {
 }
 
 /// Committed state that has come by a sync, a login or a neighbour.
-pub(super) enum StoreNews {
+pub(super) enum StoreUpdate {
     Bag(PlayerId, Inventory),
     Records(RecordChanges),
 }
@@ -113,53 +113,56 @@ impl World {
             self.abandon(failures, |_| false, &mut finished);
         }
 
-        let bags = inventories.iter().map(|bag| StoreNews::Bag(bag.player_id, bag.inventory.clone()));
-        let held_news = std::mem::take(&mut self.held_news);
-        for news in bags.chain(records.map(StoreNews::Records)).chain(held_news) {
-            self.apply_news(news, &mut finished);
+        let bags = inventories.iter().map(|bag| StoreUpdate::Bag(bag.player_id, bag.inventory.clone()));
+        let deferred_updates = std::mem::take(&mut self.deferred_updates);
+        for update in bags.chain(records.map(StoreUpdate::Records)).chain(deferred_updates) {
+            self.apply_update(update, &mut finished);
         }
         finished
     }
 
     /// Takes a copy of a player's bag that has not come with this zone's own commit.
-    pub(crate) fn hear_inventory(&mut self, player_id: PlayerId, inventory: Inventory) {
-        self.hear(StoreNews::Bag(player_id, inventory));
+    pub(crate) fn receive_inventory(&mut self, player_id: PlayerId, inventory: Inventory) {
+        self.receive(StoreUpdate::Bag(player_id, inventory));
     }
 
     /// Takes other instances' changes. Gives the transactions that they have made stale.
-    pub(crate) fn hear_records(&mut self, changes: RecordChanges) -> Vec<Finished> {
-        self.hear(StoreNews::Records(changes))
+    pub(crate) fn receive_records(&mut self, changes: RecordChanges) -> Vec<Finished> {
+        self.receive(StoreUpdate::Records(changes))
     }
 
     /// Whether a later copy of the bag is waiting for the commit under way.
     pub(crate) fn is_bag_stale(&self, player_id: PlayerId) -> bool {
-        self.held_news.iter().any(|news| matches!(news, StoreNews::Bag(owner, _) if *owner == player_id))
+        self.deferred_updates
+            .iter()
+            .any(|update| matches!(update, StoreUpdate::Bag(owner, _) if *owner == player_id))
     }
 
-    /// News may include the writes of the commit under way, which the journal would then count twice. So it waits.
-    fn hear(&mut self, news: StoreNews) -> Vec<Finished> {
-        let overlaps = |batch: &Batch| match news {
-            StoreNews::Bag(player_id, _) => {
+    /// An update may include the writes of the commit under way, which the journal would then count twice. So it waits.
+    fn receive(&mut self, update: StoreUpdate) -> Vec<Finished> {
+        let overlaps = |batch: &Batch| match update {
+            StoreUpdate::Bag(player_id, _) => {
                 let mut writes = batch.transactions.iter().flat_map(|transaction| &transaction.writes);
                 writes.any(|key| matches!(key, Key::Item(hold, _) if hold.player_id == player_id))
             }
-            StoreNews::Records(_) => true,
+            StoreUpdate::Records(_) => true,
         };
         let mut finished = Vec::new();
         if self.commits.batch().is_some_and(overlaps) {
             // Each sync's records include those of the sync before.
-            self.held_news
-                .retain(|held| !matches!((held, &news), (StoreNews::Records(_), StoreNews::Records(_))));
-            self.held_news.push(news);
+            self.deferred_updates.retain(|held| {
+                !matches!((held, &update), (StoreUpdate::Records(_), StoreUpdate::Records(_)))
+            });
+            self.deferred_updates.push(update);
         } else {
-            self.apply_news(news, &mut finished);
+            self.apply_update(update, &mut finished);
         }
         finished
     }
 
-    fn apply_news(&mut self, news: StoreNews, finished: &mut Vec<Finished>) {
-        match news {
-            StoreNews::Bag(player_id, inventory) => {
+    fn apply_update(&mut self, update: StoreUpdate, finished: &mut Vec<Finished>) {
+        match update {
+            StoreUpdate::Bag(player_id, inventory) => {
                 if let Some(player) = self.entities.player_mut(player_id)
                     && player.inventory.version < inventory.version
                 {
@@ -167,7 +170,7 @@ impl World {
                     self.events.push_back(WorldEvent::BagChanged(player_id));
                 }
             }
-            StoreNews::Records(changes) if self.revision.is_some_and(|known| known < changes.revision) => {
+            StoreUpdate::Records(changes) if self.revision.is_some_and(|known| known < changes.revision) => {
                 let (changes, changed) = self.differences(changes);
                 if !changed.is_empty() {
                     let is_stale = |reads: &BTreeSet<Read>| !reads.is_disjoint(&changed);
@@ -175,7 +178,7 @@ impl World {
                 }
                 self.apply_shared(changes);
             }
-            StoreNews::Records(_) => {}
+            StoreUpdate::Records(_) => {}
         }
     }
 
@@ -208,7 +211,7 @@ impl World {
         let mut culprits = BTreeSet::new();
         if let Some(failure) = failures.0.get(&id) {
             self.undo(id, writes);
-            self.unsaved.extend(saved_entities.into_iter().filter(|&id| self.entities.actor(id).is_some()));
+            self.unsaved.extend(saved_entities.into_iter().filter(|&id| self.entities.local(id).is_some()));
             culprits.extend(failure.requesters.iter().filter(|&&player| Some(player) != requester));
             if has_code(&outcome, Code::Undone) && !failure.is_refusal {
                 outcome = conflict();
@@ -237,8 +240,8 @@ impl World {
                 (Some(Write::Timer(timer)), Key::Timer(name)) => put(&mut self.timers, name, timer),
                 (Some(Write::Entity(record)), Key::Entity(id)) => {
                     let is_removed = record.is_none();
-                    if let Some(actor) = self.entities.actor_mut(id) {
-                        actor.record = record.map(|record| *record);
+                    if let Some(local) = self.entities.local_mut(id) {
+                        local.record = record.map(|record| *record);
                     }
                     if is_removed {
                         self.refresh_entity(id);

@@ -3,19 +3,48 @@
 //! A thing is moved by the instance that last set it in motion. The others show an estimate of where it is.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use hexshard_protocol::api::{self, Read, RecordChanges};
 use hexshard_protocol::wire::Pose;
-use hexshard_protocol::{EntityId, Epoch};
+use hexshard_protocol::{EntityId, Epoch, ServerId};
 use hexshard_world::Body;
 
 use super::effect::BodyChange;
-use super::entity::{Checkpoint, Role, Thing};
+use super::entity::{BodyState, Role, Thing};
 use super::journal::{Key, Write};
 use super::settling::put;
 use super::{DataKey, World, WorldEvent};
 
+/// A server's part among the instances of its zone.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum InstanceRole {
+    /// As a hex's server always is.
+    Only,
+    Leader,
+    /// Also until the first sync has said otherwise.
+    Follower,
+}
+
 impl World {
+    /// How long this instance leaves the zone's timers and mail to the leader, which may have died.
+    pub(crate) fn follower_delay(&self) -> Duration {
+        if self.role == InstanceRole::Follower { Duration::from_secs(2) } else { Duration::ZERO }
+    }
+
+    pub(crate) fn has_other_instances(&self) -> bool {
+        self.role != InstanceRole::Only
+    }
+
+    /// `instances` are oldest first.
+    pub(crate) fn set_instances(&mut self, instances: &[ServerId], own: ServerId) {
+        self.role = match instances.iter().position(|&other| other != own) {
+            None => InstanceRole::Only,
+            Some(0) => InstanceRole::Follower,
+            Some(_) => InstanceRole::Leader,
+        };
+    }
+
     /// In an owned zone, the revision of the records that this instance has.
     pub(crate) fn revision(&self) -> Option<u64> {
         self.revision
@@ -28,10 +57,10 @@ impl World {
     }
 
     pub(super) fn add_stored_thing(&mut self, stored: api::Thing) {
-        let (id, epoch, checkpoint) = (stored.id, Epoch(stored.crossings), Checkpoint::from(&stored));
+        let (id, epoch, checkpoint) = (stored.id, Epoch(stored.crossings), BodyState::from(&stored));
         let (is_shared, is_in_motion) = (self.area.is_owned(), self.is_in_motion(&stored));
         let (mut thing, record) = Thing::from_stored(stored);
-        thing.actor.record = Some(record);
+        thing.local.record = Some(record);
         (thing.stored, thing.is_remote) = (is_shared.then_some(checkpoint), is_shared && is_in_motion);
         self.entities.put(id, epoch, Role::Thing(Box::new(thing)), checkpoint.body.position);
         self.refresh_entity(id);
@@ -43,9 +72,9 @@ impl World {
         }
     }
 
-    /// Spells out the removals that a complete list implies, and gives what a reader of the changes would have read.
+    /// Spells out the removals that a complete list implies, and lists the reads that the changes make stale.
     pub(super) fn differences(&self, mut changes: RecordChanges) -> (RecordChanges, BTreeSet<Read>) {
-        let is_stored = |id: &EntityId| self.entities.thing(*id).is_some_and(|it| it.actor.record.is_some());
+        let is_stored = |id: &EntityId| self.entities.thing(*id).is_some_and(|it| it.local.record.is_some());
         if changes.is_complete {
             for name in self.values.keys() {
                 changes.values.entry(name.clone()).or_default();
@@ -83,8 +112,8 @@ impl World {
             self.events.push_back(WorldEvent::Received(DataKey::Timer(name)));
         }
         for id in changes.removed_things {
-            if let Some(actor) = self.entities.actor_mut(id) {
-                actor.record = None;
+            if let Some(local) = self.entities.local_mut(id) {
+                local.record = None;
             }
             self.refresh_entity(id);
         }
@@ -96,18 +125,18 @@ impl World {
 
     /// Keeps this instance's motion and health unless the other has changed them.
     fn merge_thing(&mut self, stored: api::Thing) {
-        let (id, theirs, is_in_motion) = (stored.id, Checkpoint::from(&stored), self.is_in_motion(&stored));
+        let (id, theirs, is_in_motion) = (stored.id, BodyState::from(&stored), self.is_in_motion(&stored));
         let Some(thing) = self.entities.thing_mut(id) else { return self.add_stored_thing(stored) };
         let before = thing.stored.replace(theirs);
-        thing.actor.record = Some(Thing::from_stored(stored).1);
+        thing.local.record = Some(Thing::from_stored(stored).1);
         if before.is_none_or(|before| before.health != theirs.health) {
-            // If it has died here too, the other instance's `death` hook is the one that counts.
-            (thing.actor.health, thing.actor.pending_deaths) = (theirs.health, 0);
+            // A death here that has yet to commit is void: the other instance may have paid for one already.
+            (thing.local.health, thing.local.pending_deaths) = (theirs.health, 0);
             self.journal.void(Key::Body(id), |write| matches!(write, Write::Body(BodyChange::Harm(_))));
         }
         if before.is_none_or(|before| (before.body, before.goal) != (theirs.body, theirs.goal)) {
             (thing.goal, thing.is_remote) = (theirs.goal, is_in_motion);
-            if thing.actor.health == theirs.health {
+            if thing.local.health == theirs.health {
                 self.unsaved.remove(&id);
             }
             self.journal.void(Key::Body(id), |write| !matches!(write, Write::Body(BodyChange::Harm(_))));
@@ -119,8 +148,8 @@ impl World {
 
     /// Moves a thing in a way that is not to be saved.
     pub(crate) fn estimate_body(&mut self, id: EntityId, body: Body) {
-        if let Some(actor) = self.entities.actor_mut(id) {
-            actor.body = body;
+        if let Some(local) = self.entities.local_mut(id) {
+            local.body = body;
             self.entities.set_pose(id, body.position, Pose::new(body.position, body.yaw));
         }
     }

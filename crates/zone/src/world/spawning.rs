@@ -35,7 +35,7 @@ impl World {
 
     pub(crate) fn respawn(&mut self, player_id: PlayerId) {
         if let Some(player) = self.entities.player_mut(player_id) {
-            (player.actor.health, player.in_combat_until) = (self.manifest.combat.max_health, self.now);
+            (player.local.health, player.in_combat_until) = (self.manifest.combat.max_health, self.now);
             self.warp_to_spawn(player_id);
         }
     }

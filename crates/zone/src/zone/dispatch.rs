@@ -83,12 +83,10 @@ impl Zone {
 
     /// Carries out what committed transactions have asked for. Whoever has left meanwhile is left alone.
     pub(super) fn apply_effects(&mut self) {
-        let (cx, mut deaths) = (&mut self.cx, 0);
+        let mut deaths = 0;
         for _ in 0..MAX_EFFECTS_PER_TICK {
-            let Some(effect) = (deaths < MAX_DEATHS_PER_TICK).then(|| cx.world.poll_effect()).flatten()
-            else {
-                return;
-            };
+            let cx = &mut self.cx;
+            let Some(effect) = cx.world.poll_effect() else { return };
             match effect {
                 Effect::Show(None, frame) => cx.outbox.broadcast_frame(Reach::Zone, frame),
                 Effect::Show(Some(player_id), frame) => self.sessions.send_frame(player_id, &frame),
@@ -99,9 +97,17 @@ impl Zone {
                 }
                 Effect::Swing { hit, damage } => combat::show_hit(cx, hit, damage),
                 Effect::Say { player_id, text } => requests::speak(cx, player_id, text),
-                Effect::Push(id, velocity_mm_s) => self.physics.push(&mut cx.world, id, velocity_mm_s),
+                Effect::Push(id, velocity_mm_s) => {
+                    cx.world.take_over(id);
+                    // The engine must have the body where earlier effects have put it.
+                    self.dispatch();
+                    self.physics.push(id, velocity_mm_s);
+                }
                 Effect::Board(player_id, ride) => self.vehicles.board(&mut cx.world, player_id, ride),
                 Effect::Dismount(player_id) => cx.world.dismount(player_id),
+            }
+            if deaths == MAX_DEATHS_PER_TICK {
+                return;
             }
         }
     }

@@ -30,6 +30,7 @@ impl Zone {
         self.run_urgent_tasks();
         if self.cx.is_running() {
             self.wake();
+            events::raise_postponed(&mut self.cx);
             for hold in
                 self.cx.world.entities().players_where(|player| player.is_staying() && !player.is_offline())
             {
@@ -51,7 +52,7 @@ impl Zone {
             self.cx.lifecycle.set_awake(false);
             events::run(&mut self.cx, GameEvent::Sleep);
             Checkpoints::save_things(&mut self.cx);
-            if self.cx.is_running() {
+            if self.cx.is_running() && !self.cx.world.has_other_instances() {
                 // Otherwise control would start the zone again for them at once.
                 self.game_mail.set_aside_stuck(&mut self.cx);
                 self.timers.postpone_failing(&mut self.cx);
@@ -60,10 +61,12 @@ impl Zone {
     }
 
     pub(super) fn run_game(&mut self) {
+        events::expire_postponed(&mut self.cx);
         if !self.cx.can_commit() {
             return;
         }
-        let has_work = self.game_mail.has_due(&self.cx) || self.timers.has_due(&self.cx);
+        let has_work = !self.cx.world.has_other_instances()
+            && (self.game_mail.has_due(&self.cx) || self.timers.has_due(&self.cx));
         if !self.cx.lifecycle.is_awake() && (has_work || self.cx.is_needed()) {
             self.wake();
         }
@@ -95,7 +98,7 @@ impl Zone {
             &self.links,
             &mut self.approaches,
             &self.mailboxes,
-            self.physics.restless(),
+            self.physics.moving(),
         );
     }
 

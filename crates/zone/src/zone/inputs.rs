@@ -140,11 +140,11 @@ impl Zone {
         let Synced { arrived, lost, mail, log, terms, world, records, .. } = synced;
         self.log.follow(&mut self.cx, log);
         if let Some(records) = records {
-            let stale = self.cx.world.hear_records(records);
+            let stale = self.cx.world.receive_records(records);
             self.take_outcomes(stale, &[]);
         }
         let cx = &mut self.cx;
-        mail::hear_world_values(cx, world);
+        mail::receive_world_values(cx, world);
         // For a player whose leaving is being committed, that commit's outcome says what became of them.
         for hold in cx.world.entities().players_where(|it| it.is_staying() && lost.contains(&it.hold().epoch))
         {
@@ -194,7 +194,7 @@ impl Zone {
                 self.requests().receive_from_guest(edge, request, attempt)
             }
             BorderMessage::Reply { request, attempt, refusal, inventory } => {
-                self.requests().hear_reply(request, attempt, refusal, inventory);
+                self.requests().receive_reply(request, attempt, refusal, inventory);
             }
             BorderMessage::Arrive(arrival) => {
                 borders::arrive(cx, &mut self.sessions, &mut self.roster, &mut self.mailboxes, *arrival);

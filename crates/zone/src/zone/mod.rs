@@ -12,7 +12,7 @@ use hexshard_protocol::api::{Loaded, Peer};
 
 use crate::borders::{Approaches, Crossings, Ghosts, Links};
 use crate::combat::Combat;
-use crate::context::{Context, InstanceRole};
+use crate::context::Context;
 use crate::events::TickHook;
 use crate::io::{Frame, Output};
 use crate::lifecycle::{Lifecycle, RunState};
@@ -96,7 +96,6 @@ impl Zone {
             cx: Context {
                 now,
                 identity,
-                role: if world.area().is_owned() { InstanceRole::Follower } else { InstanceRole::Only },
                 lifecycle: Lifecycle::new(now),
                 outbox: Outbox::default(),
                 scripts: Scripts::new(settings.script_time_per_tick),

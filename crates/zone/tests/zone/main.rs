@@ -10,5 +10,6 @@ mod overload;
 mod owned;
 mod replication;
 mod rules;
+mod sharing;
 mod stage;
 mod things;

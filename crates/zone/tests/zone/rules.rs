@@ -94,6 +94,7 @@ pub(crate) fn ruled_by(mut stage: Stage, rules: impl Rules + 'static) -> Stage {
         ],
         factions: vec![faction(1), faction(2)],
         properties: vec![property(PLAN, Audience::Faction), property(DIARY, Audience::Owner)],
+        version: stage.version,
         ..Manifest::default()
     };
     stage.zone.handle(stage.now, Event::Game(Game { manifest: Arc::new(manifest), rules: Box::new(rules) }));

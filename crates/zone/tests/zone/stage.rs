@@ -82,6 +82,12 @@ pub(crate) struct Stage {
     /// What each sync brings.
     pub(crate) mail: Vec<Letter>,
     pub(crate) lost: Vec<Epoch>,
+    pub(crate) instances: Vec<ServerId>,
+    /// What each sync and each commit brings.
+    pub(crate) records: Option<RecordChanges>,
+    /// Of the game.
+    pub(crate) version: u32,
+    pub(crate) stopped: Option<StopReason>,
     pub(crate) commits: Vec<Commit>,
     pub(crate) terms: Option<Terms>,
     pub(crate) log: Vec<LogEntry>,
@@ -164,6 +170,10 @@ impl Stage {
             faults: Vec::new(),
             mail: Vec::new(),
             lost: Vec::new(),
+            instances: Vec::new(),
+            records: None,
+            version: 1,
+            stopped: None,
             commits,
             terms: None,
             log,
@@ -277,6 +287,7 @@ impl Stage {
                     self.actors[connection.0 as usize].hear(&frame)
                 }
                 Output::Fault(fault) => self.faults.push(fault),
+                Output::Stopped(reason) => self.stopped = Some(reason),
                 other => panic!("a lone hex gave {other:?}"),
             }
         }
@@ -292,6 +303,8 @@ impl Stage {
                     terms,
                     mail: self.mail.clone(),
                     lost: self.lost.clone(),
+                    instances: self.instances.clone(),
+                    records: self.records.clone(),
                     ..Synced::default()
                 }));
             }
@@ -300,6 +313,7 @@ impl Stage {
                 return Ok(Reply::Loaded(Box::new(Loaded { log_head, chunks, ..self.loaded.clone() })));
             }
             Call::Commit(commit) => commit,
+            Call::Deregister(_) => return Ok(Reply::Done),
             other => panic!("a lone hex called {other:?}"),
         };
         self.commits.push(commit.clone());
@@ -329,7 +343,12 @@ impl Stage {
             self.log.push(LogEntry { number, player_id: None, edits, server_id, bulk: false, events });
         }
         let log = self.log_after(commit.log_after.unwrap());
-        Ok(Reply::Committed(Committed { outcomes, log, inventories: Vec::new(), records: None }))
+        Ok(Reply::Committed(Committed {
+            outcomes,
+            log,
+            inventories: Vec::new(),
+            records: self.records.clone(),
+        }))
     }
 
     fn log_after(&self, number: u64) -> LogPage {

@@ -154,3 +154,20 @@ fn near_finds_what_a_look_at_every_entity_finds_while_things_come_go_and_are_tel
     }
     assert!(stage.actors[ann].answers.values().filter(|answer| answer.is_ok()).count() > 100);
 }
+
+#[test]
+fn a_thing_that_is_teleported_and_pushed_by_one_hook_sets_off_from_there() {
+    let mut stage = playing(|scene, player, name, data| {
+        if name == "spawn" {
+            return spawning(scene, player, name, data);
+        }
+        let ball = scene.entities(Some(CRATE))[0];
+        scene.teleport(ball, Body::standing_in(ground(20, 5)).position)?;
+        scene.push(ball, [8000, 4000, 0])
+    });
+    let ann = stage.join(ground(0, 0));
+    let ball = spawn(&mut stage, CRATE, ground(4, 4), None);
+    stage.ask(ann, message("kick off", json!(null))).unwrap();
+    stage.ticks(60);
+    assert!(seen_at(&stage, ball).x > 23_000, "{:?}", seen_at(&stage, ball));
+}

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use hexshard_protocol::{EntityId, wire};
+use hexshard_protocol::wire;
 use hexshard_zone::HookError;
 use mlua::Value;
 

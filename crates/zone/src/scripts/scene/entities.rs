@@ -144,10 +144,10 @@ impl Entities for HookScene<'_, '_> {
         {
             return Err(HookError::fail(format!("the game has no faction {}", unknown.0)));
         }
-        if self.record(id)?.character.faction != faction {
-            self.record_mut(id)?.character.faction = faction;
+        if self.record(id)?.character.faction == faction {
+            return self.no_change();
         }
-        Ok(())
+        self.record_mut(id).map(|record| record.character.faction = faction)
     }
 
     fn set_owner(&mut self, id: EntityId, owner: Option<PlayerId>) -> HookResult {
@@ -174,11 +174,12 @@ impl Entities for HookScene<'_, '_> {
                 "a property is a whole number, a flag or up to {MAX_TEXT_BYTES} bytes of text"
             )));
         }
-        if self.property(id, property)? != value {
-            let properties = &mut self.record_mut(id)?.character.properties;
-            properties.insert(property, value);
-            properties.retain(|_, value| *value != wire::Value::Nothing);
+        if self.property(id, property)? == value {
+            return self.no_change();
         }
+        let properties = &mut self.record_mut(id)?.character.properties;
+        properties.insert(property, value);
+        properties.retain(|_, value| *value != wire::Value::Nothing);
         Ok(())
     }
 
@@ -190,7 +191,7 @@ impl Entities for HookScene<'_, '_> {
     fn set_data(&mut self, id: EntityId, name: &str, value: Value) -> HookResult {
         check_name("a value's name", name)?;
         if self.data(id, name)? == value {
-            return Ok(());
+            return self.no_change();
         }
         let version = self.version();
         let EntityRecord { character, game, .. } = self.record_mut(id)?;
@@ -199,7 +200,7 @@ impl Entities for HookScene<'_, '_> {
         fields.retain(|_, value| !value.is_null());
         (character.version, game.0) = (version, fields.into());
         let bytes = game.0.to_string().len();
-        self.weigh(bytes)
+        self.count_bytes(bytes)
     }
 
     fn teleport(&mut self, id: EntityId, position: Position) -> HookResult {
@@ -256,7 +257,7 @@ impl Entities for HookScene<'_, '_> {
 
     fn dismount(&mut self, player: EntityId) -> HookResult {
         let player_id = self.player(player)?.player_id;
-        if !self.tx.has_way_down(player_id) {
+        if !self.tx.can_dismount(player_id) {
             return Err(HookError::refuse("there is no room to get out here"));
         }
         self.cause(Effect::Dismount(player_id))

@@ -14,11 +14,11 @@ fn credits(amount: u64) -> HookResult<Credits> {
 
 impl HookScene<'_, '_> {
     /// Puts items in or takes them out. The caller says where they come from or go.
-    fn stow(&mut self, id: EntityId, item: ItemId, change: i64) -> HookResult {
+    fn change_items(&mut self, id: EntityId, item: ItemId, change: i64) -> HookResult {
         if change == 0 {
             return Ok(());
         }
-        let Some(player_id) = id.player() else { return self.stow_cargo(id, item, change) };
+        let Some(player_id) = id.player() else { return self.change_cargo(id, item, change) };
         self.tx.check_items(player_id, item, change).map_err(|held| self.bad_count(item, held, change))?;
         // The actor may be a neighbour's player, whose bag only the store can check.
         let actor = self.cause.actor.filter(|actor| actor.player_id == player_id);
@@ -27,7 +27,7 @@ impl HookScene<'_, '_> {
         Ok(())
     }
 
-    fn stow_cargo(&mut self, id: EntityId, item: ItemId, change: i64) -> HookResult {
+    fn change_cargo(&mut self, id: EntityId, item: ItemId, change: i64) -> HookResult {
         let (kind, cargo) = (self.thing(id)?.0, &self.record(id)?.cargo);
         let held = cargo.get(&item).copied().unwrap_or(0);
         let count = u32::try_from(change.saturating_add(held.into()))
@@ -73,24 +73,24 @@ impl Inventories for HookScene<'_, '_> {
         if change.unsigned_abs() > u32::MAX.into() {
             return Err(HookError::fail(format!("a count is at most {}", u32::MAX)));
         }
-        self.stow(id, item, change)?;
+        self.change_items(id, item, change)?;
         if change == 0 { Ok(()) } else { self.operate(Operation::Issue { item, change }) }
     }
 
     fn move_items(&mut self, from: EntityId, to: EntityId, item: ItemId, count: u32) -> HookResult {
-        self.stow(from, item, -i64::from(count))?;
-        self.stow(to, item, count.into())
+        self.change_items(from, item, -i64::from(count))?;
+        self.change_items(to, item, count.into())
     }
 
     fn send(&mut self, to: ZoneId, data: Value, load: Option<(EntityId, Items)>) -> HookResult {
         if to.world().is_some() && to.world() == self.zone_id().world() {
             self.check_hex(to.part())?;
         }
-        let saved = self.stamp(data)?;
+        let saved = self.versioned(data)?;
         let mut items = Items::new();
         if let Some((from, load)) = load {
             items.extend(load.into_iter().filter(|&(_, count)| count > 0));
-            items.iter().try_for_each(|(&item, &count)| self.stow(from, item, -i64::from(count)))?;
+            items.iter().try_for_each(|(&item, &count)| self.change_items(from, item, -i64::from(count)))?;
         }
         let mail = Mail::Shipment { from: self.zone_id(), saved, items, returned: false };
         self.operate(Operation::Post { to: Recipient::Zone(to), mail })
@@ -98,7 +98,7 @@ impl Inventories for HookScene<'_, '_> {
 
     fn unload(&mut self, into: EntityId) -> HookResult {
         let parcel = std::mem::take(&mut self.cause.parcel);
-        parcel.into_iter().try_for_each(|(item, count)| self.stow(into, item, count.into()))
+        parcel.into_iter().try_for_each(|(item, count)| self.change_items(into, item, count.into()))
     }
 
     fn charge(&mut self, key: &str, player: EntityId, amount: u64, note: Value) -> HookResult {

@@ -58,7 +58,7 @@ impl HookScene<'_, '_> {
         let to =
             to.map(|id| id.player().ok_or_else(|| HookError::fail("only a player can be told something")));
         let (to, frame) = (to.transpose()?, message.to_frame());
-        self.weigh(frame.len())?;
+        self.count_bytes(frame.len())?;
         if to.is_none() && self.cause.is_for_all_instances {
             self.operate(Operation::Announce { event: event() })?;
         }

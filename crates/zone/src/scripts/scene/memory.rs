@@ -31,10 +31,10 @@ impl Memory for HookScene<'_, '_> {
 
     fn set_value(&mut self, name: &str, value: Value) -> HookResult {
         if self.value(name).is_ok_and(|known| known == value) {
-            return Ok(());
+            return self.no_change();
         }
         check_name("a value's name", name)?;
-        let saved = Some(self.stamp(value)?).filter(|saved| !saved.data.0.is_null());
+        let saved = Some(self.versioned(value)?).filter(|saved| !saved.data.0.is_null());
         self.change()?.set_value(name, saved).map_err(HookError::Refused)
     }
 
@@ -45,7 +45,7 @@ impl Memory for HookScene<'_, '_> {
         }
         let timer = Timer {
             due_ms: self.now_ms() + delay.as_millis() as u64,
-            saved: self.stamp(data)?,
+            saved: self.versioned(data)?,
             wake_ms: None,
         };
         self.change()?.set_timer(name, Some(timer)).map_err(HookError::Refused)
@@ -53,7 +53,7 @@ impl Memory for HookScene<'_, '_> {
 
     fn cancel_timer(&mut self, name: &str) -> HookResult {
         if self.timer(name).is_none() {
-            return Ok(());
+            return self.no_change();
         }
         self.change()?.set_timer(name, None).map_err(HookError::Refused)
     }
@@ -77,7 +77,7 @@ impl Memory for HookScene<'_, '_> {
     ) -> HookResult {
         self.check_world_value(name)?;
         let if_revision = if_unchanged.then(|| self.tx.world_value(name).map_or(0, |value| value.revision));
-        let saved = self.stamp(value)?;
+        let saved = self.versioned(value)?;
         self.petition(key, Petition::Set { name: name.into(), saved, if_revision }, note)
     }
 

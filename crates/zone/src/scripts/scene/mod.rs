@@ -100,13 +100,19 @@ impl<'t, 'w> HookScene<'t, 'w> {
         )))
     }
 
+    /// For a change that would leave things as they are.
+    fn no_change(&mut self) -> HookResult {
+        self.tx.skip_write();
+        Ok(())
+    }
+
     fn operate(&mut self, operation: Operation) -> HookResult {
         self.change()?.operate(operation);
         Ok(())
     }
 
     /// Counts data towards the limits.
-    fn weigh(&mut self, bytes: usize) -> HookResult {
+    fn count_bytes(&mut self, bytes: usize) -> HookResult {
         self.bytes += bytes;
         if bytes > MAX_DATA_BYTES {
             return Err(HookError::fail(format!(
@@ -119,8 +125,8 @@ impl<'t, 'w> HookScene<'t, 'w> {
         Ok(())
     }
 
-    fn stamp(&mut self, data: Value) -> HookResult<Saved> {
-        self.weigh(data.to_string().len())?;
+    fn versioned(&mut self, data: Value) -> HookResult<Saved> {
+        self.count_bytes(data.to_string().len())?;
         Ok(Saved { version: self.version(), data: GameState(data) })
     }
 
@@ -130,7 +136,7 @@ impl<'t, 'w> HookScene<'t, 'w> {
 
     fn petition(&mut self, key: &str, petition: Petition, note: Value) -> HookResult {
         check_name("a key", key)?;
-        let note = self.stamp(note)?;
+        let note = self.versioned(note)?;
         self.operate(Operation::Petition { key: key.into(), petition, note })
     }
 

@@ -48,8 +48,10 @@ impl Transaction<'_> {
     }
 
     /// False for a rider who is walled in.
-    pub(crate) fn has_way_down(&mut self, player_id: PlayerId) -> bool {
-        self.world.way_down(player_id).is_none_or(|(wish, placing)| self.find_place(wish, placing).is_some())
+    pub(crate) fn can_dismount(&mut self, player_id: PlayerId) -> bool {
+        self.world
+            .dismount_position(player_id)
+            .is_none_or(|(wish, placing)| self.find_place(wish, placing).is_some())
     }
 
     /// `None` in a hex.

@@ -8,7 +8,7 @@ use super::Transaction;
 use super::records::check_limit;
 use crate::world::entity::Role;
 use crate::world::journal::{Key, Write};
-use crate::world::{Actor, BodyChange, Departure, Effect, EntityRecord, Thing};
+use crate::world::{BodyChange, Departure, Effect, EntityRecord, Local, Thing};
 
 impl Transaction<'_> {
     /// Of an entity that this zone holds, even one that is leaving.
@@ -77,7 +77,7 @@ impl Transaction<'_> {
     }
 
     pub(crate) fn despawn(&mut self, id: EntityId) {
-        if let Some(kind) = self.world.entities.thing(id).map(|thing| thing.actor.kind) {
+        if let Some(kind) = self.world.entities.thing(id).map(|thing| thing.local.kind) {
             self.write(Key::Entity(id), Write::Entity(None));
             self.change_lists(kind);
         }
@@ -85,7 +85,7 @@ impl Transaction<'_> {
 
     /// The entity leaves if the transaction commits, and stays if it does not. No hook may run in it after this.
     pub(crate) fn depart(&mut self, id: EntityId, departure: Departure) {
-        let Some(&Actor { kind, health, .. }) = self.world.entities.actor(id) else { return };
+        let Some(&Local { kind, health, .. }) = self.world.entities.local(id) else { return };
         // Otherwise the dead could respawn in another zone, and come back to life where they fell.
         if let Some(player_id) = id.player().filter(|_| health == 0) {
             self.world.warp_to_spawn(player_id);

@@ -27,7 +27,7 @@ impl Transaction<'_> {
         let player = self.world.entities.player(player_id)?;
         let mut items = player.inventory.items.clone();
         let keys = Key::Item(player.hold, ItemId(0))..=Key::Item(player.hold, ItemId(u16::MAX));
-        for key in self.world.journal.keys_in(keys) {
+        for (key, _) in self.world.journal.latest_in(keys) {
             if let Key::Item(_, item) = *key {
                 items.insert(item, self.count(player_id, item)?);
             }

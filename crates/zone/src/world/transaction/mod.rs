@@ -42,6 +42,7 @@ pub(crate) struct Transaction<'w> {
     effects: Vec<Effect>,
     /// An entity to save though it has not been written.
     checkpoint: Option<EntityId>,
+    has_skipped_write: bool,
     hook: Option<&'static str>,
 }
 
@@ -65,6 +66,7 @@ impl World {
             operations: Vec::new(),
             effects: Vec::new(),
             checkpoint: None,
+            has_skipped_write: false,
             hook: None,
         }
     }
@@ -189,14 +191,32 @@ impl Transaction<'_> {
             .any(|key| self.world.journal.writers(key, self.author.transaction).next().is_some())
     }
 
+    /// For a write that is left out because the record is as it would leave it.
+    pub(crate) fn skip_write(&mut self) {
+        self.has_skipped_write = true;
+    }
+
+    /// Whether it acts on what control or another instance may have changed, though it writes nothing. Only the store
+    /// can tell.
+    fn needs_validation(&self) -> bool {
+        let acts =
+            self.has_skipped_write || self.effects.iter().any(|effect| !matches!(effect, Effect::Show(..)));
+        let may_be_stale = |key: &Key| {
+            matches!(key, Key::Terms(_)) || self.world.has_other_instances() && key.as_shared().is_some()
+        };
+        acts && self.reads.borrow().iter().any(may_be_stale)
+    }
+
     /// Whether it has changed nothing and read only what is durable, so that nothing can undo it.
     pub(crate) fn is_final(&self) -> bool {
-        !self.has_writes() && !self.has_read_uncommitted()
+        !self.has_writes() && !self.has_read_uncommitted() && !self.needs_validation()
     }
 
     /// Ends it without the store, if it has nothing to store and nothing to wait for. Says whether it was committed.
     pub(crate) fn commit_if_needed(mut self, origin: Origin) -> bool {
-        let is_needed = self.has_writes() || !self.effects.is_empty() && self.has_read_uncommitted();
+        let is_needed = self.has_writes()
+            || self.needs_validation()
+            || !self.effects.is_empty() && self.has_read_uncommitted();
         if is_needed {
             self.commit(origin);
         } else {

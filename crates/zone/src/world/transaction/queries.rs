@@ -15,17 +15,17 @@ impl Transaction<'_> {
     /// Where the entity is, if it is in the zone's lists. The caller reads the list.
     fn listed_position(&self, id: EntityId, kind: Option<u16>) -> Option<Position> {
         let entities = &self.world.entities;
-        let actor =
-            entities.actor(id).filter(|it| it.is_staying() && kind.is_none_or(|kind| kind == it.kind))?;
+        let local =
+            entities.local(id).filter(|it| it.is_staying() && kind.is_none_or(|kind| kind == it.kind))?;
         let is_offline = id.player().and_then(|id| entities.player(id)).is_some_and(Player::is_offline);
-        let outlook = self
+        let forecast = self
             .world
-            .outlook_without(id, Some(self.author))
+            .forecast_without(id, Some(self.author))
             .filter(|_| !is_offline && self.world.has(id))?;
-        if outlook.has_journey || outlook.destination.is_some() {
+        if forecast.has_journey || forecast.destination.is_some() {
             self.read(Key::Entity(id));
         }
-        (!outlook.has_journey).then_some(outlook.destination.unwrap_or(actor.body.position))
+        (!forecast.has_journey).then_some(forecast.destination.unwrap_or(local.body.position))
     }
 
     /// Players first, each in order of id.
@@ -45,8 +45,8 @@ impl Transaction<'_> {
         }
         let indexed = self.world.entities.around(position, distance_mm).map(|(id, _)| id);
         // The index has a body where it is, and not where it is about to be teleported.
-        let changing = self.world.journal.keys_in(Key::Body(EntityId(0))..=Key::Body(EntityId(u64::MAX)));
-        let changing = changing.filter_map(|key| if let Key::Body(id) = *key { Some(id) } else { None });
+        let changing = self.world.journal.latest_in(Key::Body(EntityId(0))..=Key::Body(EntityId(u64::MAX)));
+        let changing = changing.filter_map(|(key, _)| if let Key::Body(id) = *key { Some(id) } else { None });
         let measured = |id| Some((self.listed_position(id, kind)?.distance_mm(position), id));
         let mut found: Vec<_> =
             indexed.chain(changing).filter_map(measured).filter(|&(mm, _)| mm <= distance_mm).collect();
@@ -62,27 +62,27 @@ impl Transaction<'_> {
 
     pub(crate) fn view(&self, id: EntityId) -> Option<EntityView> {
         let Some(record) = self.record(id) else { return self.ghost(id).map(view_of_ghost) };
-        let (actor, outlook) =
-            (self.world.entities.actor(id)?, self.world.outlook_without(id, Some(self.author))?);
+        let (local, forecast) =
+            (self.world.entities.local(id)?, self.world.forecast_without(id, Some(self.author))?);
         let player = id.player().and_then(|id| self.world.entities.player(id));
         Some(EntityView {
-            kind: actor.kind,
+            kind: local.kind,
             name: player.map(|player| player.name.clone()),
-            position: outlook.destination.unwrap_or(actor.body.position),
-            yaw: actor.body.yaw,
-            health: outlook.health,
+            position: forecast.destination.unwrap_or(local.body.position),
+            yaw: local.body.yaw,
+            health: forecast.health,
             faction: record.character.faction,
             owner: id.player().or(record.owner),
             ride: player.and_then(Player::ride),
-            is_here: actor.is_staying(),
+            is_here: local.is_staying(),
             is_in_combat: player.is_some_and(|player| !player.combat_left(self.now()).is_zero()),
         })
     }
 
     /// The kind and the facing of a thing that can be changed.
     pub(crate) fn thing(&self, id: EntityId) -> Option<(u16, Yaw)> {
-        let actor = self.record(id).and(self.world.entities.actor(id))?;
-        (actor.is_staying() && actor.kind != Description::PLAYER).then_some((actor.kind, actor.body.yaw))
+        let local = self.record(id).and(self.world.entities.local(id))?;
+        (local.is_staying() && local.kind != Description::PLAYER).then_some((local.kind, local.body.yaw))
     }
 
     /// In the order of their seats.

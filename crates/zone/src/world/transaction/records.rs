@@ -1,6 +1,7 @@
 //! Values and timers.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use hexshard_protocol::api::{Records, Saved, Timer, WorldValue};
 use hexshard_protocol::{Code, Refusal};
@@ -17,10 +18,7 @@ impl Transaction<'_> {
 
     pub(crate) fn set_value(&mut self, name: &str, saved: Option<Saved>) -> Result<(), Refusal> {
         if saved.is_some() && self.value(name).is_none() {
-            let world = &*self.world;
-            self.check_room("values", &world.values, world.new_names(value_keys()), |it| {
-                world.value(it).is_some()
-            })?;
+            self.check_room("values", &self.world.values, value_keys())?;
         }
         self.write(Key::Value(name.into()), Write::Value(saved));
         Ok(())
@@ -33,10 +31,7 @@ impl Transaction<'_> {
 
     pub(crate) fn set_timer(&mut self, name: &str, timer: Option<Timer>) -> Result<(), Refusal> {
         if timer.is_some() && self.timer(name).is_none() {
-            let world = &*self.world;
-            self.check_room("timers", &world.timers, world.new_names(timer_keys()), |it| {
-                world.timer(it).is_some()
-            })?;
+            self.check_room("timers", &self.world.timers, timer_keys())?;
         }
         self.write(Key::Timer(name.into()), Write::Timer(timer));
         Ok(())
@@ -47,15 +42,18 @@ impl Transaction<'_> {
         self.world.world_values.get(name)
     }
 
-    fn check_room<'a, T>(
+    fn check_room<T>(
         &self,
         what: &str,
-        committed: &'a BTreeMap<String, T>,
-        new: impl Iterator<Item = &'a String>,
-        exists: impl Fn(&str) -> bool,
+        committed: &BTreeMap<String, T>,
+        keys: Range<Key>,
     ) -> Result<(), Refusal> {
-        let at_most = committed.len() + self.world.journal.key_count();
-        check_limit(what, at_most, || committed.keys().chain(new).filter(|name| exists(name)).count())
+        check_limit(what, committed.len() + self.world.journal.key_count(), || {
+            self.world.written(keys).fold(committed.len(), |count, (name, write)| {
+                let exists = matches!(write, Write::Value(Some(_)) | Write::Timer(Some(_)));
+                count + usize::from(exists) - usize::from(committed.contains_key(name))
+            })
+        })
     }
 }
 
