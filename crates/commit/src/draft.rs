@@ -3,27 +3,27 @@
 use std::collections::BTreeSet;
 
 use hexshard_protocol::api::{
-    Account, Action, Credits, Hold, Mail, Operation, Outcome, Petition, Read, Recipient, Saved, Terms,
-    TransactionKind,
+    Account, Action, Credits, Hold, Mail, Operation, Outcome, Petition, Read, Saved, Terms, TransactionKind,
 };
 use hexshard_protocol::{Code, Epoch, MailId, PlayerId, PlayerState, ServerId, ZoneId};
 use hexshard_world::{BlockPos, Hex};
 
 use crate::avatars;
 use crate::blocks::ChunkEditor;
-use crate::checks::{MAX_KEY_BYTES, Validator, check_counts, check_thing};
+use crate::checks::{MAX_KEY_BYTES, Validator, check_thing};
 use crate::geometry::ZoneGeometry;
 use crate::inventories::Inventories;
 use crate::ledger::{LedgerBatch, Payment, PaymentPurpose};
 use crate::mail::{MailRow, Mailboxes, Party};
 use crate::needs::action_key;
-use crate::petitions::Hearing;
+use crate::petitions::Petitioner;
+use crate::posting::Sender;
 use crate::records::{Concurrency, GameRecords};
 use crate::refusals::{Checked, not_found, refuse, require};
 use crate::roster::Roster;
 use crate::safeguards::Safeguard;
 use crate::staged::Staged;
-use crate::transaction::{Changes, Context, Input, Notices, Reply, Trust};
+use crate::transaction::{Changes, Context, Input, Notices, Reply};
 
 const SUBJECT_BYTES: usize = 128;
 
@@ -203,7 +203,10 @@ impl Draft {
                 self.roster.hand_off(player, self.zone, to, epoch)
             }
             Operation::Post { to, mail } => {
-                let (id, to) = (MailId(self.take_number()), self.address(to, &mail)?);
+                let Self { zone, context, validator, roster, records, .. } = self;
+                let to = Sender { zone: *zone, trust: context.trust, validator, roster, records }
+                    .address(to, &mail)?;
+                let id = MailId(self.take_number());
                 attempt.posted.extend(matches!(mail, Mail::Thing(_)).then_some(id));
                 self.mailboxes.post(MailRow { id, to, mail })
             }
@@ -253,7 +256,8 @@ impl Draft {
     fn check_build_right(&self, actor: Option<Hold>, cell: BlockPos) -> Checked {
         let (Some(actor), Some(terms)) = (actor, &self.terms) else { return Ok(()) };
         let sub_zone = terms.sub_zones.iter().find(|sub_zone| sub_zone.cells().contains(cell));
-        let builder = terms.players.iter().find(|player| player.player_id == actor.player_id);
+        let place = terms.players.binary_search_by_key(&actor.player_id, |player| player.player_id);
+        let builder = place.ok().map(|place| &terms.players[place]);
         if builder
             .is_some_and(|it| sub_zone.map_or(it.rights.can_build, |sub| it.sub_zones.contains(&sub.id)))
         {
@@ -292,69 +296,6 @@ impl Draft {
         Ok(())
     }
 
-    /// Checks that the server may send this mail to this recipient.
-    fn address(&mut self, to: Recipient, mail: &Mail) -> Checked<Party> {
-        match mail {
-            Mail::Ruling(_) | Mail::Eviction { .. } | Mail::Departure { .. } => {
-                return refuse(Code::Forbidden, "only control posts rulings, evictions and departures");
-            }
-            // As when it is put, so that any thing that can be kept can cross.
-            Mail::Thing(thing) => self.validator.check_size("a thing", thing)?,
-            _ => self.validator.check_size("a piece of mail", mail)?,
-        }
-        match to {
-            Recipient::Player(player) => self.address_player(player, mail),
-            Recipient::PlayerNamed(name) => self.address_player(self.roster.named(&name)?, mail),
-            Recipient::Zone(zone) => self.address_zone(zone, mail),
-        }
-    }
-
-    fn address_zone(&mut self, zone: ZoneId, mail: &Mail) -> Checked<Party> {
-        self.validator.check_zone(zone)?;
-        match mail {
-            Mail::Game(_) => {}
-            Mail::Shipment { from, items, .. } => {
-                require(*from == self.zone, "a shipment must be from the zone that posts it")?;
-                check_counts(items)?;
-            }
-            Mail::Thing(thing) => {
-                require(zone.world() == self.zone.world(), "a thing stays in its world")?;
-                check_thing(thing)?;
-                self.records.post_thing(thing.id)?;
-            }
-            _ => return refuse(Code::BadRequest, "only game mail, shipments and things can go to a zone"),
-        }
-        Ok(Party::Zone(zone))
-    }
-
-    fn address_player(&mut self, id: PlayerId, mail: &Mail) -> Checked<Party> {
-        let player = self.roster.player(id)?;
-        match *mail {
-            Mail::Whisper { .. } if player.holder.is_none() => {
-                return refuse(Code::PlayerOffline, format!("{} is not online", player.name));
-            }
-            Mail::Mute { muted } => self.roster.mute(id, muted),
-            Mail::Teleport { zone_id, position } | Mail::Travel { zone_id, position } => {
-                self.validator.check_place(zone_id, position)?;
-            }
-            Mail::DepartureAnswer { .. } if !self.roster.holds(id) => {
-                return refuse(Code::NotHeld, format!("only the holder of player {id} answers for them"));
-            }
-            // No node takes game mail for a player, so a stranger's would fill the mailbox for good.
-            Mail::Game(_) if self.context.trust == Trust::Issued && !self.roster.holds(id) => {
-                return refuse(
-                    Code::NotHeld,
-                    "an issued key posts game mail only to players whom its server holds",
-                );
-            }
-            Mail::Shipment { .. } | Mail::Thing(_) => {
-                return refuse(Code::BadRequest, "shipments and things go to zones, not to players");
-            }
-            _ => {}
-        }
-        Ok(Party::Player(id))
-    }
-
     fn take(&mut self, actor: Option<Hold>, id: MailId) -> Checked {
         let letter = self.mailboxes.take(id)?;
         match (letter.to, actor) {
@@ -376,7 +317,7 @@ impl Draft {
     }
 
     fn petition(&mut self, actor: Option<Hold>, key: String, petition: &Petition, note: Saved) -> Checked {
-        let hearing = Hearing {
+        let petitioner = Petitioner {
             zone: self.zone,
             actor,
             game_overdraft: self.context.game_overdraft,
@@ -387,7 +328,7 @@ impl Draft {
             ledger: &mut self.ledger,
             records: &mut self.records,
         };
-        let (to, ruling) = hearing.rule(key, petition, note)?;
+        let (to, ruling) = petitioner.rule(key, petition, note)?;
         let id = MailId(self.take_number());
         self.mailboxes.post(MailRow { id, to, mail: Mail::Ruling(Box::new(ruling)) })
     }
@@ -433,11 +374,9 @@ impl Draft {
         let granted = self.granted_keys.into_changed().map(|(key, ())| key);
         let (lasting_keys, passing): (Vec<_>, Vec<_>) =
             granted.partition(|key| matches!(key.0, Party::Player(_)));
-        let (roster, inventories) = (self.roster.finish(), self.inventories.finish());
+        let inventories = self.inventories.finish();
         let changes = Changes {
-            players: roster.players,
-            departures: roster.departures,
-            states: roster.states,
+            roster: self.roster.finish(),
             bags: inventories.bags,
             issued: inventories.issued,
             ledger: self.ledger,

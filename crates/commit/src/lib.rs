@@ -1,7 +1,7 @@
 //! The rules of a commit, with no IO, clock or hash order. Control and the simulator each put a store around them:
 //!
 //! 1. [`check_epoch`] and [`check_sequence`] say whether the commit is to run at all.
-//! 2. [`Needs`] lists what its actions name, and the store loads that into [`Rows`] and a [`ChunkEditor`].
+//! 2. [`Needs`] lists what its actions name, and the store loads that into an [`Input`].
 //! 3. [`run`] applies the actions, each whole or not at all.
 //! 4. The store saves the [`Changes`] and the [`Receipt`] in the same transaction, and then sends the [`Notices`].
 //!
@@ -19,6 +19,7 @@ mod ledger;
 mod mail;
 mod needs;
 mod petitions;
+mod posting;
 mod records;
 pub mod refusals;
 mod roster;
@@ -38,6 +39,6 @@ pub use records::{
     Change, ChangeHead, ChangeTable, ChangeTableUpdate, News, RecordEdits, RecordNeeds, RecordSort,
     RecordWrites, StoredRecords,
 };
-pub use roster::{Departure, Player, Server};
+pub use roster::{Departure, Player, RosterChanges, Server};
 pub use safeguards::{Safeguard, Safeguards};
 pub use transaction::{Changes, Context, Input, Notices, Reply, Rows, Trust};

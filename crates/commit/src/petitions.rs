@@ -29,8 +29,8 @@ pub(crate) fn petition_key(
     (player.map_or(Party::Zone(world), Party::Player), format!("petition\t{key}"))
 }
 
-/// All that one petition is judged by.
-pub(crate) struct Hearing<'a> {
+/// Who asks, with all that a petition may read or change.
+pub(crate) struct Petitioner<'a> {
     pub(crate) zone: ZoneId,
     pub(crate) actor: Option<Hold>,
     pub(crate) game_overdraft: u64,
@@ -42,7 +42,7 @@ pub(crate) struct Hearing<'a> {
     pub(crate) records: &'a mut GameRecords,
 }
 
-impl Hearing<'_> {
+impl Petitioner<'_> {
     /// Gives the ruling and whom it is for. Refused only if the petition is malformed.
     pub(crate) fn rule(mut self, key: String, petition: &Petition, note: Saved) -> Checked<(Party, Ruling)> {
         check_name("a petition's key", &key)?;

@@ -50,10 +50,10 @@ pub(crate) struct Roster {
     settled: usize,
 }
 
-pub(crate) struct RosterChanges {
-    pub(crate) players: Vec<(PlayerId, Player)>,
-    pub(crate) states: Vec<(PlayerId, PlayerState)>,
-    pub(crate) departures: Vec<Departure>,
+pub struct RosterChanges {
+    pub players: Vec<(PlayerId, Player)>,
+    pub states: Vec<(PlayerId, PlayerState)>,
+    pub departures: Vec<Departure>,
 }
 
 impl Roster {

@@ -10,7 +10,7 @@ use crate::fencing::Receipt;
 use crate::ledger::LedgerBatch;
 use crate::mail::{MailChanges, MailRow, Party};
 use crate::records::{ChangeTable, ChangeTableUpdate, News, RecordWrites, StoredRecords};
-use crate::roster::{Departure, Player, Server};
+use crate::roster::{Player, RosterChanges, Server};
 use crate::safeguards::Safeguards;
 
 /// The kind of key that a call came with.
@@ -61,7 +61,7 @@ pub struct Rows {
     pub records: StoredRecords,
     /// The first of the numbers that were set aside.
     pub first_number: u64,
-    /// An owned zone's, for the builders, if there are any.
+    /// An owned zone's, for the builders in order of id, if there are any.
     pub terms: Option<Terms>,
     /// An owned zone's.
     pub terms_version: u64,
@@ -85,9 +85,7 @@ impl Reply {
 
 /// All that the store must save of a commit, and whom to tell afterwards.
 pub struct Changes {
-    pub players: Vec<(PlayerId, Player)>,
-    pub departures: Vec<Departure>,
-    pub states: Vec<(PlayerId, PlayerState)>,
+    pub roster: RosterChanges,
     pub bags: Vec<(PlayerId, Inventory)>,
     /// To add to the running totals.
     pub issued: Vec<(ItemId, i64)>,

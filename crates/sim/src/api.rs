@@ -33,6 +33,7 @@ pub enum Order {
 }
 
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "a packet boxes the whole of it")]
 pub enum Response {
     Join(Join),
     Chunks(Vec<ServedChunk>),

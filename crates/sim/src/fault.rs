@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use hexshard_commit::{Safeguard, Safeguards};
+
 use crate::net::Host;
 
 /// Each heals by itself once its time is up.
@@ -43,7 +45,7 @@ impl Fault {
     }
 }
 
-/// A safeguard taken out of the simulator's own side.
+/// A safeguard taken out of control's commit rules, or out of the node.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Flaw {
     /// Control takes commits from servers that have ended.
@@ -54,4 +56,21 @@ pub enum Flaw {
     NoRetryKeys,
     /// Control applies actions that build on ones which it has refused.
     NoDependencies,
+    /// Control applies actions that were made from records which another instance has since written.
+    NoRevisionCheck,
+    /// Control keeps no turn for an instance that has lost a race.
+    NoWaitQueue,
+}
+
+impl Flaw {
+    pub(crate) fn safeguards(self) -> Safeguards {
+        Safeguards::without(match self {
+            Self::NoEpochCheck => Safeguard::Epochs,
+            Self::NoRetryKeys => Safeguard::RetryKeys,
+            Self::NoDependencies => Safeguard::Dependencies,
+            Self::NoRevisionCheck => Safeguard::Revisions,
+            Self::NoWaitQueue => Safeguard::WaitQueue,
+            Self::ConfirmBeforeCommit => return Safeguards::default(),
+        })
+    }
 }

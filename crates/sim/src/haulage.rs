@@ -14,6 +14,8 @@ use hexshard_zone::{Answer, Game, HookError, HookResult, Rules, Scene, Shipment}
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::market::{self, ALARM, TRADE, VENDOR, add_one};
+
 const DEPOT: u16 = 1;
 pub(crate) const CART: u16 = 2;
 const GOODS: ItemId = ItemId(Block::BRICK.0);
@@ -110,8 +112,11 @@ pub(crate) fn game() -> Game {
         speed_mm_s: 0,
         action: None,
     };
-    let kinds =
-        vec![kind(DEPOT, "depot", Vec::new()), kind(CART, "cart", vec![[0, 500, -300], [0, 500, 300]])];
+    let kinds = vec![
+        kind(DEPOT, "depot", Vec::new()),
+        kind(CART, "cart", vec![[0, 500, -300], [0, 500, 300]]),
+        kind(VENDOR, "vendor", Vec::new()),
+    ];
     Game {
         manifest: Arc::new(Manifest { kinds, ..Manifest::default() }),
         rules: Box::new(Haulage::default()),
@@ -125,15 +130,6 @@ struct Haulage {
 
 fn read<T: serde::de::DeserializeOwned>(data: Value) -> HookResult<T> {
     serde_json::from_value(data).map_err(|error| HookError::fail(error.to_string()))
-}
-
-fn one_more(count: Value) -> Value {
-    json!(count.as_u64().unwrap_or(0) + 1)
-}
-
-fn count(scene: &mut dyn Scene, name: &str) -> HookResult {
-    let before = scene.value(name)?;
-    scene.set_value(name, one_more(before))
 }
 
 fn send(scene: &mut dyn Scene, leg: &Leg, from: EntityId, items: Items) -> HookResult {
@@ -177,7 +173,10 @@ fn position_of(scene: &mut dyn Scene, player: EntityId) -> HookResult<Position> 
 }
 
 impl Rules for Haulage {
-    fn message(&mut self, scene: &mut dyn Scene, player: EntityId, _: &str, data: Value) -> HookResult {
+    fn message(&mut self, scene: &mut dyn Scene, player: EntityId, name: &str, data: Value) -> HookResult {
+        if name == TRADE {
+            return market::trade(scene, player, read(data)?);
+        }
         match read(data)? {
             Haul::Ship { leg, bricks } => send(scene, &leg, player, [(GOODS, bricks)].into()),
             Haul::Cart => {
@@ -210,14 +209,17 @@ impl Rules for Haulage {
     fn shipment(&mut self, scene: &mut dyn Scene, shipment: Shipment) -> HookResult {
         let (leg, depot): (Leg, _) = (read(shipment.data)?, depot(scene)?);
         scene.unload(depot)?;
-        count(scene, &leg.name())?;
+        add_one(scene, &leg.name())?;
         if let Some((rest, next)) = leg.next() {
             scene.after(&next.name(), rest, json!((&next, shipment.items)))?;
         }
         scene.add_to_world_value(&leg.name(), ARRIVALS, 1, Value::Null)
     }
 
-    fn timer(&mut self, scene: &mut dyn Scene, _: &str, data: Value) -> HookResult {
+    fn timer(&mut self, scene: &mut dyn Scene, name: &str, data: Value) -> HookResult {
+        if name.starts_with(ALARM) {
+            return market::ring(scene, name);
+        }
         let ((leg, items), depot) = (read(data)?, depot(scene)?);
         send(scene, &leg, depot, items)
     }
@@ -226,9 +228,9 @@ impl Rules for Haulage {
         if let Some(refusal) = answer.refusal {
             return Err(HookError::fail(format!("{} was asked for twice: {refusal}", answer.key)));
         }
-        let Some(player) = answer.player else { return count(scene, RULINGS) };
+        let Some(player) = answer.player else { return add_one(scene, RULINGS) };
         let before = scene.data(player, RULINGS)?;
-        scene.set_data(player, RULINGS, one_more(before))
+        scene.set_data(player, RULINGS, json!(before.as_u64().unwrap_or(0) + 1))
     }
 
     fn take_time_used(&mut self) -> Duration {

@@ -1,27 +1,30 @@
 //! The seeded fault simulator. `docs/simulator.md` is its manual.
 //!
-//! A [`Sim`] runs real zones and real clients on one thread, among models of the node, control and the
-//! network, and checks the design's invariants after every step. Tests script one; [`run_seed`] improvises.
+//! A [`Sim`] runs real zones, real clients and control's real commit rules on one thread, among models of the node, the
+//! rest of control and the network. It checks the design's invariants after every step. Tests script one;
+//! [`run_seed`] improvises.
 
 mod api;
 mod checks;
 mod client;
 mod control;
+mod coverage;
 mod fault;
 mod haulage;
+mod market;
 mod net;
 mod node;
 mod random;
 mod sim;
-mod tally;
 
 pub use api::{Order, Request, Response};
 pub use checks::{Breach, Invariant};
 pub use client::Client;
-pub use control::Control;
+pub use control::{Control, Venue};
+pub use coverage::{Coverage, Probe};
 pub use fault::{Fault, Flaw};
 pub use haulage::{Haul, Leg, Subject};
+pub use market::Trade;
 pub use net::{Fate, Host, Packet};
 pub use random::{Failure, Run, run_seed};
 pub use sim::{Setup, Sim};
-pub use tally::{Feat, Tally};

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use clap::Parser;
-use hexshard_sim::{Flaw, Tally, run_seed};
+use hexshard_sim::{Coverage, Flaw, run_seed};
 
 /// Runs Hexshard's zones and clients under seeded faults. Exits with 1 if any seed fails.
 #[derive(Parser)]
@@ -29,15 +29,15 @@ struct Options {
 
 fn main() -> ExitCode {
     let Options { seeds, from, threads, trace, flaw } = Options::parse();
-    let (started, totals) = (Instant::now(), Mutex::new((Tally::default(), 0_u64)));
+    let (started, totals) = (Instant::now(), Mutex::new((Coverage::default(), 0_u64)));
     std::thread::scope(|scope| {
         for thread in 0..threads {
             let totals = &totals;
             scope.spawn(move || {
                 for seed in (from..from.saturating_add(seeds)).skip(thread.into()).step_by(threads.into()) {
                     let run = run_seed(seed, flaw, trace);
-                    let (tally, failures) = &mut *totals.lock().expect("no thread panics with the totals");
-                    tally.merge(&run.tally);
+                    let (coverage, failures) = &mut *totals.lock().expect("no thread panics with the totals");
+                    coverage.merge(&run.coverage);
                     print!("{}", run.trace);
                     if let Err(failure) = run.outcome {
                         *failures += 1;
@@ -47,7 +47,7 @@ fn main() -> ExitCode {
             });
         }
     });
-    let (tally, failures) = totals.into_inner().expect("no thread panics with the totals");
-    println!("{tally}{failures} of {seeds} seeds failed, in {:.1?}", started.elapsed());
+    let (coverage, failures) = totals.into_inner().expect("no thread panics with the totals");
+    println!("{coverage}{failures} of {seeds} seeds failed, in {:.1?}", started.elapsed());
     if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

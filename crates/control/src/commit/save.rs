@@ -30,8 +30,8 @@ pub(super) async fn save(
     if originals.has_outside_items && tx.counter(Counter::OutsideItems).await? == 0 {
         tx.raise_counter(Counter::OutsideItems, 1).await?;
     }
-    let moved = save_players(cx, tx, originals, changes.players, &changes.departures).await?;
-    tx.put_states(&changes.states).await?;
+    let moved = save_players(cx, tx, originals, changes.roster.players, &changes.roster.departures).await?;
+    tx.put_states(&changes.roster.states).await?;
     tx.put_inventories(&changes.bags).await?;
     ledger::save(tx, changes.ledger, now).await?;
     save_mail(tx, zone, changes.mail, now).await?;

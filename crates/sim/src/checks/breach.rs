@@ -15,6 +15,10 @@ pub enum Invariant {
     OneThing,
     /// What a hook was paid for reading is in the store when the payment is.
     RewardsAreEarned,
+    /// No instance of an owned zone overwrites another's work unseen.
+    NoLostUpdate,
+    /// A timer of an owned zone fires once, however many instances it has.
+    TimersFireOnce,
     FramesDecode,
     /// A session ends only for a reason that is true.
     EndingsAreTrue,

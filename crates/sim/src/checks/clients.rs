@@ -7,13 +7,14 @@ use hexshard_protocol::wire::Request;
 use hexshard_world::Block;
 
 use super::breach::{Breach, require};
-use super::record::{Key, Record};
+use super::history::{History, Key};
 use crate::client::Client;
-use crate::tally::Feat;
+use crate::coverage::Probe;
+use crate::market::{COUNT, TRADE, Trade, WARES};
 
 const TELEPORTED: &str = "You have been teleported.";
 
-impl Record {
+impl History {
     pub(crate) fn check_client(&mut self, client: &Client) -> Result<(), Breach> {
         let player = client.player;
         require!(FramesDecode, client.session.stats().decode_errors == 0, "{player} could not read a frame");
@@ -42,7 +43,7 @@ impl Record {
                 if refusal.code == Code::Undone
                     && matches!(request, Request::Game { json, .. } if json.contains("Survey"))
                 {
-                    self.tally.add(Feat::RewardUndone);
+                    self.coverage.add(Probe::RewardUndone);
                 }
             }
             Event::Notice { text } if text == TELEPORTED => {
@@ -52,12 +53,12 @@ impl Record {
             }
             Event::Notice { text } | Event::Chat { text, whisper: true, .. } => self.deliver(client, text)?,
             Event::Swing { attacker, damage: 1.., .. } if *attacker == player.into() => {
-                self.tally.add(Feat::Hit)
+                self.coverage.add(Probe::Hit)
             }
             Event::Border { state: Border::Shut { reason, place: 1.. }, .. }
                 if reason.code == Code::ZoneFull =>
             {
-                self.tally.add(Feat::Queued);
+                self.coverage.add(Probe::Queued);
             }
             Event::Reconnecting(why) => {
                 // A login may take over a body whose handoff is under way, and has no standby for that.
@@ -69,7 +70,7 @@ impl Record {
                     || is_inherited
                     || self.has_rival(client);
                 require!(CalmIsSeamless, is_excused, "{player} had to reconnect: {why}");
-                self.tally.add(Feat::Reconnect);
+                self.coverage.add(Probe::Reconnect);
             }
             Event::Closed(ending) => self.check_ending(client, ending)?,
             _ => {}
@@ -90,7 +91,7 @@ impl Record {
             is_durable,
             "{key:?}, {request:?}, is accepted, and the store has {applied:?}"
         );
-        self.tally.add(Feat::ActionAccepted);
+        self.coverage.add(Probe::ActionAccepted);
         Ok(())
     }
 
@@ -112,7 +113,7 @@ impl Record {
         let is_true = match ending {
             Ending::Refused(refusal) => match refusal.code {
                 Code::Replaced => {
-                    self.tally.add(Feat::LoginReplaced);
+                    self.coverage.add(Probe::LoginReplaced);
                     self.has_rival(client)
                 }
                 Code::Kicked => {
@@ -150,6 +151,12 @@ fn fulfils(operation: &Operation, request: &Request) -> bool {
         (Operation::Post { mail: Mail::Whisper { text, .. }, .. }, Request::Whisper { text: said, .. }) => {
             text == said
         }
+        (_, Request::Game { name, json }) if name == TRADE => match (operation, serde_json::from_str(json)) {
+            (Operation::PutValue { name, .. }, Ok(Trade::Add)) => name == COUNT,
+            (&Operation::ChangeItems { item, change, .. }, Ok(Trade::Buy)) => (item, change) == (WARES, 1),
+            (Operation::PutTimer { timer, .. }, Ok(Trade::Alarm { .. })) => timer.is_some(),
+            _ => false,
+        },
         (Operation::PutThing { .. } | Operation::ChangeItems { .. }, Request::Game { .. }) => true,
         _ => false,
     }

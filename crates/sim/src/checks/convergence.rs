@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use hexshard_client::{Border, Status};
+use hexshard_commit::Party;
 use hexshard_protocol::ServerId;
 use hexshard_protocol::wire::{Pose, Request};
 use hexshard_world::{BlockPos, Position};
@@ -10,7 +11,7 @@ use hexshard_world::{BlockPos, Position};
 use super::breach::{Breach, require};
 use super::game::check_things_seen;
 use crate::client::Client;
-use crate::control::{Control, Store};
+use crate::control::{Control, Store, Venue};
 use crate::node::Node;
 
 /// Sight is judged between 16 m cells, which adds up to two diagonals of one.
@@ -36,7 +37,7 @@ pub(crate) fn all_agree(
         require!(Converges, logins == 1, "{player} has {logins} sessions");
         check_body(client, store)?;
     }
-    for (player, row) in &store.tables.players {
+    for (player, row) in &store.players {
         let is_playing = playing.iter().any(|client| client.player == *player);
         require!(Converges, is_playing || row.holder.is_none(), "{player} has gone, and is still held");
     }
@@ -66,7 +67,7 @@ pub(crate) fn all_agree(
 
 fn check_body(client: &Client, store: &Store) -> Result<(), Breach> {
     let (player, session) = (client.player, &client.session);
-    let row = &store.tables.players[&player];
+    let row = &store.players[&player];
     require!(Converges, session.status() == Status::Playing, "{player} is {:?}", session.status());
     let held = client.welcome().map(|welcome| (welcome.server_id, welcome.epoch));
     let stored = row.holder.map(|holder| (holder, row.epoch));
@@ -81,9 +82,8 @@ fn check_body(client: &Client, store: &Store) -> Result<(), Breach> {
     let is_right =
         session.is_predicting() && told.is_some_and(|(body, health)| body == predicted && health > 0);
     require!(Converges, is_right, "{player} predicts {predicted:?}, and is told {told:?}");
-    let letter =
-        store.tables.mail.values().find(|it| it.to == hexshard_protocol::api::Recipient::Player(player));
-    require!(Converges, letter.is_none(), "{letter:?} is not taken");
+    let mail = store.mail_for(&[Party::Player(player)]);
+    require!(Converges, mail.is_empty(), "{mail:?} is not taken");
     Ok(())
 }
 
@@ -93,7 +93,7 @@ fn check_servers(store: &Store, nodes: &[Node]) -> Result<(), Breach> {
     let mut running: Vec<(ServerId, usize)> =
         running.map(|(&id, it)| (id, it.zone.player_count() as usize)).collect();
     running.sort_unstable();
-    let live: Vec<_> = store.servers.keys().map(|&id| (id, store.tables.held_by(id).count())).collect();
+    let live: Vec<_> = store.servers.keys().map(|&id| (id, store.held_by(id).count())).collect();
     require!(Converges, running == live, "servers have {running:?} bodies, and the store says {live:?}");
     Ok(())
 }
@@ -109,7 +109,7 @@ fn check_blocks(client: &Client, store: &Store, cells: &[BlockPos]) -> Result<()
     for &cell in
         cells.iter().filter(|cell| cell.centre().distance_mm(session.body().position) < sight_mm(store))
     {
-        let (seen, stored) = (session.block(cell), store.block(cell));
+        let (seen, stored) = (session.block(cell), store.blocks.get(cell));
         require!(
             Converges,
             seen == Some(stored),
@@ -121,8 +121,11 @@ fn check_blocks(client: &Client, store: &Store, cells: &[BlockPos]) -> Result<()
 
 fn check_view(now: Duration, client: &Client, store: &Store) -> Result<(), Breach> {
     let (viewer, at) = (client.player, client.session.body().position);
-    for (&other, row) in store.tables.players.iter().filter(|(other, _)| **other != viewer) {
-        let state = row.state.as_ref().filter(|_| row.holder.is_some());
+    for (&other, row) in store.players.iter().filter(|(other, _)| **other != viewer) {
+        // The instances of an owned zone share its records, but not their players.
+        let is_in_view = row.holder.is_some()
+            && (store.venue == Venue::World || row.holder == store.players[&viewer].holder);
+        let state = row.state.as_ref().filter(|_| is_in_view);
         let distance = state.map_or(i64::MAX, |state| level_distance_mm(at, state.body.position));
         let Some(entity) = client.entities(now).find(|entity| entity.id == other.into()) else {
             require!(
@@ -151,8 +154,7 @@ fn check_view(now: Duration, client: &Client, store: &Store) -> Result<(), Breac
 pub(crate) fn all_idle(control: &Control, nodes: &[Node]) -> Result<(), Breach> {
     let server = control.store.servers.iter().next().map(|(server, row)| (server, row.zone));
     require!(Converges, server.is_none(), "{server:?} does not go idle");
-    let held =
-        control.store.tables.players.iter().find(|(_, row)| row.holder.is_some()).map(|(player, _)| player);
+    let held = control.store.players.iter().find(|(_, row)| row.holder.is_some()).map(|(player, _)| player);
     require!(Converges, held.is_none(), "{held:?} is held by a server that has ended");
     require!(Converges, control.live.seats.is_empty(), "a seat has outlived its server");
     check_servers(&control.store, nodes)

@@ -3,32 +3,45 @@
 use std::collections::BTreeMap;
 
 use hexshard_protocol::api::{Action, Operation};
-use hexshard_protocol::{ItemId, PlayerId, ZoneId};
-use hexshard_world::Terrain;
+use hexshard_protocol::{EntityId, ItemId, PlayerId, ZoneId};
+use hexshard_world::{Block, BlockPos};
 
 use super::breach::{Breach, require};
-use crate::control::Tables;
+use crate::control::Store;
+use crate::coverage::{Coverage, Probe};
 use crate::haulage::{CART, Finding};
-use crate::tally::{Feat, Tally};
 
+/// It follows the actions one by one, as the store shows only how a whole commit has left things.
 #[derive(Default)]
 pub(super) struct Rewards {
+    cells: BTreeMap<BlockPos, Block>,
+    carts: BTreeMap<EntityId, ZoneId>,
     /// What neighbours have done to each bag since its holder last changed, oldest first. The holder hears of those
     /// changes late, so a survey counts as having come before any number of the latest.
     from_abroad: BTreeMap<(PlayerId, ItemId), Vec<i64>>,
 }
 
 impl Rewards {
-    /// `tables` are as the action has left them.
+    /// `store` has the action, and after it the `later` ones of its commit.
     pub(super) fn check(
         &mut self,
         zone: ZoneId,
         action: &Action,
-        (tables, terrain): (&Tables, &Terrain),
-        tally: &mut Tally,
+        later: &[Action],
+        store: &Store,
+        coverage: &mut Coverage,
     ) -> Result<(), Breach> {
         for operation in &action.operations {
             match operation {
+                &Operation::SetCell { cell, block, .. } => {
+                    self.cells.insert(cell, block);
+                }
+                Operation::PutThing { thing } if thing.kind == CART => {
+                    self.carts.insert(thing.id, zone);
+                }
+                Operation::RemoveThing { id } => {
+                    self.carts.remove(id);
+                }
                 &Operation::ChangeItems { player, item, change }
                     if action.partner.is_some() && action.actor == Some(player) =>
                 {
@@ -41,9 +54,9 @@ impl Rewards {
                     if let Some((finding, actor)) =
                         Finding::stored_as(name, &saved.data.0).zip(action.actor) =>
                 {
-                    let is_true = self.is_true(&finding, zone, actor.player_id, tables, terrain);
+                    let is_true = self.is_true(&finding, zone, actor.player_id, later, store);
                     require!(RewardsAreEarned, is_true, "{name} paid {} for {finding:?}", actor.player_id);
-                    tally.add(Feat::Reward);
+                    coverage.add(Probe::Reward);
                 }
                 _ => {}
             }
@@ -56,16 +69,24 @@ impl Rewards {
         finding: &Finding,
         zone: ZoneId,
         player: PlayerId,
-        tables: &Tables,
-        terrain: &Terrain,
+        later: &[Action],
+        store: &Store,
     ) -> bool {
         match finding {
             &Finding::Cell(cell, block) => {
-                tables.cells.get(&cell).copied().unwrap_or_else(|| terrain.block_at(cell)) == block
+                self.cells.get(&cell).copied().unwrap_or_else(|| store.blocks.terrain().block_at(cell))
+                    == block
             }
             &Finding::Bag(item, found) => {
-                let stored =
-                    i64::from(tables.players[&player].inventory.items.get(&item).copied().unwrap_or(0));
+                let mut stored =
+                    i64::from(store.players[&player].inventory.items.get(&item).copied().unwrap_or(0));
+                for operation in later.iter().flat_map(|action| &action.operations) {
+                    if let &Operation::ChangeItems { player: whose, item: which, change } = operation
+                        && (whose.player_id, which) == (player, item)
+                    {
+                        stored -= change;
+                    }
+                }
                 let unheard = self.from_abroad.get(&(player, item)).into_iter().flatten().rev();
                 let earlier = unheard.scan(stored, |count, change| {
                     *count -= change;
@@ -75,9 +96,7 @@ impl Rewards {
                 std::iter::once(stored).chain(earlier).any(|count| count.max(0) == i64::from(found))
             }
             Finding::Carts(found) => {
-                let things =
-                    tables.game.things.values().filter(|(hex, thing)| *hex == zone && thing.kind == CART);
-                things.map(|(_, thing)| thing.id).eq(found.iter().copied())
+                self.carts.iter().filter(|(_, at)| **at == zone).map(|(id, _)| id).eq(found)
             }
         }
     }

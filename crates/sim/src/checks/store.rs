@@ -3,29 +3,28 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use hexshard_protocol::api::{Action, Hold, Mail, Operation};
-use hexshard_protocol::{ItemId, ServerId};
-use hexshard_world::Terrain;
+use hexshard_protocol::api::{Action, Hold, Mail, Operation, Outcome};
+use hexshard_protocol::{Code, ItemId, ServerId};
 
 use super::breach::{Breach, require};
 use super::game::all_things;
-use super::record::Record;
-use crate::control::{Control, Fact, Store};
-use crate::tally::Feat;
+use super::history::History;
+use crate::control::{Control, Fact, Store, Venue};
+use crate::coverage::Probe;
 
-impl Record {
+impl History {
     pub(crate) fn check_control(&mut self, now: Duration, control: &mut Control) -> Result<(), Breach> {
         if control.facts.is_empty() {
             return Ok(());
         }
         for fact in std::mem::take(&mut control.facts) {
-            self.check_fact(now, fact, &control.store.world.terrain)?;
+            self.check_fact(now, fact, &control.store)?;
         }
-        let max_players = control.store.world.max_players as usize;
+        let max_players = control.store.max_players();
         for &server in control.store.servers.keys() {
             // A seat that the live store has lost or freed may be given again while its token is still good.
             let taken = if self.is_disturbed {
-                control.store.tables.held_by(server).count()
+                control.store.held_by(server).count()
             } else {
                 control.occupancy(server)
             };
@@ -35,22 +34,26 @@ impl Record {
                 "{server} has {taken} of {max_players} places taken"
             );
         }
-        self.waybills.check(&control.store)?;
+        self.shipments.check(&control.store)?;
+        self.trades.check(&control.store)?;
         check_items(&control.store)
     }
 
     pub(crate) fn check_game_finished(&self, control: &Control) -> Result<(), Breach> {
-        self.waybills.check_finished(&control.store)
+        self.shipments.check_finished(&control.store)
     }
 
-    fn check_fact(&mut self, now: Duration, fact: Fact, terrain: &Terrain) -> Result<(), Breach> {
+    fn check_fact(&mut self, now: Duration, fact: Fact, store: &Store) -> Result<(), Breach> {
         match fact {
             Fact::Started(server, zone) => {
-                let is_alone = self.live_servers.values().all(|&other| other != zone);
-                require!(OneWriter, is_alone, "{server} is a second server of {zone}");
+                let may_run =
+                    zone.world().is_none() || self.live_servers.values().all(|&other| other != zone);
+                require!(OneWriter, may_run, "{server} is a second server of {zone}");
                 self.live_servers.insert(server, zone);
             }
-            Fact::Ended(server) => drop(self.live_servers.remove(&server)),
+            Fact::Ended(server) => {
+                self.live_servers.remove(&server);
+            }
             Fact::Admitted { server, hold: Hold { player_id, epoch }, ticket, had_seat } => {
                 let first = *self.epochs.entry((player_id, epoch)).or_insert(server);
                 require!(OneBody, first == server, "{first} and {server} both got {player_id} at {epoch:?}");
@@ -59,13 +62,25 @@ impl Record {
                 self.held.insert(player_id, epoch);
                 self.logins.extend(ticket.map(|ticket| (player_id, ticket, now)));
             }
-            Fact::Applied { server, zone, action, tables } => {
-                self.rewards.check(zone, &action, (&tables, terrain), &mut self.tally)?;
-                self.check_action(server, action)?;
+            Fact::Committed { server, zone, actions } => {
+                let mut applied = Vec::new();
+                for (action, outcome) in actions {
+                    match outcome {
+                        Outcome::Applied { .. } => applied.push(action),
+                        Outcome::Repeated => self.coverage.add(Probe::RequestRetried),
+                        Outcome::Refused(refusal) if refusal.code == Code::Changed => {
+                            self.coverage.add(Probe::Conflict)
+                        }
+                        Outcome::Refused(_) => {}
+                    }
+                }
+                for (place, action) in applied.iter().enumerate() {
+                    self.rewards.check(zone, action, &applied[place + 1..], store, &mut self.coverage)?;
+                    self.check_action(server, action.clone())?;
+                }
             }
-            Fact::Repeated => self.tally.add(Feat::RequestRetried),
-            Fact::Replayed => self.tally.add(Feat::CommitRetried),
-            Fact::Fenced => self.tally.add(Feat::CommitFenced),
+            Fact::Replayed => self.coverage.add(Probe::CommitRetried),
+            Fact::Fenced => self.coverage.add(Probe::CommitFenced),
         }
         Ok(())
     }
@@ -78,7 +93,8 @@ impl Record {
         for writer in partner.into_iter().chain([server]) {
             require!(OneWriter, self.live_servers.contains_key(&writer), "{writer} wrote after it had ended");
         }
-        self.waybills.note(&action.operations, &mut self.tally)?;
+        self.shipments.note(&action.operations, &mut self.coverage)?;
+        self.trades.note(&action.operations, &mut self.coverage)?;
         let mut crossers = 0;
         for operation in &action.operations {
             match *operation {
@@ -91,16 +107,16 @@ impl Record {
                     self.held.remove(&player.player_id);
                     crossers += usize::from(matches!(operation, Operation::HandOff { .. }));
                 }
-                Operation::Take { .. } => self.tally.add(Feat::LetterTaken),
+                Operation::Take { .. } => self.coverage.add(Probe::LetterTaken),
                 _ => {}
             }
         }
-        (0..crossers).for_each(|_| self.tally.add(Feat::Crossing));
+        (0..crossers).for_each(|_| self.coverage.add(Probe::Crossing));
         if crossers > 1 {
-            self.tally.add(Feat::GroupCrossing);
+            self.coverage.add(Probe::GroupCrossing);
         }
         if partner.is_some() {
-            self.tally.add(Feat::ActionAcrossBorder);
+            self.coverage.add(Probe::ActionAcrossBorder);
         }
         if let (Some(actor), Some(key)) = (action.actor, action.key) {
             let key = (actor.player_id, key);
@@ -124,17 +140,18 @@ impl Record {
 /// Bags, plus placed blocks, less dug terrain, plus cargo and the mail, come to what was issued.
 fn check_items(store: &Store) -> Result<(), Breach> {
     let mut surplus: BTreeMap<ItemId, i64> =
-        store.tables.issued.iter().map(|(&item, count)| (item, -count)).collect();
+        store.issued.iter().map(|(&item, count)| (item, -count)).collect();
     let mut count = |item, count: i64| *surplus.entry(item).or_default() += count;
-    for (&item, &held) in store.tables.players.values().flat_map(|row| &row.inventory.items) {
+    for (&item, &held) in store.players.values().flat_map(|row| &row.inventory.items) {
         count(item, held.into());
     }
-    for (&cell, &block) in &store.tables.cells {
+    // Building in an owned zone takes and gives no items.
+    for (&cell, &block) in store.blocks.logged().iter().filter(|_| store.venue == Venue::World) {
         for (block, change) in [(block, 1), (store.world.terrain.block_at(cell), -1)] {
             count(block.into(), if block.is_solid() { change } else { 0 });
         }
     }
-    for letter in store.tables.mail.values() {
+    for letter in store.mail.values() {
         match letter.mail {
             Mail::Grant { item, count: granted } => count(item, granted.into()),
             Mail::Shipment { ref items, .. } => {

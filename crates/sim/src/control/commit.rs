@@ -1,138 +1,162 @@
-//! Commits: their numbers, their actions' keys, and what follows an action that applies.
+//! Commits. The rules are control's own, from `hexshard_commit`; this loads and saves for them.
 
-use hexshard_protocol::api::{
-    Action, CellEdit, Commit, Committed, ControlEvent, LogEntry, Operation, Outcome, PlayerInventory,
-    Recipient, ZoneEvent,
+use hexshard_commit::{
+    Changes, Context, Departure, Input, LedgerBatch, Needs, Notices, Player, Rows, Sequence, Server, Trust,
+    check_epoch, check_sequence,
 };
-use hexshard_protocol::{Code, PlayerId, Refusal, ServerId, ZoneId};
+use hexshard_protocol::api::{Commit, Committed, ControlEvent, Hold, PlayerInventory};
+use hexshard_protocol::{Refusal, ServerId, ZoneId};
 
-use super::draft::{Draft, Effects};
-use super::refusals::refuse;
 use super::state::Control;
-use super::store::{Fact, Receipt};
-use crate::fault::Flaw;
+use super::store::{Fact, Store};
+
+const STATE_BYTES: usize = 64 << 10;
+const GAME_OVERDRAFT: u64 = 1_000_000;
 
 impl Control {
     pub(super) fn commit(&mut self, commit: &Commit) -> Result<Committed, Refusal> {
-        let server = commit.server_id;
-        let live = self.store.servers.get(&server).filter(|row| row.epoch == commit.epoch);
-        let unfenced = self.store.ended.get(&server).filter(|_| self.flaw == Some(Flaw::NoEpochCheck));
-        let Some(row) = live.or(unfenced) else {
+        let (server, store) = (commit.server_id, &mut self.store);
+        let live = store.servers.get(&server);
+        if let Err(refusal) = check_epoch(commit, live.map(|row| row.epoch), self.safeguards) {
             self.facts.push(Fact::Fenced);
-            return refuse(Code::ServerGone);
-        };
-        let (zone, mut receipt) = (row.zone, row.receipt.clone());
-        if commit.sequence < receipt.sequence {
-            return refuse(Code::StaleCommit);
-        } else if commit.sequence == receipt.sequence {
-            self.facts.push(Fact::Replayed);
-        } else {
-            receipt = Receipt { sequence: commit.sequence, ..Receipt::default() };
-            for action in &commit.actions {
-                let outcome = self.act((server, zone), action, &mut receipt);
-                receipt.outcomes.push(outcome.unwrap_or_else(Outcome::Refused));
-            }
-            self.store.servers.entry(server).and_modify(|row| row.receipt = receipt.clone());
+            return Err(refusal);
         }
-        let bag = |player_id| {
-            Some(PlayerInventory {
-                player_id,
-                inventory: self.store.tables.players.get(&player_id)?.inventory.clone(),
-            })
-        };
+        let zone = live.map_or_else(|| store.ended[&server], |row| row.zone);
+        let (outcomes, inventories, news) =
+            match check_sequence(commit, store.receipts.get(&server).cloned())? {
+                Sequence::Repeated(receipt) => {
+                    self.facts.push(Fact::Replayed);
+                    let bag = |&player_id| PlayerInventory {
+                        player_id,
+                        inventory: store.players[&player_id].inventory.clone(),
+                    };
+                    let news = store.records.news(zone, server, commit.records_after);
+                    (receipt.outcomes_of(commit)?, receipt.bags().iter().map(bag).collect(), news)
+                }
+                Sequence::New => {
+                    let (reply, changes) =
+                        hexshard_commit::run(self.load_for(commit, zone)?, &commit.actions);
+                    self.store.receipts.insert(server, (commit.sequence, reply.receipt()));
+                    let actions =
+                        commit.actions.iter().cloned().zip(reply.outcomes.iter().cloned()).collect();
+                    self.facts.push(Fact::Committed { server, zone, actions });
+                    let (departures, notices) = save(&mut self.store, zone, changes);
+                    self.notify(server, zone, &departures, notices);
+                    (reply.outcomes, reply.inventories, reply.news)
+                }
+            };
         Ok(Committed {
-            outcomes: receipt.outcomes,
-            log: self.store.log_after(zone, commit.log_after),
-            inventories: receipt.bags.into_iter().filter_map(bag).collect(),
-            records: None,
+            outcomes,
+            log: self.store.blocks.log_after(zone, commit.log_after),
+            inventories,
+            records: news.map(|news| self.store.records.describe(zone, news)),
         })
     }
 
-    fn act(
-        &mut self,
-        (server, zone): (ServerId, ZoneId),
-        action: &Action,
-        receipt: &mut Receipt,
-    ) -> Result<Outcome, Refusal> {
-        let actor = action.actor.map(|hold| hold.player_id);
-        receipt.bags.extend(action.operations.iter().filter_map(|operation| match operation {
-            Operation::ChangeItems { player, .. } => Some(player.player_id),
-            _ => None,
-        }));
-        let scope = actor.map_or_else(|| zone.to_string(), |player| player.to_string());
-        let key = action.key.clone().map(|key| (scope, key)).filter(|_| self.flaw != Some(Flaw::NoRetryKeys));
-        if key.as_ref().is_some_and(|key| self.store.keys.contains(key)) {
-            receipt.bags.extend(actor);
-            self.facts.push(Fact::Repeated);
-            return Ok(Outcome::Repeated);
-        }
-        let has_applied =
-            |&place: &u32| matches!(receipt.outcomes.get(place as usize), Some(Outcome::Applied { .. }));
-        if !action.after.iter().all(has_applied) && self.flaw != Some(Flaw::NoDependencies) {
-            return refuse(Code::Undone);
-        }
-        let mut draft = Draft {
-            store: &self.store,
-            tables: self.store.tables.clone(),
-            server,
-            zone,
-            partner: action.partner.map(|partner| partner.server_id),
-            checks_epochs: self.flaw != Some(Flaw::NoEpochCheck),
-            effects: Effects::default(),
-        };
-        draft.apply(action)?;
-        let Draft { tables, effects, .. } = draft;
-
-        let has_world_changed = tables.game.world_revision() > self.store.tables.game.world_revision();
-        self.store.tables = tables;
-        self.store.keys.extend(key.filter(|_| !action.operations.is_empty()));
-        self.facts.push(Fact::Applied {
-            server,
-            zone,
-            action: action.clone(),
-            tables: Box::new(self.store.tables.clone()),
-        });
-        receipt.bags.extend(effects.bags);
-        self.append_log((server, zone), actor, effects.edits, effects.events);
-        for &(hold, to) in &effects.handed_off {
-            self.admitted(to, hold, None);
-            self.tell(
-                to,
-                ControlEvent::Arrival { server_id: to, player_id: hold.player_id, epoch: hold.epoch },
-            );
-        }
-        effects.left.into_iter().for_each(|player| self.free_seats_from(server, player));
-        for recipient in effects.written_to {
-            match recipient {
-                Recipient::Zone(hex) => self.rouse(hex),
-                Recipient::Player(player) => self.tell_changed(self.store.tables.players[&player].holder),
-                Recipient::PlayerNamed(_) => unreachable!("posting resolves names"),
+    /// Only what the rules say that they need, so that a need which they forget shows.
+    fn load_for(&mut self, commit: &Commit, zone: ZoneId) -> Result<Input, Refusal> {
+        let (store, mut needs, mut rows) =
+            (&mut self.store, Needs::of(&commit.actions, zone)?, Rows::default());
+        for name in std::mem::take(&mut needs.names) {
+            if let Some((&player, _)) = store.players.iter().find(|(_, row)| row.name == name) {
+                needs.add_mailbox(player);
+                rows.named.insert(name, player);
             }
         }
-        for server in self.store.servers.keys().copied().filter(|_| has_world_changed).collect::<Vec<_>>() {
+        rows.zones = needs.zones.into_iter().filter(|&zone| store.check_zone(zone).is_ok()).collect();
+        for (&id, row) in store.servers.iter().filter(|(id, _)| needs.servers.contains(id)) {
+            let free_places = store.max_players().saturating_sub(store.held_by(id).count()) as u32;
+            rows.servers
+                .push((id, Server { epoch: row.epoch, zone: row.zone, status: row.status, free_places }));
+        }
+        for (&id, row) in &store.players {
+            let (name, banned, holder, epoch, zone) =
+                (row.name.clone(), row.is_banned, row.holder, row.epoch, row.zone);
+            rows.players.extend(
+                needs
+                    .players
+                    .contains(&id)
+                    .then_some((id, Player { name, banned, muted: false, holder, epoch, zone })),
+            );
+            rows.bags.extend(needs.bags.contains(&id).then(|| (id, row.inventory.clone())));
+        }
+        rows.issued =
+            needs.issued.iter().filter_map(|item| Some((*item, *store.issued.get(item)?))).collect();
+        let balances =
+            needs.accounts.iter().filter_map(|account| Some((*account, *store.balances.get(account)?)));
+        rows.ledger = LedgerBatch::open(&Vec::from_iter(needs.accounts.iter().copied()), balances);
+        rows.mail = needs.mail.iter().filter_map(|id| store.mail.get(id).cloned()).collect();
+        rows.mail_counts =
+            needs.mailboxes.iter().map(|&to| (to, store.mail_for(&[to]).len() as u64)).collect();
+        rows.used_keys = needs.keys.into_iter().filter(|key| store.keys.contains(key)).collect();
+        rows.granted_keys = needs.petition_keys.into_iter().filter(|key| store.keys.contains(key)).collect();
+        rows.first_number = store.take_numbers(needs.numbers);
+        if let Some(terms) = store.terms(zone, needs.builders) {
+            let is_live = |server| store.servers.contains_key(&server);
+            let may_write = !needs.records.is_empty();
+            rows.change_table = Some(store.records.change_table(commit.records_after, may_write, is_live));
+            (rows.terms_version, rows.terms) = (terms.version, Some(terms));
+        }
+        needs.records.add_letters(&rows.mail);
+        rows.records = store.records.load_named(needs.records);
+        let context = Context {
+            server: commit.server_id,
+            trust: Trust::Cluster,
+            records_after: commit.records_after,
+            now_ms: self.now.as_millis() as u64,
+            state_bytes: STATE_BYTES,
+            game_overdraft: GAME_OVERDRAFT,
+            safeguards: self.safeguards,
+        };
+        Ok(Input { context, blocks: store.blocks.editor(store.geometry(zone), &needs.cells)?, rows })
+    }
+
+    fn notify(&mut self, writer: ServerId, zone: ZoneId, departures: &[Departure], notices: Notices) {
+        for &Departure { player_id, to } in departures {
+            if let Some((server_id, epoch)) = to {
+                self.admitted(server_id, Hold { player_id, epoch }, None);
+                self.tell(server_id, ControlEvent::Arrival { server_id, player_id, epoch });
+            }
+            self.free_seats_from(writer, player_id);
+        }
+        let mut must_sync = notices.servers;
+        for &zone in &notices.zones_with_mail {
+            self.wake_if_idle(zone);
+        }
+        for (&server, row) in &self.store.servers {
+            let is_sibling = row.zone == zone && server != writer;
+            if notices.whole_world
+                || notices.zones_with_mail.contains(&row.zone)
+                || (notices.other_instances && is_sibling)
+            {
+                must_sync.insert(server);
+            }
+        }
+        for server in must_sync {
             self.tell_changed(Some(server));
         }
-        Ok(Outcome::Applied {
-            handed_off: effects.handed_off.into_iter().map(|(hold, _)| hold).collect(),
-            posted: effects.posted,
-        })
     }
+}
 
-    fn append_log(
-        &mut self,
-        (server, zone): (ServerId, ZoneId),
-        player_id: Option<PlayerId>,
-        edits: Vec<CellEdit>,
-        events: Vec<ZoneEvent>,
-    ) {
-        let hex = zone.part();
-        for edit in &edits {
-            *self.store.versions.entry(edit.cell.chunk()).or_default().entry(hex).or_default() += 1;
-        }
-        if !edits.is_empty() || !events.is_empty() {
-            let log = self.store.logs.entry(zone).or_default();
-            let number = log.len() as u64 + 1;
-            log.push(LogEntry { number, player_id, edits, server_id: Some(server), bulk: false, events });
-        }
+fn save(store: &mut Store, zone: ZoneId, changes: Changes) -> (Vec<Departure>, Notices) {
+    for (id, Player { holder, epoch, zone, .. }) in changes.roster.players {
+        store.players.entry(id).and_modify(|row| (row.holder, row.epoch, row.zone) = (holder, epoch, zone));
     }
+    for (id, state) in changes.roster.states {
+        store.players.entry(id).and_modify(|row| row.state = Some(state));
+    }
+    for (id, inventory) in changes.bags {
+        store.players.entry(id).and_modify(|row| row.inventory = inventory);
+    }
+    for (item, change) in changes.issued {
+        *store.issued.entry(item).or_default() += change;
+    }
+    let entries = changes.ledger.into_posted().into_iter().flat_map(|(_, entries)| entries);
+    store.balances.extend(entries.map(|entry| (entry.account, entry.balance)));
+    store.mail.extend(changes.mail.posted.into_iter().map(|letter| (letter.id, letter)));
+    store.mail.retain(|id, _| !changes.mail.taken.contains(id));
+    store.keys.extend(changes.retry_keys.into_iter().chain(changes.lasting_keys));
+    store.records.save(zone, changes.records, changes.change_table);
+    store.blocks.save(changes.blocks);
+    (changes.roster.departures, changes.notices)
 }

@@ -1,14 +1,12 @@
-//! A model of control. The contract tests hold it and the real one to the same answers.
+//! Control: its real commit rules, within a model of the rest. The contract tests hold that to the real one's answers.
 
-mod chunks;
+mod blocks;
 mod commit;
-mod draft;
-mod game;
 mod players;
 mod process;
+mod records;
 mod refusals;
 mod registry;
-mod rulings;
 mod seats;
 mod state;
 mod store;
@@ -19,7 +17,8 @@ use hexshard_protocol::Refusal;
 use hexshard_zone::{Call, Reply};
 pub(crate) use process::ControlProcess;
 pub use state::Control;
-pub(crate) use store::{Fact, Store, Tables};
+pub use store::Venue;
+pub(crate) use store::{Fact, OWNED_SPAWN, OWNED_ZONE, Store};
 
 use crate::api::{Request, Response};
 
@@ -30,18 +29,20 @@ impl Control {
         match request {
             Request::Join(player, destination) => self.join(*player, *destination).map(Response::Join),
             Request::Chunks(_, chunks) => {
-                Ok(Response::Chunks(chunks.iter().map(|&at| self.serve(at)).collect()))
+                Ok(Response::Chunks(chunks.iter().map(|&at| self.store.blocks.serve(at)).collect()))
             }
             Request::RegisterNode(node) => Ok(Response::Node(self.register_node(&node.name))),
             Request::Heartbeat(heartbeat) => self.heartbeat(heartbeat).map(Response::Orders),
             Request::DeregisterNode(node) => {
-                self.end_node(*node, store::Standing::Offline);
+                self.end_node(*node, store::NodeStanding::Offline);
                 Ok(Response::Done)
             }
             Request::Register(registration, key) => {
                 self.register(registration, *key).map(Response::Registered)
             }
-            Request::Load(server) => self.load(*server).map(|loaded| Response::Loaded(Box::new(loaded))),
+            Request::Load(server) => {
+                self.store.load(*server, now).map(|loaded| Response::Loaded(Box::new(loaded)))
+            }
             Request::Zone(call) => self.answer_zone(call).map(Response::Zone),
             Request::Order(player, order) => self.order(*player, order).map(|()| Response::Done),
         }
@@ -52,7 +53,9 @@ impl Control {
             Call::Redeem(redemption) => self.redeem(redemption).map(|held| Reply::Redeemed(Box::new(held))),
             Call::Commit(commit) => self.commit(commit).map(Reply::Committed),
             Call::Sync(request) => self.sync(request).map(Reply::Synced),
-            Call::Load(request) => self.load(request.server_id).map(|loaded| Reply::Loaded(Box::new(loaded))),
+            Call::Load(request) => {
+                self.store.load(request.server_id, self.now).map(|loaded| Reply::Loaded(Box::new(loaded)))
+            }
             Call::Wake(request) => self.wake(request).map(Reply::Woken),
             Call::Reserve(request) => self.reserve(request).map(Reply::Reserved),
             Call::Unreserve(request) => self.unreserve(request).map(|()| Reply::Done),

@@ -1,8 +1,7 @@
 //! Players: who holds them, what their holder has missed, and what operators do to them.
 
-use hexshard_protocol::api::{
-    HeldPlayer, Hold, Mail, Recipient, Redemption, SyncRequest, Synced, ZoneStatus,
-};
+use hexshard_commit::Party;
+use hexshard_protocol::api::{HeldPlayer, Hold, Mail, Redemption, SyncRequest, Synced, ZoneStatus};
 use hexshard_protocol::{
     Code, Epoch, Inventory, ItemId, PlayerId, PlayerState, Refusal, VisitClaims, ZoneId,
 };
@@ -20,14 +19,14 @@ impl Control {
         let items = solids.map(|kind| (ItemId::from(kind.block), starter_blocks)).collect();
         let inventory = Inventory { version: 1, items };
         inventory.items.iter().for_each(|(&item, &count)| self.issue(item, count));
-        let players = &mut self.store.tables.players;
+        let players = &mut self.store.players;
         let player = PlayerId(players.len() as u64 + 1);
         players.insert(player, PlayerRow { name: name.into(), inventory, ..PlayerRow::default() });
         player
     }
 
     fn issue(&mut self, item: ItemId, count: u32) {
-        *self.store.tables.issued.entry(item).or_default() += i64::from(count);
+        *self.store.issued.entry(item).or_default() += i64::from(count);
     }
 
     pub(super) fn redeem(&mut self, redemption: &Redemption) -> Result<HeldPlayer, Refusal> {
@@ -39,17 +38,18 @@ impl Control {
         else {
             return refuse(Code::TokenInvalid);
         };
-        let has_no_room = !self.has_place(server, claims.sub) && self.occupancy(server) >= self.max_players();
-        let is_full = has_no_room || self.store.tables.held_by(server).count() >= self.max_players();
-        let (player_id, tables) = (claims.sub, &mut self.store.tables);
-        let fresh = Epoch(tables.next_number());
-        let row = tables.player(player_id)?;
+        let has_no_room =
+            !self.has_place(server, claims.sub) && self.occupancy(server) >= self.store.max_players();
+        let is_full = has_no_room || self.store.held_by(server).count() >= self.store.max_players();
+        let (player_id, store) = (claims.sub, &mut self.store);
+        let fresh = Epoch(store.take_numbers(1));
+        let row = store.player(player_id)?;
         let is_held = row.holder == Some(server);
         match ticket {
             _ if claims.zone_id == zone && claims.epoch < epoch => return refuse(Code::TokenOldEpoch),
             _ if claims.aud != server => return refuse(Code::TokenWrongServer),
             used if used == row.ticket && is_held && row.attempt == redemption.attempt => {
-                return Ok(tables.held_player(player_id));
+                return Ok(store.held_player(player_id, zone));
             }
             used if used == row.ticket => return refuse(Code::TokenUsed),
             _ if claims.exp <= self.now.as_secs() => return refuse(Code::TokenExpired),
@@ -64,36 +64,39 @@ impl Control {
         if !is_held {
             (row.epoch, row.resume_until) = (fresh, Default::default());
         }
-        let (hold, reader) = (Hold { player_id, epoch: row.epoch }, Recipient::Player(player_id));
-        tables.mail.retain(|_, letter| letter.to != reader || !matches!(letter.mail, Mail::Kick { .. }));
+        let (hold, reader) = (Hold { player_id, epoch: row.epoch }, Party::Player(player_id));
+        store.mail.retain(|_, letter| letter.to != reader || !matches!(letter.mail, Mail::Kick { .. }));
         self.admitted(server, hold, Some(ticket));
-        earlier.into_iter().for_each(|earlier| self.free_seats_from(earlier, player_id));
+        if let Some(earlier) = earlier {
+            self.free_seats_from(earlier, player_id);
+        }
         self.tell_changed(earlier);
-        Ok(self.store.tables.held_player(player_id))
+        Ok(self.store.held_player(player_id, zone))
     }
 
     pub(super) fn sync(&self, request: &SyncRequest) -> Result<Synced, Refusal> {
-        let (zone, tables) = (self.store.server(request.server_id)?.zone, &self.store.tables);
+        let (server, store) = (request.server_id, &self.store);
+        let zone = store.server(server)?.zone;
         let (listed, arrived): (Vec<_>, Vec<_>) =
-            tables.held_by(request.server_id).partition(|(_, row)| request.held.contains(&row.epoch));
+            store.held_by(server).partition(|(_, row)| request.held.contains(&row.epoch));
         let is_lost = |epoch: &Epoch| listed.iter().all(|(_, row)| row.epoch != *epoch);
+        let readers = listed.iter().map(|&(player, _)| Party::Player(player)).chain([Party::Zone(zone)]);
+        let terms = store.terms(zone, store.held_by(server).map(|(player, _)| player));
+        let news = store.records.news(zone, server, request.records_after);
         Ok(Synced {
-            arrived: arrived.into_iter().map(|(player, _)| tables.held_player(player)).collect(),
+            arrived: arrived.into_iter().map(|(player, _)| store.held_player(player, zone)).collect(),
             lost: request.held.iter().copied().filter(is_lost).collect(),
-            mail: tables.mail_for(|to| {
-                *to == Recipient::Zone(zone)
-                    || listed.iter().any(|&(player, _)| *to == Recipient::Player(player))
-            }),
-            log: self.store.log_after(zone, Some(request.log_after)),
-            terms: None,
-            records: None,
-            instances: Vec::new(),
-            world: request.world_after.map(|after| tables.game.world_after(after)).unwrap_or_default(),
+            mail: store.mail_for(&readers.collect::<Vec<_>>()),
+            log: store.blocks.log_after(zone, Some(request.log_after)),
+            terms: terms.filter(|terms| terms.version > request.terms_after),
+            world: request.world_after.map(|after| store.records.world_after(after)).unwrap_or_default(),
+            instances: store.servers_of(zone).filter(|_| news.is_some()).collect(),
+            records: news.map(|news| store.records.describe(zone, news)),
         })
     }
 
     pub(super) fn order(&mut self, player: PlayerId, order: &Order) -> Result<(), Refusal> {
-        let row = self.store.tables.player(player)?;
+        let row = self.store.player(player)?;
         let holder = row.holder;
         let mail = match *order {
             Order::Grant(item, count) => {
@@ -116,14 +119,14 @@ impl Control {
                 Mail::Teleport { zone_id, position }
             }
         };
-        self.store.tables.post(Recipient::Player(player), mail);
+        self.store.post(Party::Player(player), mail);
         self.tell_changed(holder);
         Ok(())
     }
 
     /// As if the player had last logged out there.
     pub(crate) fn place(&mut self, player: PlayerId, state: PlayerState) {
-        if let Ok(row) = self.store.tables.player(player) {
+        if let Ok(row) = self.store.player(player) {
             (row.zone, row.state) = (Some(state.zone_id), Some(state));
         }
     }

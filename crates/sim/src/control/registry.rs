@@ -6,11 +6,11 @@ use hexshard_protocol::api::{
     API_VERSION, ControlEvent, Deregistration, NodeHeartbeat, NodeOrders, NodeRegistered, Peer, Registered,
     Registration, WakeRequest, Woken, ZoneStatus,
 };
-use hexshard_protocol::{Code, Epoch, NodeId, Refusal, ServerId, ZoneId};
+use hexshard_protocol::{Code, Epoch, NodeId, PlayerId, Refusal, ServerId, ZoneId};
 
 use super::refusals::refuse;
 use super::state::Control;
-use super::store::{Fact, NodeRow, Receipt, ServerRow, Standing};
+use super::store::{Fact, NodeRow, NodeStanding, ServerRow};
 
 const HEARTBEAT: Duration = Duration::from_secs(1);
 const OFFLINE: Duration = Duration::from_secs(5);
@@ -31,7 +31,7 @@ impl Control {
         self.pass_time(now);
         for node in self.online_nodes().collect::<Vec<_>>() {
             if *self.live.nodes_heard.entry(node).or_insert(now) + OFFLINE < now {
-                self.end_node(node, Standing::Offline);
+                self.end_node(node, NodeStanding::Offline);
             }
         }
         for server in self.store.servers.keys().copied().collect::<Vec<_>>() {
@@ -39,37 +39,35 @@ impl Control {
                 self.fence(server);
             }
         }
-        for hex in self.store.tables.hexes_with_work(now) {
-            if self.store.server_of(hex).is_none() {
-                self.start(hex, None);
-            }
+        for zone in self.store.zones_with_work(now) {
+            self.wake_if_idle(zone);
         }
     }
 
-    /// For a hex that has new mail.
-    pub(super) fn rouse(&mut self, hex: ZoneId) {
-        match self.store.server_of(hex) {
-            None => drop(self.start(hex, None)),
-            server => self.tell_changed(server),
+    pub(super) fn wake_if_idle(&mut self, zone: ZoneId) {
+        if self.store.server_of(zone).is_none() {
+            self.start(zone, None);
         }
     }
 
     pub(super) fn online_nodes(&self) -> impl Iterator<Item = NodeId> {
-        self.store.nodes.iter().filter(|(_, row)| row.standing == Standing::Online).map(|(&id, _)| id)
+        self.store.nodes.iter().filter(|(_, row)| row.standing == NodeStanding::Online).map(|(&id, _)| id)
     }
 
     pub(super) fn register_node(&mut self, name: &str) -> NodeRegistered {
         let namesake = self.online_nodes().find(|node| self.store.nodes[node].name == name);
-        namesake.into_iter().for_each(|earlier| self.end_node(earlier, Standing::Replaced));
-        let node_id = NodeId(self.store.tables.next_number());
-        let row = NodeRow { name: name.into(), standing: Standing::Online, is_draining: false };
+        if let Some(earlier) = namesake {
+            self.end_node(earlier, NodeStanding::Replaced);
+        }
+        let node_id = NodeId(self.store.take_numbers(1));
+        let row = NodeRow { name: name.into(), standing: NodeStanding::Online, is_draining: false };
         self.store.nodes.insert(node_id, row);
         self.events.push((node_id, ControlEvent::Ready));
         let [heartbeat_ms, offline_ms] = [HEARTBEAT, OFFLINE].map(|span| span.as_millis() as u64);
         NodeRegistered { node_id, heartbeat_ms, offline_ms, game_revision: 0, api_version: API_VERSION }
     }
 
-    pub(super) fn end_node(&mut self, node: NodeId, standing: Standing) {
+    pub(super) fn end_node(&mut self, node: NodeId, standing: NodeStanding) {
         self.store.nodes.entry(node).and_modify(|row| row.standing = standing);
         self.take_starts_from(node);
         while let Some((&server, _)) = self.store.servers.iter().find(|(_, row)| row.node == node) {
@@ -79,8 +77,8 @@ impl Control {
 
     fn online_node(&mut self, node: NodeId) -> Result<&mut NodeRow, Refusal> {
         match self.store.nodes.get_mut(&node) {
-            Some(row) if row.standing == Standing::Online => Ok(row),
-            Some(row) if row.standing == Standing::Replaced => refuse(Code::NodeReplaced),
+            Some(row) if row.standing == NodeStanding::Online => Ok(row),
+            Some(row) if row.standing == NodeStanding::Replaced => refuse(Code::NodeReplaced),
             _ => refuse(Code::NodeGone),
         }
     }
@@ -119,16 +117,14 @@ impl Control {
         };
         self.store.check_zone(zone)?;
         self.online_node(node)?;
-        if self.store.server_of(zone).is_some() {
+        if zone.world().is_some() && self.store.server_of(zone).is_some() {
             return refuse(Code::ZoneHosted);
         }
-        let number = self.store.tables.next_number();
+        let number = self.store.take_numbers(1);
         let registered @ Registered { server_id, epoch } =
             Registered { server_id: ServerId(number), epoch: Epoch(number) };
         let status = if registration.starting { ZoneStatus::Starting } else { ZoneStatus::Active };
-        self.store
-            .servers
-            .insert(server_id, ServerRow { zone, url, epoch, node, status, receipt: Receipt::default() });
+        self.store.servers.insert(server_id, ServerRow { zone, url, epoch, node, status });
         self.store.registrations.insert(key, registered);
         self.live.start_locks.remove(&zone);
         self.keep_places(server_id, zone);
@@ -149,8 +145,8 @@ impl Control {
     /// A hex that had players starts again at once, on another node if there is one.
     fn end_server(&mut self, server_id: ServerId) {
         let Some(row) = self.store.servers.remove(&server_id) else { return };
-        let had_players = self.store.tables.held_by(server_id).next().is_some();
-        for player in self.store.tables.players.values_mut().filter(|it| it.holder == Some(server_id)) {
+        let had_players = self.store.held_by(server_id).next().is_some();
+        for player in self.store.players.values_mut().filter(|it| it.holder == Some(server_id)) {
             (player.holder, player.resume_until) = (None, self.now + RECONNECT);
         }
         self.live.seats.retain(|&(on, _), _| on != server_id);
@@ -158,7 +154,7 @@ impl Control {
         if had_players {
             self.start(row.zone, Some(row.node));
         }
-        self.store.ended.insert(server_id, row);
+        self.store.ended.insert(server_id, row.zone);
     }
 
     /// Ends a server that may still be running.
@@ -185,6 +181,22 @@ impl Control {
             ZoneStatus::Draining => Err(Code::ZoneDraining),
             _ => Ok(server),
         }
+    }
+
+    /// An instance of the owned zone that has a place for the player. If none has or soon will, another is started.
+    pub(super) fn open_instance(&mut self, zone: ZoneId, player: PlayerId) -> Option<ServerId> {
+        let store = &self.store;
+        let with_status =
+            |status| store.servers_of(zone).filter(move |it| store.servers[it].status == status);
+        let open =
+            with_status(ZoneStatus::Active).find(|&server| self.has_place(server, player)).or_else(|| {
+                with_status(ZoneStatus::Active)
+                    .find(|&server| self.occupancy(server) < self.store.max_players())
+            });
+        if open.is_none() && with_status(ZoneStatus::Starting).next().is_none() {
+            self.start(zone, None);
+        }
+        open
     }
 
     /// Takes the start lock for the least-loaded node. False if there is none.

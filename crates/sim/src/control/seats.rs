@@ -17,28 +17,23 @@ const QUEUE_PLACE: Duration = Duration::from_secs(3);
 const SOFT_CAP_PERCENT: usize = 85;
 
 impl Control {
-    pub(super) fn max_players(&self) -> usize {
-        self.store.world.max_players as usize
-    }
-
     pub(super) fn soft_cap(&self) -> usize {
-        (self.max_players() * SOFT_CAP_PERCENT).div_ceil(100)
+        (self.store.max_players() * SOFT_CAP_PERCENT).div_ceil(100)
     }
 
     pub(super) fn has_place(&self, server: ServerId, player: PlayerId) -> bool {
-        self.live.seats.contains_key(&(server, player))
-            || self.store.tables.players[&player].holder == Some(server)
+        self.live.seats.contains_key(&(server, player)) || self.store.players[&player].holder == Some(server)
     }
 
     /// The players that the server holds or has a seat for.
     pub(crate) fn occupancy(&self, server: ServerId) -> usize {
-        self.store.tables.players.keys().filter(|&&player| self.has_place(server, player)).count()
+        self.store.players.keys().filter(|&&player| self.has_place(server, player)).count()
     }
 
     /// The seats that the first `places` of the queue wait for. A group that could never fit holds nobody up.
     fn owed(&self, zone: ZoneId, places: usize) -> usize {
         let queue = self.live.queues.get(&zone).into_iter().flatten().take(places);
-        queue.map(|waiting| waiting.players.len()).filter(|&size| size <= self.max_players()).sum()
+        queue.map(|waiting| waiting.players.len()).filter(|&size| size <= self.store.max_players()).sum()
     }
 
     /// Returns the visit token: its claims as JSON, since forgery is not among the faults.
@@ -51,7 +46,7 @@ impl Control {
             aud: server,
             epoch: row.epoch,
             rights: RIGHTS,
-            jti: self.store.tables.next_number().to_string(),
+            jti: self.store.take_numbers(1).to_string(),
             iat: self.now.as_secs(),
             exp: (self.now + SEAT).as_secs(),
             crossing: from.is_some(),
@@ -60,7 +55,7 @@ impl Control {
     }
 
     pub(super) fn join(&mut self, player: PlayerId, destination: Destination) -> Result<Join, Refusal> {
-        let row = self.store.tables.player(player)?;
+        let Some(row) = self.store.players.get(&player) else { return refuse(Code::NotFound) };
         if row.is_banned {
             return refuse(Code::Banned);
         }
@@ -77,9 +72,12 @@ impl Control {
 
     fn join_zone(&mut self, player: PlayerId, zone_id: ZoneId) -> Result<Join, Refusal> {
         self.store.check_zone(zone_id)?;
-        let Ok(server_id) = self.open_server(zone_id) else { return refuse(Code::NoServer) };
-        let has_room = if self.is_resuming(player, zone_id) {
-            self.occupancy(server_id) < self.max_players()
+        let is_owned = zone_id.world().is_none();
+        let server =
+            if is_owned { self.open_instance(zone_id, player) } else { self.open_server(zone_id).ok() };
+        let Some(server_id) = server else { return refuse(Code::NoServer) };
+        let has_room = if is_owned || self.is_resuming(player, zone_id) {
+            self.occupancy(server_id) < self.store.max_players()
         } else {
             self.occupancy(server_id) + self.owed(zone_id, usize::MAX) < self.soft_cap()
         };
@@ -93,14 +91,14 @@ impl Control {
     }
 
     fn is_resuming(&self, player: PlayerId, zone: ZoneId) -> bool {
-        let row = &self.store.tables.players[&player];
+        let row = &self.store.players[&player];
         row.holder.is_none() && row.zone == Some(zone) && row.resume_until > self.now
     }
 
     /// Seats the players of the zone's last server on its next.
     pub(super) fn keep_places(&mut self, server: ServerId, zone: ZoneId) {
-        for player in self.store.tables.players.keys().copied().collect::<Vec<_>>() {
-            if self.is_resuming(player, zone) && self.occupancy(server) < self.max_players() {
+        for player in self.store.players.keys().copied().collect::<Vec<_>>() {
+            if self.is_resuming(player, zone) && self.occupancy(server) < self.store.max_players() {
                 self.live.seats.insert((server, player), Seat { from: None, until: self.now + KEPT_PLACE });
             }
         }
@@ -110,7 +108,7 @@ impl Control {
         let SeatsRequest { server_id: from, zone_id: zone, ref players, priority } = *request;
         self.store.check_neighbour(from, zone)?;
         for &player in players {
-            match self.store.tables.player(player)? {
+            match self.store.player(player)? {
                 row if row.holder != Some(from) => return refuse(Code::NotHeld),
                 row if row.is_banned => return self.unreserve(request).and_then(|()| refuse(Code::Banned)),
                 _ => {}
@@ -125,7 +123,7 @@ impl Control {
         let seating = self.open_server(zone).and_then(|server| {
             let seated = players.iter().filter(|&&player| self.has_place(server, player)).count();
             let others = self.occupancy(server) - seated + self.owed(zone, place);
-            let fits = others < self.soft_cap() && others + players.len() <= self.max_players();
+            let fits = others < self.soft_cap() && others + players.len() <= self.store.max_players();
             if fits || seated == players.len() { Ok(server) } else { Err(Code::ZoneFull) }
         });
         Ok(match seating {

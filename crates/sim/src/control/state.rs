@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use hexshard_commit::Safeguards;
 use hexshard_protocol::api::{ControlEvent, World};
 use hexshard_protocol::{NodeId, PlayerId, ServerId, ZoneId};
-use hexshard_world::{Chunk, ChunkPos};
 
-use super::store::{Fact, Store};
-use crate::fault::Flaw;
+use super::store::{Fact, Store, Venue};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Seat {
@@ -34,21 +33,20 @@ pub(crate) struct Live {
     pub(super) start_locks: BTreeMap<ZoneId, (NodeId, Duration)>,
 }
 
-/// A model of control with one world. It has no IO, and every call is one transaction.
+/// A control with one world, or one owned zone. It has no IO, and every call is one transaction.
 pub struct Control {
     pub(crate) store: Store,
     pub(crate) live: Live,
     pub(crate) facts: Vec<Fact>,
-    pub(crate) flaw: Option<Flaw>,
+    pub(crate) safeguards: Safeguards,
     pub(super) events: Vec<(NodeId, ControlEvent)>,
     pub(super) now: Duration,
-    pub(super) terrain: BTreeMap<ChunkPos, (Chunk, Vec<u8>)>,
 }
 
 impl Control {
-    pub fn new(world: World) -> Self {
-        let (live, facts, flaw, events, now, terrain) = Default::default();
-        Self { store: Store::new(world), live, facts, flaw, events, now, terrain }
+    pub fn new(world: World, venue: Venue) -> Self {
+        let (live, facts, safeguards, events, now) = Default::default();
+        Self { store: Store::new(world, venue), live, facts, safeguards, events, now }
     }
 
     pub(super) fn tell(&mut self, server: ServerId, event: ControlEvent) {

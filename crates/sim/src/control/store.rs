@@ -1,21 +1,38 @@
 //! The model's durable store, and the facts that it reports to the checks.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
 
+use hexshard_commit::{MailRow, Party, Receipt, ZoneGeometry};
 use hexshard_protocol::api::{
-    Action, HeldPlayer, Hold, Letter, LogEntry, LogPage, Mail, Outcome, Recipient, Registered, World,
-    ZoneStatus,
+    Account, Action, HeldPlayer, Hold, Letter, Loaded, Mail, Outcome, Permission, PlaySettings, PlayerTerms,
+    Records, Registered, Space, Terms, World, ZoneStatus,
 };
 use hexshard_protocol::{
-    Code, Epoch, Inventory, ItemId, MailId, NodeId, PlayerId, PlayerState, Refusal, Rights, ServerId, ZoneId,
+    Code, Epoch, Inventory, ItemId, MailId, NodeId, OwnedZoneId, PlayerId, PlayerState, Refusal, Rights,
+    ServerId, ZoneId,
 };
-use hexshard_world::{Block, BlockPos, ChunkPos, Hex};
+use hexshard_world::{BlockPos, Cuboid, Terrain};
 
-use super::game::GameTables;
+use super::blocks::{BLOCK_LIMIT, Blocks};
+use super::records::RecordTables;
 use super::refusals::refuse;
 
 pub(super) const RIGHTS: Rights = Rights { is_owner: false, can_build: true, can_moderate: false };
+pub(crate) const OWNED_ZONE: ZoneId = ZoneId::Owned(OwnedZoneId(1));
+const OWNED_SIZE: [u32; 3] = [32, 16, 32];
+pub(crate) const OWNED_SPAWN: BlockPos = BlockPos::new(16, 0, 16);
+const OWNED_SETTINGS: PlaySettings = PlaySettings { pvp: true, flight: false, spawn: OWNED_SPAWN };
+
+/// Where a whole run takes place.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Venue {
+    /// The hexes of the world.
+    World,
+    /// One owned zone. An instance takes as many players as a hex of the world would.
+    OwnedZone,
+}
 
 /// Something that control has done, whether or not it should have.
 pub(crate) enum Fact {
@@ -28,14 +45,11 @@ pub(crate) enum Fact {
         ticket: Option<u64>,
         had_seat: bool,
     },
-    /// With the tables as it has left them.
-    Applied {
+    Committed {
         server: ServerId,
         zone: ZoneId,
-        action: Action,
-        tables: Box<Tables>,
+        actions: Vec<(Action, Outcome)>,
     },
-    Repeated,
     Replayed,
     Fenced,
 }
@@ -57,26 +71,16 @@ pub(crate) struct PlayerRow {
     pub(super) is_banned: bool,
 }
 
-/// What is kept of a server's latest commit.
-#[derive(Clone, Default)]
-pub(super) struct Receipt {
-    pub(super) sequence: u64,
-    pub(super) outcomes: Vec<Outcome>,
-    pub(super) bags: BTreeSet<PlayerId>,
-}
-
-#[derive(Clone)]
 pub(crate) struct ServerRow {
     pub(crate) zone: ZoneId,
     pub(crate) url: String,
     pub(super) epoch: Epoch,
     pub(super) node: NodeId,
     pub(super) status: ZoneStatus,
-    pub(super) receipt: Receipt,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Standing {
+pub(super) enum NodeStanding {
     Online,
     Offline,
     Replaced,
@@ -84,28 +88,68 @@ pub(super) enum Standing {
 
 pub(super) struct NodeRow {
     pub(super) name: String,
-    pub(super) standing: Standing,
+    pub(super) standing: NodeStanding,
     pub(super) is_draining: bool,
 }
 
-/// All that an action can change. It works on a copy, which is dropped if it is refused.
-#[derive(Clone, Default)]
-pub(crate) struct Tables {
-    /// Numbers epochs, servers, nodes, mail and tokens alike.
+/// Each field is a table.
+pub(crate) struct Store {
+    pub(crate) world: Arc<World>,
+    pub(crate) venue: Venue,
+    /// Numbers epochs, servers, nodes, mail, things and tokens alike.
     counter: u64,
     pub(crate) players: BTreeMap<PlayerId, PlayerRow>,
-    /// Every cell that has ever been edited.
-    pub(crate) cells: BTreeMap<BlockPos, Block>,
-    pub(crate) mail: BTreeMap<MailId, Letter>,
+    pub(crate) blocks: Blocks,
+    pub(crate) records: RecordTables,
+    pub(crate) mail: BTreeMap<MailId, MailRow>,
     /// Starter blocks, grants and what servers declare: the items that came from nowhere.
     pub(crate) issued: BTreeMap<ItemId, i64>,
-    pub(crate) game: GameTables,
+    pub(crate) balances: BTreeMap<Account, i64>,
+    pub(crate) servers: BTreeMap<ServerId, ServerRow>,
+    /// For the commits that get past a flawed epoch check.
+    pub(super) ended: BTreeMap<ServerId, ZoneId>,
+    /// Each with the sequence number of its commit.
+    pub(super) receipts: BTreeMap<ServerId, (u64, Receipt)>,
+    pub(super) nodes: BTreeMap<NodeId, NodeRow>,
+    pub(super) registrations: BTreeMap<u64, Registered>,
+    pub(super) keys: BTreeSet<(Party, String)>,
 }
 
-impl Tables {
-    pub(super) fn next_number(&mut self) -> u64 {
-        self.counter += 1;
-        self.counter
+impl Store {
+    pub(super) fn new(world: World, venue: Venue) -> Self {
+        let blocks =
+            Blocks::new(if venue == Venue::World { world.terrain.clone() } else { Terrain::OWNED_ZONE });
+        let (world, (counter, players, records, mail, issued, balances)) =
+            (Arc::new(world), Default::default());
+        let (servers, ended, receipts, nodes, registrations, keys) = Default::default();
+        Self {
+            world,
+            venue,
+            counter,
+            players,
+            blocks,
+            records,
+            mail,
+            issued,
+            balances,
+            servers,
+            ended,
+            receipts,
+            nodes,
+            registrations,
+            keys,
+        }
+    }
+
+    /// Gives the first of them.
+    pub(super) fn take_numbers(&mut self, count: u64) -> u64 {
+        self.counter += count;
+        self.counter + 1 - count
+    }
+
+    /// Of one server.
+    pub(crate) fn max_players(&self) -> usize {
+        self.world.max_players as usize
     }
 
     pub(super) fn player(&mut self, player: PlayerId) -> Result<&mut PlayerRow, Refusal> {
@@ -116,66 +160,85 @@ impl Tables {
         self.players.iter().filter(move |(_, row)| row.holder == Some(server)).map(|(&id, row)| (id, row))
     }
 
-    pub(super) fn post(&mut self, to: Recipient, mail: Mail) -> MailId {
-        let id = MailId(self.next_number());
-        self.mail.insert(id, Letter { id, to, mail });
-        id
-    }
-
-    pub(super) fn mail_for(&self, is_wanted: impl Fn(&Recipient) -> bool) -> Vec<Letter> {
-        self.mail.values().filter(|letter| is_wanted(&letter.to)).cloned().collect()
-    }
-
-    pub(super) fn held_player(&self, player_id: PlayerId) -> HeldPlayer {
+    pub(super) fn held_player(&self, player_id: PlayerId, zone: ZoneId) -> HeldPlayer {
         let PlayerRow { name, epoch, state, inventory, .. } = self.players[&player_id].clone();
-        let mail = self.mail_for(|to| *to == Recipient::Player(player_id));
-        HeldPlayer {
-            player_id,
-            epoch,
-            name,
-            rights: RIGHTS,
-            muted: false,
-            state,
-            inventory,
-            mail,
-            terms: None,
-        }
+        let (mail, terms) = (self.mail_for(&[Party::Player(player_id)]), self.terms(zone, [player_id]));
+        HeldPlayer { player_id, epoch, name, rights: RIGHTS, muted: false, state, inventory, mail, terms }
     }
-}
 
-pub(crate) struct Store {
-    pub(crate) world: World,
-    pub(crate) tables: Tables,
-    pub(crate) servers: BTreeMap<ServerId, ServerRow>,
-    pub(super) ended: BTreeMap<ServerId, ServerRow>,
-    pub(super) nodes: BTreeMap<NodeId, NodeRow>,
-    pub(super) registrations: BTreeMap<u64, Registered>,
-    pub(super) versions: BTreeMap<ChunkPos, BTreeMap<Hex, u64>>,
-    pub(super) logs: BTreeMap<ZoneId, Vec<LogEntry>>,
-    /// Each with its scope: a player's id or a zone's.
-    pub(super) keys: BTreeSet<(String, String)>,
-}
+    /// Nothing for a hex. In the owned zone everyone builds, and that never changes.
+    pub(super) fn terms(&self, zone: ZoneId, players: impl IntoIterator<Item = PlayerId>) -> Option<Terms> {
+        let players = players.into_iter().map(|player_id| PlayerTerms {
+            player_id,
+            rights: RIGHTS,
+            sub_zones: Vec::new(),
+            muted: false,
+            expelled: None,
+            permissions: [Permission::Build].into(),
+        });
+        (zone == OWNED_ZONE).then(|| Terms {
+            version: 1,
+            settings: OWNED_SETTINGS,
+            sub_zones: Vec::new(),
+            players: players.collect(),
+            owner_id: None,
+        })
+    }
 
-impl Store {
-    pub(super) fn new(world: World) -> Self {
-        let (tables, servers, ended, nodes, registrations, versions, logs, keys) = Default::default();
-        Self { world, tables, servers, ended, nodes, registrations, versions, logs, keys }
+    pub(super) fn post(&mut self, to: Party, mail: Mail) {
+        let id = MailId(self.take_numbers(1));
+        self.mail.insert(id, MailRow { id, to, mail });
+    }
+
+    pub(crate) fn mail_for(&self, parties: &[Party]) -> Vec<Letter> {
+        self.mail.values().filter(|letter| parties.contains(&letter.to)).cloned().map(Letter::from).collect()
+    }
+
+    /// Those that have mail, or a timer that is due.
+    pub(crate) fn zones_with_work(&self, now: Duration) -> BTreeSet<ZoneId> {
+        let written_to = self.mail.values().filter_map(|letter| match letter.to {
+            Party::Zone(zone) => Some(zone),
+            Party::Player(_) => None,
+        });
+        self.records.zones_with_timers_due(now).chain(written_to).collect()
     }
 
     pub(super) fn server(&self, server: ServerId) -> Result<&ServerRow, Refusal> {
         self.servers.get(&server).map_or_else(|| refuse(Code::ServerGone), Ok)
     }
 
+    /// Oldest first.
+    pub(crate) fn servers_of(&self, zone: ZoneId) -> impl Iterator<Item = ServerId> {
+        self.servers.iter().filter(move |(_, row)| row.zone == zone).map(|(&id, _)| id)
+    }
+
     pub(crate) fn server_of(&self, zone: ZoneId) -> Option<ServerId> {
-        self.servers.iter().find(|(_, row)| row.zone == zone).map(|(&id, _)| id)
+        self.servers_of(zone).next()
+    }
+
+    pub(crate) fn zone_at(&self, cell: BlockPos) -> Option<ZoneId> {
+        let zone = match self.venue {
+            Venue::World => ZoneId::Hex(self.world.id, self.world.grid().owner_of(cell)),
+            Venue::OwnedZone => OWNED_ZONE,
+        };
+        (self.check_zone(zone).is_ok() && self.geometry(zone).owns(cell)).then_some(zone)
+    }
+
+    pub(super) fn geometry(&self, zone: ZoneId) -> ZoneGeometry {
+        match zone {
+            ZoneId::Hex(_, hex) => ZoneGeometry::Hex(self.world.clone(), hex),
+            ZoneId::Owned(id) => ZoneGeometry::Owned(id, Cuboid::of_size(OWNED_SIZE)),
+        }
     }
 
     pub(super) fn check_zone(&self, zone: ZoneId) -> Result<(), Refusal> {
-        if zone.world() == Some(self.world.id) && zone.part().ring() <= self.world.rings.into() {
-            Ok(())
-        } else {
-            refuse(Code::NotFound)
-        }
+        let exists = match self.venue {
+            Venue::World => {
+                zone.world() == Some(self.world.id) && zone.part().ring() <= self.world.rings.into()
+            }
+            Venue::OwnedZone => zone == OWNED_ZONE,
+        };
+        if exists { Ok(()) } else { refuse(Code::NotFound) }
     }
 
     pub(super) fn check_neighbour(&self, server: ServerId, zone: ZoneId) -> Result<(), Refusal> {
@@ -185,13 +248,27 @@ impl Store {
         }
     }
 
-    pub(crate) fn block(&self, cell: BlockPos) -> Block {
-        self.tables.cells.get(&cell).copied().unwrap_or_else(|| self.world.terrain.block_at(cell))
-    }
-
-    pub(super) fn log_after(&self, zone: ZoneId, after: Option<u64>) -> LogPage {
-        let log = self.logs.get(&zone).map_or(&[][..], Vec::as_slice);
-        let entries = after.and_then(|after| log.get(after as usize..)).unwrap_or_default().to_vec();
-        LogPage { entries, head: log.len() as u64, truncated: false }
+    pub(super) fn load(&mut self, server: ServerId, now: Duration) -> Result<Loaded, Refusal> {
+        let zone_id = self.server(server)?.zone;
+        let (totals, first_number) = (self.blocks.totals(zone_id), self.take_numbers(1) * Records::NUMBERS);
+        let space = match self.venue {
+            Venue::World => Space::Hex { world: World::clone(&self.world) },
+            Venue::OwnedZone => Space::Owned { size: OWNED_SIZE, settings: OWNED_SETTINGS },
+        };
+        Ok(Loaded {
+            zone_id,
+            space,
+            max_players: self.world.max_players,
+            block_limit: BLOCK_LIMIT,
+            block_count: totals.block_count,
+            log_head: totals.log_head,
+            chunks: self.blocks.stored_chunks(zone_id),
+            records: Records {
+                time_ms: now.as_millis() as u64,
+                first_number,
+                ..self.records.load_all(zone_id)
+            },
+            terms: self.terms(zone_id, []),
+        })
     }
 }

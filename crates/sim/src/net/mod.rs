@@ -16,7 +16,7 @@ pub use packet::{Host, Packet};
 use story::Trace;
 
 use crate::api::Request;
-use crate::tally::{Feat, Tally};
+use crate::coverage::{Coverage, Probe};
 
 /// A border link that stalls for longer is given up, with all that it held.
 const LINK_PATIENCE: Duration = Duration::from_secs(3);
@@ -48,10 +48,10 @@ pub(crate) struct Net {
     /// Each with the time at which it ends.
     pub(crate) pauses: BTreeMap<Host, Duration>,
     pub(crate) flaky: BTreeMap<Host, Duration>,
-    /// The percentage of sockets that have datagrams, and that of datagrams to which each kind of mishap happens.
+    /// The percentage of sockets that have datagrams, and that of datagrams to which each kind of fault happens.
     pub(crate) datagram_sockets: u8,
-    pub(crate) datagram_mishaps: u8,
-    pub(crate) tally: Tally,
+    pub(crate) datagram_faults: u8,
+    pub(crate) coverage: Coverage,
     partitions: BTreeMap<(Host, Host), Duration>,
     rng: Rng,
     /// One way, between a client and anything else.
@@ -66,14 +66,14 @@ impl Net {
     pub(crate) fn new(seed: u64, latency: Duration, is_traced: bool) -> Self {
         let (now, rules, pauses, flaky, partitions, queue, last_arrivals, numbers) = Default::default();
         let (rng, trace) = (Rng::with_seed(seed), is_traced.then(Trace::default));
-        let (datagram_sockets, datagram_mishaps, tally) = Default::default();
+        let (datagram_sockets, datagram_faults, coverage) = Default::default();
         Self {
             now,
             rules,
             trace,
             datagram_sockets,
-            datagram_mishaps,
-            tally,
+            datagram_faults,
+            coverage,
             pauses,
             flaky,
             partitions,
@@ -140,7 +140,7 @@ impl Net {
             Body::Request(..) | Body::Response(..) | Body::Timer(_) | Body::Datagram(..) => None,
         };
         let ruling = self.rules.iter_mut().find_map(|rule| rule(&packet));
-        let fate = ruling.or_else(|| self.mishap(from, to, stream));
+        let fate = ruling.or_else(|| self.random_fate(from, to, stream));
         let mut at = self.now + self.transit(from, to);
         if let Some(Fate::Delayed(delay) | Fate::Overtaken(delay)) = fate {
             at += delay;
@@ -170,12 +170,13 @@ impl Net {
             self.partitions.get(&(from.min(to), from.max(to))).is_some_and(|&until| until > self.now);
         let is_flaky =
             [from, to].iter().any(|host| self.flaky.get(host).is_some_and(|&until| until > self.now));
-        let percent = if is_flaky { 25 } else { self.datagram_mishaps };
-        let mut befalls = |feat| (self.rng.u8(..100) < percent).then(|| self.tally.add(feat)).is_some();
-        if is_cut_off || befalls(Feat::DatagramDropped) {
+        let percent = if is_flaky { 25 } else { self.datagram_faults };
+        let mut befalls = |probe| (self.rng.u8(..100) < percent).then(|| self.coverage.add(probe)).is_some();
+        if is_cut_off || befalls(Probe::DatagramDropped) {
             return;
         }
-        let (is_repeated, is_held_back) = (befalls(Feat::DatagramRepeated), befalls(Feat::DatagramHeldBack));
+        let (is_repeated, is_held_back) =
+            (befalls(Probe::DatagramRepeated), befalls(Probe::DatagramHeldBack));
         for is_late in [Some(is_held_back), is_repeated.then_some(true)].into_iter().flatten() {
             let delay = Duration::from_millis(if is_late { self.rng.u64(..MAX_HOLD_BACK_MS) } else { 0 });
             let arrival = (self.now + self.transit(from, to) + delay, self.new_number());
@@ -193,7 +194,7 @@ impl Net {
         }
     }
 
-    fn mishap(&mut self, from: Host, to: Host, stream: Option<Stream>) -> Option<Fate> {
+    fn random_fate(&mut self, from: Host, to: Host, stream: Option<Stream>) -> Option<Fate> {
         let is_socket = matches!(stream, Some((_, _, Some(_))));
         let left = |until: Option<&Duration>| until?.checked_sub(self.now).filter(|_| from != to);
         if let Some(left) = left(self.partitions.get(&(from.min(to), from.max(to)))) {

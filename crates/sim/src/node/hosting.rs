@@ -7,7 +7,7 @@ use hexshard_protocol::wire::{ClientMessage, Message, ServerMessage, read_frame}
 use hexshard_protocol::{Code, Refusal, ServerId, VisitClaims};
 use hexshard_zone::{Call, ConnectionId, Event, Output, Reply, Zone};
 
-use super::state::{Errand, Hosted, Node, Socket};
+use super::state::{Hosted, Node, PendingCall, Socket};
 use crate::api::Request;
 use crate::fault::Flaw;
 use crate::haulage;
@@ -129,7 +129,7 @@ impl Node {
                             Event::Answered { call: id, answer: Ok(reply) },
                         );
                     }
-                    self.call(Errand::Zone(server, id), Request::Zone(call), CALL_TIMEOUT, net);
+                    self.call(PendingCall::Zone(server, id), Request::Zone(call), CALL_TIMEOUT, net);
                 }
                 Output::Border { to, envelope } => {
                     let bytes = postcard::to_stdvec(&envelope).expect("postcard can encode an envelope");

@@ -9,7 +9,7 @@ use hexshard_protocol::api::{
 use hexshard_protocol::{Code, NodeId, Refusal, ZoneId};
 use hexshard_zone::{Call, CallError, Event};
 
-use super::state::{Errand, Node, Term};
+use super::state::{Node, PendingCall, Term};
 use crate::api::{Request, Response};
 use crate::net::Net;
 
@@ -21,7 +21,9 @@ const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
 impl Node {
     /// Gives up on calls, and on the lease.
     pub(super) fn upkeep(&mut self, net: &mut Net) {
-        while let Some((&number, _)) = self.process.errands.iter().find(|(_, (_, until))| *until <= net.now) {
+        while let Some((&number, _)) =
+            self.process.pending_calls.iter().find(|(_, (_, until))| *until <= net.now)
+        {
             self.answered(number, Err(Refusal::new(Code::Unavailable, "no answer came")), net);
         }
         if let Some(term) = &mut self.process.term
@@ -45,7 +47,7 @@ impl Node {
                 api_version: API_VERSION,
             };
             return self.call(
-                Errand::RegisterNode,
+                PendingCall::RegisterNode,
                 Request::RegisterNode(registration),
                 REGISTER_TIMEOUT,
                 net,
@@ -60,8 +62,9 @@ impl Node {
             load: NodeLoad::default(),
             game: None,
         };
-        let errand = Errand::Heartbeat { draining, listed: heartbeat.servers.iter().map(listing).collect() };
-        self.call(errand, Request::Heartbeat(heartbeat), patience, net);
+        let pending =
+            PendingCall::Heartbeat { draining, listed: heartbeat.servers.iter().map(listing).collect() };
+        self.call(pending, Request::Heartbeat(heartbeat), patience, net);
     }
 
     fn server_reports(&self) -> Vec<ServerReport> {
@@ -74,26 +77,26 @@ impl Node {
     }
 
     pub(super) fn answered(&mut self, number: u64, answer: Result<Response, Refusal>, net: &mut Net) {
-        let Some((errand, _)) = self.process.errands.remove(&number) else { return };
+        let Some((pending, _)) = self.process.pending_calls.remove(&number) else { return };
         let answer = answer.map_err(|refusal| match refusal.code.http_status() {
             ..500 => CallError::Refused(refusal),
             _ => CallError::Unknown,
         });
-        match (errand, answer) {
-            (Errand::Zone(server, call), Ok(Response::Zone(reply))) => {
+        match (pending, answer) {
+            (PendingCall::Zone(server, call), Ok(Response::Zone(reply))) => {
                 self.tell(server, Event::Answered { call, answer: Ok(reply) }, net);
             }
-            (Errand::Zone(server, call), answer) => {
+            (PendingCall::Zone(server, call), answer) => {
                 let answer = Err(answer.err().unwrap_or(CallError::Unknown));
                 self.tell(server, Event::Answered { call, answer }, net);
             }
-            (Errand::RegisterNode, Ok(Response::Node(registered))) => {
+            (PendingCall::RegisterNode, Ok(Response::Node(registered))) => {
                 self.process.term = Some(Term { registered, renewed_at: net.now, has_lease: true });
                 self.process.report_at = Some(net.now);
             }
-            (Errand::RegisterNode, _) => self.process.report_at = Some(net.now + REGISTER_RETRY),
-            (Errand::Heartbeat { .. }, Err(CallError::Refused(_))) => self.end_term(net),
-            (Errand::Heartbeat { draining, listed }, answer) => {
+            (PendingCall::RegisterNode, _) => self.process.report_at = Some(net.now + REGISTER_RETRY),
+            (PendingCall::Heartbeat { .. }, Err(CallError::Refused(_))) => self.end_term(net),
+            (PendingCall::Heartbeat { draining, listed }, answer) => {
                 if let Ok(Response::Orders(orders)) = answer {
                     self.renew(orders, net);
                 }
@@ -108,24 +111,24 @@ impl Node {
                 }
             }
             (
-                Errand::Register { registration, .. },
+                PendingCall::Register { registration, .. },
                 Ok(Response::Registered(Registered { server_id, epoch })),
             ) => {
                 let zone_id = registration.zone_id;
                 self.process.starting.insert(zone_id, Some(server_id));
                 let identity = Peer { server_id, epoch, zone_id, link_url: self.host.to_string() };
-                self.call(Errand::Load(identity), Request::Load(server_id), LOAD_TIMEOUT, net);
+                self.call(PendingCall::Load(identity), Request::Load(server_id), LOAD_TIMEOUT, net);
             }
             (
-                Errand::Register { registration, key, tries: tries @ ..REGISTER_TRIES },
+                PendingCall::Register { registration, key, tries: tries @ ..REGISTER_TRIES },
                 Err(CallError::Unknown),
             ) => {
                 self.register(registration, key, tries + 1, net);
             }
-            (Errand::Register { registration, .. }, _) => {
+            (PendingCall::Register { registration, .. }, _) => {
                 self.process.starting.remove(&registration.zone_id);
             }
-            (Errand::Load(identity), answer) => {
+            (PendingCall::Load(identity), answer) => {
                 self.process.starting.remove(&identity.zone_id);
                 if let Ok(Response::Loaded(loaded)) = answer {
                     return self.open_zone(identity, *loaded, net);
@@ -151,7 +154,7 @@ impl Node {
     /// Control has given this node's zones to others.
     fn end_term(&mut self, net: &mut Net) {
         self.tell_all(|server_id| Event::Control(ControlEvent::Gone { server_id }), net);
-        self.process.errands.clear();
+        self.process.pending_calls.clear();
         self.process.starting.clear();
         (self.process.term, self.process.report_at) = (None, Some(net.now));
     }
@@ -191,7 +194,7 @@ impl Node {
 
     fn register(&mut self, registration: Registration, key: u64, tries: u32, net: &mut Net) {
         let request = Request::Register(registration.clone(), key);
-        self.call(Errand::Register { registration, key, tries }, request, REGISTER_TIMEOUT, net);
+        self.call(PendingCall::Register { registration, key, tries }, request, REGISTER_TIMEOUT, net);
     }
 
     fn drain_zones(&mut self, net: &mut Net) {

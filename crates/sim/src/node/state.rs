@@ -25,7 +25,7 @@ pub(crate) struct Hosted {
 }
 
 /// Why a call to control was made.
-pub(super) enum Errand {
+pub(super) enum PendingCall {
     RegisterNode,
     Heartbeat { draining: bool, listed: Vec<(ServerId, ZoneStatus)> },
     Register { registration: Registration, key: u64, tries: u32 },
@@ -49,7 +49,7 @@ pub(crate) struct Process {
     /// With the server, once it is registered.
     pub(super) starting: BTreeMap<ZoneId, Option<ServerId>>,
     /// Each with the time at which it is given up.
-    pub(super) errands: BTreeMap<u64, (Errand, Duration)>,
+    pub(super) pending_calls: BTreeMap<u64, (PendingCall, Duration)>,
     pub(super) connections: BTreeMap<Socket, (ServerId, ConnectionId)>,
     /// How long to stay down once drained.
     pub(super) drain: Option<Duration>,
@@ -89,8 +89,8 @@ impl Node {
         }
     }
 
-    pub(super) fn call(&mut self, errand: Errand, request: Request, patience: Duration, net: &mut Net) {
-        self.process.errands.insert(net.call(self.host, request), (errand, net.now + patience));
+    pub(super) fn call(&mut self, pending: PendingCall, request: Request, patience: Duration, net: &mut Net) {
+        self.process.pending_calls.insert(net.call(self.host, request), (pending, net.now + patience));
     }
 
     /// The set of servers has changed, which control should hear at once.

@@ -1,7 +1,7 @@
 //! A whole run from one seed: play under faults, heal, converge, leave.
 
-mod habits;
-mod mishaps;
+mod schedule;
+mod workload;
 
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -9,15 +9,16 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use fastrand::Rng;
-use habits::Crowd;
 use hexshard_protocol::wire::Request;
 use hexshard_world::{Controls, Terrain};
-use mishaps::Mishaps;
+use schedule::FaultSchedule;
+use workload::Workload;
 
 use crate::checks::{Breach, Invariant};
+use crate::control::Venue;
+use crate::coverage::Coverage;
 use crate::fault::Flaw;
 use crate::sim::{Setup, Sim};
-use crate::tally::Tally;
 
 const PLAY: Duration = Duration::from_secs(25);
 /// A lost load is given up after 60 s, which is the longest of all timeouts.
@@ -27,7 +28,7 @@ const IDLE_WITHIN: Duration = Duration::from_secs(90);
 
 pub struct Run {
     pub outcome: Result<(), Failure>,
-    pub tally: Tally,
+    pub coverage: Coverage,
     /// Empty unless it was asked for.
     pub trace: String,
 }
@@ -52,18 +53,22 @@ impl fmt::Display for Failure {
 
 pub fn run_seed(seed: u64, flaw: Option<Flaw>, is_traced: bool) -> Run {
     let mut rng = Rng::with_seed(seed);
-    let setup = Setup { flaw, is_traced, ..draw_setup(&mut rng) };
+    let mut setup = Setup { flaw, is_traced, ..draw_setup(&mut rng) };
+    if seed % 5 == 4 {
+        (setup.venue, setup.has_game, setup.nodes) = (Venue::OwnedZone, true, setup.nodes.max(2));
+        setup.world.max_players = rng.u32(2..=3);
+    }
     let interval = rng.choice([0, 800, 1500, 1500, 2500, 2500, 4000, 8000]).filter(|&ms| ms > 0);
-    let mishaps = Mishaps::new(setup.nodes, interval.map(Duration::from_millis));
+    let schedule = FaultSchedule::new(setup.nodes, interval.map(Duration::from_millis));
     let (has_game, mut sim) = (setup.has_game, Sim::new(setup));
     let outcome =
-        catch_unwind(AssertUnwindSafe(|| play(&mut sim, rng, mishaps, has_game))).unwrap_or_else(|panic| {
+        catch_unwind(AssertUnwindSafe(|| play(&mut sim, rng, schedule, has_game))).unwrap_or_else(|panic| {
             let text =
                 panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             Err(Breach { invariant: Invariant::NoPanic, detail: text.unwrap_or_default().into() })
         });
     let outcome = outcome.map_err(|breach| Failure { seed, flaw, at: sim.now(), breach });
-    Run { outcome, tally: sim.tally(), trace: sim.trace() }
+    Run { outcome, coverage: sim.coverage(), trace: sim.trace() }
 }
 
 fn draw_setup(rng: &mut Rng) -> Setup {
@@ -82,38 +87,43 @@ fn draw_setup(rng: &mut Rng) -> Setup {
     setup.zones.linger = Duration::from_secs(rng.u64(2..10));
     setup.has_game = rng.bool();
     setup.datagram_sockets = [0, 50, 50, 100][rng.usize(..4)];
-    setup.datagram_mishaps = [1, 5, 5, 20][rng.usize(..4)];
+    setup.datagram_faults = [1, 5, 5, 20][rng.usize(..4)];
     setup
 }
 
-fn play(sim: &mut Sim, rng: Rng, mut mishaps: Mishaps, has_game: bool) -> Result<(), Breach> {
-    let mut crowd = Crowd::gather(rng, sim);
-    crowd.players.clone().into_iter().for_each(|player| crowd.log_in(sim, player));
+fn play(sim: &mut Sim, rng: Rng, mut schedule: FaultSchedule, has_game: bool) -> Result<(), Breach> {
+    let mut workload = Workload::gather(rng, sim);
+    workload.players.clone().into_iter().for_each(|player| workload.log_in(sim, player));
     while sim.now() < PLAY {
-        crowd.act(sim);
-        if has_game {
-            crowd.haul(sim);
+        workload.act(sim);
+        match sim.venue() {
+            Venue::OwnedZone => workload.trade(sim),
+            Venue::World if has_game => workload.haul(sim),
+            Venue::World => {}
         }
-        let span = Duration::from_micros(crowd.rng.u64(1..160_000));
-        mishaps.run(sim, &mut crowd, span)?;
+        let span = Duration::from_micros(workload.rng.u64(1..160_000));
+        schedule.run(sim, &mut workload, span)?;
     }
-    settle(sim, &mut crowd, mishaps.healed_at.max(sim.now()))?;
+    settle(sim, &mut workload, schedule.healed_at.max(sim.now()))?;
+    if sim.venue() == Venue::OwnedZone {
+        sim.compare_instances(CONVERGE_WITHIN)?;
+    }
     sim.wind_down(IDLE_WITHIN)
 }
 
 /// Everyone comes back and stands still, until all agree.
-fn settle(sim: &mut Sim, crowd: &mut Crowd, healed_at: Duration) -> Result<(), Breach> {
+fn settle(sim: &mut Sim, workload: &mut Workload, healed_at: Duration) -> Result<(), Breach> {
     (0..sim.clients().len()).for_each(|client| sim.hold(client, Controls::default()));
     sim.run_for(healed_at - sim.now())?;
     loop {
         sim.run_for(Duration::from_millis(500))?;
         let mut is_complete = true;
-        for player in crowd.players.clone() {
-            let client = Crowd::client_of(sim, player);
+        for player in workload.players.clone() {
+            let client = Workload::client_of(sim, player);
             // No amount of healing makes room in a full hex.
             if client.is_none_or(|client| sim.clients()[client].is_shut_out) {
                 client.into_iter().for_each(|client| sim.log_out(client));
-                crowd.log_in(sim, player);
+                workload.log_in(sim, player);
                 is_complete = false;
             } else if let Some(rider) =
                 client.filter(|_| sim.stored_state(player).is_some_and(|it| it.character.ride.is_some()))

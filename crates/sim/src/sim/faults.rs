@@ -4,30 +4,30 @@ use std::time::Duration;
 
 use super::state::Sim;
 use crate::checks::Breach;
+use crate::coverage::Probe;
 use crate::fault::Fault;
 use crate::net::{Fate, Host, Packet};
-use crate::tally::Feat;
 
 impl Sim {
     /// From now on the rule sees each packet as it is sent, and may decide its fate.
     pub fn add_rule(&mut self, rule: impl FnMut(&Packet) -> Option<Fate> + 'static) {
-        self.record.is_disturbed = true;
+        self.history.is_disturbed = true;
         self.net.rules.push(Box::new(rule));
     }
 
     pub fn inject(&mut self, fault: Fault) {
         let net = &mut self.net;
         net.note(|| format!("FAULT {fault:?}"));
-        self.record.is_disturbed = true;
+        self.history.is_disturbed = true;
         let (until, has_power) = (net.now + fault.lasts(), !matches!(fault, Fault::PowerCut(..)));
         match fault {
             Fault::Crash(host, span) | Fault::PowerCut(host, span) => match host {
                 Host::Control => {
-                    self.record.tally.add(Feat::ControlCrash);
+                    self.history.coverage.add(Probe::ControlCrash);
                     self.control.crash(span, net);
                 }
                 Host::Node(node) => {
-                    self.record.tally.add(Feat::NodeCrash);
+                    self.history.coverage.add(Probe::NodeCrash);
                     self.nodes[node].crash(span, has_power, net);
                 }
                 Host::Client(client) => self.clients[client].crash(has_power, net),
@@ -52,7 +52,7 @@ impl Sim {
 
     /// Lets the next packet arrive, which is a commit, and crashes control or its sender before the reply.
     pub fn crash_before_reply(&mut self, host: Host, span: Duration) -> Result<(), Breach> {
-        self.record.tally.add(Feat::CrashBeforeReply);
+        self.history.coverage.add(Probe::CrashBeforeReply);
         self.control.is_mute = host == Host::Control;
         self.step()?;
         self.control.is_mute = false;

@@ -7,13 +7,14 @@ use hexshard_world::{BlockPos, Body, Controls, Hex, Position};
 use super::state::Sim;
 use crate::api::{Order, Request};
 use crate::client::Client;
+use crate::control::{OWNED_ZONE, Venue};
 use crate::net::Host;
 
 impl Sim {
     /// Makes an account that last logged out standing in `cell`.
     pub fn add_player(&mut self, name: &str, cell: BlockPos) -> PlayerId {
         let player = self.control.model.add_player(name, self.starter_blocks);
-        let zone_id = ZoneId::Hex(self.world().id, self.world().grid().owner_of(cell));
+        let zone_id = self.control.model.store.zone_at(cell).expect("the player starts in a zone");
         let state = PlayerState {
             zone_id,
             body: Body::standing_in(cell),
@@ -30,8 +31,10 @@ impl Sim {
     /// Starts a session, in `hex` or else where the player left off. Returns its client's index.
     pub fn log_in(&mut self, player: PlayerId, hex: Option<Hex>) -> usize {
         let (world, index) = (self.world().id, self.clients.len());
-        let mut config =
-            Config::new(hex.map_or(Destination::World(world), |hex| ZoneId::Hex(world, hex).into()));
+        let mut config = Config::new(match self.venue() {
+            Venue::World => hex.map_or(Destination::World(world), |hex| ZoneId::Hex(world, hex).into()),
+            Venue::OwnedZone => OWNED_ZONE.into(),
+        });
         config.view_distance_m = Some(self.world().grid().sight_m());
         self.net.note(|| format!("client{index} logs in as {player}"));
         self.clients.push(Client::new(Host::Client(index), player, config, &mut self.net));
@@ -73,9 +76,9 @@ impl Sim {
     pub fn order(&mut self, player: PlayerId, order: Order) -> Result<(), Refusal> {
         self.net.note(|| format!("ORDER for {player}: {order:?}"));
         match &order {
-            Order::Kick(reason) => drop(self.record.kicks.insert((player, reason.clone()))),
-            Order::Ban => drop(self.record.kicks.insert((player, "banned".into()))),
-            Order::Teleport(_) => *self.record.teleports.entry(player).or_default() += 1,
+            Order::Kick(reason) => self.history.kicks.extend([(player, reason.clone())]),
+            Order::Ban => self.history.kicks.extend([(player, "banned".into())]),
+            Order::Teleport(_) => *self.history.teleports.entry(player).or_default() += 1,
             Order::Grant(..) => {}
         }
         self.control.model.answer(self.control.clock.wall(self.net.now), &Request::Order(player, order))?;

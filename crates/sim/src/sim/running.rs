@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
+use hexshard_client::Event;
+
 use super::state::Sim;
-use crate::checks::{Breach, Invariant, all_agree, all_idle};
+use crate::checks::{Breach, Invariant, all_agree, all_idle, stored_view};
+use crate::market::Trade;
 use crate::net::{Host, Packet};
 
 /// How often a condition that is waited for is looked at.
@@ -20,7 +23,7 @@ impl Sim {
         match packet.to {
             Host::Control => {
                 self.control.receive(packet, &mut self.net);
-                self.record.check_control(self.net.now, &mut self.control.model)
+                self.history.check_control(self.net.now, &mut self.control.model)
             }
             Host::Node(node) => {
                 self.nodes[node].receive(packet, &mut self.net);
@@ -28,7 +31,7 @@ impl Sim {
             }
             Host::Client(client) => {
                 self.clients[client].receive(packet, &mut self.net);
-                self.record.check_client(&self.clients[client])
+                self.history.check_client(&self.clients[client])
             }
         }
     }
@@ -71,12 +74,35 @@ impl Sim {
     }
 
     pub(crate) fn check_agreement(&self) -> Result<(), Breach> {
-        all_agree(self.net.now, &self.control.model, &self.nodes, &self.clients, self.record.is_disturbed)
+        all_agree(self.net.now, &self.control.model, &self.nodes, &self.clients, self.history.is_disturbed)
     }
 
     /// Runs until every consignment has gone all its way, and every petition has had its ruling.
     pub fn finish_game(&mut self, patience: Duration) -> Result<(), Breach> {
-        self.wait(patience, SLOW_POLL, |sim| sim.record.check_game_finished(&sim.control.model))
+        self.wait(patience, SLOW_POLL, |sim| sim.history.check_game_finished(&sim.control.model))
+    }
+
+    /// Lets the timers fire. Then each live client asks its instance for the shared records, which must be the store's.
+    pub fn compare_instances(&mut self, patience: Duration) -> Result<(), Breach> {
+        self.finish_game(patience)?;
+        self.run_for(SLOW_POLL)?;
+        for client in 0..self.clients.len() {
+            let Some(asked) = self.request(client, Trade::Look.into()) else { continue };
+            self.wait(patience, POLL, |sim| {
+                let told = sim.clients[client].events.iter().rev().find_map(|(_, event)| match event {
+                    Event::Refused { id, refusal } if *id == asked => Some(&refusal.message),
+                    _ => None,
+                });
+                let stored = stored_view(&sim.control.model.store);
+                let detail = format!("client{client} is told {told:?}, and the store has {stored:?}");
+                if told == Some(&stored) {
+                    Ok(())
+                } else {
+                    Err(Breach { invariant: Invariant::Converges, detail })
+                }
+            })?;
+        }
+        Ok(())
     }
 
     /// Logs everyone out, and runs until every hex is idle.
@@ -96,7 +122,7 @@ impl Sim {
         loop {
             match check(self) {
                 Err(_) if self.net.now < deadline => self.run_for(poll)?,
-                verdict => return verdict,
+                result => return result,
             }
         }
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use hexshard_protocol::api::Operation;
 use hexshard_protocol::wire::Request;
 use hexshard_protocol::{Code, ZoneId};
-use hexshard_sim::{Fate, Feat, Host, Sim};
+use hexshard_sim::{Fate, Host, Probe, Sim};
 use hexshard_world::Block;
 
 use crate::stage::*;
@@ -84,7 +84,7 @@ fn a_slow_checkpoint_that_arrives_after_the_handoff_is_refused() {
 
         let is_stale = |code| code == Code::StaleCommit;
         assert!(sim.run_to_packet(PATIENCE, |packet| packet.refusal().is_some_and(|no| is_stale(no.code)))?);
-        assert_eq!(sim.tally().count(Feat::Crossing), 1);
+        assert_eq!(sim.coverage().count(Probe::Crossing), 1);
         let state = sim.stored_state(sim.clients()[walker].player).expect("the handoff saved a state");
         assert_eq!(state.zone_id, ZoneId::Hex(sim.world().id, EAST));
         assert!(state.body.position.x > EDGE_MM);

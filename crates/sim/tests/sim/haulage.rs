@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hexshard_client::Event;
-use hexshard_sim::{Feat, Haul, Host, Leg, Setup, Sim};
+use hexshard_sim::{Haul, Host, Leg, Probe, Setup, Sim};
 use hexshard_world::Block;
 
 use crate::stage::*;
@@ -61,7 +61,7 @@ fn a_timer_wakes_a_hex_that_has_gone_idle_and_fires_once() {
         crash(sim, Host::Control)?;
         sim.finish_game(PATIENCE)?;
         assert!(sim.now() > seconds(20));
-        assert_eq!((sim.tally().count(Feat::TimerFired), sim.tally().count(Feat::Shipment)), (1, 2));
+        assert_eq!((sim.coverage().count(Probe::TimerFired), sim.coverage().count(Probe::Shipment)), (1, 2));
         Ok(())
     });
 }

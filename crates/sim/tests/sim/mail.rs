@@ -5,7 +5,7 @@ use std::time::Duration;
 use hexshard_client::{Ending, Event};
 use hexshard_protocol::wire::Request;
 use hexshard_protocol::{Code, Refusal};
-use hexshard_sim::{Fate, Feat, Host, Order, Sim};
+use hexshard_sim::{Fate, Host, Order, Probe, Sim};
 use hexshard_world::Block;
 
 use crate::stage::*;
@@ -72,7 +72,7 @@ fn a_kick_sent_during_a_handoff_lands_once() {
         |sim, walker| {
             let ending = session(sim, walker).ending();
             assert!(matches!(ending, Some(Ending::Refused(why)) if why.message == "rude"), "{ending:?}");
-            assert_eq!(sim.tally().count(Feat::LetterTaken), 1);
+            assert_eq!(sim.coverage().count(Probe::LetterTaken), 1);
         },
     );
 }
@@ -114,7 +114,7 @@ fn a_teleport_sent_during_a_handoff_moves_the_player_once() {
             },
             |sim, walker| {
                 assert!(session(sim, walker).body().position.distance_mm(goal) < 2000);
-                assert_eq!(sim.tally().count(Feat::LetterTaken), 1);
+                assert_eq!(sim.coverage().count(Probe::LetterTaken), 1);
             },
         );
     }

@@ -3,6 +3,7 @@
 mod contract;
 mod handoff;
 mod haulage;
+mod instances;
 mod items;
 mod mail;
 mod outages;

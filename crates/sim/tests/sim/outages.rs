@@ -5,7 +5,7 @@ use std::time::Duration;
 use hexshard_client::{Event, RequestId};
 use hexshard_protocol::Code;
 use hexshard_protocol::wire::Request;
-use hexshard_sim::{Fate, Fault, Feat, Host, Order, Setup, Sim};
+use hexshard_sim::{Fate, Fault, Host, Order, Probe, Setup, Sim};
 use hexshard_world::{Block, Controls, Yaw};
 
 use crate::stage::*;
@@ -110,7 +110,9 @@ fn a_node_that_wakes_after_its_hex_has_moved_cannot_write_and_its_players_have_r
         sim.run_until(seconds(8), "the next server has the request", |sim| is_accepted(sim, builder, id))?;
         assert_ne!(node(sim, WEST), frozen);
 
-        sim.run_until(PATIENCE, "the old server is fenced", |sim| sim.tally().count(Feat::CommitFenced) > 0)?;
+        sim.run_until(PATIENCE, "the old server is fenced", |sim| {
+            sim.coverage().count(Probe::CommitFenced) > 0
+        })?;
         sim.converge(PATIENCE)?;
         assert_eq!(stored_count(sim, builder, Block::BRICK), 9);
         Ok(())

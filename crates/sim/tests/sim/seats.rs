@@ -6,7 +6,7 @@ use std::rc::Rc;
 use hexshard_client::{Border, Event};
 use hexshard_protocol::Code;
 use hexshard_protocol::wire::Request;
-use hexshard_sim::{Fate, Feat, Haul, Order, Setup, Sim};
+use hexshard_sim::{Fate, Haul, Order, Probe, Setup, Sim};
 use hexshard_world::{Block, Hex};
 use hexshard_zone::Call;
 
@@ -97,7 +97,7 @@ fn race_for_two_seats(sim: &mut Sim, single_x: i32) -> Played<bool> {
     sim.log_out(resident);
     let are_over = |sim: &Sim| [pair[0], pair[1], single].iter().all(|&client| has_crossed(sim, client));
     sim.run_until(seconds(3), "the losers have followed", are_over)?;
-    assert_eq!((sim.tally().count(Feat::Crossing), sim.tally().count(Feat::GroupCrossing)), (3, 1));
+    assert_eq!((sim.coverage().count(Probe::Crossing), sim.coverage().count(Probe::GroupCrossing)), (3, 1));
     Ok(pair_won)
 }
 
@@ -128,9 +128,9 @@ fn a_group_with_a_banned_member_does_not_cross_until_that_member_is_gone() {
                 |sim: &Sim| pair.iter().all(|&member| shut_for(sim, member) == Some((Code::Banned, 0)));
             sim.run_until(PATIENCE, "both hear of the ban", is_told)?;
             sim.run_until(PATIENCE, "the banned one is kicked", |sim| !sim.clients()[pair[1]].is_alive())?;
-            assert_eq!(sim.tally().count(Feat::Crossing), 0);
+            assert_eq!(sim.coverage().count(Probe::Crossing), 0);
             walk(sim, pair[0], spot(40, 0))?;
-            assert_eq!(sim.tally().count(Feat::Crossing), 1);
+            assert_eq!(sim.coverage().count(Probe::Crossing), 1);
             sim.converge(PATIENCE)
         });
     }
@@ -184,7 +184,10 @@ fn two_riders_racing_a_walker_for_two_seats_cross_together_with_their_cart_or_wa
 
             sim.log_out(resident);
             sim.run_until(PATIENCE, "the losers have followed", |sim| are_over(sim) == [true; 3])?;
-            assert_eq!((sim.tally().count(Feat::Crossing), sim.tally().count(Feat::GroupCrossing)), (3, 1));
+            assert_eq!(
+                (sim.coverage().count(Probe::Crossing), sim.coverage().count(Probe::GroupCrossing)),
+                (3, 1)
+            );
             Ok(())
         });
     }
@@ -210,13 +213,13 @@ fn a_cart_with_a_banned_rider_takes_nobody_over_until_that_rider_is_gone() {
             let is_told =
                 |sim: &Sim| riders.iter().all(|&rider| shut_for(sim, rider) == Some((Code::Banned, 0)));
             sim.run_until(PATIENCE, "both hear of the ban", is_told)?;
-            assert_eq!((sim.tally().count(Feat::Crossing), hexes_of_carts(sim)), (0, vec![WEST]));
+            assert_eq!((sim.coverage().count(Probe::Crossing), hexes_of_carts(sim)), (0, vec![WEST]));
 
             is_deaf.set(false);
             sim.run_until(PATIENCE, "the driver and the cart are over", |sim| {
                 session(sim, driver).hex() == Some(EAST) && hexes_of_carts(sim) == [EAST]
             })?;
-            assert_eq!((sim.clients()[banned].is_alive(), sim.tally().count(Feat::Crossing)), (false, 1));
+            assert_eq!((sim.clients()[banned].is_alive(), sim.coverage().count(Probe::Crossing)), (false, 1));
             assert_eq!(sim.stored_state(player).map(|state| state.zone_id.part()), Some(WEST));
             Ok(())
         });

@@ -1,45 +1,49 @@
 //! Random runs: they pass, they do something, they replay, and they fail without a safeguard.
 
-use hexshard_sim::{Feat, Flaw, Invariant, Tally, run_seed};
+use hexshard_sim::{Coverage, Flaw, Invariant, Probe, run_seed};
 
 fn pass(seeds: std::ops::Range<u64>) {
-    let mut tally = Tally::default();
+    let mut coverage = Coverage::default();
     for seed in seeds.clone() {
         let run = run_seed(seed, None, false);
         run.outcome.unwrap_or_else(|failure| panic!("{failure}"));
-        tally.merge(&run.tally);
+        coverage.merge(&run.coverage);
     }
     // In a hundred seeds, about a third of what is usual.
     let least = [
-        (Feat::Crossing, 300),
-        (Feat::GroupCrossing, 5),
-        (Feat::ActionAccepted, 2500),
-        (Feat::ActionAcrossBorder, 1000),
-        (Feat::RequestRetried, 40),
-        (Feat::CommitRetried, 20),
-        (Feat::CommitFenced, 8),
-        (Feat::LetterTaken, 1000),
-        (Feat::Shipment, 100),
-        (Feat::TimerFired, 50),
-        (Feat::ThingCrossing, 30),
-        (Feat::RiddenCrossing, 10),
-        (Feat::Reward, 150),
-        (Feat::RewardUndone, 30),
-        (Feat::Queued, 80),
-        (Feat::Hit, 250),
-        (Feat::Reconnect, 250),
-        (Feat::LoginReplaced, 60),
-        (Feat::NodeCrash, 40),
-        (Feat::ControlCrash, 25),
-        (Feat::CrashBeforeReply, 30),
-        (Feat::DatagramDropped, 10_000),
-        (Feat::DatagramRepeated, 10_000),
-        (Feat::DatagramHeldBack, 10_000),
+        (Probe::Crossing, 300),
+        (Probe::GroupCrossing, 5),
+        (Probe::ActionAccepted, 7000),
+        (Probe::ActionAcrossBorder, 1000),
+        (Probe::RequestRetried, 40),
+        (Probe::CommitRetried, 20),
+        (Probe::CommitFenced, 8),
+        (Probe::LetterTaken, 1000),
+        (Probe::Shipment, 100),
+        (Probe::TimerFired, 50),
+        (Probe::ThingCrossing, 30),
+        (Probe::RiddenCrossing, 10),
+        (Probe::Reward, 450),
+        (Probe::RewardUndone, 30),
+        (Probe::Conflict, 400),
+        (Probe::SharedAdd, 1500),
+        (Probe::SharedTimerFired, 300),
+        (Probe::Sale, 120),
+        (Probe::Queued, 80),
+        (Probe::Hit, 250),
+        (Probe::Reconnect, 250),
+        (Probe::LoginReplaced, 60),
+        (Probe::NodeCrash, 40),
+        (Probe::ControlCrash, 25),
+        (Probe::CrashBeforeReply, 30),
+        (Probe::DatagramDropped, 10_000),
+        (Probe::DatagramRepeated, 10_000),
+        (Probe::DatagramHeldBack, 10_000),
     ];
-    for (feat, least) in least {
+    for (probe, least) in least {
         assert!(
-            tally.count(feat) * 100 >= least * (seeds.end - seeds.start),
-            "too few of {feat:?} in\n{tally}"
+            coverage.count(probe) * 100 >= least * (seeds.end - seeds.start),
+            "too few of {probe:?} in\n{coverage}"
         );
     }
 }
@@ -56,11 +60,11 @@ fn the_next_seeds_keep_every_invariant_through_real_trouble() {
 
 #[test]
 fn a_seed_replays_to_the_same_trace() {
-    let traces = [1, 2, 3].map(|seed| {
+    let traces = [1, 2, 3, 4].map(|seed| {
         let (first, second) = (run_seed(seed, None, true), run_seed(seed, None, true));
         assert!(first.trace.lines().count() > 1000, "the trace of seed {seed} tells little");
         assert!(first.trace == second.trace, "seed {seed} went two ways");
-        assert_eq!(first.tally, run_seed(seed, None, false).tally, "tracing changed seed {seed}");
+        assert_eq!(first.coverage, run_seed(seed, None, false).coverage, "tracing changed seed {seed}");
         first.trace
     });
     assert!(traces[0] != traces[1] && traces[1] != traces[2]);
@@ -93,4 +97,9 @@ fn without_retry_keys_a_request_applies_twice() {
 #[test]
 fn without_dependencies_a_reward_outlives_what_it_was_for() {
     is_caught(Flaw::NoDependencies, Invariant::RewardsAreEarned);
+}
+
+#[test]
+fn without_the_revision_check_an_instance_overwrites_the_work_of_another() {
+    is_caught(Flaw::NoRevisionCheck, Invariant::NoLostUpdate);
 }

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 use std::time::Duration;
 
 use hexshard_client::Event;
-use hexshard_sim::{Fate, Feat, Setup, Sim};
+use hexshard_sim::{Fate, Probe, Setup, Sim};
 use hexshard_world::{Controls, Hex, Position};
 
 use crate::stage::*;
@@ -135,10 +135,10 @@ fn jitter_about_an_edge_does_not_flap() {
     play(setup(), |sim| {
         let client = enter(sim, "Walker", ground(26, 0))?;
         jitter(sim, client, EDGE_MM)?;
-        assert_eq!(sim.tally().count(Feat::Crossing), 0);
+        assert_eq!(sim.coverage().count(Probe::Crossing), 0);
         jitter(sim, client, EDGE_MM + 2000)?;
         jitter(sim, client, EDGE_MM)?;
-        assert_eq!((sim.tally().count(Feat::Crossing), session(sim, client).hex()), (1, Some(EAST)));
+        assert_eq!((sim.coverage().count(Probe::Crossing), session(sim, client).hex()), (1, Some(EAST)));
         leaves_no_seat(sim, client)
     });
 }
@@ -154,7 +154,7 @@ fn circling_a_corner_a_hundred_times_crosses_thrice_a_lap_and_leaks_no_seat() {
             walk(sim, client, Position::new(EDGE_MM + x, 0, z - 16_000))?;
         }
         leaves_no_seat(sim, client)?;
-        assert_eq!(sim.tally().count(Feat::Crossing), 300);
+        assert_eq!(sim.coverage().count(Probe::Crossing), 300);
         Ok(())
     });
 }

@@ -1,4 +1,5 @@
-//! What the players and the operator of a random run get up to, around one corner of three hexes.
+//! What the players and the operator of a random run get up to, around one corner of three hexes or in
+//! the middle of the owned zone.
 
 use std::time::Duration;
 
@@ -8,13 +9,15 @@ use hexshard_protocol::wire::Request;
 use hexshard_world::{Block, BlockPos, Controls, Direction, Hex, Position, Yaw};
 
 use crate::api::Order;
+use crate::control::{OWNED_SPAWN, Venue};
 use crate::haulage::{Haul, Leg, Subject};
+use crate::market::Trade;
 use crate::sim::Sim;
 
 /// Few kinds, so that bags run empty.
 const BLOCKS: [Block; 2] = [Block::BRICK, Block::GRASS];
 
-pub(super) struct Crowd {
+pub(super) struct Workload {
     pub(super) rng: Rng,
     pub(super) players: Vec<PlayerId>,
     corner: Position,
@@ -26,7 +29,7 @@ fn name(player: PlayerId) -> String {
     format!("Player {}", player.0)
 }
 
-impl Crowd {
+impl Workload {
     pub(super) fn gather(mut rng: Rng, sim: &mut Sim) -> Self {
         // Now and then on the world's rim, where the third hex is missing.
         let hex = if rng.u8(..8) == 0 { Hex::new(1, 0) } else { Hex::default() };
@@ -34,21 +37,25 @@ impl Crowd {
         let [a, b] = [side, (side + 1) % 6].map(|side| grid.centre(hex.neighbour(Direction::ALL[side])));
         let centre = grid.centre(hex);
         let corner = Position::new((a.x + b.x + centre.x) / 3, 0, (a.z + b.z + centre.z) / 3);
-        let mut crowd = Self { rng, players: Vec::new(), corner, serial: 0 };
-        for number in 1..=crowd.rng.u64(3..=6) {
-            let cell = crowd.cell_near(sim, 8);
-            crowd.players.push(sim.add_player(&name(PlayerId(number)), cell));
+        let (corner, players) = match sim.venue() {
+            Venue::World => (corner, rng.u64(3..=6)),
+            // Enough for two instances.
+            Venue::OwnedZone => (OWNED_SPAWN.centre(), 2 * u64::from(sim.world().max_players) - rng.u64(..2)),
+        };
+        let mut workload = Self { rng, players: Vec::new(), corner, serial: 0 };
+        for number in 1..=players {
+            let cell = workload.cell_near(sim, 8);
+            workload.players.push(sim.add_player(&name(PlayerId(number)), cell));
         }
-        crowd
+        workload
     }
 
-    /// On the terrain, and inside the world.
+    /// On the terrain, and inside a zone.
     fn cell_near(&mut self, sim: &Sim, metres: i32) -> BlockPos {
-        let (world, corner) = (sim.world(), self.corner.block());
+        let corner = self.corner.block();
         loop {
             let [x, z] = [corner.x, corner.z].map(|middle| middle + self.rng.i32(-metres..=metres));
-            let cell = world.terrain.surface(x, z);
-            if world.grid().owner_of(cell).ring() <= world.rings.into() {
+            if let Some(cell) = sim.surface(x, z) {
                 return cell;
             }
         }
@@ -130,6 +137,35 @@ impl Crowd {
         sim.request(client, haul.into());
     }
 
+    /// Up to three players ask something of the owned zone's game at the same moment.
+    pub(super) fn trade(&mut self, sim: &mut Sim) {
+        for _ in 0..3 {
+            if let Some(client) = Self::client_of(sim, self.anyone()) {
+                self.trade_as(sim, client);
+            }
+        }
+    }
+
+    fn trade_as(&mut self, sim: &mut Sim, client: usize) {
+        let request = match self.rng.u8(..100) {
+            ..40 => Trade::Add.into(),
+            40..52 => Trade::Buy.into(),
+            52..60 => {
+                Trade::Alarm { number: self.serial(), after: Duration::from_millis(self.rng.u64(..6000)) }
+                    .into()
+            }
+            60..65 => Haul::Cart.into(),
+            65..70 => Haul::Scrap.into(),
+            70..74 => {
+                Haul::Drive { number: self.serial(), to: self.cell_near(sim, 12).centre(), ride: false }
+                    .into()
+            }
+            74..80 => return self.claim_reward(sim, client),
+            _ => return,
+        };
+        sim.request(client, request);
+    }
+
     /// Changes something, whether or not the store will have it, and in the same frame asks to be paid for it.
     fn claim_reward(&mut self, sim: &mut Sim, client: usize) {
         let (cell, block) = (self.cell_near(sim, 6), BLOCKS[self.rng.usize(..BLOCKS.len())]);
@@ -177,6 +213,7 @@ impl Crowd {
         match self.rng.u8(..8) {
             ..5 => Order::Grant(Block::GOLD.into(), self.serial()),
             5 => Order::Kick(format!("kick {}", self.serial())),
+            _ if sim.venue() == Venue::OwnedZone => Order::Grant(Block::GOLD.into(), self.serial()),
             _ => Order::Teleport(self.cell_near(sim, 12).centre()),
         }
     }

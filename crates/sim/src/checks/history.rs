@@ -6,16 +6,17 @@ use std::time::Duration;
 use hexshard_protocol::api::Operation;
 use hexshard_protocol::{Epoch, PlayerId, ServerId, ZoneId};
 
-use super::game::Waybills;
+use super::game::Shipments;
+use super::market::Trades;
 use super::rewards::Rewards;
-use crate::tally::Tally;
+use crate::coverage::Coverage;
 
 /// A request, by its player and the key that it has in the store.
 pub(super) type Key = (PlayerId, String);
 
 #[derive(Default)]
-pub(crate) struct Record {
-    pub(crate) tally: Tally,
+pub(crate) struct History {
+    pub(crate) coverage: Coverage,
     /// Whether there has been any fault, or any rule about packets.
     pub(crate) is_disturbed: bool,
     /// The reason of every kick that was ordered, and the number of teleports.
@@ -32,7 +33,8 @@ pub(crate) struct Record {
     pub(super) refused: BTreeSet<Key>,
     /// Whispers, grants' notices and kicks' reasons, each of which is worded like no other.
     pub(super) delivered: BTreeSet<(PlayerId, String)>,
-    pub(super) waybills: Waybills,
+    pub(super) shipments: Shipments,
+    pub(super) trades: Trades,
     pub(super) rewards: Rewards,
     /// How many of each client's events have been checked.
     pub(super) events_read: BTreeMap<u32, usize>,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Feat {
+pub enum Probe {
     Crossing,
     GroupCrossing,
     ActionAccepted,
@@ -25,6 +25,12 @@ pub enum Feat {
     Reward,
     /// A survey fell with an action whose work it had read.
     RewardUndone,
+    /// An action was refused because of another instance.
+    Conflict,
+    /// Of an owned zone's shared count.
+    SharedAdd,
+    SharedTimerFired,
+    Sale,
     Queued,
     Hit,
     Reconnect,
@@ -38,24 +44,24 @@ pub enum Feat {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Tally(BTreeMap<Feat, u64>);
+pub struct Coverage(BTreeMap<Probe, u64>);
 
-impl Tally {
-    pub fn count(&self, feat: Feat) -> u64 {
-        self.0.get(&feat).copied().unwrap_or(0)
+impl Coverage {
+    pub fn count(&self, probe: Probe) -> u64 {
+        self.0.get(&probe).copied().unwrap_or(0)
     }
 
     pub fn merge(&mut self, other: &Self) {
-        other.0.iter().for_each(|(&feat, count)| *self.0.entry(feat).or_default() += count);
+        other.0.iter().for_each(|(&probe, count)| *self.0.entry(probe).or_default() += count);
     }
 
-    pub(crate) fn add(&mut self, feat: Feat) {
-        *self.0.entry(feat).or_default() += 1;
+    pub(crate) fn add(&mut self, probe: Probe) {
+        *self.0.entry(probe).or_default() += 1;
     }
 }
 
-impl fmt::Display for Tally {
+impl fmt::Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|(feat, count)| writeln!(f, "{count:>10} {feat:?}"))
+        self.0.iter().try_for_each(|(probe, count)| writeln!(f, "{count:>10} {probe:?}"))
     }
 }

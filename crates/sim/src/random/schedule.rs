@@ -4,91 +4,101 @@ use std::time::Duration;
 
 use hexshard_protocol::api::Operation;
 
-use super::habits::Crowd;
+use super::workload::Workload;
 use crate::checks::Breach;
+use crate::control::Venue;
 use crate::fault::Fault;
 use crate::net::{Host, Packet};
 use crate::sim::Sim;
 
 /// Left to chance, few faults would fall within the milliseconds that a commit takes.
 #[derive(Clone, Copy)]
-enum Ambush {
+enum Trigger {
     Request,
     HandOff,
+    Record,
     Mail,
 }
 
-impl Ambush {
-    fn is_sprung_by(self, packet: &Packet) -> bool {
+impl Trigger {
+    fn matches(self, packet: &Packet) -> bool {
         packet.commits(|operation| match self {
             Self::Request => matches!(operation, Operation::ChangeItems { .. }),
+            Self::Record => matches!(operation, Operation::PutValue { .. } | Operation::PutThing { .. }),
             Self::HandOff => matches!(operation, Operation::HandOff { .. } | Operation::RemoveThing { .. }),
             Self::Mail => matches!(operation, Operation::Take { .. }),
         })
     }
 }
 
-pub(super) struct Mishaps {
+pub(super) struct FaultSchedule {
     nodes: usize,
     /// The mean time between faults. `None` for a calm run.
     interval: Option<Duration>,
-    ambush: Option<Ambush>,
+    trigger: Option<Trigger>,
     pub(super) healed_at: Duration,
 }
 
-impl Mishaps {
+impl FaultSchedule {
     pub(super) fn new(nodes: usize, interval: Option<Duration>) -> Self {
-        Self { nodes, interval, ambush: None, healed_at: Duration::ZERO }
+        Self { nodes, interval, trigger: None, healed_at: Duration::ZERO }
     }
 
     /// Runs for about `span`, in which a fault may strike.
-    pub(super) fn run(&mut self, sim: &mut Sim, crowd: &mut Crowd, span: Duration) -> Result<(), Breach> {
-        if self.interval.is_some_and(|interval| crowd.rng.u128(..interval.as_micros()) < span.as_micros()) {
-            match crowd.rng.u8(..10) {
-                ..2 => self.ambush = Some(Ambush::HandOff),
-                2 => self.ambush = Some(Ambush::Request),
-                3 => self.ambush = Some(Ambush::Mail),
-                _ => self.strike(sim, crowd, None),
+    pub(super) fn run(
+        &mut self,
+        sim: &mut Sim,
+        workload: &mut Workload,
+        span: Duration,
+    ) -> Result<(), Breach> {
+        if self.interval.is_some_and(|interval| workload.rng.u128(..interval.as_micros()) < span.as_micros())
+        {
+            match workload.rng.u8(..10) {
+                ..2 if sim.venue() == Venue::OwnedZone => self.trigger = Some(Trigger::Record),
+                ..2 => self.trigger = Some(Trigger::HandOff),
+                2 => self.trigger = Some(Trigger::Request),
+                3 => self.trigger = Some(Trigger::Mail),
+                _ => self.strike(sim, workload, None),
             }
         }
         let mut sender = None;
         sim.run_to_packet(span, |packet| {
-            sender = self.ambush.take_if(|ambush| ambush.is_sprung_by(packet)).map(|_| packet.from);
+            sender = self.trigger.take_if(|trigger| trigger.matches(packet)).map(|_| packet.from);
             sender.is_some()
         })?;
         let Some(sender) = sender else { return Ok(()) };
-        match crowd.rng.u8(..6) {
+        match workload.rng.u8(..6) {
             choice @ ..2 => {
-                let down_for = span_of(crowd);
+                let down_for = span_of(workload);
                 self.healed_at = self.healed_at.max(sim.now() + down_for * 2);
                 return sim.crash_before_reply(if choice == 0 { Host::Control } else { sender }, down_for);
             }
             2 => {}
             3 => sim.step()?,
-            _ => sim.run_for(Duration::from_millis(crowd.rng.u64(..120)))?,
+            _ => sim.run_for(Duration::from_millis(workload.rng.u64(..120)))?,
         }
-        let suspect = crowd.rng.bool().then_some(sender);
-        self.strike(sim, crowd, suspect);
+        let suspect = workload.rng.bool().then_some(sender);
+        self.strike(sim, workload, suspect);
         Ok(())
     }
 
-    fn strike(&mut self, sim: &mut Sim, crowd: &mut Crowd, suspect: Option<Host>) {
-        let (span, index) = (span_of(crowd), crowd.rng.usize(..self.nodes));
+    fn strike(&mut self, sim: &mut Sim, workload: &mut Workload, suspect: Option<Host>) {
+        let (span, index) = (span_of(workload), workload.rng.usize(..self.nodes));
         let node = suspect.unwrap_or(Host::Node(index));
-        let client = Crowd::client_of(sim, crowd.anyone()).map_or(node, Host::Client);
-        let any = [Host::Control, node, node, client][crowd.rng.usize(..4)];
-        let fault = match crowd.rng.u8(..24) {
+        let client = Workload::client_of(sim, workload.anyone()).map_or(node, Host::Client);
+        let any = [Host::Control, node, node, client][workload.rng.usize(..4)];
+        let fault = match workload.rng.u8(..24) {
             ..3 => Fault::Crash(any, span),
             3 => Fault::PowerCut(any, span),
             4..8 => Fault::Pause(any, span),
             8..10 => Fault::Partition(node, Host::Control, span),
-            10..12 => Fault::Partition(node, Host::Node(crowd.rng.usize(..self.nodes)), span),
+            10..12 => Fault::Partition(node, Host::Node(workload.rng.usize(..self.nodes)), span),
             12 => Fault::Partition(client, node, span),
             13 => Fault::Partition(client, Host::Control, span),
             14..18 => Fault::Flaky(any, span),
             18 => Fault::BreakSockets(node),
             19 => Fault::BreakSockets(client),
-            20 => Fault::Skew(any, crowd.rng.i32(-10..=10)),
+            20 => Fault::Skew(any, workload.rng.i32(-10..=10)),
             21 => Fault::LoseLiveStore,
             22 => Fault::Drain(index, span),
             _ => Fault::Overload(index, span),
@@ -99,7 +109,7 @@ impl Mishaps {
 }
 
 /// A blip, or about as long as the timeouts, or past a node's lease.
-fn span_of(crowd: &mut Crowd) -> Duration {
-    let most_ms = [400, 3000, 7000, 12_000][crowd.rng.usize(..4)];
-    Duration::from_millis(crowd.rng.u64(most_ms / 4..most_ms))
+fn span_of(workload: &mut Workload) -> Duration {
+    let most_ms = [400, 3000, 7000, 12_000][workload.rng.usize(..4)];
+    Duration::from_millis(workload.rng.u64(most_ms / 4..most_ms))
 }

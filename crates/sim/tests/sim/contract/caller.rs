@@ -9,7 +9,7 @@ use hexshard_zone::{Call, Reply};
 
 use super::{Api, world};
 
-pub(super) type Answer<T> = Result<T, Code>;
+pub(super) type ApiResult<T> = Result<T, Code>;
 
 pub(super) fn zone(hex: Hex) -> ZoneId {
     ZoneId::Hex(world().id, hex)
@@ -17,8 +17,8 @@ pub(super) fn zone(hex: Hex) -> ZoneId {
 
 /// Makes a call, and takes the one kind of response that it can have.
 macro_rules! ask {
-    ($desk:expr, $request:expr, $response:pat => $value:expr) => {
-        match $desk.api.call($request) {
+    ($caller:expr, $request:expr, $response:pat => $value:expr) => {
+        match $caller.api.call($request) {
             Ok($response) => Ok($value),
             Ok(_) => panic!("the response is not of the request's kind"),
             Err(refusal) => Err(refusal.code),
@@ -26,13 +26,13 @@ macro_rules! ask {
     };
 }
 
-pub(super) struct Desk {
+pub(super) struct Caller {
     pub(super) api: Box<dyn Api>,
     /// Numbers commits, attempts, names and keys.
     serial: u64,
 }
 
-impl Desk {
+impl Caller {
     pub(super) fn new(api: Box<dyn Api>) -> Self {
         Self { api, serial: 0 }
     }
@@ -60,7 +60,7 @@ impl Desk {
         &mut self,
         node_id: NodeId,
         servers: &[(Registered, ZoneStatus)],
-    ) -> Answer<NodeOrders> {
+    ) -> ApiResult<NodeOrders> {
         let report = |&(Registered { server_id, .. }, status)| ServerReport {
             server_id,
             player_count: 0,
@@ -79,7 +79,7 @@ impl Desk {
         hex: Hex,
         starting: bool,
         key: u64,
-    ) -> Answer<Registered> {
+    ) -> ApiResult<Registered> {
         let url = Some("ws://127.0.0.1:1/play".to_owned());
         let registration = Registration {
             zone_id: zone(hex),
@@ -104,12 +104,12 @@ impl Desk {
         self.register(node, hex, false, key).unwrap()
     }
 
-    pub(super) fn deregister(&mut self, server: Registered, only_if_empty: bool) -> Answer<()> {
+    pub(super) fn deregister(&mut self, server: Registered, only_if_empty: bool) -> ApiResult<()> {
         let call = Call::Deregister(Deregistration { server_id: server.server_id, only_if_empty });
         ask!(self, Request::Zone(call), Response::Zone(Reply::Done) => ())
     }
 
-    pub(super) fn load(&mut self, server: Registered) -> Answer<Loaded> {
+    pub(super) fn load(&mut self, server: Registered) -> ApiResult<Loaded> {
         ask!(self, Request::Load(server.server_id), Response::Loaded(loaded) => *loaded)
     }
 
@@ -118,12 +118,12 @@ impl Desk {
     }
 
     /// To the hex, or else to wherever the player belongs.
-    pub(super) fn join(&mut self, player: PlayerId, hex: Option<Hex>) -> Answer<Join> {
+    pub(super) fn join(&mut self, player: PlayerId, hex: Option<Hex>) -> ApiResult<Join> {
         let destination = hex.map_or(Destination::World(world().id), |hex| zone(hex).into());
         ask!(self, Request::Join(player, destination), Response::Join(join) => join)
     }
 
-    pub(super) fn redeem(&mut self, server: Registered, token: &str, attempt: &str) -> Answer<HeldPlayer> {
+    pub(super) fn redeem(&mut self, server: Registered, token: &str, attempt: &str) -> ApiResult<HeldPlayer> {
         let redemption =
             Redemption { server_id: server.server_id, visit_token: token.into(), attempt: attempt.into() };
         ask!(self, Request::Zone(Call::Redeem(redemption)), Response::Zone(Reply::Redeemed(held)) => *held)
@@ -146,26 +146,31 @@ impl Desk {
         server: Registered,
         sequence: u64,
         actions: Vec<Action>,
-    ) -> Answer<Committed> {
+    ) -> ApiResult<Committed> {
         let Registered { server_id, epoch } = server;
         let commit = Commit { server_id, epoch, sequence, actions, log_after: Some(0), records_after: None };
         ask!(self, Request::Zone(Call::Commit(commit)), Response::Zone(Reply::Committed(done)) => done)
     }
 
-    pub(super) fn commit(&mut self, server: Registered, actions: Vec<Action>) -> Answer<Committed> {
+    pub(super) fn commit(&mut self, server: Registered, actions: Vec<Action>) -> ApiResult<Committed> {
         let sequence = self.serial();
         self.send(server, sequence, actions)
     }
 
     /// Commits one action. A refusal of the action and of the commit read alike.
-    pub(super) fn act(&mut self, server: Registered, action: Action) -> Answer<Outcome> {
+    pub(super) fn act(&mut self, server: Registered, action: Action) -> ApiResult<Outcome> {
         match self.commit(server, vec![action])?.outcomes.remove(0) {
             Outcome::Refused(refusal) => Err(refusal.code),
             outcome => Ok(outcome),
         }
     }
 
-    pub(super) fn hand_off(&mut self, from: Registered, party: &[Hold], to: Registered) -> Answer<Vec<Hold>> {
+    pub(super) fn hand_off(
+        &mut self,
+        from: Registered,
+        party: &[Hold],
+        to: Registered,
+    ) -> ApiResult<Vec<Hold>> {
         let operations =
             party.iter().map(|&player| Operation::HandOff { player, to: to.server_id }).collect();
         match self.act(from, Action { operations, ..Action::default() })? {
@@ -174,7 +179,7 @@ impl Desk {
         }
     }
 
-    pub(super) fn sync(&mut self, server: Registered, held: &[Hold]) -> Answer<Synced> {
+    pub(super) fn sync(&mut self, server: Registered, held: &[Hold]) -> ApiResult<Synced> {
         let held = held.iter().map(|hold| hold.epoch).collect();
         let request = SyncRequest {
             server_id: server.server_id,
@@ -187,12 +192,12 @@ impl Desk {
         ask!(self, Request::Zone(Call::Sync(request)), Response::Zone(Reply::Synced(synced)) => synced)
     }
 
-    pub(super) fn wake(&mut self, server: Registered, hex: Hex) -> Answer<Woken> {
+    pub(super) fn wake(&mut self, server: Registered, hex: Hex) -> ApiResult<Woken> {
         let request = WakeRequest { server_id: server.server_id, zone_id: zone(hex) };
         ask!(self, Request::Zone(Call::Wake(request)), Response::Zone(Reply::Woken(woken)) => woken)
     }
 
-    pub(super) fn reserve(&mut self, server: Registered, party: &[Hold], hex: Hex) -> Answer<Reservation> {
+    pub(super) fn reserve(&mut self, server: Registered, party: &[Hold], hex: Hex) -> ApiResult<Reservation> {
         let call = Call::Reserve(seats(server, party, hex));
         ask!(self, Request::Zone(call), Response::Zone(Reply::Reserved(reservation)) => reservation)
     }
@@ -207,7 +212,7 @@ impl Desk {
         ask!(self, Request::Zone(Call::Unreserve(seats(server, party, hex))), Response::Zone(Reply::Done) => ()).unwrap();
     }
 
-    pub(super) fn order(&mut self, player: PlayerId, order: Order) -> Answer<()> {
+    pub(super) fn order(&mut self, player: PlayerId, order: Order) -> ApiResult<()> {
         ask!(self, Request::Order(player, order), Response::Done => ())
     }
 }

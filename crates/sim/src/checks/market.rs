@@ -1,0 +1,66 @@
+//! Checks on the records that the instances of an owned zone share.
+
+use std::collections::BTreeSet;
+
+use hexshard_protocol::api::Operation;
+
+use super::breach::{Breach, require};
+use crate::control::Store;
+use crate::coverage::{Coverage, Probe};
+use crate::market::{ALARM, COUNT, RINGS, VENDOR, WARES, view};
+
+/// All that the applied actions have done at the market.
+#[derive(Default)]
+pub(super) struct Trades {
+    adds: u64,
+    alarms_set: BTreeSet<String>,
+    alarms_rung: BTreeSet<String>,
+}
+
+impl Trades {
+    pub(super) fn note(&mut self, operations: &[Operation], coverage: &mut Coverage) -> Result<(), Breach> {
+        for operation in operations {
+            match operation {
+                Operation::PutValue { name, .. } if name == COUNT => {
+                    self.adds += 1;
+                    coverage.add(Probe::SharedAdd);
+                }
+                Operation::PutValue { name, .. } if name.starts_with(ALARM) => {
+                    require!(TimersFireOnce, self.alarms_rung.insert(name.clone()), "{name} rang twice");
+                    coverage.add(Probe::SharedTimerFired);
+                }
+                Operation::PutTimer { name, timer: Some(_) } if name.starts_with(ALARM) => {
+                    self.alarms_set.insert(name.clone());
+                }
+                Operation::PutThing { thing } if thing.kind == VENDOR => coverage.add(Probe::Sale),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn check(&self, store: &Store) -> Result<(), Breach> {
+        for (name, applied) in [(COUNT, self.adds), (RINGS, self.alarms_rung.len() as u64)] {
+            let stored = store.records.count(name);
+            require!(NoLostUpdate, stored == applied, "{name} is {stored} after {applied} additions");
+        }
+        for name in &self.alarms_set {
+            let (has_rung, is_set) = (self.alarms_rung.contains(name), store.records.has_timer(name));
+            require!(TimersFireOnce, has_rung != is_set, "{name} has rung: {has_rung}, and is set: {is_set}");
+        }
+        let vendors = stocks(store).len();
+        require!(NoLostUpdate, vendors <= 1, "{vendors} buyers each found no vendor, and set one up");
+        Ok(())
+    }
+}
+
+fn stocks(store: &Store) -> Vec<u32> {
+    let vendors = store.records.things().filter(|(_, thing)| thing.kind == VENDOR);
+    vendors.map(|(_, vendor)| vendor.cargo.get(&WARES).copied().unwrap_or(0)).collect()
+}
+
+/// What every instance must come to tell a player who looks.
+pub(crate) fn stored_view(store: &Store) -> String {
+    let records = &store.records;
+    view(records.count(COUNT), records.count(RINGS), &stocks(store), records.things().count())
+}

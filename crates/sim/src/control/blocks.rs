@@ -1,0 +1,92 @@
+//! The model's chunks and logs, as commits edit them, servers load them and clients fetch them.
+
+use std::collections::BTreeMap;
+
+use hexshard_commit::{BlockChanges, ChunkEditor, EditedChunk, Placers, ZoneGeometry, ZoneRow};
+use hexshard_protocol::api::{LogEntry, LogPage, ServedChunk, StoredChunk};
+use hexshard_protocol::{Refusal, ZoneId};
+use hexshard_world::{Block, BlockPos, Chunk, ChunkPos, Terrain};
+
+pub(super) const BLOCK_LIMIT: u64 = 2_000_000;
+
+pub(crate) struct Blocks {
+    terrain: Terrain,
+    /// Made when first fetched, and kept with its encoding.
+    terrain_chunks: BTreeMap<ChunkPos, (Chunk, Vec<u8>)>,
+    chunks: BTreeMap<ChunkPos, BTreeMap<ZoneId, EditedChunk>>,
+    zones: BTreeMap<ZoneId, ZoneRow>,
+    logs: BTreeMap<ZoneId, Vec<LogEntry>>,
+    /// What the logs say of every cell that has been edited. The checks hold the chunks to it.
+    logged: BTreeMap<BlockPos, Block>,
+}
+
+impl Blocks {
+    pub(super) fn new(terrain: Terrain) -> Self {
+        let (terrain_chunks, chunks, zones, logs, logged) = Default::default();
+        Self { terrain, terrain_chunks, chunks, zones, logs, logged }
+    }
+
+    pub(crate) fn terrain(&self) -> &Terrain {
+        &self.terrain
+    }
+
+    pub(crate) fn logged(&self) -> &BTreeMap<BlockPos, Block> {
+        &self.logged
+    }
+
+    pub(crate) fn get(&self, cell: BlockPos) -> Block {
+        self.logged.get(&cell).copied().unwrap_or_else(|| self.terrain.block_at(cell))
+    }
+
+    pub(super) fn totals(&self, id: ZoneId) -> ZoneRow {
+        self.zones.get(&id).copied().unwrap_or(ZoneRow { id, block_count: 0, log_head: 0 })
+    }
+
+    pub(super) fn editor(&self, geometry: ZoneGeometry, cells: &[BlockPos]) -> Result<ChunkEditor, Refusal> {
+        let zone = geometry.id();
+        let stored = |at| Some((at, self.chunks.get(&at)?.get(&zone)?.clone()));
+        let chunks = ChunkEditor::chunks_of(&geometry, cells)?.into_iter().filter_map(stored).collect();
+        Ok(ChunkEditor::new(geometry, self.totals(zone), BLOCK_LIMIT, chunks, Placers::default()))
+    }
+
+    pub(super) fn save(&mut self, BlockChanges { zone, chunks, entries, .. }: BlockChanges) {
+        for (position, chunk) in chunks {
+            self.chunks.entry(position).or_default().insert(zone.id, chunk);
+        }
+        self.logged.extend(entries.iter().flat_map(|entry| &entry.edits).map(|edit| (edit.cell, edit.block)));
+        self.logs.entry(zone.id).or_default().extend(entries);
+        self.zones.insert(zone.id, zone);
+    }
+
+    pub(super) fn log_after(&self, zone: ZoneId, after: Option<u64>) -> LogPage {
+        let log = self.logs.get(&zone).map_or(&[][..], Vec::as_slice);
+        let entries = after.and_then(|after| log.get(after as usize..)).unwrap_or_default().to_vec();
+        LogPage { entries, head: log.len() as u64, truncated: false }
+    }
+
+    pub(super) fn stored_chunks(&self, zone: ZoneId) -> Vec<StoredChunk> {
+        let parts = self.chunks.iter().filter_map(|(&position, parts)| Some((position, parts.get(&zone)?)));
+        parts
+            .map(|(position, it)| StoredChunk { position, version: it.version, edits: it.edits.encode() })
+            .collect()
+    }
+
+    pub(super) fn serve(&mut self, position: ChunkPos) -> ServedChunk {
+        let (terrain, encoded) = self.terrain_chunks.entry(position).or_insert_with(|| {
+            let chunk = self.terrain.chunk(position);
+            let encoded = chunk.encode();
+            (chunk, encoded)
+        });
+        let Some(parts) = self.chunks.get(&position) else {
+            return ServedChunk { position, versions: Vec::new(), data: encoded.clone() };
+        };
+        let mut chunk = terrain.clone();
+        for (cell, block) in
+            parts.values().flat_map(|part| part.edits.cells_other_than(Block::UNEDITED, position))
+        {
+            chunk.set(cell, block);
+        }
+        let versions = parts.iter().map(|(zone, part)| (zone.part(), part.version)).collect();
+        ServedChunk { position, versions, data: chunk.encode() }
+    }
+}

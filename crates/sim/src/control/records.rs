@@ -1,0 +1,163 @@
+//! The model's tables of a game's records, and the owned zone's change table.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use hexshard_commit::{
+    Change, ChangeHead, ChangeTable, ChangeTableUpdate, News, RecordNeeds, RecordSort, RecordWrites,
+    StoredRecords,
+};
+use hexshard_protocol::api::{Read, RecordChanges, Records, Saved, Thing, Timer, WorldValue};
+use hexshard_protocol::{EntityId, ServerId, ZoneId};
+
+#[derive(Default)]
+pub(crate) struct RecordTables {
+    values: BTreeMap<(ZoneId, String), Saved>,
+    timers: BTreeMap<(ZoneId, String), Timer>,
+    /// Nothing for one that is in the mail.
+    things: BTreeMap<EntityId, Option<(ZoneId, Thing)>>,
+    world: BTreeMap<String, WorldValue>,
+    head: ChangeHead,
+    changes: BTreeMap<Read, Change>,
+}
+
+/// Sets a row, or removes it.
+fn put<K: Ord, V>(table: &mut BTreeMap<K, V>, key: K, row: Option<V>) {
+    match row {
+        Some(row) => table.insert(key, row),
+        None => table.remove(&key),
+    };
+}
+
+fn of_zone<T: Clone>(
+    table: &BTreeMap<(ZoneId, String), T>,
+    zone: ZoneId,
+) -> impl Iterator<Item = (String, T)> {
+    table
+        .iter()
+        .filter(move |((keeper, _), _)| *keeper == zone)
+        .map(|((_, name), row)| (name.clone(), row.clone()))
+}
+
+impl RecordTables {
+    /// The sum of the zones' values of that name.
+    pub(crate) fn count(&self, name: &str) -> u64 {
+        self.values
+            .iter()
+            .filter(|(key, _)| key.1 == name)
+            .filter_map(|(_, saved)| saved.data.0.as_u64())
+            .sum()
+    }
+
+    pub(crate) fn world_count(&self, name: &str) -> u64 {
+        self.world.get(name).and_then(|value| value.saved.data.0.as_u64()).unwrap_or(0)
+    }
+
+    pub(crate) fn has_timer(&self, name: &str) -> bool {
+        self.timers.keys().any(|key| key.1 == name)
+    }
+
+    /// Those that are not in the mail, in order of id.
+    pub(crate) fn things(&self) -> impl Iterator<Item = &(ZoneId, Thing)> {
+        self.things.values().flatten()
+    }
+
+    pub(super) fn zones_with_timers_due(&self, now: Duration) -> impl Iterator<Item = ZoneId> {
+        let due = self.timers.iter().filter(move |(_, timer)| u128::from(timer.due_ms) <= now.as_millis());
+        due.map(|(&(zone, _), _)| zone)
+    }
+
+    pub(super) fn world_after(&self, revision: u64) -> Vec<WorldValue> {
+        let mut later: Vec<_> = self.world.values().filter(|it| it.revision > revision).cloned().collect();
+        later.sort_by_key(|value| value.revision);
+        later
+    }
+
+    /// Without the time and the numbers.
+    pub(super) fn load_all(&self, zone: ZoneId) -> Records {
+        Records {
+            values: of_zone(&self.values, zone).collect(),
+            timers: of_zone(&self.timers, zone).collect(),
+            things: self
+                .things()
+                .filter(|(keeper, _)| *keeper == zone)
+                .map(|(_, thing)| thing.clone())
+                .collect(),
+            world: self.world_after(0),
+            revision: self.head.revision(),
+            ..Records::default()
+        }
+    }
+
+    /// No run comes near the bound on records, so it gives no counts.
+    pub(super) fn load_named(&self, mut needs: RecordNeeds) -> StoredRecords {
+        let world_names = needs.names.remove(&RecordSort::WorldValue).unwrap_or_default();
+        let keeper = |id| Some((id, self.things.get(&id)?.as_ref().map(|&(keeper, _)| keeper)));
+        StoredRecords {
+            world_values: world_names.iter().filter_map(|name| self.world.get(name).cloned()).collect(),
+            world_revision: self.world.values().map(|value| value.revision).max().unwrap_or(0),
+            things: needs.things.into_iter().filter_map(keeper).collect(),
+            ..StoredRecords::default()
+        }
+    }
+
+    pub(super) fn change_table(
+        &self,
+        after: Option<u64>,
+        may_write: bool,
+        is_live: impl Fn(ServerId) -> bool,
+    ) -> ChangeTable {
+        let mut head = self.head.clone();
+        for waiter in head.waiters().into_iter().filter(|&waiter| !is_live(waiter)) {
+            head.forget_waiter(waiter);
+        }
+        let first = head.first_needed(after, may_write).unwrap_or(u64::MAX);
+        let rows = self.changes.iter().filter(|(_, change)| change.revision() >= first);
+        ChangeTable::new(head, rows.map(|(record, change)| (record.clone(), *change)))
+    }
+
+    pub(super) fn save(&mut self, zone: ZoneId, writes: RecordWrites, update: Option<ChangeTableUpdate>) {
+        for (name, saved) in writes.edits.values {
+            put(&mut self.values, (zone, name), saved);
+        }
+        for (name, timer) in writes.edits.timers {
+            put(&mut self.timers, (zone, name), timer);
+        }
+        for (id, thing) in writes.edits.things {
+            put(&mut self.things, id, thing.map(|thing| Some((zone, thing))));
+        }
+        self.things.extend(writes.things_in_mail.into_iter().map(|id| (id, None)));
+        self.world.extend(writes.world_values.into_iter().map(|value| (value.name.clone(), value)));
+        if let Some(ChangeTableUpdate { head, put, removed }) = update {
+            self.head = head;
+            self.changes.extend(put);
+            self.changes.retain(|record, _| !removed.contains(record));
+        }
+    }
+
+    /// Nothing for a hex, or without a revision.
+    pub(super) fn news(&self, zone: ZoneId, server: ServerId, after: Option<u64>) -> Option<News> {
+        let after = after.filter(|_| zone.world().is_none())?;
+        Some(self.change_table(Some(after), false, |_| true).news(server, after))
+    }
+
+    pub(super) fn describe(&self, zone: ZoneId, news: News) -> RecordChanges {
+        let mut changes = RecordChanges { revision: news.revision, ..RecordChanges::default() };
+        for record in news.records.expect("no run writes enough records to trim the change table") {
+            match record {
+                Read::Value(name) => {
+                    changes.values.extend([(name.clone(), self.values.get(&(zone, name)).cloned())])
+                }
+                Read::Timer(name) => {
+                    changes.timers.extend([(name.clone(), self.timers.get(&(zone, name)).cloned())])
+                }
+                Read::Thing(id) => match self.things.get(&id) {
+                    Some(Some((_, thing))) => changes.things.push(thing.clone()),
+                    _ => changes.removed_things.push(id),
+                },
+                other => panic!("{other:?} is no record"),
+            }
+        }
+        changes
+    }
+}
