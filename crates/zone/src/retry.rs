@@ -46,6 +46,12 @@ pub(crate) fn has_lost_a_race(refusal: &Refusal) -> bool {
     is_aborted(refusal) || refusal.code == Code::NotHeld
 }
 
+/// Whether the rules asked for what the store will not allow however often it is asked.
+pub(crate) fn is_disallowed(refusal: &Refusal) -> bool {
+    use Code::{BadRequest, Forbidden, LimitReached, NotFound, TooLarge, TooManyPending};
+    matches!(refusal.code, BadRequest | Forbidden | LimitReached | NotFound | TooLarge | TooManyPending)
+}
+
 /// How long to leave a timer or a letter whose hook did not go through.
 pub(crate) fn backoff(refusal: &Refusal) -> Duration {
     match refusal.code {

@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use hexshard_client::{Account, Event};
 use hexshard_protocol::api::{LeaseRequest, NewSubZone, Period, SubZone};
 use hexshard_protocol::{Code, EntityId, OwnedZoneId, ZoneId};
-use hexshard_testbed::{Cluster, Player, Setup, eventually, until};
+use hexshard_testbed::{Cluster, Player, Setup, eventually, in_time, until};
 use hexshard_world::{Block, BlockPos, Controls, Position};
 use serde_json::{Value, json};
 use tokio::time::interval;
@@ -213,6 +213,22 @@ async fn blows_from_two_instances_all_count_and_a_death_is_paid_for_once() {
         run(player, "add", Value::Null).await;
     }
     assert_eq!(rewards().await, 1);
+    items_balance(&cluster).await;
+}
+
+#[tokio::test]
+async fn archiving_puts_out_a_player_whose_leave_hook_writes_and_gives_the_owner_the_stock() {
+    let script = format!("{MARKET}function on.leave(player) hex.set(\"last_guest\", player:name()) end\n");
+    let cluster = Cluster::serve(lab(&script)).await;
+    let (owner, zone) = owned_zone(&cluster, json!({})).await;
+    let ann = cluster.player("Ann", zone).await;
+    run(&ann, "buy", Value::Null).await;
+    owner.zone(zone).archive().await.unwrap();
+    in_time("Ann to be put out", ann.closed()).await;
+    cluster.admin.online(0).await;
+
+    let owner = Player::join(&owner, island(&cluster).await).await;
+    owner.until("the stock", |session| session.inventory().get(&GEM) == Some(&(STOCK - 1))).await;
     items_balance(&cluster).await;
 }
 

@@ -1,6 +1,6 @@
 //! Players joining and leaving. The durable store decides who is held here; epochs put its late replies in order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use hexshard_protocol::api::{HeldPlayer, Hold, Mail, Outcome};
@@ -11,6 +11,7 @@ use super::Mailboxes;
 use crate::context::Context;
 use crate::events;
 use crate::origin::{GameEvent, Origin};
+use crate::retry::is_disallowed;
 use crate::rules::{Entrance, Exit};
 use crate::scripts::{Cause, Payer, Scripts};
 use crate::sessions::{Sessions, logged_out, replaced};
@@ -24,6 +25,8 @@ pub(crate) struct Roster {
     /// The last epoch at which each recent player was held here, and until when to remember it. It stops a
     /// late reply from bringing back someone who has left.
     departed: BTreeMap<PlayerId, (Epoch, Duration)>,
+    /// Those whose `leave` hook asked for what the store does not allow, as in an archived zone. They leave without it.
+    leaving_without_hook: BTreeSet<Hold>,
 }
 
 /// Whether the hooks of a player's leaving may run now.
@@ -144,6 +147,7 @@ impl Roster {
         };
         sessions.disconnect(cx, hold.player_id, farewell);
         sessions.remove(hold.player_id);
+        self.leaving_without_hook.remove(&hold);
         self.departed.insert(hold.player_id, (hold.epoch, cx.now + DEPARTURE_MEMORY));
     }
 
@@ -179,14 +183,17 @@ impl Roster {
                 let returned = || Refusal::new(Code::Moved, "you had just logged out: join again");
                 let reason = cx.world.entities().held(hold).and_then(expulsion).unwrap_or_else(returned);
                 let mut tx = cx.world.begin();
-                release(&mut cx.scripts, &mut tx, hold.player_id, reason, None);
+                if self.leaving_without_hook.contains(&hold) {
+                    tx.depart(hold.player_id.into(), Departure::Release { reason, to: None });
+                } else {
+                    release(&mut cx.scripts, &mut tx, hold.player_id, reason, None);
+                }
                 tx.commit(Origin::Logout(hold));
             }
         }
         self.departed.retain(|_, (_, until)| *until > cx.now);
     }
 
-    /// After any other refusal the player is still here, and the next tick tries again.
     pub(crate) fn released(
         &mut self,
         cx: &mut Context,
@@ -194,8 +201,14 @@ impl Roster {
         hold: Hold,
         outcome: &Outcome,
     ) {
-        if !matches!(outcome, Outcome::Refused(refusal) if refusal.code != Code::NotHeld) {
-            self.remove(cx, sessions, hold);
+        match outcome {
+            // The player is still here, and the next tick tries again.
+            Outcome::Refused(refusal) if refusal.code != Code::NotHeld => {
+                if is_disallowed(refusal) && cx.world.entities().held(hold).is_some() {
+                    self.leaving_without_hook.insert(hold);
+                }
+            }
+            _ => self.remove(cx, sessions, hold),
         }
     }
 }

@@ -6,8 +6,7 @@ use hexshard_protocol::wire::{Description, Pose};
 use hexshard_protocol::{EntityId, PlayerId, Ride};
 use hexshard_world::{Body, Position};
 
-use super::effect::BodyChange;
-use super::journal::{Author, Key, TransactionId, Write};
+use super::journal::{Author, BodyChange, Key, TransactionId, Write};
 use super::{World, WorldEvent};
 
 /// A bound only: the wait ends when the journey's letter is taken.

@@ -1,8 +1,6 @@
 //! What a transaction asks for that cannot be taken back, and so waits for its commit.
 
-use hexshard_protocol::api::Goal;
 use hexshard_protocol::{EntityId, PlayerId, Ride};
-use hexshard_world::Position;
 
 use super::journal::TransactionId;
 use crate::origin::Hit;
@@ -10,7 +8,7 @@ use crate::origin::Hit;
 pub(crate) enum Effect {
     /// Wire messages for one player, or for all.
     Show(Option<PlayerId>, Vec<u8>),
-    /// Applies the oldest [`BodyChange`] that the transaction has left in the journal for the entity.
+    /// Applies the oldest `BodyChange` that the transaction has left in the journal for the entity.
     Body {
         entity: EntityId,
         transaction: TransactionId,
@@ -28,16 +26,4 @@ pub(crate) enum Effect {
     Push(EntityId, [i32; 3]),
     Board(PlayerId, Ride),
     Dismount(PlayerId),
-}
-
-/// Later transactions see it as done, and every save of the entity includes it. So it is stored together with what
-/// paid for it, and neither a crash nor a crossing can lose it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum BodyChange {
-    /// A negative amount heals.
-    Harm(i32),
-    Teleport(Position),
-    /// A player's teleport to another hex, which goes on by a letter.
-    Journey,
-    Goal(Goal),
 }

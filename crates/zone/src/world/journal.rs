@@ -4,11 +4,10 @@ use std::collections::btree_map::Entry as MapEntry;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::RangeBounds;
 
-use hexshard_protocol::api::{Hold, Read, Saved, Timer};
+use hexshard_protocol::api::{Goal, Hold, Read, Saved, Timer};
 use hexshard_protocol::{EntityId, ItemId};
-use hexshard_world::{Block, BlockPos};
+use hexshard_world::{Block, BlockPos, Position};
 
-use super::effect::BodyChange;
 use super::entity::EntityRecord;
 
 /// Transactions commit in the order of their ids.
@@ -69,6 +68,18 @@ pub(super) enum Write {
     /// Adds to the count.
     Item(i64),
     List,
+}
+
+/// Later transactions see it as done, and every save of the entity includes it. So it is stored together with what
+/// paid for it, and neither a crash nor a crossing can lose it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum BodyChange {
+    /// A negative amount heals.
+    Harm(i32),
+    Teleport(Position),
+    /// A player's teleport to another hex, which goes on by a letter.
+    Journey,
+    Goal(Goal),
 }
 
 pub(super) struct Entry {

@@ -6,9 +6,8 @@ use hexshard_world::Body;
 
 use super::World;
 use super::bodies::harmed;
-use super::effect::BodyChange;
 use super::entity::{BodyState, Departure};
-use super::journal::{Key, TransactionId};
+use super::journal::{BodyChange, Key, TransactionId};
 
 impl World {
     /// The entities whose position or health the store has yet to be sent, and that can be saved now.

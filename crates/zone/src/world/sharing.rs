@@ -10,9 +10,8 @@ use hexshard_protocol::wire::Pose;
 use hexshard_protocol::{EntityId, Epoch, ServerId};
 use hexshard_world::Body;
 
-use super::effect::BodyChange;
 use super::entity::{BodyState, Role, Thing};
-use super::journal::{Key, Write};
+use super::journal::{BodyChange, Key, Write};
 use super::settling::put;
 use super::{DataKey, World, WorldEvent};
 

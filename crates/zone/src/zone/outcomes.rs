@@ -8,7 +8,7 @@ use hexshard_protocol::{Code, EntityId, Epoch, Refusal};
 use super::Zone;
 use crate::io::{CallError, Reply};
 use crate::origin::Origin;
-use crate::retry::is_aborted;
+use crate::retry::{is_aborted, is_disallowed};
 use crate::world::Finished;
 use crate::{combat, events, mail};
 
@@ -72,18 +72,11 @@ impl Zone {
     }
 
     fn take_refusal_of_hook(&mut self, hook: &str, refusal: &Refusal) {
-        match refusal.code {
-            Code::NotHeld => self.cx.sync_soon(),
-            // The rules asked for what the store never allows. All else is a race that they lost.
-            Code::BadRequest
-            | Code::TooLarge
-            | Code::NotFound
-            | Code::LimitReached
-            | Code::TooManyPending => {
-                let message = format!("the store refused this hook's changes: {}", refusal.message);
-                self.cx.scripts.report(self.cx.now, hook, message);
-            }
-            _ => {}
+        if refusal.code == Code::NotHeld {
+            self.cx.sync_soon();
+        } else if is_disallowed(refusal) {
+            let message = format!("the store refused this hook's changes: {}", refusal.message);
+            self.cx.scripts.report(self.cx.now, hook, message);
         }
     }
 
