@@ -159,3 +159,25 @@ fn a_drain_moves_a_hex_with_its_players_in_under_a_second() {
         Ok(())
     });
 }
+
+/// A refusal would be a lie if the request were a copy of one that has applied.
+#[test]
+fn the_unanswered_requests_of_a_replaced_login_leave_room_for_those_of_the_next() {
+    play(setup(), |sim| {
+        let (old, cell, block) = (enter(sim, "Twin", ground(0, 0))?, ground(2, 0), Block::BRICK);
+        sim.add_rule(|packet| packet.commit().map(|_| Fate::Overtaken(seconds(4))));
+        for _ in 0..64 {
+            sim.request(old, Request::Place { cell, block });
+            sim.request(old, Request::Remove { cell });
+            sim.run_for(Duration::from_millis(20))?;
+        }
+        assert_eq!(session(sim, old).unanswered_requests(), 128);
+        let new = sim.log_in(sim.clients()[old].player, None);
+        sim.request(new, Request::Place { cell, block });
+        sim.run_until(PATIENCE, "the request is answered", |sim| {
+            session(sim, new).unanswered_requests() == 0
+        })?;
+        assert_eq!(count_events(sim, new, |event| matches!(event, Event::Accepted { .. })), 1);
+        Ok(())
+    });
+}

@@ -27,7 +27,10 @@ use crate::scripts::Payer;
 use crate::sessions::{ClientRequest, Sessions};
 use crate::world::{Transaction, storage_away};
 
+/// For one session. Clients keep to it too, so that a copy, which may have applied already, is not refused for it.
 const MAX_PENDING: usize = 128;
+/// With those of the sessions that it has replaced.
+const MAX_PENDING_FOR_PLAYER: usize = 8 * MAX_PENDING;
 const FORWARD_AGAIN_AFTER: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
@@ -145,6 +148,13 @@ impl Requests {
 }
 
 impl PlayerRequests {
+    fn is_full(&self, session: u32) -> bool {
+        let all = self.pending.len();
+        all >= MAX_PENDING_FOR_PLAYER
+            || all >= MAX_PENDING
+                && self.pending.keys().filter(|id| id.session == session).count() >= MAX_PENDING
+    }
+
     fn forwarded_to(&self) -> impl Iterator<Item = Direction> {
         self.pending
             .values()
@@ -206,7 +216,7 @@ impl RequestHandler<'_> {
         let must_wait =
             is_unsettled || player.deferred().any(|earlier| needs_commit || is_transient(earlier));
         let has_time = self.cx.scripts.scheduler().may_run(payer);
-        if (needs_commit || must_wait || !has_time) && player.pending.len() >= MAX_PENDING {
+        if (needs_commit || must_wait || !has_time) && player.is_full(id.session) {
             let message = format!("at most {MAX_PENDING} requests may wait for an answer");
             return self.reply(id, Some(Refusal::new(Code::TooManyPending, message)));
         }
