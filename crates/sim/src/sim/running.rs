@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use hexshard_client::Event;
+use hexshard_protocol::Code;
 
 use super::state::Sim;
 use crate::checks::{Breach, Invariant, all_agree, all_idle, stored_view};
@@ -87,22 +88,36 @@ impl Sim {
         self.finish_game(patience)?;
         self.run_for(SLOW_POLL)?;
         for client in 0..self.clients.len() {
-            let Some(asked) = self.request(client, Trade::Look.into()) else { continue };
-            self.wait(patience, POLL, |sim| {
-                let told = sim.clients[client].events.iter().rev().find_map(|(_, event)| match event {
-                    Event::Refused { id, refusal } if *id == asked => Some(&refusal.message),
-                    _ => None,
-                });
-                let stored = stored_view(&sim.control.model.store);
+            let Some(told) = self.look(client, patience)? else { continue };
+            let stored = stored_view(&self.control.model.store);
+            if told != stored {
                 let detail = format!("client{client} is told {told:?}, and the store has {stored:?}");
-                if told == Some(&stored) {
-                    Ok(())
-                } else {
-                    Err(Breach { invariant: Invariant::Converges, detail })
-                }
-            })?;
+                return Err(Breach { invariant: Invariant::Converges, detail });
+            }
         }
         Ok(())
+    }
+
+    /// What the client's instance says of the shared records, unless the client has gone.
+    fn look(&mut self, client: usize, patience: Duration) -> Result<Option<String>, Breach> {
+        let deadline = self.net.now + patience;
+        while let Some(asked) = self.request(client, Trade::Look.into()) {
+            let reply = |sim: &Self| {
+                sim.clients[client].events.iter().rev().find_map(|(_, event)| match event {
+                    Event::Refused { id, refusal } if *id == asked => Some(refusal.clone()),
+                    _ => None,
+                })
+            };
+            self.run_until(patience, "a look is answered", |sim| reply(sim).is_some())?;
+            match reply(self) {
+                // Its node has yet to get its lease back.
+                Some(refusal) if refusal.code == Code::Unavailable && self.net.now < deadline => {
+                    self.run_for(SLOW_POLL)?
+                }
+                refusal => return Ok(refusal.map(|refusal| refusal.message)),
+            }
+        }
+        Ok(None)
     }
 
     /// Logs everyone out, and runs until every hex is idle.
