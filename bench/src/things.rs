@@ -27,6 +27,7 @@ local places, calls_each_time, calls = {}, 0, 0
 for x = -45, 45 do for z = -45, 45 do
   if math.max(math.abs(x), math.abs(z)) > 5 then table.insert(places, { x = x * 3, y = 32, z = z * 3 }) end
 end end
+function on.spawn_point() return { x = 0.5, y = 32, z = 0.5 } end
 function on.message(player, name, count)
   local crates = #hex.entities("crate")
   if name == "add" then for n = crates + 1, crates + count do hex.spawn("crate", places[n]) end end

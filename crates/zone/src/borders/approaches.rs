@@ -139,11 +139,14 @@ impl Approaches {
     }
 
     pub(crate) fn open_edges(&self, player: &Player) -> Edges {
-        let is_open = |&edge: &Direction| match player.local().crossing_edge() {
-            Some(crossing) => edge == crossing,
-            None => self.0[edge.index()].get(&player.hold()).is_some_and(Approach::is_open),
-        };
-        Direction::ALL.into_iter().filter(is_open).collect()
+        if let Some(edge) = player.local().crossing_edge() {
+            return Edges::from_iter([edge]);
+        }
+        let edges = Direction::ALL.into_iter().zip(&self.0).filter(|(_, approaches)| !approaches.is_empty());
+        edges
+            .filter(|(_, it)| it.get(&player.hold()).is_some_and(Approach::is_open))
+            .map(|(edge, _)| edge)
+            .collect()
     }
 
     pub(crate) fn tend(&mut self, cx: &mut Context, sessions: &mut Sessions, links: &Links) {

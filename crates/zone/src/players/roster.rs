@@ -174,10 +174,15 @@ impl Roster {
                 && !mailboxes.is_about_to_travel(hold)
         };
         let expulsion = |player: &Player| player.terms()?.expelled.clone();
-        let is_due = |it: &Player| {
-            (has_gone(it) || expulsion(it).is_some()) && it.is_staying() && !mailboxes.is_taking(it.hold())
-        };
-        for hold in cx.world.entities().players_where(is_due) {
+        let entities = cx.world.entities();
+        let gone =
+            sessions.absent().filter_map(|player_id| entities.player(player_id)).filter(|it| has_gone(it));
+        let expelled = entities
+            .players()
+            .take_while(|_| cx.world.area().is_owned())
+            .filter(|it| expulsion(it).is_some());
+        let due = gone.chain(expelled).filter(|it| it.is_staying() && !mailboxes.is_taking(it.hold()));
+        for hold in due.map(Player::hold).collect::<BTreeSet<_>>() {
             if may_leave(cx, hold) {
                 // Heard only by a client that comes back while the release is being committed.
                 let returned = || Refusal::new(Code::Moved, "you had just logged out: join again");

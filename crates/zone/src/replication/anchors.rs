@@ -40,7 +40,7 @@ impl Anchors {
                 cell,
                 page: page.id(),
                 entries: page.entries().into(),
-                was_awake: page.is_awake(),
+                was_awake: pages.is_some_and(|pages| pages.is_awake(page.id())),
                 motion: None,
             };
             self.anchors = pages.into_iter().flat_map(Pages::all).map(anchor).collect();
@@ -66,7 +66,7 @@ impl Anchors {
     ) {
         let mut start = out.len();
         for anchor in self.anchors.iter_mut().filter(|anchor| viewer.reaches(anchor.cell, range_m)) {
-            if !anchor.was_awake && !pages.is_awake(anchor.cell, anchor.page) {
+            if !anchor.was_awake && !pages.is_awake(anchor.page) {
                 continue;
             }
             let encode =

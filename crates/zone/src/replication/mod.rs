@@ -8,16 +8,16 @@ mod pages;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use hexshard_protocol::FactionId;
 use hexshard_protocol::api::Manifest;
 use hexshard_protocol::wire::{Message, ServerMessage, Tick, Welcome, You};
-use hexshard_protocol::{FactionId, PlayerId};
 use hexshard_world::{ChunkPos, Hex};
 
 use crate::grid::GridCell;
 use crate::io::border::ChunkEdits;
 use crate::io::{ConnectionId, Frame};
 use crate::table::Table;
-use crate::world::{Appearance, Blocks, EntityTable, World};
+use crate::world::{Blocks, EntityTable, Player, World};
 use anchors::Anchors;
 use encoder::{Encoder, Piece, Span, Viewer};
 use pages::Pages;
@@ -196,7 +196,7 @@ impl Replication {
     pub(crate) fn add_frames(
         &mut self,
         world: &World,
-        player_id: PlayerId,
+        player: &Player,
         last: Option<Viewpoint>,
         own: ViewerFrame<'_>,
     ) -> Viewpoint {
@@ -205,7 +205,7 @@ impl Replication {
         let cell =
             last.filter(|_| !is_key).map_or_else(|| GridCell::at(own.you.body.position), |last| last.cell);
         let takes_datagrams = last.is_some_and(|last| last.takes_datagrams || is_key && own.has_datagrams);
-        let faction = entities.appearance(player_id.into()).and_then(Appearance::faction);
+        let (player_id, faction) = (player.hold().player_id, player.faction());
         let (viewer, view) = (
             Viewer { player_id, faction },
             View { before: last.map(|it| it.cell), now: cell, takes_datagrams },
@@ -330,7 +330,7 @@ impl Replication {
                 }
             }
             if !tick.is_key && !view.takes_datagrams && view.now.reaches(cell, NEAR_M) {
-                let motion = listing.motion(entities, tick.key_age, &mut encoder.bytes);
+                let motion = listing.motion(&self.pages.awake, entities, tick.key_age, &mut encoder.bytes);
                 outgoing.bytes.extend_from_slice(&encoder.bytes[motion]);
             }
         }

@@ -19,8 +19,6 @@ pub(super) struct Page {
     /// Filled and emptied within a key tick.
     removed: Vec<u8>,
     added: Vec<Entry>,
-    /// False while viewers who are sent nothing have every entry right.
-    is_awake: bool,
 }
 
 /// One cell's pages, and what has been encoded of them in this tick.
@@ -40,6 +38,8 @@ pub(super) struct Pages {
     listed: Table<EntityId, (GridCell, PageId)>,
     /// Those that the next keyframe adds.
     unlisted: TableSet<EntityId>,
+    /// Of the others, viewers who are sent nothing have every entry right.
+    pub(super) awake: TableSet<PageId>,
     free_ids: Vec<PageId>,
     ids_made: u32,
 }
@@ -53,10 +53,8 @@ impl Pages {
         self.cells.iter().flat_map(|(&cell, listing)| listing.pages.iter().map(move |page| (cell, page)))
     }
 
-    pub(super) fn is_awake(&self, cell: GridCell, id: PageId) -> bool {
-        self.cells
-            .get(&cell)
-            .is_some_and(|listing| listing.pages.iter().any(|page| page.id == id && page.is_awake))
+    pub(super) fn is_awake(&self, page: PageId) -> bool {
+        self.awake.contains(&page)
     }
 
     /// Forgets the last tick's encodings and the pages that it emptied, and wakes those in which something has changed.
@@ -72,14 +70,10 @@ impl Pages {
             .active()
             .filter(|(_, it)| it.appearance().is_some_and(Appearance::has_changed_this_tick));
         for id in changed.map(|(id, _)| id).chain(entities.hidden_this_tick().iter().copied()) {
-            let Some(&(cell, page_id)) = self.listed.get(&id) else {
-                self.unlisted.insert(id);
-                continue;
+            match self.listed.get(&id) {
+                Some(&(_, page)) => self.awake.insert(page),
+                None => self.unlisted.insert(id),
             };
-            let mut pages = self.cells.get_mut(&cell).into_iter().flat_map(|listing| &mut listing.pages);
-            if let Some(page) = pages.find(|page| page.id == page_id) {
-                page.is_awake = true;
-            }
         }
     }
 
@@ -94,11 +88,14 @@ impl Pages {
             let piece = encoder.piece(|encoder| encoder.describe(entity, entity.description()));
             self.add(entry).introductions.push((before.map(|(cell, _)| *cell), piece));
         }
-        let bytes = &mut encoder.bytes;
+        let (bytes, awake) = (&mut encoder.bytes, std::mem::take(&mut self.awake));
         for listing in self.cells.values_mut() {
             let start = bytes.len();
-            for page in listing.pages.iter_mut().filter(|page| page.is_awake) {
+            for page in listing.pages.iter_mut().filter(|page| awake.contains(&page.id)) {
                 page.write_key(entities, age, bytes);
+                if page.entries.iter().any(|entry| !entry.rests_at(entry.pose)) {
+                    self.awake.insert(page.id);
+                }
             }
             listing.key = start..bytes.len();
         }
@@ -108,7 +105,7 @@ impl Pages {
     fn remove_leavers(&mut self, entities: &EntityTable) -> BTreeMap<EntityId, (GridCell, Entry)> {
         let mut moved = BTreeMap::new();
         for (&cell, listing) in &mut self.cells {
-            for page in listing.pages.iter_mut().filter(|page| page.is_awake) {
+            for page in listing.pages.iter_mut().filter(|page| self.awake.contains(&page.id)) {
                 let mut index = 0;
                 page.entries.retain(|entry| {
                     let now_in = entities.appearance(entry.entity).map(|entity| GridCell::of(entity.pose()));
@@ -134,18 +131,12 @@ impl Pages {
                 self.ids_made += 1;
                 PageId(self.ids_made)
             });
-            listing.pages.push(Page {
-                id,
-                entries: Vec::new(),
-                removed: Vec::new(),
-                added: Vec::new(),
-                is_awake: true,
-            });
+            listing.pages.push(Page { id, entries: Vec::new(), removed: Vec::new(), added: Vec::new() });
             listing.pages.len() - 1
         });
         let page = &mut listing.pages[index];
         page.added.push(entry);
-        page.is_awake = true;
+        self.awake.insert(page.id);
         self.listed.insert(entry.entity, (cell, page.id));
         listing
     }
@@ -191,10 +182,6 @@ impl Page {
         &self.entries
     }
 
-    pub(super) fn is_awake(&self) -> bool {
-        self.is_awake
-    }
-
     fn write_key(&mut self, entities: &EntityTable, age: u8, bytes: &mut Vec<u8>) {
         with_deltas(&self.entries, entities, age, |deltas, has_moved| {
             if has_moved || !self.removed.is_empty() || !self.added.is_empty() {
@@ -207,15 +194,20 @@ impl Page {
         }
         self.entries.append(&mut self.added);
         self.removed.clear();
-        self.is_awake = self.entries.iter().any(|entry| !entry.rests_at(entry.pose));
     }
 }
 
 impl Listing {
-    pub(super) fn motion(&mut self, entities: &EntityTable, age: u8, bytes: &mut Vec<u8>) -> Span {
+    pub(super) fn motion(
+        &mut self,
+        awake: &TableSet<PageId>,
+        entities: &EntityTable,
+        age: u8,
+        bytes: &mut Vec<u8>,
+    ) -> Span {
         let encode = || {
             let start = bytes.len();
-            for page in self.pages.iter().filter(|page| page.is_awake) {
+            for page in self.pages.iter().filter(|page| awake.contains(&page.id)) {
                 write_motion(page.id, &page.entries, entities, age, bytes);
             }
             start..bytes.len()

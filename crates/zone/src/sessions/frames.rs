@@ -44,7 +44,7 @@ impl Sessions {
                 },
                 outbox: &mut client.outbox,
             };
-            client.viewpoint = Some(replication.add_frames(&cx.world, player_id, client.viewpoint, own));
+            client.viewpoint = Some(replication.add_frames(&cx.world, player, client.viewpoint, own));
         }
         replication.end_frames();
     }

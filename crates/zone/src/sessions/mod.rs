@@ -136,6 +136,12 @@ impl Sessions {
         Some(since)
     }
 
+    /// Those who are away or are logging out.
+    pub(crate) fn absent(&self) -> impl Iterator<Item = PlayerId> {
+        let is_absent = |it: &Session| it.is_logging_out || matches!(it.presence, Presence::Away { .. });
+        self.sessions.iter().filter(move |(_, session)| is_absent(session)).map(|(&player_id, _)| player_id)
+    }
+
     /// Whether the player has arrived, and their client has yet to.
     pub(crate) fn is_expected(&self, player_id: PlayerId) -> bool {
         self.sessions

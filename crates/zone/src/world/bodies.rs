@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::wire::{Description, Pose};
+use hexshard_protocol::wire::Description;
 use hexshard_protocol::{EntityId, PlayerId, Ride};
 use hexshard_world::{Body, Position};
 
@@ -88,10 +88,9 @@ impl World {
     }
 
     pub(crate) fn set_body(&mut self, id: EntityId, body: Body) {
-        let Some(local) = self.entities.local_mut(id).filter(|local| local.body != body) else { return };
-        local.body = body;
-        self.entities.set_pose(id, body.position, Pose::new(body.position, body.yaw));
-        self.unsaved.insert(id);
+        if self.entities.set_body(id, body) {
+            self.unsaved.insert(id);
+        }
     }
 
     /// A thing that has reached its goal has none.

@@ -7,8 +7,8 @@ use std::time::Duration;
 use hexshard_protocol::api::{self, Goal, Hold, PlayerTerms};
 use hexshard_protocol::wire::Description;
 use hexshard_protocol::{
-    Character, EntityId, Epoch, GameState, Home, Inventory, Items, PlayerId, Refusal, Ride, Rights, ServerId,
-    ZoneId,
+    Character, EntityId, Epoch, FactionId, GameState, Home, Inventory, Items, PlayerId, Refusal, Ride,
+    Rights, ServerId, ZoneId,
 };
 use hexshard_world::{Body, Direction, Position};
 
@@ -44,9 +44,10 @@ pub(crate) struct Local {
     pub(super) body: Body,
     pub(super) health: u16,
     /// As committed. `None` until the transaction that made it has been.
-    pub(super) record: Option<EntityRecord>,
-    /// A copy of the latest record's, since every stage of a tick asks for it.
-    pub(super) departure: Option<Departure>,
+    pub(super) record: Option<Box<EntityRecord>>,
+    /// Copies of the latest record's, since a tick asks for them.
+    pub(super) departure: Option<Box<Departure>>,
+    pub(super) faction: Option<FactionId>,
     /// The `death` hooks that have yet to commit. Until then it neither respawns nor leaves.
     pub(super) pending_deaths: u32,
 }
@@ -86,7 +87,7 @@ pub(crate) struct Player {
     pub(super) rights: Rights,
     pub(super) is_muted: bool,
     /// In an owned zone, with their version.
-    pub(super) terms: Option<(u64, PlayerTerms)>,
+    pub(super) terms: Option<Box<(u64, PlayerTerms)>>,
     /// As committed.
     pub(super) inventory: Inventory,
     pub(super) ride: Option<Ride>,
@@ -165,8 +166,8 @@ impl Entity {
 }
 
 impl Local {
-    pub(super) fn new(kind: u16, body: Body, health: u16, record: Option<EntityRecord>) -> Self {
-        Self { kind, body, health, record, departure: None, pending_deaths: 0 }
+    pub(super) fn new(kind: u16, body: Body, health: u16, record: Option<Box<EntityRecord>>) -> Self {
+        Self { kind, body, health, record, departure: None, faction: None, pending_deaths: 0 }
     }
 
     pub(crate) fn kind(&self) -> u16 {
@@ -178,7 +179,7 @@ impl Local {
     }
 
     pub(crate) fn departure(&self) -> Option<&Departure> {
-        self.departure.as_ref()
+        self.departure.as_deref()
     }
 
     pub(crate) fn is_staying(&self) -> bool {
@@ -186,8 +187,8 @@ impl Local {
     }
 
     pub(crate) fn crossing_edge(&self) -> Option<Direction> {
-        match self.departure {
-            Some(Departure::Crossing { edge, .. }) => Some(edge),
+        match self.departure() {
+            Some(&Departure::Crossing { edge, .. }) => Some(edge),
             _ => None,
         }
     }
@@ -230,12 +231,16 @@ impl Player {
         self.local.is_staying()
     }
 
+    pub(crate) fn faction(&self) -> Option<FactionId> {
+        self.local.faction
+    }
+
     pub(crate) fn rights(&self) -> Rights {
         self.rights
     }
 
     pub(crate) fn terms(&self) -> Option<&PlayerTerms> {
-        self.terms.as_ref().map(|(_, terms)| terms)
+        self.terms.as_deref().map(|(_, terms)| terms)
     }
 
     /// Everywhere, or in this zone alone.
@@ -271,11 +276,11 @@ impl Player {
 
 impl Thing {
     /// The caller puts the record into the thing if it is committed, and else into the journal.
-    pub(super) fn from_stored(stored: api::Thing) -> (Self, EntityRecord) {
+    pub(super) fn from_stored(stored: api::Thing) -> (Self, Box<EntityRecord>) {
         let api::Thing { kind, body, health, goal, owner, cargo, character, game, .. } = stored;
         let thing =
             Self { local: Local::new(kind, body, health, None), goal, stored: None, is_remote: false };
-        (thing, EntityRecord { character, game, owner, cargo, departure: None })
+        (thing, Box::new(EntityRecord { character, game, owner, cargo, departure: None }))
     }
 
     pub(crate) fn local(&self) -> &Local {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use hexshard_protocol::api::Hold;
 use hexshard_protocol::wire::{Description, Pose};
 use hexshard_protocol::{EntityId, Epoch, PlayerId};
-use hexshard_world::Position;
+use hexshard_world::{Body, Position};
 
 use super::appearance::Appearance;
 use super::entity::{Entity, Local, Player, Role, Thing};
@@ -17,12 +17,13 @@ const MAX_DISTANCE_MM: i64 = 1 << 28;
 
 #[derive(Default)]
 pub(crate) struct EntityTable {
+    /// This zone's players come first, as most stages of a tick go through them all.
     rows: Table<EntityId, Entity>,
     by_cell: Table<GridCell, Vec<EntityId>>,
     /// Those that this zone holds.
     by_kind: BTreeSet<(u16, EntityId)>,
     player_count: usize,
-    /// Those shown that are this zone's players, or have changed of late. The rest cost a tick nothing.
+    /// The things and ghosts that are shown and have changed of late.
     active: TableSet<EntityId>,
     hidden_this_tick: Vec<EntityId>,
 }
@@ -36,8 +37,11 @@ impl EntityTable {
         self.rows.iter().map(|(&id, entity)| (id, entity))
     }
 
+    /// This zone's players, and whatever else has changed of late. A tick need not look at the rest.
     pub(crate) fn active(&self) -> impl Iterator<Item = (EntityId, &Entity)> {
-        self.active.iter().filter_map(|&id| Some((id, self.get(id)?)))
+        self.all()
+            .take(self.player_count)
+            .chain(self.active.iter().filter_map(|&id| Some((id, self.get(id)?))))
     }
 
     pub(crate) fn hidden_this_tick(&self) -> &[EntityId] {
@@ -74,7 +78,10 @@ impl EntityTable {
     }
 
     pub(crate) fn players(&self) -> impl Iterator<Item = &Player> {
-        self.locals(Some(Description::PLAYER)).filter_map(|id| self.player(id.player()?))
+        self.rows.values().take(self.player_count).filter_map(|entity| match &entity.role {
+            Role::Player(player) => Some(&**player),
+            _ => None,
+        })
     }
 
     pub(crate) fn players_where(&self, test: impl Fn(&Player) -> bool) -> Vec<Hold> {
@@ -130,11 +137,16 @@ impl EntityTable {
         let entity = Entity { epoch, role, appearance, grid_cell: GridCell::at(position) };
         if let Some(local) = entity.local() {
             self.by_kind.insert((local.kind, id));
-            self.player_count += usize::from(id.player().is_some());
         }
         self.by_cell.entry(entity.grid_cell).or_default().push(id);
-        self.rows.insert(id, entity);
-        self.active.insert(id);
+        let is_player = matches!(entity.role, Role::Player(_));
+        let (index, _) = self.rows.insert_full(id, entity);
+        if is_player {
+            self.rows.swap_indices(index, self.player_count);
+            self.player_count += 1;
+        } else {
+            self.active.insert(id);
+        }
     }
 
     pub(super) fn remove(&mut self, id: EntityId) -> Option<Entity> {
@@ -143,10 +155,16 @@ impl EntityTable {
     }
 
     fn take(&mut self, id: EntityId) -> Option<Entity> {
-        let entity = self.rows.swap_remove(&id)?;
+        let mut index = self.rows.get_index_of(&id)?;
+        if index < self.player_count {
+            self.player_count -= 1;
+            self.rows.swap_indices(index, self.player_count);
+            index = self.player_count;
+        }
+        let (_, entity) = self.rows.swap_remove_index(index)?;
+        self.active.swap_remove(&id);
         if let Some(local) = entity.local() {
             self.by_kind.remove(&(local.kind, id));
-            self.player_count -= usize::from(id.player().is_some());
         }
         self.unlist(id, entity.grid_cell);
         Some(entity)
@@ -161,10 +179,16 @@ impl EntityTable {
         }
     }
 
-    /// Call it whenever a body has moved.
+    /// Says whether that has changed it.
+    pub(super) fn set_body(&mut self, id: EntityId, body: Body) -> bool {
+        let Some(local) = self.local_mut(id).filter(|local| local.body != body) else { return false };
+        local.body = body;
+        self.set_pose(id, body.position, Pose::new(body.position, body.yaw));
+        true
+    }
+
     pub(super) fn set_pose(&mut self, id: EntityId, position: Position, pose: Pose) {
-        self.change_appearance(id, |appearance| appearance.set_pose(pose));
-        let Some(entity) = self.rows.get_mut(&id) else { return };
+        let Some(entity) = self.change_appearance(id, |appearance| appearance.set_pose(pose)) else { return };
         let (before, now) = (entity.grid_cell, GridCell::at(position));
         if before != now {
             entity.grid_cell = now;
@@ -173,28 +197,30 @@ impl EntityTable {
         }
     }
 
-    pub(super) fn change_appearance(&mut self, id: EntityId, change: impl FnOnce(&mut Appearance)) {
-        if let Some(appearance) = self.rows.get_mut(&id).and_then(|entity| entity.appearance.as_mut()) {
-            let was_at_rest = appearance.is_at_rest();
+    pub(super) fn change_appearance(
+        &mut self,
+        id: EntityId,
+        change: impl FnOnce(&mut Appearance),
+    ) -> Option<&mut Entity> {
+        let (index, _, entity) = self.rows.get_full_mut(&id)?;
+        if let Some(appearance) = &mut entity.appearance {
             change(appearance);
-            if was_at_rest && !appearance.is_at_rest() {
+            if index >= self.player_count && appearance.has_changed_this_tick() {
                 self.active.insert(id);
             }
         }
+        Some(entity)
     }
 
     pub(super) fn show(&mut self, pose: Pose, description: Description) {
         let id = description.entity;
-        match self.rows.get_mut(&id) {
-            Some(Entity { appearance: hidden @ None, .. }) => {
-                *hidden = Some(Appearance::new(pose, description));
-                self.active.insert(id);
-            }
-            _ => self.change_appearance(id, |appearance| {
-                appearance.set_pose(pose);
-                appearance.redescribe(description);
-            }),
+        if let Some(entity) = self.rows.get_mut(&id) {
+            entity.appearance.get_or_insert_with(|| Appearance::new(pose, description.clone()));
         }
+        self.change_appearance(id, |appearance| {
+            appearance.set_pose(pose);
+            appearance.redescribe(description);
+        });
     }
 
     /// Says whether it was shown.
@@ -208,12 +234,16 @@ impl EntityTable {
 
     pub(super) fn end_tick(&mut self) {
         self.hidden_this_tick.clear();
-        self.active.retain(|id| {
-            let Some(Entity { appearance: Some(appearance), role, .. }) = self.rows.get_mut(id) else {
-                return false;
-            };
+        for appearance in
+            self.rows.values_mut().take(self.player_count).filter_map(|it| it.appearance.as_mut())
+        {
             appearance.end_tick();
-            !appearance.is_at_rest() || matches!(role, Role::Player(_))
+        }
+        self.active.retain(|id| {
+            self.rows.get_mut(id).and_then(|entity| entity.appearance.as_mut()).is_some_and(|appearance| {
+                appearance.end_tick();
+                !appearance.is_at_rest()
+            })
         });
     }
 }

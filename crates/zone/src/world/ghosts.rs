@@ -34,7 +34,9 @@ impl World {
         self.entities.set_pose(id, pose.position(), pose);
         match description {
             Some(whole) if is_new => self.entities.show(pose, whole),
-            Some(changes) => self.entities.change_appearance(id, |appearance| appearance.amend(changes)),
+            Some(changes) => {
+                self.entities.change_appearance(id, |appearance| appearance.amend(changes));
+            }
             None => {}
         }
         is_described

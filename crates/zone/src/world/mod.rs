@@ -25,7 +25,7 @@ mod sharing;
 mod spawning;
 mod transaction;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
@@ -51,6 +51,7 @@ pub(crate) use transaction::{Savepoint, Transaction, storage_away};
 
 use crate::area::Area;
 use crate::io::border::ChunkEdits;
+use crate::table::TableSet;
 
 #[derive(Debug, thiserror::Error)]
 #[error("chunk {}, {}, {} of zone {zone_id} cannot be read: {source}", chunk.x, chunk.y, chunk.z)]
@@ -97,7 +98,7 @@ pub(crate) struct World {
 
     entities: EntityTable,
     /// Those whose position or health the store has yet to be sent.
-    unsaved: BTreeSet<EntityId>,
+    unsaved: TableSet<EntityId>,
     /// For new things' ids.
     thing_numbers: Range<u64>,
     blocks: Blocks,
@@ -139,7 +140,7 @@ impl World {
             now,
             clock_base: (records.time_ms, now),
             entities: EntityTable::default(),
-            unsaved: BTreeSet::new(),
+            unsaved: TableSet::default(),
             thing_numbers: numbers_from(records.first_number),
             blocks,
             block_count,

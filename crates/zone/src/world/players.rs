@@ -27,7 +27,7 @@ impl World {
             ..EntityRecord::default()
         };
         let player = Player {
-            local: Local::new(Description::PLAYER, body, health, Some(record)),
+            local: Local::new(Description::PLAYER, body, health, Some(Box::new(record))),
             hold: Hold { player_id, epoch },
             name,
             rights,
@@ -70,7 +70,9 @@ impl World {
                 Write::Entity(record) => record.as_deref_mut(),
                 _ => None,
             });
-        for record in uncommitted.chain(self.entities.local_mut(id).and_then(|local| local.record.as_mut())) {
+        for record in
+            uncommitted.chain(self.entities.local_mut(id).and_then(|local| local.record.as_deref_mut()))
+        {
             record.departure = Some(Departure::Lost);
         }
         self.refresh_entity(id);
@@ -152,7 +154,7 @@ impl World {
         for terms in players {
             self.change_player(terms.player_id, |player| {
                 if player.terms_version() <= version {
-                    (player.rights, player.terms) = (terms.rights, Some((version, terms)));
+                    (player.rights, player.terms) = (terms.rights, Some(Box::new((version, terms))));
                 }
             });
         }
@@ -179,6 +181,6 @@ impl World {
 
 impl Player {
     pub(super) fn terms_version(&self) -> u64 {
-        self.terms.as_ref().map_or(0, |&(version, _)| version)
+        self.terms.as_deref().map_or(0, |&(version, _)| version)
     }
 }

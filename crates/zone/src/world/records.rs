@@ -64,7 +64,7 @@ impl World {
     pub(super) fn record(&self, id: EntityId) -> Option<&EntityRecord> {
         match self.journal.latest(&Key::Entity(id)) {
             Some(Write::Entity(record)) => record.as_deref(),
-            _ => self.entities.local(id)?.record.as_ref(),
+            _ => self.entities.local(id)?.record.as_deref(),
         }
     }
 
@@ -90,7 +90,8 @@ impl World {
         let (epoch, pose) = (*epoch, Pose::new(local.body.position, local.body.yaw));
         let is_gone = local.record.is_none() && self.journal.latest(&Key::Entity(id)).is_none();
         let record = self.record(id);
-        let departure = record.and_then(|record| record.departure.clone());
+        let departure = record.and_then(|record| record.departure.clone()).map(Box::new);
+        let faction = record.and_then(|record| record.character.faction);
         match record.and_then(|record| self.describe(id, entity, record)) {
             Some(description) => self.entities.show(pose, description),
             None if self.entities.hide(id) => self.events.push_back(WorldEvent::Vanished(id, epoch)),
@@ -100,7 +101,7 @@ impl World {
             self.forget_entity(id);
             self.entities.remove(id);
         } else if let Some(local) = self.entities.local_mut(id) {
-            local.departure = departure;
+            (local.departure, local.faction) = (departure, faction);
         }
         if id.player().is_none() {
             self.events.push_back(WorldEvent::ThingChanged(id));
@@ -111,7 +112,7 @@ impl World {
     pub(super) fn forget_entity(&mut self, id: EntityId) {
         self.journal.void(Key::Entity(id), |_| true);
         self.journal.void(Key::Body(id), |_| true);
-        self.unsaved.remove(&id);
+        self.unsaved.swap_remove(&id);
     }
 
     fn describe(&self, id: EntityId, entity: &Entity, record: &EntityRecord) -> Option<Description> {
@@ -190,7 +191,7 @@ impl World {
                 if local.is_player() {
                     self.unsaved.insert(id);
                 }
-                (subject, local.record.as_mut().map(record_parts), Some(Key::Entity(id)))
+                (subject, local.record.as_deref_mut().map(record_parts), Some(Key::Entity(id)))
             }
         };
         let entries = key.map(|key| self.journal.entries_mut(&key)).into_iter().flatten();

@@ -18,7 +18,7 @@ impl World {
 
     /// For an entity whose save the store will never take.
     pub(crate) fn give_up_saving(&mut self, id: EntityId) {
-        self.unsaved.remove(&id);
+        self.unsaved.swap_remove(&id);
     }
 
     /// With the changes that wait for the body. A death is saved by its own hook, so harm here leaves a last point.
@@ -92,7 +92,7 @@ impl World {
                 operations.push(Operation::PutTimer { name: name.clone(), timer: self.timer(name).cloned() });
             }
             Key::Entity(id) => {
-                self.unsaved.remove(&id);
+                self.unsaved.swap_remove(&id);
                 match id.player() {
                     Some(player_id) => self.save_player(player_id, operations),
                     None => self.save_thing(id, transaction, operations),

@@ -241,7 +241,7 @@ impl World {
                 (Some(Write::Entity(record)), Key::Entity(id)) => {
                     let is_removed = record.is_none();
                     if let Some(local) = self.entities.local_mut(id) {
-                        local.record = record.map(|record| *record);
+                        local.record = record;
                     }
                     if is_removed {
                         self.refresh_entity(id);

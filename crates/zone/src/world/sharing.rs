@@ -6,7 +6,6 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use hexshard_protocol::api::{self, Read, RecordChanges};
-use hexshard_protocol::wire::Pose;
 use hexshard_protocol::{EntityId, Epoch, ServerId};
 use hexshard_world::Body;
 
@@ -136,7 +135,7 @@ impl World {
         if before.is_none_or(|before| (before.body, before.goal) != (theirs.body, theirs.goal)) {
             (thing.goal, thing.is_remote) = (theirs.goal, is_in_motion);
             if thing.local.health == theirs.health {
-                self.unsaved.remove(&id);
+                self.unsaved.swap_remove(&id);
             }
             self.journal.void(Key::Body(id), |write| !matches!(write, Write::Body(BodyChange::Harm(_))));
             self.estimate_body(id, theirs.body);
@@ -147,10 +146,7 @@ impl World {
 
     /// Moves a thing in a way that is not to be saved.
     pub(crate) fn estimate_body(&mut self, id: EntityId, body: Body) {
-        if let Some(local) = self.entities.local_mut(id) {
-            local.body = body;
-            self.entities.set_pose(id, body.position, Pose::new(body.position, body.yaw));
-        }
+        self.entities.set_body(id, body);
     }
 
     /// Makes this the instance that moves the thing, from where it was last stored.

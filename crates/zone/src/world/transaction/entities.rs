@@ -72,7 +72,7 @@ impl Transaction<'_> {
             (stored.id, stored.kind, Epoch(stored.crossings), stored.body.position);
         let (thing, record) = Thing::from_stored(stored);
         self.world.entities.put(id, epoch, Role::Thing(Box::new(thing)), position);
-        self.write(Key::Entity(id), Write::Entity(Some(Box::new(record))));
+        self.write(Key::Entity(id), Write::Entity(Some(record)));
         self.change_lists(kind);
     }
 
