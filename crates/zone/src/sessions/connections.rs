@@ -316,8 +316,8 @@ impl Sessions {
 
     /// Returns the messages that were waiting for it.
     pub(crate) fn forget_connection(&mut self, id: ConnectionId, now: Duration) -> Vec<u8> {
-        self.with_datagrams.remove(&id);
-        if let Some(Connection { player_id, state: ConnectionState::Playing, .. }) = self.connections.remove(&id)
+        self.with_datagrams.swap_remove(&id);
+        if let Some(Connection { player_id, state: ConnectionState::Playing, .. }) = self.connections.swap_remove(&id)
             && let Some(session) = self.sessions.get_mut(&player_id)
             // A client that has had no `Welcome` can make nothing of the rest.
             && let Presence::Connected(Client { viewpoint: Some(_), outbox, .. }) =

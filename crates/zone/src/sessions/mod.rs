@@ -6,7 +6,7 @@ mod inputs;
 mod messages;
 mod movement;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 pub(crate) use connections::ClientRequest;
@@ -22,6 +22,7 @@ pub(crate) use movement::Swing;
 use crate::io::ConnectionId;
 use crate::io::border::{Progress, RequestId};
 use crate::replication::Viewpoint;
+use crate::table::{Table, TableSet};
 
 pub(crate) fn logged_out() -> Refusal {
     Refusal::new(Code::Left, "you have logged out")
@@ -34,9 +35,9 @@ pub(crate) fn replaced() -> Refusal {
 #[derive(Default)]
 pub(crate) struct Sessions {
     /// One for each player that the zone holds.
-    sessions: BTreeMap<PlayerId, Session>,
-    connections: BTreeMap<ConnectionId, Connection>,
-    with_datagrams: BTreeSet<ConnectionId>,
+    sessions: Table<PlayerId, Session>,
+    connections: Table<ConnectionId, Connection>,
+    with_datagrams: TableSet<ConnectionId>,
     /// The crossing tokens that have been shown, and until when to remember each.
     used_tokens: BTreeMap<String, Duration>,
     /// The players who have just been given a new connection.
@@ -113,7 +114,7 @@ impl Sessions {
 
     /// Their connection must have been closed.
     pub(crate) fn remove(&mut self, player_id: PlayerId) {
-        self.sessions.remove(&player_id);
+        self.sessions.swap_remove(&player_id);
     }
 
     fn client(&mut self, player_id: PlayerId) -> Option<&mut Client> {
