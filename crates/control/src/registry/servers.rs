@@ -176,6 +176,14 @@ async fn open(cx: &Context, server: &ServerRow, resuming: &[PlayerId]) -> Servic
     let now = Time::now();
     cx.live.put_server(server, &Moves::default(), now).await?;
     cx.live.keep_places(server, resuming, now + cx.timings().kept_place, now).await?;
+    if server.zone.world().is_none() && server.node.is_some() {
+        // An instance that believes it is alone keeps its timers' notices to itself.
+        for other in cx.live.zone_servers(server.zone, now).await? {
+            if other.row.id != server.id {
+                cx.nudge(other.row.id).await?;
+            }
+        }
+    }
     wake_joins(cx, server).await
 }
 
