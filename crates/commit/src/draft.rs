@@ -18,7 +18,7 @@ use crate::mail::{MailRow, Mailboxes, Party};
 use crate::needs::action_key;
 use crate::petitions::Petitioner;
 use crate::posting::Sender;
-use crate::records::{Concurrency, GameRecords};
+use crate::records::{Concurrency, GameRecords, require_no_records};
 use crate::refusals::{Checked, not_found, refuse, require};
 use crate::roster::Roster;
 use crate::safeguards::Safeguard;
@@ -90,8 +90,8 @@ impl Draft {
             ledger: rows.ledger,
             mailboxes: Mailboxes::new(rows.mail, rows.mail_counts, rows.mail_bytes),
             records: GameRecords::new(zone, rows.records),
-            concurrency: rows.change_table.map(|table| {
-                let Context { server, records_after, now_ms, safeguards, .. } = context;
+            concurrency: rows.change_table.zip(context.records_after).map(|(table, records_after)| {
+                let Context { server, now_ms, safeguards, .. } = context;
                 Concurrency::new(table, server, records_after, rows.terms_version, now_ms, safeguards)
             }),
             used_keys: rows.used_keys.into_iter().collect(),
@@ -133,6 +133,8 @@ impl Draft {
         )?;
         if let Some(concurrency) = &mut self.concurrency {
             concurrency.check(earlier.len(), action, |id| self.records.has_thing(id))?;
+        } else if self.zone.world().is_none() {
+            require_no_records(action)?;
         }
 
         let result = self.attempt(action);
@@ -369,7 +371,7 @@ impl Draft {
         notices.whole_world = !records.world_values.is_empty();
         notices.other_instances =
             self.zone.world().is_none() && !(blocks.entries.is_empty() && records.edits.is_empty());
-        let (news, change_table) = self.concurrency.map(|it| it.finish(&records)).unwrap_or_default();
+        let (news, change_table) = self.concurrency.map(|it| it.finish(&records)).unzip();
 
         let granted = self.granted_keys.into_changed().map(|(key, ())| key);
         let (lasting_keys, passing): (Vec<_>, Vec<_>) =
@@ -384,7 +386,7 @@ impl Draft {
             retry_keys: [self.new_keys, passing].concat(),
             lasting_keys,
             records,
-            change_table,
+            change_table: change_table.flatten(),
             blocks,
             notices,
         };

@@ -66,7 +66,7 @@ pub struct Rows {
     /// An owned zone's.
     pub terms_version: u64,
     pub is_archived: bool,
-    /// An owned zone's, if the commit has `records_after` or may write a record.
+    /// An owned zone's, if the commit has `records_after`.
     pub change_table: Option<ChangeTable>,
 }
 

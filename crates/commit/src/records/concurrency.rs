@@ -9,14 +9,13 @@ use hexshard_protocol::{Code, EntityId, ServerId};
 use super::change_table::{ChangeTable, ChangeTableUpdate, News};
 use super::tables::RecordWrites;
 use crate::checks::is_name;
-use crate::refusals::{Checked, refuse};
+use crate::refusals::{Checked, refuse, require};
 use crate::safeguards::{Safeguard, Safeguards};
 
 pub(crate) struct Concurrency {
     table: ChangeTable,
     server: ServerId,
-    /// Without it nothing is checked, and writes are only noted.
-    records_after: Option<u64>,
+    records_after: u64,
     terms_version: u64,
     now_ms: u64,
     /// Written by others since `records_after`.
@@ -36,15 +35,15 @@ impl Concurrency {
     pub(crate) fn new(
         mut table: ChangeTable,
         server: ServerId,
-        records_after: Option<u64>,
+        records_after: u64,
         terms_version: u64,
         now_ms: u64,
         safeguards: Safeguards,
     ) -> Self {
         let mut stale = BTreeSet::new();
-        if let Some(after) = records_after.filter(|_| safeguards.has(Safeguard::Revisions)) {
+        if safeguards.has(Safeguard::Revisions) {
             stale = table
-                .written_by_others(server, after)
+                .written_by_others(server, records_after)
                 .map_or([Read::AllRecords].into(), |it| it.cloned().collect());
         }
         let queue = table.queue();
@@ -78,13 +77,12 @@ impl Concurrency {
         action: &Action,
         has_thing: impl Fn(EntityId) -> bool,
     ) -> Checked {
-        let Some(after) = self.records_after else { return Ok(()) };
         if let Some(record) = touched(action).find(|record| overlaps(&self.stale, record)) {
             self.has_yielded |= written(action).any(|record| overlaps(&self.reserved, &record));
             self.note_loser(place, action);
             return refuse(
                 Code::Changed,
-                format!("{} may have changed since revision {after}", describe(&record)),
+                format!("{} may have changed since revision {}", describe(&record), self.records_after),
             );
         }
         let changes_list = action.operations.iter().any(|operation| match operation {
@@ -123,27 +121,31 @@ impl Concurrency {
     }
 
     /// Gives the reply's news, and the table's changes if it has any.
-    pub(crate) fn finish(mut self, writes: &RecordWrites) -> (Option<News>, Option<ChangeTableUpdate>) {
+    pub(crate) fn finish(mut self, writes: &RecordWrites) -> (News, Option<ChangeTableUpdate>) {
         let list = writes.is_thing_list_changed.then_some(Read::ThingList);
         let written: Vec<_> = writes.edits.records().chain(list).collect();
-        let mut is_changed = !written.is_empty();
-        if self.records_after.is_some() {
-            is_changed |= !self.awaited.is_empty() || !self.wants.is_empty();
-            // One that has had its turn goes to the back, or a steady trickle of refusals would keep it in front.
-            let has_had_turn =
-                !self.has_yielded && written.iter().any(|record| overlaps(&self.awaited, record));
-            if self.wants.is_empty() || has_had_turn {
-                self.table.queue().leave(self.server);
-            }
-            if !self.wants.is_empty() {
-                self.table.queue().wait(self.server, self.wants, self.now_ms);
-            }
+        let is_changed = !(written.is_empty() && self.awaited.is_empty() && self.wants.is_empty());
+        // One that has had its turn goes to the back, or a steady trickle of refusals would keep it in front.
+        let has_had_turn = !self.has_yielded && written.iter().any(|record| overlaps(&self.awaited, record));
+        if self.wants.is_empty() || has_had_turn {
+            self.table.queue().leave(self.server);
         }
-        let news = self.records_after.map(|after| self.table.news(self.server, after));
+        if !self.wants.is_empty() {
+            self.table.queue().wait(self.server, self.wants, self.now_ms);
+        }
+        let news = self.table.news(self.server, self.records_after);
         let update = self.table.write(Some(self.server), written);
-        let news = news.map(|news| News { revision: update.head.revision(), ..news });
-        (news, is_changed.then_some(update))
+        (News { revision: update.head.revision(), ..news }, is_changed.then_some(update))
     }
+}
+
+/// For an owned zone's commit that names no revision. It could overwrite another instance's work, or bring back a
+/// thing whose cargo has been returned to an evicted tenant.
+pub(crate) fn require_no_records(action: &Action) -> Checked {
+    require(
+        action.reads.is_empty() && written(action).next().is_none(),
+        "to read or write an owned zone's records, send the revision that you have as records_after",
+    )
 }
 
 fn written(action: &Action) -> impl Iterator<Item = Read> {

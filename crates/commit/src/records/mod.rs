@@ -6,6 +6,6 @@ mod tables;
 mod wait_queue;
 
 pub use change_table::{Change, ChangeHead, ChangeTable, ChangeTableUpdate, News};
-pub(crate) use concurrency::Concurrency;
+pub(crate) use concurrency::{Concurrency, require_no_records};
 pub(crate) use tables::GameRecords;
 pub use tables::{RecordEdits, RecordNeeds, RecordSort, RecordWrites, StoredRecords};

@@ -62,8 +62,8 @@ pub(super) async fn load(
             rows.terms =
                 Some(AccessList::load(tx, owned, &Vec::from_iter(needs.builders)).await?.terms(owned));
         }
-        let may_write = !needs.records.is_empty();
-        if may_write || records_after.is_some() {
+        if records_after.is_some() {
+            let may_write = !needs.records.is_empty();
             rows.change_table =
                 Some(changes::load_to_commit(tx, server.zone, records_after, may_write).await?);
         }

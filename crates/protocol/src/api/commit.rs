@@ -23,7 +23,7 @@ pub struct Commit {
     pub log_after: Option<u64>,
     /// In an owned zone, the revision of its records that the actions were made from. An action is then refused with
     /// `changed` if another has since written a record that it reads or writes, or is waiting for its turn at one that
-    /// it writes. Without it nothing is checked.
+    /// it writes. Without it, an action that reads or writes any is refused.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub records_after: Option<u64>,
 }

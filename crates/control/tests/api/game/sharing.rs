@@ -125,7 +125,7 @@ async fn an_owned_zone_has_no_marks_world_values_or_thing_mail_and_keeps_its_thi
         action_of([Operation::Petition { key: "a".into(), petition: add, note: Saved::default() }]),
     ];
     let bad = Some(Code::BadRequest);
-    assert_eq!(refusals(&mut server, &actions).await, [bad, bad, Some(Code::OutOfBounds), None, None]);
+    assert_eq!(send(&mut server, 0, &actions).await.0, [bad, bad, Some(Code::OutOfBounds), None, None]);
     let Mail::Ruling(ruling) = server.sync(&[], 0).await.mail.remove(0).mail else {
         panic!("no ruling came")
     };
@@ -157,8 +157,7 @@ async fn instances_hear_what_others_have_changed_and_not_their_own() {
         action_of([Operation::PutValue { name: "dropped".into(), saved: None }]),
         action_of([Operation::RemoveThing { id: EntityId(3) }]),
     ];
-    // A commit that names no revision is not checked, but is heard of like any other.
-    assert_eq!(refusals(&mut one, &second).await, [None; 2]);
+    assert_eq!(send(&mut one, 1, &second).await.0, [None; 2]);
 
     let synced = sync(&two, 0).await;
     let all = RecordChanges {
@@ -223,6 +222,27 @@ async fn an_action_is_refused_if_another_has_written_what_it_read_or_writes() {
     assert_eq!((outcomes, heard.revision, heard.values), (expected, 3, values([("count", Some(1))])));
     assert_eq!(send(&mut two, 3, &[reading([Read::AllRecords], set("count", 2))]).await.0, [None]);
     assert_eq!(news(&one, 2).await.values, values([("count", Some(2)), ("mine", Some(2))]));
+}
+
+#[tokio::test]
+async fn a_commit_that_names_no_revision_cannot_touch_a_record() {
+    let shared = Shared::new().await;
+    let (mut careful, mut careless) = (shared.instance().await, shared.instance().await);
+    send(&mut careful, 0, &[set("count", 1), put_thing(3, 0)]).await;
+    let block = Operation::SetCell { cell: BlockPos::default(), block: Block::BRICK, expect: None };
+    let actions = [
+        set("count", 7),
+        put_timer("bell", Some(timer())),
+        put_thing(3, 1),
+        action_of([Operation::RemoveThing { id: EntityId(3) }]),
+        reading([value("count")], action_of([block.clone()])),
+        action_of([block]),
+    ];
+    let bad = Some(Code::BadRequest);
+    assert_eq!(refusals(&mut careless, &actions).await, [bad, bad, bad, bad, bad, None]);
+    let heard = news(&careless, 0).await;
+    assert_eq!((heard.revision, heard.things), (1, vec![thing(3, 0)]));
+    assert_eq!(heard.values, values([("count", Some(1))]));
 }
 
 #[tokio::test]

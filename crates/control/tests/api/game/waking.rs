@@ -60,7 +60,8 @@ async fn an_owned_zone_on_nodes_is_woken_for_a_due_timer_and_not_for_its_mail() 
         let mut server = cluster.server(zone).await;
         let timer = Some(Timer { due_ms, saved: Saved::default(), wake_ms: None });
         let letter = post(zone, Mail::Game(GameState(json!("hello"))));
-        server.act(action_of([Operation::PutTimer { name: "alarm".into(), timer }, letter])).await.unwrap();
+        let set_alarm = action_of([Operation::PutTimer { name: "alarm".into(), timer }, letter]);
+        assert_eq!(server.act_on_latest(set_alarm).await, None);
         server.deregister(true).await.unwrap();
         if is_archived {
             answer::<Value>(owner.api.request(Method::DELETE, &format!("/api/zones/{zone}"))).await.unwrap();

@@ -98,6 +98,24 @@ impl Server {
         }
     }
 
+    /// Commits one action as an owned zone's instance whose records are at `revision`, and gives its refusal.
+    pub(crate) async fn act_from(&mut self, revision: u64, action: Action) -> Option<Code> {
+        self.sequence += 1;
+        let (epoch, sequence) = (self.epoch, self.sequence);
+        let body =
+            json!({"epoch": epoch, "sequence": sequence, "actions": [action], "records_after": revision});
+        match self.call::<Committed>("commit", body).await.unwrap().outcomes.remove(0) {
+            Outcome::Refused(refusal) => Some(refusal.code),
+            _ => None,
+        }
+    }
+
+    /// As an instance that has heard of every change.
+    pub(crate) async fn act_on_latest(&mut self, action: Action) -> Option<Code> {
+        let revision = self.load().await.records.revision;
+        self.act_from(revision, action).await
+    }
+
     pub(crate) async fn sync(&self, held: &[Hold], log_after: u64) -> Synced {
         let held: Vec<_> = held.iter().map(|hold| hold.epoch).collect();
         self.call("sync", json!({"held": held, "log_after": log_after})).await.unwrap()

@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 
 use hexshard_control::{audit, backup};
-use hexshard_protocol::api::{
-    Action, Committed, ControlEvent, Mail, Operation, Outcome, Recipient, Saved, Synced, Thing, Timer,
-};
+use hexshard_protocol::api::{ControlEvent, Mail, Operation, Recipient, Saved, Synced, Thing, Timer};
 use hexshard_protocol::{Code, EntityId, GameState, PlayerId};
 
 use super::*;
@@ -59,24 +57,15 @@ impl Market {
             "cargo": {"200": supplies}, "character": {}, "game": null,
         });
         let thing: Thing = serde_json::from_value(thing).unwrap();
-        self.server.act(action_of([issue(supplies.into()), put_thing(&thing)])).await.unwrap();
+        assert_eq!(
+            self.server.act_on_latest(action_of([issue(supplies.into()), put_thing(&thing)])).await,
+            None
+        );
         thing
     }
 
     async fn things(&self) -> Vec<Thing> {
         self.server.load().await.records.things
-    }
-
-    /// Commits as an instance whose records are at `revision`.
-    async fn act_from(&mut self, revision: u64, action: Action) -> Option<Code> {
-        self.server.sequence += 1;
-        let (epoch, sequence) = (self.server.epoch, self.server.sequence);
-        let body =
-            json!({"epoch": epoch, "sequence": sequence, "actions": [action], "records_after": revision});
-        match self.server.call::<Committed>("commit", body).await.unwrap().outcomes.remove(0) {
-            Outcome::Refused(refusal) => Some(refusal.code),
-            _ => None,
-        }
     }
 }
 
@@ -143,7 +132,7 @@ async fn an_instance_that_has_not_heard_of_the_end_cannot_unload_the_thing_or_pu
     let emptied = Thing { cargo: BTreeMap::new(), ..chest.clone() };
     let gain = Operation::ChangeItems { player: hold, item: SUPPLIES, change: 5 };
     for stale in [action(hold, [put_thing(&emptied), gain]), action_of([put_thing(&chest)])] {
-        assert_eq!(market.act_from(revision, stale).await, Some(Code::Changed));
+        assert_eq!(market.server.act_from(revision, stale).await, Some(Code::Changed));
     }
     let body = json!({"held": [hold.epoch], "log_after": 0, "records_after": revision});
     let synced: Synced = market.server.call("sync", body).await.unwrap();
@@ -213,14 +202,17 @@ async fn archiving_removes_every_record_for_good_and_gives_unowned_cargo_to_the_
     market.put(Some(market.plot.owner.id), OUTSIDE, 2).await;
     market.put(None, OUTSIDE, 4).await;
     market.put(Some(leaver.id), OUTSIDE, 8).await;
-    market.server.act(action_of([put_value("guests", json!(3)), put_timer()])).await.unwrap();
+    assert_eq!(
+        market.server.act_on_latest(action_of([put_value("guests", json!(3)), put_timer()])).await,
+        None
+    );
     remove(&leaver.api, "/api/me").await.unwrap();
 
     market.archive().await.unwrap();
     assert_eq!(code(market.archive().await), Code::NotFound);
     let new_thing = Thing { id: EntityId(101), ..chest.clone() };
     for late in [put_thing(&chest), put_thing(&new_thing), put_value("guests", json!(4)), put_timer()] {
-        assert_eq!(market.server.act(action_of([late])).await, Err(Code::Forbidden));
+        assert_eq!(market.server.act_on_latest(action_of([late])).await, Some(Code::Forbidden));
     }
     let records = market.server.load().await.records;
     assert_eq!((records.values.len(), records.timers.len(), records.things.len()), (0, 0, 0));
@@ -233,7 +225,10 @@ async fn a_backup_carries_an_owned_zones_records_and_their_revision() {
     let mut market = Market::open().await;
     let tenant = market.let_stall().await;
     let chest = market.put(Some(tenant.id), INSIDE, 5).await;
-    market.server.act(action_of([put_value("guests", json!(3)), put_timer()])).await.unwrap();
+    assert_eq!(
+        market.server.act_on_latest(action_of([put_value("guests", json!(3)), put_timer()])).await,
+        None
+    );
     let (before, file) = (market.server.load().await.records, market.cluster.folder.path().join("backup"));
     assert_eq!((before.values.len(), before.timers.len()), (1, 1));
     backup(market.cluster.stores(), &file).await.unwrap();
