@@ -19,11 +19,12 @@ pub(crate) struct Validator {
     state_bytes: usize,
     /// Those of the zones named that exist.
     zones: BTreeSet<ZoneId>,
+    archived: BTreeSet<ZoneId>,
 }
 
 impl Validator {
-    pub(crate) fn new(state_bytes: usize, zones: BTreeSet<ZoneId>) -> Self {
-        Self { state_bytes, zones }
+    pub(crate) fn new(state_bytes: usize, zones: BTreeSet<ZoneId>, archived: BTreeSet<ZoneId>) -> Self {
+        Self { state_bytes, zones, archived }
     }
 
     pub(crate) fn check_size(&self, what: &str, value: &impl Serialize) -> Checked {
@@ -36,6 +37,16 @@ impl Validator {
 
     pub(crate) fn check_zone(&self, zone: ZoneId) -> Checked {
         if self.zones.contains(&zone) { Ok(()) } else { Err(not_found("zone", zone)) }
+    }
+
+    pub(crate) fn check_not_archived(&self, zone: ZoneId) -> Checked {
+        if self.archived.contains(&zone) {
+            return refuse(
+                Code::Forbidden,
+                format!("zone {zone} is archived, and takes no more records or mail"),
+            );
+        }
+        Ok(())
     }
 
     pub(crate) fn check_place(&self, zone: ZoneId, position: Position) -> Checked {

@@ -43,7 +43,6 @@ struct Draft {
     zone: ZoneId,
     validator: Validator,
     terms: Option<Terms>,
-    is_archived: bool,
     blocks: ChunkEditor,
     roster: Roster,
     inventories: Inventories,
@@ -74,9 +73,8 @@ impl Draft {
         Self {
             context,
             zone,
-            validator: Validator::new(context.state_bytes, rows.zones),
+            validator: Validator::new(context.state_bytes, rows.zones, rows.archived),
             terms: rows.terms,
-            is_archived: rows.is_archived,
             blocks,
             roster: Roster::new(
                 context.server,
@@ -171,6 +169,11 @@ impl Draft {
 
     fn apply(&mut self, attempt: &mut Attempt, operation: Operation) -> Checked {
         let actor = attempt.actor;
+        if let Operation::PutValue { .. } | Operation::PutTimer { .. } | Operation::PutThing { .. } =
+            operation
+        {
+            self.validator.check_not_archived(self.zone)?;
+        }
         match operation {
             Operation::SetCell { cell, block, expect } => {
                 self.check_build_right(actor, cell)?;
@@ -215,16 +218,6 @@ impl Draft {
             Operation::Take { mail_id } => self.take(actor, mail_id),
             Operation::SetAside { mail_id, reason, until_next_load } => {
                 self.mailboxes.set_aside(self.zone, mail_id, reason, until_next_load)
-            }
-            Operation::PutValue { saved: Some(_), .. }
-            | Operation::PutTimer { timer: Some(_), .. }
-            | Operation::PutThing { .. }
-                if self.is_archived =>
-            {
-                refuse(
-                    Code::Forbidden,
-                    format!("zone {} has been archived, and stores no more records", self.zone),
-                )
             }
             Operation::PutValue { name, saved } => {
                 self.validator.check_size("a value", &saved)?;
@@ -369,8 +362,8 @@ impl Draft {
         }
         let (blocks, records) = (self.blocks.finish(Some(self.context.server)), self.records.finish());
         notices.whole_world = !records.world_values.is_empty();
-        notices.other_instances =
-            self.zone.world().is_none() && !(blocks.entries.is_empty() && records.edits.is_empty());
+        notices.other_instances = self.zone.world().is_none()
+            && !(blocks.entries.is_empty() && records.edits.records().next().is_none());
         let (news, change_table) = self.concurrency.map(|it| it.finish(&records)).unzip();
 
         let granted = self.granted_keys.into_changed().map(|(key, ())| key);

@@ -36,9 +36,9 @@ pub use ledger::{EntryRow, LedgerBatch, Payment, PaymentPurpose};
 pub use mail::{MAILBOX_LETTERS, MailChanges, MailRow, Party, SetAside};
 pub use needs::Needs;
 pub use records::{
-    Change, ChangeHead, ChangeTable, ChangeTableUpdate, News, RecordEdits, RecordNeeds, RecordSort,
-    RecordWrites, StoredRecords,
+    Change, ChangeHead, ChangeTable, ChangeTableUpdate, News, RecordNeeds, RecordSort, RecordWrites,
+    StoredRecords,
 };
-pub use roster::{Departure, Player, RosterChanges, Server};
+pub use roster::{Departure, Player, Server};
 pub use safeguards::{Safeguard, Safeguards};
 pub use transaction::{Changes, Context, Input, Notices, Reply, Rows, Trust};

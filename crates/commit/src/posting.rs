@@ -38,6 +38,7 @@ impl Sender<'_> {
 
     fn address_zone(&mut self, zone: ZoneId, mail: &Mail) -> Checked<Party> {
         self.validator.check_zone(zone)?;
+        self.validator.check_not_archived(zone)?;
         match mail {
             Mail::Game(_) => {}
             Mail::Shipment { from, items, .. } => {

@@ -46,6 +46,8 @@ pub struct Context {
 #[derive(Default)]
 pub struct Rows {
     pub zones: BTreeSet<ZoneId>,
+    /// Those of `zones` that are archived, and the committing zone if it is.
+    pub archived: BTreeSet<ZoneId>,
     pub named: BTreeMap<String, PlayerId>,
     pub servers: Vec<(ServerId, Server)>,
     pub players: Vec<(PlayerId, Player)>,
@@ -65,7 +67,6 @@ pub struct Rows {
     pub terms: Option<Terms>,
     /// An owned zone's.
     pub terms_version: u64,
-    pub is_archived: bool,
     /// An owned zone's, if the commit has `records_after`.
     pub change_table: Option<ChangeTable>,
 }

@@ -31,6 +31,7 @@ pub enum Probe {
     SharedAdd,
     SharedTimerFired,
     Sale,
+    ChangeTableTrimmed,
     Queued,
     Hit,
     Reconnect,

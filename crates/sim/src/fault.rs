@@ -24,6 +24,8 @@ pub enum Fault {
     Skew(Host, i32),
     /// Control forgets heartbeats, seats, queues and start locks.
     LoseLiveStore,
+    /// Control forgets which of the owned zone's records have changed, as when an instance is too far behind.
+    TrimChangeTable,
     /// The node moves its hexes away and stops. It starts again this long after.
     Drain(usize, Duration),
     /// The node's ticks take longer than they may.
@@ -40,7 +42,9 @@ impl Fault {
             | Self::Flaky(_, span)
             | Self::Drain(_, span)
             | Self::Overload(_, span) => span,
-            Self::BreakSockets(_) | Self::Skew(..) | Self::LoseLiveStore => Duration::ZERO,
+            Self::BreakSockets(_) | Self::Skew(..) | Self::LoseLiveStore | Self::TrimChangeTable => {
+                Duration::ZERO
+            }
         }
     }
 }

@@ -117,7 +117,7 @@ impl Api {
     }
 
     /// For a caller who acts on a refusal as proof that nothing was done, which only control can give.
-    pub(super) async fn send_for_verdict(&self, request: RequestBuilder) -> Result<Bytes, Failure> {
+    pub(super) async fn send_for_outcome(&self, request: RequestBuilder) -> Result<Bytes, Failure> {
         self.0.send(request, as_no_answer).await
     }
 }

@@ -39,7 +39,7 @@ impl ServerApi {
     ) -> Result<T, Failure> {
         let request = self.api.request(Method::POST, &format!("/api/zones/servers/{route}"));
         let request = request.bearer_auth(&self.key).header("idempotency-key", retry_key).json(body);
-        json(&self.api.send_for_verdict(request).await?)
+        json(&self.api.send_for_outcome(request).await?)
     }
 
     pub async fn game(&self) -> Result<Manifest, Failure> {

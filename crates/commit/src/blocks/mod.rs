@@ -58,6 +58,11 @@ pub struct ChunkEditor {
     entries: Vec<LogEntry>,
 }
 
+/// A blank chunk in place of one that was not loaded would overwrite what is stored.
+fn loaded(chunks: &mut BTreeMap<ChunkPos, EditedChunk>, cell: BlockPos) -> &mut EditedChunk {
+    chunks.get_mut(&cell.chunk()).expect("the editor was loaded for every cell that it sets")
+}
+
 impl ChunkEditor {
     /// The chunks to load for an editor that will read or set these cells.
     pub fn chunks_of(geometry: &ZoneGeometry, cells: &[BlockPos]) -> Checked<Vec<ChunkPos>> {
@@ -69,7 +74,7 @@ impl ChunkEditor {
         Ok(chunks.into_iter().collect())
     }
 
-    /// `chunks` and `placers` hold what is stored of [`Self::chunks_of`].
+    /// `chunks` holds each of [`Self::chunks_of`], blank if it is not stored, and `placers` what is stored of those.
     pub fn new(
         geometry: ZoneGeometry,
         zone: ZoneRow,
@@ -126,7 +131,7 @@ impl ChunkEditor {
     }
 
     fn write(&mut self, cell: BlockPos, block: Block) {
-        let edits = &mut self.chunks.entry(cell.chunk()).or_default().edits;
+        let edits = &mut loaded(&mut self.chunks, cell).edits;
         let edit = if block == self.geometry.terrain().block_at(cell) { Block::UNEDITED } else { block };
         let count = self.zone.block_count + u64::from(edit != Block::UNEDITED);
         self.zone.block_count = count.saturating_sub(u64::from(edits.get(cell) != Block::UNEDITED));
@@ -156,7 +161,7 @@ impl ChunkEditor {
         }
         let (edits, events) = (std::mem::take(&mut self.pending), std::mem::take(&mut self.events));
         for edit in &edits {
-            self.chunks.entry(edit.cell.chunk()).or_default().version += 1;
+            loaded(&mut self.chunks, edit.cell).version += 1;
             self.changed.insert(edit.cell.chunk());
             if edit.block != Block::AIR {
                 self.set_placer(edit.cell, player_id);

@@ -4,11 +4,10 @@
 
 use std::collections::BTreeMap;
 
-use hexshard_protocol::ServerId;
 use hexshard_protocol::api::Read;
+use hexshard_protocol::{EntityId, ServerId};
 use serde::{Deserialize, Serialize};
 
-use super::tables::RecordEdits;
 use super::wait_queue::WaitQueue;
 
 /// A trim leaves at most this many rows, and is due once as many have been written since the last.
@@ -27,6 +26,12 @@ pub struct ChangeHead {
 impl ChangeHead {
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    /// For a table that has lost all its rows. Every instance is then behind, and is sent all the records.
+    pub fn emptied(&self) -> Self {
+        let revision = self.revision + 1;
+        Self { revision, trimmed_through: revision, ..Self::default() }
     }
 
     /// The store must say which of these are still live.
@@ -108,12 +113,9 @@ impl ChangeTable {
         News { revision: self.head.revision, records: self.head.reaches(after).then(|| records.collect()) }
     }
 
-    /// Notes edits that control makes itself.
-    pub fn note_own_edits(self, edits: &RecordEdits) -> ChangeTableUpdate {
-        self.write(
-            None,
-            edits.records().chain((!edits.things.is_empty()).then_some(Read::ThingList)).collect(),
-        )
+    /// For things that control itself removes.
+    pub fn note_removals(self, things: &[EntityId]) -> ChangeTableUpdate {
+        self.write(None, things.iter().copied().map(Read::Thing).chain([Read::ThingList]).collect())
     }
 
     pub(super) fn queue(&mut self) -> &mut WaitQueue {

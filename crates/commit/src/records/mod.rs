@@ -8,4 +8,4 @@ mod wait_queue;
 pub use change_table::{Change, ChangeHead, ChangeTable, ChangeTableUpdate, News};
 pub(crate) use concurrency::{Concurrency, require_no_records};
 pub(crate) use tables::GameRecords;
-pub use tables::{RecordEdits, RecordNeeds, RecordSort, RecordWrites, StoredRecords};
+pub use tables::{RecordNeeds, RecordSort, RecordWrites, StoredRecords};

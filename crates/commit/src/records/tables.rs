@@ -76,11 +76,7 @@ pub struct RecordEdits {
 }
 
 impl RecordEdits {
-    pub fn is_empty(&self) -> bool {
-        self.values.is_empty() && self.timers.is_empty() && self.things.is_empty()
-    }
-
-    pub(super) fn records(&self) -> impl Iterator<Item = Read> {
+    pub(crate) fn records(&self) -> impl Iterator<Item = Read> {
         let values = self.values.keys().cloned().map(Read::Value);
         let timers = self.timers.keys().cloned().map(Read::Timer);
         values.chain(timers).chain(self.things.keys().copied().map(Read::Thing))

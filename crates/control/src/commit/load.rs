@@ -47,7 +47,9 @@ pub(super) async fn load(
     }
     rows.servers = other_servers.values().chain([&server]).map(|row| (row.id, server_of(row))).collect();
     for zone in needs.zones {
-        rows.zones.extend(ZoneInfo::lookup(cx, tx, zone).await?.map(|_| zone));
+        let Some(zone_info) = ZoneInfo::lookup(cx, tx, zone).await? else { continue };
+        rows.zones.insert(zone);
+        rows.archived.extend(zone_info.is_archived().then_some(zone));
     }
 
     let zone_info = ZoneInfo::served(cx, tx, server.zone).await?;
@@ -57,7 +59,7 @@ pub(super) async fn load(
     }
     if let Some(owned) = zone_info.as_owned() {
         rows.terms_version = owned.terms_version;
-        rows.is_archived = zone_info.is_archived();
+        rows.archived.extend(zone_info.is_archived().then_some(server.zone));
         if !needs.builders.is_empty() {
             rows.terms =
                 Some(AccessList::load(tx, owned, &Vec::from_iter(needs.builders)).await?.terms(owned));

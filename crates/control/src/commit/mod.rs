@@ -13,7 +13,6 @@ use hexshard_commit::{Receipt, Safeguards, Sequence, Trust, ZoneRow, check_epoch
 use hexshard_protocol::ZoneId;
 use hexshard_protocol::api::{Commit, Committed, LogPage, PlayerInventory};
 use load::load;
-pub(crate) use records::edit_records;
 use save::save;
 pub(crate) use unnumbered::apply;
 

@@ -1,12 +1,11 @@
 //! Loads and saves the values, timers, things and marks that a commit names.
 
-use hexshard_commit::{RecordEdits, RecordNeeds, RecordSort, RecordWrites, StoredRecords};
+use hexshard_commit::{RecordNeeds, RecordSort, RecordWrites, StoredRecords};
+use hexshard_protocol::ZoneId;
 use hexshard_protocol::api::HexMark;
-use hexshard_protocol::{OwnedZoneId, ZoneId};
 use hexshard_world::Hex;
 use serde::Serialize;
 
-use crate::game::changes;
 use crate::game::state::world_value;
 use crate::store::Stored;
 use crate::store::durable::game::{RecordRow, RecordTable, ThingRow};
@@ -41,45 +40,29 @@ pub(super) async fn load(tx: &mut dyn ReadTx, zone: ZoneId, needs: RecordNeeds) 
 }
 
 pub(super) async fn save(tx: &mut dyn Tx, zone: ZoneId, writes: RecordWrites) -> Stored<()> {
-    save_edits(tx, zone, writes.edits).await?;
-    let Some(world) = zone.world() else { return Ok(()) };
-    let in_mail: Vec<_> = writes.things_in_mail.into_iter().map(|id| ThingRow { id, kept: None }).collect();
-    tx.put_things(&in_mail).await?;
-    let values = writes.world_values.into_iter().map(|it| (it.name, Some((it.revision, it.saved))));
-    save_table(tx, RecordTable::World(world), values.collect()).await?;
-    let marks = writes.marks.into_iter().map(|(hex @ Hex { q, r }, mark)| {
-        (format!("{q}_{r}"), mark.map(|mark| (hex.ring(), HexMark { q, r, mark })))
-    });
-    save_table(tx, RecordTable::Marks(world), marks.collect()).await
-}
-
-/// Changes an owned zone's records in control's own name, so that its instances will hear of it. The caller nudges
-/// the zone once the transaction has committed.
-pub(crate) async fn edit_records(tx: &mut dyn Tx, zone: OwnedZoneId, edits: RecordEdits) -> Stored<()> {
-    if edits.is_empty() {
-        return Ok(());
-    }
-    let zone = ZoneId::Owned(zone);
-    let update = changes::load_to_commit(tx, zone, None, true).await?.note_own_edits(&edits);
-    changes::save(tx, zone, update).await?;
-    save_edits(tx, zone, edits).await
-}
-
-async fn save_edits(tx: &mut dyn Tx, zone: ZoneId, edits: RecordEdits) -> Stored<()> {
-    let values = edits.values.into_iter().map(|(name, saved)| (name, saved.map(|saved| (0, saved))));
+    let values = writes.edits.values.into_iter().map(|(name, saved)| (name, saved.map(|saved| (0, saved))));
     save_table(tx, RecordTable::Values(zone), values.collect()).await?;
-    let timers = edits.timers.into_iter();
+    let timers = writes.edits.timers.into_iter();
     let timers = timers.map(|(name, timer)| (name, timer.map(|it| (it.wake_ms.unwrap_or(it.due_ms), it))));
     save_table(tx, RecordTable::Timers(zone), timers.collect()).await?;
-    let (mut put, mut removed) = (Vec::new(), Vec::new());
-    for (id, thing) in edits.things {
+    let mut put: Vec<_> = writes.things_in_mail.into_iter().map(|id| ThingRow { id, kept: None }).collect();
+    let mut removed = Vec::new();
+    for (id, thing) in writes.edits.things {
         match thing {
             Some(thing) => put.push(ThingRow { id, kept: Some((zone, thing)) }),
             None => removed.push(id),
         }
     }
     tx.put_things(&put).await?;
-    tx.remove_things(&removed).await
+    tx.remove_things(&removed).await?;
+
+    let Some(world) = zone.world() else { return Ok(()) };
+    let values = writes.world_values.into_iter().map(|it| (it.name, Some((it.revision, it.saved))));
+    save_table(tx, RecordTable::World(world), values.collect()).await?;
+    let marks = writes.marks.into_iter().map(|(hex @ Hex { q, r }, mark)| {
+        (format!("{q}_{r}"), mark.map(|mark| (hex.ring(), HexMark { q, r, mark })))
+    });
+    save_table(tx, RecordTable::Marks(world), marks.collect()).await
 }
 
 /// Sets each record with its number, or removes it.

@@ -67,6 +67,10 @@ impl Bounds<'_> {
             Operation::Petition { .. } => {
                 self.allow(false, "petition, which moves the credits of players anywhere")
             }
+            Operation::PutThing { thing } => self.allow(
+                zone.world().is_some() || thing.cargo.is_empty(),
+                "store cargo in an owned zone, from where control grants it to players anywhere",
+            ),
             // A commit confines these to the server's own zone and players.
             Operation::SetCell { .. }
             | Operation::SetCellForZone { .. }
@@ -79,7 +83,6 @@ impl Bounds<'_> {
             | Operation::Issue { .. }
             | Operation::PutValue { .. }
             | Operation::PutTimer { .. }
-            | Operation::PutThing { .. }
             | Operation::RemoveThing { .. }
             | Operation::Announce { .. }
             | Operation::Take { .. } => Ok(()),

@@ -62,11 +62,21 @@ pub(crate) async fn list(cx: &Context, page: Page) -> ServiceResult<DeadLetterLi
     Ok(DeadLetterList { letters: read(&mut *tx, page.span()).await?, pagination })
 }
 
+async fn remove(tx: &mut dyn Tx, zone: ZoneId, names: &[String]) -> Stored<()> {
+    tx.remove_records(RecordTable::PutOff(zone), names).await?;
+    tx.remove_records(RecordTable::DeadLetters, names).await
+}
+
+pub(crate) async fn take_all_of(tx: &mut dyn Tx, zone: ZoneId) -> Stored<Vec<Mail>> {
+    let letters = read(tx, Span::ALL).await?.into_iter().filter(|letter| letter.zone_id == zone);
+    let (names, mail): (Vec<_>, _) = letters.map(|letter| (letter.id.to_string(), letter.mail)).unzip();
+    remove(tx, zone, &names).await?;
+    Ok(mail)
+}
+
 /// Under a new id, since the zone remembers the old one as taken.
 async fn repost(tx: &mut dyn Tx, letter: &DeadLetter, to: ZoneId, mail: Mail) -> Stored<()> {
-    let name = [letter.id.to_string()];
-    tx.remove_records(RecordTable::PutOff(letter.zone_id), &name).await?;
-    tx.remove_records(RecordTable::DeadLetters, &name).await?;
+    remove(tx, letter.zone_id, &[letter.id.to_string()]).await?;
     mail::post(tx, Party::Zone(to), mail).await
 }
 
@@ -127,6 +137,9 @@ pub(crate) async fn remedy(
             );
         }
     };
+    if mail::is_archived(&mut *tx, to).await? {
+        return refuse(Code::Forbidden, format!("zone {to} is archived, and takes no mail"));
+    }
     repost(&mut *tx, &letter, to, mail).await?;
     operator
         .finish(tx, AdminAction { action, target: id.to_string(), detail: format!("to {to}") }, &letter)

@@ -2,11 +2,17 @@
 
 pub(crate) mod dead_letters;
 
-use hexshard_protocol::MailId;
 use hexshard_protocol::api::Mail;
+use hexshard_protocol::{MailId, ZoneId};
 
 use crate::store::Stored;
-use crate::store::durable::{Counter, MailRow, Party, Tx};
+use crate::store::durable::{Counter, MailRow, Party, ReadTx, Tx};
+
+/// No server of such a zone will ever take its mail.
+pub(crate) async fn is_archived(tx: &mut dyn ReadTx, zone: ZoneId) -> Stored<bool> {
+    let ZoneId::Owned(id) = zone else { return Ok(false) };
+    Ok(tx.owned_zone(id).await?.is_some_and(|zone| zone.archived_at.is_some()))
+}
 
 /// It goes in however full the mailbox is.
 pub(crate) async fn post(tx: &mut dyn Tx, to: Party, mail: Mail) -> Stored<()> {

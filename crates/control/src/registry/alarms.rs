@@ -6,7 +6,6 @@
 use std::time::Duration;
 
 use hexshard_protocol::ZoneId;
-use hexshard_protocol::api::Hosting;
 
 use super::starts;
 use crate::context::Context;
@@ -32,10 +31,7 @@ async fn round(cx: &Context, after: Option<ZoneId>) -> ServiceResult<Option<Zone
     let zones = cx.durable.peek().await?.zones_to_wake(Time::now(), after, ZONES_PER_ROUND).await?;
     for &zone in &zones {
         let zone_info = ZoneInfo::served(cx, &mut *cx.durable.peek().await?, zone).await?;
-        // An outside server costs the operator money, so a player's zone gets one only for a visitor.
-        if zone_info.as_owned().is_none_or(|owned| owned.hosting == Hosting::Nodes) {
-            starts::ensure(cx, &zone_info, None).await?;
-        }
+        starts::ensure(cx, &zone_info, None).await?;
     }
     Ok(zones.last().copied().filter(|_| zones.len() as u64 == ZONES_PER_ROUND))
 }

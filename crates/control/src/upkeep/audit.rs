@@ -229,7 +229,7 @@ async fn check_blocks(
     zone: ZoneRow,
     report: &mut AuditReport,
 ) -> Stored<HashMap<ChunkPos, Chunk>> {
-    let (mut chunks, mut blocks) = (HashMap::new(), 0);
+    let (geometry, mut chunks, mut blocks) = (zone_info.geometry(), HashMap::new(), 0);
     for row in tx.zone_chunks(zone.id).await? {
         report.chunks += 1;
         let (at, edits) = match row.decode() {
@@ -241,10 +241,10 @@ async fn check_blocks(
         };
         for (cell, block) in edits.cells_other_than(Block::UNEDITED, at) {
             blocks += 1;
-            if !zone_info.geometry().owns(cell) {
+            if !geometry.owns(cell) {
                 report.breach(format!("zone {} holds cell {}, which is not its own", zone.id, show(cell)));
             }
-            let changes = [(block, 1), (zone_info.geometry().terrain().block_at(cell), -1)].into_iter();
+            let changes = [(block, 1), (geometry.terrain().block_at(cell), -1)].into_iter();
             changes
                 .filter(|(block, _)| block.is_solid() && zone_info.as_owned().is_none())
                 .for_each(|(block, n)| report.count(block.into(), n));
@@ -305,9 +305,10 @@ async fn check_log(
     if live_writer.is_some() && live_writer < writer {
         report.breach(format!("hex {id} has two writers: a later server than its live one has written"));
     }
+    let geometry = zone_info.geometry();
     for (cell, logged) in cells {
         let edit = chunks.get(&cell.chunk()).map(|chunk| chunk.get(cell)).filter(|&it| it != Block::UNEDITED);
-        if edit.unwrap_or_else(|| zone_info.geometry().terrain().block_at(cell)) != logged {
+        if edit.unwrap_or_else(|| geometry.terrain().block_at(cell)) != logged {
             report.breach(format!("cell {} of zone {id} is not what its log says", show(cell)));
         }
     }

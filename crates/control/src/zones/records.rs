@@ -5,17 +5,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hexshard_commit::RecordEdits;
+use hexshard_commit::ChangeTableUpdate;
 use hexshard_protocol::api::{Mail, Thing};
-use hexshard_protocol::{ItemId, PlayerId, ServerId};
+use hexshard_protocol::{ItemId, Items, PlayerId, ServerId, ZoneId};
 
-use crate::commit::edit_records;
-use crate::mail;
+use crate::game::changes;
+use crate::mail::{self, dead_letters};
 use crate::store::Stored;
 use crate::store::durable::game::RecordTable;
 use crate::store::durable::{OwnedZoneRow, Party, Span, Tx};
 
-/// Gives the servers whose players have been sent cargo, to nudge after the commit.
+/// Gives the servers whose players have been sent cargo. The caller nudges them and the zone after the commit.
 pub(crate) async fn remove_things(
     tx: &mut dyn Tx,
     zone: &OwnedZoneRow,
@@ -24,32 +24,60 @@ pub(crate) async fn remove_things(
     if things.is_empty() {
         return Ok(BTreeSet::new());
     }
-    let removals = things.iter().map(|thing| (thing.id, None)).collect();
-    edit_records(tx, zone.id, RecordEdits { things: removals, ..RecordEdits::default() }).await?;
-    return_cargo(tx, things, zone.owner).await
+    let ids: Vec<_> = things.iter().map(|thing| thing.id).collect();
+    let update = changes::load_to_commit(tx, zone.zone_id(), None, true).await?.note_removals(&ids);
+    changes::save(tx, zone.zone_id(), update).await?;
+    tx.remove_things(&ids).await?;
+    grant(tx, cargo_of(things, zone.owner)).await
 }
 
-/// As [`remove_things`], for every value, timer and thing.
+/// As [`remove_things`], for every value, timer, thing and letter.
 pub(super) async fn remove_all(tx: &mut dyn Tx, zone: &OwnedZoneRow) -> Stored<BTreeSet<ServerId>> {
-    let values = tx.scan_records(RecordTable::Values(zone.zone_id()), 0, Span::ALL).await?;
-    let timers = tx.scan_records(RecordTable::Timers(zone.zone_id()), 0, Span::ALL).await?;
-    let things = tx.zone_things(zone.zone_id()).await?;
-    let removals = RecordEdits {
-        values: values.into_iter().map(|row| (row.name, None)).collect(),
-        timers: timers.into_iter().map(|row| (row.name, None)).collect(),
-        things: things.iter().map(|thing| (thing.id, None)).collect(),
-    };
-    edit_records(tx, zone.id, removals).await?;
-    return_cargo(tx, &things, zone.owner).await
+    let id = zone.zone_id();
+    for table in [RecordTable::Values(id), RecordTable::Timers(id), RecordTable::Changes(id)] {
+        let names: Vec<_> =
+            tx.scan_records(table, 0, Span::ALL).await?.into_iter().map(|row| row.name).collect();
+        tx.remove_records(table, &names).await?;
+    }
+    let head = changes::head(tx, id).await?.emptied();
+    changes::save(tx, id, ChangeTableUpdate { head, put: Vec::new(), removed: Vec::new() }).await?;
+    let things = tx.zone_things(id).await?;
+    tx.remove_things(&things.iter().map(|thing| thing.id).collect::<Vec<_>>()).await?;
+
+    let mut owed = cargo_of(&things, zone.owner);
+    owed.extend(empty_mailbox(tx, id).await?.into_iter().map(|items| (zone.owner, items)));
+    grant(tx, owed).await
 }
 
-/// To each thing's owner, or else the zone's. A deleted account's is destroyed, and taken off the issued totals.
-async fn return_cargo(tx: &mut dyn Tx, things: &[Thing], zone_owner: PlayerId) -> Stored<BTreeSet<ServerId>> {
+/// Returns each shipment to its sender. Gives the items of those that have nowhere to go back to.
+async fn empty_mailbox(tx: &mut dyn Tx, zone: ZoneId) -> Stored<Vec<Items>> {
+    let waiting = tx.mail_for(&[Party::Zone(zone)]).await?;
+    tx.remove_mail(&waiting.iter().map(|letter| letter.id).collect::<Vec<_>>()).await?;
+    let set_aside = dead_letters::take_all_of(tx, zone).await?;
+    let (mut returns, mut left) = (Vec::new(), Vec::new());
+    for letter in waiting.into_iter().map(|letter| letter.mail).chain(set_aside) {
+        let Mail::Shipment { from, saved, items, returned } = letter else { continue };
+        if returned || from == zone || mail::is_archived(tx, from).await? {
+            left.push(items);
+        } else {
+            returns.push((Party::Zone(from), Mail::Shipment { from: zone, saved, items, returned: true }));
+        }
+    }
+    mail::post_all(tx, returns).await?;
+    Ok(left)
+}
+
+/// Each thing's cargo is its owner's, or else the zone's owner's.
+fn cargo_of(things: &[Thing], zone_owner: PlayerId) -> Vec<(PlayerId, Items)> {
+    things.iter().map(|thing| (thing.owner.unwrap_or(zone_owner), thing.cargo.clone())).collect()
+}
+
+/// A deleted account's items are destroyed, and taken off the issued totals.
+async fn grant(tx: &mut dyn Tx, loads: Vec<(PlayerId, Items)>) -> Stored<BTreeSet<ServerId>> {
     let mut owed = BTreeMap::<PlayerId, BTreeMap<ItemId, u64>>::new();
-    for thing in things {
-        for (&item, &count) in &thing.cargo {
-            let items = owed.entry(thing.owner.unwrap_or(zone_owner)).or_default();
-            *items.entry(item).or_default() += u64::from(count);
+    for (player, items) in loads {
+        for (item, count) in items {
+            *owed.entry(player).or_default().entry(item).or_default() += u64::from(count);
         }
     }
     let (mut letters, mut holders) = (Vec::new(), BTreeSet::new());

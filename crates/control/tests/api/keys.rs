@@ -20,6 +20,15 @@ pub(crate) async fn issue(cluster: &Cluster, scope: Value) -> IssuedServerKey {
 }
 
 /// Two processes on one durable store.
+/// Every row of the store, as a backup has it.
+pub(crate) async fn stored_text(cluster: &Cluster) -> String {
+    let file = cluster.folder.path().join("backup");
+    backup(cluster.stores(), &file).await.unwrap();
+    let bytes = std::fs::read(file).unwrap();
+    let rows = zstd::decode_all(bytes.splitn(2, |&byte| byte == b'\n').last().unwrap()).unwrap();
+    String::from_utf8_lossy(&rows).into()
+}
+
 async fn pair(key_notice: Duration) -> (Cluster, Cluster) {
     let first = Cluster::with(|settings| settings.timings.key_notice = key_notice).await;
     let second = first.beside().await;
@@ -125,11 +134,7 @@ async fn a_retry_gets_the_same_secret_which_the_store_does_not_hold() {
     assert_eq!(ask(json!({"zone": HOME})).await.unwrap(), issued);
     assert_eq!(cluster.admin.read(ISSUE).await["keys"], json!([issued["key"]]));
 
-    let file = cluster.folder.path().join("backup");
-    backup(cluster.stores(), &file).await.unwrap();
-    let bytes = std::fs::read(file).unwrap();
-    let rows = zstd::decode_all(bytes.splitn(2, |&byte| byte == b'\n').last().unwrap()).unwrap();
-    let rows = String::from_utf8_lossy(&rows);
+    let rows = stored_text(&cluster).await;
     assert!(rows.contains("Arena") && !rows.contains(issued["secret"].as_str().unwrap()));
 }
 

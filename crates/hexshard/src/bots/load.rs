@@ -29,7 +29,7 @@ const WATCHFUL_BOTS: u64 = 50;
 const PUNCTUAL_BOTS: u64 = 500;
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
-/// Prints the report on standard output. An error after that is the report's verdict.
+/// Prints the report on standard output. An error after that says what the report found wrong.
 pub(crate) async fn run(args: BotsArgs) -> anyhow::Result<()> {
     let mut stage = set_stage(&args).await?;
     if args.pattern == Pattern::War {
@@ -57,7 +57,7 @@ pub(crate) async fn run(args: BotsArgs) -> anyhow::Result<()> {
     let report = Report::new(args.pattern, measured, std::mem::take(&mut *stage.tally.lock()));
     let text = if args.json { serde_json::to_string(&report)? + "\n" } else { report.to_string() };
     std::io::stdout().write_all(text.as_bytes()).context("cannot print the report")?;
-    report.verdict()
+    report.check()
 }
 
 async fn set_stage(args: &BotsArgs) -> anyhow::Result<Stage> {

@@ -90,7 +90,7 @@ impl Report {
     }
 
     /// Fails for what no healthy server does, whatever befalls it.
-    pub(super) fn verdict(&self) -> anyhow::Result<()> {
+    pub(super) fn check(&self) -> anyhow::Result<()> {
         ensure!(self.decode_errors == 0, "{} frames or chunks could not be decoded", self.decode_errors);
         ensure!(self.edits_missing == 0, "{} confirmed edits are not stored", self.edits_missing);
         ensure!(self.cells_unchecked == 0, "{} edited cells could not be read back", self.cells_unchecked);

@@ -63,8 +63,8 @@ impl Watch {
 
     /// Once true it stays so, and a script that catches the error is stopped again at once.
     ///
-    /// Luau asks at every call and every turn of a loop, and an exact clock costs more than either. So this reads
-    /// one only when the coarse clock has moved, which it does every few milliseconds.
+    /// Luau's interrupt calls this at every function call and loop iteration, too often to read an exact clock. So
+    /// it reads one only when the coarse clock has moved, which it does every few milliseconds.
     pub(super) fn has_overrun(&self) -> bool {
         let now = coarsetime::Instant::now_without_cache_update().as_ticks();
         if self.checked_at.load(Relaxed) == now {

@@ -64,11 +64,11 @@ impl Scripts {
             Err(Stop(HookError::Failed(cause))) => {
                 Err(Ending::OutOfMemory(at_hook(&format!("cannot start: {}", cause.message))))
             }
-            Err(Stop(refusal)) => Err(Ending::Halted(refusal)),
+            Err(Stop(refusal)) => Err(Ending::Hook(refusal)),
         };
         let answer = match ran {
             Ok(value) => read(&value).map(Some).map_err(|message| HookError::Failed(at_hook(&message))),
-            Err(Ending::Halted(error)) => Err(error),
+            Err(Ending::Hook(error)) => Err(error),
             Err(Ending::OutOfTime(fault)) => Err(HookError::Failed(fault)),
             Err(Ending::OutOfMemory(fault)) => {
                 // The scripts may be holding on to it all, and keep nothing in memory that must last.

@@ -81,7 +81,7 @@ struct Notes {
 
 /// How a run went wrong.
 pub(super) enum Ending {
-    Halted(HookError),
+    Hook(HookError),
     OutOfTime(ScriptFault),
     OutOfMemory(ScriptFault),
 }
@@ -104,11 +104,11 @@ impl Sandbox {
         if let Some(main) = sandbox.source.modules.main(&sandbox.lua).map_err(failed)? {
             sandbox.run(None, &main, MultiValue::new(), budget.time * LOADING_TIMES).map_err(|ending| {
                 match ending {
-                    Ending::Halted(HookError::Refused(refusal)) => fault(MAIN, 0, &refusal.message),
-                    Ending::Halted(HookError::Failed(fault))
+                    Ending::Hook(HookError::Refused(refusal)) => fault(MAIN, 0, &refusal.message),
+                    Ending::Hook(HookError::Failed(fault))
                     | Ending::OutOfTime(fault)
                     | Ending::OutOfMemory(fault) => fault,
-                    Ending::Halted(other) => fault(MAIN, 0, &other.to_string()),
+                    Ending::Hook(other) => fault(MAIN, 0, &other.to_string()),
                 }
             })?;
         }
@@ -197,7 +197,7 @@ impl Sandbox {
         let fault = match (error, returned) {
             (None, Ok((true, value))) if overran.is_none() => return Ok(value),
             (Some(HookError::Refused(refusal)), _) if overran.is_none() => {
-                return Err(Ending::Halted(HookError::Refused(refusal)));
+                return Err(Ending::Hook(HookError::Refused(refusal)));
             }
             (Some(HookError::Failed(fault)), _) => fault,
             (_, Ok((_, value))) => {
@@ -221,7 +221,7 @@ impl Sandbox {
                 );
                 Ending::OutOfMemory(ScriptFault { message, ..fault })
             }
-            None => Ending::Halted(HookError::Failed(fault)),
+            None => Ending::Hook(HookError::Failed(fault)),
         })
     }
 

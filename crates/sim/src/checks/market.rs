@@ -32,7 +32,11 @@ impl Trades {
                 Operation::PutTimer { name, timer: Some(_) } if name.starts_with(ALARM) => {
                     self.alarms_set.insert(name.clone());
                 }
-                Operation::PutThing { thing } if thing.kind == VENDOR => coverage.add(Probe::Sale),
+                Operation::ChangeItems { item: WARES, change: 1, .. }
+                    if operations.iter().any(saves_vendor) =>
+                {
+                    coverage.add(Probe::Sale);
+                }
                 _ => {}
             }
         }
@@ -52,6 +56,10 @@ impl Trades {
         require!(NoLostUpdate, vendors <= 1, "{vendors} buyers each found no vendor, and set one up");
         Ok(())
     }
+}
+
+fn saves_vendor(operation: &Operation) -> bool {
+    matches!(operation, Operation::PutThing { thing } if thing.kind == VENDOR)
 }
 
 fn stocks(store: &Store) -> Vec<u32> {

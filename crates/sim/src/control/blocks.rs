@@ -44,8 +44,11 @@ impl Blocks {
 
     pub(super) fn editor(&self, geometry: ZoneGeometry, cells: &[BlockPos]) -> Result<ChunkEditor, Refusal> {
         let zone = geometry.id();
-        let stored = |at| Some((at, self.chunks.get(&at)?.get(&zone)?.clone()));
-        let chunks = ChunkEditor::chunks_of(&geometry, cells)?.into_iter().filter_map(stored).collect();
+        let stored = |at| self.chunks.get(&at).and_then(|parts| parts.get(&zone)).cloned();
+        let chunks = ChunkEditor::chunks_of(&geometry, cells)?
+            .into_iter()
+            .map(|at| (at, stored(at).unwrap_or_default()))
+            .collect();
         Ok(ChunkEditor::new(geometry, self.totals(zone), BLOCK_LIMIT, chunks, Placers::default()))
     }
 

@@ -120,7 +120,7 @@ impl Control {
             self.free_seats_from(writer, player_id);
         }
         let mut must_sync = notices.servers;
-        for &zone in &notices.zones_with_mail {
+        for &zone in notices.zones_with_mail.iter().filter(|zone| zone.world().is_some()) {
             self.wake_if_idle(zone);
         }
         for (&server, row) in &self.store.servers {

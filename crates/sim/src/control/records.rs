@@ -116,6 +116,11 @@ impl RecordTables {
         ChangeTable::new(head, rows.map(|(record, change)| (record.clone(), *change)))
     }
 
+    pub(crate) fn trim_change_table(&mut self) {
+        self.head = self.head.emptied();
+        self.changes.clear();
+    }
+
     pub(super) fn save(&mut self, zone: ZoneId, writes: RecordWrites, update: Option<ChangeTableUpdate>) {
         for (name, saved) in writes.edits.values {
             put(&mut self.values, (zone, name), saved);
@@ -143,7 +148,13 @@ impl RecordTables {
 
     pub(super) fn describe(&self, zone: ZoneId, news: News) -> RecordChanges {
         let mut changes = RecordChanges { revision: news.revision, ..RecordChanges::default() };
-        for record in news.records.expect("no run writes enough records to trim the change table") {
+        let Some(records) = news.records else {
+            let Records { values, timers, things, .. } = self.load_all(zone);
+            changes.values.extend(values.into_iter().map(|(name, saved)| (name, Some(saved))));
+            changes.timers.extend(timers.into_iter().map(|(name, timer)| (name, Some(timer))));
+            return RecordChanges { is_complete: true, things, ..changes };
+        };
+        for record in records {
             match record {
                 Read::Value(name) => {
                     changes.values.extend([(name.clone(), self.values.get(&(zone, name)).cloned())])

@@ -124,6 +124,9 @@ impl Control {
         let registered @ Registered { server_id, epoch } =
             Registered { server_id: ServerId(number), epoch: Epoch(number) };
         let status = if registration.starting { ZoneStatus::Starting } else { ZoneStatus::Active };
+        for other in self.store.servers_of(zone).collect::<Vec<_>>() {
+            self.tell_changed(Some(other));
+        }
         self.store.servers.insert(server_id, ServerRow { zone, url, epoch, node, status });
         self.store.registrations.insert(key, registered);
         self.live.start_locks.remove(&zone);

@@ -194,11 +194,11 @@ impl Store {
         self.mail.values().filter(|letter| parties.contains(&letter.to)).cloned().map(Letter::from).collect()
     }
 
-    /// Those that have mail, or a timer that is due.
+    /// The hexes that have mail, and the zones that have a timer that is due.
     pub(crate) fn zones_with_work(&self, now: Duration) -> BTreeSet<ZoneId> {
         let written_to = self.mail.values().filter_map(|letter| match letter.to {
-            Party::Zone(zone) => Some(zone),
-            Party::Player(_) => None,
+            Party::Zone(zone @ ZoneId::Hex(..)) => Some(zone),
+            _ => None,
         });
         self.records.zones_with_timers_due(now).chain(written_to).collect()
     }

@@ -75,10 +75,6 @@ impl Packet {
         if let Body::Response(_, response) = &self.body { response.as_ref().as_ref().err() } else { None }
     }
 
-    pub fn is_frame(&self) -> bool {
-        matches!(self.body, Body::Frame(..))
-    }
-
     pub fn is_event(&self) -> bool {
         matches!(self.body, Body::Event(..))
     }

@@ -105,6 +105,9 @@ impl FaultSchedule {
         };
         self.healed_at = self.healed_at.max(sim.now() + fault.lasts());
         sim.inject(fault);
+        if sim.venue() == Venue::OwnedZone && workload.rng.u8(..3) == 0 {
+            sim.inject(Fault::TrimChangeTable);
+        }
     }
 }
 

@@ -45,6 +45,10 @@ impl Sim {
             Fault::Skew(Host::Node(node), seconds) => self.nodes[node].clock.skew_s = seconds,
             Fault::Skew(Host::Client(client), seconds) => self.clients[client].clock.skew_s = seconds,
             Fault::LoseLiveStore => self.control.lose_live_store(),
+            Fault::TrimChangeTable => {
+                self.history.coverage.add(Probe::ChangeTableTrimmed);
+                self.control.model.store.records.trim_change_table();
+            }
             Fault::Drain(node, span) => self.nodes[node].drain(span),
             Fault::Overload(node, _) => self.nodes[node].overloaded_until = until,
         }

@@ -29,6 +29,7 @@ fn pass(seeds: std::ops::Range<u64>) {
         (Probe::SharedAdd, 1500),
         (Probe::SharedTimerFired, 300),
         (Probe::Sale, 120),
+        (Probe::ChangeTableTrimmed, 15),
         (Probe::Queued, 80),
         (Probe::Hit, 250),
         (Probe::Reconnect, 250),

@@ -45,6 +45,7 @@ pub(crate) enum BorderMessage {
         frame: Vec<u8>,
     },
     Strike(Strike),
+    // The renamed variants and fields keep the names that version 1 of the link gave them.
     #[serde(rename = "Deed")]
     Request {
         #[serde(rename = "deed")]

@@ -26,7 +26,7 @@ pub(crate) async fn load(
 ) -> ServiceResult<ChunkEditor> {
     let (zone, geometry) = (zone_info.id(), zone_info.geometry());
     let positions = ChunkEditor::chunks_of(&geometry, cells)?;
-    let mut chunks = BTreeMap::new();
+    let mut chunks: BTreeMap<_, _> = positions.iter().map(|&it| (it, EditedChunk::default())).collect();
     for row in tx.chunks(&positions.iter().map(|&position| (zone, position)).collect::<Vec<_>>()).await? {
         chunks.insert(row.stamp.position, EditedChunk { version: row.stamp.version, edits: row.decode()? });
     }

@@ -100,6 +100,7 @@ pub(crate) trait RecordTables: Send {
     /// In order of id.
     async fn things_after(&mut self, after: EntityId, limit: u64) -> Stored<Vec<ThingRow>>;
     /// Zones with no server that have a timer due, or mail if they are hexes, in the order of their ids as text.
+    /// Owned zones on outside servers are left out: such a server costs the operator money, so only a visitor starts one.
     async fn zones_to_wake(&mut self, now: Time, after: Option<ZoneId>, limit: u64) -> Stored<Vec<ZoneId>>;
 }
 

@@ -34,7 +34,7 @@ pub(crate) struct OwnedZoneRow {
     pub(crate) textures: BTreeMap<u16, String>,
     pub(crate) created_at: Time,
     pub(crate) archived_at: Option<Time>,
-    /// Only [`OwnedZones::amend_terms`] changes it.
+    /// Only [`OwnedZonesMut::amend_terms`] changes it.
     pub(crate) terms_version: u64,
     /// Only [`OwnedZones::count_visit`] changes it.
     pub(crate) visits: u64,

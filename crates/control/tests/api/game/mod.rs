@@ -53,11 +53,11 @@ pub(crate) fn put_value(name: &str, data: Value) -> Operation {
     Operation::PutValue { name: name.into(), saved: Some(saved(data)) }
 }
 
-fn post(to: ZoneId, mail: Mail) -> Operation {
+pub(crate) fn post(to: ZoneId, mail: Mail) -> Operation {
     Operation::Post { to: Recipient::Zone(to), mail }
 }
 
-fn shipment(from: ZoneId, supplies: u32) -> Mail {
+pub(crate) fn shipment(from: ZoneId, supplies: u32) -> Mail {
     Mail::Shipment {
         from,
         saved: saved(json!("for the front")),

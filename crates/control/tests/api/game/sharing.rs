@@ -246,6 +246,21 @@ async fn a_commit_that_names_no_revision_cannot_touch_a_record() {
 }
 
 #[tokio::test]
+async fn a_key_for_one_zone_cannot_send_items_to_a_stranger_as_cargo() {
+    let shared = Shared::new().await;
+    let key = crate::keys::issue(&shared.cluster, json!({"zone": shared.zone})).await;
+    let mut server =
+        register(&shared.cluster.anyone.with(&key.secret), shared.zone, json!({})).await.unwrap();
+    assert_eq!(send(&mut server, 0, &[put_thing(3, 0)]).await.0, [None]);
+
+    let owner = Some(shared.cluster.guest().await.id);
+    let thing = Box::new(Thing { owner, cargo: [(SUPPLIES, 5)].into(), ..thing(3, 0) });
+    let actions = [action_of([issue(5), Operation::PutThing { thing }])];
+    let body = json!({"epoch": server.epoch, "sequence": 2, "actions": actions, "records_after": 1});
+    assert_eq!(code(server.call::<Committed>("commit", body).await), Code::Forbidden);
+}
+
+#[tokio::test]
 async fn things_are_added_side_by_side_but_not_under_a_reader_of_the_list() {
     let shared = Shared::new().await;
     let (mut one, mut two) = (shared.instance().await, shared.instance().await);

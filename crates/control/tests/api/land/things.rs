@@ -7,7 +7,8 @@ use hexshard_protocol::api::{ControlEvent, Mail, Operation, Recipient, Saved, Sy
 use hexshard_protocol::{Code, EntityId, GameState, PlayerId};
 
 use super::*;
-use crate::game::{SUPPLIES, action_of, issue, put_value};
+use crate::game::{SUPPLIES, action_of, issue, post, put_value, shipment};
+use crate::keys::stored_text;
 use crate::storage::restored;
 
 /// In millimetres. The stall's cells are from 0,0,0 to 3,3,3.
@@ -217,6 +218,42 @@ async fn archiving_removes_every_record_for_good_and_gives_unowned_cargo_to_the_
     let records = market.server.load().await.records;
     assert_eq!((records.values.len(), records.timers.len(), records.things.len()), (0, 0, 0));
     assert_eq!((supplies_in_mail(&visitor).await, supplies_in_mail(&market.plot.owner).await), (1, 6));
+    let rows = stored_text(&market.cluster).await;
+    assert!(!rows.contains("guests") && !rows.contains("restock"), "the records' names are still stored");
+    let body = json!({"held": [], "log_after": 0, "records_after": records.revision - 1});
+    let heard = market.server.call::<Synced>("sync", body).await.unwrap().records.unwrap();
+    assert!(heard.is_complete && heard.values.is_empty(), "an instance must drop all that it has: {heard:?}");
+    market.cluster.assert_sound().await;
+}
+
+#[tokio::test]
+async fn archiving_returns_the_zones_mail_and_then_takes_no_more() {
+    let mut market = Market::open().await;
+    let (zone, mut home) = (market.plot.zone, market.cluster.server(HOME).await);
+    let ship =
+        |from, to, supplies: u32| action_of([issue(supplies.into()), post(to, shipment(from, supplies))]);
+    let set_aside =
+        |mail_id| action_of([Operation::SetAside { mail_id, reason: "shut".into(), until_next_load: true }]);
+    home.act(ship(HOME, zone, 1)).await.unwrap();
+    market.server.act(set_aside(market.server.sync(&[], 0).await.mail[0].id)).await.unwrap();
+    home.act(ship(HOME, zone, 2)).await.unwrap();
+    market.server.act(ship(zone, zone, 4)).await.unwrap();
+    market.server.act(ship(zone, HOME, 8)).await.unwrap();
+    let undelivered = home.sync(&[], 0).await.mail[0].id;
+    home.act(set_aside(undelivered)).await.unwrap();
+
+    market.archive().await.unwrap();
+    let mut came_back = Vec::new();
+    for letter in home.sync(&[], 0).await.mail {
+        let Mail::Shipment { from, items, returned, .. } = letter.mail else { panic!("{letter:?}") };
+        came_back.push((from, items[&SUPPLIES], returned));
+    }
+    assert_eq!(came_back, [(zone, 2, true), (zone, 1, true)]);
+    assert_eq!(supplies_in_mail(&market.plot.owner).await, 4);
+    assert_eq!(home.act(ship(HOME, zone, 16)).await, Err(Code::Forbidden));
+    let path = format!("/api/admin/game/dead-letters/{undelivered}/return");
+    assert_eq!(code(market.cluster.admin.send(&path, json!({})).await), Code::Forbidden);
+    assert_eq!(audit(market.cluster.stores()).await.unwrap().items[&SUPPLIES].total, 15);
     market.cluster.assert_sound().await;
 }
 

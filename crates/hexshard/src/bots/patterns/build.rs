@@ -80,35 +80,35 @@ impl Build {
 }
 
 impl Behaviour for Build {
-    fn act(&mut self, mut turn: BotTick<'_>) {
+    fn act(&mut self, mut tick: BotTick<'_>) {
         if self.plot.as_ref().is_none_or(|plot| plot.cells.len() < MIN_FREE_CELLS) {
-            let player = turn.session.welcome().and_then(|welcome| welcome.entity.player());
-            self.plot = player.and_then(|player| Plot::claim(player.0, turn.ground, turn.stage));
+            let player = tick.session.welcome().and_then(|welcome| welcome.entity.player());
+            self.plot = player.and_then(|player| Plot::claim(player.0, tick.ground, tick.stage));
         }
         let Some(plot) = &mut self.plot else { return };
-        plot.survey(turn.session, turn.ground);
-        let at = turn.session.body().position;
+        plot.survey(tick.session, tick.ground);
+        let at = tick.session.body().position;
         let controls = if level_distance_mm(at, plot.corner) > NEAR_PLOT_MM {
-            self.legs.towards(at, plot.corner, true, turn.rng)
+            self.legs.towards(at, plot.corner, true, tick.rng)
         } else {
-            Controls { yaw: turn.session.controls().yaw, ..Controls::default() }
+            Controls { yaw: tick.session.controls().yaw, ..Controls::default() }
         };
-        turn.session.set_controls(controls);
+        tick.session.set_controls(controls);
 
-        if *turn.stage.phase.borrow() != RunPhase::Measuring || !plot.is_surveyed {
+        if *tick.stage.phase.borrow() != RunPhase::Measuring || !plot.is_surveyed {
             return;
         }
         // A random start keeps the bots from all building on the same tick.
-        let due = self.next_edit_at.get_or_insert_with(|| turn.now + self.interval.mul_f64(turn.rng.f64()));
-        *due = turn.now.saturating_sub(MAX_SAVED).max(*due);
-        while *due <= turn.now && edit(plot, &mut turn).is_some() {
+        let due = self.next_edit_at.get_or_insert_with(|| tick.now + self.interval.mul_f64(tick.rng.f64()));
+        *due = tick.now.saturating_sub(MAX_SAVED).max(*due);
+        while *due <= tick.now && edit(plot, &mut tick).is_some() {
             *due += self.interval;
         }
     }
 }
 
 /// Fills an empty cell or empties a full one, so that about half stay standing. It goes by what was
-/// confirmed and not by what the bot sees, so that an edit which the server has lost stays on the books.
+/// confirmed and not by what the bot sees, so that an edit which the server has lost is still expected.
 fn edit(plot: &Plot, BotTick { now, session, ground, rng, ledger, .. }: &mut BotTick<'_>) -> Option<()> {
     let reach_mm = i64::from(session.welcome()?.build_reach_mm) - REACH_MARGIN_MM;
     let eye = session.confirmed()?.body.eye();

@@ -35,7 +35,7 @@ pub(super) struct BotTick<'a> {
 
 pub(super) trait Behaviour: Send + Sync {
     /// Called after each input.
-    fn act(&mut self, turn: BotTick<'_>);
+    fn act(&mut self, tick: BotTick<'_>);
 }
 
 pub(super) fn behaviour(pattern: Pattern, index: u64, edits_per_second: u32) -> Box<dyn Behaviour> {

@@ -46,7 +46,7 @@ impl Run {
         }
         let leavers = self
             .players
-            .holds_where(|it| matches!(it.standing, PlayerStatus::Leaving(_)) && !it.stay.is_crossing);
+            .holds_where(|it| matches!(it.status, PlayerStatus::Leaving(_)) && !it.stay.is_crossing);
         self.admission.was_admitting =
             !self.admission.tokens.is_empty() && (leavers.is_empty() || !self.admission.was_admitting);
         if !self.admission.was_admitting {
@@ -69,8 +69,8 @@ impl Run {
     fn commit_release(&mut self, hold: Hold) {
         self.save(hold);
         let Some(player) = self.players.holder_of(hold) else { return };
-        if let PlayerStatus::Leaving(why) = &player.standing {
-            player.standing = PlayerStatus::Releasing(why.clone());
+        if let PlayerStatus::Leaving(why) = &player.status {
+            player.status = PlayerStatus::Releasing(why.clone());
         }
         self.admission.under_way += 1;
         let action =
@@ -88,7 +88,7 @@ impl Run {
         if self.players.holder_of(hold).is_none_or(|player| player.stay.is_crossing) {
             return;
         }
-        let why = match self.players.0.remove(&hold.player_id).map(|player| player.standing) {
+        let why = match self.players.0.remove(&hold.player_id).map(|player| player.status) {
             Some(PlayerStatus::Leaving(why) | PlayerStatus::Releasing(why)) => why,
             _ => replaced(),
         };
@@ -120,12 +120,12 @@ impl Run {
         (self.due.wants_sync, self.place.terms_version) = (true, 0);
         if let Some(here) = self.players.0.get_mut(&id) {
             let (was_playing, is_same_stay) = (here.is_playing(), here.hold == hold);
-            match &here.standing {
+            match &here.status {
                 _ if here.hold.epoch > hold.epoch => return Err(replaced()),
                 PlayerStatus::Leaving(why) if is_same_stay && why.code != Code::Left => {
                     return Err(why.clone());
                 }
-                _ => here.standing = PlayerStatus::Playing,
+                _ => here.status = PlayerStatus::Playing,
             }
             if was_playing {
                 self.tell_departed(id, replaced());
@@ -158,7 +158,7 @@ impl Run {
             has_spawned: arrival.spawned,
             direction: arrival.direction,
             muted: record.muted,
-            standing: PlayerStatus::Playing,
+            status: PlayerStatus::Playing,
             stay: Stay { saved, ..Stay::default() },
         };
         self.players.0.insert(id, player);

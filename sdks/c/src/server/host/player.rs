@@ -51,13 +51,13 @@ pub(in crate::server) struct Player {
     pub(in crate::server) has_spawned: bool,
     pub(in crate::server) direction: Option<u8>,
     pub(super) muted: bool,
-    pub(super) standing: PlayerStatus,
+    pub(super) status: PlayerStatus,
     pub(super) stay: Stay,
 }
 
 impl Player {
     pub(super) fn is_playing(&self) -> bool {
-        matches!(self.standing, PlayerStatus::Playing)
+        matches!(self.status, PlayerStatus::Playing)
     }
 
     /// Whether a change to their state is sure to be saved.
@@ -94,8 +94,8 @@ impl Player {
 
     /// An earlier reason stands, unless it was only that they had disconnected.
     pub(super) fn dismiss(&mut self, why: Refusal) {
-        match &mut self.standing {
-            PlayerStatus::Playing => self.standing = PlayerStatus::Leaving(why),
+        match &mut self.status {
+            PlayerStatus::Playing => self.status = PlayerStatus::Leaving(why),
             PlayerStatus::Leaving(reason) if reason.code == Code::Left => *reason = why,
             _ => {}
         }

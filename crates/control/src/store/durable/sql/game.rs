@@ -1,7 +1,7 @@
 //! A game's records and things.
 
 use async_trait::async_trait;
-use hexshard_protocol::api::Thing;
+use hexshard_protocol::api::{Hosting, Thing};
 use hexshard_protocol::{EntityId, ZoneId};
 
 use super::columns::Columns;
@@ -83,15 +83,22 @@ impl RecordTables for SqlTx {
     }
 
     async fn zones_to_wake(&mut self, now: Time, after: Option<ZoneId>, limit: u64) -> Stored<Vec<ZoneId>> {
-        // The ids of hexes are those that begin with `w`.
+        // The ids of hexes are those that begin with `w`, and those of owned zones with `z`.
         let sql = "SELECT zone FROM (
                 SELECT recipient AS zone FROM outbox WHERE recipient > 'w' AND recipient < 'x'
                 UNION SELECT scope FROM game_records WHERE sort = 'timer' AND number <= ?
             ) AS waiting
             WHERE zone > ? AND NOT EXISTS (SELECT 1 FROM zone_servers WHERE zone_id = zone)
+                AND NOT EXISTS (SELECT 1 FROM owned_zones WHERE hosting <> ?
+                    AND id = CASE WHEN zone > 'z' THEN CAST(substr(zone, 2) AS BIGINT) END)
             ORDER BY zone LIMIT ?";
         let after = after.map(|zone| zone.to_string()).unwrap_or_default();
-        self.all(query(sql).bind(int(now.0)).bind(after).bind(int(limit)), |row| row.parse(0)).await
+        let query = query(sql)
+            .bind(int(now.0))
+            .bind(after)
+            .bind(serde_json::to_string(&Hosting::Nodes)?)
+            .bind(int(limit));
+        self.all(query, |row| row.parse(0)).await
     }
 }
 
