@@ -35,9 +35,8 @@ pub(super) async fn vacate(
     let sub_zone = tx.sub_zone(lease.sub_zone).await?.ok_or_else(|| not_found("sub-zone", lease.sub_zone))?;
     let party = tenants_party(tx, zone, lease).await?;
     let mut things = tx.zone_things(zone.zone_id()).await?;
-    things.retain(|thing| {
-        thing.owner.is_some_and(|owner| party.contains(&owner)) && stands_in(thing, sub_zone.cells)
-    });
+    // A builder's things stay: a tenant can name anyone a builder, and push their things into the box.
+    things.retain(|thing| thing.owner == Some(lease.tenant) && stands_in(thing, sub_zone.cells));
     Ok(Vacated {
         holders: records::remove_things(tx, zone, &things).await?,
         archive: archives::move_blocks(cx, tx, zone, lease, sub_zone, &party, now).await?,

@@ -84,7 +84,7 @@ async fn supplies_in_mail(player: &Player) -> u64 {
 }
 
 #[tokio::test]
-async fn an_eviction_removes_the_things_of_the_tenant_and_their_builders_and_returns_each_cargo_once() {
+async fn an_eviction_removes_the_tenants_things_alone_and_returns_each_cargo_once() {
     let mut market = Market::open().await;
     let (tenant, owner) = (market.let_stall().await, market.plot.owner.id);
     let (former, stranger) = (market.cluster.guest().await, market.cluster.guest().await);
@@ -93,8 +93,8 @@ async fn an_eviction_removes_the_things_of_the_tenant_and_their_builders_and_ret
     }
     market.put(Some(tenant.id), INSIDE, 1).await;
     market.put(Some(tenant.id), [3999, -5, 0], 2).await;
-    market.put(Some(former.id), INSIDE, 4).await;
     let staying = [
+        market.put(Some(former.id), INSIDE, 4).await,
         market.put(Some(tenant.id), OUTSIDE, 8).await,
         market.put(Some(owner), INSIDE, 16).await,
         market.put(Some(stranger.id), INSIDE, 32).await,
@@ -108,7 +108,7 @@ async fn an_eviction_removes_the_things_of_the_tenant_and_their_builders_and_ret
     run_rent(&market.cluster).await;
     next_run(&market.cluster).await;
     assert_eq!(market.things().await, staying);
-    for (player, supplies) in [(&tenant, 3), (&former, 4), (&market.plot.owner, 0), (&stranger, 0)] {
+    for (player, supplies) in [(&tenant, 3), (&former, 0), (&market.plot.owner, 0), (&stranger, 0)] {
         assert_eq!(supplies_in_mail(player).await, supplies);
     }
     market.cluster.assert_sound().await;
@@ -164,15 +164,14 @@ async fn cargo_passes_a_full_mailbox_and_the_size_of_a_grant_and_its_owners_serv
 }
 
 #[tokio::test]
-async fn a_deleted_builders_cargo_is_destroyed_and_the_audit_still_balances() {
+async fn a_deleted_players_cargo_is_destroyed_and_the_audit_still_balances() {
     let mut market = Market::open().await;
-    let (tenant, builder) = (market.let_stall().await, market.cluster.guest().await);
-    market.stall.amend(&tenant, json!({"builders": [builder.id]})).await.unwrap();
-    market.put(Some(builder.id), INSIDE, 5).await;
-    remove(&builder.api, "/api/me").await.unwrap();
+    let visitor = market.cluster.guest().await;
+    market.put(Some(visitor.id), INSIDE, 5).await;
+    remove(&visitor.api, "/api/me").await.unwrap();
     market.cluster.assert_sound().await;
 
-    market.end_lease(&tenant).await;
+    market.archive().await.unwrap();
     let report = audit(market.cluster.stores()).await.unwrap();
     assert_eq!((report.things, report.items[&SUPPLIES].total), (0, 0));
     market.cluster.assert_sound().await;
