@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hexshard_protocol::api::{Records, Thing};
+use hexshard_protocol::api::{Read, Records, Thing};
 use hexshard_protocol::{Code, Items, ZoneId};
 use hexshard_world::Position;
 use serde::Serialize;
@@ -69,6 +69,16 @@ pub(crate) fn is_name(name: &str) -> bool {
 
 pub(crate) fn check_name(what: &str, name: &str) -> Checked {
     require(is_name(name), format_args!("{what} has 1 to {} bytes, none of them zero", Records::NAME_BYTES))
+}
+
+pub(crate) fn check_read_count(reads: &[Read]) -> Checked {
+    let (cells, most) = (reads.iter().filter_map(Read::as_cell).count(), Read::MAX_CELLS);
+    require(cells <= most, format_args!("an action lists at most {most} cells as read, not {cells}"))?;
+    let (others, most) = (reads.len() - cells, Read::MAX_PER_ACTION);
+    require(
+        others <= most,
+        format_args!("an action lists at most {most} reads, not {others}: use all_records"),
+    )
 }
 
 pub(crate) fn check_counts(items: &Items) -> Checked {

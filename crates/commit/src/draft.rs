@@ -10,7 +10,7 @@ use hexshard_world::{BlockPos, Hex};
 
 use crate::avatars;
 use crate::blocks::ChunkEditor;
-use crate::checks::{MAX_KEY_BYTES, Validator, check_thing};
+use crate::checks::{MAX_KEY_BYTES, Validator, check_read_count, check_thing};
 use crate::geometry::ZoneGeometry;
 use crate::inventories::Inventories;
 use crate::ledger::{LedgerBatch, Payment, PaymentPurpose};
@@ -124,15 +124,14 @@ impl Draft {
             }
             return refuse(Code::Undone, format!("it builds on action {place}, which did not apply"));
         }
-        let (reads, most) = (action.reads.len(), Read::MAX_PER_ACTION);
-        require(
-            reads <= most,
-            format_args!("an action lists at most {most} reads, not {reads}: use all_records"),
-        )?;
+        check_read_count(&action.reads)?;
         if let Some(concurrency) = &mut self.concurrency {
             concurrency.check(earlier.len(), action, |id| self.records.has_thing(id))?;
         } else if self.zone.world().is_none() {
             require_no_records(action)?;
+        }
+        for (cell, block) in action.reads.iter().filter_map(Read::as_cell) {
+            self.blocks.check_unchanged(cell, block)?;
         }
 
         let result = self.attempt(action);

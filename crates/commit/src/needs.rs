@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hexshard_protocol::api::{Account, Action, Mail, Operation, Petition, Recipient};
+use hexshard_protocol::api::{Account, Action, Mail, Operation, Petition, Read, Recipient};
 use hexshard_protocol::{Code, ItemId, MailId, PlayerId, ServerId, ZoneId};
 use hexshard_world::{Block, BlockPos};
 
@@ -76,6 +76,7 @@ impl Needs {
                 needs.keys.push(key);
                 needs.bags.extend(actor);
             }
+            needs.cells.extend(action.reads.iter().filter_map(Read::as_cell).map(|(cell, _)| cell));
             for operation in &action.operations {
                 needs.add_operation(operation, actor, zone);
             }

@@ -31,6 +31,9 @@ pub enum Probe {
     SharedAdd,
     SharedTimerFired,
     Sale,
+    SharedDeath,
+    /// Its hook was run by another instance than the killer's.
+    DeathTakenOver,
     ChangeTableTrimmed,
     Queued,
     Hit,

@@ -14,7 +14,7 @@ use hexshard_zone::{Answer, Game, HookError, HookResult, Rules, Scene, Shipment}
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::market::{self, ALARM, TRADE, VENDOR, add_one};
+use crate::market::{self, ALARM, DUMMY, DUMMY_HEALTH, TRADE, VENDOR, add_one};
 
 const DEPOT: u16 = 1;
 pub(crate) const CART: u16 = 2;
@@ -116,6 +116,7 @@ pub(crate) fn game() -> Game {
         kind(DEPOT, "depot", Vec::new()),
         kind(CART, "cart", vec![[0, 500, -300], [0, 500, 300]]),
         kind(VENDOR, "vendor", Vec::new()),
+        Kind { health: DUMMY_HEALTH, ..kind(DUMMY, "dummy", Vec::new()) },
     ];
     Game {
         manifest: Arc::new(Manifest { kinds, ..Manifest::default() }),
@@ -173,6 +174,10 @@ fn position_of(scene: &mut dyn Scene, player: EntityId) -> HookResult<Position> 
 }
 
 impl Rules for Haulage {
+    fn death(&mut self, scene: &mut dyn Scene, victim: EntityId, by: Option<EntityId>) -> HookResult {
+        if victim.player().is_none() { market::revive(scene, victim, by) } else { Ok(()) }
+    }
+
     fn message(&mut self, scene: &mut dyn Scene, player: EntityId, name: &str, data: Value) -> HookResult {
         if name == TRADE {
             return market::trade(scene, player, read(data)?);

@@ -1,4 +1,4 @@
-//! The part of the game in which the instances of an owned zone race: for one count, one vendor and each timer.
+//! The part of the game in which the instances of an owned zone race: for one count, one vendor, one kill and each timer.
 
 use std::time::Duration;
 
@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 pub(crate) const VENDOR: u16 = 3;
+pub(crate) const DUMMY: u16 = 4;
+pub(crate) const DUMMY_HEALTH: u16 = 20;
+const BLOW: u16 = 10;
 pub(crate) const WARES: ItemId = ItemId(Block::BRICK.0);
 const PRICE: ItemId = ItemId(Block::GRASS.0);
 const STOCK: u32 = 1000;
@@ -20,6 +23,10 @@ pub(crate) const COUNT: &str = "count";
 /// The count of all the alarms that have rung. Each also has a count of its own, named as its timer is.
 pub(crate) const RINGS: &str = "rings";
 pub(crate) const ALARM: &str = "alarm ";
+/// The counts of the blows that their hooks took for fatal, of the `death` hooks, and of those that had no killer.
+pub(crate) const KILLS: &str = "kills";
+pub(crate) const DEATHS: &str = "deaths";
+pub(crate) const UNCLAIMED_DEATHS: &str = "unclaimed deaths";
 
 /// What a player can ask of the market.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -27,6 +34,8 @@ pub enum Trade {
     Add,
     /// Swaps a block of grass for a brick from the one vendor, whom the first buyer sets up.
     Buy,
+    /// Hurts the one dummy, which the first attacker sets up. It heals when it dies.
+    Strike,
     /// The `number` is to be like no other.
     Alarm {
         number: u32,
@@ -73,6 +82,7 @@ pub(crate) fn trade(scene: &mut dyn Scene, player: EntityId, trade: Trade) -> Ho
             scene.move_items(player, vendor, PRICE, 1)?;
             scene.move_items(vendor, player, WARES, 1)
         }
+        Trade::Strike => strike(scene, player),
         Trade::Alarm { number, after } => scene.after(&format!("{ALARM}{number}"), after, Value::Null),
         Trade::Look => {
             let vendors = scene.entities(Some(VENDOR)).into_iter();
@@ -81,6 +91,27 @@ pub(crate) fn trade(scene: &mut dyn Scene, player: EntityId, trade: Trade) -> Ho
             Err(HookError::refuse(view(number(scene, COUNT)?, number(scene, RINGS)?, &stock, things)))
         }
     }
+}
+
+fn strike(scene: &mut dyn Scene, player: EntityId) -> HookResult {
+    let dummy = match scene.entities(Some(DUMMY)).first() {
+        Some(&dummy) => dummy,
+        None => scene.spawn(DUMMY, scene.spawn_point(scene.zone_id().part()), Yaw::default())?,
+    };
+    match scene.look(dummy).map_or(0, |dummy| dummy.health) {
+        0 => return Err(HookError::refuse("the dummy is down")),
+        1..=BLOW => add_one(scene, KILLS)?,
+        _ => {}
+    }
+    scene.hurt(dummy, BLOW.into(), Some(player))
+}
+
+pub(crate) fn revive(scene: &mut dyn Scene, dummy: EntityId, killer: Option<EntityId>) -> HookResult {
+    add_one(scene, DEATHS)?;
+    if killer.is_none() {
+        add_one(scene, UNCLAIMED_DEATHS)?;
+    }
+    scene.hurt(dummy, -i32::from(DUMMY_HEALTH), None)
 }
 
 pub(crate) fn ring(scene: &mut dyn Scene, alarm: &str) -> HookResult {

@@ -58,17 +58,9 @@ pub(crate) fn raise(cx: &mut Context, event: GameEvent) {
     }
 }
 
-fn is_obsolete(cx: &Context, event: &GameEvent) -> bool {
-    let entities = cx.world.entities();
-    match *event {
-        GameEvent::Join(hold, _) | GameEvent::Spawn(hold) => entities.held(hold).is_none(),
-        GameEvent::Death { victim, .. } => entities.local(victim).is_none_or(|victim| !victim.is_dying()),
-        _ => false,
-    }
-}
-
 pub(crate) fn run(cx: &mut Context, event: GameEvent) {
-    if is_obsolete(cx, &event) {
+    if matches!(event, GameEvent::Join(hold, _) | GameEvent::Spawn(hold) if cx.world.entities().held(hold).is_none())
+    {
         return;
     }
     let (cause, scripts) = (|hook| Cause::new(hook, payer_of(&event)), &mut cx.scripts);
@@ -92,7 +84,7 @@ pub(crate) fn run(cx: &mut Context, event: GameEvent) {
             }
             Ok(())
         }),
-        GameEvent::Death { victim, .. } if tx.view(victim).is_none() => Ok(()),
+        GameEvent::Death { victim, .. } if !tx.claim_death(victim) || tx.view(victim).is_none() => Ok(()),
         GameEvent::Death { victim, by } => {
             let ran = scripts.run(&mut tx, cause("death"), |rules, scene| rules.death(scene, victim, by));
             if tx.has_writes() {
@@ -140,6 +132,13 @@ pub(crate) fn raise_postponed(cx: &mut Context) {
 pub(crate) fn expire_postponed(cx: &mut Context) {
     for event in cx.scripts.scheduler().take_postponed(cx.now) {
         end(cx, &event);
+    }
+}
+
+/// For the things of an owned zone that a crashed instance has killed. The killer was that instance's player.
+pub(crate) fn raise_overdue_deaths(cx: &mut Context) {
+    for victim in cx.world.take_overdue_deaths() {
+        raise(cx, GameEvent::Death { victim, by: None });
     }
 }
 

@@ -105,6 +105,15 @@ impl ChunkEditor {
             .unwrap_or_else(|| self.geometry.terrain().block_at(cell))
     }
 
+    pub(crate) fn check_unchanged(&self, cell: BlockPos, read: Block) -> Checked {
+        self.geometry.check_cell(cell, Block::AIR, &self.game_blocks)?;
+        let (BlockPos { x, y, z }, held) = (cell, self.get(cell));
+        if held != read {
+            return refuse(Code::Changed, format!("cell {x},{y},{z} holds block {}, not {}", held.0, read.0));
+        }
+        Ok(())
+    }
+
     pub fn set(&mut self, cell: BlockPos, block: Block, expect: Option<Block>) -> Checked {
         let BlockPos { x, y, z } = cell;
         self.geometry.check_cell(cell, block, &self.game_blocks)?;

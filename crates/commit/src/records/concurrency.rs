@@ -163,7 +163,7 @@ fn touched(action: &Action) -> impl Iterator<Item = Read> {
     action.reads.iter().cloned().chain(written(action)).filter(|record| match record {
         Read::Value(name) | Read::Timer(name) => is_name(name),
         Read::Thing(_) | Read::ThingList | Read::AllRecords => true,
-        Read::Terms(_) => false,
+        Read::Terms(_) | Read::Cell { .. } => false,
     })
 }
 
@@ -178,6 +178,6 @@ fn describe(record: &Read) -> String {
         Read::Timer(name) => format!("the timer {name:.96}"),
         Read::Thing(id) => format!("thing {}", id.0),
         Read::ThingList => "the list of things".into(),
-        Read::AllRecords | Read::Terms(_) => "one of the zone's records".into(),
+        Read::AllRecords | Read::Terms(_) | Read::Cell { .. } => "one of the zone's records".into(),
     }
 }

@@ -90,7 +90,7 @@ pub(crate) async fn describe(tx: &mut dyn ReadTx, zone: ZoneId, news: News) -> S
             Read::Value(name) => value_names.push(name),
             Read::Timer(name) => timer_names.push(name),
             Read::Thing(id) => ids.push(id),
-            Read::ThingList | Read::AllRecords | Read::Terms(_) => {}
+            Read::ThingList | Read::AllRecords | Read::Terms(_) | Read::Cell { .. } => {}
         }
     }
     let found = tx.records(values, &value_names).await?;

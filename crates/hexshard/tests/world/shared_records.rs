@@ -54,7 +54,11 @@ function on.death(victim, by) by:give("gem", 1) end
 "#;
 
 fn market() -> Setup {
-    let setup = lab(MARKET).with("game_overdraft", 100);
+    market_with(MARKET)
+}
+
+fn market_with(script: &str) -> Setup {
+    let setup = lab(script).with("game_overdraft", 100);
     edit(&setup, "game/game.toml", "[kinds.chest]", KINDS);
     setup
 }
@@ -214,6 +218,60 @@ async fn blows_from_two_instances_all_count_and_a_death_is_paid_for_once() {
     }
     assert_eq!(rewards().await, 1);
     items_balance(&cluster).await;
+}
+
+const BOUNTY: &str = r#"function commands.slay(player)
+  local dummy = hex.entities("dummy")[1]
+  if dummy:health() == 0 then hexshard.refuse("too late") end
+  dummy:hurt(100, player)
+  player:give("gem", 1)
+end
+function on.death() hex.set("deaths", (hex.get("deaths") or 0) + 1) end
+function commands.revive() hex.entities("dummy")[1]:heal(100) end
+"#;
+
+#[tokio::test]
+async fn only_one_instance_lands_the_fatal_blow() {
+    let script = MARKET.replace("function on.death", "local function _") + BOUNTY;
+    let (cluster, _, players) = two_instances(market_with(&script)).await;
+    run(&players[0], "make", "dummy".into()).await;
+    join_all(players.iter().map(|player| finds(player, DUMMY))).await;
+    for round in 1..=8 {
+        for player in &players {
+            reads(player, "health", "", 100).await;
+        }
+        let answers = join_all(players.iter().map(|it| answer(it.send("slay", &Value::Null)))).await;
+        assert_eq!(answers.iter().filter(|answer| answer.is_ok()).count(), 1, "{answers:?}");
+        reads(&players[0], "get", "deaths", round).await;
+        run(&players[0], "revive", Value::Null).await;
+    }
+    assert_eq!(join_all(players.iter().map(|it| stored(&cluster, it, GEM))).await.iter().sum::<u32>(), 8);
+    items_balance(&cluster).await;
+}
+
+const DOOR: &str = r#"local door = { x = 20, y = 0, z = 20 }
+function commands.put(player, block) hex.set_block(door, block, { for_zone = true }) end
+function commands.toggle() commands.put(nil, if hex.block(door) == "air" then "planks" else "air") end
+function commands.note() hex.set("door", hex.block(door)) end
+"#;
+
+#[tokio::test]
+async fn a_hook_sees_the_block_that_another_instance_has_just_confirmed() {
+    let (_cluster, _, [ann, _bob, cat, _dan]) = two_instances(market_with(&format!("{MARKET}{DOOR}"))).await;
+    let is = async |block: &str| {
+        run(&ann, "note", Value::Null).await;
+        assert_eq!(run(&ann, "get", "door".into()).await, block);
+    };
+    for _ in 0..8 {
+        run(&ann, "put", "planks".into()).await;
+        run(&cat, "put", "air".into()).await;
+        is("air").await;
+        for player in [&cat, &ann, &cat] {
+            run(player, "toggle", Value::Null).await;
+        }
+        is("planks").await;
+        run(&cat, "toggle", Value::Null).await;
+    }
 }
 
 #[tokio::test]

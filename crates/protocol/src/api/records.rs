@@ -40,12 +40,19 @@ pub struct Thing {
     #[schema(value_type = BodySchema)]
     pub body: Body,
     pub health: u16,
+    /// In an owned zone: the fatal blows whose `death` hook has yet to commit.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub pending_deaths: u8,
     pub goal: Option<Goal>,
     pub owner: Option<PlayerId>,
     #[schema(value_type = BTreeMap<String, u32>)]
     pub cargo: Items,
     pub character: Character,
     pub game: GameState,
+}
+
+fn is_zero(count: &u8) -> bool {
+    *count == 0
 }
 
 /// Where a thing is heading by itself.

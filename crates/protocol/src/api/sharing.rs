@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use hexshard_world::{Block, BlockPos};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa::openapi::schema::{Object, ObjectBuilder, OneOfBuilder, Ref, Schema, Type};
@@ -26,11 +27,23 @@ pub enum Read {
     AllRecords,
     /// The zone's terms at this version.
     Terms(u64),
+    /// What a cell held before the action.
+    Cell {
+        #[schema(value_type = [i32; 3])]
+        cell: BlockPos,
+        #[schema(value_type = u16)]
+        block: Block,
+    },
 }
 
 impl Read {
-    /// The most that one action lists.
+    /// The most that one action lists, apart from cells.
     pub const MAX_PER_ACTION: usize = 256;
+    pub const MAX_CELLS: usize = 4096;
+
+    pub fn as_cell(&self) -> Option<(BlockPos, Block)> {
+        if let Self::Cell { cell, block } = *self { Some((cell, block)) } else { None }
+    }
 }
 
 /// The records that others have changed since a revision, as they now stand.

@@ -19,6 +19,8 @@ pub enum Invariant {
     NoLostUpdate,
     /// A timer of an owned zone fires once, however many instances it has.
     TimersFireOnce,
+    /// One blow kills an owned zone's thing, and its `death` hook commits once.
+    KillsCountOnce,
     FramesDecode,
     /// A session ends only for a reason that is true.
     EndingsAreTrue,

@@ -10,7 +10,7 @@ use super::breach::{Breach, require};
 use super::history::{History, Key};
 use crate::client::Client;
 use crate::coverage::Probe;
-use crate::market::{COUNT, TRADE, Trade, WARES};
+use crate::market::{COUNT, DUMMY, TRADE, Trade, WARES};
 
 const TELEPORTED: &str = "You have been teleported.";
 
@@ -155,6 +155,7 @@ fn fulfils(operation: &Operation, request: &Request) -> bool {
             (Operation::PutValue { name, .. }, Ok(Trade::Add)) => name == COUNT,
             (&Operation::ChangeItems { item, change, .. }, Ok(Trade::Buy)) => (item, change) == (WARES, 1),
             (Operation::PutTimer { timer, .. }, Ok(Trade::Alarm { .. })) => timer.is_some(),
+            (Operation::PutThing { thing }, Ok(Trade::Strike)) => thing.kind == DUMMY,
             _ => false,
         },
         (Operation::PutThing { .. } | Operation::ChangeItems { .. }, Request::Game { .. }) => true,

@@ -7,7 +7,7 @@ use hexshard_protocol::api::Operation;
 use super::breach::{Breach, require};
 use crate::control::Store;
 use crate::coverage::{Coverage, Probe};
-use crate::market::{ALARM, COUNT, RINGS, VENDOR, WARES, view};
+use crate::market::{ALARM, COUNT, DEATHS, DUMMY, KILLS, RINGS, UNCLAIMED_DEATHS, VENDOR, WARES, view};
 
 /// All that the applied actions have done at the market.
 #[derive(Default)]
@@ -15,10 +15,18 @@ pub(super) struct Trades {
     adds: u64,
     alarms_set: BTreeSet<String>,
     alarms_rung: BTreeSet<String>,
+    is_dummy_down: bool,
+    /// How often its stored health has fallen to 0, whether by a request or by a swing.
+    kills: u64,
 }
 
 impl Trades {
     pub(super) fn note(&mut self, operations: &[Operation], coverage: &mut Coverage) -> Result<(), Breach> {
+        let was_dummy_down = self.is_dummy_down;
+        if let Some(health) = operations.iter().find_map(dummy_health) {
+            self.is_dummy_down = health == 0;
+            self.kills += u64::from(self.is_dummy_down && !was_dummy_down);
+        }
         for operation in operations {
             match operation {
                 Operation::PutValue { name, .. } if name == COUNT => {
@@ -28,6 +36,14 @@ impl Trades {
                 Operation::PutValue { name, .. } if name.starts_with(ALARM) => {
                     require!(TimersFireOnce, self.alarms_rung.insert(name.clone()), "{name} rang twice");
                     coverage.add(Probe::SharedTimerFired);
+                }
+                Operation::PutValue { name, .. } if name == KILLS => {
+                    let is_fatal = !was_dummy_down && operations.iter().any(|it| dummy_health(it) == Some(0));
+                    require!(KillsCountOnce, is_fatal, "a blow is rewarded that did not kill the dummy");
+                }
+                Operation::PutValue { name, .. } if name == DEATHS => coverage.add(Probe::SharedDeath),
+                Operation::PutValue { name, .. } if name == UNCLAIMED_DEATHS => {
+                    coverage.add(Probe::DeathTakenOver)
                 }
                 Operation::PutTimer { name, timer: Some(_) } if name.starts_with(ALARM) => {
                     self.alarms_set.insert(name.clone());
@@ -54,7 +70,29 @@ impl Trades {
         }
         let vendors = stocks(store).len();
         require!(NoLostUpdate, vendors <= 1, "{vendors} buyers each found no vendor, and set one up");
+        let (kills, deaths, pending) = (self.kills, store.records.count(DEATHS), pending_deaths(store));
+        require!(
+            KillsCountOnce,
+            kills == deaths + pending,
+            "{kills} kills, {deaths} deaths, {pending} pending"
+        );
         Ok(())
+    }
+
+    pub(super) fn check_finished(store: &Store) -> Result<(), Breach> {
+        require!(Converges, pending_deaths(store) == 0, "no instance has run a death's hook");
+        Ok(())
+    }
+}
+
+fn pending_deaths(store: &Store) -> u64 {
+    store.records.things().map(|(_, thing)| u64::from(thing.pending_deaths)).sum()
+}
+
+fn dummy_health(operation: &Operation) -> Option<u16> {
+    match operation {
+        Operation::PutThing { thing } if thing.kind == DUMMY => Some(thing.health),
+        _ => None,
     }
 }
 

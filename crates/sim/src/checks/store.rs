@@ -9,6 +9,7 @@ use hexshard_protocol::{Code, ItemId, ServerId};
 use super::breach::{Breach, require};
 use super::game::all_things;
 use super::history::History;
+use super::market::Trades;
 use crate::control::{Control, Fact, Store, Venue};
 use crate::coverage::Probe;
 
@@ -40,6 +41,7 @@ impl History {
     }
 
     pub(crate) fn check_game_finished(&self, control: &Control) -> Result<(), Breach> {
+        Trades::check_finished(&control.store)?;
         self.shipments.check_finished(&control.store)
     }
 

@@ -161,6 +161,7 @@ impl Workload {
                     .into()
             }
             74..80 => return self.claim_reward(sim, client),
+            80..92 => Trade::Strike.into(),
             _ => return,
         };
         sim.request(client, request);

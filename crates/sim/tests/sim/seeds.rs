@@ -29,6 +29,7 @@ fn pass(seeds: std::ops::Range<u64>) {
         (Probe::SharedAdd, 1500),
         (Probe::SharedTimerFired, 300),
         (Probe::Sale, 120),
+        (Probe::SharedDeath, 200),
         (Probe::ChangeTableTrimmed, 15),
         (Probe::Queued, 80),
         (Probe::Hit, 250),
@@ -57,6 +58,14 @@ fn the_first_seeds_keep_every_invariant_through_real_trouble() {
 #[test]
 fn the_next_seeds_keep_every_invariant_through_real_trouble() {
     pass(150..300);
+}
+
+#[test]
+fn another_instance_finishes_the_death_that_a_crashed_one_dealt() {
+    // Every fifth seed is played in an owned zone.
+    let mut runs = (4..1000).step_by(5).map(|seed| run_seed(seed, None, false));
+    let run = runs.find(|run| run.coverage.count(Probe::DeathTakenOver) > 0).expect("no seed takes one over");
+    assert_eq!(run.outcome, Ok(()));
 }
 
 #[test]

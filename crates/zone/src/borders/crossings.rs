@@ -148,7 +148,7 @@ impl Crossings {
             let Some((edge, thing)) = edge.zip(cx.world.thing_to_save(id)) else { continue };
             cx.world.turn_into_ghost(id, edge, Epoch(thing.crossings));
             if let Some(letter) = letter {
-                links.tell(&mut cx.outbox, edge, BorderMessage::Thing(letter, thing));
+                links.tell(&mut cx.outbox, edge, BorderMessage::Thing(letter, Box::new((*thing).into())));
             }
         }
         for (old, new) in self.crossed_players.drain(..) {

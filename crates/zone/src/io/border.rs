@@ -1,12 +1,13 @@
 //! What the servers of neighbouring hexes say to each other. The order of variants and fields is the link's format.
 //! Serde's names appear only in the golden files.
 
-use hexshard_protocol::api::{HeldPlayer, Hold, Letter, Peer, Thing};
+use hexshard_protocol::api::{Goal, HeldPlayer, Hold, Letter, Peer, Thing};
 use hexshard_protocol::wire::{Description, Pose};
 use hexshard_protocol::{
-    EntityId, Epoch, Inventory, ItemId, MailId, PlayerId, PlayerState, Refusal, Rights, ServerId,
+    Character, EntityId, Epoch, GameState, Inventory, ItemId, Items, MailId, PlayerId, PlayerState, Refusal,
+    Rights, ServerId,
 };
-use hexshard_world::{Block, BlockPos, ChunkPos, Position, Yaw};
+use hexshard_world::{Block, BlockPos, Body, ChunkPos, Position, Yaw};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -63,7 +64,7 @@ pub(crate) enum BorderMessage {
     /// The handoff has committed, and this is the player as of the sender's last tick.
     Arrive(Box<Arrival>),
     /// The latest state of a thing that has crossed. Its saved state follows in this letter.
-    Thing(MailId, Box<Thing>),
+    Thing(MailId, Box<ArrivingThing>),
     /// Follows the `Arrive` of a player who has fought of late: their body must stay this much longer.
     InCombat {
         player: Hold,
@@ -183,6 +184,35 @@ impl From<ArrivingPlayer> for HeldPlayer {
     fn from(player: ArrivingPlayer) -> Self {
         let ArrivingPlayer { player_id, epoch, name, rights, muted, state, inventory, mail } = player;
         Self { player_id, epoch, name, rights, muted, state, inventory, mail, terms: None }
+    }
+}
+
+/// The fields of [`Thing`] that the link carries. That type may grow, and this one may not.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ArrivingThing {
+    id: EntityId,
+    kind: u16,
+    crossings: u64,
+    body: Body,
+    health: u16,
+    goal: Option<Goal>,
+    owner: Option<PlayerId>,
+    cargo: Items,
+    character: Character,
+    game: GameState,
+}
+
+impl From<Thing> for ArrivingThing {
+    fn from(thing: Thing) -> Self {
+        let Thing { id, kind, crossings, body, health, goal, owner, cargo, character, game, .. } = thing;
+        Self { id, kind, crossings, body, health, goal, owner, cargo, character, game }
+    }
+}
+
+impl From<ArrivingThing> for Thing {
+    fn from(thing: ArrivingThing) -> Self {
+        let ArrivingThing { id, kind, crossings, body, health, goal, owner, cargo, character, game } = thing;
+        Self { id, kind, crossings, body, health, goal, owner, cargo, character, game, pending_deaths: 0 }
     }
 }
 

@@ -71,11 +71,12 @@ impl GameMail {
     }
 
     /// Takes a thing's letter as its sender last had it, which is fresher than the store's copy and often sooner.
-    pub(crate) fn receive_thing(&mut self, cx: &mut Context, id: MailId, thing: Box<Thing>) {
+    pub(crate) fn receive_thing(&mut self, cx: &mut Context, id: MailId, thing: Thing) {
         if !cx.world.area().has_room_at(thing.body.position) || thing.id.player().is_some() {
             return;
         }
-        let letter = Letter { id, to: Recipient::Zone(cx.identity.zone_id), mail: Mail::Thing(thing) };
+        let letter =
+            Letter { id, to: Recipient::Zone(cx.identity.zone_id), mail: Mail::Thing(Box::new(thing)) };
         match self.deliveries.get_mut(&id) {
             Some(known) => known.letter = letter,
             None => self.receive(cx, letter),

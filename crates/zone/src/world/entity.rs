@@ -61,6 +61,8 @@ pub(crate) struct EntityRecord {
     pub(crate) owner: Option<PlayerId>,
     pub(crate) cargo: Items,
     pub(super) departure: Option<Departure>,
+    /// Of an owned zone's thing: [`Local::pending_deaths`], across all the instances.
+    pub(super) pending_deaths: u8,
 }
 
 /// How an entity is leaving. It moves on meanwhile, and no transaction can change it.
@@ -277,10 +279,11 @@ impl Player {
 impl Thing {
     /// The caller puts the record into the thing if it is committed, and else into the journal.
     pub(super) fn from_stored(stored: api::Thing) -> (Self, Box<EntityRecord>) {
-        let api::Thing { kind, body, health, goal, owner, cargo, character, game, .. } = stored;
+        let api::Thing { kind, body, health, pending_deaths, goal, owner, cargo, character, game, .. } =
+            stored;
         let thing =
             Self { local: Local::new(kind, body, health, None), goal, stored: None, is_remote: false };
-        (thing, Box::new(EntityRecord { character, game, owner, cargo, departure: None }))
+        (thing, Box::new(EntityRecord { character, game, owner, cargo, departure: None, pending_deaths }))
     }
 
     pub(crate) fn local(&self) -> &Local {

@@ -45,7 +45,12 @@ impl Key {
         matches!(self, Self::Value(_) | Self::Timer(_) | Self::Entity(_))
     }
 
-    /// Its name in a commit, if another instance of an owned zone can change it.
+    /// Whether control or another instance of an owned zone can change it.
+    pub(super) fn is_shared(&self) -> bool {
+        matches!(self, Self::Cell(_)) || self.as_shared().is_some()
+    }
+
+    /// Its name in a commit, if it is shared. A cell is named together with its block instead.
     pub(super) fn as_shared(&self) -> Option<Read> {
         match self {
             Self::Value(name) => Some(Read::Value(name.clone())),

@@ -22,13 +22,15 @@ impl World {
     }
 
     /// With the changes that wait for the body. A death is saved by its own hook, so harm here leaves a last point.
+    /// A shared thing's record counts its pending deaths instead, as another instance could strike that point off.
     fn with_body_changes(&self, id: EntityId, kind: u16, mut saved: BodyState) -> BodyState {
+        let least = u16::from(!self.is_shared(id));
         for (_, change) in self.body_changes(id) {
             match change {
                 // A dead player is not healed.
                 BodyChange::Harm(_) if saved.health == 0 && id.player().is_some() => {}
                 BodyChange::Harm(amount) => {
-                    saved.health = harmed(saved.health, amount, 1, self.max_health(kind))
+                    saved.health = harmed(saved.health, amount, least, self.max_health(kind))
                 }
                 BodyChange::Teleport(position) => {
                     let grounded = id.player().is_none() && !self.is_rigid(kind);
@@ -40,6 +42,13 @@ impl World {
             }
         }
         saved
+    }
+
+    /// A thing's health once all the harm that waits for it has been dealt.
+    pub(super) fn health_to_save(&self, id: EntityId) -> Option<u16> {
+        let local = self.entities.local(id)?;
+        let now = BodyState { body: local.body, goal: None, health: local.health };
+        Some(self.with_body_changes(id, local.kind, now).health)
     }
 
     pub(super) fn player_to_save(&self, player_id: PlayerId) -> Option<PlayerState> {
@@ -74,6 +83,7 @@ impl World {
             crossings: self.entities.get(id)?.epoch.0 + u64::from(record.departure.is_some()),
             body,
             health,
+            pending_deaths: record.pending_deaths,
             goal,
             owner: record.owner,
             cargo: record.cargo,

@@ -14,6 +14,9 @@ use super::journal::{BodyChange, Key, Write};
 use super::settling::put;
 use super::{DataKey, World, WorldEvent};
 
+/// How long a death is left to the instance that dealt the blow, which alone can reward the killer.
+const DEATH_TAKEOVER: Duration = Duration::from_secs(5);
+
 /// A server's part among the instances of its zone.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum InstanceRole {
@@ -48,6 +51,25 @@ impl World {
         self.revision
     }
 
+    /// Whether other instances of the zone have the entity too.
+    pub(super) fn is_shared(&self, id: EntityId) -> bool {
+        self.revision.is_some() && id.player().is_none()
+    }
+
+    fn watch_for_death(&mut self, stored: &api::Thing) {
+        if stored.pending_deaths > 0 && self.is_shared(stored.id) {
+            self.deaths_elsewhere.insert(stored.id, (self.now + DEATH_TAKEOVER, stored.pending_deaths));
+        } else {
+            self.deaths_elsewhere.remove(&stored.id);
+        }
+    }
+
+    /// The victim of each death whose hook has not been run by the instance that dealt it, which may have crashed.
+    pub(crate) fn take_overdue_deaths(&mut self) -> Vec<EntityId> {
+        let overdue = self.deaths_elsewhere.extract_if(.., |_, (due_at, _)| *due_at <= self.now);
+        overdue.flat_map(|(id, (_, count))| std::iter::repeat_n(id, count.into())).collect()
+    }
+
     fn is_in_motion(&self, thing: &api::Thing) -> bool {
         // Before the game has come, no kind is known.
         let can_fall = self.manifest.kind(thing.kind).is_none_or(|kind| kind.mass_kg > 0);
@@ -57,6 +79,7 @@ impl World {
     pub(super) fn add_stored_thing(&mut self, stored: api::Thing) {
         let (id, epoch, checkpoint) = (stored.id, Epoch(stored.crossings), BodyState::from(&stored));
         let (is_shared, is_in_motion) = (self.area.is_owned(), self.is_in_motion(&stored));
+        self.watch_for_death(&stored);
         let (mut thing, record) = Thing::from_stored(stored);
         thing.local.record = Some(record);
         (thing.stored, thing.is_remote) = (is_shared.then_some(checkpoint), is_shared && is_in_motion);
@@ -67,6 +90,9 @@ impl World {
     pub(super) fn note_stored(&mut self, stored: &api::Thing) {
         if let Some(thing) = self.entities.thing_mut(stored.id).filter(|_| self.revision.is_some()) {
             thing.stored = Some(stored.into());
+        }
+        if stored.pending_deaths == 0 {
+            self.deaths_elsewhere.remove(&stored.id);
         }
     }
 
@@ -124,12 +150,13 @@ impl World {
     /// Keeps this instance's motion and health unless the other has changed them.
     fn merge_thing(&mut self, stored: api::Thing) {
         let (id, theirs, is_in_motion) = (stored.id, BodyState::from(&stored), self.is_in_motion(&stored));
+        self.watch_for_death(&stored);
         let Some(thing) = self.entities.thing_mut(id) else { return self.add_stored_thing(stored) };
         let before = thing.stored.replace(theirs);
         thing.local.record = Some(Thing::from_stored(stored).1);
         if before.is_none_or(|before| before.health != theirs.health) {
-            // A death here that has yet to commit is void: the other instance may have paid for one already.
-            (thing.local.health, thing.local.pending_deaths) = (theirs.health, 0);
+            // Theirs includes all the harm that this instance has committed.
+            thing.local.health = theirs.health;
             self.journal.void(Key::Body(id), |write| matches!(write, Write::Body(BodyChange::Harm(_))));
         }
         if before.is_none_or(|before| (before.body, before.goal) != (theirs.body, theirs.goal)) {

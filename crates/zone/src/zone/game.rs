@@ -73,6 +73,7 @@ impl Zone {
         if self.cx.lifecycle.is_awake() {
             self.game_mail.deliver(&mut self.cx);
             self.timers.fire(&mut self.cx);
+            events::raise_overdue_deaths(&mut self.cx);
             self.tick_hook.run_if_due(&mut self.cx);
         }
     }

@@ -201,7 +201,7 @@ impl Zone {
                 // For their mail.
                 cx.sync_within(Syncs::ARRIVAL_GRACE);
             }
-            BorderMessage::Thing(letter, thing) => self.game_mail.receive_thing(cx, letter, thing),
+            BorderMessage::Thing(letter, thing) => self.game_mail.receive_thing(cx, letter, (*thing).into()),
             BorderMessage::InCombat { player, left_ms } if cx.world.entities().held(player).is_some() => {
                 cx.world.keep_in_combat(player.player_id, Duration::from_millis(left_ms.into()));
             }

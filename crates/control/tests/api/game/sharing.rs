@@ -92,6 +92,7 @@ fn thing(id: u64, x: i32) -> Thing {
         crossings: 0,
         body: Body::standing_in(BlockPos::new(x, 0, 0)),
         health: 1,
+        pending_deaths: 0,
         goal: None,
         owner: None,
         cargo: Default::default(),
@@ -258,6 +259,26 @@ async fn a_key_for_one_zone_cannot_send_items_to_a_stranger_as_cargo() {
     let actions = [action_of([issue(5), Operation::PutThing { thing }])];
     let body = json!({"epoch": server.epoch, "sequence": 2, "actions": actions, "records_after": 1});
     assert_eq!(code(server.call::<Committed>("commit", body).await), Code::Forbidden);
+}
+
+#[tokio::test]
+async fn an_action_is_refused_if_a_cell_that_it_read_holds_another_block() {
+    let shared = Shared::new().await;
+    let (mut one, mut two) = (shared.instance().await, shared.instance().await);
+    let cell = BlockPos::default();
+    send(&mut one, 0, &[action_of([Operation::SetCell { cell, block: Block::BRICK, expect: None }])]).await;
+    let saw = |cell, block| reading([Read::Cell { cell, block }], set("seen", 1));
+    let often =
+        |times| Action { reads: vec![Read::Cell { cell, block: Block::BRICK }; times], ..set("seen", 2) };
+    let (actions, expected): (Vec<_>, Vec<_>) = [
+        (saw(cell, Block::AIR), CHANGED),
+        (saw(BlockPos::new(i32::MIN, i32::MAX, 0), Block::AIR), Some(Code::OutOfBounds)),
+        (often(Read::MAX_CELLS + 1), Some(Code::BadRequest)),
+        (often(Read::MAX_CELLS), None),
+    ]
+    .into_iter()
+    .unzip();
+    assert_eq!(send(&mut two, 0, &actions).await.0, expected);
 }
 
 #[tokio::test]

@@ -36,6 +36,7 @@ impl HookScene<'_, '_> {
         }
         let held = self.block(cell)?;
         if held == block {
+            self.tx.skip_write();
             return Ok(());
         }
         self.change()?.set_block(cell, block, is_for_zone);

@@ -1,13 +1,13 @@
 //! Blocks, and an owned zone's terms.
 
-use hexshard_protocol::api::{Operation, Permission};
+use hexshard_protocol::api::{Operation, Permission, Read};
 use hexshard_protocol::{EntityId, PlayerId};
 use hexshard_world::{Block, BlockPos, Position, Solids};
 
 use super::Transaction;
 use crate::area::ZoneTerms;
 use crate::placement::{Placing, find_place};
-use crate::world::journal::{Key, Write};
+use crate::world::journal::{Entry, Key, Write};
 
 impl Solids for Transaction<'_> {
     fn is_solid(&mut self, cell: BlockPos) -> bool {
@@ -21,7 +21,24 @@ impl Transaction<'_> {
     }
 
     pub(crate) fn block(&self, cell: BlockPos) -> Block {
-        self.uncommitted_block(cell).unwrap_or_else(|| self.world.blocks.peek(cell))
+        self.read(Key::Cell(cell));
+        self.world.uncommitted_block(cell).unwrap_or_else(|| self.world.blocks.peek(cell))
+    }
+
+    /// In an owned zone: the cells that it has read, as they were before it began, for the store to check.
+    pub(super) fn cells_read(&self) -> Vec<Read> {
+        let as_read = |key: &Key| match *key {
+            Key::Cell(cell) if self.area().is_owned() && self.area().owns(cell) => {
+                let mut entries = self.world.journal.entries(key);
+                let block = match entries.rfind(|entry| entry.author.transaction != self.author.transaction) {
+                    Some(&Entry { write: Write::Cell(block), .. }) => block,
+                    _ => self.world.blocks.peek(cell),
+                };
+                Some(Read::Cell { cell, block })
+            }
+            _ => None,
+        };
+        self.reads.borrow().iter().filter_map(as_read).take(Read::MAX_CELLS).collect()
     }
 
     /// The store checks that the cell holds what it is expected to, so this is no read. With `is_for_zone`, the actor

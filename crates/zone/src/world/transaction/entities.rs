@@ -8,7 +8,7 @@ use super::Transaction;
 use super::records::check_limit;
 use crate::world::entity::Role;
 use crate::world::journal::{Key, Write};
-use crate::world::{BodyChange, Departure, Effect, EntityRecord, Local, Thing};
+use crate::world::{BodyChange, Departure, Effect, EntityRecord, Local, Thing, World};
 
 impl Transaction<'_> {
     /// Of an entity that this zone holds, even one that is leaving.
@@ -57,6 +57,7 @@ impl Transaction<'_> {
             crossings: 0,
             body,
             health: self.world.max_health(kind),
+            pending_deaths: 0,
             goal: None,
             owner: None,
             cargo: Items::new(),
@@ -102,16 +103,30 @@ impl Transaction<'_> {
     }
 
     pub(crate) fn change_body(&mut self, entity: EntityId, change: BodyChange, by: Option<EntityId>) {
-        if matches!(change, BodyChange::Harm(_)) && self.is_shared(entity) {
-            // Another instance may be hurting it too, so this cannot wait for a checkpoint.
-            self.record_mut(entity);
-        }
+        // Another instance may be hurting it too, so this cannot wait for a checkpoint.
+        let is_shared_harm = matches!(change, BodyChange::Harm(_)) && self.is_shared(entity);
+        let is_alive = |world: &World| world.health_to_save(entity).is_some_and(|health| health > 0);
+        let was_alive = is_shared_harm && is_alive(self.world);
         self.write(Key::Body(entity), Write::Body(change));
         self.cause(Effect::Body { entity, transaction: self.author.transaction, by });
+        if is_shared_harm {
+            let is_fatal = was_alive && !is_alive(self.world);
+            if let Some(record) = self.record_mut(entity) {
+                record.pending_deaths = record.pending_deaths.saturating_add(is_fatal.into());
+            }
+        }
     }
 
-    /// Whether other instances of the zone have the entity too.
+    /// Takes on one of the entity's pending deaths. False if there is none, as when another instance has run the hook.
+    pub(crate) fn claim_death(&mut self, id: EntityId) -> bool {
+        if !self.is_shared(id) {
+            return self.world.entities.local(id).is_some_and(Local::is_dying);
+        }
+        let is_pending = self.record(id).is_some_and(|record| record.pending_deaths > 0);
+        is_pending && self.record_mut(id).map(|record| record.pending_deaths -= 1).is_some()
+    }
+
     pub(crate) fn is_shared(&self, id: EntityId) -> bool {
-        self.world.revision.is_some() && id.player().is_none()
+        self.world.is_shared(id)
     }
 }

@@ -103,7 +103,7 @@ impl Transaction<'_> {
     }
 
     fn read(&self, key: Key) {
-        let is_shared = self.world.revision.is_some() && key.as_shared().is_some();
+        let is_shared = self.world.revision.is_some() && key.is_shared();
         if is_shared || self.world.journal.writers(&key, self.author.transaction).next().is_some() {
             self.reads.borrow_mut().insert(key);
         }
@@ -201,9 +201,8 @@ impl Transaction<'_> {
     fn needs_validation(&self) -> bool {
         let acts =
             self.has_skipped_write || self.effects.iter().any(|effect| !matches!(effect, Effect::Show(..)));
-        let may_be_stale = |key: &Key| {
-            matches!(key, Key::Terms(_)) || self.world.has_other_instances() && key.as_shared().is_some()
-        };
+        let may_be_stale =
+            |key: &Key| matches!(key, Key::Terms(_)) || self.world.has_other_instances() && key.is_shared();
         acts && self.reads.borrow().iter().any(may_be_stale)
     }
 
@@ -238,6 +237,7 @@ impl Transaction<'_> {
                 self.record_mut(entity);
             }
         }
+        let cells_read = self.cells_read();
         let (id, world) = (self.author.transaction, &mut *self.world);
         let (writes, mut operations) =
             (std::mem::take(&mut self.writes), std::mem::take(&mut self.operations));
@@ -256,8 +256,9 @@ impl Transaction<'_> {
         after.dedup();
         let is_shared = world.revision.is_some();
         let shared = reads.union(&saved).filter(|_| is_shared).filter_map(Key::as_shared).collect();
-        let reads =
+        let mut reads =
             list_reads(reads.difference(&saved).filter(|_| is_shared).filter_map(Key::as_shared).collect());
+        reads.extend(cells_read);
         let entity = |key: &Key| if let Key::Entity(id) = *key { Some(id) } else { None };
         let (saved_entities, effects) =
             (saved.iter().filter_map(entity).collect(), std::mem::take(&mut self.effects));
