@@ -250,27 +250,30 @@ async fn only_one_instance_lands_the_fatal_blow() {
 }
 
 const DOOR: &str = r#"local door = { x = 20, y = 0, z = 20 }
-function commands.put(player, block) hex.set_block(door, block, { for_zone = true }) end
-function commands.toggle() commands.put(nil, if hex.block(door) == "air" then "planks" else "air") end
+function commands.shut() hex.set_block(door, "planks", { for_zone = true }) end
+function commands.open() hex.set_block(door, "air", { for_zone = true }) end
+function commands.toggle() if hex.block(door) == "air" then commands.shut() else commands.open() end end
 function commands.note() hex.set("door", hex.block(door)) end
 "#;
 
 #[tokio::test]
 async fn a_hook_sees_the_block_that_another_instance_has_just_confirmed() {
-    let (_cluster, _, [ann, _bob, cat, _dan]) = two_instances(market_with(&format!("{MARKET}{DOOR}"))).await;
-    let is = async |block: &str| {
-        run(&ann, "note", Value::Null).await;
-        assert_eq!(run(&ann, "get", "door".into()).await, block);
-    };
-    for _ in 0..8 {
-        run(&ann, "put", "planks".into()).await;
-        run(&cat, "put", "air".into()).await;
-        is("air").await;
-        for player in [&cat, &ann, &cat] {
-            run(player, "toggle", Value::Null).await;
+    let (mut cluster, _, [ann, _bob, cat, _dan]) =
+        two_instances(market_with(&format!("{MARKET}{DOOR}"))).await;
+    let behind = cat.welcome().node;
+    for (command, door) in [("toggle", "air"), ("open", "air"), ("note", "planks")] {
+        // Cat's request is waiting when her node resumes, and so runs before it has heard of Ann's.
+        cluster.node(&behind).pause();
+        let shut = async {
+            run(&ann, "shut", Value::Null).await;
+            cluster.node(&behind).resume();
+        };
+        tokio::join!(biased; run(&cat, command, Value::Null), shut);
+        if command != "note" {
+            run(&cat, "note", Value::Null).await;
         }
-        is("planks").await;
-        run(&cat, "toggle", Value::Null).await;
+        assert_eq!(run(&cat, "get", "door".into()).await, door, "after {command}");
+        run(&ann, "note", Value::Null).await;
     }
 }
 
