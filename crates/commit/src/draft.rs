@@ -130,8 +130,12 @@ impl Draft {
         } else if self.zone.world().is_none() {
             require_no_records(action)?;
         }
-        for (cell, block) in action.reads.iter().filter_map(Read::as_cell) {
-            self.blocks.check_unchanged(cell, block)?;
+        let mut cells = action.reads.iter().filter_map(Read::as_cell);
+        if let Err(refusal) = cells.try_for_each(|(cell, block)| self.blocks.check_unchanged(cell, block)) {
+            if let Some(concurrency) = self.concurrency.as_mut().filter(|_| refusal.code == Code::Changed) {
+                concurrency.note_loser(earlier.len(), action);
+            }
+            return Err(refusal);
         }
 
         let result = self.attempt(action);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hexshard_protocol::api::{Account, Action, Mail, Operation, Petition, Read, Recipient};
+use hexshard_protocol::api::{Account, Action, Mail, Operation, Petition, Recipient};
 use hexshard_protocol::{Code, ItemId, MailId, PlayerId, ServerId, ZoneId};
 use hexshard_world::{Block, BlockPos};
 
@@ -76,7 +76,7 @@ impl Needs {
                 needs.keys.push(key);
                 needs.bags.extend(actor);
             }
-            needs.cells.extend(action.reads.iter().filter_map(Read::as_cell).map(|(cell, _)| cell));
+            needs.cells.extend(action.cells());
             for operation in &action.operations {
                 needs.add_operation(operation, actor, zone);
             }
@@ -93,9 +93,8 @@ impl Needs {
     fn add_operation(&mut self, operation: &Operation, actor: Option<PlayerId>, zone: ZoneId) {
         self.moves_items |= moves_items(operation, zone);
         match operation {
-            Operation::SetCell { cell, block, .. } | Operation::SetCellForZone { cell, block, .. } => {
+            Operation::SetCell { block, .. } | Operation::SetCellForZone { block, .. } => {
                 self.has_game_blocks |= *block != Block::AIR && block.colour().is_none();
-                self.cells.push(*cell);
                 self.builders.extend(actor);
             }
             Operation::Charge { .. } => {

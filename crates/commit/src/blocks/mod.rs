@@ -4,16 +4,13 @@ mod placers;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hexshard_protocol::api::{CellEdit, LogEntry, ZoneEvent};
+use hexshard_protocol::api::{CellEdit, Commit, LogEntry, ZoneEvent};
 use hexshard_protocol::{Code, PlayerId, ServerId, ZoneId};
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos};
 pub use placers::{ChunkPlacers, Placers};
 
 use crate::geometry::ZoneGeometry;
 use crate::refusals::{Checked, refuse};
-
-/// Bounds the memory of one transaction.
-const MAX_CHUNKS: usize = 4096;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ZoneRow {
@@ -68,8 +65,11 @@ impl ChunkEditor {
     pub fn chunks_of(geometry: &ZoneGeometry, cells: &[BlockPos]) -> Checked<Vec<ChunkPos>> {
         let chunks: BTreeSet<_> =
             cells.iter().filter(|&&it| geometry.owns(it)).map(|it| it.chunk()).collect();
-        if chunks.len() > MAX_CHUNKS {
-            return refuse(Code::TooLarge, format!("one request may touch at most {MAX_CHUNKS} chunks"));
+        if chunks.len() > Commit::MAX_CHUNKS {
+            return refuse(
+                Code::TooLarge,
+                format!("one request may touch at most {} chunks", Commit::MAX_CHUNKS),
+            );
         }
         Ok(chunks.into_iter().collect())
     }

@@ -1,10 +1,11 @@
 //! Optimistic concurrency between the instances of an owned zone: an action that was made from a record which
-//! another has since written is refused, and its instance queues for a turn at that record.
+//! another has since written is refused, and its instance queues for a turn at that record or cell.
 
 use std::collections::BTreeSet;
 
 use hexshard_protocol::api::{Action, Operation, Read};
 use hexshard_protocol::{Code, EntityId, ServerId};
+use hexshard_world::{Block, BlockPos};
 
 use super::change_table::{ChangeTable, ChangeTableUpdate, News};
 use super::tables::RecordWrites;
@@ -89,7 +90,8 @@ impl Concurrency {
             Operation::PutThing { thing } => !has_thing(thing.id),
             other => matches!(other, Operation::RemoveThing { .. }),
         });
-        let mut writes = written(action).chain(changes_list.then_some(Read::ThingList));
+        let cells = action.operations.iter().filter_map(Operation::cell).map(turn_at);
+        let mut writes = written(action).chain(changes_list.then_some(Read::ThingList)).chain(cells);
         if let Some(record) = writes.find(|record| overlaps(&self.reserved, record)) {
             self.has_yielded = true;
             self.note_loser(place, action);
@@ -115,9 +117,10 @@ impl Concurrency {
         }
     }
 
-    fn note_loser(&mut self, place: usize, action: &Action) {
+    pub(crate) fn note_loser(&mut self, place: usize, action: &Action) {
         self.losers.insert(place);
         self.wants.extend(touched(action));
+        self.wants.extend(action.reads.iter().filter_map(Read::as_cell).map(|(cell, _)| turn_at(cell)));
     }
 
     /// Gives the reply's news, and the table's changes if it has any.
@@ -167,6 +170,11 @@ fn touched(action: &Action) -> impl Iterator<Item = Read> {
     })
 }
 
+/// A cell's name in the queue, whatever it holds.
+fn turn_at(cell: BlockPos) -> Read {
+    Read::Cell { cell, block: Block::AIR }
+}
+
 fn overlaps(records: &BTreeSet<Read>, record: &Read) -> bool {
     !records.is_empty()
         && (*record == Read::AllRecords || records.contains(record) || records.contains(&Read::AllRecords))
@@ -178,6 +186,7 @@ fn describe(record: &Read) -> String {
         Read::Timer(name) => format!("the timer {name:.96}"),
         Read::Thing(id) => format!("thing {}", id.0),
         Read::ThingList => "the list of things".into(),
-        Read::AllRecords | Read::Terms(_) | Read::Cell { .. } => "one of the zone's records".into(),
+        Read::Cell { cell: BlockPos { x, y, z }, .. } => format!("cell {x},{y},{z}"),
+        Read::AllRecords | Read::Terms(_) => "one of the zone's records".into(),
     }
 }

@@ -22,7 +22,7 @@ use crate::game::changes;
 use crate::refusals::{ServiceResult, internal, server_gone};
 use crate::store::durable::Tx;
 
-/// A commit with more operations than this would hold up the other requests of its thread.
+/// A commit with more operations and reads than this would hold up the other requests of its thread.
 const INLINE_OPERATIONS: usize = 2000;
 
 pub(crate) async fn commit(cx: &Context, commit: Commit, trust: Trust) -> ServiceResult<Committed> {
@@ -47,7 +47,8 @@ async fn commit_in(
 
     let (input, originals) = load(cx, &mut *tx, server, actions, trust, records_after).await?;
     let head_before = input.blocks.zone().log_head;
-    let is_small = actions.iter().map(|action| action.operations.len()).sum::<usize>() <= INLINE_OPERATIONS;
+    let size: usize = actions.iter().map(|action| action.operations.len() + action.reads.len()).sum();
+    let is_small = size <= INLINE_OPERATIONS;
     let run = move || hexshard_commit::run(input, &commit.actions);
     let (reply, changes) =
         if is_small { run() } else { tokio::task::spawn_blocking(run).await.map_err(internal)? };

@@ -28,6 +28,11 @@ pub struct Commit {
     pub records_after: Option<u64>,
 }
 
+impl Commit {
+    /// The most chunks in which one commit reads or sets cells. It bounds the memory of a transaction.
+    pub const MAX_CHUNKS: usize = 4096;
+}
+
 /// A player at an epoch. Naming one is a precondition: the committing server, or the action's partner,
 /// holds that player at that epoch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
@@ -59,6 +64,25 @@ pub struct Action {
     /// With `records_after`: what it has read, besides the records that it writes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reads: Vec<Read>,
+}
+
+impl Action {
+    /// Those that it reads or sets.
+    pub fn cells(&self) -> impl Iterator<Item = BlockPos> {
+        let read = self.reads.iter().filter_map(Read::as_cell).map(|(cell, _)| cell);
+        read.chain(self.operations.iter().filter_map(Operation::cell))
+    }
+}
+
+impl Operation {
+    /// The cell that it sets, if any.
+    pub fn cell(&self) -> Option<BlockPos> {
+        if let Self::SetCell { cell, .. } | Self::SetCellForZone { cell, .. } = *self {
+            Some(cell)
+        } else {
+            None
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]

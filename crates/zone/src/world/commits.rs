@@ -64,10 +64,16 @@ impl Commits {
 
     fn fill_batch(&mut self) -> (Vec<Action>, Vec<Submitted>) {
         let (mut actions, mut transactions, mut json) = (Vec::new(), Vec::<Submitted>::new(), Vec::new());
+        let mut chunks = BTreeSet::new();
         while transactions.len() < MAX_BATCH
             && json.len() < MAX_BATCH_BYTES
             && let Some((mut action, transaction)) = self.queue.pop_front()
         {
+            chunks.extend(action.cells().map(|cell| cell.chunk()));
+            if chunks.len() > Commit::MAX_CHUNKS && !actions.is_empty() {
+                self.queue.push_front((action, transaction));
+                break;
+            }
             // Those of earlier batches have applied, or this one would have fallen with them.
             let index = |id| transactions.binary_search_by_key(id, |earlier| earlier.id).ok();
             action.after = transaction.after.iter().filter_map(index).map(|index| index as u32).collect();

@@ -282,6 +282,23 @@ async fn an_action_is_refused_if_a_cell_that_it_read_holds_another_block() {
 }
 
 #[tokio::test]
+async fn an_instance_that_read_a_changed_cell_has_the_next_turn_at_all_that_it_read() {
+    let shared = Shared::new().await;
+    let (mut builder, mut reader) = (shared.instance().await, shared.instance().await);
+    let cell = |x| BlockPos::new(x, 0, 0);
+    let build = |x| action_of([Operation::SetCell { cell: cell(x), block: Block::BRICK, expect: None }]);
+    let survey = |blocks: [Block; 2]| Action {
+        reads: (0..).zip(blocks).map(|(x, block)| Read::Cell { cell: cell(x), block }).collect(),
+        ..set("survey", 1)
+    };
+    assert_eq!(send(&mut builder, 0, &[build(0)]).await.0, [None]);
+    assert_eq!(send(&mut reader, 0, &[survey([Block::AIR; 2])]).await.0, [CHANGED]);
+    assert_eq!(send(&mut builder, 0, &[build(1), build(2)]).await.0, [CHANGED, None]);
+    assert_eq!(send(&mut reader, 0, &[survey([Block::BRICK, Block::AIR])]).await.0, [None]);
+    assert_eq!(send(&mut builder, 0, &[build(1)]).await.0, [None]);
+}
+
+#[tokio::test]
 async fn things_are_added_side_by_side_but_not_under_a_reader_of_the_list() {
     let shared = Shared::new().await;
     let (mut one, mut two) = (shared.instance().await, shared.instance().await);
