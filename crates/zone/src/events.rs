@@ -44,7 +44,7 @@ fn payer_of(event: &GameEvent) -> Payer {
     match *event {
         GameEvent::Wake | GameEvent::Sleep | GameEvent::Tick(_) | GameEvent::WorldChanged(_) => Payer::Zone,
         GameEvent::Join(hold, _) | GameEvent::Spawn(hold) => Payer::Player(hold.player_id),
-        GameEvent::Death { victim, .. } => victim.into(),
+        GameEvent::Death { victim, .. } | GameEvent::DeathRefused(victim) => victim.into(),
     }
 }
 
@@ -93,6 +93,10 @@ pub(crate) fn run(cx: &mut Context, event: GameEvent) {
             }
             ran
         }
+        GameEvent::DeathRefused(victim) => {
+            tx.claim_death(victim);
+            Ok(())
+        }
     };
     let can_wait = matches!(event, GameEvent::Join(..) | GameEvent::Spawn(_) | GameEvent::Death { .. });
     if can_wait && ran.as_ref().is_err_and(|refusal| refusal.code == Code::Undone) {
@@ -110,6 +114,11 @@ pub(crate) fn run(cx: &mut Context, event: GameEvent) {
 
 pub(crate) fn committed(cx: &mut Context, event: GameEvent, outcome: &Outcome) {
     let runs_again = match (outcome, &event) {
+        (Outcome::Refused(refusal), &GameEvent::Death { victim, .. })
+            if !is_aborted(refusal) && cx.world.is_shared(victim) =>
+        {
+            return cx.scripts.scheduler().defer(victim.into(), Task::Event(GameEvent::DeathRefused(victim)));
+        }
         // A zone that is stopping does not wait to see whether its players' requests fail again.
         (Outcome::Refused(refusal), GameEvent::Sleep) => refusal.code == Code::Changed,
         (Outcome::Refused(refusal), _) => is_aborted(refusal),
@@ -135,7 +144,7 @@ pub(crate) fn expire_postponed(cx: &mut Context) {
     }
 }
 
-/// For the things of an owned zone that a crashed instance has killed. The killer was that instance's player.
+/// For the things of an owned zone whose killer's instance has not run the hook in time, as when it has crashed.
 pub(crate) fn raise_overdue_deaths(cx: &mut Context) {
     for victim in cx.world.take_overdue_deaths() {
         raise(cx, GameEvent::Death { victim, by: None });
@@ -143,7 +152,7 @@ pub(crate) fn raise_overdue_deaths(cx: &mut Context) {
 }
 
 fn end(cx: &mut Context, event: &GameEvent) {
-    if let GameEvent::Death { victim, .. } = *event {
+    if let GameEvent::Death { victim, .. } | GameEvent::DeathRefused(victim) = *event {
         cx.world.end_death(victim);
     }
 }

@@ -27,6 +27,7 @@ pub(crate) struct Lifecycle {
     has_lease: bool,
     /// From the game's `wake` hook to its `sleep`.
     is_awake: bool,
+    has_woken: bool,
     needed_at: Duration,
     deregistration: Attempt,
 }
@@ -37,6 +38,7 @@ impl Lifecycle {
             state: RunState::Running,
             has_lease: true,
             is_awake: false,
+            has_woken: false,
             needed_at: now,
             deregistration: Attempt::DueAt(now),
         }
@@ -68,6 +70,12 @@ impl Lifecycle {
 
     pub(crate) fn set_awake(&mut self, is_awake: bool) {
         self.is_awake = is_awake;
+        self.has_woken |= is_awake;
+    }
+
+    /// Whether it has been awake since this was last asked.
+    pub(crate) fn take_has_woken(&mut self) -> bool {
+        std::mem::take(&mut self.has_woken)
     }
 
     /// Restarts the wait before the zone goes idle.

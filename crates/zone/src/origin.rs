@@ -52,6 +52,8 @@ pub(crate) enum GameEvent {
         victim: EntityId,
         by: Option<EntityId>,
     },
+    /// The store has refused a `death` hook's changes. The death is ended without them, as when the hook fails.
+    DeathRefused(EntityId),
 }
 
 /// A blow that has reached its victim.

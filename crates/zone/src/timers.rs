@@ -41,7 +41,7 @@ impl Timers {
     pub(crate) fn has_due(&mut self, cx: &Context) -> bool {
         let now_ms = horizon_ms(cx);
         if self.next_due_ms <= now_ms {
-            self.retries.retain(|_, retry_ms| *retry_ms > now_ms);
+            self.retries.retain(|name, _| cx.world.timer(name).is_some());
             self.next_due_ms =
                 cx.world.timers().map(|(name, timer)| self.due_ms(name, timer)).min().unwrap_or(u64::MAX);
         }
@@ -75,9 +75,10 @@ impl Timers {
                 self.retry_later(cx, name, &refusal);
                 continue;
             }
+            let is_retry = self.retries.remove(&name).is_some();
             tx.commit(Origin::Timer(name));
-            // An instance that nobody plays on leaves the timers to one that is in use.
-            if !is_shared {
+            // An instance that nobody plays on leaves the timers to one that is in use. A retry may be refused for ever.
+            if !is_shared && !is_retry {
                 cx.lifecycle.keep_running(cx.now);
             }
         }

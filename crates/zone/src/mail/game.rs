@@ -42,7 +42,8 @@ struct Delivery {
 
 /// Whether the rules have a mistake, rather than a reason to wait.
 fn is_failure(refusal: &Refusal) -> bool {
-    matches!(refusal.code, Code::ScriptFailed | Code::BadRequest | Code::TooLarge | Code::NotFound)
+    use Code::{BadRequest, Forbidden, NotFound, ScriptFailed, TooLarge};
+    matches!(refusal.code, ScriptFailed | BadRequest | Forbidden | TooLarge | NotFound)
 }
 
 fn is_thing(letter: &Letter) -> bool {
@@ -125,7 +126,10 @@ impl GameMail {
             match take(cx, delivery.letter.clone(), reader) {
                 Ok(()) => {
                     delivery.attempt = Attempt::UnderWay;
-                    cx.lifecycle.keep_running(cx.now);
+                    // Otherwise a letter that the store keeps refusing would keep the zone from going idle.
+                    if delivery.obstacle.is_none() {
+                        cx.lifecycle.keep_running(cx.now);
+                    }
                 }
                 Err(refusal) => delivery.retry_later(cx, refusal),
             }

@@ -110,8 +110,8 @@ pub(crate) struct World {
     /// Of the values, timers and things, in an owned zone.
     revision: Option<u64>,
     role: InstanceRole,
-    /// Things that other instances have killed: when this one will run their `death` hooks, and how many.
-    deaths_elsewhere: BTreeMap<EntityId, (Duration, u8)>,
+    /// Shared things with pending deaths: when this instance takes those over, and how many there are.
+    watched_deaths: BTreeMap<EntityId, (Duration, u8)>,
 
     journal: Journal,
     commits: Commits,
@@ -152,7 +152,7 @@ impl World {
             world_values: records.world.into_iter().map(|value| (value.name.clone(), value)).collect(),
             revision: area.is_owned().then_some(records.revision),
             role: if area.is_owned() { InstanceRole::Follower } else { InstanceRole::Only },
-            deaths_elsewhere: BTreeMap::new(),
+            watched_deaths: BTreeMap::new(),
             area,
             journal: Journal::default(),
             commits: Commits::default(),

@@ -9,7 +9,7 @@ use hexshard_protocol::api::{self, Read, RecordChanges};
 use hexshard_protocol::{EntityId, Epoch, ServerId};
 use hexshard_world::Body;
 
-use super::entity::{BodyState, Role, Thing};
+use super::entity::{BodyState, Local, Role, Thing};
 use super::journal::{BodyChange, Key, Write};
 use super::settling::put;
 use super::{DataKey, World, WorldEvent};
@@ -52,21 +52,23 @@ impl World {
     }
 
     /// Whether other instances of the zone have the entity too.
-    pub(super) fn is_shared(&self, id: EntityId) -> bool {
+    pub(crate) fn is_shared(&self, id: EntityId) -> bool {
         self.revision.is_some() && id.player().is_none()
     }
 
     fn watch_for_death(&mut self, stored: &api::Thing) {
         if stored.pending_deaths > 0 && self.is_shared(stored.id) {
-            self.deaths_elsewhere.insert(stored.id, (self.now + DEATH_TAKEOVER, stored.pending_deaths));
+            self.watched_deaths.insert(stored.id, (self.now + DEATH_TAKEOVER, stored.pending_deaths));
         } else {
-            self.deaths_elsewhere.remove(&stored.id);
+            self.watched_deaths.remove(&stored.id);
         }
     }
 
     /// The victim of each death whose hook has not been run by the instance that dealt it, which may have crashed.
     pub(crate) fn take_overdue_deaths(&mut self) -> Vec<EntityId> {
-        let overdue = self.deaths_elsewhere.extract_if(.., |_, (due_at, _)| *due_at <= self.now);
+        let is_in_hand = |id| self.entities.local(id).is_some_and(Local::is_dying);
+        let overdue =
+            self.watched_deaths.extract_if(.., |&id, (due_at, _)| *due_at <= self.now && !is_in_hand(id));
         overdue.flat_map(|(id, (_, count))| std::iter::repeat_n(id, count.into())).collect()
     }
 
@@ -91,8 +93,9 @@ impl World {
         if let Some(thing) = self.entities.thing_mut(stored.id).filter(|_| self.revision.is_some()) {
             thing.stored = Some(stored.into());
         }
-        if stored.pending_deaths == 0 {
-            self.deaths_elsewhere.remove(&stored.id);
+        // This instance's own saves do not put off a takeover.
+        if stored.pending_deaths == 0 || !self.watched_deaths.contains_key(&stored.id) {
+            self.watch_for_death(stored);
         }
     }
 

@@ -52,11 +52,13 @@ impl Zone {
             self.cx.lifecycle.set_awake(false);
             events::run(&mut self.cx, GameEvent::Sleep);
             Checkpoints::save_things(&mut self.cx);
-            if self.cx.is_running() && !self.cx.world.has_other_instances() {
-                // Otherwise control would start the zone again for them at once.
-                self.game_mail.set_aside_stuck(&mut self.cx);
-                self.timers.postpone_failing(&mut self.cx);
-            }
+        }
+        // A retry that is still under way may yet fail, so this waits for it.
+        let has_settled = self.cx.world.has_committed_everything() && self.cx.lifecycle.take_has_woken();
+        if has_settled && self.cx.is_running() && !self.cx.world.has_other_instances() {
+            // Otherwise control would start the zone again for them at once.
+            self.game_mail.set_aside_stuck(&mut self.cx);
+            self.timers.postpone_failing(&mut self.cx);
         }
     }
 

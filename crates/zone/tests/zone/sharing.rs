@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hexshard_protocol::api::*;
 use hexshard_protocol::*;
-use hexshard_world::{BlockPos, Body};
+use hexshard_world::{BlockPos, Body, Yaw};
 use hexshard_zone::*;
 use serde_json::{Value, json};
 
@@ -112,4 +112,63 @@ fn an_empty_instance_stops_in_spite_of_timers_and_leaves_refused_mail_to_the_oth
     assert_eq!(stage.stopped, Some(StopReason::Idle));
     assert!(operations(&stage).len() > 1000);
     assert!(operations(&stage).iter().all(|operation| matches!(operation, Operation::PutTimer { .. })));
+}
+
+fn puts_a_value(operation: &Operation) -> bool {
+    matches!(operation, Operation::PutValue { .. })
+}
+
+#[test]
+fn mail_and_timers_that_the_store_forbids_do_not_keep_a_zone_running() {
+    let mut stage = playing_on(Stage::plot(), |scene, _, name, _| scene.set_value(name, true.into()));
+    let timers = [("bell".into(), Some(Timer { due_ms: 0, saved: Saved::default(), wake_ms: None }))].into();
+    stage.records = Some(RecordChanges { revision: 1, timers, ..Default::default() });
+    let (to, mail) = (Recipient::Zone(ZoneId::Owned(OwnedZoneId(1))), Mail::Game(GameState::default()));
+    (stage.mail, stage.is_forbidden) = (vec![Letter { id: MailId(7), to, mail }], puts_a_value);
+    stage.ticks(1400);
+    assert_eq!(stage.stopped, Some(StopReason::Idle));
+    let did = |is_it: fn(&&Operation) -> bool| operations(&stage).iter().any(is_it);
+    assert!(did(|it| matches!(it, Operation::SetAside { until_next_load: false, .. })));
+    assert!(did(|it| matches!(it, Operation::PutTimer { timer: Some(Timer { wake_ms: Some(_), .. }), .. })));
+}
+
+#[test]
+fn a_death_whose_hook_the_store_refuses_is_over_all_the_same() {
+    let mut stage = playing_on(Stage::plot(), |scene, player, name, _| match name {
+        "make" => scene.spawn(DUMMY, Body::standing_in(VAULT).position, Yaw(0)).map(drop),
+        "slay" => {
+            let dummy = scene.entities(Some(DUMMY))[0];
+            scene.hurt(dummy, 100, Some(player))
+        }
+        _ => scene.set_value(name, true.into()),
+    });
+    stage.is_forbidden = puts_a_value;
+    let ann = stage.join(BlockPos::new(5, 0, 5));
+    for command in ["make", "slay"] {
+        stage.ask(ann, message(command, Value::Null)).unwrap();
+    }
+    stage.ticks(400);
+    assert_eq!(operations(&stage).into_iter().filter(|it| puts_a_value(it)).count(), 1);
+    let last_saved = operations(&stage).into_iter().rev().find_map(|operation| match operation {
+        Operation::PutThing { thing } => Some((thing.health, thing.pending_deaths)),
+        _ => None,
+    });
+    assert_eq!(last_saved, Some((0, 0)));
+}
+
+#[test]
+fn hooks_that_together_read_too_many_chunks_for_one_commit_are_sent_apart() {
+    let mut stage = playing_on(Stage::plot_of([2048, 64, 2048]), |scene, _, name, data| {
+        let y = data.as_i64().unwrap() as i32;
+        for (x, z) in (0..64).flat_map(|x| (0..48).map(move |z| (x, z))) {
+            scene.block(BlockPos::new(x * 32, y, z * 32))?;
+        }
+        scene.set_value(name, data)
+    });
+    let ann = stage.join(BlockPos::new(5, 0, 5));
+    let requests = [("low", 0), ("high", 32)].map(|(name, y)| stage.request(ann, message(name, json!(y))));
+    stage.ticks(20);
+    assert_eq!(requests.map(|id| stage.actors[ann].answers[&id]), [Ok(()); 2]);
+    let cells = stage.commits.iter().map(|commit| commit.actions.iter().flat_map(Action::cells).count());
+    assert_eq!(Vec::from_iter(cells.filter(|&count| count > 0)), [64 * 48; 2]);
 }

@@ -78,6 +78,8 @@ pub(crate) struct Stage {
     pub(crate) store_error: Option<CallError>,
     /// The store refuses the next action that it is sent with this.
     pub(crate) next_refusal: Option<Code>,
+    /// The store forbids every action that has such an operation.
+    pub(crate) is_forbidden: fn(&Operation) -> bool,
     pub(crate) faults: Vec<ScriptFault>,
     /// What each sync brings.
     pub(crate) mail: Vec<Letter>,
@@ -130,9 +132,12 @@ impl Stage {
 
     /// An owned zone of 64 m a side, with no fighting and no flight.
     pub(crate) fn plot() -> Self {
+        Self::plot_of([64; 3])
+    }
+
+    pub(crate) fn plot_of(size: [u32; 3]) -> Self {
         let settings = PlaySettings { pvp: false, flight: false, spawn: BlockPos::new(32, 0, 32) };
-        let stage =
-            Self::start(ZoneId::Owned(OwnedZoneId(1)), Space::Owned { size: [64; 3], settings }, 10_000);
+        let stage = Self::start(ZoneId::Owned(OwnedZoneId(1)), Space::Owned { size, settings }, 10_000);
         Self {
             terms: Some(Terms {
                 version: 1,
@@ -167,6 +172,7 @@ impl Stage {
             tick_cost,
             store_error: None,
             next_refusal: None,
+            is_forbidden: |_| false,
             faults: Vec::new(),
             mail: Vec::new(),
             lost: Vec::new(),
@@ -323,6 +329,8 @@ impl Stage {
             let has_fallen =
                 action.after.iter().any(|&place| matches!(outcomes[place as usize], Outcome::Refused(_)));
             let refusal = self.next_refusal.take().or(has_fallen.then_some(Code::Undone));
+            let refusal =
+                refusal.or(action.operations.iter().any(self.is_forbidden).then_some(Code::Forbidden));
             let applied = Outcome::Applied { handed_off: Vec::new(), posted: Vec::new() };
             outcomes.push(refusal.map_or(applied, |code| Outcome::Refused(Refusal::new(code, "no"))));
         }
