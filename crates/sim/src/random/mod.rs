@@ -23,6 +23,8 @@ use crate::sim::{Setup, Sim};
 const PLAY: Duration = Duration::from_secs(25);
 /// A lost load is given up after 60 s, which is the longest of all timeouts.
 const CONVERGE_WITHIN: Duration = Duration::from_secs(90);
+/// A zone waits 5 s for a call that was lost, and a quarter of a second more before it makes it again.
+const LOST_CALL_RETRY: Duration = Duration::from_millis(5250);
 /// A seat that could not be given back keeps its hex awake for its 60 s.
 const IDLE_WITHIN: Duration = Duration::from_secs(90);
 
@@ -106,6 +108,7 @@ fn play(sim: &mut Sim, rng: Rng, mut schedule: FaultSchedule, has_game: bool) ->
     }
     settle(sim, &mut workload, schedule.healed_at.max(sim.now()))?;
     if sim.venue() == Venue::OwnedZone {
+        sim.run_for((schedule.healed_at + LOST_CALL_RETRY).saturating_sub(sim.now()))?;
         sim.compare_instances(CONVERGE_WITHIN)?;
     }
     sim.wind_down(IDLE_WITHIN)
