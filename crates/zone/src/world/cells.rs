@@ -34,6 +34,11 @@ impl World {
         self.uncommitted_block(cell).unwrap_or_else(|| self.blocks.get(cell))
     }
 
+    /// As [`Self::expected_block`], but it makes no chunk.
+    pub(super) fn peek_expected_block(&self, cell: BlockPos) -> Block {
+        self.uncommitted_block(cell).unwrap_or_else(|| self.blocks.peek(cell))
+    }
+
     /// The zone's limit on edited cells, if changing this one from `held` would pass it.
     pub(crate) fn passed_block_limit(&self, cell: BlockPos, held: Block) -> Option<u64> {
         let is_passed = self.block_count >= self.block_limit && held == self.area.terrain().block_at(cell);

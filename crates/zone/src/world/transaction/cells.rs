@@ -11,18 +11,15 @@ use crate::world::journal::{Entry, Key, Write};
 
 impl Solids for Transaction<'_> {
     fn is_solid(&mut self, cell: BlockPos) -> bool {
-        self.uncommitted_block(cell).unwrap_or_else(|| self.world.blocks.get(cell)).is_solid()
+        let uncommitted = self.world.uncommitted_block(cell).inspect(|_| self.read(Key::Cell(cell)));
+        uncommitted.unwrap_or_else(|| self.world.blocks.get(cell)).is_solid()
     }
 }
 
 impl Transaction<'_> {
-    fn uncommitted_block(&self, cell: BlockPos) -> Option<Block> {
-        self.world.uncommitted_block(cell).inspect(|_| self.read(Key::Cell(cell)))
-    }
-
     pub(crate) fn block(&self, cell: BlockPos) -> Block {
         self.read(Key::Cell(cell));
-        self.world.uncommitted_block(cell).unwrap_or_else(|| self.world.blocks.peek(cell))
+        self.world.peek_expected_block(cell)
     }
 
     /// In an owned zone: the cells that it has read, as they were before it began, for the store to check.
@@ -44,7 +41,7 @@ impl Transaction<'_> {
     /// The store checks that the cell holds what it is expected to, so this is no read. With `is_for_zone`, the actor
     /// needs no right to build there.
     pub(crate) fn set_block(&mut self, cell: BlockPos, block: Block, is_for_zone: bool) {
-        let expect = Some(self.world.uncommitted_block(cell).unwrap_or_else(|| self.world.blocks.peek(cell)));
+        let expect = Some(self.world.peek_expected_block(cell));
         self.operate(if is_for_zone {
             Operation::SetCellForZone { cell, block, expect }
         } else {
