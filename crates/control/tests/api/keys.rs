@@ -19,7 +19,6 @@ pub(crate) async fn issue(cluster: &Cluster, scope: Value) -> IssuedServerKey {
     cluster.admin.post(ISSUE, json!({"name": "Arena", "scope": scope})).await.unwrap()
 }
 
-/// Two processes on one durable store.
 /// Every row of the store, as a backup has it.
 pub(crate) async fn stored_text(cluster: &Cluster) -> String {
     let file = cluster.folder.path().join("backup");
@@ -29,6 +28,7 @@ pub(crate) async fn stored_text(cluster: &Cluster) -> String {
     String::from_utf8_lossy(&rows).into()
 }
 
+/// Two processes on one durable store.
 async fn pair(key_notice: Duration) -> (Cluster, Cluster) {
     let first = Cluster::with(|settings| settings.timings.key_notice = key_notice).await;
     let second = first.beside().await;

@@ -32,19 +32,6 @@ impl Shared {
     }
 }
 
-async fn send_again(
-    server: &Server,
-    records_after: u64,
-    actions: &[Action],
-) -> (Vec<Option<Code>>, RecordChanges) {
-    let (epoch, sequence) = (server.epoch, server.sequence);
-    let body =
-        json!({"epoch": epoch, "sequence": sequence, "actions": actions, "records_after": records_after});
-    let committed: Committed = server.call("commit", body).await.unwrap();
-    let code = |outcome| if let Outcome::Refused(refusal) = outcome { Some(refusal.code) } else { None };
-    (committed.outcomes.into_iter().map(code).collect(), committed.records.unwrap())
-}
-
 /// Gives each action's refusal, and the reply's news.
 async fn send(
     server: &mut Server,
@@ -52,7 +39,7 @@ async fn send(
     actions: &[Action],
 ) -> (Vec<Option<Code>>, RecordChanges) {
     server.sequence += 1;
-    send_again(server, records_after, actions).await
+    server.send_from(records_after, actions).await
 }
 
 async fn sync(server: &Server, records_after: u64) -> Synced {
@@ -178,7 +165,7 @@ async fn instances_hear_what_others_have_changed_and_not_their_own() {
     let (_, heard) = send(&mut two, 1, &own).await;
     assert_eq!((heard.revision, heard.values), (3, values([("dropped", None)])));
     send(&mut one, 3, &[set("kept", 4)]).await;
-    let (outcomes, heard) = send_again(&two, 1, &own).await;
+    let (outcomes, heard) = two.send_from(1, &own).await;
     assert_eq!((outcomes, heard.revision), (vec![None], 4));
     assert_eq!(heard.values, values([("kept", Some(4)), ("dropped", None)]));
 

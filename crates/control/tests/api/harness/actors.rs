@@ -98,16 +98,25 @@ impl Server {
         }
     }
 
-    /// Commits one action as an owned zone's instance whose records are at `revision`, and gives its refusal.
-    pub(crate) async fn act_from(&mut self, revision: u64, action: Action) -> Option<Code> {
-        self.sequence += 1;
+    /// Commits under the current sequence number, as an owned zone's instance whose records are at `revision`.
+    /// Gives each action's refusal, and the reply's news.
+    pub(crate) async fn send_from(
+        &self,
+        revision: u64,
+        actions: &[Action],
+    ) -> (Vec<Option<Code>>, RecordChanges) {
         let (epoch, sequence) = (self.epoch, self.sequence);
         let body =
-            json!({"epoch": epoch, "sequence": sequence, "actions": [action], "records_after": revision});
-        match self.call::<Committed>("commit", body).await.unwrap().outcomes.remove(0) {
-            Outcome::Refused(refusal) => Some(refusal.code),
-            _ => None,
-        }
+            json!({"epoch": epoch, "sequence": sequence, "actions": actions, "records_after": revision});
+        let committed: Committed = self.call("commit", body).await.unwrap();
+        let code = |outcome| if let Outcome::Refused(refusal) = outcome { Some(refusal.code) } else { None };
+        (committed.outcomes.into_iter().map(code).collect(), committed.records.unwrap())
+    }
+
+    /// Commits one action as such an instance, and gives its refusal.
+    pub(crate) async fn act_from(&mut self, revision: u64, action: Action) -> Option<Code> {
+        self.sequence += 1;
+        self.send_from(revision, &[action]).await.0[0]
     }
 
     /// As an instance that has heard of every change.
