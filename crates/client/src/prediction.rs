@@ -137,7 +137,7 @@ impl Prediction {
         }
         self.heard_since_input = false;
         self.last_number += 1;
-        let input = Input { number: self.last_number, controls, swing };
+        let input = Input { number: self.last_number, controls, swing, ..Input::default() };
         self.inputs.push_back(input);
 
         let from = self.body;

@@ -182,6 +182,10 @@ pub(crate) fn number_or_key<'de, D: serde::Deserializer<'de>>(deserializer: D) -
     }
 }
 
+/// Names one item that has data of its own, for as long as it exists.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+pub struct UniqueId(pub u64);
+
 impl From<Block> for ItemId {
     fn from(block: Block) -> Self {
         Self(block.0)

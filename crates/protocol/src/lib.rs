@@ -5,6 +5,8 @@ pub mod api;
 #[doc(hidden)]
 pub mod checks;
 mod event_lines;
+#[doc(hidden)]
+pub mod growth;
 mod ids;
 #[doc(hidden)]
 pub mod key_guard;
@@ -18,8 +20,8 @@ pub mod wire;
 pub use event_lines::EventLines;
 pub use ids::{ArchiveId, FactionId, KeyId, LeaseId, TransactionId};
 pub use ids::{
-    BadId, EntityId, Epoch, ItemId, MailId, NodeId, OwnedZoneId, PlayerId, ServerId, SubZoneId, WorldId,
-    ZoneId,
+    BadId, EntityId, Epoch, ItemId, MailId, NodeId, OwnedZoneId, PlayerId, ServerId, SubZoneId, UniqueId,
+    WorldId, ZoneId,
 };
 pub use player::{Character, GameState, Home, Inventory, Items, PlayerState, Ride, Rights};
 pub use refusal::{Code, Refusal};

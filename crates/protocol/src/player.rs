@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use hexshard_world::Body;
+use hexshard_world::{Body, MovementOverrides};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::growth::{is_default, json_only};
 use crate::ids::{EntityId, FactionId, ItemId, ZoneId};
 use crate::property::{Property, Value};
 
@@ -47,6 +48,10 @@ pub struct Character {
     #[schema(value_type = Object)]
     pub properties: BTreeMap<Property, Value>,
     pub ride: Option<Ride>,
+    /// A player's own speeds, jump and gravity, in millimetres and ticks.
+    #[serde(skip_serializing_if = "is_default", with = "json_only")]
+    #[schema(value_type = Object)]
+    pub movement: MovementOverrides,
 }
 
 /// A player's seat in a vehicle.

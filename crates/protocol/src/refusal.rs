@@ -108,6 +108,10 @@ codes! {
     OutOfSight "out_of_sight" 403,
     /// The player is in a vehicle's seat.
     Seated "seated" 409,
+    /// The block is dug only with a tool that the player is not holding.
+    NeedsTool "needs_tool" 409,
+    /// The player stopped digging.
+    Cancelled "cancelled" 409,
 
     // A game's rules.
     /// The game says no, in its own words.

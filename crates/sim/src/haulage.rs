@@ -110,7 +110,7 @@ pub(crate) fn game() -> Game {
         mass_kg: 0,
         seats_mm,
         speed_mm_s: 0,
-        action: None,
+        ..Kind::default()
     };
     let kinds = vec![
         kind(DEPOT, "depot", Vec::new()),

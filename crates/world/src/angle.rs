@@ -52,6 +52,30 @@ impl Yaw {
     }
 }
 
+/// How far up a player looks, in 65,536ths of a turn. Beyond straight up or down it counts as that.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pitch(pub i16);
+
+impl Pitch {
+    const UPRIGHT: i16 = 16_384;
+
+    /// The pitch that looks along `(dx, dy, dz)`.
+    pub fn towards(dx: f64, dy: f64, dz: f64) -> Self {
+        Self((dy.atan2(dx.hypot(dz)) / std::f64::consts::TAU * 65_536.0).round() as i16)
+    }
+
+    pub fn radians(self) -> f64 {
+        f64::from(self.0.clamp(-Self::UPRIGHT, Self::UPRIGHT)) / 65_536.0 * std::f64::consts::TAU
+    }
+
+    /// The unit vector of an aim, as `[x, y, z]`.
+    pub fn direction(self, yaw: Yaw) -> [f64; 3] {
+        let (up, level) = self.radians().sin_cos();
+        let (z, x) = (f64::from(yaw.0) / 65_536.0 * std::f64::consts::TAU).sin_cos();
+        [x * level, up, z * level]
+    }
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::form::Form;
 use crate::position::BlockPos;
 
 /// What a cell holds. An id keeps its meaning for ever: new kinds take new ids.
@@ -25,7 +26,7 @@ impl Block {
     /// In a chunk of edits: the terrain shows through here.
     pub const UNEDITED: Self = Self(u16::MAX);
 
-    /// Solid blocks stop bodies and blows, and are the ones that players carry, place and remove.
+    /// Whether players can carry, place and remove it. Its [`Form`] says whether it stops them.
     pub fn is_solid(self) -> bool {
         self != Self::AIR && self != Self::WATER
     }
@@ -84,7 +85,12 @@ impl BlockKind {
 
 /// Tells which cells are solid. It takes `&mut self` so that terrain can be made on first use.
 pub trait Solids {
+    /// Whether any of the cell is.
     fn is_solid(&mut self, cell: BlockPos) -> bool;
+
+    fn form(&mut self, cell: BlockPos) -> Form {
+        if self.is_solid(cell) { Form::CUBE } else { Form::AIR }
+    }
 }
 
 impl<F: FnMut(BlockPos) -> bool> Solids for F {

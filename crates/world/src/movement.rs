@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::angle::{UNIT, Yaw};
+use crate::angle::{Pitch, UNIT, Yaw};
 use crate::block::Solids;
 use crate::fence::Fence;
 use crate::position::{BlockPos, Position};
@@ -20,6 +20,9 @@ pub struct Controls {
     pub run: bool,
     /// Flies where flight is allowed: -127 is full speed down, 0 hovers and 127 is full speed up.
     pub lift: Option<i8>,
+    pub pitch: Pitch,
+    /// Crouches where the game allows it, dives in a liquid, and goes down what is climbed.
+    pub crouch: bool,
 }
 
 /// A player's physical state: an upright box standing on `position`.

@@ -20,8 +20,16 @@ pub(crate) const TERRAIN: Terrain = Terrain::Flat { height: 40 };
 /// 5 m short of the border with `EAST`.
 pub(crate) const START: BlockPos = BlockPos::new(216, 40, 16);
 pub(crate) const TICK: Duration = Duration::from_millis(50);
-pub(crate) const RUN_EAST: Controls =
-    Controls { forward: 127, right: 0, yaw: Yaw(0), jump: false, run: true, lift: None };
+pub(crate) const RUN_EAST: Controls = Controls {
+    forward: 127,
+    right: 0,
+    yaw: Yaw(0),
+    jump: false,
+    run: true,
+    lift: None,
+    pitch: hexshard_world::Pitch(0),
+    crouch: false,
+};
 
 pub(crate) fn refusal(code: Code) -> Refusal {
     Refusal::new(code, "scripted")

@@ -95,13 +95,15 @@ async fn far_off_and_absurd_requests_are_refused_by_name() {
         jump: true,
         run: true,
         lift: Some(i8::MIN),
+        pitch: hexshard_world::Pitch(i16::MIN),
+        crouch: true,
     };
     let own_position = |message: ServerMessage| match message {
         ServerMessage::You(you) => Some(you.body.position),
         _ => None,
     };
     let stood_at = rogue.find(own_position).await.unwrap();
-    rogue.send(&ClientMessage::Input(Input { number: u32::MAX, controls, swing: None })).await;
+    rogue.send(&ClientMessage::Input(Input { number: u32::MAX, controls, ..Input::default() })).await;
     let applied = |message: ServerMessage| match message {
         ServerMessage::You(you) if you.last_input == u32::MAX => Some(you.body.position),
         _ => None,

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use hexshard_world::{Block, BlockKind, Movement, Terrain};
+use hexshard_world::{Block, BlockKind, Drive, Form, Modes, Movement, Terrain};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Tier;
+use super::{BlockType, Bulk, ItemType, ProjectileType, Tier};
+use crate::growth::is_default;
 use crate::property::Property;
 use crate::{FactionId, GameState, ItemId, Items};
 
@@ -55,6 +56,17 @@ pub struct Manifest {
     #[schema(value_type = Object)]
     pub movement: Movement,
     pub combat: Combat,
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schema(value_type = Object)]
+    pub modes: Modes,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub projectiles: Vec<ProjectileType>,
+    /// From the eye, for building and giving. With none, [`Manifest::MAX_REACH_MM`].
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reach_mm: Option<u32>,
+    /// The weight that a bag holds.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub carry_limit_g: Option<u64>,
 }
 
 /// A game with the built-in blocks and nothing else.
@@ -65,6 +77,7 @@ impl Default for Manifest {
             name: kind.name.into(),
             colour: format!("#{:06x}", kind.colour),
             solid: kind.block.is_solid(),
+            ..BlockType::default()
         };
         Self {
             name: "Hexshard".into(),
@@ -78,6 +91,10 @@ impl Default for Manifest {
             commands: Vec::new(),
             movement: Movement::default(),
             combat: Combat::default(),
+            modes: Modes::default(),
+            projectiles: Vec::new(),
+            reach_mm: None,
+            carry_limit_g: None,
         }
     }
 }
@@ -85,6 +102,40 @@ impl Default for Manifest {
 impl Manifest {
     /// The ids that a game may give its own blocks and items.
     pub const OWN_ITEMS: std::ops::RangeInclusive<u16> = 100..=0x7fff;
+
+    pub const MAX_REACH_MM: u32 = 20_000;
+
+    /// The type that the block is a variant of.
+    pub fn block(&self, block: Block) -> Option<&BlockType> {
+        self.blocks.iter().find(|known| known.variant_of(block).is_some())
+    }
+
+    /// The item that a player places as this block, and gets for it unless it has drops.
+    pub fn item_of(&self, block: Block) -> ItemId {
+        self.block(block).map_or(block, |known| known.id).into()
+    }
+
+    /// Of the blocks whose form is not [`Form::usual`].
+    pub fn forms(&self) -> impl Iterator<Item = (Block, Form)> {
+        let variants =
+            self.blocks.iter().flat_map(|it| it.variants().zip(0..).map(|(id, n)| (id, it.form(n))));
+        variants.filter(|&(block, form)| form != Form::usual(block))
+    }
+
+    /// `None` for a block.
+    pub fn item(&self, id: ItemId) -> Option<&ItemType> {
+        self.items.iter().find(|item| item.id == id)
+    }
+
+    /// Of a block or an item.
+    pub fn bulk(&self, id: ItemId) -> Bulk {
+        let of_block = || self.block(Block(id.0)).map(|block| block.bulk);
+        self.item(id).map(|item| item.bulk).or_else(of_block).unwrap_or_default()
+    }
+
+    pub fn projectile(&self, id: u16) -> Option<&ProjectileType> {
+        self.projectiles.iter().find(|projectile| projectile.id == id)
+    }
 
     pub fn kind(&self, id: u16) -> Option<&Kind> {
         self.kinds.iter().find(|kind| kind.id == id)
@@ -102,26 +153,8 @@ impl Manifest {
 
     /// Whether a player may put the block in a cell.
     pub fn is_placeable(&self, block: Block) -> bool {
-        block.is_solid() && (block.colour().is_some() || self.blocks.iter().any(|known| known.id == block))
+        block.is_solid() && (block.colour().is_some() || self.block(block).is_some())
     }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct BlockType {
-    #[schema(value_type = u16)]
-    pub id: Block,
-    pub name: String,
-    /// `#rrggbb`, as every colour of a game.
-    pub colour: String,
-    /// All but water are.
-    pub solid: bool,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct ItemType {
-    pub id: ItemId,
-    pub name: String,
-    pub colour: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -163,7 +196,7 @@ impl Audience {
 }
 
 /// A kind of entity.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Kind {
     /// From 1: players are of kind 0.
     pub id: u16,
@@ -185,10 +218,24 @@ pub struct Kind {
     pub mass_kg: u32,
     /// Where riders' feet are: ahead of, above and to the right of its position. The first one drives.
     pub seats_mm: Vec<[i32; 3]>,
-    /// Its top speed. 0 if it cannot be driven.
+    /// Its top speed. 0 if it cannot be driven. With a mass it is a vehicle, and with none a mount.
     pub speed_mm_s: u32,
     /// What interacting does, as the stock page offers it.
     pub action: Option<String>,
+    /// Whether it stops players and walkers, who can stand on it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub solid: bool,
+    /// Whether a rigid body turns about every axis, and does not stay upright.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tumbles: bool,
+}
+
+impl Kind {
+    pub fn drive(&self) -> Option<Drive> {
+        let speed = u16::try_from(self.speed_mm_s / 20).unwrap_or(u16::MAX);
+        let drive = if self.mass_kg > 0 { Drive::Vehicle { speed } } else { Drive::Mount { speed } };
+        (speed > 0).then_some(drive)
+    }
 }
 
 /// A message that the stock page offers as a button, and as `/name` in chat.
@@ -211,6 +258,20 @@ pub struct Combat {
     /// How long after a blow, struck or taken, a player's body stays though they log out.
     #[serde(default = "default_linger_ms")]
     pub linger_ms: u32,
+    /// Whether the dead wait for the game's rules to respawn them, in place of `respawn_ms`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub manual_respawn: bool,
+    /// With none, no fall hurts.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fall: Option<FallDamage>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct FallDamage {
+    /// The highest fall that does not hurt.
+    pub safe_mm: u32,
+    /// For each metre past that.
+    pub damage: u16,
 }
 
 fn default_linger_ms() -> u32 {
@@ -227,6 +288,8 @@ impl Default for Combat {
             respawn_ms: 3000,
             friendly_fire: false,
             linger_ms: default_linger_ms(),
+            manual_respawn: false,
+            fall: None,
         }
     }
 }

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Credits;
+use crate::growth::is_default;
 use crate::player::BodySchema;
+use crate::property::Rotation;
 use crate::{Character, EntityId, FactionId, GameState, Items, PlayerId, Refusal};
 
 /// A game's data, with the game's `version` at the time that it was written.
@@ -41,9 +43,15 @@ pub struct Thing {
     pub body: Body,
     pub health: u16,
     /// In an owned zone: the fatal blows whose `death` hook has yet to commit.
-    #[serde(default, skip_serializing_if = "is_zero")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub pending_deaths: u8,
     pub goal: Option<Goal>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub walk: Option<Walk>,
+    /// Of a body that tumbles: a quaternion as `[x, y, z, w]`, in 4,095ths.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schema(value_type = Option<[i16; 4]>)]
+    pub rotation: Option<Rotation>,
     pub owner: Option<PlayerId>,
     #[schema(value_type = BTreeMap<String, u32>)]
     pub cargo: Items,
@@ -51,11 +59,18 @@ pub struct Thing {
     pub game: GameState,
 }
 
-fn is_zero(count: &u8) -> bool {
-    *count == 0
+/// Where a thing is walking, by a path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Walk {
+    /// With `after`, where that entity was last seen.
+    #[schema(value_type = [i64; 3])]
+    pub to: Position,
+    #[schema(value_type = Option<u64>)]
+    pub after: Option<EntityId>,
+    pub speed_mm_s: u32,
 }
 
-/// Where a thing is heading by itself.
+/// Where a thing is heading along a straight line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Goal {
     #[schema(value_type = [i64; 3])]

@@ -1,10 +1,10 @@
 //! What a client sends. The order of variants and fields is the wire format: only add at the end.
 
-use hexshard_world::{Block, BlockPos, Controls};
+use hexshard_world::{Block, BlockPos};
 use serde::{Deserialize, Serialize};
 
-use super::Message;
-use crate::{EntityId, ItemId};
+use super::{Input, Message};
+use crate::{EntityId, ItemId, UniqueId};
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -29,6 +29,8 @@ pub enum ClientMessage {
     },
     /// Logs out now. Without it the body waits for the client to come back.
     Bye,
+    /// Gives up the `Remove` that is waiting for its block's digging time. It is refused with `cancelled`.
+    StopDigging,
 }
 
 // Written out because a Hello holds a token.
@@ -40,22 +42,13 @@ impl std::fmt::Debug for ClientMessage {
             Self::Request { id, again, request } => write!(f, "Request({id}, again: {again}, {request:?})"),
             Self::Ping { nonce } => write!(f, "Ping({nonce})"),
             Self::Bye => f.write_str("Bye"),
+            Self::StopDigging => f.write_str("StopDigging"),
         }
     }
 }
 
 impl Message for ClientMessage {
-    const KINDS: u8 = 5;
-}
-
-/// One step of movement. A client sends one every tick, even when standing still.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Input {
-    /// Counts up from 1.
-    pub number: u32,
-    pub controls: Controls,
-    /// A melee swing, with the low byte of the server tick at which the client was showing others.
-    pub swing: Option<u8>,
+    const KINDS: u8 = 6;
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,6 +92,16 @@ pub enum Request {
     },
     /// Leaves the vehicle.
     Dismount,
+    /// Opens or shuts a door within 6 m of the eye.
+    Open {
+        cell: BlockPos,
+        open: bool,
+    },
+    /// Gives one item that has data of its own.
+    GiveUnique {
+        to: EntityId,
+        id: UniqueId,
+    },
     /// One that a later version has. It is never sent, and stays last.
     #[serde(other)]
     Unknown,

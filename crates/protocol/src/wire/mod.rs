@@ -6,14 +6,18 @@
 mod bits;
 mod client;
 mod frame;
+mod input;
+mod mechanics;
 mod mirror;
 mod page;
 mod server;
 mod transport;
 
-pub use client::{ClientMessage, Input, Request};
+pub use client::{ClientMessage, Request};
 pub(crate) use frame::append;
 pub use frame::{Message, WireError, read_frame};
+pub use input::{Held, Input, ItemAction};
+pub use mechanics::{Adjust, KindBody, Mechanics};
 #[doc(hidden)]
 pub use mirror::{Mirror, Sample};
 #[doc(hidden)]
@@ -22,7 +26,7 @@ pub use page::{Entry, PageId, Pose};
 pub use server::{BorderState, Description, HexPlace, Outline, ServerMessage, Terms, Tick, Welcome, You};
 pub use transport::{DATAGRAM_BYTES, Transports, WebTransportOffer};
 
-pub use crate::property::{Property, Value};
+pub use crate::property::{Property, Rotation, Value};
 
 /// The version of the wire that this build speaks.
 pub const VERSION: u16 = 1;

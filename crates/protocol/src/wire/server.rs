@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
-use hexshard_world::{Block, BlockPos, Body, ChunkPos, Cuboid, Hex, Movement};
+use hexshard_world::{Block, BlockPos, Body, ChunkPos, Cuboid, Hex, Movement, Position};
 use serde::{Deserialize, Serialize};
 
 use super::frame::read_some;
-use super::{Entry, Message, PageId, WireError};
+use super::{Adjust, Entry, Mechanics, Message, PageId, WireError};
+use crate::growth::trailing;
 use crate::property::{Property, Value};
-use crate::{EntityId, Epoch, ItemId, Refusal, Ride, Rights, ServerId, SubZoneId, ZoneId};
+use crate::{EntityId, Epoch, ItemId, Refusal, Ride, Rights, ServerId, SubZoneId, UniqueId, ZoneId};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -106,10 +107,63 @@ pub enum ServerMessage<'a> {
         movement: Movement,
         max_health: u16,
     },
+    /// After a `Welcome` unless it is the default, and with each `GameChanged`.
+    Mechanics(Box<Mechanics>),
+    Adjust(Adjust),
+    /// The weapon in the player's hand, whenever its magazine changes.
+    Magazine {
+        item: ItemId,
+        rounds: u16,
+        /// The time left of a reload, or 0.
+        reload_ms: u32,
+    },
+    /// Someone has used their held item.
+    Used {
+        entity: EntityId,
+        item: ItemId,
+        /// Where each ray of a hitscan shot ended.
+        ends: Cow<'a, [Position]>,
+    },
+    /// Harm by anything but a bare-handed swing.
+    Hurt {
+        victim: EntityId,
+        by: Option<EntityId>,
+        damage: u16,
+    },
+    /// At its launch, and twice a second after. Forget one that has not been heard of for a second.
+    Projectile {
+        id: u32,
+        kind: u16,
+        position: Position,
+        velocity_mm_s: [i32; 3],
+        gravity_mm_s2: u32,
+    },
+    /// The end of a projectile.
+    Impact {
+        id: u32,
+        kind: u16,
+        position: Position,
+    },
+    /// A player will have dug the cell after this time. At 0 they have given up.
+    Digging {
+        entity: EntityId,
+        cell: BlockPos,
+        left_ms: u32,
+    },
+    /// A block has been damaged, and has this much of its health left. It mends after 30 s with no more.
+    Cracked {
+        cell: BlockPos,
+        left_percent: u8,
+    },
+    /// Follows an `Inventory`, which counts these too and empties this list: the bag's items that have data of their
+    /// own, each with its data as JSON.
+    UniqueItems {
+        items: Vec<(UniqueId, ItemId, String)>,
+    },
 }
 
 impl Message for ServerMessage<'_> {
-    const KINDS: u8 = 23;
+    const KINDS: u8 = 33;
 }
 
 impl<'a> ServerMessage<'a> {
@@ -215,9 +269,11 @@ pub struct You {
     pub health: u16,
     /// Counts teleports and respawns, across which a client should not smooth.
     pub warps: u8,
-    /// While riding, the body goes with its seat and is not predicted. The driver's controls steer:
-    /// `forward` is the throttle, `right` the wheel and `jump` the brake.
+    /// While riding, the body goes with its seat. The controls of seat 0 steer, by the kind's `Drive`.
     pub ride: Option<Ride>,
+    /// The kind and the body, after the same input, of what the player is driving.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "trailing")]
+    pub driven: Option<(u16, Body)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

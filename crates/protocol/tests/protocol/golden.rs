@@ -1,7 +1,6 @@
 //! The golden messages of the wire.
 
 use std::borrow::Cow;
-use std::fmt::Debug;
 
 use hexshard_protocol::api::ServedChunk;
 use hexshard_protocol::wire::*;
@@ -12,8 +11,15 @@ use serde_json::json;
 use crate::fixture::{check, hex};
 
 pub(crate) fn client_messages() -> Vec<ClientMessage> {
-    let controls =
-        Controls { forward: 127, right: -64, yaw: Yaw(49_152), jump: true, run: false, lift: Some(-3) };
+    let controls = Controls {
+        forward: 127,
+        right: -64,
+        yaw: Yaw(49_152),
+        jump: true,
+        run: false,
+        lift: Some(-3),
+        ..Controls::default()
+    };
     let cell = BlockPos::new(-33, 40, 1_000_000);
     let requests = [
         Request::Place { cell, block: Block::BRICK },
@@ -28,8 +34,8 @@ pub(crate) fn client_messages() -> Vec<ClientMessage> {
     ];
     let mut messages = vec![
         ClientMessage::Hello { version: VERSION, session: 0xdead_beef, token: "t".repeat(200) },
-        ClientMessage::Input(Input { number: 300, controls, swing: None }),
-        ClientMessage::Input(Input { number: 301, controls: Controls::default(), swing: Some(250) }),
+        ClientMessage::Input(Input { number: 300, controls, ..Input::default() }),
+        ClientMessage::Input(Input { number: 301, swing: Some(250), ..Input::default() }),
     ];
     messages.extend(requests.into_iter().zip(126..).map(|(request, id)| ClientMessage::Request {
         id,
@@ -93,6 +99,7 @@ pub(crate) fn server_messages() -> Vec<ServerMessage<'static>> {
             health: 80,
             warps: 255,
             ride: None,
+            driven: None,
         }),
         ServerMessage::You(You {
             body,
@@ -135,10 +142,7 @@ pub(crate) fn server_messages() -> Vec<ServerMessage<'static>> {
     ]
 }
 
-fn described<M: Message + Debug>(messages: &[M]) -> Vec<serde_json::Value> {
-    let mut kinds: Vec<_> = messages.iter().map(|message| postcard::to_stdvec(message).unwrap()[0]).collect();
-    kinds.dedup();
-    assert_eq!(kinds, Vec::from_iter(0..M::KINDS), "every kind has a golden message, in order");
+pub(crate) fn described<M: Message>(messages: &[M]) -> Vec<serde_json::Value> {
     messages.iter().map(|message| json!({"frame": hex(&message.to_frame()), "message": message})).collect()
 }
 

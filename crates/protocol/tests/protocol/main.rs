@@ -1,3 +1,4 @@
+mod additions;
 mod codecs;
 mod fixture;
 mod golden;

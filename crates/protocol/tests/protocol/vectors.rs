@@ -61,13 +61,14 @@ fn run(seed: u64, hex: Hex, open_edges: Option<u8>) -> Value {
                 jump: false,
                 run: random.bool(),
                 lift: (step % 60 >= 30).then(|| random.i8(-60..)),
+                ..Controls::default()
             };
         }
         controls.jump = random.u8(..8) == 0;
         movement.step(&mut body, controls, fence.as_ref(), &mut |cell: BlockPos| {
             cell.y < 0 || solid.contains(&cell)
         });
-        let Controls { forward, right, yaw, jump, run, lift } = controls;
+        let Controls { forward, right, yaw, jump, run, lift, .. } = controls;
         steps.push(json!([
             [forward, right, yaw, jump, run, lift],
             body.position,

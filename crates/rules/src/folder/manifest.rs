@@ -104,12 +104,11 @@ fn read_items(game: &Table, manifest: &mut Manifest) {
         colour: colour(table),
         solid: true,
         name,
+        ..BlockType::default()
     });
     manifest.blocks.extend(blocks);
-    manifest.items = each(game, "items", |name, table| ItemType {
-        id: ItemId(id(&name, table, manifest)),
-        colour: colour(table),
-        name,
+    manifest.items = each(game, "items", |name, table| {
+        ItemType::plain(ItemId(id(&name, table, manifest)), name, colour(table))
     });
 
     let carried = Vec::from_iter(manifest.item_names().filter(|&(id, _)| id != ItemId::from(Block::WATER)));
@@ -147,6 +146,7 @@ fn kind(id: u16, name: String, table: &Table, models: &mut Models) -> Kind {
         speed_mm_s: speed.unwrap_or(0) as u32,
         action: table.get("action").and_then(Value::text),
         name,
+        ..Kind::default()
     };
     table.spot.require(kind.seats_mm.len() <= MAX_SEATS, format_args!("may have {MAX_SEATS} seats"));
     table.spot.require(

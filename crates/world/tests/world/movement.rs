@@ -1,7 +1,16 @@
 use hexshard_world::*;
 use proptest::prelude::*;
 
-const EAST: Controls = Controls { forward: 127, right: 0, yaw: Yaw(0), jump: false, run: false, lift: None };
+const EAST: Controls = Controls {
+    forward: 127,
+    right: 0,
+    yaw: Yaw(0),
+    jump: false,
+    run: false,
+    lift: None,
+    pitch: hexshard_world::Pitch(0),
+    crouch: false,
+};
 
 /// The body after each step, from standing at the origin on ground that ends at y = 0.
 fn path(
@@ -87,7 +96,7 @@ proptest! {
         let (mut body, mut yaw) = (Body::standing_in(BlockPos::new(0, 5, 0)), random.u16(..));
         for _ in 0..600 {
             yaw = yaw.wrapping_add_signed(random.i16(-900..=900));
-            let controls = Controls { forward: 127, right: random.i8(..), yaw: Yaw(yaw), jump: random.bool(), run: true, lift: None };
+            let controls = Controls { forward: 127, right: random.i8(..), yaw: Yaw(yaw), jump: random.bool(), run: true, ..EAST };
             Movement::default().step(&mut body, controls, Some(&fence), &mut rubble);
             let at = body.position.block();
             for cell in (0..27).map(|n| BlockPos::new(at.x + n % 3 - 1, at.y + n / 9, at.z + n / 3 % 3 - 1)) {

@@ -212,7 +212,21 @@ impl From<Thing> for ArrivingThing {
 impl From<ArrivingThing> for Thing {
     fn from(thing: ArrivingThing) -> Self {
         let ArrivingThing { id, kind, crossings, body, health, goal, owner, cargo, character, game } = thing;
-        Self { id, kind, crossings, body, health, goal, owner, cargo, character, game, pending_deaths: 0 }
+        Self {
+            id,
+            kind,
+            crossings,
+            body,
+            health,
+            goal,
+            owner,
+            cargo,
+            character,
+            game,
+            pending_deaths: 0,
+            walk: None,
+            rotation: None,
+        }
     }
 }
 

@@ -41,6 +41,7 @@ impl Sessions {
                     health: player.health(),
                     warps: player.warps(),
                     ride: player.ride(),
+                    driven: None,
                 },
                 outbox: &mut client.outbox,
             };

@@ -85,6 +85,8 @@ impl World {
             health,
             pending_deaths: record.pending_deaths,
             goal,
+            walk: None,
+            rotation: None,
             owner: record.owner,
             cargo: record.cargo,
             character: record.character,

@@ -4,8 +4,16 @@ use hexshard_world::{BlockPos, Controls, Yaw};
 
 use crate::stage::*;
 
-pub(crate) const EAST: Controls =
-    Controls { forward: 127, right: 0, yaw: Yaw(0), jump: false, run: true, lift: None };
+pub(crate) const EAST: Controls = Controls {
+    forward: 127,
+    right: 0,
+    yaw: Yaw(0),
+    jump: false,
+    run: true,
+    lift: None,
+    pitch: hexshard_world::Pitch(0),
+    crouch: false,
+};
 
 #[test]
 fn inputs_at_twice_the_rate_move_no_faster() {

@@ -76,7 +76,7 @@ pub(crate) fn ruled_by(mut stage: Stage, rules: impl Rules + 'static) -> Stage {
         mass_kg,
         seats_mm: if id == TRUCK { vec![[700, 1000, -500], [700, 1000, 500]] } else { Vec::new() },
         speed_mm_s: if id == TRUCK { 12_000 } else { 0 },
-        action: None,
+        ..Kind::default()
     };
     let faction = |id| Faction {
         id: FactionId(id),

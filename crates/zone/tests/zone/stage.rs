@@ -240,7 +240,7 @@ impl Stage {
 
     pub(crate) fn input(&mut self, actor: usize, controls: Controls, swing: Option<u8>) {
         self.actors[actor].inputs += 1;
-        let input = Input { number: self.actors[actor].inputs, controls, swing };
+        let input = Input { number: self.actors[actor].inputs, controls, swing, ..Input::default() };
         self.send(actor, &ClientMessage::Input(input).to_frame());
     }
 

@@ -49,6 +49,7 @@ pub extern "C" fn hs_client_set_controls(
             jump: held.jump,
             run: held.run,
             lift: held.fly.then_some(axis(held.up, "up")?),
+            ..Controls::default()
         };
         state.joined().map(|client| client.set_controls(controls))
     })

@@ -81,6 +81,8 @@ fn thing(id: u64, x: i32) -> Thing {
         health: 1,
         pending_deaths: 0,
         goal: None,
+        walk: None,
+        rotation: None,
         owner: None,
         cargo: Default::default(),
         character: Default::default(),

@@ -32,7 +32,15 @@ fn steer(at: Position, Yaw(mut yaw): Yaw, centre: Position, rng: &mut Rng) -> Co
         yaw = yaw.wrapping_add_signed(back.clamp(-MAX_TURN_BACK, MAX_TURN_BACK));
     }
     let yaw = Yaw(yaw.wrapping_add_signed(rng.i16(-MAX_RANDOM_TURN..=MAX_RANDOM_TURN)));
-    Controls { forward: 127, right: 0, yaw, jump: rng.u32(..STEPS_PER_JUMP) == 0, run: true, lift: None }
+    Controls {
+        forward: 127,
+        right: 0,
+        yaw,
+        jump: rng.u32(..STEPS_PER_JUMP) == 0,
+        run: true,
+        lift: None,
+        ..Controls::default()
+    }
 }
 
 #[cfg(test)]

@@ -59,6 +59,8 @@ impl Transaction<'_> {
             health: self.world.max_health(kind),
             pending_deaths: 0,
             goal: None,
+            walk: None,
+            rotation: None,
             owner: None,
             cargo: Items::new(),
             character: Default::default(),
