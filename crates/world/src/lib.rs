@@ -22,7 +22,7 @@ pub use cuboid::Cuboid;
 pub use fence::{Edges, Fence};
 pub use form::{CellBox, Form, Forms, Nature, Shape};
 pub use hex::{Direction, Hex, HexGrid};
-pub use movement::{Body, Controls, Movement};
+pub use movement::{Body, Controls, Movement, Mover, Obstacle};
 pub use position::{BadCell, BlockPos, ChunkPos, OutOfRange, Position};
 pub use ray::is_clear_line;
 pub use settings::{Drive, Modes, MovementOverrides, Stance};
