@@ -8,14 +8,18 @@ export type { paths } from "./api/schema.js";
 export type { UploadOptions } from "./api/upload.js";
 export { HexshardError, type Refusal } from "./error.js";
 export { fetchGame, fetchMarks } from "./game/fetch.js";
-export type { BlockType, EntityType, Faction, Game, ItemType, PropertyType } from "./game/game.js";
+export type { BlockType, Box, Harm, ItemType, ProjectileType, Weapon } from "./game/content.js";
+export type { EntityType, Faction, Game, PropertyType } from "./game/game.js";
 export type { Transport } from "./links/link.js";
 export type { Status } from "./links/status.js";
 export { mayBuildAt } from "./session/place.js";
 export type { JoinOptions } from "./session/start.js";
 export type * from "./session/types.js";
-export type { Blocks, ChunkChange, RayHit } from "./blocks/types.js";
-export type { Character, Entity, Pose } from "./entities/types.js";
+export type { Blocks, ChunkChange, RayHit, RayOptions } from "./blocks/types.js";
+export { variantFor } from "./blocks/variant.js";
+export type { Character, Entity, Pose, Projectile } from "./entities/types.js";
+export type { Held, ItemAction } from "./wire/client.js";
+export type { KindBody, Mechanics } from "./wire/mechanics.js";
 export type { PropertyValue, Ride, SubZone } from "./wire/server.js";
 export {
   AIR,
@@ -27,5 +31,29 @@ export {
   isSolid,
   WATER,
 } from "./world/block.js";
+export { stepDriven } from "./world/drive.js";
+export {
+  type CellBox,
+  DOOR_OPEN,
+  type Form,
+  formOfShape,
+  type Forms,
+  type Nature,
+  type Shape,
+  usualForm,
+  variantsOf,
+} from "./world/form.js";
 export { type Hex, HexGrid, neighbour, ringOf } from "./world/hex.js";
+export { addImpulse, type Body, type Movement, seat, type StepControls } from "./world/movement.js";
+export { Mover } from "./world/mover.js";
+export { type Obstacle, OBSTACLE_RANGE_MM } from "./world/obstacle.js";
+export type { Quaternion } from "./world/rotation.js";
+export {
+  type Drive,
+  eyeHeightMm,
+  heightMm,
+  type Modes,
+  type MovementOverrides,
+  type Stance,
+} from "./world/settings.js";
 export { BODY, CHUNK_SIDE, cellIndex, chunkKey, chunkOf, isWithin, type Vec3 } from "./world/space.js";

@@ -14,7 +14,14 @@ export interface RayHit {
   readonly block: number;
   /** The face that was hit: a new block goes at `cell + normal`. All zero if the ray starts in the block. */
   readonly normal: Vec3;
+  /** Where the ray meets that face. */
+  readonly position: Vec3;
   readonly distance: number;
+}
+
+export interface RayOptions {
+  /** Whether it stops at passable and climbable blocks too, such as a ladder, unless it starts in their box. */
+  readonly passable?: boolean;
 }
 
 /** The loaded chunks, with the player's unanswered edits shown in them. */
@@ -39,8 +46,8 @@ export interface Blocks {
    * indexed by `((y + 1) * 34 + z + 1) * 34 + x + 1`. Neighbours that are not loaded give `fill`, or air.
    */
   padded(position: Vec3, fill?: number): Uint16Array | undefined;
-  /** The first solid block along a ray, within `reach` metres. An unloaded chunk ends the search. */
-  raycast(origin: Vec3, direction: Vec3, reach: number): RayHit | undefined;
+  /** The first solid block whose boxes a ray meets, within `reach` metres. An unloaded chunk ends the search. */
+  raycast(origin: Vec3, direction: Vec3, reach: number, options?: RayOptions): RayHit | undefined;
 }
 
 export interface BlockEvents {

@@ -1,21 +1,23 @@
 /** Answers a game's questions about the blocks around the player. */
 
-import { AIR, WATER } from "../world/block.js";
+import { AIR } from "../world/block.js";
+import { type Form, usualForm } from "../world/form.js";
 import { CHUNK_SIDE, cellIndex, clamp, type Vec3 } from "../world/space.js";
+import { raycast } from "./ray.js";
 import type { ChunkStore } from "./store.js";
 import type { Streamer } from "./streamer.js";
-import type { Blocks, RayHit } from "./types.js";
+import type { Blocks, RayHit, RayOptions } from "./types.js";
 
 const PADDED_SIDE = CHUNK_SIDE + 2;
 
 export class BlockView implements Blocks {
-  /** The blocks that bodies and rays pass through, as the server has them. */
-  passable: ReadonlySet<number> = new Set([AIR, WATER]);
   #viewDistance = 96;
 
   constructor(
     private readonly store: ChunkStore,
     private readonly streamer: Streamer,
+    /** The server's, for the blocks that do not have the usual one. */
+    private readonly forms: () => ReadonlyMap<number, Form>,
   ) {}
 
   get viewDistance(): number {
@@ -36,9 +38,13 @@ export class BlockView implements Blocks {
   }
 
   /** Undefined if the cell's chunk is not loaded. */
-  isSolid(cell: Vec3): boolean | undefined {
-    const block = this.store.get(cell);
-    return block === undefined ? undefined : !this.passable.has(block);
+  form(point: Vec3): Form | undefined {
+    const block = this.store.get(point);
+    return block === undefined ? undefined : this.formOf(block);
+  }
+
+  formOf(block: number): Form {
+    return this.forms().get(block) ?? usualForm(block);
   }
 
   chunk(position: Vec3): Uint16Array | undefined {
@@ -74,27 +80,7 @@ export class BlockView implements Blocks {
     return padded;
   }
 
-  raycast(origin: Vec3, direction: Vec3, reach: number): RayHit | undefined {
-    const length = Math.hypot(direction.x, direction.y, direction.z);
-    if (!(length > 0 && Number.isFinite(length + origin.x + origin.y + origin.z))) return undefined;
-    const cell = { x: Math.floor(origin.x), y: Math.floor(origin.y), z: Math.floor(origin.z) };
-    /** How far along the ray it leaves the cell, going by one axis. */
-    const exit = (axis: keyof Vec3) =>
-      direction[axis] === 0
-        ? Infinity
-        : ((cell[axis] + +(direction[axis] > 0) - origin[axis]) / direction[axis]) * length;
-    let normal = { x: 0, y: 0, z: 0 };
-    for (let distance = 0; distance <= reach;) {
-      const block = this.store.get(cell);
-      if (block === undefined) return undefined;
-      if (!this.passable.has(block)) return { cell, block, normal, distance };
-      const axis = (["x", "y", "z"] as const).reduce((first, next) =>
-        exit(next) < exit(first) ? next : first,
-      );
-      distance = Math.abs(exit(axis));
-      cell[axis] += Math.sign(direction[axis]);
-      normal = { x: 0, y: 0, z: 0, [axis]: -Math.sign(direction[axis]) };
-    }
-    return undefined;
+  raycast(origin: Vec3, direction: Vec3, reach: number, options: RayOptions = {}): RayHit | undefined {
+    return raycast(this, origin, direction, reach, options);
   }
 }

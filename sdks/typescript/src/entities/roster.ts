@@ -2,11 +2,14 @@
 
 import type { Emit } from "../emitter.js";
 import type { Game } from "../game/game.js";
+import type { KindBody } from "../wire/mechanics.js";
 import { Mirror, type Sighting } from "../wire/mirror.js";
 import type { Datagram, Describe, PageMessage, Pose, Tick } from "../wire/server.js";
+import type { Obstacle } from "../world/obstacle.js";
+import { UNITS_PER_RADIAN } from "../world/rotation.js";
 import { distance, type Vec3 } from "../world/space.js";
 import { TickClock } from "./clock.js";
-import { Described, type Surroundings } from "./described.js";
+import { Described, type Steering, type Surroundings } from "./described.js";
 import { type Sample, Track } from "./track.js";
 import type { EntityEvents } from "./types.js";
 
@@ -38,6 +41,9 @@ export class Roster {
   readonly #sightings = new Map<number, Sighting[]>();
   #havePagesChanged = false;
   #isKeyFrame = false;
+  #hasFrameTick = false;
+  #periodMs = 50;
+  #steered: Described | undefined;
   readonly #around: Surroundings;
 
   constructor(
@@ -70,13 +76,16 @@ export class Roster {
   /** Takes a frame's or a datagram's tick, and says whether it is later than all before it. */
   hear(tick: Tick): boolean {
     const isNews = this.#clock.ageOf(tick) < 0;
-    if (isNews) this.#clock.observe(tick, this.now());
-    return isNews;
+    if (!isNews) return false;
+    this.#clock.observe(tick, this.now());
+    this.#periodMs = tick.periodMs;
+    return true;
   }
 
   /** A frame that comes between ticks has no such beginning. */
   beginFrame(tick: Tick): void {
     this.#tick = tick;
+    this.#hasFrameTick = true;
     this.#isKeyFrame = tick.isKey;
     this.#mirror.begin(tick);
   }
@@ -97,10 +106,44 @@ export class Roster {
     return this.#clock.tickAt(this.now()) - 1 - SLACK_TICKS;
   }
 
+  /** An input's `seen` for those near, as they are drawn at a local time. */
+  seenAt(time: number): number {
+    return Math.round(this.#clock.shownAt(time - (1 + SLACK_TICKS) * this.#periodMs) * 256) & 65_535;
+  }
+
+  /** When the messages of this frame were true, in local time. */
+  frameTime(): number {
+    if (!this.#hasFrameTick) return this.now();
+    return this.#clock.at - this.#clock.ageOf(this.#tick) * this.#tick.periodMs;
+  }
+
+  /** The solid things in sight, at their latest poses. */
+  obstacles(kinds: ReadonlyMap<number, KindBody>, except: number | undefined): Obstacle[] {
+    const obstacles: Obstacle[] = [];
+    if (kinds.size === 0) return obstacles;
+    for (const { id, kind, track } of this.inSight.values()) {
+      const body = kinds.get(kind);
+      if (!track || !body?.isSolid || id === except) continue;
+      const { position, yaw } = track.latest;
+      const [x, y, z] = [position.x, position.y, position.z].map((metres) => Math.round(metres * 1000));
+      obstacles.push({ position: { x, y, z }, yaw: Math.round(yaw * UNITS_PER_RADIAN), sizeMm: body.sizeMm });
+    }
+    return obstacles;
+  }
+
+  /** Has the thing that the player drives, if any, drawn where it is predicted. */
+  steer(driven: { entity: number; steering: Steering } | undefined): void {
+    this.#steered?.steer(undefined);
+    this.#steered = driven && this.#entity(driven.entity);
+    this.#steered?.steer(driven?.steering);
+  }
+
   describe(news: Describe): void {
     const entity = this.#entity(news.entity);
-    entity.learn(news);
-    if (this.inSight.has(entity.id)) this.emit("describe", entity);
+    const isInSight = this.inSight.has(entity.id);
+    const timing = { at: this.frameTime(), longestWaitMs: KEY_TICKS * this.#periodMs };
+    entity.learn(news, isInSight ? timing : undefined);
+    if (isInSight) this.emit("describe", entity);
   }
 
   apply(message: PageMessage): void {
@@ -114,7 +157,7 @@ export class Roster {
   endFrame(viewer: Vec3): void {
     const listed = this.#havePagesChanged || this.#isKeyFrame ? this.#mirror.entries() : undefined;
     const keyed = (this.#isKeyFrame && listed) || [];
-    this.#havePagesChanged = this.#isKeyFrame = false;
+    this.#havePagesChanged = this.#isKeyFrame = this.#hasFrameTick = false;
     for (const { entity, pose } of keyed) {
       // A page with no Key is at rest, which is a sample too: without it the next move would start early.
       if (!this.#sightings.has(entity)) this.#sightings.set(entity, [{ entity, pose, age: 0 }]);
@@ -133,7 +176,8 @@ export class Roster {
     const age = ageInFrame + this.#clock.ageOf(this.#tick);
     const sample = sampleOf(pose, this.#clock.at - age * periodMs);
     const { position } = sample;
-    const expectedTicks = distance(position, viewer) > NEAR_M ? KEY_TICKS : 1;
+    const isNear = distance(position, viewer) <= NEAR_M;
+    const expectedTicks = isNear ? 1 : KEY_TICKS;
     const track = this.inSight.get(id)?.track;
     if (!track) {
       const entity = this.#entity(id);
@@ -146,7 +190,9 @@ export class Roster {
     const hasMoved = distance(position, track.latest.position) > 0;
     // This tick's datagram has said the same.
     if (!hasMoved && sample.at === track.latest.at) return;
-    const waitTicks = hasMoved ? Math.round((sample.at - track.latest.at) / periodMs) : expectedTicks;
+    // The wait before a near one's first move says nothing of the next, and lag compensation counts on its delay.
+    const isWaitTelling = hasMoved && (!isNear || track.isMoving);
+    const waitTicks = isWaitTelling ? Math.round((sample.at - track.latest.at) / periodMs) : expectedTicks;
     if (waitTicks > 0 && waitTicks <= MAX_WAIT_TICKS) {
       track.aimDelay((waitTicks + SLACK_TICKS) * periodMs, this.now());
     }

@@ -1,5 +1,7 @@
 /** One entity's recent poses, and where they put it at a time between them. */
 
+import type { Placement } from "../world/easing.js";
+import { turnBetween } from "../world/rotation.js";
 import { clamp, distance, mix, type Vec3 } from "../world/space.js";
 
 export interface Sample {
@@ -29,6 +31,11 @@ export class Track {
     return this.#samples[this.#samples.length - 1];
   }
 
+  /** Whether it moved between its last two samples. */
+  get isMoving(): boolean {
+    return distance((this.#samples.at(-2) ?? this.latest).position, this.latest.position) > 0;
+  }
+
   /** Replaces any samples that are dated as late: the estimate of the clock has moved back since them. */
   add(sample: Sample): void {
     while (this.#samples.length > 0 && this.latest.at >= sample.at) this.#samples.pop();
@@ -40,9 +47,14 @@ export class Track {
     if (delayMs !== this.#delay.to) this.#delay = { from: this.#delayAt(now), to: delayMs, since: now };
   }
 
+  /** The time in the past at which it is drawn. */
+  timeDrawn(now: number): number {
+    return now - this.#delayAt(now);
+  }
+
   /** It stops at the latest sample rather than guess beyond it. */
-  pose(now: number): { position: Vec3; yaw: number } {
-    const time = now - this.#delayAt(now);
+  pose(now: number): Placement {
+    const time = this.timeDrawn(now);
     const index = this.#samples.findLastIndex((sample) => sample.at <= time);
     const from = this.#samples[Math.max(index, 0)];
     const to = this.#samples.at(index + 1) ?? from;
@@ -51,7 +63,7 @@ export class Track {
       return { position: from.position, yaw: from.yaw };
     }
     const share = (time - from.at) / span;
-    const turn = Math.atan2(Math.sin(to.yaw - from.yaw), Math.cos(to.yaw - from.yaw));
+    const turn = turnBetween(from.yaw, to.yaw);
     return { position: mix(from.position, to.position, share), yaw: from.yaw + turn * share };
   }
 

@@ -1,12 +1,30 @@
 /** What a game sees of other players, and of things. */
 
+import type { ProjectileType } from "../game/content.js";
 import type { EntityType, Faction } from "../game/game.js";
 import type { PropertyValue } from "../wire/server.js";
+import type { Quaternion } from "../world/rotation.js";
+import type { Stance } from "../world/settings.js";
 import type { Vec3 } from "../world/space.js";
 
 export interface Pose {
   position: Vec3;
   yaw: number;
+  /** Radians upwards, of a player who holds an item. Otherwise 0. */
+  pitch: number;
+  /** Of a thing that tumbles: about the middle of its box, in place of the yaw. */
+  rotation: Quaternion | undefined;
+}
+
+/** As it is drawn at some time. */
+export interface Projectile {
+  readonly id: number;
+  readonly kind: number;
+  /** One that has only just been added to the game has none until the `game` event. */
+  readonly type: ProjectileType | undefined;
+  readonly position: Vec3;
+  /** Metres a second. */
+  readonly velocity: Vec3;
 }
 
 /** What a game's rules have made of a player or a thing, as far as this player is told. */
@@ -36,7 +54,16 @@ export interface Entity extends Character {
   readonly owner: number | undefined;
   /** Counts by item id. */
   readonly cargo: ReadonlyMap<number, number>;
-  /** Where to draw its feet, in world metres: a little in the past, between two updates. A rider is in their seat. */
+  /** The item in a player's hand. */
+  readonly held: number | undefined;
+  readonly stance: Stance;
+  /** These two are the latest. {@link pose} has them as they are drawn. */
+  readonly pitch: number;
+  readonly rotation: Quaternion | undefined;
+  /**
+   * Where to draw its feet, in world metres: a little in the past, between two updates. What the player drives is
+   * predicted. A rider is in their seat.
+   */
   pose(now?: number): Pose;
 }
 

@@ -74,7 +74,7 @@ export class Link {
     if (this.#state === "open") encodeFrames(messages).forEach((frame) => this.#socket.send(frame));
   }
 
-  /** The caller sees to it that they fit in one. */
+  /** Those that do not fit in one are left out. */
   sendDatagram(messages: readonly ClientMessage[]): void {
     if (this.#state === "open") this.#socket.sendDatagram?.(encodeDatagram(messages));
   }

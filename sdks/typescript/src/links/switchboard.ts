@@ -32,6 +32,8 @@ const RETIRED_WAIT_MS = 5000;
 const STABLE_AFTER_MS = 5000;
 /** A longer wait between polls may have been this program's own freeze, and counts for no more. */
 const LONGEST_POLL_GAP_MS = 1000;
+/** What still counts from a connection that has been replaced. */
+const LASTING: readonly ServerMessage["kind"][] = ["chat", "notice", "accepted", "adjust"];
 
 export interface Network extends Sockets {
   now(): number;
@@ -39,9 +41,16 @@ export interface Network extends Sockets {
   join(isFirst: boolean): Promise<Ticket>;
 }
 
+/** How a Welcome came about. */
+export interface Arrival {
+  readonly isOnStandby: boolean;
+  /** Also when the player has had to join again beyond the border. */
+  readonly isCrossing: boolean;
+}
+
 export interface SwitchboardEvents {
-  /** From the active connection. If it starts with a Welcome, `isCrossing` tells how that came about. */
-  frame(messages: ServerMessage[], isCrossing: boolean): void;
+  /** From the active connection. `arrival` counts if it starts with a Welcome. */
+  frame(messages: ServerMessage[], arrival: Arrival): void;
   /** From the active connection, in any order. */
   datagram(datagram: Datagram): void;
   /** What still counts from a connection that has been replaced. */
@@ -207,16 +216,13 @@ export class Switchboard {
 
   #receive(link: Link, messages: ServerMessage[]): void {
     if (this.#retired.has(link)) {
-      const lasting = messages.filter(
-        ({ kind }) => kind === "chat" || kind === "notice" || kind === "accepted",
-      );
-      return this.events.afterword(lasting);
+      return this.events.afterword(messages.filter(({ kind }) => LASTING.includes(kind)));
     }
     const [first] = messages;
+    const isOnStandby = [...this.#standbys.values()].includes(link);
     const isCrossing =
       first.kind === "welcome" &&
-      ([...this.#standbys.values()].includes(link) ||
-        (this.status.state === "reconnecting" && this.status.reason.code === "crossed"));
+      (isOnStandby || (this.status.state === "reconnecting" && this.status.reason.code === "crossed"));
     if (first.kind === "welcome") this.#welcome(link, first);
     const active = this.#active;
     if (link !== active?.link) return;
@@ -224,7 +230,7 @@ export class Switchboard {
       if (message.kind === "border") this.#border(message.direction, message.border);
       if (message.kind === "doubt") active.doubtUntil = this.#awake + DOUBT_LASTS_MS;
     }
-    this.#hear(active, () => this.events.frame(messages, isCrossing));
+    this.#hear(active, () => this.events.frame(messages, { isOnStandby, isCrossing }));
   }
 
   #receiveDatagram(link: Link, datagram: Datagram): void {

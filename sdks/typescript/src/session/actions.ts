@@ -3,10 +3,12 @@
 import type { ChunkStore, Prediction } from "../blocks/store.js";
 import type { BlockView } from "../blocks/view.js";
 import { HexshardError, type Refusal } from "../error.js";
+import type { Game } from "../game/game.js";
 import type { ClientMessage, Request } from "../wire/client.js";
-import { AIR } from "../world/block.js";
-import { overlaps } from "../world/movement.js";
-import type { Vec3 } from "../world/space.js";
+import type { Mechanics } from "../wire/mechanics.js";
+import { AIR, isSolid } from "../world/block.js";
+import { AIR_FORM, DOOR_OPEN } from "../world/form.js";
+import { isWithin, type Vec3 } from "../world/space.js";
 import type { Pilot } from "./pilot.js";
 import { Requests } from "./requests.js";
 
@@ -15,6 +17,8 @@ const TRAVELLED: Refusal = { code: "closed", message: "the player travelled on b
 
 export interface ActionContext {
   now(): number;
+  game(): Game;
+  mechanics(): Mechanics;
   mayBuildAt(cell: Vec3): boolean;
   send(message: ClientMessage): void;
   refused(refusal: Refusal): void;
@@ -23,6 +27,8 @@ export interface ActionContext {
 export class Actions {
   readonly requests = new Requests();
   #isStopped = false;
+  /** Not sent yet. The first is a dig that waits for the server to learn of the tool in hand. */
+  #waiting: ClientMessage[] = [];
 
   constructor(
     private readonly store: ChunkStore,
@@ -41,6 +47,8 @@ export class Actions {
       if (fault) return refuse(fault);
       // The server judges reach from where the inputs so far have put the body.
       this.pilot.advance();
+      const waitsForTool =
+        request.kind === "remove" && !this.pilot.isHeldConfirmed && this.#takesTool(request.cell);
       const prediction = this.#predict(request);
       const message = this.requests.add(request, (refusal) => {
         if (refusal) {
@@ -51,11 +59,28 @@ export class Actions {
           resolve();
         }
       });
-      this.context.send(message);
+      if (waitsForTool) this.#waiting.push(message);
+      else this.#send(message);
     });
     // The `refused` event reports it, so a caller who does not await is not to be faulted.
     outcome.catch(() => {});
     return outcome;
+  }
+
+  stopDigging(): void {
+    this.requests.giveUpRemove((cell) => this.#isSlow(cell));
+    this.#send({ kind: "stopDigging" });
+  }
+
+  /** Sends what has waited, once the server knows what is in the player's hand. */
+  flush(): void {
+    if (this.pilot.isHeldConfirmed) this.#waiting.splice(0).forEach((message) => this.context.send(message));
+  }
+
+  /** For a server that has just taken over. */
+  again(): ClientMessage[] {
+    this.#waiting = [];
+    return this.requests.again();
   }
 
   /** What was asked in one space must not be asked again in another. */
@@ -68,15 +93,45 @@ export class Actions {
     this.requests.refuseAll(CLOSED);
   }
 
-  /** An edit that is bound to be refused is not shown: a block in the player's own body would lift them. */
+  #send(message: ClientMessage): void {
+    if (this.#waiting.length > 0) this.#waiting.push(message);
+    else this.context.send(message);
+  }
+
+  #takesTool(cell: Vec3): boolean {
+    return this.context.game().block(this.blocks.get(cell))?.digging.tool !== undefined;
+  }
+
+  #isSlow(cell: Vec3): boolean {
+    return this.context.mechanics().slowBlocks.has(this.blocks.get(cell) ?? AIR);
+  }
+
   #predict(request: Request): Prediction | undefined {
-    if (request.kind !== "place" && request.kind !== "remove") return undefined;
-    const { cell } = request;
-    const shown = this.blocks.get(cell);
-    if (shown === undefined || !this.context.mayBuildAt(cell)) return undefined;
-    const isFree = this.blocks.passable.has(shown);
-    if (request.kind === "remove") return isFree ? undefined : this.store.predict(cell, AIR, shown);
-    const fits = isFree && !overlaps(this.pilot.predictor.body.position, cell);
-    return fits ? this.store.predict(cell, request.block, shown) : undefined;
+    if (request.kind !== "place" && request.kind !== "remove" && request.kind !== "open") return undefined;
+    const shown = this.blocks.get(request.cell);
+    const block = shown === undefined ? undefined : this.#outcome(request, shown);
+    return shown === undefined || block === undefined
+      ? undefined
+      : this.store.predict(request.cell, block, shown);
+  }
+
+  /** What the edit leaves in its cell. One that is bound to be refused is not shown, nor one that takes time. */
+  #outcome(edit: Extract<Request, { cell: Vec3 }>, shown: number): number | undefined {
+    const { cell } = edit;
+    if (edit.kind === "open") {
+      const door = this.context.game().block(shown);
+      if (door?.shape !== "door") return undefined;
+      const block = door.id + ((shown - door.id) % DOOR_OPEN) + (edit.open ? DOOR_OPEN : 0);
+      return block === shown || this.#isInTheWay(cell, block) ? undefined : block;
+    }
+    if (!this.context.mayBuildAt(cell)) return undefined;
+    if (edit.kind === "remove") return isSolid(shown) && !this.#isSlow(cell) ? AIR : undefined;
+    return isSolid(shown) || this.#isInTheWay(cell, edit.block) ? undefined : edit.block;
+  }
+
+  /** A block in the player's own body would lift them. */
+  #isInTheWay(cell: Vec3, block: number): boolean {
+    const form = this.blocks.formOf(block);
+    return !this.pilot.predictor.fitsAmong((other) => (isWithin(other, cell, cell) ? form : AIR_FORM));
   }
 }

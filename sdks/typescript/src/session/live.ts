@@ -5,20 +5,24 @@ import { Streamer } from "../blocks/streamer.js";
 import { BlockView } from "../blocks/view.js";
 import { Emitter } from "../emitter.js";
 import { PROPERTY } from "../entities/described.js";
+import { Projectiles } from "../entities/projectiles.js";
 import { Roster } from "../entities/roster.js";
 import { HexshardError, type Refusal } from "../error.js";
 import { GameFollower, type GameSource } from "../game/follower.js";
 import type { Game } from "../game/game.js";
 import type { Ticket } from "../links/link.js";
 import type { Status } from "../links/status.js";
-import { type Network, Switchboard } from "../links/switchboard.js";
-import type { ClientMessage, Request } from "../wire/client.js";
+import { type Arrival, type Network, Switchboard } from "../links/switchboard.js";
+import type { Held, ItemAction, Request } from "../wire/client.js";
+import { DEFAULT_MECHANICS } from "../wire/mechanics.js";
 import type { Datagram, ServerMessage, Tick, Welcome, You } from "../wire/server.js";
 import { isSameHex, neighbour } from "../world/hex.js";
-import type { Vec3 } from "../world/space.js";
+import { add, type Vec3 } from "../world/space.js";
 import { Actions } from "./actions.js";
+import { Bag } from "./bag.js";
 import { Holder } from "./holder.js";
-import { Pilot } from "./pilot.js";
+import { announce } from "./news.js";
+import { type InputMessage, Pilot } from "./pilot.js";
 import { Pinger } from "./pinger.js";
 import { isSameSpace, mayBuildAt } from "./place.js";
 import { Requester } from "./requester.js";
@@ -39,6 +43,8 @@ export class LiveSession extends Requester implements Session {
   readonly #emit = this.#events.emit;
   readonly #store = new ChunkStore(this.#emit);
   readonly #pinger = new Pinger();
+  readonly #bag = new Bag(this.#emit);
+  readonly #projectiles = new Projectiles(() => this.game);
   readonly #streamer: Streamer;
   readonly #roster: Roster;
   readonly #pilot: Pilot;
@@ -52,7 +58,6 @@ export class LiveSession extends Requester implements Session {
 
   readonly blocks: BlockView;
   borders: readonly Border[] = Array(6).fill(FAR);
-  inventory: ReadonlyMap<number, number> = new Map();
   lastHandoff: Handoff | undefined;
 
   constructor(
@@ -63,24 +68,29 @@ export class LiveSession extends Requester implements Session {
     const now = () => host.now();
     const fetch = (chunks: readonly Vec3[]) => host.chunks(this.place.zoneId, chunks);
     this.#streamer = new Streamer(this.#store, { now, fetch }, this.#emit);
-    this.blocks = new BlockView(this.#store, this.#streamer);
+    this.blocks = new BlockView(this.#store, this.#streamer, () => this.mechanics().forms);
     this.#game = new GameFollower(game, host, (game) => this.#emit("game", game));
     this.#roster = new Roster(now, () => this.game, this.#emit);
     this.#pilot = new Pilot({
       now,
-      isSolid: (cell) => this.blocks.isSolid(cell),
+      form: (cell) => this.form(cell),
+      obstacles: (kinds, except) => this.#roster.obstacles(kinds, except),
+      steer: (driven) => this.#roster.steer(driven),
+      seenAt: (time) => this.#roster.seenAt(time),
       drawnTick: () => this.#roster.drawnTick(),
       send: (inputs) => this.#sendInputs(inputs),
     });
     this.#links = new Switchboard(host, {
-      frame: (messages, isCrossing) => this.#frame(messages, isCrossing),
+      frame: (messages, arrival) => this.#frame(messages, arrival),
       datagram: (datagram) => this.#datagram(datagram),
-      afterword: (messages) => messages.forEach((message) => this.#apply(message)),
+      afterword: (messages) => messages.forEach((message) => this.#afterword(message)),
       status: (status) => this.#statusChanged(status),
       stirred: () => this.poll(),
     });
     this.#actions = new Actions(this.#store, this.blocks, this.#pilot, {
       now,
+      game: () => this.game,
+      mechanics: () => this.mechanics(),
       mayBuildAt: (cell) => mayBuildAt(this.place, cell),
       send: (message) => this.#links.send([message]),
       refused: (refusal) => this.#emit("refused", refusal),
@@ -105,6 +115,14 @@ export class LiveSession extends Requester implements Session {
 
   get game() {
     return this.#game.current;
+  }
+
+  get inventory() {
+    return this.#bag.counts;
+  }
+
+  get stats() {
+    return this.#pilot.predictor.stats;
   }
 
   get pingMs() {
@@ -144,7 +162,9 @@ export class LiveSession extends Requester implements Session {
     if (this.#server) {
       this.#pilot.advance();
       this.#links.send(this.#pinger.takeDue(now));
+      this.#actions.flush();
       this.#store.expire(now);
+      this.#projectiles.expire(now);
       void this.#game.poll();
       const own = this.place.kind === "hex" ? this.place : undefined;
       this.#streamer.follow(this.#pilot.position, this.blocks.viewDistance, own);
@@ -161,6 +181,62 @@ export class LiveSession extends Requester implements Session {
   renderPosition(now = this.host.now()): Vec3 {
     const [own, { ride }] = [this.#pilot.drawnAt(now), this.#pilot.predictor];
     return (ride && this.#roster.inSight.get(ride.vehicle)?.seatAt(ride.seat, now)) ?? own;
+  }
+
+  eye(now = this.host.now()): Vec3 {
+    return add(this.renderPosition(now), this.#pilot.eyeOffset);
+  }
+
+  stance() {
+    return this.#pilot.predictor.stance;
+  }
+
+  driven() {
+    return this.#pilot.driven;
+  }
+
+  mechanics() {
+    return this.#server?.mechanics ?? DEFAULT_MECHANICS;
+  }
+
+  form(point: Vec3) {
+    return this.blocks.form(point);
+  }
+
+  projectiles(now = this.host.now()) {
+    return this.#projectiles.drawnAt(now);
+  }
+
+  uniqueItems() {
+    return this.#bag.unique;
+  }
+
+  hold(item: number | Held | undefined): void {
+    this.#pilot.hold(item);
+  }
+
+  held() {
+    return this.#pilot.held;
+  }
+
+  magazine() {
+    return this.#bag.magazineOf(this.held()?.item, this.host.now());
+  }
+
+  useItem(action: ItemAction = "primary"): void {
+    this.#pilot.useItem(action);
+  }
+
+  setTrigger(action: ItemAction | undefined): void {
+    this.#pilot.setTrigger(action);
+  }
+
+  aimAt(point: Vec3): void {
+    this.#pilot.aimAt(point);
+  }
+
+  stopDigging(): void {
+    this.#actions.stopDigging();
   }
 
   on<Name extends keyof SessionEvents>(name: Name, listener: (event: SessionEvents[Name]) => void) {
@@ -197,7 +273,7 @@ export class LiveSession extends Requester implements Session {
     return this.#actions.request(request);
   }
 
-  #sendInputs(inputs: ClientMessage[]): void {
+  #sendInputs(inputs: InputMessage[]): void {
     this.#links.sendInputs(inputs, this.#pilot.unacknowledged());
     if (this.place.kind !== "hex") return;
     const { grid, hex } = this.place;
@@ -205,22 +281,29 @@ export class LiveSession extends Requester implements Session {
     // A vehicle may be over the line well before its rider is known to be.
     const { ride } = this.#pilot.predictor;
     this.#links.sendAhead(
-      inputs,
+      // A standby has not told of its ticks yet.
+      inputs.map((input) => ({ ...input, seen: undefined })),
       (direction) => !!ride || isSameHex(grid.locate(x, z), neighbour(hex, direction)),
     );
   }
 
-  #frame(messages: ServerMessage[], isCrossing: boolean): void {
+  #frame(messages: ServerMessage[], { isOnStandby, isCrossing }: Arrival): void {
     const from = this.#server?.place;
     const gapMs = this.host.now() - this.#updatedAt;
+    const [first] = messages;
+    if (first.kind === "welcome") this.#welcome(first);
+    // Wherever they stand in the frame, the replay after its You needs them.
+    for (const message of messages) if (message.kind === "mechanics") this.#server?.adopt(message.mechanics);
+    const tick = messages.find((message) => message.kind === "tick");
     // None if the frame comes between ticks, or a datagram has overtaken it.
-    let newTick: Tick | undefined;
+    const newTick = tick && this.#takeTick(tick) ? tick : undefined;
+    if (first.kind === "welcome") this.#resume(isOnStandby);
     for (const message of [...this.#earlyLines.splice(0), ...messages]) {
-      if (message.kind === "tick" && this.#takeTick(message)) newTick = message;
       if (!from && (message.kind === "chat" || message.kind === "notice")) this.#earlyLines.push(message);
       else if (message.kind !== "you" || newTick) this.#apply(message);
     }
     this.#roster.endFrame(this.#pilot.position);
+    this.#bag.endFrame();
     const to = this.place;
     if (to !== from) this.#emit("place", to);
     if (from && !isSameSpace(from, to)) {
@@ -248,10 +331,13 @@ export class LiveSession extends Requester implements Session {
     return true;
   }
 
+  #afterword(message: ServerMessage): void {
+    if (message.kind === "adjust") this.#pilot.adjustments.hear(message, "replaced");
+    else this.#apply(message);
+  }
+
   #apply(message: ServerMessage): void {
     switch (message.kind) {
-      case "welcome":
-        return this.#welcome(message);
       case "tick":
         return this.#roster.beginFrame(message);
       case "you":
@@ -271,18 +357,16 @@ export class LiveSession extends Requester implements Session {
       case "refused":
         return this.#actions.requests.answer(message.id, message.refusal);
       case "inventory":
-        this.inventory = new Map(message.items);
-        return this.#emit("inventory", this.inventory);
-      case "chat": {
-        const { entity, name, text, whisper } = message;
-        return this.#emit("chat", { entity, name, text, whisper });
-      }
-      case "swing":
-        return this.#emit("swing", {
-          attacker: message.attacker,
-          target: message.target,
-          damage: message.damage,
-        });
+      case "uniqueItems":
+      case "magazine":
+        return this.#bag.apply(message, this.host.now());
+      case "adjust":
+        return this.#pilot.adjustments.hear(message, "active");
+      case "projectile":
+        return this.#projectiles.hear(message, this.#roster.frameTime(), this.host.now());
+      case "impact":
+        if (this.#projectiles.end(message.id, this.host.now())) announce(message, this.#emit);
+        return;
       case "border":
         // The token stays with the switchboard.
         return this.#setBorder(
@@ -291,15 +375,13 @@ export class LiveSession extends Requester implements Session {
         );
       case "pong":
         return this.#pinger.pong(message.nonce, this.host.now());
-      case "notice":
-        return this.#emit("notice", message.text);
       case "terms":
         return this.#server?.amend(message);
       case "gameChanged":
         this.#server?.revise(message);
         return this.#game.doubt();
-      case "gameEvent":
-        return this.#emit("gameEvent", JSON.parse(message.json));
+      default:
+        return announce(message, this.#emit);
     }
   }
 
@@ -313,11 +395,16 @@ export class LiveSession extends Requester implements Session {
       this.#actions.restart();
       this.#streamer.restart();
       this.#roster.clear();
+      this.#projectiles.clear();
     }
-    this.blocks.passable = new Set(welcome.passable);
     this.#roster.restart(welcome.entity);
+  }
+
+  /** Sends a new server what the old one has not confirmed. */
+  #resume(isOnStandby: boolean): void {
+    this.#pilot.welcome(isOnStandby);
     // Before any listener runs, so that nothing new gets ahead of these.
-    this.#links.send([...this.#pilot.unacknowledged(), ...this.#actions.requests.again()]);
+    this.#links.send([...this.#pilot.unacknowledged(), ...this.#actions.again()]);
     this.borders.forEach((border, direction) => border.state !== "far" && this.#setBorder(direction, FAR));
   }
 

@@ -1,110 +1,164 @@
-/** The player's own body: stepped at once, set right by the server, and drawn with corrections eased in. */
+/** The player's own body and what they drive: stepped at once, set right by the server, and drawn smoothly. */
 
-import type { Input } from "../wire/client.js";
+import type { Held, Input } from "../wire/client.js";
 import type { Ride, You } from "../wire/server.js";
-import { Fence } from "../world/fence.js";
-import { type Body, type Movement, step, type StepControls } from "../world/movement.js";
-import { add, distance, mix, scale, subtract, toMetres, type Vec3 } from "../world/space.js";
-import type { Place } from "./types.js";
+import type { Forms } from "../world/form.js";
+import type { Body } from "../world/movement.js";
+import { Mover } from "../world/mover.js";
+import { heightMm, type Stance } from "../world/settings.js";
+import { BODY, distance } from "../world/space.js";
+import type { Adjusted } from "./adjustments.js";
+import { Smoother } from "./smoother.js";
+import { type Bodies, type Rules, type Scene, Stepper } from "./stepper.js";
+import type { Stats } from "./types.js";
 
-/** With this many inputs unacknowledged the body waits for the server, which queues 64. They fit in a datagram. */
+/** With this many inputs unacknowledged the body waits for the server, which queues 64. */
 const MAX_PENDING = 50;
-/** A correction fades to about a third in this time. */
-const FADE_MS = 100;
 /** A larger correction is shown at once. */
 const SNAP_MM = 8000;
-const NONE: Vec3 = { x: 0, y: 0, z: 0 };
+const NONE = { x: 0, y: 0, z: 0 };
+const AT_REST: Body = { position: NONE, velocity: NONE, yaw: 0, grounded: false };
 
-/** Undefined for a cell that is not loaded. */
-type Terrain = (cell: Vec3) => boolean | undefined;
+/** An input, with all that it was made with. */
+export type Pending = Input &
+  Adjusted & {
+    readonly sentAt: number;
+    /** The local time of the view that `seen` stands for. */
+    readonly seenAt: number;
+  };
 
-/** One for each Welcome. An owned zone's terms and a new revision of the game change it in place. */
-export interface Rules {
-  place: Place;
-  movement: Movement;
+/** The thing that the player drives. It is one object for as long as they do. */
+export interface Driving {
+  readonly entity: number;
+  readonly kind: number;
+  readonly smoother: Smoother;
 }
 
 export class Predictor {
-  body: Body = { position: NONE, velocity: NONE, yaw: 0, grounded: false };
-  /** The inputs that the server has not yet applied. */
-  pending: (Input & { sentAt: number })[] = [];
-  health = 0;
+  readonly smoother = new Smoother(AT_REST);
+  #bodies: Bodies = { player: AT_REST, stance: "standing", driven: undefined, isBlind: false };
+  #driving: Driving | undefined;
+  #pending: Pending[] = [];
+  #health = 0;
   #count = 0;
-  #server: { rules: Rules; you: You; fence: Fence | undefined } | undefined;
-  /** The position one step before the body's. */
-  #previous = NONE;
-  #error = { offset: NONE, at: 0 };
+  #confirmedHeld: Held | undefined;
+  #stepper: Stepper | undefined;
+  #stats: Stats = { corrections: 0, largestCorrectionMm: 0 };
 
-  constructor(private readonly terrain: Terrain) {}
+  constructor(private readonly scene: Scene) {}
+
+  get body(): Body {
+    return this.#bodies.player;
+  }
+
+  get stance(): Stance {
+    return this.#bodies.stance;
+  }
+
+  get driving(): Driving | undefined {
+    return this.#driving;
+  }
+
+  get drivenBody(): Body | undefined {
+    return this.#bodies.driven;
+  }
+
+  /** The inputs that the server has not yet applied. */
+  get pending(): readonly Pending[] {
+    return this.#pending;
+  }
+
+  /** That of the latest input that the server has applied. */
+  get confirmedHeld(): Held | undefined {
+    return this.#confirmedHeld;
+  }
+
+  get health(): number {
+    return this.#health;
+  }
+
+  get stats(): Stats {
+    return this.#stats;
+  }
 
   get ride(): Ride | undefined {
-    return this.#server?.you.ride;
+    return this.#stepper?.you.ride;
   }
 
   get canStep(): boolean {
-    return this.pending.length < MAX_PENDING;
+    return this.#pending.length < MAX_PENDING;
   }
 
-  step(controls: StepControls, swing: number | undefined, now: number): Input {
-    const input = { number: ++this.#count, controls, swing };
-    this.pending.push({ ...input, sentAt: now });
-    this.#previous = this.body.position;
-    this.body = this.#stepped(this.body, controls);
+  /** Whether the player, as they stand or crouch, is clear of these blocks. */
+  fitsAmong(forms: Forms): boolean {
+    if (!this.#stepper) return true;
+    const { movement, mechanics } = this.#stepper.rules;
+    const mover = new Mover(movement, mechanics.modes, BODY.halfWidth * 1000, heightMm(this.stance));
+    return mover.fits(this.body.position, forms, []);
+  }
+
+  step(made: Omit<Pending, "number">): Input {
+    const input = { ...made, number: ++this.#count };
+    this.#pending.push(input);
+    this.#bodies = this.#stepper?.run(this.#bodies, [input]) ?? this.#bodies;
+    this.rest();
     return input;
-  }
-
-  /** Drops what was meant for another space. The next body from a server is taken as it is. */
-  restart(): void {
-    this.pending = [];
-    this.#server = undefined;
   }
 
   /** A step has come due and was not taken. */
   rest(): void {
-    this.#previous = this.body.position;
+    const { player, driven } = this.#bodies;
+    this.smoother.step(player);
+    if (driven) this.#driving?.smoother.step(driven);
+  }
+
+  /** Drops what was meant for another space. The next body from a server is taken as it is. */
+  restart(): void {
+    this.#pending = [];
+    this.#stepper = this.#driving = this.#confirmedHeld = undefined;
+  }
+
+  /** Changes what the pending inputs will say when they are sent again. */
+  amend(change: (input: Pending) => Pick<Pending, "seen" | "adjusted">): void {
+    this.#pending = this.#pending.map((input) => ({ ...input, ...change(input) }));
   }
 
   /** Takes the server's body and replays what it has not seen. Says whether the body was warped. */
   reconcile(you: You, rules: Rules, now: number): boolean {
-    const last = this.#server;
-    const { place } = rules;
-    const fence = place.kind === "hex" ? new Fence(place.grid, place.hex, you.openEdges) : undefined;
-    this.#server = { rules, you, fence };
-    this.health = you.health;
+    const [last, before] = [this.#stepper, this.#bodies];
+    const stepper = (this.#stepper = new Stepper(you, rules, this.scene));
+    this.#health = you.health;
+    const applied = this.#pending.findLast(({ number }) => number <= you.lastInput);
+    if (applied) this.#confirmedHeld = applied.held;
     // Leaving room for one keeps inputs flowing to a live server that has dropped all of these.
-    this.pending = this.pending.filter(({ number }) => number > you.lastInput).slice(1 - MAX_PENDING);
-    const before = this.body.position;
-    this.body = this.pending.reduce((body, { controls }) => this.#stepped(body, controls), you.body);
+    this.#pending = this.#pending.filter(({ number }) => number > you.lastInput).slice(1 - MAX_PENDING);
+    this.#bodies = stepper.run(stepper.confirmed(before.stance), this.#pending);
 
-    const correction = subtract(this.body.position, before);
-    const isFar = distance(correction, NONE) > SNAP_MM;
+    const { player, driven, isBlind } = this.#bodies;
+    const isFar = distance(player.position, before.player.position) > SNAP_MM;
     // Each server counts warps for itself.
     const isWarp = last?.rules === rules ? you.warps !== last.you.warps : isFar;
     const isSnap = isWarp || isFar || !last;
-    this.#previous = isSnap ? this.body.position : add(this.#previous, correction);
-    this.#error = { offset: isSnap ? NONE : subtract(this.#offset(now), correction), at: now };
+    const show = (smoother: Smoother, body: Body) =>
+      isSnap ? smoother.snap(body) : smoother.correct(body, now);
+    show(this.smoother, player);
+    if (!driven || !you.ride || !you.driven) this.#driving = undefined;
+    else if (this.#driving?.entity === you.ride.vehicle) show(this.#driving.smoother, driven);
+    else this.#driving = { entity: you.ride.vehicle, kind: you.driven.kind, smoother: new Smoother(driven) };
+
+    const wasPredicted = last?.isPredicting && stepper.isPredicting && !before.isBlind && !isBlind;
+    if (wasPredicted && !isWarp && last.you.ride?.vehicle === you.ride?.vehicle) {
+      this.#countCorrection(distance((driven ?? player).position, (before.driven ?? before.player).position));
+    }
     return isWarp && last !== undefined;
   }
 
-  /** In metres. `progress` runs from 0 at the latest step to 1 at the next. */
-  drawnAt(progress: number, now: number): Vec3 {
-    return toMetres(add(mix(this.#previous, this.body.position, progress), this.#offset(now)));
-  }
-
-  #offset(now: number): Vec3 {
-    return scale(this.#error.offset, Math.exp(-Math.max(now - this.#error.at, 0) / FADE_MS));
-  }
-
-  /** A rider's step, or one that depends on an unloaded chunk, is left to the server. */
-  #stepped(body: Body, controls: StepControls): Body {
-    const turned = { ...body, yaw: controls.yaw };
-    if (!this.#server || this.health === 0 || this.ride) return turned;
-    let isBlind = false;
-    const next = step(this.#server.rules.movement, body, controls, this.#server.fence, (cell) => {
-      const isSolid = this.terrain(cell);
-      isBlind ||= isSolid === undefined;
-      return isSolid ?? false;
-    });
-    return isBlind ? turned : next;
+  #countCorrection(mm: number): void {
+    if (mm === 0) return;
+    const { corrections, largestCorrectionMm } = this.#stats;
+    this.#stats = {
+      corrections: corrections + 1,
+      largestCorrectionMm: Math.max(largestCorrectionMm, Math.round(mm)),
+    };
   }
 }

@@ -18,6 +18,14 @@ export abstract class Requester {
     return this.request({ kind: "give", entity, item, count });
   }
 
+  giveUnique(entity: number, id: number): Promise<void> {
+    return this.request({ kind: "giveUnique", entity, id });
+  }
+
+  open({ x, y, z }: Vec3, open: boolean): Promise<void> {
+    return this.request({ kind: "open", cell: { x, y, z }, open });
+  }
+
   say(text: string): Promise<void> {
     return this.request({ kind: "say", text });
   }

@@ -1,18 +1,17 @@
 /** The requests that await an answer, and the checks that keep a caller's slip from ending the connection. */
 
+import { MAX_U16, MAX_U32, outside, shown } from "../checks.js";
 import type { Refusal } from "../error.js";
 import { type ClientMessage, encodeMessage, MAX_FRAME_BYTES, type Request } from "../wire/client.js";
 import { LIMIT_M, type Vec3 } from "../world/space.js";
 
 const MAX_UNANSWERED = 128;
-const MAX_U16 = 2 ** 16 - 1;
-const MAX_U32 = 2 ** 32 - 1;
 
 /** Gets nothing for an Accepted. */
 export type Answer = (refusal?: Refusal) => void;
 
 export class Requests {
-  readonly #unanswered = new Map<number, { request: Request; answer: Answer }>();
+  readonly #unanswered = new Map<number, { request: Request; answer: Answer; isGivenUp?: boolean }>();
   #count = 0;
 
   /** Why the request cannot be sent, if it cannot. */
@@ -41,13 +40,20 @@ export class Requests {
     waiting?.answer(refusal);
   }
 
+  /** Gives up the first Remove that awaits its answer and has not been given up. */
+  giveUpRemove(isSlow: (cell: Vec3) => boolean): void {
+    const digging = [...this.#unanswered.values()].find(
+      ({ request, isGivenUp }) => request.kind === "remove" && !isGivenUp && isSlow(request.cell),
+    );
+    if (digging) digging.isGivenUp = true;
+  }
+
+  /** A dig that was given up is given up again, as the old server may not have heard. */
   again(): ClientMessage[] {
-    return Array.from(this.#unanswered, ([id, { request }]) => ({
-      kind: "request",
-      id,
-      again: true,
-      request,
-    }));
+    return [...this.#unanswered].flatMap(([id, { request, isGivenUp }]): ClientMessage[] => {
+      const message = { kind: "request", id, again: true, request } as const;
+      return isGivenUp ? [message, { kind: "stopDigging" }] : [message];
+    });
   }
 
   refuseAll(refusal: Refusal): void {
@@ -67,6 +73,14 @@ function faultIn(request: Request): string | undefined {
         outside("item", request.item, 0, MAX_U16) ??
         outside("count", request.count, 1, MAX_U32)
       );
+    case "giveUnique":
+      return (
+        outside("entity", request.entity, 0, Number.MAX_SAFE_INTEGER) ??
+        outside("id", request.id, 0, Number.MAX_SAFE_INTEGER)
+      );
+    case "open":
+      if (typeof request.open !== "boolean") return `open is ${shown(request.open)}: give true or false`;
+      return cellFault(request.cell);
     case "interact":
       return outside("entity", request.entity, 0, Number.MAX_SAFE_INTEGER);
     case "group":
@@ -78,9 +92,4 @@ function faultIn(request: Request): string | undefined {
 
 function cellFault(cell: Vec3): string | undefined {
   return (["x", "y", "z"] as const).map((axis) => outside(axis, cell[axis], -LIMIT_M, LIMIT_M)).find(Boolean);
-}
-
-function outside(name: string, value: number, low: number, high: number): string | undefined {
-  if (Number.isInteger(value) && value >= low && value <= high) return undefined;
-  return `${name} is ${value}: give a whole number from ${low} to ${high}`;
 }

@@ -4,18 +4,22 @@
  */
 
 import type { BlockEvents, Blocks } from "../blocks/types.js";
-import type { Character, Entity, EntityEvents } from "../entities/types.js";
+import type { Character, Entity, EntityEvents, Projectile } from "../entities/types.js";
 import type { Refusal } from "../error.js";
 import type { Game } from "../game/game.js";
 import type { Transport } from "../links/link.js";
 import type { Status } from "../links/status.js";
+import type { Held, ItemAction } from "../wire/client.js";
+import type { Mechanics } from "../wire/mechanics.js";
 import type { Ride, SubZone } from "../wire/server.js";
+import type { Form } from "../world/form.js";
 import type { Hex, HexGrid } from "../world/hex.js";
+import type { Stance } from "../world/settings.js";
 import type { Vec3 } from "../world/space.js";
 
 /**
  * What the player holds down. Change the fields at any time; every step reads them.
- * For a driver `forward` is the throttle, `right` the wheel and `jump` the brake.
+ * For the driver of a vehicle `forward` is the throttle, `right` the wheel and `jump` the brake.
  */
 export interface Controls {
   /** From -1 (back) to 1 (ahead). */
@@ -24,9 +28,12 @@ export interface Controls {
   right: number;
   /** Starts as the stored facing. After that only the caller changes it. */
   yaw: number;
+  /** Radians upwards, within a quarter turn either way. */
+  pitch: number;
   /** A press counts even if it ends before the next step. */
   jump: boolean;
   run: boolean;
+  crouch: boolean;
   /** Flies where that is allowed: from -1 (down) to 1 (up), and 0 hovers. Undefined leaves it to gravity. */
   lift: number | undefined;
 }
@@ -40,12 +47,45 @@ export interface Player extends Character {
   /** Metres a second. */
   readonly velocity: Vec3;
   readonly grounded: boolean;
-  /** 0 while dead. The server respawns the player by itself. */
+  /** 0 while dead. The server respawns the player, unless the game leaves that to its rules. */
   readonly health: number;
   /** 0 for none. */
   readonly group: number;
-  /** A rider goes with their seat, and is not predicted. */
+  /** A rider goes with their seat, and is predicted only while driving. */
   readonly ride: Ride | undefined;
+}
+
+/** The vehicle or mount that the player drives, predicted as of the latest step. Draw it at its entity's `pose`. */
+export interface Driven {
+  readonly entity: number;
+  readonly kind: number;
+  readonly position: Vec3;
+  /** Metres a second. */
+  readonly velocity: Vec3;
+  readonly yaw: number;
+  readonly grounded: boolean;
+}
+
+export interface Magazine {
+  readonly item: number;
+  readonly rounds: number;
+  /** The time left of a reload, or 0. */
+  readonly reloadMs: number;
+}
+
+/** An item that has data of its own. */
+export interface UniqueItem {
+  readonly id: number;
+  readonly item: number;
+  /** Any JSON value. Its text may be a player's own. */
+  readonly data: unknown;
+}
+
+/** Since the session began. */
+export interface Stats {
+  /** How often a server has had the player, or what they drive, elsewhere than predicted. A warp or a change of seat is none. */
+  readonly corrections: number;
+  readonly largestCorrectionMm: number;
 }
 
 /** The server that holds the player, and its rules. */
@@ -121,8 +161,29 @@ export interface Swing {
   readonly damage: number;
 }
 
+/** What players in sight do with items, and what comes of it. The player's own deeds are among them. */
+export interface ItemEvents {
+  /** `ends` has where each ray of a hitscan shot stopped. */
+  used: { readonly entity: number; readonly item: number; readonly ends: readonly Vec3[] };
+  /** By anything but a bare-handed swing. */
+  hurt: { readonly victim: number; readonly by: number | undefined; readonly damage: number };
+  /** The end of a projectile, once for each. */
+  impact: { readonly id: number; readonly kind: number; readonly position: Vec3 };
+  /** The cell will be dug after this time. At 0 the digger has given up. */
+  digging: { readonly entity: number; readonly cell: Vec3; readonly leftMs: number };
+  /** A block has this much of its health left. It mends after 30 s with no more damage. */
+  cracked: { readonly cell: Vec3; readonly leftPercent: number };
+}
+
+/** What has changed of the player's own items. */
+export interface BagEvents {
+  inventory: ReadonlyMap<number, number>;
+  uniqueItems: readonly UniqueItem[];
+  magazine: Magazine;
+}
+
 /** Each event's name, and what its listeners get. */
-export interface SessionEvents extends BlockEvents, EntityEvents {
+export interface SessionEvents extends BagEvents, BlockEvents, EntityEvents, ItemEvents {
   status: Status;
   /** After a crossing, a reconnect or travel, and when the rules or an owned zone's sub-zones change. */
   place: Place;
@@ -140,7 +201,6 @@ export interface SessionEvents extends BlockEvents, EntityEvents {
   ride: Ride | undefined;
   /** Another revision of the game is in force, and has been fetched. */
   game: Game;
-  inventory: ReadonlyMap<number, number>;
   chat: ChatLine;
   notice: string;
   /** The game's own message, to this player or to all in the zone: any JSON value. */
@@ -176,9 +236,35 @@ export interface Session {
   /** The smoothed round trip, once one has been measured. */
   readonly pingMs: number | undefined;
   readonly lastHandoff: Handoff | undefined;
+  readonly stats: Stats;
 
   /** Where to draw the player's feet: between two steps, with corrections smoothed out, or in their seat. */
   renderPosition(now?: number): Vec3;
+  /** Where to put a first-person camera: above {@link renderPosition}, by the stance. */
+  eye(now?: number): Vec3;
+  /** As of the latest step. */
+  stance(): Stance;
+  driven(): Driven | undefined;
+  /** What the movement step needs of the game, in the wire's millimetres and steps. */
+  mechanics(): Mechanics;
+  /** Of the block in the cell that holds a point, or undefined if its chunk is not loaded. */
+  form(point: Vec3): Form | undefined;
+  /** Those in sight, flown on to that time. */
+  projectiles(now?: number): Projectile[];
+  /** Those of the bag's items that have data of their own. `inventory` counts them too. */
+  uniqueItems(): readonly UniqueItem[];
+
+  /** Takes an item in hand, by its id, or with undefined puts it away. It counts only while the bag has it. */
+  hold(item: number | Held | undefined): void;
+  held(): Held | undefined;
+  /** Of the weapon in hand, once the server has told of it. */
+  magazine(): Magazine | undefined;
+  /** Uses the held item once, with the next step, aimed as now and at others as they are drawn now. */
+  useItem(action?: ItemAction): void;
+  /** Uses the held item in every step, as often as its cooldown allows, until it is set to undefined. */
+  setTrigger(action: ItemAction | undefined): void;
+  /** Sets the yaw and the pitch so that a shot with the next step goes through the point. */
+  aimAt(point: Vec3): void;
 
   /** Returns a function that removes the listener. */
   on<Name extends keyof SessionEvents>(
@@ -188,11 +274,20 @@ export interface Session {
   /** Resolves at the first tick at which the condition holds, and rejects if the session closes first. */
   until(condition: () => unknown): Promise<void>;
 
-  /** The block shows at once, and is taken back if the server refuses. */
+  /** The block shows at once, and is taken back if the server refuses. `variantFor` chooses a shaped one's id. */
   placeBlock(cell: Vec3, block: number): Promise<void>;
-  /** The block goes at once, and is put back if the server refuses. */
+  /**
+   * The block goes at once, and is put back if the server refuses. One that takes time to dig stays until it is dug,
+   * and later requests wait behind it.
+   */
   removeBlock(cell: Vec3): Promise<void>;
+  /** The `removeBlock` that is being dug rejects with `cancelled`. */
+  stopDigging(): void;
+  /** Opens or shuts a door within 6 m. It moves at once, and moves back if the server refuses. */
+  open(cell: Vec3, open: boolean): Promise<void>;
   give(entity: number, item: number, count: number): Promise<void>;
+  /** `id` is a {@link UniqueItem}'s. */
+  giveUnique(entity: number, id: number): Promise<void>;
   say(text: string): Promise<void>;
   whisper(name: string, text: string): Promise<void>;
   /** Players with the same number cross borders together. 0 leaves the group. */

@@ -5,12 +5,31 @@ import type { Vec3 } from "../world/space.js";
 
 export const WIRE_VERSION = 1;
 export const MAX_FRAME_BYTES = 16 * 1024;
+export const MAX_DATAGRAM_BYTES = 1100;
+/** In the order of their numbers. */
+export const ITEM_ACTIONS = ["primary", "secondary", "reload"] as const;
+
+/** `primary` fires a weapon. */
+export type ItemAction = (typeof ITEM_ACTIONS)[number];
+
+/** The item in a player's hand. */
+export interface Held {
+  readonly item: number;
+  /** Which one, of those that have data of their own. */
+  readonly unique?: number;
+}
 
 export interface Input {
   readonly number: number;
   readonly controls: StepControls;
   /** The low byte of the tick at which others were being drawn. */
   readonly swing?: number;
+  readonly held?: Held;
+  readonly action?: ItemAction;
+  /** The tick at which those near were being drawn, in 256ths, modulo 65,536. */
+  readonly seen?: number;
+  /** The number of the latest Adjust that had been taken. */
+  readonly adjusted?: number;
 }
 
 export type Request =
@@ -22,14 +41,17 @@ export type Request =
   | { kind: "group"; number: number }
   | { kind: "interact"; entity: number }
   | { kind: "game"; name: string; json: string }
-  | { kind: "dismount" };
+  | { kind: "dismount" }
+  | { kind: "open"; cell: Vec3; open: boolean }
+  | { kind: "giveUnique"; entity: number; id: number };
 
 export type ClientMessage =
   | { kind: "hello"; version: number; session: number; token: string }
   | ({ kind: "input" } & Input)
   | { kind: "request"; id: number; again: boolean; request: Request }
   | { kind: "ping"; nonce: number }
-  | { kind: "bye" };
+  | { kind: "bye" }
+  | { kind: "stopDigging" };
 
 const UTF8 = new TextEncoder();
 
@@ -50,8 +72,14 @@ export function encodeFrames(messages: readonly ClientMessage[]): Uint8Array[] {
   return frames.map((frame) => Uint8Array.from(frame));
 }
 
+/** The first messages, as many as fit. */
 export function encodeDatagram(messages: readonly ClientMessage[]): Uint8Array {
-  return Uint8Array.from(messages.flatMap(encodeMessage));
+  const datagram: number[] = [];
+  for (const bytes of messages.map(encodeMessage)) {
+    if (datagram.length + bytes.length > MAX_DATAGRAM_BYTES) break;
+    datagram.push(...bytes);
+  }
+  return Uint8Array.from(datagram);
 }
 
 function fieldsOf(message: ClientMessage): number[] {
@@ -61,7 +89,13 @@ function fieldsOf(message: ClientMessage): number[] {
     case "input": {
       const { forward, right, yaw, jump, run, lift } = message.controls;
       const controls = [forward & 255, right & 255, ...uint(yaw), +jump, +run, ...optionalByte(lift)];
-      return [1, ...uint(message.number), ...controls, ...optionalByte(message.swing)];
+      return [
+        1,
+        ...uint(message.number),
+        ...controls,
+        ...optionalByte(message.swing),
+        ...inputExtension(message),
+      ];
     }
     case "request":
       return [2, ...uint(message.id), +message.again, ...requestFields(message.request)];
@@ -69,7 +103,22 @@ function fieldsOf(message: ClientMessage): number[] {
       return [3, ...uint(message.nonce)];
     case "bye":
       return [4];
+    case "stopDigging":
+      return [5];
   }
+}
+
+/** Left out when it has nothing to say. */
+function inputExtension({ controls, held, action, seen, adjusted = 0 }: Input): number[] {
+  const fields = [
+    ...int(controls.pitch ?? 0),
+    controls.crouch ? 1 : 0,
+    ...(held ? [1, ...uint(held.item), ...optionalUint(held.unique)] : [0]),
+    ...optionalUint(action && ITEM_ACTIONS.indexOf(action)),
+    ...optionalUint(seen),
+    adjusted,
+  ];
+  return fields.some((byte) => byte !== 0) ? fields : [];
 }
 
 function requestFields(request: Request): number[] {
@@ -92,6 +141,10 @@ function requestFields(request: Request): number[] {
       return [7, ...text(request.name), ...text(request.json)];
     case "dismount":
       return [8];
+    case "open":
+      return [9, ...vec3(request.cell), +request.open];
+    case "giveUnique":
+      return [10, ...uint(request.entity), ...uint(request.id)];
   }
 }
 
@@ -101,12 +154,20 @@ function uint(value: number): number[] {
   return [...bytes, value];
 }
 
+function int(value: number): number[] {
+  return uint(value < 0 ? -2 * value - 1 : 2 * value);
+}
+
+function optionalUint(value: number | undefined): number[] {
+  return value === undefined ? [0] : [1, ...uint(value)];
+}
+
 function optionalByte(value: number | undefined): number[] {
   return value === undefined ? [0] : [1, value & 255];
 }
 
 function vec3({ x, y, z }: Vec3): number[] {
-  return [x, y, z].flatMap((value) => uint(value < 0 ? -2 * value - 1 : 2 * value));
+  return [x, y, z].flatMap(int);
 }
 
 function text(value: string): number[] {

@@ -75,12 +75,26 @@ export class Reader {
     return items;
   }
 
+  /** Fields at a message's end, which a sender may leave out. As in Rust, some that are cut short count as left out. */
+  trailing<Fields>(fields: () => Fields): Fields | undefined {
+    try {
+      return this.isDone ? undefined : fields();
+    } catch {
+      return undefined;
+    }
+  }
+
   optionalUint(): number | undefined {
     return this.bool() ? this.uint() : undefined;
   }
 
   vec3(): Vec3 {
     return { x: this.int(), y: this.int(), z: this.int() };
+  }
+
+  /** Three lengths, which have no sign. */
+  size(): Vec3 {
+    return { x: this.uint(), y: this.uint(), z: this.uint() };
   }
 
   hex(): Hex {

@@ -4,6 +4,7 @@ import type { Refusal } from "../error.js";
 import type { Hex } from "../world/hex.js";
 import type { Body, Movement } from "../world/movement.js";
 import type { Vec3 } from "../world/space.js";
+import { type Adjust, adjust, type Mechanics, mechanics } from "./mechanics.js";
 import { malformed, Reader } from "./reader.js";
 
 export interface Welcome {
@@ -62,6 +63,8 @@ export interface You {
   health: number;
   warps: number;
   ride: Ride | undefined;
+  /** What the player is driving, after the same input. */
+  driven: { kind: number; body: Body } | undefined;
 }
 
 /** A player's seat in a vehicle. Seat 0 drives. */
@@ -111,6 +114,21 @@ export type ChunkMessage =
   | { kind: "edits"; hex: Hex; chunk: Vec3; version: number; cells: [index: number, block: number][] }
   | { kind: "version"; hex: Hex; chunk: Vec3; version: number };
 
+export type BagMessage =
+  | { kind: "inventory"; items: [item: number, count: number][] }
+  | { kind: "uniqueItems"; items: { id: number; item: number; json: string }[] }
+  | { kind: "magazine"; item: number; rounds: number; reloadMs: number };
+
+/** A projectile as it is now, in millimetres and seconds. */
+export interface Flight {
+  kind: "projectile";
+  id: number;
+  projectileKind: number;
+  position: Vec3;
+  velocity: Vec3;
+  gravity: number;
+}
+
 export type BorderState =
   | { state: "far" }
   | { state: "open"; serverId: string; url: string; token: string }
@@ -126,7 +144,7 @@ export type ServerMessage =
   | ChunkMessage
   | { kind: "accepted"; id: number }
   | { kind: "refused"; id: number; refusal: Refusal }
-  | { kind: "inventory"; items: [item: number, count: number][] }
+  | BagMessage
   | { kind: "chat"; entity: number; name: string; text: string; whisper: boolean }
   | { kind: "swing"; attacker: number; target: number | undefined; damage: number }
   | { kind: "border"; direction: number; border: BorderState }
@@ -135,7 +153,15 @@ export type ServerMessage =
   | { kind: "notice"; text: string }
   | Terms
   | { kind: "gameEvent"; json: string }
-  | { kind: "gameChanged"; movement: Movement; maxHealth: number };
+  | { kind: "gameChanged"; movement: Movement; maxHealth: number }
+  | { kind: "mechanics"; mechanics: Mechanics }
+  | Adjust
+  | { kind: "used"; entity: number; item: number; ends: Vec3[] }
+  | { kind: "hurt"; victim: number; by: number | undefined; damage: number }
+  | Flight
+  | { kind: "impact"; id: number; projectileKind: number; position: Vec3 }
+  | { kind: "digging"; entity: number; cell: Vec3; leftMs: number }
+  | { kind: "cracked"; cell: Vec3; leftPercent: number };
 
 /** One tick's movement, or a share of it. */
 export interface Datagram {
@@ -158,6 +184,7 @@ const READERS: ((r: Reader) => ServerMessage)[] = [
     health: r.uint(),
     warps: r.u8(),
     ride: r.bool() ? { vehicle: r.uint(), seat: r.u8() } : undefined,
+    driven: r.trailing(() => (r.bool() ? { kind: r.uint(), body: body(r) } : undefined)),
   }),
   (r) => ({
     kind: "describe",
@@ -184,6 +211,23 @@ const READERS: ((r: Reader) => ServerMessage)[] = [
   terms,
   (r) => ({ kind: "gameEvent", json: r.text() }),
   (r) => ({ kind: "gameChanged", movement: movement(r), maxHealth: r.uint() }),
+  (r) => ({ kind: "mechanics", mechanics: mechanics(r) }),
+  adjust,
+  (r) => ({ kind: "magazine", item: r.uint(), rounds: r.uint(), reloadMs: r.uint() }),
+  (r) => ({ kind: "used", entity: r.uint(), item: r.uint(), ends: r.list(() => r.vec3()) }),
+  (r) => ({ kind: "hurt", victim: r.uint(), by: r.optionalUint(), damage: r.uint() }),
+  (r) => ({
+    kind: "projectile",
+    id: r.uint(),
+    projectileKind: r.uint(),
+    position: r.vec3(),
+    velocity: r.vec3(),
+    gravity: r.uint(),
+  }),
+  (r) => ({ kind: "impact", id: r.uint(), projectileKind: r.uint(), position: r.vec3() }),
+  (r) => ({ kind: "digging", entity: r.uint(), cell: r.vec3(), leftMs: r.uint() }),
+  (r) => ({ kind: "cracked", cell: r.vec3(), leftPercent: r.u8() }),
+  (r) => ({ kind: "uniqueItems", items: r.list(() => ({ id: r.uint(), item: r.uint(), json: r.text() })) }),
 ];
 
 /** Skips kinds, and trailing fields, from later versions. */
@@ -253,7 +297,7 @@ function movement(r: Reader): Movement {
     groundAcceleration: r.uint(),
     airAcceleration: r.uint(),
     flight: r.bool(),
-    bounds: r.bool() ? { x: r.uint(), y: r.uint(), z: r.uint() } : undefined,
+    bounds: r.bool() ? r.size() : undefined,
   };
 }
 

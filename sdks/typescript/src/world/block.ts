@@ -47,7 +47,7 @@ export function cssColour(colour: number): string {
   return `#${colour.toString(16).padStart(6, "0")}`;
 }
 
-/** Whether bodies stop at it. A session goes by what its server says. */
+/** Whether it is neither air nor water. `Session.form` says what stops bodies in a game that has passable blocks. */
 export function isSolid(block: number): boolean {
   return block !== AIR && block !== WATER;
 }

@@ -162,6 +162,7 @@ test("a ray finds the first solid block and the face that it enters by", async (
     cell: OTHER,
     block: BRICK,
     normal: { x: -1, y: 0, z: 0 },
+    position: { x: 4, y: 32.5, z: 0.5 },
     distance: 3.5,
   });
   expect(blocks.raycast(eye, east, 3)).toBeUndefined();

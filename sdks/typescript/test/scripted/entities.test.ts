@@ -1,23 +1,9 @@
 import { expect, test } from "vitest";
 import * as say from "./frames.js";
-import { EAST, type Server, Stage, strides } from "./stage.js";
+import { EAST, Stage, strides } from "./stage.js";
+import { BO, showWalker } from "./walker.js";
 
-const BO = 4;
 const at = (x: number) => ({ x, y: 32, z: 0 });
-
-/** Has the server show Bo walking east at 4 m/s by the stage's clock, on every tick or on key ticks only. */
-function showWalker(stage: Stage, server: Server, startX: number, rate: "near" | "far"): void {
-  let keyed: number | undefined;
-  server.script = (tick) => {
-    const x = startX + (stage.now() - 1000) * 0.004;
-    if (keyed !== undefined && tick % 4 !== 0)
-      return rate === "near" ? [say.motion(1, Math.round((x - keyed) * 100))] : [];
-    if (tick % 4 !== 0) return [];
-    const removed = keyed === undefined ? [] : [0];
-    keyed = x;
-    return [say.key(1, removed, [BO, at(x)])];
-  };
-}
 
 test("an entity enters with its description, changes, and leaves; the player is not among them", async () => {
   const stage = await Stage.playing();

@@ -1,7 +1,10 @@
 /** The server's side of the wire, as far as scripts need it: writes its messages and reads the client's. */
 
+import { ITEM_ACTIONS } from "../../src/wire/client.js";
+import type { Adjust, Mechanics } from "../../src/wire/mechanics.js";
 import { Reader } from "../../src/wire/reader.js";
-import type { Ride } from "../../src/wire/server.js";
+import type { Ride, You } from "../../src/wire/server.js";
+import { type CellBox, type Form, NATURES } from "../../src/world/form.js";
 import type { Hex } from "../../src/world/hex.js";
 import type { Body } from "../../src/world/movement.js";
 import type { Vec3 } from "../../src/world/space.js";
@@ -27,6 +30,14 @@ const bytes = (content: Bytes) => [...uint(content.length), ...content];
 const text = (value: string) => bytes([...new TextEncoder().encode(value)]);
 const list = (items: Bytes[]) => [...uint(items.length), ...items.flat()];
 const vec3 = ({ x, y, z }: Vec3) => [x, y, z].flatMap(int);
+const size = ({ x, y, z }: Vec3) => [x, y, z].flatMap(uint);
+const optional = (n: number | undefined) => (n === undefined ? [0] : [1, ...uint(n)]);
+const bodyOf = (body: Body) => [
+  ...vec3(body.position),
+  ...vec3(body.velocity),
+  ...uint(body.yaw),
+  +body.grounded,
+];
 const hex = ({ q, r }: Hex) => [q, r].flatMap(int);
 const refusal = (code: string) => [...text(code), ...text(`because of ${code}`)];
 const message = (kind: number, ...fields: (Bytes | number)[]) => bytes([kind, ...fields.flat()]);
@@ -67,18 +78,17 @@ export const you = (
   health: number,
   warps: number,
   ride?: Ride,
+  driven?: You["driven"],
 ) =>
   message(
     3,
     uint(lastInput),
-    vec3(body.position),
-    vec3(body.velocity),
-    uint(body.yaw),
-    +body.grounded,
+    bodyOf(body),
     openEdges,
     health,
     warps,
     ride ? [1, ride.vehicle, ride.seat] : 0,
+    driven ? [1, driven.kind, ...bodyOf(driven.body)] : [],
   );
 /** Undefined removes a property, and pairs are items. */
 type Value = number | string | undefined | [item: number, count: number][];
@@ -128,6 +138,53 @@ export const terms = (min: Vec3, max: Vec3) =>
 export const gameEvent = (json: string) => message(21, text(json));
 export const gameChanged = (walkSpeed: number, maxHealth: number) =>
   message(22, Object.values({ ...SPEEDS, walkSpeed }).flatMap(uint), [0, 0], uint(maxHealth));
+const box = ({ min, max }: CellBox) => [...size(min), ...size(max)];
+const form = ({ nature, boxes }: Form) => [
+  NATURES.indexOf(nature),
+  ...box(boxes[0]),
+  ...(boxes[1] ? [1, ...box(boxes[1])] : [0]),
+];
+export const mechanics = ({ modes, forms, slowBlocks, kinds, buildReachMm }: Mechanics) =>
+  message(
+    23,
+    [modes.crouchSpeed, modes.swimSpeed, modes.climbSpeed].flatMap(uint),
+    list([...forms].map(([block, its]) => [...uint(block), ...form(its)])),
+    list([...slowBlocks].map(uint)),
+    list(
+      [...kinds].map(([kind, { sizeMm, isSolid, drive, seatMm }]) =>
+        [
+          kind,
+          size(sizeMm),
+          +isSolid,
+          drive ? [1, +(drive.kind === "vehicle"), ...uint(drive.speed)] : 0,
+          vec3(seatMm),
+        ].flat(),
+      ),
+    ),
+    optional(buildReachMm),
+  );
+export const adjust = ({ number, overrides, impulse }: Omit<Adjust, "kind">) =>
+  message(
+    24,
+    number,
+    [overrides.walkSpeed, overrides.runSpeed, overrides.jumpSpeed, overrides.gravity].flatMap(optional),
+    vec3(impulse),
+  );
+export const magazine = (item: number, rounds: number, reloadMs: number) =>
+  message(25, [item, rounds, reloadMs].flatMap(uint));
+/** These positions and velocities are in millimetres. */
+export const used = (entity: number, item: number, ...ends: Vec3[]) =>
+  message(26, entity, uint(item), list(ends.map(vec3)));
+export const hurt = (victim: number, by: number | undefined, damage: number) =>
+  message(27, victim, optional(by), damage);
+export const projectile = (id: number, kind: number, position: Vec3, velocity: Vec3, gravity: number) =>
+  message(28, id, kind, vec3(position), vec3(velocity), uint(gravity));
+export const impact = (id: number, kind: number, position: Vec3) => message(29, id, kind, vec3(position));
+export const digging = (entity: number, cell: Vec3, leftMs: number) =>
+  message(30, entity, vec3(cell), uint(leftMs));
+export const cracked = (cell: Vec3, leftPercent: number) => message(31, vec3(cell), leftPercent);
+export const uniqueItems = (...items: [id: number, item: number, json: string][]) =>
+  message(32, list(items.map(([id, item, json]) => [...uint(id), ...uint(item), ...text(json)])));
 
 /** Moves a page's only entry by `cm` along x from where its key predicts it. */
 export function motion(page: number, cm: number): Bytes {
@@ -173,29 +230,47 @@ export function readClientFrame(frame: Uint8Array) {
 }
 
 function readClientMessage(r: Reader) {
-  const i8 = () => (r.u8() << 24) >> 24;
   switch (r.u8()) {
     case 0:
       return { kind: "hello", version: r.uint(), session: r.uint(), token: r.text() } as const;
     case 1:
-      return {
-        kind: "input",
-        number: r.uint(),
-        controls: {
-          forward: i8(),
-          right: i8(),
-          yaw: r.uint(),
-          jump: r.bool(),
-          run: r.bool(),
-          lift: r.bool() ? i8() : undefined,
-        },
-        swing: r.bool() ? r.u8() : undefined,
-      } as const;
+      return readInput(r);
     case 2:
       return { kind: "request", id: r.uint(), again: r.bool() } as const;
     case 3:
       return { kind: "ping", nonce: r.uint() } as const;
-    default:
+    case 4:
       return { kind: "bye" } as const;
+    default:
+      return { kind: "stopDigging" } as const;
   }
+}
+
+function readInput(r: Reader) {
+  const i8 = () => (r.u8() << 24) >> 24;
+  const number = r.uint();
+  const controls = {
+    forward: i8(),
+    right: i8(),
+    yaw: r.uint(),
+    jump: r.bool(),
+    run: r.bool(),
+    lift: r.bool() ? i8() : undefined,
+  };
+  const swing = r.bool() ? r.u8() : undefined;
+  const aim = r.trailing(() => ({ pitch: r.int(), crouch: r.bool() })) ?? { pitch: 0, crouch: false };
+  const extension = r.trailing(() => ({
+    held: r.bool() ? { item: r.uint(), unique: r.optionalUint() } : undefined,
+    action: r.bool() ? ITEM_ACTIONS[r.uint()] : undefined,
+    seen: r.optionalUint(),
+    adjusted: r.u8(),
+  }));
+  return {
+    kind: "input",
+    number,
+    controls: { ...controls, ...aim },
+    swing,
+    adjusted: 0,
+    ...extension,
+  } as const;
 }

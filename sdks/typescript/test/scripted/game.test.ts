@@ -1,17 +1,12 @@
 import { expect, test } from "vitest";
 import * as say from "./frames.js";
 import { BLUE, STATUS, SUPPLIES, TRUCK_KIND } from "./manifest.js";
-import { EAST, refusal, Stage } from "./stage.js";
+import { EAST, near, refusal, Stage } from "./stage.js";
 
 const [TRUCK, BO] = [7, 4];
 const [FACTION, OWNER, CARGO, SEAT] = [3, 4, 5, 6];
 const PARKED = { x: 10, y: 32, z: 0 };
 const QUARTER_TURN = 64;
-const near = (x: number, y: number, z: number) => ({
-  x: expect.closeTo(x),
-  y: expect.closeTo(y),
-  z: expect.closeTo(z),
-});
 
 /** The truck faces +z. */
 async function withTruck(): Promise<Stage> {
@@ -57,7 +52,7 @@ test("riders are drawn in their seats, wherever their own updates put them", asy
   stage.latest.send(say.described(BO, 0, { [SEAT]: 1 }, TRUCK), say.snapshot(2, [BO, PARKED]));
   await stage.run(100);
   expect(stage.session.renderPosition()).toEqual(near(10.5, 32.5, 1));
-  expect(stage.session.entities.get(BO)!.pose()).toEqual({ position: near(9.5, 32.5, 1), yaw: 0 });
+  expect(stage.session.entities.get(BO)!.pose()).toEqual({ position: near(9.5, 32.5, 1), yaw: 0, pitch: 0 });
 
   stage.latest.send(say.described(BO, 0, {}));
   expect(stage.session.entities.get(BO)!.pose().position).toEqual(PARKED);
@@ -74,7 +69,7 @@ test("a driver's inputs go to both servers and move no body, until they get out 
   await stage.run(300);
   const target = stage.latest;
   expect(session.player.position).toEqual(seated);
-  expect(target.got("input").at(-1)).toEqual(source.got("input").at(-1));
+  expect(target.got("input").at(-1)).toEqual({ ...source.got("input").at(-1), seen: undefined });
   expect(target.got("input").at(-1)?.controls.forward).toBe(127);
 
   source.body = { ...source.body, position: { x: 31_000, y: 32_000, z: 500 } };

@@ -1,8 +1,12 @@
 /** The game that scripted servers run. */
 
 import { Game } from "../../src/game/game.js";
+import { DEFAULT_MECHANICS, type Mechanics } from "../../src/wire/mechanics.js";
+import { formOfShape } from "../../src/world/form.js";
 
 export const [TRUCK_KIND, STATUS, SUPPLIES, BLUE] = [2, 16, 200, 1];
+export const [SLAB, STAIRS, LADDER, DOOR, ORE] = [20, 22, 26, 30, 40];
+export const [MUSKET, PICK, SHELL] = [201, 202, 1];
 
 /** Its truck is labelled with the revision. */
 export function gameAt(revision: number): Game {
@@ -21,12 +25,61 @@ export function gameAt(revision: number): Game {
     ],
     speed_mm_s: 12_000,
   };
+  const colour = "#6b4a2b";
   return new Game({
     revision,
     name: "Scripted",
     version: 1,
-    blocks: [{ id: 1, name: "stone", colour: "#8d9197", solid: true }],
-    items: [{ id: SUPPLIES, name: "supplies", colour: "#d8c15a" }],
+    blocks: [
+      { id: 1, name: "stone", colour: "#8d9197", solid: true },
+      { id: SLAB, name: "slab", colour, solid: true, shape: "slab" },
+      { id: STAIRS, name: "stairs", colour, solid: true, shape: "stairs" },
+      { id: LADDER, name: "ladder", colour, solid: true, shape: "panel", nature: "climbable" },
+      { id: DOOR, name: "door", colour, solid: true, shape: "door" },
+      {
+        id: ORE,
+        name: "ore",
+        colour,
+        solid: true,
+        digging: { time_ms: 1500, tool: "pick", drops: { [SUPPLIES]: 2 } },
+      },
+    ],
+    items: [
+      { id: SUPPLIES, name: "supplies", colour: "#d8c15a" },
+      {
+        id: MUSKET,
+        name: "musket",
+        colour,
+        cooldown_ticks: 4,
+        weapon: {
+          attack: { projectile: SHELL },
+          spread_mdeg: 1800,
+          magazine: 5,
+          reload_ticks: 30,
+          ammo: SUPPLIES,
+        },
+      },
+      {
+        id: PICK,
+        name: "pick",
+        colour,
+        bulk: { stack: 1, weight_g: 2500 },
+        tool: { sort: "pick", speed_percent: 400 },
+      },
+    ],
+    projectiles: [
+      {
+        id: SHELL,
+        name: "shell",
+        colour,
+        size_mm: 200,
+        speed_mm_s: 40_000,
+        gravity_mm_s2: 10_000,
+        lifetime_ms: 5000,
+        harm: { damage: 30 },
+        blast: { radius_mm: 3000, harm: { knockback_mm_s: 8000 } },
+      },
+    ],
     starting_items: {},
     factions: [{ id: BLUE, name: "blue", label: "Blue", colour: "#0000ff" }],
     properties: [{ id: STATUS, name: "status", audience: "faction", label: "Status" }],
@@ -43,3 +96,26 @@ export function gameAt(revision: number): Game {
     },
   });
 }
+
+/** Of the same game. A scripted server has them only once it adopts them. */
+export const MECHANICS: Mechanics = {
+  ...DEFAULT_MECHANICS,
+  modes: { crouchSpeed: 90, swimSpeed: 130, climbSpeed: 150 },
+  forms: new Map(
+    gameAt(1).blocks.flatMap(({ id, shape, nature, variants }) =>
+      variants.map((_, variant) => [id + variant, formOfShape(shape, variant, nature)] as const),
+    ),
+  ),
+  slowBlocks: new Set([ORE]),
+  kinds: new Map([
+    [
+      TRUCK_KIND,
+      {
+        sizeMm: { x: 4000, y: 2000, z: 2000 },
+        isSolid: true,
+        drive: { kind: "vehicle", speed: 600 },
+        seatMm: { x: 1000, y: 500, z: -500 },
+      },
+    ],
+  ]),
+};

@@ -77,7 +77,7 @@ test("a tap of jump between two steps counts, and wild controls are tamed", asyn
   Object.assign(stage.session.controls, { jump: true, forward: 7, right: NaN, yaw: -Math.PI / 2 });
   stage.session.controls.jump = false;
   await stage.run(100);
-  const held = { forward: 127, right: 0, yaw: 49_152, run: false };
+  const held = { forward: 127, right: 0, yaw: 49_152, pitch: 0, run: false, crouch: false };
   expect(stage.latest.got("input").map(({ controls }) => controls)).toEqual([
     { ...held, jump: true },
     { ...held, jump: false },

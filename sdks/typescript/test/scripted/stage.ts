@@ -1,16 +1,23 @@
 /** A session on a virtual clock, with servers, control and a flat world that a test scripts. */
 
 import { setImmediate } from "node:timers/promises";
+import { expect } from "vitest";
 import { HexshardError } from "../../src/error.js";
 import type { Game } from "../../src/game/game.js";
 import type { SocketEvents, Ticket, Transport } from "../../src/links/link.js";
 import { type Host, LiveSession } from "../../src/session/live.js";
 import type { SessionEvents } from "../../src/session/types.js";
-import type { Ride } from "../../src/wire/server.js";
+import { type Adjust, DEFAULT_MECHANICS, type Mechanics } from "../../src/wire/mechanics.js";
+import type { Ride, You } from "../../src/wire/server.js";
+import { stepDriven } from "../../src/world/drive.js";
 import { Fence } from "../../src/world/fence.js";
+import { usualForm } from "../../src/world/form.js";
 import { type Hex, HexGrid } from "../../src/world/hex.js";
-import { type Body, step } from "../../src/world/movement.js";
-import { CHUNK_CELLS, chunkKey, type Vec3 } from "../../src/world/space.js";
+import { addImpulse, type Body, seat } from "../../src/world/movement.js";
+import { Mover } from "../../src/world/mover.js";
+import type { Obstacle } from "../../src/world/obstacle.js";
+import { applyOverrides, type MovementOverrides } from "../../src/world/settings.js";
+import { cellIndex, CHUNK_CELLS, chunkKey, chunkOf, type Vec3 } from "../../src/world/space.js";
 import * as say from "./frames.js";
 import { gameAt } from "./manifest.js";
 
@@ -44,14 +51,24 @@ export class Server {
   health = 100;
   warps = 0;
   ride: Ride | undefined;
+  driven: You["driven"];
   hex = ORIGIN;
+  mechanics = DEFAULT_MECHANICS;
+  obstacles: Obstacle[] = [];
+  /** It leaves each input unread for this many ticks, as a long way there would. */
+  lagTicks = 0;
   /** What to add to each tick's frame. */
   script: (tick: number) => say.Bytes[] = () => [];
   #answered = 0;
+  #overrides: MovementOverrides = {};
+  #adjustNumber = 0;
+  /** Those that no input has named yet. */
+  #adjusts: Omit<Adjust, "kind">[] = [];
 
   constructor(
     readonly id: string,
     readonly events: SocketEvents,
+    private readonly blockAt: (cell: Vec3) => number,
   ) {}
 
   got<Kind extends Received["kind"]>(kind: Kind) {
@@ -83,31 +100,89 @@ export class Server {
       also = [],
     }: { hex?: Hex; zone?: string; from?: Server; also?: say.Bytes[] } = {},
   ): void {
-    if (from) Object.assign(this, { body: from.body, lastInput: from.lastInput, ride: from.ride });
+    if (from) {
+      const { body, lastInput, ride, driven, mechanics } = from;
+      Object.assign(this, { body, lastInput, ride, driven, mechanics });
+      [this.#overrides, this.#adjustNumber, this.#adjusts] = [
+        from.#overrides,
+        from.#adjustNumber,
+        from.#adjusts,
+      ];
+    }
     Object.assign(this, { hex, isTicking: true });
-    this.send(say.welcome(this.id, epoch, zone ?? hex), ...this.nextFrame(), ...also);
+    const mechanics = this.mechanics === DEFAULT_MECHANICS ? [] : [say.mechanics(this.mechanics)];
+    this.send(say.welcome(this.id, epoch, zone ?? hex), ...this.nextFrame(), ...mechanics, ...also);
+  }
+
+  adopt(mechanics: Partial<Mechanics>): void {
+    this.mechanics = { ...this.mechanics, ...mechanics };
+    this.send(say.mechanics(this.mechanics));
+  }
+
+  /** Gives the message, which is for the test to send. */
+  adjust(overrides: MovementOverrides, impulse: Vec3 = { x: 0, y: 0, z: 0 }): say.Bytes {
+    const adjust = { number: ++this.#adjustNumber, overrides, impulse };
+    this.#adjusts.push(adjust);
+    return say.adjust(adjust);
   }
 
   nextFrame(): say.Bytes[] {
-    const fence = new Fence(new HexGrid(32), this.hex, this.openEdges);
+    const inputs = this.got("input");
+    const newest = Math.max(...inputs.map(({ number }) => number)) - this.lagTicks;
     for (let left = this.pace; left > 0; left--) {
-      const input = this.got("input").find(({ number }) => number > this.lastInput);
+      const input = inputs.find(({ number }) => number > this.lastInput && number <= newest);
       if (!input) break;
-      if (this.health > 0 && !this.ride)
-        this.body = step(say.MOVEMENT, this.body, input.controls, fence, ({ y }) => y < 32);
+      if (this.health > 0) this.#step(input);
       this.lastInput = input.number;
     }
     const pongs = this.got("ping")
       .slice(this.#answered)
       .map(({ nonce }) => say.pong(nonce));
     this.#answered += pongs.length;
-    const own = say.you(this.lastInput, this.body, this.openEdges, this.health, this.warps, this.ride);
+    const own = say.you(
+      this.lastInput,
+      this.body,
+      this.openEdges,
+      this.health,
+      this.warps,
+      this.ride,
+      this.driven,
+    );
     return [say.tick(++this.number, this.periodMs), own, ...pongs, ...this.script(this.number)];
   }
 
   break(): void {
     this.isTicking = false;
     this.events.closed();
+  }
+
+  #step({ controls, adjusted }: Extract<Received, { kind: "input" }>): void {
+    const { modes, forms, kinds } = this.mechanics;
+    const fence = new Fence(new HexGrid(32), this.hex, this.openEdges);
+    const formAt = (cell: Vec3) => forms.get(this.blockAt(cell)) ?? usualForm(this.blockAt(cell));
+    const named = this.#adjusts.findIndex(({ number }) => number === adjusted);
+    for (const { overrides, impulse } of this.#adjusts.splice(0, named + 1)) {
+      [this.#overrides, this.body] = [overrides, addImpulse(this.body, impulse)];
+    }
+    if (this.driven) {
+      const { drive, sizeMm, seatMm } = kinds.get(this.driven.kind)!;
+      const body = stepDriven(
+        drive!,
+        sizeMm,
+        say.MOVEMENT,
+        modes,
+        this.driven.body,
+        controls,
+        fence,
+        formAt,
+        this.obstacles,
+      );
+      this.driven = { ...this.driven, body };
+      this.body = { ...this.body, position: seat(body, seatMm) };
+    } else if (!this.ride) {
+      const mover = Mover.player(applyOverrides(this.#overrides, say.MOVEMENT), modes);
+      this.body = mover.step(this.body, controls, fence, formAt, this.obstacles).body;
+    }
   }
 }
 
@@ -163,7 +238,7 @@ export class Stage implements Host {
   }
 
   open(url: string, events: SocketEvents) {
-    const server = new Server(url, events);
+    const server = new Server(url, events, (cell) => this.stored(chunkOf(cell)).blocks[cellIndex(cell)]);
     this.servers.push(server);
     queueMicrotask(() => events.opened(this.transport));
     return {
@@ -204,6 +279,11 @@ export class Stage implements Host {
     };
     this.#stored.set(chunkKey(position), chunk);
     return chunk;
+  }
+
+  /** Before the chunk is fetched. */
+  build(cell: Vec3, block: number): void {
+    this.stored(chunkOf(cell)).blocks[cellIndex(cell)] = block;
   }
 
   /** Holds up chunks until the function that it returns is called. */
@@ -264,6 +344,11 @@ export class Stage implements Host {
 
 export function refusal(code: string, status = 503): HexshardError {
   return new HexshardError({ code, message: `because of ${code}` }, status);
+}
+
+/** To within a few millimetres. */
+export function near(x: number, y: number, z: number) {
+  return { x: expect.closeTo(x), y: expect.closeTo(y), z: expect.closeTo(z) };
 }
 
 /** The least and the greatest change from one value to the next. */

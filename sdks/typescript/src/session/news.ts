@@ -1,0 +1,35 @@
+/** Turns the messages that change nothing in a session into its events. */
+
+import type { Emit } from "../emitter.js";
+import type { ServerMessage } from "../wire/server.js";
+import { toMetres } from "../world/space.js";
+import type { SessionEvents } from "./types.js";
+
+export function announce(message: ServerMessage, emit: Emit<SessionEvents>): void {
+  switch (message.kind) {
+    case "chat": {
+      const { entity, name, text, whisper } = message;
+      return emit("chat", { entity, name, text, whisper });
+    }
+    case "notice":
+      return emit("notice", message.text);
+    case "gameEvent":
+      return emit("gameEvent", JSON.parse(message.json));
+    case "swing":
+      return emit("swing", { attacker: message.attacker, target: message.target, damage: message.damage });
+    case "used":
+      return emit("used", { entity: message.entity, item: message.item, ends: message.ends.map(toMetres) });
+    case "hurt":
+      return emit("hurt", { victim: message.victim, by: message.by, damage: message.damage });
+    case "impact":
+      return emit("impact", {
+        id: message.id,
+        kind: message.projectileKind,
+        position: toMetres(message.position),
+      });
+    case "digging":
+      return emit("digging", { entity: message.entity, cell: message.cell, leftMs: message.leftMs });
+    case "cracked":
+      return emit("cracked", { cell: message.cell, leftPercent: message.leftPercent });
+  }
+}
