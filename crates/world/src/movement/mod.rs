@@ -57,6 +57,9 @@ impl Body {
     pub const HALF_WIDTH_MM: i64 = 300;
     pub const HEIGHT_MM: i64 = 1800;
     pub const EYE_HEIGHT_MM: i64 = 1620;
+    /// A player's length, height and width.
+    pub const SIZE_MM: [u32; 3] =
+        [2 * Self::HALF_WIDTH_MM as u32, Self::HEIGHT_MM as u32, 2 * Self::HALF_WIDTH_MM as u32];
 
     /// At rest in the middle of a cell's floor.
     pub fn standing_in(cell: BlockPos) -> Self {

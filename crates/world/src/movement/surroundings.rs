@@ -23,8 +23,20 @@ pub struct Obstacle {
 }
 
 impl Obstacle {
-    /// A step is given the solid things that are within this of its body.
+    /// A step needs the solid things whose boxes are within this of its body's. More change nothing.
     pub const RANGE_MM: i64 = 8000;
+
+    /// Whether the step of a body of this length, height and width needs it. The sizes count, because a large
+    /// box reaches far from its position.
+    pub fn is_near(&self, position: Position, size_mm: [u32; 3]) -> bool {
+        let reach = |[length, _, width]: [u32; 3]| (i64::from(length) + i64::from(width)) / 2;
+        let level_mm = Self::RANGE_MM + reach(self.size_mm) + reach(size_mm);
+        let upright_mm = Self::RANGE_MM + i64::from(self.size_mm[1].max(size_mm[1]));
+        let is_within = |a: i64, b: i64, most_mm: i64| a.abs_diff(b) <= most_mm.unsigned_abs();
+        is_within(self.position.x, position.x, level_mm)
+            && is_within(self.position.z, position.z, level_mm)
+            && is_within(self.position.y, position.y, upright_mm)
+    }
 
     fn prism(&self) -> Prism {
         Hull::turned(self.size_mm.map(|mm| mm.clamp(1, 256_000).into()), self.yaw).at(self.position)

@@ -6,9 +6,9 @@
 import { type Fence, UNIT } from "./fence.js";
 import { AIR_FORM, CUBE_FORM } from "./form.js";
 import { Mover } from "./mover.js";
-import { DEFAULT_MODES, heightMm } from "./settings.js";
+import { DEFAULT_MODES } from "./settings.js";
 import { add, divide, isWithin, type Vec3 } from "./space.js";
-import { cellOf, headingOf, length, limited, PLAYER_HALF_WIDTH_MM } from "./stepping.js";
+import { cellOf, headingOf, length, limited, PLAYER_SIZE_MM } from "./stepping.js";
 
 export interface StepControls {
   /** From -127 to 127. */
@@ -65,9 +65,9 @@ export function step(
 
 /** Whether a player standing on `position` takes up any of the cell. */
 export function overlaps(position: Vec3, cell: Vec3): boolean {
-  const half = PLAYER_HALF_WIDTH_MM;
+  const half = PLAYER_SIZE_MM.x / 2;
   const low = add(position, { x: -half, y: 0, z: -half });
-  const high = add(position, { x: half - 1, y: heightMm("standing") - 1, z: half - 1 });
+  const high = add(position, { x: half - 1, y: PLAYER_SIZE_MM.y - 1, z: half - 1 });
   return isWithin(cell, cellOf(low), cellOf(high));
 }
 

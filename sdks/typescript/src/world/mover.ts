@@ -17,7 +17,7 @@ import {
   MAX_SIDE_MM,
   moved,
   nextLevel,
-  PLAYER_HALF_WIDTH_MM,
+  PLAYER_SIZE_MM,
   risen,
   STEP_MM,
   stepped,
@@ -56,7 +56,7 @@ export class Mover {
   }
 
   static player(movement: Movement, modes: Modes): Mover {
-    return new Mover(movement, modes, PLAYER_HALF_WIDTH_MM, heightMm("standing"));
+    return Mover.ofSize(PLAYER_SIZE_MM, movement, modes);
   }
 
   /** For a kind of this length (x), height (y) and width (z). Its box is as wide as the shorter of x and z. */

@@ -10,7 +10,7 @@ export const MAX_SPEED = 900;
 export const MAX_SIDE_MM = 32_000;
 /** The highest ledge that a body walks or drives up. */
 export const STEP_MM = 1000;
-export const PLAYER_HALF_WIDTH_MM = 300;
+export const PLAYER_SIZE_MM: Vec3 = { x: 600, y: 1800, z: 600 };
 
 /** A level direction, scaled by `UNIT`. */
 export interface Heading {

@@ -1,0 +1,9 @@
+mod cubes;
+mod drives;
+mod first_release;
+mod modes;
+mod obstacles;
+mod properties;
+mod scene;
+mod shapes;
+mod vectors;
