@@ -46,7 +46,7 @@ export {
 export { type Hex, HexGrid, neighbour, ringOf } from "./world/hex.js";
 export { addImpulse, type Body, type Movement, seat, type StepControls } from "./world/movement.js";
 export { Mover } from "./world/mover.js";
-export { type Obstacle, OBSTACLE_RANGE_MM } from "./world/obstacle.js";
+export { isNear, type Obstacle } from "./world/obstacle.js";
 export type { Quaternion } from "./world/rotation.js";
 export {
   type Drive,

@@ -101,15 +101,13 @@ export class Predictor {
     const input = { ...made, number: ++this.#count };
     this.#pending.push(input);
     this.#bodies = this.#stepper?.run(this.#bodies, [input]) ?? this.#bodies;
-    this.rest();
+    this.#showStep();
     return input;
   }
 
   /** A step has come due and was not taken. */
   rest(): void {
-    const { player, driven } = this.#bodies;
-    this.smoother.step(player);
-    if (driven) this.#driving?.smoother.step(driven);
+    this.#showStep();
   }
 
   /** Drops what was meant for another space. The next body from a server is taken as it is. */
@@ -151,6 +149,12 @@ export class Predictor {
       this.#countCorrection(distance((driven ?? player).position, (before.driven ?? before.player).position));
     }
     return isWarp && last !== undefined;
+  }
+
+  #showStep(): void {
+    const { player, driven } = this.#bodies;
+    this.smoother.step(player);
+    if (driven) this.#driving?.smoother.step(driven);
   }
 
   #countCorrection(mm: number): void {

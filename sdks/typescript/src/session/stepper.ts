@@ -7,9 +7,9 @@ import { Fence } from "../world/fence.js";
 import { AIR_FORM, type Form } from "../world/form.js";
 import { addImpulse, type Body, type Movement, seat, type StepControls } from "../world/movement.js";
 import { Mover } from "../world/mover.js";
-import { type Obstacle, OBSTACLE_RANGE_MM } from "../world/obstacle.js";
+import { isNear, type Obstacle } from "../world/obstacle.js";
 import { applyOverrides, type Drive, type Stance } from "../world/settings.js";
-import { distance, type Vec3 } from "../world/space.js";
+import type { Vec3 } from "../world/space.js";
 import type { Adjusted } from "./adjustments.js";
 import type { Place } from "./types.js";
 
@@ -79,7 +79,7 @@ export class Stepper {
     if (!this.isPredicting) return { ...turned, stance: "standing" };
     const { movement, mechanics } = this.rules;
     const { position } = from.driven ?? from.player;
-    const near = obstacles.filter((obstacle) => distance(obstacle.position, position) <= OBSTACLE_RANGE_MM);
+    const near = obstacles.filter((obstacle) => isNear(obstacle, position, this.#driven?.sizeMm));
     let isBlind = false;
     const forms = (cell: Vec3) => {
       const form = this.scene.form(cell);
