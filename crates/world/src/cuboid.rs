@@ -20,10 +20,12 @@ impl Cuboid {
         }
     }
 
+    #[inline]
     pub fn contains(self, cell: BlockPos) -> bool {
         self.overlaps(Self { min: cell, max: cell })
     }
 
+    #[inline]
     pub fn overlaps(self, other: Self) -> bool {
         let is_ordered =
             |low: BlockPos, high: BlockPos| low.x <= high.x && low.y <= high.y && low.z <= high.z;

@@ -52,6 +52,7 @@ impl Form {
     }
 
     /// For a block of which the game says nothing.
+    #[inline]
     pub fn usual(block: Block) -> Self {
         match block {
             Block::AIR => Self::AIR,
@@ -60,6 +61,7 @@ impl Form {
         }
     }
 
+    #[inline]
     pub fn is_solid(self) -> bool {
         self.nature == Nature::Solid
     }
@@ -127,6 +129,7 @@ pub struct Forms {
 }
 
 impl Forms {
+    #[inline]
     pub fn get(&self, block: Block) -> Form {
         match self.places.get(usize::from(block.0)) {
             Some(&place @ 1..) => self.forms[usize::from(place) - 1],

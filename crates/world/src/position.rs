@@ -35,11 +35,13 @@ impl Position {
         [self.x, self.y, self.z].iter().all(|mm| mm.unsigned_abs() <= BlockPos::LIMIT as u64 * 1000)
     }
 
+    #[inline]
     pub fn block(self) -> BlockPos {
         let metre = |mm: i64| mm.div_euclid(1000) as i32;
         BlockPos::new(metre(self.x), metre(self.y), metre(self.z))
     }
 
+    #[inline]
     pub fn raised(self, mm: i64) -> Self {
         Self { y: self.y + mm, ..self }
     }

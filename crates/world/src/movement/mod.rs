@@ -111,6 +111,7 @@ impl Body {
     }
 
     /// Ends a step that went level from `from` to `walked`, and then `fallen` of the `dy` that it wanted.
+    #[inline]
     fn finish_step(&mut self, from: Position, walked: Position, dy: i64, fallen: i64) {
         let was_stopped = fallen != dy;
         self.position = walked.raised(fallen);
@@ -158,11 +159,13 @@ impl Movement {
         Mover::player(*self, Modes::default()).step(body, controls, fence, solids, &[]);
     }
 
+    #[inline]
     fn bounds_mm(&self) -> Option<[i64; 3]> {
         self.bounds.map(|size| size.map(|metres| i64::from(metres) * 1000))
     }
 
     /// Shortens a rise that would pass the top of the bounds.
+    #[inline]
     fn below_top(&self, from: Position, dy: i64) -> i64 {
         self.bounds_mm().map_or(dy, |[_, height, _]| dy.min((height - from.y).max(0)))
     }

@@ -121,10 +121,12 @@ impl Mover {
         stance
     }
 
+    #[inline]
     fn half_width(&self) -> i64 {
         self.half_width_mm.clamp(1, MAX_SIDE_MM / 2)
     }
 
+    #[inline]
     fn height(&self) -> i64 {
         self.height_mm.clamp(2, MAX_SIDE_MM)
     }
@@ -134,6 +136,7 @@ impl Mover {
         self.height() * 2 / 3
     }
 
+    #[inline]
     fn hull(&self, height: i64) -> Hull {
         Hull::aligned([2 * self.half_width(), height, 2 * self.half_width()])
     }
@@ -176,6 +179,7 @@ impl Mover {
         if controls.run { self.movement.run_speed } else { self.movement.walk_speed }
     }
 
+    #[inline]
     fn level_velocity(&self, body: &Body, controls: Controls, medium: Medium, stance: Stance) -> (i64, i64) {
         let Self { movement, modes, .. } = self;
         // A player who has been slowed or held still cannot escape that by crouching.
@@ -203,6 +207,7 @@ impl Mover {
         (limited(x + change_x * most / change), limited(z + change_z * most / change))
     }
 
+    #[inline]
     fn vertical_velocity(&self, body: &Body, controls: Controls, medium: Medium) -> i64 {
         let (y, gravity) = (i64::from(body.velocity[1]), i64::from(self.movement.gravity));
         let (swim, climb) = (i64::from(self.modes.swim_speed), i64::from(self.modes.climb_speed));
@@ -236,6 +241,7 @@ impl Mover {
     }
 
     /// The nearest place that is within the bounds.
+    #[inline]
     fn confined(&self, at: Position) -> Position {
         let Some([width, _, depth]) = self.movement.bounds_mm() else { return at };
         let inside = |mm: i64, side: i64| mm.min(side - self.half_width()).max(self.half_width());

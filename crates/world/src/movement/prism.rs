@@ -21,10 +21,12 @@ impl Axis {
         if self == Self::X { Self::Z } else { Self::X }
     }
 
+    #[inline]
     pub(super) fn of(self, (x, z): (i64, i64)) -> i64 {
         if self == Self::X { x } else { z }
     }
 
+    #[inline]
     pub(super) fn moved(self, at: Position, mm: i64) -> Position {
         if self == Self::X { Position { x: at.x + mm, ..at } } else { Position { z: at.z + mm, ..at } }
     }
@@ -43,6 +45,7 @@ pub(super) struct Hull {
 
 impl Hull {
     /// With its length along x.
+    #[inline]
     pub(super) fn aligned([length, height, width]: [i64; 3]) -> Self {
         Self { length, height, width, ahead: EAST, reach: ((length + 1) / 2, (width + 1) / 2) }
     }
@@ -53,15 +56,18 @@ impl Hull {
         Self { reach: (reach(EAST), reach(SOUTH)), ..hull }
     }
 
+    #[inline]
     pub(super) fn is_aligned(&self) -> bool {
         self.ahead == EAST
     }
 
+    #[inline]
     pub(super) fn reach(&self) -> (i64, i64) {
         self.reach
     }
 
     /// Standing with the middle of its base on a position.
+    #[inline]
     pub(super) fn at(self, Position { x, y, z }: Position) -> Prism {
         Prism { hull: self, doubled_middle: (2 * x, 2 * z), bottom: y }
     }
@@ -111,11 +117,13 @@ impl Prism {
         self.bottom
     }
 
+    #[inline]
     pub(super) fn top(&self) -> i64 {
         self.bottom + self.hull.height
     }
 
     /// The lowest and highest millimetres that it may take up, if its middle is at a whole one.
+    #[inline]
     pub(super) fn corners(&self) -> (Position, Position) {
         let (x, z) = (self.doubled_middle.0 / 2, self.doubled_middle.1 / 2);
         let (reach_x, reach_z) = self.hull.reach;

@@ -9,6 +9,7 @@ use super::STEP_MM;
 use super::prism::{Axis, Contact, Hull, Prism};
 use crate::angle::{UNIT, Yaw};
 use crate::block::Solids;
+use crate::cuboid::Cuboid;
 use crate::form::{CellBox, Form, Nature};
 use crate::position::{BlockPos, Position};
 
@@ -72,12 +73,14 @@ pub(super) struct Hit {
 pub(super) struct Surroundings<'a, S> {
     solids: &'a mut S,
     obstacles: Vec<Prism>,
+    /// Cells that were last found to hold nothing solid. Most steps stay within them, and need not read them again.
+    clear: Option<Cuboid>,
 }
 
 impl<'a, S: Solids> Surroundings<'a, S> {
     pub(super) fn new(solids: &'a mut S, obstacles: &[Obstacle]) -> Self {
         let obstacles = obstacles.iter().filter(|it| it.position.is_in_range()).map(Obstacle::prism);
-        Self { solids, obstacles: obstacles.collect() }
+        Self { solids, obstacles: obstacles.collect(), clear: None }
     }
 
     pub(super) fn is_liquid(&mut self, point: Position) -> bool {
@@ -87,7 +90,9 @@ impl<'a, S: Solids> Surroundings<'a, S> {
     pub(super) fn overlap(&mut self, hull: Hull, at: Position) -> Overlap {
         let body = hull.at(at);
         let mut found = Overlap { inside: Inside::Nothing, is_climbable: false, depth_mm: 0 };
-        self.each_cell(body.corners(), |cell, form| {
+        let (cells, mut is_clear) = (cells_between(body.corners()), true);
+        self.each_cell(cells, |cell, form| {
+            is_clear &= !form.is_solid();
             found.is_climbable |= form.nature == Nature::Climbable;
             for part in form.solid_boxes() {
                 let block = Prism::of_block(cell, part);
@@ -98,6 +103,7 @@ impl<'a, S: Solids> Surroundings<'a, S> {
                 }
             }
         });
+        self.clear = is_clear.then_some(cells);
         for obstacle in self.obstacles.iter().filter(|obstacle| is_in(&body, obstacle)) {
             found.inside = found.inside.max(Inside::Obstacle);
             if !is_deep_in(&body, obstacle) {
@@ -132,6 +138,10 @@ impl<'a, S: Solids> Surroundings<'a, S> {
 
     /// How much of a move up or down is free.
     pub(super) fn sweep_vertical(&mut self, hull: Hull, from: Position, mm: i64) -> i64 {
+        // The usual case, standing on a cube, takes one look.
+        if mm < 0 && from.y % 1000 == 0 && self.solids.form(from.raised(-1).block()) == Form::CUBE {
+            return 0;
+        }
         let body = hull.at(from);
         let (mut low, mut high) = body.corners();
         (low.y, high.y) = match mm {
@@ -215,8 +225,7 @@ impl<'a, S: Solids> Surroundings<'a, S> {
         if allows(slid) { slid } else { touching }
     }
 
-    fn each_cell(&mut self, (low, high): (Position, Position), mut visit: impl FnMut(BlockPos, Form)) {
-        let (low, high) = (low.block(), high.block());
+    fn each_cell(&mut self, Cuboid { min: low, max: high }: Cuboid, mut visit: impl FnMut(BlockPos, Form)) {
         for y in low.y..high.y + 1 {
             for z in low.z..high.z + 1 {
                 for x in low.x..high.x + 1 {
@@ -232,15 +241,23 @@ impl<'a, S: Solids> Surroundings<'a, S> {
 
     /// Visits at least all that is solid between two corners.
     fn each_solid(&mut self, corners: (Position, Position), mut visit: impl FnMut(&Prism)) {
-        self.each_cell(corners, |cell, form| {
-            for part in form.solid_boxes() {
-                visit(&Prism::of_block(cell, part));
-            }
-        });
+        let cells = cells_between(corners);
+        if !self.clear.is_some_and(|clear| clear.contains(cells.min) && clear.contains(cells.max)) {
+            self.each_cell(cells, |cell, form| {
+                for part in form.solid_boxes() {
+                    visit(&Prism::of_block(cell, part));
+                }
+            });
+        }
         for obstacle in self.obstacles.iter().filter(|obstacle| is_between(obstacle, corners)) {
             visit(obstacle);
         }
     }
+}
+
+#[inline]
+fn cells_between((low, high): (Position, Position)) -> Cuboid {
+    Cuboid { min: low.block(), max: high.block() }
 }
 
 fn is_between(obstacle: &Prism, (low, high): (Position, Position)) -> bool {
