@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hexshard_builds::Palette;
-use hexshard_protocol::api::{GameBundle, Manifest};
-use hexshard_world::Block;
+use hexshard_protocol::api::{BlockType, GameBundle, Manifest};
+use hexshard_world::{Block, Shape};
 use serde::{Deserialize, Serialize};
 
 /// Each of these has its own range of ids.
@@ -28,12 +28,18 @@ impl std::fmt::Display for IdKind {
     }
 }
 
-pub(crate) fn ids_of(manifest: &Manifest) -> impl Iterator<Item = (IdKind, u16, &str)> {
+/// A block's later variants are named as `oak_stairs:2`, which is how exported builds name them too.
+pub(crate) fn ids_of(manifest: &Manifest) -> impl Iterator<Item = (IdKind, u16, String)> {
+    let variants = manifest.blocks.iter().flat_map(|block| {
+        let numbered = block.variants().enumerate().skip(1);
+        numbered.map(move |(variant, id)| (IdKind::Item, id.0, format!("{}:{variant}", block.name)))
+    });
     let items = manifest.item_names().map(|(id, name)| (IdKind::Item, id.0, name));
     let kinds = manifest.kinds.iter().map(|it| (IdKind::Kind, it.id, it.name.as_str()));
     let factions = manifest.factions.iter().map(|it| (IdKind::Faction, it.id.0.into(), it.name.as_str()));
     let properties = manifest.properties.iter().map(|it| (IdKind::Property, it.id.0, it.name.as_str()));
-    items.chain(kinds).chain(factions).chain(properties)
+    let named = items.chain(kinds).chain(factions).chain(properties);
+    named.map(|(sort, id, name)| (sort, id, name.to_owned())).chain(variants)
 }
 
 /// By default revision 0, which stands for a store that has no game yet.
@@ -52,6 +58,14 @@ pub(crate) struct GameRevision {
 }
 
 impl GameRevision {
+    /// What [`Manifest::dropped_shapes`] is for a manifest that follows this one.
+    pub(crate) fn shapes_dropped_by(&self, next: &Manifest) -> Vec<(Block, Shape)> {
+        let mut dropped =
+            Vec::from_iter(self.bundle.manifest.shapes().filter(|&(id, _)| next.block(id).is_none()));
+        dropped.sort_unstable_by_key(|&(id, _)| id);
+        dropped
+    }
+
     /// The next revision, or why stored data would change its meaning under `bundle`.
     pub(crate) fn followed_by(&self, bundle: GameBundle, is_built_in: bool) -> Result<Self, String> {
         let (old, new) = (&self.bundle.manifest, &bundle.manifest);
@@ -65,20 +79,41 @@ impl GameRevision {
             self.ids.iter().flat_map(|(&sort, ids)| ids.iter().map(move |(name, &id)| ((sort, id), name)));
         let (owners, mut ids): (BTreeMap<_, _>, _) = (owners.collect(), self.ids.clone());
         for (sort, id, name) in ids_of(new) {
-            if let Some(was) = ids.entry(sort).or_default().insert(name.into(), id).filter(|&was| was != id) {
+            if let Some(was) = ids.entry(sort).or_default().insert(name.clone(), id).filter(|&was| was != id)
+            {
                 return Err(format!("the {sort} {name} has had id {was}, and cannot change to {id}"));
             }
             if let Some(owner) = owners.get(&(sort, id)).filter(|owner| owner.as_str() != name) {
                 return Err(format!("id {id} has belonged to the {sort} {owner}, so {name} needs another"));
             }
         }
-        let blocks = self.blocks.iter().copied().chain(new.blocks.iter().map(|block| block.id)).collect();
+        self.check_shapes(new)?;
+        let variants = || new.blocks.iter().flat_map(BlockType::variants);
+        let blocks = self.blocks.iter().copied().chain(variants()).collect();
         let mut last_colours = self.last_colours.clone();
-        last_colours.extend(old.blocks.iter().filter_map(|it| Some((it.id, parse_colour(&it.colour)?))));
-        for block in &new.blocks {
-            last_colours.remove(&block.id);
+        for block in &old.blocks {
+            last_colours.extend(block.variants().filter_map(|id| Some((id, parse_colour(&block.colour)?))));
+        }
+        for variant in variants() {
+            last_colours.remove(&variant);
         }
         Ok(Self { revision: self.revision + 1, bundle, is_built_in, ids, blocks, last_colours })
+    }
+
+    /// A cell holds only an id, so another shape would change what has been built.
+    fn check_shapes(&self, new: &Manifest) -> Result<(), String> {
+        let shapes = BTreeMap::from_iter(self.bundle.manifest.shapes());
+        for BlockType { id, name, shape, .. } in new.blocks.iter().filter(|it| self.blocks.contains(&it.id)) {
+            let was = shapes.get(id).copied().unwrap_or_default();
+            if was != *shape {
+                let [was, shape] = [was, *shape].map(|shape| format!("{shape:?}").to_lowercase());
+                return Err(format!(
+                    "the block {name} has had the shape {was}, and cannot change to {shape}: \
+                     give the new shape another name and id"
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// A server may still be running an earlier revision.
@@ -90,7 +125,7 @@ impl GameRevision {
 /// Every block that the game has ever had, since zones still hold those that it has dropped.
 impl Palette for GameRevision {
     fn colour(&self, block: Block) -> Option<u32> {
-        let listed = self.bundle.manifest.blocks.iter().find(|known| known.id == block);
+        let listed = self.bundle.manifest.block(block);
         listed
             .and_then(|known| parse_colour(&known.colour))
             .or_else(|| self.last_colours.get(&block).copied())

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use hexshard_protocol::api::{GameBundle, Kind, Manifest, Model};
+use hexshard_protocol::api::{GameBundle, Kind, Manifest, Model, ProjectileType};
 
 use crate::game_revision::{IdKind, ids_of, parse_colour};
 use crate::settings::tiers;
@@ -26,14 +26,19 @@ macro_rules! ensure {
 /// Gives the first problem.
 pub(super) fn check(bundle: &GameBundle) -> Result<(), String> {
     let GameBundle { manifest, scripts, models, .. } = bundle;
-    let Manifest { blocks, items, factions, properties, kinds, commands, combat, .. } = manifest;
-    let counts = [blocks.len(), items.len(), properties.len(), kinds.len(), commands.len()];
+    let Manifest { blocks, items, factions, properties, kinds, commands, projectiles, combat, .. } = manifest;
+    let counts =
+        [blocks.len(), items.len(), properties.len(), kinds.len(), commands.len(), projectiles.len()];
     ensure!(
         counts.into_iter().chain([scripts.len(), models.len()]).all(|count| count <= MOST_OF_A_SORT),
-        "a game has at most {MOST_OF_A_SORT} each of blocks, items, properties, kinds, commands, scripts and models"
+        "a game has at most {MOST_OF_A_SORT} each of blocks, items, properties, kinds, commands, projectiles, \
+         scripts and models"
     );
-    let names = ids_of(manifest).map(|(.., name)| name).chain(commands.iter().map(|it| it.name.as_str()));
+    let ids = Vec::from_iter(ids_of(manifest));
+    let names = ids.iter().map(|(.., name)| name.as_str()).chain(commands.iter().map(|it| it.name.as_str()));
     names
+        .chain(projectiles.iter().map(|it| it.name.as_str()))
+        .chain(items.iter().filter_map(|it| Some(it.tool.as_ref()?.sort.as_str())))
         .chain(models.keys().map(String::as_str))
         .chain([manifest.name.as_str()])
         .try_for_each(check_name)?;
@@ -42,6 +47,7 @@ pub(super) fn check(bundle: &GameBundle) -> Result<(), String> {
     let colours = blocks.iter().map(|it| (&it.name, &it.colour));
     let colours = colours.chain(items.iter().map(|it| (&it.name, &it.colour)));
     let colours = colours.chain(factions.iter().map(|it| (&it.name, &it.colour)));
+    let colours = colours.chain(projectiles.iter().map(|it| (&it.name, &it.colour)));
     for (name, colour) in colours.chain(kinds.iter().map(|it| (&it.name, &it.colour))) {
         ensure!(parse_colour(colour).is_some(), "the colour of {name} is not like #8d9197");
     }
@@ -52,6 +58,9 @@ pub(super) fn check(bundle: &GameBundle) -> Result<(), String> {
     ensure!(combat.max_health > 0, "a player's health must be at least 1");
     ensure!(combat.reach_mm <= MAX_REACH_MM, "a swing reaches at most {MAX_REACH_MM} mm");
     ensure!(tiers::are_sound(&bundle.tiers), "{}", tiers::RULE);
+    if let Some(setting) = bundle.bad_settings().first() {
+        return Err(setting.to_string());
+    }
     kinds.iter().try_for_each(|kind| check_kind(kind, bundle))?;
     models.iter().try_for_each(|(name, model)| check_model(name, model))
 }
@@ -88,7 +97,12 @@ fn check_ids(manifest: &Manifest) -> Result<(), String> {
             range.end()
         );
         ensure!(ids.insert((sort, id)), "the {sort} {name} shares id {id} with another");
-        ensure!(names.insert((sort, name)), "more than one {sort} is named {name}");
+        ensure!(names.insert((sort, name.clone())), "more than one {sort} is named {name}");
+    }
+    let (mut ids, mut names) = (BTreeSet::from([0]), BTreeSet::new());
+    for ProjectileType { id, name, .. } in &manifest.projectiles {
+        ensure!(ids.insert(*id), "the projectile {name} needs an id of its own, from 1");
+        ensure!(names.insert(name), "more than one projectile is named {name}");
     }
     Ok(())
 }

@@ -61,11 +61,12 @@ pub(crate) async fn upload(
 async fn store(
     cx: &Context,
     tx: &mut dyn Tx,
-    bundle: GameBundle,
+    mut bundle: GameBundle,
     is_built_in: bool,
 ) -> ServiceResult<Published> {
     bounds::check(&bundle).map_err(|problem| Refusal::new(Code::BadGame, problem))?;
     let stored = stored(tx).await?;
+    bundle.manifest.dropped_shapes = stored.shapes_dropped_by(&bundle.manifest);
     let changed = stored.revision == 0 || stored.bundle != bundle;
     if !changed && stored.is_built_in == is_built_in {
         return Ok(Published { revision: stored.revision, changed });

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hexshard_world::{Block, BlockKind, Drive, Form, Modes, Movement, Terrain};
+use hexshard_world::{Block, BlockKind, Drive, Form, Modes, Movement, Shape, Terrain};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -67,6 +67,11 @@ pub struct Manifest {
     /// The weight that a bag holds.
     #[serde(default, skip_serializing_if = "is_default")]
     pub carry_limit_g: Option<u64>,
+    /// The shaped blocks of earlier revisions that this one lacks, each as `[id, shape]`, since zones may still hold
+    /// their variants. Control sets it when a game is published.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schema(value_type = Vec<Vec<Object>>)]
+    pub dropped_shapes: Vec<(Block, Shape)>,
 }
 
 /// A game with the built-in blocks and nothing else.
@@ -95,6 +100,7 @@ impl Default for Manifest {
             projectiles: Vec::new(),
             reach_mm: None,
             carry_limit_g: None,
+            dropped_shapes: Vec::new(),
         }
     }
 }
@@ -112,7 +118,16 @@ impl Manifest {
 
     /// The item that a player places as this block, and gets for it unless it has drops.
     pub fn item_of(&self, block: Block) -> ItemId {
-        self.block(block).map_or(block, |known| known.id).into()
+        let has_block = |&(first, shape): &(Block, Shape)| {
+            block.0.checked_sub(first.0).is_some_and(|variant| variant < shape.variants())
+        };
+        self.shapes().find(has_block).map_or(block, |(first, _)| first).into()
+    }
+
+    /// Each block that is not a cube, by its first variant, whether the game has it or has dropped it.
+    pub fn shapes(&self) -> impl Iterator<Item = (Block, Shape)> {
+        let own = self.blocks.iter().map(|block| (block.id, block.shape));
+        own.filter(|&(_, shape)| shape != Shape::Cube).chain(self.dropped_shapes.iter().copied())
     }
 
     /// Of the blocks whose form is not [`Form::usual`].

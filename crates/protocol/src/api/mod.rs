@@ -3,6 +3,8 @@
 mod accounts;
 mod assets;
 mod avatar;
+#[doc(hidden)]
+pub mod bounds;
 mod builds;
 mod chunks;
 mod commit;
@@ -13,6 +15,7 @@ mod game;
 mod keys;
 mod land;
 mod mail;
+mod manifest_check;
 mod nodes;
 mod outside;
 mod passage;
@@ -40,6 +43,8 @@ pub use game::*;
 pub use keys::*;
 pub use land::*;
 pub use mail::*;
+#[doc(hidden)]
+pub use manifest_check::BadSetting;
 pub use nodes::*;
 pub use outside::*;
 pub use passage::*;

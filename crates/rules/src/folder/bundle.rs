@@ -64,7 +64,7 @@ fn settings(files: &Files, mistakes: &mut Mistakes) -> Option<GameBundle> {
     document::read(&text, mistakes, |game| {
         let mut models = Models::new(files);
         let manifest = manifest::read(game, &mut models);
-        GameBundle {
+        let bundle = GameBundle {
             terrain: game
                 .get("terrain")
                 .and_then(|it| it.table(|table| terrain::read(table, &manifest, &models))?),
@@ -73,7 +73,9 @@ fn settings(files: &Files, mistakes: &mut Mistakes) -> Option<GameBundle> {
             scripts: BTreeMap::new(),
             models: models.of_kinds,
             manifest,
-        }
+        };
+        game.report(bundle.bad_settings());
+        bundle
     })
 }
 

@@ -5,6 +5,8 @@ use std::cell::RefCell;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use hexshard_protocol::api::BadSetting;
+use hexshard_protocol::api::bounds::Bound;
 use toml::de::{DeTable, DeValue};
 
 use super::files::{SETTINGS, line_at};
@@ -132,6 +134,17 @@ impl<'a> Value<'a> {
         scaled.or_else(|| self.expected(format_args!("from {} to {} {unit}", range.start(), range.end())))
     }
 
+    /// A number, in the manifest's units.
+    pub(super) fn within<T: TryFrom<u32>>(&self, bound: Bound) -> Option<T> {
+        let number = self.as_number();
+        match number.and_then(|number| bound.to_manifest(number)) {
+            Some(0) if number != Some(0.0) => {
+                self.expected(format_args!("0 or at least {}", bound.to_file(1)))
+            }
+            held => held.and_then(|held| T::try_from(held).ok()).or_else(|| self.expected(bound)),
+        }
+    }
+
     pub(super) fn flag(&self) -> Option<bool> {
         self.raw.as_bool().or_else(|| self.expected("true or false"))
     }
@@ -250,12 +263,51 @@ impl<'a> Table<'a> {
         }
     }
 
+    pub(super) fn number<T: TryFrom<u32>>(&self, key: &'static str, bound: Bound) -> Option<T> {
+        self.get(key)?.within(bound)
+    }
+
+    /// A flag that is false by default.
+    pub(super) fn is_on(&self, key: &'static str) -> bool {
+        self.get(key).and_then(Value::flag).unwrap_or(false)
+    }
+
+    /// Each of the keys that is there is a mistake.
+    pub(super) fn forbid(&self, keys: &[&'static str], problem: &str) {
+        for value in keys.iter().filter_map(|key| self.get(key)) {
+            value.spot.wrong::<()>(problem);
+        }
+    }
+
     pub(super) fn list(&self, key: &'static str) -> Vec<Value<'a>> {
         self.get(key).map(Value::list).unwrap_or_default()
     }
 
     pub(super) fn entries(&self, key: &'static str) -> Vec<(&'a str, Value<'a>)> {
         self.get(key).map(Value::entries).unwrap_or_default()
+    }
+
+    /// Notes each at its key, from the top table. One in a table that has a mistake already is passed over, as it may
+    /// come of a value that read as absent.
+    pub(super) fn report(&self, mut settings: Vec<BadSetting>) {
+        settings.retain(|setting| {
+            let (path, mistakes) = (setting.table.join("."), self.spot.document.mistakes.borrow());
+            let mut rests = mistakes.iter().filter_map(|it| it.message.strip_prefix(&path));
+            !rests.any(|rest| rest.starts_with(['.', ' ']))
+        });
+        for BadSetting { table, key, problem } in settings {
+            let (mut spot, mut entries) = (self.spot.clone(), self.entries.clone());
+            for name in table.iter().chain([&key]) {
+                let found = entries.iter().find(|(known, _)| known == name).map(|(_, value)| value.clone());
+                let Some(value) = found else {
+                    spot.path = format!("{}.{name}", spot.path);
+                    continue;
+                };
+                entries = if value.raw.is_table() { value.entries() } else { Vec::new() };
+                spot = value.spot;
+            }
+            spot.wrong::<()>(problem);
+        }
     }
 
     /// Where each key is.

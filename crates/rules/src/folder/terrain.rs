@@ -53,7 +53,7 @@ pub(super) fn read(terrain: &Table, manifest: &Manifest, models: &Models) -> Opt
     rules.layers = each(terrain, "layers", &mut spots, |table| NoiseLayer {
         scale: table.need("scale", 64).and_then(number).unwrap_or(64),
         amplitude: table.need("amplitude", 8).and_then(number).unwrap_or(0),
-        ridged: table.get("ridged").and_then(Value::flag).unwrap_or(false),
+        ridged: table.is_on("ridged"),
     });
 
     let mut names = Vec::new();

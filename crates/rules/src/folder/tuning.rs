@@ -1,13 +1,13 @@
 //! A game's numbers: combat, movement, tiers and its scripts' own settings.
 
-use hexshard_protocol::api::{Combat, Tier};
-use hexshard_world::Movement;
+use hexshard_protocol::api::bounds::{self, TICKS_A_SECOND};
+use hexshard_protocol::api::{Combat, FallDamage, Tier};
+use hexshard_world::{Modes, Movement};
 use toml::de::DeValue;
 
 use super::document::{Table, Value};
 
-/// The file's seconds are those of a server with the default tick.
-const TICKS_A_SECOND: f64 = 20.0;
+const USUAL_SAFE_FALL_MM: u32 = 3000;
 
 pub(super) fn combat(table: &Table) -> Combat {
     let mut combat = Combat::default();
@@ -17,17 +17,30 @@ pub(super) fn combat(table: &Table) -> Combat {
     table.fill("cooldown", &mut combat.cooldown_ticks, |it| {
         Some(it.measure(0.05..=12.0, "seconds", TICKS_A_SECOND)? as u8)
     });
-    table.fill("respawn", &mut combat.respawn_ms, |it| {
-        Some(it.measure(0.0..=3600.0, "seconds", 1000.0)? as u32)
-    });
+    match table.get("respawn") {
+        Some(value) if value.raw.as_bool() == Some(false) => combat.manual_respawn = true,
+        _ => table.fill("respawn", &mut combat.respawn_ms, |it| {
+            Some(it.measure(0.0..=3600.0, "seconds, or false to leave it to the scripts", 1000.0)? as u32)
+        }),
+    }
     table.fill("linger", &mut combat.linger_ms, |it| {
         Some(it.measure(0.0..=3600.0, "seconds", 1000.0)? as u32)
     });
     table.fill("friendly_fire", &mut combat.friendly_fire, Value::flag);
+    combat.fall = fall(table);
     combat
 }
 
-pub(super) fn movement(table: &Table) -> Movement {
+fn fall(table: &Table) -> Option<FallDamage> {
+    let Some(damage) = table.get("fall_damage") else {
+        table.forbid(&["safe_fall"], "needs a line such as fall_damage = 10, or no fall hurts");
+        return None;
+    };
+    let safe_mm = table.number("safe_fall", bounds::SAFE_FALL).unwrap_or(USUAL_SAFE_FALL_MM);
+    Some(FallDamage { safe_mm, damage: damage.within(bounds::HIT_POINTS).filter(|&damage| damage > 0)? })
+}
+
+pub(super) fn movement(table: &Table) -> (Movement, Modes) {
     let speed = |it: &Value| Some(it.measure(0.0..=18.0, "metres a second", 1000.0 / TICKS_A_SECOND)? as u16);
     let acceleration = |it: &Value| {
         Some(it.measure(0.4..=360.0, "metres a second squared", 1000.0 / TICKS_A_SECOND.powi(2))? as u16)
@@ -40,7 +53,11 @@ pub(super) fn movement(table: &Table) -> Movement {
     table.fill("acceleration", &mut movement.ground_acceleration, acceleration);
     table.fill("air_acceleration", &mut movement.air_acceleration, acceleration);
     table.fill("flight", &mut movement.flight, Value::flag);
-    movement
+    let mut modes = Modes::default();
+    table.fill("crouch", &mut modes.crouch_speed, |it| it.within(bounds::MODE_SPEED));
+    table.fill("swim", &mut modes.swim_speed, |it| it.within(bounds::MODE_SPEED));
+    table.fill("climb", &mut modes.climb_speed, |it| it.within(bounds::MODE_SPEED));
+    (movement, modes)
 }
 
 pub(super) fn tiers(game: &Table) -> Vec<Tier> {

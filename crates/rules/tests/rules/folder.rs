@@ -10,7 +10,7 @@ use serde_json::json;
 const TRUCK: &[u8] = include_bytes!("../../../../games/frontier/models/truck.vox");
 const OAK: &[u8] = include_bytes!("../../../../games/frontier/models/oak.vox");
 
-fn game(settings: &str) -> Result<GameBundle, Mistakes> {
+pub(crate) fn game(settings: &str) -> Result<GameBundle, Mistakes> {
     read_files([
         ("game.toml", settings.as_bytes()),
         ("models/truck.vox", TRUCK),
@@ -22,7 +22,7 @@ fn game(settings: &str) -> Result<GameBundle, Mistakes> {
 
 /// Each line that ends in `#! words` must be reported with those words, and no other line at all.
 #[track_caller]
-fn assert_marked(settings: &str) {
+pub(crate) fn assert_marked(settings: &str) {
     let mistakes = game(settings).unwrap_err();
     let marked = settings.lines().zip(1..).filter_map(|(text, line)| Some((line, text.split_once("#! ")?.1)));
     assert_eq!(mistakes.iter().count(), marked.clone().count(), "{mistakes}");
@@ -123,9 +123,11 @@ fn every_mistake_is_reported_at_once_with_its_line_and_a_remedy() {
         [properties.rank]
         idd = 16 #! did you mean id?
         audience = "team" #! choose from everyone, faction, owner
-        [kinds.car] #! has a speed, so it needs a line such as mass = 2000
-        id = 1
+        [kinds.cart] #! has a speed, so it needs a line such as mass = 2000
+        id = 4
         speed = 12
+        [kinds.car]
+        id = 1
         size = [4, 2] #! must be [length, height, width], not a list of 2
         model = "truck" #! names models/truck, which is not there; did you mean truck.vox?
         seats = [

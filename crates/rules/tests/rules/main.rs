@@ -1,4 +1,5 @@
 mod budget;
+mod content;
 mod folder;
 mod frontier_land;
 mod pasted;

@@ -3,6 +3,7 @@
 mod petitions;
 mod publishing;
 mod records;
+mod shapes;
 mod sharing;
 mod things;
 mod waking;

@@ -77,6 +77,54 @@ async fn a_game_that_is_out_of_bounds_or_would_change_what_stored_data_means_is_
 }
 
 #[tokio::test]
+async fn a_manifest_from_the_api_is_held_to_the_bounds_of_a_folder() {
+    let cluster = Cluster::start().await;
+    let mut sound = json!(bundle());
+    let shell = json!({
+        "id": 1, "name": "shell", "colour": "#222222", "size_mm": 200, "speed_mm_s": 40_000, "gravity_mm_s2": 0,
+        "lifetime_ms": 1000, "harm": {},
+    });
+    sound["manifest"]["projectiles"] = json!([shell]);
+    let changes = [
+        ("", "reach_mm", json!(20_001), "reach must be from 1 to 20 metres, not 20.001"),
+        ("", "carry_limit_g", json!(u64::MAX), "carry_limit must be from 0.001 to 1000000 kilograms"),
+        (
+            "",
+            "modes",
+            json!({"crouch_speed": 0, "swim_speed": 901, "climb_speed": 0}),
+            "movement.swim must be",
+        ),
+        ("", "projectiles", json!([shell, shell]), "the projectile shell needs an id of its own"),
+        ("/combat", "fall", json!({"safe_mm": u32::MAX, "damage": 1}), "combat.safe_fall must be"),
+        ("/blocks/0", "nature", json!("liquid"), "would let players fall out of the world"),
+        ("/blocks/4", "shape", json!("post"), "blocks.wood.shape cannot change"),
+        ("/blocks/12", "light", json!(16), "blocks.ore.light must be a whole number from 0 to 15, not 16"),
+        ("/blocks/12", "digging", json!({"tool": "pick"}), "names a tool that no item is"),
+        ("/blocks/12", "digging", json!({"drops": {"999": 1}}), "names item 999"),
+        ("/blocks/12", "digging", json!({"drops": {"1": 0}}), "blocks.ore.drops must be"),
+        ("/items/0", "bulk", json!({"stack": 0}), "items.supplies.stack must be"),
+        ("/items/0", "cooldown_ticks", json!(0), "items.supplies.cooldown must be"),
+        ("/items/0", "tool", json!({"sort": "pick", "speed_percent": 0}), "tool_speed must be"),
+        ("/items/0", "weapon", json!({"attack": "hitscan", "range_mm": 1_000_000_000}), "not 1000000"),
+        ("/items/0", "weapon", json!({"range_mm": 2000, "magazine": 5}), "does not apply to a melee weapon"),
+        ("/items/0", "weapon", json!({"attack": {"projectile": 2}}), "is 2, which the game lacks"),
+        ("/items/0", "weapon", json!({"attack": {"projectile": 1}, "pellets": 200}), "pellets must be"),
+        ("/items/0", "weapon", json!({"attack": {"projectile": 1}, "ammo": 12}), "no player can carry"),
+        ("/projectiles/0", "lifetime_ms", json!(60_001), "projectiles.shell.lifetime must be"),
+        ("/projectiles/0", "blast", json!({"radius_mm": 0, "harm": {}}), "shell.blast.radius must be"),
+        ("/projectiles/0", "colour", json!("red"), "the colour of shell"),
+        ("/kinds/0", "tumbles", json!(true), "kinds.truck.tumbles is for a rigid body"),
+    ];
+    for (place, key, value, cause) in changes {
+        let mut game = sound.clone();
+        game["manifest"].pointer_mut(place).unwrap()[key] = value;
+        let refusal = publish(&cluster, &serde_json::from_value(game).unwrap()).await.unwrap_err();
+        assert!(refusal.code == Code::BadGame && refusal.message.contains(cause), "{cause}: {refusal}");
+    }
+    publish(&cluster, &serde_json::from_value(sound).unwrap()).await.unwrap();
+}
+
+#[tokio::test]
 async fn the_built_in_game_replaces_only_a_built_in_one() {
     let named = |name: &str| Arc::new(changed(|game| game.manifest.name = name.into()));
     let mut cluster = Cluster::start().await;
