@@ -165,7 +165,19 @@ impl Draft {
         }
         let mut attempt = Attempt { actor, partner, handed_off: Vec::new(), posted: Vec::new() };
         for operation in &action.operations {
+            // A blast or a hook may outrun the news of a deposit. A player is refused, and can ask again.
+            if let Operation::SetCell { cell, expect, .. } | Operation::SetCellForZone { cell, expect, .. } =
+                *operation
+                && action.key.is_none()
+            {
+                for (item, change) in self.blocks.revert_deposit(cell, expect) {
+                    self.inventories.issue(item, change)?;
+                }
+            }
             self.apply(&mut attempt, operation.clone())?;
+        }
+        for (item, change) in self.blocks.reveal_deposits() {
+            self.inventories.issue(item, change)?;
         }
         Ok(attempt)
     }

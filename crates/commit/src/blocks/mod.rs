@@ -1,9 +1,11 @@
 //! A zone's blocks within one transaction. Every change goes into the zone's log.
 
+mod deposits;
 mod placers;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use deposits::Concealment;
 use hexshard_protocol::api::{CellEdit, Commit, LogEntry, ZoneEvent};
 use hexshard_protocol::{Code, PlayerId, ServerId, ZoneId};
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos};
@@ -23,7 +25,8 @@ pub struct ZoneRow {
 #[derive(Debug, Clone)]
 pub struct EditedChunk {
     pub version: u64,
-    /// [`Block::UNEDITED`] wherever the terrain shows.
+    /// [`Block::UNEDITED`] wherever the terrain shows. But a cell that may conceal a deposit stays edited when its
+    /// rock is put back, so that it yields no deposit again.
     pub edits: Chunk,
 }
 
@@ -49,9 +52,12 @@ pub struct ChunkEditor {
     chunks: BTreeMap<ChunkPos, EditedChunk>,
     changed: BTreeSet<ChunkPos>,
     placers: Placers,
+    concealment: Option<Concealment>,
     /// The edits and events of the action in hand.
     pending: Vec<CellEdit>,
     events: Vec<ZoneEvent>,
+    /// The cells of those edits that had never been edited.
+    newly_touched: Vec<BlockPos>,
     entries: Vec<LogEntry>,
 }
 
@@ -63,13 +69,17 @@ fn loaded(chunks: &mut BTreeMap<ChunkPos, EditedChunk>, cell: BlockPos) -> &mut 
 impl ChunkEditor {
     /// The chunks to load for an editor that will read or set these cells.
     pub fn chunks_of(geometry: &ZoneGeometry, cells: &[BlockPos]) -> Checked<Vec<ChunkPos>> {
-        let chunks: BTreeSet<_> =
-            cells.iter().filter(|&&it| geometry.owns(it)).map(|it| it.chunk()).collect();
+        let owned = || cells.iter().copied().filter(|&cell| geometry.owns(cell));
+        let mut chunks: BTreeSet<_> = owned().map(BlockPos::chunk).collect();
         if chunks.len() > Commit::MAX_CHUNKS {
             return refuse(
                 Code::TooLarge,
                 format!("one request may touch at most {} chunks", Commit::MAX_CHUNKS),
             );
+        }
+        if geometry.terrain().has_concealed_deposits() {
+            let around = owned().flat_map(BlockPos::face_neighbours);
+            chunks.extend(around.filter(|&cell| geometry.owns(cell)).map(BlockPos::chunk));
         }
         Ok(chunks.into_iter().collect())
     }
@@ -82,8 +92,21 @@ impl ChunkEditor {
         chunks: BTreeMap<ChunkPos, EditedChunk>,
         placers: Placers,
     ) -> Self {
-        let (game_blocks, changed, pending, events, entries) = Default::default();
-        Self { geometry, game_blocks, zone, block_limit, chunks, changed, placers, pending, events, entries }
+        let (game_blocks, changed, concealment, pending, events, newly_touched, entries) = Default::default();
+        Self {
+            geometry,
+            game_blocks,
+            zone,
+            block_limit,
+            chunks,
+            changed,
+            placers,
+            concealment,
+            pending,
+            events,
+            newly_touched,
+            entries,
+        }
     }
 
     /// Without this, only the blocks that every game has can be set.
@@ -134,17 +157,29 @@ impl ChunkEditor {
                 format!("the zone holds its limit of {} edits", self.block_limit),
             );
         }
-        self.write(cell, block);
-        self.pending.push(CellEdit { cell, block, was });
+        self.edit(cell, block);
         Ok(())
     }
 
+    fn is_untouched(&self, cell: BlockPos) -> bool {
+        self.chunks.get(&cell.chunk()).is_some_and(|chunk| chunk.edits.get(cell) == Block::UNEDITED)
+    }
+
+    fn edit(&mut self, cell: BlockPos, block: Block) {
+        if self.is_untouched(cell) {
+            self.newly_touched.push(cell);
+        }
+        self.pending.push(CellEdit { cell, block, was: self.get(cell) });
+        self.write(cell, block);
+    }
+
     fn write(&mut self, cell: BlockPos, block: Block) {
-        let edits = &mut loaded(&mut self.chunks, cell).edits;
-        let edit = if block == self.geometry.terrain().block_at(cell) { Block::UNEDITED } else { block };
-        let count = self.zone.block_count + u64::from(edit != Block::UNEDITED);
-        self.zone.block_count = count.saturating_sub(u64::from(edits.get(cell) != Block::UNEDITED));
-        edits.set(cell, edit);
+        let (terrain, edits) = (self.geometry.terrain(), &mut loaded(&mut self.chunks, cell).edits);
+        let natural = terrain.block_at(cell);
+        let differs = |block: Block| u64::from(block != natural && block != Block::UNEDITED);
+        self.zone.block_count =
+            (self.zone.block_count + differs(block)).saturating_sub(differs(edits.get(cell)));
+        edits.set(cell, if block == natural && !terrain.may_conceal(cell) { Block::UNEDITED } else { block });
     }
 
     /// Who last placed a block in the cell by hand, even if it has since been dug out.
@@ -169,6 +204,7 @@ impl ChunkEditor {
             return;
         }
         let (edits, events) = (std::mem::take(&mut self.pending), std::mem::take(&mut self.events));
+        self.newly_touched.clear();
         for edit in &edits {
             loaded(&mut self.chunks, edit.cell).version += 1;
             self.changed.insert(edit.cell.chunk());
@@ -185,6 +221,9 @@ impl ChunkEditor {
         self.events.clear();
         while let Some(edit) = self.pending.pop() {
             self.write(edit.cell, edit.was);
+        }
+        while let Some(cell) = self.newly_touched.pop() {
+            self.write(cell, Block::UNEDITED);
         }
     }
 

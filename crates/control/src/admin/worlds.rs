@@ -86,7 +86,10 @@ pub(crate) async fn set_blocks(
     let zone_info = ZoneInfo::find_in(cx, &mut *tx, zone).await?;
     let mut editor = editor::load(&mut *tx, &zone_info, &cells, cx.limits()).await?;
     editor.allow_blocks(current_game::read(cx, &mut *tx).await?.blocks_ever());
+    worlds::deposits::conceal(cx, &mut *tx, &zone_info, &mut editor).await?;
     cells.iter().zip(&edit.blocks).try_for_each(|(&cell, placed)| editor.set(cell, placed.block, None))?;
+    // Their items are issued below, with those of the other edits.
+    editor.reveal_deposits();
     editor.keep(None);
     let block_count = editor.zone().block_count;
     let edits =

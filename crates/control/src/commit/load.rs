@@ -14,6 +14,7 @@ use crate::game::changes;
 use crate::refusals::ServiceResult;
 use crate::store::durable::{Counter, PlayerRow, ServerPhase, ServerRow, Tx};
 use crate::system::clock::Time;
+use crate::worlds::deposits;
 use crate::worlds::zone_info::ZoneInfo;
 use crate::{ledger, names};
 
@@ -54,6 +55,9 @@ pub(super) async fn load(
 
     let zone_info = ZoneInfo::served(cx, tx, server.zone).await?;
     let mut blocks = editor::load(tx, &zone_info, &needs.cells, cx.limits()).await?;
+    if !needs.cells.is_empty() {
+        deposits::conceal(cx, tx, &zone_info, &mut blocks).await?;
+    }
     if needs.has_game_blocks {
         blocks.allow_blocks(current_game::read(cx, tx).await?.blocks_ever());
     }

@@ -240,11 +240,12 @@ async fn check_blocks(
             }
         };
         for (cell, block) in edits.cells_other_than(Block::UNEDITED, at) {
-            blocks += 1;
+            let terrain = geometry.terrain();
+            blocks += u64::from(!terrain.may_conceal(cell) || block != terrain.block_at(cell));
             if !geometry.owns(cell) {
                 report.breach(format!("zone {} holds cell {}, which is not its own", zone.id, show(cell)));
             }
-            let changes = [(block, 1), (geometry.terrain().block_at(cell), -1)].into_iter();
+            let changes = [(block, 1), (terrain.block_at(cell), -1)].into_iter();
             changes
                 .filter(|(block, _)| block.is_solid() && zone_info.as_owned().is_none())
                 .for_each(|(block, n)| report.count(block.into(), n));

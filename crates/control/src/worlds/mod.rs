@@ -1,6 +1,7 @@
 //! Worlds and their hexes. A world is one row, however many hexes it has.
 
 pub(crate) mod avatars;
+pub(crate) mod deposits;
 pub(crate) mod zone_info;
 
 use std::collections::{HashMap, HashSet};
@@ -59,6 +60,7 @@ pub(crate) async fn create(cx: &Context, tx: &mut dyn Tx, new: &NewWorld) -> Ser
     let id = WorldId(tx.take_numbers(Counter::World, 1).await?);
     let world = World { id, name, seed, hex_radius, rings, max_players, hosting, free_travel, terrain };
     tx.put_world(&world).await?;
+    deposits::make_secret(tx, &world).await?;
     Ok(world)
 }
 

@@ -9,6 +9,7 @@ mod callers;
 mod chunks;
 mod commits;
 mod damage;
+mod deposits;
 mod game;
 mod harness;
 mod joining;

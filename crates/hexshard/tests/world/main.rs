@@ -9,6 +9,7 @@ mod cluster;
 mod commits;
 mod control_away;
 mod dead_letters;
+mod deposits;
 mod draining;
 mod edge;
 mod frontier;

@@ -137,6 +137,12 @@ impl Manifest {
         variants.filter(|&(block, form)| form != Form::usual(block))
     }
 
+    /// Whether nothing behind the block can be seen or reached.
+    pub fn hides_neighbours(&self, block: Block) -> bool {
+        let is_opaque_cube = |it: &BlockType| it.form(0) == Form::CUBE && !it.see_through;
+        block.is_solid() && self.block(block).is_none_or(is_opaque_cube)
+    }
+
     /// `None` for a block.
     pub fn item(&self, id: ItemId) -> Option<&ItemType> {
         self.items.iter().find(|item| item.id == id)

@@ -82,12 +82,14 @@ pub(super) fn read(terrain: &Table, manifest: &Manifest, models: &Models) -> Opt
 
     rules.deposits = each(terrain, "deposits", &mut spots, |table| {
         let radius = table.get("radius").and_then(number).unwrap_or(2);
+        let concealed = table.is_on("concealed");
         Deposit {
             block: table.need("block", "\"gold\"").and_then(block).unwrap_or(Block::STONE),
             radius,
-            depth: table.get("depth").and_then(number).unwrap_or(0),
+            depth: table.get("depth").and_then(number).unwrap_or(if concealed { 4 } else { 0 }),
             thickness: table.get("thickness").and_then(number).unwrap_or(2),
             scatter: scatter(table, radius * 2 + 1),
+            concealed,
         }
     });
     rules.structures = each(terrain, "structures", &mut spots, |table| {

@@ -168,6 +168,10 @@ fn mistakes_in_the_terrain_are_reported_where_they_stand() {
         name = "meadow"
         top = "gras" #! did you mean grass?
         warmth = [80, 20] #! must be [least, most]
+        [[terrain.deposits]]
+        block = "gold"
+        concealed = true
+        depth = 0 #! must be at least 1, or nothing conceals the deposit
         [[terrain.structures]]
         model = "oak.vox"
         spacing = 5 #! must be from 7

@@ -2,6 +2,7 @@
 //!
 //! Only edits are stored, so a generator may never change once released: new behaviour gets a new variant.
 
+mod concealment;
 mod hills;
 mod layered;
 mod noise;

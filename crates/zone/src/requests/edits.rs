@@ -162,6 +162,9 @@ impl RequestHandler<'_> {
 
         // The hook sees the world as the request leaves it.
         let (mut tx, player) = (world.begin(), builder.player_id.into());
+        if placed.is_none() {
+            tx.check_not_buried(cell)?;
+        }
         tx.set_block(cell, placed.unwrap_or(Block::AIR), false);
         if !tx.area().is_owned() {
             tx.change_items(builder, placed.unwrap_or(held).into(), if placed.is_some() { -1 } else { 1 });

@@ -132,6 +132,8 @@ impl LandRules {
             check.solid("block", deposit.block);
             check.within("radius", deposit.radius, 0..=32);
             check.within("depth", deposit.depth, 0..=250);
+            let is_covered = deposit.depth > 0 || !deposit.concealed;
+            check.require(is_covered, "depth", "must be at least 1, or nothing conceals the deposit");
             check.within("thickness", deposit.thickness, 1..=32);
             check.scatter(&deposit.scatter, deposit.radius.min(32) * 2 + 1, self.biomes.len());
         });

@@ -88,6 +88,7 @@ impl Ground<'_> {
         for (deposit, place) in self.rules.deposits.iter().zip(0..) {
             let (top, thickness) = (height - deposit.depth as i32, deposit.thickness as i32);
             if is_needed(top, thickness)
+                && !deposit.concealed
                 && self.is_over(deposit, place, x, z)
                 && deposit.scatter.allows(|| *biome.get_or_insert_with(|| self.biome(x, z, height)))
             {
@@ -99,14 +100,18 @@ impl Ground<'_> {
     }
 
     fn is_over(self, deposit: &Deposit, place: u32, x: i32, z: i32) -> bool {
-        let (stream, radius) = (self.stream(NoiseStream::Deposit, place), deposit.radius as i32);
-        let square = [x, z].map(|metres| metres.div_euclid(deposit.scatter.spacing as i32));
-        deposit.scatter.spot(stream, square, radius * 2 + 1).is_some_and(|Spot { corner, .. }| {
-            let (dx, dz) = (x - corner[0] - radius, z - corner[1] - radius);
-            // The rim is ragged.
-            let rim = || radius * (radius - 1) + (hash(!stream, x, z) >> 48) as i32 % (2 * radius + 1);
-            dx.abs().max(dz.abs()) <= radius && dx * dx + dz * dz <= rim()
-        })
+        let stream = self.stream(NoiseStream::Deposit, place);
+        deposit.covers([x, z], |[x, z]| hash(stream, x, z), || hash(!stream, x, z))
+    }
+
+    #[inline]
+    pub(super) fn shown_deposit(self, column: &Column, y: i32) -> Option<Block> {
+        if column.deposits == 0 {
+            return None;
+        }
+        let (cover, mut deposits) = ((column.height - 1 - y) as u32, self.rules.deposits.iter().zip(0..));
+        let found = deposits.find(|&(it, place)| column.deposits >> place & 1 == 1 && it.lies_under(cover));
+        found.map(|(deposit, _)| deposit.block)
     }
 
     #[inline]
@@ -116,18 +121,11 @@ impl Ground<'_> {
         } else if y < column.rock_height.max(0) {
             return self.rules.rock;
         }
-        let cover = (column.height - 1 - y) as u32;
-        if column.deposits != 0 {
-            let mut deposits = self.rules.deposits.iter().zip(0..);
-            let holds = |it: &Deposit| (it.depth..it.depth + it.thickness).contains(&cover);
-            if let Some((deposit, _)) =
-                deposits.find(|&(it, place)| column.deposits >> place & 1 == 1 && holds(it))
-            {
-                return deposit.block;
-            }
+        if let Some(block) = self.shown_deposit(column, y) {
+            return block;
         }
         let biome = &self.rules.biomes[usize::from(column.biome)];
-        match cover as i32 {
+        match column.height - 1 - y {
             0 => biome.top,
             1..SOIL_DEPTH => biome.soil,
             _ => self.rules.rock,
@@ -135,10 +133,40 @@ impl Ground<'_> {
     }
 }
 
+impl Deposit {
+    /// Whether it lies under so many cells of ground.
+    pub(super) fn lies_under(&self, cover: u32) -> bool {
+        (self.depth..self.depth + self.thickness).contains(&cover)
+    }
+
+    /// Whether it passes through a column, given a random number for each square and one for the column.
+    pub(super) fn covers(
+        &self,
+        [x, z]: [i32; 2],
+        square_dice: impl FnOnce([i32; 2]) -> u64,
+        rim_dice: impl FnOnce() -> u64,
+    ) -> bool {
+        let radius = self.radius as i32;
+        let square = [x, z].map(|metres| metres.div_euclid(self.scatter.spacing as i32));
+        self.scatter.spot_by(square_dice(square), square, radius * 2 + 1).is_some_and(
+            |Spot { corner, .. }| {
+                let (dx, dz) = (x - corner[0] - radius, z - corner[1] - radius);
+                // The rim is ragged.
+                let rim = || radius * (radius - 1) + (rim_dice() >> 48) as i32 % (2 * radius + 1);
+                dx.abs().max(dz.abs()) <= radius && dx * dx + dz * dz <= rim()
+            },
+        )
+    }
+}
+
 impl Scatter {
     /// Where in a square its thing lies, if it has one. The thing is `width` cells each way.
     pub(super) fn spot(&self, stream: u64, [x, z]: [i32; 2], width: i32) -> Option<Spot> {
-        let (dice, spacing) = (hash(stream, x, z), self.spacing as i32);
+        self.spot_by(hash(stream, x, z), [x, z], width)
+    }
+
+    fn spot_by(&self, dice: u64, [x, z]: [i32; 2], width: i32) -> Option<Spot> {
+        let spacing = self.spacing as i32;
         let below = |limit: i32, shift: u32| (((dice >> shift & 0xffff) * limit as u64) >> 16) as i32;
         let slack = spacing - width + 1;
         (below(100, 48) < self.chance as i32).then(|| Spot {

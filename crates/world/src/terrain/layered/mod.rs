@@ -1,7 +1,8 @@
 //! The `layered` generator, which makes land from a game's rules. Stored worlds depend on every number in
-//! `ground.rs` and `figure.rs`.
+//! `ground.rs`, `figure.rs` and `concealed.rs`.
 
 mod check;
+mod concealed;
 mod figure;
 mod ground;
 mod rules;
@@ -61,6 +62,19 @@ impl Landscape {
         }
         let standing = self.0.1.iter().flat_map(|figure| figure.standing_in(ground, [x, z], [x, z]));
         standing.map(|it| it.block_at(cell)).find(|&block| block != Block::AIR).unwrap_or(Block::AIR)
+    }
+
+    pub(super) fn may_conceal(&self, seed: u64, cell: BlockPos) -> bool {
+        self.ground(seed).concealed_around(cell).next().is_some()
+    }
+
+    pub(super) fn concealed_at(
+        &self,
+        seed: u64,
+        cell: BlockPos,
+        dice: impl Fn([i32; 4]) -> u64,
+    ) -> Option<Block> {
+        self.ground(seed).concealed_at(cell, dice)
     }
 
     pub(super) fn chunk(&self, seed: u64, at: ChunkPos) -> Chunk {

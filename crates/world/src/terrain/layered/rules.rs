@@ -71,6 +71,9 @@ pub struct Deposit {
     pub depth: u32,
     pub thickness: u32,
     pub scatter: Scatter,
+    /// Whether a secret of the world places it, in place of the seed. The terrain then shows none of it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub concealed: bool,
 }
 
 /// A model that stands on dry ground, turned any of four ways. Its lowest layer reaches down to the ground.

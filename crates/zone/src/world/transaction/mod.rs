@@ -3,6 +3,7 @@
 //! Its writes show at once to later transactions, which need not wait for the store. Each of its methods notes what
 //! it reads, and the transaction falls with the uncommitted writers of any of that. Dropping it undoes it.
 
+mod buried;
 mod cells;
 mod entities;
 mod inventories;
