@@ -65,6 +65,11 @@ export type Entity = {
 	teleport: (self: Entity, to: Position) -> (),
 	--- Sends a thing that has no mass along a straight line.
 	move_to: (self: Entity, to: Position, speed: number) -> (),
+	--- Sends a thing that has no mass along a path, round walls and over borders. `on.arrived` or `on.blocked` hears how
+	--- it went. After an entity, it keeps following until it is stopped or loses it.
+	walk_to: (self: Entity, to: Position | Entity, speed: number) -> (),
+	--- Ends a `walk_to` or a `move_to`.
+	stop: (self: Entity) -> (),
 	--- Adds to the velocity of a thing that has a mass.
 	push: (self: Entity, velocity: Position) -> (),
 	hurt: (self: Entity, amount: number, by: Entity?) -> (),
@@ -213,6 +218,10 @@ export type Hooks = {
 	--- Returns the damage done.
 	damage: ((victim: Entity, by: Entity, amount: number) -> number?)?,
 	death: ((victim: Entity, by: Entity?) -> ())?,
+	--- A thing has come to where it was walking, or has caught up with what it follows.
+	arrived: ((thing: Entity) -> ())?,
+	--- A thing can get no nearer to where it was walking.
+	blocked: ((thing: Entity) -> ())?,
 	--- Returns what is said instead: "" for nothing.
 	chat: ((player: Entity, text: string) -> string?)?,
 	interact: ((player: Entity, entity: Entity) -> ())?,

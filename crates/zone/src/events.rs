@@ -6,9 +6,10 @@ use hexshard_protocol::Code;
 use hexshard_protocol::api::Outcome;
 
 use crate::context::Context;
-use crate::origin::{GameEvent, Origin};
+use crate::origin::{GameEvent, Origin, WalkOutcome};
 use crate::retry::is_aborted;
 use crate::scripts::{Cause, Payer, Task};
+use crate::world::BodyChange;
 
 /// The `tick` hook runs once in the time of this many ticks, however long they really take.
 const TICKS_PER_HOOK: u32 = 4;
@@ -45,6 +46,7 @@ fn payer_of(event: &GameEvent) -> Payer {
         GameEvent::Wake | GameEvent::Sleep | GameEvent::Tick(_) | GameEvent::WorldChanged(_) => Payer::Zone,
         GameEvent::Join(hold, _) | GameEvent::Spawn(hold) => Payer::Player(hold.player_id),
         GameEvent::Death { victim, .. } | GameEvent::DeathRefused(victim) => victim.into(),
+        GameEvent::Walked { thing, .. } => thing.into(),
     }
 }
 
@@ -97,6 +99,21 @@ pub(crate) fn run(cx: &mut Context, event: GameEvent) {
             tx.claim_death(victim);
             Ok(())
         }
+        GameEvent::Walked { thing, walk, .. } if !tx.is_on_walk(thing, walk) => Ok(()),
+        GameEvent::Walked { thing, outcome, is_over, .. } => {
+            // In the hook's transaction, so that a crash cannot keep what the hook did and the walk as well.
+            if is_over {
+                tx.change_body(thing, BodyChange::Walk(None), None);
+            }
+            match outcome {
+                WalkOutcome::Arrived => {
+                    scripts.run(&mut tx, cause("arrived"), |rules, scene| rules.arrived(scene, thing))
+                }
+                WalkOutcome::Blocked => {
+                    scripts.run(&mut tx, cause("blocked"), |rules, scene| rules.blocked(scene, thing))
+                }
+            }
+        }
     };
     let can_wait = matches!(event, GameEvent::Join(..) | GameEvent::Spawn(_) | GameEvent::Death { .. });
     if can_wait && ran.as_ref().is_err_and(|refusal| refusal.code == Code::Undone) {
@@ -118,6 +135,15 @@ pub(crate) fn committed(cx: &mut Context, event: GameEvent, outcome: &Outcome) {
             if !is_aborted(refusal) && cx.world.is_shared(victim) =>
         {
             return cx.scripts.scheduler().defer(victim.into(), Task::Event(GameEvent::DeathRefused(victim)));
+        }
+        // As when the hook fails, the walk ends without it.
+        (Outcome::Refused(refusal), &GameEvent::Walked { thing, walk, is_over: true, .. })
+            if !is_aborted(refusal) =>
+        {
+            if cx.world.begin().is_on_walk(thing, walk) {
+                cx.world.send_thing(thing, None, None);
+            }
+            false
         }
         // A zone that is stopping does not wait to see whether its players' requests fail again.
         (Outcome::Refused(refusal), GameEvent::Sleep) => refusal.code == Code::Changed,

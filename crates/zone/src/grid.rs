@@ -39,8 +39,14 @@ impl GridCell {
         (Self { x: self.x - cells, z: self.z - cells }, Self { x: self.x + cells, z: self.z + cells })
     }
 
+    /// The cells within a distance of a position along both axes, and their number.
+    pub(crate) fn square_around(at: Position, distance_mm: i64) -> (impl Iterator<Item = Self>, u64) {
+        let corner = |offset: i64| Self::at(Position::new(at.x + offset, at.y, at.z + offset));
+        corner(-distance_mm).rectangle_to(corner(distance_mm))
+    }
+
     /// The cells from `self` to `last` along both axes, and their number.
-    pub(crate) fn rectangle_to(self, last: Self) -> (impl Iterator<Item = Self>, u64) {
+    fn rectangle_to(self, last: Self) -> (impl Iterator<Item = Self>, u64) {
         let side = |first: i32, last: i32| u64::from(first.abs_diff(last)) + 1;
         let cells = (self.x..=last.x).flat_map(move |x| (self.z..=last.z).map(move |z| Self { x, z }));
         (cells, side(self.x, last.x) * side(self.z, last.z))

@@ -34,6 +34,7 @@ mod requests;
 mod sessions;
 mod store;
 mod timers;
+mod walkers;
 
 // The tick, and the routing of events to the subjects.
 mod zone;

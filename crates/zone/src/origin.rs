@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::api::{Hold, Letter};
+use hexshard_protocol::api::{Hold, Letter, Walk};
 use hexshard_protocol::{EntityId, Epoch, MailId, Refusal};
 use hexshard_world::{Direction, Position};
 
@@ -54,6 +54,19 @@ pub(crate) enum GameEvent {
     },
     /// The store has refused a `death` hook's changes. The death is ended without them, as when the hook fails.
     DeathRefused(EntityId),
+    Walked {
+        thing: EntityId,
+        walk: Walk,
+        outcome: WalkOutcome,
+        /// Whether the walk ends with the hook. One that follows an entity goes on for as long as it can.
+        is_over: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum WalkOutcome {
+    Arrived,
+    Blocked,
 }
 
 /// A blow that has reached its victim.

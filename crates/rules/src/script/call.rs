@@ -36,6 +36,10 @@ pub(super) fn position_of(value: &Value) -> Option<Position> {
     Position::from_metres(field("x")?, field("y")?, field("z")?).ok()
 }
 
+pub(super) fn entity_of(value: &Value) -> Option<EntityId> {
+    whole_number_of(&value.as_table()?.raw_get("id").ok()?)?.try_into().ok().map(EntityId)
+}
+
 fn hex_of(value: &Value) -> Option<Hex> {
     let field = |name: &str| i16::try_from(whole_number_of(&value.as_table()?.raw_get(name).ok()?)?).ok();
     Some(Hex::new(field("q")?.into(), field("r")?.into()))
@@ -172,8 +176,7 @@ impl Call<'_> {
     }
 
     pub(super) fn entity(&mut self) -> Done<EntityId> {
-        let id = |value: &Value| whole_number_of(&value.as_table()?.raw_get("id").ok()?)?.try_into().ok();
-        self.next("an entity (call its functions with a colon)", id).map(EntityId)
+        self.next("an entity (call its functions with a colon)", entity_of)
     }
 
     pub(super) fn view(&mut self) -> Done<EntityView> {

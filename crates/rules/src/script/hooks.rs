@@ -196,6 +196,14 @@ impl Rules for Scripts {
         self.tell("death", scene, |make| Ok([make.entity(victim)?, make.entity(by)?]))
     }
 
+    fn arrived(&mut self, scene: &mut dyn Scene, thing: EntityId) -> HookResult {
+        self.tell("arrived", scene, |make| Ok([make.entity(thing)?]))
+    }
+
+    fn blocked(&mut self, scene: &mut dyn Scene, thing: EntityId) -> HookResult {
+        self.tell("blocked", scene, |make| Ok([make.entity(thing)?]))
+    }
+
     fn chat(&mut self, scene: &mut dyn Scene, player: EntityId, text: &str) -> HookResult<Option<String>> {
         let arguments = |make: Maker<'_>| Ok([make.entity(player)?, make.plain(text)?]);
         Ok(self.ask(("chat", Some(scene)), arguments, |value| or_nil(value, "text", text_of))?.flatten())

@@ -17,7 +17,7 @@ use super::modules::{MAIN, Modules};
 use super::{api, builtins};
 use crate::suggestion::suggestion;
 
-pub(super) const HOOKS: [&str; 22] = [
+pub(super) const HOOKS: [&str; 24] = [
     "wake",
     "sleep",
     "tick",
@@ -30,6 +30,8 @@ pub(super) const HOOKS: [&str; 22] = [
     "travel",
     "damage",
     "death",
+    "arrived",
+    "blocked",
     "chat",
     "interact",
     "message",

@@ -2,7 +2,7 @@
 //!
 //! A thing crosses as a letter, posted by the transaction that hands off its riders.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use hexshard_protocol::api::{Hold, Outcome};
@@ -14,7 +14,7 @@ use super::approaches::{Party, ask_rules};
 use super::{Approaches, Links};
 use crate::area::HexArea;
 use crate::context::Context;
-use crate::io::border::{Arrival, BorderMessage, Progress};
+use crate::io::border::{Arrival, ArrivalExtra, BorderMessage, Progress};
 use crate::origin::{Crossing, Origin};
 use crate::players::{Mailboxes, Roster, run_leave_hook};
 use crate::retry::RETRY_AFTER;
@@ -58,7 +58,7 @@ impl Crossings {
         links: &Links,
         approaches: &mut Approaches,
         mailboxes: &Mailboxes,
-        things: &BTreeSet<EntityId>,
+        things: impl Iterator<Item = EntityId>,
     ) {
         let seat_of = |world: &World, approaches: &Approaches, edge, player: &Player| {
             let is_ready =
@@ -66,7 +66,7 @@ impl Crossings {
             approaches.seat(edge, player.hold()).filter(|_| is_ready)
         };
         self.things_held_up.retain(|_, until| *until > cx.now);
-        for &id in things.iter().filter(|id| !self.things_held_up.contains_key(id)) {
+        for id in things.filter(|id| !self.things_held_up.contains_key(id)) {
             let world = &cx.world;
             if let Some(edge) =
                 world.entities().local(id).and_then(|thing| exit(world, thing.body().position))
@@ -166,11 +166,10 @@ impl Crossings {
             if let Some(player) =
                 player.filter(|_| links.partner(edge).is_some_and(|it| it.server_id == server_id))
             {
-                links.tell(
-                    &mut cx.outbox,
-                    edge,
-                    BorderMessage::Arrive(Box::new(Arrival { player, progress })),
-                );
+                let movement =
+                    player.state.as_ref().map(|state| state.character.movement).unwrap_or_default();
+                let arrival = Arrival { player, progress, extra: ArrivalExtra { movement } };
+                links.tell(&mut cx.outbox, edge, BorderMessage::Arrive(Box::new(arrival)));
                 if left_ms > 0 {
                     links.tell(&mut cx.outbox, edge, BorderMessage::InCombat { player: new, left_ms });
                 }
@@ -210,8 +209,11 @@ pub(crate) fn arrive(
     sessions: &mut Sessions,
     roster: &mut Roster,
     mailboxes: &mut Mailboxes,
-    Arrival { player, progress }: Arrival,
+    Arrival { mut player, progress, extra }: Arrival,
 ) {
+    if let Some(state) = &mut player.state {
+        state.character.movement = extra.movement;
+    }
     let (player_id, latest) =
         (player.player_id, player.state.as_ref().map(|state| (state.body, state.health)));
     if !roster.adopt(cx, sessions, mailboxes, player.into(), Entrance::Crossing) {

@@ -3,10 +3,12 @@
 mod approaches;
 mod blocks;
 mod crossings;
+mod fences;
 mod ghosts;
 mod links;
 
 pub(crate) use approaches::Approaches;
 pub(crate) use crossings::{Crossings, arrive};
+pub(crate) use fences::ThingFences;
 pub(crate) use ghosts::Ghosts;
 pub(crate) use links::Links;

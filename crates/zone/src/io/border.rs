@@ -1,13 +1,14 @@
 //! What the servers of neighbouring hexes say to each other. The order of variants and fields is the link's format.
 //! Serde's names appear only in the golden files.
 
-use hexshard_protocol::api::{Goal, HeldPlayer, Hold, Letter, Peer, Thing};
-use hexshard_protocol::wire::{Description, Pose};
+use hexshard_protocol::api::{Goal, HeldPlayer, Hold, Letter, Peer, Thing, Walk};
+use hexshard_protocol::growth::{is_default, trailing};
+use hexshard_protocol::wire::{Description, Pose, Rotation};
 use hexshard_protocol::{
     Character, EntityId, Epoch, GameState, Inventory, ItemId, Items, MailId, PlayerId, PlayerState, Refusal,
     Rights, ServerId,
 };
-use hexshard_world::{Block, BlockPos, Body, ChunkPos, Position, Yaw};
+use hexshard_world::{Block, BlockPos, Body, ChunkPos, MovementOverrides, Position, Yaw};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -76,7 +77,7 @@ pub(crate) enum BorderMessage {
 pub(crate) struct SharedPart {
     pub(crate) chunk: ChunkPos,
     pub(crate) version: u64,
-    /// Only for chunks that the receiver's players can touch.
+    /// The version's first nodes send it only for chunks that the receiver's players can touch.
     pub(crate) edits: Option<Vec<u8>>,
 }
 
@@ -165,6 +166,15 @@ pub(crate) enum Intent {
 pub(crate) struct Arrival {
     pub(crate) player: ArrivingPlayer,
     pub(crate) progress: Progress,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "trailing")]
+    pub(crate) extra: ArrivalExtra,
+}
+
+/// What the version's first nodes do not send, and skip.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ArrivalExtra {
+    /// Of the player's [`Character`].
+    pub(crate) movement: MovementOverrides,
 }
 
 /// The fields of [`HeldPlayer`] that the link carries. That type may grow, and this one may not.
@@ -200,18 +210,29 @@ pub(crate) struct ArrivingThing {
     cargo: Items,
     character: Character,
     game: GameState,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "trailing")]
+    extra: ThingExtra,
+}
+
+/// What the version's first nodes do not send, and skip.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+struct ThingExtra {
+    walk: Option<Walk>,
+    rotation: Option<Rotation>,
 }
 
 impl From<Thing> for ArrivingThing {
     fn from(thing: Thing) -> Self {
+        let extra = ThingExtra { walk: thing.walk, rotation: thing.rotation };
         let Thing { id, kind, crossings, body, health, goal, owner, cargo, character, game, .. } = thing;
-        Self { id, kind, crossings, body, health, goal, owner, cargo, character, game }
+        Self { id, kind, crossings, body, health, goal, owner, cargo, character, game, extra }
     }
 }
 
 impl From<ArrivingThing> for Thing {
     fn from(thing: ArrivingThing) -> Self {
-        let ArrivingThing { id, kind, crossings, body, health, goal, owner, cargo, character, game } = thing;
+        let ArrivingThing { id, kind, crossings, body, health, goal, owner, cargo, character, game, extra } =
+            thing;
         Self {
             id,
             kind,
@@ -224,8 +245,8 @@ impl From<ArrivingThing> for Thing {
             character,
             game,
             pending_deaths: 0,
-            walk: None,
-            rotation: None,
+            walk: extra.walk,
+            rotation: extra.rotation,
         }
     }
 }

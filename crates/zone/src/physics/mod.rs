@@ -3,7 +3,7 @@
 mod remote;
 mod vehicles;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use hexshard_physics::Shape;
 use hexshard_protocol::EntityId;
@@ -14,7 +14,7 @@ use remote::RemoteThings;
 pub(crate) use vehicles::Vehicles;
 
 use crate::area::{Area, Bounds};
-use crate::borders::{Approaches, Links};
+use crate::borders::ThingFences;
 use crate::context::Context;
 use crate::settings::STEP;
 use crate::table::Table;
@@ -99,28 +99,16 @@ impl Physics {
         self.engine.push(id.0, velocity_mm_s);
     }
 
-    pub(crate) fn step(&mut self, cx: &mut Context, links: &Links, approaches: &Approaches) {
+    pub(crate) fn step(&mut self, cx: &mut Context, fences: &ThingFences) {
         if cx.world.entities().thing_count() == 0 {
             return self.moving.clear();
         }
         self.remote.step(cx);
-        let mut open_edges = BTreeMap::new();
-        for player in cx.world.entities().players() {
-            match player.ride() {
-                Some(ride) => {
-                    open_edges.entry(ride.vehicle).or_insert(Edges(u8::MAX)).0 &=
-                        approaches.open_edges(player).0
-                }
-                None => self.engine.shove(&player.body()),
-            }
+        for player in cx.world.entities().players().filter(|player| player.ride().is_none()) {
+            self.engine.shove(&player.body());
         }
-        let crossing =
-            |&id: &EntityId| Some((id, Edges::from_iter([cx.world.entities().local(id)?.crossing_edge()?])));
-        open_edges.extend(self.moving.iter().filter_map(crossing));
-        let (fence, open_to_all) =
-            (cx.world.area().as_hex().map(|area| area.fence), links.open_to_things(cx));
-        let fence_of =
-            |id| fence.map(|it| it.with_open(open_edges.get(&EntityId(id)).copied().unwrap_or(open_to_all)));
+        let fence = cx.world.area().as_hex().map(|area| area.fence);
+        let fence_of = |id| fences.of(EntityId(id));
 
         let (world, mut moves) = (&mut cx.world, Vec::new());
         self.engine.step(world.solids(), fence_of, |id, body| moves.push((EntityId(id), body)));

@@ -152,6 +152,16 @@ pub trait Rules: Send {
         Ok(())
     }
 
+    /// A thing has come to where it was walking, or has caught up with what it follows.
+    fn arrived(&mut self, scene: &mut dyn Scene, thing: EntityId) -> HookResult {
+        Ok(())
+    }
+
+    /// A thing can get no nearer to where it was walking.
+    fn blocked(&mut self, scene: &mut dyn Scene, thing: EntityId) -> HookResult {
+        Ok(())
+    }
+
     /// Gives what is said in place of the line, or an empty one to say nothing. May refuse.
     fn chat(&mut self, scene: &mut dyn Scene, player: EntityId, text: &str) -> HookResult<Option<String>> {
         Ok(None)

@@ -118,6 +118,12 @@ pub trait Entities: Sealed {
     fn teleport(&mut self, id: EntityId, position: Position) -> HookResult;
     /// Once committed: sends a thing that is no rigid body along a straight line, over borders too.
     fn move_to(&mut self, thing: EntityId, position: Position, speed_mm_s: u32) -> HookResult;
+    /// Once committed: sends a thing that is no rigid body along a path, round walls and over borders.
+    fn walk_to(&mut self, thing: EntityId, position: Position, speed_mm_s: u32) -> HookResult;
+    /// The same after an entity, here or across a border, until the thing is stopped or loses it.
+    fn follow(&mut self, thing: EntityId, leader: EntityId, speed_mm_s: u32) -> HookResult;
+    /// Once committed: ends a walk, or a move along a straight line.
+    fn stop(&mut self, thing: EntityId) -> HookResult;
     /// Once committed: adds to a rigid body's velocity.
     fn push(&mut self, thing: EntityId, velocity_mm_s: [i32; 3]) -> HookResult;
     /// Once committed: hurts, or with a negative amount heals. It does not go through the `damage` hook.

@@ -41,7 +41,7 @@ impl Sessions {
                     health: player.health(),
                     warps: player.warps(),
                     ride: player.ride(),
-                    driven: None,
+                    driven: cx.world.driven_by(player),
                 },
                 outbox: &mut client.outbox,
             };

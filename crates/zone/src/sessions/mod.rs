@@ -17,7 +17,7 @@ use hexshard_protocol::wire::Terms;
 use hexshard_protocol::{Code, PlayerId, Refusal};
 use hexshard_world::Controls;
 use inputs::InputQueue;
-pub(crate) use movement::Swing;
+pub(crate) use movement::{Driving, Swing};
 
 use crate::io::ConnectionId;
 use crate::io::border::{Progress, RequestId};
@@ -44,6 +44,7 @@ pub(crate) struct Sessions {
     attached: VecDeque<Hold>,
     /// Those that this tick's inputs held.
     swings: Vec<Swing>,
+    driving: Vec<Driving>,
 }
 
 struct Session {

@@ -11,6 +11,8 @@ use crate::world::{Player, World};
 /// The steps that a stalled client may save up. After as many ticks with no input, gravity carries on.
 const MAX_SAVED_STEPS: u32 = 50;
 const MAX_STEPS_PER_TICK: u32 = 4;
+/// A driver whose inputs have stopped for half a second has let go.
+const LET_GO_TICKS: u32 = 10;
 
 pub(crate) struct Swing {
     pub(crate) attacker: EntityId,
@@ -18,6 +20,12 @@ pub(crate) struct Swing {
     pub(crate) yaw: Yaw,
     /// The low byte of the tick that the attacker was looking at.
     pub(crate) seen_tick: u8,
+}
+
+/// One step of a vehicle or a mount, as its driver's client predicts it.
+pub(crate) struct Driving {
+    pub(crate) vehicle: EntityId,
+    pub(crate) controls: Controls,
 }
 
 impl Sessions {
@@ -41,6 +49,7 @@ impl Sessions {
             let Some(player) = world.entities().player(player_id) else { continue };
             let fence = hex.map(|area| area.fence.with_open(open_edges(player)));
             let (mut body, can_walk) = (player.body(), player.health() > 0 && player.ride().is_none());
+            let driven = player.ride().filter(|ride| ride.seat == 0).map(|ride| ride.vehicle);
             progress.credit_us = progress.credit_us.saturating_add(earned_us).min(max_credit_us);
             progress.swing_cooldown_ticks = progress.swing_cooldown_ticks.saturating_sub(1);
             *ticks_without_input = ticks_without_input.saturating_add(1);
@@ -56,6 +65,7 @@ impl Sessions {
                 progress.credit_us -= step_us;
                 (progress.last_input, *ticks_without_input, *controls) = (input.number, 0, input.controls);
                 body.yaw = input.controls.yaw;
+                self.driving.extend(driven.map(|vehicle| Driving { vehicle, controls: input.controls }));
                 if !can_walk {
                     continue;
                 }
@@ -70,12 +80,19 @@ impl Sessions {
                     });
                 }
             }
+            let idle = Controls { yaw: body.yaw, ..Controls::default() };
+            if *ticks_without_input >= LET_GO_TICKS {
+                self.driving.extend(driven.map(|vehicle| Driving { vehicle, controls: idle }));
+            }
             if *ticks_without_input > MAX_SAVED_STEPS && can_walk {
-                let idle = Controls { yaw: body.yaw, ..Controls::default() };
                 movement.step(&mut body, idle, fence.as_ref(), world.solids());
             }
             world.set_body(player_id.into(), body);
         }
+    }
+
+    pub(crate) fn take_driving(&mut self) -> Vec<Driving> {
+        std::mem::take(&mut self.driving)
     }
 
     pub(crate) fn take_swings(&mut self) -> Vec<Swing> {

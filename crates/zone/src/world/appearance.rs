@@ -69,7 +69,7 @@ impl Appearance {
         self.changed.iter().any(|&property| property == Property::FACTION || property == Property::OWNER)
     }
 
-    fn set(&mut self, property: Property, value: Value) {
+    pub(super) fn set(&mut self, property: Property, value: Value) {
         let properties = &mut self.description.properties;
         match properties.iter_mut().find(|(known, _)| *known == property) {
             Some((_, old)) if *old == value => return,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hexshard_world::{Block, BlockPos, Chunk, ChunkPos, Hex, Solids, Terrain};
+use hexshard_world::{Block, BlockPos, Chunk, ChunkPos, Form, Forms, Hex, Solids, Terrain};
 
 use crate::table::Table;
 
@@ -13,23 +13,43 @@ const MAX_CACHED_CHUNKS: usize = 2048;
 #[derive(Default)]
 pub(crate) struct Part {
     pub(crate) version: u64,
-    /// `None` for a neighbour's part that is in sight but out of touch.
+    /// `None` for a neighbour's part of which only the version is known.
     pub(crate) edits: Option<Chunk>,
 }
 
 pub(crate) struct Blocks {
     terrain: Terrain,
+    forms: Forms,
     parts: BTreeMap<ChunkPos, BTreeMap<Hex, Part>>,
     /// Terrain with all edits laid over it, made on first use.
     cache: Table<ChunkPos, Chunk>,
     last_slot: usize,
     next_victim: usize,
+    chunks_made: u64,
 }
 
 impl Blocks {
     pub(super) fn new(terrain: Terrain) -> Self {
-        let (parts, cache) = Default::default();
-        Self { terrain, parts, cache, last_slot: 0, next_victim: 0 }
+        let (forms, parts, cache) = Default::default();
+        Self { terrain, forms, parts, cache, last_slot: 0, next_victim: 0, chunks_made: 0 }
+    }
+
+    pub(super) fn set_forms(&mut self, forms: Forms) {
+        self.forms = forms;
+    }
+
+    pub(crate) fn form_of(&self, block: Block) -> Form {
+        self.forms.get(block)
+    }
+
+    /// Whether looking at the cell costs little. If not, a whole chunk is generated for it.
+    pub(crate) fn is_at_hand(&self, cell: BlockPos) -> bool {
+        self.cache.contains_key(&cell.chunk())
+    }
+
+    /// Counts the chunks that have been generated, so that a caller can hold its share of that work to a budget.
+    pub(crate) fn chunks_made(&self) -> u64 {
+        self.chunks_made
     }
 
     pub(super) fn get(&mut self, cell: BlockPos) -> Block {
@@ -87,6 +107,7 @@ impl Blocks {
     }
 
     fn fill_slot(&mut self, at: ChunkPos) -> usize {
+        self.chunks_made += 1;
         let (slot, _) = self.cache.insert_full(at, self.merge(at));
         if slot < MAX_CACHED_CHUNKS {
             return slot;
@@ -100,6 +121,11 @@ impl Blocks {
 
 impl Solids for Blocks {
     fn is_solid(&mut self, cell: BlockPos) -> bool {
-        self.get(cell).is_solid()
+        self.form(cell).is_solid()
+    }
+
+    fn form(&mut self, cell: BlockPos) -> Form {
+        let block = self.get(cell);
+        self.forms.get(block)
     }
 }

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::wire::Description;
+use hexshard_protocol::api::{Goal, Walk};
+use hexshard_protocol::wire::{Description, Property, Rotation, Value};
 use hexshard_protocol::{EntityId, PlayerId, Ride};
 use hexshard_world::{Body, Position};
 
@@ -63,7 +64,7 @@ impl World {
                 }
                 BodyChange::Teleport(position) => forecast.destination = Some(position),
                 BodyChange::Journey => forecast.has_journey = true,
-                BodyChange::Harm(_) | BodyChange::Goal(_) => {}
+                BodyChange::Harm(_) | BodyChange::Goal(_) | BodyChange::Walk(_) => {}
             }
         }
         Some(forecast)
@@ -78,13 +79,39 @@ impl World {
             (BodyChange::Journey, player_id) => {
                 self.entities.player_mut(player_id?)?.journey_until = self.now + JOURNEY_WAIT;
             }
-            (BodyChange::Goal(goal), _) => {
-                self.take_over(id);
-                self.entities.thing_mut(id)?.goal = Some(goal);
-                self.events.push_back(WorldEvent::ThingChanged(id));
-            }
+            (BodyChange::Goal(goal), _) => self.send_thing(id, Some(goal), None),
+            (BodyChange::Walk(walk), _) => self.send_thing(id, None, walk),
         }
         None
+    }
+
+    /// With neither a goal nor a walk, it stops.
+    pub(crate) fn send_thing(&mut self, id: EntityId, goal: Option<Goal>, walk: Option<Walk>) {
+        self.take_over(id);
+        let Some(thing) = self.entities.thing_mut(id) else { return };
+        let (body, stops_gliding) = (thing.local.body, thing.goal.is_some() && goal.is_none());
+        (thing.goal, thing.walk) = (goal, walk);
+        if stops_gliding {
+            self.set_body(id, Body { velocity: [0; 3], grounded: true, ..body });
+        }
+        self.unsaved.insert(id);
+        self.events.extend([WorldEvent::ThingChanged(id), WorldEvent::ThingSent(id)]);
+    }
+
+    /// Notes where the entity that a thing is following has been seen.
+    pub(crate) fn move_walk_target(&mut self, id: EntityId, to: Position) {
+        if let Some(walk) = self.entities.thing_mut(id).and_then(|thing| thing.walk.as_mut()) {
+            walk.to = to;
+        }
+    }
+
+    pub(crate) fn set_rotation(&mut self, id: EntityId, rotation: Option<Rotation>) {
+        if let Some(thing) = self.entities.thing_mut(id).filter(|thing| thing.rotation != rotation) {
+            thing.rotation = rotation;
+            self.unsaved.insert(id);
+            let value = rotation.map_or(Value::Nothing, |rotation| Value::Number(rotation.packed()));
+            self.entities.change_appearance(id, |shown| shown.set(Property::ROTATION, value));
+        }
     }
 
     pub(crate) fn set_body(&mut self, id: EntityId, body: Body) {
@@ -119,8 +146,9 @@ impl World {
         }
         let grounded = !self.is_rigid(local.kind);
         if let Some(thing) = self.entities.thing_mut(id) {
-            (thing.goal, thing.is_remote) = (None, false);
+            (thing.goal, thing.walk, thing.is_remote) = (None, None, false);
         }
+        self.set_rotation(id, None);
         self.set_body(id, Body { grounded, ..body });
         self.events.push_back(WorldEvent::ThingPlaced(id));
         let riders: Vec<_> =

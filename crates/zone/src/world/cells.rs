@@ -64,18 +64,13 @@ impl World {
         let numbered =
             |(chunk, cells)| ChunkEdits { chunk, version: self.blocks.version(chunk, hex) + 1, cells };
         let edits = by_chunk.into_iter().map(numbered).collect();
-        self.apply_edits(hex, edits, |_| true);
+        self.apply_edits(hex, edits);
     }
 
-    /// Moves each chunk's version on, and sets the cells of those whose blocks are kept here.
-    pub(crate) fn apply_edits(
-        &mut self,
-        hex: Hex,
-        edits: Vec<ChunkEdits>,
-        is_kept: impl Fn(ChunkPos) -> bool,
-    ) {
+    /// Sets the cells, and moves each chunk's version on.
+    pub(crate) fn apply_edits(&mut self, hex: Hex, edits: Vec<ChunkEdits>) {
         for part @ &ChunkEdits { chunk, ref cells, .. } in &edits {
-            for &(cell, block) in cells.iter().filter(|(cell, _)| cell.chunk() == chunk && is_kept(chunk)) {
+            for &(cell, block) in cells.iter().filter(|(cell, _)| cell.chunk() == chunk) {
                 self.blocks.set(hex, cell, block);
             }
             self.blocks.set_version(chunk, hex, part.last_version());

@@ -4,8 +4,8 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::api::{self, Goal, Hold, PlayerTerms};
-use hexshard_protocol::wire::Description;
+use hexshard_protocol::api::{self, Goal, Hold, PlayerTerms, Walk};
+use hexshard_protocol::wire::{Description, Rotation};
 use hexshard_protocol::{
     Character, EntityId, Epoch, FactionId, GameState, Home, Inventory, Items, PlayerId, Refusal, Ride,
     Rights, ServerId, ZoneId,
@@ -107,7 +107,11 @@ pub(crate) struct Player {
 
 pub(crate) struct Thing {
     pub(super) local: Local,
+    /// It has a goal or a walk, or neither.
     pub(super) goal: Option<Goal>,
+    pub(super) walk: Option<Walk>,
+    /// Of a body that tumbles, once it has moved.
+    pub(super) rotation: Option<Rotation>,
     /// In an owned zone: what the store last had, to tell what another instance has changed.
     pub(super) stored: Option<BodyState>,
     /// Whether another instance is moving it. Its body here is then only an estimate.
@@ -119,12 +123,26 @@ pub(crate) struct Thing {
 pub(super) struct BodyState {
     pub(super) body: Body,
     pub(super) goal: Option<Goal>,
+    pub(super) walk: Option<Walk>,
+    pub(super) rotation: Option<Rotation>,
     pub(super) health: u16,
+}
+
+impl BodyState {
+    /// Of a player, or of a thing whose motion is of no concern.
+    pub(super) fn of(local: &Local) -> Self {
+        Self { body: local.body, goal: None, walk: None, rotation: None, health: local.health }
+    }
+
+    pub(super) fn moves_as(self, other: Self) -> bool {
+        Self { health: other.health, ..self } == other
+    }
 }
 
 impl From<&api::Thing> for BodyState {
     fn from(thing: &api::Thing) -> Self {
-        Self { body: thing.body, goal: thing.goal, health: thing.health }
+        let &api::Thing { body, goal, walk, rotation, health, .. } = thing;
+        Self { body, goal, walk, rotation, health }
     }
 }
 
@@ -279,10 +297,10 @@ impl Player {
 impl Thing {
     /// The caller puts the record into the thing if it is committed, and else into the journal.
     pub(super) fn from_stored(stored: api::Thing) -> (Self, Box<EntityRecord>) {
-        let api::Thing { kind, body, health, pending_deaths, goal, owner, cargo, character, game, .. } =
-            stored;
-        let thing =
-            Self { local: Local::new(kind, body, health, None), goal, stored: None, is_remote: false };
+        let BodyState { body, goal, walk, rotation, health } = BodyState::from(&stored);
+        let api::Thing { kind, pending_deaths, owner, cargo, character, game, .. } = stored;
+        let local = Local::new(kind, body, health, None);
+        let thing = Self { local, goal, walk, rotation, stored: None, is_remote: false };
         (thing, Box::new(EntityRecord { character, game, owner, cargo, departure: None, pending_deaths }))
     }
 
@@ -294,7 +312,19 @@ impl Thing {
         self.goal
     }
 
+    pub(crate) fn walk(&self) -> Option<Walk> {
+        self.walk
+    }
+
+    pub(crate) fn rotation(&self) -> Option<Rotation> {
+        self.rotation
+    }
+
     pub(crate) fn is_remote(&self) -> bool {
         self.is_remote
+    }
+
+    pub(super) fn body_state(&self) -> BodyState {
+        BodyState { goal: self.goal, walk: self.walk, rotation: self.rotation, ..BodyState::of(&self.local) }
     }
 }

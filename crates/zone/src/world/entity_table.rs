@@ -102,9 +102,7 @@ impl EntityTable {
 
     /// All within the distance along the ground, and some that are further. The position must be in range.
     pub(crate) fn around(&self, at: Position, distance_mm: i64) -> impl Iterator<Item = (EntityId, &Entity)> {
-        let corner = |offset: i64| GridCell::at(Position::new(at.x + offset, at.y, at.z + offset));
-        let distance_mm = distance_mm.clamp(0, MAX_DISTANCE_MM);
-        let (square, count) = corner(-distance_mm).rectangle_to(corner(distance_mm));
+        let (square, count) = GridCell::square_around(at, distance_mm.clamp(0, MAX_DISTANCE_MM));
         let cells: Vec<_> = if count <= 9.max(self.by_cell.len() as u64) {
             square.collect()
         } else {

@@ -4,7 +4,7 @@ use std::collections::btree_map::Entry as MapEntry;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::RangeBounds;
 
-use hexshard_protocol::api::{Goal, Hold, Read, Saved, Timer};
+use hexshard_protocol::api::{Goal, Hold, Read, Saved, Timer, Walk};
 use hexshard_protocol::{EntityId, ItemId};
 use hexshard_world::{Block, BlockPos, Position};
 
@@ -85,6 +85,8 @@ pub(crate) enum BodyChange {
     /// A player's teleport to another hex, which goes on by a letter.
     Journey,
     Goal(Goal),
+    /// `None` stops a thing that is walking, or that has a goal.
+    Walk(Option<Walk>),
 }
 
 pub(super) struct Entry {

@@ -16,6 +16,7 @@ mod entity;
 mod entity_table;
 mod ghosts;
 mod journal;
+mod obstacles;
 mod players;
 mod records;
 mod riding;
@@ -42,6 +43,7 @@ use hexshard_protocol::{EntityId, Epoch, ItemId, PlayerId, ZoneId};
 use hexshard_world::{Chunk, ChunkError, ChunkPos, Hex, Movement};
 pub(crate) use journal::BodyChange;
 use journal::Journal;
+use obstacles::Obstacles;
 pub(crate) use records::DataKey;
 pub(crate) use riding::VehicleStatus;
 pub(crate) use settling::Finished;
@@ -75,6 +77,8 @@ pub(crate) enum WorldEvent {
     },
     /// A thing has come, gone or been given a goal, or its kind may have changed.
     ThingChanged(EntityId),
+    /// A thing has been given a goal or a walk, perhaps the one that it had, or has been stopped.
+    ThingSent(EntityId),
     /// A thing has been put somewhere by other means than the physics.
     ThingPlaced(EntityId),
     /// An entity of this zone's is gone, and has not merely crossed a border.
@@ -97,6 +101,7 @@ pub(crate) struct World {
     clock_base: (u64, Duration),
 
     entities: EntityTable,
+    obstacles: Obstacles,
     /// Those whose position or health the store has yet to be sent.
     unsaved: TableSet<EntityId>,
     /// For new things' ids.
@@ -142,6 +147,7 @@ impl World {
             now,
             clock_base: (records.time_ms, now),
             entities: EntityTable::default(),
+            obstacles: Obstacles::default(),
             unsaved: TableSet::default(),
             thing_numbers: numbers_from(records.first_number),
             blocks,
@@ -206,6 +212,8 @@ impl World {
     }
 
     pub(crate) fn set_manifest(&mut self, manifest: Arc<Manifest>) {
+        self.blocks.set_forms(manifest.forms().collect());
+        self.obstacles = Obstacles::new(&manifest, &self.entities);
         self.manifest = manifest;
         for id in self.entities.locals(None).collect::<Vec<_>>() {
             if let Some(player) = id.player().and_then(|id| self.entities.player_mut(id)) {
@@ -234,6 +242,7 @@ impl World {
 
     /// Viewers and neighbours have now heard of the tick's changes.
     pub(crate) fn end_tick(&mut self) {
+        self.obstacles.follow(&self.entities);
         self.entities.end_tick();
     }
 }

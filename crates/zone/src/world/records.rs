@@ -129,6 +129,9 @@ impl World {
             _ if record.cargo.is_empty() => {}
             _ => properties.push((Property::CARGO, Value::Items(record.cargo.clone().into_iter().collect()))),
         }
+        if let Role::Thing(thing) = &entity.role {
+            properties.extend(thing.rotation.map(|rotation| number(Property::ROTATION, rotation.packed())));
+        }
         if local.is_player() || self.max_health(local.kind) > 0 {
             properties.push(number(Property::HEALTH, local.health.into()));
         }

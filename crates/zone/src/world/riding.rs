@@ -43,6 +43,13 @@ impl World {
         Some(Body { position: footprint.point(body.position, offset), ..body })
     }
 
+    /// The kind and the body of what the player is driving.
+    pub(crate) fn driven_by(&self, player: &Player) -> Option<(u16, Body)> {
+        let vehicle = player.ride.filter(|ride| ride.seat == 0)?.vehicle;
+        let local = &self.entities.thing(vehicle)?.local;
+        self.manifest.kind(local.kind)?.drive().map(|_| (local.kind, local.body))
+    }
+
     /// Says whether they got in.
     pub(crate) fn board(&mut self, player_id: PlayerId, ride: Ride) -> bool {
         let can_board = self.entities.player(player_id).is_some_and(|it| it.is_staying() && it.health() > 0)

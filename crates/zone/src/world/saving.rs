@@ -1,6 +1,6 @@
 //! Turning records into the operations that save them.
 
-use hexshard_protocol::api::{self, Mail, Operation, Recipient};
+use hexshard_protocol::api::{self, Mail, Operation, Recipient, Walk};
 use hexshard_protocol::{Character, EntityId, PlayerId, PlayerState};
 use hexshard_world::Body;
 
@@ -35,9 +35,10 @@ impl World {
                 BodyChange::Teleport(position) => {
                     let grounded = id.player().is_none() && !self.is_rigid(kind);
                     saved.body = Body { position, yaw: saved.body.yaw, grounded, velocity: [0; 3] };
-                    saved.goal = None;
+                    (saved.goal, saved.walk, saved.rotation) = (None, None, None);
                 }
-                BodyChange::Goal(goal) => saved.goal = Some(goal),
+                BodyChange::Goal(goal) => (saved.goal, saved.walk) = (Some(goal), None),
+                BodyChange::Walk(walk) => (saved.goal, saved.walk) = (None, walk),
                 BodyChange::Journey => {}
             }
         }
@@ -47,14 +48,19 @@ impl World {
     /// A thing's health once all the harm that waits for it has been dealt.
     pub(super) fn health_to_save(&self, id: EntityId) -> Option<u16> {
         let local = self.entities.local(id)?;
-        let now = BodyState { body: local.body, goal: None, health: local.health };
-        Some(self.with_body_changes(id, local.kind, now).health)
+        Some(self.with_body_changes(id, local.kind, BodyState::of(local)).health)
+    }
+
+    /// A thing's walk once all the changes that wait for it have been made.
+    pub(super) fn walk_to_save(&self, id: EntityId) -> Option<Walk> {
+        let thing = self.entities.thing(id)?;
+        self.with_body_changes(id, thing.local.kind, thing.body_state()).walk
     }
 
     pub(super) fn player_to_save(&self, player_id: PlayerId) -> Option<PlayerState> {
         let (player, id) = (self.entities.player(player_id)?, player_id.into());
         let record = self.record(id)?;
-        let now = BodyState { body: player.body(), goal: None, health: player.health() };
+        let now = BodyState::of(&player.local);
         let BodyState { body, health, .. } = self.with_body_changes(id, player.local.kind, now);
         let ride =
             player.ride.filter(|_| self.forecast(id).is_some_and(|forecast| forecast.destination.is_none()));
@@ -72,11 +78,12 @@ impl World {
     /// One that is crossing counts that border as crossed.
     pub(crate) fn thing_to_save(&self, id: EntityId) -> Option<Box<api::Thing>> {
         let (thing, record) = (self.entities.thing(id)?, self.record(id)?.clone());
-        let now = BodyState { body: thing.local.body, goal: thing.goal, health: thing.local.health };
+        let now = thing.body_state();
         // An estimate of where another instance has moved it must not replace what that instance stored.
         let now =
             thing.stored.filter(|_| thing.is_remote).map_or(now, |it| BodyState { health: now.health, ..it });
-        let BodyState { body, goal, health } = self.with_body_changes(id, thing.local.kind, now);
+        let BodyState { body, goal, walk, rotation, health } =
+            self.with_body_changes(id, thing.local.kind, now);
         Some(Box::new(api::Thing {
             id,
             kind: thing.local.kind,
@@ -85,8 +92,8 @@ impl World {
             health,
             pending_deaths: record.pending_deaths,
             goal,
-            walk: None,
-            rotation: None,
+            walk,
+            rotation,
             owner: record.owner,
             cargo: record.cargo,
             character: record.character,

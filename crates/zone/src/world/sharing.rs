@@ -75,7 +75,7 @@ impl World {
     fn is_in_motion(&self, thing: &api::Thing) -> bool {
         // Before the game has come, no kind is known.
         let can_fall = self.manifest.kind(thing.kind).is_none_or(|kind| kind.mass_kg > 0);
-        thing.goal.is_some() || !thing.body.grounded && can_fall
+        thing.goal.is_some() || thing.walk.is_some() || !thing.body.grounded && can_fall
     }
 
     pub(super) fn add_stored_thing(&mut self, stored: api::Thing) {
@@ -162,8 +162,9 @@ impl World {
             thing.local.health = theirs.health;
             self.journal.void(Key::Body(id), |write| matches!(write, Write::Body(BodyChange::Harm(_))));
         }
-        if before.is_none_or(|before| (before.body, before.goal) != (theirs.body, theirs.goal)) {
-            (thing.goal, thing.is_remote) = (theirs.goal, is_in_motion);
+        if before.is_none_or(|before| !before.moves_as(theirs)) {
+            (thing.goal, thing.walk, thing.rotation) = (theirs.goal, theirs.walk, theirs.rotation);
+            thing.is_remote = is_in_motion;
             if thing.local.health == theirs.health {
                 self.unsaved.swap_remove(&id);
             }

@@ -46,6 +46,7 @@ impl Zone {
                     self.replication.announce_edits(hex, edits);
                     for &(cell, _) in &edits.cells {
                         self.physics.wake_near(cell, cell);
+                        self.walkers.blocks_changed(cell, cell);
                     }
                 }
                 if hex == cx.identity.zone_id.part() {
@@ -55,9 +56,17 @@ impl Zone {
             WorldEvent::PartReplaced { hex, chunk, version } => {
                 self.replication.announce_version(hex, chunk, version);
                 self.physics.wake_near(chunk.cell(0, 0, 0), chunk.cell(31, 31, 31));
+                self.walkers.blocks_changed(chunk.cell(0, 0, 0), chunk.cell(31, 31, 31));
             }
-            WorldEvent::ThingChanged(id) => self.physics.update(&cx.world, id, false),
-            WorldEvent::ThingPlaced(id) => self.physics.update(&cx.world, id, true),
+            WorldEvent::ThingChanged(id) => {
+                self.physics.update(&cx.world, id, false);
+                self.walkers.update(&cx.world, id, false);
+            }
+            WorldEvent::ThingSent(id) => self.walkers.update(&cx.world, id, true),
+            WorldEvent::ThingPlaced(id) => {
+                self.physics.update(&cx.world, id, true);
+                self.walkers.update(&cx.world, id, true);
+            }
             WorldEvent::Vanished(id, epoch) => self.ghosts.send_vanished(cx, &mut self.links, id, epoch),
             WorldEvent::PlayerGone(hold) => {
                 self.approaches.forget(cx, &self.links, hold);
@@ -102,6 +111,7 @@ impl Zone {
                     // The engine must have the body where earlier effects have put it.
                     self.dispatch();
                     self.physics.push(id, velocity_mm_s);
+                    self.walkers.push(&mut self.cx.world, id, velocity_mm_s);
                 }
                 Effect::Board(player_id, ride) => self.vehicles.board(&mut cx.world, player_id, ride),
                 Effect::Dismount(player_id) => cx.world.dismount(player_id),

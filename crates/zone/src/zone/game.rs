@@ -101,7 +101,7 @@ impl Zone {
             &self.links,
             &mut self.approaches,
             &self.mailboxes,
-            self.physics.moving(),
+            self.physics.moving().union(self.walkers.moving()).copied(),
         );
     }
 

@@ -28,6 +28,7 @@ use crate::sessions::Sessions;
 use crate::settings::ZoneSettings;
 use crate::store::{Checkpoints, LogFollower, Syncs};
 use crate::timers::Timers;
+use crate::walkers::Walkers;
 use crate::world::{LoadError, World};
 
 pub struct Zone {
@@ -43,6 +44,7 @@ pub struct Zone {
     combat: Combat,
     physics: Physics,
     vehicles: Vehicles,
+    walkers: Walkers,
     replication: Replication,
 
     links: Links,
@@ -82,6 +84,7 @@ impl Zone {
             combat: Combat::default(),
             physics: Physics::new(world.area()),
             vehicles: Vehicles::default(),
+            walkers: Walkers::default(),
             replication: Replication::new(world.area().sight_m()),
             links: Links::new(identity.clone(), world.area(), now),
             ghosts: Ghosts::default(),

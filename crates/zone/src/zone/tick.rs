@@ -6,6 +6,7 @@ use hexshard_protocol::api::Deregistration;
 use hexshard_world::Edges;
 
 use super::Zone;
+use crate::borders::ThingFences;
 use crate::combat;
 use crate::io::Call;
 use crate::outbox::PendingCall;
@@ -83,8 +84,12 @@ impl Zone {
 
     fn move_things(&mut self) {
         self.vehicles.steer(&self.cx.world, &self.sessions, &mut self.physics);
+        let _driving = self.sessions.take_driving();
         if self.cx.lifecycle.is_awake() {
-            self.physics.step(&mut self.cx, &self.links, &self.approaches);
+            let moving = self.physics.moving().union(self.walkers.moving()).copied();
+            let fences = ThingFences::new(&self.cx, &self.links, &self.approaches, moving);
+            self.physics.step(&mut self.cx, &fences);
+            self.walkers.step(&mut self.cx, &fences);
         }
         self.vehicles.carry_riders(&mut self.cx);
     }
@@ -100,7 +105,7 @@ impl Zone {
 
     fn tend_links(&mut self) {
         let neared = if self.cx.lifecycle.is_awake() {
-            self.physics.edges_neared(&self.cx.world)
+            Edges(self.physics.edges_neared(&self.cx.world).0 | self.walkers.edges_neared(&self.cx.world).0)
         } else {
             Edges::default()
         };

@@ -7,7 +7,7 @@ use hexshard_zone::HookError;
 use mlua::Value;
 
 use super::function::{Function, nothing};
-use crate::script::call::{Call, Done, text_of};
+use crate::script::call::{Call, Done, entity_of, position_of, text_of};
 use crate::script::json::whole_number_of;
 use crate::script::names::{faction_id, faction_name, kind_name, property_id};
 
@@ -91,6 +91,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let (id, to, speed) = (call.entity()?, call.position()?, call.number()?);
         nothing(call.scene.move_to(id, to, (speed * 1000.0) as u32))
     }),
+    ("walk_to", walk_to),
+    ("stop", |call| {
+        let id = call.entity()?;
+        nothing(call.scene.stop(id))
+    }),
     ("push", |call| {
         let (id, velocity) = (call.entity()?, <[i64; 3]>::from(call.position()?));
         nothing(call.scene.push(id, velocity.map(|mm| mm.clamp(i32::MIN.into(), i32::MAX.into()) as i32)))
@@ -126,6 +131,18 @@ pub(super) const FUNCTIONS: &[Function] = &[
 fn issue(call: &mut Call<'_>, sign: i64) -> Done {
     let (id, item, count) = (call.entity()?, call.item()?, call.count::<u32>()?);
     nothing(call.scene.issue(id, item, sign * i64::from(count)))
+}
+
+fn walk_to(call: &mut Call<'_>) -> Done {
+    let id = call.entity()?;
+    let speed_mm_s = |call: &mut Call<'_>| call.number().map(|speed| (speed * 1000.0) as u32);
+    if call.arguments.front().and_then(entity_of).is_some() {
+        let (leader, speed_mm_s) = (call.entity()?, speed_mm_s(call)?);
+        return nothing(call.scene.follow(id, leader, speed_mm_s));
+    }
+    let (to, speed_mm_s) =
+        (call.next("a position with x, y and z, or an entity", position_of)?, speed_mm_s(call)?);
+    nothing(call.scene.walk_to(id, to, speed_mm_s))
 }
 
 fn property(call: &mut Call<'_>) -> Done {

@@ -1,6 +1,6 @@
 //! Players and things as hooks see them.
 
-use hexshard_protocol::api::{Goal, Hold, Kind, Mail, Operation, Recipient};
+use hexshard_protocol::api::{Goal, Hold, Kind, Mail, Operation, Recipient, Walk};
 use hexshard_protocol::wire::{self, Property};
 use hexshard_protocol::{EntityId, FactionId, PlayerId, Ride, ZoneId};
 use hexshard_world::{Body, Position, Yaw};
@@ -13,6 +13,8 @@ use crate::world::{BodyChange, Effect, EntityRecord};
 
 const MAX_TEXT_BYTES: usize = 256;
 const MAX_SPEED_MM_S: u32 = 50_000;
+/// The most that the movement step allows.
+const MAX_WALK_MM_S: u32 = 18_000;
 
 impl HookScene<'_, '_> {
     pub(super) fn kind(&self, kind: u16) -> HookResult<&Kind> {
@@ -54,6 +56,26 @@ impl HookScene<'_, '_> {
             Ok(())
         } else {
             Err(HookError::refuse("that place is outside this zone"))
+        }
+    }
+
+    fn check_massless(&self, id: EntityId) -> HookResult {
+        if self.thing(id)?.0.mass_kg > 0 {
+            return Err(HookError::fail("a thing with a mass is moved by `push` or `teleport`"));
+        }
+        Ok(())
+    }
+
+    /// Whether the thing can be sent to the position, by a line or by a path.
+    fn check_route(&self, id: EntityId, to: Position, speed_mm_s: u32, max_mm_s: u32) -> HookResult {
+        check_position(to)?;
+        self.check_massless(id)?;
+        if !(1..=max_mm_s).contains(&speed_mm_s) {
+            return Err(HookError::fail(format!("a speed is above 0 and at most {} m/s", max_mm_s / 1000)));
+        }
+        match self.world() {
+            Some((grid, _)) => self.check_hex(grid.hex_at(to)),
+            None => self.check_inside(to),
         }
     }
 
@@ -215,21 +237,32 @@ impl Entities for HookScene<'_, '_> {
     }
 
     fn move_to(&mut self, id: EntityId, position: Position, speed_mm_s: u32) -> HookResult {
-        check_position(position)?;
-        if self.thing(id)?.0.mass_kg > 0 {
-            return Err(HookError::fail("a thing with a mass is moved by `push` or `teleport`"));
-        }
-        if !(1..=MAX_SPEED_MM_S).contains(&speed_mm_s) {
-            return Err(HookError::fail(format!(
-                "a speed is above 0 and at most {} m/s",
-                MAX_SPEED_MM_S / 1000
-            )));
-        }
-        match self.world() {
-            Some((grid, _)) => self.check_hex(grid.hex_at(position))?,
-            None => self.check_inside(position)?,
-        }
+        self.check_route(id, position, speed_mm_s, MAX_SPEED_MM_S)?;
         self.change_body(id, BodyChange::Goal(Goal { position, speed_mm_s }))
+    }
+
+    fn walk_to(&mut self, id: EntityId, to: Position, speed_mm_s: u32) -> HookResult {
+        self.check_route(id, to, speed_mm_s, MAX_WALK_MM_S)?;
+        self.change_body(id, BodyChange::Walk(Some(Walk { to, after: None, speed_mm_s })))
+    }
+
+    fn follow(&mut self, id: EntityId, leader: EntityId, speed_mm_s: u32) -> HookResult {
+        if leader == id {
+            return Err(HookError::fail("a thing cannot walk after itself"));
+        }
+        let to = self.tx.view(leader).ok_or_else(|| self.absent(leader))?.position;
+        self.check_route(id, to, speed_mm_s, MAX_WALK_MM_S)?;
+        let walk = Walk { to, after: Some(leader), speed_mm_s };
+        // A script may say so in every tick.
+        if self.tx.is_on_walk(id, walk) {
+            return self.no_change();
+        }
+        self.change_body(id, BodyChange::Walk(Some(walk)))
+    }
+
+    fn stop(&mut self, id: EntityId) -> HookResult {
+        self.check_massless(id)?;
+        self.change_body(id, BodyChange::Walk(None))
     }
 
     fn push(&mut self, id: EntityId, velocity_mm_s: [i32; 3]) -> HookResult {

@@ -2,7 +2,7 @@
 
 use hexshard_protocol::api::{Operation, Permission, Read};
 use hexshard_protocol::{EntityId, PlayerId};
-use hexshard_world::{Block, BlockPos, Position, Solids};
+use hexshard_world::{Block, BlockPos, Form, Position, Solids};
 
 use super::Transaction;
 use crate::area::ZoneTerms;
@@ -11,8 +11,13 @@ use crate::world::journal::{Entry, Key, Write};
 
 impl Solids for Transaction<'_> {
     fn is_solid(&mut self, cell: BlockPos) -> bool {
+        self.form(cell).is_solid()
+    }
+
+    fn form(&mut self, cell: BlockPos) -> Form {
         let uncommitted = self.world.uncommitted_block(cell).inspect(|_| self.read(Key::Cell(cell)));
-        uncommitted.unwrap_or_else(|| self.world.blocks.get(cell)).is_solid()
+        let block = uncommitted.unwrap_or_else(|| self.world.blocks.get(cell));
+        self.world.blocks.form_of(block)
     }
 }
 

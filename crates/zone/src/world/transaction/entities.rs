@@ -1,6 +1,6 @@
 //! Changing players and things.
 
-use hexshard_protocol::api::{self, Hold};
+use hexshard_protocol::api::{self, Hold, Walk};
 use hexshard_protocol::{Code, EntityId, Epoch, GameState, Items, PlayerId, Refusal};
 use hexshard_world::Body;
 
@@ -117,6 +117,13 @@ impl Transaction<'_> {
                 record.pending_deaths = record.pending_deaths.saturating_add(is_fatal.into());
             }
         }
+    }
+
+    /// Whether the thing is still on that walk. The place of one that follows an entity does not count.
+    pub(crate) fn is_on_walk(&self, id: EntityId, walk: Walk) -> bool {
+        let is_same =
+            |now: Walk| now == if walk.after.is_some() { Walk { to: now.to, ..walk } } else { walk };
+        self.thing(id).is_some() && self.world.walk_to_save(id).is_some_and(is_same)
     }
 
     /// Takes on one of the entity's pending deaths. False if there is none, as when another instance has run the hook.
