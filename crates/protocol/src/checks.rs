@@ -21,13 +21,18 @@ fn refuse(code: Code, message: impl Into<String>) -> Result<(), Refusal> {
 }
 
 pub fn check_reach(eye: Position, target: Position) -> Result<(), Refusal> {
-    match eye.distance_mm(target) {
-        ..REACH_MM => Ok(()),
-        mm => refuse(
-            Code::TooFar,
-            format!("that is {} m away, and your reach is under {} m", mm / 1000, REACH_MM / 1000),
-        ),
+    check_within(eye, target, REACH_MM)
+}
+
+/// As [`check_reach`], for a reach that a game has set.
+pub fn check_within(eye: Position, target: Position, reach_mm: i64) -> Result<(), Refusal> {
+    let (distance_mm, metres) = (eye.distance_mm(target), |mm: i64| (mm / 100) as f64 / 10.0);
+    if distance_mm < reach_mm {
+        return Ok(());
     }
+    let message =
+        format!("that is {} m away, and your reach is under {} m", metres(distance_mm), metres(reach_mm));
+    refuse(Code::TooFar, message)
 }
 
 /// `passed_rate` is the limit on edits a second, if the player is over it.

@@ -9,7 +9,11 @@ export type Items = { [string]: number }
 --- Anything that JSON can hold: nil, booleans, numbers, text, lists, and tables with text keys.
 export type Data = any
 
---- A player or a thing. One that is across a border can be looked at, but not changed.
+export type Stance = "standing" | "crouching" | "swimming" | "climbing"
+--- As `[movement]` of game.toml has them: speeds up to 18, and gravity up to 360.
+export type Movement = { walk: number?, run: number?, jump: number?, gravity: number? }
+
+--- A player or a thing. One that is across a border can be looked at, hurt and healed, but not otherwise changed.
 export type Entity = {
 	--- The same in every hex and after every restart. Store this, and not the entity.
 	id: number,
@@ -21,6 +25,14 @@ export type Entity = {
 	player_id: (self: Entity) -> string?,
 	position: (self: Entity) -> Position,
 	yaw: (self: Entity) -> number,
+	--- Where it looks from, and the unit vector that it looks along. A thing looks level, from near its top.
+	eye: (self: Entity) -> Position,
+	aim: (self: Entity) -> Position,
+	--- The item in a player's hand.
+	held: (self: Entity) -> string?,
+	--- The id of that item, if it is one with data and the player is here.
+	held_unique: (self: Entity) -> number?,
+	stance: (self: Entity) -> Stance,
 	health: (self: Entity) -> number,
 	--- Whether it is a player of this zone who has struck or taken a blow within `linger` of `[combat]`.
 	is_in_combat: (self: Entity) -> boolean,
@@ -38,6 +50,8 @@ export type Entity = {
 	--- Saved state that clients are sent, as game.toml lists it: a whole number, a boolean or text.
 	property: (self: Entity, name: string) -> any,
 	set_property: (self: Entity, name: string, value: (number | boolean | string)?) -> (),
+	--- Replaces all of a player's own settings, which are saved with them. Nil gives back the game's.
+	set_movement: (self: Entity, movement: Movement?) -> (),
 
 	--- A player's bag, or a thing's cargo.
 	items: (self: Entity) -> Items,
@@ -70,10 +84,13 @@ export type Entity = {
 	walk_to: (self: Entity, to: Position | Entity, speed: number) -> (),
 	--- Ends a `walk_to` or a `move_to`.
 	stop: (self: Entity) -> (),
-	--- Adds to the velocity of a thing that has a mass.
+	--- Adds to the velocity of a player on foot, a thing that has a mass, a mount, or a thing that is walking.
 	push: (self: Entity, velocity: Position) -> (),
+	--- Across a border too. `on.damage` is not asked.
 	hurt: (self: Entity, amount: number, by: Entity?) -> (),
 	heal: (self: Entity, amount: number) -> (),
+	--- Brings a dead player back, anywhere in the world. With no place, `on.spawn_point` is asked. Refuses for the living.
+	respawn: (self: Entity, at: Position?) -> (),
 	--- Seats count from 1, which drives. Refuses if none is free.
 	board: (self: Entity, vehicle: Entity, seat: number?) -> (),
 	--- Refuses if there is nowhere to stand.
@@ -83,6 +100,19 @@ export type Entity = {
 	--- Sends a player's client an event.
 	emit: (self: Entity, event: Data) -> (),
 }
+
+--- What a ray or a projectile has met: an entity, or a cell and its block. `normal` points out of the face that it met.
+export type Hit = { position: Position, normal: Position, entity: Entity?, cell: Position?, block: string? }
+
+--- `name` is the weapon's or the projectile's, and `position` is where it struck.
+export type Cause = { kind: "swing" | "weapon" | "projectile" | "blast" | "fall", name: string?, position: Position }
+
+--- Stairs, panels and doors have `facing`, an angle that is rounded to a quarter turn. A slab has `upper`.
+export type BlockState = { facing: number?, upper: boolean?, open: boolean? }
+export type BlockOptions = { facing: number?, upper: boolean?, open: boolean?, for_zone: boolean? }
+
+--- With `seen_by`, entities are met where that player saw them, and the player is not met.
+export type RayOptions = { ignore: (Entity | { Entity })?, seen_by: Entity? }
 
 --- How a hex looks on the map. `progress` runs from 0 to 100.
 export type Mark = { owner: string?, contester: string?, progress: number?, label: string? }
@@ -117,15 +147,20 @@ export type Zone = {
 	find_place: (near: Position, kind: string?, yaw: number?) -> Position?,
 	--- A block's name, "air", or a plain colour as "#rrggbb".
 	block: (at: Position) -> string,
+	block_state: (at: Position) -> BlockState,
 	--- In an owned zone, a player whose request is being answered needs the right to build there, unless the
 	--- script acts `for_zone`, as a door does.
-	set_block: (at: Position, block: string, options: { for_zone: boolean? }?) -> (),
+	set_block: (at: Position, block: string, options: BlockOptions?) -> (),
+	--- The first block or entity within a distance of up to 128 m, across borders too. It passes an entity that it starts in.
+	raycast: (from: Position, direction: Position, distance: number, options: RayOptions?) -> Hit?,
+	--- Fires a projectile of game.toml, once the hook's changes are saved. `by` is credited, and is not hit.
+	launch: (projectile: string, from: Position, velocity: Position, by: Entity?) -> (),
 
 	players: () -> { Entity },
 	--- Players and things, or those of one kind.
 	entities: (kind: string?) -> { Entity },
-	--- The same within a distance, nearest first.
-	near: (at: Position, distance: number, kind: string?) -> { Entity },
+	--- The same within a distance, nearest first. `across_borders` adds those that neighbours hold.
+	near: (at: Position, distance: number, kind: string?, options: { across_borders: boolean? }?) -> { Entity },
 	--- Nil unless this zone holds it.
 	entity: (id: number?) -> Entity?,
 	--- One with a mass that has no room there is put nearby, or else above.
@@ -215,8 +250,16 @@ export type Hooks = {
 	give: ((from: Entity, to: Entity, item: string, count: number) -> ())?,
 	--- Before a player leaves for another zone, by a join or by `teleport`.
 	travel: ((player: Entity, to: Destination) -> ())?,
-	--- Returns the damage done.
-	damage: ((victim: Entity, by: Entity, amount: number) -> number?)?,
+	--- `action` is "primary", "secondary" or "reload". A weapon fires unless this refuses.
+	use: ((player: Entity, item: string, action: string) -> ())?,
+	--- If this refuses, the projectile does no harm. One that bursts in the air has hit no entity and no cell.
+	impact: ((hit: Hit, projectile: string, by: Entity?) -> ())?,
+	--- Damage has broken a block. If this refuses, it stays.
+	shatter: ((cell: Position, block: string, by: Entity?) -> ())?,
+	--- A player opens or shuts a door.
+	open: ((player: Entity, cell: Position, open: boolean) -> ())?,
+	--- Returns the damage done. For harm that nobody did, such as a fall, `by` is the victim.
+	damage: ((victim: Entity, by: Entity, amount: number, cause: Cause) -> number?)?,
 	death: ((victim: Entity, by: Entity?) -> ())?,
 	--- A thing has come to where it was walking, or has caught up with what it follows.
 	arrived: ((thing: Entity) -> ())?,

@@ -24,6 +24,6 @@ pub use form::{CellBox, Form, Forms, Nature, Shape};
 pub use hex::{Direction, Hex, HexGrid};
 pub use movement::{Body, Controls, Movement, Mover, Obstacle};
 pub use position::{BadCell, BlockPos, ChunkPos, OutOfRange, Position};
-pub use ray::is_clear_line;
+pub use ray::{Contact, enter_box, is_clear_line, trace_blocks};
 pub use settings::{Drive, Modes, MovementOverrides, Stance};
 pub use terrain::{BadRule, Biome, Deposit, LandRules, Landscape, NoiseLayer, Scatter, Structure, Terrain};

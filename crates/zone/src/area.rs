@@ -175,6 +175,16 @@ impl Area {
         }
     }
 
+    /// At most the distance along the ground to this zone. It is 0 or less inside.
+    pub(crate) fn outside_mm(&self, at: Position) -> i64 {
+        match self.kind {
+            AreaKind::Hex { area, .. } => area.fence.outside_mm(at),
+            AreaKind::Owned { size: [x, _, z], .. } => {
+                (-at.x).max(-at.z).max(at.x - i64::from(x) * 1000).max(at.z - i64::from(z) * 1000)
+            }
+        }
+    }
+
     /// Whether a body may be here while this zone holds it.
     pub(crate) fn has_room_at(&self, feet: Position) -> bool {
         self.bounds().holds_within(feet, Fence::OPEN_DEPTH_MM)

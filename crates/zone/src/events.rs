@@ -103,7 +103,7 @@ pub(crate) fn run(cx: &mut Context, event: GameEvent) {
         GameEvent::Walked { thing, outcome, is_over, .. } => {
             // In the hook's transaction, so that a crash cannot keep what the hook did and the walk as well.
             if is_over {
-                tx.change_body(thing, BodyChange::Walk(None), None);
+                tx.change_body(thing, BodyChange::Walk(None));
             }
             match outcome {
                 WalkOutcome::Arrived => {

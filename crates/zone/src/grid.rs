@@ -4,6 +4,8 @@ use hexshard_protocol::wire::Pose;
 use hexshard_world::{ChunkPos, Position};
 
 const SIDE_M: i32 = 16;
+/// Within this range viewers are updated every tick, and beyond it at keyframes.
+pub(crate) const NEAR_M: u32 = 48;
 
 /// A 16 m square of ground and all the space above it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,6 +45,20 @@ impl GridCell {
     pub(crate) fn square_around(at: Position, distance_mm: i64) -> (impl Iterator<Item = Self>, u64) {
         let corner = |offset: i64| Self::at(Position::new(at.x + offset, at.y, at.z + offset));
         corner(-distance_mm).rectangle_to(corner(distance_mm))
+    }
+
+    /// The cells that come within `margin_mm`, along both axes, of the line's shadow on the ground.
+    pub(crate) fn along(from: Position, to: Position, margin_mm: i64) -> impl Iterator<Item = Self> {
+        const SIDE_MM: i64 = SIDE_M as i64 * 1000;
+        let (west, east) = if from.x <= to.x { (from, to) } else { (to, from) };
+        let number = |mm: i64| mm.div_euclid(SIDE_MM) as i32;
+        (number(west.x - margin_mm)..=number(east.x + margin_mm)).flat_map(move |x| {
+            let z_at = |mm: i64| west.z + (east.z - west.z) * (mm - west.x) / (east.x - west.x);
+            let (first, last) = (i64::from(x) * SIDE_MM - margin_mm, i64::from(x + 1) * SIDE_MM + margin_mm);
+            let a = if first <= west.x { west.z } else { z_at(first) };
+            let b = if last >= east.x { east.z } else { z_at(last) };
+            (number(a.min(b) - margin_mm)..=number(a.max(b) + margin_mm)).map(move |z| Self { x, z })
+        })
     }
 
     /// The cells from `self` to `last` along both axes, and their number.

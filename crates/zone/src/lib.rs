@@ -5,6 +5,7 @@
 
 // Plain data and pure functions.
 mod area;
+mod attack;
 mod grid;
 mod io;
 mod origin;
@@ -14,6 +15,7 @@ mod retry;
 mod rules;
 mod settings;
 mod table;
+mod transient;
 
 // The world's state, and what every subject needs beside it.
 mod context;
@@ -44,8 +46,8 @@ pub use io::{Call, CallError, CallId, ConnectionId, Envelope, Event, Frame, Outp
 #[doc(hidden)]
 pub use rules::Game;
 pub use rules::{
-    Answer, Entities, EntityView, Entrance, Exit, HookError, HookResult, Inventories, Land, Memory,
-    Ownership, Rules, Scene, Shipment, Subject,
+    Answer, Blow, DamageCause, Entities, EntityView, Entrance, Exit, Fighting, HookError, HookResult,
+    Inventories, Land, Memory, Ownership, RayHit, RayOptions, Rules, Scene, Shipment, Subject,
 };
 pub use settings::ZoneSettings;
 #[doc(hidden)]

@@ -87,6 +87,10 @@ impl Lifecycle {
         now - self.needed_at
     }
 
+    pub(crate) fn is_deregistering(&self) -> bool {
+        self.deregistration == Attempt::UnderWay
+    }
+
     /// Whether the call is to be made now.
     pub(crate) fn begin_deregistration(&mut self, now: Duration) -> bool {
         self.deregistration.begin_if_due(now)

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use hexshard_protocol::api::{Hold, Letter, Walk};
 use hexshard_protocol::{EntityId, Epoch, MailId, Refusal};
-use hexshard_world::{Direction, Position};
+use hexshard_world::Direction;
 
+use crate::attack::{BrokenBlock, Hit, Impact, ItemUse};
 use crate::io::border::RequestId;
 use crate::rules::Entrance;
 
@@ -13,6 +14,9 @@ pub(crate) enum Origin {
     Request(Requester, RequestKind),
     Event(GameEvent),
     Hit(Hit),
+    Use(ItemUse),
+    Impact(Box<Impact>),
+    Shatter(Vec<BrokenBlock>),
     Checkpoint(EntityId, Epoch),
     Logout(Hold),
     Crossing(Crossing),
@@ -67,14 +71,6 @@ pub(crate) enum GameEvent {
 pub(crate) enum WalkOutcome {
     Arrived,
     Blocked,
-}
-
-/// A blow that has reached its victim.
-#[derive(Clone, Copy)]
-pub(crate) struct Hit {
-    pub(crate) attacker: EntityId,
-    pub(crate) from: Position,
-    pub(crate) victim: EntityId,
 }
 
 /// Players, a thing, or a vehicle with its riders.

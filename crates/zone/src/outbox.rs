@@ -31,6 +31,8 @@ pub(crate) enum Reach {
     Zone,
     /// The whole zone, and those across its borders who can see the position.
     ZoneAndInSightOf(Position),
+    /// Those who can see the position, on either side of a border.
+    InSightOf(Position),
     /// Those near the position, on either side of a border.
     Near(Position),
 }

@@ -30,6 +30,11 @@ impl Pace {
         self.tick
     }
 
+    /// The ticks from one keyframe to the next.
+    pub(crate) fn key_interval(&self) -> u8 {
+        LEVELS[self.level].0
+    }
+
     pub(crate) fn period(&self) -> Duration {
         self.period_at(self.level)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, BinaryHeap, VecDeque};
 
-use hexshard_world::{BlockPos, Body, Position, Solids, Terrain, Yaw, is_clear_line};
+use hexshard_world::{BlockPos, Body, CellBox, Form, Position, Solids, Stance, Terrain, Yaw, is_clear_line};
 
 use crate::area::Bounds;
 
@@ -66,17 +66,42 @@ impl Footprint {
         [self.yaw.project(dx, dz), point.y - at.y, self.yaw.project(dz, -dx)]
     }
 
+    pub(crate) fn of_player(stance: Stance) -> Self {
+        Self { size_mm: [PLAYER_SIZE_MM[0], stance.height_mm() as u32, PLAYER_SIZE_MM[2]], ..Self::PLAYER }
+    }
+
+    fn extent(self, along_x: i64, along_z: i64) -> i64 {
+        self.yaw.project(along_x, 0).abs() + self.yaw.project(0, along_z).abs()
+    }
+
+    /// The lowest and highest millimetres that it reaches along each axis.
+    fn bounds(self, at: Position) -> (Position, Position) {
+        let [length, height, width] = self.size_mm.map(i64::from);
+        let (reach_x, reach_z) = (self.extent(length / 2, width / 2), self.extent(width / 2, length / 2));
+        let low = Position::new(at.x - reach_x, at.y, at.z - reach_z);
+        (low, Position::new(at.x + reach_x - 1, at.y + height - 1, at.z + reach_z - 1))
+    }
+
+    /// Whether its bounds take up any of a solid box of the cell.
+    pub(crate) fn meets(self, at: Position, cell: BlockPos, form: Form) -> bool {
+        let (low, high) = self.bounds(at);
+        let (low, high) = (<[i64; 3]>::from(low), <[i64; 3]>::from(high));
+        let corner = <[i32; 3]>::from(cell).map(|metres| i64::from(metres) * 1000);
+        form.solid_boxes().any(|CellBox { min, max }| {
+            (0..3).all(|axis| {
+                corner[axis] + i64::from(min[axis]) <= high[axis]
+                    && low[axis] < corner[axis] + i64::from(max[axis])
+            })
+        })
+    }
+
     /// The cells of the box's lowest layer.
     fn floor(self, at: Position) -> Vec<BlockPos> {
         let [half_length, _, half_width] = self.size_mm.map(|mm| i64::from(mm) / 2);
-        let extent = |along_x: i64, along_z: i64| {
-            self.yaw.project(along_x, 0).abs() + self.yaw.project(0, along_z).abs()
-        };
-        let (reach_x, reach_z) = (extent(half_length, half_width), extent(half_width, half_length));
-        let low = Position::new(at.x - reach_x, at.y, at.z - reach_z).block();
-        let high = Position::new(at.x + reach_x - 1, at.y, at.z + reach_z - 1).block();
+        let (low, high) = self.bounds(at);
+        let (low, high) = (low.block(), high.block());
         // A turned box and a cell overlap unless one of the box's own sides parts them.
-        let half_cell = extent(500, 500);
+        let half_cell = self.extent(500, 500);
         let is_under = |cell: &BlockPos| {
             let [ahead, _, right] = self.offset_of(at, cell.centre());
             ahead.abs() < half_length + half_cell && right.abs() < half_width + half_cell
@@ -130,8 +155,12 @@ struct Search<'a, S> {
 
 impl<S: Solids> Solids for Search<'_, S> {
     fn is_solid(&mut self, cell: BlockPos) -> bool {
+        self.form(cell).is_solid()
+    }
+
+    fn form(&mut self, cell: BlockPos) -> Form {
         self.lookups += 1;
-        self.lookups > MAX_LOOKUPS || self.solids.is_solid(cell)
+        if self.lookups > MAX_LOOKUPS { Form::CUBE } else { self.solids.form(cell) }
     }
 }
 
@@ -164,7 +193,9 @@ impl<S: Solids> Search<'_, S> {
 
     fn has_room(&mut self, footprint: Footprint, at: Position) -> bool {
         let (floor, top) = (footprint.floor(at), at.raised(i64::from(footprint.size_mm[1]) - 1).block().y);
-        (at.block().y..=top).all(|y| floor.iter().all(|&cell| !self.is_solid(BlockPos { y, ..cell })))
+        let mut cells =
+            (at.block().y..=top).flat_map(|y| floor.iter().map(move |&cell| BlockPos { y, ..cell }));
+        cells.all(|cell| !footprint.meets(at, cell, self.form(cell)))
     }
 
     fn has_ground(&mut self, footprint: Footprint, at: Position) -> bool {

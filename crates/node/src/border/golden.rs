@@ -57,7 +57,33 @@ fn messages() -> Vec<Value> {
 
 /// Kinds that the version's first nodes do not know, and skip.
 fn added_messages() -> Vec<Value> {
-    vec![json!({ "InCombat": { "player": { "player_id": "p7", "epoch": 32 }, "left_ms": 9000 } })]
+    let (from, at) = ([1000, 33_620, -3000], [41_000, 33_000, -3000]);
+    let attacker = json!({
+        "id": 14, "kind": 0, "name": "Ada", "position": from, "health": 80, "faction": 1, "owner": "p7", "vehicle": 9,
+    });
+    let hit = json!({
+        "attacker": 14, "victim": 16, "cause": { "Weapon": 300 }, "from": from, "at": at, "damage": 40, "knockback_mm_s": 5000,
+    });
+    let injury =
+        |injury: Value| json!({ "Injury": { "injury": injury, "attacker": attacker, "tries_left": 59 } });
+    let relayed = json!([
+        injury(json!({ "Hit": hit })),
+        injury(json!({ "Hurt": { "victim": 16, "amount": -5 } })),
+        { "Projectile": {
+            "id": 70_000, "kind": 1, "position": at, "velocity_mm_s": [20_000, -300, 0], "age_ticks": 40, "attacker": attacker,
+        } },
+        { "Explosion": { "projectile": 1, "at": at, "attacker": null, "struck": [16], "hexes_left": [{ "q": 1, "r": -1 }] } },
+        { "BlockDamage": { "cell": [33, 2, -3], "damage": 40, "attacker": attacker } },
+    ]);
+    let ask = json!({ "player_id": "p7", "epoch": 31, "session": 77, "id": 5 });
+    let deed = |work: Value| json!({ "Deed": { "deed": { "ask": ask, "again": false, "over_rate": false, "work": work }, "attempt": 0 } });
+    vec![
+        json!({ "InCombat": { "player": { "player_id": "p7", "epoch": 32 }, "left_ms": 9000 } }),
+        json!({ "Relay": { "oldest": 3, "first": 4, "items": relayed } }),
+        json!({ "RelayTaken": { "next": 9 } }),
+        deed(json!({ "Dig": { "cell": [33, 2, -3], "block": 121 } })),
+        deed(json!({ "Open": { "cell": [33, 2, -3], "open": true } })),
+    ]
 }
 
 fn envelope(message: &Value) -> serde_json::Result<Envelope> {

@@ -3,13 +3,14 @@
 use hexshard_protocol::api::Manifest;
 use hexshard_protocol::{EntityId, ItemId, Items, PlayerId};
 use hexshard_world::{BlockPos, Hex, Position};
-use hexshard_zone::{EntityView, HookError, Scene};
+use hexshard_zone::{EntityView, HookError, RayHit, Scene};
 use mlua::{Error, Function, IntoLua, Lua, MultiValue, Table, Value};
 use serde_json::Value as Json;
 
 use super::faults::words_of;
 use super::json::{number_of, to_json, to_lua, whole_number_of};
-use super::names::{item_id, item_name, kind_id};
+use super::names::{block_name, item_id, item_name, kind_id};
+use crate::suggestion::suggestion;
 
 /// More than a hook may write in all.
 const MAX_TEXT_BYTES: usize = (1 << 20) + 1;
@@ -32,8 +33,13 @@ impl From<Error> for Stop {
 pub(super) type Done<T = Value> = Result<T, Stop>;
 
 pub(super) fn position_of(value: &Value) -> Option<Position> {
+    let [x, y, z] = vector_of(value)?;
+    Position::from_metres(x, y, z).ok()
+}
+
+pub(super) fn vector_of(value: &Value) -> Option<[f64; 3]> {
     let field = |name: &str| number_of(&value.as_table()?.raw_get(name).ok()?);
-    Position::from_metres(field("x")?, field("y")?, field("z")?).ok()
+    Some([field("x")?, field("y")?, field("z")?])
 }
 
 pub(super) fn entity_of(value: &Value) -> Option<EntityId> {
@@ -94,7 +100,7 @@ impl Maker<'_> {
         self.plain(ids.into_iter().map(|id| self.entity(id)).collect::<Done<Vec<_>>>()?)
     }
 
-    fn point(self, [x, y, z]: [f64; 3]) -> Done {
+    pub(super) fn point(self, [x, y, z]: [f64; 3]) -> Done {
         self.table([("x", Value::Number(x)), ("y", Value::Number(y)), ("z", Value::Number(z))])
     }
 
@@ -109,6 +115,16 @@ impl Maker<'_> {
     pub(super) fn hex(self, hex: impl Into<Option<Hex>>) -> Done {
         let Some(Hex { q, r }) = hex.into() else { return Ok(Value::Nil) };
         self.table([("q", Value::Number(q.into())), ("r", Value::Number(r.into()))])
+    }
+
+    pub(super) fn hit(self, RayHit { position, normal, entity, block, .. }: RayHit) -> Done {
+        self.table([
+            ("position", self.position(position)?),
+            ("normal", self.point(normal)?),
+            ("entity", self.entity(entity)?),
+            ("cell", block.map_or(Ok(Value::Nil), |(cell, _)| self.cell(cell))?),
+            ("block", self.plain(block.map(|(_, block)| block_name(self.manifest, block)))?),
+        ])
     }
 
     pub(super) fn items(self, items: &Items) -> Done {
@@ -165,6 +181,35 @@ impl Call<'_> {
 
     pub(super) fn position(&mut self) -> Done<Position> {
         self.next("a position with x, y and z", position_of)
+    }
+
+    /// In millimetres a second.
+    pub(super) fn velocity(&mut self) -> Done<[i32; 3]> {
+        Ok(self.next("a velocity with x, y and z", vector_of)?.map(|speed| (speed * 1000.0).round() as i32))
+    }
+
+    /// Makes the fields of an optional table the next arguments. A field of any other name is a mistake.
+    pub(super) fn options(&mut self, names: &[&str]) -> Done<()> {
+        let Some(table) = self.optional(Self::table)? else {
+            self.arguments.clear();
+            return Ok(());
+        };
+        for pair in table.pairs::<Value, Value>() {
+            let name: String = text_of(&pair?.0).unwrap_or_default().chars().take(64).collect();
+            if !names.contains(&name.as_str()) {
+                let hint = suggestion(&name, names.iter().copied());
+                return Err(
+                    HookError::fail(format!("`{}` has no option \"{name}\": {hint}", self.name)).into()
+                );
+            }
+        }
+        self.arguments =
+            names.iter().map(|&name| table.raw_get::<Value>(name)).collect::<mlua::Result<_>>()?;
+        Ok(())
+    }
+
+    pub(super) fn flag(&mut self) -> Done<bool> {
+        self.next("true or false", Value::as_boolean)
     }
 
     pub(super) fn hex(&mut self) -> Done<Hex> {

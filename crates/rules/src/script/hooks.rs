@@ -4,16 +4,19 @@ use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use hexshard_protocol::api::ScriptFault;
+use hexshard_protocol::wire::ItemAction;
 use hexshard_protocol::{EntityId, ItemId, PlayerId, SubZoneId, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex, Position};
-use hexshard_zone::{Answer, Entrance, Exit, HookError, HookResult, Rules, Scene, Shipment, Subject};
+use hexshard_zone::{
+    Answer, Blow, DamageCause, Entrance, Exit, HookError, HookResult, RayHit, Rules, Scene, Shipment, Subject,
+};
 use mlua::Value;
 use serde_json::Value as Json;
 
 use super::call::{Done, Maker, Stop, position_of, text_of};
 use super::faults::fault;
 use super::json::{number_of, to_json};
-use super::names::{block_name, item_name};
+use super::names::{block_name, item_name, projectile_name};
 use super::sandbox::{Ending, Sandbox};
 
 pub(super) struct Scripts {
@@ -179,17 +182,76 @@ impl Rules for Scripts {
         })
     }
 
-    fn damage(
-        &mut self,
-        scene: &mut dyn Scene,
-        victim: EntityId,
-        by: EntityId,
-        amount: u16,
-    ) -> HookResult<u16> {
-        let arguments = |make: Maker<'_>| Ok([make.entity(victim)?, make.entity(by)?, make.plain(amount)?]);
+    fn blow(&mut self, scene: &mut dyn Scene, blow: Blow) -> HookResult<u16> {
+        let Blow { victim, by, amount, cause, position, .. } = blow;
+        let arguments = |make: Maker<'_>| {
+            let (kind, name) = match cause {
+                DamageCause::Weapon(item) => ("weapon", Some(item_name(make.manifest, item))),
+                DamageCause::Projectile(id) => ("projectile", Some(projectile_name(make.manifest, id))),
+                DamageCause::Blast(id) => ("blast", Some(projectile_name(make.manifest, id))),
+                DamageCause::Fall => ("fall", None),
+                _ => ("swing", None),
+            };
+            let cause = [
+                ("kind", make.plain(kind)?),
+                ("name", make.plain(name)?),
+                ("position", make.position(position)?),
+            ];
+            Ok([
+                make.entity(victim)?,
+                make.entity(by.unwrap_or(victim))?,
+                make.plain(amount)?,
+                make.table(cause)?,
+            ])
+        };
         let ruled =
             self.ask(("damage", Some(scene)), arguments, |value| or_nil(value, "a number", number_of))?;
         Ok(ruled.flatten().map_or(amount, |amount| amount.round() as u16))
+    }
+
+    fn use_item(
+        &mut self,
+        scene: &mut dyn Scene,
+        player: EntityId,
+        item: ItemId,
+        action: ItemAction,
+    ) -> HookResult {
+        let action = match action {
+            ItemAction::Secondary => "secondary",
+            ItemAction::Reload => "reload",
+            _ => "primary",
+        };
+        self.tell("use", scene, |make| {
+            Ok([make.entity(player)?, make.plain(item_name(make.manifest, item))?, make.plain(action)?])
+        })
+    }
+
+    fn impact(
+        &mut self,
+        scene: &mut dyn Scene,
+        hit: RayHit,
+        projectile: u16,
+        by: Option<EntityId>,
+    ) -> HookResult {
+        self.tell("impact", scene, |make| {
+            Ok([make.hit(hit)?, make.plain(projectile_name(make.manifest, projectile))?, make.entity(by)?])
+        })
+    }
+
+    fn shatter(
+        &mut self,
+        scene: &mut dyn Scene,
+        cell: BlockPos,
+        block: Block,
+        by: Option<EntityId>,
+    ) -> HookResult {
+        self.tell("shatter", scene, |make| {
+            Ok([make.cell(cell)?, make.plain(block_name(make.manifest, block))?, make.entity(by)?])
+        })
+    }
+
+    fn open(&mut self, scene: &mut dyn Scene, player: EntityId, cell: BlockPos, open: bool) -> HookResult {
+        self.tell("open", scene, |make| Ok([make.entity(player)?, make.cell(cell)?, make.plain(open)?]))
     }
 
     fn death(&mut self, scene: &mut dyn Scene, victim: EntityId, by: Option<EntityId>) -> HookResult {
@@ -298,6 +360,10 @@ impl Rules for Scripts {
 
     fn has_travel_hook(&self) -> bool {
         self.sandbox.hook("travel").is_some()
+    }
+
+    fn looks_across_borders(&self) -> bool {
+        self.sandbox.looks_across_borders()
     }
 
     fn take_time_used(&mut self) -> Duration {

@@ -44,7 +44,7 @@ pub(super) fn block_id(manifest: &Manifest, name: &str) -> HookResult<Block> {
 }
 
 pub(super) fn block_name(manifest: &Manifest, block: Block) -> String {
-    if block == Block::AIR { "air".into() } else { item_name(manifest, block.into()) }
+    if block == Block::AIR { "air".into() } else { item_name(manifest, manifest.item_of(block)) }
 }
 
 pub(super) fn kind_id(manifest: &Manifest, name: &str) -> HookResult<u16> {
@@ -58,6 +58,14 @@ pub(super) fn kind_name(manifest: &Manifest, id: u16) -> String {
         None if id == Description::PLAYER => PLAYER.into(),
         None => id.to_string(),
     }
+}
+
+pub(super) fn projectile_id(manifest: &Manifest, name: &str) -> HookResult<u16> {
+    find("projectile", name, manifest.projectiles.iter().map(|it| (it.id, it.name.as_str())))
+}
+
+pub(super) fn projectile_name(manifest: &Manifest, id: u16) -> String {
+    manifest.projectile(id).map_or_else(|| id.to_string(), |it| it.name.clone())
 }
 
 pub(super) fn faction_id(manifest: &Manifest, name: &str) -> HookResult<FactionId> {

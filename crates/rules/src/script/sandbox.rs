@@ -17,7 +17,7 @@ use super::modules::{MAIN, Modules};
 use super::{api, builtins};
 use crate::suggestion::suggestion;
 
-pub(super) const HOOKS: [&str; 24] = [
+pub(super) const HOOKS: [&str; 28] = [
     "wake",
     "sleep",
     "tick",
@@ -30,6 +30,10 @@ pub(super) const HOOKS: [&str; 24] = [
     "travel",
     "damage",
     "death",
+    "use",
+    "impact",
+    "shatter",
+    "open",
     "arrived",
     "blocked",
     "chat",
@@ -46,6 +50,8 @@ pub(super) const HOOKS: [&str; 24] = [
 /// What Luau or its binding offers that would reach outside, or slow all else down.
 const DENIED: [&str; 7] =
     ["collectgarbage", "debug", "getfenv", "loadstring", "newproxy", "require", "setfenv"];
+/// What a script can look across a border by, with no player near to have the neighbour's entities sent.
+const ACROSS_BORDERS: [&str; 3] = ["across_borders", "raycast", "walk_to"];
 const LOADING_TIMES: u32 = 10;
 const MAX_PRINTS: u32 = 20;
 const MAX_PRINT_CHARS: usize = 1000;
@@ -57,6 +63,8 @@ pub(super) struct Source {
     pub(super) manifest: Manifest,
     settings: serde_json::Value,
     modules: Modules,
+    /// Whether any script names one of [`ACROSS_BORDERS`].
+    looks_across_borders: bool,
 }
 
 impl Source {
@@ -64,7 +72,10 @@ impl Source {
         let settings = Some(bundle.settings.0.clone())
             .filter(|it| !it.is_null())
             .unwrap_or_else(|| serde_json::json!({}));
-        Ok(Self { manifest: bundle.manifest.clone(), settings, modules: Modules::compile(&bundle.scripts)? })
+        let looks_across_borders =
+            bundle.scripts.values().any(|script| ACROSS_BORDERS.iter().any(|name| script.contains(name)));
+        let modules = Modules::compile(&bundle.scripts)?;
+        Ok(Self { manifest: bundle.manifest.clone(), settings, modules, looks_across_borders })
     }
 }
 
@@ -155,6 +166,10 @@ impl Sandbox {
 
     pub(super) fn reopened(&self) -> Result<Self, ScriptFault> {
         Self::open(self.source.clone(), self.budget)
+    }
+
+    pub(super) fn looks_across_borders(&self) -> bool {
+        self.source.looks_across_borders
     }
 
     pub(super) fn hook(&self, name: &str) -> Option<&Function> {

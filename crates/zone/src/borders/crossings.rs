@@ -159,6 +159,7 @@ impl Crossings {
             let progress = Progress { warps: player.warps(), ..sessions.progress(old.player_id) };
             let (left_ms, player) =
                 (player.combat_left(cx.now).as_millis() as u32, cx.world.player_for_arrival(new));
+            let transient = sessions.transient(old.player_id);
             roster.end_session(cx, sessions, old);
             approaches.use_seat(edge, old);
             cx.world.turn_into_ghost(old.player_id.into(), edge, new.epoch);
@@ -168,7 +169,7 @@ impl Crossings {
             {
                 let movement =
                     player.state.as_ref().map(|state| state.character.movement).unwrap_or_default();
-                let arrival = Arrival { player, progress, extra: ArrivalExtra { movement } };
+                let arrival = Arrival { player, progress, extra: ArrivalExtra { movement, transient } };
                 links.tell(&mut cx.outbox, edge, BorderMessage::Arrive(Box::new(arrival)));
                 if left_ms > 0 {
                     links.tell(&mut cx.outbox, edge, BorderMessage::InCombat { player: new, left_ms });
@@ -223,7 +224,9 @@ pub(crate) fn arrive(
     let was_played =
         progress.session.is_some_and(|number| sessions.drop_replaced_standby(cx, player_id, number));
     // A sync may have been quicker, with the state as it was committed a few ticks ago.
-    if sessions.catch_up(player_id, progress) {
+    let is_latest = sessions.catch_up(player_id, progress);
+    sessions.carry_on(player_id, extra.transient, is_latest, cx.world.tick());
+    if is_latest {
         cx.world.catch_up(player_id, progress.warps, latest.filter(|_| !was_played));
     }
     sessions.promote_standby(cx, player_id);

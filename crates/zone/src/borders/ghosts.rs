@@ -73,12 +73,15 @@ impl Outgoing {
 
 impl Ghosts {
     pub(crate) fn send(&mut self, cx: &mut Context, links: &mut Links, approaches: &Approaches) {
+        // A neighbour's scripts and projectiles may need them, though no player there is looking.
+        let is_always_needed =
+            cx.scripts.looks_across_borders() || !cx.world.manifest().projectiles.is_empty();
         for (edge, outgoing) in Direction::ALL.into_iter().zip(&mut self.outgoing) {
             let Some(LinkStatus { fence, stream, is_wanted, is_watching }) = links.status(edge) else {
                 continue;
             };
             // Someone about to cross will want to see those that they leave behind from the first tick.
-            let is_needed = is_watching || approaches.is_approached(edge);
+            let is_needed = is_watching || approaches.is_approached(edge) || is_always_needed;
             if outgoing.stream != stream || !is_needed {
                 *outgoing = Outgoing { stream, sent_at: outgoing.sent_at, ..Outgoing::default() };
             }

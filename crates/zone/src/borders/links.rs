@@ -221,7 +221,8 @@ impl Links {
         }
     }
 
-    /// Deals with the stream and with blocks, and gives any other message back with the edge that it came over.
+    /// Deals with the stream and with blocks, and gives any other message back with the edge that it came over. A
+    /// `Stop` is given back too, if nothing before it was lost.
     pub(crate) fn receive(
         &mut self,
         cx: &mut Context,
@@ -248,7 +249,10 @@ impl Links {
         match message {
             BorderMessage::Start(parts) => blocks::replace_parts(&mut cx.world, hex, parts),
             BorderMessage::Restart => self.start_stream(cx, edge),
-            BorderMessage::Stop => self.neighbours[edge.index()].as_mut()?.link = None,
+            BorderMessage::Stop => {
+                self.neighbours[edge.index()].as_mut()?.link = None;
+                return is_in_step.then_some((edge, BorderMessage::Stop));
+            }
             BorderMessage::Edits(edits) if is_in_step => blocks::apply_edits(&mut cx.world, hex, edits),
             // After a loss the next `Start` brings these.
             BorderMessage::Edits(_) => {}

@@ -6,9 +6,11 @@ mod crossings;
 mod fences;
 mod ghosts;
 mod links;
+mod relay;
 
 pub(crate) use approaches::Approaches;
 pub(crate) use crossings::{Crossings, arrive};
 pub(crate) use fences::ThingFences;
 pub(crate) use ghosts::Ghosts;
 pub(crate) use links::Links;
+pub(crate) use relay::Relay;

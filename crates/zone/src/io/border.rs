@@ -11,6 +11,9 @@ use hexshard_protocol::{
 use hexshard_world::{Block, BlockPos, Body, ChunkPos, MovementOverrides, Position, Yaw};
 use serde::{Deserialize, Serialize};
 
+use crate::attack::Relayed;
+use crate::transient::Transient;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Envelope {
     pub to: ServerId,
@@ -71,6 +74,20 @@ pub(crate) enum BorderMessage {
         player: Hold,
         left_ms: u32,
     },
+    Relay(RelayBatch),
+    /// The sender has taken all that was relayed with a lower number.
+    RelayTaken {
+        next: u64,
+    },
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct RelayBatch {
+    /// The sender has given up any with a lower number.
+    pub(crate) oldest: u64,
+    /// The number of the first of `items`.
+    pub(crate) first: u64,
+    pub(crate) items: Vec<Relayed>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -160,6 +177,15 @@ pub(crate) enum Intent {
         item: ItemId,
         count: u32,
     },
+    /// Removes a block that the player has had the time and the tool to dig, and no other.
+    Dig {
+        cell: BlockPos,
+        block: Block,
+    },
+    Open {
+        cell: BlockPos,
+        open: bool,
+    },
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -175,6 +201,7 @@ pub(crate) struct Arrival {
 pub(crate) struct ArrivalExtra {
     /// Of the player's [`Character`].
     pub(crate) movement: MovementOverrides,
+    pub(crate) transient: Transient,
 }
 
 /// The fields of [`HeldPlayer`] that the link carries. That type may grow, and this one may not.

@@ -72,13 +72,12 @@ pub(crate) fn take_player_mail(
 /// False if the letter must wait.
 fn take(cx: &mut Context, hold: Hold, letter: Letter) -> bool {
     let (player_id, own_zone) = (hold.player_id, cx.identity.zone_id);
-    let combat_left =
-        cx.world.entities().held(hold).map(|player| player.combat_left(cx.now)).unwrap_or_default();
+    let stay_left = cx.world.entities().held(hold).map(|player| player.stay_left(cx.now)).unwrap_or_default();
     let is_leaving = match letter.mail {
         Mail::Teleport { zone_id, .. } | Mail::Travel { zone_id, .. } => zone_id != own_zone,
         Mail::Departure { epoch, .. } => epoch == hold.epoch,
         // A player can bring on a kick, by logging out everywhere, so it is no way out of a fight.
-        Mail::Kick { .. } => combat_left.is_zero(),
+        Mail::Kick { .. } => stay_left.is_zero(),
         _ => false,
     };
     if is_leaving && !may_leave(cx, hold) {
@@ -93,11 +92,11 @@ fn take(cx: &mut Context, hold: Hold, letter: Letter) -> bool {
     let (mut tx, scripts) = (cx.world.begin(), &mut cx.scripts);
     tx.operate(Operation::Take { mail_id: letter.id });
     if let Some(position) = destination {
-        tx.change_body(player_id.into(), BodyChange::Teleport(position), None);
+        tx.change_body(player_id.into(), BodyChange::Teleport(position));
         notify(&mut tx, hold, "You have been teleported.");
     }
     if is_leaving {
-        match check_departure(scripts, &mut tx, hold, &letter.mail, combat_left) {
+        match check_departure(scripts, &mut tx, hold, &letter.mail, stay_left) {
             Ok(()) => leave(scripts, &mut tx, hold, &letter.mail),
             Err(refusal) if has_lost_a_race(&refusal) => return false,
             Err(refusal) => turn_down(&mut tx, hold, &letter.mail, refusal),
@@ -113,11 +112,11 @@ fn check_departure(
     tx: &mut Transaction<'_>,
     hold: Hold,
     mail: &Mail,
-    combat_left: Duration,
+    stay_left: Duration,
 ) -> Result<(), Refusal> {
     let to: ZoneId = match *mail {
-        Mail::Departure { .. } if !combat_left.is_zero() => {
-            let seconds = combat_left.as_millis().div_ceil(1000);
+        Mail::Departure { .. } if !stay_left.is_zero() => {
+            let seconds = stay_left.as_millis().div_ceil(1000);
             return Err(Refusal::new(
                 Code::Refused,
                 format!("you are in a fight, and cannot leave for {seconds} s"),

@@ -9,7 +9,7 @@ use crate::grid::GridCell;
 use crate::world::EntityTable;
 
 /// What a datagram has left after the longest `Tick` and `You`.
-const ROOM: usize = DATAGRAM_BYTES - 100;
+const ROOM: usize = DATAGRAM_BYTES - 136;
 
 /// A page as it was.
 struct Anchor {

@@ -10,10 +10,10 @@ use std::ops::Range;
 
 use hexshard_protocol::FactionId;
 use hexshard_protocol::api::Manifest;
-use hexshard_protocol::wire::{Message, ServerMessage, Tick, Welcome, You};
+use hexshard_protocol::wire::{Message, ServerMessage, Tick, You};
 use hexshard_world::{ChunkPos, Hex};
 
-use crate::grid::GridCell;
+use crate::grid::{GridCell, NEAR_M};
 use crate::io::border::ChunkEdits;
 use crate::io::{ConnectionId, Frame};
 use crate::table::Table;
@@ -22,8 +22,6 @@ use anchors::Anchors;
 use encoder::{Encoder, Piece, Span, Viewer};
 use pages::Pages;
 
-/// Within this range viewers are updated every tick, and beyond it at keyframes.
-const NEAR_M: u32 = 48;
 /// Past this many edits at once, fetching the chunk again costs viewers less than hearing them.
 const MAX_ANNOUNCED_EDITS: usize = 4096;
 
@@ -57,7 +55,8 @@ struct View {
 pub(crate) struct ViewerFrame<'a> {
     pub(crate) connection: ConnectionId,
     pub(crate) has_datagrams: bool,
-    pub(crate) welcome: Option<Box<Welcome>>,
+    /// What opens a connection's first frame. It is empty for any other.
+    pub(crate) welcome: Vec<u8>,
     pub(crate) you: You,
     /// It is emptied.
     pub(crate) outbox: &'a mut Vec<u8>,
@@ -243,9 +242,7 @@ impl Replication {
             }
         }
         let start = bytes.len();
-        if let Some(welcome) = welcome {
-            ServerMessage::Welcome(welcome).write(bytes);
-        }
+        bytes.extend_from_slice(&welcome);
         bytes.extend_from_slice(&self.heading);
         ServerMessage::You(you).write(bytes);
         bytes.append(outbox);

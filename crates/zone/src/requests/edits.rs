@@ -2,24 +2,45 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::checks::{Edit, check_rate, check_reach};
-use hexshard_protocol::{Code, PlayerId, Refusal};
+use hexshard_protocol::api::{Hold, Operation};
+use hexshard_protocol::checks::{Edit, check_rate, check_within};
+use hexshard_protocol::{Code, ItemId, Items, PlayerId, Refusal};
 use hexshard_world::{Block, BlockPos, Direction, Position};
 
-use super::{Handled, Incoming, RequestHandler, commit};
+use super::digging::has_hard_blocks;
+use super::{Handled, Incoming, RequestHandler, commit, doors};
 use crate::area::HexArea;
 use crate::io::border::{CheckedRequest, Intent};
 use crate::origin::{RequestKind, Requester};
 use crate::rules::Inventories;
 use crate::scripts::{Payer, Task};
+use crate::world::Transaction;
 
 fn refuse<T>(code: Code, message: impl Into<String>) -> Result<T, Refusal> {
     Err(Refusal::new(code, message))
 }
 
+/// Moves the items of an edit in a hex, where a block in the world counts as one item of its own id. What the bag
+/// gains or loses is something else if the block is a variant or has drops, and the difference is declared.
+fn exchange_items(tx: &mut Transaction<'_>, builder: Hold, block: Block, is_placed: bool) {
+    let manifest = tx.manifest().clone();
+    let drops = manifest.block(block).and_then(|known| known.digging.drops.clone()).filter(|_| !is_placed);
+    let items = drops.unwrap_or_else(|| Items::from([(manifest.item_of(block), 1)]));
+    let (is_itself, sign) = (items.iter().eq([(&ItemId::from(block), &1)]), if is_placed { -1 } else { 1 });
+    for (item, count) in items {
+        tx.change_items(builder, item, sign * i64::from(count));
+        if !is_itself {
+            tx.operate(Operation::Issue { item, change: sign * i64::from(count) });
+        }
+    }
+    if !is_itself {
+        tx.operate(Operation::Issue { item: block.into(), change: -sign });
+    }
+}
+
 impl RequestHandler<'_> {
     /// The checks of the player's own server.
-    pub(super) fn begin_edit(&mut self, incoming: &Incoming, intent: Intent) -> Result<Handled, Refusal> {
+    pub(super) fn begin_edit(&mut self, incoming: &Incoming, mut intent: Intent) -> Result<Handled, Refusal> {
         let (id, world) = (incoming.id, &mut self.cx.world);
         let is_digging_out =
             matches!(intent, Intent::Build { block: None, .. }) && world.is_trapped_in_seat(id.player_id);
@@ -35,13 +56,24 @@ impl RequestHandler<'_> {
         if matches!(intent, Intent::Build { .. }) && player.ride().is_some() && !is_digging_out {
             return refuse(Code::Seated, "get out of the vehicle first");
         }
-        let eye = player.body().eye();
+        let eye = player.body().position.raised(player.posture().stance.eye_height_mm());
         let edge = self.find_owner(id.player_id, eye, intent)?;
         if edge.is_some_and(|edge| self.links.partner(edge).is_none()) {
             return refuse(
                 Code::NeighbourAsleep,
                 "the hex across the border is not running yet: try again shortly",
             );
+        }
+        match intent {
+            Intent::Open { cell, .. } => self.check_door_in_sight(eye, cell)?,
+            Intent::Build { cell, block: None } if has_hard_blocks(self.cx.world.manifest()) => {
+                let block = self.cx.world.expected_block(cell);
+                if !self.dig(id, cell, block)? {
+                    return Ok(Handled::Digging);
+                }
+                intent = Intent::Dig { cell, block };
+            }
+            _ => {}
         }
 
         let (rate, allowance) =
@@ -62,9 +94,11 @@ impl RequestHandler<'_> {
         eye: Position,
         intent: Intent,
     ) -> Result<Option<Direction>, Refusal> {
+        let reach_mm =
+            if let Intent::Open { .. } = intent { doors::REACH_MM } else { self.cx.world.reach_mm().into() };
         match intent {
-            Intent::Build { cell, .. } => {
-                check_reach(eye, cell.centre())?;
+            Intent::Build { cell, .. } | Intent::Dig { cell, .. } | Intent::Open { cell, .. } => {
+                check_within(eye, cell.centre(), reach_mm)?;
                 let Some(HexArea { grid, hex, .. }) = self.cx.world.area().as_hex() else { return Ok(None) };
                 let owner = grid.owner_of(cell);
                 match hex.direction_to(owner).filter(|&edge| self.links.zone_behind(edge).is_some()) {
@@ -81,7 +115,7 @@ impl RequestHandler<'_> {
                 else {
                     return refuse(Code::NotFound, "that player is not here");
                 };
-                check_reach(eye, shown.pose().position()).map(|()| entity.owner_edge())
+                check_within(eye, shown.pose().position(), reach_mm).map(|()| entity.owner_edge())
             }
         }
     }
@@ -121,6 +155,16 @@ impl RequestHandler<'_> {
         let passed_rate = request.over_rate.then_some(self.cx.settings.edits_per_second);
         match request.intent {
             Intent::Build { cell, block } => self.build(requester, passed_rate, cell, block),
+            Intent::Dig { cell, block } => {
+                let held = self.cx.world.area().owns(cell).then(|| self.cx.world.expected_block(cell));
+                if held.is_some_and(|held| held != block && held.is_solid()) {
+                    return refuse(Code::CellOccupied, "there is another block there now: dig again");
+                }
+                self.build(requester, passed_rate, cell, None)
+            }
+            Intent::Open { cell, open } => {
+                check_rate(passed_rate).and_then(|()| self.open(requester, cell, open))
+            }
             Intent::Give { to, item, count } => {
                 check_rate(passed_rate)?;
                 let (mut tx, giver) = (self.cx.world.begin(), request.id.hold());
@@ -158,7 +202,7 @@ impl RequestHandler<'_> {
             is_in_bounds: world.area().owns(cell),
             is_cell_solid: held.is_solid(),
         };
-        edit.check(|| world.is_stood_in(cell))?;
+        edit.check(|| placed.is_some_and(|block| world.would_enclose_a_player(cell, block)))?;
 
         // The hook sees the world as the request leaves it.
         let (mut tx, player) = (world.begin(), builder.player_id.into());
@@ -167,7 +211,7 @@ impl RequestHandler<'_> {
         }
         tx.set_block(cell, placed.unwrap_or(Block::AIR), false);
         if !tx.area().is_owned() {
-            tx.change_items(builder, placed.unwrap_or(held).into(), if placed.is_some() { -1 } else { 1 });
+            exchange_items(&mut tx, builder, placed.unwrap_or(held), placed.is_some());
         }
         match placed {
             Some(block) => scripts.run_for_request(&mut tx, "build", builder, |rules, scene| {

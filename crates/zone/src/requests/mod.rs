@@ -4,6 +4,8 @@
 //! checks the rest and commits. A copy that is sent again is told apart by its key, in the store.
 
 mod chat;
+mod digging;
+mod doors;
 mod edits;
 mod game;
 mod replies;
@@ -12,6 +14,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 pub(crate) use chat::speak;
+use digging::Dig;
 use hexshard_protocol::api::{Action, Hold};
 use hexshard_protocol::checks::Allowance;
 use hexshard_protocol::wire::{Request, ServerMessage};
@@ -46,13 +49,16 @@ struct PlayerRequests {
     pending: BTreeMap<RequestId, Pending>,
     /// The latest refusals. A copy of a refused request must not succeed after the client has heard no.
     refused: VecDeque<(RequestId, Refusal)>,
+    dig: Option<Dig>,
+    /// The latest request that they had made when they last stopped digging.
+    given_up: Option<RequestId>,
     edit_rate: Allowance,
     chat_rate: Allowance,
     game_rate: Allowance,
 }
 
 enum Pending {
-    /// Kept while it waits for script time, or while the player may be leaving. If they do, the client sends it
+    /// Kept while it waits for script time or for its block to be dug, or while the player may be leaving. If they do, the client sends it
     /// to their next server.
     Deferred(Incoming),
     Committing(Incoming),
@@ -85,6 +91,8 @@ pub(crate) struct RequestHandler<'a> {
 /// How far a request that has passed its checks has got.
 enum Handled {
     Done,
+    /// It is to be tried again in each tick.
+    Digging,
     Committing,
     Forwarded(Direction, CheckedRequest),
 }
@@ -233,7 +241,7 @@ impl RequestHandler<'_> {
         }
         let handled = if must_wait || !has_time { None } else { Some(self.handle(&incoming)) };
         let pending = match handled {
-            None => Pending::Deferred(incoming),
+            None | Some(Ok(Handled::Digging)) => Pending::Deferred(incoming),
             Some(Ok(Handled::Done)) => return self.reply(id, None),
             Some(Ok(Handled::Committing)) => Pending::Committing(incoming),
             Some(Ok(Handled::Forwarded(edge, request))) => {
@@ -263,6 +271,7 @@ impl RequestHandler<'_> {
                 Some(to) => self.begin_edit(incoming, Intent::Give { to, item, count }),
                 None => Err(Refusal::new(Code::NotFound, "only players can be given items")),
             },
+            Request::Open { cell, open } => self.begin_edit(incoming, Intent::Open { cell, open }),
             Request::Whisper { ref to, ref text } => self.whisper(incoming, to, text),
             Request::Interact { entity } => self.interact(incoming, entity),
             Request::Game { ref name, ref json } => self.game_message(incoming, name, json),

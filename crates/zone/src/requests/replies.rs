@@ -100,6 +100,7 @@ impl RequestHandler<'_> {
         if self.cx.world.entities().held(id.hold()).is_none() {
             return;
         }
+        self.end_dig(id, refusal.is_some());
         let player = self.requests.of(id.hold());
         player.pending.remove(&id);
         if let Some(refusal) = &refusal {

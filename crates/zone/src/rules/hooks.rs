@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use hexshard_protocol::api::ScriptFault;
+use hexshard_protocol::wire::ItemAction;
 use hexshard_protocol::{EntityId, ItemId, Items, PlayerId, Refusal, SubZoneId, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex, Position};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::scene::{HookError, HookResult, Scene};
+use super::scene::{HookError, HookResult, RayHit, Scene};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -51,6 +53,33 @@ pub struct Answer {
     /// The world's value as it then stood.
     pub value: Value,
     pub note: Value,
+}
+
+/// What has done harm. The order of variants is the border link's format.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum DamageCause {
+    /// With no weapon in hand.
+    Swing,
+    /// A melee or hitscan weapon.
+    Weapon(ItemId),
+    /// A direct hit, by the projectile's id. It includes any blast.
+    Projectile(u16),
+    Blast(u16),
+    Fall,
+}
+
+/// Harm that the rules may change or refuse.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Blow {
+    pub victim: EntityId,
+    /// `None` for a fall, and for a projectile that nobody fired.
+    pub by: Option<EntityId>,
+    pub amount: u16,
+    pub cause: DamageCause,
+    /// Where it struck.
+    pub position: Position,
 }
 
 /// Whose data is being migrated.
@@ -147,6 +176,50 @@ pub trait Rules: Send {
         Ok(amount)
     }
 
+    /// As [`Self::damage`], with all that is known of the blow. By default it asks that, with the victim as `by` for
+    /// harm that nobody did.
+    fn blow(&mut self, scene: &mut dyn Scene, blow: Blow) -> HookResult<u16> {
+        self.damage(scene, blow.victim, blow.by.unwrap_or(blow.victim), blow.amount)
+    }
+
+    /// An action with the held item. A weapon fires unless this refuses, and its ammunition has been taken already.
+    fn use_item(
+        &mut self,
+        scene: &mut dyn Scene,
+        player: EntityId,
+        item: ItemId,
+        action: ItemAction,
+    ) -> HookResult {
+        Ok(())
+    }
+
+    /// A projectile has struck something, or has burst in the air. If this refuses or fails, it does no harm.
+    fn impact(
+        &mut self,
+        scene: &mut dyn Scene,
+        hit: RayHit,
+        projectile: u16,
+        by: Option<EntityId>,
+    ) -> HookResult {
+        Ok(())
+    }
+
+    /// Damage has broken a block, whose cell is already empty. If this refuses, the block stays.
+    fn shatter(
+        &mut self,
+        scene: &mut dyn Scene,
+        cell: BlockPos,
+        block: Block,
+        by: Option<EntityId>,
+    ) -> HookResult {
+        Ok(())
+    }
+
+    /// A player opens or shuts a door. May refuse. The player may be a neighbouring hex's.
+    fn open(&mut self, scene: &mut dyn Scene, player: EntityId, cell: BlockPos, open: bool) -> HookResult {
+        Ok(())
+    }
+
     /// A thing stays, with no health, unless this despawns it.
     fn death(&mut self, scene: &mut dyn Scene, victim: EntityId, by: Option<EntityId>) -> HookResult {
         Ok(())
@@ -213,6 +286,12 @@ pub trait Rules: Send {
 
     /// False if [`Self::travel`] does nothing, which saves starting a player's last zone only to ask it.
     fn has_travel_hook(&self) -> bool {
+        true
+    }
+
+    /// False if these rules never cast a ray, follow an entity or ask what is near across a border. A hex then tells a
+    /// neighbour of its entities only while a player there can see them.
+    fn looks_across_borders(&self) -> bool {
         true
     }
 

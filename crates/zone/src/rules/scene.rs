@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hexshard_protocol::api::{Manifest, Mark, Permission, ScriptFault, SubZoneOutline};
-use hexshard_protocol::wire::{self, Property};
+use hexshard_protocol::wire::{self, Held, Property};
 use hexshard_protocol::{Code, EntityId, FactionId, ItemId, Items, PlayerId, Refusal, Ride, ZoneId};
-use hexshard_world::{Block, BlockPos, Hex, HexGrid, Position, Yaw};
+use hexshard_world::{Block, BlockPos, Hex, HexGrid, MovementOverrides, Pitch, Position, Stance, Yaw};
 use serde_json::Value;
 
 /// Why a hook ends without effect.
@@ -50,15 +50,39 @@ pub struct EntityView {
     pub kind: u16,
     pub name: Option<String>,
     pub position: Position,
+    /// Where it looks from, along its yaw and its pitch.
+    pub eye: Position,
     pub yaw: Yaw,
+    pub pitch: Pitch,
     pub health: u16,
     pub faction: Option<FactionId>,
     pub owner: Option<PlayerId>,
     pub ride: Option<Ride>,
+    /// Across a border, only the item is known.
+    pub held: Option<Held>,
+    pub stance: Stance,
     /// Whether this zone holds it, and it is not just leaving. Only then can it be changed.
     pub is_here: bool,
     /// Whether it is a player of this zone who has struck or taken a blow within the game's `linger`.
     pub is_in_combat: bool,
+}
+
+/// What a ray or a projectile has met: an entity, or a block.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct RayHit {
+    pub position: Position,
+    /// Out of the face that it met. Zero if it began inside.
+    pub normal: [f64; 3],
+    pub entity: Option<EntityId>,
+    pub block: Option<(BlockPos, Block)>,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct RayOptions<'a> {
+    pub ignore: &'a [EntityId],
+    /// A player of this zone. The ray then meets entities where their client drew them, and never that player.
+    pub seen_by: Option<EntityId>,
 }
 
 mod private {
@@ -67,7 +91,7 @@ mod private {
 }
 pub(crate) use private::Sealed;
 
-pub trait Scene: Land + Entities + Inventories + Memory + Ownership {}
+pub trait Scene: Land + Entities + Fighting + Inventories + Memory + Ownership {}
 
 /// The zone, its blocks and its mark on the map.
 pub trait Land: Sealed {
@@ -102,6 +126,8 @@ pub trait Entities: Sealed {
     fn entities(&self, kind: Option<u16>) -> Vec<EntityId>;
     /// The same within a distance, nearest first.
     fn near(&self, position: Position, distance_mm: i64, kind: Option<u16>) -> Vec<EntityId>;
+    /// The same, with those that neighbouring hexes hold.
+    fn near_across_borders(&self, position: Position, distance_mm: i64, kind: Option<u16>) -> Vec<EntityId>;
     fn look(&mut self, id: EntityId) -> Option<EntityView>;
     /// A rigid body that has no room there is put in the nearest place that has.
     fn spawn(&mut self, kind: u16, position: Position, yaw: Yaw) -> HookResult<EntityId>;
@@ -124,9 +150,9 @@ pub trait Entities: Sealed {
     fn follow(&mut self, thing: EntityId, leader: EntityId, speed_mm_s: u32) -> HookResult;
     /// Once committed: ends a walk, or a move along a straight line.
     fn stop(&mut self, thing: EntityId) -> HookResult;
-    /// Once committed: adds to a rigid body's velocity.
-    fn push(&mut self, thing: EntityId, velocity_mm_s: [i32; 3]) -> HookResult;
-    /// Once committed: hurts, or with a negative amount heals. It does not go through the `damage` hook.
+    /// Once committed: adds to the velocity of a player, a rigid body, a mount or a thing that is walking.
+    fn push(&mut self, id: EntityId, velocity_mm_s: [i32; 3]) -> HookResult;
+    /// Once committed: hurts, or with a negative amount heals, across a border too. It does not go through the `damage` hook.
     fn hurt(&mut self, id: EntityId, amount: i32, by: Option<EntityId>) -> HookResult;
     /// Once committed: seats the player, by default in the first free seat. Refuses if there is none.
     fn board(&mut self, player: EntityId, vehicle: EntityId, seat: Option<u8>) -> HookResult;
@@ -134,6 +160,30 @@ pub trait Entities: Sealed {
     fn dismount(&mut self, player: EntityId) -> HookResult;
     /// In the order of their seats.
     fn riders(&self, vehicle: EntityId) -> Vec<EntityId>;
+}
+
+/// Rays, projectiles, and how players move and come back to life.
+pub trait Fighting: Sealed {
+    /// The first block or entity within 128 m, across borders too. It passes an entity within which it starts.
+    fn raycast(
+        &mut self,
+        from: Position,
+        direction: [f64; 3],
+        distance_mm: i64,
+        options: RayOptions<'_>,
+    ) -> HookResult<Option<RayHit>>;
+    /// Once committed: fires a projectile of the game's, by its id.
+    fn launch(
+        &mut self,
+        projectile: u16,
+        from: Position,
+        velocity_mm_s: [i32; 3],
+        by: Option<EntityId>,
+    ) -> HookResult;
+    /// Replaces all of a player's own settings. They are saved with the player.
+    fn set_movement(&mut self, player: EntityId, overrides: MovementOverrides) -> HookResult;
+    /// Once committed: brings a dead player back, anywhere in the world. With no position, `spawn_point` is asked.
+    fn respawn(&mut self, player: EntityId, at: Option<Position>) -> HookResult;
 }
 
 /// Items in bags and cargo, and credits. Too few items, or too little room, is a refusal.

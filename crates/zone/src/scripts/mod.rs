@@ -77,6 +77,10 @@ impl Scripts {
         self.rules.is_some()
     }
 
+    pub(crate) fn looks_across_borders(&self) -> bool {
+        self.rules.as_ref().is_some_and(|rules| rules.looks_across_borders())
+    }
+
     /// No other hook runs until the world's data is migrated, which takes several ticks if there is much.
     pub(crate) fn install(&mut self, rules: Box<dyn Rules>, world: &World) {
         self.rules = Some(rules);

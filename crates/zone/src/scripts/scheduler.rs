@@ -11,8 +11,10 @@ use std::time::Duration;
 use hexshard_protocol::{EntityId, PlayerId};
 use hexshard_world::Direction;
 
+use crate::attack::{Hit, Impact};
 use crate::io::border::CheckedRequest;
-use crate::origin::{GameEvent, Hit};
+use crate::origin::GameEvent;
+use crate::rules::DamageCause;
 use crate::world::DataKey;
 
 /// Long enough for many ordinary hooks, so that they do not each wait for a slow one.
@@ -21,13 +23,16 @@ const TIME_SLICE: Duration = Duration::from_millis(1);
 const PLAYER_SHARES: u32 = 8;
 /// The ticks' earnings that a player may spend at once.
 const BURST_TICKS: u32 = 16;
-/// As many as a player's requests that may wait. Further blows are lost.
-const MAX_WAITING_HITS: usize = 128;
+/// As many as a player's requests that may wait. Further swings are lost.
+const MAX_WAITING_SWINGS: usize = 128;
+/// A few blasts in a crowd make many hits at once.
+const MAX_WAITING_HITS: usize = 8192;
 
 /// Work that runs hooks, and so may have to wait for script time.
 pub(crate) enum Task {
     Event(GameEvent),
     Hit(Hit),
+    Impact(Box<Impact>),
     /// A request of a neighbour's player, with the edge that it came over.
     GuestRequest(Direction, CheckedRequest),
     /// Looks again for the payer's timers, letters, crossings and the like, which wait where they are.
@@ -126,7 +131,12 @@ impl Scheduler {
 
     pub(crate) fn defer(&mut self, payer: Payer, task: Task) {
         let tasks = self.wait(payer);
-        if tasks.len() < MAX_WAITING_HITS || !matches!(task, Task::Hit(_)) {
+        let most = match task {
+            Task::Hit(Hit { cause: DamageCause::Swing, .. }) => MAX_WAITING_SWINGS,
+            Task::Hit(_) => MAX_WAITING_HITS,
+            _ => usize::MAX,
+        };
+        if tasks.len() < most {
             tasks.push_back(task);
         }
     }

@@ -218,6 +218,7 @@ impl Sessions {
         if !is_same_client {
             session.begin(number);
         }
+        session.transient.adjustments.restate();
         session.presence = Presence::Connected(Client {
             connection: id,
             heard_at: cx.now,
@@ -226,6 +227,7 @@ impl Sessions {
             requests_this_tick: 0,
             terms: None,
             bag_version: None,
+            magazine: None,
             outbox: Vec::new(),
         });
         self.attached.push_back(player.hold());
@@ -239,6 +241,14 @@ impl Sessions {
 
     pub(crate) fn is_open(&self, id: ConnectionId) -> bool {
         self.connections.contains_key(&id)
+    }
+
+    /// The player who is playing on the connection.
+    pub(crate) fn player_on(&self, id: ConnectionId) -> Option<PlayerId> {
+        self.connections
+            .get(&id)
+            .filter(|it| matches!(it.state, ConnectionState::Playing))
+            .map(|it| it.player_id)
     }
 
     /// Gives a request back, for the caller to see to.
@@ -285,7 +295,7 @@ impl Sessions {
                 session.is_logging_out = true;
                 let player = cx.world.entities().player(player_id)?;
                 // Otherwise they hear it once they are saved, so that their next join finds their last step.
-                if !player.is_staying() || !player.combat_left(cx.now).is_zero() || !cx.can_commit() {
+                if !player.is_staying() || !player.stay_left(cx.now).is_zero() || !cx.can_commit() {
                     self.disconnect(cx, player_id, logged_out());
                 }
             }

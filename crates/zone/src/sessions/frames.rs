@@ -1,9 +1,8 @@
 //! Each client's own part of its frame.
 
 use hexshard_protocol::PlayerId;
-use hexshard_protocol::checks::REACH_MM;
-use hexshard_protocol::wire::{self, Message, ServerMessage, Tick, Welcome, You};
-use hexshard_world::{Block, BlockKind, Edges};
+use hexshard_protocol::wire::{self, Mechanics, Message, ServerMessage, Tick, Welcome, You};
+use hexshard_world::{Block, Edges};
 
 use super::{Client, Presence, Sessions};
 use crate::context::Context;
@@ -33,7 +32,11 @@ impl Sessions {
             let own = ViewerFrame {
                 connection: client.connection,
                 has_datagrams: self.with_datagrams.contains(&client.connection),
-                welcome: client.viewpoint.is_none().then(|| welcome(cx, player, node_name)),
+                welcome: if client.viewpoint.is_none() {
+                    greeting(cx, player, node_name)
+                } else {
+                    Vec::new()
+                },
                 you: You {
                     last_input: session.progress.last_input,
                     body: player.body(),
@@ -63,8 +66,17 @@ impl Sessions {
     }
 }
 
+fn greeting(cx: &Context, player: &Player, node_name: &str) -> Vec<u8> {
+    let mut frame = ServerMessage::Welcome(welcome(cx, player, node_name)).to_frame();
+    let mechanics = Mechanics::of(cx.world.manifest());
+    if mechanics != Mechanics::default() {
+        ServerMessage::Mechanics(Box::new(mechanics)).write(&mut frame);
+    }
+    frame
+}
+
 fn welcome(cx: &Context, player: &Player, node_name: &str) -> Box<Welcome> {
-    let blocks = std::iter::once(Block::AIR).chain(BlockKind::ALL.iter().map(|kind| kind.block));
+    let passable = cx.world.manifest().forms().filter(|(_, form)| !form.is_solid()).map(|(block, _)| block);
     let hex = cx.world.area().as_hex();
     Box::new(Welcome {
         version: wire::VERSION,
@@ -80,8 +92,8 @@ fn welcome(cx: &Context, player: &Player, node_name: &str) -> Box<Welcome> {
             rings: area.rings,
         }),
         movement: cx.world.movement(),
-        passable: blocks.filter(|block| !block.is_solid()).collect(),
-        build_reach_mm: REACH_MM as u32,
+        passable: [Block::AIR, Block::WATER].into_iter().chain(passable).collect(),
+        build_reach_mm: cx.world.reach_mm(),
         max_health: cx.world.manifest().combat.max_health,
     })
 }

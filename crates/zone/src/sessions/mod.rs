@@ -2,6 +2,7 @@
 
 mod connections;
 mod frames;
+mod hands;
 mod inputs;
 mod messages;
 mod movement;
@@ -17,12 +18,14 @@ use hexshard_protocol::wire::Terms;
 use hexshard_protocol::{Code, PlayerId, Refusal};
 use hexshard_world::Controls;
 use inputs::InputQueue;
-pub(crate) use movement::{Driving, Swing};
+use movement::Actions;
+pub(crate) use movement::Swing;
 
 use crate::io::ConnectionId;
 use crate::io::border::{Progress, RequestId};
 use crate::replication::Viewpoint;
 use crate::table::{Table, TableSet};
+use crate::transient::{Magazine, Transient};
 
 pub(crate) fn logged_out() -> Refusal {
     Refusal::new(Code::Left, "you have logged out")
@@ -42,9 +45,7 @@ pub(crate) struct Sessions {
     used_tokens: BTreeMap<String, Duration>,
     /// The players who have just been given a new connection.
     attached: VecDeque<Hold>,
-    /// Those that this tick's inputs held.
-    swings: Vec<Swing>,
-    driving: Vec<Driving>,
+    actions: Actions,
 }
 
 struct Session {
@@ -52,6 +53,7 @@ struct Session {
     /// When the latest login that has been redeemed here said `Hello`.
     greeted_at: Option<Duration>,
     progress: Progress,
+    transient: Transient,
     inputs: InputQueue,
     ticks_without_input: u32,
     /// Of the latest input.
@@ -78,6 +80,7 @@ struct Client {
     /// As last sent.
     terms: Option<Terms>,
     bag_version: Option<u64>,
+    magazine: Option<Magazine>,
     /// Messages for this client alone, for its next frame.
     outbox: Vec<u8>,
 }
@@ -105,6 +108,7 @@ impl Sessions {
             presence: Presence::Away { since: now, is_expected: true },
             greeted_at: None,
             progress: Progress::default(),
+            transient: Transient::default(),
             inputs: InputQueue::default(),
             ticks_without_input: 0,
             controls: Controls::default(),
@@ -183,6 +187,33 @@ impl Sessions {
             *known = progress;
         }
         is_behind
+    }
+
+    pub(crate) fn transient(&self, player_id: PlayerId) -> Transient {
+        self.sessions.get(&player_id).map(|session| session.transient.clone()).unwrap_or_default()
+    }
+
+    /// Takes what the player's last server had. Unless `is_latest`, the player has moved on since, and only what they
+    /// had spent counts. Uses that were waiting there count as made in the tick before `tick`.
+    pub(crate) fn carry_on(
+        &mut self,
+        player_id: PlayerId,
+        mut carried: Transient,
+        is_latest: bool,
+        tick: u32,
+    ) {
+        let Some(session) = self.sessions.get_mut(&player_id) else { return };
+        carried.uses.retain(|it| it.player_id == player_id && it.eye.is_in_range() && it.feet.is_in_range());
+        for item_use in &mut carried.uses {
+            item_use.tick = tick.wrapping_sub(1);
+        }
+        if is_latest {
+            session.transient = carried;
+            session.transient.adjustments.restate();
+        } else {
+            session.transient.gear = carried.gear;
+            session.transient.uses.append(&mut carried.uses);
+        }
     }
 
     /// The store keeps no key for a request that has changed nothing, so a copy of it is known by this. One that

@@ -2,11 +2,21 @@
 
 use hexshard_protocol::api::Manifest;
 use hexshard_protocol::wire::{Description, Pose, Property, Value};
-use hexshard_protocol::{EntityId, FactionId, PlayerId};
-use hexshard_world::Position;
+use hexshard_protocol::{EntityId, FactionId, ItemId, PlayerId, Ride};
+use hexshard_world::{Pitch, Position, Stance};
 
-/// Twice the 200 ms of lag compensation: a strike from across a border looks further back.
-const TRAIL_TICKS: usize = 8;
+use crate::rules::EntityView;
+use crate::transient::TICK_PARTS;
+
+/// The most that lag compensation looks back: for a distant target, which a client draws later than a near one.
+const TRAIL_TICKS: usize = 12;
+/// A longer move in one tick is a teleport, and nothing was drawn along it.
+const MAX_GLIDE_MM: i64 = 4000;
+
+/// A thing's is at nine tenths of its height.
+pub(super) fn eye_height_mm(manifest: &Manifest, kind: u16, stance: Stance) -> i64 {
+    manifest.kind(kind).map_or(stance.eye_height_mm(), |kind| i64::from(kind.size_mm[1]) * 9 / 10)
+}
 
 pub(crate) struct Appearance {
     pose: Pose,
@@ -21,6 +31,8 @@ pub(crate) struct Appearance {
 }
 
 impl Appearance {
+    pub(crate) const TRAIL_PARTS: i32 = TRAIL_TICKS as i32 * TICK_PARTS;
+
     pub(super) fn new(pose: Pose, description: Description) -> Self {
         // Pages change only at keyframes, so they may still list an earlier entity with this id.
         let changed = description.properties.iter().map(|&(property, _)| property).collect();
@@ -62,6 +74,33 @@ impl Appearance {
     /// The player whom it belongs to. A player is their own.
     pub(crate) fn owner(&self) -> Option<PlayerId> {
         self.description.entity.player().or_else(|| EntityId(self.number(Property::OWNER)?).player())
+    }
+
+    pub(crate) fn stance(&self) -> Stance {
+        self.number::<usize>(Property::STANCE)
+            .and_then(|place| Stance::ALL.get(place).copied())
+            .unwrap_or_default()
+    }
+
+    /// As a hook sees it from another hex.
+    pub(super) fn view(&self, manifest: &Manifest) -> EntityView {
+        let (Description { kind, parent, .. }, position) = (&self.description, self.pose.position());
+        EntityView {
+            kind: *kind,
+            name: self.name().map(Into::into),
+            position,
+            eye: position.raised(eye_height_mm(manifest, *kind, self.stance())),
+            yaw: self.pose.facing(),
+            pitch: Pitch(self.number::<i8>(Property::PITCH).map_or(0, |pitch| i16::from(pitch) << 8)),
+            health: self.number(Property::HEALTH).unwrap_or(0),
+            faction: self.faction(),
+            owner: self.owner(),
+            ride: parent.zip(self.number(Property::SEAT)).map(|(vehicle, seat)| Ride { vehicle, seat }),
+            held: self.number(Property::HELD).map(|item| ItemId(item).into()),
+            stance: self.stance(),
+            is_here: false,
+            is_in_combat: false,
+        }
     }
 
     /// Whether this tick has changed who may know its secrets.
@@ -134,6 +173,20 @@ impl Appearance {
     /// Where it is now, then where it was at each earlier tick.
     pub(crate) fn trail(&self) -> impl Iterator<Item = Position> {
         std::iter::once(self.pose.position()).chain(self.trail)
+    }
+
+    /// Where a client drew it so many 256ths of a tick ago.
+    pub(crate) fn position_before(&self, parts: i32) -> Position {
+        let parts = parts.clamp(0, Self::TRAIL_PARTS);
+        let (ticks, rest) = ((parts / TICK_PARTS) as usize, i64::from(parts % TICK_PARTS));
+        let later = if ticks == 0 { self.pose.position() } else { self.trail[ticks - 1] };
+        let Some(&earlier) = self.trail.get(ticks).filter(|_| rest > 0) else { return later };
+        let moved = [earlier.x - later.x, earlier.y - later.y, earlier.z - later.z];
+        if moved.iter().any(|mm| mm.abs() > MAX_GLIDE_MM) {
+            return later;
+        }
+        let [dx, dy, dz] = moved.map(|mm| mm * rest / i64::from(TICK_PARTS));
+        Position::new(later.x + dx, later.y + dy, later.z + dz)
     }
 
     pub(super) fn end_tick(&mut self) {

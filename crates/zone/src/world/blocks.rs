@@ -8,6 +8,8 @@ use crate::table::Table;
 
 /// About 50 MiB of surface chunks at worst; a hex of the default size needs a sixth of it.
 const MAX_CACHED_CHUNKS: usize = 2048;
+/// For rays and projectiles.
+const DISTANT_CHUNKS_PER_TICK: u32 = 2;
 
 /// One hex's share of a chunk.
 #[derive(Default)]
@@ -26,12 +28,22 @@ pub(crate) struct Blocks {
     last_slot: usize,
     next_victim: usize,
     chunks_made: u64,
+    distant_chunks_this_tick: u32,
 }
 
 impl Blocks {
     pub(super) fn new(terrain: Terrain) -> Self {
         let (forms, parts, cache) = Default::default();
-        Self { terrain, forms, parts, cache, last_slot: 0, next_victim: 0, chunks_made: 0 }
+        Self {
+            terrain,
+            forms,
+            parts,
+            cache,
+            last_slot: 0,
+            next_victim: 0,
+            chunks_made: 0,
+            distant_chunks_this_tick: 0,
+        }
     }
 
     pub(super) fn set_forms(&mut self, forms: Forms) {
@@ -52,7 +64,7 @@ impl Blocks {
         self.chunks_made
     }
 
-    pub(super) fn get(&mut self, cell: BlockPos) -> Block {
+    pub(crate) fn get(&mut self, cell: BlockPos) -> Block {
         let at = cell.chunk();
         if self.cache.get_index(self.last_slot).is_none_or(|(cached, _)| *cached != at) {
             self.last_slot = self.cache.get_index_of(&at).unwrap_or_else(|| self.fill_slot(at));
@@ -68,6 +80,15 @@ impl Blocks {
         let parts = self.parts.get(&cell.chunk()).into_iter().flat_map(BTreeMap::values);
         let mut edits = parts.filter_map(|part| part.edits.as_ref()).map(|edits| edits.get(cell));
         edits.find(|&block| block != Block::UNEDITED).unwrap_or_else(|| self.terrain.block_at(cell))
+    }
+
+    /// For cells that may be far from anyone, and many.
+    pub(crate) fn distant(&mut self) -> DistantBlocks<'_> {
+        DistantBlocks(self)
+    }
+
+    pub(super) fn end_tick(&mut self) {
+        self.distant_chunks_this_tick = 0;
     }
 
     pub(crate) fn version(&self, at: ChunkPos, hex: Hex) -> u64 {
@@ -116,6 +137,35 @@ impl Blocks {
         self.next_victim = (self.next_victim + 1) % MAX_CACHED_CHUNKS;
         self.cache.swap_remove_index(self.next_victim);
         self.next_victim
+    }
+}
+
+/// The same blocks. It generates only a few chunks in a tick, and after that works out each cell by itself, so that a
+/// long ray through new land makes no long tick.
+pub(crate) struct DistantBlocks<'a>(&'a mut Blocks);
+
+impl DistantBlocks<'_> {
+    pub(crate) fn block(&mut self, cell: BlockPos) -> Block {
+        let blocks = &mut *self.0;
+        let is_last = blocks.cache.get_index(blocks.last_slot).is_some_and(|(at, _)| *at == cell.chunk());
+        if !is_last && !blocks.is_at_hand(cell) {
+            if blocks.distant_chunks_this_tick == DISTANT_CHUNKS_PER_TICK {
+                return blocks.peek(cell);
+            }
+            blocks.distant_chunks_this_tick += 1;
+        }
+        blocks.get(cell)
+    }
+}
+
+impl Solids for DistantBlocks<'_> {
+    fn is_solid(&mut self, cell: BlockPos) -> bool {
+        self.form(cell).is_solid()
+    }
+
+    fn form(&mut self, cell: BlockPos) -> Form {
+        let block = self.block(cell);
+        self.0.forms.get(block)
     }
 }
 

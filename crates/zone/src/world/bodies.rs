@@ -64,6 +64,7 @@ impl World {
                 }
                 BodyChange::Teleport(position) => forecast.destination = Some(position),
                 BodyChange::Journey => forecast.has_journey = true,
+                BodyChange::Revive { .. } => forecast.health = self.max_health(local.kind),
                 BodyChange::Harm(_) | BodyChange::Goal(_) | BodyChange::Walk(_) => {}
             }
         }
@@ -79,6 +80,7 @@ impl World {
             (BodyChange::Journey, player_id) => {
                 self.entities.player_mut(player_id?)?.journey_until = self.now + JOURNEY_WAIT;
             }
+            (BodyChange::Revive { asks_where }, player_id) => self.revive(player_id?, asks_where),
             (BodyChange::Goal(goal), _) => self.send_thing(id, Some(goal), None),
             (BodyChange::Walk(walk), _) => self.send_thing(id, None, walk),
         }

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use hexshard_protocol::api::CellEdit;
-use hexshard_world::{Block, BlockPos, Body, ChunkPos, Hex};
+use hexshard_world::{Block, BlockPos, ChunkPos, Hex};
 
 use super::journal::{Key, Write};
-use super::{Blocks, Part, World, WorldEvent};
+use super::{Appearance, Blocks, Part, World, WorldEvent};
 use crate::io::border::ChunkEdits;
+use crate::placement::Footprint;
 
 impl World {
     pub(crate) fn blocks(&self) -> &Blocks {
@@ -35,7 +36,7 @@ impl World {
     }
 
     /// As [`Self::expected_block`], but it makes no chunk.
-    pub(super) fn peek_expected_block(&self, cell: BlockPos) -> Block {
+    pub(crate) fn peek_expected_block(&self, cell: BlockPos) -> Block {
         self.uncommitted_block(cell).unwrap_or_else(|| self.blocks.peek(cell))
     }
 
@@ -45,10 +46,13 @@ impl World {
         is_passed.then_some(self.block_limit)
     }
 
-    /// Whether a player, or a player's ghost, stands in the cell.
-    pub(crate) fn is_stood_in(&self, cell: BlockPos) -> bool {
-        let players = self.entities.around(cell.centre(), 1000).filter(|(id, _)| id.player().is_some());
-        players.filter_map(|(_, entity)| entity.position()).any(|position| Body::overlaps(position, cell))
+    /// Whether a player, or a player's ghost, stands where the block would be.
+    pub(crate) fn would_enclose_a_player(&self, cell: BlockPos, block: Block) -> bool {
+        let mut players = self.entities.around(cell.centre(), 1000).filter(|(id, _)| id.player().is_some());
+        players.any(|(_, entity)| {
+            let body = Footprint::of_player(entity.appearance().map(Appearance::stance).unwrap_or_default());
+            entity.position().is_some_and(|position| body.meets(position, cell, self.blocks.form_of(block)))
+        })
     }
 
     /// Applies edits from the zone's log, in order.

@@ -3,7 +3,7 @@
 use hexshard_protocol::{EntityId, PlayerId, Ride};
 
 use super::journal::TransactionId;
-use crate::origin::Hit;
+use crate::attack::{Attacker, Hit, Impact, Injury, Projectile, Shot};
 
 pub(crate) enum Effect {
     /// Wire messages for one player, or for all.
@@ -12,17 +12,26 @@ pub(crate) enum Effect {
     Body {
         entity: EntityId,
         transaction: TransactionId,
+    },
+    /// The same, for a change that is harm.
+    Harm {
+        entity: EntityId,
+        transaction: TransactionId,
         by: Option<EntityId>,
+        is_shown: bool,
     },
-    /// Shows a blow to those near it.
-    Swing {
-        hit: Hit,
-        damage: u16,
-    },
+    /// Shows a hit whose harm has been dealt, and throws its victim.
+    Landed(Box<Hit>),
+    /// For a victim that another hex holds.
+    Injure(Box<(Injury, Option<Attacker>)>),
+    Shot(Box<Shot>),
+    Launch(Box<Projectile>),
+    Impact(Box<Impact>),
     Say {
         player_id: PlayerId,
         text: String,
     },
+    /// In millimetres a second.
     Push(EntityId, [i32; 3]),
     Board(PlayerId, Ride),
     Dismount(PlayerId),

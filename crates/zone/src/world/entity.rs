@@ -5,14 +5,15 @@
 use std::time::Duration;
 
 use hexshard_protocol::api::{self, Goal, Hold, PlayerTerms, Walk};
-use hexshard_protocol::wire::{Description, Rotation};
+use hexshard_protocol::wire::{Description, Held, Rotation};
 use hexshard_protocol::{
     Character, EntityId, Epoch, FactionId, GameState, Home, Inventory, Items, PlayerId, Refusal, Ride,
     Rights, ServerId, ZoneId,
 };
-use hexshard_world::{Body, Direction, Position};
+use hexshard_world::{Body, Direction, MovementOverrides, Position};
 
 use super::appearance::Appearance;
+use super::posture::Posture;
 use crate::grid::GridCell;
 
 pub(crate) struct Entity {
@@ -99,6 +100,11 @@ pub(crate) struct Player {
     pub(super) warps: u8,
     /// Until when the body stays though the player leaves.
     pub(super) in_combat_until: Duration,
+    /// The same outside a fight: while leaving would cut short a reload or a fall.
+    pub(super) stays_until: Duration,
+    pub(super) posture: Posture,
+    /// A copy of the latest record's, since a tick asks for it.
+    pub(super) movement: MovementOverrides,
     /// Until when the letter of a teleport to another hex is awaited.
     pub(super) journey_until: Duration,
     /// They had logged out, and are held only so that the rules can judge their journey. Nobody sees them.
@@ -288,7 +294,26 @@ impl Player {
         self.is_offline
     }
 
+    pub(crate) fn posture(&self) -> Posture {
+        self.posture
+    }
+
+    pub(crate) fn movement(&self) -> MovementOverrides {
+        self.movement
+    }
+
+    /// Whether their bag, as committed, has it.
+    pub(crate) fn holds(&self, held: Held) -> bool {
+        self.inventory.items.contains_key(&held.item)
+    }
+
     /// The time until the body may leave.
+    pub(crate) fn stay_left(&self, now: Duration) -> Duration {
+        let other = if self.health() == 0 { Duration::ZERO } else { self.stays_until.saturating_sub(now) };
+        self.combat_left(now).max(other)
+    }
+
+    /// The time until they are out of their fight.
     pub(crate) fn combat_left(&self, now: Duration) -> Duration {
         if self.health() == 0 { Duration::ZERO } else { self.in_combat_until.saturating_sub(now) }
     }

@@ -84,6 +84,11 @@ pub(crate) enum BodyChange {
     Teleport(Position),
     /// A player's teleport to another hex, which goes on by a letter.
     Journey,
+    /// Gives a dead player their health back.
+    Revive {
+        /// Whether `spawn_point` is then asked.
+        asks_where: bool,
+    },
     Goal(Goal),
     /// `None` stops a thing that is walking, or that has a goal.
     Walk(Option<Walk>),

@@ -7,6 +7,7 @@
 //! The world calls nothing above it. What others must know of, it queues as a [`WorldEvent`] or an [`Effect`].
 
 mod appearance;
+mod attackers;
 mod blocks;
 mod bodies;
 mod cells;
@@ -18,6 +19,8 @@ mod ghosts;
 mod journal;
 mod obstacles;
 mod players;
+mod posture;
+mod rays;
 mod records;
 mod riding;
 mod saving;
@@ -39,11 +42,13 @@ pub(crate) use effect::Effect;
 pub(crate) use entity::{Departure, Entity, EntityRecord, Local, Player, Thing};
 pub(crate) use entity_table::EntityTable;
 use hexshard_protocol::api::{Hold, Loaded, Manifest, Records, Saved, Timer, WorldValue};
-use hexshard_protocol::{EntityId, Epoch, ItemId, PlayerId, ZoneId};
+use hexshard_protocol::{Code, EntityId, Epoch, ItemId, PlayerId, Refusal, ZoneId};
 use hexshard_world::{Chunk, ChunkError, ChunkPos, Hex, Movement};
 pub(crate) use journal::BodyChange;
 use journal::Journal;
 use obstacles::Obstacles;
+pub(crate) use posture::Posture;
+pub(crate) use rays::{Hitbox, Ray, Rewind};
 pub(crate) use records::DataKey;
 pub(crate) use riding::VehicleStatus;
 pub(crate) use settling::Finished;
@@ -52,8 +57,16 @@ use sharing::InstanceRole;
 pub(crate) use transaction::{Savepoint, Transaction, storage_away};
 
 use crate::area::Area;
+use crate::attack::Attacker;
 use crate::io::border::ChunkEdits;
-use crate::table::TableSet;
+use crate::table::{Table, TableSet};
+
+/// In one zone at one time, with those whose impacts and blasts are still to be dealt with.
+pub(crate) const MAX_PROJECTILES: usize = 4096;
+
+pub(crate) fn too_many_projectiles() -> Refusal {
+    Refusal::new(Code::LimitReached, format!("a zone has at most {MAX_PROJECTILES} projectiles in flight"))
+}
 
 #[derive(Debug, thiserror::Error)]
 #[error("chunk {}, {}, {} of zone {zone_id} cannot be read: {source}", chunk.x, chunk.y, chunk.z)]
@@ -84,6 +97,8 @@ pub(crate) enum WorldEvent {
     /// An entity of this zone's is gone, and has not merely crossed a border.
     Vanished(EntityId, Epoch),
     PlayerGone(Hold),
+    /// A player has come back to life at the spawn point, and the rules may want them elsewhere.
+    Revived(Hold),
     BagChanged(PlayerId),
     TermsChanged,
     /// Some timer is now due at this time, by control's clock.
@@ -97,11 +112,18 @@ pub(crate) struct World {
     area: Area,
     manifest: Arc<Manifest>,
     now: Duration,
+    tick: u32,
+    key_interval: u8,
     /// One moment, in milliseconds by control's clock and by the zone's own.
     clock_base: (u64, Duration),
 
     entities: EntityTable,
     obstacles: Obstacles,
+    widest_radius_mm: i64,
+    /// Each with the time until which it is remembered.
+    attackers: Table<EntityId, (Duration, Attacker)>,
+    /// Those in flight, and those that hooks have asked for since they were counted.
+    projectile_count: usize,
     /// Those whose position or health the store has yet to be sent.
     unsaved: TableSet<EntityId>,
     /// For new things' ids.
@@ -145,9 +167,14 @@ impl World {
             zone_id,
             manifest: Arc::default(),
             now,
+            tick: 0,
+            key_interval: 1,
             clock_base: (records.time_ms, now),
             entities: EntityTable::default(),
             obstacles: Obstacles::default(),
+            widest_radius_mm: rays::widest_radius_mm(&Manifest::default()),
+            attackers: Table::default(),
+            projectile_count: 0,
             unsaved: TableSet::default(),
             thing_numbers: numbers_from(records.first_number),
             blocks,
@@ -194,6 +221,14 @@ impl World {
         self.now = now;
     }
 
+    pub(crate) fn tick(&self) -> u32 {
+        self.tick
+    }
+
+    pub(crate) fn set_tick(&mut self, tick: u32, key_interval: u8) {
+        (self.tick, self.key_interval) = (tick, key_interval);
+    }
+
     /// Milliseconds since 1970, by control's clock.
     pub(crate) fn time_ms(&self) -> u64 {
         self.clock_base.0 + self.now.saturating_sub(self.clock_base.1).as_millis() as u64
@@ -214,6 +249,7 @@ impl World {
     pub(crate) fn set_manifest(&mut self, manifest: Arc<Manifest>) {
         self.blocks.set_forms(manifest.forms().collect());
         self.obstacles = Obstacles::new(&manifest, &self.entities);
+        self.widest_radius_mm = rays::widest_radius_mm(&manifest);
         self.manifest = manifest;
         for id in self.entities.locals(None).collect::<Vec<_>>() {
             if let Some(player) = id.player().and_then(|id| self.entities.player_mut(id)) {
@@ -225,6 +261,19 @@ impl World {
 
     pub(crate) fn movement(&self) -> Movement {
         self.area.movement(self.manifest.movement)
+    }
+
+    /// From the eye, for building and giving.
+    pub(crate) fn reach_mm(&self) -> u32 {
+        self.manifest.reach_mm.unwrap_or(Manifest::MAX_REACH_MM)
+    }
+
+    pub(crate) fn set_projectile_count(&mut self, count: usize) {
+        self.projectile_count = count;
+    }
+
+    pub(crate) fn has_room_for_projectiles(&self, count: usize) -> bool {
+        self.projectile_count + count <= MAX_PROJECTILES
     }
 
     pub(crate) fn entities(&self) -> &EntityTable {
@@ -240,10 +289,17 @@ impl World {
         self.effects.pop_front()
     }
 
+    /// Queues what no transaction has asked for, to be carried out with the rest.
+    pub(crate) fn cause(&mut self, effect: Effect) {
+        self.effects.push_back(effect);
+    }
+
     /// Viewers and neighbours have now heard of the tick's changes.
     pub(crate) fn end_tick(&mut self) {
         self.obstacles.follow(&self.entities);
         self.entities.end_tick();
+        self.blocks.end_tick();
+        self.forget_old_attackers();
     }
 }
 

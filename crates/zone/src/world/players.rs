@@ -39,6 +39,9 @@ impl World {
             home,
             warps: 0,
             in_combat_until: Duration::ZERO,
+            stays_until: Duration::ZERO,
+            posture: Default::default(),
+            movement: Default::default(),
             journey_until: Duration::ZERO,
             is_offline,
         };
@@ -141,6 +144,12 @@ impl World {
     pub(crate) fn keep_in_combat(&mut self, player_id: PlayerId, time: Duration) {
         let until = self.now + time;
         self.change_player(player_id, |player| player.in_combat_until = until);
+    }
+
+    /// Keeps the body here for at least so long, though the player logs out.
+    pub(crate) fn keep_body(&mut self, player_id: PlayerId, time: Duration) {
+        let until = self.now + time;
+        self.change_player(player_id, |player| player.stays_until = player.stays_until.max(until));
     }
 
     /// The letter of their teleport has been dealt with.

@@ -92,6 +92,7 @@ impl World {
         let record = self.record(id);
         let departure = record.and_then(|record| record.departure.clone()).map(Box::new);
         let faction = record.and_then(|record| record.character.faction);
+        let movement = record.map(|record| record.character.movement).unwrap_or_default();
         match record.and_then(|record| self.describe(id, entity, record)) {
             Some(description) => self.entities.show(pose, description),
             None if self.entities.hide(id) => self.events.push_back(WorldEvent::Vanished(id, epoch)),
@@ -103,8 +104,10 @@ impl World {
         } else if let Some(local) = self.entities.local_mut(id) {
             (local.departure, local.faction) = (departure, faction);
         }
-        if id.player().is_none() {
-            self.events.push_back(WorldEvent::ThingChanged(id));
+        match id.player().map(|player_id| self.entities.player_mut(player_id)) {
+            Some(Some(player)) => player.movement = movement,
+            Some(None) => {}
+            None => self.events.push_back(WorldEvent::ThingChanged(id)),
         }
     }
 
@@ -124,6 +127,8 @@ impl World {
             Role::Player(player) => {
                 properties.push((Property::NAME, Value::Text(player.name.clone())));
                 properties.extend(player.ride.map(|ride| number(Property::SEAT, ride.seat.into())));
+                let posture = player.posture.properties().into_iter();
+                properties.extend(posture.filter_map(|(property, value)| Some(number(property, value?))));
                 parent = player.ride.map(|ride| ride.vehicle);
             }
             _ if record.cargo.is_empty() => {}

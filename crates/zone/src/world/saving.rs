@@ -39,6 +39,7 @@ impl World {
                 }
                 BodyChange::Goal(goal) => (saved.goal, saved.walk) = (Some(goal), None),
                 BodyChange::Walk(walk) => (saved.goal, saved.walk) = (None, walk),
+                BodyChange::Revive { .. } => saved.health = self.max_health(kind),
                 BodyChange::Journey => {}
             }
         }

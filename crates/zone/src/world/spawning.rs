@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use hexshard_protocol::{Home, PlayerId, PlayerState};
-use hexshard_world::{BlockPos, Body, Position};
+use hexshard_world::{BlockPos, Body, Position, Stance};
 
-use super::World;
+use super::{World, WorldEvent};
 use crate::placement::{Footprint, Placing};
 use crate::rules::Entrance;
 
@@ -33,15 +33,26 @@ impl World {
         self.warp(player_id, body, None);
     }
 
-    pub(crate) fn respawn(&mut self, player_id: PlayerId) {
-        if let Some(player) = self.entities.player_mut(player_id) {
-            (player.local.health, player.in_combat_until) = (self.manifest.combat.max_health, self.now);
-            self.warp_to_spawn(player_id);
-        }
+    /// With `asks_where`, the rules may then send them elsewhere.
+    pub(crate) fn revive(&mut self, player_id: PlayerId, asks_where: bool) {
+        let Some(player) = self.entities.player_mut(player_id) else { return };
+        (player.local.health, player.in_combat_until) = (self.manifest.combat.max_health, self.now);
+        player.stays_until = self.now;
+        self.events.extend(asks_where.then_some(WorldEvent::Revived(player.hold)));
+        self.unsaved.insert(player_id.into());
+        self.refresh_entity(player_id.into());
     }
 
     /// A body that logs in may find blocks where it was left, or may have been teleported here.
     fn body_at_login(&mut self, player_id: PlayerId, left: Body) -> Body {
+        // Otherwise logging in again would take whoever has crawled into a gap out of it, perhaps on its far side.
+        let crouched = Placing::Arrival(Footprint::of_player(Stance::Crouching));
+        if self.manifest.modes.crouch_speed > 0
+            && self.find_place(left.position, crouched) == Some(left.position)
+            && left.grounded
+        {
+            return left;
+        }
         let position = if left.grounded {
             self.find_place(left.position, Placing::Arrival(Footprint::PLAYER)).unwrap_or(left.position)
         } else {

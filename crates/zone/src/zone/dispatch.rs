@@ -5,10 +5,12 @@ use hexshard_world::Position;
 use super::Zone;
 use crate::borders::Ghosts;
 use crate::grid::GridCell;
+use crate::origin::GameEvent;
 use crate::outbox::Reach;
 use crate::replication::Audience;
+use crate::settings::STEP;
 use crate::world::{Effect, WorldEvent};
-use crate::{combat, requests};
+use crate::{events, requests};
 
 /// A death can cause more effects. The rest wait for the next tick.
 const MAX_EFFECTS_PER_TICK: usize = 16_384;
@@ -29,6 +31,7 @@ impl Zone {
             let (audience, abroad): (_, Option<(Position, bool)>) = match reach {
                 Reach::Zone => (Audience::Everyone, None),
                 Reach::ZoneAndInSightOf(at) => (Audience::Everyone, Some((at, false))),
+                Reach::InSightOf(at) => (Audience::InSightOf(GridCell::at(at)), Some((at, false))),
                 Reach::Near(at) => (Audience::Near(GridCell::at(at)), Some((at, true))),
             };
             self.replication.announce(audience, &frame);
@@ -45,6 +48,7 @@ impl Zone {
                 for edits in &edits {
                     self.replication.announce_edits(hex, edits);
                     for &(cell, _) in &edits.cells {
+                        self.combat.block_changed(cell);
                         self.physics.wake_near(cell, cell);
                         self.walkers.blocks_changed(cell, cell);
                     }
@@ -72,9 +76,9 @@ impl Zone {
                 self.approaches.forget(cx, &self.links, hold);
                 self.requests.forget(hold);
                 self.mailboxes.forget(hold);
-                self.combat.forget(hold);
                 self.vehicles.forget(hold);
             }
+            WorldEvent::Revived(hold) => events::raise(cx, GameEvent::Spawn(hold)),
             WorldEvent::BagChanged(player_id) => {
                 if let Some(player) = cx.world.entities().player(player_id) {
                     self.sessions.send_bag(player_id, player.inventory());
@@ -99,13 +103,30 @@ impl Zone {
             match effect {
                 Effect::Show(None, frame) => cx.outbox.broadcast_frame(Reach::Zone, frame),
                 Effect::Show(Some(player_id), frame) => self.sessions.send_frame(player_id, &frame),
-                Effect::Body { entity, transaction, by } => {
+                Effect::Body { entity, transaction } => {
+                    cx.world.apply_body_change(entity, transaction);
+                }
+                Effect::Harm { entity, transaction, by, is_shown } => {
                     if let Some(harm) = cx.world.apply_body_change(entity, transaction) {
-                        deaths += usize::from(combat::hurt(cx, &self.sessions, entity, harm, by).is_fatal);
+                        let damage = self.combat().hurt(entity, harm, by);
+                        deaths += usize::from(damage.is_fatal);
+                        if is_shown {
+                            self.combat().show_hurt(entity, by, damage.health_lost);
+                        }
                     }
                 }
-                Effect::Swing { hit, damage } => combat::show_hit(cx, hit, damage),
+                Effect::Landed(hit) => self.combat().landed(*hit),
+                Effect::Injure(injury) => self.combat().deliver(injury.0, injury.1),
+                Effect::Shot(shot) => self.combat().fire(*shot),
+                Effect::Launch(projectile) => self.combat().launch(*projectile),
+                Effect::Impact(impact) => self.combat().strike(*impact),
                 Effect::Say { player_id, text } => requests::speak(cx, player_id, text),
+                Effect::Push(id, velocity_mm_s) if let Some(player_id) = id.player() => {
+                    let impulse = velocity_mm_s.map(|speed| (f64::from(speed) * STEP.as_secs_f64()) as i16);
+                    if let Some(player) = cx.world.entities().player(player_id) {
+                        self.sessions.push(player, impulse);
+                    }
+                }
                 Effect::Push(id, velocity_mm_s) => {
                     cx.world.take_over(id);
                     // The engine must have the body where earlier effects have put it.

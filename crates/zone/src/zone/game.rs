@@ -1,16 +1,16 @@
 //! The stages that run a game's hooks. Each is also run in a payer's turn, if it had to wait for script time.
 
-use hexshard_protocol::wire::ServerMessage;
+use hexshard_protocol::wire::{Mechanics, ServerMessage};
 
 use super::Zone;
 use crate::events::{self, TickHook};
+use crate::mail;
 use crate::origin::GameEvent;
 use crate::outbox::Reach;
 use crate::rules::{Entrance, Game};
 use crate::scripts::{Payer, Task, UrgentTask};
 use crate::store::Checkpoints;
 use crate::timers::Timers;
-use crate::{combat, mail};
 
 impl Zone {
     pub(super) fn install_game(&mut self, Game { manifest, rules }: Game) {
@@ -21,6 +21,10 @@ impl Zone {
             cx.outbox.broadcast(
                 Reach::Zone,
                 &ServerMessage::GameChanged { movement: cx.world.movement(), max_health },
+            );
+            cx.outbox.broadcast(
+                Reach::Zone,
+                &ServerMessage::Mechanics(Box::new(Mechanics::of(cx.world.manifest()))),
             );
         }
         cx.scripts.install(rules, &cx.world);
@@ -121,6 +125,7 @@ impl Zone {
                 self.run_task(payer, task);
             }
             if let Payer::Player(player_id) = payer {
+                self.combat().resume_uses(player_id);
                 self.requests().resume(player_id);
             }
         }
@@ -129,7 +134,8 @@ impl Zone {
     fn run_task(&mut self, payer: Payer, task: Task) {
         match task {
             Task::Event(event) => events::run(&mut self.cx, event),
-            Task::Hit(hit) => combat::judge_hit(&mut self.cx, &self.sessions, hit),
+            Task::Hit(hit) => self.combat().judge_hit(hit),
+            Task::Impact(impact) => self.combat().judge_impact(*impact),
             Task::GuestRequest(edge, request) => self.requests().decide_for_guest(edge, request),
             Task::Poll if !self.cx.is_running() => {}
             Task::Poll if matches!(payer, Payer::Player(_)) => {
@@ -137,7 +143,10 @@ impl Zone {
                 self.take_player_mail();
                 self.tend_crossings();
             }
-            Task::Poll => self.run_game(),
+            Task::Poll => {
+                self.run_game();
+                self.combat().shatter_blocks();
+            }
         }
     }
 }

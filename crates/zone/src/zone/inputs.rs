@@ -15,7 +15,7 @@ use crate::outbox::PendingCall;
 use crate::replication::Audience;
 use crate::rules::Entrance;
 use crate::store::Syncs;
-use crate::{borders, combat, mail};
+use crate::{borders, mail};
 
 impl Zone {
     /// Takes an event at any time. Drain [`Self::poll_output`] afterwards.
@@ -67,6 +67,11 @@ impl Zone {
                 break;
             }
             match message {
+                Ok(ClientMessage::StopDigging) => {
+                    if let Some(player_id) = self.sessions.player_on(connection) {
+                        self.requests().stop_digging(player_id);
+                    }
+                }
                 Ok(message) => {
                     if let Some(request) = self.sessions.receive(&mut self.cx, connection, message) {
                         self.requests().receive(request);
@@ -187,9 +192,14 @@ impl Zone {
                     &frame,
                 );
             }
-            BorderMessage::Strike(strike) if strike.from.is_in_range() => {
-                combat::struck(cx, &self.sessions, strike)
+            BorderMessage::Strike(strike) if strike.from.is_in_range() => self.combat().struck(strike),
+            BorderMessage::Relay(batch) => {
+                for item in self.relay.receive(cx, &mut self.links, edge, batch) {
+                    self.combat().receive(item);
+                }
             }
+            BorderMessage::Stop => self.relay.neighbour_stopped(edge),
+            BorderMessage::RelayTaken { next } => self.relay.acknowledged(cx.now, edge, next),
             BorderMessage::Request { request, attempt } => {
                 self.requests().receive_from_guest(edge, request, attempt)
             }

@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use hexshard_protocol::api::{Loaded, Peer};
 
-use crate::borders::{Approaches, Crossings, Ghosts, Links};
-use crate::combat::Combat;
+use crate::borders::{Approaches, Crossings, Ghosts, Links, Relay};
+use crate::combat::{Combat, CombatHandler};
 use crate::context::Context;
 use crate::events::TickHook;
 use crate::io::{Frame, Output};
@@ -48,6 +48,7 @@ pub struct Zone {
     replication: Replication,
 
     links: Links,
+    relay: Relay,
     ghosts: Ghosts,
     approaches: Approaches,
     crossings: Crossings,
@@ -81,12 +82,13 @@ impl Zone {
             roster: Roster::default(),
             mailboxes: Mailboxes::default(),
             requests: Requests::default(),
-            combat: Combat::default(),
+            combat: Combat::new(identity.server_id),
             physics: Physics::new(world.area()),
             vehicles: Vehicles::default(),
             walkers: Walkers::default(),
             replication: Replication::new(world.area().sight_m()),
             links: Links::new(identity.clone(), world.area(), now),
+            relay: Relay::default(),
             ghosts: Ghosts::default(),
             approaches: Approaches::default(),
             crossings: Crossings::default(),
@@ -140,6 +142,10 @@ impl Zone {
     fn set_time(&mut self, now: Duration) {
         self.cx.now = self.cx.now.max(now);
         self.cx.world.set_time(self.cx.now);
+    }
+
+    fn combat(&mut self) -> CombatHandler<'_> {
+        self.combat.handler(&mut self.cx, &mut self.sessions, &mut self.links, &mut self.relay)
     }
 
     fn requests(&mut self) -> RequestHandler<'_> {

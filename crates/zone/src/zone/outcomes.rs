@@ -10,7 +10,7 @@ use crate::io::{CallError, Reply};
 use crate::origin::Origin;
 use crate::retry::{is_aborted, is_disallowed};
 use crate::world::Finished;
-use crate::{combat, events, mail};
+use crate::{events, mail};
 
 /// Longer than a timer or a letter waits after it has lost a race.
 const HOLD_BACK_TICKS: u32 = 10;
@@ -50,7 +50,10 @@ impl Zone {
                     self.requests().committed(requester, kind, outcome, was_sent, inventories);
                 }
                 Origin::Event(event) => events::committed(cx, event, &outcome),
-                Origin::Hit(hit) => combat::hit_committed(cx, hit, &outcome),
+                Origin::Hit(hit) => self.combat().hit_committed(hit, &outcome),
+                Origin::Use(item_use) => self.combat().use_committed(item_use, &outcome),
+                Origin::Impact(impact) => self.combat().impact_committed(impact, &outcome),
+                Origin::Shatter(blocks) => self.combat().shatter_committed(blocks, &outcome),
                 Origin::Checkpoint(id, epoch) => self.checkpointed(id, epoch, &outcome),
                 Origin::Logout(hold) => self.roster.released(cx, &mut self.sessions, hold, &outcome),
                 Origin::Crossing(crossing) => {

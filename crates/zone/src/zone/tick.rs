@@ -7,7 +7,6 @@ use hexshard_world::Edges;
 
 use super::Zone;
 use crate::borders::ThingFences;
-use crate::combat;
 use crate::io::Call;
 use crate::outbox::PendingCall;
 
@@ -22,19 +21,20 @@ const SIMULATION: [Stage; 12] = [
     Zone::apply_effects,
     Zone::apply_inputs,
     Zone::move_things,
-    Zone::resolve_swings,
+    Zone::fight,
     Zone::tend_requests,
     Zone::take_player_mail,
     Zone::tend_links,
     Zone::tend_crossings,
 ];
 
-const OUTPUT: [Stage; 8] = [
+const OUTPUT: [Stage; 9] = [
     Zone::run_waiting_tasks,
     Zone::write_frames,
     Zone::send_ghosts,
     // Right after their last frame from here, so that the next server's first is at most a tick away.
     Zone::finish_crossings,
+    Zone::flush_relay,
     Zone::save_checkpoints,
     Zone::send_commit,
     Zone::send_sync,
@@ -51,11 +51,14 @@ impl Zone {
             return self.replication.discard_frames();
         }
         self.pace.advance(last_cost);
+        self.cx.world.set_tick(self.pace.tick().number, self.pace.key_interval());
         self.run_stages(&[Self::play_ghosts]);
         self.run_stages(if self.cx.is_running() { &SIMULATION } else { &[Self::apply_effects] });
         self.run_stages(&OUTPUT);
         self.cx.scripts.scheduler().end_tick();
         self.ticked_at = self.cx.now;
+        // What comes between two ticks belongs to the next.
+        self.cx.world.set_tick(self.pace.tick().number.wrapping_add(1), self.pace.key_interval());
     }
 
     fn run_stages(&mut self, stages: &[Stage]) {
@@ -79,7 +82,9 @@ impl Zone {
 
     fn apply_inputs(&mut self) {
         let (period, elapsed) = (self.pace.period(), self.cx.now - self.ticked_at);
-        self.sessions.move_players(&mut self.cx.world, period, elapsed, |it| self.approaches.open_edges(it));
+        self.sessions.move_players(&mut self.cx.world, self.pace.tick(), (period, elapsed), |it| {
+            self.approaches.open_edges(it)
+        });
     }
 
     fn move_things(&mut self) {
@@ -94,9 +99,11 @@ impl Zone {
         self.vehicles.carry_riders(&mut self.cx);
     }
 
-    fn resolve_swings(&mut self) {
-        let swings = self.sessions.take_swings();
-        combat::resolve_swings(&mut self.cx, &self.sessions, &mut self.links, &self.pace, swings);
+    fn fight(&mut self) {
+        let (tick, period) = (self.pace.tick(), self.pace.period());
+        let mut combat = self.combat();
+        combat.resolve_swings(tick, period);
+        combat.fight();
     }
 
     fn tend_requests(&mut self) {
@@ -109,7 +116,17 @@ impl Zone {
         } else {
             Edges::default()
         };
-        self.links.tend(&mut self.cx, Edges(neared.0 | self.requests.awaited_edges().0));
+        let wanted = [
+            neared,
+            self.requests.awaited_edges(),
+            self.relay.awaited_edges(),
+            self.combat.edges_neared(&self.cx),
+        ];
+        self.links.tend(&mut self.cx, Edges(wanted.into_iter().fold(0, |all, edges| all | edges.0)));
+    }
+
+    fn flush_relay(&mut self) {
+        self.relay.flush(&mut self.cx, &mut self.links);
     }
 
     fn write_frames(&mut self) {
@@ -145,7 +162,8 @@ impl Zone {
         if self.player_count() > 0 || self.sessions.has_login_under_way() || self.links.is_watched() {
             self.cx.lifecycle.keep_running(now);
         }
-        if only_if_empty && self.cx.is_needed() || !self.cx.scripts.scheduler().is_idle() {
+        let is_fighting = || self.combat.is_busy() || self.relay.awaited_edges() != Edges::default();
+        if only_if_empty && (self.cx.is_needed() || is_fighting()) || !self.cx.scripts.scheduler().is_idle() {
             return;
         }
         self.fall_asleep();

@@ -1,15 +1,21 @@
 //! One zone under a virtual clock. Borders and faults are the simulator's subject.
 
+mod adjustments;
+mod armoury;
 mod budgets;
 mod building;
 mod chat;
 mod combat;
 mod dependencies;
+mod digging;
 mod movement;
 mod overload;
 mod owned;
+mod projectiles;
+mod rays;
 mod replication;
 mod rules;
 mod sharing;
 mod stage;
 mod things;
+mod weapons;

@@ -28,12 +28,18 @@ pub(crate) struct Actor {
     pub(crate) terms: Option<Box<wire::Terms>>,
     pub(crate) closed: Option<Code>,
     pub(crate) frame_bytes: usize,
+    /// One frame of all the messages of weapons, movement and digging.
+    news: Vec<u8>,
     edit_at: BTreeMap<(ChunkPos, u64), Block>,
     inputs: u32,
     requests: u32,
 }
 
 impl Actor {
+    pub(crate) fn news(&self) -> impl Iterator<Item = ServerMessage<'_>> {
+        read_frame(&self.news).map(Result::unwrap)
+    }
+
     fn hear(&mut self, frame: &[u8]) {
         self.frame_bytes = frame.len();
         for message in read_frame::<ServerMessage>(frame).map(Result::unwrap) {
@@ -63,6 +69,15 @@ impl Actor {
                 ServerMessage::Notice { text } => self.notices.push(text.into()),
                 ServerMessage::Terms(terms) => self.terms = Some(terms),
                 ServerMessage::Close(reason) => self.closed = Some(reason.code),
+                ServerMessage::Adjust(_)
+                | ServerMessage::Mechanics(_)
+                | ServerMessage::Magazine { .. }
+                | ServerMessage::Used { .. }
+                | ServerMessage::Hurt { .. }
+                | ServerMessage::Projectile { .. }
+                | ServerMessage::Impact { .. }
+                | ServerMessage::Digging { .. }
+                | ServerMessage::Cracked { .. } => message.write(&mut self.news),
                 _ => {}
             }
         }
@@ -81,6 +96,9 @@ pub(crate) struct Stage {
     /// The store forbids every action that has such an operation.
     pub(crate) is_forbidden: fn(&Operation) -> bool,
     pub(crate) faults: Vec<ScriptFault>,
+    /// What each newcomer has. The store keeps the bags of those who came with something.
+    pub(crate) kit: Items,
+    pub(crate) bags: BTreeMap<PlayerId, Inventory>,
     /// What each sync brings.
     pub(crate) mail: Vec<Letter>,
     pub(crate) lost: Vec<Epoch>,
@@ -174,6 +192,8 @@ impl Stage {
             next_refusal: None,
             is_forbidden: |_| false,
             faults: Vec::new(),
+            kit: Items::new(),
+            bags: BTreeMap::new(),
             mail: Vec::new(),
             lost: Vec::new(),
             instances: Vec::new(),
@@ -209,7 +229,11 @@ impl Stage {
             home: None,
             character: Default::default(),
         });
-        let (name, inventory, mail) = (format!("actor {actor}"), Inventory::default(), Vec::new());
+        let (name, mut inventory, mail) = (format!("actor {actor}"), Inventory::default(), Vec::new());
+        if !self.kit.is_empty() {
+            inventory.items = self.kit.clone();
+            self.bags.insert(sub, inventory.clone());
+        }
         self.joining = Some(HeldPlayer {
             player_id: sub,
             epoch,
@@ -239,8 +263,13 @@ impl Stage {
     }
 
     pub(crate) fn input(&mut self, actor: usize, controls: Controls, swing: Option<u8>) {
+        self.send_input(actor, Input { controls, swing, ..Input::default() });
+    }
+
+    /// Gives it the actor's next number.
+    pub(crate) fn send_input(&mut self, actor: usize, input: Input) {
         self.actors[actor].inputs += 1;
-        let input = Input { number: self.actors[actor].inputs, controls, swing, ..Input::default() };
+        let input = Input { number: self.actors[actor].inputs, ..input };
         self.send(actor, &ClientMessage::Input(input).to_frame());
     }
 
@@ -341,7 +370,17 @@ impl Stage {
             .filter(|(_, outcome)| !matches!(outcome, Outcome::Refused(_)));
         for operation in applied.flat_map(|(action, _)| &action.operations) {
             let (edits, events) = match *operation {
-                Operation::SetCell { cell, block, expect: Some(was) } => {
+                Operation::ChangeItems { player, item, change }
+                    if let Some(bag) = self.bags.get_mut(&player.player_id) =>
+                {
+                    let count = bag.items.entry(item).or_default();
+                    *count = count.checked_add_signed(change as i32).expect("the zone foresees an empty bag");
+                    bag.items.retain(|_, count| *count > 0);
+                    bag.version += 1;
+                    continue;
+                }
+                Operation::SetCell { cell, block, expect: Some(was) }
+                | Operation::SetCellForZone { cell, block, expect: Some(was) } => {
                     (vec![CellEdit { cell, block, was }], Vec::new())
                 }
                 Operation::Announce { ref event } => (Vec::new(), vec![event.clone()]),
@@ -354,7 +393,11 @@ impl Stage {
         Ok(Reply::Committed(Committed {
             outcomes,
             log,
-            inventories: Vec::new(),
+            inventories: self
+                .bags
+                .iter()
+                .map(|(&player_id, bag)| PlayerInventory { player_id, inventory: bag.clone() })
+                .collect(),
             records: self.records.clone(),
         }))
     }

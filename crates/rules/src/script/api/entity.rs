@@ -6,6 +6,7 @@ use hexshard_protocol::wire;
 use hexshard_zone::HookError;
 use mlua::Value;
 
+use super::combat;
 use super::function::{Function, nothing};
 use crate::script::call::{Call, Done, entity_of, position_of, text_of};
 use crate::script::json::whole_number_of;
@@ -24,6 +25,19 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ("player_id", |call| call.make.plain(call.entity()?.player().map(|player| player.to_string()))),
     ("position", |call| call.make.position(call.view()?.position)),
     ("yaw", |call| call.make.plain(f64::from(call.view()?.yaw.0) / 65_536.0 * TAU)),
+    ("eye", |call| call.make.position(call.view()?.eye)),
+    ("aim", |call| {
+        let view = call.view()?;
+        call.make.point(view.pitch.direction(view.yaw))
+    }),
+    ("held", combat::held),
+    ("held_unique", combat::held_unique),
+    ("stance", combat::stance),
+    ("set_movement", combat::set_movement),
+    ("respawn", |call| {
+        let (id, at) = (call.entity()?, call.optional(Call::position)?);
+        nothing(call.scene.respawn(id, at))
+    }),
     ("health", |call| call.make.plain(call.view()?.health)),
     ("is_in_combat", |call| call.make.plain(call.view()?.is_in_combat)),
     ("is_here", |call| {
@@ -97,8 +111,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
         nothing(call.scene.stop(id))
     }),
     ("push", |call| {
-        let (id, velocity) = (call.entity()?, <[i64; 3]>::from(call.position()?));
-        nothing(call.scene.push(id, velocity.map(|mm| mm.clamp(i32::MIN.into(), i32::MAX.into()) as i32)))
+        let (id, velocity_mm_s) = (call.entity()?, call.velocity()?);
+        nothing(call.scene.push(id, velocity_mm_s))
     }),
     ("hurt", |call| {
         let (id, amount, by) = (call.entity()?, call.number()?, call.optional(Call::entity)?);

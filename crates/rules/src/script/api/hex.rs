@@ -10,9 +10,10 @@ use hexshard_zone::HookError;
 use mlua::Value;
 
 use super::function::{Function, nothing};
+use super::{blocks, combat};
 use crate::script::call::{Call, Done, text_of};
 use crate::script::json::number_of;
-use crate::script::names::{block_id, block_name, faction_id, permission_named};
+use crate::script::names::{block_name, faction_id, permission_named};
 
 /// As many as one hook may make changes.
 const MAX_SHIPPED_KINDS: usize = 4096;
@@ -39,7 +40,10 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let cell = call.position()?.block();
         call.make.plain(block_name(call.make.manifest, call.scene.block(cell)?))
     }),
-    ("set_block", set_block),
+    ("block_state", blocks::state),
+    ("set_block", blocks::set),
+    ("raycast", combat::raycast),
+    ("launch", combat::launch),
     ("players", |call| call.make.entities(call.scene.entities(Some(Description::PLAYER)))),
     ("entities", |call| {
         let kind = call.optional(Call::kind)?;
@@ -47,7 +51,12 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     ("near", |call| {
         let (at, distance, kind) = (call.position()?, call.number()?, call.optional(Call::kind)?);
-        call.make.entities(call.scene.near(at, (distance * 1000.0) as i64, kind))
+        call.options(&["across_borders"])?;
+        let distance_mm = (distance * 1000.0) as i64;
+        call.make.entities(match call.optional(Call::flag)? {
+            Some(true) => call.scene.near_across_borders(at, distance_mm, kind),
+            _ => call.scene.near(at, distance_mm, kind),
+        })
     }),
     ("entity", |call| {
         let id = call.optional(Call::count)?.map(EntityId);
@@ -105,16 +114,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
 fn facing(call: &mut Call<'_>) -> Done<Yaw> {
     let radians = call.optional(Call::number)?.unwrap_or(0.0);
     Ok(Yaw::towards(radians.cos(), radians.sin()))
-}
-
-fn set_block(call: &mut Call<'_>) -> Done {
-    let (cell, name, options) = (call.position()?.block(), call.text()?, call.optional(Call::table)?);
-    let block = block_id(call.make.manifest, &name)?;
-    if options.map_or(Ok(false), |options| options.raw_get("for_zone"))? {
-        nothing(call.scene.set_block_for_zone(cell, block))
-    } else {
-        nothing(call.scene.set_block(cell, block))
-    }
 }
 
 fn sub_zone_at(call: &mut Call<'_>) -> Done {

@@ -1,5 +1,7 @@
 //! The functions that scripts call. `luau/hexshard.luau` gives their types, and a test holds the two together.
 
+mod blocks;
+mod combat;
 mod entity;
 mod function;
 mod hex;

@@ -7,6 +7,7 @@ use hexshard_world::{Body, Position, Yaw};
 use serde_json::Value;
 
 use super::{HookScene, check_name, check_position, current_data};
+use crate::attack::Injury;
 use crate::placement::{Footprint, Placing};
 use crate::rules::{Entities, EntityView, HookError, HookResult, Land};
 use crate::world::{BodyChange, Effect, EntityRecord};
@@ -79,12 +80,12 @@ impl HookScene<'_, '_> {
         }
     }
 
-    fn change_body(&mut self, id: EntityId, change: BodyChange) -> HookResult {
-        self.change()?.change_body(id, change, None);
+    pub(super) fn change_body(&mut self, id: EntityId, change: BodyChange) -> HookResult {
+        self.change()?.change_body(id, change);
         Ok(())
     }
 
-    fn cause(&mut self, effect: Effect) -> HookResult {
+    pub(super) fn cause(&mut self, effect: Effect) -> HookResult {
         self.change()?.cause(effect);
         Ok(())
     }
@@ -99,7 +100,7 @@ impl HookScene<'_, '_> {
     }
 
     /// Gives where a player ends up in this zone, or else sends them to another hex by the letter that `mail` makes.
-    fn send_player(
+    pub(super) fn send_player(
         &mut self,
         id: EntityId,
         to: Position,
@@ -137,7 +138,11 @@ impl Entities for HookScene<'_, '_> {
     }
 
     fn near(&self, position: Position, distance_mm: i64, kind: Option<u16>) -> Vec<EntityId> {
-        self.tx.near(position, distance_mm, kind)
+        self.tx.near(position, distance_mm, kind, false)
+    }
+
+    fn near_across_borders(&self, position: Position, distance_mm: i64, kind: Option<u16>) -> Vec<EntityId> {
+        self.tx.near(position, distance_mm, kind, true)
     }
 
     fn look(&mut self, id: EntityId) -> Option<EntityView> {
@@ -266,16 +271,26 @@ impl Entities for HookScene<'_, '_> {
     }
 
     fn push(&mut self, id: EntityId, velocity_mm_s: [i32; 3]) -> HookResult {
-        if self.thing(id)?.0.mass_kg == 0 {
-            return Err(HookError::fail("only a thing with a mass can be pushed: use `move_to`"));
+        if id.player().is_some() {
+            self.player(id)?;
+        } else if matches!(self.thing(id)?.0, Kind { mass_kg: 0, speed_mm_s: 0, .. })
+            && !self.tx.is_walking(id)
+        {
+            return Err(HookError::fail(
+                "only a thing with a mass can be pushed, or one that walks: use `move_to`",
+            ));
         }
         let most = MAX_SPEED_MM_S as i32;
         self.cause(Effect::Push(id, velocity_mm_s.map(|speed| speed.clamp(-most, most))))
     }
 
     fn hurt(&mut self, victim: EntityId, amount: i32, by: Option<EntityId>) -> HookResult {
+        if self.tx.is_abroad(victim) {
+            let attacker = self.attacker(by);
+            return self.cause(Effect::Injure(Box::new((Injury::Hurt { victim, amount }, attacker))));
+        }
         self.check_changeable(victim)?;
-        self.change()?.change_body(victim, BodyChange::Harm(amount), by);
+        self.change()?.harm(victim, amount, by, true);
         Ok(())
     }
 

@@ -96,10 +96,10 @@ impl Land for HookScene<'_, '_> {
     fn ground(&mut self, x: i32, z: i32) -> HookResult<BlockPos> {
         self.block(BlockPos::new(x, 0, z))?;
         let mut cell = self.tx.area().terrain().surface(x, z);
-        while cell.y < MAX_CLIMB && self.block(cell)?.is_solid() {
+        while cell.y < MAX_CLIMB && self.tx.is_ground(self.tx.block(cell)) {
             cell.y += 1;
         }
-        while cell.y > 0 && !self.block(BlockPos { y: cell.y - 1, ..cell })?.is_solid() {
+        while cell.y > 0 && !self.tx.is_ground(self.tx.block(BlockPos { y: cell.y - 1, ..cell })) {
             cell.y -= 1;
         }
         Ok(cell)

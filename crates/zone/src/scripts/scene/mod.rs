@@ -1,5 +1,6 @@
 //! The script API over a transaction: it checks a hook's arguments and holds it to its limits.
 
+mod combat;
 mod entities;
 mod inventories;
 mod land;

@@ -55,6 +55,15 @@ impl Transaction<'_> {
         self.write(Key::Cell(cell), Write::Cell(block));
     }
 
+    /// Whether a body can stand on the block.
+    pub(crate) fn is_ground(&self, block: Block) -> bool {
+        self.world.blocks.form_of(block).is_solid()
+    }
+
+    pub(crate) fn would_pass_block_limit(&self, cell: BlockPos) -> bool {
+        self.world.passed_block_limit(cell, self.world.peek_expected_block(cell)).is_some()
+    }
+
     pub(crate) fn find_place(&mut self, wish: Position, placing: Placing<'_>) -> Option<Position> {
         let bounds = self.area().bounds();
         find_place(self, bounds, wish, placing)

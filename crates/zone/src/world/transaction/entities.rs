@@ -104,19 +104,29 @@ impl Transaction<'_> {
         self.write(Key::List(None), Write::List);
     }
 
-    pub(crate) fn change_body(&mut self, entity: EntityId, change: BodyChange, by: Option<EntityId>) {
+    pub(crate) fn change_body(&mut self, entity: EntityId, change: BodyChange) {
+        self.write(Key::Body(entity), Write::Body(change));
+        self.cause(Effect::Body { entity, transaction: self.author.transaction });
+    }
+
+    /// A negative amount heals. Unless it `is_shown`, the caller sees to it that viewers hear of it.
+    pub(crate) fn harm(&mut self, entity: EntityId, amount: i32, by: Option<EntityId>, is_shown: bool) {
         // Another instance may be hurting it too, so this cannot wait for a checkpoint.
-        let is_shared_harm = matches!(change, BodyChange::Harm(_)) && self.is_shared(entity);
+        let is_shared_harm = self.is_shared(entity);
         let is_alive = |world: &World| world.health_to_save(entity).is_some_and(|health| health > 0);
         let was_alive = is_shared_harm && is_alive(self.world);
-        self.write(Key::Body(entity), Write::Body(change));
-        self.cause(Effect::Body { entity, transaction: self.author.transaction, by });
+        self.write(Key::Body(entity), Write::Body(BodyChange::Harm(amount)));
+        self.cause(Effect::Harm { entity, transaction: self.author.transaction, by, is_shown });
         if is_shared_harm {
             let is_fatal = was_alive && !is_alive(self.world);
             if let Some(record) = self.record_mut(entity) {
                 record.pending_deaths = record.pending_deaths.saturating_add(is_fatal.into());
             }
         }
+    }
+
+    pub(crate) fn is_walking(&self, id: EntityId) -> bool {
+        self.world.walk_to_save(id).is_some()
     }
 
     /// Whether the thing is still on that walk. The place of one that follows an entity does not count.

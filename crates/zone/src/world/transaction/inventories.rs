@@ -1,6 +1,7 @@
 //! Players' bags. A thing's cargo is part of its record.
 
 use hexshard_protocol::api::{Hold, Operation};
+use hexshard_protocol::wire::Held;
 use hexshard_protocol::{ItemId, Items, PlayerId};
 
 use super::Transaction;
@@ -21,6 +22,10 @@ impl Transaction<'_> {
         let player = self.world.entities.player(player_id)?;
         self.read(Key::Item(player.hold, item));
         Some(self.count_in(player, item))
+    }
+
+    pub(crate) fn holds(&self, player_id: PlayerId, held: Held) -> bool {
+        self.count(player_id, held.item).is_some_and(|count| count > 0)
     }
 
     pub(crate) fn bag(&self, player_id: PlayerId) -> Option<Items> {

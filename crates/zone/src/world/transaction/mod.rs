@@ -8,6 +8,7 @@ mod cells;
 mod entities;
 mod inventories;
 mod queries;
+mod rays;
 mod records;
 
 use std::cell::RefCell;

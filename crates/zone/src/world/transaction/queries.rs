@@ -2,12 +2,13 @@
 //!
 //! Earlier steps' changes to bodies count as done, so that nobody is paid twice for one kill or one arrival.
 
-use hexshard_protocol::wire::{Description, Property};
+use hexshard_protocol::wire::Description;
 use hexshard_protocol::{EntityId, Ride};
 use hexshard_world::{Position, Yaw};
 
 use super::Transaction;
 use crate::rules::EntityView;
+use crate::world::appearance::eye_height_mm;
 use crate::world::journal::Key;
 use crate::world::{Appearance, Effect, Player};
 
@@ -37,8 +38,14 @@ impl Transaction<'_> {
         ids
     }
 
-    /// Nearest first.
-    pub(crate) fn near(&self, position: Position, distance_mm: i64, kind: Option<u16>) -> Vec<EntityId> {
+    /// Nearest first. `with_others` adds the ghosts, and those who are crossing.
+    pub(crate) fn near(
+        &self,
+        position: Position,
+        distance_mm: i64,
+        kind: Option<u16>,
+        with_others: bool,
+    ) -> Vec<EntityId> {
         self.read(Key::List(kind));
         if !position.is_in_range() {
             return Vec::new();
@@ -47,12 +54,30 @@ impl Transaction<'_> {
         // The index has a body where it is, and not where it is about to be teleported.
         let changing = self.world.journal.latest_in(Key::Body(EntityId(0))..=Key::Body(EntityId(u64::MAX)));
         let changing = changing.filter_map(|(key, _)| if let Key::Body(id) = *key { Some(id) } else { None });
-        let measured = |id| Some((self.listed_position(id, kind)?.distance_mm(position), id));
+        let of_other = |id| {
+            let shown = self.world.entities.appearance(id).filter(|_| with_others && self.is_abroad(id))?;
+            kind.is_none_or(|kind| kind == shown.description().kind).then(|| shown.pose().position())
+        };
+        let measured =
+            |id| Some((self.listed_position(id, kind).or_else(|| of_other(id))?.distance_mm(position), id));
         let mut found: Vec<_> =
             indexed.chain(changing).filter_map(measured).filter(|&(mm, _)| mm <= distance_mm).collect();
         found.sort_unstable();
         found.dedup();
         found.into_iter().map(|(_, id)| id).collect()
+    }
+
+    /// Whether it is a neighbour's, or is about to be.
+    pub(crate) fn is_abroad(&self, id: EntityId) -> bool {
+        let entity = self.world.entities.get(id);
+        entity.is_some_and(|it| it.local().is_none_or(|local| local.crossing_edge().is_some()))
+    }
+
+    /// Whether it is dead now, and will be once all that waits for its body has happened.
+    pub(crate) fn is_dead(&self, id: EntityId) -> bool {
+        self.read(Key::Entity(id));
+        self.world.entities.local(id).is_some_and(|local| local.health == 0)
+            && self.world.forecast(id).is_some_and(|forecast| forecast.health == 0)
     }
 
     /// The entity as its own hex last showed it, if it is a ghost.
@@ -61,19 +86,30 @@ impl Transaction<'_> {
     }
 
     pub(crate) fn view(&self, id: EntityId) -> Option<EntityView> {
-        let Some(record) = self.record(id) else { return self.ghost(id).map(view_of_ghost) };
+        let Some(record) = self.record(id) else {
+            return self.ghost(id).map(|ghost| ghost.view(self.manifest())).or_else(|| {
+                // One that this transaction has despawned is gone.
+                self.world.view_of_attacker(id).filter(|_| self.world.entities.get(id).is_none())
+            });
+        };
         let (local, forecast) =
             (self.world.entities.local(id)?, self.world.forecast_without(id, Some(self.author))?);
         let player = id.player().and_then(|id| self.world.entities.player(id));
+        let posture = player.map(Player::posture).unwrap_or_default();
+        let position = forecast.destination.unwrap_or(local.body.position);
         Some(EntityView {
             kind: local.kind,
             name: player.map(|player| player.name.clone()),
-            position: forecast.destination.unwrap_or(local.body.position),
+            position,
+            eye: position.raised(eye_height_mm(self.manifest(), local.kind, posture.stance)),
             yaw: local.body.yaw,
+            pitch: posture.pitch,
             health: forecast.health,
             faction: record.character.faction,
             owner: id.player().or(record.owner),
             ride: player.and_then(Player::ride),
+            held: posture.held,
+            stance: posture.stance,
             is_here: local.is_staying(),
             is_in_combat: player.is_some_and(|player| !player.combat_left(self.now()).is_zero()),
         })
@@ -94,24 +130,5 @@ impl Transaction<'_> {
         let mut effects = self.world.effects.iter().chain(&self.effects);
         !self.world.is_seat_taken(ride)
             && !effects.any(|it| matches!(it, Effect::Board(_, taken) if *taken == ride))
-    }
-}
-
-fn view_of_ghost(ghost: &Appearance) -> EntityView {
-    let description = ghost.description();
-    EntityView {
-        kind: description.kind,
-        name: ghost.name().map(Into::into),
-        position: ghost.pose().position(),
-        yaw: ghost.pose().facing(),
-        health: ghost.number(Property::HEALTH).unwrap_or(0),
-        faction: ghost.faction(),
-        owner: ghost.owner(),
-        ride: description
-            .parent
-            .zip(ghost.number(Property::SEAT))
-            .map(|(vehicle, seat)| Ride { vehicle, seat }),
-        is_here: false,
-        is_in_combat: false,
     }
 }
