@@ -22,6 +22,7 @@ mod stores;
 mod table;
 mod terrain;
 mod things;
+mod walkers;
 mod watch;
 mod world;
 
@@ -99,6 +100,14 @@ enum Benchmark {
     Terrain,
     /// The time of a tick of physics with 1,000 bodies at rest and 100 moving
     Bodies,
+    /// The time of a zone's tick with 1,000 walkers, each of which takes a new goal within 50 m every 10 s
+    Walkers {
+        #[arg(long, default_value_t = 1000, value_parser = clap::value_parser!(u32).range(50..=5000))]
+        count: u32,
+        /// Of the game's time, on each of two terrains
+        #[arg(long, default_value_t = 120, value_parser = clap::value_parser!(u32).range(20..))]
+        seconds: u32,
+    },
     /// What 8,000 things at rest add to a tick and to a call of `hex.near`, against 80
     Things {
         /// Of `hex.near`, in each run of the `tick` hook
@@ -177,6 +186,7 @@ async fn main() -> anyhow::Result<()> {
         Benchmark::Rent { leases } => rent::run(setup(), leases).await,
         Benchmark::Terrain => terrain::run(),
         Benchmark::Bodies => bodies::run(),
+        Benchmark::Walkers { count, seconds } => walkers::run(count, seconds),
         Benchmark::Things { calls, seconds } => {
             things::run(setup(), calls, Duration::from_secs(seconds)).await
         }

@@ -21,6 +21,9 @@ pub enum Probe {
     ThingCrossing,
     /// Of a thing with riders.
     RiddenCrossing,
+    WalkerCrossing,
+    /// In `arrived` or `blocked`.
+    WalkEnded,
     /// A survey was paid for.
     Reward,
     /// A survey fell with an action whose work it had read.

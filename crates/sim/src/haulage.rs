@@ -14,6 +14,7 @@ use hexshard_zone::{Answer, Game, HookError, HookResult, Rules, Scene, Shipment}
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::kennel;
 use crate::market::{self, ALARM, DUMMY, DUMMY_HEALTH, TRADE, VENDOR, add_one};
 
 const DEPOT: u16 = 1;
@@ -115,6 +116,7 @@ pub(crate) fn game() -> Game {
     let kinds = vec![
         kind(DEPOT, "depot", Vec::new()),
         kind(CART, "cart", vec![[0, 500, -300], [0, 500, 300]]),
+        kennel::kind(),
         kind(VENDOR, "vendor", Vec::new()),
         Kind { health: DUMMY_HEALTH, ..kind(DUMMY, "dummy", Vec::new()) },
     ];
@@ -179,6 +181,9 @@ impl Rules for Haulage {
     }
 
     fn message(&mut self, scene: &mut dyn Scene, player: EntityId, name: &str, data: Value) -> HookResult {
+        if name == kennel::COMMAND {
+            return kennel::command(scene, player, read(data)?);
+        }
         if name == TRADE {
             return market::trade(scene, player, read(data)?);
         }
@@ -209,6 +214,14 @@ impl Rules for Haulage {
                 survey(scene, player, number, of)
             }
         }
+    }
+
+    fn arrived(&mut self, scene: &mut dyn Scene, dog: EntityId) -> HookResult {
+        kennel::end_walk(scene, dog, "arrived")
+    }
+
+    fn blocked(&mut self, scene: &mut dyn Scene, dog: EntityId) -> HookResult {
+        kennel::end_walk(scene, dog, "blocked")
     }
 
     fn shipment(&mut self, scene: &mut dyn Scene, shipment: Shipment) -> HookResult {

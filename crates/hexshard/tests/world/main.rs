@@ -38,3 +38,4 @@ mod tokens;
 mod transports;
 mod travel;
 mod tutorial;
+mod walkers;

@@ -21,6 +21,8 @@ pub enum Invariant {
     TimersFireOnce,
     /// One blow kills an owned zone's thing, and its `death` hook commits once.
     KillsCountOnce,
+    /// A walk to a place ends in one hook, which is stored together with its end.
+    WalksEndOnce,
     FramesDecode,
     /// A session ends only for a reason that is true.
     EndingsAreTrue,

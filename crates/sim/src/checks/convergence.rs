@@ -10,6 +10,7 @@ use hexshard_world::{BlockPos, Position};
 
 use super::breach::{Breach, require};
 use super::game::check_things_seen;
+use super::walks::check_walks_are_over;
 use crate::client::Client;
 use crate::control::{Control, Store, Venue};
 use crate::node::Node;
@@ -42,6 +43,7 @@ pub(crate) fn all_agree(
         require!(Converges, is_playing || row.holder.is_none(), "{player} has gone, and is still held");
     }
     check_servers(store, nodes)?;
+    check_walks_are_over(store)?;
 
     let asked = clients.iter().flat_map(|client| &client.requests).filter_map(|request| match *request {
         Request::Place { cell, .. } | Request::Remove { cell } => Some(cell),

@@ -9,6 +9,7 @@ use hexshard_protocol::{Epoch, PlayerId, ServerId, ZoneId};
 use super::game::Shipments;
 use super::market::Trades;
 use super::rewards::Rewards;
+use super::walks::Walks;
 use crate::coverage::Coverage;
 
 /// A request, by its player and the key that it has in the store.
@@ -36,6 +37,7 @@ pub(crate) struct History {
     pub(super) shipments: Shipments,
     pub(super) trades: Trades,
     pub(super) rewards: Rewards,
+    pub(super) walks: Walks,
     /// How many of each client's events have been checked.
     pub(super) events_read: BTreeMap<u32, usize>,
 }

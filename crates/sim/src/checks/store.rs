@@ -97,6 +97,7 @@ impl History {
         }
         self.shipments.note(&action.operations, &mut self.coverage)?;
         self.trades.note(&action.operations, &mut self.coverage)?;
+        self.walks.note(&action.operations, &mut self.coverage)?;
         let mut crossers = 0;
         for operation in &action.operations {
             match *operation {

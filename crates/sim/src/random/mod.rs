@@ -1,5 +1,6 @@
 //! A whole run from one seed: play under faults, heal, converge, leave.
 
+mod dogs;
 mod schedule;
 mod workload;
 
@@ -102,6 +103,9 @@ fn play(sim: &mut Sim, rng: Rng, mut schedule: FaultSchedule, has_game: bool) ->
             Venue::OwnedZone => workload.trade(sim),
             Venue::World if has_game => workload.haul(sim),
             Venue::World => {}
+        }
+        if has_game {
+            workload.command_dog(sim);
         }
         let span = Duration::from_micros(workload.rng.u64(1..160_000));
         schedule.run(sim, &mut workload, span)?;

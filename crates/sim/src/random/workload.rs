@@ -51,7 +51,7 @@ impl Workload {
     }
 
     /// On the terrain, and inside a zone.
-    fn cell_near(&mut self, sim: &Sim, metres: i32) -> BlockPos {
+    pub(super) fn cell_near(&mut self, sim: &Sim, metres: i32) -> BlockPos {
         let corner = self.corner.block();
         loop {
             let [x, z] = [corner.x, corner.z].map(|middle| middle + self.rng.i32(-metres..=metres));
@@ -61,7 +61,7 @@ impl Workload {
         }
     }
 
-    fn serial(&mut self) -> u32 {
+    pub(super) fn serial(&mut self) -> u32 {
         self.serial += 1;
         self.serial
     }

@@ -11,3 +11,4 @@ mod seats;
 mod seeds;
 mod smoothness;
 mod stage;
+mod walkers;

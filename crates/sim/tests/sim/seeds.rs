@@ -23,6 +23,8 @@ fn pass(seeds: std::ops::Range<u64>) {
         (Probe::TimerFired, 50),
         (Probe::ThingCrossing, 30),
         (Probe::RiddenCrossing, 10),
+        (Probe::WalkerCrossing, 15),
+        (Probe::WalkEnded, 40),
         (Probe::Reward, 450),
         (Probe::RewardUndone, 30),
         (Probe::Conflict, 400),

@@ -204,6 +204,10 @@ impl Local {
         self.body
     }
 
+    pub(crate) fn health(&self) -> u16 {
+        self.health
+    }
+
     pub(crate) fn departure(&self) -> Option<&Departure> {
         self.departure.as_deref()
     }

@@ -18,4 +18,5 @@ mod rules;
 mod sharing;
 mod stage;
 mod things;
+mod walkers;
 mod weapons;

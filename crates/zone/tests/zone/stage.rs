@@ -168,8 +168,13 @@ impl Stage {
         }
     }
 
+    /// The zone's next server, which loads these things and no blocks.
+    pub(crate) fn restarted_with(&self, things: Vec<Thing>) -> Self {
+        Self::load(Loaded { records: Records { things, ..Records::default() }, ..self.loaded.clone() })
+    }
+
     fn start(zone_id: ZoneId, space: Space, block_limit: u64) -> Self {
-        let loaded = Loaded {
+        Self::load(Loaded {
             zone_id,
             space,
             max_players: 500,
@@ -179,7 +184,11 @@ impl Stage {
             chunks: Vec::new(),
             records: Records::default(),
             terms: None,
-        };
+        })
+    }
+
+    fn load(loaded: Loaded) -> Self {
+        let zone_id = loaded.zone_id;
         let identity = Peer { server_id: ServerId(1), epoch: Epoch(1), zone_id, link_url: String::new() };
         let (now, tick_cost, actors, commits, log, stored) = Default::default();
         let zone = Zone::new(ZoneSettings::default(), identity, "stage".into(), loaded.clone(), now).unwrap();
