@@ -4,14 +4,15 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use anyhow::ensure;
-use hexshard_physics::{Physics, Shape, Steering};
-use hexshard_world::{BlockPos, Body, Fence, Hex, HexGrid, Position};
+use hexshard_physics::{Moved, Physics, Shape};
+use hexshard_world::{BlockPos, Body, Controls, Drive, Fence, Hex, HexGrid, Modes, Movement, Position};
 
 use crate::output::{self, Times};
 use crate::terrain;
 
-const CRATE: Shape = Shape { size_mm: [1000; 3], mass_kg: 40, speed_mm_s: 0 };
-const TRUCK: Shape = Shape { size_mm: [4800, 2400, 2400], mass_kg: 2000, speed_mm_s: 12_000 };
+const CRATE: Shape = Shape::new([1000; 3], 40);
+const TRUCK: Shape = Shape { has_wheels: true, ..Shape::new([4800, 2400, 2400], 2000) };
+const DRIVE: Drive = Drive::Vehicle { speed: 600 };
 const RESTING: u64 = 1000;
 const MOVING: u64 = 100;
 const WARM_UP_TICKS: u64 = 200;
@@ -41,30 +42,43 @@ pub(crate) fn run() -> anyhow::Result<()> {
             if n < MOVING as i32 { (n % 10 * 20, n / 10 * 20) } else { (-300 - n % 32 * 3, n / 32 * 3) };
         Body::standing_in(terrain.surface(x, z))
     }));
-    for (id, &body) in (0..).zip(&bodies) {
-        physics.put(id, if is_truck(id) { TRUCK } else { CRATE }, body);
+    for (id, &body) in (0..).zip(&bodies).filter(|&(id, _)| !is_truck(id)) {
+        physics.put(id, CRATE, body, None);
     }
 
     let (mut times, mut displaced) = (Vec::new(), 0u32);
     for tick in 0..WARM_UP_TICKS + TICKS {
-        let started = Instant::now();
+        let (started, mut driven) = (Instant::now(), Vec::new());
         for id in 0..MOVING {
             if is_truck(id) {
-                let throttle = if (tick + id * 7) % 100 < 80 { 127 } else { -127 };
-                physics.steer(id, Steering { throttle, wheel: 40 + id as i8, brake: false });
+                let forward = if (tick + id * 7) % 100 < 80 { 127 } else { -127 };
+                let controls = Controls { forward, right: 40 + id as i8, ..Controls::default() };
+                let (mut body, movement, modes) =
+                    (bodies[id as usize], Movement::default(), Modes::default());
+                DRIVE.step(
+                    TRUCK.size_mm,
+                    movement,
+                    modes,
+                    &mut body,
+                    controls,
+                    Some(&fence),
+                    &mut solids,
+                    &[],
+                );
+                physics.move_kinematic(id, TRUCK, body);
+                driven.push(Moved { id, body, rotation: None });
             } else if bodies[id as usize].velocity[1].abs() < 20 {
                 physics.push(id, [rng.i32(-5000..5000), 6500, rng.i32(-5000..5000)]);
             }
         }
-        let mut reported = Vec::new();
-        physics.step(&mut solids, |_| Some(fence), |id, body| reported.push((id, body)));
+        let reported = [driven, physics.step(&mut solids, |_| Some(fence)).moved].concat();
         let is_measured = tick >= WARM_UP_TICKS;
         if is_measured {
             times.push(started.elapsed());
-            let is_as_meant = reported.len() as u64 == MOVING && reported.iter().all(|(id, _)| *id < MOVING);
+            let is_as_meant = reported.len() as u64 == MOVING && reported.iter().all(|it| it.id < MOVING);
             ensure!(is_as_meant, "in tick {tick} the wrong bodies were awake: {} in all", reported.len());
         }
-        for (id, body) in reported {
+        for Moved { id, body, .. } in reported {
             let before = std::mem::replace(&mut bodies[id as usize], body);
             displaced += u32::from(is_measured && before.position != body.position);
         }

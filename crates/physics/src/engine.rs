@@ -1,23 +1,23 @@
 //! Rapier's world, which holds the bodies that are awake and the blocks around them.
 
-use hexshard_world::Yaw;
+use hexshard_world::Form;
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::prelude::*;
 
-use crate::frame::angle;
-use crate::shape::Shape;
-use crate::tiles::{AGAINST_BLOCKS, FRICTION, Tiles};
-use crate::vehicle::GRAVITY;
+use crate::shape::{Placed, Shape};
+use crate::tiles::{AGAINST_MOVABLE, FRICTION, IMMOVABLE, Tiles};
 
 /// In metres a second.
 pub(crate) const MAX_SPEED: f32 = 30.0;
+/// In metres a second squared. It is about what players fall by.
+const GRAVITY: f32 = 20.0;
+/// Slows a vehicle as much as letting go of its throttle does.
+const ROLLING_FRICTION: f32 = 0.25;
 /// Colliders are this much smaller than their boxes and keep this far from others, so that they glide over
 /// the seams between blocks.
 const SKIN: f32 = 0.03;
 /// Lets a body drop into a gap of exactly its own width.
 const PLAY: f32 = 0.01;
-const BETWEEN_BODIES: InteractionGroups =
-    InteractionGroups::all().with_memberships(Group::GROUP_3).with_filter(Group::GROUP_3);
 
 pub(crate) struct Engine {
     world: PhysicsWorld,
@@ -40,36 +40,50 @@ impl Engine {
         Self { world, tiles: Tiles::default() }
     }
 
-    pub(crate) fn insert(&mut self, shape: Shape, at: Vector, yaw: Yaw, velocity: Vector) -> RigidBodyHandle {
-        let body = RigidBodyBuilder::dynamic()
-            .translation(at)
-            .rotation(Vector::Y * angle(yaw))
+    pub(crate) fn insert_dynamic(&mut self, placed: &Placed, velocity: Vector) -> RigidBodyHandle {
+        let Shape { tumbles, has_wheels, .. } = placed.shape;
+        let body = self
+            .dynamic_body()
+            .pose(placed.pose())
             .linvel(velocity.clamp_length_max(MAX_SPEED))
-            .enabled_rotations(false, true, false)
-            .gyroscopic_forces_enabled(false)
-            .angular_damping(2.0)
-            .gravity_scale(if shape.is_vehicle() { 0.0 } else { 1.0 })
-            .soft_ccd_prediction(MAX_SPEED * self.world.integration_parameters.dt)
-            .can_sleep(false);
-        let handle = self.world.insert_body(body);
-        let size = shape.size();
-        let part = |(bottom, top): (f32, f32)| {
-            let half = Vector::new(size.x - PLAY, top - bottom, size.z - PLAY) / 2.0 - SKIN;
-            ColliderBuilder::cuboid(half.x, half.y, half.z)
-                .active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS)
-                .translation(Vector::Y * (top + bottom) / 2.0)
-                .contact_skin(SKIN)
-                .friction(FRICTION)
-        };
-        let whole = part((0.0, size.y)).mass(shape.mass());
-        if shape.is_vehicle() {
-            let hull = part(shape.hull()).density(0.0).friction(0.0);
-            let hull = hull.friction_combine_rule(CoefficientCombineRule::Min);
-            self.world.insert_collider(hull.collision_groups(AGAINST_BLOCKS), Some(handle));
-            self.world.insert_collider(whole.collision_groups(BETWEEN_BODIES), Some(handle));
-        } else {
-            self.world.insert_collider(whole, Some(handle));
+            .enabled_rotations(tumbles, true, tumbles)
+            .angular_damping(if tumbles { 0.3 } else { 2.0 });
+        let mut collider = collider(placed.shape);
+        if has_wheels {
+            collider = collider.friction(ROLLING_FRICTION).friction_combine_rule(CoefficientCombineRule::Min);
         }
+        self.insert(body, collider)
+    }
+
+    /// The caller gives it a pose and a velocity before each step. One with a mass yields to other bodies within
+    /// that step, so that it strikes them with its own weight and no more.
+    pub(crate) fn insert_kinematic(&mut self, shape: Shape) -> RigidBodyHandle {
+        if shape.mass_kg > 0 {
+            let body = self.dynamic_body().gravity_scale(0.0).lock_rotations();
+            self.insert(body, collider(shape).collision_groups(AGAINST_MOVABLE))
+        } else {
+            let body = RigidBodyBuilder::kinematic_velocity_based().can_sleep(false);
+            self.insert(
+                body.soft_ccd_prediction(self.longest_move()),
+                collider(shape).collision_groups(IMMOVABLE),
+            )
+        }
+    }
+
+    fn dynamic_body(&self) -> RigidBodyBuilder {
+        RigidBodyBuilder::dynamic()
+            .gyroscopic_forces_enabled(false)
+            .soft_ccd_prediction(self.longest_move())
+            .can_sleep(false)
+    }
+
+    fn longest_move(&self) -> f32 {
+        MAX_SPEED * self.world.integration_parameters.dt
+    }
+
+    fn insert(&mut self, body: RigidBodyBuilder, collider: ColliderBuilder) -> RigidBodyHandle {
+        let handle = self.world.insert_body(body);
+        self.world.insert_collider(collider, Some(handle));
         handle
     }
 
@@ -82,8 +96,8 @@ impl Engine {
     }
 
     /// Makes the blocks in a region solid for the next step.
-    pub(crate) fn cover(&mut self, region: &Aabb, is_solid: &mut impl FnMut(IVector) -> bool) {
-        self.tiles.cover(&mut self.world, region, is_solid);
+    pub(crate) fn cover(&mut self, region: &Aabb, blocks: &mut impl FnMut(IVector) -> Form) {
+        self.tiles.cover(&mut self.world, region, blocks);
     }
 
     pub(crate) fn forget_blocks(&mut self, min: IVector, max: IVector) {
@@ -96,7 +110,17 @@ impl Engine {
     }
 }
 
-/// Upright boxes can only meet along a face of one of them. Any other contact is foreseen between two edges
+fn collider(shape: Shape) -> ColliderBuilder {
+    let play = if shape.tumbles { Vector::ZERO } else { Vector::new(PLAY, 0.0, PLAY) };
+    let half = (shape.size() - play) / 2.0 - SKIN;
+    ColliderBuilder::cuboid(half.x, half.y, half.z)
+        .active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS)
+        .contact_skin(SKIN)
+        .friction(FRICTION)
+        .mass(shape.mass())
+}
+
+/// Boxes that lie flat can only meet along a face of one of them. Any other contact is foreseen between two edges
 /// that will pass each other, and would stop a body at a seam.
 struct FacesOnly;
 
@@ -105,7 +129,8 @@ impl PhysicsHooks for FacesOnly {
         let turns =
             [context.collider1, context.collider2].map(|it| context.colliders[it].rotation().inverse());
         let Some(contact) = context.rigid_mut() else { return };
-        if turns.iter().all(|&turn| (turn * *contact.normal).abs().max_element() < 0.999_95) {
+        let is_axis = |direction: Vector| direction.abs().max_element() >= 0.999_95;
+        if turns.iter().all(|&turn| is_axis(turn * Vector::Y) && !is_axis(turn * *contact.normal)) {
             contact.solver_contacts.clear();
         }
     }

@@ -2,8 +2,10 @@
 
 use std::f32::consts::TAU;
 
-use hexshard_world::{BlockPos, Body, Position, Solids, Terrain, Yaw};
+use hexshard_world::{BlockPos, Body, Form, Position, Solids, Terrain, Yaw};
 use rapier3d::math::{IVector, Vector};
+
+use crate::shape::Placed;
 
 /// The engine lets a body sink this far into what it stands on.
 const SINKING_MM: i64 = 12;
@@ -29,10 +31,16 @@ impl Frame {
         Vector::from([at.x - x, at.y, at.z - z].map(|mm| (mm as f64 / 1000.0) as f32))
     }
 
-    pub(crate) fn position(self, point: Vector) -> Position {
-        let [x, y, z] = point.to_array().map(|metres| (f64::from(metres) * 1000.0).round() as i64);
-        let level = (y + 500).div_euclid(1000) * 1000;
-        let y = if (y - level).abs() <= SINKING_MM { level } else { y };
+    /// A body that has sunk a little into a block or a slab is given as exactly on it.
+    pub(crate) fn position(self, placed: &Placed) -> Position {
+        let mm = |metres: f32| (f64::from(metres) * 1000.0).round() as i64;
+        let ([x, y, z], bottom) = (placed.at.to_array().map(mm), mm(placed.bounds().mins.y));
+        let sunk = (bottom + 250).div_euclid(500) * 500 - bottom;
+        let y = match sunk.abs() {
+            0..=SINKING_MM if placed.shape.tumbles => y + sunk,
+            0..=SINKING_MM => bottom + sunk,
+            _ => y,
+        };
         Position::new(x + self.origin_mm().0, y, z + self.origin_mm().1)
     }
 
@@ -50,10 +58,11 @@ impl Frame {
     }
 
     /// The blocks by the engine's coordinates, over a floor that nothing can fall through.
-    pub(crate) fn blocks(self, solids: &mut impl Solids) -> impl FnMut(IVector) -> bool {
+    pub(crate) fn blocks(self, solids: &mut impl Solids) -> impl FnMut(IVector) -> Form {
         move |cell| {
             let cell = BlockPos::new(cell.x + self.origin.x, cell.y, cell.z + self.origin.z);
-            cell.y < Terrain::BUILD_HEIGHTS.start || !cell.is_in_range() || solids.is_solid(cell)
+            let is_outside = cell.y < Terrain::BUILD_HEIGHTS.start || !cell.is_in_range();
+            if is_outside { Form::CUBE } else { solids.form(cell) }
         }
     }
 }
@@ -61,13 +70,4 @@ impl Frame {
 /// A yaw turns from +x towards +z, which is the other way round the engine's y axis.
 pub(crate) fn angle(yaw: Yaw) -> f32 {
     -f32::from(yaw.0) * TAU / 65_536.0
-}
-
-pub(crate) fn ahead(yaw: Yaw) -> Vector {
-    let (sin, cos) = angle(yaw).sin_cos();
-    Vector::new(cos, 0.0, -sin)
-}
-
-pub(crate) fn right_of(ahead: Vector) -> Vector {
-    Vector::new(-ahead.z, 0.0, ahead.x)
 }

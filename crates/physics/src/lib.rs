@@ -1,4 +1,4 @@
-//! Rigid bodies among Hexshard's blocks: upright boxes that fall, stack, are pushed and are driven.
+//! Rigid bodies among Hexshard's blocks: boxes that fall, stack, tumble and are pushed.
 //!
 //! Only bodies that are awake exist in the engine, with the blocks around them. One at rest is an entry in an
 //! index, so it costs nothing until something comes near. There is no clock, thread or hash order here.
@@ -12,8 +12,6 @@ mod index;
 mod shape;
 mod space;
 mod tiles;
-mod vehicle;
 
 pub use shape::Shape;
-pub use space::Physics;
-pub use vehicle::Steering;
+pub use space::{Jolt, Moved, Physics, Report};

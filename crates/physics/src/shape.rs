@@ -1,29 +1,36 @@
 //! What a body is made like, and the space that it takes up.
 
-use hexshard_world::Yaw;
-use rapier3d::math::{IVector, Vector};
-use rapier3d::parry::bounding_volume::Aabb;
+use hexshard_world::{CellBox, Form, Yaw};
+use rapier3d::math::{IVector, Pose, Rotation, Vector};
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use rapier3d::parry::query::details::intersection_test_cuboid_cuboid;
+use rapier3d::parry::shape::Cuboid;
 
-use crate::frame::{ahead, right_of};
+use crate::frame::angle;
 
-/// Blocks lower than this pass under a vehicle, whose wheels climb them.
-pub(crate) const CLEARANCE: f32 = 1.5;
 /// A body that is further than this inside a block is buried, not merely pressed against it.
 const OVERLAP: f32 = 0.15;
+/// A little less than the thinnest block.
+const THINNEST: f32 = 0.12;
 
-/// Sides count from 0.2 m to 32 m, and mass from 1 kg.
+/// Sides count from 0.2 m to 32 m, and a dynamic body's mass from 1 kg.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Shape {
     /// Length along its facing, height and width.
     pub size_mm: [u32; 3],
     pub mass_kg: u32,
-    /// Above 0 it is a vehicle with this top speed.
-    pub speed_mm_s: u32,
+    /// It slows as a vehicle that rolls does, and not as a box that slides.
+    pub has_wheels: bool,
+    /// It turns about every axis. Any other stays upright.
+    pub tumbles: bool,
+    /// The movement step stops players and drivers at it.
+    pub is_solid: bool,
 }
 
 impl Shape {
-    pub(crate) fn is_vehicle(self) -> bool {
-        self.speed_mm_s > 0
+    /// Upright, without wheels and not solid.
+    pub const fn new(size_mm: [u32; 3], mass_kg: u32) -> Self {
+        Self { size_mm, mass_kg, has_wheels: false, tumbles: false, is_solid: false }
     }
 
     pub(crate) fn size(self) -> Vector {
@@ -34,10 +41,15 @@ impl Shape {
         self.mass_kg.max(1) as f32
     }
 
-    /// The heights above its floor between which blocks stop it.
-    pub(crate) fn hull(self) -> (f32, f32) {
-        let height = self.size().y;
-        if self.is_vehicle() { (CLEARANCE, height.max(CLEARANCE + 0.4)) } else { (0.0, height) }
+    /// Half the size of what is left without the layer that may press into a block.
+    fn inner_half(self) -> Vector {
+        self.size() / 2.0 - OVERLAP.min(self.size().min_element() / 4.0)
+    }
+
+    /// Half the size of the part that is never let into a block. The engine does not foresee a corner that swings
+    /// into one, so a tumbling body is given more slack.
+    fn core_half(self) -> Vector {
+        if self.tumbles { self.size() / 4.0 } else { self.inner_half() }
     }
 }
 
@@ -45,52 +57,108 @@ impl Shape {
 #[derive(Clone, Copy)]
 pub(crate) struct Placed {
     pub(crate) shape: Shape,
-    /// The middle of its floor.
+    /// Half its height below its middle. While it is upright, that is the middle of its floor.
     pub(crate) at: Vector,
-    pub(crate) ahead: Vector,
+    /// About its middle.
+    pub(crate) rotation: Rotation,
 }
 
 impl Placed {
-    pub(crate) fn new(shape: Shape, at: Vector, yaw: Yaw) -> Self {
-        Self { shape, at, ahead: ahead(yaw) }
+    pub(crate) fn upright(shape: Shape, at: Vector, yaw: Yaw) -> Self {
+        Self { shape, at, rotation: Rotation::from_rotation_y(angle(yaw)) }
+    }
+
+    /// The reverse of [`Self::pose`].
+    pub(crate) fn at_pose(shape: Shape, pose: &Pose) -> Self {
+        let at = pose.translation - Vector::Y * shape.size().y / 2.0;
+        let placed = Self { shape, at, rotation: pose.rotation };
+        if shape.tumbles { placed } else { Self::upright(shape, at, placed.yaw()) }
+    }
+
+    pub(crate) fn middle(&self) -> Vector {
+        self.at + Vector::Y * self.shape.size().y / 2.0
+    }
+
+    pub(crate) fn pose(&self) -> Pose {
+        Pose::from_parts(self.middle(), self.rotation)
+    }
+
+    /// The way that its length points. For a body that stands on end, the way that keeps its width where it is.
+    pub(crate) fn yaw(&self) -> Yaw {
+        let (ahead, right) = (self.rotation * Vector::X, self.rotation * Vector::Z);
+        let (x, z) = if ahead.y.abs() < 0.8 { (ahead.x, ahead.z) } else { (right.z, -right.x) };
+        Yaw::towards(x.into(), z.into())
+    }
+
+    fn bounds_of(&self, half: Vector) -> Aabb {
+        let reach = |axis: Vector| (self.rotation * (axis * half)).abs();
+        Aabb::from_half_extents(self.middle(), Vector::AXES.map(reach).into_iter().sum())
     }
 
     pub(crate) fn bounds(&self) -> Aabb {
+        self.bounds_of(self.shape.size() / 2.0)
+    }
+
+    /// About how far any part of it is from where that part is in `other`.
+    pub(crate) fn distance(&self, other: &Self) -> f32 {
         let half = self.shape.size() / 2.0;
-        let reach = self.ahead.abs() * half.x + right_of(self.ahead).abs() * half.z;
-        Aabb::new(self.at - reach, self.at + reach + Vector::Y * self.shape.hull().1)
+        let swing = |axis: Vector| (self.rotation * (axis * half)).distance(other.rotation * (axis * half));
+        self.at.distance(other.at) + Vector::AXES.map(swing).into_iter().fold(0.0, f32::max)
     }
 
-    /// Whether, seen from above, a point is within `margin` of it.
+    /// Whether a point, taken at the height of its middle, is within `margin` of it.
     pub(crate) fn covers(&self, point: Vector, margin: f32) -> bool {
-        let (offset, half) = (point - self.at, self.shape.size() / 2.0);
-        offset.dot(self.ahead).abs() < half.x + margin
-            && offset.dot(right_of(self.ahead)).abs() < half.z + margin
+        let offset = self.rotation.inverse() * (point - self.at).with_y(0.0);
+        offset.abs().cmplt(self.shape.size() / 2.0 + margin).all()
     }
 
-    fn overlap(&self) -> f32 {
-        OVERLAP.min(self.shape.size().min_element() / 4.0)
+    /// Whether it overlaps a box of this half size.
+    pub(crate) fn overlaps(&self, pose: &Pose, half: Vector) -> bool {
+        self.part_overlaps(self.shape.size() / 2.0, pose, half)
     }
 
-    /// The columns of cells that it stands well within, as `(x, z)`.
-    pub(crate) fn columns(&self) -> impl Iterator<Item = (i32, i32)> {
-        let (bounds, overlap) = (self.bounds(), self.overlap());
-        let (low, high) = (cell_of(bounds.mins + overlap), cell_of(bounds.maxs - overlap));
-        // How far a cell reaches from its middle along either of the body's axes.
-        let margin = self.ahead.abs().element_sum() / 2.0 - overlap;
-        (low.x..=high.x)
-            .flat_map(move |x| (low.z..=high.z).map(move |z| (x, z)))
-            .filter(move |&(x, z)| self.covers(Vector::new(x as f32 + 0.5, 0.0, z as f32 + 0.5), margin))
+    fn part_overlaps(&self, own_half: Vector, pose: &Pose, half: Vector) -> bool {
+        let between = self.pose().inverse() * *pose;
+        intersection_test_cuboid_cuboid(&between, &Cuboid::new(own_half), &Cuboid::new(half))
     }
 
-    pub(crate) fn is_buried(&self, is_solid: &mut impl FnMut(IVector) -> bool) -> bool {
-        let (bottom, top) = self.shape.hull();
-        let level = |height: f32| (self.at.y + height).floor() as i32;
-        let levels = level(bottom + self.overlap())..=level(top - self.overlap());
-        self.columns().any(|(x, z)| levels.clone().any(|y| is_solid(IVector::new(x, y, z))))
+    fn part_is_in_blocks(&self, half: Vector, blocks: &mut impl FnMut(IVector) -> Form) -> bool {
+        let bounds = self.bounds_of(half);
+        let (low, high) = (cell_of(bounds.mins), cell_of(bounds.maxs));
+        let is_hit = |block: Aabb| {
+            block.intersects(&bounds)
+                && self.part_overlaps(half, &Pose::from_translation(block.center()), block.half_extents())
+        };
+        let columns = (low.x..=high.x).flat_map(|x| (low.z..=high.z).map(move |z| (x, z)));
+        let mut cells = columns.flat_map(|(x, z)| (low.y..=high.y).map(move |y| IVector::new(x, y, z)));
+        cells.any(|cell| blocks(cell).solid_boxes().any(|part| is_hit(box_in(cell, part))))
+    }
+
+    pub(crate) fn is_buried(&self, blocks: &mut impl FnMut(IVector) -> Form) -> bool {
+        self.part_is_in_blocks(self.shape.core_half(), blocks)
+    }
+
+    /// Whether it is at most pressed against the blocks around it.
+    pub(crate) fn has_room(&self, blocks: &mut impl FnMut(IVector) -> Form) -> bool {
+        !self.part_is_in_blocks(self.shape.inner_half(), blocks)
+    }
+
+    /// Whether it can come to `to` without being buried. It looks often enough to miss no block on the way.
+    pub(crate) fn can_reach(&self, to: &Self, blocks: &mut impl FnMut(IVector) -> Form) -> bool {
+        let stride = (2.0 * self.shape.core_half().min_element() + THINNEST).min(1.0);
+        let looks = (self.at.distance(to.at) / stride).ceil().clamp(1.0, 32.0);
+        (1..=looks as u32).map(|n| n as f32 / looks).all(|share| {
+            let (at, rotation) = (self.at.lerp(to.at, share), self.rotation.lerp(to.rotation, share));
+            !Self { at, rotation, ..*self }.is_buried(blocks)
+        })
     }
 }
 
 pub(crate) fn cell_of(point: Vector) -> IVector {
     point.floor().as_ivec3()
+}
+
+pub(crate) fn box_in(cell: IVector, part: CellBox) -> Aabb {
+    let corner = |mm: [u16; 3]| cell.as_vec3() + Vector::from(mm.map(f32::from)) / 1000.0;
+    Aabb::new(corner(part.min), corner(part.max))
 }

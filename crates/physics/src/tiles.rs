@@ -2,23 +2,23 @@
 
 use std::collections::BTreeMap;
 
+use hexshard_world::{CellBox, Form};
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::prelude::*;
 
-use crate::shape::cell_of;
+use crate::shape::{box_in, cell_of};
 
-/// For a collider that meets only blocks.
-pub(crate) const AGAINST_BLOCKS: InteractionGroups =
-    InteractionGroups::all().with_memberships(Group::GROUP_1).with_filter(Group::GROUP_2);
-const BLOCKS: InteractionGroups =
-    InteractionGroups::all().with_memberships(Group::GROUP_2).with_filter(Group::GROUP_1);
+/// For blocks, and whatever else no body can move.
+pub(crate) const IMMOVABLE: InteractionGroups = InteractionGroups::all().with_memberships(Group::GROUP_2);
+/// For a collider that passes through all of those.
+pub(crate) const AGAINST_MOVABLE: InteractionGroups = InteractionGroups::all().with_filter(Group::GROUP_1);
 
 pub(crate) const FRICTION: f32 = 0.6;
 const SIDE: usize = 8;
 const KEPT_TICKS: u32 = 40;
 
 struct Tile {
-    /// `None` if it is all air.
+    /// `None` if nothing in it is solid.
     collider: Option<ColliderHandle>,
     idle_ticks: u32,
 }
@@ -35,14 +35,14 @@ impl Tiles {
         &mut self,
         world: &mut PhysicsWorld,
         region: &Aabb,
-        is_solid: &mut impl FnMut(IVector) -> bool,
+        blocks: &mut impl FnMut(IVector) -> Form,
     ) {
         let (low, high) = (tile_of(cell_of(region.mins)), tile_of(cell_of(region.maxs)));
         for x in low.x..=high.x {
             for z in low.z..=high.z {
                 for y in low.y..=high.y {
                     let tile = self.0.entry([x, y, z]).or_insert_with(|| {
-                        let collider = collider(IVector::new(x, y, z) * SIDE as i32, is_solid);
+                        let collider = collider(IVector::new(x, y, z) * SIDE as i32, blocks);
                         Tile {
                             collider: collider.map(|made| world.insert_collider(made, None)),
                             idle_ticks: 0,
@@ -78,38 +78,55 @@ impl Tiles {
     }
 }
 
-/// A tile's solid cells, merged into a few boxes.
-fn collider(corner: IVector, is_solid: &mut impl FnMut(IVector) -> bool) -> Option<ColliderBuilder> {
-    // By y and z, with a bit for each x.
-    let mut rows: [[u8; SIDE]; SIDE] = std::array::from_fn(|y| {
-        std::array::from_fn(|z| {
-            let cell = |x| corner + IVector::new(x, y as i32, z as i32);
-            (0..SIDE as i32).fold(0, |row, x| row | u8::from(is_solid(cell(x))) << x)
-        })
-    });
+/// Some of a tile's cells: by y and z, with a bit for each x.
+type Cells = [[u8; SIDE]; SIDE];
+
+/// A tile's solid boxes, merged into a few.
+fn collider(corner: IVector, blocks: &mut impl FnMut(IVector) -> Form) -> Option<ColliderBuilder> {
+    let mut cells_by_part: Vec<(CellBox, Cells)> = Vec::new();
+    for (y, z, x) in (0..SIDE.pow(3)).map(|n| (n / SIDE / SIDE, n / SIDE % SIDE, n % SIDE)) {
+        for part in blocks(corner + IVector::new(x as i32, y as i32, z as i32)).solid_boxes() {
+            let place = cells_by_part.iter().position(|&(known, _)| known == part).unwrap_or_else(|| {
+                cells_by_part.push((part, Cells::default()));
+                cells_by_part.len() - 1
+            });
+            cells_by_part[place].1[y][z] |= 1 << x;
+        }
+    }
+    let boxes = cells_by_part.into_iter().flat_map(|(part, cells)| merged(part, cells));
+    let shapes = Vec::from_iter(boxes.map(|merged| {
+        let half = merged.half_extents();
+        (Pose::from_translation(merged.center()), SharedShape::cuboid(half.x, half.y, half.z))
+    }));
+    (!shapes.is_empty()).then(|| {
+        ColliderBuilder::compound(shapes)
+            .translation(corner.as_vec3())
+            .friction(FRICTION)
+            .collision_groups(IMMOVABLE)
+    })
+}
+
+/// Joins the same part of neighbouring cells, along each axis on which that part spans its cell.
+fn merged(part: CellBox, mut rows: Cells) -> Vec<Aabb> {
+    let most = |axis: usize| if (part.min[axis], part.max[axis]) == (0, 1000) { SIDE } else { 1 };
     let mut boxes = Vec::new();
     for (y, z) in (0..SIDE * SIDE).map(|n| (n / SIDE, n % SIDE)) {
         while rows[y][z] != 0 {
             let x = rows[y][z].trailing_zeros();
-            let length = (rows[y][z] >> x).trailing_ones();
+            let length = (rows[y][z] >> x).trailing_ones().min(most(0) as u32);
             let run = u8::MAX >> (u8::BITS - length) << x;
             let holds_run = |row: &u8| row & run == run;
-            let width = rows[y][z..].iter().take_while(|row| holds_run(row)).count();
-            let height =
-                rows[y..].iter().take_while(|layer| layer[z..z + width].iter().all(holds_run)).count();
+            let width = rows[y][z..].iter().take(most(2)).take_while(|row| holds_run(row)).count();
+            let layers = rows[y..].iter().take(most(1));
+            let height = layers.take_while(|layer| layer[z..z + width].iter().all(holds_run)).count();
             rows[y..y + height]
                 .iter_mut()
                 .flat_map(|layer| &mut layer[z..z + width])
                 .for_each(|row| *row &= !run);
-            let half = Vector::new(length as f32, height as f32, width as f32) / 2.0;
-            let middle = Vector::new(x as f32, y as f32, z as f32) + half;
-            boxes.push((Pose::from_translation(middle), SharedShape::cuboid(half.x, half.y, half.z)));
+            let first = IVector::new(x as i32, y as i32, z as i32);
+            let last = first + IVector::new(length as i32, height as i32, width as i32) - 1;
+            boxes.push(Aabb::new(box_in(first, part).mins, box_in(last, part).maxs));
         }
     }
-    (!boxes.is_empty()).then(|| {
-        ColliderBuilder::compound(boxes)
-            .translation(corner.as_vec3())
-            .friction(FRICTION)
-            .collision_groups(BLOCKS)
-    })
+    boxes
 }

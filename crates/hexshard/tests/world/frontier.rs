@@ -91,6 +91,31 @@ async fn a_war_is_won_in_a_world_of_one_hex_and_the_next_begins() {
 }
 
 #[tokio::test]
+async fn a_truck_at_full_speed_crosses_between_nodes_with_one_step_for_each_input() {
+    let (cluster, _, ann) = two_nodes(setup()).await;
+    ann.teleport(&cluster.admin, 25.5, 0.5).await;
+    accepted(ann.send("enlist", &"red".into())).await;
+    command(&ann, "truck").await;
+    accepted(ann.interact(finds(&ann, TRUCK).await)).await;
+    ann.until("a seat", |session| session.ride().is_some()).await;
+
+    ann.set_controls(Controls { forward: 127, ..Controls::default() });
+    let mut near_the_border = Vec::new();
+    ann.until("the truck to be well over the border", |session| {
+        let Some((input, truck)) = session.confirmed().and_then(|you| Some((you.last_input, you.driven?.1))) else {
+            return false;
+        };
+        if truck.position.x > 50_000 {
+            near_the_border.push((truck.velocity, truck.position.x - 600 * i64::from(input)));
+        }
+        session.hex() == Some(NEXT_DOOR) && truck.position.x > 66_000
+    })
+    .await;
+    near_the_border.dedup();
+    assert!(matches!(near_the_border[..], [([600, 0, 0], _)]), "{near_the_border:?}");
+}
+
+#[tokio::test]
 async fn a_truck_with_four_riders_and_cargo_crosses_between_nodes_a_hundred_times() {
     // Four times the game's speed, or the drive would take five minutes.
     let (cluster, world, ann) = two_nodes(setup().with_time("tick", Duration::from_millis(12))).await;

@@ -25,13 +25,13 @@ fn a_crate_falls_and_rests_exactly_on_the_ground_even_far_from_the_origin() {
 fn resting_bodies_cost_nothing_while_another_moves_elsewhere() {
     let (mut crowded, mut empty) = (Yard::flat(), Yard::flat());
     (0..1000).for_each(|n| crowded.put(n, CRATE, resting((n % 40) as f64, 10.0, (n / 40) as f64)));
-    assert_eq!((crowded.tick(), crowded.lookups), (vec![], 0));
+    assert_eq!((crowded.tick(), crowded.ground.lookups), (vec![], 0));
     for yard in [&mut crowded, &mut empty] {
         yard.put(5000, CRATE, at(-9.0, 12.0, 0.0));
         assert_eq!(yard.tick(), [5000]);
         yard.settle();
     }
-    assert_eq!(crowded.lookups, empty.lookups);
+    assert_eq!(crowded.ground.lookups, empty.ground.lookups);
 }
 
 #[test]
@@ -96,13 +96,13 @@ fn a_crate_follows_the_blocks_as_they_change() {
     // This one keeps the old colliders in use.
     yard.put(3, CRATE, at(3.0, 11.0, 3.0));
     yard.run(8);
-    yard.ground = Box::new(|cell| cell.y < if (cell.x, cell.z) == (0, 0) { 7 } else { 10 });
+    yard.ground.is_cube = Box::new(|cell| cell.y < if (cell.x, cell.z) == (0, 0) { 7 } else { 10 });
     yard.physics.wake_near(BlockPos::new(0, 7, 0), BlockPos::new(0, 9, 0));
     assert_eq!(yard.tick(), [1, 3]);
     yard.settle();
     assert_eq!(yard.position(1).y, 7000);
 
-    yard.ground = Box::new(|cell| cell.y < 14);
+    yard.ground.is_cube = Box::new(|cell| cell.y < 14);
     let far = BlockPos::LIMIT;
     yard.physics.wake_near(BlockPos::new(-far, 0, -far), BlockPos::new(far, 13, far));
     yard.settle();
@@ -111,14 +111,23 @@ fn a_crate_follows_the_blocks_as_they_change() {
 
 #[test]
 fn nothing_passes_through_a_thin_wall_or_floor() {
+    throw_about_in_a_shell(false);
+}
+
+#[test]
+fn nothing_tumbles_through_a_thin_wall_or_floor() {
+    throw_about_in_a_shell(true);
+}
+
+fn throw_about_in_a_shell(tumbles: bool) {
     let is_shell = |cell: BlockPos| [cell.x, cell.y - 20, cell.z].iter().any(|n| n.abs() == 6);
-    let pebble = Shape { size_mm: [1; 3], mass_kg: 0, speed_mm_s: 0 };
+    let pebble = Shape::new([1; 3], 0);
     let mut yard = Yard::new(is_shell);
     for id in 0..12 {
         let shape = [CRATE, pebble, Shape { mass_kg: 100_000, ..CRATE }][id as usize % 3];
         yard.put(
             id,
-            shape,
+            Shape { tumbles, ..shape },
             facing(id as u16 * 999, at((id % 4) as f64 * 2.0 - 3.0, 20.0, (id / 4) as f64 * 2.0)),
         );
     }

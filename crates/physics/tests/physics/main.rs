@@ -1,3 +1,6 @@
 mod crates;
+mod shapes;
+mod solid;
 mod trucks;
+mod tumbling;
 mod yard;

@@ -1,21 +1,28 @@
-//! Moving things: rigid bodies by the physics engine, and the others along straight lines.
+//! Moving things: driven ones by their drivers' inputs, rigid bodies by the physics engine, and others along lines.
 
+mod driving;
 mod remote;
+mod shoving;
+mod solid_things;
 mod vehicles;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use hexshard_physics::Shape;
+use hexshard_physics::{Moved, Shape};
 use hexshard_protocol::EntityId;
-use hexshard_protocol::api::Goal;
+use hexshard_protocol::api::{Goal, Kind, Manifest};
 use hexshard_protocol::checks::CROSS_AT_MM;
+use hexshard_protocol::wire::Rotation;
 use hexshard_world::{BlockPos, Body, Direction, Edges, Fence, Position, Yaw};
 use remote::RemoteThings;
+use solid_things::SolidThings;
 pub(crate) use vehicles::Vehicles;
 
 use crate::area::{Area, Bounds};
 use crate::borders::ThingFences;
 use crate::context::Context;
+use crate::sessions::{Driving, Sessions};
 use crate::settings::STEP;
 use crate::table::Table;
 use crate::world::World;
@@ -25,11 +32,21 @@ const WAKE_MM: i64 = 16_000;
 
 pub(crate) struct Physics {
     engine: hexshard_physics::Physics,
-    /// Of the bodies in the engine.
+    /// The game that the engine's shapes and blocks are from.
+    manifest: Arc<Manifest>,
+    /// Of the bodies that the engine moves.
     shapes: Table<EntityId, Shape>,
-    /// The things that move or stand past an edge. No other is looked at in a tick.
+    /// The things that move, have a driver or stand past an edge. No other is looked at in a tick.
     moving: BTreeSet<EntityId>,
+    /// The vehicles and mounts that have a driver.
+    driven: BTreeSet<EntityId>,
+    solid_things: SolidThings,
     remote: RemoteThings,
+}
+
+fn shape_of(kind: &Kind) -> Shape {
+    let &Kind { size_mm, mass_kg, speed_mm_s, tumbles, solid, .. } = kind;
+    Shape { size_mm, mass_kg, has_wheels: speed_mm_s > 0, tumbles, is_solid: solid }
 }
 
 /// One tick along the line to the goal, as far as the fence allows.
@@ -57,28 +74,54 @@ impl Physics {
         if let Bounds::Owned(cells) = area.bounds() {
             engine.confine_to(cells.max.centre());
         }
-        let (shapes, moving, remote) = Default::default();
-        Self { engine, shapes, moving, remote }
+        let (manifest, shapes, moving, driven, solid_things, remote) = Default::default();
+        Self { engine, manifest, shapes, moving, driven, solid_things, remote }
     }
 
     pub(crate) fn moving(&self) -> &BTreeSet<EntityId> {
         &self.moving
     }
 
+    fn follow_game(&mut self, world: &World) {
+        if Arc::ptr_eq(&self.manifest, world.manifest()) {
+            return;
+        }
+        if !self.manifest.forms().eq(world.manifest().forms()) {
+            self.engine.wake_all();
+        }
+        self.manifest = world.manifest().clone();
+        self.solid_things.set_kinds(&self.manifest);
+        // This zone's own things each raise an event.
+        for (id, _) in world.entities().all().filter(|(_, entity)| entity.owner_edge().is_some()) {
+            self.solid_things.update(world, &mut self.engine, id);
+        }
+    }
+
     /// Follows a change to a thing. With `is_placed`, its body in the world replaces the engine's.
     pub(crate) fn update(&mut self, world: &World, id: EntityId, is_placed: bool) {
+        self.follow_game(world);
         let thing = world.entities().thing(id).filter(|_| world.has(id));
         self.remote.update(world.now(), id, thing.is_some_and(|thing| thing.is_remote()), is_placed);
-        let thing = thing.filter(|thing| !thing.is_remote()).map(|thing| thing.local());
+        let thing = thing.filter(|thing| !thing.is_remote());
         self.moving.extend(thing.map(|_| id));
-        let kind =
-            thing.and_then(|thing| world.manifest().kind(thing.kind())).filter(|kind| kind.mass_kg > 0);
-        match thing.zip(kind) {
-            Some((thing, kind)) => {
-                let shape =
-                    Shape { size_mm: kind.size_mm, mass_kg: kind.mass_kg, speed_mm_s: kind.speed_mm_s };
+        if self.solid_things.update(world, &mut self.engine, id) {
+            self.shapes.swap_remove(&id);
+            return;
+        }
+        let kind = thing.and_then(|thing| world.manifest().kind(thing.local().kind()));
+        match thing.zip(kind.filter(|kind| kind.mass_kg > 0).map(shape_of)) {
+            Some((thing, shape)) if self.driven.contains(&id) => {
+                self.shapes.swap_remove(&id);
+                self.engine.move_kinematic(id.0, shape, thing.local().body());
+            }
+            Some((thing, shape)) => {
                 if self.shapes.insert(id, shape) != Some(shape) || is_placed {
-                    self.engine.put(id.0, shape, thing.body());
+                    self.engine.put(
+                        id.0,
+                        shape,
+                        thing.local().body(),
+                        thing.rotation().map(Rotation::quaternion),
+                    );
                 }
             }
             None => {
@@ -90,46 +133,89 @@ impl Physics {
 
     /// The cells from `min` to `max` have changed.
     pub(crate) fn wake_near(&mut self, min: BlockPos, max: BlockPos) {
-        if !self.shapes.is_empty() {
+        if !self.shapes.is_empty() || !self.driven.is_empty() {
             self.engine.wake_near(min, max);
         }
     }
 
-    pub(crate) fn push(&mut self, id: EntityId, velocity_mm_s: [i32; 3]) {
-        self.engine.push(id.0, velocity_mm_s);
+    /// Adds to the velocity of a rigid body, or of whatever has a driver.
+    pub(crate) fn push(&mut self, world: &mut World, id: EntityId, velocity_mm_s: [i32; 3]) {
+        // The hook that pushes may also have changed the driver.
+        self.follow_driver_of(world, id);
+        if !self.driven.contains(&id) {
+            return self.engine.push(id.0, velocity_mm_s);
+        }
+        if let Some(mut body) = world.entities().local(id).map(|thing| thing.body()) {
+            let mm_a_step = |mm_s: i32| i64::from(mm_s) * STEP.as_millis() as i64 / 1000;
+            body.add_impulse(
+                velocity_mm_s.map(|it| mm_a_step(it).clamp(i16::MIN.into(), i16::MAX.into()) as i16),
+            );
+            world.set_body(id, body);
+        }
     }
 
-    pub(crate) fn step(&mut self, cx: &mut Context, fences: &ThingFences) {
+    pub(crate) fn step(
+        &mut self,
+        cx: &mut Context,
+        sessions: &Sessions,
+        fences: &ThingFences,
+        inputs: Vec<Driving>,
+    ) {
         if cx.world.entities().thing_count() == 0 {
+            self.driven.clear();
             return self.moving.clear();
         }
         self.remote.step(cx);
-        for player in cx.world.entities().players().filter(|player| player.ride().is_none()) {
-            self.engine.shove(&player.body());
-        }
-        let fence = cx.world.area().as_hex().map(|area| area.fence);
-        let fence_of = |id| fences.of(EntityId(id));
+        let world = &mut cx.world;
+        self.follow_drivers(world);
+        let stepped = self.drive(world, fences, inputs);
+        self.move_massless(world, fences);
+        shoving::shove(&mut self.engine, world, sessions);
 
-        let (world, mut moves) = (&mut cx.world, Vec::new());
-        self.engine.step(world.solids(), fence_of, |id, body| moves.push((EntityId(id), body)));
-        for &id in self.moving.iter().filter(|&id| !self.shapes.contains_key(id) && world.has(*id)) {
-            if let Some(thing) = world.entities().thing(id).filter(|thing| !thing.is_remote())
-                && let Some(goal) = thing.goal()
-            {
-                moves.push((id, glide(thing.local().body(), goal, fence_of(id.0))));
-            }
+        let report = self.engine.step(world.solids(), |id| fences.of(EntityId(id)));
+        for Moved { id, body, rotation } in report.moved {
+            world.move_thing(EntityId(id), body);
+            world.set_rotation(EntityId(id), rotation.map(Rotation::new));
+            self.moving.insert(EntityId(id));
         }
-        for (id, body) in moves {
-            world.move_thing(id, body);
-            self.moving.insert(id);
+        // Jolts would pile up on one that stands waiting for its driver's inputs.
+        for jolt in report.jolts.into_iter().filter(|jolt| stepped.contains(&EntityId(jolt.id))) {
+            driving::jolt(world, jolt);
         }
-        self.moving.retain(|&id| {
-            world.entities().thing(id).is_some_and(|thing| {
+
+        let fence = world.area().as_hex().map(|area| area.fence);
+        self.moving.retain(|id| {
+            world.entities().thing(*id).is_some_and(|thing| {
                 let body = thing.local().body();
                 let is_astray = fence.is_some_and(|fence| fence.outside_mm(body.position) >= CROSS_AT_MM);
-                thing.goal().is_some() || !body.grounded && self.shapes.contains_key(&id) || is_astray
+                let is_awake = !body.grounded && self.shapes.contains_key(id);
+                thing.goal().is_some() || is_awake || is_astray || self.driven.contains(id)
             })
         });
+    }
+
+    /// Moves along their lines the things that neither the engine nor a driver moves.
+    fn move_massless(&mut self, world: &mut World, fences: &ThingFences) {
+        for &id in self.moving.iter().filter(|&id| !self.shapes.contains_key(id) && !self.driven.contains(id))
+        {
+            let thing = world.entities().thing(id).filter(|thing| !thing.is_remote() && world.has(id));
+            let Some(thing) = thing else { continue };
+            let (body, goal) = (thing.local().body(), thing.goal());
+            // A new version of the game may have taken its mass away.
+            if thing.rotation().is_some() && world.manifest().kind(thing.local().kind()).is_some() {
+                world.set_rotation(id, None);
+            }
+            if let Some(goal) = goal {
+                world.move_thing(id, glide(body, goal, fences.of(id)));
+                self.solid_things.update(world, &mut self.engine, id);
+            }
+        }
+    }
+
+    /// Tells the engine where solid things have got to. It must be called in every tick, awake or not.
+    pub(crate) fn follow_solid_things(&mut self, world: &World) {
+        self.follow_game(world);
+        self.solid_things.follow(world, &mut self.engine);
     }
 
     /// The edges that some thing is past, or is near and heading for.

@@ -12,7 +12,6 @@ use std::time::Duration;
 
 pub(crate) use connections::ClientRequest;
 use connections::Connection;
-use hexshard_physics::Steering;
 use hexshard_protocol::api::Hold;
 use hexshard_protocol::wire::Terms;
 use hexshard_protocol::{Code, PlayerId, Refusal};
@@ -229,10 +228,9 @@ impl Sessions {
         }
     }
 
-    /// A driver whose inputs have stopped for half a second has let go.
-    pub(crate) fn steering(&self, player_id: PlayerId) -> Steering {
+    /// A player whose inputs have stopped for half a second has let go.
+    pub(crate) fn held_controls(&self, player_id: PlayerId) -> Controls {
         let session = self.sessions.get(&player_id).filter(|session| session.ticks_without_input < 10);
-        let controls = session.map(|session| session.controls).unwrap_or_default();
-        Steering { throttle: controls.forward, wheel: controls.right, brake: controls.jump }
+        session.map(|session| session.controls).unwrap_or_default()
     }
 }

@@ -38,9 +38,8 @@ impl World {
 
     /// The vehicle's body, with the position of the seat.
     fn seat(&self, ride: Ride) -> Option<Body> {
-        let (body, footprint, seats) = self.vehicle(ride.vehicle)?;
-        let offset = seats.get(usize::from(ride.seat))?.map(i64::from);
-        Some(Body { position: footprint.point(body.position, offset), ..body })
+        let (body, _, seats) = self.vehicle(ride.vehicle)?;
+        Some(Body { position: body.seat(*seats.get(usize::from(ride.seat))?), ..body })
     }
 
     /// The kind and the body of what the player is driving.

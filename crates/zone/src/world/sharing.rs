@@ -74,8 +74,10 @@ impl World {
 
     fn is_in_motion(&self, thing: &api::Thing) -> bool {
         // Before the game has come, no kind is known.
-        let can_fall = self.manifest.kind(thing.kind).is_none_or(|kind| kind.mass_kg > 0);
-        thing.goal.is_some() || thing.walk.is_some() || !thing.body.grounded && can_fall
+        let has_momentum =
+            self.manifest.kind(thing.kind).is_none_or(|kind| kind.mass_kg > 0 || kind.drive().is_some());
+        let is_still = thing.body.grounded && thing.body.velocity == [0; 3];
+        thing.goal.is_some() || thing.walk.is_some() || has_momentum && !is_still
     }
 
     pub(super) fn add_stored_thing(&mut self, stored: api::Thing) {

@@ -131,7 +131,7 @@ impl Zone {
                     cx.world.take_over(id);
                     // The engine must have the body where earlier effects have put it.
                     self.dispatch();
-                    self.physics.push(id, velocity_mm_s);
+                    self.physics.push(&mut self.cx.world, id, velocity_mm_s);
                     self.walkers.push(&mut self.cx.world, id, velocity_mm_s);
                 }
                 Effect::Board(player_id, ride) => self.vehicles.board(&mut cx.world, player_id, ride),

@@ -88,14 +88,14 @@ impl Zone {
     }
 
     fn move_things(&mut self) {
-        self.vehicles.steer(&self.cx.world, &self.sessions, &mut self.physics);
-        let _driving = self.sessions.take_driving();
+        let driving = self.sessions.take_driving();
         if self.cx.lifecycle.is_awake() {
             let moving = self.physics.moving().union(self.walkers.moving()).copied();
             let fences = ThingFences::new(&self.cx, &self.links, &self.approaches, moving);
-            self.physics.step(&mut self.cx, &fences);
+            self.physics.step(&mut self.cx, &self.sessions, &fences, driving);
             self.walkers.step(&mut self.cx, &fences);
         }
+        self.physics.follow_solid_things(&self.cx.world);
         self.vehicles.carry_riders(&mut self.cx);
     }
 

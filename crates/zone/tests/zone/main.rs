@@ -2,6 +2,7 @@
 
 mod adjustments;
 mod armoury;
+mod bodies;
 mod budgets;
 mod building;
 mod chat;

@@ -104,7 +104,8 @@ fn a_truck_cannot_be_driven_out_of_an_owned_zone() {
         stage.input(driver, Controls { forward: 127, ..Controls::default() }, None);
         stage.ticks(1);
     }
-    assert_eq!(seen_at(&stage, truck).x, 63_500);
+    // Its nose is at the end of the zone.
+    assert_eq!(seen_at(&stage, truck).x, 64_000 - 2400);
 }
 
 /// Makes dummies at the positions given, or teleports each to one, or checks `near` against a look at every entity.
