@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use hexshard_protocol::api::{Read, Records, Thing};
-use hexshard_protocol::{Code, Items, ZoneId};
+use hexshard_protocol::{Code, Items, Uniques, ZoneId};
 use hexshard_world::Position;
 use serde::Serialize;
 
@@ -28,7 +28,22 @@ impl Validator {
     }
 
     pub(crate) fn check_size(&self, what: &str, value: &impl Serialize) -> Checked {
-        let (bytes, most) = (json_bytes(value), self.state_bytes);
+        self.check_bytes(what, json_bytes(value))
+    }
+
+    /// For a thing or a letter. Its `uniques` do not count, as they have bounds of their own.
+    pub(crate) fn check_size_besides(
+        &self,
+        what: &str,
+        value: &impl Serialize,
+        uniques: &Uniques,
+    ) -> Checked {
+        let of_uniques = if uniques.is_empty() { 0 } else { json_bytes(uniques) };
+        self.check_bytes(what, json_bytes(value).saturating_sub(of_uniques))
+    }
+
+    fn check_bytes(&self, what: &str, bytes: usize) -> Checked {
+        let most = self.state_bytes;
         if bytes > most {
             return refuse(Code::TooLarge, format!("{what} has at most {most} bytes, not {bytes}"));
         }
@@ -87,7 +102,9 @@ pub(crate) fn check_counts(items: &Items) -> Checked {
 
 pub(crate) fn check_thing(thing: &Thing) -> Checked {
     check_counts(&thing.cargo)?;
-    thing.goal.iter().map(|goal| goal.position).chain([thing.body.position]).try_for_each(check_position)
+    thing.uniques.check(&thing.cargo)?;
+    let heading = [thing.goal.map(|goal| goal.position), thing.walk.map(|walk| walk.to)];
+    heading.into_iter().flatten().chain([thing.body.position]).try_for_each(check_position)
 }
 
 fn check_position(position: Position) -> Checked {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use hexshard_protocol::api::{
     Account, Action, Credits, Hold, Mail, Operation, Outcome, Petition, Read, Saved, Terms, TransactionKind,
 };
-use hexshard_protocol::{Code, Epoch, MailId, PlayerId, PlayerState, ServerId, ZoneId};
+use hexshard_protocol::{Code, Epoch, MailId, PlayerId, PlayerState, ServerId, Unique, UniqueId, ZoneId};
 use hexshard_world::{BlockPos, Hex};
 
 use crate::avatars;
@@ -55,6 +55,7 @@ struct Draft {
     granted_keys: Staged<(Party, String), ()>,
     /// For new epochs and mail.
     next_number: u64,
+    next_unique_id: u64,
 }
 
 /// The action in hand.
@@ -62,7 +63,7 @@ struct Attempt {
     actor: Option<Hold>,
     partner: Option<ServerId>,
     handed_off: Vec<Hold>,
-    /// The letters that hold things.
+    /// The letters that hold things, or the rest of a grant.
     posted: Vec<MailId>,
 }
 
@@ -84,7 +85,7 @@ impl Draft {
                 rows.named,
                 rows.states,
             ),
-            inventories: Inventories::new(rows.bags, rows.issued),
+            inventories: Inventories::new(rows.bag_limits, rows.bags, rows.issued),
             ledger: rows.ledger,
             mailboxes: Mailboxes::new(rows.mail, rows.mail_counts, rows.mail_bytes),
             records: GameRecords::new(zone, rows.records),
@@ -96,15 +97,14 @@ impl Draft {
             new_keys: Vec::new(),
             granted_keys: rows.granted_keys.into_iter().map(|key| (key, ())).collect(),
             next_number: rows.first_number,
+            next_unique_id: rows.first_unique_id,
         }
     }
 
     fn run(&mut self, action: &Action, earlier: &[Outcome]) -> Checked<Outcome> {
         let (actor, safeguards) = (action.actor.map(|actor| actor.player_id), self.context.safeguards);
-        for operation in &action.operations {
-            if let Operation::ChangeItems { player, .. } = operation {
-                self.inventories.report(player.player_id);
-            }
+        for player in action.operations.iter().flat_map(Operation::bags) {
+            self.inventories.report(player.player_id);
         }
         let key = action_key(action, self.zone);
         if key.as_ref().is_some_and(|key| self.used_keys.contains(key))
@@ -179,6 +179,7 @@ impl Draft {
         for (item, change) in self.blocks.reveal_deposits() {
             self.inventories.issue(item, change)?;
         }
+        self.inventories.end_action(&action.operations)?;
         Ok(attempt)
     }
 
@@ -188,6 +189,9 @@ impl Draft {
             operation
         {
             self.validator.check_not_archived(self.zone)?;
+        }
+        for player in operation.bags() {
+            self.roster.held(player, attempt.partner)?;
         }
         match operation {
             Operation::SetCell { cell, block, expect } => {
@@ -201,8 +205,23 @@ impl Draft {
                 Ok(())
             }
             Operation::ChangeItems { player, item, change } => {
-                self.roster.held(player, attempt.partner)?;
                 self.inventories.change(player.player_id, item, change)
+            }
+            Operation::MakeUnique { player, item, data } => {
+                let id = UniqueId(self.next_unique_id);
+                self.next_unique_id += 1;
+                self.inventories.put_unique(player.player_id, Unique::new(id, item, 0, data))
+            }
+            Operation::PutUnique { player, unique } => self.inventories.put_unique(player.player_id, unique),
+            Operation::TakeUnique { player, id, revision } => {
+                self.inventories.take_unique(player.player_id, id, revision).map(drop)
+            }
+            Operation::MoveUnique { from, to, id } => {
+                let unique = self.inventories.take_unique(from.player_id, id, None)?;
+                self.inventories.put_unique(to.player_id, unique)
+            }
+            Operation::SetUniqueData { player, id, revision, version, data } => {
+                self.inventories.set_unique_data(player.player_id, id, revision, version, data)
             }
             Operation::Issue { item, change } => self.inventories.issue(item, change),
             Operation::Charge { amount, subject } => self.charge(actor, amount.checked()?, subject),
@@ -230,7 +249,7 @@ impl Draft {
                 attempt.posted.extend(matches!(mail, Mail::Thing(_)).then_some(id));
                 self.mailboxes.post(MailRow { id, to, mail })
             }
-            Operation::Take { mail_id } => self.take(actor, mail_id),
+            Operation::Take { mail_id } => self.take(attempt, mail_id),
             Operation::SetAside { mail_id, reason, until_next_load } => {
                 self.mailboxes.set_aside(self.zone, mail_id, reason, until_next_load)
             }
@@ -243,7 +262,7 @@ impl Draft {
                 self.records.put_timer(name, timer)
             }
             Operation::PutThing { thing } => {
-                self.validator.check_size("a thing", &thing)?;
+                self.validator.check_size_besides("a thing", &thing, &thing.uniques)?;
                 check_thing(&thing)?;
                 self.blocks.geometry().check_thing_at(thing.body.position)?;
                 self.records.put_thing(thing)
@@ -306,9 +325,9 @@ impl Draft {
         Ok(())
     }
 
-    fn take(&mut self, actor: Option<Hold>, id: MailId) -> Checked {
+    fn take(&mut self, attempt: &mut Attempt, id: MailId) -> Checked {
         let letter = self.mailboxes.take(id)?;
-        match (letter.to, actor) {
+        match (letter.to, attempt.actor) {
             (Party::Zone(zone), _) if zone == self.zone => {
                 if let Mail::Thing(thing) = &letter.mail {
                     self.records.take_thing(thing.id);
@@ -316,9 +335,12 @@ impl Draft {
             }
             (Party::Player(player), Some(actor)) if player == actor.player_id => {
                 self.roster.held(actor, None)?;
-                if let Mail::Grant { item, count } = letter.mail {
-                    self.inventories.report(player);
-                    self.inventories.change(player, item, count.into())?;
+                if let Mail::Grant { item, count, uniques } = letter.mail
+                    && let Some(rest) = self.inventories.take_grant(player, item, count, uniques)?
+                {
+                    let id = MailId(self.take_number());
+                    attempt.posted.push(id);
+                    self.mailboxes.put_back(MailRow { id, to: letter.to, mail: rest });
                 }
             }
             _ => return refuse(Code::Forbidden, format!("mail {id} is for neither this zone nor the actor")),

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hexshard_protocol::api::PlayerInventory;
-use hexshard_protocol::{Code, Inventory, ItemId, PlayerId};
+use hexshard_protocol::api::{Mail, Operation, PlayerInventory};
+use hexshard_protocol::{
+    BagLimits, Code, GameState, Inventory, ItemId, Items, PlayerId, Refusal, Unique, UniqueId, Uniques,
+};
 
 use crate::refusals::{Checked, refuse, require};
 use crate::staged::Staged;
@@ -15,11 +17,16 @@ const MAX_ISSUED: u64 = 1 << 53;
 const BAG_KINDS: usize = 8192;
 
 pub(crate) struct Inventories {
+    limits: BagLimits,
     bags: Staged<PlayerId, Inventory>,
     /// The players whose bags the server should hear of, whether or not they changed.
     reported: BTreeSet<PlayerId>,
     issued_before: BTreeMap<ItemId, i64>,
     issued: Staged<ItemId, i64>,
+    /// Those that the action in hand has taken out of bags by count.
+    displaced: BTreeMap<ItemId, Vec<Unique>>,
+    /// What it has put into bags by count.
+    gains: Vec<(PlayerId, ItemId, u32)>,
 }
 
 pub(crate) struct InventoryChanges {
@@ -28,13 +35,79 @@ pub(crate) struct InventoryChanges {
     pub(crate) reported: Vec<PlayerInventory>,
 }
 
+fn count_in(bag: &Inventory, item: ItemId) -> u32 {
+    bag.items.get(&item).copied().unwrap_or(0)
+}
+
+/// Gives the new count.
+fn change_count(bag: &mut Inventory, item: ItemId, change: i64) -> Checked<u32> {
+    let held = count_in(bag, item);
+    let count = match u32::try_from(change.saturating_add(held.into())) {
+        Ok(1..) if held == 0 && bag.items.len() >= BAG_KINDS => {
+            return refuse(Code::BagFull, format!("a bag holds at most {BAG_KINDS} kinds of item"));
+        }
+        Ok(count) => count,
+        Err(_) if change < 0 => {
+            return refuse(Code::NotEnoughItems, format!("the bag holds only {held} of item {}", item.0));
+        }
+        Err(_) => return refuse(Code::BagFull, format!("the bag cannot hold more of item {}", item.0)),
+    };
+    match count {
+        0 => bag.items.remove(&item),
+        _ => bag.items.insert(item, count),
+    };
+    Ok(count)
+}
+
+/// Counts must include it already.
+fn add_unique(bag: &mut Inventory, unique: Unique) -> Checked {
+    let id = unique.id;
+    require(bag.uniques.get(id).is_none(), format_args!("the bag has unique item {} already", id.0))?;
+    Uniques::check_count(bag.uniques.len() + 1)?;
+    bag.uniques.insert(unique);
+    Ok(())
+}
+
+fn missing(id: UniqueId) -> Refusal {
+    Refusal::new(Code::NotEnoughItems, format!("the bag does not hold unique item {}", id.0))
+}
+
+fn check_revision(unique: &Unique, expected: Option<u32>) -> Checked {
+    let Unique { id, revision, .. } = *unique;
+    match expected.filter(|&expected| expected != revision) {
+        Some(expected) => {
+            refuse(Code::Changed, format!("unique item {} is at revision {revision}, not {expected}", id.0))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Whether the operation stores some of the item in cargo or mail, where control cannot add data to them.
+fn stores(operation: &Operation, item: ItemId) -> bool {
+    match operation {
+        Operation::PutThing { thing } | Operation::Post { mail: Mail::Thing(thing), .. } => {
+            thing.cargo.contains_key(&item)
+        }
+        Operation::Post { mail: Mail::Shipment { items, .. }, .. } => items.contains_key(&item),
+        Operation::Post { mail: Mail::Grant { item: granted, .. }, .. } => *granted == item,
+        _ => false,
+    }
+}
+
 impl Inventories {
-    pub(crate) fn new(bags: Vec<(PlayerId, Inventory)>, issued: Vec<(ItemId, i64)>) -> Self {
+    pub(crate) fn new(
+        limits: BagLimits,
+        bags: Vec<(PlayerId, Inventory)>,
+        issued: Vec<(ItemId, i64)>,
+    ) -> Self {
         Self {
+            limits,
             bags: bags.into_iter().collect(),
             reported: BTreeSet::new(),
             issued_before: issued.into_iter().collect(),
             issued: Staged::default(),
+            displaced: BTreeMap::new(),
+            gains: Vec::new(),
         }
     }
 
@@ -42,33 +115,82 @@ impl Inventories {
         self.reported.insert(player);
     }
 
+    /// For a change. If that is refused, the whole action is undone.
+    fn open(&mut self, player: PlayerId) -> &mut Inventory {
+        let bag = self.bags.get_or_default(player);
+        bag.version += 1;
+        bag
+    }
+
     pub(crate) fn change(&mut self, player: PlayerId, item: ItemId, change: i64) -> Checked {
-        if self.bags.get(&player).is_none() {
-            self.bags.set(player, Inventory::default());
+        let bag = self.open(player);
+        let left = change_count(bag, item, change)?;
+        let displaced = bag.uniques.take_uncovered(item, left);
+        if !displaced.is_empty() {
+            self.displaced.entry(item).or_default().extend(displaced);
         }
-        let held = |bag: &Inventory| (bag.items.get(&item).copied().unwrap_or(0), bag.items.len());
-        let (count, kinds) = self.bags.get(&player).map_or((0, 0), held);
-        let count = match u32::try_from(change.saturating_add(count.into())) {
-            Ok(1..) if count == 0 && kinds >= BAG_KINDS => {
-                return refuse(Code::BagFull, format!("a bag holds at most {BAG_KINDS} kinds of item"));
-            }
-            Ok(count) => count,
-            Err(_) if change < 0 => {
-                return refuse(
-                    Code::NotEnoughItems,
-                    format!("the bag holds only {count} of item {}", item.0),
-                );
-            }
-            Err(_) => return refuse(Code::BagFull, format!("the bag cannot hold more of item {}", item.0)),
-        };
-        self.bags.change(player, |bag| {
-            match count {
-                0 => bag.items.remove(&item),
-                _ => bag.items.insert(item, count),
-            };
-            bag.version += 1;
-        });
+        self.gains.extend(u32::try_from(change).ok().map(|count| (player, item, count)));
         Ok(())
+    }
+
+    pub(crate) fn put_unique(&mut self, player: PlayerId, unique: Unique) -> Checked {
+        unique.check()?;
+        let bag = self.open(player);
+        change_count(bag, unique.item, 1)?;
+        add_unique(bag, unique)
+    }
+
+    pub(crate) fn take_unique(
+        &mut self,
+        player: PlayerId,
+        id: UniqueId,
+        revision: Option<u32>,
+    ) -> Checked<Unique> {
+        let bag = self.open(player);
+        let unique = bag.uniques.remove(id).ok_or_else(|| missing(id))?;
+        check_revision(&unique, revision)?;
+        change_count(bag, unique.item, -1)?;
+        Ok(unique)
+    }
+
+    pub(crate) fn set_unique_data(
+        &mut self,
+        player: PlayerId,
+        id: UniqueId,
+        revision: Option<u32>,
+        version: u32,
+        data: GameState,
+    ) -> Checked {
+        Unique::check_data(&data)?;
+        let unique = self.open(player).uniques.get_mut(id).ok_or_else(|| missing(id))?;
+        check_revision(unique, revision)?;
+        unique.set_data(version, data);
+        Ok(())
+    }
+
+    /// Puts in as much of a grant as fits, its plain items first. Gives a grant of the rest, if there is any.
+    pub(crate) fn take_grant(
+        &mut self,
+        player: PlayerId,
+        item: ItemId,
+        count: u32,
+        mut uniques: Uniques,
+    ) -> Checked<Option<Mail>> {
+        self.report(player);
+        let empty = Inventory::default();
+        let bag = self.bags.get(&player).unwrap_or(&empty);
+        let plain = count.saturating_sub(uniques.len() as u32);
+        let places = Uniques::MAX.saturating_sub(bag.uniques.len()) as u32;
+        let taken = count.min(self.limits.room(&bag.items, item)).min(plain.saturating_add(places));
+        if taken == 0 && count > 0 {
+            return refuse(Code::BagFull, format!("the bag has no room for item {}", item.0));
+        }
+        let (bag, left) = (self.open(player), count - taken);
+        change_count(bag, item, taken.into())?;
+        for unique in uniques.take_uncovered(item, left) {
+            add_unique(bag, unique)?;
+        }
+        Ok((left > 0).then_some(Mail::Grant { item, count: left, uniques }))
     }
 
     pub(crate) fn issue(&mut self, item: ItemId, change: i64) -> Checked {
@@ -88,9 +210,43 @@ impl Inventories {
         Ok(())
     }
 
+    /// What must hold once all of an action's operations have run, in whichever order it has them.
+    pub(crate) fn end_action(&mut self, operations: &[Operation]) -> Checked {
+        self.place_displaced()?;
+        for (&item, left) in &self.displaced {
+            if let Some(unique) = left.first()
+                && operations.iter().any(|operation| stores(operation, item))
+            {
+                let (id, item) = (unique.id.0, item.0);
+                let message =
+                    format!("the bag has too few plain ones of item {item}: move unique item {id} by its id");
+                return refuse(Code::NotEnoughItems, message);
+            }
+        }
+        let empty = Items::new();
+        let mut changes = self.bags.on_trial();
+        changes.try_for_each(|(before, after)| {
+            self.limits.check(before.map_or(&empty, |it| &it.items), &after.items)
+        })
+    }
+
+    /// Makes a take and a gain by count into a move, by giving the gained items the data of those that were taken.
+    fn place_displaced(&mut self) -> Checked {
+        for &(player, item, gain) in &self.gains {
+            let Some(displaced) = self.displaced.get_mut(&item) else { continue };
+            let bag = self.bags.get_or_default(player);
+            let plain = (count_in(bag, item) as usize).saturating_sub(bag.uniques.of(item).count());
+            let moved = displaced.len().min(plain).min(gain as usize);
+            displaced.drain(..moved).try_for_each(|unique| add_unique(bag, unique))?;
+        }
+        Ok(())
+    }
+
     pub(crate) fn settle(&mut self, keep: bool) {
         self.bags.settle(keep);
         self.issued.settle(keep);
+        self.displaced.clear();
+        self.gains.clear();
     }
 
     pub(crate) fn finish(self) -> InventoryChanges {

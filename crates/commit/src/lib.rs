@@ -34,7 +34,7 @@ pub use fencing::{Receipt, Sequence, check_epoch, check_sequence};
 pub use geometry::ZoneGeometry;
 pub use ledger::{EntryRow, LedgerBatch, Payment, PaymentPurpose};
 pub use mail::{MAILBOX_LETTERS, MailChanges, MailRow, Party, SetAside};
-pub use needs::Needs;
+pub use needs::{GrantNeeds, Needs};
 pub use records::{
     Change, ChangeHead, ChangeTable, ChangeTableUpdate, News, RecordNeeds, RecordSort, RecordWrites,
     StoredRecords,

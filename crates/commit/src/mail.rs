@@ -135,6 +135,11 @@ impl Mailboxes {
         Ok(())
     }
 
+    /// For the rest of a letter that has been taken in part. It goes in however full the mailbox is.
+    pub(crate) fn put_back(&mut self, rest: MailRow) {
+        self.letters.set(rest.id, Some(rest));
+    }
+
     /// The caller checks whom it is for.
     pub(crate) fn take(&mut self, id: MailId) -> Checked<MailRow> {
         let letter = self.letters.get(&id).cloned().flatten();

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use hexshard_protocol::api::{Account, Action, Mail, Operation, Petition, Recipient};
+use hexshard_protocol::api::{Account, Action, Hold, Mail, Operation, Petition, Recipient};
 use hexshard_protocol::{Code, ItemId, MailId, PlayerId, ServerId, ZoneId};
 use hexshard_world::{Block, BlockPos};
 
 use crate::checks::is_name;
-use crate::mail::{Party, is_message};
+use crate::mail::{MailRow, Party, is_message};
 use crate::petitions::petition_key;
 use crate::records::{RecordNeeds, RecordSort};
 use crate::refusals::{Checked, refuse};
@@ -30,7 +30,7 @@ pub struct Needs {
     pub bags: BTreeSet<PlayerId>,
     pub accounts: BTreeSet<Account>,
     pub issued: BTreeSet<ItemId>,
-    /// The store reads these before the records, and calls [`RecordNeeds::add_letters`].
+    /// The store reads these before the records, and calls [`RecordNeeds::add_letters`] and [`GrantNeeds::of`].
     pub mail: Vec<MailId>,
     pub mailboxes: BTreeSet<Party>,
     pub keys: Vec<(Party, String)>,
@@ -38,11 +38,30 @@ pub struct Needs {
     pub records: RecordNeeds,
     /// How many new epochs and mail ids to set aside.
     pub numbers: u64,
+    /// How many ids of unique items to set aside, from the numbers that loads are given.
+    pub unique_ids: u64,
+    /// Whether an operation adds to a bag, so that the game's limits matter.
+    pub fills_bags: bool,
     /// Whether it sets blocks that not every game has.
     pub has_game_blocks: bool,
     pub moves_items: bool,
     /// Whether the bytes in the mailboxes matter.
     pub posts_messages: bool,
+}
+
+/// What a commit needs besides, if any of the letters that it names is a grant.
+pub struct GrantNeeds {
+    /// To add to [`Needs::numbers`], for the rest of a grant that is taken in part.
+    pub numbers: u64,
+    pub fills_bags: bool,
+}
+
+impl GrantNeeds {
+    /// `named` is [`Needs::mail`], and `letters` what the store has of those.
+    pub fn of(named: &[MailId], letters: &[MailRow]) -> Self {
+        let has_grants = letters.iter().any(|letter| matches!(letter.mail, Mail::Grant { .. }));
+        Self { numbers: if has_grants { named.len() as u64 } else { 0 }, fills_bags: has_grants }
+    }
 }
 
 pub(crate) fn action_key(action: &Action, zone: ZoneId) -> Option<(Party, String)> {
@@ -56,12 +75,11 @@ fn moves_items(operation: &Operation, zone: ZoneId) -> bool {
         Operation::Post { mail, .. } => {
             matches!(mail, Mail::Grant { .. } | Mail::Shipment { .. } | Mail::Thing(_))
         }
-        Operation::ChangeItems { .. }
-        | Operation::Take { .. }
+        Operation::Take { .. }
         | Operation::Issue { .. }
         | Operation::PutThing { .. }
         | Operation::RemoveThing { .. } => true,
-        _ => false,
+        _ => operation.bags().next().is_some(),
     }
 }
 
@@ -92,6 +110,10 @@ impl Needs {
 
     fn add_operation(&mut self, operation: &Operation, actor: Option<PlayerId>, zone: ZoneId) {
         self.moves_items |= moves_items(operation, zone);
+        for Hold { player_id, .. } in operation.bags() {
+            self.players.insert(player_id);
+            self.bags.insert(player_id);
+        }
         match operation {
             Operation::SetCell { block, .. } | Operation::SetCellForZone { block, .. } => {
                 self.has_game_blocks |= *block != Block::AIR && block.colour().is_none();
@@ -100,10 +122,9 @@ impl Needs {
             Operation::Charge { .. } => {
                 self.accounts.extend(actor.map(Account::Player).into_iter().chain([Account::Platform]));
             }
-            Operation::ChangeItems { player, .. } => {
-                self.players.insert(player.player_id);
-                self.bags.insert(player.player_id);
-            }
+            Operation::ChangeItems { change, .. } => self.fills_bags |= *change > 0,
+            Operation::MakeUnique { .. } => (self.fills_bags, self.unique_ids) = (true, self.unique_ids + 1),
+            Operation::PutUnique { .. } | Operation::MoveUnique { .. } => self.fills_bags = true,
             Operation::SavePlayer { player, state } => {
                 self.players.insert(player.player_id);
                 self.zones.insert(state.zone_id);
@@ -147,7 +168,10 @@ impl Needs {
             Operation::PutTimer { name, .. } => self.records.add_name(RecordSort::Timer, name),
             Operation::PutThing { thing } => self.records.add_thing(thing.id),
             Operation::RemoveThing { id } => self.records.add_thing(*id),
-            Operation::Announce { .. } | Operation::Mark { .. } => {}
+            Operation::Announce { .. }
+            | Operation::Mark { .. }
+            | Operation::TakeUnique { .. }
+            | Operation::SetUniqueData { .. } => {}
         }
     }
 

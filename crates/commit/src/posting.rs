@@ -26,7 +26,10 @@ impl Sender<'_> {
                 return refuse(Code::Forbidden, "only control posts rulings, evictions and departures");
             }
             // As when it is put, so that any thing that can be kept can cross.
-            Mail::Thing(thing) => self.validator.check_size("a thing", thing)?,
+            Mail::Thing(thing) => self.validator.check_size_besides("a thing", thing, &thing.uniques)?,
+            Mail::Grant { uniques, .. } | Mail::Shipment { uniques, .. } => {
+                self.validator.check_size_besides("a piece of mail", mail, uniques)?
+            }
             _ => self.validator.check_size("a piece of mail", mail)?,
         }
         match to {
@@ -41,9 +44,10 @@ impl Sender<'_> {
         self.validator.check_not_archived(zone)?;
         match mail {
             Mail::Game(_) => {}
-            Mail::Shipment { from, items, .. } => {
+            Mail::Shipment { from, items, uniques, .. } => {
                 require(*from == self.zone, "a shipment must be from the zone that posts it")?;
                 check_counts(items)?;
+                uniques.check(items)?;
             }
             Mail::Thing(thing) => {
                 require(zone.world() == self.zone.world(), "a thing stays in its world")?;
@@ -61,6 +65,7 @@ impl Sender<'_> {
             Mail::Whisper { .. } if player.holder.is_none() => {
                 return refuse(Code::PlayerOffline, format!("{} is not online", player.name));
             }
+            Mail::Grant { item, count, ref uniques } => uniques.check(&[(item, count)].into())?,
             Mail::Mute { muted } => self.roster.mute(id, muted),
             Mail::Teleport { zone_id, position } | Mail::Travel { zone_id, position } => {
                 self.validator.check_place(zone_id, position)?;

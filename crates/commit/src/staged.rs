@@ -38,6 +38,20 @@ impl<K: Ord + Clone, V: Clone> Staged<K, V> {
         }
     }
 
+    /// For a change.
+    pub(crate) fn get_or_default(&mut self, key: K) -> &mut V
+    where
+        V: Default,
+    {
+        self.before.entry(key.clone()).or_insert_with(|| self.rows.get(&key).cloned());
+        self.rows.entry(key).or_default()
+    }
+
+    /// Each row that the action in hand has changed, as it was and as it is.
+    pub(crate) fn on_trial(&self) -> impl Iterator<Item = (Option<&V>, &V)> {
+        self.before.iter().filter_map(|(key, before)| Some((before.as_ref(), self.rows.get(key)?)))
+    }
+
     /// Keeps the action's changes, or undoes them.
     pub(crate) fn settle(&mut self, keep: bool) {
         while let Some((key, before)) = self.before.pop_first() {

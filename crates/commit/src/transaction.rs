@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hexshard_protocol::api::{Outcome, PlayerInventory, Terms};
-use hexshard_protocol::{Inventory, ItemId, PlayerId, PlayerState, ServerId, ZoneId};
+use hexshard_protocol::{BagLimits, Inventory, ItemId, PlayerId, PlayerState, ServerId, ZoneId};
 
 use crate::blocks::{BlockChanges, ChunkEditor};
 use crate::fencing::Receipt;
@@ -53,6 +53,8 @@ pub struct Rows {
     pub players: Vec<(PlayerId, Player)>,
     pub states: Vec<(PlayerId, PlayerState)>,
     pub bags: Vec<(PlayerId, Inventory)>,
+    /// The game's, if a bag may gain anything.
+    pub bag_limits: BagLimits,
     pub issued: Vec<(ItemId, i64)>,
     pub ledger: LedgerBatch,
     pub mail: Vec<MailRow>,
@@ -63,6 +65,8 @@ pub struct Rows {
     pub records: StoredRecords,
     /// The first of the numbers that were set aside.
     pub first_number: u64,
+    /// The same for the ids of new unique items.
+    pub first_unique_id: u64,
     /// An owned zone's, for the builders in order of id, if there are any.
     pub terms: Option<Terms>,
     /// An owned zone's.

@@ -2,6 +2,7 @@
 
 mod allowance;
 pub mod api;
+mod bag_limits;
 #[doc(hidden)]
 pub mod checks;
 mod event_lines;
@@ -14,8 +15,11 @@ mod player;
 mod property;
 mod refusal;
 mod token;
+mod uniques;
 pub mod wire;
 
+#[doc(hidden)]
+pub use bag_limits::BagLimits;
 #[doc(hidden)]
 pub use event_lines::EventLines;
 pub use ids::{ArchiveId, FactionId, KeyId, LeaseId, TransactionId};
@@ -26,3 +30,4 @@ pub use ids::{
 pub use player::{Character, GameState, Home, Inventory, Items, PlayerState, Ride, Rights};
 pub use refusal::{Code, Refusal};
 pub use token::VisitClaims;
+pub use uniques::{Unique, Uniques};

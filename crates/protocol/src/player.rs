@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 use crate::growth::{is_default, json_only};
 use crate::ids::{EntityId, FactionId, ItemId, ZoneId};
 use crate::property::{Property, Value};
+use crate::uniques::Uniques;
 
 /// What a player may do in one zone.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -136,4 +137,7 @@ pub struct Inventory {
     /// Item id to count. No count is 0.
     #[schema(value_type = BTreeMap<String, u32>)]
     pub items: Items,
+    /// Those of `items` that have data of their own.
+    #[serde(default, skip_serializing_if = "Uniques::is_empty", with = "json_only")]
+    pub uniques: Uniques,
 }

@@ -8,6 +8,8 @@ export type Hex = { q: number, r: number }
 export type Items = { [string]: number }
 --- Anything that JSON can hold: nil, booleans, numbers, text, lists, and tables with text keys.
 export type Data = any
+--- One item with data of its own. Its `id` stays with it wherever it goes, and no other item ever has it.
+export type Unique = { id: number, item: string, data: Data }
 
 export type Stance = "standing" | "crouching" | "swimming" | "climbing"
 --- As `[movement]` of game.toml has them: speeds up to 18, and gravity up to 360.
@@ -53,15 +55,27 @@ export type Entity = {
 	--- Replaces all of a player's own settings, which are saved with them. Nil gives back the game's.
 	set_movement: (self: Entity, movement: Movement?) -> (),
 
-	--- A player's bag, or a thing's cargo.
+	--- A player's bag, or a thing's cargo. Counts include the items that have data.
 	items: (self: Entity) -> Items,
 	count: (self: Entity, item: string) -> number,
-	--- Makes items from nothing, unlike a client's Give, which is `move`.
-	give: (self: Entity, item: string, count: number) -> (),
-	--- Destroys items. Refuses if there are too few.
+	--- How many more fit: within `stack` and `carry_limit` for a player, and its kind's `cargo` for a thing.
+	room: (self: Entity, item: string) -> number,
+	--- Makes items from nothing, unlike a client's Give, which is `move`. With `data` each has a copy of it as its
+	--- own, and the result is the first one's id.
+	give: (self: Entity, item: string, count: number, data: Data?) -> number?,
+	--- Destroys items, plain ones first. Refuses if there are too few.
 	take: (self: Entity, item: string, count: number) -> (),
-	--- Refuses if there are too few, or there is no room.
+	--- Moves plain ones first, and then others with their data. Refuses if there are too few, or there is no room.
 	move: (self: Entity, item: string, count: number, to: Entity) -> (),
+	--- The items that have data, or those of one name, in order of id.
+	uniques: (self: Entity, item: string?) -> { Unique },
+	--- A copy of the item's data. Nil unless the entity has that item.
+	item_data: (self: Entity, id: number) -> Data,
+	--- Up to 1,024 bytes as JSON, and not nil. This and the next two refuse unless the entity has that item.
+	set_item_data: (self: Entity, id: number, data: Data) -> (),
+	--- Destroys it.
+	take_unique: (self: Entity, id: number) -> (),
+	move_unique: (self: Entity, to: Entity, id: number) -> (),
 	--- Asks for credits from the player whose request is being answered. `on.result` hears the answer.
 	charge: (self: Entity, key: string, amount: number, note: Data?) -> (),
 
@@ -246,8 +260,8 @@ export type Hooks = {
 	spawn_point: ((player: Entity) -> Position?)?,
 	build: ((player: Entity, cell: Position, block: string) -> ())?,
 	remove: ((player: Entity, cell: Position, block: string) -> ())?,
-	--- Before the items of a player's gift have moved.
-	give: ((from: Entity, to: Entity, item: string, count: number) -> ())?,
+	--- Before the items of a player's gift have moved. `id` is given if they chose one item that has data.
+	give: ((from: Entity, to: Entity, item: string, count: number, id: number?) -> ())?,
 	--- Before a player leaves for another zone, by a join or by `teleport`.
 	travel: ((player: Entity, to: Destination) -> ())?,
 	--- `action` is "primary", "secondary" or "reload". A weapon fires unless this refuses.
@@ -278,7 +292,7 @@ export type Hooks = {
 	world_changed: ((name: string) -> ())?,
 	--- With the tenant's entity id.
 	eviction: ((sub_zone: string, tenant: number) -> ())?,
-	--- `what` is "player", "thing", "hex", "world", "timer", "shipment" or "note". Returns the new data.
+	--- `what` is "player", "thing", "hex", "world", "timer", "item", "shipment" or "note". Returns the new data.
 	migrate: ((what: string, name: string?, data: Data, from_version: number) -> Data)?,
 }
 

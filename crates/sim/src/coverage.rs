@@ -38,6 +38,15 @@ pub enum Probe {
     /// Its hook was run by another instance than the killer's.
     DeathTakenOver,
     ChangeTableTrimmed,
+    /// An item with data left a bag.
+    UniqueTaken,
+    UniqueGivenAcrossBorder,
+    /// In a shipment, or in a thing that crossed.
+    UniquePosted,
+    UniqueChanged,
+    /// A request was refused for a bag's limits.
+    BagFull,
+    GrantTakenInPart,
     Queued,
     Hit,
     Reconnect,

@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 
 use crate::kennel;
 use crate::market::{self, ALARM, DUMMY, DUMMY_HEALTH, TRADE, VENDOR, add_one};
+use crate::smithy::{self, CRAFT};
 
 const DEPOT: u16 = 1;
 pub(crate) const CART: u16 = 2;
@@ -120,10 +121,9 @@ pub(crate) fn game() -> Game {
         kind(VENDOR, "vendor", Vec::new()),
         Kind { health: DUMMY_HEALTH, ..kind(DUMMY, "dummy", Vec::new()) },
     ];
-    Game {
-        manifest: Arc::new(Manifest { kinds, ..Manifest::default() }),
-        rules: Box::new(Haulage::default()),
-    }
+    let mut manifest = Manifest { kinds, ..Manifest::default() };
+    smithy::add_items(&mut manifest);
+    Game { manifest: Arc::new(manifest), rules: Box::new(Haulage::default()) }
 }
 
 #[derive(Default)]
@@ -135,7 +135,7 @@ fn read<T: serde::de::DeserializeOwned>(data: Value) -> HookResult<T> {
     serde_json::from_value(data).map_err(|error| HookError::fail(error.to_string()))
 }
 
-fn send(scene: &mut dyn Scene, leg: &Leg, from: EntityId, items: Items) -> HookResult {
+pub(crate) fn send(scene: &mut dyn Scene, leg: &Leg, from: EntityId, items: Items) -> HookResult {
     let world = scene.zone_id().world().ok_or_else(|| HookError::fail("simulations have only hexes"))?;
     scene.send(ZoneId::Hex(world, leg.to), json!(leg), Some((from, items)))
 }
@@ -166,7 +166,7 @@ fn survey(scene: &mut dyn Scene, player: EntityId, number: u32, subject: Subject
     scene.set_value(&format!("survey {number}"), json!(finding))
 }
 
-fn nearest_cart(scene: &mut dyn Scene, player: EntityId) -> HookResult<EntityId> {
+pub(crate) fn nearest_cart(scene: &mut dyn Scene, player: EntityId) -> HookResult<EntityId> {
     let at = position_of(scene, player)?;
     scene.near(at, REACH_MM, Some(CART)).first().copied().ok_or_else(|| HookError::refuse("no cart is near"))
 }
@@ -186,6 +186,9 @@ impl Rules for Haulage {
         }
         if name == TRADE {
             return market::trade(scene, player, read(data)?);
+        }
+        if name == CRAFT {
+            return smithy::craft(scene, player, read(data)?);
         }
         match read(data)? {
             Haul::Ship { leg, bricks } => send(scene, &leg, player, [(GOODS, bricks)].into()),
@@ -207,6 +210,7 @@ impl Rules for Haulage {
             Haul::Scrap => {
                 let cart = nearest_cart(scene, player)?;
                 scene.move_items(cart, player, GOODS, 1)?;
+                smithy::note_scrapping(scene, cart)?;
                 scene.despawn(cart)
             }
             Haul::Survey { number, of } => {

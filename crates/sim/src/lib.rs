@@ -17,6 +17,7 @@ mod net;
 mod node;
 mod random;
 mod sim;
+mod smithy;
 
 pub use api::{Order, Request, Response};
 pub use checks::{Breach, Invariant};
@@ -30,3 +31,4 @@ pub use market::Trade;
 pub use net::{Fate, Host, Packet};
 pub use random::{Failure, Run, run_seed};
 pub use sim::{Setup, Sim};
+pub use smithy::{COAL, Craft, SWORD};

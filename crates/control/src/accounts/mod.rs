@@ -10,7 +10,7 @@ use std::net::IpAddr;
 use hexshard_protocol::api::{
     Account, Credentials, Credits, GuestRequest, Login, Me, PasswordLogin, TransactionKind,
 };
-use hexshard_protocol::{Code, Inventory, ItemId, PlayerId, Refusal};
+use hexshard_protocol::{BagLimits, Code, Inventory, ItemId, PlayerId, Refusal};
 use hexshard_world::BlockKind;
 
 use self::attempts::Origin;
@@ -188,15 +188,17 @@ async fn create(
         ledger::post(tx, Payment::new(kind, Account::Mint, Account::Player(id), credits), Time::now())
             .await?;
     }
-    let mut items = current_game::read(cx, tx).await?.bundle.manifest.starting_items.clone();
+    let game = current_game::read(cx, tx).await?;
+    let mut items = game.bundle.manifest.starting_items.clone();
     if items.is_empty() {
         let count = cx.settings.starter_blocks;
         let kinds = BlockKind::ALL.iter().filter(|kind| kind.block.is_solid() && count > 0);
         items.extend(kinds.map(|kind| (ItemId::from(kind.block), count)));
     }
+    let items = BagLimits::of(&game.bundle.manifest).fill(&items);
     let issued: Vec<_> = items.iter().map(|(&item, &count)| (item, i64::from(count))).collect();
     tx.issue_items(&issued).await?;
-    Ok(tx.put_inventories(&[(id, Inventory { version: 1, items })]).await?)
+    Ok(tx.put_inventories(&[(id, Inventory { version: 1, items, ..Inventory::default() })]).await?)
 }
 
 async fn log_in(

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use hexshard_commit::{Input, Needs, Player, Rows, Safeguards, Server, Trust};
+use hexshard_commit::{GrantNeeds, Input, Needs, Player, Rows, Safeguards, Server, Trust};
 use hexshard_protocol::api::{Action, ZoneStatus};
-use hexshard_protocol::{PlayerId, ServerId};
+use hexshard_protocol::{BagLimits, PlayerId, ServerId};
 
 use super::records;
 use crate::access::access_list::AccessList;
@@ -91,8 +91,16 @@ pub(super) async fn load(
     rows.records = records::load(tx, server.zone, needs.records).await?;
     rows.used_keys = tx.used_keys(&needs.keys).await?;
     rows.granted_keys = tx.used_keys(&needs.petition_keys).await?;
-    if needs.numbers > 0 {
-        rows.first_number = tx.take_numbers(Counter::Epoch, needs.numbers).await?;
+    let grants = GrantNeeds::of(&needs.mail, &rows.mail);
+    if needs.fills_bags || grants.fills_bags {
+        rows.bag_limits = BagLimits::of(&current_game::read(cx, tx).await?.bundle.manifest);
+    }
+    let numbers = needs.numbers + grants.numbers;
+    if numbers > 0 {
+        rows.first_number = tx.take_numbers(Counter::Epoch, numbers).await?;
+    }
+    if needs.unique_ids > 0 {
+        rows.first_unique_id = tx.take_numbers(Counter::Thing, needs.unique_ids).await?;
     }
 
     let context = hexshard_commit::Context {

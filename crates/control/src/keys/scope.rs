@@ -49,6 +49,11 @@ impl Bounds<'_> {
         self.allow(is_near, format_args!("send anything to zone {to}"))
     }
 
+    /// An owned zone's server has no cargo to take one from, so it could only be copying another's.
+    fn name_uniques(self, zone: ZoneId) -> ServiceResult<()> {
+        self.allow(zone.world().is_some(), "choose a unique item's id: use make_unique or move_unique")
+    }
+
     async fn operation(self, zone: ZoneId, operation: &Operation) -> ServiceResult<()> {
         // No catch-all, so that a new operation must be weighed here.
         match operation {
@@ -56,7 +61,13 @@ impl Bounds<'_> {
                 let target = self.cx.durable.peek().await?.server(*to).await?;
                 target.map_or(Ok(()), |target| self.send(zone, target.zone))
             }
-            Operation::Post { to: Recipient::Zone(to), .. } => self.send(zone, *to),
+            Operation::PutUnique { .. } => self.name_uniques(zone),
+            Operation::Post { to: Recipient::Zone(to), mail } => {
+                if mail.contents().is_some_and(|(_, uniques)| !uniques.is_empty()) {
+                    self.name_uniques(zone)?;
+                }
+                self.send(zone, *to)
+            }
             Operation::Post { mail, .. } => self.allow(
                 matches!(mail, Mail::Whisper { .. } | Mail::Game(_)),
                 "post a grant, kick, mute or teleport, which reach players anywhere",
@@ -76,6 +87,10 @@ impl Bounds<'_> {
             | Operation::SetCellForZone { .. }
             | Operation::SetAside { .. }
             | Operation::ChangeItems { .. }
+            | Operation::MakeUnique { .. }
+            | Operation::TakeUnique { .. }
+            | Operation::MoveUnique { .. }
+            | Operation::SetUniqueData { .. }
             | Operation::Charge { .. }
             | Operation::SavePlayer { .. }
             | Operation::SaveAvatar { .. }

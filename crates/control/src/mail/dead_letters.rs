@@ -125,10 +125,10 @@ pub(crate) async fn remedy(
     let letter: DeadLetter = row.ok_or_else(|| not_found("dead letter", id))?.read()?;
     let (action, to, mail) = match (remedy, letter.mail.clone()) {
         (Remedy::Retry, mail) => ("retry_letter", letter.zone_id, mail),
-        (Remedy::Return, Mail::Shipment { from, saved, items, returned }) => (
+        (Remedy::Return, Mail::Shipment { from, saved, items, returned, uniques }) => (
             "return_letter",
             from,
-            Mail::Shipment { from: letter.zone_id, saved, items, returned: !returned },
+            Mail::Shipment { from: letter.zone_id, saved, items, returned: !returned, uniques },
         ),
         (Remedy::Return, _) => {
             return refuse(

@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use hexshard_protocol::api::{
     Account, Archive, ControlEvent, Credits, Lease, Mail, Notice, StatementLine, TransactionKind,
 };
-use hexshard_protocol::{Code, Inventory, ItemId, OwnedZoneId, PlayerId, PlayerState};
+use hexshard_protocol::{Code, Inventory, ItemId, OwnedZoneId, PlayerId, PlayerState, Uniques};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -43,6 +43,8 @@ pub(crate) struct AccountExport {
     /// Item id to count: grants and returned cargo, which go into the bag when the player next plays.
     #[schema(value_type = BTreeMap<String, u64>)]
     items_in_mail: BTreeMap<ItemId, i64>,
+    /// Those of `items_in_mail` that have data of their own.
+    uniques_in_mail: Uniques,
     credits: Credits,
     statement: Vec<StatementLine>,
     zones: Vec<ExportedZone>,
@@ -98,6 +100,7 @@ pub(crate) async fn export(cx: &Context, id: PlayerId) -> ServiceResult<AccountE
         created_at: created_at.into(),
     };
     let friends = tx.friends(id, EXPORTED).await?.0.into_iter().filter(|other| other.was_asked);
+    let (items_in_mail, uniques_in_mail) = grants(&mut *tx, id).await?;
     Ok(AccountExport {
         player_id: id,
         name: player.name,
@@ -109,7 +112,8 @@ pub(crate) async fn export(cx: &Context, id: PlayerId) -> ServiceResult<AccountE
         state: tx.states(&[id]).await?.pop().map(|(_, state)| state),
         places: access::last_places(&mut *tx, id).await?,
         inventory: bag(&mut *tx, id).await?,
-        items_in_mail: items_in_mail(&mut *tx, id).await?,
+        items_in_mail,
+        uniques_in_mail,
         credits: ledger::balance(&mut *tx, id).await?,
         statement: wallet::lines(&mut *tx, id, EXPORTED).await?.0,
         zones: tx.find_zones(&owned_by(id), EXPORTED).await?.0.into_iter().map(zone).collect(),
@@ -168,19 +172,21 @@ async fn bag(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<Inventory> {
     Ok(tx.inventories(&[player]).await?.pop().map(|(_, bag)| bag).unwrap_or_default())
 }
 
-async fn items_in_mail(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<BTreeMap<ItemId, i64>> {
-    let mut items = BTreeMap::new();
+/// All that waits for the player in the mail.
+async fn grants(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<(BTreeMap<ItemId, i64>, Uniques)> {
+    let (mut items, mut all_uniques) = (BTreeMap::new(), Vec::new());
     for letter in tx.mail_for(&[Party::Player(player)]).await? {
-        if let Mail::Grant { item, count } = letter.mail {
+        if let Mail::Grant { item, count, uniques } = letter.mail {
             *items.entry(item).or_default() += i64::from(count);
+            all_uniques.extend(uniques);
         }
     }
-    Ok(items)
+    Ok((items, all_uniques.into()))
 }
 
 /// Takes the bag and any waiting grants off the totals, so that the audit misses nothing.
 async fn withdraw_items(tx: &mut dyn Tx, player: PlayerId) -> Stored<()> {
     let carried = bag(tx, player).await?.items.into_iter().map(|(item, count)| (item, i64::from(count)));
-    let items = carried.chain(items_in_mail(tx, player).await?);
+    let items = carried.chain(grants(tx, player).await?.0);
     tx.issue_items(&items.map(|(item, count)| (item, -count)).collect::<Vec<_>>()).await
 }

@@ -8,6 +8,7 @@ use hexshard_world::{Block, BlockPos, Chunk, ChunkPos};
 use serde::{Deserialize, Serialize};
 
 use super::assets::Reader;
+use super::uniques::{Holder, UniqueCensus};
 use crate::settings::StoreSettings;
 use crate::startup::backends::Backends;
 use crate::startup::error::OpenError;
@@ -41,6 +42,9 @@ pub struct AuditReport {
     /// Content that several zones hold counts once.
     pub assets: u64,
     pub items: BTreeMap<ItemId, ItemTotals>,
+    /// Items with data of their own, which `items` counts too.
+    #[serde(default)]
+    pub uniques: u64,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,6 +96,9 @@ impl fmt::Display for AuditReport {
             "checked: transactions {}, leases {}, things {}",
             self.transactions, self.leases, self.things
         )?;
+        if self.uniques > 0 {
+            writeln!(f, "checked: items with data {}", self.uniques)?;
+        }
         for line in self.imbalances().filter(|line| !self.breaches.contains(line)) {
             writeln!(f, "note: {line}")?;
         }
@@ -144,7 +151,8 @@ async fn check_readable(durable: &dyn Durable, report: &mut AuditReport) -> Stor
 async fn check_invariants(tx: &mut dyn ReadTx, assets: &Reader<'_>, report: &mut AuditReport) -> Stored<()> {
     let servers = tx.servers().await?;
     check_servers(tx, &servers, report).await?;
-    check_players(tx, &servers, report).await?;
+    let mut census = UniqueCensus::new(tx.counter(Counter::Thing).await?);
+    check_players(tx, &servers, &mut census, report).await?;
     for zone in tx.edited_zones().await? {
         let zone_info = match zone {
             ZoneId::Hex(world, hex) => tx.world(world).await?.map(|world| ZoneInfo::Hex(world.into(), hex)),
@@ -161,8 +169,8 @@ async fn check_invariants(tx: &mut dyn ReadTx, assets: &Reader<'_>, report: &mut
     }
     check_owners(tx, report).await?;
     report.assets = assets.audit(tx, |line| report.breach(line)).await?;
-    let cargo = super::things::check(tx, &mut |line| report.breach(line)).await?;
-    report.things = cargo.things;
+    let cargo = super::things::check(tx, &mut census, &mut |line| report.breach(line)).await?;
+    (report.things, report.uniques) = (cargo.things, census.count());
     cargo.items.into_iter().for_each(|(item, count)| report.count(item, count));
     let counts = super::ledger::check(tx, &mut |line| report.breach(line)).await?;
     (report.transactions, report.leases) = counts;
@@ -190,7 +198,12 @@ async fn check_servers(tx: &mut dyn ReadTx, servers: &[ServerRow], report: &mut 
     Ok(())
 }
 
-async fn check_players(tx: &mut dyn ReadTx, servers: &[ServerRow], report: &mut AuditReport) -> Stored<()> {
+async fn check_players(
+    tx: &mut dyn ReadTx,
+    servers: &[ServerRow],
+    census: &mut UniqueCensus,
+    report: &mut AuditReport,
+) -> Stored<()> {
     let mut held: HashMap<ServerId, u32> = servers.iter().map(|server| (server.id, 0)).collect();
     let (mut epochs, mut after) = (HashMap::new(), PlayerId(0));
     loop {
@@ -208,7 +221,10 @@ async fn check_players(tx: &mut dyn ReadTx, servers: &[ServerRow], report: &mut 
                 report.breach(format!("players {other} and {id} share epoch {}", player.epoch.0));
             }
         }
-        for (_, bag) in tx.inventories(&players.iter().map(|player| player.id).collect::<Vec<_>>()).await? {
+        for (id, bag) in tx.inventories(&players.iter().map(|player| player.id).collect::<Vec<_>>()).await? {
+            for line in census.add(Holder::Bag(id), &bag.items, &bag.uniques) {
+                report.breach(line);
+            }
             bag.items.into_iter().for_each(|(item, count)| report.count(item, count.into()));
         }
     }

@@ -8,3 +8,4 @@ pub(crate) mod gauges;
 mod ledger;
 mod rows;
 mod things;
+mod uniques;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hexshard_protocol::api::Mail;
 use hexshard_protocol::{EntityId, ItemId, Items, MailId, ZoneId};
 
+use super::uniques::{Holder, UniqueCensus};
 use crate::mail::dead_letters;
 use crate::store::Stored;
 use crate::store::durable::game::ThingRow;
@@ -23,10 +24,24 @@ impl CargoTotals {
     fn add(&mut self, items: Items) {
         items.into_iter().for_each(|(item, count)| *self.items.entry(item).or_default() += i64::from(count));
     }
+
+    fn add_letter(
+        &mut self,
+        id: MailId,
+        mail: &Mail,
+        census: &mut UniqueCensus,
+        breach: &mut (dyn FnMut(String) + Send),
+    ) {
+        if let Some((items, uniques)) = mail.contents() {
+            census.add(Holder::Letter(id), &items, uniques).into_iter().for_each(breach);
+            self.add(items);
+        }
+    }
 }
 
 pub(super) async fn check(
     tx: &mut dyn ReadTx,
+    census: &mut UniqueCensus,
     breach: &mut (dyn FnMut(String) + Send),
 ) -> Stored<CargoTotals> {
     let (mut totals, mut expected, mut after) = (CargoTotals::default(), BTreeSet::new(), EntityId(0));
@@ -46,6 +61,9 @@ pub(super) async fn check(
             if let ZoneId::Owned(owned) = zone {
                 *in_owned_zones.entry(owned).or_default() += 1;
             }
+            for line in census.add(Holder::Thing(id), &thing.cargo, &thing.uniques) {
+                breach(line);
+            }
             totals.add(thing.cargo);
         }
     }
@@ -62,23 +80,16 @@ pub(super) async fn check(
         let Some(last) = letters.last() else { break };
         after = last.id;
         for letter in letters {
-            match letter.mail {
-                Mail::Grant { item, count } => totals.add([(item, count)].into()),
-                Mail::Shipment { items, .. } => totals.add(items),
-                Mail::Thing(thing) => {
-                    if !expected.remove(&thing.id) {
-                        breach(format!("thing {} exists twice: mail {} has a copy", thing.id.0, letter.id));
-                    }
-                    totals.add(thing.cargo);
-                }
-                _ => {}
+            if let Mail::Thing(thing) = &letter.mail
+                && !expected.remove(&thing.id)
+            {
+                breach(format!("thing {} exists twice: mail {} has a copy", thing.id.0, letter.id));
             }
+            totals.add_letter(letter.id, &letter.mail, census, breach);
         }
     }
     for letter in dead_letters::read(tx, Span::ALL).await? {
-        if let Mail::Shipment { items, .. } = letter.mail {
-            totals.add(items);
-        }
+        totals.add_letter(letter.id, &letter.mail, census, breach);
     }
     expected.iter().for_each(|id| breach(format!("thing {} was posted, and is in no mail", id.0)));
     Ok(totals)

@@ -7,13 +7,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hexshard_commit::ChangeTableUpdate;
 use hexshard_protocol::api::{Mail, Thing};
-use hexshard_protocol::{ItemId, Items, PlayerId, ServerId, ZoneId};
+use hexshard_protocol::{ItemId, Items, PlayerId, ServerId, Unique, Uniques, ZoneId};
 
 use crate::game::changes;
 use crate::mail::{self, dead_letters};
 use crate::store::Stored;
 use crate::store::durable::game::RecordTable;
 use crate::store::durable::{OwnedZoneRow, Party, Span, Tx};
+
+/// Counts, and those of them that have data.
+type Load = (Items, Uniques);
 
 /// Gives the servers whose players have been sent cargo. The caller nudges them and the zone after the commit.
 pub(crate) async fn remove_things(
@@ -45,22 +48,23 @@ pub(super) async fn remove_all(tx: &mut dyn Tx, zone: &OwnedZoneRow) -> Stored<B
     tx.remove_things(&things.iter().map(|thing| thing.id).collect::<Vec<_>>()).await?;
 
     let mut owed = cargo_of(&things, zone.owner);
-    owed.extend(empty_mailbox(tx, id).await?.into_iter().map(|items| (zone.owner, items)));
+    owed.extend(empty_mailbox(tx, id).await?.into_iter().map(|load| (zone.owner, load)));
     grant(tx, owed).await
 }
 
 /// Returns each shipment to its sender. Gives the items of those that have nowhere to go back to.
-async fn empty_mailbox(tx: &mut dyn Tx, zone: ZoneId) -> Stored<Vec<Items>> {
+async fn empty_mailbox(tx: &mut dyn Tx, zone: ZoneId) -> Stored<Vec<Load>> {
     let waiting = tx.mail_for(&[Party::Zone(zone)]).await?;
     tx.remove_mail(&waiting.iter().map(|letter| letter.id).collect::<Vec<_>>()).await?;
     let set_aside = dead_letters::take_all_of(tx, zone).await?;
     let (mut returns, mut left) = (Vec::new(), Vec::new());
     for letter in waiting.into_iter().map(|letter| letter.mail).chain(set_aside) {
-        let Mail::Shipment { from, saved, items, returned } = letter else { continue };
+        let Mail::Shipment { from, saved, items, returned, uniques } = letter else { continue };
         if returned || from == zone || mail::is_archived(tx, from).await? {
-            left.push(items);
+            left.push((items, uniques));
         } else {
-            returns.push((Party::Zone(from), Mail::Shipment { from: zone, saved, items, returned: true }));
+            let shipment = Mail::Shipment { from: zone, saved, items, returned: true, uniques };
+            returns.push((Party::Zone(from), shipment));
         }
     }
     mail::post_all(tx, returns).await?;
@@ -68,36 +72,43 @@ async fn empty_mailbox(tx: &mut dyn Tx, zone: ZoneId) -> Stored<Vec<Items>> {
 }
 
 /// Each thing's cargo is its owner's, or else the zone's owner's.
-fn cargo_of(things: &[Thing], zone_owner: PlayerId) -> Vec<(PlayerId, Items)> {
-    things.iter().map(|thing| (thing.owner.unwrap_or(zone_owner), thing.cargo.clone())).collect()
+fn cargo_of(things: &[Thing], zone_owner: PlayerId) -> Vec<(PlayerId, Load)> {
+    let load = |thing: &Thing| (thing.cargo.clone(), thing.uniques.clone());
+    things.iter().map(|thing| (thing.owner.unwrap_or(zone_owner), load(thing))).collect()
 }
 
 /// A deleted account's items are destroyed, and taken off the issued totals.
-async fn grant(tx: &mut dyn Tx, loads: Vec<(PlayerId, Items)>) -> Stored<BTreeSet<ServerId>> {
-    let mut owed = BTreeMap::<PlayerId, BTreeMap<ItemId, u64>>::new();
-    for (player, items) in loads {
+async fn grant(tx: &mut dyn Tx, loads: Vec<(PlayerId, Load)>) -> Stored<BTreeSet<ServerId>> {
+    let mut owed = BTreeMap::<PlayerId, BTreeMap<ItemId, (u64, Vec<Unique>)>>::new();
+    for (player, (items, uniques)) in loads {
         for (item, count) in items {
-            *owed.entry(player).or_default().entry(item).or_default() += u64::from(count);
+            let (total, with_data) = owed.entry(player).or_default().entry(item).or_default();
+            *total += u64::from(count);
+            with_data.extend(uniques.of(item).cloned());
         }
     }
     let (mut letters, mut holders) = (Vec::new(), BTreeSet::new());
     for player in tx.players(&owed.keys().copied().collect::<Vec<_>>()).await? {
-        for (item, total) in owed.remove(&player.id).unwrap_or_default() {
-            letters.extend(grants(item, total).map(|grant| (Party::Player(player.id), grant)));
+        for (item, (total, uniques)) in owed.remove(&player.id).unwrap_or_default() {
+            letters.extend(grants(item, total, &uniques).map(|grant| (Party::Player(player.id), grant)));
         }
         holders.extend(player.holder);
     }
     mail::post_all(tx, letters).await?;
-    let destroyed = owed.into_values().flatten().map(|(item, total)| (item, -total.cast_signed()));
+    let destroyed = owed.into_values().flatten().map(|(item, (total, _))| (item, -total.cast_signed()));
     tx.issue_items(&destroyed.collect::<Vec<_>>()).await?;
     Ok(holders)
 }
 
-/// One, unless the total is more than a grant can carry.
-fn grants(item: ItemId, mut total: u64) -> impl Iterator<Item = Mail> {
-    std::iter::from_fn(move || {
-        let count = u32::try_from(total).unwrap_or(u32::MAX);
-        total -= u64::from(count);
-        (count > 0).then_some(Mail::Grant { item, count })
-    })
+/// As few as can carry the plain items, and the same for those with data. `total` counts both.
+fn grants(item: ItemId, total: u64, uniques: &[Unique]) -> impl Iterator<Item = Mail> {
+    let mut left = total.saturating_sub(uniques.len() as u64);
+    let plain = std::iter::from_fn(move || {
+        let count = u32::try_from(left).unwrap_or(u32::MAX);
+        left -= u64::from(count);
+        (count > 0).then(|| Mail::grant(item, count))
+    });
+    let with_data =
+        move |some: &[Unique]| Mail::Grant { item, count: some.len() as u32, uniques: some.to_vec().into() };
+    plain.chain(uniques.chunks(Uniques::MAX).map(with_data))
 }

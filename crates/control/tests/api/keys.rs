@@ -62,7 +62,7 @@ async fn a_key_for_one_hex_reaches_no_further_than_its_world() {
     let (game, to_bob) = (Mail::Game(GameState(json!("crate"))), Recipient::Player(bob.player_id));
     let partner = Some(Registered { server_id: east.id, epoch: east.epoch });
     for beyond in [
-        post(to_bob.clone(), Mail::Grant { item: Block::GOLD.into(), count: 1 }),
+        post(to_bob.clone(), Mail::grant(Block::GOLD.into(), 1)),
         post(to_bob.clone(), Mail::Mute { muted: true }),
         post(Recipient::Zone(abroad), game.clone()),
         Action { partner, ..place(bob, above_ground(1)) },

@@ -61,7 +61,7 @@ async fn a_new_login_drops_a_kick_and_keeps_a_grant_and_a_mute() {
     }
     let held = east.receive(&ann).await;
     let mail: Vec<_> = held.mail.into_iter().map(|letter| letter.mail).collect();
-    assert_eq!((held.muted, mail), (true, vec![Mail::Grant { item: Block::STONE.into(), count: 2 }]));
+    assert_eq!((held.muted, mail), (true, vec![Mail::grant(Block::STONE.into(), 2)]));
 }
 
 #[tokio::test]

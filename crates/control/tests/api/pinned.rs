@@ -91,7 +91,7 @@ async fn check(cluster: Cluster) {
     assert_eq!(home.sync(&[], 0).await.log.entries[0].edits[0].was, Block::AIR);
     let held = home.receive(&ann).await;
     assert_eq!(held.state, Some(state(HOME, 9)));
-    assert_eq!(held.mail[0].mail, Mail::Grant { item: Block::GOLD.into(), count: 5 });
+    assert_eq!(held.mail[0].mail, Mail::grant(Block::GOLD.into(), 5));
     for (player, bricks) in [(ann.id, 199), (bob.id, 200)] {
         assert_eq!(cluster.carried(player, Block::BRICK).await, bricks);
     }

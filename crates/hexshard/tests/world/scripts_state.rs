@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::ZoneId;
+use hexshard_protocol::wire::Request;
+use hexshard_protocol::{Code, UniqueId, ZoneId};
 use hexshard_testbed::{Cluster, eventually, until};
 use hexshard_world::Hex;
 use serde_json::{Value, json};
@@ -132,4 +133,75 @@ async fn older_state_is_migrated_and_what_a_migration_fails_on_is_kept_for_the_m
     until("the reload", async || answer(ann.send("chest", &Value::Null)).await.is_ok()).await;
     assert_eq!(run(&ann, "chest", Value::Null).await, 400);
     assert_eq!(run(&ann, "load", Value::Null).await, json!([200, 300, 1]));
+}
+
+const JEWELLER: &str = r#"local function chest() return hex.entities("chest")[1] or hex.spawn("chest", hex.spawn_point()) end
+local function list(holder)
+  local data = { holder:count("gem") }
+  for _, gem in holder:uniques("gem") do table.insert(data, gem.data) end
+  return data
+end
+function commands.cut(player, data) return player:give("gem", 1, data) end
+function commands.list(player) return { list(player), list(chest()) } end
+function commands.carve(player, to) player:set_item_data(to.id, { name = to.name, was = player:item_data(to.id).name }) end
+function commands.stow(player, id) player:move_unique(chest(), id) end
+function commands.fetch(player, count) chest():move("gem", count, player) end
+function commands.crush(player, id) player:take_unique(id) end
+function commands.hoard(player) player:give("gem", 129, {}) end
+function commands.room() return chest():room("gem") end
+function on.give(from, to, item, count, id) if id and id == hex.get("cursed") then hexshard.refuse("cursed") end end
+function commands.curse(_, id) hex.set("cursed", id) end
+"#;
+
+#[tokio::test]
+async fn a_script_names_a_gem_and_the_name_goes_with_it_to_another_node() {
+    let (cluster, _, ann, bob) = neighbours(lab(JEWELLER)).await;
+    let star = run(&ann, "cut", json!({"name": "Star"})).await;
+    let curse = run(&ann, "cut", json!({"name": "Curse"})).await;
+    assert_eq!(run(&ann, "cut", Value::Null).await, Value::Null);
+    run(&ann, "carve", json!({"id": star, "name": "Dawn"})).await;
+    run(&bob, "curse", curse.clone()).await;
+
+    let gift = |id: &Value| Request::GiveUnique { to: bob.entity(), id: UniqueId(id.as_u64().unwrap()) };
+    assert_eq!(answer(ann.request(gift(&curse))).await, Err(Code::Refused));
+    accepted(ann.request(gift(&star))).await;
+    assert_eq!(answer(ann.request(gift(&star))).await, Err(Code::NotEnoughItems));
+    let dawn = json!({"name": "Dawn", "was": "Star"});
+    run(&bob, "stow", star.clone()).await;
+    assert_eq!(run(&bob, "list", Value::Null).await, json!([[0], [1, dawn]]));
+    assert_eq!(run(&bob, "room", Value::Null).await, 99);
+    run(&bob, "fetch", json!(1)).await;
+    assert_eq!(run(&bob, "list", Value::Null).await, json!([[1, dawn], [0]]));
+
+    run(&ann, "crush", curse.clone()).await;
+    assert_eq!(run(&ann, "list", Value::Null).await, json!([[1], [0]]));
+    assert_eq!(answer(ann.send("crush", &curse)).await, Err(Code::NotEnoughItems));
+    assert_eq!(answer(ann.send("hoard", &Value::Null)).await, Err(Code::BagFull));
+    assert_eq!(answer(ann.send("cut", &json!("x".repeat(2000)))).await, Err(Code::ScriptFailed));
+    assert_eq!(fault(&cluster, "at most 1024 bytes").await.1, 11);
+    items_balance(&cluster).await;
+}
+
+#[tokio::test]
+async fn a_new_version_migrates_the_data_of_items_in_bags_and_in_cargo() {
+    let mut cluster = Cluster::serve(lab(JEWELLER)).await;
+    let ann = cluster.player("Ann", island(&cluster).await).await;
+    run(&ann, "cut", json!(1)).await;
+    run(&ann, "stow", run(&ann, "cut", json!(2)).await).await;
+    cluster.control.kill();
+    let migrate = "function on.migrate(what, name, data, from) return `{what} {name} {data} from {from}` end";
+    save_script(&cluster.setup, &format!("{JEWELLER}{migrate}"));
+    edit(&cluster.setup, "game/game.toml", "version = 1", "version = 2");
+    cluster.restart_control().await;
+
+    until("the bag to be migrated in the store", async || {
+        cluster.admin.player(ann.id()).await.inventory.uniques.iter().all(|gem| gem.version == 2)
+    })
+    .await;
+    ann.is_playing().await;
+    assert_eq!(
+        run(&ann, "list", Value::Null).await,
+        json!([[1, "item gem 1 from 1"], [1, "item gem 2 from 1"]])
+    );
+    items_balance(&cluster).await;
 }

@@ -6,7 +6,8 @@ use utoipa::ToSchema;
 
 use super::{Amount, Avatar, Mail, Mark, Petition, Read, Recipient, RecordChanges, Saved, Thing, Timer};
 use crate::{
-    EntityId, Epoch, GameState, Inventory, ItemId, MailId, PlayerId, PlayerState, Refusal, ServerId,
+    EntityId, Epoch, GameState, Inventory, ItemId, MailId, PlayerId, PlayerState, Refusal, ServerId, Unique,
+    UniqueId,
 };
 
 /// A batch of actions, applied in order. Refused whole with `server_gone` unless the server is live.
@@ -83,6 +84,20 @@ impl Operation {
             None
         }
     }
+
+    /// The players whose bags it names.
+    pub fn bags(&self) -> impl Iterator<Item = Hold> + use<> {
+        let players = match *self {
+            Self::ChangeItems { player, .. }
+            | Self::MakeUnique { player, .. }
+            | Self::PutUnique { player, .. }
+            | Self::TakeUnique { player, .. }
+            | Self::SetUniqueData { player, .. } => [Some(player), None],
+            Self::MoveUnique { from, to, .. } => [Some(from), Some(to)],
+            _ => [None, None],
+        };
+        players.into_iter().flatten()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -99,7 +114,9 @@ pub enum Operation {
         #[schema(value_type = Option<u16>)]
         expect: Option<Block>,
     },
-    /// Refused with `not_enough_items` or `bag_full` if the count would leave its range.
+    /// Refused with `not_enough_items` or `bag_full` if the count would leave its range, or if the action as a whole
+    /// takes the bag past one of the game's limits. It takes plain items first. Any with data that it takes go to a bag
+    /// to which the action adds that item, and are otherwise destroyed.
     ChangeItems {
         player: Hold,
         item: ItemId,
@@ -199,6 +216,42 @@ pub enum Operation {
         /// Whether it goes back into the mail when the zone next loads.
         until_next_load: bool,
     },
+    /// Adds one item with data to the bag, under a new id.
+    MakeUnique {
+        player: Hold,
+        item: ItemId,
+        data: GameState,
+    },
+    /// Adds an item with data that the action takes from cargo or a shipment, or has made with an id of the server's.
+    PutUnique {
+        player: Hold,
+        unique: Unique,
+    },
+    /// Takes one item with data out of the bag. Refused with `not_enough_items` if it is not there.
+    TakeUnique {
+        player: Hold,
+        id: UniqueId,
+        /// If given, refused with `changed` unless the item is at this revision.
+        #[serde(default)]
+        revision: Option<u32>,
+    },
+    /// From one bag to another, with its data.
+    MoveUnique {
+        from: Hold,
+        to: Hold,
+        id: UniqueId,
+    },
+    /// Refused as `take_unique` is.
+    SetUniqueData {
+        player: Hold,
+        id: UniqueId,
+        #[serde(default)]
+        revision: Option<u32>,
+        /// The game's version, or 0 for data that is never to be migrated.
+        #[serde(default)]
+        version: u32,
+        data: GameState,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -207,8 +260,8 @@ pub struct Committed {
     pub outcomes: Vec<Outcome>,
     /// The entries after `log_after`, this commit's included.
     pub log: LogPage,
-    /// As they now stand, for each player whose items an action changed or may have changed: those of
-    /// `change_items` and of a grant's `take`, and the actor of a `repeated` action.
+    /// As they now stand, for each player whose items an action changed or may have changed: those that
+    /// an operation on a bag names, that of a grant's `take`, and the actor of a `repeated` action.
     pub inventories: Vec<PlayerInventory>,
     /// What others have changed since `records_after`, if that was given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -222,7 +275,7 @@ pub enum Outcome {
         /// The new epoch of each player handed off.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         handed_off: Vec<Hold>,
-        /// The id of each piece of `thing` mail that it posted.
+        /// The id of each piece of `thing` mail that it posted, and of the rest of each grant that it took in part.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         posted: Vec<MailId>,
     },

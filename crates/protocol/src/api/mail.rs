@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Ruling, Saved, Thing};
-use crate::{Epoch, GameState, ItemId, Items, MailId, PlayerId, Refusal, SubZoneId, ZoneId};
+use crate::growth::json_only;
+use crate::{Epoch, GameState, ItemId, Items, MailId, PlayerId, Refusal, SubZoneId, Uniques, ZoneId};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -26,10 +27,14 @@ pub enum Mail {
         name: String,
         text: String,
     },
-    /// Taking it puts the items in the recipient's bag.
+    /// Taking it puts as many of the items in the recipient's bag as fit, and posts a new grant of the rest. Refused
+    /// with `bag_full` if none do.
     Grant {
         item: ItemId,
         count: u32,
+        /// Those of `count` that have data of their own.
+        #[serde(default, skip_serializing_if = "Uniques::is_empty", with = "json_only")]
+        uniques: Uniques,
     },
     /// Dropped if the player logs in again before it is taken.
     Kick {
@@ -55,6 +60,9 @@ pub enum Mail {
         /// An operator has sent it back, because `from` could not take it.
         #[serde(default)]
         returned: bool,
+        /// Those of `items` that have data of their own.
+        #[serde(default, skip_serializing_if = "Uniques::is_empty", with = "json_only")]
+        uniques: Uniques,
     },
     /// A thing that has crossed into the hex.
     Thing(Box<Thing>),
@@ -89,6 +97,23 @@ pub enum Mail {
         ticket: u64,
         refusal: Option<Refusal>,
     },
+}
+
+impl Mail {
+    /// A grant of items that have no data.
+    pub fn grant(item: ItemId, count: u32) -> Self {
+        Self::Grant { item, count, uniques: Uniques::default() }
+    }
+
+    /// The counts of the items that it carries, and those of them that have data.
+    pub fn contents(&self) -> Option<(Items, &Uniques)> {
+        match self {
+            Self::Grant { item, count, uniques } => Some(([(*item, *count)].into(), uniques)),
+            Self::Shipment { items, uniques, .. } => Some((items.clone(), uniques)),
+            Self::Thing(thing) => Some((thing.cargo.clone(), &thing.uniques)),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]

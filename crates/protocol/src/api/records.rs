@@ -10,7 +10,7 @@ use super::Credits;
 use crate::growth::is_default;
 use crate::player::BodySchema;
 use crate::property::Rotation;
-use crate::{Character, EntityId, FactionId, GameState, Items, PlayerId, Refusal};
+use crate::{Character, EntityId, FactionId, GameState, Items, PlayerId, Refusal, Uniques};
 
 /// A game's data, with the game's `version` at the time that it was written.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -55,6 +55,9 @@ pub struct Thing {
     pub owner: Option<PlayerId>,
     #[schema(value_type = BTreeMap<String, u32>)]
     pub cargo: Items,
+    /// Those of `cargo` that have data of their own.
+    #[serde(default, skip_serializing_if = "Uniques::is_empty")]
+    pub uniques: Uniques,
     pub character: Character,
     pub game: GameState,
 }
@@ -95,7 +98,7 @@ pub struct Records {
     /// Control's clock, in milliseconds since 1970.
     pub time_ms: u64,
     /// The first of [`Records::NUMBERS`] numbers that no other load is given. A thing's id is twice its
-    /// number, plus one.
+    /// number, plus one, and a unique item's is the number itself.
     pub first_number: u64,
     pub values: BTreeMap<String, Saved>,
     pub timers: BTreeMap<String, Timer>,

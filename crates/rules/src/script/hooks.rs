@@ -5,7 +5,7 @@ use std::time::Duration;
 use cpu_time::ThreadTime;
 use hexshard_protocol::api::ScriptFault;
 use hexshard_protocol::wire::ItemAction;
-use hexshard_protocol::{EntityId, ItemId, PlayerId, SubZoneId, ZoneId};
+use hexshard_protocol::{EntityId, ItemId, PlayerId, SubZoneId, UniqueId, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex, Position};
 use hexshard_zone::{
     Answer, Blow, DamageCause, Entrance, Exit, HookError, HookResult, RayHit, Rules, Scene, Shipment, Subject,
@@ -167,6 +167,20 @@ impl Rules for Scripts {
         self.tell("give", scene, |make| {
             let (item, count) = (make.plain(item_name(make.manifest, item))?, Value::Number(count.into()));
             Ok([make.entity(from)?, make.entity(to)?, item, count])
+        })
+    }
+
+    fn give_unique(
+        &mut self,
+        scene: &mut dyn Scene,
+        from: EntityId,
+        to: EntityId,
+        item: ItemId,
+        id: UniqueId,
+    ) -> HookResult {
+        self.tell("give", scene, |make| {
+            let (item, id) = (make.plain(item_name(make.manifest, item))?, Value::Number(id.0 as f64));
+            Ok([make.entity(from)?, make.entity(to)?, item, Value::Number(1.0), id])
         })
     }
 
@@ -342,10 +356,15 @@ impl Rules for Scripts {
             Subject::WorldValue(name) => ("world", Some(name)),
             Subject::Timer(name) => ("timer", Some(name)),
             Subject::Shipment => ("shipment", None),
+            Subject::Item(_) => ("item", None),
             _ => ("note", None),
         };
         let arguments = |make: Maker<'_>| {
-            Ok([make.plain(what)?, make.plain(name)?, make.data(&data)?, make.plain(from)?])
+            let name = match subject {
+                Subject::Item(item) => make.plain(item_name(make.manifest, item))?,
+                _ => make.plain(name)?,
+            };
+            Ok([make.plain(what)?, name, make.data(&data)?, make.plain(from)?])
         };
         // A hook that forgets to return must not wipe what it was given.
         let read: Reader<_> =

@@ -8,6 +8,9 @@ pub enum Invariant {
     AppliesOnce,
     RefusedNeverApplies,
     ItemsConserved,
+    /// Each item with data is in one place, with the data that it was last given.
+    UniquesIntact,
+    BagsWithinLimits,
     SeatsNotOversold,
     LettersCountOnce,
     ShipmentsArriveOnce,

@@ -1,9 +1,9 @@
 //! Checks on what clients are told, at the moment that they are told it.
 
 use hexshard_client::{Border, Ending, Event, Interruption, RequestId};
-use hexshard_protocol::Code;
 use hexshard_protocol::api::{Mail, Operation};
 use hexshard_protocol::wire::Request;
+use hexshard_protocol::{Code, EntityId, ItemId};
 use hexshard_world::Block;
 
 use super::breach::{Breach, require};
@@ -11,6 +11,7 @@ use super::history::{History, Key};
 use crate::client::Client;
 use crate::coverage::Probe;
 use crate::market::{COUNT, DUMMY, TRADE, Trade, WARES};
+use crate::smithy::CRAFT;
 
 const TELEPORTED: &str = "You have been teleported.";
 
@@ -39,6 +40,9 @@ impl History {
                     "{key:?} applied, yet: {refusal}"
                 );
                 self.refused.insert(key);
+                if refusal.code == Code::BagFull {
+                    self.coverage.add(Probe::BagFull);
+                }
                 let request = &client.requests[id.0 as usize - 1];
                 if refusal.code == Code::Undone
                     && matches!(request, Request::Game { json, .. } if json.contains("Survey"))
@@ -51,6 +55,8 @@ impl History {
                 require!(LettersCountOnce, *left > 0, "{player} was teleported more often than was ordered");
                 *left -= 1;
             }
+            // Coal comes in parts, whose notices may be alike. Its total shows whether any came twice.
+            Event::Notice { text } if text.contains(" coal.") => {}
             Event::Notice { text } | Event::Chat { text, whisper: true, .. } => self.deliver(client, text)?,
             Event::Swing { attacker, damage: 1.., .. } if *attacker == player.into() => {
                 self.coverage.add(Probe::Hit)
@@ -84,8 +90,10 @@ impl History {
             return Ok(());
         }
         let applied = self.applied.get(&key);
-        let is_durable =
-            applied.is_some_and(|operations| operations.iter().any(|done| fulfils(done, request)));
+        let is_durable = applied.is_some_and(|operations| match *request {
+            Request::Give { to, item, count } => gain_of(operations, to, item) == i64::from(count),
+            _ => operations.iter().any(|done| fulfils(done, request)),
+        });
         require!(
             AcceptedIsDurable,
             is_durable,
@@ -137,6 +145,19 @@ fn key_of(client: &Client, id: RequestId) -> Key {
     (client.player, format!("{:x}.{}", client.number, id.0))
 }
 
+/// How many of the item the operations add to the player's bag.
+fn gain_of(operations: &[Operation], taker: EntityId, wanted: ItemId) -> i64 {
+    let gains = operations.iter().filter_map(|operation| match *operation {
+        Operation::ChangeItems { player, item, change } => Some((player, item, change)),
+        Operation::PutUnique { player, ref unique } => Some((player, unique.item, 1)),
+        _ => None,
+    });
+    gains
+        .filter(|&(player, item, _)| (player.player_id.into(), item) == (taker, wanted))
+        .map(|gain| gain.2)
+        .sum()
+}
+
 fn fulfils(operation: &Operation, request: &Request) -> bool {
     match (operation, request) {
         (Operation::SetCell { cell, block, .. }, Request::Place { cell: at, block: it }) => {
@@ -145,8 +166,14 @@ fn fulfils(operation: &Operation, request: &Request) -> bool {
         (Operation::SetCell { cell, block, .. }, Request::Remove { cell: at }) => {
             (cell, *block) == (at, Block::AIR)
         }
-        (&Operation::ChangeItems { player, item, change }, &Request::Give { to, item: given, count }) => {
-            (player.player_id.into(), item, change) == (to, given, count.into())
+        (&Operation::MoveUnique { to: player, id, .. }, &Request::GiveUnique { to, id: given }) => {
+            (player.player_id.into(), id) == (to, given)
+        }
+        (Operation::PutUnique { player, unique }, &Request::GiveUnique { to, id }) => {
+            (player.player_id.into(), unique.id) == (to, id)
+        }
+        (_, Request::Game { name, .. }) if name == CRAFT => {
+            operation.bags().next().is_some() || matches!(operation, Operation::PutThing { .. })
         }
         (Operation::Post { mail: Mail::Whisper { text, .. }, .. }, Request::Whisper { text: said, .. }) => {
             text == said

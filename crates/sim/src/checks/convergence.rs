@@ -5,9 +5,11 @@ use std::time::Duration;
 use hexshard_client::{Border, Status};
 use hexshard_commit::Party;
 use hexshard_protocol::ServerId;
+use hexshard_protocol::api::Mail;
 use hexshard_protocol::wire::{Pose, Request};
 use hexshard_world::{BlockPos, Position};
 
+use super::bags::has_room;
 use super::breach::{Breach, require};
 use super::game::check_things_seen;
 use super::walks::check_walks_are_over;
@@ -84,7 +86,10 @@ fn check_body(client: &Client, store: &Store) -> Result<(), Breach> {
     let is_right =
         session.is_predicting() && told.is_some_and(|(body, health)| body == predicted && health > 0);
     require!(Converges, is_right, "{player} predicts {predicted:?}, and is told {told:?}");
-    let mail = store.mail_for(&[Party::Player(player)]);
+    let mut mail = store.mail_for(&[Party::Player(player)]);
+    mail.retain(
+        |letter| !matches!(letter.mail, Mail::Grant { item, .. } if !has_room(&row.inventory.items, item)),
+    );
     require!(Converges, mail.is_empty(), "{mail:?} is not taken");
     Ok(())
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use hexshard_protocol::api::Operation;
 use hexshard_protocol::{Epoch, PlayerId, ServerId, ZoneId};
 
+use super::bags::Bags;
 use super::game::Shipments;
 use super::market::Trades;
 use super::rewards::Rewards;
@@ -35,6 +36,7 @@ pub(crate) struct History {
     /// Whispers, grants' notices and kicks' reasons, each of which is worded like no other.
     pub(super) delivered: BTreeSet<(PlayerId, String)>,
     pub(super) shipments: Shipments,
+    pub(super) bags: Bags,
     pub(super) trades: Trades,
     pub(super) rewards: Rewards,
     pub(super) walks: Walks,

@@ -37,6 +37,10 @@ impl History {
         }
         self.shipments.check(&control.store)?;
         self.trades.check(&control.store)?;
+        self.bags.check_uniques(&control.store)?;
+        if control.bag_limits.is_some() {
+            self.bags.check_limits(&control.store)?;
+        }
         check_items(&control.store)
     }
 
@@ -68,7 +72,13 @@ impl History {
                 let mut applied = Vec::new();
                 for (action, outcome) in actions {
                     match outcome {
-                        Outcome::Applied { .. } => applied.push(action),
+                        Outcome::Applied { posted, .. } => {
+                            if !posted.is_empty() && matches!(action.operations[..], [Operation::Take { .. }])
+                            {
+                                self.coverage.add(Probe::GrantTakenInPart);
+                            }
+                            applied.push(action);
+                        }
                         Outcome::Repeated => self.coverage.add(Probe::RequestRetried),
                         Outcome::Refused(refusal) if refusal.code == Code::Changed => {
                             self.coverage.add(Probe::Conflict)
@@ -98,10 +108,11 @@ impl History {
         self.shipments.note(&action.operations, &mut self.coverage)?;
         self.trades.note(&action.operations, &mut self.coverage)?;
         self.walks.note(&action.operations, &mut self.coverage)?;
+        self.bags.note(&action, &mut self.coverage)?;
         let mut crossers = 0;
         for operation in &action.operations {
+            operation.bags().try_for_each(|player| self.check_holder(player, server, partner))?;
             match *operation {
-                Operation::ChangeItems { player, .. } => self.check_holder(player, server, partner)?,
                 Operation::SavePlayer { player, .. } | Operation::SaveAvatar { player, .. } => {
                     self.check_holder(player, server, None)?
                 }
@@ -156,7 +167,7 @@ fn check_items(store: &Store) -> Result<(), Breach> {
     }
     for letter in store.mail.values() {
         match letter.mail {
-            Mail::Grant { item, count: granted } => count(item, granted.into()),
+            Mail::Grant { item, count: granted, .. } => count(item, granted.into()),
             Mail::Shipment { ref items, .. } => {
                 items.iter().for_each(|(&item, &sent)| count(item, sent.into()))
             }

@@ -1,10 +1,10 @@
 //! Commits. The rules are control's own, from `hexshard_commit`; this loads and saves for them.
 
 use hexshard_commit::{
-    Changes, Context, Departure, Input, LedgerBatch, Needs, Notices, Player, Rows, Sequence, Server, Trust,
-    check_epoch, check_sequence,
+    Changes, Context, Departure, GrantNeeds, Input, LedgerBatch, Needs, Notices, Player, Rows, Sequence,
+    Server, Trust, check_epoch, check_sequence,
 };
-use hexshard_protocol::api::{Commit, Committed, ControlEvent, Hold, PlayerInventory};
+use hexshard_protocol::api::{Commit, Committed, ControlEvent, Hold, PlayerInventory, Records};
 use hexshard_protocol::{Refusal, ServerId, ZoneId};
 
 use super::state::Control;
@@ -90,7 +90,13 @@ impl Control {
             needs.mailboxes.iter().map(|&to| (to, store.mail_for(&[to]).len() as u64)).collect();
         rows.used_keys = needs.keys.into_iter().filter(|key| store.keys.contains(key)).collect();
         rows.granted_keys = needs.petition_keys.into_iter().filter(|key| store.keys.contains(key)).collect();
-        rows.first_number = store.take_numbers(needs.numbers);
+        let grants = GrantNeeds::of(&needs.mail, &rows.mail);
+        if needs.fills_bags || grants.fills_bags {
+            rows.bag_limits = self.bag_limits.clone().unwrap_or_default();
+        }
+        rows.first_number = store.take_numbers(needs.numbers + grants.numbers);
+        rows.first_unique_id =
+            store.take_numbers(needs.unique_ids.div_ceil(Records::NUMBERS)) * Records::NUMBERS;
         if let Some(terms) = store.terms(zone, needs.builders) {
             let is_live = |server| store.servers.contains_key(&server);
             let may_write = !needs.records.is_empty();

@@ -17,7 +17,7 @@ impl Control {
     pub fn add_player(&mut self, name: &str, starter_blocks: u32) -> PlayerId {
         let solids = BlockKind::ALL.iter().filter(|kind| kind.block.is_solid() && starter_blocks > 0);
         let items = solids.map(|kind| (ItemId::from(kind.block), starter_blocks)).collect();
-        let inventory = Inventory { version: 1, items };
+        let inventory = Inventory { version: 1, items, ..Inventory::default() };
         inventory.items.iter().for_each(|(&item, &count)| self.issue(item, count));
         let players = &mut self.store.players;
         let player = PlayerId(players.len() as u64 + 1);
@@ -101,7 +101,7 @@ impl Control {
         let mail = match *order {
             Order::Grant(item, count) => {
                 self.issue(item, count);
-                Mail::Grant { item, count }
+                Mail::grant(item, count)
             }
             Order::Kick(_) if holder.is_none() => return refuse(Code::PlayerOffline),
             Order::Kick(ref reason) => Mail::Kick { reason: reason.clone() },

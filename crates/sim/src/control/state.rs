@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use hexshard_commit::Safeguards;
 use hexshard_protocol::api::{ControlEvent, World};
-use hexshard_protocol::{NodeId, PlayerId, ServerId, ZoneId};
+use hexshard_protocol::{BagLimits, NodeId, PlayerId, ServerId, ZoneId};
 
 use super::store::{Fact, Store, Venue};
 
@@ -39,6 +39,8 @@ pub struct Control {
     pub(crate) live: Live,
     pub(crate) facts: Vec<Fact>,
     pub(crate) safeguards: Safeguards,
+    /// The game's, if there is one.
+    pub(crate) bag_limits: Option<BagLimits>,
     pub(super) events: Vec<(NodeId, ControlEvent)>,
     pub(super) now: Duration,
 }
@@ -46,7 +48,7 @@ pub struct Control {
 impl Control {
     pub fn new(world: World, venue: Venue) -> Self {
         let (live, facts, safeguards, events, now) = Default::default();
-        Self { store: Store::new(world, venue), live, facts, safeguards, events, now }
+        Self { store: Store::new(world, venue), live, facts, safeguards, bag_limits: None, events, now }
     }
 
     pub(super) fn tell(&mut self, server: ServerId, event: ControlEvent) {

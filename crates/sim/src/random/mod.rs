@@ -1,5 +1,6 @@
 //! A whole run from one seed: play under faults, heal, converge, leave.
 
+mod crafting;
 mod dogs;
 mod schedule;
 mod workload;
@@ -106,6 +107,7 @@ fn play(sim: &mut Sim, rng: Rng, mut schedule: FaultSchedule, has_game: bool) ->
         }
         if has_game {
             workload.command_dog(sim);
+            workload.craft(sim);
         }
         let span = Duration::from_micros(workload.rng.u64(1..160_000));
         schedule.run(sim, &mut workload, span)?;

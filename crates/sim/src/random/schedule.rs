@@ -23,7 +23,7 @@ enum Trigger {
 impl Trigger {
     fn matches(self, packet: &Packet) -> bool {
         packet.commits(|operation| match self {
-            Self::Request => matches!(operation, Operation::ChangeItems { .. }),
+            Self::Request => operation.bags().next().is_some(),
             Self::Record => matches!(operation, Operation::PutValue { .. } | Operation::PutThing { .. }),
             Self::HandOff => matches!(operation, Operation::HandOff { .. } | Operation::RemoveThing { .. }),
             Self::Mail => matches!(operation, Operation::Take { .. }),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hexshard_protocol::api::{Hosting, Thing, World};
-use hexshard_protocol::{Inventory, PlayerId, PlayerState, WorldId, ZoneId};
+use hexshard_protocol::{BagLimits, Inventory, PlayerId, PlayerState, WorldId, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex, Terrain};
 use hexshard_zone::ZoneSettings;
 
@@ -12,7 +12,7 @@ use crate::client::Client;
 use crate::control::{Control, ControlProcess, OWNED_ZONE, Venue};
 use crate::coverage::Coverage;
 use crate::fault::Flaw;
-use crate::haulage::Leg;
+use crate::haulage::{self, Leg};
 use crate::market::COUNT;
 use crate::net::{Host, Net};
 use crate::node::Node;
@@ -32,7 +32,7 @@ pub struct Setup {
     /// The percentage of datagrams that are dropped. As many are repeated, and as many held back.
     pub datagram_faults: u8,
     pub starter_blocks: u32,
-    /// Whether the zones play the game that [`crate::Haul`] and [`crate::Trade`] ask of.
+    /// Whether the zones play the game that [`crate::Haul`], [`crate::Trade`] and [`crate::Craft`] ask of.
     pub has_game: bool,
     pub flaw: Option<Flaw>,
     pub is_traced: bool,
@@ -85,6 +85,7 @@ impl Sim {
         (net.datagram_sockets, net.datagram_faults) = (setup.datagram_sockets, setup.datagram_faults);
         let mut model = Control::new(setup.world, setup.venue);
         model.safeguards = setup.flaw.map(Flaw::safeguards).unwrap_or_default();
+        model.bag_limits = setup.has_game.then(|| BagLimits::of(&haulage::game().manifest));
         let control = ControlProcess::new(model, &mut net);
         let node = |index| {
             let mut node = Node::new(Host::Node(index), setup.zones.clone(), setup.flaw, &mut net);

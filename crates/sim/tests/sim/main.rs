@@ -11,4 +11,5 @@ mod seats;
 mod seeds;
 mod smoothness;
 mod stage;
+mod swords;
 mod walkers;

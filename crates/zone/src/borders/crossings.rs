@@ -169,7 +169,8 @@ impl Crossings {
             {
                 let movement =
                     player.state.as_ref().map(|state| state.character.movement).unwrap_or_default();
-                let arrival = Arrival { player, progress, extra: ArrivalExtra { movement, transient } };
+                let uniques = player.inventory.uniques.clone();
+                let arrival = Arrival { player, progress, extra: ArrivalExtra { movement, transient, uniques } };
                 links.tell(&mut cx.outbox, edge, BorderMessage::Arrive(Box::new(arrival)));
                 if left_ms > 0 {
                     links.tell(&mut cx.outbox, edge, BorderMessage::InCombat { player: new, left_ms });
@@ -215,6 +216,7 @@ pub(crate) fn arrive(
     if let Some(state) = &mut player.state {
         state.character.movement = extra.movement;
     }
+    player.inventory.uniques = extra.uniques;
     let (player_id, latest) =
         (player.player_id, player.state.as_ref().map(|state| (state.body, state.health)));
     if !roster.adopt(cx, sessions, mailboxes, player.into(), Entrance::Crossing) {

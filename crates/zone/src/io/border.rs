@@ -6,7 +6,7 @@ use hexshard_protocol::growth::{is_default, trailing};
 use hexshard_protocol::wire::{Description, Pose, Rotation};
 use hexshard_protocol::{
     Character, EntityId, Epoch, GameState, Inventory, ItemId, Items, MailId, PlayerId, PlayerState, Refusal,
-    Rights, ServerId,
+    Rights, ServerId, UniqueId, Uniques,
 };
 use hexshard_world::{Block, BlockPos, Body, ChunkPos, MovementOverrides, Position, Yaw};
 use serde::{Deserialize, Serialize};
@@ -64,6 +64,9 @@ pub(crate) enum BorderMessage {
         attempt: u32,
         refusal: Option<Refusal>,
         inventory: Option<Inventory>,
+        /// The inventory's.
+        #[serde(default, skip_serializing_if = "Uniques::is_empty", deserialize_with = "trailing")]
+        uniques: Uniques,
     },
     /// The handoff has committed, and this is the player as of the sender's last tick.
     Arrive(Box<Arrival>),
@@ -186,6 +189,11 @@ pub(crate) enum Intent {
         cell: BlockPos,
         open: bool,
     },
+    GiveUnique {
+        to: PlayerId,
+        id: UniqueId,
+        item: ItemId,
+    },
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -202,6 +210,8 @@ pub(crate) struct ArrivalExtra {
     /// Of the player's [`Character`].
     pub(crate) movement: MovementOverrides,
     pub(crate) transient: Transient,
+    /// Of the player's [`Inventory`].
+    pub(crate) uniques: Uniques,
 }
 
 /// The fields of [`HeldPlayer`] that the link carries. That type may grow, and this one may not.
@@ -246,11 +256,12 @@ pub(crate) struct ArrivingThing {
 struct ThingExtra {
     walk: Option<Walk>,
     rotation: Option<Rotation>,
+    uniques: Uniques,
 }
 
 impl From<Thing> for ArrivingThing {
     fn from(thing: Thing) -> Self {
-        let extra = ThingExtra { walk: thing.walk, rotation: thing.rotation };
+        let extra = ThingExtra { walk: thing.walk, rotation: thing.rotation, uniques: thing.uniques };
         let Thing { id, kind, crossings, body, health, goal, owner, cargo, character, game, .. } = thing;
         Self { id, kind, crossings, body, health, goal, owner, cargo, character, game, extra }
     }
@@ -274,6 +285,7 @@ impl From<ArrivingThing> for Thing {
             pending_deaths: 0,
             walk: extra.walk,
             rotation: extra.rotation,
+            uniques: extra.uniques,
         }
     }
 }

@@ -207,9 +207,12 @@ fn take(cx: &mut Context, Letter { id, mail, .. }: Letter, reader: Option<Hold>)
             cx.scripts.migrate(&mut cx.world, &key);
             Ok(())
         }
-        Mail::Shipment { from, saved, items, returned } => {
+        Mail::Shipment { from, saved, items, returned, mut uniques } => {
+            for unique in uniques.iter_mut() {
+                cx.scripts.migrate_item(cx.now, cx.world.manifest().version, unique);
+            }
             let data = open(cx, Subject::Shipment, saved);
-            run_hook(cx, id, reader, cause("shipment").with_parcel(items.clone()), |rules, scene| {
+            run_hook(cx, id, reader, cause("shipment").with_parcel(items.clone(), uniques), |rules, scene| {
                 rules
                     .shipment(scene, Shipment { from: Some(from), data: data?, items, is_returned: returned })
             })

@@ -1,5 +1,6 @@
 //! Mail for players: whispers, grants, orders, and every way of leaving but a border or a logout.
 
+use std::cell::LazyCell;
 use std::time::Duration;
 
 use hexshard_protocol::api::{Action, Hold, Letter, Mail, Operation, Outcome, Recipient};
@@ -51,16 +52,22 @@ pub(crate) fn take_player_mail(
             continue;
         }
         let is_bag_known = !requests.has_forwarded(hold) && !cx.world.is_bag_stale(hold.player_id);
+        let room = LazyCell::new(|| cx.world.entities().held(hold).map(|player| cx.world.bag_room(player)));
         let can_deliver = |letter: &&Letter| match letter.mail {
             Mail::Whisper { .. } => sessions.is_connected(hold.player_id),
             // These stay in the store: for a game that reads it, and for control.
             Mail::Game(_) | Mail::DepartureAnswer { .. } => false,
             Mail::Departure { .. } => is_bag_known,
             Mail::Travel { .. } => is_bag_known && !is_offline,
+            Mail::Grant { item, count, ref uniques } => {
+                !is_offline && room.as_ref().is_some_and(|room| room.takes_some(item, count, uniques))
+            }
             // The rest waits until they are really somewhere.
             _ => !is_offline,
         };
-        if let Some(letter) = { mailboxes.letters(hold).find(can_deliver).cloned() } {
+        let letter = mailboxes.letters(hold).find(can_deliver).cloned();
+        drop(room);
+        if let Some(letter) = letter {
             let id = letter.id;
             if take(cx, hold, letter) {
                 mailboxes.begin_taking(hold, id);
@@ -186,6 +193,16 @@ pub(crate) fn player_letter_committed(
         }
         // Any other letter comes back with the next sync.
         Outcome::Refused(_) => {}
+        Outcome::Applied { posted, .. }
+            if is_staying
+                && !posted.is_empty()
+                && let Mail::Grant { item, count, .. } = letter.mail =>
+        {
+            let name = item_name(cx.world.manifest(), item);
+            let text =
+                format!("Your bag has no room for all of {count} {name}. The rest waits until it has.");
+            sessions.send(hold.player_id, &ServerMessage::Notice { text: &text });
+        }
         _ if is_staying => deliver(cx, sessions, hold, letter.mail),
         _ => roster.remove(cx, sessions, hold),
     }
@@ -196,7 +213,7 @@ fn deliver(cx: &mut Context, sessions: &mut Sessions, Hold { player_id, .. }: Ho
         Mail::Whisper { from, ref name, ref text } => {
             sessions.send(player_id, &ServerMessage::Chat { from: from.into(), name, text, whisper: true });
         }
-        Mail::Grant { item, count } => {
+        Mail::Grant { item, count, .. } => {
             let text = format!("You were given {count} {}.", item_name(cx.world.manifest(), item));
             sessions.send(player_id, &ServerMessage::Notice { text: &text });
         }

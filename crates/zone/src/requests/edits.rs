@@ -106,10 +106,12 @@ impl RequestHandler<'_> {
                     edge => Ok(edge),
                 }
             }
-            Intent::Give { to, count, .. } if to == actor || count == 0 => {
+            Intent::Give { to, .. } | Intent::GiveUnique { to, .. }
+                if to == actor || matches!(intent, Intent::Give { count: 0, .. }) =>
+            {
                 refuse(Code::BadRequest, "give at least one item, to someone else")
             }
-            Intent::Give { to, .. } => {
+            Intent::Give { to, .. } | Intent::GiveUnique { to, .. } => {
                 let entity = self.cx.world.entities().get(to.into());
                 let Some((entity, shown)) = entity.and_then(|entity| Some((entity, entity.appearance()?)))
                 else {
@@ -164,6 +166,10 @@ impl RequestHandler<'_> {
             }
             Intent::Open { cell, open } => {
                 check_rate(passed_rate).and_then(|()| self.open(requester, cell, open))
+            }
+            Intent::GiveUnique { to, id, item } => {
+                check_rate(passed_rate)?;
+                self.give_unique(requester, to, id, item)
             }
             Intent::Give { to, item, count } => {
                 check_rate(passed_rate)?;

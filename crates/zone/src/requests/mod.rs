@@ -8,6 +8,7 @@ mod digging;
 mod doors;
 mod edits;
 mod game;
+mod gifts;
 mod replies;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -272,6 +273,7 @@ impl RequestHandler<'_> {
                 None => Err(Refusal::new(Code::NotFound, "only players can be given items")),
             },
             Request::Open { cell, open } => self.begin_edit(incoming, Intent::Open { cell, open }),
+            Request::GiveUnique { to, id } => self.begin_unique_gift(incoming, to, id),
             Request::Whisper { ref to, ref text } => self.whisper(incoming, to, text),
             Request::Interact { entity } => self.interact(incoming, entity),
             Request::Game { ref name, ref json } => self.game_message(incoming, name, json),

@@ -63,10 +63,11 @@ impl RequestHandler<'_> {
     ) {
         let Some(edge) = via else { return self.reply(id, refusal) };
         let attempt = self.requests.guests.remove(&id).map_or(0, |(_, attempt)| attempt);
+        let uniques = inventory.as_ref().map(|bag| bag.uniques.clone()).unwrap_or_default();
         self.links.tell(
             &mut self.cx.outbox,
             edge,
-            BorderMessage::Reply { request: id, attempt, refusal, inventory },
+            BorderMessage::Reply { request: id, attempt, refusal, inventory, uniques },
         );
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hexshard_protocol::api::ScriptFault;
 use hexshard_protocol::wire::ItemAction;
-use hexshard_protocol::{EntityId, ItemId, Items, PlayerId, Refusal, SubZoneId, ZoneId};
+use hexshard_protocol::{EntityId, ItemId, Items, PlayerId, Refusal, SubZoneId, UniqueId, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex, Position};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -95,6 +95,8 @@ pub enum Subject<'a> {
     Shipment,
     /// Of a request that has been answered.
     Note,
+    /// One that has data of its own.
+    Item(ItemId),
 }
 
 /// A game's rules. Every hook has a default, which is how a game without it plays.
@@ -157,6 +159,18 @@ pub trait Rules: Send {
         count: u32,
     ) -> HookResult {
         Ok(())
+    }
+
+    /// As [`Self::give`], for the gift of one item by its id.
+    fn give_unique(
+        &mut self,
+        scene: &mut dyn Scene,
+        from: EntityId,
+        to: EntityId,
+        item: ItemId,
+        id: UniqueId,
+    ) -> HookResult {
+        self.give(scene, from, to, item, 1)
     }
 
     /// Before a player leaves for another zone by a join or by [`super::Entities::teleport`], even one who has logged

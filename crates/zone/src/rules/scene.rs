@@ -12,6 +12,8 @@ use hexshard_protocol::{Code, EntityId, FactionId, ItemId, Items, PlayerId, Refu
 use hexshard_world::{Block, BlockPos, Hex, HexGrid, MovementOverrides, Pitch, Position, Stance, Yaw};
 use serde_json::Value;
 
+use super::UniqueItems;
+
 /// Why a hook ends without effect.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -91,7 +93,7 @@ mod private {
 }
 pub(crate) use private::Sealed;
 
-pub trait Scene: Land + Entities + Fighting + Inventories + Memory + Ownership {}
+pub trait Scene: Land + Entities + Fighting + Inventories + UniqueItems + Memory + Ownership {}
 
 /// The zone, its blocks and its mark on the map.
 pub trait Land: Sealed {
@@ -187,9 +189,13 @@ pub trait Fighting: Sealed {
 }
 
 /// Items in bags and cargo, and credits. Too few items, or too little room, is a refusal.
+///
+/// Whatever takes or moves by count has plain items first, and then those with data.
 pub trait Inventories: Sealed {
     fn items(&mut self, id: EntityId) -> HookResult<Items>;
     fn count(&mut self, id: EntityId, item: ItemId) -> HookResult<u32>;
+    /// How many more fit: within the game's limits for a player, and its kind's `cargo` for a thing.
+    fn room(&mut self, id: EntityId, item: ItemId) -> HookResult<u32>;
     /// Makes items from nothing, or with a negative change destroys them.
     fn issue(&mut self, id: EntityId, item: ItemId, change: i64) -> HookResult;
     fn move_items(&mut self, from: EntityId, to: EntityId, item: ItemId, count: u32) -> HookResult;

@@ -1,6 +1,7 @@
 //! Running a game's rules: each hook as a step of a transaction, within the zone's budget of script time.
 
 mod faults;
+mod item_migration;
 mod scene;
 mod scheduler;
 
@@ -8,7 +9,7 @@ use std::time::Duration;
 
 use faults::Faults;
 use hexshard_protocol::api::{Hold, ScriptFault};
-use hexshard_protocol::{Code, GameState, Items, PlayerId, Refusal};
+use hexshard_protocol::{Code, GameState, Items, PlayerId, Refusal, Uniques};
 pub(crate) use scene::{HookScene, current_data};
 use scheduler::Scheduler;
 pub(crate) use scheduler::{Payer, Task, UrgentTask};
@@ -24,12 +25,20 @@ pub(crate) struct Cause {
     actor: Option<Hold>,
     /// A shipment's items, until they are unloaded.
     parcel: Items,
+    parcel_uniques: Uniques,
     is_for_all_instances: bool,
 }
 
 impl Cause {
     pub(crate) fn new(hook: &'static str, payer: Payer) -> Self {
-        Self { hook, payer, actor: None, parcel: Items::new(), is_for_all_instances: false }
+        Self {
+            hook,
+            payer,
+            actor: None,
+            parcel: Items::new(),
+            parcel_uniques: Uniques::default(),
+            is_for_all_instances: false,
+        }
     }
 
     /// For a hook that concerns a player, who has not asked for it.
@@ -37,8 +46,8 @@ impl Cause {
         Self::new(hook, Payer::Player(player_id))
     }
 
-    pub(crate) fn with_parcel(self, parcel: Items) -> Self {
-        Self { parcel, ..self }
+    pub(crate) fn with_parcel(self, parcel: Items, parcel_uniques: Uniques) -> Self {
+        Self { parcel, parcel_uniques, ..self }
     }
 
     /// For a hook that runs on one instance on behalf of all: what it tells everyone reaches the others too.
@@ -152,6 +161,9 @@ impl Scripts {
     pub(crate) fn migrate(&mut self, world: &mut World, key: &DataKey) {
         let (now, latest) = (world.now(), world.manifest().version);
         world.migrate(key, |subject, version, data| self.migrate_data(now, latest, subject, version, data));
+        if let DataKey::Entity(id) = *key {
+            self.migrate_items_of(world, id);
+        }
     }
 
     pub(crate) fn migrate_data(

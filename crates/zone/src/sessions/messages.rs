@@ -35,6 +35,11 @@ impl Sessions {
             client.bag_version = Some(inventory.version);
             let items = inventory.items.iter().map(|(&item, &count)| (item, count)).collect();
             ServerMessage::Inventory { items }.write(&mut client.outbox);
+            if !inventory.uniques.is_empty() {
+                let items =
+                    inventory.uniques.iter().map(|it| (it.id, it.item, it.data.0.to_string())).collect();
+                ServerMessage::UniqueItems { items }.write(&mut client.outbox);
+            }
         }
     }
 

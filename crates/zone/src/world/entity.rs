@@ -8,7 +8,7 @@ use hexshard_protocol::api::{self, Goal, Hold, PlayerTerms, Walk};
 use hexshard_protocol::wire::{Description, Held, Rotation};
 use hexshard_protocol::{
     Character, EntityId, Epoch, FactionId, GameState, Home, Inventory, Items, PlayerId, Refusal, Ride,
-    Rights, ServerId, ZoneId,
+    Rights, ServerId, Uniques, ZoneId,
 };
 use hexshard_world::{Body, Direction, MovementOverrides, Position};
 
@@ -61,6 +61,8 @@ pub(crate) struct EntityRecord {
     pub(crate) game: GameState,
     pub(crate) owner: Option<PlayerId>,
     pub(crate) cargo: Items,
+    /// Those of `cargo` that have data.
+    pub(crate) uniques: Uniques,
     pub(super) departure: Option<Departure>,
     /// Of an owned zone's thing: [`Local::pending_deaths`], across all the instances.
     pub(super) pending_deaths: u8,
@@ -327,10 +329,21 @@ impl Thing {
     /// The caller puts the record into the thing if it is committed, and else into the journal.
     pub(super) fn from_stored(stored: api::Thing) -> (Self, Box<EntityRecord>) {
         let BodyState { body, goal, walk, rotation, health } = BodyState::from(&stored);
-        let api::Thing { kind, pending_deaths, owner, cargo, character, game, .. } = stored;
+        let api::Thing { kind, pending_deaths, owner, cargo, uniques, character, game, .. } = stored;
         let local = Local::new(kind, body, health, None);
         let thing = Self { local, goal, walk, rotation, stored: None, is_remote: false };
-        (thing, Box::new(EntityRecord { character, game, owner, cargo, departure: None, pending_deaths }))
+        (
+            thing,
+            Box::new(EntityRecord {
+                character,
+                game,
+                owner,
+                cargo,
+                uniques,
+                departure: None,
+                pending_deaths,
+            }),
+        )
     }
 
     pub(crate) fn local(&self) -> &Local {

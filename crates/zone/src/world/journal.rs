@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::RangeBounds;
 
 use hexshard_protocol::api::{Goal, Hold, Read, Saved, Timer, Walk};
-use hexshard_protocol::{EntityId, ItemId};
+use hexshard_protocol::{EntityId, ItemId, Unique, UniqueId};
 use hexshard_world::{Block, BlockPos, Position};
 
 use super::entity::EntityRecord;
@@ -32,6 +32,8 @@ pub(super) enum Key {
     Cell(BlockPos),
     /// The count of one item in a bag. A change under an earlier hold is in the bag already, or will be refused.
     Item(Hold, ItemId),
+    /// One item with data in a bag. Its coming or going changes its count too.
+    Unique(Hold, UniqueId),
     /// Which entities are here, of one kind or of any.
     List(Option<u16>),
     /// An owned zone's terms at a version. Only control writes them.
@@ -72,6 +74,7 @@ pub(super) enum Write {
     Cell(Block),
     /// Adds to the count.
     Item(i64),
+    Unique(Option<Box<Unique>>),
     List,
 }
 

@@ -8,6 +8,7 @@
 
 mod appearance;
 mod attackers;
+mod bags;
 mod blocks;
 mod bodies;
 mod cells;
@@ -42,7 +43,7 @@ pub(crate) use effect::Effect;
 pub(crate) use entity::{Departure, Entity, EntityRecord, Local, Player, Thing};
 pub(crate) use entity_table::EntityTable;
 use hexshard_protocol::api::{Hold, Loaded, Manifest, Records, Saved, Timer, WorldValue};
-use hexshard_protocol::{Code, EntityId, Epoch, ItemId, PlayerId, Refusal, ZoneId};
+use hexshard_protocol::{BagLimits, Code, EntityId, Epoch, ItemId, PlayerId, Refusal, ZoneId};
 use hexshard_world::{Chunk, ChunkError, ChunkPos, Hex, Movement};
 pub(crate) use journal::BodyChange;
 use journal::Journal;
@@ -111,6 +112,8 @@ pub(crate) struct World {
     zone_id: ZoneId,
     area: Area,
     manifest: Arc<Manifest>,
+    /// The manifest's.
+    bag_limits: BagLimits,
     now: Duration,
     tick: u32,
     key_interval: u8,
@@ -126,7 +129,7 @@ pub(crate) struct World {
     projectile_count: usize,
     /// Those whose position or health the store has yet to be sent.
     unsaved: TableSet<EntityId>,
-    /// For new things' ids.
+    /// For the ids of new things and unique items.
     thing_numbers: Range<u64>,
     blocks: Blocks,
     block_count: u64,
@@ -166,6 +169,7 @@ impl World {
         let mut world = Self {
             zone_id,
             manifest: Arc::default(),
+            bag_limits: BagLimits::default(),
             now,
             tick: 0,
             key_interval: 1,
@@ -250,6 +254,7 @@ impl World {
         self.blocks.set_forms(manifest.forms().collect());
         self.obstacles = Obstacles::new(&manifest, &self.entities);
         self.widest_radius_mm = rays::widest_radius_mm(&manifest);
+        self.bag_limits = BagLimits::of(&manifest);
         self.manifest = manifest;
         for id in self.entities.locals(None).collect::<Vec<_>>() {
             if let Some(player) = id.player().and_then(|id| self.entities.player_mut(id)) {

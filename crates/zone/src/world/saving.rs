@@ -97,6 +97,7 @@ impl World {
             rotation,
             owner: record.owner,
             cargo: record.cargo,
+            uniques: record.uniques,
             character: record.character,
             game: record.game,
         }))

@@ -143,7 +143,7 @@ impl World {
         let overlaps = |batch: &Batch| match update {
             StoreUpdate::Bag(player_id, _) => {
                 let mut writes = batch.transactions.iter().flat_map(|transaction| &transaction.writes);
-                writes.any(|key| matches!(key, Key::Item(hold, _) if hold.player_id == player_id))
+                writes.any(|key| matches!(key, Key::Item(hold, _) | Key::Unique(hold, _) if hold.player_id == player_id))
             }
             StoreUpdate::Records(_) => true,
         };

@@ -83,6 +83,7 @@ impl Zone {
                 if let Some(player) = cx.world.entities().player(player_id) {
                     self.sessions.send_bag(player_id, player.inventory());
                 }
+                cx.scripts.migrate_bag(&mut cx.world, player_id);
             }
             WorldEvent::TermsChanged => {
                 for player in cx.world.entities().players() {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hexshard_protocol::api::{ControlEvent, Recipient, Synced};
 use hexshard_protocol::wire::{ClientMessage, ServerMessage, read_frame};
-use hexshard_protocol::{Code, Refusal};
+use hexshard_protocol::{Code, Inventory, Refusal};
 use hexshard_world::Direction;
 
 use super::Zone;
@@ -203,7 +203,8 @@ impl Zone {
             BorderMessage::Request { request, attempt } => {
                 self.requests().receive_from_guest(edge, request, attempt)
             }
-            BorderMessage::Reply { request, attempt, refusal, inventory } => {
+            BorderMessage::Reply { request, attempt, refusal, inventory, uniques } => {
+                let inventory = inventory.map(|bag| Inventory { uniques, ..bag });
                 self.requests().receive_reply(request, attempt, refusal, inventory);
             }
             BorderMessage::Arrive(arrival) => {

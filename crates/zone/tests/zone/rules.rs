@@ -243,6 +243,7 @@ fn a_shipment_stays_in_the_mail_until_its_items_have_somewhere_to_go() {
         saved: Saved::default(),
         items: [(ItemId(1), 4)].into(),
         returned: false,
+        uniques: Default::default(),
     };
     // Every sync brings it, as late ones do.
     stage.mail = vec![Letter { id: MailId(7), to: Recipient::Zone(zone), mail }];

@@ -2,7 +2,9 @@
 
 use hexshard_commit::MAILBOX_LETTERS;
 use hexshard_protocol::api::Mail;
-use hexshard_protocol::{Code, ItemId, PlayerId, Refusal, WorldId, ZoneId};
+use hexshard_protocol::{
+    Code, GameState, ItemId, PlayerId, Refusal, Unique, UniqueId, Uniques, WorldId, ZoneId,
+};
 use hexshard_world::{Block, BlockPos, Position, Terrain};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -16,7 +18,7 @@ use crate::mail;
 use crate::names;
 use crate::refusals::{ServiceResult, not_found, refuse, require};
 use crate::requests::operator::{AdminAction, Operator};
-use crate::store::durable::{Party, PlayerRow, ReadTx, Tx};
+use crate::store::durable::{Counter, Party, PlayerRow, ReadTx, Tx};
 use crate::worlds;
 use crate::worlds::zone_info::ZoneInfo;
 
@@ -44,6 +46,9 @@ pub(crate) struct Grant {
     /// The id of a solid block, or of one of the game's items.
     item: ItemId,
     count: u32,
+    /// Gives each item this data as its own, in up to 1,024 bytes of JSON. The count is then at most 128.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    data: Option<GameState>,
 }
 
 #[derive(Debug, Serialize)]
@@ -135,18 +140,23 @@ async fn effect(
             let note = Some(format!("to {x}, {y}, {z} in {zone_id}"));
             Effect { action: "teleport", note, mail: Some(Mail::Teleport { zone_id, position }) }
         }
-        Order::Grant(Grant { item, count }) => {
+        Order::Grant(Grant { item, count, data }) => {
             let game = current_game::read(cx, tx).await?;
             let Some(name) = game.bundle.manifest.item_name(item).filter(|_| Block(item.0).is_solid()) else {
                 return refuse(Code::UnknownBlock, format!("item {} is not one that players carry", item.0));
             };
-            require(
-                (1..=MAX_GRANT).contains(&count),
-                format!("count must be from 1 to {MAX_GRANT}, not {count}"),
-            )?;
+            let most = if data.is_some() { Uniques::MAX as u32 } else { MAX_GRANT };
+            require((1..=most).contains(&count), format!("count must be from 1 to {most}, not {count}"))?;
+            let mut uniques = Uniques::default();
+            if let Some(data) = data {
+                Unique::check_data(&data)?;
+                let ids = tx.take_numbers(Counter::Thing, count.into()).await?..;
+                let unique = |id| Unique::new(UniqueId(id), item, game.bundle.manifest.version, data.clone());
+                uniques = ids.take(count as usize).map(unique).collect();
+            }
             tx.issue_items(&[(item, count.into())]).await?;
             let note = Some(format!("{count} {name}"));
-            Effect { action: "grant", note, mail: Some(Mail::Grant { item, count }) }
+            Effect { action: "grant", note, mail: Some(Mail::Grant { item, count, uniques }) }
         }
     })
 }

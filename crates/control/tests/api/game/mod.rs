@@ -1,5 +1,6 @@
 //! Games: publishing one, and what its rules keep, send and ask for.
 
+mod bags;
 mod petitions;
 mod publishing;
 mod records;
@@ -64,6 +65,7 @@ pub(crate) fn shipment(from: ZoneId, supplies: u32) -> Mail {
         saved: saved(json!("for the front")),
         items: [(SUPPLIES, supplies)].into(),
         returned: false,
+        uniques: Default::default(),
     }
 }
 

@@ -85,6 +85,7 @@ fn thing(id: u64, x: i32) -> Thing {
         rotation: None,
         owner: None,
         cargo: Default::default(),
+        uniques: Default::default(),
         character: Default::default(),
         game: Default::default(),
     }

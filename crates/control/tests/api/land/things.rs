@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hexshard_control::{audit, backup};
 use hexshard_protocol::api::{ControlEvent, Mail, Operation, Recipient, Saved, Synced, Thing, Timer};
-use hexshard_protocol::{Code, EntityId, GameState, PlayerId};
+use hexshard_protocol::{Code, EntityId, GameState, PlayerId, Unique, UniqueId};
 
 use super::*;
 use crate::game::{SUPPLIES, action_of, issue, post, put_value, shipment};
@@ -139,7 +139,7 @@ async fn an_instance_that_has_not_heard_of_the_end_cannot_unload_the_thing_or_pu
     let synced: Synced = market.server.call("sync", body).await.unwrap();
     assert_eq!(synced.records.unwrap().removed_things, [chest.id]);
     let mail: Vec<_> = synced.mail.into_iter().map(|letter| letter.mail).collect();
-    assert_eq!(mail, [Mail::Grant { item: SUPPLIES, count: 5 }]);
+    assert_eq!(mail, [Mail::grant(SUPPLIES, 5)]);
     market.cluster.assert_sound().await;
 }
 
@@ -253,6 +253,32 @@ async fn archiving_returns_the_zones_mail_and_then_takes_no_more() {
     let path = format!("/api/admin/game/dead-letters/{undelivered}/return");
     assert_eq!(code(market.cluster.admin.send(&path, json!({})).await), Code::Forbidden);
     assert_eq!(audit(market.cluster.stores()).await.unwrap().items[&SUPPLIES].total, 15);
+    market.cluster.assert_sound().await;
+}
+
+#[tokio::test]
+async fn items_keep_their_data_in_an_evicted_tenants_cargo_and_an_archived_zones_mail() {
+    let mut market = Market::open().await;
+    let (tenant, zone) = (market.let_stall().await, market.plot.zone);
+    let first = market.server.load().await.records.first_number;
+    let unique = |place| Unique::new(UniqueId(first + place), SUPPLIES, 1, GameState(json!({"wear": place})));
+    let chest =
+        Thing { uniques: vec![unique(0), unique(1)].into(), ..market.put(Some(tenant.id), INSIDE, 5).await };
+    let (saved, items, uniques) = (Saved::default(), [(SUPPLIES, 1)].into(), vec![unique(2)].into());
+    let to_itself = post(zone, Mail::Shipment { from: zone, saved, items, returned: false, uniques });
+    assert_eq!(market.server.act_on_latest(action_of([put_thing(&chest), issue(1), to_itself])).await, None);
+    market.end_lease(&tenant).await;
+    market.archive().await.unwrap();
+
+    let owed = market.plot.owner.api.read("/api/me/export").await;
+    assert_eq!(owed["uniques_in_mail"], json!([unique(2)]));
+    let mut home = market.node.host(HOME).await;
+    let hold = home.admit(&tenant).await;
+    for letter in home.receive(&tenant).await.mail {
+        home.act(action(hold, [Operation::Take { mail_id: letter.id }])).await.unwrap();
+    }
+    let bag = home.receive(&tenant).await.inventory;
+    assert_eq!((bag.items[&SUPPLIES], bag.uniques), (5, chest.uniques));
     market.cluster.assert_sound().await;
 }
 

@@ -8,6 +8,7 @@ use mlua::Value;
 
 use super::combat;
 use super::function::{Function, nothing};
+use super::items;
 use crate::script::call::{Call, Done, entity_of, position_of, text_of};
 use crate::script::json::whole_number_of;
 use crate::script::names::{faction_id, faction_name, kind_name, property_id};
@@ -78,12 +79,21 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let (id, item) = (call.entity()?, call.item()?);
         call.make.plain(f64::from(call.scene.count(id, item)?))
     }),
-    ("give", |call| issue(call, 1)),
-    ("take", |call| issue(call, -1)),
+    ("room", items::room),
+    ("give", items::give),
+    ("take", |call| {
+        let (id, item, count) = (call.entity()?, call.item()?, call.count::<u32>()?);
+        nothing(call.scene.issue(id, item, -i64::from(count)))
+    }),
     ("move", |call| {
         let (from, item, count, to) = (call.entity()?, call.item()?, call.count()?, call.entity()?);
         nothing(call.scene.move_items(from, to, item, count))
     }),
+    ("uniques", items::uniques),
+    ("item_data", items::item_data),
+    ("set_item_data", items::set_item_data),
+    ("take_unique", items::take_unique),
+    ("move_unique", items::move_unique),
     ("charge", |call| {
         let (id, key, amount, note) = (call.entity()?, call.text()?, call.count()?, call.data()?);
         nothing(call.scene.charge(&key, id, amount, note))
@@ -141,11 +151,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
         nothing(call.scene.emit(Some(id), &event))
     }),
 ];
-
-fn issue(call: &mut Call<'_>, sign: i64) -> Done {
-    let (id, item, count) = (call.entity()?, call.item()?, call.count::<u32>()?);
-    nothing(call.scene.issue(id, item, sign * i64::from(count)))
-}
 
 fn walk_to(call: &mut Call<'_>) -> Done {
     let id = call.entity()?;

@@ -5,6 +5,7 @@ mod combat;
 mod entity;
 mod function;
 mod hex;
+mod items;
 mod world;
 
 use function::Function;

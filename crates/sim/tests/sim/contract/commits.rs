@@ -155,8 +155,7 @@ pub(super) fn a_letter_is_taken_once(caller: &mut Caller) {
     caller.order(reader.player_id, Order::Teleport(position)).unwrap();
 
     let letters = caller.sync(server, &[reader, writer]).unwrap().mail;
-    let expected =
-        [whisper.clone(), Mail::Grant { item, count: 5 }, Mail::Teleport { zone_id: zone(EAST), position }];
+    let expected = [whisper.clone(), Mail::grant(item, 5), Mail::Teleport { zone_id: zone(EAST), position }];
     assert!(letters.iter().map(|letter| &letter.mail).eq(&expected), "{letters:?}");
     let take = |actor| by(actor, vec![Operation::Take { mail_id: letters[1].id }]);
     let taken = caller.commit(server, vec![take(writer), take(reader), take(reader)]).unwrap();

@@ -46,8 +46,13 @@ fn wait_for_start(caller: &mut Caller, node: NodeId, running: Registered, hex: H
 pub(super) fn mail_and_timers_wake_an_idle_hex(caller: &mut Caller) {
     let node = caller.node("only");
     let west = caller.register(node, WEST, false, 1001).unwrap();
-    let shipment =
-        |from| Mail::Shipment { from: zone(from), saved: saved(json!(1)), items: [].into(), returned: false };
+    let shipment = |from| Mail::Shipment {
+        from: zone(from),
+        saved: saved(json!(1)),
+        items: [].into(),
+        returned: false,
+        uniques: Default::default(),
+    };
     assert_eq!(caller.act(west, action_of(vec![post(EAST, shipment(EAST))])), Err(Code::BadRequest));
     caller.act(west, action_of(vec![post(EAST, shipment(WEST))])).unwrap();
     assert_eq!(caller.beat(node, &[]).unwrap().start, [zone(EAST)]);

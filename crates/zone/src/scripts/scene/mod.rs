@@ -5,6 +5,8 @@ mod entities;
 mod inventories;
 mod land;
 mod memory;
+mod moving_items;
+mod uniques;
 
 use hexshard_protocol::api::{Operation, Petition, Records, Saved};
 use hexshard_protocol::{Code, EntityId, GameState, Refusal, ZoneId};
@@ -79,6 +81,7 @@ impl<'t, 'w> HookScene<'t, 'w> {
         if !self.cause.parcel.is_empty() {
             return Err(HookError::fail("the shipment's items must be unloaded into something"));
         }
+        tx.check_bags().map_err(HookError::Refused)?;
         let effects = tx.effects_since(self.start);
         if effects > 0 && tx.effects_waiting() + effects > MAX_WAITING_EFFECTS {
             return Err(HookError::fail(format!(

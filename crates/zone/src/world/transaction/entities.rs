@@ -63,6 +63,7 @@ impl Transaction<'_> {
             rotation: None,
             owner: None,
             cargo: Items::new(),
+            uniques: Default::default(),
             character: Default::default(),
             game: GameState::default(),
         });
