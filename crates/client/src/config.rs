@@ -68,7 +68,8 @@ pub struct Config {
     /// The radius of the sphere of loaded chunks, at most 384. The chunks next to the player's own are
     /// always in it. `None` loads nothing, and the body then follows the server without prediction.
     pub view_distance_m: Option<u32>,
-    /// Whether to decode other entities and their swings. What concerns the player is kept either way.
+    /// Whether to decode other entities, their doings and projectiles. What concerns the player is kept either way.
+    /// Without them the prediction knows of no solid things.
     pub follow_entities: bool,
     pub transport: Transport,
     /// How long the first join is retried.

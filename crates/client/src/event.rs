@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use hexshard_protocol::wire::WireError;
-use hexshard_protocol::{EntityId, Refusal, Ride, ZoneId};
-use hexshard_world::{ChunkPos, Direction, Hex};
+use hexshard_protocol::{EntityId, ItemId, Refusal, Ride, ZoneId};
+use hexshard_world::{BlockPos, ChunkPos, Direction, Hex, Position};
 
 use crate::requests::RequestId;
 
@@ -48,6 +48,43 @@ pub enum Event {
         target: Option<EntityId>,
         damage: u16,
     },
+    /// The weapon in hand has been fired, or its reload has begun or ended.
+    Magazine {
+        item: ItemId,
+        rounds: u16,
+        /// The time left of a reload, or 0.
+        reload_ms: u32,
+    },
+    /// Someone has used their held item.
+    Used {
+        entity: EntityId,
+        item: ItemId,
+        /// Where each ray of a hitscan shot ended.
+        ends: Vec<Position>,
+    },
+    /// Harm by anything but a bare-handed swing.
+    Hurt {
+        victim: EntityId,
+        by: Option<EntityId>,
+        damage: u16,
+    },
+    /// The end of a projectile.
+    Impact {
+        id: u32,
+        kind: u16,
+        position: Position,
+    },
+    /// A player will have dug the cell after this time. At 0 they have given up.
+    Digging {
+        entity: EntityId,
+        cell: BlockPos,
+        left_ms: u32,
+    },
+    /// A block has this much of its health left. It mends after 30 s with no more damage.
+    Cracked {
+        cell: BlockPos,
+        left_percent: u8,
+    },
     Border {
         direction: Direction,
         state: Border,
@@ -65,6 +102,8 @@ pub enum Event {
     /// An owned zone has stated the player's rights, its settings or its sub-zones.
     TermsChanged,
     InventoryChanged,
+    /// It follows [`Self::InventoryChanged`] while the bag has items with data of their own.
+    UniqueItems,
     Appeared(EntityId),
     /// A property or the parent has changed, of an entity in sight or of the player's own.
     Described(EntityId),

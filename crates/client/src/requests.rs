@@ -29,6 +29,10 @@ pub enum RequestError {
 pub(crate) struct Requests {
     unanswered: BTreeMap<RequestId, Request>,
     last_id: u32,
+    /// The latest Remove when the player last stopped digging.
+    given_up: Option<RequestId>,
+    /// The latest Remove of a block that takes time to dig.
+    slow: Option<RequestId>,
 }
 
 impl Requests {
@@ -57,15 +61,31 @@ impl Requests {
 
     /// Forgets the edits, whose cells would mean something else in another place.
     pub(crate) fn abandon_edits(&mut self) -> impl Iterator<Item = RequestId> {
-        let is_edit = |request: &Request| matches!(request, Request::Place { .. } | Request::Remove { .. });
+        let is_edit = |request: &Request| {
+            matches!(request, Request::Place { .. } | Request::Remove { .. } | Request::Open { .. })
+        };
         self.unanswered.extract_if(.., move |_, request| is_edit(request)).map(|(id, _)| id)
     }
 
+    pub(crate) fn start_digging(&mut self, id: RequestId) {
+        self.slow = Some(id);
+    }
+
+    /// While it is true, the server keeps later requests waiting.
+    pub(crate) fn is_digging(&self) -> bool {
+        self.slow.is_some_and(|id| self.unanswered.contains_key(&id))
+    }
+
+    pub(crate) fn stop_digging(&mut self) {
+        let removal = self.unanswered.iter().rfind(|(_, request)| matches!(request, Request::Remove { .. }));
+        self.given_up = removal.map(|(&id, _)| id);
+    }
+
+    /// What a new server must be sent. It would start digging afresh unless it too is told to stop.
     pub(crate) fn again(&self) -> impl Iterator<Item = ClientMessage> {
-        self.unanswered.iter().map(|(id, request)| ClientMessage::Request {
-            id: id.0,
-            again: true,
-            request: request.clone(),
+        self.unanswered.iter().flat_map(|(&id, request)| {
+            let again = ClientMessage::Request { id: id.0, again: true, request: request.clone() };
+            [again].into_iter().chain((self.given_up == Some(id)).then_some(ClientMessage::StopDigging))
         })
     }
 

@@ -62,6 +62,8 @@ struct Event {
   uint32_t number;
   uint8_t direction;
   Seat seat;
+  std::vector<HsVec3> points{};
+  uint16_t item = 0;
 };
 
 struct Player {
@@ -92,6 +94,13 @@ Result<std::unique_ptr<HsChunk>> read_chunk(Function function, Raw *raw, HsCell 
   return {result, result == HS_RESULT_OK ? std::move(chunk) : nullptr};
 }
 
+template <typename T, typename Function> Result<std::vector<T>> read_list(Function function, HsClient *raw) {
+  const T *first = nullptr;
+  size_t count = 0;
+  const HsResult result = function(raw, &first, &count);
+  return {result, {first, first + count}};
+}
+
 template <typename Raw> class Handle {
 public:
   // For the C functions. Null if the handle is empty, which they refuse.
@@ -112,8 +121,11 @@ public:
     }
     const HsEvent &it = *polled;
     Seat seat{it.seat.zone_id, it.seat.host, it.seat.port, it.seat.visit_token, it.seat.travel_url};
-    return Event{it.kind, it.request, it.who,    it.target,    it.code,        it.text,
-                 it.name, it.cell,    it.number, it.direction, std::move(seat)};
+    Event event{it.kind, it.request, it.who,    it.target,    it.code,        it.text,
+                it.name, it.cell,    it.number, it.direction, std::move(seat)};
+    event.points.assign(it.points, it.points + it.point_count);
+    event.item = it.item;
+    return event;
   }
 
 protected:
@@ -163,7 +175,7 @@ public:
   Result<std::unique_ptr<HsChunk>> read(HsCell at) { return detail::read_chunk(hs_chunks_read, raw(), at); }
 };
 
-// The strings of a view, an entity and a property last as long as they do in C.
+// The strings of a view, an entity, a unique item and a property last as long as they do in C.
 class Client : public detail::Handle<HsClient> {
 public:
   explicit Client(HsClient *owned = nullptr) : Handle(owned, hs_client_poll, hs_client_destroy) {}
@@ -173,11 +185,24 @@ public:
 
   Status leave() { return hs_client_leave(raw()); }
   Status set_controls(const HsControls &controls) { return hs_client_set_controls(raw(), &controls); }
+  Status set_pitch(double degrees) { return hs_client_set_pitch(raw(), degrees); }
+  Status set_crouch(bool crouch) { return hs_client_set_crouch(raw(), crouch); }
   Status swing() { return hs_client_swing(raw()); }
+  Status hold(uint16_t item, uint64_t unique = 0) { return hs_client_hold(raw(), item, unique); }
+  Status use_item(uint32_t action) { return hs_client_use_item(raw(), action); }
+  Status set_trigger(uint32_t action) { return hs_client_set_trigger(raw(), action); }
+  Status aim_at(HsVec3 target) { return hs_client_aim_at(raw(), target); }
   Result<Request> place(HsCell cell, uint16_t block) {
     return detail::ask<Request>(hs_client_place, raw(), cell, block);
   }
   Result<Request> remove(HsCell cell) { return detail::ask<Request>(hs_client_remove, raw(), cell); }
+  Status stop_digging() { return hs_client_stop_digging(raw()); }
+  Result<Request> open(HsCell cell, bool is_open) {
+    return detail::ask<Request>(hs_client_open, raw(), cell, is_open);
+  }
+  Result<Request> give_unique(uint64_t to, uint64_t unique) {
+    return detail::ask<Request>(hs_client_give_unique, raw(), to, unique);
+  }
   Result<Request> give(uint64_t to, uint16_t item, uint32_t count) {
     return detail::ask<Request>(hs_client_give, raw(), to, item, count);
   }
@@ -203,12 +228,22 @@ public:
   Result<uint16_t> block(HsCell cell) { return detail::ask<uint16_t>(hs_client_block, raw(), cell); }
   Result<std::unique_ptr<HsChunk>> chunk(HsCell at) { return detail::read_chunk(hs_client_chunk, raw(), at); }
   Result<uint32_t> items(uint16_t item) { return detail::ask<uint32_t>(hs_client_items, raw(), item); }
-  Result<std::vector<HsEntity>> entities() {
-    const HsEntity *first = nullptr;
-    size_t count = 0;
-    const HsResult result = hs_client_entities(raw(), &first, &count);
-    return {result, {first, first + count}};
+  Result<std::vector<HsEntity>> entities() { return detail::read_list<HsEntity>(hs_client_entities, raw()); }
+  Result<HsRotation> rotation(uint64_t entity) {
+    return detail::ask<HsRotation>(hs_client_rotation, raw(), entity);
   }
+  Result<HsDriven> driven() { return detail::ask<HsDriven>(hs_client_driven, raw()); }
+  Result<HsHands> hands() { return detail::ask<HsHands>(hs_client_hands, raw()); }
+  Result<std::vector<HsProjectile>> projectiles() {
+    return detail::read_list<HsProjectile>(hs_client_projectiles, raw());
+  }
+  Result<std::vector<HsUniqueItem>> unique_items() {
+    return detail::read_list<HsUniqueItem>(hs_client_unique_items, raw());
+  }
+  Result<HsForm> form(HsCell cell) { return detail::ask<HsForm>(hs_client_form, raw(), cell); }
+  Result<HsForm> form_of(uint16_t id) { return detail::ask<HsForm>(hs_client_form_of, raw(), id); }
+  Result<HsMechanics> mechanics() { return detail::ask<HsMechanics>(hs_client_mechanics, raw()); }
+  Result<HsPick> pick() { return detail::ask<HsPick>(hs_client_pick, raw()); }
 };
 
 class Server : public detail::Handle<HsServer> {

@@ -3,7 +3,7 @@
 use hexshard_protocol::Refusal;
 use hexshard_protocol::api::Join;
 
-use crate::space::HsCell;
+use crate::space::{HsCell, HsVec3};
 use crate::text::{HsText, Texts};
 
 /// Each kind lists the fields that it fills. Skip the kinds that you do not know.
@@ -68,6 +68,20 @@ pub enum HsEventKind {
     GameChanged,
     /// A client's player no longer approaches the edge `direction`: take down what `BORDER` put up.
     BorderFar,
+    /// The weapon `item` in a client's hand now has `number` rounds. `hs_client_hands` tells of its reload.
+    Magazine,
+    /// `who` has used their held `item`. `points` has where each ray of a hitscan shot ended.
+    Used,
+    /// `target` has taken `number` damage from `who`, or from nobody if that is 0. Bare hands give `SWING`.
+    Hurt,
+    /// The projectile `who`, of the kind `number`, has ended at `points[0]`.
+    Impact,
+    /// `who` will have dug `cell` in `number` milliseconds. At 0 they have given up.
+    Digging,
+    /// The block in `cell` has `number` percent of its health left. It mends after 30 s with no more damage.
+    Cracked,
+    /// It follows `PLAYER_CHANGED` while a client's bag has items with data of their own.
+    UniqueItems,
 }
 
 /// A place on a server, and the token that takes it once.
@@ -82,7 +96,7 @@ pub struct HsSeat {
     pub travel_url: HsText,
 }
 
-/// Unused fields are 0 or empty. The strings last until the handle is next polled.
+/// Unused fields are 0 or empty. The strings and points last until the handle is next polled.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct HsEvent {
@@ -99,8 +113,11 @@ pub struct HsEvent {
     /// From 0 to 5.
     pub direction: u8,
     pub seat: HsSeat,
+    pub points: *const HsVec3,
+    pub point_count: u32,
+    pub item: u16,
     /// Room for later versions.
-    pub reserved: [u64; 4],
+    pub reserved: [u64; 2],
 }
 
 /// An [`HsEvent`] that owns its strings.
@@ -116,6 +133,8 @@ pub(crate) struct Event {
     pub(crate) number: u32,
     pub(crate) direction: u8,
     pub(crate) seat: Option<Box<Join>>,
+    pub(crate) points: Vec<HsVec3>,
+    pub(crate) item: u16,
 }
 
 impl Event {
@@ -124,8 +143,9 @@ impl Event {
     }
 
     pub(crate) fn about(kind: HsEventKind, who: u64) -> Self {
-        let (request, target, code, text, name, cell, number, direction, seat) = Default::default();
-        Self { kind, request, who, target, code, text, name, cell, number, direction, seat }
+        let (request, target, code, text, name, cell, number, direction, seat, points, item) =
+            Default::default();
+        Self { kind, request, who, target, code, text, name, cell, number, direction, seat, points, item }
     }
 
     pub(crate) fn at(kind: HsEventKind, cell: impl Into<HsCell>) -> Self {
@@ -144,7 +164,7 @@ impl Event {
     }
 
     pub(crate) fn export(self, texts: &mut Texts) -> HsEvent {
-        let Self { kind, request, who, target, cell, number, direction, .. } = self;
+        let Self { kind, request, who, target, cell, number, direction, item, .. } = self;
         let texts = texts.renew();
         let (code, text, name) = (texts.keep(self.code), texts.keep(&self.text), texts.keep(&self.name));
         let none = HsText::EMPTY;
@@ -162,7 +182,10 @@ impl Event {
             number,
             direction,
             seat,
-            reserved: [0; 4],
+            point_count: self.points.len() as u32,
+            points: texts.keep_points(self.points),
+            item,
+            reserved: [0; 2],
         }
     }
 }

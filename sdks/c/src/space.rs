@@ -4,13 +4,18 @@ use std::mem::MaybeUninit;
 
 use hexshard_protocol::api::Avatar;
 use hexshard_protocol::{GameState, Rights};
-use hexshard_world::{Block, BlockPos, Body, Chunk, ChunkPos, Position, Yaw};
+use hexshard_world::{Block, BlockPos, Body, Chunk, ChunkPos, Pitch, Position, Stance, Yaw};
 
 use crate::boundary::{Fault, FfiResult, bad};
 
 /// The cells along one side of a chunk.
 pub const HS_CHUNK_SIDE: i32 = 32;
 pub const HS_CHUNK_CELLS: usize = 32768;
+
+pub const HS_STANCE_STANDING: u8 = 0;
+pub const HS_STANCE_CROUCHING: u8 = 1;
+pub const HS_STANCE_SWIMMING: u8 = 2;
+pub const HS_STANCE_CLIMBING: u8 = 3;
 
 /// Metres, or metres a second. Y is up.
 #[repr(C)]
@@ -77,7 +82,7 @@ pub extern "C" fn hs_chunk_of(cell: HsCell) -> HsCell {
     BlockPos::from(cell).chunk().into()
 }
 
-/// Whether a block stops bodies and blows.
+/// Whether a block is neither air nor water. `hs_client_form_of` knows a game's own shapes and passable blocks.
 #[unsafe(no_mangle)]
 pub extern "C" fn hs_block_is_solid(block: u16) -> bool {
     Block(block).is_solid()
@@ -92,6 +97,10 @@ pub extern "C" fn hs_block_colour(block: u16) -> u32 {
 impl HsVec3 {
     pub(crate) fn of(Position { x, y, z }: Position) -> Self {
         [x, y, z].map(|mm| mm as f64 / 1000.0).into()
+    }
+
+    pub(crate) fn to_position(self, name: &str) -> FfiResult<Position> {
+        Position::from_metres(self.x, self.y, self.z).map_err(|error| bad(name, error))
     }
 }
 
@@ -124,6 +133,26 @@ pub(crate) fn yaw(degrees: f64) -> FfiResult<Yaw> {
         return Err(bad("yaw", "it is not finite"));
     }
     Ok(Yaw((degrees.rem_euclid(360.0) / 360.0 * 65_536.0).round() as u32 as u16))
+}
+
+pub(crate) fn pitch_degrees(pitch: Pitch) -> f64 {
+    pitch.radians().to_degrees()
+}
+
+pub(crate) fn pitch(degrees: f64) -> FfiResult<Pitch> {
+    if !degrees.is_finite() {
+        return Err(bad("pitch", "it is not finite"));
+    }
+    Ok(Pitch((degrees.clamp(-90.0, 90.0) / 360.0 * 65_536.0).round() as i16))
+}
+
+pub(crate) fn stance_number(stance: Stance) -> u8 {
+    match stance {
+        Stance::Standing => HS_STANCE_STANDING,
+        Stance::Crouching => HS_STANCE_CROUCHING,
+        Stance::Swimming => HS_STANCE_SWIMMING,
+        Stance::Climbing => HS_STANCE_CLIMBING,
+    }
 }
 
 impl HsCell {

@@ -2,6 +2,8 @@
 
 use std::ffi::{CStr, CString, c_char};
 
+use crate::space::HsVec3;
+
 /// UTF-8 that ends in a zero. The SDK copies what it is given, and never gives null.
 #[repr(transparent)]
 #[derive(Clone, Copy)]
@@ -17,13 +19,16 @@ impl HsText {
     }
 }
 
-/// Owns the strings of one answer to C, until the next answer of its kind.
+/// Owns the strings and points of one answer to C, until the next answer of its kind.
 #[derive(Default)]
-pub(crate) struct Texts(Vec<CString>);
+pub(crate) struct Texts {
+    strings: Vec<CString>,
+    points: Vec<HsVec3>,
+}
 
 impl Texts {
     pub(crate) fn renew(&mut self) -> &mut Self {
-        self.0.clear();
+        self.strings.clear();
         self
     }
 
@@ -32,7 +37,13 @@ impl Texts {
             return HsText::EMPTY;
         }
         // A zero would cut the string short.
-        self.0.push(CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default());
-        self.0.last().map_or(HsText::EMPTY, |kept| HsText(kept.as_ptr()))
+        self.strings.push(CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default());
+        self.strings.last().map_or(HsText::EMPTY, |kept| HsText(kept.as_ptr()))
+    }
+
+    /// An answer has one list at most. Null if it is empty.
+    pub(crate) fn keep_points(&mut self, points: Vec<HsVec3>) -> *const HsVec3 {
+        self.points = points;
+        if self.points.is_empty() { std::ptr::null() } else { self.points.as_ptr() }
     }
 }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::task::Waker;
 use std::time::Duration;
 
-use hexshard_protocol::EntityId;
-use hexshard_protocol::wire::Request;
-use hexshard_world::{Block, BlockPos, Controls};
+use hexshard_protocol::wire::{Held, ItemAction, Request};
+use hexshard_protocol::{EntityId, UniqueId};
+use hexshard_world::{Block, BlockPos, Controls, Position};
 use parking_lot::Mutex;
 use tokio::sync::{Notify, oneshot};
 use tokio::task::AbortHandle;
@@ -117,6 +117,31 @@ impl Client {
         self.shared.state.lock().session.swing();
     }
 
+    /// As [`Session::hold`].
+    pub fn hold(&self, held: Option<Held>) {
+        self.shared.state.lock().session.hold(held);
+    }
+
+    /// As [`Session::use_item`].
+    pub fn use_item(&self, action: ItemAction) {
+        self.shared.state.lock().session.use_item(action);
+    }
+
+    /// As [`Session::set_trigger`].
+    pub fn set_trigger(&self, action: Option<ItemAction>) {
+        self.shared.state.lock().session.set_trigger(action);
+    }
+
+    /// As [`Session::aim_at`].
+    pub fn aim_at(&self, target: Position) {
+        self.shared.state.lock().session.aim_at(self.origin.elapsed(), target);
+    }
+
+    /// As [`Session::stop_digging`].
+    pub fn stop_digging(&self) {
+        self.change(|state| state.session.stop_digging());
+    }
+
     /// Sends the request at once, whether or not its answer is awaited.
     pub fn request(&self, request: Request) -> impl Future<Output = Result<(), RequestError>> + use<> {
         let (asker, answer) = oneshot::channel();
@@ -138,6 +163,20 @@ impl Client {
 
     pub fn remove(&self, cell: BlockPos) -> impl Future<Output = Result<(), RequestError>> + use<> {
         self.request(Request::Remove { cell })
+    }
+
+    /// Opens or shuts a door within 6 m.
+    pub fn open(&self, cell: BlockPos, open: bool) -> impl Future<Output = Result<(), RequestError>> + use<> {
+        self.request(Request::Open { cell, open })
+    }
+
+    /// Gives one of [`Session::unique_items`] away.
+    pub fn give_unique(
+        &self,
+        to: EntityId,
+        id: UniqueId,
+    ) -> impl Future<Output = Result<(), RequestError>> + use<> {
+        self.request(Request::GiveUnique { to, id })
     }
 
     pub fn say(&self, text: &str) -> impl Future<Output = Result<(), RequestError>> + use<> {

@@ -1,21 +1,30 @@
 //! The other entities in sight. They are kept by id, apart from any one server's pages, so a change of
 //! server shows neither a gap nor a twin.
 
+mod angles;
+mod carrying;
 mod clock;
 mod entity;
+mod timeline;
 mod track;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use angles::Angles;
+pub(crate) use angles::Dated;
+use carrying::Carry;
+pub(crate) use carrying::PredictedPose;
 pub(crate) use clock::TickClock;
 pub use entity::Entity;
 use hexshard_protocol::EntityId;
 use hexshard_protocol::wire::{
-    Description, Mirror, PageId, Property, Sample, ServerMessage, Tick, Value, WireError,
+    Description, Mirror, PageId, Pose, Property, Sample, ServerMessage, Tick, Value, WireError,
 };
 use hexshard_world::Position;
+pub(crate) use timeline::Timeline;
 pub(crate) use track::Track;
+use track::delay_for;
 
 use crate::event::Event;
 use crate::io::Outbox;
@@ -27,7 +36,8 @@ const NEAR_MM: i64 = 48_000;
 const MAX_DESCRIPTIONS_OUT_OF_SIGHT: usize = 8192;
 
 struct Seen {
-    track: Track,
+    track: Track<Pose>,
+    angles: Angles,
     /// That of its latest pose.
     tick: u32,
     /// The last census that found it in a page.
@@ -82,7 +92,7 @@ impl Entities {
         self.own == Some(id)
     }
 
-    pub(crate) fn describe(&mut self, news: &Description, out: &mut Outbox) {
+    pub(crate) fn describe(&mut self, dated: Dated, news: &Description, out: &mut Outbox) {
         let blank = || (Description { properties: Vec::new(), ..*news }, 0);
         let (known, census) = self.descriptions.entry(news.entity).or_insert_with(blank);
         let mut has_changed = (known.kind, known.parent) != (news.kind, news.parent);
@@ -90,7 +100,12 @@ impl Entities {
         for (key, value) in &news.properties {
             let index = known.properties.iter().position(|(known, _)| known == key);
             let last = index.map_or(Value::Nothing, |index| known.properties.remove(index).1);
-            has_changed |= last != *value;
+            if last != *value {
+                has_changed = true;
+                if let Some(seen) = self.seen.get_mut(&news.entity) {
+                    seen.angles.change(dated, *key, &last, value);
+                }
+            }
             if *value != Value::Nothing {
                 known.properties.push((*key, value.clone()));
             }
@@ -144,20 +159,14 @@ impl Entities {
         let Some(Seen { track, tick: latest_tick, .. }) = self.seen.get_mut(&entity) else {
             let Some(out) = newcomers else { return };
             let track = Track::new(at, pose, delay_by_distance());
-            self.seen
-                .insert(entity, Seen { track, tick, census: self.census, carried_until: Duration::ZERO });
+            let (angles, carried_until) = Default::default();
+            self.seen.insert(entity, Seen { track, angles, tick, census: self.census, carried_until });
             return out.tell(Event::Appeared(entity));
         };
         let (last_at, last_pose) = track.latest();
         let Some(spacing) = at.checked_sub(last_at) else { return };
         // Only an entity that moves shows how often it is updated.
-        let delay = if pose == last_pose {
-            delay_by_distance()
-        } else if spacing > period * 2 {
-            spacing + period
-        } else {
-            period * 2
-        };
+        let delay = if pose == last_pose { delay_by_distance() } else { delay_for(spacing, period) };
         track.want_delay(now, delay);
         track.push(at, pose);
         *latest_tick = tick;
@@ -199,23 +208,45 @@ impl Entities {
         self.descriptions.get(&id).map(|(description, _)| description)
     }
 
-    pub(crate) fn get(&self, now: Duration, id: EntityId) -> Option<Entity<'_>> {
-        self.seen.get(&id).map(|seen| self.view(now, id, seen))
+    /// Each thing's id, kind and latest pose.
+    pub(crate) fn latest_things(&self) -> impl Iterator<Item = (EntityId, u16, Pose)> {
+        let things = self.seen.iter().filter(|(id, _)| id.player().is_none());
+        things.filter_map(|(&id, seen)| Some((id, self.description(id)?.kind, seen.track.latest().1)))
     }
 
-    pub(crate) fn all(&self, now: Duration) -> impl ExactSizeIterator<Item = Entity<'_>> {
-        self.seen.iter().map(move |(&id, seen)| self.view(now, id, seen))
+    pub(crate) fn get(
+        &self,
+        now: Duration,
+        id: EntityId,
+        driven: Option<PredictedPose>,
+    ) -> Option<Entity<'_>> {
+        self.seen.get(&id).map(|seen| self.view(now, id, seen, self.carry(now, driven)))
     }
 
-    fn view(&self, now: Duration, id: EntityId, Seen { track, tick, .. }: &Seen) -> Entity<'_> {
-        let (position, yaw) = track.shown(now);
-        Entity {
-            id,
-            position,
-            yaw,
-            latest_position: track.latest().1.position(),
-            latest_tick: *tick,
-            description: self.description(id),
+    pub(crate) fn all(
+        &self,
+        now: Duration,
+        driven: Option<PredictedPose>,
+    ) -> impl ExactSizeIterator<Item = Entity<'_>> {
+        let carry = self.carry(now, driven);
+        self.seen.iter().map(move |(&id, seen)| self.view(now, id, seen, carry))
+    }
+
+    fn carry(&self, now: Duration, driven: Option<PredictedPose>) -> Option<Carry> {
+        driven.and_then(|driven| Some(Carry::new(now, &self.seen.get(&driven.vehicle)?.track, driven)))
+    }
+
+    fn view(&self, now: Duration, id: EntityId, seen: &Seen, carry: Option<Carry>) -> Entity<'_> {
+        let Seen { track, angles, tick, .. } = seen;
+        let (latest, time) = (track.latest().1, track.shown_time(now));
+        let mut entity =
+            Entity::described(id, (latest.position(), latest.facing()), *tick, self.description(id));
+        (entity.position, entity.yaw) = track.pose_at(time);
+        entity.pitch = angles.pitch(now, time).unwrap_or(entity.pitch);
+        entity.rotation = angles.rotation(now, time).or(entity.rotation);
+        if let Some(carry) = carry {
+            carry.apply(&mut entity, track);
         }
+        entity
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::wire::{ClientMessage, Message, ServerMessage, WireError, read_frame};
+use hexshard_protocol::wire::{ClientMessage, DATAGRAM_BYTES, Message, ServerMessage, WireError, read_frame};
 
 use super::Session;
 use crate::event::Interruption;
@@ -31,25 +31,39 @@ impl Session {
         };
         let is_news = self.take_tick(now, tick);
         let Some(clock) = self.clock.filter(|clock| clock.number() == tick.number) else { return Ok(()) };
+        let mut you = None;
         for message in messages {
             match message? {
-                ServerMessage::You(you) if is_news => self.take_you(now, super::frames::in_range(you)?),
+                ServerMessage::You(news) if is_news => you = Some(super::frames::in_range(news)?),
                 ServerMessage::Motion { page, deltas } if self.config.follow_entities => {
                     self.entities.glimpse(tick, page, deltas)?;
                 }
                 _ => {}
             }
         }
-        self.entities.end_datagram(now, clock, self.prediction.body().position);
+        self.entities.end_datagram(now, clock, self.viewpoint(you));
+        if let Some(you) = you {
+            self.announce(you);
+            self.reconcile(now, you);
+        }
         self.heard(now);
         Ok(())
     }
 
-    /// All that the server has not confirmed, so that any one datagram that arrives is enough.
+    /// All that the server has not confirmed, so that any one datagram that arrives is enough. Only a long backlog
+    /// takes several.
     pub(super) fn send_inputs_as_datagram(&mut self) {
         let Some(active) = self.links.find(Role::Active) else { return };
         let mut datagram = Vec::new();
-        self.prediction.unacknowledged().for_each(|&input| ClientMessage::Input(input).write(&mut datagram));
+        for &input in self.prediction.unacknowledged() {
+            let length = datagram.len();
+            ClientMessage::Input(input).write(&mut datagram);
+            if datagram.len() > DATAGRAM_BYTES {
+                let rest = datagram.split_off(length);
+                let datagram = std::mem::replace(&mut datagram, rest);
+                self.out.actions.push_back(Action::SendDatagram { socket: active.socket, datagram });
+            }
+        }
         self.out.actions.push_back(Action::SendDatagram { socket: active.socket, datagram });
     }
 }

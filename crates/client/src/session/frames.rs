@@ -3,16 +3,19 @@
 use std::time::Duration;
 
 use hexshard_protocol::ZoneId;
+use hexshard_protocol::api::Manifest;
 use hexshard_protocol::wire::{
-    BorderState, ClientMessage, ServerMessage, Terms, Tick, Welcome, WireError, You,
+    BorderState, ClientMessage, Mechanics, ServerMessage, Terms, Tick, Welcome, WireError, You,
 };
-use hexshard_world::{Direction, Hex, Movement};
+use hexshard_world::{Direction, Hex, Movement, Position};
 
-use super::Session;
-use crate::entities::TickClock;
+use super::{Magazine, Session, UniqueItem};
+use crate::entities::{Dated, TickClock, Timeline};
 use crate::event::{Border, Event, Interruption};
 use crate::io::SocketId;
 use crate::links::{Link, Role};
+use crate::prediction::{Reconciled, Rules, Surroundings};
+use crate::projectiles::Projectiles;
 use crate::requests::RequestId;
 
 /// What a frame leaves to be done at its end, when its edits are in and its pages are consistent.
@@ -21,6 +24,8 @@ struct Update {
     /// Nothing if a datagram has overtaken it.
     you: Option<You>,
     is_overtaken: bool,
+    /// A frame between ticks has none.
+    tick: Option<Tick>,
     is_welcome: bool,
     crossed_from: Option<Hex>,
 }
@@ -32,7 +37,9 @@ fn share_space(a: ZoneId, b: ZoneId) -> bool {
 
 pub(super) fn in_range(you: You) -> Result<You, WireError> {
     let beyond = WireError::Malformed("the body lies beyond the edge of space");
-    you.body.position.is_in_range().then_some(you).ok_or(beyond)
+    let is_in_range =
+        you.body.position.is_in_range() && you.driven.is_none_or(|(_, it)| it.position.is_in_range());
+    is_in_range.then_some(you).ok_or(beyond)
 }
 
 impl Session {
@@ -55,7 +62,7 @@ impl Session {
                     close = Some(refusal);
                     break;
                 }
-                (Role::Retired, message) => self.take_from_any(now, message),
+                (Role::Retired, message) => self.take_from_any(now, message, false),
                 (_, ServerMessage::Welcome(welcome)) => {
                     if self.welcome.as_ref().is_some_and(|last| welcome.epoch < last.epoch) {
                         self.lose(now, socket, Interruption::Reassigned);
@@ -81,12 +88,13 @@ impl Session {
         let by_standby = matches!(link.role, Role::Standby(_));
         let is_crossing = self.joining.welcomed(now, link.role);
         self.links.promote(now, link.socket, &mut self.out);
-        (self.clock, self.has_datagrams) = (None, false);
+        (self.clock, self.timeline, self.has_datagrams) = (None, None, false);
         self.terms = None;
         if self.welcome.as_ref().is_some_and(|last| !share_space(last.zone_id, welcome.zone_id)) {
             self.relocate(welcome.zone_id);
         }
-        self.prediction.welcome(&welcome, by_standby);
+        self.rules = Rules::of(&welcome);
+        self.prediction.welcome(by_standby);
         self.entities.welcome(now, welcome.entity);
         for direction in Direction::ALL {
             self.set_border(direction, Border::Far);
@@ -104,6 +112,7 @@ impl Session {
         self.requests.abandon_edits().for_each(|id| self.out.tell(Event::Abandoned { id }));
         self.blocks.clear(&mut self.out);
         self.entities.clear(&mut self.out);
+        self.projectiles = Projectiles::default();
         self.out.tell(Event::Relocated(zone));
     }
 
@@ -111,7 +120,7 @@ impl Session {
         if let Some(welcome) = &mut self.welcome {
             (welcome.rights, welcome.movement) = (terms.rights, terms.movement);
         }
-        self.prediction.set_movement(terms.movement);
+        self.rules.set_movement(terms.movement);
         self.terms = Some(terms);
         self.out.tell(Event::TermsChanged);
     }
@@ -123,8 +132,21 @@ impl Session {
         if let Some(terms) = &mut self.terms {
             terms.movement = movement;
         }
-        self.prediction.set_movement(movement);
+        self.rules.set_movement(movement);
+        self.rules.forget_passable();
         self.out.tell(Event::GameChanged);
+    }
+
+    fn take_mechanics(&mut self, mechanics: Mechanics) {
+        if let Some(welcome) = &mut self.welcome {
+            welcome.build_reach_mm = mechanics.build_reach_mm.unwrap_or(Manifest::MAX_REACH_MM);
+        }
+        self.rules.set_mechanics(mechanics);
+    }
+
+    fn date(&self, now: Duration, tick: Option<Tick>) -> Dated {
+        let at = self.clock.zip(tick).map_or(now, |(clock, tick)| clock.time_of(tick.number));
+        Dated { now, at, period: self.clock.map_or(Duration::ZERO, TickClock::period) }
     }
 
     fn take_from_active(
@@ -137,11 +159,13 @@ impl Session {
             self.entities.apply(&message)?;
         }
         match message {
-            ServerMessage::Tick(tick) => update.is_overtaken = !self.take_tick(now, tick),
+            ServerMessage::Tick(tick) => {
+                (update.tick, update.is_overtaken) = (Some(tick), !self.take_tick(now, tick))
+            }
             ServerMessage::You(you) => update.you = Some(in_range(you)?).filter(|_| !update.is_overtaken),
             ServerMessage::Describe(news) => {
                 if self.config.follow_entities || self.entities.is_own(news.entity) {
-                    self.entities.describe(&news, &mut self.out);
+                    self.entities.describe(self.date(now, update.tick), &news, &mut self.out);
                 }
             }
             ServerMessage::Edits { hex, chunk, version, cells } => {
@@ -157,11 +181,25 @@ impl Session {
             }
             ServerMessage::Inventory { items } => {
                 self.inventory = items.into_iter().collect();
+                self.unique_items.clear();
                 self.out.tell(Event::InventoryChanged);
             }
-            ServerMessage::Swing { attacker, target, damage } => {
-                self.out.tell(Event::Swing { attacker, target, damage })
+            ServerMessage::UniqueItems { items } => {
+                self.unique_items =
+                    items.into_iter().map(|(id, item, json)| UniqueItem { id, item, json }).collect();
+                self.out.tell(Event::UniqueItems);
             }
+            ServerMessage::Magazine { item, rounds, reload_ms } => {
+                self.hands.set_magazine(now, Magazine { item, rounds, reload_ms });
+                self.out.tell(Event::Magazine { item, rounds, reload_ms });
+            }
+            ServerMessage::Swing { .. }
+            | ServerMessage::Used { .. }
+            | ServerMessage::Hurt { .. }
+            | ServerMessage::Projectile { .. }
+            | ServerMessage::Impact { .. }
+            | ServerMessage::Digging { .. }
+            | ServerMessage::Cracked { .. } => self.take_sighting(self.date(now, update.tick).at, message),
             ServerMessage::Border { direction, state } => {
                 let direction = Direction::ALL.get(usize::from(direction));
                 self.take_border(now, *direction.ok_or(WireError::Malformed("a hex has six edges"))?, state);
@@ -169,9 +207,10 @@ impl Session {
             ServerMessage::Terms(terms) => self.take_terms(terms),
             ServerMessage::GameEvent { json } => self.out.tell(Event::Game { json: json.into() }),
             ServerMessage::GameChanged { movement, max_health } => self.take_game(movement, max_health),
+            ServerMessage::Mechanics(mechanics) => self.take_mechanics(*mechanics),
             ServerMessage::Doubt => self.joining.doubt(now),
             ServerMessage::Pong { nonce } => self.take_pong(now, nonce),
-            other => self.take_from_any(now, other),
+            other => self.take_from_any(now, other, true),
         }
         Ok(())
     }
@@ -180,15 +219,18 @@ impl Session {
     pub(super) fn take_tick(&mut self, now: Duration, tick: Tick) -> bool {
         let is_news = !self.has_datagrams || self.clock.is_none_or(|clock| clock.is_before(tick));
         if is_news {
-            self.clock = Some(self.clock.map_or(TickClock::new(now, tick), |clock| clock.after(now, tick)));
+            let clock = self.clock.map_or(TickClock::new(now, tick), |clock| clock.after(now, tick));
+            self.clock = Some(clock);
+            self.timeline.get_or_insert_with(|| Timeline::new(clock)).push(now, clock);
             self.stats.last_tick = Some(tick);
         }
         is_news
     }
 
     /// The messages that stay true when their server no longer owns the player.
-    fn take_from_any(&mut self, now: Duration, message: ServerMessage<'_>) {
+    fn take_from_any(&mut self, now: Duration, message: ServerMessage<'_>, is_active: bool) {
         match message {
+            ServerMessage::Adjust(adjust) => self.prediction.adjust(adjust, is_active),
             ServerMessage::Accepted { id } => {
                 let id = RequestId(id);
                 if self.requests.answer(id) {
@@ -235,11 +277,15 @@ impl Session {
             self.out.tell(Event::Crossed { from, to, gap: now.saturating_sub(last) });
         }
         if let Some(you) = update.you {
-            self.take_you(now, you);
-            self.heard(now);
+            self.announce(you);
         }
+        // The replay needs this tick's poses of solid things.
         if let Some(clock) = self.clock.filter(|_| self.config.follow_entities) {
-            self.entities.end_frame(now, clock, self.prediction.body().position, &mut self.out);
+            self.entities.end_frame(now, clock, self.viewpoint(update.you), &mut self.out);
+        }
+        if let Some(you) = update.you {
+            self.reconcile(now, you);
+            self.heard(now);
         }
         if update.is_welcome {
             self.resend();
@@ -247,7 +293,12 @@ impl Session {
         self.maintain_blocks(now);
     }
 
-    pub(super) fn take_you(&mut self, now: Duration, you: You) {
+    /// Where the player is, by the server's latest word.
+    pub(super) fn viewpoint(&self, news: Option<You>) -> Position {
+        news.as_ref().or(self.confirmed()).map(|you| you.body.position).unwrap_or_default()
+    }
+
+    pub(super) fn announce(&mut self, you: You) {
         if self.prediction.you().is_none() {
             self.face_at_first(you.body.yaw);
             self.out.tell(Event::Joined);
@@ -255,8 +306,17 @@ impl Session {
         if self.ride() != you.ride {
             self.out.tell(Event::Ride(you.ride));
         }
-        if self.prediction.reconcile(now, you, self.clock, &self.blocks) {
-            self.out.tell(Event::Warped);
+    }
+
+    pub(super) fn reconcile(&mut self, now: Duration, you: You) {
+        let around = Surroundings { rules: &self.rules, blocks: &self.blocks, entities: &self.entities };
+        match self.prediction.reconcile(now, you, self.clock, around) {
+            Reconciled::Quietly => {}
+            Reconciled::Corrected { by_mm } => {
+                self.stats.corrections += 1;
+                self.stats.largest_correction_mm = self.stats.largest_correction_mm.max(by_mm);
+            }
+            Reconciled::Warped => self.out.tell(Event::Warped),
         }
         self.measure_backlog();
         self.stats.updates += 1;
@@ -264,6 +324,7 @@ impl Session {
     }
 
     fn resend(&mut self) {
+        self.prediction.redate(self.timeline.as_ref());
         let inputs = self.prediction.unacknowledged().map(|&input| ClientMessage::Input(input));
         let bye = (!self.is_open()).then_some(ClientMessage::Bye);
         let messages: Vec<_> = self.requests.again().chain(inputs).chain(bye).collect();

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::wire::ClientMessage;
+use hexshard_protocol::wire::{ClientMessage, Input};
 use hexshard_world::{Controls, HexGrid, Yaw};
 
 use super::Session;
+use crate::entities::TickClock;
 use crate::links::Role;
+use crate::prediction::Surroundings;
 
 /// A caller that was late makes up this many inputs, and the rest of that time is lost.
 const MAX_BURST: u32 = 4;
@@ -71,11 +73,10 @@ impl Session {
         while let Some(due) = self.next_input_at().filter(|&due| due <= now) {
             let at = due.max(now.saturating_sub(period * (MAX_BURST - 1)));
             self.pacing.next_input_at = at + period;
-            let has_jumped = std::mem::take(&mut self.pacing.has_jumped);
-            let controls = Controls { jump: has_jumped || self.pacing.controls.jump, ..self.pacing.controls };
-            let swing = std::mem::take(&mut self.pacing.has_swung).then(|| clock.shown_tick(now) as u8);
-            if let Some(input) = self.prediction.advance(at, period, controls, swing, &self.blocks) {
-                self.send_input(&ClientMessage::Input(input));
+            let (input, seen_at) = self.take_input(now, clock);
+            let around = Surroundings { rules: &self.rules, blocks: &self.blocks, entities: &self.entities };
+            if let Some(input) = self.prediction.advance(at, period, input, seen_at, around) {
+                self.send_input(input);
             }
         }
         if self.has_datagrams && self.prediction.last_number() != last_number {
@@ -87,16 +88,29 @@ impl Session {
         }
     }
 
-    fn send_input(&mut self, input: &ClientMessage) {
+    /// What the player is doing, and the moment of the scene that they do it to.
+    fn take_input(&mut self, now: Duration, clock: TickClock) -> (Input, Duration) {
+        let (held, timeline) = (self.held(), self.timeline.as_ref());
+        let mut controls = self.pacing.controls;
+        controls.jump |= std::mem::take(&mut self.pacing.has_jumped);
+        let swing = std::mem::take(&mut self.pacing.has_swung).then(|| clock.shown_tick(now) as u8);
+        let shown_time = timeline.map_or(now, |timeline| timeline.shown_time(now));
+        let seen_at = self.hands.take_aimed_at().unwrap_or(shown_time);
+        let seen = timeline.map(|timeline| timeline.tick_at(seen_at));
+        (Input { controls, swing, held, action: self.hands.take_action(), seen, ..Input::default() }, seen_at)
+    }
+
+    fn send_input(&mut self, input: Input) {
         if !self.has_datagrams {
-            self.send(input);
+            self.send(&ClientMessage::Input(input));
         }
         let Some(place) = self.welcome().and_then(|welcome| welcome.place) else { return };
         for (direction, socket) in self.links.standbys() {
             let hex = HexGrid::new(place.radius_m).hex_at(self.prediction.body().position);
             // A vehicle may be over the line well before its rider is known to be.
             if hex == place.hex.neighbour(direction) || self.ride().is_some() {
-                self.out.send(socket, input);
+                // A standby has not told of its ticks yet.
+                self.out.send(socket, &ClientMessage::Input(Input { seen: None, ..input }));
             }
         }
     }

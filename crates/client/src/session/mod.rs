@@ -4,28 +4,35 @@
 
 mod datagrams;
 mod frames;
+mod hands;
 mod inputs;
 mod joining;
+mod picking;
+mod sightings;
 mod view;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use hands::Hands;
+pub use hands::Magazine;
 use hexshard_protocol::ItemId;
 use hexshard_protocol::api::ServedChunk;
 use hexshard_protocol::wire::{ClientMessage, Request, Terms, Welcome};
 use hexshard_world::Block;
 use inputs::Pacing;
 use joining::Joining;
-pub use view::{Stats, Status};
+pub use picking::Pick;
+pub use view::{Driven, Stats, Status, UniqueItem};
 
 use crate::blocks::Blocks;
 use crate::config::Config;
-use crate::entities::{Entities, TickClock};
+use crate::entities::{Entities, TickClock, Timeline};
 use crate::event::{Border, Ending, Event};
 use crate::io::{Action, CallId, Failure, Outbox};
 use crate::links::{Links, Role};
-use crate::prediction::Prediction;
+use crate::prediction::{Prediction, Rules};
+use crate::projectiles::Projectiles;
 use crate::requests::{RequestError, RequestId, Requests};
 
 /// Timeouts are checked this often when no input is due sooner.
@@ -52,16 +59,22 @@ pub struct Session {
     joining: Joining,
     welcome: Option<Box<Welcome>>,
     terms: Option<Box<Terms>>,
+    rules: Rules,
     /// The active connection's.
     clock: Option<TickClock>,
+    /// Of the same ticks.
+    timeline: Option<Timeline>,
     /// Whether a datagram has come on the active connection.
     has_datagrams: bool,
     pacing: Pacing,
+    hands: Hands,
     prediction: Prediction,
     entities: Entities,
+    projectiles: Projectiles,
     blocks: Blocks,
     requests: Requests,
     inventory: BTreeMap<ItemId, u32>,
+    unique_items: Vec<UniqueItem>,
     borders: [Border; 6],
     stats: Stats,
     out: Outbox,
@@ -78,14 +91,19 @@ impl Session {
             joining: Joining::new(now, seed),
             welcome: None,
             terms: None,
+            rules: Rules::default(),
             clock: None,
+            timeline: None,
             has_datagrams: false,
             pacing: Pacing::default(),
+            hands: Hands::default(),
             prediction: Prediction::default(),
             entities: Entities::default(),
+            projectiles: Projectiles::default(),
             blocks: Blocks::new(config.view_distance_m),
             requests: Requests::default(),
             inventory: BTreeMap::new(),
+            unique_items: Vec::new(),
             borders: Default::default(),
             stats: Stats::default(),
             out: Outbox::default(),
@@ -122,6 +140,7 @@ impl Session {
             SessionPhase::Open => {
                 self.upkeep_at = now + UPKEEP_INTERVAL;
                 self.make_inputs(now);
+                self.projectiles.forget_silent(now);
                 self.maintain_blocks(now);
                 self.maintain_links(now);
             }
@@ -139,7 +158,8 @@ impl Session {
     }
 
     /// Sends a request now, or as soon as there is a server. It is answered by one [`Event::Accepted`] or
-    /// [`Event::Refused`], and applies once however many servers it takes. An edit shows at once.
+    /// [`Event::Refused`], and applies once however many servers it takes. An edit shows at once,
+    /// unless it takes digging time or waits behind one that does.
     pub fn request(&mut self, request: Request) -> Result<RequestId, RequestError> {
         if !self.is_open() {
             return Err(RequestError::Closed);
@@ -149,12 +169,25 @@ impl Session {
             Request::Remove { cell } => Some((cell, Block::AIR)),
             _ => None,
         };
+        let is_slow = |block| self.rules.mechanics().slow_blocks.contains(&block);
+        let digs = matches!(request, Request::Remove { cell } if self.blocks.get(cell).is_some_and(is_slow));
         let (id, message) = self.requests.add(request)?;
-        if let Some((cell, block)) = edit {
+        if digs {
+            self.requests.start_digging(id);
+        }
+        if let Some((cell, block)) = edit.filter(|_| !self.requests.is_digging()) {
             self.blocks.guess(id, cell, block, &mut self.out);
         }
         self.send(&message);
         Ok(id)
+    }
+
+    /// Gives up the Remove that is waiting for its block's digging time. It is then refused with `cancelled`.
+    pub fn stop_digging(&mut self) {
+        if self.is_open() {
+            self.requests.stop_digging();
+            self.send(&ClientMessage::StopDigging);
+        }
     }
 
     /// Logs out. [`Event::Closed`] follows when the server has let go, or in two seconds.

@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use hexshard_protocol::wire::{Description, Terms, Tick, Welcome, You};
-use hexshard_protocol::{EntityId, ItemId, Ride};
-use hexshard_world::{Block, BlockPos, Body, Chunk, ChunkPos, Cuboid, Direction, Hex, Position};
+use hexshard_protocol::wire::{Description, Mechanics, Terms, Tick, Welcome, You};
+use hexshard_protocol::{EntityId, ItemId, Ride, UniqueId};
+use hexshard_world::{
+    Block, BlockPos, Body, Chunk, ChunkPos, Cuboid, Direction, Form, Hex, Position, Stance,
+};
 
 use super::{Session, SessionPhase};
 use crate::entities::Entity;
 use crate::event::{Border, Ending};
+use crate::projectiles::Projectile;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -37,6 +40,28 @@ pub struct Stats {
     pub failed_fetches: u64,
     /// Smoothed. It includes the wait for the server's next tick.
     pub round_trip: Option<Duration>,
+    /// How often the server's word has moved the predicted body, or what it drives. Warps are not counted.
+    pub corrections: u64,
+    pub largest_correction_mm: i64,
+}
+
+/// The vehicle or mount that the player's controls steer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Driven {
+    pub entity: EntityId,
+    pub kind: u16,
+    /// After the latest input. Where chunks are not loaded, it follows the server.
+    pub body: Body,
+}
+
+/// One of the bag's items that has data of its own.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct UniqueItem {
+    pub id: UniqueId,
+    pub item: ItemId,
+    pub json: String,
 }
 
 impl Session {
@@ -58,9 +83,14 @@ impl Session {
     }
 
     /// The latest server's: its id and node, the player's entity and rights, and the rules. Rights and
-    /// movement follow the terms.
+    /// movement follow the terms, and the reach follows the game.
     pub fn welcome(&self) -> Option<&Welcome> {
         self.welcome.as_deref()
+    }
+
+    /// What the movement step needs of the game.
+    pub fn mechanics(&self) -> &Mechanics {
+        self.rules.mechanics()
     }
 
     /// The hex whose server owns the player. `None` in an owned zone.
@@ -92,6 +122,20 @@ impl Session {
         self.prediction.body()
     }
 
+    /// After the latest input. While the body is not predicted, it is the server's word.
+    pub fn stance(&self) -> Stance {
+        if self.is_predicting() {
+            return self.prediction.stance();
+        }
+        self.confirmed_me().map_or(Stance::Standing, |me| me.stance)
+    }
+
+    /// After the latest input, and so where the next shot starts. For a camera, raise
+    /// [`Self::shown_position`] by the stance's eye height.
+    pub fn eye(&self) -> Position {
+        self.body().position.raised(self.stance().eye_height_mm())
+    }
+
     /// Where to draw the player: between the last two steps, with corrections smoothed over.
     pub fn shown_position(&self, now: Duration) -> Position {
         self.prediction.shown_position(now)
@@ -102,7 +146,13 @@ impl Session {
         self.confirmed()?.ride
     }
 
-    /// False while the player rides or the chunks around the body are not loaded, and it follows the server.
+    pub fn driven(&self) -> Option<Driven> {
+        let (ride, (kind, confirmed)) = (self.ride()?, self.confirmed()?.driven?);
+        let body = self.prediction.driven().map_or(confirmed, |(_, body)| body);
+        Some(Driven { entity: ride.vehicle, kind, body })
+    }
+
+    /// False while the player is a passenger or the chunks around the body are not loaded, and it follows the server.
     pub fn is_predicting(&self) -> bool {
         self.prediction.is_predicting()
     }
@@ -114,24 +164,38 @@ impl Session {
 
     /// The player as an entity, with their faction and properties. `None` until they have joined.
     pub fn me(&self, now: Duration) -> Option<Entity<'_>> {
-        let id = self.welcome()?.entity;
         Some(Entity {
-            id,
             position: self.shown_position(now),
             yaw: self.body().yaw,
-            latest_position: self.confirmed()?.body.position,
-            latest_tick: self.stats.last_tick?.number,
-            description: self.description(id),
+            pitch: self.controls().pitch,
+            stance: self.stance(),
+            held: self.held().map(|held| held.item).filter(|item| self.inventory.contains_key(item)),
+            ..self.confirmed_me()?
         })
+    }
+
+    fn confirmed_me(&self) -> Option<Entity<'_>> {
+        let (id, body) = (self.welcome()?.entity, self.confirmed()?.body);
+        Some(Entity::described(
+            id,
+            (body.position, body.yaw),
+            self.stats.last_tick?.number,
+            self.description(id),
+        ))
     }
 
     /// Every other player and thing in sight, in order of id.
     pub fn entities(&self, now: Duration) -> impl ExactSizeIterator<Item = Entity<'_>> {
-        self.entities.all(now)
+        self.entities.all(now, self.prediction.shown_vehicle(now))
     }
 
     pub fn entity(&self, now: Duration, id: EntityId) -> Option<Entity<'_>> {
-        self.entities.get(now, id)
+        self.entities.get(now, id, self.prediction.shown_vehicle(now))
+    }
+
+    /// Those in sight, in order of id.
+    pub fn projectiles(&self, now: Duration) -> impl Iterator<Item = Projectile> {
+        self.projectiles.shown(now)
     }
 
     /// Also for the player's own entity.
@@ -142,6 +206,16 @@ impl Session {
     /// With the player's unanswered edits. `None` if its chunk is not loaded.
     pub fn block(&self, cell: BlockPos) -> Option<Block> {
         self.blocks.get(cell)
+    }
+
+    /// The boxes and the nature of [`Self::block`].
+    pub fn form(&self, cell: BlockPos) -> Option<Form> {
+        self.block(cell).map(|block| self.form_of(block))
+    }
+
+    /// For a mesher. It may change with [`crate::Event::GameChanged`].
+    pub fn form_of(&self, block: Block) -> Form {
+        self.rules.form(block)
     }
 
     /// Committed blocks only: lay [`Self::predicted_edits`] over it.
@@ -166,6 +240,11 @@ impl Session {
     /// The committed contents of the bag.
     pub fn inventory(&self) -> &BTreeMap<ItemId, u32> {
         &self.inventory
+    }
+
+    /// [`Self::inventory`] counts these too.
+    pub fn unique_items(&self) -> &[UniqueItem] {
+        &self.unique_items
     }
 
     pub fn unanswered_requests(&self) -> usize {

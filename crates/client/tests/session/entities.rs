@@ -1,14 +1,16 @@
 //! How others are shown.
 
 use hexshard_client::Event;
-use hexshard_client::protocol::EntityId;
 use hexshard_client::protocol::wire::{
-    Description, Entry, PageId, Pose, Property, ServerMessage, Value, write_deltas,
+    Description, Entry, PageId, Pose, Property, Rotation, ServerMessage, Value, write_deltas,
 };
+use hexshard_client::protocol::{EntityId, ItemId};
+use hexshard_client::world::{Pitch, Stance};
 
+use crate::game::{TRUCK, describe};
 use crate::harness::{EAST, ME, Script, TICK, welcome};
 
-const OTHER: EntityId = EntityId(4);
+pub(crate) const OTHER: EntityId = EntityId(4);
 pub(crate) const PAGE: PageId = PageId(1);
 
 pub(crate) fn entry(entity: EntityId, z_cm: i64) -> Entry {
@@ -20,20 +22,20 @@ pub(crate) fn snapshot(page: PageId, entries: &[Entry]) -> ServerMessage<'static
 }
 
 /// Walks along z at 20 cm a tick, and notes where the session shows it after each.
-struct Walker {
+pub(crate) struct Walker {
     keyed: Entry,
     z_cm: i64,
     shown_mm: Vec<i64>,
 }
 
 impl Walker {
-    fn appear(script: &mut Script, z_cm: i64) -> Self {
+    pub(crate) fn appear(script: &mut Script, z_cm: i64) -> Self {
         let keyed = entry(OTHER, z_cm);
         script.frame(script.active, &[snapshot(PAGE, &[keyed])]);
         Self { keyed, z_cm, shown_mm: Vec::new() }
     }
 
-    fn walk(&mut self, script: &mut Script, ticks: u32, sends_motion: bool) {
+    pub(crate) fn walk(&mut self, script: &mut Script, ticks: u32, sends_motion: bool) {
         for _ in 0..ticks {
             self.z_cm += 20;
             let (pose, age) = (entry(OTHER, self.z_cm).pose, script.tick.key_age % 4 + 1);
@@ -160,4 +162,38 @@ fn later_description_changes_only_the_properties_that_it_lists() {
     script.update(&[snapshot(PAGE, &[entry(OTHER, 0)]), describe(vec![health(80)])]);
     let other = script.session.entity(script.now, OTHER).unwrap();
     assert_eq!((other.name(), other.health()), (Some("rook"), Some(80)));
+}
+
+#[test]
+fn held_item_and_stance_show_at_once_and_the_pitch_as_late_as_the_position() {
+    let mut script = Script::playing();
+    let number = |property, number| (property, Value::Number(number));
+    script
+        .update(&[describe(OTHER, None, &[number(Property::PITCH, 8)]), snapshot(PAGE, &[entry(OTHER, 0)])]);
+    script.idle(20);
+    let news = [number(Property::HELD, 200), number(Property::STANCE, 1), number(Property::PITCH, -16)];
+    script.update(&[describe(OTHER, None, &news)]);
+    let other = |half_ticks| script.session.entity(script.now + TICK * half_ticks / 2, OTHER).unwrap();
+    assert_eq!((other(0).held, other(0).stance), (Some(ItemId(200)), Stance::Crouching));
+    assert_eq!([0, 2, 3, 4].map(|at| other(at).pitch), [2048, 2048, -1024, -4096].map(Pitch));
+}
+
+#[test]
+fn tumbling_body_turns_the_short_way_between_its_rotations() {
+    let mut script = Script::playing();
+    let rolled = |degrees: f32, sign: f32| {
+        let (sin, cos) = (degrees.to_radians() / 2.0).sin_cos();
+        Rotation::new([sin * sign, 0.0, 0.0, cos * sign])
+    };
+    let tell =
+        |rotation: Rotation| describe(TRUCK, None, &[(Property::ROTATION, Value::Number(rotation.packed()))]);
+    let shown = |script: &Script| script.session.entity(script.now + TICK * 3 / 2, TRUCK).unwrap().rotation;
+    script.update(&[tell(rolled(20.0, 1.0)), snapshot(PAGE, &[entry(TRUCK, 0)])]);
+    assert_eq!(shown(&script), Some(rolled(20.0, 1.0)));
+
+    script.update(&[tell(rolled(60.0, -1.0))]);
+    let (Rotation(halfway), Rotation(wanted)) = (shown(&script).unwrap(), rolled(40.0, 1.0));
+    assert!(halfway.iter().zip(wanted).all(|(part, wanted)| (part - wanted).abs() <= 1), "{halfway:?}");
+    script.update(&[describe(TRUCK, None, &[(Property::ROTATION, Value::Nothing)])]);
+    assert_eq!(shown(&script), None);
 }

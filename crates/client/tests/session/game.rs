@@ -12,11 +12,11 @@ use hexshard_client::world::{Controls, Movement, Yaw};
 use crate::entities::{PAGE, entry, snapshot};
 use crate::harness::{EAST, HOME, ME, RUN_EAST, Script, TICK, welcome};
 
-const TRUCK: EntityId = EntityId(7);
-const AT_THE_WHEEL: Ride = Ride { vehicle: TRUCK, seat: 0 };
+pub(crate) const TRUCK: EntityId = EntityId(7);
+pub(crate) const AT_THE_WHEEL: Ride = Ride { vehicle: TRUCK, seat: 0 };
 const STATUS: Property = Property::FIRST_OWN;
 
-fn describe(
+pub(crate) fn describe(
     entity: EntityId,
     parent: Option<EntityId>,
     properties: &[(Property, Value)],

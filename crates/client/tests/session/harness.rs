@@ -5,12 +5,14 @@ use std::time::Duration;
 
 use hexshard_client::protocol::api::{Join, ServedChunk};
 use hexshard_client::protocol::wire::{
-    BorderState, ClientMessage, HexPlace, Input, Message, ServerMessage, Tick, VERSION, Welcome, You,
-    read_frame,
+    BorderState, ClientMessage, DATAGRAM_BYTES, HexPlace, Input, Message, ServerMessage, Tick, VERSION,
+    Welcome, You, read_frame,
 };
 use hexshard_client::protocol::{Code, EntityId, Epoch, Refusal, Rights, ServerId, WorldId, ZoneId};
 use hexshard_client::world::{Block, BlockPos, Body, ChunkPos, Controls, Hex, Movement, Terrain, Yaw};
 use hexshard_client::{Action, CallId, Config, Destination, Event, Session, SocketId};
+
+use crate::model::Model;
 
 pub(crate) const WORLD: WorldId = WorldId(1);
 pub(crate) const HOME: Hex = Hex::new(0, 0);
@@ -64,6 +66,7 @@ pub(crate) struct Script {
     /// What the next frame says.
     pub(crate) tick: Tick,
     pub(crate) you: You,
+    pub(crate) model: Model,
     /// Where [`Self::update`] sends.
     pub(crate) active: SocketId,
     pub(crate) joins: Vec<(CallId, Destination)>,
@@ -83,6 +86,7 @@ impl Script {
             now: Duration::from_secs(100),
             tick: Tick { number: 999, period_ms: 50, key_age: 3, is_key: false },
             you: You { body, health: 100, ..You::default() },
+            model: Model::default(),
             active: SocketId(0),
             joins: Vec::new(),
             fetches: Vec::new(),
@@ -109,15 +113,25 @@ impl Script {
         script
     }
 
+    /// In a game with the model's mechanics, and its blocks laid over the terrain.
+    pub(crate) fn playing_in(model: Model) -> Self {
+        let mut script = Self::loading();
+        script.serve_chunks(0, &model.edits);
+        script.update(&[ServerMessage::Mechanics(Box::new(model.mechanics.clone()))]);
+        script.events.clear();
+        Self { model, ..script }
+    }
+
     pub(crate) fn collect(&mut self) {
         while let Some(action) = self.session.poll_action() {
+            let is_datagram = matches!(action, Action::SendDatagram { .. });
             match action {
                 Action::Join { call, destination } => self.joins.push((call, destination)),
                 Action::FetchChunks { call, chunks, .. } => self.fetches.push((call, chunks)),
                 Action::Open { socket, hello: frame, .. }
                 | Action::Send { socket, frame }
                 | Action::SendDatagram { socket, datagram: frame } => {
-                    assert!(frame.len() <= 16 * 1024);
+                    assert!(frame.len() <= if is_datagram { DATAGRAM_BYTES } else { 16 * 1024 });
                     assert!(!self.sent.contains_key(&socket) || self.open.contains(&socket));
                     self.open.insert(socket);
                     self.sent
@@ -185,7 +199,7 @@ impl Script {
         self.collect();
     }
 
-    fn next_tick(&mut self) -> [ServerMessage<'static>; 2] {
+    pub(crate) fn next_tick(&mut self) -> [ServerMessage<'static>; 2] {
         let key_age = self.tick.key_age % 4 + 1;
         self.tick = Tick { number: self.tick.number + 1, key_age, is_key: key_age == 4, ..self.tick };
         [ServerMessage::Tick(self.tick), ServerMessage::You(self.you)]
@@ -256,9 +270,7 @@ impl Script {
     pub(crate) fn apply_inputs(&mut self, lag: u32) {
         for input in self.inputs(self.active) {
             if input.number > self.you.last_input && input.number + lag <= self.session.last_input() {
-                let mut solids = |cell| TERRAIN.block_at(cell).is_solid();
-                Movement::default().step(&mut self.you.body, input.controls, None, &mut solids);
-                self.you.last_input = input.number;
+                self.model.apply(&mut self.you, input);
             }
         }
     }
@@ -268,6 +280,14 @@ impl Script {
             self.apply_inputs(lag);
             self.update(&[]);
         }
+    }
+
+    pub(crate) fn last_input(&self) -> Input {
+        *self.inputs(self.active).last().unwrap()
+    }
+
+    pub(crate) fn corrections(&self) -> u64 {
+        self.session.stats().corrections
     }
 
     pub(crate) fn count(&self, is_match: impl Fn(&Event) -> bool) -> usize {

@@ -8,7 +8,7 @@ use hexshard_client::world::Controls;
 
 use crate::harness::{RUN_EAST, Script, TICK};
 
-const RUN_BACK: Controls = Controls { forward: -127, ..RUN_EAST };
+pub(crate) const RUN_BACK: Controls = Controls { forward: -127, ..RUN_EAST };
 
 #[test]
 fn body_runs_ahead_of_a_lagging_server_and_is_never_corrected() {
@@ -52,6 +52,7 @@ fn correction_is_shown_gradually() {
     let shown = |ms| script.session.shown_position(script.now + Duration::from_millis(ms)).z - start.z;
     assert_eq!(script.session.body().position.z - start.z, 900);
     assert_eq!([0, 75, 150].map(shown), [0, 450, 900]);
+    assert_eq!((script.corrections(), script.session.stats().largest_correction_mm), (1, 900));
 }
 
 #[test]
@@ -66,6 +67,7 @@ fn teleport_is_shown_at_once_and_old_inputs_do_not_pull_back() {
         assert_eq!(script.session.shown_position(script.now).z, script.you.body.position.z);
     }
     assert_eq!(script.count(|event| *event == Event::Warped), 1);
+    assert_eq!(script.corrections(), 0);
 }
 
 #[test]

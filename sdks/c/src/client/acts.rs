@@ -4,12 +4,12 @@
 use std::mem::MaybeUninit;
 
 use hexshard_protocol::wire::Request;
-use hexshard_protocol::{EntityId, ItemId};
+use hexshard_protocol::{EntityId, ItemId, UniqueId};
 use hexshard_world::{Block, Controls};
 
-use super::state::{HsClient, with};
+use super::state::{HsClient, State, with};
 use crate::boundary::{FfiResult, HsResult, bad, given, number};
-use crate::space::{HsCell, yaw};
+use crate::space::{HsCell, pitch, yaw};
 use crate::text::HsText;
 
 /// What the player holds down. Each axis runs from -1 to 1.
@@ -34,7 +34,13 @@ fn axis(value: f64, name: &str) -> FfiResult<i8> {
     }
 }
 
-/// They hold until they are set again.
+fn change_controls(state: &State, change: impl FnOnce(Controls) -> Controls) -> FfiResult {
+    let client = state.joined()?;
+    client.set_controls(change(client.view(|session, _| session.controls())));
+    Ok(())
+}
+
+/// They hold until they are set again. The pitch and crouching are left as they are.
 #[unsafe(no_mangle)]
 pub extern "C" fn hs_client_set_controls(
     client: Option<&mut HsClient>,
@@ -51,8 +57,23 @@ pub extern "C" fn hs_client_set_controls(
             lift: held.fly.then_some(axis(held.up, "up")?),
             ..Controls::default()
         };
-        state.joined().map(|client| client.set_controls(controls))
+        change_controls(state, |Controls { pitch, crouch, .. }| Controls { pitch, crouch, ..controls })
     })
+}
+
+/// How far up the player aims, in degrees. Beyond 90 either way it counts as that.
+#[unsafe(no_mangle)]
+pub extern "C" fn hs_client_set_pitch(client: Option<&mut HsClient>, degrees: f64) -> HsResult {
+    with(client, |state| {
+        let pitch = pitch(degrees)?;
+        change_controls(state, |controls| Controls { pitch, ..controls })
+    })
+}
+
+/// Crouches where the game allows it, dives in a liquid, and goes down what is climbed.
+#[unsafe(no_mangle)]
+pub extern "C" fn hs_client_set_crouch(client: Option<&mut HsClient>, crouch: bool) -> HsResult {
+    with(client, |state| change_controls(state, |controls| Controls { crouch, ..controls }))
 }
 
 /// Strikes at whoever is shown in front of the player.
@@ -80,6 +101,7 @@ pub extern "C" fn hs_client_place(
     ask(client, request, || Ok(Request::Place { cell: cell.to_cell()?, block: Block(block) }))
 }
 
+/// A block that takes time to dig stays until the request is accepted, and later requests wait behind it.
 #[unsafe(no_mangle)]
 pub extern "C" fn hs_client_remove(
     client: Option<&mut HsClient>,
@@ -87,6 +109,34 @@ pub extern "C" fn hs_client_remove(
     request: Option<&mut MaybeUninit<u64>>,
 ) -> HsResult {
     ask(client, request, || Ok(Request::Remove { cell: cell.to_cell()? }))
+}
+
+/// Gives up the `hs_client_remove` that is waiting for its digging time. It is then refused with `cancelled`.
+#[unsafe(no_mangle)]
+pub extern "C" fn hs_client_stop_digging(client: Option<&mut HsClient>) -> HsResult {
+    with(client, |state| state.joined().map(|client| client.stop_digging()))
+}
+
+/// Opens or shuts a door within 6 m.
+#[unsafe(no_mangle)]
+pub extern "C" fn hs_client_open(
+    client: Option<&mut HsClient>,
+    cell: HsCell,
+    open: bool,
+    request: Option<&mut MaybeUninit<u64>>,
+) -> HsResult {
+    ask(client, request, || Ok(Request::Open { cell: cell.to_cell()?, open }))
+}
+
+/// Gives one of `hs_client_unique_items` to the entity `to`.
+#[unsafe(no_mangle)]
+pub extern "C" fn hs_client_give_unique(
+    client: Option<&mut HsClient>,
+    to: u64,
+    unique: u64,
+    request: Option<&mut MaybeUninit<u64>>,
+) -> HsResult {
+    ask(client, request, || Ok(Request::GiveUnique { to: EntityId(to), id: UniqueId(unique) }))
 }
 
 /// `to` is an entity.

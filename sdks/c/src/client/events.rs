@@ -4,6 +4,7 @@ use hexshard_client::{Border, Ending, Event as Heard, RequestError};
 use hexshard_protocol::{Code, Refusal};
 
 use crate::event::{Event, HsEventKind as Kind};
+use crate::space::HsVec3;
 
 /// Answers are left out: they come by another way, with the numbers that C was given.
 pub(super) fn translate(event: Heard) -> Option<Event> {
@@ -19,6 +20,30 @@ pub(super) fn translate(event: Heard) -> Option<Event> {
             number: damage.into(),
             ..Event::about(Kind::Swing, attacker.0)
         },
+        Heard::Magazine { item, rounds, .. } => {
+            Event { item: item.0, number: rounds.into(), ..Event::of(Kind::Magazine) }
+        }
+        Heard::Used { entity, item, ends } => {
+            let points = ends.into_iter().map(HsVec3::of).collect();
+            Event { item: item.0, points, ..Event::about(Kind::Used, entity.0) }
+        }
+        Heard::Hurt { victim, by, damage } => Event {
+            target: victim.0,
+            number: damage.into(),
+            ..Event::about(Kind::Hurt, by.map_or(0, |by| by.0))
+        },
+        Heard::Impact { id, kind, position } => Event {
+            number: kind.into(),
+            points: vec![HsVec3::of(position)],
+            ..Event::about(Kind::Impact, id.into())
+        },
+        Heard::Digging { entity, cell, left_ms } => {
+            Event { who: entity.0, number: left_ms, ..Event::at(Kind::Digging, cell) }
+        }
+        Heard::Cracked { cell, left_percent } => {
+            Event { number: left_percent.into(), ..Event::at(Kind::Cracked, cell) }
+        }
+        Heard::UniqueItems => Event::of(Kind::UniqueItems),
         Heard::Border { direction, state } => {
             let event = Event { direction: direction.index() as u8, ..Event::of(Kind::Border) };
             match state {

@@ -11,6 +11,7 @@ use hexshard_protocol::wire::Request;
 use hexshard_protocol::{Code, Refusal};
 
 use super::events::{closed, translate, unanswered};
+use super::hands::{HsProjectile, HsUniqueItem};
 use crate::account::LoggingIn;
 use crate::boundary::{FfiResult, Guarded, HsResult};
 use crate::event::Event;
@@ -37,8 +38,16 @@ pub struct HsEntity {
     pub health: i64,
     /// From 1, or 0 for none.
     pub faction: u8,
+    /// How far up a player who holds an item aims, in degrees.
+    pub pitch: f64,
+    /// The item in a player's hand, or 0.
+    pub held: u16,
+    /// An `HS_STANCE_` value.
+    pub stance: u8,
+    /// If so, draw it by `hs_client_rotation` in place of `yaw`.
+    pub tumbles: bool,
     /// Room for later versions.
-    pub reserved: [u64; 4],
+    pub reserved: [u64; 2],
 }
 
 /// What C has been given pointers to.
@@ -49,6 +58,9 @@ pub(super) struct Lent {
     pub(super) names: Texts,
     pub(super) property: Texts,
     pub(super) entities: Vec<HsEntity>,
+    pub(super) projectiles: Vec<HsProjectile>,
+    pub(super) unique_items: Vec<HsUniqueItem>,
+    pub(super) unique_data: Texts,
 }
 
 enum Step {

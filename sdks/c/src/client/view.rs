@@ -10,7 +10,9 @@ use hexshard_world::{Body, HexGrid, Position};
 pub use super::state::HsEntity;
 use super::state::{HsClient, with};
 use crate::boundary::{Fault, HsResult, give, given};
-use crate::space::{HsBody, HsCell, HsChunk, HsRights, HsVec3, degrees, write_chunk};
+use crate::space::{
+    HsBody, HsCell, HsChunk, HsRights, HsVec3, degrees, pitch_degrees, stance_number, write_chunk,
+};
 use crate::text::HsText;
 
 /// The player's own state.
@@ -33,8 +35,35 @@ pub struct HsView {
     /// How many chunks around the player are missing or out of date.
     pub chunks_outstanding: u32,
     pub round_trip_ms: u32,
+    /// In metres above the feet. It is lower while the player crouches.
+    pub eye_height: f64,
+    /// How often the server's word has moved the predicted body, or what it drives. Warps are not counted.
+    pub corrections: u32,
+    pub largest_correction_mm: u32,
+    /// An `HS_STANCE_` value.
+    pub stance: u8,
+    /// Room for later versions.
+    pub reserved: [u64; 1],
+}
+
+/// The vehicle or mount that the player's controls steer.
+#[repr(C)]
+pub struct HsDriven {
+    pub entity: u64,
+    pub kind: u16,
+    /// After the latest input. `hs_client_entities` has it smoothed, for drawing.
+    pub body: HsBody,
     /// Room for later versions.
     pub reserved: [u64; 4],
+}
+
+/// A unit quaternion. Unrotated, a body has its length along +x.
+#[repr(C)]
+pub struct HsRotation {
+    pub x: f64,
+    pub y: f64,
+    pub z: f64,
+    pub w: f64,
 }
 
 /// A property has a number or a text. A flag is 0 or 1, and items are the JSON `[[item, count], ...]`.
@@ -68,7 +97,15 @@ pub extern "C" fn hs_client_view(
                     is_connected: session.status() == Status::Playing,
                     chunks_outstanding: session.chunks_outstanding() as u32,
                     round_trip_ms: session.stats().round_trip.unwrap_or_default().as_millis() as u32,
-                    reserved: [0; 4],
+                    eye_height: session.stance().eye_height_mm() as f64 / 1000.0,
+                    corrections: session.stats().corrections.try_into().unwrap_or(u32::MAX),
+                    largest_correction_mm: session
+                        .stats()
+                        .largest_correction_mm
+                        .try_into()
+                        .unwrap_or(u32::MAX),
+                    stance: stance_number(session.stance()),
+                    reserved: [0],
                 })
             });
             view.ok_or(Fault::Nothing)
@@ -97,13 +134,48 @@ pub extern "C" fn hs_client_entities(
                 name: names.keep(entity.name().unwrap_or_default()),
                 health: entity.health().unwrap_or(0),
                 faction: entity.faction().map_or(0, |faction| faction.0),
-                reserved: [0; 4],
+                pitch: pitch_degrees(entity.pitch),
+                held: entity.held.map_or(0, |item| item.0),
+                stance: stance_number(entity.stance),
+                tumbles: entity.rotation.is_some(),
+                reserved: [0; 2],
             });
             exported.collect()
         });
         entities.write(state.lent.entities.as_ptr());
         count.write(state.lent.entities.len());
         Ok(())
+    })
+}
+
+/// About the middle of the entity's box, as it should be drawn now. `HS_RESULT_NONE` unless it is in sight and tumbles.
+#[unsafe(no_mangle)]
+pub extern "C" fn hs_client_rotation(
+    client: Option<&mut HsClient>,
+    entity: u64,
+    rotation: Option<&mut MaybeUninit<HsRotation>>,
+) -> HsResult {
+    with(client, |state| {
+        give(rotation, || {
+            let found = state.joined()?.view(|session, now| session.entity(now, EntityId(entity))?.rotation);
+            let [x, y, z, w] = found.ok_or(Fault::Nothing)?.quaternion().map(f64::from);
+            Ok(HsRotation { x, y, z, w })
+        })
+    })
+}
+
+/// `HS_RESULT_NONE` unless the player is driving.
+#[unsafe(no_mangle)]
+pub extern "C" fn hs_client_driven(
+    client: Option<&mut HsClient>,
+    driven: Option<&mut MaybeUninit<HsDriven>>,
+) -> HsResult {
+    with(client, |state| {
+        give(driven, || {
+            let driven = state.joined()?.view(|session, _| session.driven()).ok_or(Fault::Nothing)?;
+            let body = HsBody::relative(driven.body, Position::default());
+            Ok(HsDriven { entity: driven.entity.0, kind: driven.kind, body, reserved: [0; 4] })
+        })
     })
 }
 

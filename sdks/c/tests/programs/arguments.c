@@ -47,6 +47,8 @@ static void null_handles(void) {
   NULLED(hs_client_place(NULL, cell, 1, NULL));
   NULLED(hs_client_view(NULL, NULL));
   NULLED(hs_client_entities(NULL, NULL, NULL));
+  NULLED(hs_client_hold(NULL, 200, 0));
+  NULLED(hs_client_stop_digging(NULL));
 
   hs_server_destroy(NULL);
   NULLED(hs_server_create(NULL, NULL));
@@ -55,6 +57,29 @@ static void null_handles(void) {
   NULLED(hs_server_admit(NULL, "token", NULL));
   NULLED(hs_server_move(NULL, 1, NULL));
   NULLED(hs_server_commit(NULL, 0, "[]", NULL, NULL));
+}
+
+static void weapons_and_shapes(HsClient *client) {
+  size_t count;
+  BAD(hs_client_set_pitch(client, NAN), "pitch");
+  BAD(hs_client_aim_at(client, (HsVec3){0, NAN, 0}), "target: NaN is not a coordinate");
+  BAD(hs_client_aim_at(client, (HsVec3){1e12, 0, 0}), "target");
+  BAD(hs_client_hold(client, 0, 7), "item");
+  BAD(hs_client_use_item(client, HS_ACTION_NONE), "action");
+  BAD(hs_client_set_trigger(client, 4), "4 is not an HS_ACTION_ value");
+  BAD(hs_client_open(client, far, true, NULL), "from the origin");
+  BAD(hs_client_form(client, far, &(HsForm){0}), "from the origin");
+  BAD(hs_client_projectiles(client, NULL, &count), "projectiles is null");
+  BAD(hs_client_unique_items(client, &(const HsUniqueItem *){NULL}, NULL), "count is null");
+  NULLED(hs_client_hands(client, NULL));
+  NULLED(hs_client_rotation(client, 1, NULL));
+  NULLED(hs_client_driven(client, NULL));
+  NULLED(hs_client_form_of(client, 1, NULL));
+  NULLED(hs_client_mechanics(client, NULL));
+  NULLED(hs_client_pick(client, NULL));
+  EARLY(hs_client_set_crouch(client, true));
+  EARLY(hs_client_use_item(client, HS_ACTION_PRIMARY));
+  EARLY(hs_client_give_unique(client, 2, 7, NULL));
 }
 
 static void players(const char *url) {
@@ -92,6 +117,7 @@ static void players(const char *url) {
   BAD(hs_client_set_controls(client, &(HsControls){.yaw = INFINITY}), "yaw");
   NULLED(hs_client_set_controls(client, NULL));
   NULLED(hs_client_say(client, NULL, NULL));
+  weapons_and_shapes(client);
   hs_chunks_destroy(chunks);
   hs_client_destroy(client);
 }

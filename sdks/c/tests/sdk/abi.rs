@@ -1,9 +1,13 @@
 //! The header, and what the boundary does with bad calls and panics.
 
 use std::fs;
+use std::mem::offset_of;
 use std::path::Path;
 
 use hexshard_c::boundary::{Guarded, HsResult};
+use hexshard_c::client::acts::HsControls;
+use hexshard_c::client::view::{HsEntity, HsView};
+use hexshard_c::event::HsEvent;
 use hexshard_testbed::Cluster;
 
 use crate::programs::{ARGUMENTS, SDK, run, setup};
@@ -23,6 +27,16 @@ fn committed_header_is_what_the_source_generates() {
         fs::read(path).unwrap() == generated,
         "hexshard.h is stale: run this test with UPDATE_FIXTURES=1"
     );
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn structs_keep_the_first_releases_sizes_and_grow_only_into_their_reserved_bytes() {
+    let sizes = [size_of::<HsControls>(), size_of::<HsEntity>(), size_of::<HsView>(), size_of::<HsEvent>()];
+    assert_eq!(sizes, [40, 112, 160, 152]);
+    let first_new =
+        [offset_of!(HsEntity, pitch), offset_of!(HsView, eye_height), offset_of!(HsEvent, points)];
+    assert_eq!(first_new, [112 - 32, 160 - 32, 152 - 32]);
 }
 
 #[test]

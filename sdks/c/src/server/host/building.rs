@@ -68,8 +68,17 @@ impl Run {
         *claim = (block, claim.1 + 1);
         let mut operations = vec![Operation::SetCell { cell, block, expect: Some(held) }];
         if self.place.world().is_some() {
-            let (item, change) = placed.map_or((held.into(), 1), |block| (block.into(), -1));
-            operations.push(Operation::ChangeItems { player, item, change });
+            let drops = self.game.block(held).and_then(|block| block.digging.drops.as_ref());
+            let changes = match (placed, drops) {
+                (Some(block), _) => vec![(self.game.item_of(block), -1)],
+                (None, Some(drops)) => drops.iter().map(|(&item, &count)| (item, count.into())).collect(),
+                (None, None) => vec![(self.game.item_of(held), 1)],
+            };
+            operations.extend(changes.into_iter().map(|(item, change)| Operation::ChangeItems {
+                player,
+                item,
+                change,
+            }));
         }
         Ok(operations)
     }
