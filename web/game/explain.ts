@@ -28,7 +28,6 @@ const SENTENCES = new Map(
     cell_empty: "That block has already gone.",
     someone_in_the_way: "Someone is standing there.",
     not_enough_items: "You do not have enough of that block. Dig some up, or pick another.",
-    bag_full: "Your bag is full.",
     neighbour_asleep: "That spot is in a hex that is still asleep. Walk closer to wake it.",
     too_many_pending: "The server is still saving your last changes. Wait a moment.",
     dead: "You cannot do that until you respawn.",
@@ -48,6 +47,8 @@ export function explain({ code, message }: Refusal, place = "place"): string {
   if (code === "refused" && message.trim()) return text;
   // A kick's message may be no more than the operator's reason.
   if (code === "kicked") return `You were removed from the world. ${sentence}`;
+  // The message names the limit, and the bag may be another player's.
+  if (code === "bag_full") return `There is no room. ${sentence}`;
   return SENTENCES.get(code)?.replace("{place}", place) ?? sentence;
 }
 

@@ -4,7 +4,7 @@ import { Client } from "@hexshard/sdk";
 import { byId } from "./dom.ts";
 import { paintBackdrop } from "./entry/backdrop.ts";
 import { Entry } from "./entry/entry.ts";
-import { listControls } from "./input/legend.ts";
+import { detectTouch, listControls } from "./input/legend.ts";
 import { browserStorage, loadPreferences } from "./preferences.ts";
 import { probeGpu, Quality } from "./scene/quality.ts";
 
@@ -13,6 +13,7 @@ const loadingGame = import("./play/game.ts");
 const client = new Client("./", { storage: browserStorage() });
 
 paintBackdrop(byId("backdrop"));
+detectTouch();
 listControls(byId("entry-controls"));
 void new Entry(client, async (destination) => {
   const preferences = loadPreferences();

@@ -3,7 +3,7 @@
 import { type Entity, HexshardError, type Session } from "@hexshard/sdk";
 import { byId, make } from "../dom.ts";
 import { explainError } from "../explain.ts";
-import { solidBlocks } from "../kinds.ts";
+import { ownName, solidBlocks } from "../kinds.ts";
 import { type Command, parseLine } from "./commands.ts";
 
 const MOST_LINES = 100;
@@ -76,8 +76,13 @@ export class Chat {
     this.lastSent = line;
     const { game } = this.session;
     const [names, items] = [this.players.map(({ name }) => name), [...solidBlocks(game), ...game.items]];
+    const singles = this.session.uniqueItems().map((unique) => ({
+      id: unique.id,
+      name: ownName(unique) ?? game.item(unique.item)?.name ?? "",
+      isHeld: unique.id === this.session.held()?.unique,
+    }));
     try {
-      await this.run(parseLine(line, { names, items, commands: game.commands }));
+      await this.run(parseLine(line, { names, items, singles, commands: game.commands }));
     } catch (error) {
       // The session gave up waiting, so a gift may well have been made.
       const isUnanswered = error instanceof HexshardError && error.code === "closed";
@@ -101,10 +106,15 @@ export class Chat {
       case "group":
         await session.joinGroup(command.group);
         return this.tell(command.group ? `You are in group ${command.group}.` : "You are in no group.");
-      case "give": {
+      case "give":
+      case "giveUnique": {
         const wanted = command.name.toLowerCase();
         const taker = this.players.find(({ name }) => name.toLowerCase() === wanted);
         if (!taker) return this.tell(`Nobody called ${command.name} is in sight.`);
+        if (command.do === "giveUnique") {
+          await session.giveUnique(taker.id, command.single.id);
+          return this.tell(`You gave ${command.single.name} to ${taker.name}.`);
+        }
         await session.give(taker.id, command.kind.id, command.count);
         return this.tell(`You gave ${command.count} ${command.kind.name} to ${taker.name}.`);
       }

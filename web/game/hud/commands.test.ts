@@ -1,9 +1,15 @@
 import { expect, test } from "vitest";
 import { parseLine } from "./commands.ts";
 
-const brick = { id: 9, name: "brick", colour: 0, solid: true };
+const brick = { id: 9, name: "brick", colour: 0, stack: undefined, weight: 0 };
+const singles = [
+  { id: 1, name: "Mark 2", isHeld: false },
+  { id: 2, name: "sword", isHeld: false },
+  { id: 3, name: "sword", isHeld: true },
+];
 const commands = [{ name: "enlist", label: "Join a faction" }];
-const parse = (line: string) => parseLine(line, { names: ["Red", "Red Fox"], items: [brick], commands });
+const parse = (line: string) =>
+  parseLine(line, { names: ["Red", "Red Fox"], items: [brick], singles, commands });
 
 test.each([
   ["hello /w there", { do: "say", text: "hello /w there" }],
@@ -12,6 +18,8 @@ test.each([
   ['/w "Far Owl" hi', { do: "whisper", name: "Far Owl", text: "hi" }],
   ["/give Red Fox Brick 12", { do: "give", name: "Red Fox", kind: brick, count: 12 }],
   ["/give Red brick", { do: "give", name: "Red", kind: brick, count: 1 }],
+  ["/give Red mark 2", { do: "giveUnique", name: "Red", single: singles[0] }],
+  ["/give Red sword", { do: "giveUnique", name: "Red", single: singles[2] }],
   ["/group 0", { do: "group", group: 0 }],
   ["/enlist", { do: "send", name: "enlist", text: undefined }],
   ['/Enlist the "red" side', { do: "send", name: "enlist", text: 'the "red" side' }],

@@ -6,23 +6,33 @@ export type Command =
   | { do: "say"; text: string }
   | { do: "whisper"; name: string; text: string }
   | { do: "give"; name: string; kind: ItemType; count: number }
+  | { do: "giveUnique"; name: string; single: Single }
   | { do: "group"; group: number }
   /** One of the game's own, with the rest of the line if there is any. */
   | { do: "send"; name: string; text: string | undefined }
   /** Only the player sees it: help, or what was wrong with the line. */
   | { do: "tell"; lines: string[] };
 
+/** An item that has data of its own. */
+export interface Single {
+  id: number;
+  name: string;
+  isHeld: boolean;
+}
+
 export interface Vocabulary {
   /** Of the players in sight. */
   names: readonly string[];
   /** What can be carried. */
   items: readonly ItemType[];
+  /** In the bag. */
+  singles: readonly Single[];
   commands: Game["commands"];
 }
 
 const USAGE = {
   w: '/w NAME TEXT whispers to a player anywhere. Put a name with spaces in "quotes".',
-  give: "/give NAME ITEM [COUNT] hands blocks or other items to a player near you.",
+  give: "/give NAME ITEM [COUNT] hands blocks or other items to a player near you. An item with a name of its own goes by that.",
   group: "/group NUMBER crosses borders together with those who pick the same number. 0 leaves.",
 };
 const LARGEST = 2 ** 32 - 1;
@@ -42,7 +52,10 @@ function splitName(text: string, known: readonly string[]): [name: string, rest:
   return [name, text.slice(name.length).trim()];
 }
 
-function parseGive(name: string, rest: string, kinds: readonly ItemType[]): Command {
+function parseGive(name: string, rest: string, { items: kinds, singles }: Vocabulary): Command {
+  const named = singles.filter((single) => single.name.toLowerCase() === rest.toLowerCase());
+  const single = named.find(({ isHeld }) => isHeld) ?? named.at(0);
+  if (single?.name) return { do: "giveUnique", name, single };
   const [, block, amount = "1"] = /^(.*?)(?:\s+([-\d]\S*))?$/.exec(rest) ?? [];
   const count = wholeNumber(amount);
   if (!block || !count) return tell(USAGE.give);
@@ -51,7 +64,8 @@ function parseGive(name: string, rest: string, kinds: readonly ItemType[]): Comm
   return tell(`There is no item called ${block}. Try ${kinds.map((kind) => kind.name).join(", ")}.`);
 }
 
-export function parseLine(line: string, { names, items, commands }: Vocabulary): Command {
+export function parseLine(line: string, vocabulary: Vocabulary): Command {
+  const { names, commands } = vocabulary;
   const [, word, words] = /^\/(\S*)\s*(.*)$/.exec(line) ?? [];
   if (word === undefined) return { do: "say", text: line };
   const [name, rest] = splitName(words, names);
@@ -60,7 +74,7 @@ export function parseLine(line: string, { names, items, commands }: Vocabulary):
     case "whisper":
       return rest ? { do: "whisper", name, text: rest } : tell(USAGE.w);
     case "give":
-      return parseGive(name, rest, items);
+      return parseGive(name, rest, vocabulary);
     case "group": {
       const group = wholeNumber(words);
       return group === undefined ? tell(USAGE.group) : { do: "group", group };

@@ -2,7 +2,6 @@
 
 import type { Session } from "@hexshard/sdk";
 import { byId, make } from "../dom.ts";
-import { kindOf } from "../kinds.ts";
 import type { Gaze } from "../scene/gaze.ts";
 import type { Quality } from "../scene/quality.ts";
 
@@ -32,11 +31,12 @@ export class Details {
   }
 
   private rows(): Record<string, string> {
-    const { place, player, pingMs, lastHandoff: handoff, controls, entities, transport } = this.session;
+    const { place, player, pingMs, lastHandoff: handoff, stats, entities, transport } = this.session;
     const { frameMs, level } = this.quality;
     const { x, y, z } = player.position;
+    const speed = Math.hypot(player.velocity.x, player.velocity.z);
     const hit = this.gaze.block();
-    const block = (hit && kindOf(hit.block, this.session.game)?.name) ?? "block";
+    const block = this.session.game.block(hit?.block)?.name ?? "block";
     const players = [...entities.values()].filter(({ isPlayer }) => isPlayer).length;
     const things = entities.size - players;
     return {
@@ -47,7 +47,12 @@ export class Details {
       "Last handoff": handoff ? `${Math.round(handoff.gapMs)} ms, from ${handoff.from.node}` : "none yet",
       "In sight": counted(players, "player") + (things > 0 ? `, ${counted(things, "thing")}` : ""),
       Position: [x, y, z].map((metres) => metres.toFixed(1)).join(", "),
-      Facing: `${degrees(controls.yaw)}°, tilt ${degrees(this.gaze.pitch)}°`,
+      Motion: `${player.ride ? "riding" : this.session.stance()}, ${speed.toFixed(1)} m/s`,
+      Corrections:
+        stats.corrections > 0
+          ? `${stats.corrections}, up to ${Math.round(stats.largestCorrectionMm)} mm`
+          : "none",
+      Facing: `${degrees(this.gaze.yaw)}°, tilt ${degrees(this.gaze.pitch)}°`,
       Target: hit ? `${block} at ${hit.cell.x}, ${hit.cell.y}, ${hit.cell.z}` : "nothing",
       Graphics: `${frameMs ? Math.round(1000 / frameMs) : "…"} fps, ${level.viewDistance} m`,
     };

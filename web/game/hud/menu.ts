@@ -1,5 +1,6 @@
 /** The menu: the controls, the player's preferences, and the way out. The world goes on behind it. */
 
+import type { Session } from "@hexshard/sdk";
 import { byId } from "../dom.ts";
 import { listControls } from "../input/legend.ts";
 import { type Graphics, type Preferences, savePreferences } from "../preferences.ts";
@@ -7,8 +8,11 @@ import { type Graphics, type Preferences, savePreferences } from "../preferences
 export class Menu {
   private readonly dialog = byId<HTMLDialogElement>("menu");
 
-  constructor(preferences: Preferences, onResume: () => void) {
-    listControls(byId("menu-controls"));
+  constructor(
+    private readonly session: Session,
+    preferences: Preferences,
+    onResume: () => void,
+  ) {
     const bind = (id: string, value: string | number, change: (value: string) => void) => {
       const field = byId<HTMLInputElement>(id);
       field.value = String(value);
@@ -29,6 +33,7 @@ export class Menu {
 
   open(): void {
     if (document.querySelector("dialog[open]")) return;
+    listControls(byId("menu-controls"), this.session);
     this.dialog.showModal();
     document.exitPointerLock?.();
   }

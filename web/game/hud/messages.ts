@@ -59,7 +59,8 @@ export function reportEvents(session: Session): void {
   showStatus(session.status);
   session.on("status", showStatus);
   session.on("tick", () => showText(border, nearestShutBorder(session)));
-  session.on("refused", (refusal) => toast(explain(refusal), "warning"));
+  // `cancelled` only confirms that the player stopped digging.
+  session.on("refused", (refusal) => refusal.code === "cancelled" || toast(explain(refusal), "warning"));
   session.on("chunkError", (refusal) => toast(`The land is not loading. ${explain(refusal)}`, "warning"));
   session.on("handoff", ({ to }) => toast(`You crossed into hex ${to.hex.q}, ${to.hex.r}.`));
 }

@@ -1,12 +1,14 @@
 /** The card for what the player looks at or rides in, with the button that uses it or gets out. */
 
-import type { Entity, Session } from "@hexshard/sdk";
+import type { Entity, Session, Vec3 } from "@hexshard/sdk";
 import { byId, make, showChildren, showText } from "../dom.ts";
 import type { Gaze } from "../scene/gaze.ts";
 import { fact, factionBadge, labelledFacts, listItems } from "./facts.ts";
 
 const REFRESH_MS = 100;
 const KM_H = 3.6;
+/** A door's variants from this one on are open. */
+const FIRST_OPEN = 4;
 
 export class Prompt {
   private readonly card = byId("prompt");
@@ -24,7 +26,17 @@ export class Prompt {
   use(): void {
     if (this.session.player.ride) return void this.session.dismount();
     const subject = this.subject();
+    const door = this.door(subject);
     if (subject?.type) void this.session.interact(subject.id);
+    else if (door) void this.session.open(door.cell, !door.isOpen);
+  }
+
+  /** A thing in front of it comes first. */
+  private door(subject: Entity | undefined): { cell: Vec3; isOpen: boolean } | undefined {
+    const { game, player } = this.session;
+    const hit = subject?.type || player.ride || player.health === 0 ? undefined : this.gaze.door();
+    const type = game.block(hit?.block);
+    return hit && type && { cell: hit.cell, isOpen: hit.block - type.id >= FIRST_OPEN };
   }
 
   private subject(): Entity | undefined {
@@ -53,7 +65,9 @@ export class Prompt {
 
   private refresh(): void {
     const [subject, { ride }] = [this.subject(), this.session.player];
-    const action = ride ? "Get out" : subject?.type?.action;
+    const door = this.door(subject);
+    const leave = subject?.type?.drive === "mount" ? "Get off" : "Get out";
+    const action = ride ? leave : door ? (door.isOpen ? "Shut" : "Open") : subject?.type?.action;
     showChildren(this.facts, subject ? this.lines(subject) : []);
     showText(this.action, action);
     this.button.hidden = action === undefined;

@@ -2,6 +2,7 @@
 
 import type { Session } from "@hexshard/sdk";
 import { byId } from "../dom.ts";
+import { onHarm } from "../harm.ts";
 import { toast } from "./messages.ts";
 
 export function showVitals(session: Session): void {
@@ -16,20 +17,34 @@ export function showVitals(session: Session): void {
     bar.setAttribute("aria-valuemax", String(maxHealth));
     death.hidden = health > 0;
     byId("death-cause").textContent = attacker ? `${attacker} knocked you out` : "You were knocked out";
+    const { combat, commands } = session.game;
+    const wait = `The game decides when you come back.${commands.length > 0 ? " Its commands still work." : ""}`;
+    byId("death-outlook").textContent = combat.manualRespawn
+      ? wait
+      : "You will be back on your feet in a moment.";
   }
 
-  session.on("swing", (swing) => {
-    if (swing.target === session.player.id) {
-      attacker = session.entities.get(swing.attacker)?.name;
+  onHarm(session, (harm) => {
+    if (harm.victim === session.player.id) {
+      const by = session.entities.get(harm.by ?? -1);
+      attacker = by?.name || by?.type?.label;
       byId("hurt").animate({ opacity: [1, 0] }, 600);
       refresh();
-    } else if (swing.attacker === session.player.id && swing.target !== undefined) {
-      victim = swing.target;
+    } else if (harm.by === session.player.id) {
+      victim = harm.victim;
       byId("crosshair").animate(
         { rotate: ["45deg", "45deg"], scale: [2, 1.2], color: ["#ff5140", "#ff5140"] },
         260,
       );
     }
+  });
+  // A shot may come from anywhere, so an arc points to the shooter.
+  session.on("hurt", ({ victim, by }) => {
+    const from = victim === session.player.id && session.entities.get(by ?? -1)?.pose().position;
+    if (!from) return;
+    const { x, z } = session.player.position;
+    const rotate = `${Math.atan2(from.z - z, from.x - x) - session.controls.yaw}rad`;
+    byId("hurt-from").animate({ opacity: [1, 1, 0], rotate: [rotate, rotate] }, 1200);
   });
   session.on("tick", () => {
     const entity = session.entities.get(victim ?? -1);
@@ -38,6 +53,7 @@ export function showVitals(session: Session): void {
     victim = undefined;
   });
   session.on("place", refresh);
+  session.on("game", refresh);
   session.on("health", ({ previous }) => {
     if (previous === 0) attacker = undefined;
     refresh();

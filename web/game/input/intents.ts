@@ -1,23 +1,30 @@
 /** What a player can ask for, whichever device they use. */
 
+/** With an item in hand, they are its primary and secondary actions. */
 export type Deed = "strike" | "place";
 
 export interface Intents {
   /** Each from -1 to 1. */
   walk(forward: number, right: number, run: boolean): void;
   jump(isHeld: boolean): void;
-  /** Goes down while flying. */
+  /** Crouches, or goes down while flying, swimming or climbing. */
   sink(isHeld: boolean): void;
   switchFlight(): void;
   /** In radians. */
   turn(right: number, up: number): void;
   /** Does the deed now and again while it is held. `undefined` lets go. */
   hold(deed: Deed | undefined): void;
+  /** Does the deed once, for a button that cannot be held. */
+  click(deed: Deed): void;
+  /** Says whether the item in hand has a magazine. */
+  reload(): boolean;
   /** Uses what is looked at, or gets out of the vehicle. */
   use(): void;
   isRiding(): boolean;
   choose(slot: number): void;
   chooseNext(step: number): void;
+  /** Takes in hand the next of the items that have no slot. */
+  chooseOther(): void;
   chooseTarget(): void;
   switchView(): void;
   switchDetails(): void;

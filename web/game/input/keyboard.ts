@@ -5,7 +5,7 @@ import type { Deed, Intents } from "./intents.ts";
 
 const SLOT_KEYS = [..."1234567890"].map((digit) => `Digit${digit}`).concat("Minus", "Equal");
 const DEED_KEYS: Partial<Record<string, Deed>> = { KeyQ: "strike", KeyE: "place" };
-const HELD_KEYS = /^(Key[WASDRFC]|Arrow.*|Shift.*|Space)$/;
+const HELD_KEYS = /^(Key[WASDRFC]|Arrow.*|Page(Up|Down)|Shift.*|Space)$/;
 const TURN_RADIANS_PER_MS = 0.0022;
 
 export function listenToKeyboard(intents: Intents): void {
@@ -21,6 +21,7 @@ export function listenToKeyboard(intents: Intents): void {
     KeyZ: intents.openZones,
     KeyX: intents.use,
     KeyB: intents.openOrders,
+    KeyH: intents.chooseOther,
     KeyM: intents.switchMap,
     Escape: intents.openMenu,
   };
@@ -41,6 +42,8 @@ export function listenToKeyboard(intents: Intents): void {
 
   /** Says whether the key means anything to the game. */
   function press({ code, key, repeat }: KeyboardEvent): boolean {
+    // R looks up unless there is something to reload.
+    if (code === "KeyR" && (repeat ? !held.has(code) : intents.reload())) return true;
     if (HELD_KEYS.test(code)) {
       held.add(code);
       steer();
@@ -78,7 +81,7 @@ export function listenToKeyboard(intents: Intents): void {
     turnedAt = now;
     const [right, up] = [
       intents.isRiding() ? 0 : axis(["ArrowRight"], ["ArrowLeft"]),
-      axis(["KeyR"], ["KeyF"]),
+      axis(["KeyR", "PageUp"], ["KeyF", "PageDown"]),
     ];
     if (right || up) intents.turn(right * angle, up * angle * 0.6);
   }, 8);

@@ -60,7 +60,7 @@ export class Mouse {
     if (event.detail === 2 && this.beganElsewhere) return;
     if (event.button === 1) {
       event.preventDefault();
-      this.intents.chooseTarget();
+      if (!this.intents.reload()) this.intents.chooseTarget();
     } else if (this.isCaptured) {
       this.intents.hold(DEEDS[event.button]);
     } else {
@@ -80,8 +80,9 @@ export class Mouse {
     const isClick = this.draggedPx !== undefined && this.draggedPx < CLICK_SLOP_PX && !isDialogOpen();
     this.draggedPx = undefined;
     // Where capturing works, a refusal is only the pause that browsers make after Escape.
-    if (isClick && !(await this.capture()) && !this.canCapture) this.intents.hold(DEEDS[button]);
-    this.intents.hold(undefined);
+    const deed = isClick && !(await this.capture()) && !this.canCapture ? DEEDS[button] : undefined;
+    if (deed) this.intents.click(deed);
+    else if (button !== 1) this.intents.hold(undefined);
   }
 
   private wheel({ deltaY, timeStamp }: WheelEvent): void {

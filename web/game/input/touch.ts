@@ -74,6 +74,10 @@ export function listenToTouch(surface: HTMLElement, intents: Intents): void {
   follow(byId("touch-jump"), { start: () => intents.jump(true), move: look, end: () => intents.jump(false) });
   follow(byId("touch-sink"), { start: () => intents.sink(true), move: look, end: () => intents.sink(false) });
   follow(byId("touch-fly"), { start: intents.switchFlight, move: look });
+  follow(byId("touch-reload"), { start: intents.reload, move: look });
+  // It stays down until the next press, as both thumbs are needed to move.
+  const crouch = byId("touch-crouch");
+  follow(crouch, { start: () => intents.sink(crouch.ariaPressed !== "true"), move: look });
   follow(byId("use"), { start: intents.use, move: look });
   for (const deed of ["strike", "place"] as const) {
     follow(byId(`touch-${deed}`), {

@@ -1,6 +1,6 @@
 /** The page's end of the meshing worker. */
 
-import type { BlockLook, ChunkMesh } from "./mesher.ts";
+import { type BlockLook, type ChunkMesh, SURFACES } from "./mesher.ts";
 import type { Meshed } from "./worker.ts";
 
 /** How many meshings are put on the performance timeline, for the browser's profiler and the page benchmark. */
@@ -17,7 +17,7 @@ export class BackgroundMesher {
     this.worker.addEventListener("error", onFailure);
     this.worker.addEventListener("message", ({ data }: MessageEvent<Meshed>) => {
       if (this.measured++ < MEASURED) {
-        const detail = { triangles: (data.solid.indices.length + data.liquid.indices.length) / 3 };
+        const detail = { triangles: SURFACES.reduce((sum, name) => sum + data[name].indices.length / 3, 0) };
         performance.measure("mesh chunk", { end: performance.now(), duration: data.tookMs, detail });
       }
       this.waiting.shift()?.(data);

@@ -1,33 +1,47 @@
 /**
  * Greedy meshing with ambient occlusion. Rows of 32 cells are held as bit masks, so that the hidden
- * faces, which are nearly all of them, are dropped a row at a time.
+ * faces, which are nearly all of them, are dropped a row at a time. Shaped and see-through blocks are drawn
+ * box by box.
  */
 
 import { colourOfBlock } from "@hexshard/sdk";
 import { FACE_AXES, QuadList, type Surface } from "./quads.ts";
+import { isAtSide, isCoveredBy, quadOf, type ShapeBox, WHOLE } from "./shapes.ts";
 import { cellIndex, SIZE, STRIDES } from "./volume.ts";
 
 export interface BlockLook {
   id: number;
+  /** False for a liquid. */
   solid: boolean;
   /** Red, green, blue and the shader's pattern, from the low byte up. */
   look: number;
+  /** With none it is a cube, which hides its neighbours' faces unless it is see-through. */
+  boxes?: readonly ShapeBox[];
+  seeThrough?: boolean;
+  /** How many cells far it lights. */
+  light?: number;
 }
 
-export interface ChunkMesh {
-  solid: Surface;
-  liquid: Surface;
+export const SURFACES = ["solid", "liquid", "glass"] as const;
+
+export interface ChunkMesh extends Record<(typeof SURFACES)[number], Surface> {
+  /** The cells that give light and are not buried, as `y << 10 | z << 5 | x`. */
+  lamps: number[];
 }
 
 const AIR = 0;
 const SOLID = 1;
 const LIQUID = 2;
+const SHAPED = 4;
+const GLASS = 8;
 /** Magenta, so that a block of a kind that this page has not heard of stands out. */
 const UNKNOWN_COLOUR = 0xd040c0;
 const TOP = 2;
 const UNSHADED = 0xff;
 const ROWS = SIZE + 2;
+const FACES = [0, 1, 2, 3, 4, 5];
 
+const outwardOf = (face: number) => (face & 1 ? -STRIDES[face >> 1] : STRIDES[face >> 1]);
 const lowestBit = (bits: number) => 31 - Math.clz32(bits & -bits);
 
 /** The look of `0xRRGGBB` with no pattern. */
@@ -42,38 +56,80 @@ export class Mesher {
   );
   private readonly solidRows = new Int32Array(ROWS * ROWS);
   private readonly liquidRows = new Int32Array(ROWS * ROWS);
+  private readonly shapedRows = new Int32Array(ROWS * ROWS);
+  private readonly shapes = new Map<number, readonly ShapeBox[]>();
+  private readonly lamps = new Set<number>();
   /** For one direction at a time: which faces show, by slice and row, and each one's block and light. */
   private readonly shown = new Int32Array(SIZE * SIZE);
   private readonly keys = new Int32Array(SIZE ** 3);
 
   constructor(kinds: readonly BlockLook[]) {
-    for (const { id, solid, look } of kinds) {
-      this.matter[id] = solid ? SOLID : LIQUID;
+    for (const { id, solid, look, boxes, seeThrough, light } of kinds) {
+      if (solid && (boxes || seeThrough)) {
+        this.matter[id] = seeThrough ? GLASS : SHAPED;
+        this.shapes.set(id, boxes ?? [WHOLE]);
+      } else {
+        this.matter[id] = solid ? SOLID : LIQUID;
+      }
       this.looks[id] = look;
+      if (light) this.lamps.add(id);
     }
     this.matter[0] = AIR;
   }
 
   mesh(volume: Uint16Array): ChunkMesh {
-    const [solid, liquid] = [new QuadList(), new QuadList()];
+    const [solid, liquid, glass] = [new QuadList(), new QuadList(), new QuadList()];
     this.readRows(volume);
     for (let face = 0; face < 6; face++) {
       this.findFaces(volume, face);
       this.mergeFaces(face, solid, liquid);
     }
-    return { solid: solid.finish(), liquid: liquid.finish() };
+    const lamps: number[] = [];
+    const hasMore = this.shapes.size + this.lamps.size > 0;
+    for (let n = 0; hasMore && n < SIZE ** 3; n++) {
+      const cell = cellIndex(n & 31, n >> 10, (n >> 5) & 31);
+      const matter = this.matterAt(volume, cell);
+      if (matter >= SHAPED)
+        this.addShape(volume, [n & 31, n >> 10, (n >> 5) & 31], matter === GLASS ? glass : solid);
+      if (matter !== AIR && this.lamps.has(volume[cell]) && !this.isBuried(volume, cell)) lamps.push(n);
+    }
+    return { solid: solid.finish(), liquid: liquid.finish(), glass: glass.finish(), lamps };
+  }
+
+  private isBuried(volume: Uint16Array, cell: number): boolean {
+    return FACES.every((face) => this.matterAt(volume, cell + outwardOf(face)) === SOLID);
+  }
+
+  private addShape(volume: Uint16Array, at: [number, number, number], quads: QuadList): void {
+    const cell = cellIndex(...at);
+    const [boxes, look] = [this.shapes.get(volume[cell]) ?? [], this.looks[volume[cell]]];
+    for (const box of boxes) {
+      for (const face of FACES) {
+        const isBeyond = isAtSide(box, face);
+        const front = isBeyond ? cell + outwardOf(face) : cell;
+        const matter = this.matterAt(volume, front);
+        // Glass hides only its own kind, so that a window is one sheet.
+        const hides = matter === SHAPED || (matter === GLASS && this.looks[volume[front]] === look);
+        const others = (hides && this.shapes.get(volume[front])) || [];
+        if (matter === SOLID || others.some((other) => isCoveredBy(box, face, other, isBeyond))) continue;
+        const [across, up] = FACE_AXES[face >> 1];
+        quads.add(quadOf(at, box, face, this.light(volume, front, STRIDES[across], STRIDES[up]), look));
+      }
+    }
   }
 
   private readRows(volume: Uint16Array): void {
     for (let row = 0; row < ROWS * ROWS; row++) {
-      let [solid, liquid] = [0, 0];
+      let [solid, liquid, shaped] = [0, 0, 0];
       for (let x = 0; x < SIZE; x++) {
         const matter = this.matterAt(volume, row * ROWS + 1 + x);
         solid |= (matter & SOLID) << x;
-        liquid |= (matter >> 1) << x;
+        liquid |= ((matter >> 1) & 1) << x;
+        shaped |= ((matter >> 2) & 1) << x;
       }
       this.solidRows[row] = solid;
       this.liquidRows[row] = liquid;
+      this.shapedRows[row] = shaped;
     }
   }
 
@@ -83,7 +139,7 @@ export class Mesher {
 
   /** Which cells of a row have the given matter in front of the face. */
   private facing(volume: Uint16Array, matter: number, row: number, face: number): number {
-    const rows = matter === SOLID ? this.solidRows : this.liquidRows;
+    const rows = matter === SOLID ? this.solidRows : matter === LIQUID ? this.liquidRows : this.shapedRows;
     const sign = face & 1 ? -1 : 1;
     if (face > 1) return rows[row + sign * (face < 4 ? ROWS : 1)];
     const rim = Number(this.matterAt(volume, row * ROWS + (sign > 0 ? SIZE + 1 : 0)) === matter);
@@ -94,7 +150,7 @@ export class Mesher {
   private findFaces(volume: Uint16Array, face: number): void {
     const axis = face >> 1;
     const [across, up] = FACE_AXES[axis];
-    const outward = face & 1 ? -STRIDES[axis] : STRIDES[axis];
+    const outward = outwardOf(face);
     const at = [0, 0, 0];
     for (let y = 0; y < SIZE; y++) {
       for (let z = 0; z < SIZE; z++) {
@@ -102,8 +158,8 @@ export class Mesher {
         const open = ~this.facing(volume, SOLID, row, face);
         const solid = this.solidRows[row] & open;
         // A liquid's surface lies below its cell's top, so it shows even under a block.
-        const liquid =
-          this.liquidRows[row] & ~this.facing(volume, LIQUID, row, face) & (face === TOP ? -1 : open);
+        const bare = face === TOP ? -1 : open & ~this.facing(volume, SHAPED, row, face);
+        const liquid = this.liquidRows[row] & ~this.facing(volume, LIQUID, row, face) & bare;
         for (let bits = solid | liquid; bits !== 0; bits &= bits - 1) {
           const x = lowestBit(bits);
           const cell = cellIndex(x, y, z);
@@ -149,7 +205,7 @@ export class Mesher {
         const block = key & 0xffff;
         const quad = {
           face,
-          slice: line >> 5,
+          plane: (line >> 5) + 1 - (face & 1),
           u,
           v,
           width,

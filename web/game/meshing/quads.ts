@@ -6,8 +6,13 @@
  */
 export interface Surface {
   vertices: Uint32Array<ArrayBuffer>;
+  /** A word a vertex: what to add to its x, y and z, in a byte each. Absent if all lie on cells' corners. */
+  fractions?: Uint32Array<ArrayBuffer>;
   indices: Uint16Array<ArrayBuffer> | Uint32Array<ArrayBuffer>;
 }
+
+/** The unit of a vertex's fractions. */
+export const STEPS_PER_CELL = 200;
 
 /** Faces are numbered +x, -x, +y, -y, +z, -z. These are the axes across and up each pair. */
 export const FACE_AXES = [
@@ -19,10 +24,11 @@ export const FACE_AXES = [
 /** Whether going across and then up turns anticlockwise, seen from outside each face. */
 const ANTICLOCKWISE = [false, true, false, true, true, false];
 
+/** Its lengths are in cells, and need not be whole. */
 export interface Quad {
   face: number;
-  /** The layer of cells along the face's own axis. */
-  slice: number;
+  /** Where it lies along the face's own axis. */
+  plane: number;
   u: number;
   v: number;
   width: number;
@@ -32,20 +38,26 @@ export interface Quad {
   look: number;
 }
 
+const fractionOf = (length: number) => Math.round((length % 1) * STEPS_PER_CELL);
+
 export class QuadList {
   private readonly words: number[] = [];
+  private readonly fractions: number[] = [];
   private readonly indices: number[] = [];
 
-  add({ face, slice, u, v, width, height, light, look }: Quad): void {
+  add({ face, plane, u, v, width, height, light, look }: Quad): void {
     const axis = face >> 1;
     const [across, up] = FACE_AXES[axis];
-    const plane = (slice + 1 - (face & 1)) << (axis * 8);
     const first = this.words.length / 2;
     const lightAt = (corner: number) => (light >> (corner * 2)) & 3;
+    const packed = (a: number, b: number, c: number) =>
+      (a << (axis * 8)) | (b << (across * 8)) | (c << (up * 8));
     for (let corner = 0; corner < 4; corner++) {
-      const position =
-        plane | ((u + (corner & 1) * width) << (across * 8)) | ((v + (corner >> 1) * height) << (up * 8));
-      this.words.push(position | ((face | (lightAt(corner) << 3) | (corner << 5)) << 24), look);
+      const cornerU = u + (corner & 1) * width;
+      const cornerV = v + (corner >> 1) * height;
+      const flags = face | (lightAt(corner) << 3) | (corner << 5);
+      this.words.push(packed(plane, cornerU, cornerV) | (flags << 24), look);
+      this.fractions.push(packed(fractionOf(plane), fractionOf(cornerU), fractionOf(cornerV)));
     }
     // Splitting along the brighter diagonal keeps a dark corner from smearing across the quad.
     const order =
@@ -56,6 +68,10 @@ export class QuadList {
 
   finish(): Surface {
     const Indices = this.words.length / 2 < 0xffff ? Uint16Array : Uint32Array;
-    return { vertices: new Uint32Array(this.words), indices: new Indices(this.indices) };
+    return {
+      vertices: new Uint32Array(this.words),
+      fractions: this.fractions.some(Boolean) ? new Uint32Array(this.fractions) : undefined,
+      indices: new Indices(this.indices),
+    };
   }
 }

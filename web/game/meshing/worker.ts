@@ -1,6 +1,6 @@
 /** Runs the mesher off the page's thread. A list of looks sets it up anew; the other messages are volumes. */
 
-import { type BlockLook, type ChunkMesh, Mesher } from "./mesher.ts";
+import { type BlockLook, type ChunkMesh, Mesher, SURFACES } from "./mesher.ts";
 
 export interface Meshed extends ChunkMesh {
   tookMs: number;
@@ -15,9 +15,9 @@ self.addEventListener("message", ({ data }: MessageEvent<BlockLook[] | Uint16Arr
   }
   const start = performance.now();
   const mesh = mesher.mesh(data);
-  const transfer = [mesh.solid, mesh.liquid].flatMap(({ vertices, indices }) => [
-    vertices.buffer,
-    indices.buffer,
-  ]);
+  const transfer = SURFACES.flatMap((name) => {
+    const { vertices, fractions, indices } = mesh[name];
+    return [vertices, fractions, indices].flatMap((array) => array?.buffer ?? []);
+  });
   self.postMessage({ ...mesh, tookMs: performance.now() - start } satisfies Meshed, { transfer });
 });

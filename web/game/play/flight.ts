@@ -1,6 +1,7 @@
-/** Flying, where the place allows it: jump rises, and a second quick press takes off or lets go. */
+/** Up and down: jumping, crouching, diving, and flying where the place allows it, which two quick jumps start and end. */
 
 import type { Session } from "@hexshard/sdk";
+import { byId, showText } from "../dom.ts";
 import { toast } from "../hud/messages.ts";
 
 const DOUBLE_PRESS_MS = 300;
@@ -13,6 +14,8 @@ export class Flight {
 
   constructor(private readonly session: Session) {
     session.on("place", () => this.steer());
+    session.on("ride", () => this.steer());
+    session.on("tick", () => this.showButton());
     this.steer();
   }
 
@@ -41,8 +44,18 @@ export class Flight {
     const { controls, place } = this.session;
     this.isFlying &&= place.canFly;
     controls.jump = this.isRising;
+    controls.crouch = this.isSinking && !this.isFlying && !this.session.player.ride;
     controls.lift = this.isFlying ? Number(this.isRising) - Number(this.isSinking) : undefined;
     document.body.classList.toggle("can-fly", place.canFly);
     document.body.classList.toggle("flying", this.isFlying);
+    byId("touch-crouch").ariaPressed = String(this.isSinking);
+  }
+
+  private showButton(): void {
+    const stance = this.session.stance();
+    // A button that is still down stays, so that it can be let up.
+    const mayCrouch = this.session.mechanics().modes.crouchSpeed > 0 || this.isSinking;
+    const label = stance === "swimming" || stance === "climbing" ? "Down" : mayCrouch ? "Crouch" : undefined;
+    showText(byId("touch-crouch"), this.isFlying ? undefined : label);
   }
 }

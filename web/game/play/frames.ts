@@ -9,7 +9,7 @@ const SLOW_FRAME_MS = 100;
 const LONGEST_REST_MS = 400;
 
 export function drawFrames(session: Session, view: View, palette: Palette): void {
-  const [loading, pages] = [byId("loading"), byId<HTMLDialogElement>("pages")];
+  const [loading, water, pages] = [byId("loading"), byId("water"), byId<HTMLDialogElement>("pages")];
   let hasStood = false;
   let drawnAt: number | undefined;
 
@@ -21,6 +21,7 @@ export function drawFrames(session: Session, view: View, palette: Palette): void
     // Behind the pages the last frame stays, so that typing is smooth on a slow machine.
     if (!loading.hidden || pages.open) return;
     view.draw(now, palette.held);
+    water.hidden = !view.isUnderWater;
     drawnAt = now;
     if (hasStood || !grounded) return;
     hasStood = true;

@@ -10,9 +10,11 @@ import { reportEvents, showEnd, toast } from "../hud/messages.ts";
 import { Minimap } from "../hud/minimap.ts";
 import { Orders } from "../hud/orders.ts";
 import { Palette } from "../hud/palette.ts";
+import { showProgress } from "../hud/progress.ts";
 import { Prompt } from "../hud/prompt.ts";
 import { showStanding } from "../hud/standing.ts";
 import { showVitals } from "../hud/vitals.ts";
+import { showWeapon } from "../hud/weapon.ts";
 import type { Intents } from "../input/intents.ts";
 import { listenToKeyboard } from "../input/keyboard.ts";
 import { Mouse } from "../input/mouse.ts";
@@ -28,6 +30,8 @@ import { attachOwnedZones } from "./owned.ts";
 import { attachPages } from "./pages.ts";
 import { followRides } from "./riding.ts";
 import { Sounds } from "./sounds.ts";
+import { Steering } from "./steering.ts";
+import { Trigger } from "./trigger.ts";
 
 export interface Visit {
   client: Client;
@@ -44,11 +48,13 @@ export function play({ client, session, preferences, quality }: Visit): void {
   const chat = new Chat(session);
   const details = new Details(session, view.gaze, quality);
   const minimap = new Minimap(session, new Atlas(client, session));
-  const menu = new Menu(preferences, () => void mouse.capture());
+  const menu = new Menu(session, preferences, () => void mouse.capture());
   const orders = new Orders(session, () => void mouse.capture());
   const prompt = new Prompt(session, view.gaze);
   const sounds = new Sounds(preferences);
-  const deeds = new Deeds(session, view, palette, sounds);
+  const steering = new Steering(session, view.gaze);
+  const trigger = new Trigger(session, steering, view.crowd.own, sounds);
+  const deeds = new Deeds(session, view, palette, trigger, sounds);
   const flight = new Flight(session);
   const corners = new Corners(session, view);
   const changed = attachOwnedZones(client, session, view, (route) => void openPage(route));
@@ -61,16 +67,19 @@ export function play({ client, session, preferences, quality }: Visit): void {
   });
 
   const intents: Intents = {
-    walk: (forward, right, run) => Object.assign(session.controls, { forward, right, run }),
+    walk: (forward, right, run) => steering.walk(forward, right, run),
     jump: (isHeld) => flight.rise(isHeld),
     sink: (isHeld) => flight.sink(isHeld),
     switchFlight: () => flight.toggle(),
     turn: (right, up) => view.gaze.turn(right * preferences.lookSpeed, up * preferences.lookSpeed),
     hold: (deed) => (deed && corners.isDrawing ? corners.act(deed) : deeds.hold(deed)),
+    click: (deed) => (corners.isDrawing ? corners.act(deed) : deeds.click(deed)),
+    reload: () => trigger.reload(),
     use: () => prompt.use(),
     isRiding: () => session.player.ride !== undefined,
     choose: (slot) => palette.choose(slot),
     chooseNext: (step) => palette.chooseNext(step),
+    chooseOther: () => palette.chooseOther(),
     chooseTarget: () => palette.chooseBlock(view.gaze.block()?.block),
     switchView: () => (view.gaze.isThirdPerson = !view.gaze.isThirdPerson),
     switchDetails: () => details.toggle(),
@@ -87,8 +96,10 @@ export function play({ client, session, preferences, quality }: Visit): void {
   reportEvents(session);
   showVitals(session);
   showStanding(session);
+  showWeapon(session, palette);
+  showProgress(session);
   followRides(session);
-  soundEvents(session, sounds);
+  sounds.follow(session);
   addEventListener("pagehide", () => session.close());
 
   chat.tell(`Welcome, ${session.player.name}. Chat /help for commands.`);
@@ -107,14 +118,6 @@ function listenToTools(intents: Intents): void {
   byId("open-orders").addEventListener("click", intents.openOrders);
   byId("use").addEventListener("click", intents.use);
   // A button that kept the focus would take Enter away from the chat.
-  for (const id of ["tools", "palette", "plate", "map", "prompt"])
+  for (const id of ["tools", "palette", "bag", "plate", "map", "prompt"])
     byId(id).addEventListener("mousedown", (event) => event.preventDefault());
-}
-
-function soundEvents(session: Session, sounds: Sounds): void {
-  session.on("chat", ({ whisper }) => whisper && sounds.play("chat"));
-  session.on("swing", ({ attacker, target }) => {
-    if (target === session.player.id) sounds.play("hurt");
-    else if (attacker === session.player.id && target !== undefined) sounds.play("hit");
-  });
 }

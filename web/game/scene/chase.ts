@@ -30,7 +30,9 @@ export class Chase {
     const { controls, player } = this.session;
     const isUnderWay = controls.forward !== 0 || Math.hypot(player.velocity.x, player.velocity.z) > 1;
     const isLooking = now - this.lookedAt < LOOK_HOLD_MS || (!isUnderWay && this.lookedAt > 0);
-    if (!isLooking) {
+    // A mount turns where its rider looks, so there is nothing to swing back to.
+    const isLeading = vehicle.type.drive === "mount" && player.ride?.seat === 0;
+    if (!isLooking && !isLeading) {
       const turn = MathUtils.damp(0, shortWay(yaw - controls.yaw), 4, seconds);
       controls.yaw = MathUtils.euclideanModulo(controls.yaw + turn, 2 * Math.PI);
     }

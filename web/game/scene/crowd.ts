@@ -2,14 +2,16 @@
 
 import type { Entity, Session, Vec3 } from "@hexshard/sdk";
 import { Matrix4, Vector3 } from "three";
+import { onHarm } from "../harm.ts";
 import { Boxes } from "./boxes.ts";
-import { Figure, type Stance } from "./figure.ts";
+import { Figure, type Posture } from "./figure.ts";
+import { MOST_PARTS } from "./items.ts";
 import { air, materials, SHADE } from "./materials.ts";
 import type { Stage } from "./stage.ts";
 
 /** The nearest ones are drawn. */
 const MOST_FIGURES = 300;
-const BOXES_PER_FIGURE = 17;
+const BOXES_PER_FIGURE = 17 + MOST_PARTS;
 /** Any nearer, and the camera would be inside the figure. */
 const NEAREST_M = 0.7;
 const DOWN = { x: 0, y: -1, z: 0 };
@@ -33,17 +35,26 @@ export class Crowd {
   ) {
     this.own = new Figure(session.player.name);
     stage.scene.add(this.boxes.mesh, this.shades.mesh);
-    session.on("swing", ({ attacker, target }) => {
-      // The player's own arm has moved already, without waiting for the server.
-      const [swinger, victim] = [session.entities.get(attacker), session.entities.get(target ?? -1)];
-      if (swinger?.isPlayer) this.figureOf(swinger).swungAt = performance.now();
-      if (victim?.isPlayer) this.figureOf(victim).hurtAt = performance.now();
-      if (target === session.player.id) this.own.hurtAt = performance.now();
+    const other = (id: number) => {
+      const entity = session.entities.get(id);
+      return entity?.isPlayer ? this.figureOf(entity) : undefined;
+    };
+    const anyone = (id: number) => (id === session.player.id ? this.own : other(id));
+    // The player's own arm has moved already, without waiting for the server.
+    session.on("swing", ({ attacker }) => other(attacker)?.use(undefined));
+    session.on("used", ({ entity, item }) => other(entity)?.use(session.game.item(item)));
+    session.on("digging", ({ entity, leftMs }) => {
+      const digger = anyone(entity);
+      if (digger) digger.digsUntil = performance.now() + leftMs;
+    });
+    onHarm(session, ({ victim }) => {
+      const figure = anyone(victim);
+      if (figure) figure.hurtAt = performance.now();
     });
   }
 
   /** `own` is absent in first person. Returns the others that were drawn, nearest first. */
-  draw(now: number, seconds: number, own: Stance | undefined): Sighting[] {
+  draw(now: number, seconds: number, own: Posture | undefined): Sighting[] {
     this.boxes.clear();
     this.shades.clear();
     const { faction, ride } = this.session.player;
@@ -53,18 +64,22 @@ export class Crowd {
     const seen = [...this.session.entities.values()]
       .filter(({ isPlayer }) => isPlayer)
       .map((entity) => {
-        const { position, yaw } = entity.pose(now);
+        const { position, yaw, pitch } = entity.pose(now);
         const feet = this.stage.local(position);
-        return { entity, position, yaw, feet, distance: feet.distanceTo(waist) };
+        return { entity, position, yaw, pitch, feet, distance: feet.distanceTo(waist) };
       })
       .filter(({ distance }) => distance > NEAREST_M && distance < air.fogEnd.value)
       .sort((a, b) => a.distance - b.distance)
       .slice(0, MOST_FIGURES);
-    for (const { entity, position, yaw, feet } of seen) {
+    for (const { entity, position, yaw, pitch, feet } of seen) {
       const figure = this.figureOf(entity);
       figure.dress(entity.faction?.colour);
-      figure.advance(position, entity.health === 0, seconds);
-      this.stand(figure, { feet, yaw, pitch: 0, seatYaw: this.yawOf(entity.parent, now) }, now);
+      figure.advance(position, entity.stance, entity.health === 0, seconds);
+      this.stand(
+        figure,
+        { feet, yaw, pitch, held: entity.held, seatYaw: this.yawOf(entity.parent, now) },
+        now,
+      );
     }
     this.boxes.upload();
     this.shades.upload();
@@ -81,15 +96,15 @@ export class Crowd {
     return figure;
   }
 
-  private stand(figure: Figure, stance: Stance, now: number): void {
-    figure.draw(this.boxes, stance, now);
-    if (stance.seatYaw !== undefined) return;
-    const above: Vec3 = new Vector3(0, 0.6, 0).add(stance.feet).sub(this.stage.world.position);
+  private stand(figure: Figure, posture: Posture, now: number): void {
+    figure.draw(this.boxes, posture, now, this.session.game);
+    if (posture.seatYaw !== undefined) return;
+    const above: Vec3 = new Vector3(0, 0.6, 0).add(posture.feet).sub(this.stage.world.position);
     const ground = this.session.blocks.raycast(above, DOWN, 4);
     if (!ground) return;
     const frame = new Matrix4()
-      .makeRotationY(-stance.yaw)
-      .setPosition(stance.feet.x, ground.cell.y + 1.02, stance.feet.z);
+      .makeRotationY(-posture.yaw)
+      .setPosition(posture.feet.x, ground.position.y + 0.02, posture.feet.z);
     const width = 0.85 - ground.distance * 0.12;
     this.shades.add(frame, [0, 0, 0], [width * 0.75, 0.001, width], SHADE);
   }

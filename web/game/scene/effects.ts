@@ -1,6 +1,6 @@
 /** The outline around the targeted block, and the chips that fly when something breaks. */
 
-import type { Vec3 } from "@hexshard/sdk";
+import type { Box, Vec3 } from "@hexshard/sdk";
 import { Color, Matrix4, Vector3 } from "three";
 import { Boxes } from "./boxes.ts";
 import { materials } from "./materials.ts";
@@ -16,52 +16,60 @@ interface Chip {
   from: Vector3;
   velocity: Vector3;
   colour: Color;
+  size: number;
   bornAt: number;
 }
 
 export class Effects {
-  private readonly boxes = new Boxes(materials.box, MOST_CHIPS + 12);
+  private readonly boxes = new Boxes(materials.box, MOST_CHIPS + 24);
   private chips: Chip[] = [];
 
   constructor(private readonly stage: Stage) {
     stage.scene.add(this.boxes.mesh);
   }
 
-  burst(centre: Vec3, colour: number): void {
-    const chips = Array.from({ length: 14 }, () => {
+  /** At a `scale` of 1 it is a whole block that breaks. */
+  burst(centre: Vec3, colour: number, scale = 1): void {
+    const chips = Array.from({ length: 14 * scale }, () => {
       const way = new Vector3().randomDirection();
       return {
-        from: way.clone().multiplyScalar(0.35).add(centre),
-        velocity: way.multiplyScalar(2).add({ x: 0, y: 3, z: 0 }),
+        from: way
+          .clone()
+          .multiplyScalar(0.35 * scale * scale)
+          .add(centre),
+        velocity: way.multiplyScalar(2 * scale).add({ x: 0, y: 3, z: 0 }),
         colour: new Color(colour).multiplyScalar(0.8 + Math.random() * 0.35),
+        size: 0.17 * scale,
         bornAt: performance.now(),
       };
     });
     this.chips = [...this.chips, ...chips].slice(-MOST_CHIPS);
   }
 
-  draw(now: number, target: Vec3 | undefined): void {
+  draw(now: number, target: { cell: Vec3; boxes: readonly Box[] } | undefined): void {
     this.boxes.clear();
-    if (target) this.outline(this.stage.local(target).addScalar(0.5));
+    target?.boxes.forEach((box) => this.outline(target.cell, box));
     this.chips = this.chips.filter(({ bornAt }) => now - bornAt < CHIP_SECONDS * 1000);
-    for (const { from, velocity, colour, bornAt } of this.chips) {
+    for (const { from, velocity, colour, size: whole, bornAt } of this.chips) {
       const age = (now - bornAt) / 1000;
       const place = this.stage.local(from).addScaledVector(velocity, age);
-      const size = 0.17 * (1 - (age / CHIP_SECONDS) ** 2);
+      const size = whole * (1 - (age / CHIP_SECONDS) ** 2);
       const frame = new Matrix4().makeRotationY(velocity.x * age * 5).setPosition(place);
       this.boxes.add(frame, [0, (-GRAVITY * age * age) / 2, 0], [size, size, size], colour);
     }
     this.boxes.upload();
   }
 
-  private outline(centre: Vector3): void {
+  private outline(cell: Vec3, { min, max }: Box): void {
+    const centre = new Vector3().addVectors(min, max).divideScalar(2).add(this.stage.local(cell));
+    const { x, y, z } = new Vector3().subVectors(max, min);
     const frame = new Matrix4().setPosition(centre);
     const thin = 0.008 + 0.0028 * centre.distanceTo(this.stage.camera.position);
     for (const a of [-0.5, 0.5]) {
       for (const b of [-0.5, 0.5]) {
-        this.boxes.add(frame, [0, a, b], [1 + thin, thin, thin], OUTLINE);
-        this.boxes.add(frame, [a, 0, b], [thin, 1 + thin, thin], OUTLINE);
-        this.boxes.add(frame, [a, b, 0], [thin, thin, 1 + thin], OUTLINE);
+        this.boxes.add(frame, [0, a * y, b * z], [x + thin, thin, thin], OUTLINE);
+        this.boxes.add(frame, [a * x, 0, b * z], [thin, y + thin, thin], OUTLINE);
+        this.boxes.add(frame, [a * x, b * y, 0], [thin, thin, z + thin], OUTLINE);
       }
     }
   }

@@ -1,12 +1,17 @@
 /** Where the player looks from and what they aim at. Aiming needs no frame to have been drawn. */
 
 import { BODY, type Entity, type RayHit, type Session, type Vec3 } from "@hexshard/sdk";
-import { Box3, MathUtils, Matrix4, Ray, Vector3 } from "three";
+import { Box3, MathUtils, Ray, Vector3 } from "three";
+import { holdsMountedWeapon } from "../kinds.ts";
+import { directionOf, shortWay } from "./angles.ts";
 import { Chase, CHASE_PITCH } from "./chase.ts";
+import { frameOf } from "./placement.ts";
 
 const MOST_PITCH = MathUtils.degToRad(89);
-/** Short of the server's reach, since a block further off is hard to pick. */
+/** Where the game sets none. It is short of the server's, since a block further off is hard to pick. */
 const BUILD_REACH_M = 10;
+/** As far as any weapon's ray goes. */
+const AIM_REACH_M = 128;
 /** Short of the server's 6 m, as what is aimed at is drawn a little in the past. */
 const USE_REACH_M = 5;
 const LEVEL_PITCH = -0.1;
@@ -26,18 +31,27 @@ const FEELERS = [
 export class Gaze {
   pitch = LEVEL_PITCH;
   isThirdPerson = false;
+  /** How far to the right of the view the body has turned, to aim at the point under the crosshair. */
+  bodyTurn = 0;
   /** How far the eye still trails below the body after a step up. */
   private stepLag = 0;
   private lastY: number | undefined;
+  /** It eases after the stance's. */
+  private eyeHeight: number = BODY.eyeHeight;
   private boom = 0;
   private readonly chase: Chase;
 
   constructor(private readonly session: Session) {
     this.chase = new Chase(session);
-    session.on("ride", (ride) => (this.pitch = ride ? CHASE_PITCH : LEVEL_PITCH));
+    session.on("ride", (ride) => (session.controls.pitch = this.pitch = ride ? CHASE_PITCH : LEVEL_PITCH));
     const forgetSteps = () => ([this.stepLag, this.lastY] = [0, undefined]);
     session.on("warp", forgetSteps);
     session.on("travel", forgetSteps);
+    session.controls.pitch = this.pitch;
+  }
+
+  get yaw(): number {
+    return MathUtils.euclideanModulo(this.session.controls.yaw - this.bodyTurn, 2 * Math.PI);
   }
 
   /** The dead look at their own body, and riders at their vehicle. */
@@ -50,17 +64,43 @@ export class Gaze {
     const { controls } = this.session;
     controls.yaw = MathUtils.euclideanModulo(controls.yaw + right, 2 * Math.PI);
     this.chase.lookedAt = performance.now();
-    this.pitch = MathUtils.clamp(this.pitch + up, -MOST_PITCH, MOST_PITCH);
+    const pitch = MathUtils.clamp(this.pitch + up, -MOST_PITCH, MOST_PITCH);
+    controls.pitch += pitch - this.pitch;
+    this.pitch = pitch;
   }
 
-  /** The block under the crosshair. */
-  block(): RayHit | undefined {
-    const { origin, direction } = this.ray(this.feet());
-    return this.session.blocks.raycast(
-      origin,
-      direction,
-      Math.min(BUILD_REACH_M, this.session.place.buildReach - 2),
+  /** Aims the body at whatever is under the crosshair, and leaves the view as it is. */
+  converge(): void {
+    const { session, yaw } = this;
+    const own = session.player.ride?.vehicle;
+    const { distance } = this.aimedAt(
+      AIM_REACH_M,
+      ({ id, isPlayer, health }, isAroundEye) => !isAroundEye && id !== own && (!isPlayer || health > 0),
     );
+    session.aimAt(this.ray(this.feet()).at(distance, new Vector3()));
+    this.bodyTurn = shortWay(session.controls.yaw - yaw);
+    this.chase.lookedAt = performance.now();
+  }
+
+  /** Turns the body back along the view. */
+  straighten(): void {
+    Object.assign(this.session.controls, { yaw: this.yaw, pitch: this.pitch });
+    this.bodyTurn = 0;
+  }
+
+  /** The block under the crosshair, if it is near enough to dig or build on. */
+  block(): RayHit | undefined {
+    const { game, place } = this.session;
+    const hit = this.blockWithin(game.reach ?? Math.min(BUILD_REACH_M, place.buildReach - 2));
+    // The server measures from the eye to the middle of the cell.
+    const away = hit && new Vector3().copy(hit.cell).addScalar(0.5).distanceTo(this.session.eye());
+    return away !== undefined && away <= place.buildReach ? hit : undefined;
+  }
+
+  /** The door under the crosshair, near enough to open. */
+  door(): RayHit | undefined {
+    const hit = this.blockWithin(USE_REACH_M);
+    return this.session.game.block(hit?.block)?.shape === "door" ? hit : undefined;
   }
 
   /** The free cell at the face under the crosshair, or else one a few steps ahead in the air. */
@@ -78,7 +118,7 @@ export class Gaze {
     return this.aimedAt(
       this.session.game.combat.reach,
       ({ health }, isAroundEye) => health > 0 && !isAroundEye,
-    );
+    ).entity;
   }
 
   /** The thing or player that is looked at, near enough to use. */
@@ -86,7 +126,7 @@ export class Gaze {
     return this.aimedAt(
       USE_REACH_M,
       ({ isPlayer, parent }, isAroundEye) => !isPlayer || (!isAroundEye && parent === undefined),
-    );
+    ).entity;
   }
 
   /** Moves on by one frame. Both results are world positions; `boom` is how far the camera has drawn back. */
@@ -96,39 +136,48 @@ export class Gaze {
     const rise = grounded && !ride ? Math.max(y - (this.lastY ?? y), 0) : 0;
     this.stepLag = MathUtils.damp(Math.min(this.stepLag + rise, 1.1), 0, 11, seconds);
     this.lastY = y;
+    this.eyeHeight = MathUtils.damp(this.eyeHeight, this.session.eye(now).y - y, 16, seconds);
 
     const feet = this.feet(now);
     const chase = this.chase.advance(now, seconds);
     const { origin: eye, direction } = this.ray(feet);
-    const [origin, back] = [chase?.pivot ?? eye, direction.negate()];
+    // A rider who can shoot needs the view over their shoulder.
+    const origin = chase && !holdsMountedWeapon(this.session) ? chase.pivot : eye;
+    const back = direction.negate();
     const room = this.isBehind ? this.room(origin, back, chase?.boom ?? BOOM_M) : 0;
     // Blocks push the camera in at once, and it eases out again.
     this.boom = Math.min(room, MathUtils.damp(this.boom, room, 8, seconds));
     return { feet, camera: origin.addScaledVector(back, this.boom), boom: this.boom };
   }
 
-  /** The nearest wanted entity under the crosshair, and not behind a block. One around the eye comes last. */
+  private blockWithin(reach: number): RayHit | undefined {
+    const { origin, direction } = this.ray(this.feet());
+    return this.session.blocks.raycast(origin, direction, reach, { passable: true });
+  }
+
+  /**
+   * The nearest wanted entity under the crosshair, and not behind a block. One around the eye comes last. With none,
+   * the distance is that of the block, or the reach.
+   */
   private aimedAt(
     reach: number,
     isWanted: (entity: Entity, isAroundEye: boolean) => boolean,
-  ): Entity | undefined {
+  ): { entity: Entity | undefined; distance: number } {
     const ray = this.ray(this.feet());
     let nearest = { entity: undefined as Entity | undefined, distance: Infinity };
-    const most = Math.min(reach, (this.block()?.distance ?? Infinity) + BODY.halfWidth);
+    const clear = this.session.blocks.raycast(ray.origin, ray.direction, reach)?.distance ?? reach;
+    const most = Math.min(reach, clear + BODY.halfWidth);
     for (const entity of this.session.entities.values()) {
-      const [{ position, yaw }, size] = [entity.pose(), entity.type?.size ?? PLAYER_BOX];
-      if (ray.origin.distanceTo(position) > most + size.x + size.y + size.z) continue;
-      const frame = new Matrix4()
-        .makeRotationY(-yaw)
-        .setPosition(position.x, position.y + size.y / 2, position.z);
-      const local = ray.clone().applyMatrix4(frame.invert());
-      const box = new Box3().setFromCenterAndSize(new Vector3(), new Vector3().copy(size));
+      const [pose, size] = [entity.pose(), entity.type?.size ?? PLAYER_BOX];
+      if (ray.distanceToPoint(new Vector3().copy(pose.position)) > size.x + size.y + size.z) continue;
+      const local = ray.clone().applyMatrix4(frameOf(pose, pose.position, size.y).invert());
+      const box = new Box3().setFromCenterAndSize(new Vector3(0, size.y / 2, 0), new Vector3().copy(size));
       const isAroundEye = box.containsPoint(local.origin);
       const distance = isAroundEye ? most : local.intersectBox(box, new Vector3())?.distanceTo(local.origin);
       if (distance === undefined || distance > most || distance >= nearest.distance) continue;
       if (isWanted(entity, isAroundEye)) nearest = { entity, distance };
     }
-    return nearest.entity;
+    return nearest.entity ? nearest : { entity: undefined, distance: clear };
   }
 
   private feet(now?: number): Vector3 {
@@ -137,14 +186,13 @@ export class Gaze {
 
   /** From behind, it starts over the right shoulder so that the body does not hide the target. */
   private ray(feet: Vector3): Ray {
-    const { yaw } = this.session.controls;
-    const eye = new Vector3(0, BODY.eyeHeight, 0).add(feet);
+    const { yaw } = this;
+    const eye = new Vector3(0, this.eyeHeight, 0).add(feet);
     if (this.isBehind) {
       const aside = new Vector3(-Math.sin(yaw), 0.55, Math.cos(yaw)).normalize();
       eye.addScaledVector(aside, this.room(eye, aside, 0.75));
     }
-    const level = Math.cos(this.pitch);
-    return new Ray(eye, new Vector3(Math.cos(yaw) * level, Math.sin(this.pitch), Math.sin(yaw) * level));
+    return new Ray(eye, directionOf(yaw, this.pitch));
   }
 
   private room(from: Vector3, way: Vector3, most: number): number {

@@ -1,19 +1,18 @@
 /** Hands a zone's own images to the block shader, as the layers of one texture. */
 
 import { DataArrayTexture, LinearMipmapLinearFilter, RepeatWrapping } from "three";
-import type { BlockLook } from "../meshing/mesher.ts";
 import { PATTERNS } from "./looks.ts";
 import { air } from "./materials.ts";
 
 /** The least that WebGL 2 offers, and what a look's byte can name. */
 const MOST_LAYERS = 256;
 
-/** `images` are by block, and all of one size. Returns the looks that name them. */
-export function uploadImages(images: ReadonlyMap<number, ImageData>): BlockLook[] {
+/** `images` are by block, and all of one size. Returns the looks that name them, by block. */
+export function uploadImages(images: ReadonlyMap<number, ImageData>): Map<number, number> {
   const layers = [...images].slice(0, MOST_LAYERS);
   air.images.value?.dispose();
   air.images.value = null;
-  if (layers.length === 0) return [];
+  if (layers.length === 0) return new Map();
   const [[, { width, height, data }]] = layers;
   const pixels = new Uint8Array(data.length * layers.length);
   layers.forEach(([, image], layer) => pixels.set(image.data, layer * data.length));
@@ -24,5 +23,5 @@ export function uploadImages(images: ReadonlyMap<number, ImageData>): BlockLook[
     generateMipmaps: true,
     needsUpdate: true,
   });
-  return layers.map(([id], layer) => ({ id, solid: true, look: layer | (PATTERNS.IMAGE << 24) }));
+  return new Map(layers.map(([id], layer) => [id, layer | (PATTERNS.IMAGE << 24)]));
 }

@@ -1,6 +1,6 @@
 /** Gives each kind of block its texture, and turns the mesher's output into geometry. */
 
-import type { BlockType } from "@hexshard/sdk";
+import type { BlockType, Vec3 } from "@hexshard/sdk";
 import {
   BufferAttribute,
   BufferGeometry,
@@ -25,7 +25,12 @@ export const PATTERNS = {
   SPECKLED: 8,
   /** The look's red is a layer of the zone's images. */
   IMAGE: 9,
+  RUNGS: 10,
+  DOOR: 11,
 };
+
+/** Added to the pattern of a block that gives light. */
+export const GLOWS = 128;
 
 const PATTERN_BY_NAME = new Map([
   ["grass", PATTERNS.GRASS],
@@ -39,17 +44,37 @@ const PATTERN_BY_NAME = new Map([
   ["gold", PATTERNS.PANEL],
 ]);
 
-export function lookOf({ id, name, colour, solid }: BlockType): BlockLook {
-  const pattern = PATTERN_BY_NAME.get(name) ?? PATTERNS.SPECKLED;
-  return { id, solid, look: plainLook(colour) | (pattern << 24) };
+function patternOf({ name, shape, nature }: BlockType): number {
+  if (nature === "climbable") return shape === "panel" ? PATTERNS.RUNGS : PATTERNS.LEAVES;
+  return shape === "door" ? PATTERNS.DOOR : (PATTERN_BY_NAME.get(name) ?? PATTERNS.SPECKLED);
 }
 
-export function geometryOf({ vertices, indices }: Surface): BufferGeometry {
+/** One for each variant. A zone's `images` take the place of colours and patterns, but for a liquid's. */
+export function looksOf(type: BlockType, images: ReadonlyMap<number, number>): BlockLook[] {
+  const { id, colour, solid, shape, nature, seeThrough, light } = type;
+  const own = (solid && images.get(id)) || plainLook(colour) | (patternOf(type) << 24);
+  const look = (own | (light > 0 ? GLOWS << 24 : 0)) >>> 0;
+  // A cube that can be entered must not hide its neighbours' faces, or the world would be open from inside it.
+  const isPlain = shape === "cube" && nature === "solid";
+  const axes = ({ x, y, z }: Vec3) => [x, y, z];
+  return type.variants.map((boxes, variant) => ({
+    id: id + variant,
+    solid,
+    look,
+    boxes: isPlain ? undefined : boxes.map(({ min, max }) => ({ min: axes(min), max: axes(max) })),
+    seeThrough,
+    light,
+  }));
+}
+
+export function geometryOf({ vertices, fractions, indices }: Surface): BufferGeometry {
   const bytes = new InterleavedBuffer(new Uint8Array(vertices.buffer), 8);
   const geometry = new BufferGeometry()
     .setAttribute("corner", new InterleavedBufferAttribute(bytes, 4, 0))
     .setAttribute("look", new InterleavedBufferAttribute(bytes, 4, 4))
     .setIndex(new BufferAttribute(indices, 1));
+  // Without the attribute the shader reads zeroes.
+  if (fractions) geometry.setAttribute("fraction", new BufferAttribute(new Uint8Array(fractions.buffer), 4));
   geometry.boundingSphere = new Sphere(new Vector3(16, 16, 16), 16 * Math.sqrt(3));
   return geometry;
 }

@@ -12,11 +12,14 @@ import {
   Vector3,
   Vector4,
 } from "three";
-import { PATTERNS } from "./looks.ts";
+import { STEPS_PER_CELL } from "../meshing/quads.ts";
+import { GLOWS, PATTERNS } from "./looks.ts";
 import airGlsl from "./shaders/air.glsl?raw";
 import blockVert from "./shaders/block.vert?raw";
 import boxFrag from "./shaders/box.frag?raw";
 import boxVert from "./shaders/box.vert?raw";
+import crackFrag from "./shaders/crack.frag?raw";
+import glassFrag from "./shaders/glass.frag?raw";
 import liquidFrag from "./shaders/liquid.frag?raw";
 import skyFrag from "./shaders/sky.frag?raw";
 import skyVert from "./shaders/sky.vert?raw";
@@ -37,6 +40,9 @@ export const air = {
   shadowMap: { value: null as Texture | null },
   shadowMatrix: { value: new Matrix4() },
   hasShadows: { value: false },
+  lampLevels: { value: null as Texture | null },
+  lampCorner: { value: new Vector3() },
+  hasLamps: { value: false },
   hexCentre: { value: new Vector2() },
   /** 0 in an owned zone. */
   hexInradius: { value: 1 },
@@ -54,21 +60,25 @@ function material(
   return new ShaderMaterial({ ...more, vertexShader, fragmentShader: airGlsl + fragment, uniforms });
 }
 
+const BLOCKS = { ...PATTERNS, GLOWS, STEPS_PER_CELL };
 const FILM = { transparent: true, depthWrite: false };
 const SHEET = { ...FILM, side: DoubleSide, forceSinglePass: true };
 
 export const materials = {
-  solid: material(blockVert, surfaceGlsl + solidFrag, { defines: PATTERNS }),
-  liquid: material(blockVert, surfaceGlsl + liquidFrag, { ...SHEET, defines: { LIQUID: 1 } }),
+  solid: material(blockVert, surfaceGlsl + solidFrag, { defines: BLOCKS }),
+  liquid: material(blockVert, surfaceGlsl + liquidFrag, { ...SHEET, defines: { ...BLOCKS, LIQUID: 1 } }),
+  glass: material(blockVert, surfaceGlsl + glassFrag, { ...FILM, defines: BLOCKS }),
   sky: material(skyVert, skyFrag, { depthWrite: false }),
   box: material(boxVert, boxFrag),
   model: material(boxVert, boxFrag, { defines: { MODEL: 1 } }),
   glow: material(boxVert, boxFrag, { defines: { GLOW: 1 } }),
   shade: material(boxVert, boxFrag, { ...FILM, defines: { SHADE: 1 } }),
+  crack: material(boxVert, crackFrag, FILM),
   depth: new ShaderMaterial({
     vertexShader: blockVert,
     fragmentShader: "void main() { gl_FragColor = vec4(1.0); }",
     colorWrite: false,
+    defines: BLOCKS,
   }),
 };
 

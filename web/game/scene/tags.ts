@@ -3,12 +3,14 @@
 import { BODY, cssColour, type Entity, type Session } from "@hexshard/sdk";
 import { MathUtils } from "three";
 import { make } from "../dom.ts";
+import { onHarm } from "../harm.ts";
 import type { Sighting } from "./crowd.ts";
 import type { Stage } from "./stage.ts";
 
 const MOST_TAGS = 24;
 const RANGE_M = 40;
-const SEATED_M = 1.5;
+/** Over one who sits or crouches. */
+const LOW_M = 1.5;
 
 interface Tag {
   root: HTMLElement;
@@ -24,8 +26,8 @@ export class Tags {
     private readonly session: Session,
     private readonly stage: Stage,
   ) {
-    session.on("swing", ({ target, damage }) => {
-      const victim = session.entities.get(target ?? -1);
+    onHarm(session, ({ victim: id, damage }) => {
+      const victim = session.entities.get(id);
       const number = make("span", "damage", `−${damage}`);
       number.addEventListener("animationend", () => number.remove());
       if (victim && !document.hidden) this.tags.get(victim)?.root.append(number);
@@ -37,7 +39,8 @@ export class Tags {
     const shown = new Set<Entity>();
     for (const { entity, feet, distance } of sightings) {
       if (distance > RANGE_M || shown.size === MOST_TAGS) break;
-      const height = entity.parent === undefined ? BODY.height + 0.15 : SEATED_M;
+      const height =
+        entity.parent === undefined && entity.stance !== "crouching" ? BODY.height + 0.15 : LOW_M;
       const head = feet.clone().setY(feet.y + (entity.health > 0 ? height : 0.7));
       const { x, y, z } = head.project(this.stage.camera);
       if (Math.max(Math.abs(x), Math.abs(y)) > 1.1 || Math.abs(z) > 1) continue;

@@ -3,7 +3,7 @@
 import { AIR, CHUNK_SIDE, chunkKey, chunkOf, type Session, type Vec3 } from "@hexshard/sdk";
 import { type Group, Mesh, Vector3 } from "three";
 import type { BackgroundMesher } from "../meshing/background.ts";
-import type { ChunkMesh } from "../meshing/mesher.ts";
+import { type ChunkMesh, SURFACES } from "../meshing/mesher.ts";
 import { geometryOf } from "./looks.ts";
 import { materials } from "./materials.ts";
 import { CASTERS } from "./shadows.ts";
@@ -27,7 +27,7 @@ export class Terrain {
     private readonly session: Session,
     private readonly mesher: BackgroundMesher,
     private readonly world: Group,
-    private readonly onChange: () => void,
+    private readonly onChange: (chunk: Vec3, lamps: readonly number[]) => void,
   ) {
     session.on("chunkLoaded", (chunk) => AROUND.forEach((step) => this.redo(step.clone().add(chunk))));
     session.on("chunkChanged", ({ cells }) => {
@@ -88,7 +88,7 @@ export class Terrain {
   }
 
   private show(chunk: Vec3, surfaces: ChunkMesh): void {
-    const parts = (["solid", "liquid"] as const).filter((part) => surfaces[part].indices.length > 0);
+    const parts = SURFACES.filter((part) => surfaces[part].indices.length > 0);
     const meshes = parts.map((part) => {
       const mesh = new Mesh(geometryOf(surfaces[part]), materials[part]);
       mesh.position.copy(chunk).multiplyScalar(CHUNK_SIDE);
@@ -98,7 +98,7 @@ export class Terrain {
     });
     this.drop(chunkKey(chunk));
     this.meshes.set(chunkKey(chunk), meshes);
-    this.onChange();
+    this.onChange(chunk, surfaces.lamps);
   }
 
   private drop(key: string): void {

@@ -5,6 +5,7 @@ import { Color, Matrix4 } from "three";
 import { Boxes } from "./boxes.ts";
 import { air, materials, SHADE } from "./materials.ts";
 import { Models, MOST_THINGS } from "./models.ts";
+import { frameOf } from "./placement.ts";
 import type { Stage } from "./stage.ts";
 
 const POLE = new Color(0x3a3f4a);
@@ -32,13 +33,14 @@ export class Things {
     for (const entity of this.session.entities.values()) {
       const { type, faction } = entity;
       if (!type) continue;
-      const { position, yaw } = entity.pose(now);
-      const floor = this.stage.local(position);
+      const pose = entity.pose(now);
+      const floor = this.stage.local(pose.position);
       if (floor.distanceTo(this.stage.camera.position) > air.fogEnd.value + type.size.x) continue;
-      this.frame.makeRotationY(-yaw).setPosition(floor);
+      this.frame.copy(frameOf(pose, floor, type.size.y));
       this.drawBody(type, faction?.colour ?? NO_FACTION);
       if (faction) this.drawFlag(type, faction.colour, now);
-      if (this.isOnGround(position)) {
+      // The second column is the box's own up.
+      if (this.frame.elements[5] > 0.999 && this.isOnGround(pose.position)) {
         this.shades.add(this.frame, [0, 0.03, 0], [type.size.x + 0.2, 0.001, type.size.z + 0.2], SHADE);
       }
     }
@@ -46,7 +48,7 @@ export class Things {
   }
 
   private isOnGround({ x, y, z }: Vec3): boolean {
-    const isLevel = Math.abs(y - Math.round(y)) < 0.1;
+    const isLevel = Math.abs(y - Math.round(y * 2) / 2) < 0.1;
     return (
       isLevel && this.session.blocks.raycast({ x, y: y + 0.1, z }, { x: 0, y: -1, z: 0 }, 0.25) !== undefined
     );

@@ -2,18 +2,24 @@
 
 import { BODY, type Client, type Entity, type Session } from "@hexshard/sdk";
 import { MathUtils, type Vector3 } from "three";
+import { onHarm } from "../harm.ts";
+import type { Choice } from "../hud/slots.ts";
+import { boxesOf, isRanged } from "../kinds.ts";
 import { BackgroundMesher } from "../meshing/background.ts";
 import type { BlockLook } from "../meshing/mesher.ts";
+import { Cracks } from "./cracks.ts";
 import { Crowd } from "./crowd.ts";
 import { Effects } from "./effects.ts";
 import { Gaze } from "./gaze.ts";
 import { Hand } from "./hand.ts";
 import { uploadImages } from "./images.ts";
-import { lookOf } from "./looks.ts";
+import { Lamps } from "./lamps.ts";
+import { looksOf } from "./looks.ts";
 import { air } from "./materials.ts";
 import { Outlines } from "./outlines.ts";
 import type { Quality } from "./quality.ts";
 import { Shadows } from "./shadows.ts";
+import { Shots } from "./shots.ts";
 import { Stage } from "./stage.ts";
 import { Tags } from "./tags.ts";
 import { Terrain } from "./terrain.ts";
@@ -32,13 +38,18 @@ export interface ViewParts {
 }
 
 export class View {
+  /** Whether the camera is, in a game that has swimming. */
+  isUnderWater = false;
   readonly gaze: Gaze;
   readonly crowd: Crowd;
   readonly effects: Effects;
   readonly terrain: Terrain;
   readonly outlines: Outlines;
   private readonly things: Things;
-  private imageLooks: BlockLook[] = [];
+  private readonly shots: Shots;
+  private readonly cracks: Cracks;
+  private readonly lamps: Lamps;
+  private imageLooks = new Map<number, number>();
   private readonly mesher: BackgroundMesher;
   private readonly session: Session;
   private readonly quality: Quality;
@@ -52,23 +63,31 @@ export class View {
   private drawnAt: number | undefined;
 
   constructor({ canvas, tagLayer, client, session, quality, onFailure }: ViewParts) {
-    const looks = session.game.blocks.map(lookOf);
+    this.session = session;
+    const looks = this.looks();
     const mesher = new BackgroundMesher(looks, () => onFailure("A part of the game failed to load."));
     const stage = new Stage(canvas, quality.wantsAntialiasing);
-    [this.session, this.quality, this.stage] = [session, quality, stage];
+    [this.quality, this.stage] = [quality, stage];
     [this.mesher, this.styledAs] = [mesher, JSON.stringify(looks)];
     this.gaze = new Gaze(session);
     this.shadows = new Shadows(stage);
-    this.terrain = new Terrain(session, mesher, stage.world, () => this.shadows.invalidate());
+    this.lamps = new Lamps(session, stage);
+    this.lamps.restyle(looks);
+    this.terrain = new Terrain(session, mesher, stage.world, (chunk, lamps) => {
+      this.shadows.invalidate();
+      this.lamps.note(chunk, lamps);
+    });
     this.crowd = new Crowd(session, stage);
     this.things = new Things(client, session, stage);
     this.effects = new Effects(stage);
-    this.hand = new Hand(stage.scene, stage.camera, looks);
+    this.shots = new Shots(session, stage, this.effects);
+    this.cracks = new Cracks(session, stage);
+    this.hand = new Hand(session, stage.scene, stage.camera, looks);
     this.walls = new Walls(session, stage.world);
     this.tags = new Tags(tagLayer, session, stage);
     this.outlines = new Outlines(session, stage);
     session.on("game", () => this.restyle());
-    session.on("swing", ({ target }) => this.chip(session.entities.get(target ?? -1)));
+    onHarm(session, ({ victim }) => this.chip(session.entities.get(victim)));
   }
 
   /** Draws these blocks with these images, and all others in their usual way. */
@@ -77,8 +96,7 @@ export class View {
     this.restyle();
   }
 
-  /** `held` is the block in the player's hand. */
-  draw(now: number, held: number | undefined): void {
+  draw(now: number, held: Choice): void {
     const { session, stage, gaze, crowd } = this;
     const elapsedMs = Math.max(now - (this.drawnAt ?? now), 1);
     const seconds = elapsedMs / 1000;
@@ -88,15 +106,25 @@ export class View {
     const { feet, camera, boom } = gaze.advance(now, seconds);
     const hasOriginMoved = stage.follow(feet);
     const isAlive = session.player.health > 0;
-    crowd.own.advance(feet, !isAlive, seconds);
+    crowd.own.advance(feet, session.stance(), !isAlive, seconds);
+    // Water's surface is drawn a little below the top of its cell.
+    const isWet = session.form({ ...camera, y: camera.y + 0.14 })?.nature === "liquid";
+    this.isUnderWater = isWet && session.mechanics().modes.swimSpeed > 0;
     this.updateAir(now, seconds);
     this.placeCamera(stage.local(camera), now, seconds);
 
-    const stance = { feet: stage.local(feet), yaw: session.controls.yaw, pitch: gaze.pitch };
-    this.tags.update(crowd.draw(now, seconds, boom > BODY.halfWidth * 2 ? stance : undefined));
+    const { yaw, pitch } = session.controls;
+    const posture = { feet: stage.local(feet), yaw, pitch, held: session.held()?.item };
+    this.tags.update(crowd.draw(now, seconds, boom > BODY.halfWidth * 2 ? posture : undefined));
     this.things.draw(now);
-    this.hand.draw(now, gaze.isBehind ? undefined : crowd.own, held);
-    this.effects.draw(now, isAlive && !session.player.ride && !gaze.foe() ? gaze.block()?.cell : undefined);
+    this.hand.draw(now, seconds, gaze.isBehind ? undefined : crowd.own, held);
+    const canBuild =
+      isAlive && !session.player.ride && (!held.item || (held.item.tool && !isRanged(held.item)));
+    const target = canBuild && !gaze.foe() ? gaze.block() : undefined;
+    this.effects.draw(now, target && { cell: target.cell, boxes: boxesOf(target.block, session.game) });
+    this.shots.draw(now, seconds);
+    this.cracks.draw(now);
+    this.lamps.update(now, camera);
     this.walls.update(seconds);
     this.outlines.draw();
     this.shadows.update(now, this.quality.level.hasShadows, hasOriginMoved);
@@ -105,14 +133,20 @@ export class View {
 
   /** Meshing all the land again is slow, and most changes to a game leave its blocks as they were. */
   private restyle(): void {
-    const own = this.session.game.blocks.map(lookOf);
-    const isLiquid = (id: number) => own.some((look) => look.id === id && !look.solid);
-    const looks = [...own, ...this.imageLooks.filter(({ id }) => !isLiquid(id))];
+    const looks = this.looks();
     if (JSON.stringify(looks) === this.styledAs) return;
     this.styledAs = JSON.stringify(looks);
     this.mesher.restyle(looks);
     this.hand.restyle(looks);
+    this.lamps.restyle(looks);
     this.terrain.redoAll();
+  }
+
+  /** Of the game's blocks, and of the plain colours that the zone has an image for. */
+  private looks(): BlockLook[] {
+    const { game } = this.session;
+    const pictured = [...this.imageLooks.keys()].flatMap((id) => game.block(id) ?? []);
+    return [...new Set([...game.blocks, ...pictured])].flatMap((type) => looksOf(type, this.imageLooks));
   }
 
   private chip(thing: Entity | undefined): void {
@@ -148,7 +182,9 @@ export class View {
     this.stage.fit(this.quality.level.pixelRatio, this.fov, air.fogEnd.value + 1);
     const flinch = 0.06 * MathUtils.clamp(1 - (now - this.crowd.own.hurtAt) / 300, 0, 1);
     camera.position.copy(position);
-    camera.rotation.set(this.gaze.pitch, -controls.yaw - Math.PI / 2, flinch, "YXZ");
+    // It only rolls, so that the crosshair stays on its target.
+    const roll = flinch + 0.04 * this.shots.tremor * Math.sin(now / 22);
+    camera.rotation.set(this.gaze.pitch, -this.gaze.yaw - Math.PI / 2, roll, "YXZ");
     camera.updateMatrixWorld();
   }
 }

@@ -16,8 +16,8 @@ interface BrowserSettings extends BrowserContextOptions {
 }
 
 interface Fixtures {
-  /** One `serve` process, or `api` and the named nodes. */
-  host(options?: { nodes?: string[]; world?: object }): Promise<Site>;
+  /** One `serve` process, or `api` and the named nodes. `game` is a folder, in place of Frontier. */
+  host(options?: { nodes?: string[]; world?: object; game?: string }): Promise<Site>;
   /** A new browser at the entry screen. */
   visit(url: string, settings?: BrowserSettings): Promise<Player>;
   /** A new browser in the world, as a guest. */
@@ -29,8 +29,9 @@ export const test = base.extend<Fixtures>({
   // eslint-disable-next-line no-empty-pattern
   host: async ({}, use) => {
     const clusters: Cluster[] = [];
-    await use(async ({ nodes, world: settings } = {}) => {
-      const cluster = await (nodes ? Cluster.withNodes(nodes) : Cluster.serve());
+    await use(async ({ nodes, world: settings, game } = {}) => {
+      const options = { args: game ? ["--game", game] : [] };
+      const cluster = await (nodes ? Cluster.withNodes(nodes, options) : Cluster.serve(options));
       clusters.push(cluster);
       const world = await cluster.flatWorld(settings);
       return { cluster, world, url: `${cluster.url}/?world=${world}` };

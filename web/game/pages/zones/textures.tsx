@@ -3,7 +3,7 @@
 import { type Schemas, unwrap } from "@hexshard/sdk";
 import { useEffect, useRef } from "preact/hooks";
 import { painterOf } from "../../dom.ts";
-import { kindOf, solidBlocks } from "../../kinds.ts";
+import { solidBlocks } from "../../kinds.ts";
 import { fetchImage, IMAGE_SIDE } from "../../zone/images.ts";
 import { usePages } from "../context.ts";
 import { amended } from "../ui/changes.ts";
@@ -67,7 +67,7 @@ function wearersOf({ zone, asset }: OfAsset): number[] {
 
 function AssetRow({ zone, asset }: OfAsset) {
   const { game } = usePages().session;
-  const worn = wearersOf({ zone, asset }).map((block) => kindOf(block, game)?.name ?? `block ${block}`);
+  const worn = wearersOf({ zone, asset }).map((block) => game.block(block)?.name ?? `block ${block}`);
   return (
     <Row
       title={asset.name ?? "Unnamed file"}
@@ -140,7 +140,7 @@ function Wearers({ zone, asset }: OfAsset) {
           {[...offered].map((id) => (
             <Check
               key={id}
-              label={kindOf(id, game)?.name ?? `block ${id}`}
+              label={game.block(id)?.name ?? `block ${id}`}
               name="block"
               value={String(id)}
               checked={worn.includes(id)}

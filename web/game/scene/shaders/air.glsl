@@ -6,6 +6,9 @@ uniform float seconds;
 uniform highp sampler2DShadow shadowMap;
 uniform mat4 shadowMatrix;
 uniform bool hasShadows;
+uniform mediump sampler3D lampLevels;
+uniform vec3 lampCorner;
+uniform bool hasLamps;
 
 float hash(vec3 p) {
   p = fract(p * 0.1031);
@@ -35,8 +38,22 @@ float sunlight(vec3 place, vec3 normal) {
   return max(texture(shadowMap, seen * 0.5 + vec3(0.5, 0.5, 0.4999)), outside);
 }
 
+// The levels cover at least 64 m around the camera and 32 m above and below, and fade out before they end.
+float lamplight(vec3 place, vec3 normal) {
+  if (!hasLamps) return 0.0;
+  vec3 within = (place + normal * 0.5 - lampCorner) / vec3(textureSize(lampLevels, 0));
+  float level = textureLod(lampLevels, within, 0.0).r * 255.0;
+  vec3 away = abs(place - cameraPosition) / vec3(64.0, 32.0, 64.0);
+  return level / (level + 8.0) * (1.0 - smoothstep(0.75, 1.0, max(away.y, length(away.xz))));
+}
+
+vec3 glowing(vec3 colour) {
+  return colour * 1.25 + 0.14;
+}
+
 vec3 lit(vec3 colour, vec3 place, vec3 normal) {
   vec3 ambient = vec3(0.72, 0.76, 0.85) * (0.97 + 0.04 * normal.y + 0.08 * normal.x);
   float facing = max(dot(normal, sunDirection), 0.0);
-  return colour * (ambient + vec3(0.54, 0.44, 0.24) * facing * sunlight(place, normal));
+  vec3 sun = vec3(0.54, 0.44, 0.24) * facing * sunlight(place, normal);
+  return colour * (ambient + sun + vec3(1.25, 0.85, 0.3) * lamplight(place, normal));
 }

@@ -2,6 +2,7 @@
 
 in vec4 corner;
 in vec4 look;
+in vec3 fraction;
 
 out vec3 vPlace;
 out vec3 vLocal;
@@ -10,6 +11,7 @@ out vec2 vImage;
 out float vLight;
 flat out vec3 vNormal;
 flat out vec4 vLook;
+flat out float vGlow;
 
 void main() {
   int bits = int(corner.w);
@@ -17,7 +19,8 @@ void main() {
   vec3 outward = vec3(axis == 0, axis == 1, axis == 2) * ((bits & 1) == 0 ? 1.0 : -1.0);
   vec3 across = axis == 0 ? vec3(0, 0, 1) : vec3(1, 0, 0);
   vec3 up = axis == 1 ? vec3(0, 0, 1) : vec3(0, 1, 0);
-  vec3 local = corner.xyz;
+  vec3 exact = corner.xyz + fraction / float(STEPS_PER_CELL);
+  vec3 local = exact;
 #ifdef LIQUID
   local.y -= 0.14;
 #else
@@ -26,13 +29,14 @@ void main() {
   local += hair * (across * (float(bits >> 5 & 1) * 2.0 - 1.0) + up * (float(bits >> 6 & 1) * 2.0 - 1.0));
 #endif
   vPlace = (modelMatrix * vec4(local, 1.0)).xyz;
-  vLocal = corner.xyz - outward * 0.5;
-  vTile = vec2(dot(corner.xyz, across), dot(corner.xyz, up));
+  vLocal = exact - outward * 0.05;
+  vTile = vec2(dot(exact, across), dot(exact, up));
   // From outside, these three faces are crossed from right to left. An image's rows run downwards.
   int face = bits & 7;
   vImage = vTile * vec2(face == 0 || face == 2 || face == 5 ? -1.0 : 1.0, -1.0);
   vLight = float(bits >> 3 & 3) / 3.0;
   vNormal = normalize(mat3(modelMatrix) * outward);
-  vLook = vec4(look.rgb / 255.0, look.a);
+  vLook = vec4(look.rgb / 255.0, float(int(look.a) & ~GLOWS));
+  vGlow = float((int(look.a) & GLOWS) != 0);
   gl_Position = projectionMatrix * viewMatrix * vec4(vPlace, 1.0);
 }

@@ -11,5 +11,6 @@ void main() {
   float glancing = pow(1.0 - abs(dot(ray, normal)), 3.0);
   vec3 colour = mix(lit(vLook.rgb, vPlace, normal), skyColour(mirrored), glancing * 0.6);
   colour += pow(max(dot(mirrored, sunDirection), 0.0), 240.0) * 0.7;
+  colour = mix(colour, glowing(vLook.rgb), vGlow * 0.8);
   gl_FragColor = vec4(fogged(withBorderLine(colour), vPlace), mix(0.68, 0.95, glancing));
 }

@@ -40,12 +40,18 @@ void main() {
     relief = grain * 0.07 + piece * 0.16 + joint * (pattern == BRICKS ? 0.4 : -0.26);
   } else if (pattern == PANEL) {
     relief = grain * 0.07 + rim * (within.y > within.x ? 0.2 : -0.2);
+  } else if (pattern == RUNGS && isSide) {
+    bool isGap = fromMiddle.x < 0.375 && mod(texel.y, 2.0) < 1.0;
+    relief = grain * 0.07 + (isGap ? -0.6 : 0.1);
+  } else if (pattern == DOOR && isSide) {
+    float fromRim = 0.5 - max(fromMiddle.x, fromMiddle.y);
+    relief = streak * 0.12 + (fromRim < 0.125 ? 0.1 : fromRim < 0.16 ? -0.4 : -0.08);
   }
 
   // Detail finer than a pixel would only shimmer.
   vec2 blur = fwidth(vTile);
   relief *= 1.0 - smoothstep(0.06, 0.3, max(blur.x, blur.y));
   colour *= 1.0 + relief + blotch;
-  colour = lit(colour, vPlace, vNormal) * mix(0.55, 1.0, vLight);
+  colour = mix(lit(colour, vPlace, vNormal) * mix(0.55, 1.0, vLight), glowing(colour), vGlow);
   gl_FragColor = vec4(fogged(withBorderLine(colour), vPlace), 1.0);
 }

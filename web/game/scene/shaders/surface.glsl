@@ -1,4 +1,4 @@
-// What solid and liquid faces share: their inputs, and the line that marks a hex's or a zone's border on the ground.
+// What solid, liquid and glass faces share: their inputs, and the line that marks a hex's or a zone's border on the ground.
 
 uniform vec2 hexCentre;
 uniform float hexInradius;
@@ -10,6 +10,7 @@ in vec2 vTile;
 in float vLight;
 flat in vec3 vNormal;
 flat in vec4 vLook;
+flat in float vGlow;
 
 float gapToHexBorder() {
   // Hex centres form two interleaved rectangular lattices; the nearer centre is this point's hex.
