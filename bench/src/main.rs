@@ -8,6 +8,7 @@ mod crowd;
 mod edits;
 mod figures;
 mod game;
+mod host;
 mod idle;
 mod link;
 mod output;
@@ -16,6 +17,7 @@ mod realm;
 mod rent;
 mod requests;
 mod rows;
+mod shots;
 mod slab;
 mod soak;
 mod stores;
@@ -108,6 +110,8 @@ enum Benchmark {
         #[arg(long, default_value_t = 120, value_parser = clap::value_parser!(u32).range(20..))]
         seconds: u32,
     },
+    /// The time of a 100 m ray among 2,000 things, and of a tick with 1,000 projectiles in flight among them
+    Shots,
     /// What 8,000 things at rest add to a tick and to a call of `hex.near`, against 80
     Things {
         /// Of `hex.near`, in each run of the `tick` hook
@@ -187,6 +191,7 @@ async fn main() -> anyhow::Result<()> {
         Benchmark::Terrain => terrain::run(),
         Benchmark::Bodies => bodies::run(),
         Benchmark::Walkers { count, seconds } => walkers::run(count, seconds),
+        Benchmark::Shots => shots::run(),
         Benchmark::Things { calls, seconds } => {
             things::run(setup(), calls, Duration::from_secs(seconds)).await
         }

@@ -1,16 +1,15 @@
 //! One zone's whole tick, with walkers that roam a hex of the default size and one player who watches.
 
-mod host;
 mod roaming;
 
 use std::sync::{Arc, Mutex};
 
 use anyhow::{anyhow, ensure};
 use hexshard_world::Terrain;
-use host::Host;
 use roaming::{Roaming, Tally};
 
 use crate::figures::percentile;
+use crate::host::Host;
 use crate::output::{self, Times};
 use crate::terrain;
 

@@ -24,6 +24,16 @@ pub enum Probe {
     WalkerCrossing,
     /// In `arrived` or `blocked`.
     WalkEnded,
+    /// Its round was spent.
+    Shot,
+    RifleHit,
+    RifleHitAcrossBorder,
+    /// Of a shell.
+    Impact,
+    ImpactAcrossBorder,
+    /// By the shell itself or by its blast.
+    ShellHit,
+    ShellHitAcrossBorder,
     /// A survey was paid for.
     Reward,
     /// A survey fell with an action whose work it had read.

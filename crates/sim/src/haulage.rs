@@ -10,12 +10,13 @@ use hexshard_protocol::api::{Audience, Kind, Manifest};
 use hexshard_protocol::wire::Request;
 use hexshard_protocol::{EntityId, ItemId, Items, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex, Position, Yaw};
-use hexshard_zone::{Answer, Game, HookError, HookResult, Rules, Scene, Shipment};
+use hexshard_zone::{Answer, Blow, Game, HookError, HookResult, RayHit, Rules, Scene, Shipment};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::kennel;
 use crate::market::{self, ALARM, DUMMY, DUMMY_HEALTH, TRADE, VENDOR, add_one};
+use crate::skirmish::{self, ARM, Feat};
 use crate::smithy::{self, CRAFT};
 
 const DEPOT: u16 = 1;
@@ -123,6 +124,7 @@ pub(crate) fn game() -> Game {
     ];
     let mut manifest = Manifest { kinds, ..Manifest::default() };
     smithy::add_items(&mut manifest);
+    skirmish::add_weapons(&mut manifest);
     Game { manifest: Arc::new(manifest), rules: Box::new(Haulage::default()) }
 }
 
@@ -187,6 +189,9 @@ impl Rules for Haulage {
         if name == TRADE {
             return market::trade(scene, player, read(data)?);
         }
+        if name == ARM {
+            return skirmish::arm(scene, player);
+        }
         if name == CRAFT {
             return smithy::craft(scene, player, read(data)?);
         }
@@ -218,6 +223,14 @@ impl Rules for Haulage {
                 survey(scene, player, number, of)
             }
         }
+    }
+
+    fn blow(&mut self, scene: &mut dyn Scene, blow: Blow) -> HookResult<u16> {
+        skirmish::judge(scene, blow)
+    }
+
+    fn impact(&mut self, scene: &mut dyn Scene, _: RayHit, _: u16, by: Option<EntityId>) -> HookResult {
+        skirmish::mark(scene, by, Feat::Impact)
     }
 
     fn arrived(&mut self, scene: &mut dyn Scene, dog: EntityId) -> HookResult {

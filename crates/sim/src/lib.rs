@@ -17,6 +17,7 @@ mod net;
 mod node;
 mod random;
 mod sim;
+mod skirmish;
 mod smithy;
 
 pub use api::{Order, Request, Response};
@@ -31,4 +32,5 @@ pub use market::Trade;
 pub use net::{Fate, Host, Packet};
 pub use random::{Failure, Run, run_seed};
 pub use sim::{Setup, Sim};
+pub use skirmish::Gun;
 pub use smithy::{COAL, Craft, SWORD};

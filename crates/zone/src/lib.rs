@@ -47,7 +47,8 @@ pub use io::{Call, CallError, CallId, ConnectionId, Envelope, Event, Frame, Outp
 pub use rules::Game;
 pub use rules::{
     Answer, Blow, DamageCause, Entities, EntityView, Entrance, Exit, Fighting, HookError, HookResult,
-    Inventories, Land, Memory, Ownership, RayHit, RayOptions, Rules, Scene, Shipment, Subject, UniqueItems, UniqueView,
+    Inventories, Land, Memory, Ownership, RayHit, RayOptions, Rules, Scene, Shipment, Subject, UniqueItems,
+    UniqueView,
 };
 pub use settings::ZoneSettings;
 #[doc(hidden)]

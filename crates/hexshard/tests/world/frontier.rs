@@ -102,7 +102,8 @@ async fn a_truck_at_full_speed_crosses_between_nodes_with_one_step_for_each_inpu
     ann.set_controls(Controls { forward: 127, ..Controls::default() });
     let mut near_the_border = Vec::new();
     ann.until("the truck to be well over the border", |session| {
-        let Some((input, truck)) = session.confirmed().and_then(|you| Some((you.last_input, you.driven?.1))) else {
+        let Some((input, truck)) = session.confirmed().and_then(|you| Some((you.last_input, you.driven?.1)))
+        else {
             return false;
         };
         if truck.position.x > 50_000 {

@@ -6,6 +6,7 @@ mod borders;
 mod budgets;
 mod builds;
 mod cluster;
+mod combat;
 mod commits;
 mod control_away;
 mod dead_letters;

@@ -26,6 +26,8 @@ pub enum Invariant {
     KillsCountOnce,
     /// A walk to a place ends in one hook, which is stored together with its end.
     WalksEndOnce,
+    /// A shot hits or lands at most once, and only after its round is spent. With no fault, every shell lands.
+    HitsCountOnce,
     FramesDecode,
     /// A session ends only for a reason that is true.
     EndingsAreTrue,

@@ -10,6 +10,7 @@ use super::bags::Bags;
 use super::game::Shipments;
 use super::market::Trades;
 use super::rewards::Rewards;
+use super::shots::Shots;
 use super::walks::Walks;
 use crate::coverage::Coverage;
 
@@ -40,6 +41,7 @@ pub(crate) struct History {
     pub(super) trades: Trades,
     pub(super) rewards: Rewards,
     pub(super) walks: Walks,
+    pub(super) shots: Shots,
     /// How many of each client's events have been checked.
     pub(super) events_read: BTreeMap<u32, usize>,
 }

@@ -49,6 +49,11 @@ impl History {
         self.shipments.check_finished(&control.store)
     }
 
+    /// For when every zone has gone idle.
+    pub(crate) fn check_shells_landed(&self) -> Result<(), Breach> {
+        if self.is_disturbed { Ok(()) } else { self.shots.check_shells_landed() }
+    }
+
     fn check_fact(&mut self, now: Duration, fact: Fact, store: &Store) -> Result<(), Breach> {
         match fact {
             Fact::Started(server, zone) => {
@@ -108,6 +113,7 @@ impl History {
         self.shipments.note(&action.operations, &mut self.coverage)?;
         self.trades.note(&action.operations, &mut self.coverage)?;
         self.walks.note(&action.operations, &mut self.coverage)?;
+        self.shots.note(&action.operations, &mut self.coverage)?;
         self.bags.note(&action, &mut self.coverage)?;
         let mut crossers = 0;
         for operation in &action.operations {

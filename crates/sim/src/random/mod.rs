@@ -3,6 +3,7 @@
 mod crafting;
 mod dogs;
 mod schedule;
+mod shooting;
 mod workload;
 
 use std::fmt;
@@ -108,6 +109,7 @@ fn play(sim: &mut Sim, rng: Rng, mut schedule: FaultSchedule, has_game: bool) ->
         if has_game {
             workload.command_dog(sim);
             workload.craft(sim);
+            workload.shoot(sim);
         }
         let span = Duration::from_micros(workload.rng.u64(1..160_000));
         schedule.run(sim, &mut workload, span)?;

@@ -1,6 +1,7 @@
 //! What players and operators do.
 
 use hexshard_client::{Config, Destination, RequestId};
+use hexshard_protocol::wire::{Held, ItemAction};
 use hexshard_protocol::{PlayerId, PlayerState, Refusal, ZoneId, wire};
 use hexshard_world::{BlockPos, Body, Controls, Hex, Position};
 
@@ -9,6 +10,7 @@ use crate::api::{Order, Request};
 use crate::client::Client;
 use crate::control::{OWNED_ZONE, Venue};
 use crate::net::Host;
+use crate::skirmish::Gun;
 
 impl Sim {
     /// Makes an account that last logged out standing in `cell`.
@@ -60,7 +62,19 @@ impl Sim {
     }
 
     pub fn swing(&mut self, client: usize) {
-        self.clients[client].session.swing();
+        let session = &mut self.clients[client].session;
+        session.hold(None);
+        session.swing();
+    }
+
+    /// Stands still, and fires once through a point of the scene as the client draws it.
+    pub fn fire(&mut self, client: usize, gun: Gun, target: Position) {
+        let client = &mut self.clients[client];
+        client.hold(Controls::default());
+        client.has_fired = true;
+        client.session.hold(Some(Held { item: gun.item(), unique: None }));
+        client.session.aim_at(client.clock.steady(self.net.now), target);
+        client.session.use_item(ItemAction::Primary);
     }
 
     /// `None` if the session does not take it.

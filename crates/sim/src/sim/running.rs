@@ -124,7 +124,8 @@ impl Sim {
     pub(crate) fn wind_down(&mut self, patience: Duration) -> Result<(), Breach> {
         (0..self.clients.len()).for_each(|client| self.log_out(client));
         self.finish_game(patience)?;
-        self.wait(patience, SLOW_POLL, |sim| all_idle(&sim.control.model, &sim.nodes))
+        self.wait(patience, SLOW_POLL, |sim| all_idle(&sim.control.model, &sim.nodes))?;
+        self.history.check_shells_landed()
     }
 
     fn wait(

@@ -1,5 +1,6 @@
 //! Seeded runs, scripted stories on the same simulator, and the contract of its model of control.
 
+mod combat;
 mod contract;
 mod handoff;
 mod haulage;

@@ -170,7 +170,8 @@ impl Crossings {
                 let movement =
                     player.state.as_ref().map(|state| state.character.movement).unwrap_or_default();
                 let uniques = player.inventory.uniques.clone();
-                let arrival = Arrival { player, progress, extra: ArrivalExtra { movement, transient, uniques } };
+                let arrival =
+                    Arrival { player, progress, extra: ArrivalExtra { movement, transient, uniques } };
                 links.tell(&mut cx.outbox, edge, BorderMessage::Arrive(Box::new(arrival)));
                 if left_ms > 0 {
                     links.tell(&mut cx.outbox, edge, BorderMessage::InCombat { player: new, left_ms });

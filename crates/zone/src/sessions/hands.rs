@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hexshard_protocol::PlayerId;
-use hexshard_protocol::api::{ItemType, Manifest};
+use hexshard_protocol::api::ItemType;
 use hexshard_protocol::wire::{Held, Input, ItemAction, Message, ServerMessage};
 use hexshard_world::Position;
 
@@ -16,25 +16,25 @@ use crate::world::{Player, World};
 const MAX_WAITING_USES: usize = 8;
 
 impl Session {
-    fn held(&self, player: &Player) -> Option<Held> {
-        self.transient.held.filter(|&held| player.health() > 0 && player.holds(held))
+    fn held(&self, world: &World, player: &Player) -> Option<Held> {
+        self.transient.held.filter(|&held| player.health() > 0 && world.holds(player.hold().player_id, held))
     }
 
     /// `None` for a block too.
-    fn held_item<'a>(&self, manifest: &'a Manifest, player: &Player) -> Option<&'a ItemType> {
-        manifest.item(self.held(player)?.item)
+    fn held_item<'a>(&self, world: &'a World, player: &Player) -> Option<&'a ItemType> {
+        world.manifest().item(self.held(world, player)?.item)
     }
 
     pub(super) fn is_armed(&self, world: &World, player_id: PlayerId) -> bool {
-        let item = world.entities().player(player_id).and_then(|it| self.held_item(world.manifest(), it));
+        let item = world.entities().player(player_id).and_then(|it| self.held_item(world, it));
         item.is_some_and(|item| item.weapon.is_some())
     }
 
-    pub(super) fn begin_hand_tick(&mut self, manifest: &Manifest, player: &Player) {
+    pub(super) fn begin_hand_tick(&mut self, world: &World, player: &Player) {
         if player.health() == 0 {
             self.transient.gear = Default::default();
         }
-        let item = self.held_item(manifest, player);
+        let item = self.held_item(world, player);
         self.transient.gear.begin_tick(item);
     }
 
@@ -45,7 +45,7 @@ impl Session {
             return;
         };
         let Some((player, held)) =
-            world.entities().player(player_id).and_then(|it| Some((it, self.held(it)?)))
+            world.entities().player(player_id).and_then(|it| Some((it, self.held(world, it)?)))
         else {
             return;
         };
@@ -77,7 +77,7 @@ impl Session {
         if let ticks @ 1.. = self.transient.gear.recovery_ticks() {
             world.keep_body(player_id, period * ticks.into());
         }
-        let held = self.transient.held.and_then(|_| self.held(world.entities().player(player_id)?));
+        let held = self.transient.held.and_then(|_| self.held(world, world.entities().player(player_id)?));
         let magazine = self.transient.gear.magazine(held.and_then(|held| world.manifest().item(held.item)));
         // A client counts a reload down by itself.
         let news = magazine.map(|it| Magazine { reload_ticks: it.reload_ticks.min(1), ..it });

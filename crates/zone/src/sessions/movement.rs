@@ -76,7 +76,7 @@ impl Sessions {
             {
                 ServerMessage::Adjust(adjust).write(&mut client.outbox);
             }
-            session.begin_hand_tick(&manifest, player);
+            session.begin_hand_tick(world, player);
             let mut turn = Turn {
                 player_id,
                 session,

@@ -308,11 +308,6 @@ impl Player {
         self.movement
     }
 
-    /// Whether their bag, as committed, has it.
-    pub(crate) fn holds(&self, held: Held) -> bool {
-        self.inventory.items.contains_key(&held.item)
-    }
-
     /// The time until the body may leave.
     pub(crate) fn stay_left(&self, now: Duration) -> Duration {
         let other = if self.health() == 0 { Duration::ZERO } else { self.stays_until.saturating_sub(now) };

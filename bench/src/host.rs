@@ -15,13 +15,13 @@ const SERVER: ServerId = ServerId(1);
 const WATCHER: PlayerId = PlayerId(1);
 const CONNECTION: ConnectionId = ConnectionId(1);
 
-pub(super) struct Host {
+pub(crate) struct Host {
     zone: Zone,
     now: Duration,
 }
 
 impl Host {
-    pub(super) fn new(terrain: Terrain, game: Game) -> anyhow::Result<Self> {
+    pub(crate) fn new(terrain: Terrain, game: Game) -> anyhow::Result<Self> {
         let world = World {
             id: WorldId(1),
             name: "Pasture".into(),
@@ -70,7 +70,7 @@ impl Host {
     }
 
     /// Gives the time of the tick, and of the zone's taking in the store's answer to it.
-    pub(super) fn tick(&mut self) -> anyhow::Result<Duration> {
+    pub(crate) fn tick(&mut self) -> anyhow::Result<Duration> {
         self.now += self.zone.period();
         self.zone.receive(self.now, CONNECTION, &ClientMessage::Ping { nonce: 0 }.to_frame());
         let started = Instant::now();
