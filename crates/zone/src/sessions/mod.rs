@@ -18,7 +18,7 @@ use hexshard_protocol::{Code, PlayerId, Refusal};
 use hexshard_world::Controls;
 use inputs::InputQueue;
 use movement::Actions;
-pub(crate) use movement::Swing;
+pub(crate) use movement::{Driving, Swing};
 
 use crate::io::ConnectionId;
 use crate::io::border::{Progress, RequestId};

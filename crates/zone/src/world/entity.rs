@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use hexshard_protocol::api::{self, Goal, Hold, PlayerTerms, Walk};
-use hexshard_protocol::wire::{Description, Held, Rotation};
+use hexshard_protocol::wire::{Description, Rotation};
 use hexshard_protocol::{
     Character, EntityId, Epoch, FactionId, GameState, Home, Inventory, Items, PlayerId, Refusal, Ride,
     Rights, ServerId, Uniques, ZoneId,

@@ -2,7 +2,7 @@
 //! each hole reveals what lies around it.
 
 use hexshard_protocol::{Code, Refusal};
-use hexshard_world::BlockPos;
+use hexshard_world::{Block, BlockPos};
 
 use super::Transaction;
 
@@ -13,7 +13,7 @@ impl Transaction<'_> {
         let is_cover = |beside: BlockPos| self.manifest().hides_neighbours(self.block(beside));
         if self.area().terrain().has_concealed_deposits()
             && cell.face_neighbours().into_iter().all(is_cover)
-            && !self.world.is_stood_in(cell)
+            && !self.world.would_enclose_a_player(cell, Block::STONE)
         {
             return Err(Refusal::new(Code::TooFar, "that cell is buried: dig your way to it"));
         }
