@@ -119,7 +119,11 @@ export type Entity = {
 export type Hit = { position: Position, normal: Position, entity: Entity?, cell: Position?, block: string? }
 
 --- `name` is the weapon's or the projectile's, and `position` is where it struck.
-export type Cause = { kind: "swing" | "weapon" | "projectile" | "blast" | "fall", name: string?, position: Position }
+export type Cause = {
+	kind: "swing" | "weapon" | "projectile" | "blast" | "fall",
+	name: string?,
+	position: Position,
+}
 
 --- Stairs, panels and doors have `facing`, an angle that is rounded to a quarter turn. A slab has `upper`.
 export type BlockState = { facing: number?, upper: boolean?, open: boolean? }
@@ -174,7 +178,12 @@ export type Zone = {
 	--- Players and things, or those of one kind.
 	entities: (kind: string?) -> { Entity },
 	--- The same within a distance, nearest first. `across_borders` adds those that neighbours hold.
-	near: (at: Position, distance: number, kind: string?, options: { across_borders: boolean? }?) -> { Entity },
+	near: (
+		at: Position,
+		distance: number,
+		kind: string?,
+		options: { across_borders: boolean? }?
+	) -> { Entity },
 	--- Nil unless this zone holds it.
 	entity: (id: number?) -> Entity?,
 	--- One with a mass that has no room there is put nearby, or else above.

@@ -21,6 +21,24 @@
 // With no fallback.
 #define HS_TRANSPORT_WEBTRANSPORT 2
 
+// Its boxes stop bodies and shots. Those of the other natures are only drawn.
+#define HS_NATURE_SOLID 0
+
+#define HS_NATURE_PASSABLE 1
+
+#define HS_NATURE_LIQUID 2
+
+#define HS_NATURE_CLIMBABLE 3
+
+#define HS_ACTION_NONE 0
+
+// It fires a weapon.
+#define HS_ACTION_PRIMARY 1
+
+#define HS_ACTION_SECONDARY 2
+
+#define HS_ACTION_RELOAD 3
+
 // The zone, with all its instances.
 #define HS_TO_ZONE 0
 
@@ -33,6 +51,14 @@
 #define HS_CHUNK_SIDE 32
 
 #define HS_CHUNK_CELLS 32768
+
+#define HS_STANCE_STANDING 0
+
+#define HS_STANCE_CROUCHING 1
+
+#define HS_STANCE_SWIMMING 2
+
+#define HS_STANCE_CLIMBING 3
 
 typedef enum HsResult {
   HS_RESULT_OK,
@@ -106,6 +132,20 @@ typedef enum HsEventKind {
   HS_EVENT_KIND_GAME_CHANGED,
   // A client's player no longer approaches the edge `direction`: take down what `BORDER` put up.
   HS_EVENT_KIND_BORDER_FAR,
+  // The weapon `item` in a client's hand now has `number` rounds. `hs_client_hands` tells of its reload.
+  HS_EVENT_KIND_MAGAZINE,
+  // `who` has used their held `item`. `points` has where each ray of a hitscan shot ended.
+  HS_EVENT_KIND_USED,
+  // `target` has taken `number` damage from `who`, or from nobody if that is 0. Bare hands give `SWING`.
+  HS_EVENT_KIND_HURT,
+  // The projectile `who`, of the kind `number`, has ended at `points[0]`.
+  HS_EVENT_KIND_IMPACT,
+  // `who` will have dug `cell` in `number` milliseconds. At 0 they have given up.
+  HS_EVENT_KIND_DIGGING,
+  // The block in `cell` has `number` percent of its health left. It mends after 30 s with no more damage.
+  HS_EVENT_KIND_CRACKED,
+  // It follows `PLAYER_CHANGED` while a client's bag has items with data of their own.
+  HS_EVENT_KIND_UNIQUE_ITEMS,
 } HsEventKind;
 
 // A login. Its events are `READY` or `CLOSED` for the login itself, then `SEAT` or `REFUSED` for each join.
@@ -155,7 +195,14 @@ typedef struct HsSeat {
   HsText travel_url;
 } HsSeat;
 
-// Unused fields are 0 or empty. The strings last until the handle is next polled.
+// Metres, or metres a second. Y is up.
+typedef struct HsVec3 {
+  double x;
+  double y;
+  double z;
+} HsVec3;
+
+// Unused fields are 0 or empty. The strings and points last until the handle is next polled.
 typedef struct HsEvent {
   enum HsEventKind kind;
   uint64_t request;
@@ -170,8 +217,11 @@ typedef struct HsEvent {
   // From 0 to 5.
   uint8_t direction;
   struct HsSeat seat;
+  const struct HsVec3 *points;
+  uint32_t point_count;
+  uint16_t item;
   // Room for later versions.
-  uint64_t reserved[4];
+  uint64_t reserved[2];
 } HsEvent;
 
 typedef struct HsError {
@@ -209,12 +259,83 @@ typedef struct HsControls {
   bool fly;
 } HsControls;
 
-// Metres, or metres a second. Y is up.
-typedef struct HsVec3 {
-  double x;
-  double y;
-  double z;
-} HsVec3;
+// In metres from a cell's lowest corner.
+typedef struct HsCellBox {
+  struct HsVec3 min;
+  struct HsVec3 max;
+} HsCellBox;
+
+typedef struct HsForm {
+  struct HsCellBox boxes[2];
+  // 0 for air.
+  uint8_t box_count;
+  // An `HS_NATURE_` value.
+  uint8_t nature;
+  // Whether it takes time to dig.
+  bool is_slow;
+  // Room for later versions.
+  uint64_t reserved[4];
+} HsForm;
+
+// Speeds are metres a second, and 0 where the game has no such way of moving.
+typedef struct HsMechanics {
+  double crouch_speed;
+  double swim_speed;
+  double climb_speed;
+  // In metres from the eye, for building and giving.
+  double reach;
+  // Room for later versions.
+  uint64_t reserved[4];
+} HsMechanics;
+
+// A block that the player looks at.
+typedef struct HsPick {
+  struct HsCell cell;
+  uint16_t block;
+  // Where the line of sight meets it.
+  struct HsVec3 position;
+  // The cell on that side of it, where a block would be placed.
+  struct HsCell beside;
+  // Room for later versions.
+  uint64_t reserved[4];
+} HsPick;
+
+// What the player holds, and how they aim it.
+typedef struct HsHands {
+  // 0 with empty hands.
+  uint16_t item;
+  // Or 0.
+  uint64_t unique;
+  // In degrees upwards.
+  double pitch;
+  // Whether the server has told of this item's `rounds` and `reload_ms`.
+  bool has_magazine;
+  uint16_t rounds;
+  // The time left of a reload, or 0.
+  uint32_t reload_ms;
+  // Room for later versions.
+  uint64_t reserved[4];
+} HsHands;
+
+// As it should be drawn now.
+typedef struct HsProjectile {
+  // It keeps its id from hex to hex.
+  uint32_t id;
+  uint16_t kind;
+  struct HsVec3 position;
+  struct HsVec3 velocity;
+  // Room for later versions.
+  uint64_t reserved[4];
+} HsProjectile;
+
+// One of the bag's items that has data of its own.
+typedef struct HsUniqueItem {
+  uint64_t unique;
+  uint16_t item;
+  HsText json;
+  // Room for later versions.
+  uint64_t reserved[4];
+} HsUniqueItem;
 
 typedef struct HsBody {
   // Of the feet.
@@ -249,8 +370,15 @@ typedef struct HsView {
   // How many chunks around the player are missing or out of date.
   uint32_t chunks_outstanding;
   uint32_t round_trip_ms;
+  // In metres above the feet. It is lower while the player crouches.
+  double eye_height;
+  // How often the server's word has moved the predicted body, or what it drives. Warps are not counted.
+  uint32_t corrections;
+  uint32_t largest_correction_mm;
+  // An `HS_STANCE_` value.
+  uint8_t stance;
   // Room for later versions.
-  uint64_t reserved[4];
+  uint64_t reserved[1];
 } HsView;
 
 // Another entity, as it should be drawn now.
@@ -266,9 +394,35 @@ typedef struct HsEntity {
   int64_t health;
   // From 1, or 0 for none.
   uint8_t faction;
+  // How far up a player who holds an item aims, in degrees.
+  double pitch;
+  // The item in a player's hand, or 0.
+  uint16_t held;
+  // An `HS_STANCE_` value.
+  uint8_t stance;
+  // If so, draw it by `hs_client_rotation` in place of `yaw`.
+  bool tumbles;
+  // Room for later versions.
+  uint64_t reserved[2];
+} HsEntity;
+
+// A unit quaternion. Unrotated, a body has its length along +x.
+typedef struct HsRotation {
+  double x;
+  double y;
+  double z;
+  double w;
+} HsRotation;
+
+// The vehicle or mount that the player's controls steer.
+typedef struct HsDriven {
+  uint64_t entity;
+  uint16_t kind;
+  // After the latest input. `hs_client_entities` has it smoothed, for drawing.
+  struct HsBody body;
   // Room for later versions.
   uint64_t reserved[4];
-} HsEntity;
+} HsDriven;
 
 // A property has a number or a text. A flag is 0 or 1, and items are the JSON `[[item, count], ...]`.
 typedef struct HsProperty {
@@ -395,8 +549,14 @@ enum HsResult hs_client_poll(struct HsClient *client, struct HsEvent *event);
 // Logs out. `CLOSED` follows, with the code `left`.
 enum HsResult hs_client_leave(struct HsClient *client);
 
-// They hold until they are set again.
+// They hold until they are set again. The pitch and crouching are left as they are.
 enum HsResult hs_client_set_controls(struct HsClient *client, const struct HsControls *controls);
+
+// How far up the player aims, in degrees. Beyond 90 either way it counts as that.
+enum HsResult hs_client_set_pitch(struct HsClient *client, double degrees);
+
+// Crouches where the game allows it, dives in a liquid, and goes down what is climbed.
+enum HsResult hs_client_set_crouch(struct HsClient *client, bool crouch);
 
 // Strikes at whoever is shown in front of the player.
 enum HsResult hs_client_swing(struct HsClient *client);
@@ -404,7 +564,17 @@ enum HsResult hs_client_swing(struct HsClient *client);
 // The block shows at once, and goes again if it is refused.
 enum HsResult hs_client_place(struct HsClient *client, struct HsCell cell, uint16_t block, uint64_t *request);
 
+// A block that takes time to dig stays until the request is accepted, and later requests wait behind it.
 enum HsResult hs_client_remove(struct HsClient *client, struct HsCell cell, uint64_t *request);
+
+// Gives up the `hs_client_remove` that is waiting for its digging time. It is then refused with `cancelled`.
+enum HsResult hs_client_stop_digging(struct HsClient *client);
+
+// Opens or shuts a door within 6 m.
+enum HsResult hs_client_open(struct HsClient *client, struct HsCell cell, bool open, uint64_t *request);
+
+// Gives one of `hs_client_unique_items` to the entity `to`.
+enum HsResult hs_client_give_unique(struct HsClient *client, uint64_t to, uint64_t unique, uint64_t *request);
 
 // `to` is an entity.
 enum HsResult hs_client_give(struct HsClient *client,
@@ -429,10 +599,56 @@ enum HsResult hs_client_dismount(struct HsClient *client, uint64_t *request);
 // Sends a message to the game's rules, such as one of its commands. `json` may be null.
 enum HsResult hs_client_send(struct HsClient *client, HsText name, HsText json, uint64_t *request);
 
+// Of `hs_client_block`. `HS_RESULT_NONE` unless the cell's chunk is loaded.
+enum HsResult hs_client_form(struct HsClient *client, struct HsCell cell, struct HsForm *form);
+
+// For a mesher. It may change with `GAME_CHANGED`.
+enum HsResult hs_client_form_of(struct HsClient *client, uint16_t block, struct HsForm *form);
+
+enum HsResult hs_client_mechanics(struct HsClient *client, struct HsMechanics *mechanics);
+
+// The first block along the player's yaw and pitch, by its boxes. `HS_RESULT_NONE` if none is within reach.
+enum HsResult hs_client_pick(struct HsClient *client, struct HsPick *pick);
+
+// Item 0 empties the hands. `unique` picks one that has data of its own, or is 0. It counts only while the bag
+// has it.
+enum HsResult hs_client_hold(struct HsClient *client,
+                             uint16_t item,
+                             uint64_t unique);
+
+// Uses the held item once, by an `HS_ACTION_` value. A use during the item's cooldown is ignored.
+enum HsResult hs_client_use_item(struct HsClient *client, uint32_t action);
+
+// Uses the held item as often as it can be, until the action is `HS_ACTION_NONE`.
+enum HsResult hs_client_set_trigger(struct HsClient *client, uint32_t action);
+
+// Sets the yaw and the pitch, so that the next shot passes through a point of the scene as it is drawn now.
+enum HsResult hs_client_aim_at(struct HsClient *client, struct HsVec3 target);
+
+enum HsResult hs_client_hands(struct HsClient *client, struct HsHands *hands);
+
+// Those in sight, in order of id. The array lasts until this is next called.
+enum HsResult hs_client_projectiles(struct HsClient *client,
+                                    const struct HsProjectile **projectiles,
+                                    size_t *count);
+
+// `hs_client_items` counts these too. The array and its strings last until this is next called.
+enum HsResult hs_client_unique_items(struct HsClient *client,
+                                     const struct HsUniqueItem **items,
+                                     size_t *count);
+
 enum HsResult hs_client_view(struct HsClient *client, struct HsView *view);
 
 // Everyone and everything else in sight, in order of id. The array lasts until this is next called.
 enum HsResult hs_client_entities(struct HsClient *client, const struct HsEntity **entities, size_t *count);
+
+// About the middle of the entity's box, as it should be drawn now. `HS_RESULT_NONE` unless it is in sight and tumbles.
+enum HsResult hs_client_rotation(struct HsClient *client,
+                                 uint64_t entity,
+                                 struct HsRotation *rotation);
+
+// `HS_RESULT_NONE` unless the player is driving.
+enum HsResult hs_client_driven(struct HsClient *client, struct HsDriven *driven);
 
 // Of any entity in sight, the player's own too. `HS_RESULT_NONE` if the player may not see it.
 enum HsResult hs_client_property(struct HsClient *client,
@@ -563,7 +779,7 @@ struct HsCell hs_cell_at(struct HsVec3 origin, struct HsVec3 local);
 
 struct HsCell hs_chunk_of(struct HsCell cell);
 
-// Whether a block stops bodies and blows.
+// Whether a block is neither air nor water. `hs_client_form_of` knows a game's own shapes and passable blocks.
 bool hs_block_is_solid(uint16_t block);
 
 // `0xRRGGBB` for one of the built-in blocks or plain colours, else 0.

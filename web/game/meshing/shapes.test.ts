@@ -70,7 +70,9 @@ function lightAlong(...tunnel: number[]): number[] {
   for (const { block, x } of cells) chunks[x >> 5].blocks[x & 31] = block;
   chunks[0].lamps.push(30);
   const field = new LightField(LOOKS);
-  field.fill(Array.from({ length: FIELD_CHUNKS.reduce((all, side) => all * side, 1) }, (_, n) => chunks.at(n)));
+  field.fill(
+    Array.from({ length: FIELD_CHUNKS.reduce((all, side) => all * side, 1) }, (_, n) => chunks.at(n)),
+  );
   return cells.slice(1).map(({ x }) => field.levels[fieldIndex(x, 0, 0)]);
 }
 
