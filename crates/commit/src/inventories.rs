@@ -25,6 +25,8 @@ pub(crate) struct Inventories {
     issued: Staged<ItemId, i64>,
     /// Those that the action in hand has taken out of bags by count.
     displaced: BTreeMap<ItemId, Vec<Unique>>,
+    /// How many of those the latest change took.
+    just_displaced: Option<(ItemId, usize)>,
     /// What it has put into bags by count.
     gains: Vec<(PlayerId, ItemId, u32)>,
 }
@@ -107,6 +109,7 @@ impl Inventories {
             issued_before: issued.into_iter().collect(),
             issued: Staged::default(),
             displaced: BTreeMap::new(),
+            just_displaced: None,
             gains: Vec::new(),
         }
     }
@@ -126,6 +129,7 @@ impl Inventories {
         let bag = self.open(player);
         let left = change_count(bag, item, change)?;
         let displaced = bag.uniques.take_uncovered(item, left);
+        self.just_displaced = Some((item, displaced.len()));
         if !displaced.is_empty() {
             self.displaced.entry(item).or_default().extend(displaced);
         }
@@ -207,6 +211,12 @@ impl Inventories {
             );
         }
         self.issued.set(item, pending + change);
+        // What has just been taken is destroyed, so its data must pass to no other item.
+        if let Some((_, count)) = self.just_displaced.take_if(|&mut (taken, _)| taken == item && change < 0)
+            && let Some(displaced) = self.displaced.get_mut(&item)
+        {
+            displaced.truncate(displaced.len() - count.min(change.unsigned_abs() as usize));
+        }
         Ok(())
     }
 
@@ -246,6 +256,7 @@ impl Inventories {
         self.bags.settle(keep);
         self.issued.settle(keep);
         self.displaced.clear();
+        self.just_displaced = None;
         self.gains.clear();
     }
 

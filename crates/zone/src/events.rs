@@ -9,7 +9,6 @@ use crate::context::Context;
 use crate::origin::{GameEvent, Origin, WalkOutcome};
 use crate::retry::is_aborted;
 use crate::scripts::{Cause, Payer, Task};
-use crate::world::BodyChange;
 
 /// The `tick` hook runs once in the time of this many ticks, however long they really take.
 const TICKS_PER_HOOK: u32 = 4;
@@ -103,7 +102,7 @@ pub(crate) fn run(cx: &mut Context, event: GameEvent) {
         GameEvent::Walked { thing, outcome, is_over, .. } => {
             // In the hook's transaction, so that a crash cannot keep what the hook did and the walk as well.
             if is_over {
-                tx.change_body(thing, BodyChange::Walk(None));
+                tx.set_walk(thing, None);
             }
             match outcome {
                 WalkOutcome::Arrived => {

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeSet, BinaryHeap, VecDeque};
 
-use hexshard_world::{BlockPos, Body, CellBox, Form, Position, Solids, Stance, Terrain, Yaw, is_clear_line};
+use hexshard_world::{
+    BlockPos, Body, CellBox, Form, Obstacle, Position, Solids, Stance, Terrain, Yaw, enter_box, is_clear_line,
+};
 
 use crate::area::Bounds;
 
@@ -21,7 +23,6 @@ const MAX_LOOKUPS: u32 = 400_000;
 const STEPS: [(i32, i32); 4] = [(-1, 0), (0, 1), (0, -1), (1, 0)];
 
 /// What a place is wanted for.
-#[derive(Clone, Copy)]
 pub(crate) enum Placing<'a> {
     /// A newcomer: on ground that they can walk away from, and in none of the cells that others stand in.
     Spawn { taken: &'a BTreeSet<BlockPos> },
@@ -29,8 +30,8 @@ pub(crate) enum Placing<'a> {
     Arrival(Footprint),
     /// On ground nearby.
     Ground(Footprint),
-    /// A rider: no more than a step above the wish, and in sight of the vehicle's middle.
-    Dismount { from: Position },
+    /// A rider: no more than a step above the wish, and with no block or solid thing between it and the vehicle's middle.
+    Dismount { from: Position, obstacles: Vec<Obstacle> },
 }
 
 impl<'a> Placing<'a> {
@@ -111,6 +112,20 @@ impl Footprint {
     }
 }
 
+/// Whether a player would pass through it from a point outside it, or would then stand in it.
+fn bars_the_way(&Obstacle { position, yaw, size_mm }: &Obstacle, from: Position, feet: Position) -> bool {
+    let own = |point| Footprint { size_mm, yaw }.offset_of(position, point).map(|mm| mm as f64);
+    let (from, middle) = (own(from), own(feet.raised(Body::HEIGHT_MM / 2)));
+    let [length, height, width] = size_mm.map(f64::from);
+    let meets = |start: [f64; 3], end: [f64; 3], [side, upright]: [f64; 2]| {
+        let (ahead, right) = (length / 2.0 + side, width / 2.0 + side);
+        let travel = std::array::from_fn(|axis| end[axis] - start[axis]);
+        enter_box(start, travel, [-ahead, -upright, -right], [ahead, height + upright, right]).is_some()
+    };
+    let half_player = [Body::HALF_WIDTH_MM, Body::HEIGHT_MM / 2].map(|mm| (mm - 1) as f64);
+    !meets(from, from, [0.0; 2]) && (meets(from, middle, [0.0; 2]) || meets(middle, middle, half_player))
+}
+
 /// The place nearest to `wish` that suits, if there is one.
 pub(crate) fn find_place(
     solids: &mut impl Solids,
@@ -130,13 +145,14 @@ pub(crate) fn find_place(
         Placing::Arrival(footprint) => search.arrival(footprint),
         Placing::Ground(footprint) => search.nearby(footprint, NEAR_M, |_, _| true),
         // A thing without a mass can glide into blocks, from where nothing is in sight.
-        Placing::Dismount { from } if search.is_solid(from.block()) => {
+        Placing::Dismount { from, .. } if search.is_solid(from.block()) => {
             search.wish = Position { y: wish.y, ..from };
             search.arrival(Footprint::PLAYER)
         }
-        Placing::Dismount { from } => {
+        Placing::Dismount { from, obstacles } => {
             let is_in_sight = |search: &mut Search<'_, _>, at: Position| {
                 is_clear_line(from, at.raised(Body::HEIGHT_MM / 2), search)
+                    && !obstacles.iter().any(|obstacle| bars_the_way(obstacle, from, at))
             };
             if search.has_room(Footprint::PLAYER, wish) && is_in_sight(&mut search, wish) {
                 return Some(wish);

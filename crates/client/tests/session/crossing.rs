@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use hexshard_client::protocol::Code;
+use hexshard_client::protocol::wire::Input;
 use hexshard_client::protocol::wire::{BorderState, ClientMessage, Request, ServerMessage};
 use hexshard_client::world::Direction;
 use hexshard_client::{Border, Destination, Event, Interruption, Status};
@@ -53,7 +54,9 @@ fn inputs_go_to_both_servers_only_beyond_the_line() {
     }
     script.play(5, 2);
     assert!(script.inputs(standby).len() >= 4);
-    assert!(script.inputs(script.active).ends_with(&script.inputs(standby)));
+    // A standby has not told of its ticks, so its inputs name none.
+    let undated = script.inputs(script.active).into_iter().map(|input| Input { seen: None, ..input });
+    assert!(undated.collect::<Vec<_>>().ends_with(&script.inputs(standby)));
 }
 
 #[test]

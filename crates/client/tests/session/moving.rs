@@ -46,6 +46,7 @@ fn shut_edge_stops_the_prediction() {
 #[test]
 fn correction_is_shown_gradually() {
     let mut script = Script::playing();
+    script.play(1, 0);
     let start = script.you.body.position;
     script.you.body.position.z += 900;
     script.play(1, 0);

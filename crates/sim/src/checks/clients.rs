@@ -10,6 +10,7 @@ use super::breach::{Breach, require};
 use super::history::{History, Key};
 use crate::client::Client;
 use crate::coverage::Probe;
+use crate::kennel::Dog;
 use crate::market::{COUNT, DUMMY, TRADE, Trade, WARES};
 use crate::smithy::CRAFT;
 
@@ -92,6 +93,10 @@ impl History {
             return Ok(());
         }
         let applied = self.applied.get(&key);
+        // A dog that is at heel already, or has nowhere to go, has nothing to store.
+        if applied.is_none() && [Dog::Heel, Dog::Stay].map(Request::from).contains(request) {
+            return Ok(());
+        }
         let is_durable = applied.is_some_and(|operations| match *request {
             Request::Give { to, item, count } => gain_of(operations, to, item) == i64::from(count),
             _ => operations.iter().any(|done| fulfils(done, request)),

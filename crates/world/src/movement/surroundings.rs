@@ -27,11 +27,15 @@ impl Obstacle {
     /// A step needs the solid things whose boxes are within this of its body's. More change nothing.
     pub const RANGE_MM: i64 = 8000;
 
+    /// No box of this size reaches further from its position along the ground, however it is turned.
+    pub fn reach_mm([length, _, width]: [u32; 3]) -> i64 {
+        (i64::from(length) + i64::from(width)) / 2
+    }
+
     /// Whether the step of a body of this length, height and width needs it. The sizes count, because a large
     /// box reaches far from its position.
     pub fn is_near(&self, position: Position, size_mm: [u32; 3]) -> bool {
-        let reach = |[length, _, width]: [u32; 3]| (i64::from(length) + i64::from(width)) / 2;
-        let level_mm = Self::RANGE_MM + reach(self.size_mm) + reach(size_mm);
+        let level_mm = Self::RANGE_MM + Self::reach_mm(self.size_mm) + Self::reach_mm(size_mm);
         let upright_mm = Self::RANGE_MM + i64::from(self.size_mm[1].max(size_mm[1]));
         let is_within = |a: i64, b: i64, most_mm: i64| a.abs_diff(b) <= most_mm.unsigned_abs();
         is_within(self.position.x, position.x, level_mm)

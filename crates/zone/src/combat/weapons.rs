@@ -14,7 +14,7 @@ use crate::attack::{Attacker, Hit, ItemUse, Projectile, Shot};
 use crate::origin::Origin;
 use crate::outbox::Reach;
 use crate::retry::has_lost_a_race;
-use crate::rules::{DamageCause, Inventories, RayHit};
+use crate::rules::{DamageCause, Inventories, RayHit, UniqueItems};
 use crate::scripts::Payer;
 use crate::world::{Effect, Ray, Rewind, World, storage_away, too_many_projectiles};
 
@@ -173,10 +173,14 @@ impl CombatHandler<'_> {
         let mut tx = self.cx.world.begin();
         let allowed = self.cx.scripts.run_for_request(&mut tx, "use", hold, |rules, scene| {
             scene.check_holds(player_id, held)?;
-            if let Some(ammo) = weapon.and_then(|weapon| weapon.ammo) {
+            let ammo = weapon.and_then(|weapon| weapon.ammo);
+            // A grenade with data is the one that is thrown, and the hook can still read it.
+            let thrown = held.unique.filter(|_| ammo == Some(held.item));
+            if let Some(ammo) = ammo.filter(|_| thrown.is_none()) {
                 scene.issue(id, ammo, -1)?;
             }
-            rules.use_item(scene, id, held.item, action)
+            rules.use_item(scene, id, held.item, action)?;
+            thrown.map_or(Ok(()), |unique| scene.destroy_unique(id, unique))
         });
         match allowed {
             Ok(()) if tx.is_final() => {

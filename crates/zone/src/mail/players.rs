@@ -194,13 +194,17 @@ pub(crate) fn player_letter_committed(
         // Any other letter comes back with the next sync.
         Outcome::Refused(_) => {}
         Outcome::Applied { posted, .. }
-            if is_staying
-                && !posted.is_empty()
-                && let Mail::Grant { item, count, .. } = letter.mail =>
+            if is_staying && let Mail::Grant { item, count, .. } = letter.mail =>
         {
-            let name = item_name(cx.world.manifest(), item);
-            let text =
-                format!("Your bag has no room for all of {count} {name}. The rest waits until it has.");
+            let (name, has_rest) = (item_name(cx.world.manifest(), item), !posted.is_empty());
+            let text = match (has_rest, mailboxes.note_rest(hold, item, has_rest)) {
+                (false, false) => format!("You were given {count} {name}."),
+                (false, true) => format!("You now have the rest of your {name}."),
+                (true, true) => {
+                    format!("Your bag has no room for all of {count} {name}. The rest waits until it has.")
+                }
+                (true, false) => return,
+            };
             sessions.send(hold.player_id, &ServerMessage::Notice { text: &text });
         }
         _ if is_staying => deliver(cx, sessions, hold, letter.mail),
@@ -212,10 +216,6 @@ fn deliver(cx: &mut Context, sessions: &mut Sessions, Hold { player_id, .. }: Ho
     match mail {
         Mail::Whisper { from, ref name, ref text } => {
             sessions.send(player_id, &ServerMessage::Chat { from: from.into(), name, text, whisper: true });
-        }
-        Mail::Grant { item, count, .. } => {
-            let text = format!("You were given {count} {}.", item_name(cx.world.manifest(), item));
-            sessions.send(player_id, &ServerMessage::Notice { text: &text });
         }
         Mail::Kick { reason } => {
             sessions.set_logging_out(player_id, true);

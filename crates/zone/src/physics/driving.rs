@@ -41,10 +41,15 @@ fn is_ahead_of_driver(world: &World, id: EntityId) -> bool {
 }
 
 impl Physics {
+    /// The things that their drivers' inputs move, and nothing else does.
+    pub(crate) fn driven(&self) -> &BTreeSet<EntityId> {
+        &self.driven
+    }
+
     pub(super) fn follow_drivers(&mut self, world: &mut World) {
         let with_drivers = BTreeSet::from_iter(with_drivers(world));
-        let has_wheels = |id: &&EntityId| self.shapes.get(*id).is_some_and(|shape| shape.has_wheels);
-        let ids = self.moving.iter().filter(has_wheels).chain(&self.driven).chain(&with_drivers);
+        let is_drivable = |id: &&EntityId| drivable_kind(world, **id).is_some();
+        let ids = self.moving.iter().filter(is_drivable).chain(&self.driven).chain(&with_drivers);
         for id in BTreeSet::from_iter(ids.copied()) {
             let is_driven = with_drivers.contains(&id) || is_ahead_of_driver(world, id);
             self.set_driven(world, id, is_driven);
@@ -78,7 +83,7 @@ impl Physics {
         let mut stepped = BTreeSet::new();
         for Driving { vehicle: id, controls } in inputs {
             // Another instance may have a driver in the same seat. One who holds nothing down gives way.
-            if controls.forward != 0 || controls.right != 0 || controls.jump {
+            if self.driven.contains(&id) && (controls.forward != 0 || controls.right != 0 || controls.jump) {
                 world.take_over(id);
             }
             if self.driven.contains(&id)

@@ -28,8 +28,12 @@ impl RemoteThings {
 
     pub(super) fn step(&self, cx: &mut Context) {
         for (&id, &heard_at) in &self.0 {
-            let Some(body) = cx.world.entities().local(id).map(|thing| thing.body()) else { continue };
-            if !cx.world.has_other_instances() || cx.now - heard_at > TAKE_OVER_AFTER {
+            let Some(thing) = cx.world.entities().thing(id) else { continue };
+            // One that stands beside another instance's player is silent, and only that instance can see its leader.
+            let leader = thing.walk().and_then(|walk| walk.after?.player());
+            let can_move = leader.is_none_or(|leader| cx.world.entities().player(leader).is_some());
+            let body = thing.local().body();
+            if !cx.world.has_other_instances() || can_move && cx.now - heard_at > TAKE_OVER_AFTER {
                 cx.world.take_over(id);
             } else if cx.now - heard_at < MAX_RECKONING {
                 let (Position { x, y, z }, [dx, dy, dz]) = (body.position, body.velocity.map(i64::from));

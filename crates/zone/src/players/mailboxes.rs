@@ -3,14 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use hexshard_protocol::MailId;
 use hexshard_protocol::api::{Hold, Letter, Mail};
+use hexshard_protocol::{ItemId, MailId};
 
 #[derive(Default)]
 pub(crate) struct Mailboxes {
     letters: BTreeMap<(Hold, MailId), Letter>,
     /// Those for whom a commit that takes a letter is under way.
     taking: BTreeSet<Hold>,
+    /// Who has been told that part of a grant of which item waits.
+    told_full: BTreeSet<(Hold, ItemId)>,
 }
 
 fn all_of(hold: Hold) -> RangeInclusive<(Hold, MailId)> {
@@ -59,7 +61,13 @@ impl Mailboxes {
         self.letters(hold).any(|letter| matches!(letter.mail, Mail::Travel { .. } | Mail::Departure { .. }))
     }
 
+    /// Notes whether part of a grant still waits. Says whether that is news, as each round fired lets in one more.
+    pub(crate) fn note_rest(&mut self, hold: Hold, item: ItemId, has_rest: bool) -> bool {
+        if has_rest { self.told_full.insert((hold, item)) } else { self.told_full.remove(&(hold, item)) }
+    }
+
     pub(crate) fn forget(&mut self, hold: Hold) {
+        self.told_full.retain(|&(reader, _)| reader != hold);
         self.letters.retain(|&(reader, _), _| reader != hold);
         self.taking.remove(&hold);
     }

@@ -69,12 +69,6 @@ fn is_mount(kind: &Kind) -> bool {
     kind.mass_kg == 0 && kind.drive().is_some()
 }
 
-/// What some player is in the first seat of.
-fn with_drivers(world: &World) -> BTreeSet<EntityId> {
-    let rides = world.entities().players().filter_map(|player| player.ride());
-    rides.filter(|ride| ride.seat == 0).map(|ride| ride.vehicle).collect()
-}
-
 impl Walkers {
     /// The things that may have moved, or stand past an edge.
     pub(crate) fn moving(&self) -> &BTreeSet<EntityId> {
@@ -82,7 +76,7 @@ impl Walkers {
     }
 
     /// The edges behind which a walker needs a server.
-    pub(crate) fn edges_neared(&self, _world: &World) -> Edges {
+    pub(crate) fn edges_neared(&self) -> Edges {
         self.edges_needed
     }
 
@@ -152,19 +146,18 @@ impl Walkers {
         }
     }
 
-    pub(crate) fn step(&mut self, cx: &mut Context, fences: &ThingFences) {
+    pub(crate) fn step(&mut self, cx: &mut Context, fences: &ThingFences, driven: &BTreeSet<EntityId>) {
         self.tick += 1;
         let has_mounts = cx.world.manifest().kinds.iter().any(is_mount);
-        let driven = if has_mounts { with_drivers(&cx.world) } else { BTreeSet::new() };
         // A mount stays listed while it is driven, so that it falls once its driver has left it.
-        for &id in &driven {
+        for &id in driven {
             if !self.moving.contains(&id) {
                 self.update(&cx.world, id, false);
             }
         }
         self.take_changes(&cx.world, has_mounts);
         self.plan(&mut cx.world);
-        self.walk(cx, fences, &driven);
+        self.walk(cx, fences, driven);
     }
 
     fn take_changes(&mut self, world: &World, has_mounts: bool) {

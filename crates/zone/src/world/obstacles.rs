@@ -8,12 +8,15 @@ use hexshard_world::{Obstacle, Position};
 
 use super::{EntityTable, World};
 use crate::grid::GridCell;
+use crate::placement::Footprint;
 use crate::table::Table;
 
 #[derive(Default)]
 pub(super) struct Obstacles {
     /// Of the kinds that are solid.
     sizes_mm: Table<u16, [u32; 3]>,
+    /// The furthest that one of them reaches from its position.
+    reach_mm: i64,
     by_cell: Table<GridCell, Vec<(EntityId, Obstacle)>>,
     cells: Table<EntityId, GridCell>,
 }
@@ -21,8 +24,9 @@ pub(super) struct Obstacles {
 impl Obstacles {
     pub(super) fn new(manifest: &Manifest, entities: &EntityTable) -> Self {
         let solid = manifest.kinds.iter().filter(|kind| kind.solid);
-        let sizes_mm = solid.map(|kind| (kind.id, kind.size_mm)).collect();
-        let mut obstacles = Self { sizes_mm, ..Self::default() };
+        let sizes_mm: Table<_, _> = solid.map(|kind| (kind.id, kind.size_mm)).collect();
+        let reach_mm = sizes_mm.values().map(|&size_mm| Obstacle::reach_mm(size_mm)).max().unwrap_or(0);
+        let mut obstacles = Self { sizes_mm, reach_mm, ..Self::default() };
         obstacles.update(entities, entities.all().map(|(id, _)| id));
         obstacles
     }
@@ -67,10 +71,13 @@ impl World {
         if self.obstacles.cells.is_empty() {
             return Vec::new();
         }
-        let cells = GridCell::square_around(at, Obstacle::RANGE_MM).0;
+        let kind = self.entities.local(stepping).and_then(|it| self.manifest.kind(it.kind()));
+        let size_mm = kind.map_or(Footprint::PLAYER.size_mm, |kind| kind.size_mm);
+        let range_mm = Obstacle::RANGE_MM + self.obstacles.reach_mm + Obstacle::reach_mm(size_mm);
+        let cells = GridCell::square_around(at, range_mm).0;
         let listed = cells.filter_map(|cell| self.obstacles.by_cell.get(&cell)).flatten();
         listed
-            .filter(|(id, it)| *id != stepping && it.position.distance_mm(at) <= Obstacle::RANGE_MM)
+            .filter(|(id, it)| *id != stepping && it.is_near(at, size_mm))
             .map(|&(_, obstacle)| obstacle)
             .collect()
     }

@@ -76,12 +76,15 @@ impl World {
     /// they are on foot, or their vehicle is not with them.
     pub(super) fn dismount_position(&self, player_id: PlayerId) -> Option<(Position, Placing<'static>)> {
         let rider = self.entities.player(player_id)?;
-        let (body, footprint, _) = self.vehicle(rider.ride?.vehicle)?;
+        let vehicle = rider.ride?.vehicle;
+        let (body, footprint, _) = self.vehicle(vehicle)?;
         let [_, height, width] = footprint.size_mm.map(i64::from);
         let left = footprint.point(body.position, [0, 0, -width / 2 - STEP_DOWN_MM]);
         let wish = if self.area.bounds().is_well_inside(left) { left } else { body.position };
         let is_with_them = body.position.distance_mm(rider.body().position) < LEFT_BEHIND_MM;
-        is_with_them.then_some((wish, Placing::Dismount { from: body.position.raised(height / 2) }))
+        let (from, obstacles) =
+            (body.position.raised(height / 2), self.obstacles_near(body.position, vehicle));
+        is_with_them.then_some((wish, Placing::Dismount { from, obstacles }))
     }
 
     pub(super) fn find_place(&mut self, wish: Position, placing: Placing<'_>) -> Option<Position> {

@@ -38,7 +38,12 @@ impl World {
                     (saved.goal, saved.walk, saved.rotation) = (None, None, None);
                 }
                 BodyChange::Goal(goal) => (saved.goal, saved.walk) = (Some(goal), None),
-                BodyChange::Walk(walk) => (saved.goal, saved.walk) = (None, walk),
+                BodyChange::Walk(walk) => {
+                    if saved.goal.take().is_some() {
+                        saved.body = Body { velocity: [0; 3], grounded: true, ..saved.body };
+                    }
+                    saved.walk = walk;
+                }
                 BodyChange::Revive { .. } => saved.health = self.max_health(kind),
                 BodyChange::Journey => {}
             }

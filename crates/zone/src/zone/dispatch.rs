@@ -133,7 +133,9 @@ impl Zone {
                     // The engine must have the body where earlier effects have put it.
                     self.dispatch();
                     self.physics.push(&mut self.cx.world, id, velocity_mm_s);
-                    self.walkers.push(&mut self.cx.world, id, velocity_mm_s);
+                    if !self.physics.driven().contains(&id) {
+                        self.walkers.push(&mut self.cx.world, id, velocity_mm_s);
+                    }
                 }
                 Effect::Board(player_id, ride) => self.vehicles.board(&mut cx.world, player_id, ride),
                 Effect::Dismount(player_id) => cx.world.dismount(player_id),

@@ -93,7 +93,7 @@ impl Zone {
             let moving = self.physics.moving().union(self.walkers.moving()).copied();
             let fences = ThingFences::new(&self.cx, &self.links, &self.approaches, moving);
             self.physics.step(&mut self.cx, &self.sessions, &fences, driving);
-            self.walkers.step(&mut self.cx, &fences);
+            self.walkers.step(&mut self.cx, &fences, self.physics.driven());
         }
         self.physics.follow_solid_things(&self.cx.world);
         self.vehicles.carry_riders(&mut self.cx);
@@ -112,7 +112,7 @@ impl Zone {
 
     fn tend_links(&mut self) {
         let neared = if self.cx.lifecycle.is_awake() {
-            Edges(self.physics.edges_neared(&self.cx.world).0 | self.walkers.edges_neared(&self.cx.world).0)
+            Edges(self.physics.edges_neared(&self.cx.world).0 | self.walkers.edges_neared().0)
         } else {
             Edges::default()
         };

@@ -20,7 +20,10 @@ fn latest_adjust(range: &Range, actor: usize) -> Adjust {
 /// Gives the speed of the last step.
 fn walk(range: &mut Range, actor: usize, adjusted: u8, steps: usize) -> i16 {
     for _ in 0..steps {
-        range.send_input(actor, Input { controls: EAST, adjusted, ..Input::default() });
+        range.send_input(
+            actor,
+            Input { controls: Controls { run: false, ..EAST }, adjusted, ..Input::default() },
+        );
         range.ticks(1);
     }
     range.actors[actor].you.body.velocity[0]

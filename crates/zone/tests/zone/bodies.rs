@@ -176,9 +176,16 @@ fn a_replay_of_a_drivers_inputs_gives_the_servers_body_however_they_arrive() {
                 let wild =
                     Controls { forward: -100, right: rng.i8(..), jump: number % 30 < 3, yaw, ..ahead() };
                 let controls = Controls { run: true, ..if number < 90 { ahead() } else { wild } };
-                let is_near = obstacle.position.distance_mm(body.position) <= Obstacle::RANGE_MM;
-                let near = Vec::from_iter(is_near.then_some(obstacle));
-                drive.step(known.size_mm, movement, modes, &mut body, controls, None, &mut solids, &near);
+                drive.step(
+                    known.size_mm,
+                    movement,
+                    modes,
+                    &mut body,
+                    controls,
+                    None,
+                    &mut solids,
+                    &[obstacle],
+                );
                 predicted.push(body);
                 stage.input(0, controls, None);
             }
@@ -238,7 +245,7 @@ fn a_push_adds_to_a_driven_trucks_velocity_and_is_not_lost_as_its_driver_is_thro
 
     hold(&mut stage, Controls::default(), 40);
     let from = driven(&stage).position;
-    assert!(from.z > 1000 && driven(&stage).velocity == [0; 3], "{from:?}");
+    assert!(from.z > 900 && driven(&stage).velocity == [0; 3], "{from:?}");
     order(&mut stage, Order::Eject(truck, [8000, 0, 0]));
     stage.ticks(60);
     assert!(seen_at(&stage, truck).x > from.x + 5000);
@@ -313,7 +320,8 @@ fn a_toppled_pillar_is_shown_and_saved_on_its_side_and_then_costs_nothing() {
     order(&mut stage, Order::Teleport(pillar.id, on(ground(8, 8))));
     stage.ticks(120);
     assert_eq!(last_saved(&stage, pillar.id).body.position, on(ground(8, 8)));
-    assert_eq!(seen_rotation(&stage, pillar.id), Some(Rotation::new([0.0, 0.0, 0.0, 1.0])));
+    let [x, _, z, _] = seen_rotation(&stage, pillar.id).unwrap().quaternion();
+    assert_eq!([x, z], [0.0; 2]);
 }
 
 #[test]

@@ -178,10 +178,9 @@ fn a_shell_that_meets_nothing_bursts_at_the_end_of_its_life() {
     });
     range.ticks(20);
     let [burst] = impacts(&range)[..] else { panic!("{:?}", impacts(&range)) };
-    assert_eq!(
-        (burst.entity, burst.block, burst.position),
-        (None, None, ground(9, 9).centre().raised(13_750))
-    );
+    assert_eq!((burst.entity, burst.block), (None, None));
+    // Each of its ten steps is rounded to the millimetre.
+    assert!(burst.position.distance_mm(ground(9, 9).centre().raised(13_750)) <= 5, "{burst:?}");
 }
 
 #[test]
@@ -201,9 +200,11 @@ fn too_many_projectiles_and_too_fast_a_one_are_named_errors() {
     range.ticks(170);
     assert_eq!(impacts(&range).len(), 4096);
 
-    let too_fast = range.try_script(|scene| scene.launch(ARROW, ground(9, 9).centre(), [i32::MAX; 3], None));
-    let too_far = range.try_script(|scene| scene.launch(ARROW, ground(9000, 9).centre(), [0; 3], None));
-    assert_eq!([too_fast, too_far], [Err(Code::ScriptFailed); 2]);
+    for (from, velocity) in [(ground(9, 9), [i32::MAX; 3]), (ground(9000, 9), [0; 3])] {
+        range.ticks(FAULT_REPEAT_TICKS);
+        let launched = range.try_script(move |scene| scene.launch(ARROW, from.centre(), velocity, None));
+        assert_eq!(launched, Err(Code::ScriptFailed));
+    }
     let faults = Vec::from_iter(range.faults.iter().map(|fault| fault.message.as_str()));
     for words in ["at most 4096 projectiles", "500 m/s at most", "within 128 m of it"] {
         assert!(faults.iter().any(|fault| fault.contains(words)), "{words} in {faults:?}");

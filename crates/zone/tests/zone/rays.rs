@@ -112,7 +112,7 @@ fn a_ray_that_is_too_long_or_has_no_direction_is_a_named_error() {
             "{words} in {:?}",
             range.faults
         );
-        range.ticks(40);
+        range.ticks(FAULT_REPEAT_TICKS);
     }
     assert_eq!(
         cast(&mut range, from, [0.0, -1e-300, 0.0]).and_then(|hit| hit.block).map(|it| it.1),

@@ -80,6 +80,11 @@ impl HookScene<'_, '_> {
         }
     }
 
+    fn set_walk(&mut self, id: EntityId, walk: Option<Walk>) -> HookResult {
+        self.change()?.set_walk(id, walk);
+        Ok(())
+    }
+
     pub(super) fn change_body(&mut self, id: EntityId, change: BodyChange) -> HookResult {
         self.change()?.change_body(id, change);
         Ok(())
@@ -248,7 +253,7 @@ impl Entities for HookScene<'_, '_> {
 
     fn walk_to(&mut self, id: EntityId, to: Position, speed_mm_s: u32) -> HookResult {
         self.check_route(id, to, speed_mm_s, MAX_WALK_MM_S)?;
-        self.change_body(id, BodyChange::Walk(Some(Walk { to, after: None, speed_mm_s })))
+        self.set_walk(id, Some(Walk { to, after: None, speed_mm_s }))
     }
 
     fn follow(&mut self, id: EntityId, leader: EntityId, speed_mm_s: u32) -> HookResult {
@@ -262,12 +267,12 @@ impl Entities for HookScene<'_, '_> {
         if self.tx.is_on_walk(id, walk) {
             return self.no_change();
         }
-        self.change_body(id, BodyChange::Walk(Some(walk)))
+        self.set_walk(id, Some(walk))
     }
 
     fn stop(&mut self, id: EntityId) -> HookResult {
         self.check_massless(id)?;
-        self.change_body(id, BodyChange::Walk(None))
+        self.set_walk(id, None)
     }
 
     fn push(&mut self, id: EntityId, velocity_mm_s: [i32; 3]) -> HookResult {

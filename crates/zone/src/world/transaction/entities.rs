@@ -10,6 +10,8 @@ use crate::world::entity::Role;
 use crate::world::journal::{Key, Write};
 use crate::world::{BodyChange, Departure, Effect, EntityRecord, Local, Thing, World};
 
+const NUDGE_MM: i64 = 4000;
+
 impl Transaction<'_> {
     /// Of an entity that this zone holds, even one that is leaving.
     pub(crate) fn record(&self, id: EntityId) -> Option<&EntityRecord> {
@@ -124,6 +126,18 @@ impl Transaction<'_> {
                 record.pending_deaths = record.pending_deaths.saturating_add(is_fatal.into());
             }
         }
+    }
+
+    /// Stores it with the transaction. A script may nudge a walk in every tick, so that waits for a checkpoint.
+    pub(crate) fn set_walk(&mut self, id: EntityId, walk: Option<Walk>) {
+        let is_nudge = match (self.world.walk_to_save(id), walk) {
+            (Some(old), Some(new)) => old.after == new.after && old.to.distance_mm(new.to) <= NUDGE_MM,
+            (old, new) => old == new,
+        };
+        if !is_nudge {
+            self.record_mut(id);
+        }
+        self.change_body(id, BodyChange::Walk(walk));
     }
 
     pub(crate) fn is_walking(&self, id: EntityId) -> bool {
