@@ -142,7 +142,9 @@ impl Draft {
         self.settle(result.is_ok(), actor);
         let Attempt { handed_off, posted, .. } = result?;
         for operation in &action.operations {
-            if let Operation::SetCellForZone { cell, .. } = *operation {
+            if let Operation::SetCellForZone { cell, block, expect } = *operation
+                && !expect.is_some_and(|was| self.blocks.doors().is_swing(was, block))
+            {
                 self.blocks.set_placer(cell, None);
             }
         }

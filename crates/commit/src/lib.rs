@@ -27,7 +27,9 @@ mod safeguards;
 mod staged;
 mod transaction;
 
-pub use blocks::{BlockChanges, ChunkEditor, ChunkPlacers, Concealment, EditedChunk, Placers, ZoneRow};
+pub use blocks::{
+    BlockChanges, ChunkEditor, ChunkPlacers, Concealment, Doors, EditedChunk, Placers, ZoneRow,
+};
 pub use checks::MAX_KEY_BYTES;
 pub use draft::run;
 pub use fencing::{Receipt, Sequence, check_epoch, check_sequence};

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hexshard_builds::Palette;
+use hexshard_commit::Doors;
 use hexshard_protocol::api::{BlockType, GameBundle, Manifest};
 use hexshard_world::{Block, Shape};
 use serde::{Deserialize, Serialize};
@@ -119,6 +120,10 @@ impl GameRevision {
     /// A server may still be running an earlier revision.
     pub(crate) fn blocks_ever(&self) -> &BTreeSet<Block> {
         &self.blocks
+    }
+
+    pub(crate) fn doors(&self) -> Doors {
+        Doors::of(&self.bundle.manifest)
     }
 }
 

@@ -79,6 +79,7 @@ impl Edit {
 /// The distance to a target that is within a swing's reach, within 60° of the facing and in plain sight.
 pub fn melee_reach(
     from: Position,
+    eye_height_mm: i64,
     yaw: Yaw,
     target: Position,
     reach_mm: i64,
@@ -90,7 +91,7 @@ pub fn melee_reach(
     }
     let (distance, level_distance) = (from.distance_mm(target), (dx * dx + dz * dz).isqrt());
     let is_faced = level_distance < Body::HALF_WIDTH_MM || yaw.project(dx, dz) * 2 >= level_distance;
-    let (eye, chest) = (from.raised(Body::EYE_HEIGHT_MM), target.raised(CHEST_HEIGHT_MM));
+    let (eye, chest) = (from.raised(eye_height_mm), target.raised(CHEST_HEIGHT_MM));
     (distance <= reach_mm && is_faced && is_clear_line(eye, chest, solids)).then_some(distance)
 }
 

@@ -107,14 +107,17 @@ pub(crate) struct Impact {
     pub(crate) hit: RayHit,
 }
 
-/// A blast. It visits the hexes that it reaches one after another, so that none strikes whom another has.
+/// A blast. It visits the hexes that it reaches one after another, so that none judges whom another has.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Explosion {
     pub(crate) projectile: u16,
     pub(crate) at: Position,
     pub(crate) attacker: Option<Attacker>,
-    pub(crate) struck: Vec<EntityId>,
+    /// Struck or sheltered. The walls that sheltered them may be gone by the time that the next hex looks.
+    pub(crate) judged: Vec<EntityId>,
     pub(crate) hexes_left: Vec<Hex>,
+    /// The first hex judges ghosts too, and the others only their own.
+    pub(crate) is_passed_on: bool,
 }
 
 /// What one hex passes to another, to take effect there once.

@@ -1,11 +1,13 @@
 //! A zone's blocks within one transaction. Every change goes into the zone's log.
 
 mod deposits;
+mod doors;
 mod placers;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use deposits::Concealment;
+pub use doors::Doors;
 use hexshard_protocol::api::{CellEdit, Commit, LogEntry, ZoneEvent};
 use hexshard_protocol::{Code, PlayerId, ServerId, ZoneId};
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos};
@@ -47,6 +49,7 @@ pub struct BlockChanges {
 pub struct ChunkEditor {
     geometry: ZoneGeometry,
     game_blocks: BTreeSet<Block>,
+    doors: Doors,
     zone: ZoneRow,
     block_limit: u64,
     chunks: BTreeMap<ChunkPos, EditedChunk>,
@@ -96,6 +99,7 @@ impl ChunkEditor {
         Self {
             geometry,
             game_blocks,
+            doors: Doors::default(),
             zone,
             block_limit,
             chunks,
@@ -112,6 +116,15 @@ impl ChunkEditor {
     /// Without this, only the blocks that every game has can be set.
     pub fn allow_blocks(&mut self, game_blocks: &BTreeSet<Block>) {
         self.game_blocks.clone_from(game_blocks);
+    }
+
+    /// Without this, whoever opens a door counts as its placer.
+    pub fn know_doors(&mut self, doors: Doors) {
+        self.doors = doors;
+    }
+
+    pub(crate) fn doors(&self) -> &Doors {
+        &self.doors
     }
 
     pub(crate) fn geometry(&self) -> &ZoneGeometry {
@@ -208,7 +221,7 @@ impl ChunkEditor {
         for edit in &edits {
             loaded(&mut self.chunks, edit.cell).version += 1;
             self.changed.insert(edit.cell.chunk());
-            if edit.block != Block::AIR {
+            if edit.block != Block::AIR && !self.doors.is_swing(edit.was, edit.block) {
                 self.set_placer(edit.cell, player_id);
             }
         }

@@ -59,7 +59,9 @@ pub(super) async fn load(
         deposits::conceal(cx, tx, &zone_info, &mut blocks).await?;
     }
     if needs.has_game_blocks {
-        blocks.allow_blocks(current_game::read(cx, tx).await?.blocks_ever());
+        let game = current_game::read(cx, tx).await?;
+        blocks.allow_blocks(game.blocks_ever());
+        blocks.know_doors(game.doors());
     }
     if let Some(owned) = zone_info.as_owned() {
         rows.terms_version = owned.terms_version;

@@ -72,7 +72,7 @@ fn added_messages() -> Vec<Value> {
         { "Projectile": {
             "id": 70_000, "kind": 1, "position": at, "velocity_mm_s": [20_000, -300, 0], "age_ticks": 40, "attacker": attacker,
         } },
-        { "Explosion": { "projectile": 1, "at": at, "attacker": null, "struck": [16], "hexes_left": [{ "q": 1, "r": -1 }] } },
+        { "Explosion": { "projectile": 1, "at": at, "attacker": null, "judged": [16], "is_passed_on": true, "hexes_left": [{ "q": 1, "r": -1 }] } },
         { "BlockDamage": { "cell": [33, 2, -3], "damage": 40, "attacker": attacker } },
     ]);
     let ask = json!({ "player_id": "p7", "epoch": 31, "session": 77, "id": 5 });

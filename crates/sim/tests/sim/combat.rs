@@ -36,12 +36,12 @@ fn counts<const N: usize>(sim: &Sim, probes: [Probe; N]) -> [u64; N] {
 #[test]
 fn a_shooter_150_ms_away_hits_a_runner_as_drawn_in_the_hex_over_the_border_and_while_they_cross() {
     // Each runs to and fro between two places.
-    let tracks = [[(20, -9), (20, 9)], [(36, -9), (36, 9)], [(20, 0), (36, 0)]];
+    let tracks = [[(24, -6), (24, 6)], [(32, -6), (32, 6)], [(22, 0), (34, 0)]];
     for (track, datagram_sockets) in tracks.into_iter().flat_map(|track| [(track, 0), (track, 100)]) {
         let setup = Setup { latency: Duration::from_millis(75), datagram_sockets, ..with_game() };
         let [shots, hits] = play(setup, |sim| {
             let runner = enter(sim, "Runner", ground(track[0].0, track[0].1))?;
-            let shooter = armed(sim, ground(12, if track[0].0 == track[1].0 { 0 } else { 12 }))?;
+            let shooter = armed(sim, if track[0].0 == track[1].0 { ground(19, 0) } else { ground(24, 9) })?;
             let mut goals = track.into_iter().cycle();
             for _ in 0..40 {
                 if sim.clients()[runner].has_arrived() {
@@ -62,11 +62,11 @@ fn a_shooter_150_ms_away_hits_a_runner_as_drawn_in_the_hex_over_the_border_and_w
 #[test]
 fn a_shot_through_a_corner_is_stopped_by_a_wall_in_any_of_its_three_hexes() {
     // The corner is at x = 27.7 and z = -16, and the line passes just north of it.
-    let (from, to) = (ground(18, -19), ground(38, -19));
-    for (wall_x, hex) in [(None, WEST), (Some(20), WEST), (Some(28), Hex::new(1, -1)), (Some(36), EAST)] {
+    let (from, to) = (ground(21, -18), ground(35, -18));
+    for (wall_x, hex) in [(None, WEST), (Some(22), WEST), (Some(28), Hex::new(1, -1)), (Some(33), EAST)] {
         let hits = play(with_game(), |sim| {
             let (target, shooter) = (enter(sim, "Target", to)?, armed(sim, from)?);
-            if let Some(cell) = wall_x.map(|x| BlockPos::new(x, 17, -19)) {
+            if let Some(cell) = wall_x.map(|x| BlockPos::new(x, 17, -18)) {
                 assert_eq!(sim.world().grid().owner_of(cell), hex);
                 let builder = if hex == EAST { target } else { shooter };
                 sim.request(builder, Request::Place { cell, block: Block::BRICK });
@@ -101,6 +101,24 @@ fn a_blast_in_a_corner_strikes_each_of_three_hexes_players_once() {
     });
 }
 
+#[test]
+fn a_wall_that_a_blast_breaks_by_a_border_has_sheltered_whoever_stood_behind_it() {
+    play(with_game(), |sim| {
+        let (hider, gunner) = (enter(sim, "Hider", ground(26, 3))?, armed(sim, ground(26, -8))?);
+        enter(sim, "Neighbour", ground(40, 0))?;
+        let wall = [16, 17].map(|y| BlockPos::new(26, y, 2));
+        for cell in wall {
+            sim.request(hider, Request::Place { cell, block: Block::BRICK });
+        }
+        sim.run_for(seconds(1))?;
+        sim.fire(gunner, Gun::Mortar, wall[1].centre().raised(1500));
+        sim.run_for(seconds(3))?;
+        assert_eq!(sim.stored_block(wall[1]), Block::AIR);
+        assert_eq!(counts(sim, [Probe::Impact, Probe::ShellHit]), [1, 0]);
+        Ok(())
+    });
+}
+
 /// About 30 m away, after some 2 s.
 fn lob_east(sim: &mut Sim, gunner: usize) {
     let eye = session(sim, gunner).eye();
@@ -111,7 +129,7 @@ fn lob_east(sim: &mut Sim, gunner: usize) {
 fn each_shell_and_each_hit_counts_once_over_a_link_that_loses_and_reorders() {
     for seed in 0..5 {
         play(Setup { seed, ..with_game() }, |sim| {
-            let (target, gunner) = (enter(sim, "Target", ground(34, 8))?, armed(sim, ground(20, 0))?);
+            let (target, gunner) = (enter(sim, "Target", ground(32, 8))?, armed(sim, ground(20, 0))?);
             let at = session(sim, target).body().position.raised(CHEST_MM);
             sim.inject(Fault::Flaky(node(sim, EAST), seconds(2)));
             for _ in 0..4 {

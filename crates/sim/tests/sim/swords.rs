@@ -147,7 +147,7 @@ fn a_grant_that_does_not_fit_comes_as_the_bag_empties() {
         });
         let told = [
             "Your bag has no room for all of 7 coal. The rest waits until it has.",
-            "You were given 2 coal.",
+            "You now have the rest of your coal.",
         ];
         assert_eq!(Vec::from_iter(notices), told);
         Ok(())

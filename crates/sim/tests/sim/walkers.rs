@@ -56,7 +56,8 @@ fn a_dog_follows_its_owner_over_a_border_and_back() {
 fn a_dog_walks_through_a_corner_and_round_one_on_the_worlds_rim() {
     // The first corner is at x = 27.7 and z = -16. At the second, x = 55.4 and z = -32, the third hex is missing.
     for (from, to, hex) in [
-        (ground(19, -11), on_ground(36, -21), Hex::new(1, -1)),
+        (ground(19, -11), on_ground(36, -21), EAST),
+        (ground(19, -11), on_ground(36, -25), Hex::new(1, -1)),
         (ground(27, -26), on_ground(28, -6), EAST),
         (ground(53, -46), on_ground(68, -22), EAST),
         (ground(68, -22), on_ground(53, -46), Hex::new(1, -1)),

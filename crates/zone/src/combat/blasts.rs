@@ -37,8 +37,8 @@ impl CombatHandler<'_> {
         let is_reached = |&hex: &_| {
             world.area().as_hex().is_some_and(|own| Fence::new(own.grid, hex).outside_mm(at) < reach_mm)
         };
-        let (struck, hexes_left) = (Vec::from_iter(hit.entity), neighbours.filter(is_reached).collect());
-        self.queue_explosion(Explosion { projectile, at, attacker, struck, hexes_left });
+        let (judged, hexes_left) = (Vec::from_iter(hit.entity), neighbours.filter(is_reached).collect());
+        self.queue_explosion(Explosion { projectile, at, attacker, judged, hexes_left, is_passed_on: false });
     }
 
     pub(super) fn queue_explosion(&mut self, explosion: Explosion) {
@@ -66,11 +66,15 @@ impl CombatHandler<'_> {
         let mut next = explosion.hexes_left.iter().enumerate();
         if let Some((place, edge)) = next.find_map(|(place, &hex)| Some((place, own.direction_to(hex)?))) {
             explosion.hexes_left.remove(place);
-            self.relay.send(self.cx.now, edge, Relayed::Explosion(explosion));
+            self.relay.send(
+                self.cx.now,
+                edge,
+                Relayed::Explosion(Explosion { is_passed_on: true, ..explosion }),
+            );
         }
     }
 
-    /// Strikes those in sight of it, ghosts too. Gives how many were within its radius.
+    /// Strikes those in sight of it. Gives how many were within its radius.
     fn blast_entities(&mut self, explosion: &mut Explosion, blast: Blast) -> usize {
         let (world, from) = (&mut self.cx.world, explosion.at);
         if !is_allowed(world, explosion.attacker.as_ref()) {
@@ -79,18 +83,19 @@ impl CombatHandler<'_> {
         let (manifest, within_mm) =
             (world.manifest().clone(), i64::from(blast.radius_mm) + world.widest_radius_mm());
         let (entities, blocks) = world.entities_and_solids();
-        let (mut solids, mut hits, mut count) = (blocks.distant(), Vec::new(), 0);
-        explosion.struck.sort_unstable();
+        let (mut solids, mut hits, mut reached) = (blocks.distant(), Vec::new(), Vec::new());
+        explosion.judged.sort_unstable();
         for (victim, entity) in entities.around(from, within_mm) {
             if let Some(shown) = entity.appearance()
+                && !(explosion.is_passed_on && entity.owner_edge().is_some())
                 && stops_shots(&manifest, None, shown)
                 && let Some(hitbox) = Hitbox::of(&manifest, shown, shown.pose().position())
                 && let points @ [nearest, middle, _] = hitbox.exposed_points(from)
                 && let Some(Harm { damage, knockback_mm_s, .. }) = harm_at(blast, from.distance_mm(nearest))
                 && (damage, knockback_mm_s) != (0, 0)
-                && explosion.struck.binary_search(&victim).is_err()
+                && explosion.judged.binary_search(&victim).is_err()
             {
-                count += 1;
+                reached.push(victim);
                 if points.into_iter().any(|point| is_clear_line(from, point, &mut solids)) {
                     let attacker = explosion.attacker.as_ref().map(|attacker| attacker.id);
                     let cause = DamageCause::Blast(explosion.projectile);
@@ -99,10 +104,10 @@ impl CombatHandler<'_> {
             }
         }
         for hit in hits {
-            explosion.struck.push(hit.victim);
             self.deliver_hit(hit, explosion.attacker.clone());
         }
-        count
+        explosion.judged.extend(&reached);
+        reached.len()
     }
 
     /// Damages this zone's own blocks, from the middle outwards. The blast goes on through each block that it breaks,

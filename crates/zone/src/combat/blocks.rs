@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
+use hexshard_protocol::ItemId;
 use hexshard_protocol::api::{Action, BlockType, Outcome};
 use hexshard_protocol::wire::{Message, ServerMessage};
 use hexshard_world::{Block, BlockPos};
@@ -30,6 +31,8 @@ pub(super) struct BlockDamage {
 }
 
 struct Crack {
+    /// The block, whichever variant it is. So swinging a door does not mend it.
+    item: ItemId,
     damage: u16,
     mends_at: Duration,
 }
@@ -39,8 +42,10 @@ impl BlockDamage {
         !self.broken.is_empty()
     }
 
-    pub(super) fn mend(&mut self, cell: BlockPos) {
-        self.cracks.remove(&cell);
+    pub(super) fn mend_unless(&mut self, cell: BlockPos, item: ItemId) {
+        if self.cracks.get(&cell).is_some_and(|crack| crack.item != item) {
+            self.cracks.remove(&cell);
+        }
     }
 }
 
@@ -105,7 +110,8 @@ impl CombatHandler<'_> {
         if cracks.len() >= MAX_DAMAGED && !cracks.contains_key(&cell) {
             return None;
         }
-        cracks.insert(cell, Crack { damage: full - left, mends_at: self.cx.now + MEND_AFTER });
+        let item = world.manifest().item_of(block);
+        cracks.insert(cell, Crack { item, damage: full - left, mends_at: self.cx.now + MEND_AFTER });
         Some((u32::from(left) * 100 / u32::from(full)).max(1) as u8)
     }
 
@@ -136,8 +142,10 @@ impl CombatHandler<'_> {
         for _ in 0..MAX_PER_TRANSACTION {
             let may_run = cx.scripts.scheduler().may_run(Payer::Zone);
             let Some(broken) = queue.pop_front_if(|next| next.by == by && may_run) else { break };
-            let BrokenBlock { cell, block, .. } = broken;
-            if tx.block(cell) != block || tx.would_pass_block_limit(cell) {
+            let (cell, block) = (broken.cell, tx.block(broken.cell));
+            if tx.manifest().item_of(block) != tx.manifest().item_of(broken.block)
+                || tx.would_pass_block_limit(cell)
+            {
                 continue;
             }
             let removed = cx.scripts.run(&mut tx, Cause::new("shatter", Payer::Zone), |rules, scene| {

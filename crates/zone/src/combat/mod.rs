@@ -13,7 +13,7 @@ mod weapons;
 use std::collections::VecDeque;
 
 use blocks::BlockDamage;
-use hexshard_protocol::ServerId;
+use hexshard_protocol::{ItemId, ServerId};
 use hexshard_world::{BlockPos, Edges};
 use projectiles::Projectiles;
 use respawning::Respawns;
@@ -82,8 +82,9 @@ impl Combat {
         self.projectiles.has_a_players() || !self.explosions.is_empty() || self.block_damage.has_broken()
     }
 
-    pub(crate) fn block_changed(&mut self, cell: BlockPos) {
-        self.block_damage.mend(cell);
+    /// The cell now holds a variant of this item's block.
+    pub(crate) fn block_changed(&mut self, cell: BlockPos, item: ItemId) {
+        self.block_damage.mend_unless(cell, item);
     }
 }
 

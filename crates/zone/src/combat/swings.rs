@@ -41,6 +41,10 @@ fn reach_mm(manifest: &Manifest, target: &Appearance) -> i64 {
     i64::from(manifest.combat.reach_mm) + target.girth_mm(manifest)
 }
 
+fn eye_height_mm(entities: &EntityTable, attacker: EntityId) -> i64 {
+    entities.appearance(attacker).map(Appearance::stance).unwrap_or_default().eye_height_mm()
+}
+
 fn may_hit(manifest: &Manifest, attacker: EntityId, target: &Appearance, entities: &EntityTable) -> bool {
     let faction = entities.appearance(attacker).and_then(Appearance::faction);
     target.description().entity != attacker && target.is_alive() && !is_spared(manifest, faction, target)
@@ -74,8 +78,14 @@ impl CombatHandler<'_> {
                     if let Some(target) =
                         entities.appearance(id).filter(|it| may_hit(&manifest, attacker, it, entities))
                         && let Some(seen_at) = target.trail().take(rewind + 1).last()
-                        && let Some(distance) =
-                            melee_reach(from, yaw, seen_at, reach_mm(&manifest, target), solids)
+                        && let Some(distance) = melee_reach(
+                            from,
+                            eye_height_mm(entities, attacker),
+                            yaw,
+                            seen_at,
+                            reach_mm(&manifest, target),
+                            solids,
+                        )
                         && nearest.is_none_or(|best| (distance, id) < best)
                     {
                         nearest = Some((distance, id));
@@ -105,7 +115,15 @@ impl CombatHandler<'_> {
             shown.filter(|shown| may_hit(&manifest, attacker, shown, entities)).is_some_and(|shown| {
                 let mut trail = shown.trail().take(STRIKE_TICKS + 1);
                 trail.any(|position| {
-                    melee_reach(from, yaw, position, reach_mm(&manifest, shown), solids).is_some()
+                    melee_reach(
+                        from,
+                        eye_height_mm(entities, attacker),
+                        yaw,
+                        position,
+                        reach_mm(&manifest, shown),
+                        solids,
+                    )
+                    .is_some()
                 })
             });
         self.land_swing(attacker, from, is_hit.then_some(target));

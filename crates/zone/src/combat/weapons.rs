@@ -97,14 +97,15 @@ impl Aim<'_> {
     }
 
     fn nearest_in_front(&mut self) -> Option<(EntityId, Position)> {
-        let (ItemUse { feet, yaw, .. }, attacker) = (self.shot.item_use, &self.shot.attacker);
+        let (ItemUse { feet, eye, yaw, .. }, attacker) = (self.shot.item_use, &self.shot.attacker);
         let (manifest, range_mm) = (self.world.manifest().clone(), i64::from(self.weapon.range_mm));
         let within_mm = range_mm + self.world.widest_radius_mm() + self.rewind.slack_mm();
         let (entities, solids) = self.world.entities_and_solids();
         let targets = entities.around(feet, within_mm).filter_map(|(_, entity)| entity.appearance());
         let reached = targets.filter_map(|target| {
             let at = self.rewind.position_of(target);
-            let distance_mm = melee_reach(feet, yaw, at, range_mm + target.girth_mm(&manifest), solids)?;
+            let distance_mm =
+                melee_reach(feet, eye.y - feet.y, yaw, at, range_mm + target.girth_mm(&manifest), solids)?;
             let is_foe = target.is_alive() && !is_spared(&manifest, attacker.faction, target);
             (is_foe && stops_shots(&manifest, Some(attacker), target)).then_some((
                 distance_mm,
@@ -172,7 +173,7 @@ impl CombatHandler<'_> {
 
         let mut tx = self.cx.world.begin();
         let allowed = self.cx.scripts.run_for_request(&mut tx, "use", hold, |rules, scene| {
-            scene.check_holds(player_id, held)?;
+            let held = scene.begin_use(item_use)?;
             let ammo = weapon.and_then(|weapon| weapon.ammo);
             // A grenade with data is the one that is thrown, and the hook can still read it.
             let thrown = held.unique.filter(|_| ammo == Some(held.item));

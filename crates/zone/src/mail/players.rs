@@ -79,12 +79,17 @@ pub(crate) fn take_player_mail(
 /// False if the letter must wait.
 fn take(cx: &mut Context, hold: Hold, letter: Letter) -> bool {
     let (player_id, own_zone) = (hold.player_id, cx.identity.zone_id);
-    let stay_left = cx.world.entities().held(hold).map(|player| player.stay_left(cx.now)).unwrap_or_default();
+    let player = cx.world.entities().held(hold);
+    let (stay_left, is_falling) =
+        player.map(|it| (it.stay_left(cx.now), it.posture().is_falling)).unwrap_or_default();
+    if is_falling && matches!(letter.mail, Mail::Departure { .. }) {
+        return false;
+    }
     let is_leaving = match letter.mail {
         Mail::Teleport { zone_id, .. } | Mail::Travel { zone_id, .. } => zone_id != own_zone,
         Mail::Departure { epoch, .. } => epoch == hold.epoch,
         // A player can bring on a kick, by logging out everywhere, so it is no way out of a fight.
-        Mail::Kick { .. } => stay_left.is_zero(),
+        Mail::Kick { .. } => stay_left.is_zero() && !is_falling,
         _ => false,
     };
     if is_leaving && !may_leave(cx, hold) {

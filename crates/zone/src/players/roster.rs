@@ -170,7 +170,7 @@ impl Roster {
             let has_lingered =
                 sessions.away_since(hold.player_id).is_some_and(|since| cx.now - since > cx.settings.linger);
             (has_lingered || sessions.is_logging_out(hold.player_id))
-                && player.stay_left(cx.now).is_zero()
+                && !player.must_stay(cx.now)
                 && !mailboxes.is_about_to_travel(hold)
         };
         let expulsion = |player: &Player| player.terms()?.expelled.clone();

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hexshard_protocol::api::{Digging, Manifest};
 use hexshard_protocol::wire::ServerMessage;
-use hexshard_protocol::{Code, PlayerId, Refusal};
+use hexshard_protocol::{Code, ItemId, PlayerId, Refusal};
 use hexshard_world::{Block, BlockPos};
 
 use super::RequestHandler;
@@ -15,7 +15,8 @@ use crate::world::Player;
 pub(super) struct Dig {
     id: RequestId,
     cell: BlockPos,
-    block: Block,
+    /// The block, whichever variant it is. So swinging a door does not restart the digging.
+    item: ItemId,
     began_at: Duration,
     /// With the tool that was last held.
     done_at: Duration,
@@ -49,10 +50,11 @@ impl RequestHandler<'_> {
         if time.is_zero() {
             return Ok(true);
         }
-        let earlier = requests.dig.take().filter(|dig| (dig.id, dig.block) == (id, block));
+        let item = cx.world.manifest().item_of(block);
+        let earlier = requests.dig.take().filter(|dig| (dig.id, dig.item) == (id, item));
         let began_at = earlier.as_ref().map_or(cx.now, |dig| dig.began_at);
         let done_at = began_at + time;
-        requests.dig = Some(Dig { id, cell, block, began_at, done_at });
+        requests.dig = Some(Dig { id, cell, item, began_at, done_at });
         if done_at <= cx.now {
             return Ok(true);
         }

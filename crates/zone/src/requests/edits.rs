@@ -56,7 +56,7 @@ impl RequestHandler<'_> {
         if matches!(intent, Intent::Build { .. }) && player.ride().is_some() && !is_digging_out {
             return refuse(Code::Seated, "get out of the vehicle first");
         }
-        let eye = player.body().position.raised(player.posture().stance.eye_height_mm());
+        let eye = player.eye();
         let edge = self.find_owner(id.player_id, eye, intent)?;
         if edge.is_some_and(|edge| self.links.partner(edge).is_none()) {
             return refuse(
@@ -159,7 +159,8 @@ impl RequestHandler<'_> {
             Intent::Build { cell, block } => self.build(requester, passed_rate, cell, block),
             Intent::Dig { cell, block } => {
                 let held = self.cx.world.area().owns(cell).then(|| self.cx.world.expected_block(cell));
-                if held.is_some_and(|held| held != block && held.is_solid()) {
+                let item_of = |block| self.cx.world.manifest().item_of(block);
+                if held.is_some_and(|held| item_of(held) != item_of(block) && held.is_solid()) {
                     return refuse(Code::CellOccupied, "there is another block there now: dig again");
                 }
                 self.build(requester, passed_rate, cell, None)

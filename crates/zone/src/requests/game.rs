@@ -35,7 +35,7 @@ impl RequestHandler<'_> {
         let Some((player, shown)) = entities.player(player_id).zip(entities.appearance(id)) else {
             return Err(Refusal::new(Code::NotFound, "that is no longer there"));
         };
-        let (eye, pose) = (player.body().eye(), shown.pose());
+        let (eye, pose) = (player.eye(), shown.pose());
         let kind = manifest.kind(shown.description().kind);
         let footprint =
             kind.map_or(Footprint::PLAYER, |kind| Footprint { size_mm: kind.size_mm, yaw: pose.facing() });

@@ -295,7 +295,7 @@ impl Sessions {
                 session.is_logging_out = true;
                 let player = cx.world.entities().player(player_id)?;
                 // Otherwise they hear it once they are saved, so that their next join finds their last step.
-                if !player.is_staying() || !player.stay_left(cx.now).is_zero() || !cx.can_commit() {
+                if !player.is_staying() || player.must_stay(cx.now) || !cx.can_commit() {
                     self.disconnect(cx, player_id, logged_out());
                 }
             }

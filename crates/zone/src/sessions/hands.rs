@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hexshard_protocol::PlayerId;
-use hexshard_protocol::api::ItemType;
+use hexshard_protocol::api::{ItemType, Manifest};
 use hexshard_protocol::wire::{Held, Input, ItemAction, Message, ServerMessage};
 use hexshard_world::Position;
 
@@ -17,7 +17,7 @@ const MAX_WAITING_USES: usize = 8;
 
 impl Session {
     fn held(&self, world: &World, player: &Player) -> Option<Held> {
-        self.transient.held.filter(|&held| player.health() > 0 && world.holds(player.hold().player_id, held))
+        world.in_hand(player.hold().player_id, self.transient.held.filter(|_| player.health() > 0)?)
     }
 
     /// `None` for a block too.
@@ -36,6 +36,13 @@ impl Session {
         }
         let item = self.held_item(world, player);
         self.transient.gear.begin_tick(item);
+    }
+
+    /// Whether the input would use an item.
+    pub(super) fn would_use(&self, manifest: &Manifest, input: &Input) -> bool {
+        let is_ready =
+            |(held, action): (Held, _)| self.transient.gear.is_ready(manifest.item(held.item), action);
+        input.held.zip(input.action).is_some_and(is_ready)
     }
 
     pub(super) fn apply_hand(&mut self, world: &World, player_id: PlayerId, feet: Position, input: &Input) {

@@ -20,6 +20,10 @@ impl InputQueue {
         }
     }
 
+    pub(super) fn peek_after(&self, last_applied: u32) -> Option<&Input> {
+        self.0.iter().find(|input| input.number > last_applied)
+    }
+
     pub(super) fn pop_after(&mut self, last_applied: u32) -> Option<Input> {
         std::iter::from_fn(|| self.0.pop_front()).find(|input| input.number > last_applied)
     }

@@ -17,8 +17,6 @@ const MAX_SAVED_STEPS: u32 = 50;
 const MAX_STEPS_PER_TICK: u32 = 4;
 /// A driver whose inputs have stopped for half a second has let go.
 const LET_GO_TICKS: u32 = 10;
-/// A body stays for this long after each step of a fall that would hurt, which outlasts the wait for inputs.
-const FALL_STAY: Duration = Duration::from_secs(4);
 
 pub(crate) struct Swing {
     pub(crate) attacker: EntityId,
@@ -123,7 +121,12 @@ impl Turn<'_> {
         progress.swing_cooldown_ticks = progress.swing_cooldown_ticks.saturating_sub(1);
         *ticks_without_input = ticks_without_input.saturating_add(1);
         self.adjust(None);
-        for _ in 0..MAX_STEPS_PER_TICK {
+        for step in 0..MAX_STEPS_PER_TICK {
+            // A shot leaves from where others were last shown the player, so nobody ducks out and back within a tick.
+            let next = self.session.inputs.peek_after(self.session.progress.last_input);
+            if step > 0 && next.is_some_and(|input| self.session.would_use(self.manifest, input)) {
+                break;
+            }
             let Session { progress, inputs, ticks_without_input, .. } = self.session;
             if progress.credit_us < step_us {
                 break;
@@ -160,6 +163,7 @@ impl Turn<'_> {
         if let Some(seen_tick) = input.swing
             && self.session.progress.swing_cooldown_ticks == 0
             && !self.session.is_armed(self.world, self.player_id)
+            && self.session.transient.gear.swing(self.manifest.combat.cooldown_ticks.into())
         {
             self.session.progress.swing_cooldown_ticks = self.manifest.combat.cooldown_ticks;
             let Body { position: from, yaw, .. } = self.body;
@@ -207,9 +211,6 @@ impl Turn<'_> {
                 damage,
                 knockback_mm_s: 0,
             });
-        } else if damage > 0 && !is_held_up {
-            // Otherwise logging out would break the fall.
-            self.world.keep_body(self.player_id, FALL_STAY);
         }
     }
 
@@ -222,7 +223,8 @@ impl Turn<'_> {
         let held = session.end_hand_tick(world, player_id, period);
         let (pitch, stance, lag) =
             (session.transient.pitch, session.transient.stance, session.transient.lag.get());
+        let is_falling = session.transient.fall.has_begun() && body.velocity[1] < 0;
         world.set_body(player_id.into(), body);
-        world.set_posture(player_id, Posture { held, pitch, stance, lag }, tick.is_key);
+        world.set_posture(player_id, Posture { held, pitch, stance, lag, is_falling }, tick.is_key);
     }
 }

@@ -13,6 +13,10 @@ pub(crate) struct Fall {
 }
 
 impl Fall {
+    pub(crate) fn has_begun(&self) -> bool {
+        self.peak_mm.is_some()
+    }
+
     /// The ground, a seat, a liquid, a ladder or flight has ended it.
     pub(crate) fn end(&mut self) {
         self.peak_mm = None;

@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Gear {
     /// One for all items, so that changing hands gains nothing.
     cooldown_ticks: u16,
+    /// The same for blows, by a weapon or a bare hand.
+    strike_ticks: u16,
     /// The shots that each weapon has fired since it was full.
     fired: BTreeMap<ItemId, u16>,
     /// The weapon that is being reloaded, and the ticks that this still takes.
@@ -40,6 +42,7 @@ impl Gear {
     /// Putting a weapon away gives up its reload.
     pub(crate) fn begin_tick(&mut self, held: Option<&ItemType>) {
         self.cooldown_ticks = self.cooldown_ticks.saturating_sub(1);
+        self.strike_ticks = self.strike_ticks.saturating_sub(1);
         self.recovery_ticks = self.recovery_ticks.saturating_sub(1);
         self.reload = match self.reload.filter(|&(item, _)| held.is_some_and(|held| held.id == item)) {
             Some((item, 0 | 1)) => {
@@ -73,21 +76,47 @@ impl Gear {
         Some(Magazine { item, rounds, reload_ticks: reload.map_or(0, |(_, ticks)| ticks) })
     }
 
-    /// Says whether the action goes on to the rules. `held` is `None` for a block.
-    pub(crate) fn act(&mut self, held: Option<&ItemType>, action: ItemAction) -> bool {
-        let (magazine, is_primary) = (self.magazine(held), action == ItemAction::Primary);
-        if action == ItemAction::Reload && magazine.is_some() {
-            self.begin_reload(held);
-            return false;
-        }
+    /// Whether the action would go on to the rules. `held` is `None` for a block.
+    pub(crate) fn is_ready(&self, held: Option<&ItemType>, action: ItemAction) -> bool {
+        let magazine = self.magazine(held);
         let is_unloaded = magazine.is_some_and(|it| it.rounds == 0 || it.reload_ticks > 0);
-        if self.cooldown_ticks > 0 || is_primary && is_unloaded {
+        let is_weapon = held.is_some_and(|item| item.weapon.is_some());
+        self.cooldown_ticks == 0
+            && match action {
+                ItemAction::Primary => !is_unloaded && (!is_weapon || self.strike_ticks == 0),
+                ItemAction::Reload => magazine.is_none(),
+                _ => true,
+            }
+    }
+
+    /// Says whether a bare hand may strike.
+    pub(crate) fn swing(&mut self, cooldown_ticks: u16) -> bool {
+        let may_strike = self.strike_ticks == 0;
+        if may_strike {
+            (self.strike_ticks, self.reload) = (cooldown_ticks, None);
+        }
+        may_strike
+    }
+
+    /// Says whether the action goes on to the rules.
+    pub(crate) fn act(&mut self, held: Option<&ItemType>, action: ItemAction) -> bool {
+        let is_primary = action == ItemAction::Primary;
+        if action == ItemAction::Reload {
+            self.begin_reload(held);
+        }
+        if !self.is_ready(held, action) {
             return false;
         }
+        // The weapon may be back in hand before the tick ends.
+        self.reload.take_if(|&mut (item, _)| held.is_none_or(|held| held.id != item));
         let own = held.and_then(|item| item.cooldown_ticks).unwrap_or(ItemType::USUAL_COOLDOWN_TICKS).max(1);
         // A slow weapon's other actions are not as slow as its shots.
-        let is_aside = !is_primary && held.is_some_and(|item| item.weapon.is_some());
-        self.cooldown_ticks = if is_aside { own.min(ItemType::USUAL_COOLDOWN_TICKS) } else { own };
+        let is_weapon = held.is_some_and(|item| item.weapon.is_some());
+        self.cooldown_ticks =
+            if is_weapon && !is_primary { own.min(ItemType::USUAL_COOLDOWN_TICKS) } else { own };
+        if is_weapon && is_primary {
+            self.strike_ticks = own;
+        }
         if self.cooldown_ticks > ItemType::USUAL_COOLDOWN_TICKS {
             self.recovery_ticks = self.recovery_ticks.max(self.cooldown_ticks);
         }

@@ -1,7 +1,7 @@
 //! How far behind the server a client draws others, which is how far lag compensation rewinds its targets.
 //!
-//! The client says so itself. Were it believed, a cheat could pick for each shot the moment that suits it. So the
-//! moment that it claims must keep moving forward, almost as fast as its inputs do.
+//! The client says so itself. The moment that it claims must keep moving forward, almost as fast as its inputs do, so a
+//! cheat can look further back only by holding its inputs back, as a slow link would.
 
 use serde::{Deserialize, Serialize};
 

@@ -79,12 +79,20 @@ impl World {
         uniques.into_values().flatten().collect()
     }
 
-    /// Whether the player's bag has the item, or the very one that `held` names. It is cheap enough for every input.
-    pub(crate) fn holds(&self, player_id: PlayerId, held: Held) -> bool {
-        self.entities.player(player_id).is_some_and(|player| match held.unique {
-            Some(id) => self.unique_in(player, id).is_some_and(|unique| unique.item == held.item),
-            None => self.count_in(player, held.item, None) > 0,
-        })
+    /// What the player has in hand if they ask for `held`. It is cheap enough for every input.
+    ///
+    /// With no plain one in the bag it is the first that has data, so that nobody escapes its wear by not naming it.
+    pub(crate) fn in_hand(&self, player_id: PlayerId, held: Held) -> Option<Held> {
+        let player = self.entities.player(player_id)?;
+        if let Some(id) = held.unique {
+            return self.unique_in(player, id).filter(|unique| unique.item == held.item).map(|_| held);
+        }
+        let count = self.count_in(player, held.item, None) as usize;
+        let uniques = self.uniques_in(player).into_iter().filter(|unique| unique.item == held.item);
+        match uniques.map(|unique| unique.id).collect::<Vec<_>>() {
+            ids if ids.len() < count => Some(held),
+            ids => ids.first().map(|&id| Held { unique: Some(id), ..held }),
+        }
     }
 
     pub(crate) fn bag_room(&self, player: &Player) -> BagRoom<'_> {

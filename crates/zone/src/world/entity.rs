@@ -102,7 +102,7 @@ pub(crate) struct Player {
     pub(super) warps: u8,
     /// Until when the body stays though the player leaves.
     pub(super) in_combat_until: Duration,
-    /// The same outside a fight: while leaving would cut short a reload or a fall.
+    /// The same outside a fight: while leaving would cut short a reload.
     pub(super) stays_until: Duration,
     pub(super) posture: Posture,
     /// A copy of the latest record's, since a tick asks for it.
@@ -300,6 +300,10 @@ impl Player {
         self.is_offline
     }
 
+    pub(crate) fn eye(&self) -> Position {
+        self.body().position.raised(self.posture.stance.eye_height_mm())
+    }
+
     pub(crate) fn posture(&self) -> Posture {
         self.posture
     }
@@ -308,7 +312,12 @@ impl Player {
         self.movement
     }
 
-    /// The time until the body may leave.
+    /// Whether the body must stay, though the player leaves.
+    pub(crate) fn must_stay(&self, now: Duration) -> bool {
+        self.posture.is_falling || !self.stay_left(now).is_zero()
+    }
+
+    /// The time until they are out of their fight, and leaving would hurry no reload.
     pub(crate) fn stay_left(&self, now: Duration) -> Duration {
         let other = if self.health() == 0 { Duration::ZERO } else { self.stays_until.saturating_sub(now) };
         self.combat_left(now).max(other)

@@ -14,6 +14,8 @@ pub(crate) struct Posture {
     pub(crate) stance: Stance,
     /// How far behind the server they draw others, in 256ths of a tick.
     pub(crate) lag: u16,
+    /// Only in a game in which falls hurt. The body then stays until it lands, so that leaving breaks no fall.
+    pub(crate) is_falling: bool,
 }
 
 impl Posture {

@@ -47,8 +47,8 @@ impl Zone {
             WorldEvent::Edited { hex, edits } => {
                 for edits in &edits {
                     self.replication.announce_edits(hex, edits);
-                    for &(cell, _) in &edits.cells {
-                        self.combat.block_changed(cell);
+                    for &(cell, block) in &edits.cells {
+                        self.combat.block_changed(cell, cx.world.manifest().item_of(block));
                         self.physics.wake_near(cell, cell);
                         self.walkers.blocks_changed(cell, cell);
                     }

@@ -136,13 +136,15 @@ fn no_fall_hurts_in_a_game_that_does_not_ask_for_it_or_after_a_teleport() {
 
 #[test]
 fn logging_out_does_not_break_a_fall() {
-    let mut range = with_falls();
-    let actor = range.join(ground(0, 0));
-    lift(&mut range, actor, 40);
-    stand(&mut range, actor, 30);
-    range.send(actor, &ClientMessage::Bye.to_frame());
-    range.ticks(100);
-    assert!(range.heard().contains(&Heard::Death(entity(actor), None)));
+    for steps in [3, 30] {
+        let mut range = with_falls();
+        let actor = range.join(ground(0, 0));
+        lift(&mut range, actor, 40);
+        stand(&mut range, actor, steps);
+        range.send(actor, &ClientMessage::Bye.to_frame());
+        range.ticks(120);
+        assert!(range.heard().contains(&Heard::Death(entity(actor), None)), "after {steps} steps");
+    }
 }
 
 #[test]

@@ -27,7 +27,7 @@ pub(crate) const BEDROCK: Block = Block(122);
 pub(crate) const LADDER: Block = Block(123);
 pub(crate) const DUMMY: u16 = 1;
 /// A hook's faults are reported no more often.
-pub(crate) const FAULT_REPEAT_TICKS: usize = 220;
+pub(crate) const FAULT_REPEAT_TICKS: usize = 120;
 
 /// What a hook has been told.
 #[derive(Debug, Clone, PartialEq)]

@@ -22,6 +22,8 @@ const PILLAR: u16 = 4;
 const PLATFORM: u16 = 5;
 const SOLID_CRATE: u16 = 6;
 const SOLID_TOWER: u16 = 7;
+const WALL: u16 = 8;
+const FENCE: u16 = 9;
 const GROUND_MM: i64 = GROUND as i64 * 1000;
 
 fn manifest() -> Manifest {
@@ -39,6 +41,8 @@ fn manifest() -> Manifest {
         Kind { solid: true, ..kind(PLATFORM, [4000, 2000, 4000], 0) },
         Kind { solid: true, ..kind(SOLID_CRATE, [1000; 3], 40) },
         Kind { solid: true, ..kind(SOLID_TOWER, [1000, 3000, 1000], 100) },
+        Kind { solid: true, ..kind(WALL, [200, 3000, 30_000], 0) },
+        Kind { solid: true, ..kind(FENCE, [5000, 3000, 200], 0) },
     ];
     Manifest { kinds, ..Manifest::default() }
 }
@@ -420,4 +424,32 @@ fn a_truck_pushes_away_a_solid_body_that_is_too_high_to_climb() {
     hold(&mut stage, ahead(), 60);
     let at = driven(&stage).position;
     assert!(at.x > 20_000 && at.y == GROUND_MM && seen_at(&stage, tower).x > at.x + 2000, "{at:?}");
+}
+
+#[test]
+fn a_long_wall_stops_a_player_far_from_its_middle_and_a_rider_who_gets_out() {
+    let mut stage = with_ann(Stage::new(), ground(0, 12));
+    spawn(&mut stage, WALL, ground(3, 0));
+    hold(&mut stage, ahead(), 40);
+    assert_eq!(stage.actors[0].you.body.position.x / 100, 31);
+
+    // It faces +x, so its left is towards -z.
+    order(&mut stage, Order::Spawn(FENCE, Position { z: 13_800, ..on(ground(0, 0)) }));
+    let horse = spawn(&mut stage, HORSE, ground(0, 14));
+    board(&mut stage, horse);
+    stage.ask(0, Request::Dismount).unwrap();
+    stage.ticks(2);
+    assert!(stage.actors[0].you.body.position.z >= 14_200, "{:?}", stage.actors[0].you);
+}
+
+#[test]
+fn a_ridden_mount_is_pushed_once() {
+    let mut stage = field();
+    let horse = spawn(&mut stage, HORSE, ground(2, 0));
+    board(&mut stage, horse);
+    hold(&mut stage, Controls::default(), 1);
+    let mut expected = driven(&stage);
+    order(&mut stage, Order::Push(horse, [0, 0, 5000]));
+    expected.add_impulse([0, 0, 250]);
+    assert_eq!(driven(&stage), expected);
 }

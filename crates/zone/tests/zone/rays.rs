@@ -115,7 +115,9 @@ fn a_ray_that_is_too_long_or_has_no_direction_is_a_named_error() {
         range.ticks(FAULT_REPEAT_TICKS);
     }
     assert_eq!(
-        cast(&mut range, from, [0.0, -1e-300, 0.0]).and_then(|hit| hit.block).map(|it| it.1),
+        cast(&mut range, Position { x: 9000, ..from }, [0.0, -1e-300, 0.0])
+            .and_then(|hit| hit.block)
+            .map(|it| it.1),
         Some(Block::GRASS)
     );
 }

@@ -603,4 +603,13 @@ fn an_instance_leaves_a_walker_to_the_one_that_moves_it_until_that_falls_silent(
     stage.ticks(30);
     assert_eq!(stage.place_of(guard), at(8, 8));
     stage.watch_until(guard, "arrived", 50);
+
+    // Only its own instance can see the player whom it stands by.
+    let walk = Some(Walk { to: at(14, 8), after: Some(entity(7)), speed_mm_s: WALK });
+    let things = vec![Thing { walk, ..stage.saved(guard) }];
+    stage.records = Some(RecordChanges { revision: 2, things, ..RecordChanges::default() });
+    stage.fill(Vec::new(), Block::AIR);
+    stage.records = None;
+    stage.ticks(700);
+    assert_eq!((stage.place_of(guard), stage.hooks_of(guard)), (at(12, 8), vec!["arrived"]));
 }

@@ -1,7 +1,9 @@
 //! Holding and using items, by players who are honest and by players who are not.
 
 use hexshard_protocol::api::Harm;
-use hexshard_protocol::wire::{ClientMessage, Input, ItemAction, Message, Property, ServerMessage, Value};
+use hexshard_protocol::wire::{
+    ClientMessage, Held, Input, ItemAction, Message, Property, Request, ServerMessage, Value,
+};
 use hexshard_protocol::{Code, FactionId};
 use hexshard_world::{Block, BlockPos, Controls, Pitch, Position, Yaw};
 use hexshard_zone::{CallError, DamageCause, HookError};
@@ -336,4 +338,76 @@ fn an_owned_zone_that_allows_no_fighting_lets_no_weapon_hurt() {
         range.fire(shooter, RIFLE, chest);
         assert_eq!((range.health(target), range.uses_seen(target)), (health, 1));
     }
+}
+
+#[test]
+fn a_weapon_and_a_bare_hand_in_turn_strike_no_more_often_than_either() {
+    let (mut range, fighter, _) = duel(Range::with(|game| game.combat.max_health = 10_000), 2);
+    let thrust = Input { action: Some(ItemAction::Primary), ..range.aiming(fighter, SABRE, range.chest(1)) };
+    for _ in 0..20 {
+        range.send_input(fighter, thrust);
+        range.ticks(1);
+        range.send_input(fighter, Input { held: None, action: None, swing: Some(0), ..thrust });
+        range.ticks(1);
+    }
+    // The sabre's cooldown, of four ticks, is the shorter.
+    assert!((4..=10).contains(&range.blows().len()), "{:?}", range.blows());
+}
+
+#[test]
+fn nobody_stands_up_fires_and_ducks_again_unseen() {
+    let (mut range, shooter, target) = duel(Range::with(|game| game.modes.crouch_speed = 100), 10);
+    let standing = range.aiming(shooter, RIFLE, range.chest(target));
+    let crouching = Input { controls: Controls { crouch: true, ..standing.controls }, ..standing };
+    range.send_input(shooter, crouching);
+    range.ticks(4);
+    range.send_input(shooter, standing);
+    range.send_input(shooter, Input { action: Some(ItemAction::Primary), ..crouching });
+    let is_seen_standing = |range: &mut Range| {
+        range.ticks(1);
+        range.actors[target].properties.get(&(entity(shooter), Property::STANCE)) != Some(&Value::Number(1))
+    };
+    assert_eq!([(); 3].map(|()| is_seen_standing(&mut range)), [true, false, false]);
+    assert_eq!(range.health(target), 90);
+}
+
+#[test]
+fn the_hook_sees_the_very_item_that_was_used_and_a_grenade_with_data_is_the_one_that_goes() {
+    let (mut range, thrower, _) = duel(Range::with(|game| weapon_of(game, MORTAR).ammo = Some(MORTAR)), 10);
+    let id = range.script(move |scene| scene.make_unique(entity(thrower), MORTAR, "gas".into()));
+    range.set_hook(|scene, heard| match (heard, scene.look(entity(0)).and_then(|view| view.held?.unique)) {
+        (Heard::Use(..), Some(id)) => scene.notice(None, &id.0.to_string()),
+        _ => Ok(()),
+    });
+    let aim = range.aiming(thrower, MORTAR, BlockPos::new(0, 99, 9).centre());
+    let throw = Input { action: Some(ItemAction::Primary), ..aim };
+    range.send_input(thrower, Input { held: Some(Held { item: MORTAR, unique: Some(id) }), ..throw });
+    range.send_input(thrower, Input::default());
+    range.ticks(6);
+    assert_eq!(range.actors[thrower].notices, [id.0.to_string()]);
+    assert_eq!(
+        (range.count(thrower, MORTAR), range.script(|scene| scene.uniques(entity(0), None)).len()),
+        (1, 0)
+    );
+
+    // With no plain one left, naming none means the one that there is.
+    range.script(move |scene| scene.issue(entity(thrower), MORTAR, -1));
+    let last = range.script(move |scene| scene.make_unique(entity(thrower), MORTAR, "smoke".into()));
+    range.send_input(thrower, throw);
+    range.ticks(6);
+    assert_eq!(range.actors[thrower].notices.last(), Some(&last.0.to_string()));
+}
+
+#[test]
+fn swinging_a_door_does_not_mend_it() {
+    let (mut range, shooter, keeper) = duel(Range::with(|game| weapon_of(game, RIFLE).magazine = 0), 12);
+    let door = ground(9, 0);
+    range.fill(door, door, DOOR);
+    for _ in 0..3 {
+        for open in [true, false] {
+            range.ask(keeper, Request::Open { cell: door, open }).unwrap();
+        }
+        range.fire(shooter, RIFLE, Position { x: 9950, ..door.centre() });
+    }
+    assert_eq!(range.block(door), Block::AIR);
 }

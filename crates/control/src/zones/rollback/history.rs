@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use hexshard_commit::Doors;
 use hexshard_protocol::api::LogEntry;
 use hexshard_protocol::{OwnedZoneId, PlayerId, ZoneId};
 use hexshard_world::{Block, BlockPos};
@@ -72,12 +73,17 @@ impl EditHistory {
     }
 
     /// Reads on to the end of the log.
-    pub(super) async fn follow(&mut self, tx: &mut dyn ReadTx, zone: OwnedZoneId) -> Stored<()> {
+    pub(super) async fn follow(
+        &mut self,
+        tx: &mut dyn ReadTx,
+        zone: OwnedZoneId,
+        doors: &Doors,
+    ) -> Stored<()> {
         let after = self.read_through;
-        read_log(tx, zone, after, |entry, at| self.read(entry, at)).await.map(drop)
+        read_log(tx, zone, after, |entry, at| self.read(entry, at, doors)).await.map(drop)
     }
 
-    fn read(&mut self, entry: LogEntry, at: Time) {
+    fn read(&mut self, entry: LogEntry, at: Time, doors: &Doors) {
         if self.read_through == 0 && entry.number > 1 && at >= self.since {
             self.log_begins_at = Some(at);
         }
@@ -86,7 +92,12 @@ impl EditHistory {
         for edit in entry.edits {
             // A bulk change lists no cells, and shows only as a cell that is not as they left it.
             let earlier = self.traces.remove(&edit.cell).filter(|trace| trace.left == edit.was);
-            if is_theirs {
+            if doors.is_swing(edit.was, edit.block) {
+                self.traces.extend(earlier.map(|trace| (edit.cell, Trace { left: edit.block, ..trace })));
+                if let Some((block, _)) = self.placers.get_mut(&edit.cell).filter(|it| it.0 == edit.was) {
+                    *block = edit.block;
+                }
+            } else if is_theirs {
                 let known = self.placers.get(&edit.cell).filter(|(block, _)| *block == edit.was);
                 let first = Trace { found: edit.was, left: edit.block, placer: known.and_then(|it| it.1) };
                 self.traces.insert(edit.cell, Trace { left: edit.block, ..earlier.unwrap_or(first) });

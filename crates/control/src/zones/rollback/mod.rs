@@ -66,7 +66,8 @@ pub(crate) async fn roll_back(
     // Most of the log is read here, where it holds up no commit.
     let mut tx = cx.durable.snapshot().await?;
     access::permit(&mut *tx, request.actor, id, Permission::Moderate).await?;
-    history.follow(&mut *tx, id).await?;
+    let doors = current_game::read(cx, &mut *tx).await?.doors();
+    history.follow(&mut *tx, id, &doors).await?;
     drop(tx);
 
     let mut tx = cx.durable.write().await?;
@@ -130,7 +131,8 @@ async fn plan(
 ) -> ServiceResult<Plan> {
     let player = history.player();
     let zone = permit(tx, actor, id, player).await?;
-    history.follow(tx, id).await?;
+    let doors = current_game::read(cx, tx).await?.doors();
+    history.follow(tx, id, &doors).await?;
     let name = match tx.player(player).await? {
         Some(row) => row.name,
         None if history.traces().is_empty() => return Err(not_found("player", player)),

@@ -280,3 +280,13 @@ async fn a_grant_comes_as_the_bag_has_room_and_is_exported_and_erased_with_its_p
     assert!(!crate::keys::stored_text(&cluster).await.contains("medal"));
     cluster.assert_sound().await;
 }
+
+#[tokio::test]
+async fn the_data_of_an_item_that_is_destroyed_does_not_pass_to_one_that_is_made() {
+    let (cluster, mut server, [ann, _]) = camp(&bundle()).await;
+    make(&mut server, ann, json!("worn")).await;
+    let swap = [change(ann, SUPPLIES, -1), issue(-1), change(ann, SUPPLIES, 1), issue(1)];
+    server.act(action_of(swap)).await.unwrap();
+    assert_eq!(supplies(&cluster, ann).await, (1, json!([])));
+    cluster.assert_sound().await;
+}

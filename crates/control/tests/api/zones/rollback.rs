@@ -1,6 +1,6 @@
 //! Rolling back a player's edits: the preview, the rollback and its undoing.
 
-use hexshard_protocol::api::ControlEvent;
+use hexshard_protocol::api::{BlockType, ControlEvent};
 
 use super::building::{placed, with_block_limit};
 use super::*;
@@ -210,4 +210,29 @@ async fn a_rollback_is_forgotten_after_thirty_days() {
     until("one is forgotten", async || listed().await != 2).await;
     assert_eq!(code(undo(&plot, &plot.owner, &older).await), Code::NotFound);
     assert_eq!(undo(&plot, &plot.owner, &newer).await.unwrap()["changed"], 1);
+}
+
+#[tokio::test]
+async fn a_door_that_a_visitor_has_opened_is_still_its_placers_and_goes_with_their_rollback() {
+    let plot = Plot::new(json!({"everyone_builds": true})).await;
+    let (shut, open, mut game) = (Block(150), Block(154), crate::game::bundle());
+    let (name, colour, shape) = ("door".into(), "#123456".into(), hexshard_world::Shape::Door);
+    game.manifest.blocks.push(BlockType {
+        id: shut,
+        name,
+        colour,
+        solid: true,
+        shape,
+        ..BlockType::default()
+    });
+    crate::game::publish(&plot.cluster, &game).await.unwrap();
+    let mut server = plot.server().await;
+    let [ann, eve] = plot.cluster.fill(&server).await;
+    play(&mut server, &[(eve, 0, shut)]).await;
+    let operations = vec![Operation::SetCellForZone { cell: cell(0), block: open, expect: Some(shut) }];
+    server.act(Action { operations, ..set(ann, cell(0), open) }).await.unwrap();
+    assert_eq!(placed(&plot, 0).await, (open, Some(eve.player_id)));
+    assert_eq!(roll_back(&plot, ann).await["changed"], 0);
+    assert_eq!(roll_back(&plot, eve).await["changed"], 1);
+    assert_eq!(placed(&plot, 0).await, (Block::AIR, None));
 }

@@ -2,11 +2,11 @@
 
 use hexshard_protocol::api::{Mail, ProjectileType, Weapon};
 use hexshard_protocol::wire::Held;
-use hexshard_protocol::{Code, EntityId, PlayerId, Refusal};
+use hexshard_protocol::{Code, EntityId, Refusal};
 use hexshard_world::{MovementOverrides, Position};
 
 use super::{HookScene, check_position};
-use crate::attack::{Attacker, Projectile};
+use crate::attack::{Attacker, ItemUse, Projectile};
 use crate::rules::{Fighting, HookError, HookResult, RayHit, RayOptions};
 use crate::world::{BodyChange, Effect, item_name, too_many_projectiles};
 
@@ -14,12 +14,15 @@ use crate::world::{BodyChange, Effect, item_name, too_many_projectiles};
 const MAX_SPEED: u16 = 900;
 
 impl HookScene<'_, '_> {
-    /// For the hook of an item's use, which may have waited while the item was given away.
-    pub(crate) fn check_holds(&mut self, player_id: PlayerId, held: Held) -> HookResult {
-        if self.tx.holds(player_id, held) {
-            return Ok(());
+    /// For the hook of an item's use, which then sees the player as they were at that input. It may have waited while
+    /// the item was given away. Gives what is in their hand.
+    pub(crate) fn begin_use(&mut self, item_use: ItemUse) -> HookResult<Held> {
+        if let Some(held) = self.tx.in_hand(item_use.player_id, item_use.held) {
+            self.item_use = Some(ItemUse { held, ..item_use });
+            return Ok(held);
         }
-        let message = format!("you no longer have that {}", item_name(self.tx.manifest(), held.item));
+        let message =
+            format!("you no longer have that {}", item_name(self.tx.manifest(), item_use.held.item));
         Err(HookError::Refused(Refusal::new(Code::NotEnoughItems, message)))
     }
 

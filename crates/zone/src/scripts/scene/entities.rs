@@ -7,7 +7,7 @@ use hexshard_world::{Body, Position, Yaw};
 use serde_json::Value;
 
 use super::{HookScene, check_name, check_position, current_data};
-use crate::attack::Injury;
+use crate::attack::{Injury, ItemUse};
 use crate::placement::{Footprint, Placing};
 use crate::rules::{Entities, EntityView, HookError, HookResult, Land};
 use crate::world::{BodyChange, Effect, EntityRecord};
@@ -151,7 +151,13 @@ impl Entities for HookScene<'_, '_> {
     }
 
     fn look(&mut self, id: EntityId) -> Option<EntityView> {
-        self.tx.view(id)
+        let view = self.tx.view(id)?;
+        Some(match self.item_use.filter(|it| id == it.player_id.into()) {
+            Some(ItemUse { held, eye, yaw, pitch, .. }) => {
+                EntityView { held: Some(held), eye, yaw, pitch, ..view }
+            }
+            None => view,
+        })
     }
 
     fn spawn(&mut self, kind: u16, position: Position, yaw: Yaw) -> HookResult<EntityId> {

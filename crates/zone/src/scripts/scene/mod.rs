@@ -14,6 +14,7 @@ use hexshard_world::Position;
 use serde_json::Value;
 
 use super::Cause;
+use crate::attack::ItemUse;
 use crate::rules::{HookError, HookResult, Scene, Sealed};
 use crate::world::{Savepoint, Transaction, storage_away};
 
@@ -32,6 +33,8 @@ pub(crate) struct HookScene<'t, 'w> {
     bytes: usize,
     /// The hexes that it has sent its own actor to.
     journeys: Vec<ZoneId>,
+    /// That which the hook answers.
+    item_use: Option<ItemUse>,
 }
 
 impl Sealed for HookScene<'_, '_> {}
@@ -68,7 +71,7 @@ fn check_position(position: Position) -> HookResult {
 
 impl<'t, 'w> HookScene<'t, 'w> {
     pub(super) fn new(tx: &'t mut Transaction<'w>, cause: Cause, start: Savepoint) -> Self {
-        Self { tx, cause, start, bytes: 0, journeys: Vec::new() }
+        Self { tx, cause, start, bytes: 0, journeys: Vec::new(), item_use: None }
     }
 
     pub(super) fn take_journeys(&mut self) -> Vec<ZoneId> {

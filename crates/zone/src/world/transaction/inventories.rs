@@ -52,14 +52,11 @@ impl Transaction<'_> {
         self.world.unique_in(player, id)
     }
 
-    /// As [`crate::world::World::holds`], but the transaction falls with whatever uncommitted change that rests on.
-    pub(crate) fn holds(&self, player_id: PlayerId, held: Held) -> bool {
-        if let Some(player) = self.world.entities.player(player_id) {
-            self.read(
-                held.unique.map_or(Key::Item(player.hold, held.item), |id| Key::Unique(player.hold, id)),
-            );
-        }
-        self.world.holds(player_id, held)
+    /// As [`crate::world::World::in_hand`], but the transaction falls with whatever uncommitted change that rests on.
+    pub(crate) fn in_hand(&self, player_id: PlayerId, held: Held) -> Option<Held> {
+        let hold = self.world.entities.player(player_id)?.hold;
+        self.read(held.unique.map_or(Key::Item(hold, held.item), |id| Key::Unique(hold, id)));
+        self.world.in_hand(player_id, held)
     }
 
     /// How many more of the item the game's limits let the bag take.

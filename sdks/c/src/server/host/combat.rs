@@ -33,6 +33,7 @@ impl Run {
             Some((
                 melee_reach(
                     from.position,
+                    hexshard_world::Body::EYE_HEIGHT_MM,
                     from.yaw,
                     target.state.body.position,
                     combat.reach_mm.into(),
