@@ -388,6 +388,22 @@ impl Stage {
                     bag.version += 1;
                     continue;
                 }
+                Operation::PutUnique { player, ref unique }
+                    if let Some(bag) = self.bags.get_mut(&player.player_id) =>
+                {
+                    *bag.items.entry(unique.item).or_default() += 1;
+                    bag.uniques.insert(unique.clone());
+                    bag.version += 1;
+                    continue;
+                }
+                Operation::TakeUnique { player, id, .. }
+                    if let Some(bag) = self.bags.get_mut(&player.player_id) =>
+                {
+                    *bag.items.entry(bag.uniques.remove(id).unwrap().item).or_default() -= 1;
+                    bag.items.retain(|_, count| *count > 0);
+                    bag.version += 1;
+                    continue;
+                }
                 Operation::SetCell { cell, block, expect: Some(was) }
                 | Operation::SetCellForZone { cell, block, expect: Some(was) } => {
                     (vec![CellEdit { cell, block, was }], Vec::new())

@@ -6,7 +6,7 @@ import { enter } from "./players.js";
 
 const { origin, visit } = usePages();
 
-const [DOOR, ORE, MUSKET, MORTAR, PICK, BALL] = [100, 110, 200, 201, 202, 203];
+const [DOOR, ORE, MUSKET, MORTAR, PICK, BALL] = [1100, 1110, 1200, 1201, 1202, 1203];
 const colour = "#808080";
 const SCRIPT = [
   'local hexshard = require("@hexshard")',
@@ -36,7 +36,7 @@ beforeAll(async () => {
       { id: DOOR, name: "door", colour, solid: true, shape: "door" },
       {
         id: ORE,
-        name: "ore",
+        name: "seam",
         colour,
         solid: true,
         digging: { time_ms: 2000, tool: "pick", needs_tool: true },
@@ -103,7 +103,7 @@ async function play({ Client, variantFor }: typeof sdk, { url, world, target, tr
     const door = blocks.get(cell);
 
     const seam = { x: 0, y: 32, z: -3 };
-    const ore = game.block("ore")!.id;
+    const ore = game.block("seam")!.id;
     await session.placeBlock(seam, ore);
     const codeOf = (request: Promise<void>) => request.catch((error: sdk.Refusal) => error.code);
     const digs = [await codeOf(session.removeBlock(seam))];
