@@ -149,7 +149,7 @@ async function playInPage(scene: Scene): ReturnType<typeof play> {
 test.each(["websocket", "webtransport"] as const)(
   "over %s a player shoots, lobs a shell, opens a door, digs and is thrown",
   async (transport) => {
-    const world = await cluster.flatWorld();
+    const world = await cluster.flatWorld({ hex_radius: 128 });
     const bo = await enter(cluster.url, world, "Bo");
     await bo.send("stand", { x: 10.5, y: 32, z: 0.5 });
     const heldByOthers = new Set<number | undefined>();
