@@ -4,7 +4,8 @@
 use hexshard_world::{Block, Body, Direction, Fence, Hex, HexGrid, Position, Solids, Yaw, is_clear_line};
 
 pub use crate::allowance::Allowance;
-use crate::{Code, Refusal};
+use crate::api::Manifest;
+use crate::{Code, ItemId, Refusal};
 
 /// From the eye, for building and for giving.
 pub const REACH_MM: i64 = 20_000;
@@ -73,6 +74,27 @@ impl Edit {
             None if !self.is_cell_solid => refuse(Code::CellEmpty, "there is no block there"),
             _ => Ok(()),
         }
+    }
+}
+
+/// What placing or digging a block in a hex does to items.
+pub struct ItemExchange {
+    pub in_bag: Vec<(ItemId, i64)>,
+    /// The audit counts a block in the world as one item of its own id. The bag gains or loses something else if the
+    /// block is a variant or has drops, and that difference is declared.
+    pub issued: Vec<(ItemId, i64)>,
+}
+
+impl ItemExchange {
+    pub fn of(manifest: &Manifest, block: Block, is_placed: bool) -> Self {
+        let drops =
+            manifest.block(block).and_then(|known| known.digging.drops.clone()).filter(|_| !is_placed);
+        let (items, sign) =
+            (drops.unwrap_or_else(|| [(manifest.item_of(block), 1)].into()), if is_placed { -1 } else { 1 });
+        let in_bag = Vec::from_iter(items.into_iter().map(|(item, count)| (item, sign * i64::from(count))));
+        let is_itself = in_bag == [(block.into(), sign)];
+        let issued = in_bag.iter().copied().chain([(block.into(), -sign)]).filter(|_| !is_itself).collect();
+        Self { in_bag, issued }
     }
 }
 

@@ -30,7 +30,6 @@ pub struct Client {
     pub(crate) tickets: Vec<u64>,
     /// Whether it has found its hex full since it last played.
     pub(crate) is_shut_out: bool,
-    pub(crate) has_fired: bool,
     pub(crate) goal: Option<Position>,
     host: Host,
     is_dead: bool,
@@ -56,7 +55,6 @@ impl Client {
             requests,
             tickets,
             is_shut_out,
-            has_fired: false,
             goal,
             host,
             is_dead,

@@ -8,8 +8,6 @@ use hexshard_world::{
 
 use crate::area::Bounds;
 
-const PLAYER_SIZE_MM: [u32; 3] =
-    [2 * Body::HALF_WIDTH_MM as u32, Body::HEIGHT_MM as u32, 2 * Body::HALF_WIDTH_MM as u32];
 /// How far from the wish a place is looked for, along the ground and up or down.
 const NEAR_M: i32 = 3;
 /// In a hex, a newcomer must be able to walk this far from the spawn point.
@@ -50,7 +48,7 @@ pub(crate) struct Footprint {
 }
 
 impl Footprint {
-    pub(crate) const PLAYER: Self = Self { size_mm: PLAYER_SIZE_MM, yaw: Yaw(0) };
+    pub(crate) const PLAYER: Self = Self { size_mm: Body::SIZE_MM, yaw: Yaw(0) };
 
     /// The point that is `[ahead, above, right]` of the box's position.
     pub(crate) fn point(self, at: Position, [ahead, above, right]: [i64; 3]) -> Position {
@@ -68,7 +66,7 @@ impl Footprint {
     }
 
     pub(crate) fn of_player(stance: Stance) -> Self {
-        Self { size_mm: [PLAYER_SIZE_MM[0], stance.height_mm() as u32, PLAYER_SIZE_MM[2]], ..Self::PLAYER }
+        Self { size_mm: [Body::SIZE_MM[0], stance.height_mm() as u32, Body::SIZE_MM[2]], ..Self::PLAYER }
     }
 
     fn extent(self, along_x: i64, along_z: i64) -> i64 {

@@ -567,7 +567,7 @@ enum HsResult hs_client_place(struct HsClient *client, struct HsCell cell, uint1
 // A block that takes time to dig stays until the request is accepted, and later requests wait behind it.
 enum HsResult hs_client_remove(struct HsClient *client, struct HsCell cell, uint64_t *request);
 
-// Gives up the `hs_client_remove` that is waiting for its digging time. It is then refused with `cancelled`.
+// Gives up each `hs_client_remove` that is waiting for its digging time. It is then refused with `cancelled`.
 enum HsResult hs_client_stop_digging(struct HsClient *client);
 
 // Opens or shuts a door within 6 m.

@@ -134,6 +134,8 @@ export class Palette {
   private show(): void {
     const { session, chosen, held } = this;
     const shown = held.item ?? (session.game.items.some(isUsable) ? held.block : undefined);
+    // The next input must not use the new item with the old one's trigger.
+    if (shown?.id !== session.held()?.item) session.setTrigger(undefined);
     session.hold(shown && { item: shown.id, unique: held.unique });
     while (this.buttons.length < this.slots.length) this.addSlot(this.buttons.length);
     this.buttons.forEach((slot, n) => this.showSlot(slot, this.slots.at(n)));

@@ -32,7 +32,6 @@ export class Trigger {
     session.on("tick", () => {
       const isPutAway = this.firing?.id !== session.held()?.item || session.player.health === 0;
       if (this.firing && isPutAway) this.release();
-      else if (this.firing && this.isEmpty()) this.reload();
     });
   }
 
@@ -48,12 +47,12 @@ export class Trigger {
       );
     }
     this.steering.startAiming();
-    session.useItem(isShot && this.isEmpty() ? "reload" : action);
+    session.useItem(action);
     if (!isShot) return this.steering.stopAiming();
     this.firing = item;
     session.setTrigger("primary");
     const hasCooled = performance.now() - this.usedAt > (item.cooldown ?? USUAL_COOLDOWN_S) * 1000;
-    if (!hasCooled || this.isEmpty() || session.magazine()?.reloadMs) return;
+    if (!hasCooled || session.magazine()?.reloadMs) return;
     this.anticipatedAt = performance.now();
     this.move(item);
   }
@@ -74,12 +73,6 @@ export class Trigger {
 
   private lacksAmmo({ weapon }: ItemType): boolean {
     return weapon?.ammo !== undefined && !this.session.inventory.get(weapon.ammo);
-  }
-
-  private isEmpty(): boolean {
-    const magazine = this.session.magazine();
-    const hasOne = Boolean(this.session.game.item(magazine?.item)?.weapon?.magazine);
-    return hasOne && magazine?.rounds === 0 && magazine.reloadMs === 0;
   }
 
   private move(item: ItemType | undefined): void {

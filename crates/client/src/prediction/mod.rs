@@ -86,6 +86,13 @@ impl Prediction {
         self.bodies.player
     }
 
+    /// A passenger is not predicted, and will have been carried on by then.
+    pub(crate) fn feet_at_next_input(&self) -> Position {
+        let is_passenger = self.you.is_some_and(|you| you.ride.is_some()) && self.driven().is_none();
+        let (Body { position, velocity, .. }, steps) = (self.body(), self.unacknowledged().len() as f64);
+        position.along(velocity.map(f64::from), if is_passenger { steps } else { 0.0 })
+    }
+
     pub(crate) fn stance(&self) -> Stance {
         self.bodies.stance
     }

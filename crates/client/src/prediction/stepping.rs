@@ -69,13 +69,8 @@ impl<'a> Stepper<'a> {
         Self { around, you, obstacles }
     }
 
-    /// All with any part in range, and perhaps a few more, which make no difference.
-    fn obstacles_near(&self, at: Position) -> Vec<Obstacle> {
-        let is_near = |obstacle: &&Obstacle| {
-            let sides_mm: i64 = obstacle.size_mm.into_iter().map(i64::from).sum();
-            obstacle.position.distance_mm(at) <= Obstacle::RANGE_MM + sides_mm
-        };
-        self.obstacles.iter().filter(is_near).copied().collect()
+    fn obstacles_near(&self, at: Position, size_mm: [u32; 3]) -> Vec<Obstacle> {
+        self.obstacles.iter().filter(|obstacle| obstacle.is_near(at, size_mm)).copied().collect()
     }
 
     /// `None` if the step touches a chunk that is not loaded.
@@ -89,7 +84,7 @@ impl<'a> Stepper<'a> {
             return Some(to);
         }
         if let Some((KindBody { size_mm, drive: Some(drive), seat_mm, .. }, body)) = &mut to.driven {
-            let obstacles = self.obstacles_near(body.position);
+            let obstacles = self.obstacles_near(body.position, *size_mm);
             drive.step(*size_mm, movement, modes, body, controls, fence.as_ref(), &mut solids, &obstacles);
             to.player = Body { position: body.seat(*seat_mm), velocity: body.velocity, ..to.player };
         } else if self.you.ride.is_none() {
@@ -97,7 +92,7 @@ impl<'a> Stepper<'a> {
                 to.player.add_impulse(impulse);
             }
             let mover = Mover::player(adjusted.overrides.applied_to(movement), modes);
-            let obstacles = self.obstacles_near(to.player.position);
+            let obstacles = self.obstacles_near(to.player.position, Body::SIZE_MM);
             to.stance = mover.step(&mut to.player, controls, fence.as_ref(), &mut solids, &obstacles);
         }
         solids.is_known.then_some(to)

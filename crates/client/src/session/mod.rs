@@ -182,7 +182,7 @@ impl Session {
         Ok(id)
     }
 
-    /// Gives up the Remove that is waiting for its block's digging time. It is then refused with `cancelled`.
+    /// Gives up each Remove that is waiting for its block's digging time. It is then refused with `cancelled`.
     pub fn stop_digging(&mut self) {
         if self.is_open() {
             self.requests.stop_digging();

@@ -133,7 +133,7 @@ impl Session {
     /// After the latest input, and so where the next shot starts. For a camera, raise
     /// [`Self::shown_position`] by the stance's eye height.
     pub fn eye(&self) -> Position {
-        self.body().position.raised(self.stance().eye_height_mm())
+        self.prediction.feet_at_next_input().raised(self.stance().eye_height_mm())
     }
 
     /// Where to draw the player: between the last two steps, with corrections smoothed over.

@@ -59,7 +59,7 @@ impl History {
             // Coal comes in parts, whose notices may be alike. Its total shows whether any came twice.
             Event::Notice { text } if text.contains(" coal.") => {}
             // So may those that say why a shot was refused. A random run's other grants are of gold.
-            Event::Notice { text } if client.has_fired && !text.contains(" gold.") => {}
+            Event::Notice { text } if self.shooters.contains(&player) && !text.contains(" gold.") => {}
             Event::Notice { text } | Event::Chat { text, whisper: true, .. } => self.deliver(client, text)?,
             Event::Swing { attacker, damage: 1.., .. } if *attacker == player.into() => {
                 self.coverage.add(Probe::Hit)

@@ -25,6 +25,8 @@ pub(crate) struct History {
     /// The reason of every kick that was ordered, and the number of teleports.
     pub(crate) kicks: BTreeSet<(PlayerId, String)>,
     pub(crate) teleports: BTreeMap<PlayerId, usize>,
+    /// Those who have pulled a trigger.
+    pub(crate) shooters: BTreeSet<PlayerId>,
     pub(super) live_servers: BTreeMap<ServerId, ZoneId>,
     /// The server that each epoch of each player was made for.
     pub(super) epochs: BTreeMap<(PlayerId, Epoch), ServerId>,

@@ -71,7 +71,7 @@ impl Sim {
     pub fn fire(&mut self, client: usize, gun: Gun, target: Position) {
         let client = &mut self.clients[client];
         client.hold(Controls::default());
-        client.has_fired = true;
+        self.history.shooters.insert(client.player);
         client.session.hold(Some(Held { item: gun.item(), unique: None }));
         client.session.aim_at(client.clock.steady(self.net.now), target);
         client.session.use_item(ItemAction::Primary);

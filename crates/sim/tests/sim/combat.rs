@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hexshard_client::Event;
 use hexshard_protocol::wire::Request;
-use hexshard_sim::{Fault, Gun, Probe, Setup, Sim};
+use hexshard_sim::{Fault, Gun, Haul, Probe, Setup, Sim};
 use hexshard_world::{Block, BlockPos, Controls, Hex, Position};
 
 use crate::stage::*;
@@ -57,6 +57,24 @@ fn a_shooter_150_ms_away_hits_a_runner_as_drawn_in_the_hex_over_the_border_and_w
         });
         assert!(shots == 40 && hits >= 38, "{hits} of {shots} on {track:?}, {datagram_sockets}% datagrams");
     }
+}
+
+#[test]
+fn a_passenger_150_ms_away_hits_what_they_pass() {
+    play(Setup { latency: Duration::from_millis(75), ..with_game() }, |sim| {
+        let (target, rider) = (enter(sim, "Target", ground(0, 8))?, armed(sim, ground(-12, 0))?);
+        sim.request(rider, Haul::Cart.into());
+        sim.request(rider, Haul::Drive { number: 1, to: spot(20, 0), ride: true }.into());
+        sim.run_for(seconds(1))?;
+        for _ in 0..10 {
+            shoot_at(sim, rider, target);
+            sim.run_for(Duration::from_millis(213))?;
+        }
+        assert!(session(sim, rider).ride().is_some() && session(sim, rider).body().position.x > 3000);
+        sim.run_for(seconds(1))?;
+        assert_eq!(counts(sim, [Probe::Shot, Probe::RifleHit]), [10, 10]);
+        Ok(())
+    });
 }
 
 #[test]

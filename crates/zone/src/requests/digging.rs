@@ -12,13 +12,16 @@ use crate::io::border::RequestId;
 use crate::outbox::Reach;
 use crate::world::Player;
 
+/// A request can overtake the input that takes up the tool, so it is refused only after this.
+const TOOL_WAIT: Duration = Duration::from_millis(300);
+
 pub(super) struct Dig {
     id: RequestId,
     cell: BlockPos,
     /// The block, whichever variant it is. So swinging a door does not restart the digging.
     item: ItemId,
     began_at: Duration,
-    /// With the tool that was last held.
+    /// With the tool that was last held. Never, if that cannot dig it.
     done_at: Duration,
 }
 
@@ -46,14 +49,18 @@ impl RequestHandler<'_> {
     pub(super) fn dig(&mut self, id: RequestId, cell: BlockPos, block: Block) -> Result<bool, Refusal> {
         let (cx, requests) = (&mut *self.cx, self.requests.of(id.hold()));
         let Some(player) = cx.world.entities().held(id.hold()) else { return Ok(false) };
-        let time = time_to_dig(cx.world.manifest(), player, block)?;
-        if time.is_zero() {
+        let time = time_to_dig(cx.world.manifest(), player, block);
+        if time == Ok(Duration::ZERO) {
             return Ok(true);
         }
         let item = cx.world.manifest().item_of(block);
         let earlier = requests.dig.take().filter(|dig| (dig.id, dig.item) == (id, item));
         let began_at = earlier.as_ref().map_or(cx.now, |dig| dig.began_at);
-        let done_at = began_at + time;
+        let done_at = match time {
+            Ok(time) => began_at + time,
+            Err(_) if cx.now < began_at + TOOL_WAIT => Duration::MAX,
+            Err(refusal) => return Err(refusal),
+        };
         requests.dig = Some(Dig { id, cell, item, began_at, done_at });
         if done_at <= cx.now {
             return Ok(true);
@@ -61,7 +68,7 @@ impl RequestHandler<'_> {
         if requests.given_up.is_some_and(|last| last.session == id.session && id.number <= last.number) {
             return Err(Refusal::new(Code::Cancelled, "you have stopped digging"));
         }
-        if earlier.is_none_or(|dig| dig.done_at != done_at) {
+        if done_at != Duration::MAX && earlier.is_none_or(|dig| dig.done_at != done_at) {
             let left_ms = (done_at - cx.now).as_millis().max(1) as u32;
             let digging = ServerMessage::Digging { entity: player.id(), cell, left_ms };
             cx.outbox.broadcast(Reach::Near(cell.centre()), &digging);

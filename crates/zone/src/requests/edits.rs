@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use hexshard_protocol::api::{Hold, Operation};
-use hexshard_protocol::checks::{Edit, check_rate, check_within};
-use hexshard_protocol::{Code, ItemId, Items, PlayerId, Refusal};
+use hexshard_protocol::checks::{Edit, ItemExchange, check_rate, check_within};
+use hexshard_protocol::{Code, ItemId, PlayerId, Refusal};
 use hexshard_world::{Block, BlockPos, Direction, Position};
 
 use super::digging::has_hard_blocks;
@@ -20,21 +20,13 @@ fn refuse<T>(code: Code, message: impl Into<String>) -> Result<T, Refusal> {
     Err(Refusal::new(code, message))
 }
 
-/// Moves the items of an edit in a hex, where a block in the world counts as one item of its own id. What the bag
-/// gains or loses is something else if the block is a variant or has drops, and the difference is declared.
 fn exchange_items(tx: &mut Transaction<'_>, builder: Hold, block: Block, is_placed: bool) {
-    let manifest = tx.manifest().clone();
-    let drops = manifest.block(block).and_then(|known| known.digging.drops.clone()).filter(|_| !is_placed);
-    let items = drops.unwrap_or_else(|| Items::from([(manifest.item_of(block), 1)]));
-    let (is_itself, sign) = (items.iter().eq([(&ItemId::from(block), &1)]), if is_placed { -1 } else { 1 });
-    for (item, count) in items {
-        tx.change_items(builder, item, sign * i64::from(count));
-        if !is_itself {
-            tx.operate(Operation::Issue { item, change: sign * i64::from(count) });
-        }
+    let ItemExchange { in_bag, issued } = ItemExchange::of(tx.manifest(), block, is_placed);
+    for (item, change) in in_bag {
+        tx.change_items(builder, item, change);
     }
-    if !is_itself {
-        tx.operate(Operation::Issue { item: block.into(), change: -sign });
+    for (item, change) in issued {
+        tx.operate(Operation::Issue { item, change });
     }
 }
 

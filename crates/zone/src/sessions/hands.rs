@@ -86,10 +86,11 @@ impl Session {
         }
         let held = self.transient.held.and_then(|_| self.held(world, world.entities().player(player_id)?));
         let magazine = self.transient.gear.magazine(held.and_then(|held| world.manifest().item(held.item)));
-        // A client counts a reload down by itself.
-        let news = magazine.map(|it| Magazine { reload_ticks: it.reload_ticks.min(1), ..it });
+        // A client counts a reload down by itself, and is told when that ends.
+        let counted_down =
+            |it: Magazine| Magazine { reload_ticks: it.reload_ticks - u16::from(it.reload_ticks > 1), ..it };
         if let Some(client) = self.client()
-            && std::mem::replace(&mut client.magazine, news) != news
+            && std::mem::replace(&mut client.magazine, magazine).map(counted_down) != magazine
             && let Some(Magazine { item, rounds, reload_ticks }) = magazine
         {
             let reload_ms = (period * reload_ticks.into()).as_millis() as u32;

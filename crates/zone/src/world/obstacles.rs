@@ -4,11 +4,10 @@
 
 use hexshard_protocol::EntityId;
 use hexshard_protocol::api::Manifest;
-use hexshard_world::{Obstacle, Position};
+use hexshard_world::{Body, Obstacle, Position};
 
 use super::{EntityTable, World};
 use crate::grid::GridCell;
-use crate::placement::Footprint;
 use crate::table::Table;
 
 #[derive(Default)]
@@ -72,7 +71,7 @@ impl World {
             return Vec::new();
         }
         let kind = self.entities.local(stepping).and_then(|it| self.manifest.kind(it.kind()));
-        let size_mm = kind.map_or(Footprint::PLAYER.size_mm, |kind| kind.size_mm);
+        let size_mm = kind.map_or(Body::SIZE_MM, |kind| kind.size_mm);
         let range_mm = Obstacle::RANGE_MM + self.obstacles.reach_mm + Obstacle::reach_mm(size_mm);
         let cells = GridCell::square_around(at, range_mm).0;
         let listed = cells.filter_map(|cell| self.obstacles.by_cell.get(&cell)).flatten();

@@ -80,10 +80,19 @@ fn a_block_that_needs_its_tool_is_dug_with_nothing_else() {
     let (mut range, miner) = at_a_seam(|game| {
         game.blocks.iter_mut().filter(|it| it.id == ORE).for_each(|it| it.digging.needs_tool = true)
     });
-    assert_eq!(range.ask(miner, Request::Remove { cell: ground(2, 0) }), Err(Code::NeedsTool));
+    let dig = |range: &mut Range, z, takes_pick| {
+        let id = range.request(miner, Request::Remove { cell: ground(2, z) });
+        range.ticks(1);
+        if takes_pick {
+            take_pick(range, miner);
+        }
+        ticks_until_answered(range, miner, id);
+        range.actors[miner].answers[&id]
+    };
+    assert_eq!(dig(&mut range, 0, false), Err(Code::NeedsTool));
+    assert_eq!(dig(&mut range, 0, true), Ok(()), "the request overtook the input");
     range.script(move |scene| scene.issue(entity(miner), PICK, -1));
-    take_pick(&mut range, miner);
-    assert_eq!(range.ask(miner, Request::Remove { cell: ground(2, 0) }), Err(Code::NeedsTool));
+    assert_eq!(dig(&mut range, 1, true), Err(Code::NeedsTool));
 }
 
 #[test]

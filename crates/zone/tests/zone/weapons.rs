@@ -411,3 +411,13 @@ fn swinging_a_door_does_not_mend_it() {
     }
     assert_eq!(range.block(door), Block::AIR);
 }
+
+#[test]
+fn a_musket_that_fires_as_soon_as_it_is_loaded_tells_of_each_reload() {
+    let (mut range, shooter, target) = duel(Range::with(|game| weapon_of(game, RIFLE).magazine = 1), 10);
+    let aim = range.aiming(shooter, RIFLE, range.chest(target));
+    hold_trigger(&mut range, shooter, aim, 50);
+    let reload = ServerMessage::Magazine { item: RIFLE, rounds: 0, reload_ms: 1000 };
+    let magazines = range.actors[shooter].news().filter(|it| matches!(it, ServerMessage::Magazine { .. }));
+    assert_eq!(magazines.map(|it| it == reload).collect::<Vec<_>>(), [true; 3]);
+}

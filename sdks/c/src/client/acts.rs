@@ -111,7 +111,7 @@ pub extern "C" fn hs_client_remove(
     ask(client, request, || Ok(Request::Remove { cell: cell.to_cell()? }))
 }
 
-/// Gives up the `hs_client_remove` that is waiting for its digging time. It is then refused with `cancelled`.
+/// Gives up each `hs_client_remove` that is waiting for its digging time. It is then refused with `cancelled`.
 #[unsafe(no_mangle)]
 pub extern "C" fn hs_client_stop_digging(client: Option<&mut HsClient>) -> HsResult {
     with(client, |state| state.joined().map(|client| client.stop_digging()))

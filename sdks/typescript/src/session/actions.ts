@@ -27,8 +27,6 @@ export interface ActionContext {
 export class Actions {
   readonly requests = new Requests();
   #isStopped = false;
-  /** Not sent yet. The first is a dig that waits for the server to learn of the tool in hand. */
-  #waiting: ClientMessage[] = [];
 
   constructor(
     private readonly store: ChunkStore,
@@ -47,8 +45,6 @@ export class Actions {
       if (fault) return refuse(fault);
       // The server judges reach from where the inputs so far have put the body.
       this.pilot.advance();
-      const waitsForTool =
-        request.kind === "remove" && !this.pilot.isHeldConfirmed && this.#takesTool(request.cell);
       const prediction = this.#predict(request);
       const message = this.requests.add(request, (refusal) => {
         if (refusal) {
@@ -59,8 +55,7 @@ export class Actions {
           resolve();
         }
       });
-      if (waitsForTool) this.#waiting.push(message);
-      else this.#send(message);
+      this.context.send(message);
     });
     // The `refused` event reports it, so a caller who does not await is not to be faulted.
     outcome.catch(() => {});
@@ -68,18 +63,12 @@ export class Actions {
   }
 
   stopDigging(): void {
-    this.requests.giveUpRemove((cell) => this.#isSlow(cell));
-    this.#send({ kind: "stopDigging" });
-  }
-
-  /** Sends what has waited, once the server knows what is in the player's hand. */
-  flush(): void {
-    if (this.pilot.isHeldConfirmed) this.#waiting.splice(0).forEach((message) => this.context.send(message));
+    this.requests.giveUpRemoves((cell) => this.#isSlow(cell));
+    this.context.send({ kind: "stopDigging" });
   }
 
   /** For a server that has just taken over. */
   again(): ClientMessage[] {
-    this.#waiting = [];
     return this.requests.again();
   }
 
@@ -91,15 +80,6 @@ export class Actions {
   stop(): void {
     this.#isStopped = true;
     this.requests.refuseAll(CLOSED);
-  }
-
-  #send(message: ClientMessage): void {
-    if (this.#waiting.length > 0) this.#waiting.push(message);
-    else this.context.send(message);
-  }
-
-  #takesTool(cell: Vec3): boolean {
-    return this.context.game().block(this.blocks.get(cell))?.digging.tool !== undefined;
   }
 
   #isSlow(cell: Vec3): boolean {

@@ -59,7 +59,7 @@ export class Hands {
   }
 }
 
-export function isSameHeld(a: Held | undefined, b: Held | undefined): boolean {
+function isSameHeld(a: Held | undefined, b: Held | undefined): boolean {
   return a?.item === b?.item && a?.unique === b?.unique;
 }
 

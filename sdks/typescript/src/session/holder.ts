@@ -7,6 +7,9 @@ import { placeOf } from "./place.js";
 import type { Rules } from "./stepper.js";
 import type { Place } from "./types.js";
 
+/** That of a game that sets none. */
+const MAX_REACH_MM = 20_000;
+
 export class Holder implements Rules {
   /** Another object after each change. */
   place: Place;
@@ -39,13 +42,14 @@ export class Holder implements Rules {
   }
 
   adopt(mechanics: Mechanics): void {
-    const reachMm = this.#mechanics.buildReachMm;
+    const buildReachMm = mechanics.buildReachMm ?? MAX_REACH_MM;
     this.#mechanics = mechanics;
-    if (mechanics.buildReachMm !== reachMm) this.place = this.#place();
+    if (buildReachMm === this.#welcome.buildReachMm) return;
+    this.#welcome = { ...this.#welcome, buildReachMm };
+    this.place = this.#place();
   }
 
   #place(): Place {
-    const buildReachMm = this.#mechanics.buildReachMm ?? this.#welcome.buildReachMm;
-    return placeOf({ ...this.#welcome, buildReachMm }, this.#terms);
+    return placeOf(this.#welcome, this.#terms);
   }
 }

@@ -162,7 +162,6 @@ export class LiveSession extends Requester implements Session {
     if (this.#server) {
       this.#pilot.advance();
       this.#links.send(this.#pinger.takeDue(now));
-      this.#actions.flush();
       this.#store.expire(now);
       this.#projectiles.expire(now);
       void this.#game.poll();

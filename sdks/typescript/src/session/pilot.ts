@@ -9,7 +9,7 @@ import { eyeHeightMm } from "../world/settings.js";
 import { add, scale, subtract, toMetres, type Vec3 } from "../world/space.js";
 import { Adjustments } from "./adjustments.js";
 import { HeldControls } from "./controls.js";
-import { type Glance, Hands, isSameHeld } from "./hands.js";
+import { type Glance, Hands } from "./hands.js";
 import { Pacer } from "./pacer.js";
 import { type Pending, Predictor } from "./predictor.js";
 import type { Smoother } from "./smoother.js";
@@ -73,11 +73,6 @@ export class Pilot {
     return this.#hands.held;
   }
 
-  /** Whether the server knows what is in the player's hand. */
-  get isHeldConfirmed(): boolean {
-    return isSameHeld(this.predictor.confirmedHeld, this.held);
-  }
-
   /** Takes and sends the steps that are due. Anything may call it, at any time. */
   advance(): void {
     if (this.#state !== "moving") return;
@@ -115,7 +110,10 @@ export class Pilot {
     for (const axis of ["x", "y", "z"] as const) checkFinite(`the point's ${axis}`, point?.[axis]);
     this.advance();
     // A shot starts from the eye as it is before its input's step.
-    const { x, y, z } = subtract(point, add(this.position, this.eyeOffset));
+    const { body, driving, pending, ride } = this.predictor;
+    // A passenger is not predicted, and will have been carried on by then.
+    const carried = scale(body.velocity, ride && !driving ? pending.length / 1000 : 0);
+    const { x, y, z } = subtract(point, add(add(this.position, carried), this.eyeOffset));
     Object.assign(this.controls.exposed, { yaw: Math.atan2(z, x), pitch: Math.atan2(y, Math.hypot(x, z)) });
     this.#hands.aimed(this.#glance());
   }

@@ -1,6 +1,6 @@
 /** The player's own body and what they drive: stepped at once, set right by the server, and drawn smoothly. */
 
-import type { Held, Input } from "../wire/client.js";
+import type { Input } from "../wire/client.js";
 import type { Ride, You } from "../wire/server.js";
 import type { Forms } from "../world/form.js";
 import type { Body } from "../world/movement.js";
@@ -41,7 +41,6 @@ export class Predictor {
   #pending: Pending[] = [];
   #health = 0;
   #count = 0;
-  #confirmedHeld: Held | undefined;
   #stepper: Stepper | undefined;
   #stats: Stats = { corrections: 0, largestCorrectionMm: 0 };
 
@@ -66,11 +65,6 @@ export class Predictor {
   /** The inputs that the server has not yet applied. */
   get pending(): readonly Pending[] {
     return this.#pending;
-  }
-
-  /** That of the latest input that the server has applied. */
-  get confirmedHeld(): Held | undefined {
-    return this.#confirmedHeld;
   }
 
   get health(): number {
@@ -113,7 +107,7 @@ export class Predictor {
   /** Drops what was meant for another space. The next body from a server is taken as it is. */
   restart(): void {
     this.#pending = [];
-    this.#stepper = this.#driving = this.#confirmedHeld = undefined;
+    this.#stepper = this.#driving = undefined;
   }
 
   /** Changes what the pending inputs will say when they are sent again. */
@@ -126,8 +120,6 @@ export class Predictor {
     const [last, before] = [this.#stepper, this.#bodies];
     const stepper = (this.#stepper = new Stepper(you, rules, this.scene));
     this.#health = you.health;
-    const applied = this.#pending.findLast(({ number }) => number <= you.lastInput);
-    if (applied) this.#confirmedHeld = applied.held;
     // Leaving room for one keeps inputs flowing to a live server that has dropped all of these.
     this.#pending = this.#pending.filter(({ number }) => number > you.lastInput).slice(1 - MAX_PENDING);
     this.#bodies = stepper.run(stepper.confirmed(before.stance), this.#pending);

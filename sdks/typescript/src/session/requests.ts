@@ -40,12 +40,11 @@ export class Requests {
     waiting?.answer(refusal);
   }
 
-  /** Gives up the first Remove that awaits its answer and has not been given up. */
-  giveUpRemove(isSlow: (cell: Vec3) => boolean): void {
-    const digging = [...this.#unanswered.values()].find(
-      ({ request, isGivenUp }) => request.kind === "remove" && !isGivenUp && isSlow(request.cell),
-    );
-    if (digging) digging.isGivenUp = true;
+  /** Gives up each slow Remove that awaits its answer. */
+  giveUpRemoves(isSlow: (cell: Vec3) => boolean): void {
+    for (const waiting of this.#unanswered.values()) {
+      if (waiting.request.kind === "remove" && isSlow(waiting.request.cell)) waiting.isGivenUp = true;
+    }
   }
 
   /** A dig that was given up is given up again, as the old server may not have heard. */

@@ -281,7 +281,7 @@ export interface Session {
    * and later requests wait behind it.
    */
   removeBlock(cell: Vec3): Promise<void>;
-  /** The `removeBlock` that is being dug rejects with `cancelled`. */
+  /** Each `removeBlock` that is not yet dug rejects with `cancelled`. */
   stopDigging(): void;
   /** Opens or shuts a door within 6 m. It moves at once, and moves back if the server refuses. */
   open(cell: Vec3, open: boolean): Promise<void>;

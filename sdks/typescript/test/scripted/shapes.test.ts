@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { blockOfColour, variantFor } from "../../src/index.js";
 import * as say from "./frames.js";
-import { DOOR, gameAt, LADDER, MECHANICS, ORE, PICK, SLAB, STAIRS } from "./manifest.js";
+import { DOOR, gameAt, LADDER, MECHANICS, ORE, SLAB, STAIRS } from "./manifest.js";
 import { Stage, STONE } from "./stage.js";
 
 const at = (x: number, y = 32) => ({ x, y, z: 0 });
@@ -100,17 +100,4 @@ test("a slow block stays while it is dug, and a dig that was given up does not s
   await stage.run(1000);
   stage.latest.welcome(2);
   expect([asked(server), asked(stage.latest)]).toEqual(Array(2).fill(["request", "stopDigging", "request"]));
-});
-
-test("a dig, and all after it, waits until the server knows of the tool in hand", async () => {
-  const { stage, session, server } = await withRow(ORE);
-  server.pace = 0;
-  session.hold(PICK);
-  void session.removeBlock(at(2));
-  void session.say("digging");
-  await stage.run(200);
-  expect(server.got("request")).toEqual([]);
-  server.pace = 4;
-  await stage.run(50);
-  expect(server.got("request").map(({ id }) => id)).toEqual([1, 2]);
 });

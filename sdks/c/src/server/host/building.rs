@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hexshard_protocol::api::{Action, Operation};
-use hexshard_protocol::checks::{Edit, check_reach};
+use hexshard_protocol::checks::{Edit, ItemExchange, check_reach};
 use hexshard_protocol::{Code, PlayerId, Refusal};
 use hexshard_world::{Block, BlockPos, Body};
 
@@ -68,17 +68,14 @@ impl Run {
         *claim = (block, claim.1 + 1);
         let mut operations = vec![Operation::SetCell { cell, block, expect: Some(held) }];
         if self.place.world().is_some() {
-            let drops = self.game.block(held).and_then(|block| block.digging.drops.as_ref());
-            let changes = match (placed, drops) {
-                (Some(block), _) => vec![(self.game.item_of(block), -1)],
-                (None, Some(drops)) => drops.iter().map(|(&item, &count)| (item, count.into())).collect(),
-                (None, None) => vec![(self.game.item_of(held), 1)],
-            };
-            operations.extend(changes.into_iter().map(|(item, change)| Operation::ChangeItems {
+            let ItemExchange { in_bag, issued } =
+                ItemExchange::of(&self.game, placed.unwrap_or(held), placed.is_some());
+            operations.extend(in_bag.into_iter().map(|(item, change)| Operation::ChangeItems {
                 player,
                 item,
                 change,
             }));
+            operations.extend(issued.into_iter().map(|(item, change)| Operation::Issue { item, change }));
         }
         Ok(operations)
     }
