@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hexshard_protocol::api::{Hold, Operation};
 use hexshard_protocol::checks::{Edit, ItemExchange, check_rate, check_within};
-use hexshard_protocol::{Code, ItemId, PlayerId, Refusal};
+use hexshard_protocol::{Code, PlayerId, Refusal};
 use hexshard_world::{Block, BlockPos, Direction, Position};
 
 use super::digging::has_hard_blocks;
