@@ -1,8 +1,6 @@
 //! Between the world's whole millimetres and the engine's metres, which are only exact near an origin.
 
-use std::f32::consts::TAU;
-
-use hexshard_world::{BlockPos, Body, Form, Position, Solids, Terrain, Yaw};
+use hexshard_world::{BlockPos, Body, Form, Position, Solids, Terrain};
 use rapier3d::math::{IVector, Vector};
 
 use crate::shape::Placed;
@@ -65,9 +63,4 @@ impl Frame {
             if is_outside { Form::CUBE } else { solids.form(cell) }
         }
     }
-}
-
-/// A yaw turns from +x towards +z, which is the other way round the engine's y axis.
-pub(crate) fn angle(yaw: Yaw) -> f32 {
-    -f32::from(yaw.0) * TAU / 65_536.0
 }

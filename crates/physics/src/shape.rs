@@ -1,12 +1,12 @@
 //! What a body is made like, and the space that it takes up.
 
+use std::f32::consts::TAU;
+
 use hexshard_world::{CellBox, Form, Yaw};
 use rapier3d::math::{IVector, Pose, Rotation, Vector};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::query::details::intersection_test_cuboid_cuboid;
 use rapier3d::parry::shape::Cuboid;
-
-use crate::frame::angle;
 
 /// A body that is further than this inside a block is buried, not merely pressed against it.
 const OVERLAP: f32 = 0.15;
@@ -161,4 +161,9 @@ pub(crate) fn cell_of(point: Vector) -> IVector {
 pub(crate) fn box_in(cell: IVector, part: CellBox) -> Aabb {
     let corner = |mm: [u16; 3]| cell.as_vec3() + Vector::from(mm.map(f32::from)) / 1000.0;
     Aabb::new(corner(part.min), corner(part.max))
+}
+
+/// A yaw turns from +x towards +z, which is the other way round the engine's y axis.
+fn angle(yaw: Yaw) -> f32 {
+    -f32::from(yaw.0) * TAU / 65_536.0
 }

@@ -1,32 +1,25 @@
-//! The game that simulations play: consignments go from hex to hex, and carts drive over borders.
+//! The part of the simulated game in which consignments go from hex to hex, and carts drive over borders.
 //!
 //! It counts all that arrives in stored values, from which the checks can tell what happened twice or never. It pays
 //! for surveys, and stores with each reward what its hook had read.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use hexshard_protocol::api::{Audience, Kind, Manifest};
 use hexshard_protocol::wire::Request;
 use hexshard_protocol::{EntityId, ItemId, Items, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex, Position, Yaw};
-use hexshard_zone::{Answer, Blow, Game, HookError, HookResult, RayHit, Rules, Scene, Shipment};
+use hexshard_zone::{Answer, HookError, HookResult, Scene, Shipment};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::kennel;
-use crate::market::{self, ALARM, DUMMY, DUMMY_HEALTH, TRADE, VENDOR, add_one};
-use crate::skirmish::{self, ARM, Feat};
-use crate::smithy::{self, CRAFT};
+use crate::market::add_one;
 
-const DEPOT: u16 = 1;
+pub(crate) const DEPOT: u16 = 1;
 pub(crate) const CART: u16 = 2;
 const GOODS: ItemId = ItemId(Block::BRICK.0);
 const CART_SPEED_MM_S: u32 = 6000;
 const REACH_MM: i64 = 12_000;
 const REWARD: ItemId = ItemId(Block::SLATE.0);
-/// More than a tick's budget, so that other work has to wait for script time.
-const SURVEY_TIME: Duration = Duration::from_millis(25);
 
 /// The world's count of the legs that have arrived.
 pub(crate) const ARRIVALS: &str = "arrivals";
@@ -99,41 +92,7 @@ impl From<Haul> for Request {
     }
 }
 
-pub(crate) fn game() -> Game {
-    let kind = |id, name: &str, seats_mm| Kind {
-        id,
-        name: name.into(),
-        label: name.into(),
-        size_mm: [1000; 3],
-        model: None,
-        colour: "#808080".into(),
-        health: 0,
-        cargo: u32::MAX,
-        cargo_audience: Audience::Everyone,
-        mass_kg: 0,
-        seats_mm,
-        speed_mm_s: 0,
-        ..Kind::default()
-    };
-    let kinds = vec![
-        kind(DEPOT, "depot", Vec::new()),
-        kind(CART, "cart", vec![[0, 500, -300], [0, 500, 300]]),
-        kennel::kind(),
-        kind(VENDOR, "vendor", Vec::new()),
-        Kind { health: DUMMY_HEALTH, ..kind(DUMMY, "dummy", Vec::new()) },
-    ];
-    let mut manifest = Manifest { kinds, ..Manifest::default() };
-    smithy::add_items(&mut manifest);
-    skirmish::add_weapons(&mut manifest);
-    Game { manifest: Arc::new(manifest), rules: Box::new(Haulage::default()) }
-}
-
-#[derive(Default)]
-struct Haulage {
-    time_used: Duration,
-}
-
-fn read<T: serde::de::DeserializeOwned>(data: Value) -> HookResult<T> {
+pub(crate) fn read<T: serde::de::DeserializeOwned>(data: Value) -> HookResult<T> {
     serde_json::from_value(data).map_err(|error| HookError::fail(error.to_string()))
 }
 
@@ -177,98 +136,54 @@ fn position_of(scene: &mut dyn Scene, player: EntityId) -> HookResult<Position> 
     Ok(scene.look(player).ok_or_else(|| HookError::fail("the player cannot be seen"))?.position)
 }
 
-impl Rules for Haulage {
-    fn death(&mut self, scene: &mut dyn Scene, victim: EntityId, by: Option<EntityId>) -> HookResult {
-        if victim.player().is_none() { market::revive(scene, victim, by) } else { Ok(()) }
-    }
-
-    fn message(&mut self, scene: &mut dyn Scene, player: EntityId, name: &str, data: Value) -> HookResult {
-        if name == kennel::COMMAND {
-            return kennel::command(scene, player, read(data)?);
+pub(crate) fn haul(scene: &mut dyn Scene, player: EntityId, haul: Haul) -> HookResult {
+    match haul {
+        Haul::Ship { leg, bricks } => send(scene, &leg, player, [(GOODS, bricks)].into()),
+        Haul::Cart => {
+            let at = position_of(scene, player)?;
+            let cart = scene.spawn(CART, at, Yaw::default())?;
+            scene.move_items(player, cart, GOODS, 1)?;
+            scene.issue(cart, GOODS, 1)
         }
-        if name == TRADE {
-            return market::trade(scene, player, read(data)?);
-        }
-        if name == ARM {
-            return skirmish::arm(scene, player);
-        }
-        if name == CRAFT {
-            return smithy::craft(scene, player, read(data)?);
-        }
-        match read(data)? {
-            Haul::Ship { leg, bricks } => send(scene, &leg, player, [(GOODS, bricks)].into()),
-            Haul::Cart => {
-                let at = position_of(scene, player)?;
-                let cart = scene.spawn(CART, at, Yaw::default())?;
-                scene.move_items(player, cart, GOODS, 1)?;
-                scene.issue(cart, GOODS, 1)
+        Haul::Drive { number, to, ride } => {
+            let cart = nearest_cart(scene, player)?;
+            scene.set_data(cart, "journey", json!(number))?;
+            if let Some(payee) = player.player().filter(|_| ride) {
+                scene.board(player, cart, None)?;
+                scene.pay(&format!("fare {number}"), payee, 1, Value::Null)?;
             }
-            Haul::Drive { number, to, ride } => {
-                let cart = nearest_cart(scene, player)?;
-                scene.set_data(cart, "journey", json!(number))?;
-                if let Some(payee) = player.player().filter(|_| ride) {
-                    scene.board(player, cart, None)?;
-                    scene.pay(&format!("fare {number}"), payee, 1, Value::Null)?;
-                }
-                scene.move_to(cart, to, CART_SPEED_MM_S)
-            }
-            Haul::Scrap => {
-                let cart = nearest_cart(scene, player)?;
-                scene.move_items(cart, player, GOODS, 1)?;
-                smithy::note_scrapping(scene, cart)?;
-                scene.despawn(cart)
-            }
-            Haul::Survey { number, of } => {
-                self.time_used += SURVEY_TIME;
-                survey(scene, player, number, of)
-            }
+            scene.move_to(cart, to, CART_SPEED_MM_S)
         }
-    }
-
-    fn blow(&mut self, scene: &mut dyn Scene, blow: Blow) -> HookResult<u16> {
-        skirmish::judge(scene, blow)
-    }
-
-    fn impact(&mut self, scene: &mut dyn Scene, _: RayHit, _: u16, by: Option<EntityId>) -> HookResult {
-        skirmish::mark(scene, by, Feat::Impact)
-    }
-
-    fn arrived(&mut self, scene: &mut dyn Scene, dog: EntityId) -> HookResult {
-        kennel::end_walk(scene, dog, "arrived")
-    }
-
-    fn blocked(&mut self, scene: &mut dyn Scene, dog: EntityId) -> HookResult {
-        kennel::end_walk(scene, dog, "blocked")
-    }
-
-    fn shipment(&mut self, scene: &mut dyn Scene, shipment: Shipment) -> HookResult {
-        let (leg, depot): (Leg, _) = (read(shipment.data)?, depot(scene)?);
-        scene.unload(depot)?;
-        add_one(scene, &leg.name())?;
-        if let Some((rest, next)) = leg.next() {
-            scene.after(&next.name(), rest, json!((&next, shipment.items)))?;
+        Haul::Scrap => {
+            let cart = nearest_cart(scene, player)?;
+            scene.move_items(cart, player, GOODS, 1)?;
+            scene.despawn(cart)
         }
-        scene.add_to_world_value(&leg.name(), ARRIVALS, 1, Value::Null)
+        Haul::Survey { number, of } => survey(scene, player, number, of),
     }
+}
 
-    fn timer(&mut self, scene: &mut dyn Scene, name: &str, data: Value) -> HookResult {
-        if name.starts_with(ALARM) {
-            return market::ring(scene, name);
-        }
-        let ((leg, items), depot) = (read(data)?, depot(scene)?);
-        send(scene, &leg, depot, items)
+pub(crate) fn receive(scene: &mut dyn Scene, shipment: Shipment) -> HookResult {
+    let (leg, depot): (Leg, _) = (read(shipment.data)?, depot(scene)?);
+    scene.unload(depot)?;
+    add_one(scene, &leg.name())?;
+    if let Some((rest, next)) = leg.next() {
+        scene.after(&next.name(), rest, json!((&next, shipment.items)))?;
     }
+    scene.add_to_world_value(&leg.name(), ARRIVALS, 1, Value::Null)
+}
 
-    fn result(&mut self, scene: &mut dyn Scene, answer: Answer) -> HookResult {
-        if let Some(refusal) = answer.refusal {
-            return Err(HookError::fail(format!("{} was asked for twice: {refusal}", answer.key)));
-        }
-        let Some(player) = answer.player else { return add_one(scene, RULINGS) };
-        let before = scene.data(player, RULINGS)?;
-        scene.set_data(player, RULINGS, json!(before.as_u64().unwrap_or(0) + 1))
-    }
+/// For a consignment that has had its rest.
+pub(crate) fn send_on(scene: &mut dyn Scene, data: Value) -> HookResult {
+    let ((leg, items), depot) = (read(data)?, depot(scene)?);
+    send(scene, &leg, depot, items)
+}
 
-    fn take_time_used(&mut self) -> Duration {
-        std::mem::take(&mut self.time_used)
+pub(crate) fn count_ruling(scene: &mut dyn Scene, answer: Answer) -> HookResult {
+    if let Some(refusal) = answer.refusal {
+        return Err(HookError::fail(format!("{} was asked for twice: {refusal}", answer.key)));
     }
+    let Some(player) = answer.player else { return add_one(scene, RULINGS) };
+    let before = scene.data(player, RULINGS)?;
+    scene.set_data(player, RULINGS, json!(before.as_u64().unwrap_or(0) + 1))
 }

@@ -10,6 +10,7 @@ mod client;
 mod control;
 mod coverage;
 mod fault;
+mod game;
 mod haulage;
 mod kennel;
 mod market;

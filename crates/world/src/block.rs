@@ -2,9 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::form::Form;
-use crate::position::BlockPos;
-
 /// What a cell holds. An id keeps its meaning for ever: new kinds take new ids.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Block(pub u16);
@@ -26,7 +23,7 @@ impl Block {
     /// In a chunk of edits: the terrain shows through here.
     pub const UNEDITED: Self = Self(u16::MAX);
 
-    /// Whether players can carry, place and remove it. Its [`Form`] says whether it stops them.
+    /// Whether players can carry, place and remove it. Its [`crate::Form`] says whether it stops them.
     pub fn is_solid(self) -> bool {
         self != Self::AIR && self != Self::WATER
     }
@@ -81,20 +78,4 @@ impl BlockKind {
         Self { block: Block::GOLD, name: "gold", colour: 0xf0bf3a },
         Self { block: Block::WATER, name: "water", colour: 0x3f86c9 },
     ];
-}
-
-/// Tells which cells are solid. It takes `&mut self` so that terrain can be made on first use.
-pub trait Solids {
-    /// Whether any of the cell is.
-    fn is_solid(&mut self, cell: BlockPos) -> bool;
-
-    fn form(&mut self, cell: BlockPos) -> Form {
-        if self.is_solid(cell) { Form::CUBE } else { Form::AIR }
-    }
-}
-
-impl<F: FnMut(BlockPos) -> bool> Solids for F {
-    fn is_solid(&mut self, cell: BlockPos) -> bool {
-        self(cell)
-    }
 }

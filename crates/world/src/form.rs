@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::block::Block;
+use crate::position::BlockPos;
 
 /// What a block does to a body that is in it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -147,5 +148,21 @@ impl FromIterator<(Block, Form)> for Forms {
             table.forms.push(form);
         }
         table
+    }
+}
+
+/// Tells which cells are solid. It takes `&mut self` so that terrain can be made on first use.
+pub trait Solids {
+    /// Whether any of the cell is.
+    fn is_solid(&mut self, cell: BlockPos) -> bool;
+
+    fn form(&mut self, cell: BlockPos) -> Form {
+        if self.is_solid(cell) { Form::CUBE } else { Form::AIR }
+    }
+}
+
+impl<F: FnMut(BlockPos) -> bool> Solids for F {
+    fn is_solid(&mut self, cell: BlockPos) -> bool {
+        self(cell)
     }
 }

@@ -16,14 +16,14 @@ mod settings;
 mod terrain;
 
 pub use angle::{Pitch, Yaw};
-pub use block::{Block, BlockKind, Solids};
+pub use block::{Block, BlockKind};
 pub use chunk::{Chunk, ChunkError};
 pub use cuboid::Cuboid;
 pub use fence::{Edges, Fence};
-pub use form::{CellBox, Form, Forms, Nature, Shape};
+pub use form::{CellBox, Form, Forms, Nature, Shape, Solids};
 pub use hex::{Direction, Hex, HexGrid};
-pub use movement::{Body, Controls, Movement, Mover, Obstacle};
+pub use movement::{Body, Controls, Mover, Obstacle};
 pub use position::{BadCell, BlockPos, ChunkPos, OutOfRange, Position};
 pub use ray::{Contact, enter_box, is_clear_line, trace_blocks};
-pub use settings::{Drive, Modes, MovementOverrides, Stance};
+pub use settings::{Drive, Modes, Movement, MovementOverrides, Stance};
 pub use terrain::{BadRule, Biome, Deposit, LandRules, Landscape, NoiseLayer, Scatter, Structure, Terrain};

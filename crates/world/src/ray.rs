@@ -1,6 +1,6 @@
 //! Rays through blocks and boxes.
 
-use crate::block::Solids;
+use crate::form::Solids;
 use crate::form::{CellBox, Form};
 use crate::position::{BlockPos, Position};
 

@@ -1,8 +1,38 @@
-//! The settings of movement that go beside a game's [`Movement`]. Speeds are millimetres a step.
+//! The settings of movement. Speeds are millimetres a step.
 
 use serde::{Deserialize, Serialize};
 
-use crate::movement::Movement;
+/// A game's movement settings, in millimetres and steps.
+///
+/// Speeds count up to 900.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Movement {
+    pub walk_speed: u16,
+    pub run_speed: u16,
+    pub jump_speed: u16,
+    pub gravity: u16,
+    pub ground_acceleration: u16,
+    pub air_acceleration: u16,
+    pub flight: bool,
+    /// An owned zone's size in metres as `[x, y, z]`. Bodies stay within it.
+    pub bounds: Option<[u32; 3]>,
+}
+
+impl Default for Movement {
+    /// At 20 steps a second: 4.4 m/s walking, 6.4 m/s running, and a jump of 1.4 m.
+    fn default() -> Self {
+        Self {
+            walk_speed: 220,
+            run_speed: 320,
+            jump_speed: 440,
+            gravity: 60,
+            ground_acceleration: 110,
+            air_acceleration: 30,
+            flight: false,
+            bounds: None,
+        }
+    }
+}
 
 /// The ways of moving that a game allows. A speed of 0 turns one off.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

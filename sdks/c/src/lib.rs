@@ -12,4 +12,5 @@ pub mod event;
 pub mod server;
 pub mod space;
 pub mod text;
+mod vector;
 mod worker;

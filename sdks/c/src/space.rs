@@ -7,6 +7,7 @@ use hexshard_protocol::{GameState, Rights};
 use hexshard_world::{Block, BlockPos, Body, Chunk, ChunkPos, Pitch, Position, Stance, Yaw};
 
 use crate::boundary::{Fault, FfiResult, bad};
+pub use crate::vector::HsVec3;
 
 /// The cells along one side of a chunk.
 pub const HS_CHUNK_SIDE: i32 = 32;
@@ -16,15 +17,6 @@ pub const HS_STANCE_STANDING: u8 = 0;
 pub const HS_STANCE_CROUCHING: u8 = 1;
 pub const HS_STANCE_SWIMMING: u8 = 2;
 pub const HS_STANCE_CLIMBING: u8 = 3;
-
-/// Metres, or metres a second. Y is up.
-#[repr(C)]
-#[derive(Clone, Copy, Default)]
-pub struct HsVec3 {
-    pub x: f64,
-    pub y: f64,
-    pub z: f64,
-}
 
 /// A 1 m cell by its lowest corner, in world coordinates; or a chunk, counted in chunks.
 #[repr(C)]

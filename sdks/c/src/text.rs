@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, CString, c_char};
 
-use crate::space::HsVec3;
+use crate::vector::HsVec3;
 
 /// UTF-8 that ends in a zero. The SDK copies what it is given, and never gives null.
 #[repr(transparent)]

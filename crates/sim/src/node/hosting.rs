@@ -10,7 +10,6 @@ use hexshard_zone::{Call, ConnectionId, Event, Output, Reply, Zone};
 use super::state::{Hosted, Node, PendingCall, Socket};
 use crate::api::Request;
 use crate::fault::Flaw;
-use crate::haulage;
 use crate::net::{Body, Host, Net};
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(10);
@@ -31,7 +30,7 @@ impl Node {
         let server = hosted.identity.server_id;
         self.process.zones.insert(server, hosted);
         if self.has_game {
-            self.tell(server, Event::Game(haulage::game()), net);
+            self.tell(server, Event::Game(crate::game::game()), net);
         }
         self.report_soon();
     }

@@ -12,7 +12,7 @@ use crate::client::Client;
 use crate::control::{Control, ControlProcess, OWNED_ZONE, Venue};
 use crate::coverage::Coverage;
 use crate::fault::Flaw;
-use crate::haulage::{self, Leg};
+use crate::haulage::Leg;
 use crate::market::COUNT;
 use crate::net::{Host, Net};
 use crate::node::Node;
@@ -85,7 +85,7 @@ impl Sim {
         (net.datagram_sockets, net.datagram_faults) = (setup.datagram_sockets, setup.datagram_faults);
         let mut model = Control::new(setup.world, setup.venue);
         model.safeguards = setup.flaw.map(Flaw::safeguards).unwrap_or_default();
-        model.bag_limits = setup.has_game.then(|| BagLimits::of(&haulage::game().manifest));
+        model.bag_limits = setup.has_game.then(|| BagLimits::of(&crate::game::game().manifest));
         let control = ControlProcess::new(model, &mut net);
         let node = |index| {
             let mut node = Node::new(Host::Node(index), setup.zones.clone(), setup.flaw, &mut net);

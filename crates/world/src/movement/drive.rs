@@ -2,8 +2,8 @@
 
 use super::vehicle::Vehicle;
 use super::{Body, Controls, MAX_SPEED, Movement, Mover, Obstacle};
-use crate::block::Solids;
 use crate::fence::Fence;
+use crate::form::Solids;
 use crate::settings::{Drive, Modes};
 
 impl Drive {

@@ -12,10 +12,10 @@ use serde::{Deserialize, Serialize};
 pub use self::mover::Mover;
 pub use self::surroundings::Obstacle;
 use crate::angle::{Pitch, Yaw};
-use crate::block::Solids;
 use crate::fence::Fence;
+use crate::form::Solids;
 use crate::position::{BlockPos, Position};
-use crate::settings::Modes;
+use crate::settings::{Modes, Movement};
 
 /// Along each axis, of any body but a vehicle.
 const MAX_SPEED: i64 = 900;
@@ -118,38 +118,6 @@ impl Body {
         self.grounded = was_stopped && dy < 0;
         self.velocity = [walked.x - from.x, if was_stopped { 0 } else { dy }, walked.z - from.z]
             .map(|mm| mm.clamp(i16::MIN.into(), i16::MAX.into()) as i16);
-    }
-}
-
-/// A game's movement settings, in millimetres and steps.
-///
-/// Speeds count up to 900.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Movement {
-    pub walk_speed: u16,
-    pub run_speed: u16,
-    pub jump_speed: u16,
-    pub gravity: u16,
-    pub ground_acceleration: u16,
-    pub air_acceleration: u16,
-    pub flight: bool,
-    /// An owned zone's size in metres as `[x, y, z]`. Bodies stay within it.
-    pub bounds: Option<[u32; 3]>,
-}
-
-impl Default for Movement {
-    /// At 20 steps a second: 4.4 m/s walking, 6.4 m/s running, and a jump of 1.4 m.
-    fn default() -> Self {
-        Self {
-            walk_speed: 220,
-            run_speed: 320,
-            jump_speed: 440,
-            gravity: 60,
-            ground_acceleration: 110,
-            air_acceleration: 30,
-            flight: false,
-            bounds: None,
-        }
     }
 }
 

@@ -4,8 +4,8 @@ use super::prism::{Axis, Hull};
 use super::surroundings::{Inside, Obstacle, Surroundings};
 use super::{Body, Controls, MAX_SIDE_MM, MAX_SPEED, Movement, STEP_MM, approach, length, next_level};
 use crate::angle::UNIT;
-use crate::block::Solids;
 use crate::fence::Fence;
+use crate::form::Solids;
 use crate::position::Position;
 use crate::settings::{Modes, Stance};
 

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::STEP_MM;
 use super::prism::{Axis, Contact, Hull, Prism};
 use crate::angle::{UNIT, Yaw};
-use crate::block::Solids;
 use crate::cuboid::Cuboid;
+use crate::form::Solids;
 use crate::form::{CellBox, Form, Nature};
 use crate::position::{BlockPos, Position};
 

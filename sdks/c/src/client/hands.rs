@@ -5,10 +5,10 @@ use std::mem::MaybeUninit;
 use hexshard_protocol::wire::{Held, ItemAction};
 use hexshard_protocol::{ItemId, UniqueId};
 
+use super::lists::{HsProjectile, HsUniqueItem};
 use super::state::{HsClient, with};
 use crate::boundary::{FfiResult, HsResult, bad, give, given};
 use crate::space::{HsVec3, pitch_degrees};
-use crate::text::HsText;
 
 pub const HS_ACTION_NONE: u32 = 0;
 /// It fires a weapon.
@@ -30,28 +30,6 @@ pub struct HsHands {
     pub rounds: u16,
     /// The time left of a reload, or 0.
     pub reload_ms: u32,
-    /// Room for later versions.
-    pub reserved: [u64; 4],
-}
-
-/// As it should be drawn now.
-#[repr(C)]
-pub struct HsProjectile {
-    /// It keeps its id from hex to hex.
-    pub id: u32,
-    pub kind: u16,
-    pub position: HsVec3,
-    pub velocity: HsVec3,
-    /// Room for later versions.
-    pub reserved: [u64; 4],
-}
-
-/// One of the bag's items that has data of its own.
-#[repr(C)]
-pub struct HsUniqueItem {
-    pub unique: u64,
-    pub item: u16,
-    pub json: HsText,
     /// Room for later versions.
     pub reserved: [u64; 4],
 }

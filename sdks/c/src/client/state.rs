@@ -11,7 +11,7 @@ use hexshard_protocol::wire::Request;
 use hexshard_protocol::{Code, Refusal};
 
 use super::events::{closed, translate, unanswered};
-use super::hands::{HsProjectile, HsUniqueItem};
+use super::lists::{HsProjectile, HsUniqueItem};
 use crate::account::LoggingIn;
 use crate::boundary::{FfiResult, Guarded, HsResult};
 use crate::event::Event;

@@ -295,12 +295,43 @@ void clients() {
   EXPECT(next(ann, HS_EVENT_KIND_DISAPPEARED).who == other);
 }
 
+// In the game of the page's range tests.
+void weapons() {
+  constexpr uint16_t rifle = 200, mortar = 201, sword = 203, bullet = 204;
+  Account account = log_in("Ann");
+  Client ann = std::move(*Client::create(account, {arguments[3].c_str(), 32, HS_TRANSPORT_AUTO, {}}));
+  next(ann, HS_EVENT_KIND_READY);
+  EXPECT(ann.send("lane", "\"dummy\""));
+  until([&] { return ann.entities()->size() == 1 && std::abs(ann.view()->body.position.x - 0.5) < 0.01; });
+  const HsEntity dummy = ann.entities()->at(0);
+
+  EXPECT(ann.hold(rifle) && ann.aim_at({dummy.position.x, dummy.position.y + 1, dummy.position.z}));
+  EXPECT(ann.use_item(HS_ACTION_PRIMARY));
+  const Event used = next(ann, HS_EVENT_KIND_USED), hurt = next(ann, HS_EVENT_KIND_HURT);
+  EXPECT(used.item == rifle && used.points.size() == 1 && std::abs(used.points[0].x - 4.35) < 0.02);
+  EXPECT(hurt.target == dummy.id && hurt.who == ann.view()->entity && hurt.number == 10);
+  until([&] { return ann.hands()->rounds == 2 && *ann.items(bullet) == 19; });
+
+  EXPECT(ann.hold(mortar) && ann.set_pitch(20) && ann.set_trigger(HS_ACTION_PRIMARY));
+  until([&] { return !ann.projectiles()->empty(); });
+  EXPECT(ann.set_trigger(HS_ACTION_NONE) && ann.projectiles()->at(0).velocity.x > 23);
+  EXPECT(next(ann, HS_EVENT_KIND_IMPACT).points.at(0).x > 40);
+
+  EXPECT(answer(ann, ann.send("lane", "\"heirloom\"")).empty());
+  until([&] { return ann.unique_items()->size() == 1; });
+  const HsUniqueItem heirloom = ann.unique_items()->at(0);
+  EXPECT(heirloom.item == sword && heirloom.json == std::string(R"({"name":"<b>Thorn</b>"})"));
+
+  EXPECT(ann.set_crouch(true));
+  until([&] { return ann.view()->stance == HS_STANCE_CROUCHING; });
+}
+
 } // namespace
 
 int main(int argc, char **argv) {
   arguments.assign(argv + 1, argv + argc);
-  const std::map<std::string, void (*)()> stories{{"geometry", geometry}, {"logins", logins},
-                                                  {"chunks", chunks},     {"melee", melee},
-                                                  {"rights", rights},     {"clients", clients}};
+  const std::map<std::string, void (*)()> stories{
+      {"geometry", geometry}, {"logins", logins},   {"chunks", chunks},  {"melee", melee},
+      {"rights", rights},     {"clients", clients}, {"weapons", weapons}};
   stories.at(arguments.at(0))();
 }

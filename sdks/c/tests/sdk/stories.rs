@@ -70,3 +70,12 @@ async fn cpp_clients_see_hear_and_strike_each_other() {
     let cluster = Cluster::serve(setup()).await;
     tell("clients", &cluster, ZoneId::Hex(cluster.admin.flat_world(100).await, Hex::default()), "").await;
 }
+
+#[tokio::test]
+async fn cpp_client_shoots_lobs_a_shell_crouches_and_reads_an_items_data() {
+    let game = concat!(env!("CARGO_MANIFEST_DIR"), "/../../web/tests/game/range");
+    let cluster = Cluster::serve(setup().with("game", game)).await;
+    let terrain = json!({ "generator": "flat", "height": 32 });
+    let world = cluster.admin.world(json!({ "name": "Range", "rings": 0, "terrain": terrain })).await;
+    tell("weapons", &cluster, ZoneId::Hex(world, Hex::default()), "").await;
+}

@@ -2,7 +2,7 @@
 
 import type { Fence } from "./fence.js";
 import type { Forms } from "./form.js";
-import type { Body, Movement, StepControls } from "./movement.js";
+import type { Body, Movement, StepControls } from "./body.js";
 import { Mover } from "./mover.js";
 import type { Obstacle } from "./obstacle.js";
 import type { Drive, Modes } from "./settings.js";

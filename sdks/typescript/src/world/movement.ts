@@ -3,6 +3,7 @@
  * give the server's results exactly; positions outgrow 32 bits, so no bit operator may touch them.
  */
 
+import type { Body, Movement, StepControls } from "./body.js";
 import { type Fence, UNIT } from "./fence.js";
 import { AIR_FORM, CUBE_FORM } from "./form.js";
 import { Mover } from "./mover.js";
@@ -10,40 +11,7 @@ import { DEFAULT_MODES } from "./settings.js";
 import { add, divide, isWithin, type Vec3 } from "./space.js";
 import { cellOf, headingOf, length, limited, PLAYER_SIZE_MM } from "./stepping.js";
 
-export interface StepControls {
-  /** From -127 to 127. */
-  readonly forward: number;
-  readonly right: number;
-  /** 65,536ths of a turn. */
-  readonly yaw: number;
-  readonly jump: boolean;
-  readonly run: boolean;
-  /** From -127 to 127 while flying. */
-  readonly lift?: number;
-  /** 65,536ths of a turn upwards. It aims, and does not affect the step. */
-  readonly pitch?: number;
-  /** Crouches where the game allows it, dives in a liquid, and goes down what is climbed. */
-  readonly crouch?: boolean;
-}
-
-export interface Body {
-  readonly position: Vec3;
-  readonly velocity: Vec3;
-  readonly yaw: number;
-  readonly grounded: boolean;
-}
-
-export interface Movement {
-  readonly walkSpeed: number;
-  readonly runSpeed: number;
-  readonly jumpSpeed: number;
-  readonly gravity: number;
-  readonly groundAcceleration: number;
-  readonly airAcceleration: number;
-  readonly flight: boolean;
-  /** An owned zone's size in metres. Bodies stay within it. */
-  readonly bounds?: Vec3;
-}
+export type { Body, Movement, StepControls };
 
 /** Tells whether a cell is solid. */
 export type Solids = (cell: Vec3) => boolean;

@@ -2,7 +2,7 @@
 
 import { type Fence, UNIT } from "./fence.js";
 import type { Forms } from "./form.js";
-import type { Body, Movement, StepControls } from "./movement.js";
+import type { Body, Movement, StepControls } from "./body.js";
 import type { Obstacle } from "./obstacle.js";
 import { type Axis, Hull } from "./prism.js";
 import { heightMm, type Modes, type Stance } from "./settings.js";

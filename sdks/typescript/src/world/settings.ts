@@ -1,6 +1,6 @@
 /** The settings of movement that go beside a game's `Movement`. Speeds are millimetres a step. */
 
-import type { Movement } from "./movement.js";
+import type { Movement } from "./body.js";
 
 /** The ways of moving that a game allows. A speed of 0 turns one off. */
 export interface Modes {

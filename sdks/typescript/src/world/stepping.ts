@@ -1,7 +1,7 @@
 /** The limits and the arithmetic that the steps of walkers and of vehicles share. */
 
 import { UNIT } from "./fence.js";
-import type { Body, Movement } from "./movement.js";
+import type { Body, Movement } from "./body.js";
 import { clamp, type Vec3 } from "./space.js";
 
 /** Along each axis, of any body but a vehicle. */

@@ -1,7 +1,7 @@
 /** The step of a vehicle: a box that turns with its yaw, and rides on the highest thing beneath it. */
 
 import { type Fence, UNIT } from "./fence.js";
-import type { Body, Movement, StepControls } from "./movement.js";
+import type { Body, Movement, StepControls } from "./body.js";
 import { type Axis, Hull } from "./prism.js";
 import { clamp, divide, type Vec3 } from "./space.js";
 import {
