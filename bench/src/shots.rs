@@ -14,6 +14,7 @@ use hexshard_zone::{Game, HookResult, RayHit, RayOptions, Rules, Scene};
 use crate::figures::percentile;
 use crate::host::Host;
 use crate::output::{self, Times, rounded};
+use crate::terrain;
 
 const TARGET: u16 = 1;
 const TARGETS: usize = 2000;
@@ -203,7 +204,7 @@ fn projectiles(name: &'static str, terrain: &Terrain) -> anyhow::Result<()> {
 }
 
 pub(crate) fn run() -> anyhow::Result<()> {
-    for (name, terrain) in [("flat", Terrain::Flat { height: 32 }), ("hills", Terrain::Hills { seed: 7 })] {
+    for (name, terrain) in [("flat", Terrain::Flat { height: 32 }), ("frontier", terrain::frontier()?)] {
         rays(name, &terrain)?;
         projectiles(name, &terrain)?;
     }
