@@ -23,6 +23,10 @@ use crate::borders::{Links, Relay};
 use crate::context::Context;
 use crate::sessions::Sessions;
 
+/// The cells of land that has not been generated which a tick's shots may work out, and its projectiles likewise. It
+/// takes about 5 ms.
+const NEW_CELLS_PER_TICK: u64 = 16_384;
+
 pub(crate) struct Combat {
     respawns: Respawns,
     /// Those whose victim is between two hexes.
@@ -31,6 +35,8 @@ pub(crate) struct Combat {
     explosions: VecDeque<Explosion>,
     block_damage: BlockDamage,
     rays_this_tick: usize,
+    /// The count of cells worked out at which this tick's shots stop.
+    cell_limit: u64,
     shots_fired: u64,
 }
 
@@ -54,6 +60,7 @@ impl Combat {
             explosions,
             block_damage,
             rays_this_tick: 0,
+            cell_limit: 0,
             shots_fired: 0,
         }
     }

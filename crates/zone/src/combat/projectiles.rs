@@ -8,8 +8,8 @@ use hexshard_protocol::api::{Outcome, ProjectileType};
 use hexshard_protocol::wire::{Message, ServerMessage};
 use hexshard_world::{Direction, Edges, Fence, Position};
 
-use super::CombatHandler;
 use super::targets::{is_allowed, stops_shots};
+use super::{CombatHandler, NEW_CELLS_PER_TICK};
 use crate::attack::{Hit, Impact, Projectile, Relayed};
 use crate::grid::GridCell;
 use crate::origin::Origin;
@@ -145,7 +145,15 @@ impl CombatHandler<'_> {
             let neighbours =
                 Direction::ALL.into_iter().filter(|&edge| self.links.zone_behind(edge).is_some());
             let neighbours = neighbours.collect();
-            flying.retain_mut(|projectile| self.fly(projectile, neighbours));
+            let (cell_limit, mut waiting) =
+                (self.cx.world.blocks().cells_worked_out() + NEW_CELLS_PER_TICK, 0);
+            flying.retain_mut(|projectile| {
+                let must_wait = self.cx.world.blocks().cells_worked_out() >= cell_limit;
+                waiting += usize::from(must_wait);
+                must_wait || self.fly(projectile, neighbours)
+            });
+            // They go first in the next tick.
+            flying.rotate_right(waiting);
         }
         self.combat.projectiles.flying.append(&mut flying);
         for (at, frame) in std::mem::take(&mut self.combat.projectiles.news).into_values() {

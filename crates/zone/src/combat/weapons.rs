@@ -8,8 +8,8 @@ use hexshard_protocol::wire::{ItemAction, ServerMessage};
 use hexshard_protocol::{EntityId, PlayerId, Refusal};
 use hexshard_world::{Pitch, Position, Yaw};
 
-use super::CombatHandler;
 use super::targets::{is_allowed, is_spared, stops_shots};
+use super::{CombatHandler, NEW_CELLS_PER_TICK};
 use crate::attack::{Attacker, Hit, ItemUse, Projectile, Shot};
 use crate::origin::Origin;
 use crate::outbox::Reach;
@@ -132,6 +132,7 @@ impl Aim<'_> {
 impl CombatHandler<'_> {
     pub(super) fn use_items(&mut self) {
         self.combat.rays_this_tick = 0;
+        self.combat.cell_limit = self.cx.world.blocks().cells_worked_out() + NEW_CELLS_PER_TICK;
         for item_use in self.sessions.take_uses() {
             let payer = Payer::Player(item_use.player_id);
             if self.cx.scripts.scheduler().may_run(payer) {
@@ -160,7 +161,9 @@ impl CombatHandler<'_> {
         let world = &self.cx.world;
         let player = world.entities().player(player_id).filter(|player| player.health() > 0);
         let Some((player, attacker)) = player.zip(world.attacker(id)) else { return };
-        if !player.is_staying() || self.combat.rays_this_tick >= MAX_RAYS_PER_TICK {
+        let is_tick_full = self.combat.rays_this_tick >= MAX_RAYS_PER_TICK
+            || world.blocks().cells_worked_out() >= self.combat.cell_limit;
+        if !player.is_staying() || is_tick_full {
             return self.sessions.postpone_use(item_use);
         }
         let (hold, can_commit) = (player.hold(), self.cx.can_commit());

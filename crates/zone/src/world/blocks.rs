@@ -29,6 +29,7 @@ pub(crate) struct Blocks {
     next_victim: usize,
     chunks_made: u64,
     distant_chunks_this_tick: u32,
+    cells_worked_out: u64,
 }
 
 impl Blocks {
@@ -43,6 +44,7 @@ impl Blocks {
             next_victim: 0,
             chunks_made: 0,
             distant_chunks_this_tick: 0,
+            cells_worked_out: 0,
         }
     }
 
@@ -62,6 +64,11 @@ impl Blocks {
     /// Counts the chunks that have been generated, so that a caller can hold its share of that work to a budget.
     pub(crate) fn chunks_made(&self) -> u64 {
         self.chunks_made
+    }
+
+    /// The same for the cells that [`DistantBlocks`] has worked out by themselves.
+    pub(crate) fn cells_worked_out(&self) -> u64 {
+        self.cells_worked_out
     }
 
     pub(crate) fn get(&mut self, cell: BlockPos) -> Block {
@@ -150,6 +157,7 @@ impl DistantBlocks<'_> {
         let is_last = blocks.cache.get_index(blocks.last_slot).is_some_and(|(at, _)| *at == cell.chunk());
         if !is_last && !blocks.is_at_hand(cell) {
             if blocks.distant_chunks_this_tick == DISTANT_CHUNKS_PER_TICK {
+                blocks.cells_worked_out += 1;
                 return blocks.peek(cell);
             }
             blocks.distant_chunks_this_tick += 1;

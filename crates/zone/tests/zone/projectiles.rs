@@ -210,3 +210,20 @@ fn too_many_projectiles_and_too_fast_a_one_are_named_errors() {
         assert!(faults.iter().any(|fault| fault.contains(words)), "{words} in {faults:?}");
     }
 }
+
+#[test]
+fn thousands_that_race_over_new_land_take_turns_and_all_come_down() {
+    let mut range = Range::with(|game| game.projectiles.iter_mut().for_each(|it| it.lifetime_ms = 200));
+    range.join(ground(0, 0));
+    range.script(|scene| {
+        (0..4000).try_for_each(|n| {
+            let (z, x) = f64::from(n).sin_cos();
+            let velocity = [x * 400_000.0, f64::from(n % 250) * 1000.0, z * 400_000.0].map(|it| it as i32);
+            scene.launch(SHELL, ground(0, 0).centre().raised(30_000), velocity, None)
+        })
+    });
+    range.ticks(5);
+    assert!(impacts(&range).len() < 2000, "all have flown their four ticks");
+    range.ticks(60);
+    assert_eq!(impacts(&range).len(), 4000);
+}
