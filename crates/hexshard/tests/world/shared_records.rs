@@ -5,6 +5,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use hexshard_client::{Account, Event};
 use hexshard_protocol::api::{LeaseRequest, NewSubZone, Period, SubZone};
+use hexshard_protocol::wire::Pose;
 use hexshard_protocol::{Code, EntityId, OwnedZoneId, ZoneId};
 use hexshard_testbed::{Cluster, Player, Setup, eventually, in_time, until};
 use hexshard_world::{Block, BlockPos, Controls, Position};
@@ -185,7 +186,9 @@ async fn a_cart_is_driven_from_either_instance_and_seen_on_the_other() {
         until("the cart to be seen moving", async || seen_at(watcher, cart).x > goal_mm).await;
         driver.set_controls(Controls { jump: true, ..Controls::default() });
         driver.until("the cart to stop", |session| session.body().velocity == [0; 3]).await;
-        until("both to see it in one place", async || seen_at(&ann, cart) == seen_at(&cat, cart)).await;
+        // Its driver predicts it to the millimetre, and the wire has centimetres.
+        let on_the_wire = |player| Pose::new(seen_at(player, cart), EAST);
+        until("both to see it in one place", async || on_the_wire(&ann) == on_the_wire(&cat)).await;
         accepted(driver.dismount()).await;
     }
     cluster.clean_audit().await;
