@@ -65,10 +65,14 @@ impl RequestHandler<'_> {
         if done_at <= cx.now {
             return Ok(true);
         }
+        // One who only taps the block is still told what it needs.
+        if done_at == Duration::MAX {
+            return Ok(false);
+        }
         if requests.given_up.is_some_and(|last| last.session == id.session && id.number <= last.number) {
             return Err(Refusal::new(Code::Cancelled, "you have stopped digging"));
         }
-        if done_at != Duration::MAX && earlier.is_none_or(|dig| dig.done_at != done_at) {
+        if earlier.is_none_or(|dig| dig.done_at != done_at) {
             let left_ms = (done_at - cx.now).as_millis().max(1) as u32;
             let digging = ServerMessage::Digging { entity: player.id(), cell, left_ms };
             cx.outbox.broadcast(Reach::Near(cell.centre()), &digging);

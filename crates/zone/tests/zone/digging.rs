@@ -90,6 +90,10 @@ fn a_block_that_needs_its_tool_is_dug_with_nothing_else() {
         range.actors[miner].answers[&id]
     };
     assert_eq!(dig(&mut range, 0, false), Err(Code::NeedsTool));
+    let tap = range.request(miner, Request::Remove { cell: ground(2, 0) });
+    range.send(miner, &ClientMessage::StopDigging.to_frame());
+    ticks_until_answered(&mut range, miner, tap);
+    assert_eq!(range.actors[miner].answers[&tap], Err(Code::NeedsTool));
     assert_eq!(dig(&mut range, 0, true), Ok(()), "the request overtook the input");
     range.script(move |scene| scene.issue(entity(miner), PICK, -1));
     assert_eq!(dig(&mut range, 1, true), Err(Code::NeedsTool));

@@ -153,7 +153,7 @@ test.each(["websocket", "webtransport"] as const)(
     const bo = await enter(cluster.url, world, "Bo");
     await bo.send("stand", { x: 10.5, y: 32, z: 0.5 });
     const heldByOthers = new Set<number | undefined>();
-    bo.on("describe", ({ held }) => heldByOthers.add(held));
+    bo.on("tick", () => bo.entities.forEach(({ held }) => heldByOthers.add(held)));
 
     const scene = { url: cluster.url, world, target: bo.player.id, transport };
     const { id, ...outcome } = await (transport === "websocket" ? play(sdk, scene) : playInPage(scene));
