@@ -13,7 +13,7 @@ pub const REACH_MM: i64 = 20_000;
 pub const CROSS_AT_MM: i64 = 2000;
 /// The chat lines that a player may say at once.
 pub const BURST_LINES: u32 = 5;
-const CHEST_HEIGHT_MM: i64 = 1200;
+pub const CHEST_HEIGHT_MM: i64 = 1200;
 /// Longer than any name, and short enough to keep a commit small.
 const MAX_RECIPIENT_BYTES: usize = 256;
 

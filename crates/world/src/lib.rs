@@ -23,7 +23,7 @@ pub use fence::{Edges, Fence};
 pub use form::{CellBox, Form, Forms, Nature, Shape, Solids};
 pub use hex::{Direction, Hex, HexGrid};
 pub use movement::{Body, Controls, Mover, Obstacle};
-pub use position::{BadCell, BlockPos, ChunkPos, OutOfRange, Position};
+pub use position::{BadCell, BlockPos, ChunkPos, OutOfRange, Position, level_distance_mm};
 pub use ray::{Contact, enter_box, is_clear_line, trace_blocks};
 pub use settings::{Drive, Modes, Movement, MovementOverrides, Stance};
 pub use terrain::{BadRule, Biome, Deposit, LandRules, Landscape, NoiseLayer, Scatter, Structure, Terrain};

@@ -54,6 +54,11 @@ impl Position {
     }
 }
 
+/// Along the ground.
+pub fn level_distance_mm(from: Position, to: Position) -> i64 {
+    from.distance_mm(Position { y: from.y, ..to })
+}
+
 /// A 1 m cell, named by its lowest corner. In JSON, `[x, y, z]`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "[i32; 3]", into = "[i32; 3]")]

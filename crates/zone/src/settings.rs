@@ -5,6 +5,16 @@ use std::time::Duration;
 /// The game time that a tick stands for, however long it really takes.
 pub(crate) const STEP: Duration = Duration::from_millis(50);
 
+/// From millimetres a second to millimetres a step.
+pub(crate) fn per_step(mm_s: i64) -> i64 {
+    mm_s * STEP.as_millis() as i64 / 1000
+}
+
+/// A velocity in millimetres a second, as a body's impulse.
+pub(crate) fn impulse_of(velocity_mm_s: [i32; 3]) -> [i16; 3] {
+    velocity_mm_s.map(|mm_s| per_step(mm_s.into()).clamp(i16::MIN.into(), i16::MAX.into()) as i16)
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ZoneSettings {

@@ -7,7 +7,7 @@ use hexshard_commit::Party;
 use hexshard_protocol::ServerId;
 use hexshard_protocol::api::Mail;
 use hexshard_protocol::wire::{Pose, Request};
-use hexshard_world::{BlockPos, Position};
+use hexshard_world::{BlockPos, level_distance_mm};
 
 use super::bags::has_room;
 use super::breach::{Breach, require};
@@ -19,10 +19,6 @@ use crate::node::Node;
 
 /// Sight is judged between 16 m cells, which adds up to two diagonals of one.
 const SIGHT_SLACK_MM: i64 = 46_000;
-
-fn level_distance_mm(a: Position, b: Position) -> i64 {
-    a.distance_mm(Position { y: a.y, ..b })
-}
 
 /// Clients, servers and the store all hold the same world. Seats must too, if none can have been lost.
 pub(crate) fn all_agree(

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use hexshard_protocol::api::{Action, Attack, Outcome, Weapon};
-use hexshard_protocol::checks::melee_reach;
+use hexshard_protocol::checks::{CHEST_HEIGHT_MM, melee_reach};
 use hexshard_protocol::wire::{ItemAction, ServerMessage};
 use hexshard_protocol::{EntityId, PlayerId, Refusal};
 use hexshard_world::{Pitch, Position, Yaw};
@@ -20,7 +20,6 @@ use crate::world::{Effect, Ray, Rewind, World, storage_away, too_many_projectile
 
 /// Further shots wait for the next tick.
 const MAX_RAYS_PER_TICK: usize = 1024;
-const CHEST_HEIGHT_MM: i64 = 1200;
 
 /// A unit vector within `spread_mdeg` of the aim. All parts of that cone are as likely.
 fn scatter(ItemUse { yaw, pitch, .. }: ItemUse, spread_mdeg: u32, random: &mut fastrand::Rng) -> [f64; 3] {

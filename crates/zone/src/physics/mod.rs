@@ -23,7 +23,7 @@ use crate::area::{Area, Bounds};
 use crate::borders::ThingFences;
 use crate::context::Context;
 use crate::sessions::{Driving, Sessions};
-use crate::settings::STEP;
+use crate::settings::{STEP, impulse_of};
 use crate::table::Table;
 use crate::world::World;
 
@@ -146,10 +146,7 @@ impl Physics {
             return self.engine.push(id.0, velocity_mm_s);
         }
         if let Some(mut body) = world.entities().local(id).map(|thing| thing.body()) {
-            let mm_a_step = |mm_s: i32| i64::from(mm_s) * STEP.as_millis() as i64 / 1000;
-            body.add_impulse(
-                velocity_mm_s.map(|it| mm_a_step(it).clamp(i16::MIN.into(), i16::MAX.into()) as i16),
-            );
+            body.add_impulse(impulse_of(velocity_mm_s));
             world.set_body(id, body);
         }
     }

@@ -41,7 +41,7 @@ pub(super) struct Actions {
 }
 
 /// One player's part of a tick.
-struct Turn<'a> {
+struct PlayerTick<'a> {
     player_id: PlayerId,
     session: &'a mut Session,
     world: &'a mut World,
@@ -75,7 +75,7 @@ impl Sessions {
                 ServerMessage::Adjust(adjust).write(&mut client.outbox);
             }
             session.begin_hand_tick(world, player);
-            let mut turn = Turn {
+            let mut player_tick = PlayerTick {
                 player_id,
                 session,
                 manifest: &manifest,
@@ -87,8 +87,8 @@ impl Sessions {
                 driven: player.ride().filter(|ride| ride.seat == 0).map(|ride| ride.vehicle),
                 world,
             };
-            turn.apply_inputs(step_us, earned_us);
-            turn.end(tick, period);
+            player_tick.apply_inputs(step_us, earned_us);
+            player_tick.end(tick, period);
         }
     }
 
@@ -113,7 +113,7 @@ impl Sessions {
     }
 }
 
-impl Turn<'_> {
+impl PlayerTick<'_> {
     fn apply_inputs(&mut self, step_us: u32, earned_us: u32) {
         let max_credit_us = step_us.saturating_mul(MAX_SAVED_STEPS);
         let Session { progress, ticks_without_input, .. } = self.session;
@@ -123,8 +123,10 @@ impl Turn<'_> {
         self.adjust(None);
         for step in 0..MAX_STEPS_PER_TICK {
             // A shot leaves from where others were last shown the player, so nobody ducks out and back within a tick.
-            let next = self.session.inputs.peek_after(self.session.progress.last_input);
-            if step > 0 && next.is_some_and(|input| self.session.would_use(self.manifest, input)) {
+            if step > 0
+                && let Some(next) = self.session.inputs.peek_after(self.session.progress.last_input)
+                && self.session.would_use(self.manifest, next)
+            {
                 break;
             }
             let Session { progress, inputs, ticks_without_input, .. } = self.session;

@@ -5,10 +5,9 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use hexshard_world::Position;
+use hexshard_world::{Position, level_distance_mm};
 use pathfinding::directed::dijkstra::{DijkstraReachableItem, dijkstra_reach};
 
-use super::ground::level_distance_mm;
 use crate::table::Table;
 
 /// The estimate counts for this much. Open ground then takes one visit a metre, and paths may be a little long.

@@ -2,10 +2,8 @@
 
 use hexshard_protocol::EntityId;
 use hexshard_protocol::api::Kind;
-use hexshard_world::{Body, Controls, Fence, Modes, Movement, Mover, Position, Yaw};
+use hexshard_world::{Body, Controls, Fence, Modes, Movement, Mover, Position, Yaw, level_distance_mm};
 
-use super::ground::level_distance_mm;
-use crate::settings::STEP;
 use crate::world::World;
 
 /// A body that is this near to a corner of its route is put exactly there, so that it fits a gap of its own width.
@@ -17,11 +15,6 @@ const FULL_GRIP: u16 = 4000;
 /// A tenth of a turn.
 const MAX_TURN_PER_STEP: i16 = 6554;
 const MAX_STAGGER_TICKS: u8 = 60;
-
-/// Millimetres a step.
-pub(super) fn per_step(mm_s: i64) -> i64 {
-    mm_s * STEP.as_millis() as i64 / 1000
-}
 
 /// One step of a walk.
 #[derive(Clone, Copy)]

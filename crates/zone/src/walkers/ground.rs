@@ -5,7 +5,7 @@
 use std::ops::RangeInclusive;
 
 use hexshard_protocol::EntityId;
-use hexshard_world::{BlockPos, Mover, Nature, Obstacle, Position, Solids, is_clear_line};
+use hexshard_world::{BlockPos, Mover, Nature, Obstacle, Position, Solids, is_clear_line, level_distance_mm};
 
 use super::limits::Limits;
 use crate::world::World;
@@ -23,11 +23,6 @@ const SAMPLE_MM: i64 = 500;
 const SAME_THINGS_MM: i64 = 2000;
 
 const NEIGHBOURS: [(i64, i64); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
-
-/// Along the ground.
-pub(super) fn level_distance_mm(from: Position, to: Position) -> i64 {
-    from.distance_mm(Position { y: from.y, ..to })
-}
 
 /// The eight places a metre around a spot, at its height.
 pub(super) fn neighbours(spot: Position) -> impl Iterator<Item = Position> {

@@ -20,18 +20,19 @@ mod trip;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use gait::{Gait, is_at_rest, per_step};
+use gait::{Gait, is_at_rest};
 use hexshard_protocol::EntityId;
 use hexshard_protocol::api::Kind;
 use hexshard_protocol::checks::CROSS_AT_MM;
 use hexshard_world::{BlockPos, Cuboid, Edges};
 use limits::Limits;
 use planner::Planner;
-use trip::{Trip, Turn};
+use trip::{Trip, TripContext};
 
 use crate::borders::ThingFences;
 use crate::context::Context;
 use crate::events;
+use crate::settings::impulse_of;
 use crate::world::{Entity, World};
 
 /// Once the walkers' steps have generated so many chunks in a tick, those that need more wait for the next.
@@ -137,8 +138,7 @@ impl Walkers {
             return;
         };
         let mut body = thing.body();
-        let impulse =
-            velocity_mm_s.map(|mm_s| per_step(mm_s.into()).clamp(i16::MIN.into(), i16::MAX.into()) as i16);
+        let impulse = impulse_of(velocity_mm_s);
         if impulse != [0; 3] {
             body.add_impulse(impulse);
             walker.gait.stagger();
@@ -229,8 +229,16 @@ impl Walkers {
             let (fence, mut stride) = (fences.of(id), None);
             if let Some(trip) = trip.as_mut().filter(|_| !gait.is_staggering() && !*is_dead) {
                 let (fence, mover) = (fence.as_ref(), gait.mover());
-                stride =
-                    trip.advance(&mut Turn { world, planner, limits: &limits, fence, tick, id, mover, body });
+                stride = trip.advance(&mut TripContext {
+                    world,
+                    planner,
+                    limits: &limits,
+                    fence,
+                    tick,
+                    id,
+                    mover,
+                    body,
+                });
                 edges |= trip.edges_needed(&limits, body.position).0;
                 // No hook can change a thing that is leaving. The next hex finds how its walk stands.
                 if can_commit && is_staying {

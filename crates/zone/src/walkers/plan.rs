@@ -1,8 +1,8 @@
 //! Making one walker's route, in small steps: finding the ground at its goal, searching, and smoothing.
 
-use hexshard_world::{Mover, Position};
+use hexshard_world::{Mover, Position, level_distance_mm};
 
-use super::ground::{Ground, Things, level_distance_mm};
+use super::ground::{Ground, Things};
 use super::route::{End, Route};
 use super::search::{Found, Search};
 use super::smoothing::Smoothing;

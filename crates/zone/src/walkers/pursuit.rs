@@ -1,9 +1,9 @@
 //! Keeping track of the entity that a walker follows.
 
 use hexshard_protocol::EntityId;
-use hexshard_world::{Body, Mover, Position};
+use hexshard_world::{Body, Mover, Position, level_distance_mm};
 
-use super::ground::{Ground, level_distance_mm};
+use super::ground::Ground;
 use super::limits::Limits;
 use super::target::{BESIDE_HEIGHT_MM, Target};
 use crate::world::World;

@@ -1,9 +1,9 @@
 //! A planned route, and how far along it a walker is.
 
-use hexshard_world::{Body, Cuboid, Edges, Fence, Mover, Position, Yaw};
+use hexshard_world::{Body, Cuboid, Edges, Fence, Mover, Position, Yaw, level_distance_mm};
 
 use super::gait::{AT_MM, Stride};
-use super::ground::{STEP_MM, level_distance_mm};
+use super::ground::STEP_MM;
 use super::limits::Limits;
 
 /// A walker steers for a point at least this far ahead on its line, so that it keeps to the line.

@@ -1,8 +1,8 @@
 //! The spots at which a search may end.
 
-use hexshard_world::Position;
+use hexshard_world::{Position, level_distance_mm};
 
-use super::ground::{Ground, level_distance_mm};
+use super::ground::Ground;
 
 /// How far above or below an entity a follower may be, and still be with it.
 pub(super) const BESIDE_HEIGHT_MM: i64 = 2500;

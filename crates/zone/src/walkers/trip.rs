@@ -3,10 +3,10 @@
 
 use hexshard_protocol::EntityId;
 use hexshard_protocol::api::Walk;
-use hexshard_world::{Body, Cuboid, Edges, Fence, Mover, Position};
+use hexshard_world::{Body, Cuboid, Edges, Fence, Mover, Position, level_distance_mm};
 
-use super::gait::{Stride, per_step};
-use super::ground::{Ground, Things, level_distance_mm};
+use super::gait::Stride;
+use super::ground::{Ground, Things};
 use super::limits::Limits;
 use super::plan::{Planned, Query};
 use super::planner::Planner;
@@ -15,13 +15,12 @@ use super::route::{End, Progress, Route};
 use super::setbacks::Setbacks;
 use super::target::Target;
 use crate::origin::{GameEvent, WalkOutcome};
-use crate::world::World;
+use crate::settings::per_step;
+use crate::world::{SAME_GOAL_MM, World};
 
 /// Millimetres a step. Below this the step's rounding would decide the direction.
 const MIN_SPEED: i64 = 5;
 const WARY_SPEED: i64 = 200;
-/// A walker keeps to its route, until the next is ready, if its goal moves no further than this.
-const SAME_GOAL_MM: i64 = 4000;
 /// A follower plans again once its leader has moved this far.
 const LEADER_MOVED_MM: i64 = 500;
 /// The next leg is planned this far from the end of the last.
@@ -44,7 +43,7 @@ const REST_TICKS: u64 = 40;
 const RAISE_AGAIN_TICKS: u64 = 40;
 
 /// What a trip is lent for one tick.
-pub(super) struct Turn<'a> {
+pub(super) struct TripContext<'a> {
     pub(super) world: &'a mut World,
     pub(super) planner: &'a mut Planner,
     pub(super) limits: &'a Limits,
@@ -183,31 +182,31 @@ impl Trip {
     }
 
     /// Which way to step in this tick, if any.
-    pub(super) fn advance(&mut self, turn: &mut Turn) -> Option<Stride> {
+    pub(super) fn advance(&mut self, cx: &mut TripContext) -> Option<Stride> {
         if !self.is_under_way() {
             return None;
         }
-        let sighting = self.look_for_leader(turn);
-        let stride = if sighting == Some(Sighting::Close) { None } else { self.follow_route(turn, sighting) };
+        let sighting = self.look_for_leader(cx);
+        let stride = if sighting == Some(Sighting::Close) { None } else { self.follow_route(cx, sighting) };
         if sighting == Some(Sighting::Close) || !self.is_under_way() {
             self.route = None;
-            turn.planner.cancel(turn.id);
-        } else if self.wants_plan(turn, sighting) {
-            turn.planner.ask(turn.id);
+            cx.planner.cancel(cx.id);
+        } else if self.wants_plan(cx, sighting) {
+            cx.planner.ask(cx.id);
         }
         stride
     }
 
     /// `None` for a walk to a place.
-    fn look_for_leader(&mut self, turn: &mut Turn) -> Option<Sighting> {
+    fn look_for_leader(&mut self, cx: &mut TripContext) -> Option<Sighting> {
         let pursuit = self.pursuit.as_mut()?;
-        let Some(leader_at) = pursuit.find(turn.world, turn.limits, &turn.mover, turn.tick) else {
-            return Some(pursuit.miss(turn.tick));
+        let Some(leader_at) = pursuit.find(cx.world, cx.limits, &cx.mover, cx.tick) else {
+            return Some(pursuit.miss(cx.tick));
         };
         self.walk.to = leader_at;
-        turn.world.move_walk_target(turn.id, leader_at);
-        let ground = &mut Ground::new(turn.world, turn.id, turn.mover);
-        let (sighting, has_caught_up) = pursuit.judge(ground, turn.body.position, leader_at);
+        cx.world.move_walk_target(cx.id, leader_at);
+        let ground = &mut Ground::new(cx.world, cx.id, cx.mover);
+        let (sighting, has_caught_up) = pursuit.judge(ground, cx.body.position, leader_at);
         self.has_told_blocked &= sighting == Sighting::Far;
         if has_caught_up {
             self.phase = Phase::UnderWay(Some(WalkOutcome::Arrived));
@@ -215,10 +214,10 @@ impl Trip {
         Some(sighting)
     }
 
-    fn wants_plan(&self, turn: &Turn, sighting: Option<Sighting>) -> bool {
-        let is_due = turn.tick >= self.replan_at;
-        let Some(route) = &self.route else { return is_due && turn.body.grounded };
-        let (corners_left, to_corner_mm) = route.left(turn.body.position);
+    fn wants_plan(&self, cx: &TripContext, sighting: Option<Sighting>) -> bool {
+        let is_due = cx.tick >= self.replan_at;
+        let Some(route) = &self.route else { return is_due && cx.body.grounded };
+        let (corners_left, to_corner_mm) = route.left(cx.body.position);
         let tolerance_mm = match sighting {
             Some(Sighting::Far) if corners_left == 0 && route.end() == End::Goal => 0,
             Some(_) => LEADER_MOVED_MM,
@@ -228,17 +227,17 @@ impl Trip {
             || is_due && (self.is_stale || route.goal().distance_mm(self.walk.to) > tolerance_mm)
     }
 
-    fn speed(&self, turn: &Turn) -> i64 {
+    fn speed(&self, cx: &TripContext) -> i64 {
         let mut speed = per_step(self.walk.speed_mm_s.into()).clamp(MIN_SPEED, u16::MAX.into());
-        if self.setbacks.is_wary(turn.tick) {
+        if self.setbacks.is_wary(cx.tick) {
             speed = speed.min(WARY_SPEED);
         }
-        self.pursuit.as_ref().map_or(speed, |it| speed.min(it.speed_limit(turn.body.position, self.walk.to)))
+        self.pursuit.as_ref().map_or(speed, |it| speed.min(it.speed_limit(cx.body.position, self.walk.to)))
     }
 
-    fn follow_route(&mut self, turn: &Turn, sighting: Option<Sighting>) -> Option<Stride> {
-        let (speed, at) = (self.speed(turn), turn.body.position);
-        let progress = self.route.as_mut().map(|route| route.follow(&turn.body, speed));
+    fn follow_route(&mut self, cx: &TripContext, sighting: Option<Sighting>) -> Option<Stride> {
+        let (speed, at) = (self.speed(cx), cx.body.position);
+        let progress = self.route.as_mut().map(|route| route.follow(&cx.body, speed));
         if sighting == Some(Sighting::Lost)
             && !matches!(progress, Some(Progress::Going(_) | Progress::Falling))
         {
@@ -250,42 +249,42 @@ impl Trip {
         }
         match progress? {
             Progress::Going(_)
-                if turn.planner.began_at(turn.id).is_some_and(|it| turn.tick > it + OVERLAP_TICKS) => {}
+                if cx.planner.began_at(cx.id).is_some_and(|it| cx.tick > it + OVERLAP_TICKS) => {}
             Progress::Going(stride) => {
                 self.ticks_short = 0;
-                let is_shut = turn.fence.is_some_and(|fence| !fence.allows(at, stride.towards));
-                if is_shut && !turn.limits.is_past_rim(stride.towards) {
+                let is_shut = cx.fence.is_some_and(|fence| !fence.allows(at, stride.towards));
+                if is_shut && !cx.limits.is_past_rim(stride.towards) {
                     // At a corner, it slides along one edge to get far enough through the other.
-                    return Some(stride).filter(|_| turn.limits.edges_past(at, 0).0 != 0);
+                    return Some(stride).filter(|_| cx.limits.edges_past(at, 0).0 != 0);
                 }
-                if !turn.body.grounded || !self.setbacks.is_stuck(turn.id, at, speed) {
+                if !cx.body.grounded || !self.setbacks.is_stuck(cx.id, at, speed) {
                     return Some(stride);
                 }
                 if sighting == Some(Sighting::Near) {
-                    (self.route, self.replan_at) = (None, turn.tick + REST_TICKS);
+                    (self.route, self.replan_at) = (None, cx.tick + REST_TICKS);
                 } else {
-                    self.set_back(at, turn.tick);
+                    self.set_back(at, cx.tick);
                 }
             }
             Progress::Falling => {}
-            Progress::Astray => self.set_back(at, turn.tick),
-            Progress::Done => self.finish_route(turn, sighting),
+            Progress::Astray => self.set_back(at, cx.tick),
+            Progress::Done => self.finish_route(cx, sighting),
         }
         None
     }
 
     /// For each tick in which it stands at its route's end.
-    fn finish_route(&mut self, turn: &Turn, sighting: Option<Sighting>) {
+    fn finish_route(&mut self, cx: &TripContext, sighting: Option<Sighting>) {
         let Some((end, goal)) = self.route.as_ref().map(|route| (route.end(), route.goal())) else { return };
         let is_current = goal == self.walk.to;
         match (end, sighting) {
             (End::Goal, None) if is_current => self.phase = Phase::Ended(WalkOutcome::Arrived),
-            (End::Goal, Some(Sighting::Far)) if is_current => self.set_back(turn.body.position, turn.tick),
+            (End::Goal, Some(Sighting::Far)) if is_current => self.set_back(cx.body.position, cx.tick),
             (End::Nearest, None | Some(Sighting::Far)) => {
                 self.ticks_short += 1;
-                let is_settled = is_current && !self.is_stale && !turn.planner.has_asked(turn.id);
+                let is_settled = is_current && !self.is_stale && !cx.planner.has_asked(cx.id);
                 let awaits_neighbour =
-                    self.ticks_short <= NEIGHBOUR_TICKS && turn.limits.edges_past(self.walk.to, 0).0 != 0;
+                    self.ticks_short <= NEIGHBOUR_TICKS && cx.limits.edges_past(self.walk.to, 0).0 != 0;
                 if !awaits_neighbour && (is_settled || self.short_routes >= MAX_SHORT_ROUTES) {
                     self.give_up();
                 }

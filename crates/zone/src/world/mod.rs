@@ -64,6 +64,8 @@ use crate::table::{Table, TableSet};
 
 /// In one zone at one time, with those whose impacts and blasts are still to be dealt with.
 pub(crate) const MAX_PROJECTILES: usize = 4096;
+/// A walk whose goal moves no further than this keeps its route until the next is ready, and waits for a checkpoint.
+pub(crate) const SAME_GOAL_MM: i64 = 4000;
 
 pub(crate) fn too_many_projectiles() -> Refusal {
     Refusal::new(Code::LimitReached, format!("a zone has at most {MAX_PROJECTILES} projectiles in flight"))

@@ -8,7 +8,7 @@ use crate::grid::GridCell;
 use crate::origin::GameEvent;
 use crate::outbox::Reach;
 use crate::replication::Audience;
-use crate::settings::STEP;
+use crate::settings::impulse_of;
 use crate::world::{Effect, WorldEvent};
 use crate::{events, requests};
 
@@ -123,9 +123,8 @@ impl Zone {
                 Effect::Impact(impact) => self.combat().strike(*impact),
                 Effect::Say { player_id, text } => requests::speak(cx, player_id, text),
                 Effect::Push(id, velocity_mm_s) if let Some(player_id) = id.player() => {
-                    let impulse = velocity_mm_s.map(|speed| (f64::from(speed) * STEP.as_secs_f64()) as i16);
                     if let Some(player) = cx.world.entities().player(player_id) {
-                        self.sessions.push(player, impulse);
+                        self.sessions.push(player, impulse_of(velocity_mm_s));
                     }
                 }
                 Effect::Push(id, velocity_mm_s) => {

@@ -1,8 +1,8 @@
 //! Fighting all comers. Each bot has a post of its own in a square beside the spawn, runs about near it and strikes.
 
-use hexshard_world::Position;
+use hexshard_world::{Position, level_distance_mm};
 
-use super::legs::{Legs, level_distance_mm, point_near};
+use super::legs::{Legs, point_near};
 use super::{Behaviour, BotTick};
 use crate::bots::ground::Ground;
 

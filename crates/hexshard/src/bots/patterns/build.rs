@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use hexshard_client::Session;
 use hexshard_protocol::wire::Request;
-use hexshard_world::{Block, BlockPos, Controls, Position};
+use hexshard_world::{Block, BlockPos, Controls, Position, level_distance_mm};
 
-use super::legs::{Legs, level_distance_mm};
+use super::legs::Legs;
 use super::{Behaviour, BotTick};
 use crate::bots::ground::Ground;
 use crate::bots::stage::{RunPhase, Stage};

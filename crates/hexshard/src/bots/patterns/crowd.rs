@@ -1,9 +1,9 @@
 //! Running about near one point, turning on every tick so that no update can be predicted.
 
 use fastrand::Rng;
-use hexshard_world::{Controls, Position, Yaw};
+use hexshard_world::{Controls, Position, Yaw, level_distance_mm};
 
-use super::legs::{facing, level_distance_mm};
+use super::legs::facing;
 use super::{Behaviour, BotTick};
 
 /// Beyond this a bot bends back, which with its turning circle and its lag keeps it within 20 m.

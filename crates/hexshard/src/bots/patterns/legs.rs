@@ -1,7 +1,7 @@
 //! Walking towards a point, and around whatever is in the way.
 
 use fastrand::Rng;
-use hexshard_world::{Controls, Position, Yaw};
+use hexshard_world::{Controls, Position, Yaw, level_distance_mm};
 
 const QUARTER_TURN: u16 = 1 << 14;
 /// A bot that gains less than this in as many steps is stuck.
@@ -10,10 +10,6 @@ const STUCK_STEPS: u32 = 12;
 
 pub(super) fn facing(from: Position, to: Position) -> Yaw {
     Yaw::towards((to.x - from.x) as f64, (to.z - from.z) as f64)
-}
-
-pub(super) fn level_distance_mm(a: Position, b: Position) -> i64 {
-    a.distance_mm(Position { y: a.y, ..b })
 }
 
 /// A random point within `radius_mm` of `centre`, on its level.

@@ -1,9 +1,9 @@
 //! Running from hex to hex, or all over an owned zone.
 
 use fastrand::Rng;
-use hexshard_world::Position;
+use hexshard_world::{Position, level_distance_mm};
 
-use super::legs::{Legs, level_distance_mm, point_near};
+use super::legs::{Legs, point_near};
 use super::{Behaviour, BotTick};
 use crate::bots::ground::{Ground, borders};
 

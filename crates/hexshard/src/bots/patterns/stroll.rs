@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use hexshard_protocol::wire::Request;
-use hexshard_world::{Controls, Position};
+use hexshard_world::{Controls, Position, level_distance_mm};
 
-use super::legs::{Legs, level_distance_mm, point_near};
+use super::legs::{Legs, point_near};
 use super::{Behaviour, BotTick};
 
 const NEAR_SPAWN_MM: i64 = 24_000;

@@ -7,9 +7,9 @@ use hexshard_client::Session;
 use hexshard_protocol::api::World;
 use hexshard_protocol::wire::Request;
 use hexshard_protocol::{EntityId, FactionId, ItemId};
-use hexshard_world::{Block, BlockPos, Controls, Fence, Hex, Position, Yaw};
+use hexshard_world::{Block, BlockPos, Controls, Fence, Hex, Position, Yaw, level_distance_mm};
 
-use super::legs::{Legs, level_distance_mm, point_near};
+use super::legs::{Legs, point_near};
 use super::wheel::Wheel;
 use super::{Behaviour, BotTick};
 use crate::bots::front::Front;

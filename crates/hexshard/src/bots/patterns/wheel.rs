@@ -1,9 +1,9 @@
 //! Driving towards a point, and backing away from whatever is in the way.
 
 use fastrand::Rng;
-use hexshard_world::{Controls, Position, Yaw};
+use hexshard_world::{Controls, Position, Yaw, level_distance_mm};
 
-use super::legs::{facing, level_distance_mm};
+use super::legs::facing;
 
 /// A vehicle that gains less than this in as many steps is stuck.
 const STUCK_MM: i64 = 800;

@@ -6,11 +6,10 @@ use hexshard_world::Body;
 
 use super::Transaction;
 use super::records::check_limit;
+use crate::world::SAME_GOAL_MM;
 use crate::world::entity::Role;
 use crate::world::journal::{Key, Write};
 use crate::world::{BodyChange, Departure, Effect, EntityRecord, Local, Thing, World};
-
-const NUDGE_MM: i64 = 4000;
 
 impl Transaction<'_> {
     /// Of an entity that this zone holds, even one that is leaving.
@@ -131,7 +130,7 @@ impl Transaction<'_> {
     /// Stores it with the transaction. A script may nudge a walk in every tick, so that waits for a checkpoint.
     pub(crate) fn set_walk(&mut self, id: EntityId, walk: Option<Walk>) {
         let is_nudge = match (self.world.walk_to_save(id), walk) {
-            (Some(old), Some(new)) => old.after == new.after && old.to.distance_mm(new.to) <= NUDGE_MM,
+            (Some(old), Some(new)) => old.after == new.after && old.to.distance_mm(new.to) <= SAME_GOAL_MM,
             (old, new) => old == new,
         };
         if !is_nudge {
