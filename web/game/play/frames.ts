@@ -4,13 +4,17 @@ import type { Session } from "@hexshard/sdk";
 import { byId } from "../dom.ts";
 import type { Palette } from "../hud/palette.ts";
 import type { View } from "../scene/view.ts";
+import { announceStanding } from "../standing.ts";
 
 const SLOW_FRAME_MS = 100;
 const LONGEST_REST_MS = 400;
+/** One who arrives swimming, flying or riding may never touch the ground. */
+const LONGEST_FALL_MS = 2000;
 
 export function drawFrames(session: Session, view: View, palette: Palette): void {
   const [loading, water, pages] = [byId("loading"), byId("water"), byId<HTMLDialogElement>("pages")];
   let hasStood = false;
+  let firstDrawnAt: number | undefined;
   let drawnAt: number | undefined;
 
   function draw(now: number): void {
@@ -23,6 +27,7 @@ export function drawFrames(session: Session, view: View, palette: Palette): void
     view.draw(now, palette.held);
     water.hidden = !view.isUnderWater;
     drawnAt = now;
+    if (grounded || now - (firstDrawnAt ??= now) > LONGEST_FALL_MS) announceStanding();
     if (hasStood || !grounded) return;
     hasStood = true;
     performance.mark("standing on terrain");

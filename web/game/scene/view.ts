@@ -1,6 +1,6 @@
 /** Draws the world, one frame at a time. Nothing else depends on how often that happens. */
 
-import { BODY, type Client, type Entity, type Session } from "@hexshard/sdk";
+import { BODY, type Client, type Entity, type Session, type Vec3 } from "@hexshard/sdk";
 import { MathUtils, type Vector3 } from "three";
 import { onHarm } from "../harm.ts";
 import type { Choice } from "../hud/slots.ts";
@@ -37,9 +37,22 @@ export interface ViewParts {
   onFailure(reason: string): void;
 }
 
+/** Where a point of the world is seen. */
+export interface ScreenPoint {
+  /** In CSS pixels from the window's top left corner. It may lie outside the window. */
+  x: number;
+  y: number;
+  /** From the camera, in metres. */
+  distance: number;
+}
+
+/** `now` is by `performance.now()`, and `seconds` have passed since the last frame. */
+export type FrameCallback = (now: number, seconds: number) => void;
+
 export class View {
   /** Whether the camera is, in a game that has swimming. */
   isUnderWater = false;
+  readonly stage: Stage;
   readonly gaze: Gaze;
   readonly crowd: Crowd;
   readonly effects: Effects;
@@ -53,11 +66,11 @@ export class View {
   private readonly mesher: BackgroundMesher;
   private readonly session: Session;
   private readonly quality: Quality;
-  private readonly stage: Stage;
   private readonly shadows: Shadows;
   private readonly hand: Hand;
   private readonly walls: Walls;
   private readonly tags: Tags;
+  private readonly frameCallbacks = new Set<FrameCallback>();
   private styledAs: string;
   private fov = FOV_DEGREES;
   private drawnAt: number | undefined;
@@ -96,6 +109,22 @@ export class View {
     this.restyle();
   }
 
+  /** Undefined for a point behind the camera. */
+  project(point: Vec3): ScreenPoint | undefined {
+    const { camera } = this.stage;
+    const seen = this.stage.local(point).applyMatrix4(camera.matrixWorldInverse);
+    if (seen.z > -camera.near) return undefined;
+    const distance = seen.length();
+    const { x, y } = seen.applyMatrix4(camera.projectionMatrix);
+    return { x: ((1 + x) * innerWidth) / 2, y: ((1 - y) * innerHeight) / 2, distance };
+  }
+
+  /** Calls back in each frame, once the camera is placed and before anything is drawn. Returns what ends that. */
+  onFrame(callback: FrameCallback): () => void {
+    this.frameCallbacks.add(callback);
+    return () => void this.frameCallbacks.delete(callback);
+  }
+
   draw(now: number, held: Choice): void {
     const { session, stage, gaze, crowd } = this;
     const elapsedMs = Math.max(now - (this.drawnAt ?? now), 1);
@@ -127,6 +156,7 @@ export class View {
     this.lamps.update(now, camera);
     this.walls.update(seconds);
     this.outlines.draw();
+    for (const callback of this.frameCallbacks) callback(now, seconds);
     this.shadows.update(now, this.quality.level.hasShadows, hasOriginMoved);
     stage.render();
   }
