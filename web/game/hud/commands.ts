@@ -1,6 +1,7 @@
 /** Reads a chat line as speech or as a command. */
 
-import type { Game, ItemType } from "@hexshard/sdk";
+import type { Game, ItemType, Session } from "@hexshard/sdk";
+import { ownName, solidBlocks } from "../kinds.ts";
 
 export type Command =
   | { do: "say"; text: string }
@@ -10,6 +11,10 @@ export type Command =
   | { do: "group"; group: number }
   /** One of the game's own, with the rest of the line if there is any. */
   | { do: "send"; name: string; text: string | undefined }
+  /** One of the game's own that declares arguments, with those that were typed. */
+  | { do: "order"; command: Game["commands"][number]; typed: Record<string, unknown> | undefined }
+  | { do: "help" }
+  | { do: "rescue" }
   /** Only the player sees it: help, or what was wrong with the line. */
   | { do: "tell"; lines: string[] };
 
@@ -36,6 +41,30 @@ const USAGE = {
   group: "/group NUMBER crosses borders together with those who pick the same number. 0 leaves.",
 };
 const LARGEST = 2 ** 32 - 1;
+
+export function vocabularyOf(session: Session): Vocabulary {
+  const { game } = session;
+  return {
+    names: [...session.entities.values()].filter(({ isPlayer }) => isPlayer).map(({ name }) => name),
+    items: [...solidBlocks(game), ...game.items],
+    singles: session.uniqueItems().map((unique) => ({
+      id: unique.id,
+      name: ownName(unique) ?? game.item(unique.item)?.name ?? "",
+      isHeld: unique.id === session.held()?.unique,
+    })),
+    commands: game.commands,
+  };
+}
+
+/** Every chat command, for the help screen. */
+export function listCommands(commands: Game["commands"]): { usage: string; meaning: string }[] {
+  return [
+    ...commands.map(({ name, label }) => ({ usage: `/${name}`, meaning: label })),
+    { usage: "/w NAME TEXT", meaning: "Whisper to a player anywhere" },
+    { usage: "/give NAME ITEM [COUNT]", meaning: "Hand items to a player near you" },
+    { usage: "/group NUMBER", meaning: "Cross borders with those who pick the same number. 0 leaves" },
+  ];
+}
 
 const tell = (...lines: string[]): Command => ({ do: "tell", lines });
 

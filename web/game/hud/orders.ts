@@ -1,7 +1,8 @@
 /** The game's own commands, as a menu of buttons. */
 
-import type { Session } from "@hexshard/sdk";
+import type { Game, Session } from "@hexshard/sdk";
 import { byId, make } from "../dom.ts";
+import type { Gaze } from "../scene/gaze.ts";
 
 export class Orders {
   private readonly dialog = byId<HTMLDialogElement>("orders");
@@ -9,6 +10,7 @@ export class Orders {
   constructor(
     private readonly session: Session,
     private readonly onResume: () => void,
+    readonly gaze?: Gaze,
   ) {
     byId("close-orders").addEventListener("click", () => this.close());
     this.dialog.addEventListener("keydown", ({ code, repeat }) => code === "KeyB" && !repeat && this.close());
@@ -22,6 +24,11 @@ export class Orders {
     document.exitPointerLock?.();
   }
 
+  /** Sends a command. `typed` holds the arguments that were given in the chat. */
+  run(command: Game["commands"][number], typed?: Record<string, unknown>): void {
+    void this.session.send(command.name, typed);
+  }
+
   private close(): void {
     this.dialog.close();
     this.onResume();
@@ -31,11 +38,12 @@ export class Orders {
     const { name, commands } = this.session.game;
     byId("open-orders").hidden = commands.length === 0;
     byId("orders-name").textContent = byId("orders-title").textContent = name;
-    const buttons = commands.map(({ name, label }) => {
+    const buttons = commands.map((command) => {
+      const { name, label } = command;
       const hint = Object.assign(make("small", "", `/${name}`), { ariaHidden: "true" });
       const button = make("button", "plain", label, hint);
       button.addEventListener("click", () => {
-        void this.session.send(name);
+        this.run(command);
         this.close();
       });
       return button;
