@@ -5,7 +5,9 @@ export type Graphics = "auto" | "high" | "low";
 export interface Preferences {
   graphics: Graphics;
   lookSpeed: number;
+  /** From 0 to 1, as is `music`, which it multiplies. */
   volume: number;
+  music: number;
 }
 
 const KEY = "hexshard:preferences";
@@ -30,6 +32,7 @@ export function loadPreferences(): Preferences {
     graphics: graphics === "high" || graphics === "low" ? graphics : "auto",
     lookSpeed: number("lookSpeed", 1),
     volume: number("volume", 0.5),
+    music: number("music", 0.7),
   };
 }
 

@@ -24,6 +24,7 @@ export class Menu {
     bind("graphics", preferences.graphics, (value) => (preferences.graphics = value as Graphics));
     bind("look-speed", preferences.lookSpeed, (value) => (preferences.lookSpeed = Number(value)));
     bind("volume", preferences.volume, (value) => (preferences.volume = Number(value)));
+    bind("music", preferences.music, (value) => (preferences.music = Number(value)));
     byId("resume").addEventListener("click", () => {
       this.dialog.close();
       onResume();
