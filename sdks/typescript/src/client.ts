@@ -4,6 +4,9 @@ import { Failover, type Urls } from "./api/failover.js";
 import { type Api, connectApi, type Schemas, unwrap } from "./api/http.js";
 import { type Login, Logins, type LoginStorage } from "./api/logins.js";
 import { fileBody, fileTransport, type UploadOptions } from "./api/upload.js";
+import type { HorizonTile } from "./blocks/horizon.js";
+import { fetchGame } from "./game/fetch.js";
+import type { Game } from "./game/game.js";
 import { type JoinOptions, startSession } from "./session/start.js";
 import type { Session } from "./session/types.js";
 import type { Vec3 } from "./world/space.js";
@@ -86,6 +89,21 @@ export class Client {
   async hexes(world: string): Promise<Schemas["HexSummary"][]> {
     const params = { path: { id: world } };
     return (await unwrap(this.#anonymous.GET("/api/worlds/{id}/hexes", { params }))).hexes;
+  }
+
+  /** The game as it is now. It needs no login, so a title screen can show it. */
+  game(): Promise<Game> {
+    return fetchGame(this.#anonymous);
+  }
+
+  /** Distant land, sampled every `2 ** level` metres, for a level from 2 to 8. Outside the world it is `not_found`. */
+  async horizon(world: string, level: number, x: number, z: number): Promise<HorizonTile> {
+    const params = { path: { id: world, level, x, z } };
+    const call = this.#anonymous.GET("/api/worlds/{id}/horizon/{level}/{x}/{z}" as "/api/worlds/{id}", {
+      params,
+    });
+    const { step, heights, blocks } = (await unwrap(call)) as unknown as HorizonTile;
+    return { step, heights: Uint8Array.from(heights), blocks: Uint16Array.from(blocks) };
   }
 
   /** A kind's voxels, each as `[x, y, z, 0xRRGGBB]`. */

@@ -7,7 +7,8 @@ const singles = [
   { id: 2, name: "sword", isHeld: false },
   { id: 3, name: "sword", isHeld: true },
 ];
-const commands = [{ name: "enlist", label: "Join a faction" }];
+const unbound = { key: undefined, mouse: undefined, touch: false, icon: undefined };
+const commands = [{ name: "enlist", label: "Join a faction", ...unbound, arguments: [] }];
 const parse = (line: string) =>
   parseLine(line, { names: ["Red", "Red Fox"], items: [brick], singles, commands });
 

@@ -22,6 +22,10 @@ export const PROPERTY = {
   pitch: 8,
   stance: 9,
   rotation: 10,
+  model: 11,
+  label: 12,
+  animation: 13,
+  music: 14,
 } as const;
 
 const NO_CARGO: ReadonlyMap<number, number> = new Map();
@@ -110,6 +114,23 @@ export class Described implements Entity {
   get rotation(): Quaternion | undefined {
     const bits = this.#number(PROPERTY.rotation);
     return bits === undefined ? undefined : unpackRotation(bits);
+  }
+
+  get model(): string | undefined {
+    return this.text(PROPERTY.model);
+  }
+
+  get label(): string | undefined {
+    return this.text(PROPERTY.label);
+  }
+
+  get animation(): string | undefined {
+    return this.text(PROPERTY.animation);
+  }
+
+  text(key: number): string | undefined {
+    const value = this.properties.get(key);
+    return typeof value === "string" ? value : undefined;
   }
 
   property(name: string): PropertyValue | undefined {

@@ -30,6 +30,12 @@ export interface Projectile {
 /** What a game's rules have made of a player or a thing, as far as this player is told. */
 export interface Character {
   readonly faction: Faction | undefined;
+  /** The key of a model that a script has set. `Presentation.modelOf` gives the one to draw. */
+  readonly model: string | undefined;
+  /** Text to draw over it. */
+  readonly label: string | undefined;
+  /** A clip to loop in place of idling. */
+  readonly animation: string | undefined;
   /** By id, the built-in ones too. */
   readonly properties: ReadonlyMap<number, PropertyValue>;
   /** One of the game's own, by its name. */

@@ -6,7 +6,10 @@ import { Game } from "./game.js";
 const MARKS_PER_PAGE = 1000;
 
 export async function fetchGame(api: Api, signal?: AbortSignal): Promise<Game> {
-  return new Game(await unwrap(api.GET("/api/game", { signal })));
+  const call = api.GET("/api/game", { signal });
+  const info = await unwrap(call);
+  // Of several URLs, the one that answered serves the art too.
+  return new Game(info, `${(await call).response.url}/files/`);
 }
 
 /** Every hex of a world that the game has given an owner, a contester or a label. */

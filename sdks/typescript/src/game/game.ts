@@ -2,6 +2,7 @@
 
 import type { Schemas } from "../api/http.js";
 import type { Vec3 } from "../world/space.js";
+import { type Command, commandOf } from "./commands.js";
 import {
   type BlockType,
   blockType,
@@ -13,6 +14,8 @@ import {
   projectileType,
   rgb,
 } from "./content.js";
+import type { PresentationInfo } from "./info.js";
+import { Presentation } from "./presentation.js";
 
 export interface Faction extends Named {
   readonly label: string;
@@ -79,7 +82,9 @@ export class Game {
   readonly properties: readonly PropertyType[];
   readonly kinds: readonly EntityType[];
   /** Messages for `Session.send` that the game wants offered to players. */
-  readonly commands: readonly { readonly name: string; readonly label: string }[];
+  readonly commands: readonly Command[];
+  /** Its art, sounds and theme. */
+  readonly presentation: Presentation;
   readonly combat: {
     /** A swing's, in metres. */
     readonly reach: number;
@@ -97,8 +102,8 @@ export class Game {
   /** By the id of each variant. */
   readonly #variants: ReadonlyMap<number, BlockType>;
 
-  /** From the reply of `GET /api/game`. */
-  constructor(info: Schemas["Game"]) {
+  /** From the reply of `GET /api/game`. An art file's URL is `filesUrl` followed by its id. */
+  constructor(info: Schemas["Game"] & { presentation?: PresentationInfo }, filesUrl = "/api/game/files/") {
     [this.name, this.version, this.revision] = [info.name, info.version, info.revision];
     this.blocks = info.blocks.map(blockType);
     this.#variants = new Map(this.blocks.flatMap((type) => type.variants.map((_, n) => [type.id + n, type])));
@@ -122,7 +127,8 @@ export class Game {
       tumbles: kind.tumbles ?? false,
       action: kind.action ?? undefined,
     }));
-    this.commands = info.commands;
+    this.presentation = new Presentation(info.presentation ?? {}, filesUrl);
+    this.commands = info.commands.map((command) => commandOf(command, this.presentation));
     const { reach_mm, cooldown_ticks, manual_respawn = false, fall } = info.combat;
     this.combat = {
       reach: reach_mm / 1000,

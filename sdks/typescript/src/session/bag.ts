@@ -1,8 +1,12 @@
 /** The player's items, as the server tells of them. */
 
 import type { Emit } from "../emitter.js";
-import type { BagMessage } from "../wire/server.js";
+import type { BagMessage, UniqueEntry } from "../wire/server.js";
 import type { BagEvents, Magazine, UniqueItem } from "./types.js";
+
+export function uniqueItemOf({ id, item, json }: UniqueEntry): UniqueItem {
+  return { id, item, data: JSON.parse(json) };
+}
 
 export class Bag {
   #counts: ReadonlyMap<number, number> = new Map();
@@ -32,7 +36,7 @@ export class Bag {
       this.#counts = new Map(message.items);
       if (this.#unique.length > 0) this.#unique = [];
     } else if (message.kind === "uniqueItems") {
-      this.#unique = message.items.map(({ id, item, json }) => ({ id, item, data: JSON.parse(json) }));
+      this.#unique = message.items.map(uniqueItemOf);
     } else {
       const { item, rounds, reloadMs } = message;
       this.#magazine = { item, rounds, reloadMs, at: now };
@@ -40,11 +44,12 @@ export class Bag {
     }
   }
 
-  /** Listeners hear only now, as an Inventory empties the list that the next message fills again. */
-  endFrame(): void {
+  /** Listeners hear only now, as an Inventory empties the list that the next message fills again. Says whether any changed. */
+  endFrame(): boolean {
     const told = this.#told;
     this.#told = { counts: this.#counts, unique: this.#unique };
     if (told.counts !== this.#counts) this.emit("inventory", this.#counts);
     if (told.unique !== this.#unique) this.emit("uniqueItems", this.#unique);
+    return told.counts !== this.#counts || told.unique !== this.#unique;
   }
 }

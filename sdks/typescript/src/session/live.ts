@@ -10,6 +10,7 @@ import { Roster } from "../entities/roster.js";
 import { HexshardError, type Refusal } from "../error.js";
 import { GameFollower, type GameSource } from "../game/follower.js";
 import type { Game } from "../game/game.js";
+import { Display } from "../interface/display.js";
 import type { Ticket } from "../links/link.js";
 import type { Status } from "../links/status.js";
 import { type Arrival, type Network, Switchboard } from "../links/switchboard.js";
@@ -20,6 +21,7 @@ import { isSameHex, neighbour } from "../world/hex.js";
 import { add, type Vec3 } from "../world/space.js";
 import { Actions } from "./actions.js";
 import { Bag } from "./bag.js";
+import { Daytime } from "./daytime.js";
 import { Holder } from "./holder.js";
 import { announce } from "./news.js";
 import { type InputMessage, Pilot } from "./pilot.js";
@@ -37,6 +39,15 @@ export interface Host extends Network, GameSource {
 
 const FAR: Border = { state: "far" };
 const LEFT: Refusal = { code: "left", message: "the player has left" };
+/** What is only told as an event, and so would be lost in the first frame, before the caller can listen. */
+const FLEETING: readonly ServerMessage["kind"][] = [
+  "chat",
+  "notice",
+  "gameEvent",
+  "sound",
+  "particles",
+  "animate",
+];
 
 export class LiveSession extends Requester implements Session {
   readonly #events = new Emitter<SessionEvents>();
@@ -44,6 +55,7 @@ export class LiveSession extends Requester implements Session {
   readonly #store = new ChunkStore(this.#emit);
   readonly #pinger = new Pinger();
   readonly #bag = new Bag(this.#emit);
+  readonly #display = new Display(this.#emit);
   readonly #projectiles = new Projectiles(() => this.game);
   readonly #streamer: Streamer;
   readonly #roster: Roster;
@@ -51,10 +63,11 @@ export class LiveSession extends Requester implements Session {
   readonly #links: Switchboard;
   readonly #actions: Actions;
   readonly #game: GameFollower;
+  readonly #daytime: Daytime;
   #server: Holder | undefined;
   #updatedAt = 0;
-  /** Lines from the first frame, which comes before the caller can listen. */
-  #earlyLines: ServerMessage[] = [];
+  /** The first frame's fleeting messages, which are announced with the second. */
+  #early: ServerMessage[] = [];
 
   readonly blocks: BlockView;
   borders: readonly Border[] = Array(6).fill(FAR);
@@ -70,6 +83,7 @@ export class LiveSession extends Requester implements Session {
     this.#streamer = new Streamer(this.#store, { now, fetch }, this.#emit);
     this.blocks = new BlockView(this.#store, this.#streamer, () => this.mechanics().forms);
     this.#game = new GameFollower(game, host, (game) => this.#emit("game", game));
+    this.#daytime = new Daytime(now());
     this.#roster = new Roster(now, () => this.game, this.#emit);
     this.#pilot = new Pilot({
       now,
@@ -136,7 +150,7 @@ export class LiveSession extends Requester implements Session {
 
   get player(): Player {
     const { self } = this.#roster;
-    const { id, name, faction, properties } = self;
+    const { id, name, faction, model, label, animation, properties } = self;
     const { position, velocity, predictor } = this.#pilot;
     const group = Number(properties.get(PROPERTY.group) ?? 0);
     return {
@@ -148,6 +162,10 @@ export class LiveSession extends Requester implements Session {
       health: predictor.health,
       group,
       faction,
+      model,
+      label,
+      animation,
+      music: self.text(PROPERTY.music),
       properties,
       property: (name) => self.property(name),
       ride: predictor.ride,
@@ -208,6 +226,19 @@ export class LiveSession extends Requester implements Session {
 
   uniqueItems() {
     return this.#bag.unique;
+  }
+
+  shown() {
+    return this.#display.shown;
+  }
+
+  contents(entity: number) {
+    if (entity !== this.#roster.self.id) return this.#display.contents(entity);
+    return { items: this.#bag.counts, uniqueItems: this.#bag.unique };
+  }
+
+  timeOfDay(now = this.host.now()) {
+    return this.#daytime.hourAt(now, this.game.presentation.sky);
   }
 
   hold(item: number | Held | undefined): void {
@@ -297,12 +328,13 @@ export class LiveSession extends Requester implements Session {
     // None if the frame comes between ticks, or a datagram has overtaken it.
     const newTick = tick && this.#takeTick(tick) ? tick : undefined;
     if (first.kind === "welcome") this.#resume(isOnStandby);
-    for (const message of [...this.#earlyLines.splice(0), ...messages]) {
-      if (!from && (message.kind === "chat" || message.kind === "notice")) this.#earlyLines.push(message);
+    for (const message of [...this.#early.splice(0), ...messages]) {
+      if (!from && FLEETING.includes(message.kind)) this.#early.push(message);
       else if (message.kind !== "you" || newTick) this.#apply(message);
     }
     this.#roster.endFrame(this.#pilot.position);
-    this.#bag.endFrame();
+    if (this.#bag.endFrame()) this.#emit("contents", this.#roster.self.id);
+    this.#display.endFrame();
     const to = this.place;
     if (to !== from) this.#emit("place", to);
     if (from && !isSameSpace(from, to)) {
@@ -359,12 +391,18 @@ export class LiveSession extends Requester implements Session {
       case "uniqueItems":
       case "magazine":
         return this.#bag.apply(message, this.host.now());
+      case "show":
+      case "hide":
+      case "contents":
+        return this.#display.apply(message);
+      case "clock":
+        return this.#daytime.hear(message.unixMs + (this.pingMs ?? 0) / 2, this.host.now());
       case "adjust":
         return this.#pilot.adjustments.hear(message, "active");
       case "projectile":
         return this.#projectiles.hear(message, this.#roster.frameTime(), this.host.now());
       case "impact":
-        if (this.#projectiles.end(message.id, this.host.now())) announce(message, this.#emit);
+        if (this.#projectiles.end(message.id, this.host.now())) announce(message, this.game, this.#emit);
         return;
       case "border":
         // The token stays with the switchboard.
@@ -380,7 +418,7 @@ export class LiveSession extends Requester implements Session {
         this.#server?.revise(message);
         return this.#game.doubt();
       default:
-        return announce(message, this.#emit);
+        return announce(message, this.game, this.#emit);
     }
   }
 
@@ -397,6 +435,7 @@ export class LiveSession extends Requester implements Session {
       this.#projectiles.clear();
     }
     this.#roster.restart(welcome.entity);
+    this.#display.restart();
   }
 
   /** Sends a new server what the old one has not confirmed. */
@@ -425,6 +464,7 @@ export class LiveSession extends Requester implements Session {
       this.#pilot.stop();
       this.#streamer.stop();
       this.#actions.stop();
+      this.#display.stop();
     }
     this.#emit("status", status);
   }

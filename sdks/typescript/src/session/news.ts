@@ -1,11 +1,13 @@
 /** Turns the messages that change nothing in a session into its events. */
 
 import type { Emit } from "../emitter.js";
+import type { Game } from "../game/game.js";
 import type { ServerMessage } from "../wire/server.js";
 import { toMetres } from "../world/space.js";
 import type { SessionEvents } from "./types.js";
 
-export function announce(message: ServerMessage, emit: Emit<SessionEvents>): void {
+/** A sound or a burst that is newer than the session's copy of the game is left out. */
+export function announce(message: ServerMessage, game: Game, emit: Emit<SessionEvents>): void {
   switch (message.kind) {
     case "chat": {
       const { entity, name, text, whisper } = message;
@@ -31,5 +33,15 @@ export function announce(message: ServerMessage, emit: Emit<SessionEvents>): voi
       return emit("digging", { entity: message.entity, cell: message.cell, leftMs: message.leftMs });
     case "cracked":
       return emit("cracked", { cell: message.cell, leftPercent: message.leftPercent });
+    case "sound": {
+      const type = game.presentation.sounds.get(message.name);
+      return type && emit("sound", { type, position: message.position && toMetres(message.position) });
+    }
+    case "particles": {
+      const type = game.presentation.particles.get(message.name);
+      return type && emit("particles", { type, position: toMetres(message.position) });
+    }
+    case "animate":
+      return emit("animate", { entity: message.entity, name: message.name });
   }
 }

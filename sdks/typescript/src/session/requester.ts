@@ -1,5 +1,6 @@
 /** A session's requests, each as a method. `Session` says what they do. */
 
+import type { InputValues, Shown } from "../interface/widgets.js";
 import type { Request } from "../wire/client.js";
 import type { Vec3 } from "../world/space.js";
 
@@ -48,5 +49,31 @@ export abstract class Requester {
 
   send(name: string, data?: unknown): Promise<void> {
     return this.request({ kind: "game", name, json: JSON.stringify(data) ?? "" });
+  }
+
+  answer(
+    { id, shared }: Pick<Shown, "id" | "shared">,
+    action: string,
+    values: InputValues = {},
+  ): Promise<void> {
+    return this.request({ kind: "answer", id, action, json: JSON.stringify(values), shared });
+  }
+
+  closeWindow({ id }: Pick<Shown, "id">): Promise<void> {
+    return this.request({ kind: "close", id });
+  }
+
+  moveItems(
+    { id }: Pick<Shown, "id">,
+    grid: number,
+    item: number,
+    count: number,
+    unique?: number,
+  ): Promise<void> {
+    return this.request({ kind: "moveItems", id, grid, item, count, unique });
+  }
+
+  rescue(): Promise<void> {
+    return this.request({ kind: "rescue" });
   }
 }

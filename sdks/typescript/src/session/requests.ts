@@ -77,6 +77,13 @@ function faultIn(request: Request): string | undefined {
         outside("entity", request.entity, 0, Number.MAX_SAFE_INTEGER) ??
         outside("id", request.id, 0, Number.MAX_SAFE_INTEGER)
       );
+    case "moveItems":
+      return (
+        outside("grid", request.grid, 0, MAX_U16) ??
+        outside("item", request.item, 0, MAX_U16) ??
+        outside("count", request.count, 1, MAX_U32) ??
+        outside("unique", request.unique ?? 0, 0, Number.MAX_SAFE_INTEGER)
+      );
     case "open":
       if (typeof request.open !== "boolean") return `open is ${shown(request.open)}: give true or false`;
       return cellFault(request.cell);

@@ -6,7 +6,9 @@
 import type { BlockEvents, Blocks } from "../blocks/types.js";
 import type { Character, Entity, EntityEvents, Projectile } from "../entities/types.js";
 import type { Refusal } from "../error.js";
+import type { ParticlesType, SoundType } from "../game/art.js";
 import type { Game } from "../game/game.js";
+import type { InputValues, Shown } from "../interface/widgets.js";
 import type { Transport } from "../links/link.js";
 import type { Status } from "../links/status.js";
 import type { Held, ItemAction } from "../wire/client.js";
@@ -53,6 +55,8 @@ export interface Player extends Character {
   readonly group: number;
   /** A rider goes with their seat, and is predicted only while driving. */
   readonly ride: Ride | undefined;
+  /** A sound's key, or "" for silence, if a script has replaced the game's music for this player. */
+  readonly music: string | undefined;
 }
 
 /** The vehicle or mount that the player drives, predicted as of the latest step. Draw it at its entity's `pose`. */
@@ -79,6 +83,13 @@ export interface UniqueItem {
   readonly item: number;
   /** Any JSON value. Its text may be a player's own. */
   readonly data: unknown;
+}
+
+/** What a player or a thing holds. */
+export interface Contents {
+  /** Counts by item id. They include the unique ones. */
+  readonly items: ReadonlyMap<number, number>;
+  readonly uniqueItems: readonly UniqueItem[];
 }
 
 /** Since the session began. */
@@ -182,8 +193,28 @@ export interface BagEvents {
   magazine: Magazine;
 }
 
+/** What has changed of the game's windows, HUD parts and labels. */
+export interface InterfaceEvents {
+  /** A root is new, or differs from the one with its `key`. */
+  show: Shown;
+  /** A root has gone. One that outlasts a crossing or a reconnect causes neither event. */
+  hide: Shown;
+  /** The `contents` of this entity have changed. It may be the player's own. */
+  contents: number;
+}
+
+/** What a game's scripts play. */
+export interface EffectEvents {
+  /** Without a position it is heard alike everywhere. */
+  sound: { readonly type: SoundType; readonly position: Vec3 | undefined };
+  particles: { readonly type: ParticlesType; readonly position: Vec3 };
+  /** To be played once. `name` is a clip's, or a key of the model's `clips`. */
+  animate: { readonly entity: number; readonly name: string };
+}
+
 /** Each event's name, and what its listeners get. */
-export interface SessionEvents extends BagEvents, BlockEvents, EntityEvents, ItemEvents {
+export interface SessionEvents
+  extends BagEvents, BlockEvents, EffectEvents, EntityEvents, InterfaceEvents, ItemEvents {
   status: Status;
   /** After a crossing, a reconnect or travel, and when the rules or an owned zone's sub-zones change. */
   place: Place;
@@ -253,6 +284,12 @@ export interface Session {
   projectiles(now?: number): Projectile[];
   /** Those of the bag's items that have data of their own. `inventory` counts them too. */
   uniqueItems(): readonly UniqueItem[];
+  /** The game's windows, HUD parts and labels, oldest first. */
+  shown(): readonly Shown[];
+  /** Of the player, or of a thing whose items a shown grid displays. */
+  contents(entity: number): Contents | undefined;
+  /** In hours from midnight, by the server's clock. Undefined if the game sets neither a day's length nor an hour. */
+  timeOfDay(now?: number): number | undefined;
 
   /** Takes an item in hand, by its id, or with undefined puts it away. It counts only while the bag has it. */
   hold(item: number | Held | undefined): void;
@@ -297,6 +334,20 @@ export interface Session {
   dismount(): Promise<void>;
   /** A message for the game's rules, such as one of its commands. `data` goes as JSON. */
   send(name: string, data?: unknown): Promise<void>;
+  /** Sends a widget's action, with the values of all its root's inputs. Any other is refused with `not_offered`. */
+  answer(shown: Pick<Shown, "id" | "shared">, action: string, values?: InputValues): Promise<void>;
+  /** Asks for a closable window to be hidden. It stays among those shown until the server has done so. */
+  closeWindow(shown: Pick<Shown, "id">): Promise<void>;
+  /** Moves items from a window's grid to that grid's `to`. `unique` is a {@link UniqueItem}'s id. */
+  moveItems(
+    shown: Pick<Shown, "id">,
+    grid: number,
+    item: number,
+    count: number,
+    unique?: number,
+  ): Promise<void>;
+  /** Says that the player is stuck. Unless the game has its own rule, they die and respawn. */
+  rescue(): Promise<void>;
   /** Strikes ahead with the next step. The `swing` event tells what it hit. */
   swing(): void;
   /**

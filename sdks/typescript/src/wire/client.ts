@@ -43,7 +43,11 @@ export type Request =
   | { kind: "game"; name: string; json: string }
   | { kind: "dismount" }
   | { kind: "open"; cell: Vec3; open: boolean }
-  | { kind: "giveUnique"; entity: number; id: number };
+  | { kind: "giveUnique"; entity: number; id: number }
+  | { kind: "answer"; id: string; action: string; json: string; shared: boolean }
+  | { kind: "close"; id: string }
+  | { kind: "moveItems"; id: string; grid: number; item: number; count: number; unique: number | undefined }
+  | { kind: "rescue" };
 
 export type ClientMessage =
   | { kind: "hello"; version: number; session: number; token: string }
@@ -145,6 +149,16 @@ function requestFields(request: Request): number[] {
       return [9, ...vec3(request.cell), +request.open];
     case "giveUnique":
       return [10, ...uint(request.entity), ...uint(request.id)];
+    case "answer":
+      return [11, ...text(request.id), ...text(request.action), ...text(request.json), +request.shared];
+    case "close":
+      return [12, ...text(request.id)];
+    case "moveItems": {
+      const { id, grid, item, count, unique } = request;
+      return [13, ...text(id), ...[grid, item, count].flatMap(uint), ...optionalUint(unique)];
+    }
+    case "rescue":
+      return [14];
   }
 }
 

@@ -114,10 +114,21 @@ export type ChunkMessage =
   | { kind: "edits"; hex: Hex; chunk: Vec3; version: number; cells: [index: number, block: number][] }
   | { kind: "version"; hex: Hex; chunk: Vec3; version: number };
 
+export interface UniqueEntry {
+  id: number;
+  item: number;
+  json: string;
+}
+
 export type BagMessage =
   | { kind: "inventory"; items: [item: number, count: number][] }
-  | { kind: "uniqueItems"; items: { id: number; item: number; json: string }[] }
+  | { kind: "uniqueItems"; items: UniqueEntry[] }
   | { kind: "magazine"; item: number; rounds: number; reloadMs: number };
+
+export type InterfaceMessage =
+  | { kind: "show"; id: string; json: string; shared: boolean }
+  | { kind: "hide"; id: string; shared: boolean }
+  | { kind: "contents"; entity: number; items: [item: number, count: number][]; unique: UniqueEntry[] };
 
 /** A projectile as it is now, in millimetres and seconds. */
 export interface Flight {
@@ -161,7 +172,12 @@ export type ServerMessage =
   | Flight
   | { kind: "impact"; id: number; projectileKind: number; position: Vec3 }
   | { kind: "digging"; entity: number; cell: Vec3; leftMs: number }
-  | { kind: "cracked"; cell: Vec3; leftPercent: number };
+  | { kind: "cracked"; cell: Vec3; leftPercent: number }
+  | InterfaceMessage
+  | { kind: "sound"; name: string; position: Vec3 | undefined }
+  | { kind: "particles"; name: string; position: Vec3 }
+  | { kind: "animate"; entity: number; name: string }
+  | { kind: "clock"; unixMs: number };
 
 /** One tick's movement, or a share of it. */
 export interface Datagram {
@@ -227,7 +243,14 @@ const READERS: ((r: Reader) => ServerMessage)[] = [
   (r) => ({ kind: "impact", id: r.uint(), projectileKind: r.uint(), position: r.vec3() }),
   (r) => ({ kind: "digging", entity: r.uint(), cell: r.vec3(), leftMs: r.uint() }),
   (r) => ({ kind: "cracked", cell: r.vec3(), leftPercent: r.u8() }),
-  (r) => ({ kind: "uniqueItems", items: r.list(() => ({ id: r.uint(), item: r.uint(), json: r.text() })) }),
+  (r) => ({ kind: "uniqueItems", items: uniqueEntries(r) }),
+  (r) => ({ kind: "show", id: r.text(), json: r.text(), shared: r.bool() }),
+  (r) => ({ kind: "hide", id: r.text(), shared: r.bool() }),
+  (r) => ({ kind: "contents", entity: r.uint(), items: pairs(r), unique: uniqueEntries(r) }),
+  (r) => ({ kind: "sound", name: r.text(), position: r.bool() ? r.vec3() : undefined }),
+  (r) => ({ kind: "particles", name: r.text(), position: r.vec3() }),
+  (r) => ({ kind: "animate", entity: r.uint(), name: r.text() }),
+  (r) => ({ kind: "clock", unixMs: r.uint() }),
 ];
 
 /** Skips kinds, and trailing fields, from later versions. */
@@ -311,6 +334,10 @@ function body(r: Reader): Body {
 
 function pairs(r: Reader): [number, number][] {
   return r.list(() => [r.uint(), r.uint()]);
+}
+
+function uniqueEntries(r: Reader): UniqueEntry[] {
+  return r.list(() => ({ id: r.uint(), item: r.uint(), json: r.text() }));
 }
 
 function entries(r: Reader): Entry[] {
