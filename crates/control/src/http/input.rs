@@ -129,7 +129,7 @@ impl<A: FromStr<Err: ToString>, B: FromStr<Err: ToString>, S: Send + Sync> FromR
     }
 }
 
-fn id<T: FromStr<Err: ToString>>(text: &str) -> ServiceResult<T> {
+pub(super) fn id<T: FromStr<Err: ToString>>(text: &str) -> ServiceResult<T> {
     text.parse().map_err(|error: T::Err| Refusal::new(Code::NotFound, error.to_string()))
 }
 

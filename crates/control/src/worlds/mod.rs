@@ -2,6 +2,7 @@
 
 pub(crate) mod avatars;
 pub(crate) mod deposits;
+pub(crate) mod horizon;
 pub(crate) mod zone_info;
 
 use std::collections::{HashMap, HashSet};

@@ -12,6 +12,7 @@ mod damage;
 mod deposits;
 mod game;
 mod harness;
+mod horizon;
 mod joining;
 mod keys;
 mod land;

@@ -1,6 +1,6 @@
 //! Worlds, their hexes, and joining them.
 
-use hexshard_world::{HexGrid, Terrain};
+use hexshard_world::{Block, HexGrid, Terrain};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -42,6 +42,28 @@ impl World {
     pub fn grid(&self) -> HexGrid {
         HexGrid::new(self.hex_radius)
     }
+}
+
+/// A square of a world's terrain as seen from afar, with no edits, trees or structures.
+///
+/// It has 33 by 33 samples, in rows of rising x by rising z, and shares those of its edges with its neighbours.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct HorizonTile {
+    /// Metres between two samples.
+    pub step: u32,
+    /// The first free cell over the ground or its water.
+    #[schema(value_type = Vec<u16>)]
+    pub heights: Vec<u8>,
+    /// The block that lies on top.
+    #[schema(value_type = Vec<u16>)]
+    pub blocks: Vec<Block>,
+}
+
+impl HorizonTile {
+    /// Steps along each side.
+    pub const STEPS: i32 = 32;
+    /// A level's step is `2^level` metres.
+    pub const LEVELS: std::ops::RangeInclusive<u32> = 2..=8;
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]

@@ -35,6 +35,12 @@ impl Hills {
         block(cell, self.height(cell.x, cell.z), self.tree(cell.x >> 3, cell.z >> 3))
     }
 
+    pub(super) fn top(self, x: i32, z: i32) -> (i32, Block) {
+        let height = self.height(x, z);
+        let top = height.max(WATER_Y + 1);
+        (top, block(BlockPos::new(x, top - 1, z), height, None))
+    }
+
     pub(super) fn chunk(self, at: ChunkPos) -> Chunk {
         let origin = at.cell(0, 0, 0);
         if origin.y >= CEILING {

@@ -90,6 +90,16 @@ impl Terrain {
         BlockPos::new(x, y, z)
     }
 
+    /// The land as seen from afar: the first cell above the ground or its water, and the block under that cell.
+    /// Trees and structures are left out.
+    pub fn top(&self, x: i32, z: i32) -> (i32, Block) {
+        match *self {
+            Self::Hills { seed } => Hills(seed).top(x, z),
+            Self::Flat { height } => (i32::from(height), Block::GRASS),
+            Self::Layered { seed, ref rules } => rules.top(seed, x, z),
+        }
+    }
+
     /// Where newcomers to a hex appear: a short walk west of its edge 0, on dry land if any is near.
     pub fn spawn(&self, grid: HexGrid, hex: Hex) -> BlockPos {
         let mut point = grid.centre(hex);

@@ -45,7 +45,7 @@ pub(super) fn admin_routes() -> Routes {
 }
 
 /// The tag follows from the content, as a restore may give one revision two meanings.
-fn tagged(headers: &HeaderMap, body: &impl Serialize) -> Result<Response, Failure> {
+pub(super) fn tagged(headers: &HeaderMap, body: &impl Serialize) -> Result<Response, Failure> {
     let json = serde_json::to_vec(body).map_err(internal)?;
     let etag = format!("\"{:x}-{:x}\"", json.len(), crc32fast::hash(&json));
     let response = if is_cached(headers, &etag) {

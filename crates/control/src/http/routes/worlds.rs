@@ -3,24 +3,33 @@
 use std::sync::Arc;
 
 use axum::Json;
-use axum::extract::State;
-use hexshard_protocol::api::{HexList, Join, World, WorldList};
+use axum::extract::rejection::PathRejection;
+use axum::extract::{Path, State};
+use axum::http::HeaderMap;
+use axum::response::Response;
+use hexshard_protocol::api::{HexList, HorizonTile, Join, World, WorldList};
 use hexshard_protocol::{PlayerId, WorldId, ZoneId};
 use serde::Deserialize;
+use tower_http::CompressionLevel;
+use tower_http::compression::CompressionLayer;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
+use super::game::tagged;
 use crate::context::Context;
 use crate::http::callers::AsLogin;
-use crate::http::input::{Id, Query};
+use crate::http::input::{self, Id, Query};
 use crate::http::openapi::Routes;
-use crate::http::reply::Reply;
+use crate::http::reply::{Failure, Reply};
 use crate::joining::{join, turn_back};
 use crate::requests::paging::PageQuery;
-use crate::worlds::{self, Location};
+use crate::worlds::{self, Location, horizon};
 
 pub(super) fn open_routes() -> Routes {
+    let gzip = CompressionLayer::new().quality(CompressionLevel::Fastest);
     Routes::new()
+        .routes(routes!(get_horizon))
+        .route_layer(gzip)
         .routes(routes!(list_worlds))
         .routes(routes!(get_world))
         .routes(routes!(list_hexes))
@@ -77,6 +86,33 @@ struct Point {
 )]
 async fn locate(cx: State<Arc<Context>>, id: Id<WorldId>, Query(at): Query<Point>) -> Reply<Location> {
     Ok(Json(worlds::locate(&cx, id.0, at.x, at.z).await?))
+}
+
+/// A tile of distant land
+///
+/// Its samples are `2^level` metres apart, and it covers the metres from 32 steps times `x` and `z`. A tile that
+/// lies wholly outside the world is not found.
+#[utoipa::path(
+    get,
+    path = "/api/worlds/{id}/horizon/{level}/{x}/{z}",
+    params(
+        ("id" = String, Path),
+        ("level" = u32, Path, minimum = 2, maximum = 8),
+        ("x" = i32, Path),
+        ("z" = i32, Path),
+    ),
+    responses(
+        (status = 200, body = HorizonTile),
+        (status = 304, description = "It still has the ETag in If-None-Match"),
+    )
+)]
+async fn get_horizon(
+    cx: State<Arc<Context>>,
+    path: Result<Path<(String, u32, i32, i32)>, PathRejection>,
+    headers: HeaderMap,
+) -> Result<Response, Failure> {
+    let Path((world, level, x, z)) = path.map_err(|error| input::unreadable("the path", error))?;
+    tagged(&headers, &horizon::tile(&cx, input::id(&world)?, level, [x, z]).await?)
 }
 
 /// Join wherever the player is or left

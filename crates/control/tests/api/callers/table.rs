@@ -59,6 +59,7 @@ pub(super) fn table(scene: &Scene) -> Vec<Row> {
         "yyyyyyyy" "GET /api/worlds/w1",
         "yyyyyyyy" "GET /api/worlds/w1/hexes",
         "yyyyyyyy" "GET /api/worlds/w1/locate?x=0&z=0",
+        "yyyyyyyy" "GET /api/worlds/w1/horizon/4/0/-1",
         "yyyyyyyy" "POST /api/auth/guest",
         "yyyyyyyy" "POST /api/auth/register" {"name": "Newcomer", "password": PASSWORD},
         "yyyyyyyy" "POST /api/auth/login" {"name": "Newcomer", "password": PASSWORD},

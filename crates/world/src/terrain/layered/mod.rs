@@ -54,6 +54,12 @@ impl Landscape {
         self.ground(seed).height(x, z)
     }
 
+    pub(super) fn top(&self, seed: u64, x: i32, z: i32) -> (i32, Block) {
+        let ground = self.ground(seed);
+        let top = ground.height(x, z).max(self.rules().water_level as i32);
+        (top, ground.block(&ground.column(x, z, top - 1, top - 1), top - 1))
+    }
+
     pub(super) fn block_at(&self, seed: u64, cell: BlockPos) -> Block {
         let (ground, BlockPos { x, y, z }) = (self.ground(seed), cell);
         let block = ground.block(&ground.column(x, z, y, y), y);
