@@ -1,5 +1,8 @@
 import { defineConfig } from "@playwright/test";
 import { launchOptions } from "./tests/chromium.ts";
+import { firefoxOptions } from "./tests/firefox.ts";
+
+const viewport = { width: 640, height: 400 };
 
 // The waits are long because a busy machine with no GPU draws a few frames a second.
 export default defineConfig({
@@ -11,7 +14,14 @@ export default defineConfig({
   reporter: "list",
   use: { launchOptions, actionTimeout: 60_000 },
   projects: [
-    { name: "game", testDir: "tests/game", use: { viewport: { width: 640, height: 400 } } },
+    { name: "game", testDir: "tests/game", use: { viewport } },
+    // Playwright cannot touch a screen in this browser, so a test that does is not tagged.
+    {
+      name: "firefox",
+      testDir: "tests/game",
+      grep: /@main/,
+      use: { viewport, browserName: "firefox", launchOptions: firefoxOptions },
+    },
     { name: "console", testDir: "tests/console" },
   ],
 });

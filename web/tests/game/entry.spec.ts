@@ -2,7 +2,10 @@ import { expect } from "@playwright/test";
 import { test } from "./harness.ts";
 import { Player } from "./player.ts";
 
-test("a newcomer plays with one click, and is the same guest after a reload", async ({ host, visit }) => {
+test("a newcomer plays with one click, and is the same guest after a reload @main", async ({
+  host,
+  visit,
+}) => {
   const { cluster } = await host();
   const guest = await visit(cluster.url, { canCaptureMouse: true });
   await expect(guest.page.locator("#entry").getByText("Right click")).toBeVisible();

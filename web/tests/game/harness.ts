@@ -2,6 +2,7 @@
 
 import { type BrowserContextOptions, test as base, expect } from "@playwright/test";
 import { Cluster } from "../../../testing/cluster.ts";
+import { skipColourScheme } from "../firefox.ts";
 import { Player } from "./player.ts";
 
 export interface Site {
@@ -25,6 +26,14 @@ interface Fixtures {
 }
 
 export const test = base.extend<Fixtures>({
+  browser: [
+    async ({ browser, browserName }, use) => {
+      if (browserName === "firefox") skipColourScheme(browser);
+      await use(browser);
+    },
+    { scope: "worker" },
+  ],
+
   // Playwright reads a fixture's needs from this pattern, even when there are none.
   // eslint-disable-next-line no-empty-pattern
   host: async ({}, use) => {
