@@ -21,7 +21,6 @@ void new Entry(client, async (destination) => {
   const { play } = await loadingGame;
   const session = await client.join({ ...destination, viewDistance: quality.level.viewDistance });
   try {
-    await session.until(() => session.player.name);
     play({ client, session, preferences, quality });
   } catch (error) {
     session.close();

@@ -99,10 +99,8 @@ export class Client {
   /** Distant land, sampled every `2 ** level` metres, for a level from 2 to 8. Outside the world it is `not_found`. */
   async horizon(world: string, level: number, x: number, z: number): Promise<HorizonTile> {
     const params = { path: { id: world, level, x, z } };
-    const call = this.#anonymous.GET("/api/worlds/{id}/horizon/{level}/{x}/{z}" as "/api/worlds/{id}", {
-      params,
-    });
-    const { step, heights, blocks } = (await unwrap(call)) as unknown as HorizonTile;
+    const call = this.#anonymous.GET("/api/worlds/{id}/horizon/{level}/{x}/{z}", { params });
+    const { step, heights, blocks } = await unwrap(call);
     return { step, heights: Uint8Array.from(heights), blocks: Uint16Array.from(blocks) };
   }
 

@@ -23,6 +23,11 @@ export class HexshardError extends Error implements Refusal {
   }
 }
 
+/** One that is an error already keeps its status and cause. */
+export function errorOf(refusal: Refusal): HexshardError {
+  return refusal instanceof HexshardError ? refusal : new HexshardError(refusal);
+}
+
 /** Whatever was thrown, as a {@link HexshardError}. What has no code came from the platform's networking. */
 export function asHexshardError(cause: unknown): HexshardError {
   if (cause instanceof HexshardError) return cause;

@@ -68,12 +68,16 @@ export class ChunkStore {
     const chunk = this.chunk(message.chunk);
     if (!chunk) return;
     const cells = [];
+    const previous = [];
     for (const [index, block] of chunk.follow(message)) {
       const cell = cellAt(chunk.position, index);
       const cover = this.#covers.get(chunkKey(cell));
-      if (chunk.write(index, cover ? this.#confirm(cover, block) : block)) cells.push(cell);
+      const before = chunk.blocks[index];
+      if (!chunk.write(index, cover ? this.#confirm(cover, block) : block)) continue;
+      cells.push(cell);
+      previous.push(before);
     }
-    if (cells.length > 0) this.emit("chunkChanged", { chunk: chunk.position, cells });
+    if (cells.length > 0) this.emit("chunkChanged", { chunk: chunk.position, cells, previous });
   }
 
   /** Shows a block until the prediction is accepted or withdrawn. `shown` is what the cell holds now. */
@@ -127,8 +131,11 @@ export class ChunkStore {
   #show(cover: Cover): void {
     const block = this.#top(cover);
     const chunk = this.chunk(chunkOf(cover.cell));
-    if (chunk?.write(cellIndex(cover.cell), block)) {
-      this.emit("chunkChanged", { chunk: chunk.position, cells: [cover.cell] });
+    if (!chunk) return;
+    const index = cellIndex(cover.cell);
+    const previous = [chunk.blocks[index]];
+    if (chunk.write(index, block)) {
+      this.emit("chunkChanged", { chunk: chunk.position, cells: [cover.cell], previous });
     }
   }
 }

@@ -7,6 +7,8 @@ export interface ChunkChange {
   readonly chunk: Vec3;
   /** In world coordinates. A mesher also redoes the chunks that these cells touch. */
   readonly cells: readonly Vec3[];
+  /** The block that each of those cells showed before. */
+  readonly previous: readonly number[];
 }
 
 export interface RayHit {

@@ -1,4 +1,4 @@
-/** The parts of `GET /api/game` and of the horizon's route that the OpenAPI file does not describe yet. */
+/** The parts of `GET /api/game` that the OpenAPI file does not describe yet. */
 
 type Table<Value> = Record<string, Value>;
 type Text = string | null;

@@ -13,6 +13,7 @@ import {
   endsSession,
   INTERRUPTED,
   NO_WELCOME,
+  revisedReason,
   SILENCE,
   STALE_WELCOME,
   type Status,
@@ -316,7 +317,8 @@ export class Switchboard {
     if (!active) this.#askAt = this.network.now() + backoffMs(this.#failures);
     else if (this.#awake < active.doubtUntil) active.doubtUntil = this.#awake + DOUBT_LASTS_MS;
     if (status.state === "reconnecting") {
-      this.#setStatus({ ...status, attempt: status.attempt + 1, lastError: error });
+      const reason = revisedReason(status.reason, error);
+      this.#setStatus({ ...status, reason, attempt: status.attempt + 1, lastError: error });
     }
   }
 

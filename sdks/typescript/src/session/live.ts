@@ -7,7 +7,7 @@ import { Emitter } from "../emitter.js";
 import { PROPERTY } from "../entities/described.js";
 import { Projectiles } from "../entities/projectiles.js";
 import { Roster } from "../entities/roster.js";
-import { HexshardError, type Refusal } from "../error.js";
+import { errorOf, type Refusal } from "../error.js";
 import { GameFollower, type GameSource } from "../game/follower.js";
 import type { Game } from "../game/game.js";
 import { Display } from "../interface/display.js";
@@ -37,9 +37,11 @@ export interface Host extends Network, GameSource {
   wakeIn(ms: number): void;
 }
 
+/** The player is described by the first key tick. A server that has not done so after this many never will. */
+const DESCRIBED_WITHIN_TICKS = 20;
 const FAR: Border = { state: "far" };
 const LEFT: Refusal = { code: "left", message: "the player has left" };
-/** What is only told as an event, and so would be lost in the first frame, before the caller can listen. */
+/** What is only told as an event, and so would be lost before the caller can listen. */
 const FLEETING: readonly ServerMessage["kind"][] = [
   "chat",
   "notice",
@@ -66,8 +68,9 @@ export class LiveSession extends Requester implements Session {
   readonly #daytime: Daytime;
   #server: Holder | undefined;
   #updatedAt = 0;
-  /** The first frame's fleeting messages, which are announced with the second. */
+  /** Fleeting messages that came before the caller could listen. They are announced with a later frame. */
   #early: ServerMessage[] = [];
+  #isJoining = false;
 
   readonly blocks: BlockView;
   borders: readonly Border[] = Array(6).fill(FAR);
@@ -170,6 +173,21 @@ export class LiveSession extends Requester implements Session {
       property: (name) => self.property(name),
       ride: predictor.ride,
     };
+  }
+
+  /** Starts the session, and resolves once the player is in the world and has been described. */
+  async join(): Promise<void> {
+    let ticks = 0;
+    const stopCounting = this.on("tick", () => ticks++);
+    this.#isJoining = true;
+    this.poll();
+    await this.until(() => {
+      const { state } = this.status;
+      const isDescribed = this.#roster.self.name !== "" || ticks >= DESCRIBED_WITHIN_TICKS;
+      return state === "reconnecting" || (state === "playing" && isDescribed);
+    });
+    this.#isJoining = false;
+    stopCounting();
   }
 
   /** Does whatever is due. Frames and replies call it as well as the timer, which a hidden tab slows. */
@@ -275,7 +293,7 @@ export class LiveSession extends Requester implements Session {
 
   async until(condition: () => unknown): Promise<void> {
     while (!condition()) {
-      if (this.status.state === "closed") throw new HexshardError(this.status.reason);
+      if (this.status.state === "closed") throw errorOf(this.status.reason);
       await new Promise<void>((resolve) => {
         const wake = () => {
           stops.forEach((stop) => stop());
@@ -329,7 +347,7 @@ export class LiveSession extends Requester implements Session {
     const newTick = tick && this.#takeTick(tick) ? tick : undefined;
     if (first.kind === "welcome") this.#resume(isOnStandby);
     for (const message of [...this.#early.splice(0), ...messages]) {
-      if (!from && FLEETING.includes(message.kind)) this.#early.push(message);
+      if ((!from || this.#isJoining) && FLEETING.includes(message.kind)) this.#early.push(message);
       else if (message.kind !== "you" || newTick) this.#apply(message);
     }
     this.#roster.endFrame(this.#pilot.position);

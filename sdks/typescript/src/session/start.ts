@@ -1,7 +1,6 @@
-/** Gives a session the real clock, timer, sockets and API, and waits for its first Welcome. */
+/** Gives a session the real clock, timer, sockets and API, and waits until the player is in. */
 
 import { type Api, unwrap } from "../api/http.js";
-import { HexshardError } from "../error.js";
 import { fetchGame } from "../game/fetch.js";
 import { socketsFor, type TransportChoice } from "../links/transport.js";
 import { askForSeat } from "./destination.js";
@@ -53,19 +52,20 @@ export async function startSession(api: Api, options: JoinOptions): Promise<Sess
   globalThis.document?.addEventListener("visibilitychange", hurry, { signal: ended.signal });
   globalThis.addEventListener?.("online", hurry, { signal: ended.signal });
 
-  return new Promise((resolve, reject) => {
-    const giveUp = () => {
-      reject(signal?.reason);
-      session.close();
-    };
-    signal?.addEventListener("abort", giveUp);
-    session.on("status", (status) => {
-      signal?.removeEventListener("abort", giveUp);
-      if (status.state !== "closed") return resolve(session);
-      ended.abort();
-      clearTimeout(timer);
-      reject(status.reason instanceof HexshardError ? status.reason : new HexshardError(status.reason));
-    });
-    session.poll();
+  session.on("status", ({ state }) => {
+    if (state !== "closed") return;
+    ended.abort();
+    clearTimeout(timer);
   });
+
+  const giveUp = () => session.close();
+  signal?.addEventListener("abort", giveUp);
+  try {
+    await session.join();
+    return session;
+  } catch (error) {
+    throw signal?.aborted ? signal.reason : error;
+  } finally {
+    signal?.removeEventListener("abort", giveUp);
+  }
 }

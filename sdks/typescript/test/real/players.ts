@@ -1,6 +1,6 @@
 /** Players for tests against real servers. Each leaves when its test ends. */
 
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { Client, type Session, type SessionEvents, type Vec3 } from "../../src/index.js";
 
 export const BRICK = 9;
@@ -11,6 +11,8 @@ export async function enter(url: string, world: string, name: string): Promise<S
   await client.guest(name);
   const session = await client.join({ world, viewDistance: 32 });
   onTestFinished(() => session.close());
+  // A name that is taken gets a number.
+  expect(session.player.name).toContain(name);
   await session.until(() => session.blocks.missing === 0 && session.player.grounded);
   return session;
 }

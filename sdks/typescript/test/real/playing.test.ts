@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { Cluster } from "../../../../testing/cluster.js";
 import { BLOCK_KINDS, Client, createApi, isSolid, unwrap } from "../../src/index.js";
 import { beside, BRICK, enter, record, seesInPlace, walk } from "./players.js";
@@ -155,4 +155,14 @@ test("after a crash the session resumes by itself, with old and unanswered edits
   expect(ada.inventory.get(BRICK)).toBe(bricks - 3);
   expect(statuses[0]).toMatchObject({ state: "reconnecting", reason: { code: "network" } });
   expect(ada.status.state).toBe("playing");
+});
+
+test("when the only server stops, the player is told so, and not that they are being moved", async () => {
+  const own = await Cluster.serve();
+  onTestFinished(() => own.stop());
+  const ada = await enter(own.url, await own.flatWorld(), "Ada");
+  await own.control.kill("SIGTERM");
+  await expect.poll(() => ada.status, { timeout: 10_000 }).toMatchObject({ reason: { code: "server_gone" } });
+  await own.control.start();
+  await ada.until(() => ada.status.state === "playing");
 });

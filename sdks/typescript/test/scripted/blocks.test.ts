@@ -60,6 +60,7 @@ test("edits apply once each, by the version of their own hex's part", async () =
   );
   expect([CELL, OTHER].map((cell) => stage.session.blocks.get(cell))).toEqual([GOLD, BRICK]);
   expect(changes.map(({ cells }) => cells)).toEqual([[CELL], [CELL], [OTHER]]);
+  expect(changes.map(({ previous }) => previous)).toEqual([[0], [BRICK], [0]]);
   // The neighbour was all air too, and shared the edited chunk's array.
   expect(stage.session.blocks.get({ ...CELL, z: -32 })).toBe(0);
   expect(stage.session.blocks.uniform(CHUNK)).toBeUndefined();

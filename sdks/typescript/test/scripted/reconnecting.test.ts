@@ -83,6 +83,18 @@ test("Close moved joins again at once", async () => {
   expect(stage.joins).toHaveLength(2);
 });
 
+test.each([
+  ["zone_draining", "moved"],
+  ["no_server", "server_gone"],
+  ["network", "server_gone"],
+])("after Close moved, a join that meets %s gives the reason %s", async (lastError, reason) => {
+  const stage = await Stage.playing();
+  stage.control = refusal(lastError);
+  stage.latest.send(say.close("moved"));
+  await stage.settle();
+  expect(stage.session.status).toMatchObject({ reason: { code: reason }, lastError: { code: lastError } });
+});
+
 test("an unreadable frame is a reason to reconnect", async () => {
   const stage = await Stage.playing();
   stage.latest.send(say.motion(9, 1));
@@ -185,4 +197,29 @@ test("closing says Bye, ends every connection and sends nothing more", async () 
   expect(server.received.at(-1)).toEqual({ kind: "bye" });
   expect(stage.servers.map(({ isClosed }) => isClosed)).toEqual([true, true]);
   await expect(stage.session.say("hello")).rejects.toMatchObject({ code: "closed" });
+});
+
+test("a join waits for the player's name, and what is said meanwhile waits for the caller's listener", async () => {
+  const stage = new Stage();
+  const names: string[] = [];
+  void stage.session.join().then(() => names.push(stage.session.player.name));
+  await stage.settle();
+  stage.latest.welcome(1, { also: [say.gameEvent("1")] });
+  await stage.run(150);
+  expect(names).toEqual([]);
+  stage.latest.send(...stage.latest.nextFrame(), say.describe(say.SELF, "Ada", 100), say.gameEvent("2"));
+  await stage.settle();
+  expect(names).toEqual(["Ada"]);
+  const events = stage.record("gameEvent");
+  await stage.run(100);
+  expect(events).toEqual([1, 2]);
+});
+
+test("a join ends even if the server never describes the player", async () => {
+  const stage = new Stage();
+  const joining = stage.session.join();
+  await stage.settle();
+  stage.latest.welcome(1);
+  await stage.run(1000);
+  await expect(joining).resolves.toBeUndefined();
 });
