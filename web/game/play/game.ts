@@ -26,6 +26,7 @@ import { Corners } from "../zone/corners.ts";
 import { Deeds } from "./deeds.ts";
 import { Flight } from "./flight.ts";
 import { drawFrames } from "./frames.ts";
+import { attachGameInterface } from "./game-interface.ts";
 import { attachOwnedZones } from "./owned.ts";
 import { attachPages } from "./pages.ts";
 import { followRides } from "./riding.ts";
@@ -99,6 +100,7 @@ export function play({ client, session, preferences, quality }: Visit): void {
   showWeapon(session, palette);
   showProgress(session);
   followRides(session);
+  attachGameInterface({ session, view, resumed: () => void mouse.capture() });
   sounds.follow(session);
   addEventListener("pagehide", () => session.close());
 
