@@ -66,13 +66,15 @@ pub struct Control {
 
 impl Control {
     /// Opens the stores. A first start makes the folder, the keys and a world. A later one stops if they are lost.
-    pub async fn open(settings: ControlSettings) -> Result<Self, OpenError> {
+    pub async fn open(mut settings: ControlSettings) -> Result<Self, OpenError> {
         settings.check().map_err(OpenError::BadSetting)?;
+        // Its art need not stay in memory.
+        let game = std::mem::replace(&mut settings.game, StartingGame::BuiltIn(Arc::default()));
         let cx = Arc::new(Context::open(settings).await?);
         upkeep::assets::check_not_lost(&*cx.durable, &cx.assets).await?;
         let router = http::router(cx.clone())?;
         let bad_game = |refusal: Refusal| format!("cannot publish the game: {}", refusal.message);
-        game::publishing::at_start(&cx).await.map_err(bad_game).map_err(OpenError::BadSetting)?;
+        game::publishing::at_start(&cx, game).await.map_err(bad_game).map_err(OpenError::BadSetting)?;
         let bad_world = |refusal: Refusal| format!("cannot make the first world: {}", refusal.message);
         worlds::create_first(&cx).await.map_err(bad_world).map_err(OpenError::BadSetting)?;
         marker::record(&cx.settings.stores, &*cx.durable).await?;

@@ -20,8 +20,8 @@ struct Source {
 const SOURCE: Source = include!(concat!(env!("OUT_DIR"), "/pages.rs"));
 
 /// Nodes may be anywhere, so connections are the one thing that may leave this origin.
-const POLICY: &str = "default-src 'self'; connect-src 'self' ws: wss: http: https:; \
-    img-src 'self' data: blob:; worker-src 'self' blob:; object-src 'none'; base-uri 'none'; \
+const POLICY: &str = "default-src 'self'; connect-src 'self' blob: data: ws: wss: http: https:; \
+    script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data: blob:; worker-src 'self' blob:; object-src 'none'; base-uri 'none'; \
     form-action 'self'; frame-ancestors 'none'";
 
 /// Answers every path that `router` does not.

@@ -16,6 +16,7 @@ mod property;
 mod refusal;
 mod token;
 mod uniques;
+pub mod widget;
 pub mod wire;
 
 #[doc(hidden)]

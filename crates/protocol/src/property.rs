@@ -28,6 +28,14 @@ impl Property {
     pub const STANCE: Self = Self(9);
     /// A tumbling body's whole rotation about the middle of its box, which replaces its yaw: a [`Rotation`], packed.
     pub const ROTATION: Self = Self(10);
+    /// The key of a model, in place of that of its kind, its faction or all players.
+    pub const MODEL: Self = Self(11);
+    /// Text that is drawn over it.
+    pub const LABEL: Self = Self(12);
+    /// A clip that it plays over and over, in place of idling.
+    pub const ANIMATION: Self = Self(13);
+    /// The key of the sound that a player hears in place of the game's music, or empty for none. Sent to them alone.
+    pub const MUSIC: Self = Self(14);
     /// A game's own properties have the ids from here up.
     pub const FIRST_OWN: Self = Self(16);
 }

@@ -116,6 +116,8 @@ codes! {
     // A game's rules.
     /// The game says no, in its own words.
     Refused "refused" 403,
+    /// Nothing that the player is being shown offers that answer.
+    NotOffered "not_offered" 409,
     /// A script threw or overran, and what it had done was undone.
     ScriptFailed "script_failed" 500,
     /// The action built on one that did not apply.

@@ -6,7 +6,7 @@ mod script;
 mod suggestion;
 
 #[doc(hidden)]
-pub use folder::read_files;
+pub use folder::{GAME_PARTS, MAX_GAME_ENTRIES, read_files};
 pub use folder::{Mistakes, frontier, read_folder, starter_files};
 #[doc(hidden)]
 pub use pasted::{invisible_in, pasted_into_toml};

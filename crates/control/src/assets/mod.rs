@@ -1,6 +1,6 @@
 //! Files that an owned zone holds. Whoever may enter the zone may read them.
 
-mod claims;
+pub(crate) mod claims;
 mod upload;
 mod view;
 

@@ -1,7 +1,5 @@
 //! Taking in an asset.
 
-use std::time::Duration;
-
 use hexshard_protocol::api::Asset;
 use hexshard_protocol::{Code, OwnedZoneId, ZoneId};
 use imagesize::ImageType;
@@ -22,8 +20,6 @@ use crate::zones::request::Request;
 const MAX_NAME_CHARS: usize = 128;
 /// A JPEG gives its size after its metadata.
 const HEADER_BYTES: u64 = 1 << 20;
-/// How long the asset store has to take a file that has arrived.
-const PUT_PATIENCE: Duration = Duration::from_secs(600);
 
 /// Content that the zone holds already changes nothing, and gets the asset as it is.
 pub(crate) async fn upload(
@@ -46,7 +42,7 @@ pub(crate) async fn upload(
         return Ok(asset);
     }
     held_or_room(&mut *tx, request.actor, &row, cx.limits()).await?;
-    let claim = claims::stake(&mut *tx, row.id.clone(), PUT_PATIENCE).await?;
+    let claim = claims::stake_for_put(&mut *tx, row.id.clone()).await?;
     tx.commit().await?;
 
     let stored = store(cx, request, row, spool, &claim).await;
@@ -65,12 +61,7 @@ async fn store(
     mut spool: Spool,
     claim: &ClaimRow,
 ) -> ServiceResult<Asset> {
-    claims::outwait_removal(cx, claim).await?;
-    cx.assets.put(&row.id, spool.rewound().await?).await?;
-    let mut tx = cx.durable.write().await?;
-    if !tx.remove_claim(claim).await? {
-        return refuse(Code::Unavailable, "the asset store took too long: try again");
-    }
+    let mut tx = claims::put(cx, claim, spool.rewound().await?).await?;
     let (zone, act) = (row.zone, ("upload_asset", row.id.to_string()));
     // Checked again under the write lock. The earlier check only avoids storing a file that would be refused.
     let asset = match held_or_room(&mut *tx, request.actor, &row, cx.limits()).await? {

@@ -74,13 +74,13 @@ pub(crate) struct Transfers {
     folder: PathBuf,
     /// The free bytes without which no file is received.
     room_needed: u64,
-    permits: Arc<Mutex<HashMap<Party, usize>>>,
+    permits: Arc<Mutex<HashMap<Option<Party>, usize>>>,
 }
 
 /// Counts against the limits until it is dropped.
 pub(crate) struct TransferPermit {
     transfers: Transfers,
-    user: Party,
+    user: Option<Party>,
 }
 
 /// Keeps its permit until it has been sent, which bounds the memory that slow readers hold.
@@ -101,8 +101,9 @@ impl Transfers {
         Self { folder, room_needed, permits: Arc::default() }
     }
 
-    pub(crate) fn permit(&self, user: Party) -> ServiceResult<TransferPermit> {
-        let mut permits = self.permits.lock();
+    /// No party stands for the operator.
+    pub(crate) fn permit(&self, user: impl Into<Option<Party>>) -> ServiceResult<TransferPermit> {
+        let (user, mut permits) = (user.into(), self.permits.lock());
         if permits.get(&user) >= Some(&MAX_FILES_EACH) {
             let rule =
                 format!("one zone or player may move {MAX_FILES_EACH} files at a time: wait and try again");

@@ -61,6 +61,7 @@ pub(super) fn check(bundle: &GameBundle) -> Result<(), String> {
     if let Some(setting) = bundle.bad_settings().first() {
         return Err(setting.to_string());
     }
+    super::art_bounds::check(bundle)?;
     kinds.iter().try_for_each(|kind| check_kind(kind, bundle))?;
     models.iter().try_for_each(|(name, model)| check_model(name, model))
 }

@@ -1,9 +1,11 @@
 //! Making a bundle the game in force.
 
+use std::sync::Arc;
+
 use hexshard_protocol::api::{GameBundle, Published};
 use hexshard_protocol::{Code, Refusal};
 
-use super::bounds;
+use super::{bounds, files};
 use crate::context::Context;
 use crate::game_revision::GameRevision;
 use crate::mail::dead_letters;
@@ -13,11 +15,12 @@ use crate::settings::StartingGame;
 use crate::store::durable::game::{RecordRow, RecordTable};
 use crate::store::durable::{ReadTx, Tx};
 
-pub(crate) async fn at_start(cx: &Context) -> ServiceResult<()> {
-    let bundle = match &cx.settings.game {
-        StartingGame::Given(bundle) => return publish(cx, GameBundle::clone(bundle)).await.map(drop),
-        StartingGame::BuiltIn(bundle) => GameBundle::clone(bundle),
+pub(crate) async fn at_start(cx: &Context, game: StartingGame) -> ServiceResult<()> {
+    let mut bundle = match game {
+        StartingGame::Given(bundle) => return publish(cx, Arc::unwrap_or_clone(bundle)).await.map(drop),
+        StartingGame::BuiltIn(bundle) => Arc::unwrap_or_clone(bundle),
     };
+    files::put_missing(cx, std::mem::take(&mut bundle.contents)).await?;
     let mut tx = cx.durable.write().await?;
     let stored = stored(&mut *tx).await?;
     if stored.revision > 0 && !stored.is_built_in {
@@ -34,7 +37,8 @@ pub(crate) async fn at_start(cx: &Context) -> ServiceResult<()> {
     }
 }
 
-pub(crate) async fn publish(cx: &Context, bundle: GameBundle) -> ServiceResult<Published> {
+pub(crate) async fn publish(cx: &Context, mut bundle: GameBundle) -> ServiceResult<Published> {
+    files::put_missing(cx, std::mem::take(&mut bundle.contents)).await?;
     let mut tx = cx.durable.write().await?;
     let published = store(cx, &mut *tx, bundle, false).await?;
     tx.commit().await?;
@@ -85,6 +89,7 @@ async fn store(
         let bytes = row.json.len();
         return refuse(Code::BadGame, format!("the game takes {bytes} bytes, and commit_bytes is {most}"));
     }
+    files::follow(tx, &stored.bundle, &game.bundle).await?;
     tx.put_records(RecordTable::Game, &[row]).await?;
     if changed {
         dead_letters::retry_all(tx).await?;

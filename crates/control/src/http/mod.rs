@@ -1,6 +1,7 @@
 //! The HTTP side. A route parses, calls one service and replies.
 
 mod callers;
+mod content;
 mod files;
 mod guard;
 mod input;

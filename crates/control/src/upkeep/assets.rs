@@ -12,13 +12,14 @@ use sha2::{Digest, Sha256};
 use crate::capacity::spool::Spool;
 use crate::startup::error::OpenError;
 use crate::store::assets::{AssetId, AssetStore, Content, GIVEN_UP_FILE};
+use crate::store::durable::game::RecordTable;
 use crate::store::durable::{Cell, Durable, ReadTx, Tx};
 use crate::store::{StoreError, Stored};
 
 /// Enough to tell a store that has gone from one that has lost a file, which an upload mends.
 const SAMPLED_ASSETS: usize = 16;
 
-/// Stops a start on an asset store that has none of the content that zones hold.
+/// Stops a start on an asset store that has none of the content that zones and the game hold.
 pub(crate) async fn check_not_lost(durable: &dyn Durable, assets: &AssetStore) -> Result<(), OpenError> {
     let (reader, mut last, mut is_lost) = (Reader { durable, assets: Some(assets) }, None, false);
     for _ in 0..SAMPLED_ASSETS {
@@ -32,7 +33,7 @@ pub(crate) async fn check_not_lost(durable: &dyn Durable, assets: &AssetStore) -
     }
     if is_lost && !assets.is_given_up().await? {
         return Err(OpenError::Damaged(format!(
-            "the asset store lacks the files that zones have uploaded: put them back, or name the right store \
+            "the asset store lacks the files of the game and of zones: put them back, or name the right store \
              with --assets. To go on without them, put an empty file named {GIVEN_UP_FILE} in it"
         )));
     }
@@ -69,7 +70,10 @@ impl Reader<'_> {
             {
                 return Ok(Found::Content(content));
             }
-            if self.durable.peek().await?.asset_holders(id).await?.is_empty() {
+            let mut tx = self.durable.peek().await?;
+            if tx.asset_holders(id).await?.is_empty()
+                && tx.records(RecordTable::GameFiles, &[id.to_string()]).await?.is_empty()
+            {
                 return Ok(Found::DeletedSince);
             }
         }
@@ -190,6 +194,7 @@ impl<'a> Restorer<'a> {
 }
 
 async fn forget(tx: &mut dyn Tx, id: &AssetId) -> Stored<()> {
+    tx.remove_records(RecordTable::GameFiles, &[id.to_string()]).await?;
     for holder in tx.asset_holders(id).await? {
         tx.remove_asset(holder.zone, id).await?;
         if let Some(mut zone) = tx.owned_zone(holder.zone).await? {

@@ -6,6 +6,7 @@ use tokio::time::sleep;
 
 use crate::assets;
 use crate::context::Context;
+use crate::game::files;
 use crate::keys::signing;
 use crate::land::rent;
 use crate::refusals::ServiceResult;
@@ -57,6 +58,7 @@ async fn tidy(cx: &Context) {
     loop {
         sleep(TIDY_EVERY).await;
         tidy_once(cx).await.ok();
+        files::sweep(cx, Time::now()).await.ok();
         assets::sweep(cx).await.ok();
         marker::advance(&cx.settings.stores, &*cx.durable).await;
     }

@@ -1,10 +1,11 @@
 //! The routes that commands call.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, anyhow, bail};
 use hexshard_node::{ControlUrls, Failover};
-use hexshard_protocol::api::{GameBundle, Imported, Published};
+use hexshard_protocol::api::{FileIds, GameBundle, Imported, Published};
 use hexshard_protocol::{Code, NodeId, Refusal, ZoneId};
 use hexshard_world::BlockPos;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -64,7 +65,18 @@ impl Admin {
         self.call(self.control.request(Method::POST, &format!("/api/admin/nodes/{name}/drain"))).await
     }
 
+    /// Uploads the files that control lacks, and then the rest.
     pub(super) async fn publish(&self, bundle: &GameBundle) -> anyhow::Result<Published> {
+        let paths = BTreeMap::from_iter(bundle.files().map(|(path, file)| (&file.id, path)));
+        let listed = FileIds { ids: paths.keys().copied().cloned().collect() };
+        let request = self.control.request(Method::POST, "/api/admin/game/files/missing").json(&listed);
+        let missing: FileIds = self.send(request).await?.json().await.ok().with_context(|| self.foreign())?;
+        for (id, content) in bundle.contents.0.iter().filter(|(id, _)| missing.ids.contains(id)) {
+            let request = self.control.request(Method::PUT, &format!("/api/admin/game/files/{id}"));
+            self.send(request.body(content.to_vec()))
+                .await
+                .with_context(|| format!("cannot upload {}", paths[id]))?;
+        }
         let response = self.send(self.control.request(Method::PUT, "/api/admin/game").json(bundle)).await?;
         response.json().await.ok().with_context(|| self.foreign())
     }

@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 use hexshard_control::{Control, StartingGame};
 use hexshard_protocol::Code;
 use hexshard_protocol::api::{Published, ScriptFault};
+use hexshard_rules::{GAME_PARTS, MAX_GAME_ENTRIES};
 use tokio::task::spawn_blocking;
 
 use super::admin::Admin;
@@ -17,7 +18,7 @@ use crate::settings::Settings;
 /// A change is read once it has stood for one look, since an editor may save in several steps.
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 /// More than a game may have, so that a folder too large to read is still cheap to watch.
-const MAX_ENTRIES: usize = 4096;
+const MAX_ENTRIES: usize = MAX_GAME_ENTRIES + 100;
 
 pub(crate) async fn publish(settings: Settings, folder: &Path) -> anyhow::Result<()> {
     let bundle = read(folder)?;
@@ -38,7 +39,7 @@ struct Stamps(Vec<(PathBuf, u64, Option<SystemTime>)>);
 impl Stamps {
     fn of(folder: &Path) -> Self {
         let (mut unseen, mut stamps) =
-            (["game.toml", "scripts", "models"].map(|it| folder.join(it)).to_vec(), Vec::new());
+            (Vec::from_iter(GAME_PARTS.iter().map(|it| folder.join(it))), Vec::new());
         for _ in 0..MAX_ENTRIES {
             let Some(path) = unseen.pop() else { break };
             match path.metadata() {

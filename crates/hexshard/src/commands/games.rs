@@ -54,8 +54,13 @@ pub(super) fn read(folder: &Path) -> anyhow::Result<GameBundle> {
 
 pub(crate) fn check(folder: &Path) -> anyhow::Result<()> {
     let game = read(folder)?;
+    let art = &game.manifest.presentation.files;
     let parts =
         [(game.scripts.len(), "script"), (game.manifest.kinds.len(), "kind"), (game.models.len(), "model")];
-    let parts = parts.map(|(number, noun)| count(number as u64, noun)).join(", ");
+    let mut parts = parts.map(|(number, noun)| count(number as u64, noun)).join(", ");
+    if !art.is_empty() {
+        let bytes = indicatif::HumanBytes(art.values().map(|file| file.bytes).sum());
+        parts += &format!(", {} of {bytes}", count(art.len() as u64, "art file"));
+    }
     Ok(writeln!(io::stdout(), "{} has no mistakes: {parts}", game.manifest.name)?)
 }

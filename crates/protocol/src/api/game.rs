@@ -6,7 +6,7 @@ use hexshard_world::{Block, BlockKind, Drive, Form, Modes, Movement, Shape, Terr
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{BlockType, Bulk, ItemType, ProjectileType, Tier};
+use super::{BlockType, Bulk, Command, FileContents, GameFile, ItemType, Presentation, ProjectileType, Tier};
 use crate::growth::is_default;
 use crate::property::Property;
 use crate::{FactionId, GameState, ItemId, Items};
@@ -26,6 +26,19 @@ pub struct GameBundle {
     pub terrain: Option<Terrain>,
     /// Empty for the operator's own.
     pub tiers: Vec<Tier>,
+    /// What the terrain is made from, by any names. Players are not told of these.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub map_files: BTreeMap<String, GameFile>,
+    /// Of its files, in a bundle that has just been read from a folder. They are uploaded one by one.
+    #[serde(skip)]
+    pub contents: FileContents,
+}
+
+impl GameBundle {
+    /// All that it has in the asset store, each with its path.
+    pub fn files(&self) -> impl Iterator<Item = (&String, &GameFile)> {
+        self.manifest.presentation.files.iter().chain(&self.map_files)
+    }
 }
 
 /// `GET /api/game/bundle`.
@@ -72,6 +85,8 @@ pub struct Manifest {
     #[serde(default, skip_serializing_if = "is_default")]
     #[schema(value_type = Vec<Vec<Object>>)]
     pub dropped_shapes: Vec<(Block, Shape)>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub presentation: Presentation,
 }
 
 /// A game with the built-in blocks and nothing else.
@@ -101,6 +116,7 @@ impl Default for Manifest {
             reach_mm: None,
             carry_limit_g: None,
             dropped_shapes: Vec::new(),
+            presentation: Presentation::default(),
         }
     }
 }
@@ -170,6 +186,10 @@ impl Manifest {
 
     pub fn item_name(&self, id: ItemId) -> Option<&str> {
         self.item_names().find(|&(known, _)| known == id).map(|(_, name)| name)
+    }
+
+    pub fn item_named(&self, name: &str) -> Option<ItemId> {
+        self.item_names().find(|&(_, known)| known == name).map(|(id, _)| id)
     }
 
     /// Whether a player may put the block in a cell.
@@ -257,13 +277,6 @@ impl Kind {
         let drive = if self.mass_kg > 0 { Drive::Vehicle { speed } } else { Drive::Mount { speed } };
         (speed > 0).then_some(drive)
     }
-}
-
-/// A message that the stock page offers as a button, and as `/name` in chat.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct Command {
-    pub name: String,
-    pub label: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -102,6 +102,27 @@ pub enum Request {
         to: EntityId,
         id: UniqueId,
     },
+    /// Uses a widget of what is shown under `id`. `json` is an object of its inputs' values.
+    Answer {
+        id: String,
+        action: String,
+        json: String,
+        shared: bool,
+    },
+    /// Closes a window.
+    Close {
+        id: String,
+    },
+    /// Moves items out of a grid of what is shown under `id`, to where that grid leads. With `unique`, that one alone.
+    MoveItems {
+        id: String,
+        grid: u16,
+        item: ItemId,
+        count: u32,
+        unique: Option<UniqueId>,
+    },
+    /// The player is stuck, and asks for a way back to a spawn.
+    Rescue,
     /// One that a later version has. It is never sent, and stays last.
     #[serde(other)]
     Unknown,

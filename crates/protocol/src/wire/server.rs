@@ -160,10 +160,45 @@ pub enum ServerMessage<'a> {
     UniqueItems {
         items: Vec<(UniqueId, ItemId, String)>,
     },
+    /// A [`crate::widget::Root`], in place of any with that id. Those that are `shared` by all in the zone have ids of
+    /// their own. Whatever the frame of a `Welcome` does not show again is gone.
+    Show {
+        id: &'a str,
+        json: &'a str,
+        shared: bool,
+    },
+    Hide {
+        id: &'a str,
+        shared: bool,
+    },
+    /// What a thing holds, while one of the player's grids shows it.
+    Contents {
+        entity: EntityId,
+        items: Vec<(ItemId, u32)>,
+        uniques: Vec<(UniqueId, ItemId, String)>,
+    },
+    /// By its key. With no position it comes from nowhere.
+    Sound {
+        name: &'a str,
+        position: Option<Position>,
+    },
+    Particles {
+        name: &'a str,
+        position: Position,
+    },
+    /// A clip to play once, by its name or its role.
+    Animate {
+        entity: EntityId,
+        name: &'a str,
+    },
+    /// Control's time, for the sky. It comes with each `Welcome` and `GameChanged` of a game that has day and night.
+    Clock {
+        unix_ms: u64,
+    },
 }
 
 impl Message for ServerMessage<'_> {
-    const KINDS: u8 = 33;
+    const KINDS: u8 = 40;
 }
 
 impl<'a> ServerMessage<'a> {

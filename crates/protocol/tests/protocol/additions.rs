@@ -30,6 +30,20 @@ fn client_messages() -> Vec<ClientMessage> {
     ];
     messages.extend(requests.map(|request| ClientMessage::Request { id: 9, again: false, request }));
     messages.push(ClientMessage::StopDigging);
+    let id = || String::from("shop");
+    let requests = [
+        Request::Answer { id: id(), action: "buy".into(), json: r#"{"count":2}"#.into(), shared: false },
+        Request::Close { id: id() },
+        Request::MoveItems {
+            id: id(),
+            grid: 1,
+            item: ItemId(200),
+            count: 300,
+            unique: Some(UniqueId(5_000_000_000)),
+        },
+        Request::Rescue,
+    ];
+    messages.extend(requests.map(|request| ClientMessage::Request { id: 10, again: false, request }));
     messages
 }
 
@@ -89,6 +103,21 @@ fn server_messages() -> Vec<ServerMessage<'static>> {
         ServerMessage::Digging { entity, cell, left_ms: 1500 },
         ServerMessage::Cracked { cell, left_percent: 40 },
         ServerMessage::UniqueItems { items: vec![(UniqueId(5_000_000_000), item, r#"{"wear":3}"#.into())] },
+        ServerMessage::Show {
+            id: "score",
+            json: r#"{"type":"hud","anchor":"top","children":[{"type":"text","text":"3 : 1"}],"plate":true}"#,
+            shared: true,
+        },
+        ServerMessage::Hide { id: "shop", shared: false },
+        ServerMessage::Contents {
+            entity: EntityId(15),
+            items: vec![(item, 300)],
+            uniques: vec![(UniqueId(5_000_000_000), item, r#"{"wear":3}"#.into())],
+        },
+        ServerMessage::Sound { name: "coin.ogg", position: Some(position) },
+        ServerMessage::Particles { name: "smoke", position },
+        ServerMessage::Animate { entity, name: "Cheer" },
+        ServerMessage::Clock { unix_ms: 1_800_000_000_000 },
     ]
 }
 

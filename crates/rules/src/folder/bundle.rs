@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use hexshard_protocol::GameState;
 use hexshard_protocol::api::GameBundle;
 
+use super::art::Art;
 use super::files::{self, Files, SETTINGS};
 use super::mistakes::Mistakes;
 use super::models::Models;
@@ -20,7 +22,7 @@ const MAX_SCRIPT_BYTES: usize = 2 << 20;
 /// A folder is read without knowing the nodes' budgets, and each node tries the scripts under its own.
 const TRIAL: Budget = Budget { time: Duration::from_millis(200), memory_bytes: 1 << 30 };
 
-/// Reads `game.toml`, `scripts/` and `models/`. Other files, and those whose names begin with a dot, are
+/// Reads `game.toml`, the scripts, the art and the maps. Other files, and those whose names begin with a dot, are
 /// passed over.
 pub fn read_folder(folder: &Path) -> Result<GameBundle, Mistakes> {
     read_files(files::gather(folder)?)
@@ -44,14 +46,18 @@ pub fn read_files(
 pub(super) fn assemble(
     files: impl IntoIterator<Item = (impl Into<String>, impl Into<Vec<u8>>)>,
 ) -> Result<GameBundle, Mistakes> {
-    let files: &Files = &files.into_iter().map(|(path, contents)| (path.into(), contents.into())).collect();
+    let mut files: Files = files.into_iter().map(|(path, contents)| (path.into(), contents.into())).collect();
     let mut mistakes = Mistakes::default();
-    let scripts = scripts(files, &mut mistakes);
-    let settled = settings(files, &mut mistakes).unwrap_or_default();
-    mistakes.or(GameBundle { scripts, ..settled })
+    let scripts = scripts(&files, &mut mistakes);
+    let art = Art::gather(&files, &mut mistakes);
+    let mut bundle = GameBundle { scripts, ..settings(&files, art, &mut mistakes).unwrap_or_default() };
+    for (path, file) in &bundle.manifest.presentation.files {
+        bundle.contents.0.extend(files.remove(path).map(|content| (file.id.clone(), Arc::new(content))));
+    }
+    mistakes.or(bundle)
 }
 
-fn settings(files: &Files, mistakes: &mut Mistakes) -> Option<GameBundle> {
+fn settings(files: &Files, art: Art, mistakes: &mut Mistakes) -> Option<GameBundle> {
     let Some(bytes) = files.get(SETTINGS).filter(|bytes| bytes.len() <= MAX_SETTINGS_BYTES) else {
         mistakes.add(
             SETTINGS,
@@ -63,16 +69,16 @@ fn settings(files: &Files, mistakes: &mut Mistakes) -> Option<GameBundle> {
     let text = files::text(SETTINGS, bytes, mistakes)?;
     document::read(&text, mistakes, |game| {
         let mut models = Models::new(files);
-        let manifest = manifest::read(game, &mut models);
+        let manifest = manifest::read(game, art, &mut models);
         let bundle = GameBundle {
             terrain: game
                 .get("terrain")
                 .and_then(|it| it.table(|table| terrain::read(table, &manifest, &models))?),
             tiers: tuning::tiers(game),
             settings: GameState(tuning::settings(game)),
-            scripts: BTreeMap::new(),
             models: models.of_kinds,
             manifest,
+            ..GameBundle::default()
         };
         game.report(bundle.bad_settings());
         bundle

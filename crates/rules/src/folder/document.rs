@@ -150,10 +150,23 @@ impl<'a> Value<'a> {
     }
 
     pub(super) fn text(&self) -> Option<String> {
+        self.line(64)
+    }
+
+    pub(super) fn line(&self, max_chars: usize) -> Option<String> {
+        self.borrowed_line(max_chars).map(String::from)
+    }
+
+    /// The name of a file, or of a part of one.
+    pub(super) fn file_name(&self) -> Option<&'a str> {
+        self.borrowed_line(96)
+    }
+
+    fn borrowed_line(&self, max_chars: usize) -> Option<&'a str> {
         let is_fit =
-            |text: &&str| (1..=64).contains(&text.chars().count()) && !text.contains(char::is_control);
-        let text = self.raw.as_str().filter(is_fit).map(String::from);
-        text.or_else(|| self.expected("one line of 1 to 64 characters, in quotes"))
+            |text: &&str| (1..=max_chars).contains(&text.chars().count()) && !text.contains(char::is_control);
+        let text = self.raw.as_str().filter(is_fit);
+        text.or_else(|| self.expected(format_args!("one line of 1 to {max_chars} characters, in quotes")))
     }
 
     pub(super) fn colour(&self) -> Option<String> {

@@ -8,15 +8,66 @@ use std::path::Path;
 use super::mistakes::Mistakes;
 
 pub(super) const SETTINGS: &str = "game.toml";
-const MAX_ENTRIES: usize = 2000;
+/// All that a game is read from.
+pub const GAME_PARTS: &[&str] =
+    &[SETTINGS, "client.js", "scripts", "models", "images", "sounds", "fonts", "maps"];
+pub const MAX_GAME_ENTRIES: usize = 4000;
 const MAX_DEPTH: usize = 8;
-const MAX_BYTES: u64 = 32 << 20;
+const MAX_BYTES: u64 = 512 << 20;
 
-/// By their paths within the folder, with `/` between the parts.
+/// By their paths within the folder, with `/` between the parts. One of no known type is there, and empty.
 pub(super) type Files = BTreeMap<String, Vec<u8>>;
 
 pub(super) fn is_script(path: &str) -> bool {
     path.starts_with("scripts/") && path.ends_with(".luau")
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum FileType {
+    /// The settings or a script, which have tighter limits of their own.
+    Source,
+    ClientModule,
+    Voxels,
+    Gltf,
+    /// A buffer or a texture in `models/`, which counts only if a glTF file names it.
+    ModelPart,
+    Image,
+    Sound,
+    Font,
+    Map,
+}
+
+impl FileType {
+    pub(super) fn of(path: &str) -> Option<Self> {
+        let (folder, _) = path.split_once('/').unwrap_or_default();
+        let (_, extension) = path.rsplit_once('.')?;
+        Some(match (folder, extension.to_lowercase().as_str()) {
+            _ if path == SETTINGS => Self::Source,
+            _ if path == "client.js" => Self::ClientModule,
+            ("scripts", "luau" | "lua") => Self::Source,
+            ("models", "vox") => Self::Voxels,
+            ("models", "glb" | "gltf") => Self::Gltf,
+            ("models", "bin" | "png" | "jpg" | "jpeg" | "webp") => Self::ModelPart,
+            ("images", "png" | "jpg" | "jpeg" | "webp") => Self::Image,
+            ("sounds", "ogg" | "oga" | "opus" | "mp3" | "wav") => Self::Sound,
+            ("fonts", "woff2" | "woff" | "ttf" | "otf") => Self::Font,
+            ("maps", "png" | "vox" | "schem" | "schematic" | "litematic" | "nbt") => Self::Map,
+            _ => return None,
+        })
+    }
+
+    /// What one is called, and how many MiB it may have.
+    fn limit(self) -> (&'static str, u64) {
+        match self {
+            Self::Source => ("a script", 32),
+            Self::ClientModule => ("the client module", 4),
+            Self::Voxels | Self::Gltf | Self::ModelPart => ("a model's file", 32),
+            Self::Image => ("an image", 16),
+            Self::Sound => ("a sound", 32),
+            Self::Font => ("a font", 8),
+            Self::Map => ("a map", 64),
+        }
+    }
 }
 
 struct Walk<'a> {
@@ -30,10 +81,7 @@ struct Walk<'a> {
 pub(super) fn gather(root: &Path) -> Result<Files, Mistakes> {
     let mut walk = Walk { root, files: Files::new(), entries: 0, bytes: 0, mistakes: Mistakes::default() };
     if root.join(SETTINGS).is_file() {
-        [SETTINGS, "scripts", "models"]
-            .iter()
-            .filter(|path| root.join(path).exists())
-            .for_each(|path| walk.visit(path));
+        GAME_PARTS.iter().filter(|path| root.join(path).exists()).for_each(|path| walk.visit(path));
     } else {
         let remedy = "name the folder that holds one, or make a game with `hexshard new DIR`";
         walk.mistakes.add(SETTINGS, 0, format_args!("there is none in {}: {remedy}", root.display()));
@@ -56,10 +104,8 @@ impl Walk<'_> {
             }
             for entry in fs::read_dir(whole)? {
                 self.entries += 1;
-                if self.entries > MAX_ENTRIES {
-                    return Err(io::Error::other(format!(
-                        "a game may have {MAX_ENTRIES} scripts and models"
-                    )));
+                if self.entries > MAX_GAME_ENTRIES {
+                    return Err(io::Error::other(format!("a game may have {MAX_GAME_ENTRIES} files")));
                 }
                 let name = entry?.file_name();
                 // Editors and file managers keep their own files under such names.
@@ -67,21 +113,29 @@ impl Walk<'_> {
                     self.visit(&format!("{path}/{}", name.display()));
                 }
             }
-        } else if path == SETTINGS
-            || [".luau", ".lua", ".vox"].iter().any(|it| path.to_lowercase().ends_with(it))
-        {
-            // Opening a pipe would wait for ever.
-            if !fs::metadata(&whole)?.is_file() {
-                return Err(io::Error::other("it is not a plain file"));
-            }
-            let mut contents = Vec::new();
-            File::open(whole)?.take(MAX_BYTES - self.bytes + 1).read_to_end(&mut contents)?;
-            if self.bytes + contents.len() as u64 > MAX_BYTES {
-                return Err(io::Error::other(format!("a game's files may come to {} MiB", MAX_BYTES >> 20)));
-            }
-            self.bytes += contents.len() as u64;
-            self.files.insert(path.into(), contents);
+            return Ok(());
         }
+        let Some(sort) = FileType::of(path) else {
+            self.files.insert(path.into(), Vec::new());
+            return Ok(());
+        };
+        let (metadata, (what, most_mib)) = (fs::metadata(&whole)?, sort.limit());
+        // Opening a pipe would wait for ever.
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a plain file"));
+        }
+        if metadata.len() > most_mib << 20 {
+            let mib = (metadata.len() * 10).div_ceil(1 << 20) as f64 / 10.0;
+            self.mistakes.add(path, 0, format_args!("has {mib} MiB, and {what} may have {most_mib} MiB"));
+            return Ok(());
+        }
+        if self.bytes + metadata.len() > MAX_BYTES {
+            return Err(io::Error::other(format!("a game's files may come to {} MiB", MAX_BYTES >> 20)));
+        }
+        let mut contents = Vec::with_capacity(metadata.len() as usize);
+        File::open(whole)?.take(most_mib << 20).read_to_end(&mut contents)?;
+        self.bytes += contents.len() as u64;
+        self.files.insert(path.into(), contents);
         Ok(())
     }
 }

@@ -6,7 +6,9 @@ use hexshard_protocol::api::{BlockType, Bulk, Digging, ItemType, Manifest, Tool,
 use hexshard_protocol::{ItemId, Items};
 use hexshard_world::{Block, BlockKind, Nature, Shape};
 
+use super::art::Art;
 use super::document::{Table, Value};
+use super::models::Models;
 use super::naming::{Ids, colour, each};
 use super::weapons;
 use crate::suggestion::{nearest_within, suggestion};
@@ -31,15 +33,17 @@ struct Mentions<'a> {
 }
 
 /// The manifest has its projectiles and its combat already.
-pub(super) fn read(game: &Table, manifest: &mut Manifest) {
+pub(super) fn read(game: &Table, manifest: &mut Manifest, art: &mut Art, models: &mut Models) {
     let mut ids = Ids::new(Manifest::OWN_ITEMS);
     let mentions = each(game, "blocks", |name, table| {
+        art.block(&name, table);
         let place = declare_block(name, table, &mut ids, &mut manifest.blocks);
         tune_block(table, &mut manifest.blocks[place]);
         Mentions { place, tool: table.get("tool").cloned(), drops: table.get("drops").cloned() }
     });
     let ammunition = each(game, "items", |name, table| {
         table.spot.require(manifest.blocks.iter().all(|block| block.name != name), NAME_TAKEN);
+        art.item(&name, table, models);
         let item = item(ItemId(ids.take(&name, table)), name, table, manifest);
         manifest.items.push(item);
         table.get("ammo").cloned()

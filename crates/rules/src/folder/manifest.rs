@@ -1,19 +1,21 @@
-//! A game's manifest, and the things in it that are not carried: factions, properties, kinds and commands.
+//! A game's manifest, and the things in it that are not carried: factions, properties and kinds.
 
 use hexshard_protocol::FactionId;
-use hexshard_protocol::api::{Audience, Command, Faction, Kind, Manifest, PropertyType, bounds};
+use hexshard_protocol::api::{Audience, Faction, Kind, Manifest, PropertyType, bounds};
 use hexshard_protocol::wire::Property;
 
+use super::art::Art;
 use super::document::{Table, Value};
 use super::models::Models;
 use super::naming::{Ids, colour, each, label};
-use super::{items, tuning, weapons};
+use super::{commands, items, tuning, weapons};
 
 const MAX_SEATS: usize = 32;
 const AUDIENCES: &[(&str, Audience)] =
     &[("everyone", Audience::Everyone), ("faction", Audience::Faction), ("owner", Audience::Owner)];
 
-pub(super) fn read(game: &Table, models: &mut Models) -> Manifest {
+pub(super) fn read(game: &Table, mut art: Art, models: &mut Models) -> Manifest {
+    art.read_tables(game, models);
     let mut manifest = Manifest::default();
     game.fill("name", &mut manifest.name, Value::text);
     game.fill("version", &mut manifest.version, |value| value.whole(1..=u32::MAX));
@@ -23,12 +25,13 @@ pub(super) fn read(game: &Table, models: &mut Models) -> Manifest {
     if let Some(tuned) = game.get("movement").and_then(|value| value.table(tuning::movement)) {
         (manifest.movement, manifest.modes) = tuned;
     }
-    manifest.projectiles = weapons::projectiles(game);
-    items::read(game, &mut manifest);
+    manifest.projectiles = weapons::projectiles(game, &mut art);
+    items::read(game, &mut manifest, &mut art, models);
 
     let mut ids = Ids::new(1..=u8::MAX.into());
     manifest.factions = each(game, "factions", |name, table| {
         let id = FactionId(ids.take(&name, table) as u8);
+        art.faction(&name, table, models);
         Faction { id, label: label(&name, table), colour: colour(table), name }
     });
     let mut ids = Ids::new(Property::FIRST_OWN.0..=u16::MAX);
@@ -39,12 +42,16 @@ pub(super) fn read(game: &Table, models: &mut Models) -> Manifest {
         name,
     });
     let mut ids = Ids::new(1..=u16::MAX);
-    manifest.kinds = each(game, "kinds", |name, table| kind(ids.take(&name, table), name, table, models));
-    manifest.commands = each(game, "commands", |name, table| Command { label: label(&name, table), name });
+    manifest.kinds = each(game, "kinds", |name, table| {
+        let model = art.kind(&name, table, models);
+        kind(ids.take(&name, table), name, table, model)
+    });
+    manifest.commands = commands::read(game, &art);
+    manifest.presentation = art.into_presentation();
     manifest
 }
 
-fn kind(id: u16, name: String, table: &Table, models: &mut Models) -> Kind {
+fn kind(id: u16, name: String, table: &Table, model: Option<String>) -> Kind {
     let millimetres = |value: &Value, least| value.measure(least..=32.0, "metres", 1000.0);
     let size =
         |value: &Value| value.tuple("[length, height, width]", |side| Some(millimetres(side, 0.2)? as u32));
@@ -55,7 +62,7 @@ fn kind(id: u16, name: String, table: &Table, models: &mut Models) -> Kind {
         id,
         label: label(&name, table),
         size_mm: table.get("size").and_then(size).unwrap_or([1000; 3]),
-        model: table.get("model").and_then(|value| models.for_kind(value)),
+        model,
         colour: colour(table),
         health: table.get("health").and_then(|value| value.whole(0..=u16::MAX)).unwrap_or(0),
         cargo: table.get("cargo").and_then(|value| value.whole(0..=1_000_000)).unwrap_or(0),

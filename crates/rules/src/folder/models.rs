@@ -1,4 +1,4 @@
-//! The `.vox` files that kinds and structures name.
+//! The `.vox` files that `game.toml` names.
 
 use std::collections::BTreeMap;
 
@@ -25,11 +25,14 @@ impl<'a> Models<'a> {
 
     /// Reads the file that a value names.
     pub(super) fn read(&self, value: &Value, max_side: u32) -> Option<Voxels> {
-        let name = value.text()?;
+        self.read_named(&value.text()?, value, max_side)
+    }
+
+    fn read_named(&self, name: &str, value: &Value, max_side: u32) -> Option<Voxels> {
         let problem = match self.files.get(&format!("models/{name}")) {
             None => {
                 let known = self.files.keys().filter_map(|path| path.strip_prefix("models/"));
-                format!("is not there; {}", suggestion(&name, known))
+                format!("is not there; {}", suggestion(name, known))
             }
             Some(file) => match Voxels::read(file, max_side, MAX_VOXELS as u64) {
                 Ok(voxels) => return Some(voxels),
@@ -47,18 +50,17 @@ impl<'a> Models<'a> {
     }
 
     /// Keeps the model for the bundle, and gives its name.
-    pub(super) fn for_kind(&mut self, value: &Value) -> Option<String> {
-        let name = value.text()?;
-        if !self.of_kinds.contains_key(&name) {
-            let Voxels { size, colours, .. } = self.read(value, MAX_SIDE)?;
+    pub(super) fn for_clients(&mut self, name: &str, value: &Value) -> Option<String> {
+        if !self.of_kinds.contains_key(name) {
+            let Voxels { size, colours, .. } = self.read_named(name, value, MAX_SIDE)?;
             if colours.len() + self.of_kinds.values().map(|it| it.voxels.len()).sum::<usize>() > MAX_VOXELS {
                 return value
                     .spot
                     .wrong(format_args!("takes the kinds' models past {MAX_VOXELS} voxels in all"));
             }
             let voxels = colours.into_iter().map(|([x, y, z], colour)| [x, y, z, colour]).collect();
-            self.of_kinds.insert(name.clone(), Model { size, voxels });
+            self.of_kinds.insert(name.into(), Model { size, voxels });
         }
-        Some(name)
+        Some(name.into())
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::document::{Table, Value};
+use super::document::{Spot, Table, Value};
 
 const PLAIN_COLOUR: &str = "#b0b0b0";
 
@@ -48,14 +48,18 @@ pub(super) fn each<'a, T>(
     mut read: impl FnMut(String, &Table<'a>) -> T,
 ) -> Vec<T> {
     let one = |(name, value): (&str, Value<'a>)| {
-        let is_plain = name.bytes().all(|letter| matches!(letter, b'a'..=b'z' | b'0'..=b'9' | b'_'));
-        value.spot.require(
-            is_plain && name.len() <= 32 && name.starts_with(char::is_alphabetic),
-            "needs a name such as iron_ore: a small letter, then up to 31 small letters, digits and underscores",
-        );
+        require_plain_name(name, &value.spot);
         value.table(|table| read(name.into(), table))
     };
     game.entries(sort).into_iter().filter_map(one).collect()
+}
+
+pub(super) fn require_plain_name(name: &str, spot: &Spot) {
+    let is_plain = name.bytes().all(|letter| matches!(letter, b'a'..=b'z' | b'0'..=b'9' | b'_'));
+    spot.require(
+        is_plain && name.len() <= 32 && name.starts_with(char::is_alphabetic),
+        "needs a name such as iron_ore: a small letter, then up to 31 small letters, digits and underscores",
+    );
 }
 
 pub(super) fn colour(table: &Table) -> String {

@@ -2,6 +2,7 @@
 
 use hexshard_protocol::api::{Attack, Blast, Harm, Manifest, ProjectileType, Weapon, bounds};
 
+use super::art::Art;
 use super::document::Table;
 use super::naming::{Ids, colour, each};
 
@@ -74,18 +75,21 @@ fn harm(table: &Table, usual_damage: u16) -> Harm {
     }
 }
 
-pub(super) fn projectiles(game: &Table) -> Vec<ProjectileType> {
+pub(super) fn projectiles(game: &Table, art: &mut Art) -> Vec<ProjectileType> {
     let mut ids = Ids::new(1..=u16::MAX);
-    each(game, "projectiles", |name, table| ProjectileType {
-        id: ids.take(&name, table),
-        colour: colour(table),
-        size_mm: table.number("size", bounds::PROJECTILE_SIZE).unwrap_or(200),
-        speed_mm_s: table.number("speed", bounds::PROJECTILE_SPEED).unwrap_or(40_000),
-        gravity_mm_s2: table.number("gravity", bounds::PROJECTILE_GRAVITY).unwrap_or(9800),
-        lifetime_ms: table.number("lifetime", bounds::LIFETIME).unwrap_or(10_000),
-        harm: harm(table, 0),
-        blast: table.get("blast").and_then(|value| value.table(blast)?),
-        name,
+    each(game, "projectiles", |name, table| {
+        art.projectile(&name, table);
+        ProjectileType {
+            id: ids.take(&name, table),
+            colour: colour(table),
+            size_mm: table.number("size", bounds::PROJECTILE_SIZE).unwrap_or(200),
+            speed_mm_s: table.number("speed", bounds::PROJECTILE_SPEED).unwrap_or(40_000),
+            gravity_mm_s2: table.number("gravity", bounds::PROJECTILE_GRAVITY).unwrap_or(9800),
+            lifetime_ms: table.number("lifetime", bounds::LIFETIME).unwrap_or(10_000),
+            harm: harm(table, 0),
+            blast: table.get("blast").and_then(|value| value.table(blast)?),
+            name,
+        }
     })
 }
 

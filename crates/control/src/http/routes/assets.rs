@@ -1,16 +1,13 @@
-//! A zone's assets, served so that none can run as a page of ours.
+//! A zone's assets.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use axum::Json;
-use axum::body::Body;
 use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::http::HeaderMap;
+use axum::response::Response;
+use hexshard_protocol::OwnedZoneId;
 use hexshard_protocol::api::Asset;
-use hexshard_protocol::{Code, OwnedZoneId, Refusal};
-use http_range_header::parse_range_header;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
@@ -18,7 +15,8 @@ use utoipa_axum::routes;
 use crate::assets::{self, AssetList};
 use crate::context::Context;
 use crate::http::callers::{AsRequester, AsVisitor};
-use crate::http::files::{BINARY, File, Upload, attachment, is_cached};
+use crate::http::content::Download;
+use crate::http::files::{BINARY, File, Upload, attachment};
 use crate::http::input::{Id, Ids, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Failure, Reply, done};
@@ -105,50 +103,14 @@ async fn get_asset(
     headers: HeaderMap,
 ) -> Result<Response, Failure> {
     let asset = assets::find(&cx, caller.0, zone, &id).await?;
-    let (etag, size) = (format!("\"{id}\""), asset.bytes);
-    // The content never changes, but the right to it may. So a cache keeps it and asks each time.
-    let always = [
-        (header::ETAG, etag.as_str()),
-        (header::CACHE_CONTROL, "private, no-cache"),
-        (header::ACCEPT_RANGES, "bytes"),
-        (header::CONTENT_SECURITY_POLICY, "default-src 'none'; sandbox"),
-    ];
-    if is_cached(&headers, &etag) {
-        return Ok((StatusCode::NOT_MODIFIED, always).into_response());
-    }
-    let range = match wanted_range(&headers, &etag, size) {
-        Ok(range) => range,
-        Err(refusal) => {
-            return Ok(([(header::CONTENT_RANGE, format!("bytes */{size}"))], Failure::from(refusal))
-                .into_response());
-        }
-    };
-    let content = Body::from_stream(assets::read(&cx, &asset, range.clone()).await?);
-    let (content_type, disposition) = match asset.image {
-        Some(image) => (image.content_type, "inline".into()),
+    let (content_type, disposition) = match &asset.image {
+        Some(image) => (image.content_type.clone(), "inline".into()),
         None => (BINARY.into(), attachment(asset.name.as_deref().unwrap_or(id.as_str()))),
     };
-    let length = range.as_ref().map_or(size, |range| range.end - range.start);
-    let described = [
-        (header::CONTENT_TYPE, content_type),
-        (header::CONTENT_DISPOSITION, disposition),
-        (header::CONTENT_LENGTH, length.to_string()),
-    ];
-    let status = if range.is_some() { StatusCode::PARTIAL_CONTENT } else { StatusCode::OK };
-    let part = range
-        .map(|Range { start, end }| [(header::CONTENT_RANGE, format!("bytes {start}-{}/{size}", end - 1))]);
-    Ok((status, always, described, part, content).into_response())
-}
-
-/// `None` means all of it. HTTP lets that be the answer to several ranges, or to one that makes no sense.
-fn wanted_range(headers: &HeaderMap, etag: &str, size: u64) -> Result<Option<Range<u64>>, Refusal> {
-    let asked = headers.get(header::RANGE).and_then(|value| parse_range_header(value.to_str().ok()?).ok());
-    let is_current = headers.get(header::IF_RANGE).is_none_or(|tag| tag == etag);
-    let Some(asked) = asked.filter(|ranges| ranges.len() == 1 && is_current) else { return Ok(None) };
-    match asked.validate(size).as_deref() {
-        Ok([range]) => Ok(Some(*range.start()..range.end() + 1)),
-        _ => Err(Refusal::new(Code::RangeNotSatisfiable, format!("the asset has only {size} bytes"))),
-    }
+    // The content never changes, but the right to it may. So a cache keeps it and asks each time.
+    let cache_control = "private, no-cache";
+    let download = Download { id: &id, bytes: asset.bytes, content_type, disposition, cache_control };
+    download.answer(&headers, |range| assets::read(&cx, &asset, range)).await
 }
 
 /// Delete an asset

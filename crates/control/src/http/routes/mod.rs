@@ -10,6 +10,7 @@ mod credits;
 mod events;
 mod friends;
 mod game;
+mod game_files;
 mod keys;
 mod land;
 mod me;
@@ -42,9 +43,9 @@ pub(super) fn groups() -> Vec<Group> {
         group("Land", &["admin"], land::admin_routes),
         group("Worlds", &[], worlds::open_routes),
         group("Worlds", &["player"], worlds::player_routes),
-        group("Game", &[], game::open_routes),
+        group("Game", &[], || game::open_routes().merge(game_files::open_routes())),
         group("Game", &["server", "admin"], game::server_routes),
-        group("Game", &["admin"], game::admin_routes),
+        group("Game", &["admin"], || game::admin_routes().merge(game_files::admin_routes())),
         group("Zones", &[], zones::open_routes),
         group("Zones", &["player"], zones::player_routes),
         group("Zones", &["player", "admin"], zones::staff_routes),

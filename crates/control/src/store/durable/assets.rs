@@ -51,7 +51,7 @@ pub(crate) trait Assets: Send {
     async fn asset_usage(&mut self, zone: OwnedZoneId) -> Stored<AssetUsage>;
     /// A row for each zone that holds the content.
     async fn asset_holders(&mut self, id: &AssetId) -> Stored<Vec<AssetRow>>;
-    /// The first content in order of id that some zone holds.
+    /// The first content in order of id that some zone or the game holds.
     async fn asset_after(&mut self, after: Option<&AssetId>) -> Stored<Option<AssetId>>;
     /// Each zone and id where the zone's textures name an asset that is not one of its images.
     async fn stray_textures(&mut self) -> Stored<Vec<(OwnedZoneId, String)>>;

@@ -26,6 +26,8 @@ pub(crate) enum RecordTable {
     Marks(WorldId),
     /// The one published game, by revision.
     Game,
+    /// The game's files in the asset store, named by their ids, by how long they have been unused.
+    GameFiles,
     /// By when they last happened.
     Faults,
     /// The one record of what nodes have found in the game, by revision.
@@ -49,6 +51,7 @@ impl RecordTable {
             Self::World(world) => (world.to_string(), "value"),
             Self::Marks(world) => (world.to_string(), "mark"),
             Self::Game => ("game".into(), "edition"),
+            Self::GameFiles => ("game".into(), "file"),
             Self::Faults => ("game".into(), "fault"),
             Self::RunningGame => ("game".into(), "running"),
             Self::DeadLetters => ("game".into(), "dead letter"),

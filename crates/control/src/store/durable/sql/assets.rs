@@ -56,7 +56,12 @@ impl Assets for SqlTx {
     }
 
     async fn asset_after(&mut self, after: Option<&AssetId>) -> Stored<Option<AssetId>> {
-        let next = query("SELECT id FROM zone_assets WHERE id > ? ORDER BY id LIMIT 1");
+        let next = query(
+            "SELECT id FROM (
+                SELECT min(id) AS id FROM zone_assets WHERE id > ?1
+                UNION ALL SELECT min(name) FROM game_records WHERE scope = 'game' AND sort = 'file' AND name > ?1
+            ) AS firsts WHERE id IS NOT NULL ORDER BY id LIMIT 1",
+        );
         self.first(next.bind(after.map_or("", AssetId::as_str)), |row| row.parse(0)).await
     }
 
@@ -87,6 +92,7 @@ impl Assets for SqlTx {
 
     async fn is_held_or_claimed(&mut self, id: &AssetId) -> Stored<bool> {
         let sql = "SELECT EXISTS (SELECT 1 FROM zone_assets WHERE id = ?1)
+            OR EXISTS (SELECT 1 FROM game_records WHERE scope = 'game' AND sort = 'file' AND name = ?1)
             OR EXISTS (SELECT 1 FROM asset_claims WHERE asset_id = ?1)";
         Ok(self.number(query(sql).bind(id.as_str())).await? > 0)
     }
