@@ -18,10 +18,19 @@ const MAX_IMAGES: usize = 64;
 const MAX_NAME_BYTES: usize = 96;
 /// Of one accessor. One with no buffer view is all zeros, so the file's length does not bound it.
 const MAX_ELEMENTS: u64 = 3 * MAX_TRIANGLES;
+const MAX_UNPACKED_BYTES: u64 = 128 << 20;
+const MAX_BUFFERS: usize = 64;
 const GLB_HEADER_BYTES: u32 = 12;
-/// The required extensions that need no decoder on the client.
-const PLAIN_EXTENSIONS: &[&str] =
-    &["KHR_materials_", "KHR_texture_transform", "KHR_mesh_quantization", "KHR_lights_", "EXT_texture_webp"];
+const MESHOPT: &str = "EXT_meshopt_compression";
+/// The required extensions that the stock page reads.
+const PLAIN_EXTENSIONS: &[&str] = &[
+    MESHOPT,
+    "KHR_materials_",
+    "KHR_texture_transform",
+    "KHR_mesh_quantization",
+    "KHR_lights_",
+    "EXT_texture_webp",
+];
 
 /// What a game needs to know of a sound model.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -57,8 +66,16 @@ pub fn read_model<'a>(
         links.insert(uri.to_owned(), target);
         Ok(content.into())
     };
-    let mut buffers = Vec::new();
-    for buffer in &root.buffers {
+    let (mut buffers, is_packed) = (Vec::new(), root.extensions_required.iter().any(|name| name == MESHOPT));
+    for (place, buffer) in root.buffers.iter().enumerate() {
+        // Such a buffer only stands for what the compressed views unpack to.
+        if is_packed && buffer.uri.is_none() && (place > 0 || embedded.is_empty()) {
+            if buffer.byte_length.0 > MAX_UNPACKED_BYTES {
+                return Flaw::new(format_args!("unpacks to more than {} MiB", MAX_UNPACKED_BYTES >> 20));
+            }
+            buffers.push(vec![0; buffer.byte_length.0 as usize].into());
+            continue;
+        }
         let content = buffer.uri.as_deref().map_or(Ok(embedded.clone()), &mut follow)?;
         if (content.len() as u64) < buffer.byte_length.0 {
             return Err(Flaw::damaged(format_args!(
@@ -141,12 +158,15 @@ fn beside(path: &str, uri: &str) -> Result<String, Flaw> {
 fn check_limits(root: &Root) -> Result<(), Flaw> {
     let is_plain = |name: &&String| PLAIN_EXTENSIONS.iter().any(|plain| name.starts_with(plain));
     if let Some(extension) = root.extensions_required.iter().find(|name| !is_plain(name)) {
-        return Flaw::new(format_args!("needs the extension {extension:.64}: export it without compression"));
+        return Flaw::new(format_args!(
+            "needs the extension {extension:.64}: export it without Draco or KTX2 compression"
+        ));
     }
     let counts = [
         (root.nodes.len(), MAX_NODES, "nodes"),
         (root.animations.len(), MAX_CLIPS, "clips"),
         (root.images.len(), MAX_IMAGES, "images"),
+        (root.buffers.len(), MAX_BUFFERS, "buffers"),
     ];
     if let Some((count, most, parts)) = counts.into_iter().find(|(count, most, _)| count > most) {
         return Flaw::new(format_args!("has {count} {parts}, and may have {most}"));

@@ -41,6 +41,32 @@ pub enum Event {
     /// Another revision of the game is in force. Its movement and health apply already; fetch the rest with
     /// [`crate::Api::game`].
     GameChanged,
+    /// A window, a HUD part or a label is new or has changed. [`crate::Session::shown`] has them all.
+    Shown {
+        id: String,
+        shared: bool,
+        json: String,
+    },
+    Hidden {
+        id: String,
+        shared: bool,
+    },
+    /// Of a thing that an item grid shows.
+    ContentsChanged(EntityId),
+    /// By its key in the game's presentation. With no position it comes from nowhere.
+    Sound {
+        name: String,
+        position: Option<Position>,
+    },
+    Particles {
+        name: String,
+        position: Position,
+    },
+    /// A clip to play once, by its name or its role.
+    Animate {
+        entity: EntityId,
+        name: String,
+    },
     /// The player has taken a seat, changed it or left it.
     Ride(Option<Ride>),
     Swing {

@@ -79,7 +79,7 @@ pub struct MailChanges {
 
 /// Mail that carries nothing but what its sender chose to say.
 pub(crate) fn is_message(mail: &Mail) -> bool {
-    matches!(mail, Mail::Game(_) | Mail::Whisper { .. })
+    matches!(mail, Mail::Game(_) | Mail::Whisper { .. } | Mail::Notice { .. })
 }
 
 pub(crate) struct Mailboxes {

@@ -15,6 +15,58 @@ export type Stance = "standing" | "crouching" | "swimming" | "climbing"
 --- As `[movement]` of game.toml has them: speeds up to 18, and gravity up to 360.
 export type Movement = { walk: number?, run: number?, jump: number?, gravity: number? }
 
+--- One widget, with the fields that its `type` has. Lists are of `any`, since their entries differ in shape: a child is
+--- text or a Widget, and an option is text or `{ value, text?, detail?, image?, item?, disabled? }`.
+export type Widget = {
+	--- "window", "hud" or "label", which hold the rest: "row", "column", "text", "image", "bar", "button", "field",
+	--- "checkbox", "choice", "list", "tabs" and "items".
+	type: string,
+	children: { any }?,
+	title: string?,
+	closable: boolean?,
+	--- The entity that a window closes without, or false for none.
+	near: any,
+	--- Such as "top_left", "top", "centre" or "bottom_right".
+	anchor: string?,
+	plate: boolean?,
+	at: Position?,
+	entity: any,
+	range: number?,
+	--- "start", "centre", "end" or "spread".
+	align: string?,
+	text: any,
+	--- "title", "strong" or "small".
+	style: string?,
+	colour: string?,
+	--- A file of images/.
+	image: string?,
+	item: string?,
+	width: number?,
+	height: number?,
+	value: any,
+	min: number?,
+	max: number?,
+	--- What `on.ui` hears.
+	action: string?,
+	disabled: boolean?,
+	primary: boolean?,
+	--- Under which `on.ui` has its value.
+	name: string?,
+	label: string?,
+	--- "text", "number" or "integer".
+	input: string?,
+	placeholder: string?,
+	max_length: number?,
+	clears: boolean?,
+	options: { any }?,
+	--- Each as `{ title, children }`.
+	tabs: { any }?,
+	--- The entity whose items a grid shows, and the one that they can be moved to.
+	of: any,
+	to: any,
+	items: Items?,
+}
+
 --- A player or a thing. One that is across a border can be looked at, hurt and healed, but not otherwise changed.
 export type Entity = {
 	--- The same in every hex and after every restart. Store this, and not the entity.
@@ -54,6 +106,14 @@ export type Entity = {
 	set_property: (self: Entity, name: string, value: (number | boolean | string)?) -> (),
 	--- Replaces all of a player's own settings, which are saved with them. Nil gives back the game's.
 	set_movement: (self: Entity, movement: Movement?) -> (),
+	--- These four are saved too, and nil gives back the usual. A model is one of `[models]`, or a glTF file of models/.
+	set_model: (self: Entity, model: string?) -> (),
+	--- Text that is drawn over it.
+	set_label: (self: Entity, text: string?) -> (),
+	--- What a player hears in place of the game's music. False is silence.
+	set_music: (self: Entity, sound: (string | boolean)?) -> (),
+	--- Plays a clip of its model once, by its name or by a role such as "attack". Only one that loops is saved.
+	animate: (self: Entity, clip: string?, options: { loop: boolean? }?) -> (),
 
 	--- A player's bag, or a thing's cargo. Counts include the items that have data.
 	items: (self: Entity) -> Items,
@@ -113,6 +173,12 @@ export type Entity = {
 	notice: (self: Entity, text: string) -> (),
 	--- Sends a player's client an event.
 	emit: (self: Entity, event: Data) -> (),
+	--- Shows a player a window, a HUD part or a label, in place of what had that id. Any other widget is a HUD part.
+	show: (self: Entity, id: string, widget: Widget | string) -> (),
+	hide: (self: Entity, id: string) -> (),
+	is_shown: (self: Entity, id: string) -> boolean,
+	--- For this player alone.
+	sound: (self: Entity, sound: string, at: Position?) -> (),
 }
 
 --- What a ray or a projectile has met: an entity, or a cell and its block. `normal` points out of the face that it met.
@@ -212,6 +278,13 @@ export type Zone = {
 	--- As an entity's, for all who are here.
 	notice: (text: string) -> (),
 	emit: (event: Data) -> (),
+	--- A HUD part or a label for all who are here, or come.
+	show: (id: string, widget: Widget | string) -> (),
+	hide: (id: string) -> (),
+	--- One of `[sounds]`, or a file of sounds/. From a place it is heard across borders; from none, by all who are here.
+	sound: (sound: string, at: Position?) -> (),
+	--- A burst of one of `[particles]`.
+	particles: (particles: string, at: Position) -> (),
 }
 
 --- What no hex owns. A change is a request, which works once for each key; `on.result` hears the answer.
@@ -291,8 +364,13 @@ export type Hooks = {
 	--- Returns what is said instead: "" for nothing.
 	chat: ((player: Entity, text: string) -> string?)?,
 	interact: ((player: Entity, entity: Entity) -> ())?,
-	--- `data` is whatever the client chose to send.
+	--- `data` is whatever the client chose to send, unless it is for a command that has `arguments`: those are checked.
 	message: ((player: Entity, name: string, data: Data) -> ())?,
+	--- A player has used a widget that is on offer. `values` has each input's value by its name. After a move between
+	--- grids it has `item`, `count`, `from`, `to` and perhaps `id`. Closing a window is the action "close".
+	ui: ((player: Entity, id: string, action: string, values: { [string]: any }) -> ())?,
+	--- A player says that they are stuck. Returns where to put them; with no place they die, and respawn.
+	rescue: ((player: Entity) -> Position?)?,
 	--- Returns their priority in the border's queue.
 	crossing: ((player: Entity, to: Hex) -> number?)?,
 	timer: ((name: string, data: Data) -> ())?,
@@ -317,6 +395,8 @@ export type Hexshard = {
 	refuse: (reason: string) -> never,
 	--- Since 1970.
 	now: () -> number,
+	--- In hours from 0 to 24, by `[sky]`. It is the same in every zone.
+	time_of_day: () -> number,
 	distance: (a: Position, b: Position) -> number,
 }
 

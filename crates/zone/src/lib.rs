@@ -14,6 +14,7 @@ mod placement;
 mod retry;
 mod rules;
 mod settings;
+mod shown;
 mod table;
 mod transient;
 
@@ -28,6 +29,7 @@ mod world;
 mod borders;
 mod combat;
 mod events;
+mod interface;
 mod mail;
 mod physics;
 mod players;
@@ -47,8 +49,8 @@ pub use io::{Call, CallError, CallId, ConnectionId, Envelope, Event, Frame, Outp
 pub use rules::Game;
 pub use rules::{
     Answer, Blow, DamageCause, Entities, EntityView, Entrance, Exit, Fighting, HookError, HookResult,
-    Inventories, Land, Memory, Ownership, RayHit, RayOptions, Rules, Scene, Shipment, Subject, UniqueItems,
-    UniqueView,
+    Inventories, Land, Memory, Ownership, Presenting, RayHit, RayOptions, Rules, Scene, Shipment, Subject,
+    UniqueItems, UniqueView,
 };
 pub use settings::ZoneSettings;
 #[doc(hidden)]

@@ -220,6 +220,19 @@ public:
   Result<Request> send(const std::string &name, const std::string &json = "") {
     return detail::ask<Request>(hs_client_send, raw(), name.c_str(), json.c_str());
   }
+  Result<Request> answer(const std::string &id, bool is_shared, const std::string &action,
+                         const std::string &values = "") {
+    return detail::ask<Request>(hs_client_answer, raw(), id.c_str(), is_shared, action.c_str(),
+                                values.c_str());
+  }
+  Result<Request> close_window(const std::string &id) {
+    return detail::ask<Request>(hs_client_close_window, raw(), id.c_str());
+  }
+  Result<Request> move_items(const std::string &id, uint16_t grid, uint16_t item, uint32_t count,
+                             uint64_t unique = 0) {
+    return detail::ask<Request>(hs_client_move_items, raw(), id.c_str(), grid, item, count, unique);
+  }
+  Result<Request> rescue() { return detail::ask<Request>(hs_client_rescue, raw()); }
 
   Result<HsView> view() { return detail::ask<HsView>(hs_client_view, raw()); }
   Result<HsProperty> property(uint64_t entity, uint16_t id) {
@@ -240,6 +253,10 @@ public:
   Result<std::vector<HsUniqueItem>> unique_items() {
     return detail::read_list<HsUniqueItem>(hs_client_unique_items, raw());
   }
+  Result<const char *> contents(uint64_t thing) {
+    return detail::ask<const char *>(hs_client_contents, raw(), thing);
+  }
+  Result<uint64_t> unix_ms() { return detail::ask<uint64_t>(hs_client_unix_ms, raw()); }
   Result<HsForm> form(HsCell cell) { return detail::ask<HsForm>(hs_client_form, raw(), cell); }
   Result<HsForm> form_of(uint16_t id) { return detail::ask<HsForm>(hs_client_form_of, raw(), id); }
   Result<HsMechanics> mechanics() { return detail::ask<HsMechanics>(hs_client_mechanics, raw()); }

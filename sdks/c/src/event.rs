@@ -82,6 +82,18 @@ pub enum HsEventKind {
     Cracked,
     /// It follows `PLAYER_CHANGED` while a client's bag has items with data of their own.
     UniqueItems,
+    /// The widget `text`, which is JSON, is shown under the id `name`. `number` is 1 if all in the zone share it.
+    Shown,
+    /// What had the id `name` and that `number` is gone.
+    Hidden,
+    /// `hs_client_contents` has news of the thing `who`.
+    Contents,
+    /// The sound with the key `name`, from `points[0]` if there is one.
+    Sound,
+    /// The particles with the key `name`, at `points[0]`.
+    Particles,
+    /// `who` plays the clip `name` once.
+    Animate,
 }
 
 /// A place on a server, and the token that takes it once.

@@ -18,6 +18,7 @@ use super::host::Host;
 use crate::config::{Config, Destination};
 use crate::event::{Ending, Event};
 use crate::http::Account;
+use crate::interface::Shown;
 use crate::io::Failure;
 use crate::requests::{RequestError, RequestId};
 use crate::session::{Session, Status};
@@ -204,6 +205,22 @@ impl Client {
     ) -> impl Future<Output = Result<(), RequestError>> + use<> {
         let json = if data.is_null() { String::new() } else { data.to_string() };
         self.request(Request::Game { name: name.into(), json })
+    }
+
+    /// Uses a widget of what is shown. `values` is an object of its inputs' values, or null.
+    pub fn answer(
+        &self,
+        shown: &Shown,
+        action: &str,
+        values: &serde_json::Value,
+    ) -> impl Future<Output = Result<(), RequestError>> + use<> {
+        let json = if values.is_null() { String::new() } else { values.to_string() };
+        self.request(Request::Answer {
+            id: shown.id.clone(),
+            action: action.into(),
+            json,
+            shared: shown.shared,
+        })
     }
 
     /// Logs out, and waits until the server has let go.

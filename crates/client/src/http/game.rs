@@ -36,6 +36,12 @@ impl Api {
         json(&self.send(self.request(Method::GET, &path)).await?)
     }
 
+    /// One of the files of its presentation, by its id. The content never changes.
+    pub async fn game_file(&self, id: &str) -> Result<Vec<u8>, Failure> {
+        let path = format!("/api/game/files/{}", utf8_percent_encode(id, NON_ALPHANUMERIC));
+        Ok(self.send(self.request(Method::GET, &path)).await?.into())
+    }
+
     /// The hexes that the game has marked with an owner, a contester or a label.
     pub async fn marks(&self, world: WorldId) -> Result<Vec<HexMark>, Failure> {
         self.list(&format!("/api/worlds/{world}/marks"), "marks").await

@@ -9,9 +9,10 @@ use hexshard_protocol::wire::{
 };
 use hexshard_world::{Direction, Hex, Movement, Position};
 
-use super::{Magazine, Session, UniqueItem};
+use super::{Magazine, Session};
 use crate::entities::{Dated, TickClock, Timeline};
 use crate::event::{Border, Event, Interruption};
+use crate::interface::{Contents, UniqueItem};
 use crate::io::SocketId;
 use crate::links::{Link, Role};
 use crate::prediction::{Reconciled, Rules, Surroundings};
@@ -76,6 +77,7 @@ impl Session {
             }
         }
         if link.role == Role::Active {
+            self.interface.end_frame(&mut self.out);
             self.finish(now, update);
         }
         if let Some(refusal) = close {
@@ -95,6 +97,7 @@ impl Session {
         }
         self.rules = Rules::of(&welcome);
         self.prediction.welcome(by_standby);
+        self.interface.welcome();
         self.entities.welcome(now, welcome.entity);
         for direction in Direction::ALL {
             self.set_border(direction, Border::Far);
@@ -185,8 +188,7 @@ impl Session {
                 self.out.tell(Event::InventoryChanged);
             }
             ServerMessage::UniqueItems { items } => {
-                self.unique_items =
-                    items.into_iter().map(|(id, item, json)| UniqueItem { id, item, json }).collect();
+                self.unique_items = UniqueItem::list(items);
                 self.out.tell(Event::UniqueItems);
             }
             ServerMessage::Magazine { item, rounds, reload_ms } => {
@@ -208,6 +210,23 @@ impl Session {
             ServerMessage::GameEvent { json } => self.out.tell(Event::Game { json: json.into() }),
             ServerMessage::GameChanged { movement, max_health } => self.take_game(movement, max_health),
             ServerMessage::Mechanics(mechanics) => self.take_mechanics(*mechanics),
+            ServerMessage::Show { id, json, shared } => self.interface.show(id, shared, json, &mut self.out),
+            ServerMessage::Hide { id, shared } => self.interface.hide(id, shared, &mut self.out),
+            ServerMessage::Contents { entity, items, uniques } => {
+                let contents =
+                    Contents { items: items.into_iter().collect(), unique_items: UniqueItem::list(uniques) };
+                self.interface.set_contents(entity, contents, &mut self.out);
+            }
+            ServerMessage::Sound { name, position } => {
+                self.out.tell(Event::Sound { name: name.into(), position })
+            }
+            ServerMessage::Particles { name, position } => {
+                self.out.tell(Event::Particles { name: name.into(), position });
+            }
+            ServerMessage::Animate { entity, name } => {
+                self.out.tell(Event::Animate { entity, name: name.into() })
+            }
+            ServerMessage::Clock { unix_ms } => self.unix_clock = Some((unix_ms, now)),
             ServerMessage::Doubt => self.joining.doubt(now),
             ServerMessage::Pong { nonce } => self.take_pong(now, nonce),
             other => self.take_from_any(now, other, true),

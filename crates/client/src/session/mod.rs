@@ -23,12 +23,13 @@ use hexshard_world::Block;
 use inputs::Pacing;
 use joining::Joining;
 pub use picking::Pick;
-pub use view::{Driven, Stats, Status, UniqueItem};
+pub use view::{Driven, Stats, Status};
 
 use crate::blocks::Blocks;
 use crate::config::Config;
 use crate::entities::{Entities, TickClock, Timeline};
 use crate::event::{Border, Ending, Event};
+use crate::interface::{Interface, UniqueItem};
 use crate::io::{Action, CallId, Failure, Outbox};
 use crate::links::{Links, Role};
 use crate::prediction::{Prediction, Rules};
@@ -75,6 +76,9 @@ pub struct Session {
     requests: Requests,
     inventory: BTreeMap<ItemId, u32>,
     unique_items: Vec<UniqueItem>,
+    interface: Interface,
+    /// Control's time as last told, and when that was.
+    unix_clock: Option<(u64, Duration)>,
     borders: [Border; 6],
     stats: Stats,
     out: Outbox,
@@ -104,6 +108,8 @@ impl Session {
             requests: Requests::default(),
             inventory: BTreeMap::new(),
             unique_items: Vec::new(),
+            interface: Interface::default(),
+            unix_clock: None,
             borders: Default::default(),
             stats: Stats::default(),
             out: Outbox::default(),

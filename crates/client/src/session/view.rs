@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use hexshard_protocol::wire::{Description, Mechanics, Terms, Tick, Welcome, You};
-use hexshard_protocol::{EntityId, ItemId, Ride, UniqueId};
+use hexshard_protocol::{EntityId, ItemId, Ride};
 use hexshard_world::{
     Block, BlockPos, Body, Chunk, ChunkPos, Cuboid, Direction, Form, Hex, Position, Stance,
 };
@@ -12,6 +12,7 @@ use hexshard_world::{
 use super::{Session, SessionPhase};
 use crate::entities::Entity;
 use crate::event::{Border, Ending};
+use crate::interface::{Contents, Shown, UniqueItem};
 use crate::projectiles::Projectile;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,15 +54,6 @@ pub struct Driven {
     pub kind: u16,
     /// After the latest input. Where chunks are not loaded, it follows the server.
     pub body: Body,
-}
-
-/// One of the bag's items that has data of its own.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct UniqueItem {
-    pub id: UniqueId,
-    pub item: ItemId,
-    pub json: String,
 }
 
 impl Session {
@@ -245,6 +237,21 @@ impl Session {
     /// [`Self::inventory`] counts these too.
     pub fn unique_items(&self) -> &[UniqueItem] {
         &self.unique_items
+    }
+
+    /// The windows, HUD parts and labels, oldest first.
+    pub fn shown(&self) -> &[Shown] {
+        self.interface.shown()
+    }
+
+    /// Of a thing that an item grid shows.
+    pub fn contents(&self, thing: EntityId) -> Option<&Contents> {
+        self.interface.contents(thing)
+    }
+
+    /// Control's time in milliseconds since 1970, in a game that has day and night. `Sky::hour_at` takes it.
+    pub fn unix_ms(&self, now: Duration) -> Option<u64> {
+        self.unix_clock.map(|(unix_ms, at)| unix_ms.saturating_add(now.saturating_sub(at).as_millis() as u64))
     }
 
     pub fn unanswered_requests(&self) -> usize {

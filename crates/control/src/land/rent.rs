@@ -129,7 +129,7 @@ async fn settle_all(cx: &Context, times: RunTimes, due: Vec<LeaseId>) -> Service
 struct Settled {
     /// The zones in which a lease ended.
     amended: BTreeSet<OwnedZoneId>,
-    /// The servers whose players have been sent cargo.
+    /// The servers whose players have been sent cargo or a notice.
     holders: BTreeSet<ServerId>,
     /// Left for another transaction.
     deferred: Vec<LeaseId>,
@@ -181,6 +181,8 @@ async fn settle(
     ledger::save(&mut *tx, ledger, times.now).await?;
     tx.put_leases(&rows).await?;
     tx.add_notices(&told).await?;
+    let lines = told.into_iter().map(|(player, notice)| (player, notice.text)).collect();
+    settled.holders.extend(mail::notices::post(&mut *tx, lines).await?);
     tx.settle_failures(&rows.iter().map(|(lease, _)| lease.id).collect::<Vec<_>>()).await?;
     tx.put_rent_run(&run).await?;
     tx.commit().await?;

@@ -1,6 +1,7 @@
 //! Letters from control itself. Those from servers are posted by their commits.
 
 pub(crate) mod dead_letters;
+pub(crate) mod notices;
 
 use hexshard_protocol::api::Mail;
 use hexshard_protocol::{MailId, ZoneId};

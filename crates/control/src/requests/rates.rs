@@ -31,6 +31,7 @@ impl Rate {
             Meter::Starts => {
                 (limits.starts_per_address_minute, 60, ["one address may start", "zones a minute"])
             }
+            Meter::Notices => (1, 600, ["one cause may send a player", "notice in 10 minutes"]),
             Meter::Writes => {
                 (limits.writes_per_player_minute, 60, ["one player may make", "changes a minute"])
             }

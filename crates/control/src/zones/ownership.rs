@@ -14,6 +14,7 @@ use crate::access::{self, Actor};
 use crate::context::Context;
 use crate::context::current_game;
 use crate::ledger;
+use crate::mail::notices;
 use crate::refusals::{ServiceResult, not_found, refuse, require};
 use crate::requests::retry::Retry;
 use crate::store::durable::assets::ClaimRow;
@@ -100,9 +101,14 @@ pub(crate) async fn transfer(
     access.require_owner()?;
     let heir = tx.player(to.player_id).await?.ok_or_else(|| not_found("player", to.player_id))?;
     require(heir.id != zone.owner, format_args!("{} owns the zone already", heir.name))?;
+    let holders =
+        notices::post(&mut *tx, vec![(heir.id, format!("The zone {} is now yours.", zone.name))]).await?;
     tx.put_owned_zone(&OwnedZoneRow { owner: heir.id, ..zone }).await?;
     tx.put_relation(id, &RelationRow::none(heir.id)).await?;
-    request.finish(cx, tx, id, ("transfer_zone", heir.name), ZoneTransferred { id, owner_id: heir.id }).await
+    let reply = ZoneTransferred { id, owner_id: heir.id };
+    let reply = request.finish(cx, tx, id, ("transfer_zone", heir.name), reply).await?;
+    notices::nudge(cx, holders).await?;
+    Ok(reply)
 }
 
 /// Frees the coordinate, expels everyone, and deletes the assets and the records. The blocks stay, and no credits

@@ -188,6 +188,13 @@ impl Manifest {
         self.item_names().find(|&(known, _)| known == id).map(|(_, name)| name)
     }
 
+    /// What players call it.
+    pub fn item_label(&self, id: ItemId) -> String {
+        let Some(name) = self.item_name(id) else { return "of an unknown item".into() };
+        let look = self.presentation.items.get(name).or(self.presentation.blocks.get(name));
+        look.and_then(|look| look.label.clone()).unwrap_or_else(|| name.replace('_', " "))
+    }
+
     pub fn item_named(&self, name: &str) -> Option<ItemId> {
         self.item_names().find(|&(_, known)| known == name).map(|(id, _)| id)
     }

@@ -97,6 +97,10 @@ pub enum Mail {
         ticket: u64,
         refusal: Option<Refusal>,
     },
+    /// A line to show the player, from control: of a friend request, an invite, a zone or a lease.
+    Notice {
+        text: String,
+    },
 }
 
 impl Mail {

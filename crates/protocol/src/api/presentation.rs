@@ -158,13 +158,6 @@ pub struct ModelLook {
     pub animations: Vec<String>,
 }
 
-impl ModelLook {
-    /// Each name that `animate` takes.
-    pub fn clip_names(&self) -> impl Iterator<Item = &str> {
-        self.clips.keys().chain(&self.animations).map(String::as_str)
-    }
-}
-
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct SoundType {
     /// A path.

@@ -188,6 +188,9 @@ pub struct Field {
     pub min: Option<f64>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub max: Option<f64>,
+    /// Whether a client empties it once an answer from its root has been accepted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub clears: bool,
     /// What Enter sends.
     #[serde(default, skip_serializing_if = "is_default")]
     pub action: Option<String>,

@@ -87,6 +87,21 @@ impl Maker<'_> {
         Ok(to_lua(self.lua, json)?)
     }
 
+    /// An object in which the fields of these names are entities' ids.
+    pub(super) fn data_with_entities<'n>(
+        self,
+        json: &Json,
+        names: impl IntoIterator<Item = &'n str>,
+    ) -> Done {
+        let data = self.data(json)?;
+        for name in names {
+            if let Some((table, id)) = data.as_table().zip(json.get(name).and_then(Json::as_u64)) {
+                table.raw_set(name, self.entity(EntityId(id))?)?;
+            }
+        }
+        Ok(data)
+    }
+
     pub(super) fn entity(self, id: impl Into<Option<EntityId>>) -> Done {
         Ok(id.into().map(|id| self.wrap.call(id.0 as f64)).transpose()?.unwrap_or_default())
     }

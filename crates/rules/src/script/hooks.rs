@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
-use hexshard_protocol::api::ScriptFault;
+use hexshard_protocol::api::{ArgumentType, ScriptFault};
 use hexshard_protocol::wire::ItemAction;
 use hexshard_protocol::{EntityId, ItemId, PlayerId, SubZoneId, UniqueId, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex, Position};
@@ -293,7 +293,46 @@ impl Rules for Scripts {
         if self.sandbox.hook("message").is_none() {
             return Err(HookError::refuse("this game has no such command"));
         }
-        self.tell("message", scene, |make| Ok([make.entity(player)?, make.plain(name)?, make.data(&data)?]))
+        self.tell("message", scene, |make| {
+            let commands = make.manifest.commands.iter().filter(|command| command.name == name);
+            let arguments = commands.flat_map(|command| &command.arguments);
+            let entities =
+                arguments.filter(|it| matches!(it.sort, ArgumentType::Player | ArgumentType::Entity));
+            let data = make.data_with_entities(&data, entities.map(|it| it.name.as_str()))?;
+            Ok([make.entity(player)?, make.plain(name)?, data])
+        })
+    }
+
+    fn ui(
+        &mut self,
+        scene: &mut dyn Scene,
+        player: EntityId,
+        id: &str,
+        action: &str,
+        values: Json,
+    ) -> HookResult {
+        self.tell("ui", scene, |make| {
+            Ok([make.entity(player)?, make.plain(id)?, make.plain(action)?, make.data(&values)?])
+        })
+    }
+
+    fn items_moved(
+        &mut self,
+        scene: &mut dyn Scene,
+        player: EntityId,
+        id: &str,
+        action: &str,
+        values: Json,
+    ) -> HookResult {
+        self.tell("ui", scene, |make| {
+            let values = make.data_with_entities(&values, ["from", "to"])?;
+            Ok([make.entity(player)?, make.plain(id)?, make.plain(action)?, values])
+        })
+    }
+
+    fn rescue(&mut self, scene: &mut dyn Scene, player: EntityId) -> HookResult<Option<Position>> {
+        let read: Reader<_> = |value| or_nil(value, "a position", position_of);
+        Ok(self.ask(("rescue", Some(scene)), |make| Ok([make.entity(player)?]), read)?.flatten())
     }
 
     fn crossing(&mut self, scene: &mut dyn Scene, player: EntityId, to: Hex) -> HookResult<i32> {

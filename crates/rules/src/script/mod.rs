@@ -11,6 +11,7 @@ mod modules;
 mod names;
 mod program;
 mod sandbox;
+mod widgets;
 
 pub use budget::Budget;
 pub use program::Program;

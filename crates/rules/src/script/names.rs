@@ -18,8 +18,15 @@ fn find<'a, T>(what: &str, name: &str, known: impl Iterator<Item = (T, &'a str)>
         }
         names.push(known);
     }
-    let name: String = name.chars().take(64).collect();
-    Err(HookError::fail(format!("the game has no {what} named \"{name}\": {}", suggestion(&name, names))))
+    Err(unknown_name(what, name, names))
+}
+
+pub(super) fn unknown_name<'a>(
+    what: &str,
+    name: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> HookError {
+    HookError::fail(format!("the game has no {what} named \"{name:.64}\": {}", suggestion(name, known)))
 }
 
 fn colour(name: &str) -> Option<Block> {

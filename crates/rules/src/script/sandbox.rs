@@ -17,7 +17,7 @@ use super::modules::{MAIN, Modules};
 use super::{api, builtins};
 use crate::suggestion::suggestion;
 
-pub(super) const HOOKS: [&str; 28] = [
+pub(super) const HOOKS: [&str; 30] = [
     "wake",
     "sleep",
     "tick",
@@ -39,6 +39,8 @@ pub(super) const HOOKS: [&str; 28] = [
     "chat",
     "interact",
     "message",
+    "ui",
+    "rescue",
     "crossing",
     "timer",
     "shipment",

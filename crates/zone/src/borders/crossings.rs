@@ -160,6 +160,8 @@ impl Crossings {
             let (left_ms, player) =
                 (player.combat_left(cx.now).as_millis() as u32, cx.world.player_for_arrival(new));
             let transient = sessions.transient(old.player_id);
+            let screen =
+                cx.world.latest_screen(Some(old)).map(|(id, shown)| (id.into(), shown.clone())).collect();
             roster.end_session(cx, sessions, old);
             approaches.use_seat(edge, old);
             cx.world.turn_into_ghost(old.player_id.into(), edge, new.epoch);
@@ -170,8 +172,11 @@ impl Crossings {
                 let movement =
                     player.state.as_ref().map(|state| state.character.movement).unwrap_or_default();
                 let uniques = player.inventory.uniques.clone();
-                let arrival =
-                    Arrival { player, progress, extra: ArrivalExtra { movement, transient, uniques } };
+                let arrival = Arrival {
+                    player,
+                    progress,
+                    extra: ArrivalExtra { movement, transient, uniques, screen },
+                };
                 links.tell(&mut cx.outbox, edge, BorderMessage::Arrive(Box::new(arrival)));
                 if left_ms > 0 {
                     links.tell(&mut cx.outbox, edge, BorderMessage::InCombat { player: new, left_ms });
@@ -231,6 +236,12 @@ pub(crate) fn arrive(
     sessions.carry_on(player_id, extra.transient, is_latest, cx.world.tick());
     if is_latest {
         cx.world.catch_up(player_id, progress.warps, latest.filter(|_| !was_played));
+    }
+    // A client that has been welcomed here has let go of it all, and may have answered what was shown in its place.
+    if let Some(player) =
+        cx.world.entities().player(player_id).filter(|_| sessions.is_expected(player_id) && !was_played)
+    {
+        cx.world.carry_screen(player.hold(), extra.screen);
     }
     sessions.promote_standby(cx, player_id);
 }

@@ -12,6 +12,7 @@ use hexshard_world::{Block, BlockPos, Body, ChunkPos, MovementOverrides, Positio
 use serde::{Deserialize, Serialize};
 
 use crate::attack::Relayed;
+use crate::shown::Shown;
 use crate::transient::Transient;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -212,6 +213,8 @@ pub(crate) struct ArrivalExtra {
     pub(crate) transient: Transient,
     /// Of the player's [`Inventory`].
     pub(crate) uniques: Uniques,
+    /// What they are being shown, by id.
+    pub(crate) screen: Vec<(String, Shown)>,
 }
 
 /// The fields of [`HeldPlayer`] that the link carries. That type may grow, and this one may not.

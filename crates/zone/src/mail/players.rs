@@ -54,7 +54,7 @@ pub(crate) fn take_player_mail(
         let is_bag_known = !requests.has_forwarded(hold) && !cx.world.is_bag_stale(hold.player_id);
         let room = LazyCell::new(|| cx.world.entities().held(hold).map(|player| cx.world.bag_room(player)));
         let can_deliver = |letter: &&Letter| match letter.mail {
-            Mail::Whisper { .. } => sessions.is_connected(hold.player_id),
+            Mail::Whisper { .. } | Mail::Notice { .. } => sessions.is_connected(hold.player_id),
             // These stay in the store: for a game that reads it, and for control.
             Mail::Game(_) | Mail::DepartureAnswer { .. } => false,
             Mail::Departure { .. } => is_bag_known,
@@ -226,6 +226,7 @@ fn deliver(cx: &mut Context, sessions: &mut Sessions, Hold { player_id, .. }: Ho
             sessions.set_logging_out(player_id, true);
             sessions.disconnect(cx, player_id, Refusal::new(Code::Kicked, reason));
         }
+        Mail::Notice { ref text } => sessions.send(player_id, &ServerMessage::Notice { text }),
         Mail::Mute { muted } => {
             cx.world.set_muted(player_id, muted);
             let text = if muted { "A moderator has muted you." } else { "You may chat again." };

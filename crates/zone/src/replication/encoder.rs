@@ -78,7 +78,8 @@ impl Encoder {
                 listed => listed.copied().unwrap_or(Audience::Owner),
             };
         }
-        let unlisted = if property < Property::FIRST_OWN { Audience::Everyone } else { Audience::Owner };
+        let is_public = property < Property::FIRST_OWN && property != Property::MUSIC;
+        let unlisted = if is_public { Audience::Everyone } else { Audience::Owner };
         self.audiences.get(&property).copied().unwrap_or(unlisted)
     }
 

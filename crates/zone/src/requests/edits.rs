@@ -8,7 +8,7 @@ use hexshard_protocol::{Code, PlayerId, Refusal};
 use hexshard_world::{Block, BlockPos, Direction, Position};
 
 use super::digging::has_hard_blocks;
-use super::{Handled, Incoming, RequestHandler, commit, doors};
+use super::{Handled, Incoming, RequestHandler, commit, doors, gifts};
 use crate::area::HexArea;
 use crate::io::border::{CheckedRequest, Intent};
 use crate::origin::{RequestKind, Requester};
@@ -173,7 +173,8 @@ impl RequestHandler<'_> {
                 let (from, to) = (giver.player_id.into(), to.into());
                 self.cx.scripts.run_for_request(&mut tx, "give", giver, |rules, scene| {
                     rules.give(scene, from, to, item, count)?;
-                    scene.move_items(from, to, item, count)
+                    scene.move_items(from, to, item, count)?;
+                    gifts::tell_taker(scene, from, to, item, count)
                 })?;
                 commit(tx, self.links, requester, RequestKind::Write);
                 Ok(())

@@ -6,10 +6,11 @@ use hexshard_protocol::{Code, EntityId, Refusal};
 use hexshard_world::{Position, Solids, is_clear_line};
 use serde_json::Value;
 
-use super::{Handled, Incoming, RequestHandler, commit_own};
+use super::{Handled, Incoming, RequestHandler, arguments, commit_own};
 use crate::origin::Origin;
 use crate::placement::Footprint;
-use crate::rules::{HookResult, Rules, Scene};
+use crate::rules::{Entities, HookError, HookResult, Rules};
+use crate::scripts::HookScene;
 
 const REACH_MM: i64 = 6000;
 const PER_SECOND: u32 = 20;
@@ -51,6 +52,7 @@ impl RequestHandler<'_> {
             return self.ask_rules(incoming, "interact", |rules, scene| {
                 // The entity's coming may not have committed yet, even if the hook never looks at it.
                 scene.look(id);
+                scene.set_host(Some(id));
                 rules.interact(scene, player_id.into(), id)
             });
         };
@@ -73,18 +75,48 @@ impl RequestHandler<'_> {
         let data = data
             .map_err(|error| Refusal::new(Code::BadRequest, format!("the message is not JSON: {error}")))?;
         let player = incoming.id.player_id.into();
-        self.ask_rules(incoming, "message", |rules, scene| rules.message(scene, player, name, data))
+        let manifest = self.cx.world.manifest().clone();
+        let command = manifest.commands.iter().find(|it| it.name == name && !it.arguments.is_empty());
+        self.ask_rules(incoming, "message", |rules, scene| {
+            let data = match command {
+                Some(command) => {
+                    arguments::check(command, data, player, scene).map_err(HookError::Refused)?
+                }
+                None => data,
+            };
+            rules.message(scene, player, name, data)
+        })
+    }
+
+    /// A death is what every game has rules for, so by default a way out earns nothing that dying would not.
+    pub(super) fn rescue(&mut self, incoming: &Incoming) -> Result<Handled, Refusal> {
+        let player = incoming.id.player_id.into();
+        self.ask_rules(incoming, "rescue", |rules, scene| {
+            match scene.look(player) {
+                Some(view) if view.is_in_combat => {
+                    return Err(HookError::refuse("not in the middle of a fight"));
+                }
+                Some(view) if view.health > 0 => {}
+                _ => {
+                    return Err(HookError::Refused(Refusal::new(Code::Dead, "wait until you have respawned")));
+                }
+            }
+            match rules.rescue(scene, player)? {
+                Some(place) => scene.teleport(player, place),
+                None => scene.hurt(player, u16::MAX.into(), None),
+            }
+        })
     }
 
     pub(super) fn dismount(&mut self, incoming: &Incoming) -> Result<Handled, Refusal> {
         self.ask_rules(incoming, "dismount", |_, scene| scene.dismount(incoming.id.player_id.into()))
     }
 
-    fn ask_rules(
+    pub(super) fn ask_rules(
         &mut self,
         &Incoming { id, is_rerun, .. }: &Incoming,
         name: &'static str,
-        hook: impl FnOnce(&mut dyn Rules, &mut dyn Scene) -> HookResult,
+        hook: impl FnOnce(&mut dyn Rules, &mut HookScene<'_, '_>) -> HookResult,
     ) -> Result<Handled, Refusal> {
         if self.sessions.progress(id.player_id).unkeyed.contains(id.number) {
             return Ok(Handled::Done);
@@ -94,7 +126,7 @@ impl RequestHandler<'_> {
             return Err(Refusal::new(Code::RateLimited, format!("at most {PER_SECOND} of those a second")));
         }
         let mut tx = self.cx.world.begin();
-        self.cx.scripts.run_for_request(&mut tx, name, id.hold(), |rules, scene| hook(rules, scene))?;
+        self.cx.scripts.run_for_request(&mut tx, name, id.hold(), hook)?;
         if !tx.is_final() {
             return Ok(commit_own(tx, self.links, id));
         }

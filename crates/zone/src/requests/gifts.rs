@@ -1,11 +1,23 @@
-//! A player's gift of one item that has data of its own.
+//! Gifts: of one item that has data of its own, and the word of any to its taker.
 
 use hexshard_protocol::{Code, EntityId, ItemId, PlayerId, Refusal, UniqueId};
 
 use super::{Handled, Incoming, RequestHandler, commit};
 use crate::io::border::Intent;
 use crate::origin::{RequestKind, Requester};
-use crate::rules::UniqueItems;
+use crate::rules::{HookResult, Scene, UniqueItems};
+
+pub(super) fn tell_taker(
+    scene: &mut dyn Scene,
+    from: EntityId,
+    to: EntityId,
+    item: ItemId,
+    count: u32,
+) -> HookResult {
+    let giver = scene.look(from).and_then(|view| view.name).unwrap_or_else(|| "Someone".into());
+    let label = scene.manifest().item_label(item);
+    scene.notice(Some(to), &format!("{giver} gave you {count} {label}."))
+}
 
 impl RequestHandler<'_> {
     /// On the giver's server, which alone knows what the item is.
@@ -42,7 +54,8 @@ impl RequestHandler<'_> {
             match requester.via {
                 Some(_) => scene.receive_unique(giver, to, id, item),
                 None => scene.move_unique(from, to, id),
-            }
+            }?;
+            tell_taker(scene, from, to, item, 1)
         })?;
         commit(tx, self.links, requester, RequestKind::Write);
         Ok(())

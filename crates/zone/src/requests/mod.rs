@@ -3,12 +3,14 @@
 //! The player's server checks what concerns the player. The owner of the target, here or across a border,
 //! checks the rest and commits. A copy that is sent again is told apart by its key, in the store.
 
+mod arguments;
 mod chat;
 mod digging;
 mod doors;
 mod edits;
 mod game;
 mod gifts;
+mod interface;
 mod replies;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -21,6 +23,7 @@ use hexshard_protocol::checks::Allowance;
 use hexshard_protocol::wire::{Request, ServerMessage};
 use hexshard_protocol::{Code, PlayerId, Refusal};
 use hexshard_world::{Direction, Edges};
+use interface::Move;
 
 use crate::borders::Links;
 use crate::context::Context;
@@ -277,6 +280,14 @@ impl RequestHandler<'_> {
             Request::Whisper { ref to, ref text } => self.whisper(incoming, to, text),
             Request::Interact { entity } => self.interact(incoming, entity),
             Request::Game { ref name, ref json } => self.game_message(incoming, name, json),
+            Request::Answer { ref id, ref action, ref json, shared } => {
+                self.answer(incoming, (id, shared), action, json)
+            }
+            Request::Close { ref id } => self.close_window(incoming, id),
+            Request::MoveItems { ref id, grid, item, count, unique } => {
+                self.move_items(incoming, id, Move { grid, item, count, unique })
+            }
+            Request::Rescue => self.rescue(incoming),
             Request::Dismount => self.dismount(incoming),
             Request::Say { .. } | Request::Group { .. } if is_copy => Ok(Handled::Done),
             Request::Say { ref text } => self.say(incoming, text),

@@ -258,7 +258,39 @@ pub trait Rules: Send {
         Ok(())
     }
 
-    /// One of the game's own messages from a client, which may have sent anything.
+    /// A player has used a widget of what they are shown under `id`, or has closed a window. `values` is an object of its
+    /// inputs' values, each of which has been checked against its widget.
+    fn ui(
+        &mut self,
+        scene: &mut dyn Scene,
+        player: EntityId,
+        id: &str,
+        action: &str,
+        values: Value,
+    ) -> HookResult {
+        Ok(())
+    }
+
+    /// A player has moved items between two grids. If this refuses, they stay. `values` has the `item`'s name, its `count`,
+    /// the entities `from` and `to`, and the `id` of one that has data. By default it asks [`Self::ui`].
+    fn items_moved(
+        &mut self,
+        scene: &mut dyn Scene,
+        player: EntityId,
+        id: &str,
+        action: &str,
+        values: Value,
+    ) -> HookResult {
+        self.ui(scene, player, id, action, values)
+    }
+
+    /// A player says that they are stuck. May refuse, or give a place to put them. With none they die, and so respawn.
+    fn rescue(&mut self, scene: &mut dyn Scene, player: EntityId) -> HookResult<Option<Position>> {
+        Ok(None)
+    }
+
+    /// One of the game's own messages from a client, which may have sent anything. The data of a command that has
+    /// arguments has been checked against them.
     fn message(&mut self, scene: &mut dyn Scene, player: EntityId, name: &str, data: Value) -> HookResult {
         Err(HookError::refuse("this game has no such command"))
     }

@@ -12,7 +12,7 @@ use hexshard_protocol::{Code, EntityId, FactionId, ItemId, Items, PlayerId, Refu
 use hexshard_world::{Block, BlockPos, Hex, HexGrid, MovementOverrides, Pitch, Position, Stance, Yaw};
 use serde_json::Value;
 
-use super::UniqueItems;
+use super::{Presenting, UniqueItems};
 
 /// Why a hook ends without effect.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -93,7 +93,10 @@ mod private {
 }
 pub(crate) use private::Sealed;
 
-pub trait Scene: Land + Entities + Fighting + Inventories + UniqueItems + Memory + Ownership {}
+pub trait Scene:
+    Land + Entities + Fighting + Inventories + UniqueItems + Memory + Ownership + Presenting
+{
+}
 
 /// The zone, its blocks and its mark on the map.
 pub trait Land: Sealed {

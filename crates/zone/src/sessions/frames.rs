@@ -8,7 +8,7 @@ use super::{Client, Presence, Sessions};
 use crate::context::Context;
 use crate::io::Output;
 use crate::replication::{Replication, ViewerFrame};
-use crate::world::Player;
+use crate::world::{Player, World};
 
 impl Sessions {
     pub(crate) fn write_frames(
@@ -72,7 +72,16 @@ fn greeting(cx: &Context, player: &Player, node_name: &str) -> Vec<u8> {
     if mechanics != Mechanics::default() {
         ServerMessage::Mechanics(Box::new(mechanics)).write(&mut frame);
     }
+    if let Some(clock) = clock(&cx.world) {
+        clock.write(&mut frame);
+    }
     frame
+}
+
+/// For a game that has day and night.
+pub(crate) fn clock(world: &World) -> Option<ServerMessage<'static>> {
+    (world.manifest().presentation.sky.day_length_ms > 0)
+        .then(|| ServerMessage::Clock { unix_ms: world.time_ms() })
 }
 
 fn welcome(cx: &Context, player: &Player, node_name: &str) -> Box<Welcome> {

@@ -12,6 +12,7 @@ use std::time::Duration;
 
 pub(crate) use connections::ClientRequest;
 use connections::Connection;
+pub(crate) use frames::clock;
 use hexshard_protocol::api::Hold;
 use hexshard_protocol::wire::Terms;
 use hexshard_protocol::{Code, PlayerId, Refusal};

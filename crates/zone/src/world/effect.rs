@@ -1,13 +1,27 @@
 //! What a transaction asks for that cannot be taken back, and so waits for its commit.
 
 use hexshard_protocol::{EntityId, PlayerId, Ride};
+use hexshard_world::Position;
 
+use super::Viewer;
 use super::journal::TransactionId;
 use crate::attack::{Attacker, Hit, Impact, Injury, Projectile, Shot};
 
 pub(crate) enum Effect {
     /// Wire messages for one player, or for all.
     Show(Option<PlayerId>, Vec<u8>),
+    /// Wire messages for those who can see a place, or only for those near it.
+    ShowAt {
+        at: Position,
+        near_only: bool,
+        frame: Vec<u8>,
+    },
+    /// Applies the change to a screen that the transaction has left in the journal.
+    Screen {
+        viewer: Viewer,
+        id: String,
+        transaction: TransactionId,
+    },
     /// Applies the oldest `BodyChange` that the transaction has left in the journal for the entity.
     Body {
         entity: EntityId,
@@ -35,4 +49,10 @@ pub(crate) enum Effect {
     Push(EntityId, [i32; 3]),
     Board(PlayerId, Ride),
     Dismount(PlayerId),
+}
+
+impl Effect {
+    pub(super) fn only_shows(&self) -> bool {
+        matches!(self, Self::Show(..) | Self::ShowAt { .. } | Self::Screen { .. })
+    }
 }

@@ -9,6 +9,7 @@ use hexshard_protocol::{EntityId, ItemId, Unique, UniqueId};
 use hexshard_world::{Block, BlockPos, Position};
 
 use super::entity::EntityRecord;
+use crate::shown::Shown;
 
 /// Transactions commit in the order of their ids.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,6 +39,8 @@ pub(super) enum Key {
     List(Option<u16>),
     /// An owned zone's terms at a version. Only control writes them.
     Terms(u64),
+    /// What one player, or all, are shown under an id.
+    Shown(Option<Hold>, String),
 }
 
 impl Key {
@@ -45,6 +48,11 @@ impl Key {
     /// a count by itself, so one refused edit does not take a player's next edits with it.
     pub(super) fn is_saved_whole(&self) -> bool {
         matches!(self, Self::Value(_) | Self::Timer(_) | Self::Entity(_))
+    }
+
+    /// Whether a write stays in the journal until an effect carries it out, and by itself gives the store nothing to do.
+    pub(super) fn waits_for_effect(&self) -> bool {
+        matches!(self, Self::Body(_) | Self::Shown(..))
     }
 
     /// Whether control or another instance of an owned zone can change it.
@@ -76,6 +84,7 @@ pub(super) enum Write {
     Item(i64),
     Unique(Option<Box<Unique>>),
     List,
+    Shown(Option<Shown>),
 }
 
 /// Later transactions see it as done, and every save of the entity includes it. So it is stored together with what
@@ -161,9 +170,18 @@ impl Journal {
         self.take(key, |entries| entries.iter().rposition(|entry| entry.author.transaction == transaction))
     }
 
-    fn take(&mut self, key: Key, find: impl FnOnce(&VecDeque<Entry>) -> Option<usize>) -> Option<Write> {
+    /// Takes a transaction's last write, and drops all that came before it.
+    pub(super) fn take_through(&mut self, key: Key, transaction: TransactionId) -> Option<Write> {
+        self.take(key, |entries| {
+            let last = entries.iter().rposition(|entry| entry.author.transaction == transaction)?;
+            entries.drain(..last);
+            Some(0)
+        })
+    }
+
+    fn take(&mut self, key: Key, find: impl FnOnce(&mut VecDeque<Entry>) -> Option<usize>) -> Option<Write> {
         let MapEntry::Occupied(mut entries) = self.entries.entry(key) else { return None };
-        let index = find(entries.get())?;
+        let index = find(entries.get_mut())?;
         let entry = entries.get_mut().remove(index)?;
         if entries.get().is_empty() {
             entries.remove();

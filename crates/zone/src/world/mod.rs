@@ -25,6 +25,7 @@ mod rays;
 mod records;
 mod riding;
 mod saving;
+mod screens;
 mod settling;
 mod sharing;
 mod spawning;
@@ -45,13 +46,15 @@ pub(crate) use entity_table::EntityTable;
 use hexshard_protocol::api::{Hold, Loaded, Manifest, Records, Saved, Timer, WorldValue};
 use hexshard_protocol::{BagLimits, Code, EntityId, Epoch, ItemId, PlayerId, Refusal, ZoneId};
 use hexshard_world::{Chunk, ChunkError, ChunkPos, Hex, Movement};
-pub(crate) use journal::BodyChange;
 use journal::Journal;
+pub(crate) use journal::{BodyChange, TransactionId};
 use obstacles::Obstacles;
 pub(crate) use posture::Posture;
 pub(crate) use rays::{Hitbox, Ray, Rewind};
 pub(crate) use records::DataKey;
 pub(crate) use riding::VehicleStatus;
+use screens::Screens;
+pub(crate) use screens::Viewer;
 pub(crate) use settling::Finished;
 use settling::StoreUpdate;
 use sharing::InstanceRole;
@@ -145,6 +148,8 @@ pub(crate) struct World {
     /// Shared things with pending deaths: when this instance takes those over, and how many there are.
     watched_deaths: BTreeMap<EntityId, (Duration, u8)>,
 
+    screens: Screens,
+
     journal: Journal,
     commits: Commits,
     /// Those that came by a sync, a login or a neighbour while a commit was under way.
@@ -193,6 +198,7 @@ impl World {
             role: if area.is_owned() { InstanceRole::Follower } else { InstanceRole::Only },
             watched_deaths: BTreeMap::new(),
             area,
+            screens: Screens::default(),
             journal: Journal::default(),
             commits: Commits::default(),
             deferred_updates: Vec::new(),

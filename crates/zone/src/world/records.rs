@@ -142,7 +142,7 @@ impl World {
         }
         properties.extend(character.faction.map(|faction| number(Property::FACTION, faction.0.into())));
         properties.extend(record.owner.map(|owner| number(Property::OWNER, EntityId::from(owner).0 as i64)));
-        let own = character.properties.range(Property::FIRST_OWN..);
+        let own = character.properties.range(Property::MODEL..);
         properties.extend(own.map(|(&property, value)| (property, value.clone())));
         Some(Description { entity: id, kind: local.kind, parent, properties })
     }

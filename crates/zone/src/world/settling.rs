@@ -232,9 +232,9 @@ impl World {
     }
 
     /// Moves writes from the journal into the committed state. Cells and bags have come with the store's reply, and
-    /// changes to bodies stay in the journal until their effects are carried out.
+    /// changes to bodies and screens stay in the journal until their effects are carried out.
     fn keep(&mut self, transaction: TransactionId, writes: Vec<Key>) {
-        for key in writes.into_iter().filter(|key| !matches!(key, Key::Body(_))) {
+        for key in writes.into_iter().filter(|key| !key.waits_for_effect()) {
             match (self.journal.take_oldest(key.clone(), transaction), key) {
                 (Some(Write::Value(saved)), Key::Value(name)) => put(&mut self.values, name, saved),
                 (Some(Write::Timer(timer)), Key::Timer(name)) => put(&mut self.timers, name, timer),

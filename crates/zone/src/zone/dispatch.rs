@@ -26,6 +26,7 @@ impl Zone {
         while let Some(hold) = self.sessions.poll_attached() {
             self.requests.begin_session(hold, self.sessions.progress(hold.player_id).session);
             self.approaches.start_afresh(self.cx.now, hold);
+            self.interface.show_all(&self.cx.world, &mut self.sessions, hold);
         }
         while let Some((reach, frame)) = self.cx.outbox.pop_broadcast() {
             let (audience, abroad): (_, Option<(Position, bool)>) = match reach {
@@ -74,6 +75,7 @@ impl Zone {
             WorldEvent::Vanished(id, epoch) => self.ghosts.send_vanished(cx, &mut self.links, id, epoch),
             WorldEvent::PlayerGone(hold) => {
                 self.approaches.forget(cx, &self.links, hold);
+                cx.world.forget_screen(hold);
                 self.requests.forget(hold);
                 self.mailboxes.forget(hold);
                 self.vehicles.forget(hold);
@@ -104,6 +106,15 @@ impl Zone {
             match effect {
                 Effect::Show(None, frame) => cx.outbox.broadcast_frame(Reach::Zone, frame),
                 Effect::Show(Some(player_id), frame) => self.sessions.send_frame(player_id, &frame),
+                Effect::ShowAt { at, near_only, frame } => {
+                    cx.outbox.broadcast_frame(
+                        if near_only { Reach::Near(at) } else { Reach::InSightOf(at) },
+                        frame,
+                    );
+                }
+                Effect::Screen { viewer, id, transaction } => {
+                    self.interface.apply(cx, &mut self.sessions, (viewer, &id), transaction);
+                }
                 Effect::Body { entity, transaction } => {
                     cx.world.apply_body_change(entity, transaction);
                 }

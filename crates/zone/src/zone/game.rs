@@ -4,11 +4,13 @@ use hexshard_protocol::wire::{Mechanics, ServerMessage};
 
 use super::Zone;
 use crate::events::{self, TickHook};
+use crate::interface::Interface;
 use crate::mail;
 use crate::origin::GameEvent;
 use crate::outbox::Reach;
 use crate::rules::{Entrance, Game};
 use crate::scripts::{Payer, Task, UrgentTask};
+use crate::sessions::clock;
 use crate::store::Checkpoints;
 use crate::timers::Timers;
 
@@ -26,7 +28,11 @@ impl Zone {
                 Reach::Zone,
                 &ServerMessage::Mechanics(Box::new(Mechanics::of(cx.world.manifest()))),
             );
+            if let Some(clock) = clock(&cx.world) {
+                cx.outbox.broadcast(Reach::Zone, &clock);
+            }
         }
+        Interface::hide_all(cx, &mut self.sessions);
         cx.scripts.install(rules, &cx.world);
         // What the last rules could not take may suit these.
         self.game_mail.retry_all(cx.now);

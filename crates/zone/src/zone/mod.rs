@@ -14,6 +14,7 @@ use crate::borders::{Approaches, Crossings, Ghosts, Links, Relay};
 use crate::combat::{Combat, CombatHandler};
 use crate::context::Context;
 use crate::events::TickHook;
+use crate::interface::Interface;
 use crate::io::{Frame, Output};
 use crate::lifecycle::{Lifecycle, RunState};
 use crate::mail::GameMail;
@@ -41,6 +42,7 @@ pub struct Zone {
     roster: Roster,
     mailboxes: Mailboxes,
     requests: Requests,
+    interface: Interface,
     combat: Combat,
     physics: Physics,
     vehicles: Vehicles,
@@ -82,6 +84,7 @@ impl Zone {
             roster: Roster::default(),
             mailboxes: Mailboxes::default(),
             requests: Requests::default(),
+            interface: Interface::default(),
             combat: Combat::new(identity.server_id),
             physics: Physics::new(world.area()),
             vehicles: Vehicles::default(),

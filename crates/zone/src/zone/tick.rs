@@ -28,8 +28,9 @@ const SIMULATION: [Stage; 12] = [
     Zone::tend_crossings,
 ];
 
-const OUTPUT: [Stage; 9] = [
+const OUTPUT: [Stage; 10] = [
     Zone::run_waiting_tasks,
+    Zone::tend_interface,
     Zone::write_frames,
     Zone::send_ghosts,
     // Right after their last frame from here, so that the next server's first is at most a tick away.
@@ -127,6 +128,10 @@ impl Zone {
 
     fn flush_relay(&mut self) {
         self.relay.flush(&mut self.cx, &mut self.links);
+    }
+
+    fn tend_interface(&mut self) {
+        self.interface.tend(&mut self.cx.world, &mut self.sessions);
     }
 
     fn write_frames(&mut self) {

@@ -82,7 +82,7 @@ pub extern "C" fn hs_client_swing(client: Option<&mut HsClient>) -> HsResult {
     with(client, |state| state.joined().map(|client| client.swing()))
 }
 
-fn ask(
+pub(super) fn ask(
     client: Option<&mut HsClient>,
     out: Option<&mut MaybeUninit<u64>>,
     request: impl FnOnce() -> FfiResult<Request>,

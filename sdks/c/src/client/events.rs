@@ -44,6 +44,18 @@ pub(super) fn translate(event: Heard) -> Option<Event> {
             Event { number: left_percent.into(), ..Event::at(Kind::Cracked, cell) }
         }
         Heard::UniqueItems => Event::of(Kind::UniqueItems),
+        Heard::Shown { id, shared, json } => {
+            Event { name: id, text: json, number: shared.into(), ..Event::of(Kind::Shown) }
+        }
+        Heard::Hidden { id, shared } => Event { name: id, number: shared.into(), ..Event::of(Kind::Hidden) },
+        Heard::ContentsChanged(thing) => Event::about(Kind::Contents, thing.0),
+        Heard::Sound { name, position } => {
+            Event { name, points: Vec::from_iter(position.map(HsVec3::of)), ..Event::of(Kind::Sound) }
+        }
+        Heard::Particles { name, position } => {
+            Event { name, points: vec![HsVec3::of(position)], ..Event::of(Kind::Particles) }
+        }
+        Heard::Animate { entity, name } => Event { name, ..Event::about(Kind::Animate, entity.0) },
         Heard::Border { direction, state } => {
             let event = Event { direction: direction.index() as u8, ..Event::of(Kind::Border) };
             match state {

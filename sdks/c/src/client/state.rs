@@ -61,6 +61,7 @@ pub(super) struct Lent {
     pub(super) projectiles: Vec<HsProjectile>,
     pub(super) unique_items: Vec<HsUniqueItem>,
     pub(super) unique_data: Texts,
+    pub(super) contents: Texts,
 }
 
 enum Step {

@@ -170,4 +170,6 @@ pub(crate) enum Meter {
     /// Their other tries.
     LaterPasswords,
     Starts,
+    /// Of one cause, to one player.
+    Notices,
 }

@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use crate::access::Actor;
 use crate::context::Context;
+use crate::mail::notices;
 use crate::refusals::{ServiceResult, not_found, refuse, require};
 use crate::requests::paging::Page;
 use crate::requests::retry::Retry;
@@ -53,17 +54,30 @@ pub(crate) async fn ask(
     }
     Actor::Player(player).check_account(&mut *tx).await?;
     let row = tx.player(other).await?.ok_or_else(|| not_found("player", other))?;
+    let asked_before = tx.friends_asked(player).await?;
     tx.ask_friend(player, other).await?;
-    if tx.friends_asked(player).await? > MAX_FRIENDS {
+    let asked = tx.friends_asked(player).await?;
+    if asked > MAX_FRIENDS {
         return refuse(
             Code::LimitReached,
             format!("a player has at most {MAX_FRIENDS} friends and requests"),
         );
     }
     let has_asked = !tx.friends_among(player, &[other]).await?.is_empty();
+    let mut holders = Default::default();
+    if asked > asked_before {
+        // Mail that waits names nobody, as an account can be deleted.
+        let asker = tx.player(player).await?.filter(|_| row.holder.is_some());
+        let name = asker.map_or_else(|| "A player".into(), |asker| asker.name);
+        let news =
+            if has_asked { "has accepted your friend request" } else { "has sent you a friend request" };
+        holders = notices::post_seldom(cx, &mut *tx, player.to_string(), (other, format!("{name} {news}.")))
+            .await?;
+    }
     let reply = describe(row, FriendRow { player: other, was_asked: true, has_asked });
     retry.remember(&mut *tx, &reply).await?;
     tx.commit().await?;
+    notices::nudge(cx, holders).await?;
     Ok(reply)
 }
 

@@ -12,6 +12,7 @@ use super::roles;
 use crate::access::permissions::Permission;
 use crate::access::{self, Actor, EffectiveAccess};
 use crate::context::Context;
+use crate::mail::notices;
 use crate::names;
 use crate::refusals::{ServiceResult, not_found, refuse};
 use crate::requests::paging::Page;
@@ -98,13 +99,25 @@ pub(crate) async fn change(
     }
     let mut relation = tx.relations(id, &[player]).await?.pop().unwrap_or_else(|| RelationRow::none(player));
     let (action, roles_before) = (change.action(), relation.roles.clone());
+    let news = match change {
+        Change::Invite(true) if !relation.invited => Some("You are invited to the zone"),
+        Change::Join(_) if roles_before.is_none() => Some("You are now a member of the zone"),
+        _ => None,
+    };
     change.apply(&mut relation)?;
     if !withdraws {
         check_roles(&mut *tx, &zone, &access, [&roles_before, &relation.roles]).await?;
     }
     tx.put_relation(id, &relation).await?;
+    let mut holders = BTreeSet::new();
+    if let Some(news) = news.filter(|_| !is_self) {
+        let notice = (player, format!("{news} {}.", zone.name));
+        holders = notices::post_seldom(cx, &mut *tx, format!("{action}.{id}"), notice).await?;
+    }
     let name = row.name.clone();
-    request.finish(cx, tx, id, (action, name), describe(row.into(), relation, &access)).await
+    let reply = request.finish(cx, tx, id, (action, name), describe(row.into(), relation, &access)).await?;
+    notices::nudge(cx, holders).await?;
+    Ok(reply)
 }
 
 /// Each role that is given or taken must exist, and allow nothing that the giver lacks.

@@ -8,7 +8,7 @@ use mlua::Value;
 
 use super::combat;
 use super::function::{Function, nothing};
-use super::items;
+use super::{items, presenting};
 use crate::script::call::{Call, Done, entity_of, position_of, text_of};
 use crate::script::json::whole_number_of;
 use crate::script::names::{faction_id, faction_name, kind_name, property_id};
@@ -146,6 +146,14 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let (id, text) = (call.entity()?, call.text()?);
         nothing(call.scene.notice(Some(id), &text))
     }),
+    ("show", |call| call.entity().and_then(|id| presenting::show(call, Some(id)))),
+    ("hide", |call| call.entity().and_then(|id| presenting::hide(call, Some(id)))),
+    ("is_shown", presenting::is_shown),
+    ("sound", |call| call.entity().and_then(|id| presenting::sound(call, Some(id)))),
+    ("set_music", presenting::set_music),
+    ("animate", presenting::animate),
+    ("set_model", presenting::set_model),
+    ("set_label", presenting::set_label),
     ("emit", |call| {
         let (id, event) = (call.entity()?, call.data()?);
         nothing(call.scene.emit(Some(id), &event))

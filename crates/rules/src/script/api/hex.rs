@@ -10,7 +10,7 @@ use hexshard_zone::HookError;
 use mlua::Value;
 
 use super::function::{Function, nothing};
-use super::{blocks, combat};
+use super::{blocks, combat, presenting};
 use crate::script::call::{Call, Done, text_of};
 use crate::script::json::number_of;
 use crate::script::names::{block_name, faction_id, permission_named};
@@ -105,6 +105,10 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let text = call.text()?;
         nothing(call.scene.notice(None, &text))
     }),
+    ("show", |call| presenting::show(call, None)),
+    ("hide", |call| presenting::hide(call, None)),
+    ("sound", |call| presenting::sound(call, None)),
+    ("particles", presenting::particles),
     ("emit", |call| {
         let event = call.data()?;
         nothing(call.scene.emit(None, &event))

@@ -6,6 +6,7 @@ mod entity;
 mod function;
 mod hex;
 mod items;
+mod presenting;
 mod world;
 
 use function::Function;
@@ -14,6 +15,7 @@ use hexshard_zone::HookError;
 const TOP: &[Function] = &[
     ("refuse", |call| Err(HookError::refuse(call.text()?.chars().take(500).collect::<String>()).into())),
     ("now", |call| call.make.plain(call.scene.now_ms() as f64 / 1000.0)),
+    ("time_of_day", |call| call.make.plain(call.make.manifest.presentation.sky.hour_at(call.scene.now_ms()))),
     ("distance", |call| {
         let (a, b) = (call.position()?, call.position()?);
         call.make.plain(a.distance_mm(b) as f64 / 1000.0)

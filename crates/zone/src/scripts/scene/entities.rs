@@ -52,6 +52,28 @@ impl HookScene<'_, '_> {
         self.change()?.record_mut(id).ok_or_else(|| HookError::fail("it is gone"))
     }
 
+    pub(super) fn put_property(
+        &mut self,
+        id: EntityId,
+        property: Property,
+        value: wire::Value,
+    ) -> HookResult {
+        if matches!(&value, wire::Value::Text(text) if text.len() > MAX_TEXT_BYTES)
+            || matches!(value, wire::Value::Items(_))
+        {
+            return Err(HookError::fail(format!(
+                "a property is a whole number, a flag or up to {MAX_TEXT_BYTES} bytes of text"
+            )));
+        }
+        if self.property(id, property)? == value {
+            return self.no_change();
+        }
+        let properties = &mut self.record_mut(id)?.character.properties;
+        properties.insert(property, value);
+        properties.retain(|_, value| *value != wire::Value::Nothing);
+        Ok(())
+    }
+
     fn check_inside(&self, position: Position) -> HookResult {
         if self.tx.area().has_room_at(position) {
             Ok(())
@@ -205,20 +227,7 @@ impl Entities for HookScene<'_, '_> {
         if self.tx.manifest().properties.iter().all(|known| known.id != property) {
             return Err(HookError::fail(format!("the game has no property {}", property.0)));
         }
-        if matches!(&value, wire::Value::Text(text) if text.len() > MAX_TEXT_BYTES)
-            || matches!(value, wire::Value::Items(_))
-        {
-            return Err(HookError::fail(format!(
-                "a property is a whole number, a flag or up to {MAX_TEXT_BYTES} bytes of text"
-            )));
-        }
-        if self.property(id, property)? == value {
-            return self.no_change();
-        }
-        let properties = &mut self.record_mut(id)?.character.properties;
-        properties.insert(property, value);
-        properties.retain(|_, value| *value != wire::Value::Nothing);
-        Ok(())
+        self.put_property(id, property, value)
     }
 
     fn data(&mut self, id: EntityId, name: &str) -> HookResult<Value> {

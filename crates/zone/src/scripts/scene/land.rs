@@ -50,7 +50,7 @@ impl HookScene<'_, '_> {
     }
 
     /// `event` is the same message for the zone's other instances.
-    fn show(
+    fn tell(
         &mut self,
         to: Option<EntityId>,
         message: &ServerMessage<'_>,
@@ -151,12 +151,12 @@ impl Land for HookScene<'_, '_> {
     }
 
     fn notice(&mut self, to: Option<EntityId>, text: &str) -> HookResult {
-        self.show(to, &ServerMessage::Notice { text }, || ZoneEvent::Notice(text.into()))
+        self.tell(to, &ServerMessage::Notice { text }, || ZoneEvent::Notice(text.into()))
     }
 
     fn emit(&mut self, to: Option<EntityId>, event: &Value) -> HookResult {
         let message = ServerMessage::GameEvent { json: &event.to_string() };
-        self.show(to, &message, || ZoneEvent::Game(GameState(event.clone())))
+        self.tell(to, &message, || ZoneEvent::Game(GameState(event.clone())))
     }
 }
 

@@ -6,6 +6,7 @@ mod inventories;
 mod land;
 mod memory;
 mod moving_items;
+mod presenting;
 mod uniques;
 
 use hexshard_protocol::api::{Operation, Petition, Records, Saved};
@@ -35,6 +36,8 @@ pub(crate) struct HookScene<'t, 'w> {
     journeys: Vec<ZoneId>,
     /// That which the hook answers.
     item_use: Option<ItemUse>,
+    /// The entity that its actor is dealing with.
+    host: Option<EntityId>,
 }
 
 impl Sealed for HookScene<'_, '_> {}
@@ -71,7 +74,7 @@ fn check_position(position: Position) -> HookResult {
 
 impl<'t, 'w> HookScene<'t, 'w> {
     pub(super) fn new(tx: &'t mut Transaction<'w>, cause: Cause, start: Savepoint) -> Self {
-        Self { tx, cause, start, bytes: 0, journeys: Vec::new(), item_use: None }
+        Self { tx, cause, start, bytes: 0, journeys: Vec::new(), item_use: None, host: None }
     }
 
     pub(super) fn take_journeys(&mut self) -> Vec<ZoneId> {
@@ -83,6 +86,10 @@ impl<'t, 'w> HookScene<'t, 'w> {
         let tx = self.tx;
         if !self.cause.parcel.is_empty() {
             return Err(HookError::fail("the shipment's items must be unloaded into something"));
+        }
+        // A window that tells of a note which has been picked up must outlast the note.
+        if let Some(host) = self.host.filter(|&host| tx.view(host).is_none()) {
+            tx.unhost_windows(host);
         }
         tx.check_bags().map_err(HookError::Refused)?;
         let effects = tx.effects_since(self.start);
@@ -120,12 +127,17 @@ impl<'t, 'w> HookScene<'t, 'w> {
 
     /// Counts data towards the limits.
     fn count_bytes(&mut self, bytes: usize) -> HookResult {
-        self.bytes += bytes;
         if bytes > MAX_DATA_BYTES {
             return Err(HookError::fail(format!(
                 "that is {bytes} bytes of data, and the most is {MAX_DATA_BYTES}"
             )));
         }
+        self.add_bytes(bytes)
+    }
+
+    /// The same for what has a limit of its own.
+    fn add_bytes(&mut self, bytes: usize) -> HookResult {
+        self.bytes += bytes;
         if self.bytes > MAX_BYTES {
             return Err(HookError::fail(format!("one hook writes at most {MAX_BYTES} bytes")));
         }

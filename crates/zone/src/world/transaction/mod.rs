@@ -10,6 +10,7 @@ mod inventories;
 mod queries;
 mod rays;
 mod records;
+mod screens;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -155,7 +156,7 @@ impl Transaction<'_> {
 
     /// Changes to bodies do not count: by themselves they can wait for the next checkpoint.
     pub(crate) fn has_written_since(&self, since: Savepoint) -> bool {
-        self.writes[since.writes..].iter().any(|key| !matches!(key, Key::Body(_)))
+        self.writes[since.writes..].iter().any(|key| !key.waits_for_effect())
             || self.operations.len() > since.operations
     }
 
@@ -201,8 +202,7 @@ impl Transaction<'_> {
     /// Whether it acts on what control or another instance may have changed, though it writes nothing. Only the store
     /// can tell.
     fn needs_validation(&self) -> bool {
-        let acts =
-            self.has_skipped_write || self.effects.iter().any(|effect| !matches!(effect, Effect::Show(..)));
+        let acts = self.has_skipped_write || !self.effects.iter().all(Effect::only_shows);
         let may_be_stale =
             |key: &Key| matches!(key, Key::Terms(_)) || self.world.has_other_instances() && key.is_shared();
         acts && self.reads.borrow().iter().any(may_be_stale)

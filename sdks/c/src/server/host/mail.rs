@@ -18,10 +18,16 @@ fn teleported(player: &Player, mail: &Mail) -> Option<PlayerState> {
 impl Run {
     /// What is left comes again with a later sync, here or on another server.
     pub(super) fn take(&mut self, letter: Letter) {
-        use Mail::{Game, Grant, Kick, Mute, Teleport, Whisper};
+        use Mail::{Game, Grant, Kick, Mute, Notice, Teleport, Whisper};
         let is_known = matches!(
             letter.mail,
-            Whisper { .. } | Grant { .. } | Kick { .. } | Mute { .. } | Teleport { .. } | Game(_)
+            Whisper { .. }
+                | Grant { .. }
+                | Kick { .. }
+                | Mute { .. }
+                | Teleport { .. }
+                | Notice { .. }
+                | Game(_)
         );
         if !is_known || self.drain_by.is_some() || self.mail_being_taken.contains(&letter.id) {
             return;
@@ -47,6 +53,9 @@ impl Run {
             Mail::Game(game) => {
                 self.events
                     .push_back(Event { text: game.0.to_string(), ..Event::about(HsEventKind::Mail, who) });
+            }
+            Mail::Notice { text } => {
+                self.events.push_back(Event { text, ..Event::about(HsEventKind::Notice, who) })
             }
             Mail::Whisper { from, name, text } => {
                 self.events.push_back(Event {

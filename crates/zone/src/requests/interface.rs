@@ -1,0 +1,136 @@
+//! A player's answers to what they are shown. Only what is on offer reaches the rules.
+
+use hexshard_protocol::widget::{self, Grid, Root};
+use hexshard_protocol::{Code, EntityId, ItemId, Refusal, UniqueId};
+use serde_json::{Map, Value, json};
+
+use super::{Handled, Incoming, RequestHandler};
+use crate::interface;
+use crate::rules::{Entities, HookError, HookResult, Inventories, Land, Presenting, UniqueItems};
+use crate::scripts::HookScene;
+use crate::shown::Shown;
+use crate::world::Viewer;
+
+/// What a client asks to move out of a grid.
+#[derive(Clone, Copy)]
+pub(super) struct Move {
+    pub(super) grid: u16,
+    pub(super) item: ItemId,
+    pub(super) count: u32,
+    pub(super) unique: Option<UniqueId>,
+}
+
+fn refuse<T>(code: Code, message: &str) -> HookResult<T> {
+    Err(HookError::Refused(Refusal::new(code, message)))
+}
+
+fn offer(scene: &HookScene<'_, '_>, viewer: Viewer, id: &str) -> HookResult<(Shown, Root)> {
+    match scene.offer(viewer, id).and_then(|shown| shown.root().map(|root| (shown, root))) {
+        Some(offer) => Ok(offer),
+        None => refuse(Code::NotOffered, "that is not on offer now"),
+    }
+}
+
+fn has_item(scene: &mut HookScene<'_, '_>, grid: &Grid, name: &str) -> bool {
+    scene.manifest().item_named(name).is_some_and(|item| match grid.of {
+        Some(holder) => scene.count(holder, item).is_ok_and(|count| count > 0),
+        None => grid.items.iter().any(|stack| stack.item == item),
+    })
+}
+
+impl RequestHandler<'_> {
+    pub(super) fn answer(
+        &mut self,
+        incoming: &Incoming,
+        (id, is_shared): (&str, bool),
+        action: &str,
+        json: &str,
+    ) -> Result<Handled, Refusal> {
+        let given = if json.is_empty() { Ok(Map::new()) } else { serde_json::from_str(json) };
+        let given = given.map_err(|error| {
+            Refusal::new(Code::BadRequest, format!("the values are not a JSON object: {error}"))
+        })?;
+        let (hold, player) = (incoming.id.hold(), EntityId::from(incoming.id.player_id));
+        self.ask_rules(incoming, "ui", |rules, scene| {
+            let (shown, root) = offer(scene, Some(hold).filter(|_| !is_shared), id)?;
+            if shown.is_window {
+                scene.check_tethers(hold, &shown)?;
+            }
+            let values = root.check_answer(action, given, |grid, name| has_item(scene, grid, name));
+            let values = values.map_err(HookError::Refused)?;
+            if shown.is_window && action == widget::CLOSE {
+                scene.hide(Some(player), id)?;
+            }
+            scene.set_host(shown.host);
+            rules.ui(scene, player, id, action, values.into())
+        })
+    }
+
+    /// The window closes whatever the rules make of it.
+    pub(super) fn close_window(&mut self, incoming: &Incoming, id: &str) -> Result<Handled, Refusal> {
+        let (hold, world) = (incoming.id.hold(), &mut self.cx.world);
+        let is_copy = self.sessions.progress(hold.player_id).unkeyed.contains(incoming.id.number);
+        let shown = world.shown(Some(hold), id).filter(|_| !is_copy && !incoming.is_rerun);
+        let host = shown.and_then(|shown| shown.host);
+        match shown.and_then(Shown::root) {
+            Some(Root::Window { closable: true, .. }) => {}
+            Some(_) => return Err(Refusal::new(Code::NotOffered, "that cannot be closed")),
+            None if incoming.is_rerun => {}
+            None => return Ok(Handled::Done),
+        }
+        // A hook that has taken it away already must not be followed by one for its closing.
+        let was_open = incoming.is_rerun || world.latest_screen(Some(hold)).any(|(known, _)| known == id);
+        if !incoming.is_rerun {
+            interface::close(world, self.sessions, hold, id);
+        }
+        if !was_open {
+            return Ok(Handled::Done);
+        }
+        let told = self.ask_rules(incoming, "ui", |rules, scene| {
+            scene.set_host(host);
+            rules.ui(scene, hold.player_id.into(), id, widget::CLOSE, Map::new().into())
+        });
+        Ok(told.unwrap_or(Handled::Done))
+    }
+
+    pub(super) fn move_items(
+        &mut self,
+        incoming: &Incoming,
+        id: &str,
+        asked: Move,
+    ) -> Result<Handled, Refusal> {
+        let (hold, player) = (incoming.id.hold(), EntityId::from(incoming.id.player_id));
+        let Move { item, unique, .. } = asked;
+        let count = if unique.is_some() { 1 } else { asked.count };
+        self.ask_rules(incoming, "ui", |rules, scene| {
+            let (shown, root) = offer(scene, Some(hold), id)?;
+            let Some(grid @ &Grid { of: Some(from), to: Some(to), .. }) = root.grids().nth(asked.grid.into())
+            else {
+                return refuse(Code::NotOffered, "items cannot be moved from there");
+            };
+            if scene.look(player).is_none_or(|view| view.health == 0) {
+                return refuse(Code::Dead, "wait until you have respawned");
+            }
+            scene.check_tethers(hold, &shown)?;
+            if [from, to].into_iter().any(|id| scene.look(id).is_none_or(|view| !view.is_here)) {
+                return refuse(Code::NotFound, "that is no longer there");
+            }
+            if count == 0 {
+                return refuse(Code::BadRequest, "move at least one");
+            }
+            // The rules hear of a move that has worked, and may still refuse it.
+            match unique {
+                Some(unique) if scene.uniques(from, Some(item))?.iter().all(|it| it.id != unique) => {
+                    return refuse(Code::NotEnoughItems, "that item is no longer there");
+                }
+                Some(unique) => scene.move_unique(from, to, unique)?,
+                None => scene.move_items(from, to, item, count)?,
+            }
+            let name = scene.manifest().item_name(item).map_or_else(|| item.0.to_string(), String::from);
+            let values: Value =
+                json!({ "item": name, "count": count, "from": from.0, "to": to.0, "id": unique });
+            scene.set_host(shown.host);
+            rules.items_moved(scene, player, id, grid.move_action(), values)
+        })
+    }
+}
