@@ -2,7 +2,6 @@
 
 import {
   BoxGeometry,
-  type BufferGeometry,
   type Color,
   DynamicDrawUsage,
   InstancedBufferAttribute,
@@ -19,13 +18,12 @@ export class Boxes {
   readonly mesh: InstancedMesh;
   private readonly colours: InstancedBufferAttribute;
 
-  /** Boxes beyond the capacity are left out. Another `shape` must fill the same unit cube. */
+  /** Boxes beyond the capacity are left out. */
   constructor(
     material: Material,
     private readonly capacity: number,
-    shape: BufferGeometry = new BoxGeometry(),
   ) {
-    this.mesh = new InstancedMesh(shape, material, capacity);
+    this.mesh = new InstancedMesh(new BoxGeometry(), material, capacity);
     this.mesh.instanceColor = this.colours = new InstancedBufferAttribute(new Float32Array(capacity * 3), 3);
     this.mesh.frustumCulled = false;
     for (const attribute of [this.mesh.instanceMatrix, this.colours]) attribute.setUsage(DynamicDrawUsage);
@@ -42,11 +40,6 @@ export class Boxes {
     placed.makeScale(...size).setPosition(...centre);
     this.mesh.setMatrixAt(this.mesh.count, placed.premultiply(frame));
     this.mesh.setColorAt(this.mesh.count++, colour);
-  }
-
-  dispose(): void {
-    this.mesh.removeFromParent().geometry.dispose();
-    this.mesh.dispose();
   }
 
   upload(): void {

@@ -5,7 +5,6 @@ import { Color, MathUtils, Matrix4, Vector3 } from "three";
 import { isRanged } from "../kinds.ts";
 import { shortWay } from "./angles.ts";
 import type { Boxes, Triple } from "./boxes.ts";
-import { drawItem } from "./items.ts";
 
 const SKINS = [0xf6d0b0, 0xe8b58c, 0xc98e62, 0x9c6844, 0x70492f];
 const HAIRS = [0x2b2118, 0x5a3a1e, 0xc9a04a, 0x9c3f1e, 0x1d1f2a, 0xd8d8dc];
@@ -79,6 +78,11 @@ export class Figure {
     else this.swungAt = performance.now();
   }
 
+  /** When they last struck or fired. */
+  get attackedAt(): number {
+    return Math.max(this.swungAt, this.firedAt);
+  }
+
   /** From 1 at a shot back to 0. */
   recoil(now: number): number {
     return MathUtils.clamp(1 - (now - this.firedAt) / RECOIL_MS, 0, 1) ** 2;
@@ -107,7 +111,13 @@ export class Figure {
     this.fallen = isDead ? MathUtils.damp(this.fallen, 1, 9, seconds) : 0;
   }
 
-  draw(boxes: Boxes, { feet, yaw, pitch, held, seatYaw }: Posture, now: number, game: Game): void {
+  /** Returns the frame of what their hand holds, if anything. */
+  draw(
+    boxes: Boxes,
+    { feet, yaw, pitch, held, seatYaw }: Posture,
+    now: number,
+    game: Game,
+  ): Matrix4 | undefined {
     const flash = 0.75 * MathUtils.clamp(1 - (now - this.hurtAt) / FLASH_MS, 0, 1);
     const box = (frame: Matrix4, centre: Triple, size: Triple, colour: Color) =>
       boxes.add(frame, centre, size, flash > 0 ? colour.clone().lerp(HURT, flash) : colour);
@@ -138,6 +148,7 @@ export class Figure {
     box(head, [0, 0.21, 0], [0.42, 0.42, 0.42], skin);
     box(head, [0, 0.4, 0], [0.46, 0.13, 0.46], hair);
     box(head, [-0.12, 0.23, 0], [0.22, 0.24, 0.455], hair);
+    let hand: Matrix4 | undefined;
     for (const side of [-1, 1]) {
       box(head, [0.21, 0.22, side * 0.105], [0.012, 0.07, 0.11], WHITE);
       box(head, [0.21, 0.22, side * 0.08], [0.02, 0.072, 0.062], DARK);
@@ -152,11 +163,12 @@ export class Figure {
       if (isAiming && side < 0) arm.multiply(new Matrix4().makeRotationX(-0.85));
       box(arm, [0, -0.08, 0], [0.21, 0.32, 0.19], shirt);
       box(arm, [0, -0.41, 0], [0.18, 0.34, 0.165], skin);
-      if (holds) drawItem(boxes, joint(arm, [0.04, -0.55, 0], -Math.PI / 2), held, game);
+      if (holds) hand = joint(arm, [0.04, -0.55, 0], -Math.PI / 2);
       const stride = side * gait * 0.8 * (1 - crouching * 0.6) + swimming * stroke * 0.3 + climbing * 0.35;
       const leg = joint(hips, [0, 0, side * 0.12], isSeated ? Math.PI / 2 : stride + side * squat);
       box(leg, [0, -0.3, 0], [0.23, 0.6, 0.22], trousers);
       box(leg, [0.025, -0.66, 0], [0.29, 0.12, 0.23], DARK);
     }
+    return hand;
   }
 }

@@ -20,6 +20,7 @@ import type { Figure } from "./figure.ts";
 import { drawItem, MOST_PARTS } from "./items.ts";
 import { geometryOf } from "./looks.ts";
 import { materials } from "./materials.ts";
+import type { Models } from "./models/library.ts";
 
 const DEPTH_M = 0.21;
 const BLOCK_M = 0.052;
@@ -46,6 +47,7 @@ export class Hand {
     private readonly session: Session,
     scene: Scene,
     private readonly camera: PerspectiveCamera,
+    private readonly models: Models,
     looks: readonly BlockLook[],
   ) {
     this.mesher = new Mesher(looks);
@@ -76,7 +78,7 @@ export class Hand {
         : turned(frame.clone().multiply(FIST), new Euler(-0.75, 0.35, 0.1));
       // An item points along +x, and the camera looks along -z.
       const hand = turned(grip, new Euler(0, Math.PI / 2, 0)).scale(new Vector3().setScalar(ITEM_SCALE));
-      drawItem(this.arm, hand, item.id, this.session.game);
+      drawItem(this.arm, this.models, hand, item.id, this.session.game);
     }
     this.arm.upload();
     if (!block) return;

@@ -1,17 +1,24 @@
-/** Held items as a few boxes each. The hand is at the origin, a barrel points along +x and a blade along +y. */
+/**
+ * Held items: each as its model, as its icon, or as a few boxes. The hand is at the origin, a barrel points along +x
+ * and a blade along +y.
+ */
 
-import type { Game } from "@hexshard/sdk";
-import { Color, type Matrix4, Vector3 } from "three";
-import { boxesOf, type ItemSort, sortOf } from "../kinds.ts";
+import type { Game, ItemType } from "@hexshard/sdk";
+import { Color, Matrix4, Vector3 } from "three";
+import { boxesOf, isRanged, type ItemSort, sortOf } from "../kinds.ts";
 import type { Boxes, Triple } from "./boxes.ts";
+import type { Models } from "./models/library.ts";
+import type { Model } from "./models/model.ts";
 
 /** With no colour it takes the item's. */
 type Part = readonly [centre: Triple, size: Triple, colour?: Color];
 
 const [IRON, WOOD] = [new Color(0x3a3f4a), new Color(0x7a5632)];
 const BLOCK_M = 0.26;
+/** The longest side of a model, and of the icon of an item that is neither a weapon nor a tool. */
+const [ITEM_M, PARCEL_M] = [0.8, 0.35];
 
-const MODELS: Record<ItemSort, readonly Part[]> = {
+const STOCK: Record<ItemSort, readonly Part[]> = {
   gun: [
     [
       [0.1, 0.06, 0],
@@ -70,7 +77,7 @@ const MODELS: Record<ItemSort, readonly Part[]> = {
   ],
 };
 
-export const MOST_PARTS = Math.max(...Object.values(MODELS).map(({ length }) => length));
+export const MOST_PARTS = Math.max(...Object.values(STOCK).map(({ length }) => length));
 
 function partsOfBlock(block: number, game: Game): Part[] {
   return boxesOf(block, game).map(({ min, max }) => [
@@ -83,11 +90,33 @@ function partsOfBlock(block: number, game: Game): Part[] {
   ]);
 }
 
-export function drawItem(boxes: Boxes, hand: Matrix4, id: number, game: Game): void {
-  const item = game.item(id);
-  if (!item) return;
+/** From a model's space to the hand's. */
+function gripOn({ shape: { bounds }, size, longestSide }: Model, length: number, yaw: number): Matrix4 {
+  const frame = new Matrix4().makeRotationY(-yaw).scale(new Vector3().setScalar(length / longestSide));
+  if (bounds.distanceToPoint(new Vector3()) < longestSide * 0.1) return frame;
+  // An origin that is far from the model says nothing of its grip.
+  const grip = bounds.getCenter(new Vector3()).setY(bounds.min.y + size.y * 0.15);
+  return frame.setPosition(grip.negate().applyMatrix4(frame));
+}
+
+/** Says whether the item has a model or an icon, and that has loaded. */
+function drawArt(models: Models, hand: Matrix4, item: ItemType, game: Game): boolean {
+  const { model: look, icon } = game.presentation.item(item.name);
+  const sort = sortOf(item);
+  const model = look ? models.get(look) : icon && models.ofIcon(icon, sort === "blade" || sort === "pick");
+  if (!model) return false;
+  const length = look?.height ?? (look || sort !== "parcel" ? ITEM_M : PARCEL_M);
+  // A gun points ahead. Anything else leads with its edge.
+  const turn = !isRanged(item) && model.size.z > model.size.x ? Math.PI / 2 : 0;
+  model.add(gripOn(model, length, turn + (look?.yaw ?? 0)).premultiply(hand));
+  return true;
+}
+
+export function drawItem(boxes: Boxes, models: Models, hand: Matrix4, id: number, game: Game): void {
+  const [item, block] = [game.item(id), game.block(id)];
+  if (!item || (!block && drawArt(models, hand, item, game))) return;
   const own = new Color(item.colour);
-  for (const [centre, size, colour] of game.block(id) ? partsOfBlock(id, game) : MODELS[sortOf(item)]) {
+  for (const [centre, size, colour] of block ? partsOfBlock(id, game) : STOCK[sortOf(item)]) {
     boxes.add(hand, centre, size, colour ?? own);
   }
 }

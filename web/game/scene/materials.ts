@@ -70,7 +70,6 @@ export const materials = {
   glass: material(blockVert, surfaceGlsl + glassFrag, { ...FILM, defines: BLOCKS }),
   sky: material(skyVert, skyFrag, { depthWrite: false }),
   box: material(boxVert, boxFrag),
-  model: material(boxVert, boxFrag, { defines: { MODEL: 1 } }),
   glow: material(boxVert, boxFrag, { defines: { GLOW: 1 } }),
   shade: material(boxVert, boxFrag, { ...FILM, defines: { SHADE: 1 } }),
   crack: material(boxVert, crackFrag, FILM),

@@ -1,19 +1,26 @@
-/** Names, health and damage over people's heads. They are page text, so they stay sharp at any resolution. */
+/** Names, labels, health and damage over heads. They are page text, so they stay sharp at any resolution. */
 
-import { BODY, cssColour, type Entity, type Session } from "@hexshard/sdk";
-import { MathUtils } from "three";
-import { make } from "../dom.ts";
+import { cssColour, type Entity, type Session } from "@hexshard/sdk";
+import { MathUtils, type Vector3 } from "three";
+import { make, showText } from "../dom.ts";
 import { onHarm } from "../harm.ts";
-import type { Sighting } from "./crowd.ts";
 import type { Stage } from "./stage.ts";
 
 const MOST_TAGS = 24;
 const RANGE_M = 40;
-/** Over one who sits or crouches. */
-const LOW_M = 1.5;
+
+export interface Sighting {
+  entity: Entity;
+  /** Relative to the floating origin. */
+  feet: Vector3;
+  distance: number;
+  /** How far above the feet its tag goes. */
+  top: number;
+}
 
 interface Tag {
   root: HTMLElement;
+  label: HTMLElement;
   name: HTMLElement;
   health: HTMLElement;
 }
@@ -34,18 +41,16 @@ export class Tags {
     });
   }
 
-  /** `sightings` come nearest first. */
   update(sightings: readonly Sighting[]): void {
     const shown = new Set<Entity>();
-    for (const { entity, feet, distance } of sightings) {
+    for (const { entity, feet, distance, top } of sightings.toSorted((a, b) => a.distance - b.distance)) {
       if (distance > RANGE_M || shown.size === MOST_TAGS) break;
-      const height =
-        entity.parent === undefined && entity.stance !== "crouching" ? BODY.height + 0.15 : LOW_M;
-      const head = feet.clone().setY(feet.y + (entity.health > 0 ? height : 0.7));
+      const head = feet.clone().setY(feet.y + top);
       const { x, y, z } = head.project(this.stage.camera);
       if (Math.max(Math.abs(x), Math.abs(y)) > 1.1 || Math.abs(z) > 1) continue;
       shown.add(entity);
-      const { root, name, health } = this.tags.get(entity) ?? this.add(entity);
+      const { root, label, name, health } = this.tags.get(entity) ?? this.add(entity);
+      showText(label, entity.label || undefined);
       if (name.textContent !== entity.name) name.textContent = entity.name;
       name.style.borderColor = entity.faction ? cssColour(entity.faction.colour) : "";
       name.classList.toggle("sworn", entity.faction !== undefined);
@@ -63,8 +68,9 @@ export class Tags {
   }
 
   private add(entity: Entity): Tag {
-    const [name, health] = [make("bdi", "name"), make("span", "bar")];
-    const tag = { root: make("div", "tag", name, health), name, health };
+    const [label, name, health] = [make("bdi", "caption"), make("bdi", "name"), make("span", "bar")];
+    const tag = { root: make("div", "tag", label), label, name, health };
+    if (entity.isPlayer) tag.root.append(name, health);
     this.layer.append(tag.root);
     this.tags.set(entity, tag);
     return tag;

@@ -1,50 +1,69 @@
-/** Draws every entity that is not a player: its kind's model or a box, and its faction's flag. */
+/** Draws every entity that is not a player: its model or a box, and its faction's flag. */
 
-import type { Client, EntityType, Session, Vec3 } from "@hexshard/sdk";
-import { Color, Matrix4 } from "three";
+import type { Entity, EntityType, Session, Vec3 } from "@hexshard/sdk";
+import { Color, Matrix4, Vector3 } from "three";
 import { Boxes } from "./boxes.ts";
 import { air, materials, SHADE } from "./materials.ts";
-import { Models, MOST_THINGS } from "./models.ts";
-import { frameOf } from "./placement.ts";
+import type { Actors } from "./models/actors.ts";
+import type { Models } from "./models/library.ts";
+import { frameOf, Sight } from "./placement.ts";
 import type { Stage } from "./stage.ts";
+import type { Sighting } from "./tags.ts";
 
+/** The nearest ones are drawn. */
+const MOST_THINGS = 2000;
 const POLE = new Color(0x3a3f4a);
 const NO_FACTION = 0xffffff;
 
 export class Things {
-  private readonly models: Models;
   private readonly boxes = new Boxes(materials.box, MOST_THINGS * 3);
   private readonly shades = new Boxes(materials.shade, MOST_THINGS);
   private readonly frame = new Matrix4();
   private readonly colour = new Color();
 
   constructor(
-    client: Client,
     private readonly session: Session,
     private readonly stage: Stage,
+    private readonly models: Models,
+    private readonly actors: Actors,
   ) {
-    this.models = new Models(client, session, stage.scene);
     stage.scene.add(this.boxes.mesh, this.shades.mesh);
   }
 
-  draw(now: number): void {
-    const lists = [this.boxes, this.shades, ...this.models.all];
-    for (const list of lists) list.clear();
-    for (const entity of this.session.entities.values()) {
-      const { type, faction } = entity;
+  /** Returns those that were drawn and have a label. */
+  draw(now: number, seconds: number): Sighting[] {
+    const { session, stage } = this;
+    const sight = new Sight(stage.camera);
+    const seen = [];
+    for (const entity of session.entities.values()) {
+      const { type } = entity;
       if (!type) continue;
-      const pose = entity.pose(now);
-      const floor = this.stage.local(pose.position);
-      if (floor.distanceTo(this.stage.camera.position) > air.fogEnd.value + type.size.x) continue;
-      this.frame.copy(frameOf(pose, floor, type.size.y));
-      this.drawBody(type, faction?.colour ?? NO_FACTION);
-      if (faction) this.drawFlag(type, faction.colour, now);
+      const [pose, look] = [entity.pose(now), session.game.presentation.modelOf(entity)];
+      if (look) this.actors.of(entity).follow(pose.position, pose.yaw, seconds, session.blocks);
+      const feet = stage.local(pose.position);
+      const [distance, height] = [feet.distanceTo(stage.camera.position), look?.height ?? type.size.y];
+      const length = Math.max(type.size.x, type.size.z, height);
+      // A model keeps its proportions, so it may be much longer than its box.
+      const reach = length * (look ? 3 : 1.5);
+      if (distance > air.fogEnd.value + type.size.x || !sight.reaches(feet, reach)) continue;
+      seen.push({ entity, type, pose, feet, distance, top: height + 0.15 });
+    }
+    seen.sort((a, b) => a.distance - b.distance).splice(MOST_THINGS);
+
+    this.boxes.clear();
+    this.shades.clear();
+    for (const { entity, type, pose, feet } of seen) {
+      this.frame.copy(frameOf(pose, feet, type.size.y));
+      this.drawBody(entity, type, now);
+      if (entity.faction) this.drawFlag(type, entity.faction.colour, now);
       // The second column is the box's own up.
       if (this.frame.elements[5] > 0.999 && this.isOnGround(pose.position)) {
         this.shades.add(this.frame, [0, 0.03, 0], [type.size.x + 0.2, 0.001, type.size.z + 0.2], SHADE);
       }
     }
-    for (const list of lists) list.upload();
+    this.boxes.upload();
+    this.shades.upload();
+    return seen.filter(({ entity }) => entity.label);
   }
 
   private isOnGround({ x, y, z }: Vec3): boolean {
@@ -54,14 +73,22 @@ export class Things {
     );
   }
 
-  private drawBody({ model, colour, size: { x, y, z } }: EntityType, tint: number): void {
-    const instances = model === undefined ? undefined : this.models.get(model);
-    (instances ?? this.boxes).add(
-      this.frame,
-      [0, y / 2, 0],
-      [x, y, z],
-      this.colour.set(instances ? tint : colour),
-    );
+  private drawBody(entity: Entity, type: EntityType, now: number): void {
+    const { x, y, z } = type.size;
+    const look = this.session.game.presentation.modelOf(entity);
+    const model = look ? this.models.get(look) : type.model && this.models.ofKind(type.model);
+    if (!model) return this.boxes.add(this.frame, [0, y / 2, 0], [x, y, z], this.colour.set(type.colour));
+    const tint = this.colour.set(entity.faction?.colour ?? NO_FACTION);
+    if (look) {
+      const { stance, animation: loop, health, parent } = entity;
+      const [isDead, isSeated] = [type.maxHealth > 0 && health === 0, parent !== undefined];
+      const role = { look, height: y, isPlayer: false, stance, loop, isDead, isSeated, tint };
+      this.actors.of(entity).draw(model, this.frame, role, now);
+      return;
+    }
+    const stretch = new Vector3(x, y, z).divide(model.size);
+    const filling = new Matrix4().scale(stretch).setPosition(0, -model.shape.bounds.min.y * stretch.y, 0);
+    model.add(filling.premultiply(this.frame), { tint });
   }
 
   /** Its pole stands on the floor of the box, or above the wheels, as the model need not reach the top of any corner. */

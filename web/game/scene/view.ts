@@ -16,6 +16,8 @@ import { uploadImages } from "./images.ts";
 import { Lamps } from "./lamps.ts";
 import { looksOf } from "./looks.ts";
 import { air } from "./materials.ts";
+import { Actors } from "./models/actors.ts";
+import { Models } from "./models/library.ts";
 import { Outlines } from "./outlines.ts";
 import type { Quality } from "./quality.ts";
 import { Shadows } from "./shadows.ts";
@@ -58,6 +60,7 @@ export class View {
   readonly effects: Effects;
   readonly terrain: Terrain;
   readonly outlines: Outlines;
+  private readonly models: Models;
   private readonly things: Things;
   private readonly shots: Shots;
   private readonly cracks: Cracks;
@@ -90,12 +93,14 @@ export class View {
       this.shadows.invalidate();
       this.lamps.note(chunk, lamps);
     });
-    this.crowd = new Crowd(session, stage);
-    this.things = new Things(client, session, stage);
+    this.models = new Models(client, session, stage);
+    const actors = new Actors(session);
+    this.crowd = new Crowd(session, stage, this.models, actors);
+    this.things = new Things(session, stage, this.models, actors);
     this.effects = new Effects(stage);
     this.shots = new Shots(session, stage, this.effects);
     this.cracks = new Cracks(session, stage);
-    this.hand = new Hand(session, stage.scene, stage.camera, looks);
+    this.hand = new Hand(session, stage.scene, stage.camera, this.models, looks);
     this.walls = new Walls(session, stage.world);
     this.tags = new Tags(tagLayer, session, stage);
     this.outlines = new Outlines(session, stage);
@@ -144,9 +149,11 @@ export class View {
 
     const { yaw, pitch } = session.controls;
     const posture = { feet: stage.local(feet), yaw, pitch, held: session.held()?.item };
-    this.tags.update(crowd.draw(now, seconds, boom > BODY.halfWidth * 2 ? posture : undefined));
-    this.things.draw(now);
+    this.models.clear();
+    const players = crowd.draw(now, seconds, boom > BODY.halfWidth * 2 ? posture : undefined);
+    this.tags.update([...players, ...this.things.draw(now, seconds)]);
     this.hand.draw(now, seconds, gaze.isBehind ? undefined : crowd.own, held);
+    this.models.upload();
     const canBuild =
       isAlive && !session.player.ride && (!held.item || (held.item.tool && !isRanged(held.item)));
     const target = canBuild && !gaze.foe() ? gaze.block() : undefined;
