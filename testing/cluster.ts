@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { HexshardProcess } from "./process.ts";
 
-const BINARY =
+export const BINARY =
   process.env.HEXSHARD_BIN ?? fileURLToPath(new URL("../target/debug/hexshard", import.meta.url));
 
 export interface ClusterOptions {

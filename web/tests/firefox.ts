@@ -31,6 +31,9 @@ export const firefoxOptions: LaunchOptions = {
   },
 };
 
+/** For each screenshot Playwright adds the style `body {}`, which has this hash, and Firefox logs that the page forbids it. */
+export const SCREENSHOT_NOISE = /blocked an inline style.*sha256-YjaKGiklmzC6wjXA513HAMmzus8VE61XCOT/;
+
 interface BidiSession {
   send(command: string, parameters: unknown): Promise<unknown>;
 }

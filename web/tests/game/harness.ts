@@ -2,7 +2,7 @@
 
 import { type BrowserContextOptions, test as base, expect } from "@playwright/test";
 import { Cluster } from "../../../testing/cluster.ts";
-import { skipColourScheme } from "../firefox.ts";
+import { SCREENSHOT_NOISE, skipColourScheme } from "../firefox.ts";
 import { Player } from "./player.ts";
 
 export interface Site {
@@ -61,6 +61,7 @@ export const test = base.extend<Fixtures>({
         });
       }
       const player = new Player(await context.newPage());
+      player.expectedErrors.push(SCREENSHOT_NOISE);
       players.push(player);
       await player.page.goto(url);
       return player;
