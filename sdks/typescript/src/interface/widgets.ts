@@ -92,6 +92,8 @@ export interface FieldWidget {
   readonly value?: string | number;
   readonly placeholder?: string;
   readonly max_length: number;
+  /** Whether it is emptied once an answer from its root has been accepted. */
+  readonly clears?: boolean;
   readonly min?: number;
   readonly max?: number;
   readonly action?: string;

@@ -186,6 +186,22 @@ export const cracked = (cell: Vec3, leftPercent: number) => message(31, vec3(cel
 export const uniqueItems = (...items: [id: number, item: number, json: string][]) =>
   message(32, list(items.map(([id, item, json]) => [...uint(id), ...uint(item), ...text(json)])));
 
+export const show = (id: string, widget: object, shared = false) =>
+  message(33, text(id), text(JSON.stringify(widget)), +shared);
+export const hide = (id: string, shared = false) => message(34, text(id), +shared);
+export const contents = (entity: number, items: [number, number][], unique: [number, number, string][]) =>
+  message(
+    35,
+    uint(entity),
+    list(items.map((item) => item.flatMap(uint))),
+    list(unique.map(([id, item, json]) => [...uint(id), ...uint(item), ...text(json)])),
+  );
+export const sound = (name: string, position?: Vec3) =>
+  message(36, text(name), position ? [1, ...vec3(position)] : 0);
+export const particles = (name: string, position: Vec3) => message(37, text(name), vec3(position));
+export const animate = (entity: number, name: string) => message(38, uint(entity), text(name));
+export const clock = (unixMs: number) => message(39, uint(unixMs));
+
 /** Moves a page's only entry by `cm` along x from where its key predicts it. */
 export function motion(page: number, cm: number): Bytes {
   const [, ...below] = (2 * cm + 1).toString(2);

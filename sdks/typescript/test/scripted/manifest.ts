@@ -8,6 +8,46 @@ export const [TRUCK_KIND, STATUS, SUPPLIES, BLUE] = [2, 16, 200, 1];
 export const [SLAB, STAIRS, LADDER, DOOR, ORE] = [20, 22, 26, 30, 40];
 export const [MUSKET, PICK, SHELL] = [201, 202, 1];
 
+const PRESENTATION = {
+  files: {
+    "images/ore.png": { id: "0e", bytes: 1 },
+    "models/knight.gltf": { id: "c1", bytes: 1 },
+    "models/skin a.png": { id: "c2", bytes: 1 },
+    "models/walker.glb": { id: "c3", bytes: 1 },
+    "sounds/boom.ogg": { id: "b00", bytes: 1 },
+  },
+  blocks: { ore: { faces: [null, null, "images/ore.png", "images/ore.png", null, null] } },
+  items: { supplies: { label: "Rations" } },
+  projectiles: { shell: { sound: "boom", particles: "smoke" } },
+  kinds: { truck: "lorry" },
+  factions: { blue: "knight" },
+  player: "walker",
+  models: {
+    knight: { file: "models/knight.gltf", links: { "skin%20a.png": "models/skin a.png" } },
+    lorry: { file: "models/lorry.vox", height_mm: 2000, yaw_deg: 90 },
+    walker: { file: "models/walker.glb" },
+  },
+  sounds: {
+    boom: { file: "sounds/boom.ogg", volume_percent: 50, range_mm: 64_000, pitch_spread_percent: 10 },
+  },
+  particles: {
+    smoke: {
+      count: 20,
+      colour: "#888888",
+      end_colour: "#222222",
+      size_mm: 200,
+      end_size_mm: 600,
+      speed_mm_s: 2000,
+      rise_mm_s: 1000,
+      gravity_mm_s2: -1000,
+      lifetime_ms: 1500,
+      radius_mm: 300,
+      glow: false,
+    },
+  },
+  sky: { day_length_ms: 240_000 },
+};
+
 /** Its truck is labelled with the revision. */
 export function gameAt(revision: number): Game {
   const truck = {
@@ -85,6 +125,7 @@ export function gameAt(revision: number): Game {
     properties: [{ id: STATUS, name: "status", audience: "faction", label: "Status" }],
     kinds: [truck],
     commands: [],
+    presentation: PRESENTATION,
     movement: {},
     combat: {
       max_health: 100,
