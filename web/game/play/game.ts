@@ -23,6 +23,7 @@ import type { Preferences } from "../preferences.ts";
 import type { Quality } from "../scene/quality.ts";
 import { View } from "../scene/view.ts";
 import { Corners } from "../zone/corners.ts";
+import { attachClientModule } from "./client-module.ts";
 import { Deeds } from "./deeds.ts";
 import { Flight } from "./flight.ts";
 import { drawFrames } from "./frames.ts";
@@ -101,6 +102,7 @@ export function play({ client, session, preferences, quality }: Visit): void {
   showProgress(session);
   followRides(session);
   attachGameInterface({ session, view, resumed: () => void mouse.capture() });
+  attachClientModule({ session, view });
   sounds.follow(session);
   addEventListener("pagehide", () => session.close());
 
