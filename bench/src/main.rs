@@ -9,6 +9,7 @@ mod edits;
 mod figures;
 mod game;
 mod host;
+mod hud;
 mod idle;
 mod link;
 mod output;
@@ -68,6 +69,13 @@ enum Benchmark {
     Row(Row),
     /// The crowd's CPU with the default game's scripts and without them
     Game {
+        #[arg(long, default_value_t = 500)]
+        count: u32,
+        #[arg(long, default_value_t = 10)]
+        seconds: u64,
+    },
+    /// What a HUD value that changes every second adds to the crowd's CPU, for each player and for the whole zone
+    Hud {
         #[arg(long, default_value_t = 500)]
         count: u32,
         #[arg(long, default_value_t = 10)]
@@ -177,6 +185,7 @@ async fn main() -> anyhow::Result<()> {
         }
         Benchmark::Row(row) => row.run(setup, peers.as_ref(), runs.into()).await.map(drop),
         Benchmark::Game { count, seconds } => game::run(setup, count, Duration::from_secs(seconds)).await,
+        Benchmark::Hud { count, seconds } => hud::run(setup, count, Duration::from_secs(seconds), runs).await,
         Benchmark::Cross { count, seconds } => {
             borders::steady("cross", setup(), &["a", "b"], count, Duration::from_secs(seconds)).await
         }

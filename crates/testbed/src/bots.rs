@@ -17,6 +17,7 @@ pub struct BotReport {
     pub longest_gap_ms: u64,
     pub handoffs: u64,
     pub update_hz: f64,
+    pub show_hz: f64,
     pub entities_in_view: f64,
     pub bytes_per_client_s: f64,
     pub edits_acked: u64,

@@ -3,6 +3,7 @@
 //! Whatever goes wrong here panics, and a [`Cluster`] that is dropped in a panic prints its logs.
 
 mod admin;
+pub mod art;
 mod backbone;
 mod bots;
 mod chaos;

@@ -193,7 +193,8 @@ pub(crate) async fn keep(tx: &mut dyn Tx, id: &str) -> ServiceResult<()> {
 }
 
 /// Forgets files that have long been unused. Their claims then have the content removed, unless a zone holds it too.
-pub(crate) async fn sweep(cx: &Context, now: Time) -> ServiceResult<()> {
+pub(crate) async fn sweep(cx: &Context) -> ServiceResult<()> {
+    let now = Time::now();
     let stale = async |tx: &mut dyn ReadTx| -> Stored<Vec<String>> {
         let oldest =
             tx.scan_records(RecordTable::GameFiles, 0, Span { offset: 0, limit: SWEEP_BATCH }).await?;

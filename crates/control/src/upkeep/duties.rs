@@ -58,7 +58,7 @@ async fn tidy(cx: &Context) {
     loop {
         sleep(TIDY_EVERY).await;
         tidy_once(cx).await.ok();
-        files::sweep(cx, Time::now()).await.ok();
+        files::sweep(cx).await.ok();
         assets::sweep(cx).await.ok();
         marker::advance(&cx.settings.stores, &*cx.durable).await;
     }

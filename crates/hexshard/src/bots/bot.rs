@@ -227,6 +227,7 @@ impl Bot {
                     self.gaps.crossed();
                     self.stage.tally.lock().handoffs += 1;
                 }
+                Event::Shown { .. } => self.stage.tally.lock().shows += 1,
                 Event::Swing { attacker, target, .. } => {
                     if self.driver.session().welcome().is_some_and(|welcome| welcome.entity == attacker) {
                         let mut tally = self.stage.tally.lock();

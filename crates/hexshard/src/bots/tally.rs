@@ -37,6 +37,7 @@ pub(super) struct Tally {
     pub(super) entity_flickers: u64,
     pub(super) swings: u64,
     pub(super) hits: u64,
+    pub(super) shows: u64,
     pub(super) chunks_edited: BTreeSet<ChunkPos>,
     pub(super) edits_acked: u64,
     pub(super) edits_refused: u64,
@@ -54,7 +55,7 @@ impl Tally {
 
     /// Forgets what is reported as a rate. Faults count from the start.
     pub(super) fn end_warm_up(&mut self) {
-        (self.handoffs, self.handoffs_by_rejoin, self.swings, self.hits) = (0, 0, 0, 0);
+        (self.handoffs, self.handoffs_by_rejoin, self.swings, self.hits, self.shows) = (0, 0, 0, 0, 0);
     }
 
     pub(super) fn note(&mut self, problem: String) {

@@ -55,8 +55,13 @@ pub(super) fn read(folder: &Path) -> anyhow::Result<GameBundle> {
 pub(crate) fn check(folder: &Path) -> anyhow::Result<()> {
     let game = read(folder)?;
     let art = &game.manifest.presentation.files;
-    let parts =
-        [(game.scripts.len(), "script"), (game.manifest.kinds.len(), "kind"), (game.models.len(), "model")];
+    let gltf =
+        game.manifest.presentation.models.keys().filter(|key| art.contains_key(&format!("models/{key}")));
+    let parts = [
+        (game.scripts.len(), "script"),
+        (game.manifest.kinds.len(), "kind"),
+        (game.models.len() + gltf.count(), "model"),
+    ];
     let mut parts = parts.map(|(number, noun)| count(number as u64, noun)).join(", ");
     if !art.is_empty() {
         let bytes = indicatif::HumanBytes(art.values().map(|file| file.bytes).sum());

@@ -1,5 +1,6 @@
 //! Stories told with real `hexshard` processes, real sockets and the real client.
 
+mod art;
 mod bad_input;
 mod bad_links;
 mod borders;
@@ -17,9 +18,11 @@ mod frontier;
 mod games;
 mod hex_life;
 mod instances;
+mod interface;
 mod joining;
 mod limits;
 mod node_faults;
+mod notices;
 mod outside;
 mod owned_zones;
 mod placement;

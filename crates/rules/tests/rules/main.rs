@@ -1,3 +1,4 @@
+mod art;
 mod budget;
 mod content;
 mod folder;

@@ -98,7 +98,10 @@ impl RequestHandler<'_> {
                 }
                 Some(view) if view.health > 0 => {}
                 _ => {
-                    return Err(HookError::Refused(Refusal::new(Code::Dead, "wait until you have respawned")));
+                    return Err(HookError::Refused(Refusal::new(
+                        Code::Dead,
+                        "wait until you have respawned",
+                    )));
                 }
             }
             match rules.rescue(scene, player)? {

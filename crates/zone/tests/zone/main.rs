@@ -9,6 +9,7 @@ mod chat;
 mod combat;
 mod dependencies;
 mod digging;
+mod interface;
 mod movement;
 mod overload;
 mod owned;

@@ -28,7 +28,7 @@ pub(crate) struct Actor {
     pub(crate) terms: Option<Box<wire::Terms>>,
     pub(crate) closed: Option<Code>,
     pub(crate) frame_bytes: usize,
-    /// One frame of all the messages of weapons, movement and digging.
+    /// One frame of all the messages of weapons, movement, digging and widgets.
     news: Vec<u8>,
     edit_at: BTreeMap<(ChunkPos, u64), Block>,
     inputs: u32,
@@ -77,6 +77,8 @@ impl Actor {
                 | ServerMessage::Projectile { .. }
                 | ServerMessage::Impact { .. }
                 | ServerMessage::Digging { .. }
+                | ServerMessage::Show { .. }
+                | ServerMessage::Hide { .. }
                 | ServerMessage::Cracked { .. } => message.write(&mut self.news),
                 _ => {}
             }

@@ -80,6 +80,12 @@ static void weapons_and_shapes(HsClient *client) {
   EARLY(hs_client_set_crouch(client, true));
   EARLY(hs_client_use_item(client, HS_ACTION_PRIMARY));
   EARLY(hs_client_give_unique(client, 2, 7, NULL));
+  NULLED(hs_client_answer(client, "shop", false, NULL, NULL, NULL));
+  NULLED(hs_client_close_window(client, NULL, NULL));
+  NULLED(hs_client_contents(client, 1, NULL));
+  NULLED(hs_client_unix_ms(client, NULL));
+  EARLY(hs_client_move_items(client, "chest", 0, 9, 1, 0, NULL));
+  EARLY(hs_client_rescue(client, NULL));
 }
 
 static void players(const char *url) {

@@ -326,12 +326,31 @@ void weapons() {
   until([&] { return ann.view()->stance == HS_STANCE_CROUCHING; });
 }
 
+void widgets() {
+  Account account = log_in("Ann");
+  Client ann = std::move(*Client::create(account, {arguments[3].c_str(), 32, HS_TRANSPORT_AUTO, {}}));
+  next(ann, HS_EVENT_KIND_READY);
+  EXPECT(ann.send("open"));
+  const Event shown = next(ann, HS_EVENT_KIND_SHOWN);
+  EXPECT(shown.name == "chest" && shown.number == 0 && shown.text.find(R"("grid":0)") != std::string::npos);
+  const uint64_t chest = next(ann, HS_EVENT_KIND_CONTENTS).who;
+  EXPECT(*ann.contents(chest) == std::string(R"({"items":[{"count":3,"item":9}],"uniques":[]})"));
+
+  EXPECT(answer(ann, ann.move_items("chest", 0, brick, 2)).empty() && *ann.items(brick) == 2);
+  EXPECT(answer(ann, ann.answer("chest", false, "steal")) == "not_offered");
+  EXPECT(ann.answer("chest", false, "knock", R"({"who":"me"})"));
+  EXPECT(next(ann, HS_EVENT_KIND_NOTICE).text == "me knocks");
+  EXPECT(next(ann, HS_EVENT_KIND_PARTICLES).points.size() == 1);
+  EXPECT(ann.close_window("chest") && next(ann, HS_EVENT_KIND_HIDDEN).name == "chest");
+  EXPECT(*ann.unix_ms() > 1'700'000'000'000 && answer(ann, ann.rescue()).empty());
+}
+
 } // namespace
 
 int main(int argc, char **argv) {
   arguments.assign(argv + 1, argv + argc);
   const std::map<std::string, void (*)()> stories{
-      {"geometry", geometry}, {"logins", logins},   {"chunks", chunks},  {"melee", melee},
-      {"rights", rights},     {"clients", clients}, {"weapons", weapons}};
+      {"geometry", geometry}, {"logins", logins},   {"chunks", chunks},   {"melee", melee},
+      {"rights", rights},     {"clients", clients}, {"weapons", weapons}, {"widgets", widgets}};
   stories.at(arguments.at(0))();
 }

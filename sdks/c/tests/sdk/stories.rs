@@ -79,3 +79,30 @@ async fn cpp_client_shoots_lobs_a_shell_crouches_and_reads_an_items_data() {
     let world = cluster.admin.world(json!({ "name": "Range", "rings": 0, "terrain": terrain })).await;
     tell("weapons", &cluster, ZoneId::Hex(world, Hex::default()), "").await;
 }
+
+#[tokio::test]
+async fn a_client_reads_and_answers_a_window() {
+    let settings = "sky.day_length = 600\nparticles.dust = {}\nkinds.chest = { id = 1, cargo = 10 }";
+    let script = r#"local hexshard = require("@hexshard")
+        function hexshard.on.message(player)
+            local chest = hexshard.hex.spawn("chest", player:position())
+            chest:give("brick", 3)
+            player:show("chest", { type = "window", children = {
+                { type = "items", of = chest, to = player },
+                { type = "field", name = "who", action = "knock" },
+            } })
+        end
+        function hexshard.on.ui(player, _, action, values)
+            if action == "knock" then
+                player:notice(`{values.who} knocks`)
+                hexshard.hex.particles("dust", player:position())
+            end
+        end"#;
+    let setup = setup().with("game", "game");
+    std::fs::create_dir_all(setup.path("game/scripts")).unwrap();
+    std::fs::write(setup.path("game/game.toml"), settings).unwrap();
+    std::fs::write(setup.path("game/scripts/main.luau"), script).unwrap();
+    let cluster = Cluster::serve(setup).await;
+    let world = cluster.admin.flat_world(10).await;
+    tell("widgets", &cluster, ZoneId::Hex(world, Hex::default()), "").await;
+}

@@ -52,6 +52,7 @@ async fn enrol(owner: &Player, zone: ZoneId, player: &Player, role: &str) {
 impl Scene {
     pub(super) async fn set(is_public: bool) -> Self {
         let cluster = Cluster::start().await;
+        crate::game::files::upload(&cluster, &crate::game::files::file_of("art").id, "art").await.unwrap();
         crate::game::publish(&cluster, &crate::game::bundle()).await.unwrap();
         let with_password = |name| registered(&cluster, name);
         let callers = <[_; 4]>::from(tokio::join!(

@@ -45,6 +45,7 @@ pub(super) fn table(scene: &Scene) -> Vec<Row> {
     } = scene;
     let (visitor, walker, server, node) = (scene.visitor.id, scene.walker.id, scene.server.id, scene.node.id);
     let (key, [retried, returned]) = (scene.keys[0].key.id, scene.dead_letters);
+    let art = crate::game::files::file_of("art").id;
     rows! {
         "yyyyyyyy" "GET /healthz",
         "yyyyyyyy" "GET /readyz",
@@ -53,6 +54,9 @@ pub(super) fn table(scene: &Scene) -> Vec<Row> {
         "-------y" "GET /metrics",
         "yyyyyyyy" "GET /api/game",
         "yyyyyyyy" "GET /api/game/models/truck",
+        "yyyyyyyy" "GET /api/game/files/{art}",
+        "-------y" "POST /api/admin/game/files/missing" {"ids": [art]},
+        "-------y" "PUT /api/admin/game/files/{art}" ("art"),
         "yyyyyyyy" "GET /api/worlds/w1/marks",
         "yyyyyyyy" "GET /api/tiers",
         "yyyyyyyy" "GET /api/worlds",

@@ -1,6 +1,7 @@
 //! Games: publishing one, and what its rules keep, send and ask for.
 
 mod bags;
+pub(crate) mod files;
 mod petitions;
 mod publishing;
 mod records;

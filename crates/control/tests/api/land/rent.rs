@@ -122,7 +122,17 @@ async fn an_eviction_ends_build_rights_and_moves_only_the_tenants_blocks_to_thei
         sub_zone_id: stall.0.rsplit('/').next().unwrap().parse().unwrap(),
         tenant_id: tenant.id,
     };
-    assert_eq!(synced.mail.into_iter().map(|letter| letter.mail).collect::<Vec<_>>(), [eviction]);
+    let mail_to =
+        |to: Recipient| Vec::from_iter(synced.mail.iter().filter(|it| it.to == to).map(|it| &it.mail));
+    assert_eq!(mail_to(Recipient::Zone(plot.zone)), [&eviction]);
+    for player in [&tenant, &plot.owner] {
+        let [Mail::Notice { text: overdue }, Mail::Notice { text: evicted }] =
+            mail_to(Recipient::Player(player.id))[..]
+        else {
+            panic!("{:?}", synced.mail);
+        };
+        assert!(overdue.contains("could not be paid") && evicted.contains("was evicted"));
+    }
     assert_eq!(server.load().await.block_count, 2);
     assert_eq!(notices(&tenant).await, json!(["evicted", "rent_overdue"]));
     let path = format!(
@@ -166,6 +176,7 @@ async fn a_lease_that_either_side_stops_ends_with_its_paid_period_and_leaves_an_
     }
     assert_eq!(column(&tenant.api, "/api/me/archives", "archives", "evicted").await, json!([false, false]));
     assert_eq!((balance(&tenant).await, server.load().await.block_count), (800, 0));
-    assert_eq!(server.sync(&[hold], 0).await.mail, [], "nobody was evicted");
+    let mail = server.sync(&[hold], 0).await.mail;
+    assert!(mail.iter().all(|letter| matches!(letter.mail, Mail::Notice { .. })), "nobody was evicted");
     cluster.assert_sound().await;
 }

@@ -8,6 +8,7 @@ use tempfile::TempDir;
 
 use super::Plot;
 use super::assets::{counting, png};
+use crate::game::files::{fetch, ship, upload};
 use crate::harness::*;
 
 #[tokio::test]
@@ -113,4 +114,25 @@ async fn the_audit_finds_lost_and_changed_content_and_an_upload_mends_it() {
     execute(plot.cluster.stores(), "UPDATE zone_assets SET bytes = 1, image = NULL").await.unwrap();
     let found = breaches().await;
     assert!(found.contains("counts 1 bytes") && found.contains("not one of its images"), "{found}");
+}
+
+#[tokio::test]
+async fn a_zone_asset_is_not_served_as_art_and_neither_takes_shared_content_with_it() {
+    let plot = Plot::new(json!({})).await;
+    let (secret, shared) = (plot.upload("secret").await.unwrap().id, plot.upload("both").await.unwrap().id);
+    assert_eq!(fetch(&plot.cluster, &secret, None).await.status(), 404);
+    ship(&plot.cluster, "both").await;
+    plot.discard(&shared).await.unwrap();
+    assert_eq!(fetch(&plot.cluster, &shared, None).await.text().await.unwrap(), "both");
+
+    let (dropped, current) = (ship(&plot.cluster, "dropped").await, ship(&plot.cluster, "current").await);
+    upload(&plot.cluster, &secret, "secret").await.unwrap();
+    let age =
+        "UPDATE game_records SET number = number - 3601000 WHERE sort = 'file' AND number < 9000000000000000";
+    execute(plot.cluster.stores(), age).await.unwrap();
+    let mut kept = [secret, current];
+    kept.sort();
+    until("the unused files are swept", async || plot.stored() == kept).await;
+    assert_eq!(fetch(&plot.cluster, &dropped, None).await.status(), 404);
+    plot.cluster.assert_sound().await;
 }
