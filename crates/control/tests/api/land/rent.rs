@@ -2,7 +2,7 @@
 
 use hexshard_builds::{Build, Limits};
 use hexshard_protocol::Code;
-use hexshard_protocol::api::{Credits, LeaseStatus, Mail};
+use hexshard_protocol::api::{Credits, LeaseStatus, Mail, Recipient};
 use hexshard_world::{Block, BlockPos, Cuboid};
 
 use super::leases::build;
