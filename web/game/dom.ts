@@ -11,6 +11,16 @@ export function isDialogOpen(): boolean {
   return document.querySelector("dialog[open]") !== null;
 }
 
+/** Whether the touch controls are shown. */
+export function usesTouch(): boolean {
+  return document.body.classList.contains("touch");
+}
+
+/** Whether an element with the focus has its own use for letter keys. */
+export function isTypedIn(element: Element): boolean {
+  return element.closest("input, select, textarea") !== null;
+}
+
 export function make<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   className: string,

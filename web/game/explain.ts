@@ -27,7 +27,7 @@ const SENTENCES = new Map(
     cell_occupied: "There is already a block there.",
     cell_empty: "That block has already gone.",
     someone_in_the_way: "Someone is standing there.",
-    not_enough_items: "You do not have enough of that block. Dig some up, or pick another.",
+    not_enough_items: "You do not have enough of that.",
     neighbour_asleep: "That spot is in a hex that is still asleep. Walk closer to wake it.",
     too_many_pending: "The server is still saving your last changes. Wait a moment.",
     dead: "You cannot do that until you respawn.",
@@ -58,10 +58,20 @@ export function explainError(error: unknown): string {
   return explain({ code, message });
 }
 
-export function explainReconnect(status: Status & { state: "reconnecting" }): string {
+/** For a request that failed. If the session gave up waiting, it may well have been carried out. */
+export function explainFailure(error: unknown): string {
+  const { code } = Object(error) as Partial<Refusal>;
+  return `${code === "closed" ? "Not confirmed" : "Not sent"}. ${explainError(error)}`;
+}
+
+/** Undefined during the first try after `moved`, as only that try tells a move from a server that has stopped. */
+export function explainReconnect(status: Status & { state: "reconnecting" }): string | undefined {
+  if (status.reason.code === "moved" && status.attempt <= 1) return undefined;
   const cause = status.reason.code === "network" ? "The connection was lost." : explain(status.reason);
   const attempt = status.attempt > 1 ? ` (try ${status.attempt})` : "";
-  return `${cause} Reconnecting${attempt}… ${status.lastError ? explain(status.lastError) : ""}`.trim();
+  const { reason, lastError } = status;
+  const isNews = lastError && !(reason.code === "server_gone" && lastError.code === "no_server");
+  return `${cause} Reconnecting${attempt}… ${isNews ? explain(lastError) : ""}`.trim();
 }
 
 export function explainShutBorder({ reason, place }: Border & { state: "shut" }): string {

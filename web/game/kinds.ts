@@ -13,6 +13,11 @@ export function boxesOf(block: number, game: Game): readonly Box[] {
   return type?.variants[block - type.id] ?? [{ min: { x: 0, y: 0, z: 0 }, max: { x: 1, y: 1, z: 1 } }];
 }
 
+/** What players see an item or a block called. */
+export function labelOf(game: Game, { name }: ItemType): string {
+  return game.presentation.item(name).label;
+}
+
 /** Whether the game has made the item for the hand. */
 export function isUsable({ weapon, tool, cooldown }: ItemType): boolean {
   return weapon !== undefined || tool !== undefined || cooldown !== undefined;
@@ -35,7 +40,7 @@ export function ownName({ data }: UniqueItem): string | undefined {
 
 export type ItemSort = "gun" | "launcher" | "blade" | "pick" | "parcel";
 
-/** What an item is drawn as, since a game gives it only a colour. */
+/** What an item is drawn as, if the game gives it only a colour. */
 export function sortOf({ weapon, tool }: ItemType): ItemSort {
   if (weapon?.attack === "hitscan") return "gun";
   if (weapon?.attack === "projectile") return "launcher";

@@ -40,3 +40,20 @@ export function savePreferences(preferences: Preferences): void {
   const fields = Object.entries(preferences).map(([name, value]) => [name, String(value)]);
   browserStorage()?.setItem(KEY, new URLSearchParams(fields).toString());
 }
+
+/** What `remember` stored under a key. The player may have edited it, so it can be any JSON value. */
+export function recall(key: string): unknown {
+  try {
+    return JSON.parse(browserStorage()?.getItem(key) ?? "null");
+  } catch {
+    return null;
+  }
+}
+
+export function remember(key: string, value: unknown): void {
+  try {
+    browserStorage()?.setItem(key, JSON.stringify(value));
+  } catch {
+    // With the storage full, the choice lasts for this visit.
+  }
+}

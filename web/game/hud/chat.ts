@@ -1,13 +1,21 @@
 /** The chat log and its input line. */
 
-import { type Entity, HexshardError, type Session } from "@hexshard/sdk";
-import { byId, make } from "../dom.ts";
-import { explainError } from "../explain.ts";
-import { ownName, solidBlocks } from "../kinds.ts";
-import { type Command, parseLine } from "./commands.ts";
+import type { Entity, Session } from "@hexshard/sdk";
+import { byId, isDialogOpen, make } from "../dom.ts";
+import { explainFailure } from "../explain.ts";
+import { labelOf } from "../kinds.ts";
+import { type Command, parseLine, vocabularyOf } from "./commands.ts";
+import type { Orders } from "./orders.ts";
 
 const MOST_LINES = 100;
 const FRESH_MS = 15_000;
+
+/** What a chat line can open. */
+interface Openers {
+  order: Orders["run"];
+  help(): void;
+  rescue(): void;
+}
 
 export class Chat {
   private readonly lines = byId("chat-lines");
@@ -15,37 +23,45 @@ export class Chat {
   private readonly input = byId<HTMLInputElement>("chat-input");
   private lastSent = "";
 
-  constructor(private readonly session: Session) {
+  constructor(
+    private readonly session: Session,
+    private readonly openers: Openers,
+  ) {
     session.on("chat", ({ name, text, whisper }) =>
       this.add(whisper ? "whisper" : "speech", make("bdi", "", name), whisper ? " whispers: " : ": ", text),
     );
     session.on("notice", (text) => this.add("notice", text));
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
-      void this.send(this.input.value.trim());
+      const line = this.input.value.trim();
       this.close();
+      void this.send(line);
     });
-    this.input.addEventListener("blur", () => this.close());
+    // A line that is half typed waits, in sight, for the player to come back to it.
+    this.input.addEventListener("blur", () => this.input.value.trim() || this.close());
     this.input.addEventListener("keydown", ({ key }) => {
       if (key === "Escape") this.close();
       if (key === "ArrowUp") this.input.value = this.lastSent;
     });
+    // The log is given more or less room as other parts come and go.
+    new ResizeObserver(() => this.scrollToEnd()).observe(this.lines);
     // Scrolling back through the log must not take the focus, which would close it.
     this.lines.addEventListener("mousedown", (event) => event.preventDefault());
   }
 
   get isOpen(): boolean {
-    return !this.form.hidden;
+    return document.activeElement === this.input;
   }
 
   open(text: string): void {
     this.form.hidden = false;
-    this.input.value = text;
+    this.input.value ||= text;
     this.input.focus();
     this.scrollToEnd();
   }
 
   close(): void {
+    this.input.value = "";
     this.form.hidden = true;
     this.input.blur();
     this.scrollToEnd();
@@ -61,10 +77,19 @@ export class Chat {
 
   private add(className: string, ...parts: (Node | string)[]): void {
     const line = make("li", `${className} fresh`, ...parts);
-    setTimeout(() => line.classList.remove("fresh"), FRESH_MS);
+    this.fade(line);
     this.lines.append(line);
     if (this.lines.children.length > MOST_LINES) this.lines.firstElementChild?.remove();
     this.scrollToEnd();
+  }
+
+  /** A line that came while the player could not see it stays for longer. */
+  private fade(line: HTMLElement): void {
+    const isUnseen = document.hidden || isDialogOpen();
+    setTimeout(
+      () => (isUnseen && line.isConnected ? this.fade(line) : line.classList.remove("fresh")),
+      FRESH_MS,
+    );
   }
 
   private scrollToEnd(): void {
@@ -74,19 +99,10 @@ export class Chat {
   private async send(line: string): Promise<void> {
     if (!line) return;
     this.lastSent = line;
-    const { game } = this.session;
-    const [names, items] = [this.players.map(({ name }) => name), [...solidBlocks(game), ...game.items]];
-    const singles = this.session.uniqueItems().map((unique) => ({
-      id: unique.id,
-      name: ownName(unique) ?? game.item(unique.item)?.name ?? "",
-      isHeld: unique.id === this.session.held()?.unique,
-    }));
     try {
-      await this.run(parseLine(line, { names, items, singles, commands: game.commands }));
+      await this.run(parseLine(line, vocabularyOf(this.session)));
     } catch (error) {
-      // The session gave up waiting, so a gift may well have been made.
-      const isUnanswered = error instanceof HexshardError && error.code === "closed";
-      this.tell(`${isUnanswered ? "Not confirmed" : "Not sent"}. ${explainError(error)}`);
+      this.tell(explainFailure(error));
     }
   }
 
@@ -98,6 +114,12 @@ export class Chat {
       case "send":
         // A refusal is shown like that of the command's button.
         return void session.send(command.name, command.text);
+      case "order":
+        return this.openers.order(command.command, command.typed);
+      case "help":
+        return this.openers.help();
+      case "rescue":
+        return this.openers.rescue();
       case "tell":
         return command.lines.forEach((line) => this.tell(line));
       case "whisper":
@@ -116,7 +138,9 @@ export class Chat {
           return this.tell(`You gave ${command.single.name} to ${taker.name}.`);
         }
         await session.give(taker.id, command.kind.id, command.count);
-        return this.tell(`You gave ${command.count} ${command.kind.name} to ${taker.name}.`);
+        return this.tell(
+          `You gave ${command.count} ${labelOf(session.game, command.kind)} to ${taker.name}.`,
+        );
       }
     }
   }

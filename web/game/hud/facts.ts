@@ -2,9 +2,13 @@
 
 import { type Character, cssColour, type Faction, type Game, type PropertyValue } from "@hexshard/sdk";
 import { coloured, make } from "../dom.ts";
+import { labelOf } from "../kinds.ts";
 
 export function listItems(counts: ReadonlyMap<number, number>, game: Game): string {
-  const named = [...counts].map(([id, count]) => `${count} ${game.item(id)?.name ?? `of item ${id}`}`);
+  const named = [...counts].map(([id, count]) => {
+    const item = game.item(id);
+    return `${count} ${item ? labelOf(game, item) : `of item ${id}`}`;
+  });
   return named.join(", ") || "nothing";
 }
 

@@ -1,18 +1,12 @@
-/** The menu: the controls, the player's preferences, and the way out. The world goes on behind it. */
+/** The menu: the ways to the other screens, the player's preferences, and the way out. The world goes on behind it. */
 
-import type { Session } from "@hexshard/sdk";
-import { byId } from "../dom.ts";
-import { listControls } from "../input/legend.ts";
+import { byId, isDialogOpen } from "../dom.ts";
 import { type Graphics, type Preferences, savePreferences } from "../preferences.ts";
 
 export class Menu {
   private readonly dialog = byId<HTMLDialogElement>("menu");
 
-  constructor(
-    private readonly session: Session,
-    preferences: Preferences,
-    onResume: () => void,
-  ) {
+  constructor(preferences: Preferences, onResume: () => void) {
     const bind = (id: string, value: string | number, change: (value: string) => void) => {
       const field = byId<HTMLInputElement>(id);
       field.value = String(value);
@@ -33,8 +27,7 @@ export class Menu {
   }
 
   open(): void {
-    if (document.querySelector("dialog[open]")) return;
-    listControls(byId("menu-controls"), this.session);
+    if (isDialogOpen()) return;
     this.dialog.showModal();
     document.exitPointerLock?.();
   }

@@ -16,6 +16,7 @@ export function showVitals(session: Session): void {
     bar.setAttribute("aria-valuenow", String(health));
     bar.setAttribute("aria-valuemax", String(maxHealth));
     death.hidden = health > 0;
+    document.body.classList.toggle("dead", health === 0);
     byId("death-cause").textContent = attacker ? `${attacker} knocked you out` : "You were knocked out";
     const { combat, commands } = session.game;
     const wait = `The game decides when you come back.${commands.length > 0 ? " Its commands still work." : ""}`;

@@ -2,7 +2,7 @@
 
 import type { Session } from "@hexshard/sdk";
 import { byId, showText } from "../dom.ts";
-import { holdsMountedWeapon, isRanged } from "../kinds.ts";
+import { holdsMountedWeapon, isRanged, labelOf } from "../kinds.ts";
 import type { Palette } from "./palette.ts";
 import type { Choice } from "./slots.ts";
 
@@ -27,7 +27,7 @@ export function showWeapon(session: Session, palette: Palette): void {
     panel.hidden = !magazine && !ammo;
     panel.classList.toggle("spent", ready === 0);
     showText(rounds, magazine && (magazine.reloadMs > 0 ? "Reloading" : `${ready} / ${weapon?.magazine}`));
-    showText(spare, ammo && `${ammo.name} × ${carried}`);
+    showText(spare, ammo && `${labelOf(session.game, ammo)} × ${carried}`);
     showText(byId("touch-strike"), primaryLabel(held));
     showText(byId("touch-place"), held.item ? "Alt" : "Place");
     byId("touch-reload").hidden = !weapon?.magazine;

@@ -1,5 +1,7 @@
 /** What a player can ask for, whichever device they use. */
 
+import type { Command } from "@hexshard/sdk";
+
 /** With an item in hand, they are its primary and secondary actions. */
 export type Deed = "strike" | "place";
 
@@ -23,7 +25,7 @@ export interface Intents {
   isRiding(): boolean;
   choose(slot: number): void;
   chooseNext(step: number): void;
-  /** Takes in hand the next of the items that have no slot. */
+  /** Takes in hand the next of the items that have no slot or are not made for the hand. */
   chooseOther(): void;
   chooseTarget(): void;
   switchView(): void;
@@ -33,4 +35,11 @@ export interface Intents {
   openMenu(): void;
   openZones(): void;
   openOrders(): void;
+  openInventory(): void;
+  openHelp(): void;
+  /** Frees the mouse, and moves the focus into the game's HUD parts. */
+  focusHud(): void;
+  /** The player is back at the controls. */
+  resume(): void;
+  run(command: Command): void;
 }

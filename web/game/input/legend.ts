@@ -1,26 +1,20 @@
-/** The controls, as the entry screen and the menu show them. */
+/** The first controls that a newcomer needs, for the entry screen. */
 
-import type { Session } from "@hexshard/sdk";
 import { make } from "../dom.ts";
-import { isUsable } from "../kinds.ts";
+import type { StockId } from "./actions.ts";
+import { followKeys, keyName, learnKeyNames } from "./keys.ts";
 
-type Row = [keys: string[], deed: string];
+type Row = [keys: string[], meaning: string];
 
-const DESK: Row[] = [
-  [["W", "A", "S", "D"], "Walk"],
-  [["Mouse"], "Look"],
-  [["Space"], "Jump"],
-  [["Shift"], "Run"],
-  [["Left click"], "Dig or hit"],
-  [["Right click"], "Place"],
-  [["1–9", "Wheel"], "Pick a block"],
-  [["Enter"], "Chat"],
-  [["X"], "Use, get out"],
-  [["B"], "Game actions"],
-  [["V"], "Third person"],
-  [["M", "I"], "Map, info"],
-  [["Z"], "Zones, wallet"],
-  [["G", "C"], "Fly, sink"],
+const DESK: [actions: StockId[], meaning: string][] = [
+  [["forward", "left", "back", "right"], "Walk"],
+  [["jump"], "Jump"],
+  [["strike"], "Dig or hit"],
+  [["place"], "Place"],
+  [["use"], "Use"],
+  [["inventory"], "Inventory"],
+  [["chat"], "Chat"],
+  [["help"], "All controls"],
 ];
 
 const TOUCH: Row[] = [
@@ -28,46 +22,22 @@ const TOUCH: Row[] = [
   [["Drag"], "Look"],
   [["Hit"], "Dig or fight"],
   [["Place"], "Build"],
-  [["Jump"], "Jump"],
-  [["Blocks"], "Tap to pick"],
+  [["Hotbar"], "Tap to hold"],
+  [["Menu"], "Help"],
 ];
 
-/** Those that only some games have a use for. */
-function extras(session: Session): { desk: Row[]; touch: Row[] } {
-  const { blocks, items } = session.game;
-  const { crouchSpeed, swimSpeed } = session.mechanics().modes;
-  const all: [isUsed: boolean, desk: Row, touch: Row][] = [
-    [items.some(isUsable), [["Left click"], "Fire, use item"], [["Fire"], "Use the item"]],
-    [items.some(isUsable), [["Right click"], "Its other use"], [["Alt"], "Its other use"]],
-    [items.some(({ weapon }) => weapon?.magazine), [["R"], "Reload"], [["Reload"], "Reload"]],
-    [!items.every(isUsable), [["H"], "Hold other items"], [["Items"], "Tap to hold"]],
-    [
-      blocks.some(({ digging }) => digging.time > 0),
-      [["Hold click"], "Dig hard blocks"],
-      [["Hold Hit"], "Dig on"],
-    ],
-    [blocks.some(({ shape }) => shape === "door"), [["X"], "Open, shut"], [["Open"], "Doors"]],
-    [crouchSpeed > 0, [["C"], "Crouch"], [["Crouch"], "On or off"]],
-    [swimSpeed > 0, [["Space", "C"], "Swim up, dive"], [["Jump", "Down"], "Swim"]],
-    [
-      blocks.some(({ nature }) => nature === "climbable"),
-      [["Space", "C"], "Climb up, down"],
-      [["Jump", "Down"], "Climb"],
-    ],
-  ];
-  const used = all.filter(([isUsed]) => isUsed);
-  return { desk: used.map((row) => row[1]), touch: used.map((row) => row[2]) };
+function list(className: string, rows: Row[]): HTMLElement {
+  const row = ([keys, meaning]: Row) =>
+    make("li", "", make("span", "", ...keys.map((key) => make("kbd", "", key))), meaning);
+  return make("ul", className, ...rows.map(row));
 }
 
-/** With a session, its game's controls too. */
-export function listControls(into: HTMLElement, session?: Session): void {
-  const { desk = [], touch = [] } = session ? extras(session) : {};
-  const list = (className: string, rows: Row[]) => {
-    const row = ([keys, deed]: Row) =>
-      make("li", "", make("span", "", ...keys.map((key) => make("kbd", "", key))), deed);
-    return make("ul", className, ...rows.map(row));
-  };
-  into.replaceChildren(list("desk-only", [...DESK, ...desk]), list("touch-only", [...TOUCH, ...touch]));
+export function listControls(into: HTMLElement): void {
+  learnKeyNames();
+  followKeys(() => {
+    const desk = DESK.map(([actions, meaning]): Row => [actions.flatMap((id) => keyName(id) ?? []), meaning]);
+    into.replaceChildren(list("desk-only", desk), list("touch-only", TOUCH));
+  });
 }
 
 /** A laptop with a touch screen gets the touch controls once it is touched. */

@@ -1,14 +1,18 @@
 /** The mouse: captured where the browser allows it, and otherwise dragged to look and clicked to act. */
 
-import { isDialogOpen } from "../dom.ts";
-import type { Deed, Intents } from "./intents.ts";
+import { isDialogOpen, usesTouch } from "../dom.ts";
+import type { Dispatcher } from "./dispatcher.ts";
+import type { Intents } from "./intents.ts";
+import { bindings } from "./keys.ts";
 
 const CAPTURED_RADIANS_PER_PX = 0.0022;
 const DRAGGED_RADIANS_PER_PX = 0.005;
 /** A press that moves less than this is a click. */
 const CLICK_SLOP_PX = 5;
 const WHEEL_PAUSE_MS = 80;
-const DEEDS: (Deed | undefined)[] = ["strike", undefined, "place"];
+/** Left and right. The others act at once, captured or not. */
+const DRAGGING_BUTTONS = [0, 2];
+const HISTORY_BUTTONS = [3, 4];
 
 export class Mouse {
   private draggedPx: number | undefined;
@@ -16,9 +20,12 @@ export class Mouse {
   private wheeledAt = 0;
   /** The last single click fell on something in front of the world. */
   private beganElsewhere = false;
+  /** The page itself is ending the capture. */
+  private isFreeing = false;
 
   constructor(
     private readonly surface: HTMLElement,
+    private readonly dispatcher: Dispatcher,
     private readonly intents: Intents,
   ) {
     addEventListener(
@@ -35,8 +42,11 @@ export class Mouse {
     surface.addEventListener("contextmenu", (event) => event.preventDefault());
     document.addEventListener("pointerlockchange", () => {
       this.canCapture ||= this.isCaptured;
+      // A capture is granted late, and a dialog may have opened since it was asked for.
+      if (this.isCaptured && isDialogOpen()) return this.free();
       // The browser keeps the Escape that ends a capture to itself.
-      if (!this.isCaptured) intents.openMenu();
+      if (!this.isCaptured && !this.isFreeing && !isDialogOpen()) intents.openMenu();
+      this.isFreeing = false;
     });
   }
 
@@ -46,7 +56,7 @@ export class Mouse {
 
   /** Resolves to whether the browser agreed. */
   async capture(): Promise<boolean> {
-    if (document.body.classList.contains("touch")) return false;
+    if (usesTouch() || isDialogOpen()) return false;
     try {
       await this.surface.requestPointerLock();
       return true;
@@ -55,17 +65,20 @@ export class Mouse {
     }
   }
 
+  /** Gives the pointer back without opening the menu. */
+  free(): void {
+    if (!this.isCaptured) return;
+    this.isFreeing = true;
+    document.exitPointerLock();
+  }
+
   private press(event: MouseEvent): void {
     // A double click on a button that closes its dialog must not dig.
     if (event.detail === 2 && this.beganElsewhere) return;
-    if (event.button === 1) {
-      event.preventDefault();
-      if (!this.intents.reload()) this.intents.chooseTarget();
-    } else if (this.isCaptured) {
-      this.intents.hold(DEEDS[event.button]);
-    } else {
-      this.draggedPx = 0;
-    }
+    const drags = DRAGGING_BUTTONS.includes(event.button);
+    if (!drags) event.preventDefault();
+    if (drags && !this.isCaptured) this.draggedPx = 0;
+    else this.dispatcher.press(`Mouse${event.button}`);
   }
 
   private move({ movementX, movementY }: MouseEvent): void {
@@ -76,18 +89,22 @@ export class Mouse {
     this.intents.turn(movementX * rate, -movementY * rate);
   }
 
-  private async release({ button }: MouseEvent): Promise<void> {
-    const isClick = this.draggedPx !== undefined && this.draggedPx < CLICK_SLOP_PX && !isDialogOpen();
+  private async release(event: MouseEvent): Promise<void> {
+    const input = `Mouse${event.button}`;
+    // Otherwise the browser would leave the page.
+    if (HISTORY_BUTTONS.includes(event.button) && bindings.actionsOn(input).length > 0)
+      event.preventDefault();
+    this.dispatcher.release(input);
+    if (this.draggedPx === undefined || !DRAGGING_BUTTONS.includes(event.button)) return;
+    const isClick = this.draggedPx < CLICK_SLOP_PX && !isDialogOpen();
     this.draggedPx = undefined;
     // Where capturing works, a refusal is only the pause that browsers make after Escape.
-    const deed = isClick && !(await this.capture()) && !this.canCapture ? DEEDS[button] : undefined;
-    if (deed) this.intents.click(deed);
-    else if (button !== 1) this.intents.hold(undefined);
+    if (isClick && !(await this.capture()) && !this.canCapture) this.dispatcher.click(input);
   }
 
   private wheel({ deltaY, timeStamp }: WheelEvent): void {
     if (deltaY === 0 || timeStamp - this.wheeledAt < WHEEL_PAUSE_MS) return;
     this.wheeledAt = timeStamp;
-    this.intents.chooseNext(Math.sign(deltaY));
+    this.dispatcher.click(deltaY > 0 ? "WheelDown" : "WheelUp");
   }
 }

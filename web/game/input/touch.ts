@@ -2,6 +2,7 @@
 
 import { byId, isDialogOpen } from "../dom.ts";
 import type { Intents } from "./intents.ts";
+import { clickOnSharedTaps } from "./taps.ts";
 
 const RADIANS_PER_PX = 0.006;
 /** Shares of the stick's radius. */
@@ -46,9 +47,12 @@ function follow(element: HTMLElement, gesture: Gesture): void {
 }
 
 export function listenToTouch(surface: HTMLElement, intents: Intents): void {
+  clickOnSharedTaps(byId("game"));
   const [stick, knob] = [byId("stick"), byId("knob")];
   const lean = ({ clientX, clientY }: Touch) => {
     const { left, top, width } = stick.getBoundingClientRect();
+    // It has been hidden under the finger.
+    if (width === 0) return rest();
     const radius = width / 2;
     const [x, y] = [(clientX - left) / radius - 1, (clientY - top) / radius - 1];
     const reach = Math.hypot(x, y);
@@ -78,7 +82,6 @@ export function listenToTouch(surface: HTMLElement, intents: Intents): void {
   // It stays down until the next press, as both thumbs are needed to move.
   const crouch = byId("touch-crouch");
   follow(crouch, { start: () => intents.sink(crouch.ariaPressed !== "true"), move: look });
-  follow(byId("use"), { start: intents.use, move: look });
   for (const deed of ["strike", "place"] as const) {
     follow(byId(`touch-${deed}`), {
       start: () => intents.hold(deed),

@@ -1,7 +1,6 @@
 /** What the two main buttons do, by what is in the hand and under the crosshair. Refusals come as the session's events. */
 
 import { BODY, type Box, type ItemType, type Session, variantFor, type Vec3 } from "@hexshard/sdk";
-import { explain } from "../explain.ts";
 import { toast } from "../hud/messages.ts";
 import type { Palette } from "../hud/palette.ts";
 import type { Deed } from "../input/intents.ts";
@@ -97,7 +96,7 @@ export class Deeds {
     if (!hit) return;
     const cell = { x: hit.cell.x + hit.normal.x, y: hit.cell.y + hit.normal.y, z: hit.cell.z + hit.normal.z };
     // The server would refuse these two as well, but only after the predicted block had shown.
-    if (!type) return toast(explain({ code: "not_enough_items", message: "" }), "warning");
+    if (!type) return toast("You hold no block. Dig some up, or pick another.", "warning");
     // A door, a window or a ladder that is built upwards stays in one plane.
     const isStacked = hit.normal.y !== 0 && session.game.block(hit.block)?.id === type.id;
     const isThin = type.shape === "door" || type.shape === "panel";

@@ -1,24 +1,30 @@
 /** Joins a session to the view, the HUD and the input devices. */
 
 import type { Client, Session } from "@hexshard/sdk";
-import { byId } from "../dom.ts";
-import { Atlas } from "../hud/atlas.ts";
+import { byId, usesTouch } from "../dom.ts";
 import { Chat } from "../hud/chat.ts";
 import { Details } from "../hud/details.ts";
+import { firstHudControl, markOverflow } from "../hud/layout.ts";
+import { Atlas } from "../hud/map/atlas.ts";
+import { LargeMap } from "../hud/map/large.ts";
+import { showMinimap } from "../hud/map/minimap.ts";
 import { Menu } from "../hud/menu.ts";
 import { reportEvents, showEnd, toast } from "../hud/messages.ts";
-import { Minimap } from "../hud/minimap.ts";
 import { Orders } from "../hud/orders.ts";
 import { Palette } from "../hud/palette.ts";
 import { showProgress } from "../hud/progress.ts";
 import { Prompt } from "../hud/prompt.ts";
 import { showStanding } from "../hud/standing.ts";
+import { showTouchCommands } from "../hud/touch-commands.ts";
 import { showVitals } from "../hud/vitals.ts";
 import { showWeapon } from "../hud/weapon.ts";
+import { Dispatcher } from "../input/dispatcher.ts";
 import type { Intents } from "../input/intents.ts";
 import { listenToKeyboard } from "../input/keyboard.ts";
+import { bindings, showKeyHints } from "../input/keys.ts";
 import { Mouse } from "../input/mouse.ts";
 import { listenToTouch } from "../input/touch.ts";
+import { showHotbar } from "../items/hotbar.tsx";
 import type { Preferences } from "../preferences.ts";
 import type { Quality } from "../scene/quality.ts";
 import { View } from "../scene/view.ts";
@@ -31,6 +37,7 @@ import { attachGameInterface } from "./game-interface.ts";
 import { attachOwnedZones } from "./owned.ts";
 import { attachPages } from "./pages.ts";
 import { followRides } from "./riding.ts";
+import { attachScreens } from "./screens.tsx";
 import { Sounds } from "./sounds.ts";
 import { Steering } from "./steering.ts";
 import { Trigger } from "./trigger.ts";
@@ -46,12 +53,19 @@ export function play({ client, session, preferences, quality }: Visit): void {
   const canvas = byId<HTMLCanvasElement>("view");
   const view = new View({ canvas, tagLayer: byId("tags"), client, session, quality, onFailure: showEnd });
   byId("game").hidden = false;
-  const palette = new Palette(session);
-  const chat = new Chat(session);
+  const resumed = () => void (map.isOpen || mouse.capture());
+  const palette = new Palette(session, client.login?.player_id ?? "");
+  const openScreen = attachScreens(session, palette, resumed);
+  const chat = new Chat(session, {
+    order: (command, typed) => orders.run(command, typed),
+    help: () => openScreen("help"),
+    rescue: () => openScreen("rescue"),
+  });
   const details = new Details(session, view.gaze, quality);
-  const minimap = new Minimap(session, new Atlas(client, session));
-  const menu = new Menu(session, preferences, () => void mouse.capture());
-  const orders = new Orders(session, () => void mouse.capture());
+  const atlas = new Atlas(client, session);
+  const map: LargeMap = new LargeMap(session, atlas, (isOpen) => (isOpen ? mouse.free() : resumed()));
+  const menu = new Menu(preferences, resumed);
+  const orders = new Orders(session, resumed, view.gaze);
   const prompt = new Prompt(session, view.gaze);
   const sounds = new Sounds(preferences);
   const steering = new Steering(session, view.gaze);
@@ -60,13 +74,7 @@ export function play({ client, session, preferences, quality }: Visit): void {
   const flight = new Flight(session);
   const corners = new Corners(session, view);
   const changed = attachOwnedZones(client, session, view, (route) => void openPage(route));
-  const openPage = attachPages({
-    client,
-    session,
-    corners,
-    changed,
-    resumed: () => void mouse.capture(),
-  });
+  const openPage = attachPages({ client, session, corners, changed, resumed });
 
   const intents: Intents = {
     walk: (forward, right, run) => steering.walk(forward, right, run),
@@ -85,43 +93,60 @@ export function play({ client, session, preferences, quality }: Visit): void {
     chooseTarget: () => palette.chooseBlock(view.gaze.block()?.block),
     switchView: () => (view.gaze.isThirdPerson = !view.gaze.isThirdPerson),
     switchDetails: () => details.toggle(),
-    switchMap: () => minimap.toggle(),
+    switchMap: () => map.toggle(),
     openChat: (text) => chat.open(text),
-    openMenu: () => (chat.isOpen ? chat.close() : menu.open()),
+    openMenu: () => (chat.isOpen ? chat.close() : map.isOpen ? map.toggle() : menu.open()),
     openZones: () => void openPage({ page: "zones" }),
     openOrders: () => orders.open(),
+    openInventory: () => openScreen("inventory"),
+    openHelp: () => openScreen("help"),
+    focusHud() {
+      mouse.free();
+      firstHudControl().focus();
+    },
+    resume: resumed,
+    run: (command) => void orders.run(command),
   };
-  const mouse = new Mouse(canvas, intents);
-  listenToKeyboard(intents);
+  const dispatcher = new Dispatcher(intents);
+  const mouse: Mouse = new Mouse(canvas, dispatcher, intents);
+  bindings.useCommands(session.game.commands);
+  session.on("game", ({ commands }) => bindings.useCommands(commands));
+  listenToKeyboard(dispatcher, intents);
   listenToTouch(canvas, intents);
-  listenToTools(intents);
+  listenToTools(intents, () => menu.open());
+  markOverflow();
+  showKeyHints();
+  showHotbar(session, palette);
+  showMinimap(session, atlas);
+  showTouchCommands(session, intents.run);
   reportEvents(session);
   showVitals(session);
   showStanding(session);
   showWeapon(session, palette);
   showProgress(session);
   followRides(session);
-  attachGameInterface({ session, view, resumed: () => void mouse.capture() });
   attachClientModule({ session, view });
+  attachGameInterface({ session, view, resumed });
   sounds.follow(session);
   addEventListener("pagehide", () => session.close());
 
-  chat.tell(`Welcome, ${session.player.name}. Chat /help for commands.`);
+  chat.tell(`Welcome, ${session.player.name}. Chat /help for the controls.`);
   void mouse.capture().then((isCaptured) => {
-    if (isCaptured || document.body.classList.contains("touch")) return;
+    if (isCaptured || usesTouch()) return;
     toast("Click the world to steer with the mouse, or drag to look around.");
   });
   drawFrames(session, view, palette);
 }
 
-function listenToTools(intents: Intents): void {
-  byId("open-menu").addEventListener("click", intents.openMenu);
+function listenToTools(intents: Intents, openMenu: () => void): void {
+  byId("open-menu").addEventListener("click", openMenu);
+  byId("open-bag").addEventListener("click", intents.openInventory);
   byId("open-chat").addEventListener("click", () => intents.openChat(""));
   byId("switch-view").addEventListener("click", intents.switchView);
   byId("switch-details").addEventListener("click", intents.switchDetails);
   byId("open-orders").addEventListener("click", intents.openOrders);
   byId("use").addEventListener("click", intents.use);
   // A button that kept the focus would take Enter away from the chat.
-  for (const id of ["tools", "palette", "bag", "plate", "map", "prompt"])
+  for (const id of ["tools", "palette", "open-bag", "corner", "sub-zone", "use", "touch-commands"])
     byId(id).addEventListener("mousedown", (event) => event.preventDefault());
 }

@@ -1,13 +1,17 @@
 /** Changes the HUD when the player takes or leaves a seat. */
 
 import type { Session } from "@hexshard/sdk";
-import { byId, showText } from "../dom.ts";
+import { byId, showText, usesTouch } from "../dom.ts";
 import { toast } from "../hud/messages.ts";
+import type { StockId } from "../input/actions.ts";
+import { keyName } from "../input/keys.ts";
 
-const HINTS = {
-  vehicle: { desk: "W and S drive, A and D steer, and Space brakes.", touch: "Drive with the stick." },
-  mount: { desk: "Ride as you walk. Shift gallops, and Space jumps.", touch: "Ride with the stick." },
-};
+function hint(drive: "vehicle" | "mount"): string {
+  if (usesTouch()) return drive === "vehicle" ? "Drive with the stick." : "Ride with the stick.";
+  const key = (action: StockId) => keyName(action) ?? "(no key)";
+  if (drive === "mount") return `Ride as you walk. ${key("run")} gallops, and ${key("jump")} jumps.`;
+  return `${key("forward")} and ${key("back")} drive, ${key("left")} and ${key("right")} steer, and ${key("jump")} brakes.`;
+}
 
 export function followRides(session: Session): void {
   const explained = new Set<string>();
@@ -20,7 +24,7 @@ export function followRides(session: Session): void {
     showText(byId("touch-jump"), ride && drive !== "mount" ? "Brake" : "Jump");
     if (!drive || explained.has(drive)) return;
     explained.add(drive);
-    toast(HINTS[drive][document.body.classList.contains("touch") ? "touch" : "desk"]);
+    toast(hint(drive));
   }
 
   // On joining, the seat is known before the vehicle is.

@@ -2,7 +2,7 @@
 
 import type { ItemType, Session } from "@hexshard/sdk";
 import { toast } from "../hud/messages.ts";
-import { isRanged } from "../kinds.ts";
+import { isRanged, labelOf } from "../kinds.ts";
 import type { Figure } from "../scene/figure.ts";
 import type { Sounds } from "./sounds.ts";
 import type { Steering } from "./steering.ts";
@@ -41,10 +41,8 @@ export class Trigger {
     const isShot = action === "primary" && item.weapon !== undefined;
     if (isShot && this.lacksAmmo(item)) {
       this.sounds.play("click");
-      return toast(
-        `You have no ${session.game.item(item.weapon?.ammo)?.name ?? "ammunition"} left.`,
-        "warning",
-      );
+      const ammo = session.game.item(item.weapon?.ammo);
+      return toast(`You have no ${ammo ? labelOf(session.game, ammo) : "ammunition"} left.`, "warning");
     }
     this.steering.startAiming();
     session.useItem(action);

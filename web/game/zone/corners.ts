@@ -1,8 +1,9 @@
 /** Lets the player draw a box by marking two opposite corners with the crosshair. */
 
 import type { Session, Vec3 } from "@hexshard/sdk";
-import { byId, showText } from "../dom.ts";
+import { byId, showText, usesTouch } from "../dom.ts";
 import type { Deed } from "../input/intents.ts";
+import { keyName } from "../input/keys.ts";
 import type { View } from "../scene/view.ts";
 import { type Box, boxBetween } from "../sub-zones.ts";
 
@@ -57,9 +58,9 @@ export class Corners {
 
   private show(): void {
     this.view.outlines.draft = this.box();
-    const [mark, quit] = document.body.classList.contains("touch")
+    const [mark, quit] = usesTouch()
       ? ["Place", "Hit"]
-      : ["Right click", "Left click"];
+      : [keyName("place") ?? "Placing", keyName("strike") ?? "Hitting"];
     const corner = this.drawing?.first ? "opposite" : "first";
     showText(byId("drawing"), `Aim at the ${corner} corner. ${mark} marks it. ${quit} gives up.`);
   }

@@ -62,7 +62,7 @@ test("on a phone, one thumb walks while the other looks, and a button digs", asy
   await expect.poll(async () => (await fox.read("Facing"))[1]).toBeLessThan(-35);
 
   await expect(fox.detail("Target")).toContainText("grass");
-  const grass = fox.page.getByRole("radio", { name: /^grass/ });
+  const grass = fox.page.getByRole("radio", { name: /^Grass/ });
   const before = (await grass.getAttribute("aria-label"))!;
   await fox.page.getByRole("button", { name: "Hit" }).tap();
   await expect(grass).not.toHaveAccessibleName(before);

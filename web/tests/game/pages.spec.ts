@@ -187,7 +187,7 @@ test("saving a member, role, texture or sub-zone keeps what another changed mean
   await press("Textures");
   row = await unfold(ada, "dot.png");
   await bo.api.PATCH("/api/zones/{id}", { params, body: { textures: { 2: image.id } } });
-  await row.getByLabel("stone", { exact: true }).check();
+  await row.getByLabel("Stone", { exact: true }).check();
   await act("Save", "saved", row);
   expect.soft((await zone()).textures).toEqual({ 1: image.id, 2: image.id });
 

@@ -106,12 +106,12 @@ test("a player shoots, opens a door, digs, builds, gives away a named sword and 
 
   await test.step("shots go where the crosshair is, from the eye and from over the shoulder", async () => {
     const z = await goTo(fox, "dummy");
-    await expect(ammo).toHaveText("3 / 3 bullet × 20");
+    await expect(ammo).toHaveText("3 / 3 Bullet × 20");
     await keyboard.press("q");
     await expect(ahead).toContainText("Health: 90 of 100");
-    await expect(ammo).toHaveText("2 / 3 bullet × 19");
+    await expect(ammo).toHaveText("2 / 3 Bullet × 19");
     await keyboard.press("r");
-    await expect(ammo).toHaveText("3 / 3 bullet × 19");
+    await expect(ammo).toHaveText("3 / 3 Bullet × 19");
     await keyboard.press("e");
     await expect(fox.chat).toContainText("the other use of the rifle");
     // The camera is 0.66 m to the right of the eye, so a shot that went parallel to its view would miss.
@@ -144,7 +144,7 @@ test("a player shoots, opens a door, digs, builds, gives away a named sword and 
     await expect(digging).toBeHidden();
     await expect(target).toContainText("ore at 4,");
     await fox.holdUntil("q", async () => {
-      await expect(fox.page.getByLabel("Items")).toContainText("nugget × 1");
+      await expect(fox.page.getByRole("radio", { name: "Nugget", exact: true })).toBeVisible();
       await expect(fox.page.getByText(/There is no room.*50 kg/)).toBeVisible();
     });
     await expect(target).toContainText("ore at 5,");
@@ -157,7 +157,7 @@ test("a player shoots, opens a door, digs, builds, gives away a named sword and 
     await owl.send("lane", "door");
     await test.step("stairs are placed rising away from the builder", async () => {
       const cell: Point = [3, GROUND, z + 2.5];
-      await take(/^step/);
+      await take(/^Step/);
       await fox.face([3.5, GROUND, z + 3]);
       await keyboard.press("e");
       const placed = () => owl.blocks.get({ x: cell[0], y: cell[1], z: cell[2] });

@@ -97,9 +97,9 @@ test("a phone follows a game that is rewritten under it, and drives a kind that 
 
   await fox.page.getByRole("button", { name: "Carts" }).tap();
   await fox.page.getByRole("button", { name: "Call a cart" }).tap();
-  await expect(fox.page.getByLabel("In front of you")).toContainText(/^\s*<b>Cart<\/b>.*Holds: 3 supplies/s);
-  await expect(fox.page.getByLabel("Items")).toHaveText("supplies × 7");
-  await expect(fox.page.getByRole("radio", { name: "ore, 2 in the bag" })).toBeAttached();
+  await expect(fox.page.getByLabel("In front of you")).toContainText(/^\s*<b>Cart<\/b>.*Holds: 3 Supplies/s);
+  await expect(fox.page.getByLabel("Also carried")).toHaveText("Supplies × 7");
+  await expect(fox.page.getByRole("radio", { name: "Ore, 2 in the bag" })).toBeInViewport();
   const magenta = async () => fox.colourAhead().then(([red, green, blue]) => Math.min(red, blue) - green);
   await expect.poll(magenta).toBeGreaterThan(80);
   await expect(fox.page.getByRole("region", { name: "Map" })).toContainText("Hex 0, 0 RedGreen at 40%");

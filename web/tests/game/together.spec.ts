@@ -52,13 +52,13 @@ test("a block placed by one player appears for another and survives a restart", 
   const [fox, owl] = [await join(url, "Fox"), await join(url, "Owl")];
   const [x, y, z] = (await fox.read("Position")).map(Math.floor);
   const cell: Point = [x + 4, y, z];
-  const bricks = fox.page.getByRole("radio", { name: /^brick/ });
+  const bricks = fox.page.getByRole("radio", { name: /^Brick/ });
   await bricks.click();
   const before = Number((await bricks.getAttribute("aria-label"))!.match(/\d+/));
   await owl.walk("d", 2);
   await fox.face([x + 4.5, y, z + 0.5]);
   await fox.click("right");
-  await expect(bricks).toHaveAccessibleName(`brick, ${before - 1} in the bag`);
+  await expect(bricks).toHaveAccessibleName(`Brick, ${before - 1} in the bag`);
   await expectBrickAt(owl, cell);
 
   await owl.page.close();
@@ -75,14 +75,14 @@ test("a block placed by one player appears for another and survives a restart", 
   await expectBrickAt(hare, cell);
   await fox.click("left");
   await expect(hare.detail("Target")).not.toContainText("brick");
-  await expect(bricks).toHaveAccessibleName(`brick, ${before} in the bag`);
+  await expect(bricks).toHaveAccessibleName(`Brick, ${before} in the bag`);
 });
 
 test("a player gives blocks, then is knocked out and respawns", async ({ host, join }) => {
   const { url } = await host();
   const [fox, owl] = [await join(url, "Fox"), await join(url, "Owl")];
   await owl.say("/give Fox brick 5");
-  await expect(owl.chat).toContainText("You gave 5 brick to Fox.");
+  await expect(owl.chat).toContainText("You gave 5 Brick to Fox.");
   await owl.say("/give Fox brick 999999");
   await expect(owl.chat).toContainText("You do not have enough");
 

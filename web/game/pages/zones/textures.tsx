@@ -1,9 +1,9 @@
 /** A zone's uploaded files, and the blocks that wear its images. */
 
-import { type Schemas, unwrap } from "@hexshard/sdk";
+import { type Game, type Schemas, unwrap } from "@hexshard/sdk";
 import { useEffect, useRef } from "preact/hooks";
 import { painterOf } from "../../dom.ts";
-import { solidBlocks } from "../../kinds.ts";
+import { labelOf, solidBlocks } from "../../kinds.ts";
 import { fetchImage, IMAGE_SIDE } from "../../zone/images.ts";
 import { usePages } from "../context.ts";
 import { amended } from "../ui/changes.ts";
@@ -17,6 +17,11 @@ import { may, type OfZone } from "../zone.ts";
 
 interface OfAsset extends OfZone {
   asset: Schemas["Asset"];
+}
+
+function blockLabel(game: Game, id: number): string {
+  const block = game.block(id);
+  return block ? labelOf(game, block) : `block ${id}`;
 }
 
 export function TexturesTab({ zone }: OfZone) {
@@ -67,7 +72,7 @@ function wearersOf({ zone, asset }: OfAsset): number[] {
 
 function AssetRow({ zone, asset }: OfAsset) {
   const { game } = usePages().session;
-  const worn = wearersOf({ zone, asset }).map((block) => game.block(block)?.name ?? `block ${block}`);
+  const worn = wearersOf({ zone, asset }).map((block) => blockLabel(game, block));
   return (
     <Row
       title={asset.name ?? "Unnamed file"}
@@ -140,7 +145,7 @@ function Wearers({ zone, asset }: OfAsset) {
           {[...offered].map((id) => (
             <Check
               key={id}
-              label={game.block(id)?.name ?? `block ${id}`}
+              label={blockLabel(game, id)}
               name="block"
               value={String(id)}
               checked={worn.includes(id)}

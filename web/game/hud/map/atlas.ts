@@ -4,8 +4,8 @@ import { type Client, fetchMarks, type Hex, ringOf, type Schemas, type Session, 
 
 const POLL_MS = 4000;
 const PAGE = 1000;
-/** The rings on either side of the player's that the map can show. */
-export const MAP_RINGS = 4;
+/** Statuses are fetched for at least this many rings on either side of the player's. */
+const MAP_RINGS = 4;
 
 /** How many hexes lie within a ring, which is also where the next ring starts in the API's list. */
 const hexesWithin = (ring: number) => (ring < 0 ? 0 : 3 * ring * (ring + 1) + 1);
@@ -34,6 +34,11 @@ export class Atlas {
 
   markOf({ q, r }: Hex): Schemas["HexMark"] | undefined {
     return this.marks.get(`${q},${r}`);
+  }
+
+  /** The hexes that are awake or marked. */
+  notable(): Hex[] {
+    return [...[...this.hexes.values()].filter(({ status }) => status !== "idle"), ...this.marks.values()];
   }
 
   private async refresh(): Promise<void> {

@@ -1,0 +1,50 @@
+/** How an item is drawn on the hotbar and in the inventory. */
+
+import type { Game } from "@hexshard/sdk";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Choice } from "../hud/slots.ts";
+import { slotAction } from "../input/actions.ts";
+import { keyName } from "../input/keys.ts";
+import { emptyHandIcon, itemIcon } from "./icon.ts";
+
+const COMPACT = new Intl.NumberFormat("en", {
+  notation: "compact",
+  roundingMode: "floor",
+} as Intl.NumberFormatOptions);
+
+/** One sword needs no number. */
+export function isCounted({ block, item, count }: Choice): boolean {
+  return block ? count < Infinity : item !== undefined && count !== 1;
+}
+
+/** For screen readers. */
+export function describe(choice: Choice): string {
+  return isCounted(choice) ? `${choice.name}, ${choice.count} in the bag` : choice.name;
+}
+
+export function isSpent({ block, item, count }: Choice): boolean {
+  return (block ?? item) !== undefined && count === 0;
+}
+
+export function Icon({ game, choice }: { game: Game; choice: Choice }) {
+  const holder = useRef<HTMLSpanElement>(null);
+  const id = (choice.block ?? choice.item)?.id;
+  useLayoutEffect(() => {
+    holder.current?.replaceChildren(id === undefined ? emptyHandIcon() : itemIcon(game, id));
+  }, [game, id]);
+  return <span class="icon-holder" ref={holder} />;
+}
+
+export function Count({ choice }: { choice: Choice }) {
+  return isCounted(choice) ? <span class="count">{COMPACT.format(choice.count)}</span> : null;
+}
+
+export function SlotFace({ game, choice, slot }: { game: Game; choice: Choice | undefined; slot: number }) {
+  return (
+    <>
+      <span class="key desk-only">{keyName(slotAction(slot))}</span>
+      {choice && <Icon game={game} choice={choice} />}
+      {choice && <Count choice={choice} />}
+    </>
+  );
+}
