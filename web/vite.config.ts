@@ -12,7 +12,7 @@ export default defineConfig(({ command }) => ({
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
     // three.js alone is past the default.
-    chunkSizeWarningLimit: 700,
+    chunkSizeWarningLimit: 900,
     rolldownOptions: { input: { game: "index.html", console: "console/index.html" } },
   },
   resolve: { alias: command === "build" ? THREE_SOURCES : [] },

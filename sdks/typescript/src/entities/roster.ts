@@ -9,7 +9,7 @@ import type { Obstacle } from "../world/obstacle.js";
 import { UNITS_PER_RADIAN } from "../world/rotation.js";
 import { distance, type Vec3 } from "../world/space.js";
 import { TickClock } from "./clock.js";
-import { Described, type Steering, type Surroundings } from "./described.js";
+import { Described, PROPERTY, type Steering, type Surroundings } from "./described.js";
 import { type Sample, Track } from "./track.js";
 import type { EntityEvents } from "./types.js";
 
@@ -23,6 +23,7 @@ const SLACK_TICKS = 1;
 const MAX_WAIT_TICKS = 20;
 /** Descriptions outlast sight, as a server need not repeat them. The least recent go beyond this many. */
 const MAX_DESCRIPTIONS = 20_000;
+const PRESENTED = [PROPERTY.model, PROPERTY.label, PROPERTY.animation, PROPERTY.music];
 
 function sampleOf({ x, y, z, yaw }: Pose, at: number): Sample {
   return { at, position: { x: x / 100, y: y / 100, z: z / 100 }, yaw: (yaw * Math.PI) / 128 };
@@ -32,6 +33,9 @@ export class Roster {
   readonly inSight = new Map<number, Described>();
   readonly #known = new Map<number, Described>();
   #self = -1;
+  /** The player's looks and music that a new server has not repeated. One removed between two servers is never told. */
+  readonly #unconfirmed = new Set<number>();
+  #isSelfDescribed = false;
   #mirror = new Mirror();
   #clock = new TickClock();
   /** That of the latest frame that had one. Datagrams may be ahead of it. */
@@ -62,6 +66,8 @@ export class Roster {
   /** Another server takes over. */
   restart(self: number): void {
     this.#self = self;
+    this.#isSelfDescribed = false;
+    for (const key of PRESENTED) this.#unconfirmed.add(key);
     this.#mirror = new Mirror();
     this.#clock = new TickClock();
     this.#sightings.clear();
@@ -143,6 +149,7 @@ export class Roster {
     const isInSight = this.inSight.has(entity.id);
     const timing = { at: this.frameTime(), longestWaitMs: KEY_TICKS * this.#periodMs };
     entity.learn(news, isInSight ? timing : undefined);
+    if (entity.id === this.#self) this.#confirm(news);
     if (isInSight) this.emit("describe", entity);
   }
 
@@ -155,6 +162,7 @@ export class Roster {
 
   /** Sight is judged here, as within a frame an entity that changes page may be in two or in none. */
   endFrame(viewer: Vec3): void {
+    if (this.#isSelfDescribed) this.#dropUnconfirmed();
     const listed = this.#havePagesChanged || this.#isKeyFrame ? this.#mirror.entries() : undefined;
     const keyed = (this.#isKeyFrame && listed) || [];
     this.#havePagesChanged = this.#isKeyFrame = this.#hasFrameTick = false;
@@ -169,6 +177,19 @@ export class Roster {
     entered.forEach((id) => this.emit("enter", this.#entity(id)));
     if (listed && this.now() >= this.#graceUntil)
       this.#dropAllBut(new Set(listed.map(({ entity }) => entity)));
+  }
+
+  /** Only a whole description repeats the name. */
+  #confirm({ properties }: Describe): void {
+    for (const [key] of properties) {
+      this.#unconfirmed.delete(key);
+      if (key === PROPERTY.name) this.#isSelfDescribed = true;
+    }
+  }
+
+  #dropUnconfirmed(): void {
+    for (const key of this.#unconfirmed) this.self.properties.delete(key);
+    this.#unconfirmed.clear();
   }
 
   #record({ entity: id, pose, age: ageInFrame }: Sighting, viewer: Vec3): void {

@@ -1,7 +1,7 @@
 /** The messages that a game wants offered to players, with their arguments and bindings. */
 
+import type { Schemas } from "../api/http.js";
 import type { ArtFile } from "./art.js";
-import type { CommandInfo } from "./info.js";
 import type { Presentation } from "./presentation.js";
 
 /**
@@ -35,18 +35,18 @@ export interface Command {
   readonly arguments: readonly CommandArgument[];
 }
 
-export function commandOf(command: CommandInfo, presentation: Presentation): Command {
+export function commandOf(command: Schemas["Command"], presentation: Presentation): Command {
   return {
     name: command.name,
     label: command.label,
     key: command.key ?? undefined,
-    mouse: (command.mouse ?? undefined) as Command["mouse"],
+    mouse: command.mouse ?? undefined,
     touch: command.touch ?? false,
     icon: presentation.file(command.icon),
     arguments: (command.arguments ?? []).map(({ name, label, type, optional, min, max, options }) => ({
       name,
       label,
-      type: type as ArgumentType,
+      type,
       optional: optional ?? false,
       min: min ?? undefined,
       max: max ?? undefined,

@@ -14,7 +14,6 @@ import {
   projectileType,
   rgb,
 } from "./content.js";
-import type { PresentationInfo } from "./info.js";
 import { Presentation } from "./presentation.js";
 
 export interface Faction extends Named {
@@ -103,7 +102,7 @@ export class Game {
   readonly #variants: ReadonlyMap<number, BlockType>;
 
   /** From the reply of `GET /api/game`. An art file's URL is `filesUrl` followed by its id. */
-  constructor(info: Schemas["Game"] & { presentation?: PresentationInfo }, filesUrl = "/api/game/files/") {
+  constructor(info: Schemas["Game"], filesUrl = "/api/game/files/") {
     [this.name, this.version, this.revision] = [info.name, info.version, info.revision];
     this.blocks = info.blocks.map(blockType);
     this.#variants = new Map(this.blocks.flatMap((type) => type.variants.map((_, n) => [type.id + n, type])));

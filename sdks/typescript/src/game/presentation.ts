@@ -1,5 +1,6 @@
 /** How a game looks and sounds, with every name in its manifest resolved to the file or entry that it means. */
 
+import type { Schemas } from "../api/http.js";
 import type {
   ArtFile,
   GameAudio,
@@ -12,7 +13,6 @@ import type {
   Theme,
 } from "./art.js";
 import { type Named, rgb } from "./content.js";
-import type { ItemInfo, ModelInfo, ParticlesInfo, PresentationInfo } from "./info.js";
 
 type Key = string | null | undefined;
 
@@ -50,7 +50,7 @@ function labelFrom(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 }
 
-function skyOf({ day_length_ms = 0, minute, day, horizon, dusk, night }: PresentationInfo["sky"] = {}): Sky {
+function skyOf({ day_length_ms = 0, minute, day, horizon, dusk, night }: Schemas["Sky"] = {}): Sky {
   return {
     dayLength: day_length_ms / 1000,
     hour: typeof minute === "number" ? minute / 60 : undefined,
@@ -81,13 +81,13 @@ export class Presentation {
   readonly #factions: ReadonlyMap<string, ModelLook>;
 
   /** A file's URL is `filesUrl` followed by its id. */
-  constructor(info: PresentationInfo, filesUrl: string) {
+  constructor(info: Schemas["Presentation"], filesUrl: string) {
     this.files = mapOf(info.files, ({ id, bytes }, path) => ({ path, id, bytes, url: filesUrl + id }));
     this.theme = this.#theme(info.theme);
     this.clientModule = this.file(info.client_module);
     this.models = mapOf(info.models, (model, key) => this.#model(model, key));
     this.sounds = mapOf(info.sounds, (sound, key) => {
-      const { volume_percent = 100, range_mm = 32_000, pitch_spread_percent = 0 } = sound;
+      const { volume_percent, range_mm, pitch_spread_percent } = sound;
       const file = this.file(sound.file);
       const [volume, pitchSpread] = [volume_percent / 100, pitch_spread_percent / 100];
       return file && { key, file, volume, range: range_mm / 1000, pitchSpread };
@@ -130,7 +130,7 @@ export class Presentation {
     return lookUp(this.models, model) ?? usual;
   }
 
-  #theme({ tagline, logo, backdrop, font, accent, panel, text }: PresentationInfo["theme"] = {}): Theme {
+  #theme({ tagline, logo, backdrop, font, accent, panel, text }: Schemas["Theme"] = {}): Theme {
     return {
       tagline: tagline ?? undefined,
       logo: this.file(logo),
@@ -142,7 +142,7 @@ export class Presentation {
     };
   }
 
-  #model(model: ModelInfo, key: string): ModelLook {
+  #model(model: Schemas["ModelLook"], key: string): ModelLook {
     const { height_mm, yaw_deg = 0, hide = [], clips = {}, animations = [] } = model;
     const file = this.file(model.file);
     return {
@@ -159,27 +159,26 @@ export class Presentation {
     };
   }
 
-  #particles(particles: ParticlesInfo, key: string): ParticlesType {
-    const { count = 0, colour = "#ffffff", end_colour = colour, glow = false } = particles;
-    const thousandths = (value = 0) => value / 1000;
+  #particles(particles: Schemas["ParticlesType"], key: string): ParticlesType {
+    const { count, colour, end_colour, glow } = particles;
     return {
       key,
       count,
       image: this.file(particles.image),
       colour: rgb(colour),
       endColour: rgb(end_colour),
-      size: thousandths(particles.size_mm),
-      endSize: thousandths(particles.end_size_mm),
-      speed: thousandths(particles.speed_mm_s),
-      rise: thousandths(particles.rise_mm_s),
-      gravity: thousandths(particles.gravity_mm_s2),
-      lifetime: thousandths(particles.lifetime_ms),
-      radius: thousandths(particles.radius_mm),
+      size: particles.size_mm / 1000,
+      endSize: particles.end_size_mm / 1000,
+      speed: particles.speed_mm_s / 1000,
+      rise: particles.rise_mm_s / 1000,
+      gravity: particles.gravity_mm_s2 / 1000,
+      lifetime: particles.lifetime_ms / 1000,
+      radius: particles.radius_mm / 1000,
       glow,
     };
   }
 
-  #item({ label, description, icon, model, sound, faces }: ItemInfo, name: string): ItemLook {
+  #item({ label, description, icon, model, sound, faces }: Schemas["ItemLook"], name: string): ItemLook {
     return {
       label: label ?? labelFrom(name),
       description: description ?? undefined,

@@ -142,6 +142,17 @@ test("a model is a script's, else a faction's or a kind's, else that of all play
   expect(presentation.models.get("knight")?.links.get("skin%20a.png")?.path).toBe("models/skin a.png");
 });
 
+test("music that a script stopped while the connection was down does not play on", async () => {
+  const stage = await Stage.playing();
+  const { session, latest: old } = stage;
+  old.send(say.described(say.SELF, 0, { 0: "Ada", 12: "Hero", 14: "boom" }), say.close("moved"));
+  await stage.settle();
+  stage.latest.welcome(2, { from: old });
+  expect([session.player.label, session.player.music]).toEqual(["Hero", "boom"]);
+  stage.latest.send(say.describe(say.SELF, "Ada", 100), say.described(say.SELF, 0, { 12: "Hero" }));
+  expect([session.player.label, session.player.music]).toEqual(["Hero", undefined]);
+});
+
 test("every item has a label, and a block its faces", () => {
   const { presentation } = gameAt(1);
   expect(["supplies", "iron_ore"].map((name) => presentation.item(name).label)).toEqual([
