@@ -1,4 +1,4 @@
-//! A `.vox` file, or the content of a `.schem` file, which is packed here so that its checksum is right.
+//! A `.vox` file, or the content of one of Minecraft's files, which is packed here so that its checksum is right.
 
 use std::io::Write;
 
@@ -33,6 +33,23 @@ pub(crate) fn seeds() -> Vec<Vec<u8>> {
     let second = [&start[..], b"\x02", sides, list, palette, b"\x07\0\x09BlockData\0\0\0\x02\0\x01\0"];
     let blocks = b"\x0a\0\x06Blocks\x07\0\x04Data\0\0\0\x02\0\x01";
     let third = [&b"\x0a\0\0"[..], start, b"\x03", sides, blocks, palette, b"\0\0\0"];
+    let numbered = b"\x07\0\x06Blocks\0\0\0\x02\x40\x66\x07\0\x04Data\0\0\0\x02\x08\0";
+    let mcedit = [&b"\x0a\0\0"[..], sides, numbered, b"\x07\0\x09AddBlocks\0\0\0\x01\0\0"];
+    let states = b"\x0a\0\0\0\x01\x08\0\x04Name\0\x08oak_slab\x0a\0\x0aProperties\x08\0\x04type\0\x03top\0\0";
+    let litematic = [
+        &b"\x0a\0\0\x0a\0\x07Regions\x0a\0\x01r\x09\0\x11BlockStatePalette"[..],
+        states,
+        b"\x0a\0\x04Size\x03\0\x01x\xff\xff\xff\xfe\x03\0\x01y\0\0\0\x01\x03\0\x01z\0\0\0\x01\0",
+        b"\x0c\0\x0bBlockStates\0\0\0\x01\0\0\0\0\0\0\0\0\0\0\0",
+    ];
+    let structure = [
+        &b"\x0a\0\0\x09\0\x04size\x03\0\0\0\x03\0\0\0\x01\0\0\0\x01\0\0\0\x01\x09\0\x07palette"[..],
+        states,
+        b"\x09\0\x06blocks\x0a\0\0\0\x01\x03\0\x05state\0\0\0\0\x09\0\x03pos\x03\0\0\0\x03",
+        &[0; 14],
+    ];
     let model = |name| std::fs::read(golden::path(&format!("games/frontier/models/{name}.vox"))).unwrap();
-    vec![second.concat(), third.concat(), model("crate"), model("boulder")]
+    let minecraft =
+        [second.concat(), third.concat(), mcedit.concat(), litematic.concat(), structure.concat()];
+    minecraft.into_iter().chain([model("crate"), model("boulder")]).collect()
 }

@@ -1,14 +1,15 @@
-//! Builds in and out: MagicaVoxel `.vox` and Sponge `.schem` files to chunks, and chunks to `.vox`.
+//! Builds in and out: MagicaVoxel's and Minecraft's files to chunks, and chunks to `.vox`.
 //!
 //! Files come from players, so reading one is bounded in time and memory, and never panics.
 
 mod build;
 mod error;
+mod minecraft;
 mod palette;
-mod schem;
 mod vox;
 
 pub use build::{Build, Limits};
 pub use error::BuildError;
-pub use palette::Palette;
+pub use minecraft::{is_minecraft_name, minecraft_names};
+pub use palette::{GameBlocks, Palette};
 pub use vox::{Voxels, write_vox, write_vox_in};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hexshard_builds::Palette;
 use hexshard_commit::Doors;
-use hexshard_protocol::api::{BlockType, GameBundle, Manifest};
+use hexshard_protocol::api::{BlockType, GameBundle, ImportRule, Manifest};
 use hexshard_world::{Block, Shape};
 use serde::{Deserialize, Serialize};
 
@@ -146,6 +146,14 @@ impl Palette for GameRevision {
             .get(name)
             .map(|&id| Block(id))
             .filter(|block| self.blocks.contains(block))
+    }
+
+    fn block_types(&self) -> &[BlockType] {
+        &self.bundle.manifest.blocks
+    }
+
+    fn import_rules(&self) -> &[ImportRule] {
+        &self.bundle.imports
     }
 }
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use hexshard_protocol::api::{GameBundle, Kind, Manifest, Model, ProjectileType};
+use hexshard_protocol::api::{GameBundle, ImportRule, Kind, Manifest, Model, ProjectileType};
+use hexshard_world::Block;
 
 use crate::game_revision::{IdKind, ids_of, parse_colour};
 use crate::settings::tiers;
@@ -58,6 +59,7 @@ pub(super) fn check(bundle: &GameBundle) -> Result<(), String> {
     ensure!(combat.max_health > 0, "a player's health must be at least 1");
     ensure!(combat.reach_mm <= MAX_REACH_MM, "a swing reaches at most {MAX_REACH_MM} mm");
     ensure!(tiers::are_sound(&bundle.tiers), "{}", tiers::RULE);
+    check_imports(bundle)?;
     if let Some(setting) = bundle.bad_settings().first() {
         return Err(setting.to_string());
     }
@@ -104,6 +106,26 @@ fn check_ids(manifest: &Manifest) -> Result<(), String> {
     for ProjectileType { id, name, .. } in &manifest.projectiles {
         ensure!(ids.insert(*id), "the projectile {name} needs an id of its own, from 1");
         ensure!(names.insert(name), "more than one projectile is named {name}");
+    }
+    Ok(())
+}
+
+fn check_imports(GameBundle { imports, manifest, .. }: &GameBundle) -> Result<(), String> {
+    ensure!(
+        imports.len() <= ImportRule::MAX_RULES,
+        "a game has at most {} import rules",
+        ImportRule::MAX_RULES
+    );
+    for &ImportRule { ref pattern, block } in imports {
+        let longest = ImportRule::MAX_PATTERN_BYTES;
+        ensure!(pattern.len() <= longest, "an import rule's pattern has at most {longest} bytes");
+        ensure!(
+            block == Block::AIR
+                || block.colour().is_some()
+                || manifest.blocks.iter().any(|it| it.id == block),
+            "the import rule for {pattern:?} names block {}, which the game lacks",
+            block.0
+        );
     }
     Ok(())
 }

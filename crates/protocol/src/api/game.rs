@@ -6,7 +6,10 @@ use hexshard_world::{Block, BlockKind, Drive, Form, Modes, Movement, Shape, Terr
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{BlockType, Bulk, Command, FileContents, GameFile, ItemType, Presentation, ProjectileType, Tier};
+use super::{
+    BlockType, Bulk, Command, FileContents, GameFile, ImportRule, ItemType, Presentation, ProjectileType,
+    Tier,
+};
 use crate::growth::is_default;
 use crate::property::Property;
 use crate::{FactionId, GameState, ItemId, Items};
@@ -24,6 +27,9 @@ pub struct GameBundle {
     /// For new worlds, each with its own seed. A world keeps the terrain that it was made with.
     #[schema(value_type = Option<Object>)]
     pub terrain: Option<Terrain>,
+    /// The game's own choice of blocks for Minecraft's, in the order written.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub imports: Vec<ImportRule>,
     /// Empty for the operator's own.
     pub tiers: Vec<Tier>,
     /// What the terrain is made from, by any names. Players are not told of these.

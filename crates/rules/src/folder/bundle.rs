@@ -12,7 +12,7 @@ use super::art::Art;
 use super::files::{self, Files, SETTINGS};
 use super::mistakes::Mistakes;
 use super::models::Models;
-use super::{document, manifest, terrain, tuning};
+use super::{document, imports, manifest, terrain, tuning};
 use crate::script::{Budget, Program};
 
 const MAIN_SCRIPT: &str = "scripts/main.luau";
@@ -70,10 +70,12 @@ fn settings(files: &Files, art: Art, mistakes: &mut Mistakes) -> Option<GameBund
     document::read(&text, mistakes, |game| {
         let mut models = Models::new(files);
         let manifest = manifest::read(game, art, &mut models);
+        let imports = imports::read(game, &manifest);
         let bundle = GameBundle {
             terrain: game
                 .get("terrain")
                 .and_then(|it| it.table(|table| terrain::read(table, &manifest, &models))?),
+            imports,
             tiers: tuning::tiers(game),
             settings: GameState(tuning::settings(game)),
             models: models.of_kinds,

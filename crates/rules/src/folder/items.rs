@@ -10,7 +10,7 @@ use super::art::Art;
 use super::document::{Table, Value};
 use super::models::Models;
 use super::naming::{Ids, colour, each};
-use super::weapons;
+use super::{building_set, weapons};
 use crate::suggestion::{nearest_within, suggestion};
 
 const SHAPES: &[(&str, Shape)] = &[
@@ -35,6 +35,11 @@ struct Mentions<'a> {
 /// The manifest has its projectiles and its combat already.
 pub(super) fn read(game: &Table, manifest: &mut Manifest, art: &mut Art, models: &mut Models) {
     let mut ids = Ids::new(Manifest::OWN_ITEMS);
+    let has_building_set = game.is_on("building_set");
+    if has_building_set {
+        ids.reserve(building_set::IDS, "building_set");
+        manifest.blocks.extend(building_set::blocks());
+    }
     let mentions = each(game, "blocks", |name, table| {
         art.block(&name, table);
         let place = declare_block(name, table, &mut ids, &mut manifest.blocks);
@@ -65,13 +70,24 @@ pub(super) fn read(game: &Table, manifest: &mut Manifest, art: &mut Art, models:
         }
     }
     manifest.starting_items = counts(game.entries("starting_items"), &carried);
+    // Wherever blocks are listed or tried in order, the game's own come first.
+    manifest.blocks.sort_by_key(|block| has_building_set && building_set::IDS.contains(&block.id.0));
 }
 
 /// Adds the block unless it is built in, and gives its place.
 fn declare_block(name: String, table: &Table, ids: &mut Ids, blocks: &mut Vec<BlockType>) -> usize {
     let has_id = table.get("id").is_some();
-    let shape = table.get("shape").and_then(|value| value.choice("shape", SHAPES)).unwrap_or_default();
+    let given = table.get("shape").and_then(|value| Some((value.choice("shape", SHAPES)?, value)));
+    let shape = given.map(|(shape, _)| shape).unwrap_or_default();
     match blocks.iter().position(|block| block.name == name) {
+        Some(of_set) if !has_id && blocks[of_set].id.kind().is_none() => {
+            if let Some((shape, value)) = given {
+                let problem =
+                    "cannot change for a block of the building set: add one of your own with that shape";
+                value.spot.require(shape == blocks[of_set].shape, problem);
+            }
+            of_set
+        }
         Some(built_in) if !has_id => {
             blocks[built_in].shape = shape;
             built_in
@@ -96,9 +112,11 @@ fn declare_block(name: String, table: &Table, ids: &mut Ids, blocks: &mut Vec<Bl
 
 fn tune_block(table: &Table, block: &mut BlockType) {
     table.fill("colour", &mut block.colour, Value::colour);
-    block.nature = nature(table);
-    block.see_through = table.is_on("see_through");
-    block.light = table.number("light", bounds::LIGHT).unwrap_or(0);
+    if table.get("passable").or(table.get("climbable")).is_some() {
+        block.nature = nature(table);
+    }
+    table.fill("see_through", &mut block.see_through, Value::flag);
+    block.light = table.number("light", bounds::LIGHT).unwrap_or(block.light);
     block.health = table.number("health", bounds::HIT_POINTS);
     block.digging = Digging {
         time_ms: table.number("dig_time", bounds::DIG_TIME).unwrap_or(0),

@@ -11,11 +11,17 @@ const PLAIN_COLOUR: &str = "#b0b0b0";
 pub(super) struct Ids {
     range: RangeInclusive<u16>,
     owners: BTreeMap<u16, String>,
+    /// Ids that no table may take, with the setting that has them.
+    reserved: Option<(RangeInclusive<u16>, &'static str)>,
 }
 
 impl Ids {
     pub(super) fn new(range: RangeInclusive<u16>) -> Self {
-        Self { range, owners: BTreeMap::new() }
+        Self { range, owners: BTreeMap::new(), reserved: None }
+    }
+
+    pub(super) fn reserve(&mut self, ids: RangeInclusive<u16>, setting: &'static str) {
+        self.reserved = Some((ids, setting));
     }
 
     /// 0 after a mistake. Ids are written out since saved worlds hold them.
@@ -34,6 +40,12 @@ impl Ids {
                 1 => format!("is {id}, which {owner} has already: try {after}"),
                 _ => format!("is {id}, so its variants run to {last}, and {owner} has {taken}: try {after}"),
             });
+        }
+        if let Some((ids, setting)) = &self.reserved {
+            let (start, end) = (*ids.start(), *ids.end());
+            let problem =
+                format_args!("is {id}, and {setting} has the ids from {start} to {end}: choose another");
+            value.spot.require(last < start || id > end, problem);
         }
         self.owners.insert(id, name.into());
         self.owners.extend((id..=last).skip(1).map(|variant| (variant, format!("a variant of {name}"))));

@@ -3,4 +3,5 @@ mod budget;
 mod content;
 mod folder;
 mod frontier_land;
+mod imports;
 mod pasted;

@@ -1,11 +1,15 @@
 //! Files made here, read back.
 
+mod formats;
+mod nbt;
+mod stand_ins;
+
 use std::collections::BTreeMap;
-use std::io::Write;
 
 use dot_vox::{Dict, DotVoxData, Frame, Model, SceneNode, ShapeModel, Size, Voxel};
 use hexshard_builds::{Build, BuildError, Limits, Palette, write_vox, write_vox_in};
 use hexshard_world::{Block, BlockPos, Chunk, Cuboid};
+use nbt::{compound, gzip, tag};
 
 fn limits() -> Limits {
     Limits { room: Cuboid::of_size([1024, 256, 1024]), max_blocks: 10_000, max_unpacked_bytes: 1 << 20 }
@@ -57,20 +61,6 @@ fn shape() -> SceneNode {
         attributes: Dict::new(),
         models: vec![ShapeModel { model_id: 0, attributes: Dict::new() }],
     }
-}
-
-fn tag(kind: u8, name: &str, payload: &[u8]) -> Vec<u8> {
-    [&[kind][..], &(name.len() as u16).to_be_bytes(), name.as_bytes(), payload].concat()
-}
-
-fn compound(name: &str, tags: &[Vec<u8>]) -> Vec<u8> {
-    tag(10, name, &[tags.concat(), vec![0]].concat())
-}
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
 }
 
 /// 3 wide, 2 high and 2 long, before it is packed. Gold's number takes two bytes.
@@ -127,14 +117,14 @@ fn a_scene_turns_shifts_and_hides_its_models() {
 }
 
 #[test]
-fn both_versions_of_a_schematic_give_the_same_blocks() {
-    for version in [2, 3] {
+fn each_version_of_a_sponge_schematic_gives_the_same_blocks() {
+    for version in [1, 2, 3] {
         assert_eq!(
             cells(&gzip(&schem(version, Vec::new()))),
             Ok(vec![([0, 0, 0], Block::PLANKS), ([1, 1, 1], Block::GOLD)])
         );
     }
-    assert_eq!(cells(&gzip(&schem(1, Vec::new()))), Err(BuildError::UnknownFormat));
+    assert_eq!(cells(&gzip(&schem(4, Vec::new()))), Err(BuildError::UnknownFormat));
 }
 
 #[test]
@@ -183,7 +173,8 @@ fn a_build_past_a_limit_is_refused_by_name() {
 
 #[test]
 fn a_file_cut_anywhere_is_refused_as_cut() {
-    for file in [vox(vec![transform(1, &[]), shape()]), gzip(&schem(3, Vec::new()))] {
+    let packed = formats::samples().into_iter().chain([schem(3, Vec::new())]).map(|file| gzip(&file));
+    for file in packed.chain([vox(vec![transform(1, &[]), shape()])]) {
         (4..file.len())
             .for_each(|end| assert_eq!(cells(&file[..end]), Err(BuildError::Truncated), "at {end}"));
     }
@@ -207,11 +198,12 @@ fn endless_and_impossible_structures_are_refused() {
 fn random_damage_gives_a_refusal_or_a_build_within_its_limits() {
     let mut random = fastrand::Rng::with_seed(9);
     let sound = [vox(vec![transform(1, &[("_r", "17"), ("_t", "1 2 3")]), shape()]), schem(3, Vec::new())];
-    for round in 0..2000 {
-        let mut file = sound[round % 2].clone();
+    let sound = [&sound[..], &formats::samples()].concat();
+    for round in 0..5000 {
+        let mut file = sound[round % 5].clone();
         let place = random.usize(4..file.len());
         file[place] = random.u8(..);
-        if let Ok(cells) = cells(&if round % 2 == 1 { gzip(&file) } else { file }) {
+        if let Ok(cells) = cells(&if round % 5 == 0 { file } else { gzip(&file) }) {
             assert!(
                 cells
                     .iter()
