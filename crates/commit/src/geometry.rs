@@ -68,11 +68,9 @@ impl ZoneGeometry {
     /// `game_blocks` are those that the game has or once had.
     pub fn check_cell(&self, cell: BlockPos, block: Block, game_blocks: &BTreeSet<Block>) -> Checked {
         let BlockPos { x, y, z } = cell;
-        // Colour blocks are no items, so they have no place in a hex, where every block comes from a bag.
-        let is_colour = matches!(self, Self::Owned(..)) && block.colour().is_some();
         if !self.owns(cell) {
             refuse(Code::OutOfBounds, format!("cell {x},{y},{z} is outside {}", self.extent()))
-        } else if block == Block::AIR || block.kind().is_some() || is_colour || game_blocks.contains(&block) {
+        } else if block == Block::AIR || block.colour().is_some() || game_blocks.contains(&block) {
             Ok(())
         } else {
             refuse(Code::UnknownBlock, format!("there is no block {}", block.0))

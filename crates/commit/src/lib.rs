@@ -28,7 +28,8 @@ mod staged;
 mod transaction;
 
 pub use blocks::{
-    BlockChanges, ChunkEditor, ChunkPlacers, Concealment, Doors, EditedChunk, Placers, ZoneRow,
+    BlockChanges, ChunkEditor, ChunkPlacers, Concealment, Doors, EditedChunk, Overlay, OverlayEffect,
+    Placers, ZoneRow,
 };
 pub use checks::MAX_KEY_BYTES;
 pub use draft::run;

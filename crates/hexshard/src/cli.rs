@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Context;
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand, value_parser};
+use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Args, Command, FromArgMatches, Subcommand, value_parser};
 use clap_complete::Shell;
-use hexshard_protocol::ZoneId;
+use hexshard_protocol::{WorldId, ZoneId};
 use hexshard_world::BlockPos;
 
 use crate::bots::{self, BotsArgs};
@@ -43,10 +43,20 @@ pub(crate) fn grammar() -> Command {
     let at = Arg::new("at")
         .long("at")
         .value_name("X,Y,Z")
-        .default_value("0,0,0")
         .allow_hyphen_values(true)
         .value_parser(value_parser!(BlockPos))
-        .help("The cell for the build's lowest corner; Y is up");
+        .help("The cell for the build's lowest corner; Y is up. In a zone it is 0,0,0 by default");
+    let world = Arg::new("world")
+        .long("world")
+        .value_name("ID")
+        .requires("at")
+        .value_parser(value_parser!(WorldId))
+        .help("A world's id, for a build that may cross its borders");
+    let clear = Arg::new("clear")
+        .long("clear")
+        .action(ArgAction::SetTrue)
+        .conflicts_with("zone")
+        .help("In a world, clear the land and all else out of the box around the build");
     let bots = command(
         "bots",
         "Play with real clients over real sockets, and report what they saw",
@@ -112,10 +122,12 @@ pub(crate) fn grammar() -> Command {
             .arg(file("The backup to read")),
             command(
                 "import",
-                "Put a .vox or .schem file into a zone, whole or not at all",
+                "Put a MagicaVoxel or Minecraft build into a zone or a world, whole or not at all",
                 "hexshard import castle.vox --zone z1 --at 8,0,8",
             )
-            .args([file("The build to read"), zone.clone(), at]),
+            .args([file("The build to read: .vox, .schem, .schematic, .litematic or .nbt"), at, world, clear])
+            .arg(zone.clone().required(false))
+            .group(ArgGroup::new("target").args(["zone", "world"]).required(true)),
             command("export", "Write a zone's blocks as a .vox file", "hexshard export castle.vox --zone z1")
                 .args([file("The file to write"), zone]),
             ConformanceArgs::augment_args(command(
@@ -159,7 +171,11 @@ pub(crate) async fn run(matches: &ArgMatches) -> anyhow::Result<()> {
         "restore" => stores::restore(&settings.control.stores, file()?).await,
         "import" => {
             let at = flags.get_one::<BlockPos>("at").copied().unwrap_or_default();
-            builds::import(settings, file()?, zone()?, at).await
+            let target = match flags.get_one::<WorldId>("world") {
+                Some(&id) => builds::Target::World { id, clears: flags.get_flag("clear") },
+                None => builds::Target::Zone(zone()?),
+            };
+            builds::import(settings, file()?, target, at).await
         }
         "export" => builds::export(settings, file()?, zone()?).await,
         "conformance" => conformance::run(ConformanceArgs::from_arg_matches(flags)?).await,

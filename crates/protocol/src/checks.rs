@@ -5,7 +5,7 @@ use hexshard_world::{Block, Body, Direction, Fence, Hex, HexGrid, Position, Soli
 
 pub use crate::allowance::Allowance;
 use crate::api::Manifest;
-use crate::{Code, ItemId, Refusal};
+use crate::{Code, ItemId, Items, Refusal};
 
 /// From the eye, for building and for giving.
 pub const REACH_MM: i64 = 20_000;
@@ -81,14 +81,18 @@ impl Edit {
 pub struct ItemExchange {
     pub in_bag: Vec<(ItemId, i64)>,
     /// The audit counts a block in the world as one item of its own id. The bag gains or loses something else if the
-    /// block is a variant or has drops, and that difference is declared.
+    /// block is a variant, a plain colour or has drops, and that difference is declared.
     pub issued: Vec<(ItemId, i64)>,
 }
 
 impl ItemExchange {
     pub fn of(manifest: &Manifest, block: Block, is_placed: bool) -> Self {
-        let drops =
-            manifest.block(block).and_then(|known| known.digging.drops.clone()).filter(|_| !is_placed);
+        let drops = match manifest.block(block) {
+            Some(known) => known.digging.drops.clone(),
+            // A plain colour is no material of the game's, and a town has thousands of them to fill a bag with.
+            None => block.colour().map(|_| Items::new()),
+        };
+        let drops = drops.filter(|_| !is_placed);
         let (items, sign) =
             (drops.unwrap_or_else(|| [(manifest.item_of(block), 1)].into()), if is_placed { -1 } else { 1 });
         let in_bag = Vec::from_iter(items.into_iter().map(|(item, count)| (item, sign * i64::from(count))));

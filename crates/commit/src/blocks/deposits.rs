@@ -28,8 +28,12 @@ impl Concealment {
         u64::from_le_bytes(std::array::from_fn(|place| hash[place]))
     }
 
+    pub(super) fn hides_neighbours(&self, block: Block) -> bool {
+        self.manifest.hides_neighbours(block)
+    }
+
     /// A deposit has no cell that the terrain leaves bare. Nor has it one on the border, which another hex could bare.
-    fn deposit_at(&self, geometry: &ZoneGeometry, cell: BlockPos) -> Option<Block> {
+    pub(super) fn deposit_at(&self, geometry: &ZoneGeometry, cell: BlockPos) -> Option<Block> {
         let terrain = geometry.terrain();
         let block = terrain.concealed_at(cell, |numbers| self.roll(numbers))?;
         let is_cover = |beside: BlockPos| {

@@ -2,6 +2,7 @@
 
 mod deposits;
 mod doors;
+mod overlay;
 mod placers;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,6 +12,7 @@ pub use doors::Doors;
 use hexshard_protocol::api::{CellEdit, Commit, LogEntry, ZoneEvent};
 use hexshard_protocol::{Code, PlayerId, ServerId, ZoneId};
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos};
+pub use overlay::{Overlay, OverlayEffect};
 pub use placers::{ChunkPlacers, Placers};
 
 use crate::geometry::ZoneGeometry;

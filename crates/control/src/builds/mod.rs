@@ -1,11 +1,14 @@
-//! Builds in and out of zones, as files.
+//! Builds in and out of zones and worlds, as files.
 
 mod export;
 mod import;
+mod reading;
+mod world;
 
 pub(crate) use export::export;
 use hexshard_protocol::{Code, ZoneId};
 pub(crate) use import::import;
+pub(crate) use world::import_into_world;
 
 use crate::access::permissions::Permission;
 use crate::access::{self, Actor};

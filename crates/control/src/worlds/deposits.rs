@@ -30,11 +30,23 @@ pub(crate) async fn conceal(
     editor: &mut ChunkEditor,
 ) -> Stored<()> {
     if let ZoneInfo::Hex(world, _) = zone_info
-        && world.terrain.has_concealed_deposits()
+        && let Some(concealment) = concealment(cx, tx, world).await?
     {
-        let missing = || StoreError::Damaged(format!("world {} has no secret for its deposits", world.id));
-        let secret = tx.find_secret(&secret_name(world.id)).await?.ok_or_else(missing)?;
-        editor.conceal(Concealment::new(&secret, current_game::read(cx, tx).await?.bundle.manifest.clone()));
+        editor.conceal(concealment);
     }
     Ok(())
+}
+
+/// `None` for a world that conceals nothing.
+pub(crate) async fn concealment(
+    cx: &Context,
+    tx: &mut dyn ReadTx,
+    world: &World,
+) -> Stored<Option<Concealment>> {
+    if !world.terrain.has_concealed_deposits() {
+        return Ok(None);
+    }
+    let missing = || StoreError::Damaged(format!("world {} has no secret for its deposits", world.id));
+    let secret = tx.find_secret(&secret_name(world.id)).await?.ok_or_else(missing)?;
+    Ok(Some(Concealment::new(&secret, current_game::read(cx, tx).await?.bundle.manifest.clone())))
 }

@@ -14,10 +14,10 @@ use crate::game::{action_of, bundle, publish};
 use crate::harness::*;
 
 /// In the stone, and as deep as the deposits lie.
-const DEEP: i32 = GROUND - 10;
+pub(crate) const DEEP: i32 = GROUND - 10;
 
 /// With 16 layers of them, a cell is gold in all but one world of ten billion. With one, half of them are.
-fn rules(layers: usize) -> LandRules {
+pub(crate) fn rules(layers: usize) -> LandRules {
     let (radius, spacing) = if layers == 1 { (2, 6) } else { (32, 65) };
     let scatter = Scatter { spacing, chance: 100, biomes: Vec::new() };
     let gold = Deposit { block: Block::GOLD, radius, depth: 1, thickness: 16, scatter, concealed: true };
@@ -28,34 +28,34 @@ fn land(rules: LandRules) -> Terrain {
     Terrain::Layered { seed: 7, rules: Landscape::new(rules).unwrap() }
 }
 
-async fn world_of(rules: LandRules) -> (Cluster, Server) {
+pub(crate) async fn world_of(rules: LandRules) -> (Cluster, Server) {
     let cluster = Cluster::with(|settings| settings.first_world.terrain = Some(land(rules))).await;
     let server = cluster.server(HOME).await;
     (cluster, server)
 }
 
 /// As a script sets a block.
-fn set(cell: BlockPos, was: Block, block: Block) -> Action {
+pub(crate) fn set(cell: BlockPos, was: Block, block: Block) -> Action {
     let mut action = action_of([Operation::SetCell { cell, block, expect: Some(was) }]);
     let changes = [(block, 1), (was, -1)].into_iter().filter(|(block, _)| block.is_solid());
     action.operations.extend(changes.map(|(block, change)| Operation::Issue { item: block.into(), change }));
     action
 }
 
-async fn served(api: &Api, zone: ZoneId, cell: BlockPos) -> Chunk {
+pub(crate) async fn served(api: &Api, zone: ZoneId, cell: BlockPos) -> Chunk {
     let ask = api.request(Method::POST, &format!("/api/zones/{zone}/chunks"));
     let body = ask.json(&json!({"chunks": [cell.chunk()]})).send().await.unwrap().bytes().await.unwrap();
     Chunk::decode(&ServedChunk::decode_all(&body).unwrap()[0].data).unwrap()
 }
 
 /// In the cell's chunk, in order.
-async fn gold_near(cluster: &Cluster, zone: ZoneId, cell: BlockPos) -> Vec<BlockPos> {
+pub(crate) async fn gold_near(cluster: &Cluster, zone: ZoneId, cell: BlockPos) -> Vec<BlockPos> {
     let chunk = served(&cluster.servers, zone, cell).await;
     let cells = chunk.cells_other_than(Block::AIR, cell.chunk());
     sorted(cells.filter(|&(_, block)| block == Block::GOLD).map(|(cell, _)| cell))
 }
 
-fn sorted(cells: impl IntoIterator<Item = BlockPos>) -> Vec<BlockPos> {
+pub(crate) fn sorted(cells: impl IntoIterator<Item = BlockPos>) -> Vec<BlockPos> {
     let mut cells = Vec::from_iter(cells);
     cells.sort_unstable();
     cells

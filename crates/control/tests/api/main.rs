@@ -25,5 +25,6 @@ mod requests;
 mod shared;
 mod storage;
 mod tokens;
+mod towns;
 mod versions;
 mod zones;

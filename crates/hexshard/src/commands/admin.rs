@@ -14,6 +14,8 @@ use reqwest::{Body, Method, RequestBuilder, Response};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::builds::Target;
+
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) struct Admin {
@@ -84,14 +86,18 @@ impl Admin {
     /// Waits for as long as the file takes to go and control to place it.
     pub(super) async fn import(
         &self,
-        zone: ZoneId,
+        target: Target,
         at: BlockPos,
         file: Body,
         bytes: u64,
     ) -> anyhow::Result<Imported> {
         // The file can be sent only once, so a read first finds a process that is ready.
         self.control.send(self.control.request(Method::GET, "/readyz").timeout(TIMEOUT)).await.ok();
-        let request = self.control.request(Method::POST, &format!("/api/zones/{zone}/import"));
+        let route = match target {
+            Target::Zone(zone) => format!("/api/zones/{zone}/import"),
+            Target::World { id, clears } => format!("/api/admin/worlds/{id}/import?clear={clears}"),
+        };
+        let request = self.control.request(Method::POST, &route);
         let request = request.query(&[("at", format!("{},{},{}", at.x, at.y, at.z))]);
         let response = self.send(request.header(CONTENT_LENGTH, bytes).body(file)).await?;
         response.json().await.ok().with_context(|| self.foreign())

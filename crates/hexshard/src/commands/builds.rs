@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use futures_util::TryStreamExt;
-use hexshard_protocol::ZoneId;
-use hexshard_protocol::api::Imported;
+use hexshard_protocol::api::{ImportReport, Imported, NameCount};
+use hexshard_protocol::{WorldId, ZoneId};
 use hexshard_world::BlockPos;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use reqwest::Body;
@@ -19,6 +19,12 @@ use crate::settings::Settings;
 
 const PIECE_BYTES: usize = 64 << 10;
 const VOX_MAGIC: &[u8] = b"VOX ";
+
+#[derive(Clone, Copy)]
+pub(crate) enum Target {
+    Zone(ZoneId),
+    World { id: WorldId, clears: bool },
+}
 
 fn connect(settings: &Settings) -> anyhow::Result<Admin> {
     match &settings.token {
@@ -38,7 +44,7 @@ fn progress_bar(activity: &'static str) -> anyhow::Result<ProgressBar> {
 pub(crate) async fn import(
     settings: Settings,
     path: &Path,
-    zone: ZoneId,
+    target: Target,
     at: BlockPos,
 ) -> anyhow::Result<()> {
     let unreadable = || format!("cannot read {}", path.display());
@@ -56,16 +62,53 @@ pub(crate) async fn import(
             sent.set_message("placing");
         }
     });
-    let imported = control.import(zone, at, Body::wrap_stream(pieces), bytes).await;
+    let imported = control.import(target, at, Body::wrap_stream(pieces), bytes).await;
     bar.finish_and_clear();
 
-    let Imported { blocks, block_count, min, max, .. } = imported?;
+    let Imported { blocks, block_count, min, max, hexes, report, .. } = imported?;
     let [min, max] = [min, max].map(|BlockPos { x, y, z }| format!("{x},{y},{z}"));
-    say(format_args!(
-        "imported {} into {zone}, from {min} to {max}; it now holds {block_count}",
-        count(blocks, "block")
-    ));
+    let placed = count(blocks, "block");
+    match target {
+        Target::Zone(zone) => {
+            say(format_args!(
+                "imported {placed} into {zone}, from {min} to {max}; it now holds {block_count}"
+            ));
+        }
+        Target::World { id, .. } => {
+            let hexes =
+                if let [hex] = hexes[..] { format!("hex {hex}") } else { format!("{} hexes", hexes.len()) };
+            say(format_args!("imported {placed} into {id}, from {min} to {max}, in {hexes}"));
+        }
+    }
+    print_report(report);
     Ok(())
+}
+
+/// Prints nothing for a file whose every block went in as it was.
+fn print_report(ImportReport { in_file, replaced, left_out, unknown, lacking }: ImportReport) {
+    if replaced.is_empty() && left_out.is_empty() {
+        return;
+    }
+    say(format_args!("the file has {} in all", count(in_file, "block")));
+    let rows = |names: Vec<NameCount>| Vec::from_iter(names.into_iter().map(|it| (it.count, it.name)));
+    let replaced = replaced.into_iter().map(|it| (it.count, format!("{} -> {}", it.name, it.by)));
+    let lists = [
+        ("replaced", replaced.collect()),
+        ("left out", rows(left_out)),
+        ("unknown, so guessed; [import] in game.toml can map them", rows(unknown)),
+    ];
+    for (heading, rows) in lists.into_iter().filter(|(_, rows)| !rows.is_empty()) {
+        say(format_args!("{heading}:"));
+        for (count, text) in rows {
+            say(format_args!("{count:>9}  {text}"));
+        }
+    }
+    if !lacking.is_empty() {
+        let sorts = lacking.join(", ");
+        say(format_args!(
+            "the game lacks blocks of these sorts: {sorts}; building_set = true in game.toml adds them"
+        ));
+    }
 }
 
 /// The file appears whole or not at all, and replaces nothing but a `.vox` file.

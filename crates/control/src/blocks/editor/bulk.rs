@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use hexshard_commit::ZoneGeometry;
+use hexshard_commit::{ZoneGeometry, ZoneRow};
 use hexshard_protocol::api::LogEntry;
 use hexshard_protocol::{Code, PlayerId};
 use hexshard_world::{Block, Chunk, ChunkPos, Cuboid};
@@ -13,10 +13,11 @@ use super::{append, placers};
 use crate::game_revision::GameRevision;
 use crate::refusals::{ServiceResult, refuse};
 use crate::settings::Limits;
+use crate::store::Stored;
 use crate::store::durable::{ChunkRow, OwnedZoneRow, Tx};
 
 /// The chunks that are worked on between two statements.
-const BATCH: usize = 32;
+pub(super) const BATCH: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Merged {
@@ -83,10 +84,20 @@ pub(crate) async fn merge(
         );
     }
     if changed > 0 {
-        totals.log_head += 1;
-        let (number, edits, events) = (totals.log_head, Vec::new(), Vec::new());
-        let entry = LogEntry { number, player_id, edits, server_id: None, bulk: true, events };
-        append(tx, totals, None, vec![entry], limits.log_tail).await?;
+        log(tx, totals, player_id, limits).await?;
     }
     Ok(Merged { changed, block_count })
+}
+
+/// Saves the zone's totals with the entry that tells its servers to load it again.
+pub(super) async fn log(
+    tx: &mut dyn Tx,
+    mut totals: ZoneRow,
+    player_id: Option<PlayerId>,
+    limits: &Limits,
+) -> Stored<()> {
+    totals.log_head += 1;
+    let (number, edits, events) = (totals.log_head, Vec::new(), Vec::new());
+    let entry = LogEntry { number, player_id, edits, server_id: None, bulk: true, events };
+    append(tx, totals, None, vec![entry], limits.log_tail).await.map(drop)
 }

@@ -1,6 +1,7 @@
 //! Loads and saves a [`ChunkEditor`]. Each chunk is read once and written once.
 
 pub(crate) mod bulk;
+pub(crate) mod overlay;
 pub(crate) mod placers;
 
 use std::collections::BTreeMap;

@@ -56,6 +56,7 @@ pub(super) fn groups() -> Vec<Group> {
         group("Assets", &["player", "server", "admin"], assets::reading_routes),
         group("Assets", &["player", "admin"], assets::writing_routes),
         group("Builds", &["player", "admin"], builds::routes),
+        group("Builds", &["admin"], builds::admin_routes),
         group("Servers", &["server", "admin"], || servers::server_routes().merge(events::routes())),
         group("Servers", &["server", "admin"], || outside::server_routes().merge(batch::routes())),
         group("Nodes", &["server", "admin"], servers::node_routes),

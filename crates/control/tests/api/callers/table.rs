@@ -128,6 +128,7 @@ pub(super) fn table(scene: &Scene) -> Vec<Row> {
         "-----y-y" "POST /api/zones/{zone}/import" (vox([([0, 0, 0], Block::GOLD)])),
         "-----y-y" "GET /api/zones/{zone}/export",
         "-------y" "POST /api/zones/{HOME}/import" (vox([([0, 0, 0], Block::GOLD)])),
+        "-------y" "POST /api/admin/worlds/w1/import?at=0,40,0" (vox([([0, 0, 0], Block::GOLD)])),
         "-------y" "GET /api/zones/{HOME}/export",
 
         "p-ppyyyy" "GET /api/zones/{zone}/sub-zones",

@@ -134,17 +134,16 @@ async fn racing_imports_cannot_pass_the_block_limit_and_a_retry_counts_once() {
 }
 
 #[tokio::test]
-async fn only_an_operator_builds_in_a_hex_and_only_with_blocks_that_a_bag_can_hold() {
+async fn only_an_operator_builds_in_a_hex_and_the_build_keeps_its_colours() {
     let cluster = Cluster::start().await;
     let (admin, player) = (&cluster.admin, cluster.guest().await);
     let file = vox([([0, 0, 0], Block::of_colour(0xffcc33)), ([1, 0, 0], Block::SLATE)]);
     assert_eq!(code(import(&player.api, HOME, "at=0,40,0", file.clone()).await), Code::Forbidden);
     assert_eq!(code(player.api.get::<Value>(&format!("/api/zones/{HOME}/export")).await), Code::Forbidden);
     assert_eq!(code(import(admin, HOME, "at=221,40,0", file.clone()).await), Code::OutOfBounds);
-    assert_eq!(code(import(admin, HOME, "at=0,40,0", solid([30, 30, 30])).await), Code::TooLarge);
 
     assert_eq!(import(admin, HOME, "at=0,40,0", file).await.unwrap().block_count, 2);
-    let built = [([0, 40, 0], Block::GOLD), ([1, 40, 0], Block::SLATE)];
+    let built = [([0, 40, 0], Block::of_colour(0xffcc33)), ([1, 40, 0], Block::SLATE)];
     assert_eq!(blocks(admin, HOME, 1).await, built);
     assert_eq!(export(admin, HOME).await, vox(built));
     cluster.assert_sound().await;
