@@ -94,9 +94,8 @@ impl Interface {
         out.tell(Event::Hidden { id: id.into(), shared });
         if !self.contents.is_empty() {
             let roots = Vec::from_iter(self.shown.iter().filter_map(Shown::widget));
-            let grids = || roots.iter().flat_map(Root::grids);
             self.contents
-                .retain(|&thing, _| grids().any(|grid| grid.of == Some(thing) || grid.to == Some(thing)));
+                .retain(|&thing, _| roots.iter().flat_map(Root::grids).any(|grid| grid.of == Some(thing)));
         }
     }
 

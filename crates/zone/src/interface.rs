@@ -89,7 +89,7 @@ impl Interface {
             }
 
             let screen = world.screen(Some(hold));
-            let things = || screen.iter().flat_map(|(_, shown)| shown.things.iter().copied());
+            let things = || screen.iter().flat_map(|(_, shown)| shown.watched.iter().copied());
             told.retain(|known, _| things().any(|thing| thing == *known));
             let nothing = (Items::new(), Uniques::default());
             for entity in things() {

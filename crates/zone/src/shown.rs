@@ -13,7 +13,9 @@ pub(crate) struct Shown {
     pub(crate) host: Option<EntityId>,
     /// Those that its grids show or lead to.
     pub(crate) things: Vec<EntityId>,
-    /// Whether the player must be near those too.
+    /// Those of them whose items it shows.
+    pub(crate) watched: Vec<EntityId>,
+    /// Whether the player must be near all its things too.
     pub(crate) needs_things_near: bool,
 }
 

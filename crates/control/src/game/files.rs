@@ -18,7 +18,7 @@ use crate::capacity::spool::Incoming;
 use crate::context::Context;
 use crate::refusals::{ServiceResult, not_found, refuse};
 use crate::store::assets::{AssetId, Content};
-use crate::store::durable::game::{RecordRow, RecordTable};
+use crate::store::durable::game::{KEPT_FILE, RecordRow, RecordTable};
 use crate::store::durable::{ReadTx, Span, Tx};
 use crate::store::{StoreError, Stored};
 use crate::system::clock::Time;
@@ -26,8 +26,8 @@ use crate::system::clock::Time;
 pub(crate) const MAX_FILES: usize = 4096;
 const UNUSED_LIFE: Duration = Duration::from_secs(3600);
 const SWEEP_BATCH: u64 = 100;
-/// A record's number is the time since which nothing has used the file, or this.
-const IN_USE: u64 = i64::MAX as u64;
+/// A record's number is the time since which nothing has used the file, or this, or [`KEPT_FILE`].
+const IN_USE: u64 = KEPT_FILE - 1;
 const BINARY: &str = "application/octet-stream";
 /// Nothing that a browser would show as a page.
 const CONTENT_TYPES: &[(&[&str], &str)] = &[
@@ -51,8 +51,6 @@ pub(crate) struct StoredFile {
     pub(crate) bytes: u64,
     /// By the extension under which a game last listed it.
     pub(crate) content_type: String,
-    /// Whether a world is made from it, so that it outlasts the game that brought it.
-    is_kept: bool,
 }
 
 fn content_type(path: &str) -> &'static str {
@@ -148,7 +146,7 @@ async fn put(cx: &Context, id: &AssetId, bytes: u64, content: impl AsyncRead + U
     tx.commit().await?;
     let stored = async {
         let mut tx = claims::put(cx, &claim, content).await?;
-        let new = (0, StoredFile { bytes, content_type: BINARY.into(), is_kept: false });
+        let new = (0, StoredFile { bytes, content_type: BINARY.into() });
         let (number, file) = records(&mut *tx, [id.as_str()]).await?.remove(id.as_str()).unwrap_or(new);
         let row = RecordRow::new(id.as_str(), number.max(Time::now().0), &file)?;
         tx.put_records(RecordTable::GameFiles, &[row]).await?;
@@ -166,7 +164,7 @@ pub(super) async fn follow(tx: &mut dyn Tx, old: &GameBundle, new: &GameBundle) 
     let ids = BTreeSet::from_iter(old.files().chain(new.files()).map(|(_, file)| file.id.as_str()));
     let before = records(tx, ids).await?;
     let mut after = before.clone();
-    for (number, _) in after.values_mut().filter(|(_, file)| !file.is_kept) {
+    for (number, _) in after.values_mut().filter(|(number, _)| *number != KEPT_FILE) {
         *number = Time::now().0;
     }
     for (path, listed) in new.files() {
@@ -177,7 +175,7 @@ pub(super) async fn follow(tx: &mut dyn Tx, old: &GameBundle, new: &GameBundle) 
                 format!("{path} has not been uploaded: PUT /api/admin/game/files/{{id}}"),
             );
         };
-        (*number, file.content_type) = (IN_USE, content_type(path).into());
+        (*number, file.content_type) = (IN_USE.max(*number), content_type(path).into());
     }
     let changed = after.iter().filter(|&(id, record)| before[id] != *record);
     let rows: Stored<Vec<_>> =
@@ -188,7 +186,7 @@ pub(super) async fn follow(tx: &mut dyn Tx, old: &GameBundle, new: &GameBundle) 
 /// Keeps a file for good, in the transaction that makes a world from it.
 pub(crate) async fn keep(tx: &mut dyn Tx, id: &str) -> ServiceResult<()> {
     let Some((_, file)) = records(tx, [id]).await?.remove(id) else { return Err(not_found("game file", id)) };
-    let row = RecordRow::new(id, IN_USE, &StoredFile { is_kept: true, ..file })?;
+    let row = RecordRow::new(id, KEPT_FILE, &file)?;
     Ok(tx.put_records(RecordTable::GameFiles, &[row]).await?)
 }
 

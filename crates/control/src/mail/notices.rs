@@ -34,22 +34,15 @@ pub(crate) async fn post(tx: &mut dyn Tx, notices: Vec<(PlayerId, String)>) -> S
     Ok(players.iter().filter_map(|player| player.holder).collect())
 }
 
-/// As [`post`], for what another player can do and undo over and over. A `cause` tells one reader once in a while.
-pub(crate) async fn post_seldom(
-    cx: &Context,
-    tx: &mut dyn Tx,
-    cause: String,
-    (reader, text): (PlayerId, String),
-) -> Stored<BTreeSet<ServerId>> {
-    match rates::spend(cx, Meter::Notices, format!("{cause}.{reader}")).await {
-        Ok(()) => post(tx, vec![(reader, text)]).await,
-        Err(_) => Ok(BTreeSet::new()),
-    }
+/// For what another player can do and undo over and over: one `cause` may tell one reader once in a while. Ask before the
+/// transaction begins, which must not wait for the live store.
+pub(crate) async fn is_due(cx: &Context, cause: String, reader: PlayerId) -> bool {
+    rates::spend(cx, Meter::Notices, format!("{cause}.{reader}")).await.is_ok()
 }
 
-pub(crate) async fn nudge(cx: &Context, holders: BTreeSet<ServerId>) -> Stored<()> {
+/// A server that misses this finds the mail with its next sync.
+pub(crate) async fn nudge(cx: &Context, holders: BTreeSet<ServerId>) {
     for server in holders {
-        cx.nudge(server).await?;
+        cx.nudge(server).await.ok();
     }
-    Ok(())
 }

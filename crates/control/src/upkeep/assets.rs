@@ -12,18 +12,19 @@ use sha2::{Digest, Sha256};
 use crate::capacity::spool::Spool;
 use crate::startup::error::OpenError;
 use crate::store::assets::{AssetId, AssetStore, Content, GIVEN_UP_FILE};
-use crate::store::durable::game::RecordTable;
+use crate::store::durable::game::{KEPT_FILE, RecordTable};
 use crate::store::durable::{Cell, Durable, ReadTx, Tx};
 use crate::store::{StoreError, Stored};
 
 /// Enough to tell a store that has gone from one that has lost a file, which an upload mends.
 const SAMPLED_ASSETS: usize = 16;
 
-/// Stops a start on an asset store that has none of the content that zones and the game hold.
+/// Stops a start on an asset store that has none of the content that zones and worlds hold. A game's art does not
+/// count, as publishing it again mends that.
 pub(crate) async fn check_not_lost(durable: &dyn Durable, assets: &AssetStore) -> Result<(), OpenError> {
     let (reader, mut last, mut is_lost) = (Reader { durable, assets: Some(assets) }, None, false);
     for _ in 0..SAMPLED_ASSETS {
-        let Some(id) = durable.peek().await?.asset_after(last.as_ref()).await? else { break };
+        let Some(id) = durable.peek().await?.asset_after(last.as_ref(), KEPT_FILE).await? else { break };
         match reader.find(&id).await? {
             Found::Content(_) => return Ok(()),
             Found::DeletedSince => {}
@@ -33,7 +34,7 @@ pub(crate) async fn check_not_lost(durable: &dyn Durable, assets: &AssetStore) -
     }
     if is_lost && !assets.is_given_up().await? {
         return Err(OpenError::Damaged(format!(
-            "the asset store lacks the files of the game and of zones: put them back, or name the right store \
+            "the asset store lacks the files that zones and worlds hold: put them back, or name the right store \
              with --assets. To go on without them, put an empty file named {GIVEN_UP_FILE} in it"
         )));
     }
@@ -83,7 +84,7 @@ impl Reader<'_> {
     /// Gives the number of distinct contents.
     pub(super) async fn audit(&self, tx: &mut dyn ReadTx, mut breach: impl FnMut(String)) -> Stored<u64> {
         let (mut last, mut count) = (None, 0);
-        while let Some(id) = tx.asset_after(last.as_ref()).await? {
+        while let Some(id) = tx.asset_after(last.as_ref(), 0).await? {
             match self.find(&id).await? {
                 Found::DeletedSince => {}
                 Found::Missing => breach(missing(&id)),
@@ -119,7 +120,7 @@ impl Reader<'_> {
         mut write: impl FnMut(AssetLine) -> Result<(), E>,
     ) -> Result<u64, E> {
         let (mut last, mut count) = (None, 0);
-        while let Some(id) = tx.asset_after(last.as_ref()).await? {
+        while let Some(id) = tx.asset_after(last.as_ref(), 0).await? {
             match self.find(&id).await? {
                 Found::DeletedSince => write(AssetLine::Deleted(id.clone()))?,
                 Found::Missing => return Err(StoreError::Damaged(missing(&id)).into()),

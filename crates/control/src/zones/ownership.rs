@@ -107,7 +107,7 @@ pub(crate) async fn transfer(
     tx.put_relation(id, &RelationRow::none(heir.id)).await?;
     let reply = ZoneTransferred { id, owner_id: heir.id };
     let reply = request.finish(cx, tx, id, ("transfer_zone", heir.name), reply).await?;
-    notices::nudge(cx, holders).await?;
+    notices::nudge(cx, holders).await;
     Ok(reply)
 }
 

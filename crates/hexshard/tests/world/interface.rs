@@ -14,13 +14,16 @@ const BRICK: ItemId = ItemId(Block::BRICK.0);
 
 const MARKET: &str = r#"
 function on.wake() hex.show("hex", { type = "hud", anchor = "top", children = { hex.id() } }) end
-function on.join(player, how) if how ~= "crossing" then player:show("gems", `{player:count("gem")} gems`) end end
+function on.join(player) player:show("gems", `{player:count("gem")} gems`) end
 
-function commands.chest(player)
+function commands.chest(player, ahead)
 	local at = player:position()
-	hex.spawn("chest", { x = at.x + 2, y = at.y, z = at.z }):give("gem", 1, { name = "Star" })
+	hex.spawn("chest", { x = at.x + (ahead or 2), y = at.y, z = at.z }):give("gem", 1, { name = "Star" })
 end
 function on.interact(player, chest)
+	player:show("greeting", { type = "window", children = { "Hello" } })
+	player:show("slot", { type = "items", of = player, to = chest })
+	if player:name() == "Cy" then return end
 	player:show("chest", { type = "window", children = {
 		{ type = "items", of = chest, to = player },
 		{ type = "items", of = player, to = chest, action = "store" },
@@ -147,6 +150,15 @@ async fn two_players_share_a_chest_by_its_grids_until_they_walk_away() {
     );
     accepted(ann.answer(&window, "appraise", &json!({ "pick": "brick" }))).await;
 
+    let cy = cluster.player("Cy", ann.welcome().zone_id).await;
+    cy.teleport(&cluster.admin, 0.5, -1.5).await;
+    accepted(cy.interact(chest)).await;
+    is_shown(&cy, "slot").await;
+    assert!(
+        cy.view(|session, _| session.contents(chest).is_none()),
+        "a slot shows nothing of what is behind it"
+    );
+
     let star = bob.view(|session, _| session.contents(chest).unwrap().unique_items[0].clone());
     assert_eq!(star.json, r#"{"name":"Star"}"#);
     assert_eq!(answer(bob.request(moving(0, BRICK, 1, Some(star.id)))).await, Err(Code::NotEnoughItems));
@@ -205,10 +217,16 @@ async fn only_what_is_on_offer_reaches_the_script() {
 #[tokio::test]
 async fn a_window_goes_over_a_border_and_closes_when_its_node_dies() {
     let (mut cluster, _, ann, bob) = neighbours(market()).await;
+    run(&ann, "chest", json!(-1)).await;
+    accepted(ann.interact(finds(&ann, CHEST).await)).await;
+    is_shown(&ann, "greeting").await;
     run(&ann, "prize", Value::Null).await;
     let (prize, home_name) = (is_shown(&ann, "prize").await, is_shown(&ann, "hex").await.json);
     ann.walk_into(NEXT_DOOR, EAST).await;
-    assert_eq!((shown(&ann, "prize").as_ref(), hidings(&ann)), (Some(&prize), 0));
+    for left_behind in ["chest", "greeting"] {
+        is_hidden(&ann, left_behind).await;
+    }
+    assert_eq!((shown(&ann, "prize").as_ref(), hidings(&ann)), (Some(&prize), 2));
     assert!(shown(&ann, "gems").is_some() && shown(&bob, "prize").is_none());
     assert!(shown(&ann, "hex") == shown(&bob, "hex") && shown(&ann, "hex").unwrap().json != home_name);
     accepted(ann.answer(&prize, "claim", &Value::Null)).await;

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Field, Grid, Input, Root, Selection, Widget};
+use super::{CLOSE, Field, Grid, Input, Root, Selection, Widget};
 use crate::{Code, Refusal};
 
 /// The largest whole number that a script holds exactly.
@@ -55,6 +55,15 @@ fn not_offered(what: impl std::fmt::Display) -> Refusal {
 }
 
 impl Root {
+    /// Whether a player may close it: by the client's own means, or else by a button of its.
+    #[doc(hidden)]
+    pub fn can_close(&self, by_button: bool) -> bool {
+        let is_close =
+            |it: &Widget| matches!(it, Widget::Button { action, disabled: false, .. } if action == CLOSE);
+        let Self::Window { closable, .. } = *self else { return false };
+        if by_button { self.widgets().any(is_close) } else { closable }
+    }
+
     /// Gives the values for the rules: one for each input that has any. `has_item` says whether a grid shows an item.
     #[doc(hidden)]
     pub fn check_answer(
@@ -101,11 +110,19 @@ fn value_of(
         });
     };
     match widget {
-        &Widget::Field(Field { ref name, ref label, input, max_length, min, max, .. }) => {
+        &Widget::Field(Field { ref name, ref label, ref value, input, max_length, min, max, .. }) => {
+            // A value that the rules have put there themselves must not block every button.
             let label = label.as_ref().unwrap_or(name);
-            match input {
-                Input::Text => check_text(label, &given, max_length.into())?,
-                _ => Number { is_whole: input == Input::Integer, min, max }.check(label, &given)?,
+            if input == Input::Text {
+                if value.as_ref() != Some(&given) {
+                    check_text(label, &given, max_length.into())?;
+                }
+            } else if let Err(refusal) =
+                (Number { is_whole: input == Input::Integer, min, max }).check(label, &given)
+            {
+                let is_as_shown =
+                    given.is_number() && value.as_ref().and_then(Value::as_f64) == given.as_f64();
+                return if is_as_shown { Ok(None) } else { Err(refusal) };
             }
         }
         Widget::Checkbox { label, .. } if !given.is_boolean() => {

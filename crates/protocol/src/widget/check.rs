@@ -1,6 +1,6 @@
 //! Whether a tree can be shown.
 
-use super::{Field, Grid, Input, MAX_INPUT_CHARS, Picture, Root, Selection, Widget};
+use super::{CLOSE, Field, Grid, Input, MAX_INPUT_CHARS, Picture, Root, Selection, Widget};
 use crate::api::Manifest;
 
 const MAX_WIDGETS: usize = 512;
@@ -42,6 +42,11 @@ impl Root {
             ensure!(
                 name.iter().chain(&action).all(|word| (1..=MAX_NAME_BYTES).contains(&word.len())),
                 "a widget's name or action has 1 to {MAX_NAME_BYTES} bytes"
+            );
+            ensure!(
+                action != Some(CLOSE)
+                    || matches!((&*self, widget), (Self::Window { .. }, Widget::Button { .. })),
+                "the action \"{CLOSE}\" is for a window's buttons alone"
             );
             if let Some(name) = name {
                 ensure!(!names.contains(&name), "two inputs are named {name:?}");
@@ -157,7 +162,6 @@ fn check_field(Field { name, input, value, max_length, min, max, .. }: &Field) -
         !is_text || min.or(*max).is_none(),
         "the field {name} has a min or a max, so give it input = \"number\""
     );
-    ensure!(min.zip(*max).is_none_or(|(min, max)| min <= max), "the field {name} has a min above its max");
     ensure!(
         value.as_ref().is_none_or(|value| if is_text { value.is_string() } else { value.is_number() }),
         "the value of the field {name} must be {}",

@@ -9,6 +9,8 @@ use crate::script::API_SOURCE;
 const FRONTIER: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/frontier.rs"));
 const STARTER: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/starter.rs"));
 
+const CLIENT_TYPES: &str = include_str!("../../client/client.d.ts");
+
 /// Tells editors what `require("@hexshard")` gives.
 const LUAURC: &str = r#"{
   "languageMode": "strict",
@@ -32,7 +34,8 @@ pub fn starter_files(name: &str) -> Vec<(&'static str, Vec<u8>)> {
         let line = format!("name = {}", toml::Value::from(name.as_str()));
         (path, String::from_utf8_lossy(contents).replacen("name = \"Starter\"", &line, 1).into_bytes())
     };
-    let for_editors = [("types/hexshard.luau", API_SOURCE), (".luaurc", LUAURC)];
+    let for_editors =
+        [("types/hexshard.luau", API_SOURCE), ("types/client.d.ts", CLIENT_TYPES), (".luaurc", LUAURC)];
     STARTER
         .iter()
         .map(named)

@@ -160,8 +160,7 @@ impl Crossings {
             let (left_ms, player) =
                 (player.combat_left(cx.now).as_millis() as u32, cx.world.player_for_arrival(new));
             let transient = sessions.transient(old.player_id);
-            let screen =
-                cx.world.latest_screen(Some(old)).map(|(id, shown)| (id.into(), shown.clone())).collect();
+            let screen = cx.world.screen_to_carry(old);
             roster.end_session(cx, sessions, old);
             approaches.use_seat(edge, old);
             cx.world.turn_into_ghost(old.player_id.into(), edge, new.epoch);

@@ -1,12 +1,13 @@
 //! A player's answers to what they are shown. Only what is on offer reaches the rules.
 
 use hexshard_protocol::widget::{self, Grid, Root};
+use hexshard_protocol::wire::Request;
 use hexshard_protocol::{Code, EntityId, ItemId, Refusal, UniqueId};
 use serde_json::{Map, Value, json};
 
 use super::{Handled, Incoming, RequestHandler};
 use crate::interface;
-use crate::rules::{Entities, HookError, HookResult, Inventories, Land, Presenting, UniqueItems};
+use crate::rules::{Entities, HookError, HookResult, Inventories, Land, UniqueItems};
 use crate::scripts::HookScene;
 use crate::shown::Shown;
 use crate::world::Viewer;
@@ -38,6 +39,14 @@ fn has_item(scene: &mut HookScene<'_, '_>, grid: &Grid, name: &str) -> bool {
     })
 }
 
+/// Whether it closes a window, which needs nothing of the store.
+pub(super) fn is_closing(request: &Request) -> bool {
+    match request {
+        Request::Answer { action, shared, .. } => action == widget::CLOSE && !shared,
+        other => matches!(other, Request::Close { .. }),
+    }
+}
+
 impl RequestHandler<'_> {
     pub(super) fn answer(
         &mut self,
@@ -58,34 +67,39 @@ impl RequestHandler<'_> {
             }
             let values = root.check_answer(action, given, |grid, name| has_item(scene, grid, name));
             let values = values.map_err(HookError::Refused)?;
-            if shown.is_window && action == widget::CLOSE {
-                scene.hide(Some(player), id)?;
-            }
             scene.set_host(shown.host);
             rules.ui(scene, player, id, action, values.into())
         })
     }
 
-    /// The window closes whatever the rules make of it.
-    pub(super) fn close_window(&mut self, incoming: &Incoming, id: &str) -> Result<Handled, Refusal> {
-        let (hold, world) = (incoming.id.hold(), &mut self.cx.world);
-        let is_copy = self.sessions.progress(hold.player_id).unkeyed.contains(incoming.id.number);
-        let shown = world.shown(Some(hold), id).filter(|_| !is_copy && !incoming.is_rerun);
-        let host = shown.and_then(|shown| shown.host);
-        match shown.and_then(Shown::root) {
-            Some(Root::Window { closable: true, .. }) => {}
-            Some(_) => return Err(Refusal::new(Code::NotOffered, "that cannot be closed")),
-            None if incoming.is_rerun => {}
-            None => return Ok(Handled::Done),
-        }
-        // A hook that has taken it away already must not be followed by one for its closing.
-        let was_open = incoming.is_rerun || world.latest_screen(Some(hold)).any(|(known, _)| known == id);
+    /// The window closes whatever the rules make of it, and while the store is away too. `by_button` says how the player
+    /// has closed it.
+    pub(super) fn close_window(
+        &mut self,
+        incoming: &Incoming,
+        id: &str,
+        by_button: bool,
+    ) -> Result<Handled, Refusal> {
+        let (request, hold) = (incoming.id, incoming.id.hold());
         if !incoming.is_rerun {
+            let is_copy = self.sessions.progress(hold.player_id).unkeyed.contains(request.number);
+            let world = &mut self.cx.world;
+            let Some(shown) = world.shown(Some(hold), id).filter(|_| !is_copy) else {
+                return Ok(Handled::Done);
+            };
+            // A hook that has taken it away already is not followed by one for its closing.
+            let Some(latest) = world.latest_shown(Some(hold), id) else { return Ok(Handled::Done) };
+            if ![shown, latest].into_iter().all(|it| it.root().is_some_and(|root| root.can_close(by_button)))
+            {
+                return Err(Refusal::new(Code::NotOffered, "that cannot be closed"));
+            }
+            self.requests.of(hold).closings.insert(request, shown.host);
             interface::close(world, self.sessions, hold, id);
         }
-        if !was_open {
+        if !self.cx.can_commit() {
             return Ok(Handled::Done);
         }
+        let host = self.requests.of(hold).closings.get(&request).copied().flatten();
         let told = self.ask_rules(incoming, "ui", |rules, scene| {
             scene.set_host(host);
             rules.ui(scene, hold.player_id.into(), id, widget::CLOSE, Map::new().into())

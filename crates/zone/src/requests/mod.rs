@@ -21,9 +21,9 @@ use digging::Dig;
 use hexshard_protocol::api::{Action, Hold};
 use hexshard_protocol::checks::Allowance;
 use hexshard_protocol::wire::{Request, ServerMessage};
-use hexshard_protocol::{Code, PlayerId, Refusal};
+use hexshard_protocol::{Code, EntityId, PlayerId, Refusal};
 use hexshard_world::{Direction, Edges};
-use interface::Move;
+use interface::{Move, is_closing};
 
 use crate::borders::Links;
 use crate::context::Context;
@@ -53,6 +53,8 @@ struct PlayerRequests {
     pending: BTreeMap<RequestId, Pending>,
     /// The latest refusals. A copy of a refused request must not succeed after the client has heard no.
     refused: VecDeque<(RequestId, Refusal)>,
+    /// Those of `pending` that have closed a window, each with the entity that it belonged to.
+    closings: BTreeMap<RequestId, Option<EntityId>>,
     dig: Option<Dig>,
     /// The latest request that they had made when they last stopped digging.
     given_up: Option<RequestId>,
@@ -233,7 +235,7 @@ impl RequestHandler<'_> {
             return self.reply(id, Some(Refusal::new(Code::TooManyPending, message)));
         }
         // A copy may have been applied already, so it cannot be refused unseen: it waits.
-        if needs_commit && !incoming.again && !self.cx.can_commit() {
+        if needs_commit && !incoming.again && !self.cx.can_commit() && !is_closing(&incoming.request) {
             return self.reply(id, Some(storage_away()));
         }
         if !self.cx.is_running() {
@@ -280,10 +282,13 @@ impl RequestHandler<'_> {
             Request::Whisper { ref to, ref text } => self.whisper(incoming, to, text),
             Request::Interact { entity } => self.interact(incoming, entity),
             Request::Game { ref name, ref json } => self.game_message(incoming, name, json),
+            Request::Answer { ref id, .. } if is_closing(&incoming.request) => {
+                self.close_window(incoming, id, true)
+            }
             Request::Answer { ref id, ref action, ref json, shared } => {
                 self.answer(incoming, (id, shared), action, json)
             }
-            Request::Close { ref id } => self.close_window(incoming, id),
+            Request::Close { ref id } => self.close_window(incoming, id, false),
             Request::MoveItems { ref id, grid, item, count, unique } => {
                 self.move_items(incoming, id, Move { grid, item, count, unique })
             }

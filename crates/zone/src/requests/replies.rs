@@ -104,6 +104,10 @@ impl RequestHandler<'_> {
         self.end_dig(id, refusal.is_some());
         let player = self.requests.of(id.hold());
         player.pending.remove(&id);
+        if player.closings.remove(&id).is_some() {
+            // A copy would close whatever has that id by then, before the store could say that it is one.
+            self.sessions.remember_unkeyed(id, false);
+        }
         if let Some(refusal) = &refusal {
             if player.refused.len() == MAX_PENDING {
                 player.refused.pop_front();

@@ -18,6 +18,11 @@ pub(super) fn eye_height_mm(manifest: &Manifest, kind: u16, stance: Stance) -> i
     manifest.kind(kind).map_or(stance.eye_height_mm(), |kind| i64::from(kind.size_mm[1]) * 9 / 10)
 }
 
+/// How much nearer than its middle a thing can be touched.
+pub(super) fn girth_mm(manifest: &Manifest, kind: u16) -> i64 {
+    manifest.kind(kind).map_or(0, |kind| i64::from(kind.size_mm[0].max(kind.size_mm[2]) / 2))
+}
+
 pub(crate) struct Appearance {
     pose: Pose,
     /// With every property, whoever may know it.
@@ -149,11 +154,8 @@ impl Appearance {
         self.number::<u16>(Property::HEALTH).is_some_and(|health| health > 0)
     }
 
-    /// How much nearer than its middle a thing can be touched.
     pub(crate) fn girth_mm(&self, manifest: &Manifest) -> i64 {
-        manifest
-            .kind(self.description.kind)
-            .map_or(0, |kind| i64::from(kind.size_mm[0].max(kind.size_mm[2]) / 2))
+        girth_mm(manifest, self.description.kind)
     }
 
     fn mark_changed(&mut self, property: Property) {

@@ -5,15 +5,33 @@
 
 use std::collections::BTreeMap;
 
-use hexshard_protocol::api::Hold;
+use hexshard_protocol::api::{Hold, Manifest};
 use hexshard_protocol::{EntityId, Items, Uniques};
 
 use super::World;
+use super::appearance::girth_mm;
 use super::journal::{Key, TransactionId, Write};
+use crate::rules::EntityView;
 use crate::shown::Shown;
 
 /// How far from its eye a player may be from what their window belongs to: a little past the reach of interacting.
 const TETHER_MM: i64 = 8000;
+
+pub(super) fn is_within_tethers(
+    manifest: &Manifest,
+    hold: Hold,
+    shown: &Shown,
+    view: impl Fn(EntityId) -> Option<EntityView>,
+) -> bool {
+    shown.tethers().all(|id| {
+        view(hold.player_id.into()).zip(view(id)).is_some_and(|(player, it)| {
+            // In the next hex, an answer would meet another zone's values.
+            it.is_here
+                && player.health > 0
+                && player.eye.distance_mm(it.position) - girth_mm(manifest, it.kind) <= TETHER_MM
+        })
+    })
+}
 
 /// One player, or with `None` all in the zone.
 pub(crate) type Viewer = Option<Hold>;
@@ -50,18 +68,39 @@ impl World {
     }
 
     /// With the journal laid over it.
-    pub(crate) fn latest_screen(&self, viewer: Viewer) -> impl Iterator<Item = (&str, &Shown)> {
-        let pending = move || {
-            self.journal.latest_in(Key::Shown(viewer, String::new())..).map_while(move |entry| match entry {
+    pub(crate) fn latest_shown(&self, viewer: Viewer, id: &str) -> Option<&Shown> {
+        match self.journal.latest(&Key::Shown(viewer, id.into())) {
+            Some(Write::Shown(shown)) => shown.as_ref(),
+            _ => self.shown(viewer, id),
+        }
+    }
+
+    /// The same for all ids.
+    pub(super) fn latest_screen(&self, viewer: Viewer) -> impl Iterator<Item = (&str, &Shown)> {
+        let pending =
+            self.journal.latest_in(Key::Shown(viewer, String::new())..).map_while(|entry| match entry {
                 (Key::Shown(owner, id), Write::Shown(shown)) if *owner == viewer => {
                     Some((id.as_str(), shown.as_ref()))
                 }
                 _ => None,
-            })
+            });
+        let mut latest = Vec::from_iter(pending);
+        let pending_count = latest.len();
+        for (id, shown) in self.screen(viewer) {
+            if latest[..pending_count].binary_search_by_key(&id.as_str(), |&(id, _)| id).is_err() {
+                latest.push((id, Some(shown)));
+            }
+        }
+        latest.into_iter().filter_map(|(id, shown)| Some((id, shown?)))
+    }
+
+    /// For the player's next server. A change that has yet to commit may be undone, so it stays behind, and takes with
+    /// it what it would have hidden, or any window that it would have replaced.
+    pub(crate) fn screen_to_carry(&self, hold: Hold) -> Screen {
+        let stands = |(id, shown): &&(String, Shown)| {
+            self.latest_shown(Some(hold), id).is_some_and(|latest| latest == shown || !shown.is_window)
         };
-        let settled = self.screen(viewer).iter().map(|(id, shown)| (id.as_str(), shown));
-        let settled = settled.filter(move |&(id, _)| pending().all(|(changing, _)| changing != id));
-        settled.chain(pending().filter_map(|(id, shown)| Some((id, shown?))))
+        self.screen(Some(hold)).iter().filter(stands).cloned().collect()
     }
 
     /// Carries out a committed transaction's change, and says whether clients must be told. A transaction that had
@@ -108,14 +147,11 @@ impl World {
 
     /// Whether the player is alive and near all that it is tied to, or else it is tied to nothing.
     pub(crate) fn is_within_tethers(&self, hold: Hold, shown: &Shown) -> bool {
-        let Some(player) = self.entities.held(hold) else { return false };
-        shown.tethers().all(|id| {
-            self.entities.appearance(id).is_some_and(|it| {
-                let distance_mm =
-                    player.eye().distance_mm(it.pose().position()) - it.girth_mm(&self.manifest);
-                player.health() > 0 && distance_mm <= TETHER_MM
-            })
-        })
+        let view = |id| {
+            let is_here = self.entities.local(id).is_some();
+            self.entities.appearance(id).map(|it| EntityView { is_here, ..it.view(&self.manifest) })
+        };
+        is_within_tethers(&self.manifest, hold, shown, view)
     }
 
     /// As committed, if this zone holds the thing.

@@ -4,7 +4,7 @@ use hexshard_protocol::widget::{Near, Picture, Root, Widget};
 use hexshard_protocol::wire::{Request, ServerMessage};
 use hexshard_protocol::{Code, EntityId};
 use hexshard_world::Yaw;
-use hexshard_zone::{CallError, HookResult, Rules, Scene};
+use hexshard_zone::{CallError, Event, HookResult, Rules, Scene};
 use serde_json::Value;
 
 use crate::rules::{DUMMY, message, ruled_by};
@@ -13,7 +13,13 @@ use crate::stage::*;
 fn window(action: &str) -> Root {
     let (text, picture) = (action.into(), Picture::default());
     let button = Widget::Button { text, action: action.into(), picture, disabled: false, primary: false };
-    Root::Window { title: None, children: vec![button], closable: true, width: None, near: Near::Implied }
+    Root::Window {
+        title: None,
+        children: vec![button],
+        closable: !action.starts_with("close"),
+        width: None,
+        near: Near::Implied,
+    }
 }
 
 /// A message shows a button of its name. One whose data is true saves a value too, and so waits for the store.
@@ -128,6 +134,18 @@ fn closing_a_window_that_an_answer_has_taken_away_runs_no_second_hook() {
     stage.ask(ann, Request::Close { id: "kiosk".into() }).unwrap();
     stage.ticks(2);
     assert_eq!(stage.actors[ann].notices, ["claim 1"]);
+}
+
+#[test]
+fn a_window_is_not_closed_ahead_of_one_that_cannot_be_and_a_button_closes_while_the_store_is_away() {
+    let (mut stage, ann) = kiosk();
+    stage.ask(ann, message("offer", false.into())).unwrap();
+    stage.request(ann, message("close", true.into()));
+    assert_eq!(stage.ask(ann, Request::Close { id: "kiosk".into() }), Err(Code::NotOffered));
+
+    stage.zone.handle(stage.now, Event::Lease { held: false });
+    stage.ask(ann, press("close")).unwrap();
+    assert_eq!(sent(&stage.actors[ann]), ["offer", "close", "hide"]);
 }
 
 #[test]

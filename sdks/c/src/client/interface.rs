@@ -7,7 +7,7 @@ use hexshard_protocol::{EntityId, ItemId, UniqueId};
 use serde_json::{Value, json};
 
 use super::acts::ask;
-use super::{HsClient, with};
+use super::state::{HsClient, with};
 use crate::boundary::{HsResult, given};
 use crate::text::HsText;
 

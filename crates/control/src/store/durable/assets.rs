@@ -51,8 +51,8 @@ pub(crate) trait Assets: Send {
     async fn asset_usage(&mut self, zone: OwnedZoneId) -> Stored<AssetUsage>;
     /// A row for each zone that holds the content.
     async fn asset_holders(&mut self, id: &AssetId) -> Stored<Vec<AssetRow>>;
-    /// The first content in order of id that some zone or the game holds.
-    async fn asset_after(&mut self, after: Option<&AssetId>) -> Stored<Option<AssetId>>;
+    /// The first content in order of id that some zone holds, or that is a game file whose record's number is at least this.
+    async fn asset_after(&mut self, after: Option<&AssetId>, least_number: u64) -> Stored<Option<AssetId>>;
     /// Each zone and id where the zone's textures name an asset that is not one of its images.
     async fn stray_textures(&mut self) -> Stored<Vec<(OwnedZoneId, String)>>;
     async fn expired_claims(&mut self, now: Time, limit: u64) -> Stored<Vec<ClaimRow>>;

@@ -10,6 +10,9 @@ use super::Span;
 use crate::store::Stored;
 use crate::system::clock::Time;
 
+/// The number of a [`RecordTable::GameFiles`] record that a world is made from. The file outlasts the game that brought it.
+pub(crate) const KEPT_FILE: u64 = i64::MAX as u64;
+
 /// A set of records with a name each, and a number that orders them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum RecordTable {

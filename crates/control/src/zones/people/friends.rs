@@ -48,6 +48,7 @@ pub(crate) async fn ask(
     other: PlayerId,
 ) -> ServiceResult<Friend> {
     require(player != other, "you cannot be your own friend")?;
+    let may_tell = notices::is_due(cx, player.to_string(), other).await;
     let mut tx = cx.durable.write().await?;
     if let Some(reply) = retry.stored_reply(&mut *tx, &"ask").await? {
         return Ok(reply);
@@ -65,19 +66,18 @@ pub(crate) async fn ask(
     }
     let has_asked = !tx.friends_among(player, &[other]).await?.is_empty();
     let mut holders = Default::default();
-    if asked > asked_before {
+    if asked > asked_before && may_tell {
         // Mail that waits names nobody, as an account can be deleted.
         let asker = tx.player(player).await?.filter(|_| row.holder.is_some());
         let name = asker.map_or_else(|| "A player".into(), |asker| asker.name);
         let news =
             if has_asked { "has accepted your friend request" } else { "has sent you a friend request" };
-        holders = notices::post_seldom(cx, &mut *tx, player.to_string(), (other, format!("{name} {news}.")))
-            .await?;
+        holders = notices::post(&mut *tx, vec![(other, format!("{name} {news}."))]).await?;
     }
     let reply = describe(row, FriendRow { player: other, was_asked: true, has_asked });
     retry.remember(&mut *tx, &reply).await?;
     tx.commit().await?;
-    notices::nudge(cx, holders).await?;
+    notices::nudge(cx, holders).await;
     Ok(reply)
 }
 

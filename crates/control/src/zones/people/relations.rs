@@ -76,6 +76,9 @@ pub(crate) async fn change(
     (id, player): (OwnedZoneId, PlayerId),
     change: Change,
 ) -> ServiceResult<ZonePlayer> {
+    let may_tell = matches!(change, Change::Invite(true) | Change::Join(_))
+        && notices::is_due(cx, format!("{:?}.{}.{id}", request.actor.player(), change.action()), player)
+            .await;
     let mut tx = cx.durable.write().await?;
     if let Some(reply) = request.retry.stored_reply(&mut *tx, &change).await? {
         return Ok(reply);
@@ -110,13 +113,13 @@ pub(crate) async fn change(
     }
     tx.put_relation(id, &relation).await?;
     let mut holders = BTreeSet::new();
-    if let Some(news) = news.filter(|_| !is_self) {
+    if let Some(news) = news.filter(|_| may_tell && !is_self) {
         let notice = (player, format!("{news} {}.", zone.name));
-        holders = notices::post_seldom(cx, &mut *tx, format!("{action}.{id}"), notice).await?;
+        holders = notices::post(&mut *tx, vec![notice]).await?;
     }
     let name = row.name.clone();
     let reply = request.finish(cx, tx, id, (action, name), describe(row.into(), relation, &access)).await?;
-    notices::nudge(cx, holders).await?;
+    notices::nudge(cx, holders).await;
     Ok(reply)
 }
 

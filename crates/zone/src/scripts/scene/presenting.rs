@@ -44,13 +44,11 @@ impl HookScene<'_, '_> {
         Err(HookError::Refused(Refusal::new(Code::TooFar, "that is out of your reach")))
     }
 
-    /// `None` for a player who is leaving, or across a border: their next server decides what they see.
+    /// `None` for a player across a border, whose own server decides what they see.
     fn viewer(&self, viewer: Option<EntityId>) -> HookResult<Option<Viewer>> {
         let Some(id) = viewer else { return Ok(Some(None)) };
-        match self.player(id) {
-            Err(HookError::Refused(_)) => Ok(None),
-            held => Ok(Some(Some(held?))),
-        }
+        let player = id.player().ok_or_else(|| HookError::fail("only a player can be shown something"))?;
+        Ok(self.tx.viewer(player).map(Some))
     }
 
     /// The things that a player's grids show or lead to.
@@ -84,6 +82,7 @@ impl HookScene<'_, '_> {
                 is_window: false,
                 host: None,
                 things: Vec::new(),
+                watched: Vec::new(),
                 needs_things_near: false,
             });
         };
@@ -96,11 +95,17 @@ impl HookScene<'_, '_> {
                 .or_else(|| self.tx.peek_shown(viewer, id).and_then(|old| old.host)),
             Some(Near::Nothing) | None => None,
         };
+        let things = self.things_in(hold, root)?;
         let shown = Shown {
             json,
             is_window: near.is_some(),
             host,
-            things: self.things_in(hold, root)?,
+            watched: things
+                .iter()
+                .copied()
+                .filter(|&id| root.grids().any(|grid| grid.of == Some(id)))
+                .collect(),
+            things,
             needs_things_near: near.is_none_or(|near| near == Near::Implied),
         };
         // It would close at once, with no word to the player who has asked for it.

@@ -1,14 +1,20 @@
 //! Showing and hiding.
 
-use hexshard_protocol::EntityId;
 use hexshard_protocol::api::Hold;
+use hexshard_protocol::{EntityId, PlayerId};
 
 use super::Transaction;
 use crate::shown::Shown;
 use crate::world::journal::{Key, Write};
+use crate::world::screens::is_within_tethers;
 use crate::world::{Effect, Viewer};
 
 impl Transaction<'_> {
+    /// Of a player of this zone, even one who is leaving.
+    pub(crate) fn viewer(&self, player_id: PlayerId) -> Option<Hold> {
+        self.world.entities.player(player_id).map(|player| player.hold)
+    }
+
     pub(crate) fn shown(&self, viewer: Viewer, id: &str) -> Option<&Shown> {
         self.read(Key::Shown(viewer, id.into()));
         self.peek_shown(viewer, id)
@@ -16,7 +22,7 @@ impl Transaction<'_> {
 
     /// Notes no read, so it is only for what a hook cannot tell.
     pub(crate) fn peek_shown(&self, viewer: Viewer, id: &str) -> Option<&Shown> {
-        self.world.latest_screen(viewer).find(|&(known, _)| known == id).map(|(_, shown)| shown)
+        self.world.latest_shown(viewer, id)
     }
 
     /// How many ids the viewer is shown beside this one, and their bytes.
@@ -26,7 +32,7 @@ impl Transaction<'_> {
     }
 
     pub(crate) fn is_within_tethers(&self, hold: Hold, shown: &Shown) -> bool {
-        self.world.is_within_tethers(hold, shown)
+        is_within_tethers(self.manifest(), hold, shown, |id| self.view(id))
     }
 
     /// With none, it hides.

@@ -55,14 +55,16 @@ impl Assets for SqlTx {
         self.all(query(select_assets!("WHERE id = ?")).bind(id.as_str()), asset).await
     }
 
-    async fn asset_after(&mut self, after: Option<&AssetId>) -> Stored<Option<AssetId>> {
+    async fn asset_after(&mut self, after: Option<&AssetId>, least_number: u64) -> Stored<Option<AssetId>> {
         let next = query(
             "SELECT id FROM (
                 SELECT min(id) AS id FROM zone_assets WHERE id > ?1
-                UNION ALL SELECT min(name) FROM game_records WHERE scope = 'game' AND sort = 'file' AND name > ?1
+                UNION ALL SELECT min(name) FROM game_records
+                    WHERE scope = 'game' AND sort = 'file' AND name > ?1 AND number >= ?2
             ) AS firsts WHERE id IS NOT NULL ORDER BY id LIMIT 1",
         );
-        self.first(next.bind(after.map_or("", AssetId::as_str)), |row| row.parse(0)).await
+        self.first(next.bind(after.map_or("", AssetId::as_str)).bind(int(least_number)), |row| row.parse(0))
+            .await
     }
 
     async fn stray_textures(&mut self) -> Stored<Vec<(OwnedZoneId, String)>> {
