@@ -10,11 +10,13 @@
 
 /* eslint-disable @typescript-eslint/ban-ts-comment, @typescript-eslint/no-explicit-any */
 
-// These two are `any` unless `@types/three` is installed.
+// These three are `any` unless `@types/three` is installed.
 // @ts-ignore
 export type Three = typeof import("three");
 // @ts-ignore
 export type Group = import("three").Group;
+// @ts-ignore
+export type Vector3 = import("three").Vector3;
 
 /** The default export. A function that it returns is called when the module is replaced. */
 export type Start = (page: Page) => unknown;
@@ -45,7 +47,7 @@ export interface Page {
   /** Adds a style sheet. The page allows no `<style>` element and no `style` attribute in markup. */
   addStyle(css: string): void;
   /** A world position as three.js sees it, for `Object3D.lookAt`. It holds for this frame: the origin moves. */
-  toScene(point: Vec3): Vec3;
+  toScene(point: Vec3): Vector3;
 }
 
 export interface Camera {

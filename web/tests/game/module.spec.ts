@@ -38,7 +38,7 @@ test("the manual's module draws in the world and over it, and goes when it is re
   });
   await expect(page.getByText("Beacon, 5 m")).toBeHidden();
   await expect.poll(() => seesGem(ada)).toBe(false);
-  await page.keyboard.press("n");
+  await page.keyboard.press("p");
   await expect(page.getByText("Beacon, 12 m")).toBeVisible();
   await expect.poll(() => seesGem(ada)).toBe(true);
 
@@ -63,9 +63,25 @@ test("the manual's module draws in the world and over it, and goes when it is re
   await page.getByRole("button", { name: "Wave" }).click();
   await expect(page.getByRole("button", { name: "Heard wait" })).toBeVisible();
 
-  rmSync(joinPath(game, "client.js"));
+  // A sheet has one side, so it shows only if it has been turned to the camera.
+  writeFiles(game, {
+    "client.js": `export default function ({ three, world, camera, onFrame, toScene }) {
+      const sheet = new three.Mesh(new three.PlaneGeometry(3, 3), new three.MeshBasicMaterial({ color: 0xff30c0 }));
+      sheet.position.set(-110, 45, 20);
+      world.add(sheet);
+      onFrame(() => {
+        const eye = { x: -115, y: 45, z: 20 };
+        sheet.lookAt(toScene(eye));
+        camera.lookFrom(eye, sheet.position);
+      });
+    }`,
+  });
   await expect(ada.chat).toContainText("Cleaned up");
+  await expect.poll(() => seesGem(ada)).toBe(true);
+
+  rmSync(joinPath(game, "client.js"));
   await expect(page.locator("#overlay")).toBeEmpty();
+  await expect.poll(() => seesGem(ada)).toBe(false);
   expect(await page.evaluate(() => document.adoptedStyleSheets.length)).toBe(0);
   expect(ada.loads).toBe(1);
 });
