@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { Cluster } from "../../../../testing/cluster.js";
+import { PrefixProxy } from "../../../../testing/proxy.js";
 import { beside, BRICK, enter, record } from "./players.js";
-import { PrefixProxy } from "./proxy.js";
 
 test("under a path prefix a player joins, and builds on through a cut link with each edit applied once", async () => {
   const proxy = await new PrefixProxy().start();

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { gameFolder, png, wav } from "../../../../testing/art.js";
 import { Cluster } from "../../../../testing/cluster.js";
+import { PrefixProxy } from "../../../../testing/proxy.js";
 import { Client, HORIZON_SAMPLES, type Session } from "../../src/index.js";
 import { BRICK, enter, record, walk } from "./players.js";
-import { PrefixProxy } from "./proxy.js";
 
 const LOGO = png(4, 4, () => [255, 0, 0]);
 const MANIFEST = `

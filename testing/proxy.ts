@@ -7,11 +7,21 @@ import { pipeline } from "node:stream";
 
 const PREFIX = "/games/hexshard";
 
+/** Bytes that the server has sent, as they crossed the socket. */
+export interface Delivery {
+  /** By `Date.now()`. */
+  at: number;
+  /** Of the request, without the prefix. */
+  path: string;
+  bytes: number;
+}
+
 export class PrefixProxy {
   /** The server's port. */
   port = 0;
   /** The paths of the WebSockets that it has passed on. */
   readonly upgrades: string[] = [];
+  readonly deliveries: Delivery[] = [];
   readonly #sockets = new Set<Socket>();
   readonly #server = createServer((request, response) => {
     const { url = "", method, headers } = request;
@@ -23,9 +33,11 @@ export class PrefixProxy {
       method,
       headers,
     });
-    onward.on("response", (reply) =>
-      pipeline(reply, response.writeHead(reply.statusCode!, reply.headers), () => {}),
-    );
+    onward.on("response", (reply) => {
+      pipeline(reply, response.writeHead(reply.statusCode ?? 502, reply.headers), () => {});
+      this.#note(url, reply.rawHeaders.join(": "));
+      reply.on("data", (data) => this.#note(url, data));
+    });
     request.pipe(onward).on("error", () => response.destroy());
   });
 
@@ -42,6 +54,7 @@ export class PrefixProxy {
       const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`);
       onward.write(`GET ${url.slice(PREFIX.length)} HTTP/1.1\r\n${lines.join("")}\r\n`);
       pipeline(socket, onward, socket, () => {});
+      onward.on("data", (data) => this.#note(url, data));
     });
     await once(this.#server.listen(0, "127.0.0.1"), "listening");
     return this;
@@ -56,5 +69,9 @@ export class PrefixProxy {
   stop(): void {
     this.#server.close();
     this.cut();
+  }
+
+  #note(url: string, { length: bytes }: Buffer | string): void {
+    this.deliveries.push({ at: Date.now(), path: url.slice(PREFIX.length), bytes });
   }
 }
