@@ -26,13 +26,6 @@ export function attachGameInterface({ session, view, resumed }: InterfaceParts):
   const labels = new Labels(session, view);
   const hosts = new Map<string, { type: string; host: Host }>();
 
-  async function close(shown: Shown): Promise<void> {
-    await session.closeWindow(shown);
-    // The Hide comes with a frame, which may be after the answer.
-    let ticks = 0;
-    await session.until(() => ++ticks > 2);
-  }
-
   /** Undefined for a type that only a later server knows. */
   function hostFor(shown: Shown): Host | undefined {
     const receiver: Receiver = {
@@ -41,7 +34,7 @@ export function attachGameInterface({ session, view, resumed }: InterfaceParts):
     };
     switch (shown.widget.type) {
       case "window":
-        return windows.add(receiver, () => close(shown));
+        return windows.add(receiver, () => session.closeWindow(shown));
       case "hud":
         return new HudPart(session, receiver, resumed);
       case "label":

@@ -32,6 +32,15 @@ test("what was typed stays until the game changes that input's value", () => {
   expect(inputs.read()).toEqual({ values: { name: "Owl" } });
 });
 
+test("a field that clears is emptied by an accepted answer, unless it was typed in meanwhile", () => {
+  const inputs = shown(field("kept"), field("sent", { clears: true }), field("next", { clears: true }));
+  for (const name of ["kept", "sent", "next"]) inputs.set(name, "hello");
+  const clear = inputs.prepareClearing();
+  inputs.set("next", "and");
+  clear();
+  expect(inputs.read()).toEqual({ values: { kept: "hello", sent: "", next: "and" } });
+});
+
 test("a pick that is no longer on offer is not sent", () => {
   const grid: Widget = { type: "items", grid: 0, name: "item" };
   const inputs = shown(list("a", "b"), grid);

@@ -53,6 +53,15 @@ export class Inputs {
     if (held) held.entry = entry;
   }
 
+  /** Returns what empties the fields that have `clears`, but for any that are typed in meanwhile. */
+  prepareClearing(): () => void {
+    const fields = [...this.inputs].filter(([, { input }]) => input.type === "field" && input.clears);
+    const sent = fields.map(([name, { entry }]) => ({ name, entry }));
+    return () => {
+      for (const { name, entry } of sent) if (this.get(name) === entry) this.set(name, "");
+    };
+  }
+
   /** The values for an answer, or the first field that cannot give one. */
   read(): { values: Values } | { mistake: Mistake } {
     const values: [string, Values[string]][] = [];

@@ -112,11 +112,13 @@ export class Panel {
   /** Resolves to whether it was sent and accepted. */
   async answer(control: Widget, action: string): Promise<boolean> {
     const read = this.inputs.read();
-    if ("values" in read)
-      return this.send(this.keyOf(control), () => this.receiver?.answer(action, read.values));
-    this.pointOut(read.mistake.input);
-    this.feedback.mistaken?.(read.mistake.message);
-    return false;
+    if ("mistake" in read) {
+      this.pointOut(read.mistake.input);
+      this.feedback.mistaken?.(read.mistake.message);
+      return false;
+    }
+    const clear = this.inputs.prepareClearing();
+    return this.send(this.keyOf(control), () => this.receiver?.answer(action, read.values).then(clear));
   }
 
   move(grid: ItemsWidget, stack: Stack, count: number): void {

@@ -29,7 +29,7 @@ export class GameWindow {
   private readonly connection = make("p", "w-problem");
   private readonly notices = make("div", "w-notices");
   /** What had the focus when the window stepped aside. */
-  private focused: Element | null = null;
+  private focused: HTMLElement | null = null;
   private readonly stopListening: () => void;
 
   constructor(
@@ -79,7 +79,7 @@ export class GameWindow {
     document.exitPointerLock?.();
     // The key that opened the window may still be down, and must neither type in a field nor press a button.
     this.body.focus();
-    if (this.focused instanceof HTMLElement) this.focused.focus({ preventScroll: true });
+    this.focused?.focus({ preventScroll: true });
   }
 
   /** For Escape, and a phone's Back button. */
@@ -90,8 +90,11 @@ export class GameWindow {
 
   /** Keeps all that was entered, for when it opens again. */
   stepAside(): void {
-    if (this.dialog.contains(document.activeElement)) this.focused = document.activeElement;
+    if (!this.dialog.open) return;
+    this.focused = this.dialog.querySelector(":focus");
     this.dialog.close();
+    // It would take the keys until the next frame.
+    this.focused?.blur();
   }
 
   remove(): void {

@@ -26,8 +26,6 @@ export class Windows {
     // Browsers let a page refuse a dialog's `cancel` only now and then, so the key itself is taken.
     addEventListener("keydown", (event) => this.press(event), { capture: true });
     document.addEventListener("close", () => this.arrange(), { capture: true });
-    // A capture that was asked for before a window opened may be granted after.
-    document.addEventListener("pointerlockchange", () => this.top && document.exitPointerLock());
     // A window that the same frame shows is open by then.
     session.on("notice", (text) => setTimeout(() => this.top?.window.tell(text)));
   }
