@@ -1,7 +1,9 @@
 /** Reads a chat line as speech or as a command. */
 
 import type { Game, ItemType, Session } from "@hexshard/sdk";
-import { ownName, solidBlocks } from "../kinds.ts";
+import { labelOf, ownName, solidBlocks } from "../kinds.ts";
+import { type Arguments, playersAround } from "../widgets/command-arguments.ts";
+import { type Choices, findItem, readArguments, splitName, usageOf } from "../widgets/command-line.ts";
 
 export type Command =
   | { do: "say"; text: string }
@@ -12,10 +14,10 @@ export type Command =
   /** One of the game's own, with the rest of the line if there is any. */
   | { do: "send"; name: string; text: string | undefined }
   /** One of the game's own that declares arguments, with those that were typed. */
-  | { do: "order"; command: Game["commands"][number]; typed: Record<string, unknown> | undefined }
+  | { do: "order"; command: Game["commands"][number]; typed: Arguments | undefined }
   | { do: "help" }
   | { do: "rescue" }
-  /** Only the player sees it: help, or what was wrong with the line. */
+  /** What was wrong with the line. Only the player sees it. */
   | { do: "tell"; lines: string[] };
 
 /** An item that has data of its own. */
@@ -25,11 +27,9 @@ export interface Single {
   isHeld: boolean;
 }
 
-export interface Vocabulary {
-  /** Of the players in sight. */
-  names: readonly string[];
+export interface Vocabulary extends Choices {
   /** What can be carried. */
-  items: readonly ItemType[];
+  items: readonly (ItemType & { label: string })[];
   /** In the bag. */
   singles: readonly Single[];
   commands: Game["commands"];
@@ -45,8 +45,11 @@ const LARGEST = 2 ** 32 - 1;
 export function vocabularyOf(session: Session): Vocabulary {
   const { game } = session;
   return {
-    names: [...session.entities.values()].filter(({ isPlayer }) => isPlayer).map(({ name }) => name),
-    items: [...solidBlocks(game), ...game.items],
+    players: playersAround(session),
+    items: [...solidBlocks(game), ...game.items].map((item) => ({
+      ...item,
+      label: labelOf(game, item),
+    })),
     singles: session.uniqueItems().map((unique) => ({
       id: unique.id,
       name: ownName(unique) ?? game.item(unique.item)?.name ?? "",
@@ -59,10 +62,13 @@ export function vocabularyOf(session: Session): Vocabulary {
 /** Every chat command, for the help screen. */
 export function listCommands(commands: Game["commands"]): { usage: string; meaning: string }[] {
   return [
-    ...commands.map(({ name, label }) => ({ usage: `/${name}`, meaning: label })),
+    ...commands.map((command) => ({ usage: usageOf(command), meaning: command.label })),
     { usage: "/w NAME TEXT", meaning: "Whisper to a player anywhere" },
     { usage: "/give NAME ITEM [COUNT]", meaning: "Hand items to a player near you" },
     { usage: "/group NUMBER", meaning: "Cross borders with those who pick the same number. 0 leaves" },
+    ...(commands.some(({ name }) => name === "stuck")
+      ? []
+      : [{ usage: "/stuck", meaning: "Go back to a spawn point" }]),
   ];
 }
 
@@ -72,15 +78,6 @@ function wholeNumber(text: string): number | undefined {
   return /^\d+$/.test(text) && Number(text) <= LARGEST ? Number(text) : undefined;
 }
 
-/** Splits off a leading name: one in quotes, else the longest known one, else the first word. */
-function splitName(text: string, known: readonly string[]): [name: string, rest: string] {
-  const quoted = /^"([^"]+)"\s*(.*)$/.exec(text);
-  if (quoted) return [quoted[1], quoted[2]];
-  const fitting = known.filter((name) => text.toLowerCase().startsWith(`${name.toLowerCase()} `));
-  const name = fitting.sort((a, b) => b.length - a.length).at(0) ?? text.split(/\s/)[0];
-  return [name, text.slice(name.length).trim()];
-}
-
 function parseGive(name: string, rest: string, { items: kinds, singles }: Vocabulary): Command {
   const named = singles.filter((single) => single.name.toLowerCase() === rest.toLowerCase());
   const single = named.find(({ isHeld }) => isHeld) ?? named.at(0);
@@ -88,16 +85,29 @@ function parseGive(name: string, rest: string, { items: kinds, singles }: Vocabu
   const [, block, amount = "1"] = /^(.*?)(?:\s+([-\d]\S*))?$/.exec(rest) ?? [];
   const count = wholeNumber(amount);
   if (!block || !count) return tell(USAGE.give);
-  const kind = kinds.find((kind) => kind.name.toLowerCase() === block.toLowerCase());
+  const kind = findItem(kinds, block);
   if (kind) return { do: "give", name, kind, count };
-  return tell(`There is no item called ${block}. Try ${kinds.map((kind) => kind.name).join(", ")}.`);
+  return tell(`There is no item called ${block}.`);
+}
+
+function parseOwn(command: Game["commands"][number], words: string, choices: Choices): Command {
+  if (command.arguments.length === 0) return { do: "send", name: command.name, text: words || undefined };
+  const read = readArguments(command, words, choices);
+  if ("typed" in read) return { do: "order", command, typed: read.typed };
+  // The bare name asks for the form.
+  return words
+    ? tell(read.mistake, `Usage: ${usageOf(command)}`)
+    : { do: "order", command, typed: undefined };
 }
 
 export function parseLine(line: string, vocabulary: Vocabulary): Command {
-  const { names, commands } = vocabulary;
+  const { players, commands } = vocabulary;
   const [, word, words] = /^\/(\S*)\s*(.*)$/.exec(line) ?? [];
   if (word === undefined) return { do: "say", text: line };
-  const [name, rest] = splitName(words, names);
+  const [name, rest] = splitName(
+    words,
+    players.map(({ name }) => name),
+  );
   switch (word.toLowerCase()) {
     case "w":
     case "whisper":
@@ -109,10 +119,12 @@ export function parseLine(line: string, vocabulary: Vocabulary): Command {
       return group === undefined ? tell(USAGE.group) : { do: "group", group };
     }
     case "help":
-      return tell(...Object.values(USAGE), ...commands.map(({ name, label }) => `/${name}: ${label}`));
+      return { do: "help" };
     default: {
       const own = commands.find(({ name }) => name.toLowerCase() === word.toLowerCase());
-      if (own) return { do: "send", name: own.name, text: words || undefined };
+      if (own) return parseOwn(own, words, vocabulary);
+      // A game's own command of this name comes first.
+      if (word.toLowerCase() === "stuck") return { do: "rescue" };
       return tell(`There is no command /${word}. Type /help for the list.`);
     }
   }

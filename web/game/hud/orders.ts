@@ -1,8 +1,13 @@
-/** The game's own commands, as a menu of buttons. */
+/** The game's own commands, as a menu of buttons, and the running of one. */
 
-import type { Game, Session } from "@hexshard/sdk";
-import { byId, make } from "../dom.ts";
+import type { Command, CommandArgument, Session } from "@hexshard/sdk";
+import { byId, isDialogOpen, make } from "../dom.ts";
+import { commandAction } from "../input/actions.ts";
+import { followKeys, keyName } from "../input/keys.ts";
 import type { Gaze } from "../scene/gaze.ts";
+import { type Arguments, askedArguments, isAimed } from "../widgets/command-arguments.ts";
+import { openCommandForm } from "../widgets/command-form.ts";
+import { toast } from "./messages.ts";
 
 export class Orders {
   private readonly dialog = byId<HTMLDialogElement>("orders");
@@ -10,23 +15,52 @@ export class Orders {
   constructor(
     private readonly session: Session,
     private readonly onResume: () => void,
-    readonly gaze?: Gaze,
+    private readonly gaze: Gaze,
   ) {
     byId("close-orders").addEventListener("click", () => this.close());
-    this.dialog.addEventListener("keydown", ({ code, repeat }) => code === "KeyB" && !repeat && this.close());
     session.on("game", () => this.refresh());
-    this.refresh();
+    followKeys(() => this.refresh());
   }
 
   open(): void {
-    if (this.session.game.commands.length === 0 || document.querySelector("dialog[open]")) return;
+    if (this.session.game.commands.length === 0 || isDialogOpen()) return;
     this.dialog.showModal();
     document.exitPointerLock?.();
   }
 
-  /** Sends a command. `typed` holds the arguments that were given in the chat. */
-  run(command: Game["commands"][number], typed?: Record<string, unknown>): void {
-    void this.session.send(command.name, typed);
+  /** Sends a command, or first asks for its arguments. `typed` holds those that were given in the chat. */
+  run(command: Command, typed?: Arguments): void {
+    const { session, onResume: resumed } = this;
+    if (command.arguments.length === 0) return void session.send(command.name);
+    const aimed: Arguments = {};
+    const targets: string[] = [];
+    for (const argument of command.arguments.filter(isAimed)) {
+      const target = this.target(argument);
+      if (target) {
+        aimed[argument.name] = target.value;
+        targets.push(`${argument.label}: ${target.text}`);
+      } else if (!argument.optional) {
+        const wanted = argument.type === "cell" ? "a block" : "someone or something";
+        return toast(`${command.label}: aim at ${wanted} nearby first.`, "warning");
+      }
+    }
+    if (typed || askedArguments(command).length === 0)
+      void session.send(command.name, { ...aimed, ...typed });
+    else if (!isDialogOpen()) openCommandForm({ session, command, aimed, targets, resumed });
+  }
+
+  /** What is under the crosshair. */
+  private target({ type }: CommandArgument): { value: Arguments[string]; text: string } | undefined {
+    if (type === "entity") {
+      const entity = this.gaze.subject();
+      return entity && { value: entity.id, text: entity.name || (entity.type?.label ?? "") };
+    }
+    const hit = this.gaze.block();
+    if (!hit) return undefined;
+    const { x, y, z } = hit.cell;
+    const { game } = this.session;
+    const { label } = game.presentation.item(game.block(hit.block)?.name ?? "");
+    return { value: { x, y, z }, text: `${label} at ${x}, ${y}, ${z}` };
   }
 
   private close(): void {
@@ -41,10 +75,15 @@ export class Orders {
     const buttons = commands.map((command) => {
       const { name, label } = command;
       const hint = Object.assign(make("small", "", `/${name}`), { ariaHidden: "true" });
+      const key = keyName(commandAction(command));
+      if (key) hint.prepend(make("kbd", "desk-only", key), " ");
       const button = make("button", "plain", label, hint);
       button.addEventListener("click", () => {
+        this.dialog.close();
+        // It would take the keys until the next frame.
+        button.blur();
         this.run(command);
-        this.close();
+        if (!isDialogOpen()) this.onResume();
       });
       return button;
     });
