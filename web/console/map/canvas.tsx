@@ -9,7 +9,15 @@ import { distance } from "../ui/format.ts";
 import { IconButton } from "../ui/parts.tsx";
 import { useSize } from "../ui/size.ts";
 import { drawMap, type Scene, SMALLEST_HEX_PX } from "./draw.ts";
-import { framing, GRID, LARGEST_HEX_PX, onScreen, ORIGIN, ringCorners, stepFrom } from "./geometry.ts";
+import {
+  framing,
+  GRID,
+  LARGEST_HEX_PX,
+  onScreen,
+  ORIGIN,
+  ringCorners,
+  stepFrom,
+} from "../../common/hex-map.ts";
 
 /** A world with more rings opens on its live hexes rather than whole. */
 const RINGS_AT_A_GLANCE = 6;

@@ -9,7 +9,7 @@ import { FactionName } from "../ui/faction.tsx";
 import { age, whole } from "../ui/format.ts";
 import { Badge, Fact, PanelHeader, Swatch } from "../ui/parts.tsx";
 import type { Scene } from "./draw.ts";
-import { hexName } from "./geometry.ts";
+import { hexName } from "../../common/hex-map.ts";
 
 export function HexDetails({ hex, scene, onClose }: { hex: Hex; scene: Scene; onClose(): void }) {
   const { world } = scene;

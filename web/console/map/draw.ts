@@ -4,7 +4,15 @@ import { cssColour, type Game, type Hex } from "@hexshard/sdk";
 import type { ZoomTransform } from "d3-zoom";
 import type { Mark, Player, Server, World } from "../data/types.ts";
 import { nodeColour, STATUS_COLOURS } from "../ui/colours.ts";
-import { GRID, hexName, onScreen, ORIGIN, ringCorners, type Size, visibleHexes } from "./geometry.ts";
+import {
+  GRID,
+  hexName,
+  onScreen,
+  ORIGIN,
+  ringCorners,
+  type Size,
+  visibleHexes,
+} from "../../common/hex-map.ts";
 
 export interface Scene {
   readonly world: World;

@@ -9,7 +9,7 @@ import { counted, whole } from "../ui/format.ts";
 import { Badge, Fact, Swatch } from "../ui/parts.tsx";
 import { hexCount } from "../worlds/size.ts";
 import type { Scene } from "./draw.ts";
-import { hexName } from "./geometry.ts";
+import { hexName } from "../../common/hex-map.ts";
 
 const BUSIEST_SHOWN = 5;
 

@@ -13,7 +13,7 @@ import { describeSize } from "../worlds/size.ts";
 import { MapCanvas } from "./canvas.tsx";
 import { HexDetails } from "./details.tsx";
 import type { Scene } from "./draw.ts";
-import { chosenHex } from "./geometry.ts";
+import { chosenHex } from "../../common/hex-map.ts";
 import { Overview } from "./overview.tsx";
 
 /** Players come 50 to a request. Past this many the map shows counts alone. */

@@ -7,20 +7,28 @@ const CONTROLS = ":is(button, input, select, [tabindex]):not(:disabled, [tabinde
 
 /**
  * The HUD lets the pointer through to the world. A part with more than fits must take it, to be scrolled, and fades
- * at the edge beyond which there is more. No observer tells of a change in an element's scroll height.
+ * at the edge beyond which there is more.
  */
-export function markOverflow(): void {
-  const scrollers = [...byId("hud").querySelectorAll<HTMLElement>(".pile, .anchor, .scrolls")];
+function markOverflow(scroller: HTMLElement): void {
+  const { scrollHeight, clientHeight, scrollWidth, clientWidth, scrollTop } = scroller;
+  scroller.classList.toggle("overflowing", scrollHeight > clientHeight + 1 || scrollWidth > clientWidth + 1);
+  scroller.classList.toggle("more-below", scrollHeight > clientHeight + scrollTop + 1);
+}
+
+/** An anchor must not shrink below its tallest button, whose text may have wrapped. */
+function measureButtons(anchor: HTMLElement): void {
+  const heights = [...anchor.querySelectorAll("button")].map(({ offsetHeight }) => offsetHeight);
+  anchor.style.setProperty("--tallest", `${Math.max(0, ...heights)}px`);
+}
+
+/** It polls, as no observer tells of a change in an element's scroll height. */
+export function watchLayout(): void {
+  const find = (selector: string) => [...byId("hud").querySelectorAll<HTMLElement>(selector)];
+  const [anchors, scrollers] = [find(".anchor"), find(".pile, .anchor, .scrolls")];
   setInterval(() => {
     if (document.hidden) return;
-    const hidden = scrollers.map(({ scrollHeight, clientHeight, scrollWidth, clientWidth, scrollTop }) => ({
-      any: scrollHeight > clientHeight + 1 || scrollWidth > clientWidth + 1,
-      below: scrollHeight > clientHeight + scrollTop + 1,
-    }));
-    scrollers.forEach((scroller, n) => {
-      scroller.classList.toggle("overflowing", hidden[n].any);
-      scroller.classList.toggle("more-below", hidden[n].below);
-    });
+    anchors.forEach(measureButtons);
+    scrollers.forEach(markOverflow);
   }, WATCH_MS);
 }
 

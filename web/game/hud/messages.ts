@@ -12,7 +12,7 @@ const BORDER_NOTICE_M = 16;
 export function toast(text: string, tone: "plain" | "warning" = "plain"): void {
   const list = byId("toasts");
   const others = [...list.children].filter((old) => old.textContent !== text);
-  const line = make("p", `toast ${tone}`, text);
+  const line = make("p", tone === "warning" ? "toast warning" : "toast", text);
   const kept = new Set(others.slice(1 - MOST_TOASTS));
   for (const old of [...list.children]) if (!kept.has(old)) old.remove();
   list.append(line);

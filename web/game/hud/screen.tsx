@@ -1,7 +1,7 @@
 /** The dialog that holds the inventory, the help, the keys and the like, one at a time. */
 
 import { type ComponentChild, render } from "preact";
-import { useLayoutEffect, useReducer } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { byId } from "../dom.ts";
 import type { StockId } from "../input/actions.ts";
 
@@ -16,8 +16,8 @@ export interface Sheet {
 
 /** Draws a component again whenever `subscribe` calls back. That returns a function that stops it. */
 export function useChanges(subscribe: (changed: () => void) => () => void): void {
-  const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
-  useLayoutEffect(() => subscribe(() => redraw()), []);
+  const [, redraw] = useState(0);
+  useLayoutEffect(() => subscribe(() => redraw((count) => count + 1)), []);
 }
 
 export class Screen {

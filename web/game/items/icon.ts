@@ -3,17 +3,18 @@
 import { type ArtFile, cssColour, type Game } from "@hexshard/sdk";
 import { coloured, make } from "../dom.ts";
 import { sortOf } from "../kinds.ts";
+import { standing } from "../standing.ts";
 
 /** Smaller images are pixel art, which stays sharp. */
 const PIXEL_ART_PX = 48;
 /** A cube's visible faces, with their places in `ItemLook.faces`. */
 const FACES = { top: 2, left: 4, right: 0 };
 
-/** It loads once it is shown. */
+/** It loads once it is shown, and after the land. */
 export function artImage({ url }: ArtFile): HTMLImageElement {
   const image = Object.assign(make("img", ""), { loading: "lazy", alt: "", draggable: false });
   image.addEventListener("load", () => image.classList.toggle("pixels", image.naturalWidth <= PIXEL_ART_PX));
-  image.src = url;
+  void standing.then(() => (image.src = url));
   return image;
 }
 

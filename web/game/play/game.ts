@@ -4,7 +4,7 @@ import type { Client, Session } from "@hexshard/sdk";
 import { byId, usesTouch } from "../dom.ts";
 import { Chat } from "../hud/chat.ts";
 import { Details } from "../hud/details.ts";
-import { firstHudControl, markOverflow } from "../hud/layout.ts";
+import { firstHudControl, watchLayout } from "../hud/layout.ts";
 import { Atlas } from "../hud/map/atlas.ts";
 import { LargeMap } from "../hud/map/large.ts";
 import { showMinimap } from "../hud/map/minimap.ts";
@@ -114,7 +114,7 @@ export function play({ client, session, preferences, quality }: Visit): void {
   listenToKeyboard(dispatcher, intents);
   listenToTouch(canvas, intents);
   listenToTools(intents, () => menu.open());
-  markOverflow();
+  watchLayout();
   showKeyHints();
   showHotbar(session, palette);
   showMinimap(session, atlas);

@@ -133,11 +133,24 @@ export class Player {
     await this.page.getByRole("button", { name: label, exact: true }).click();
   }
 
-  /** Puts fingers on a touch screen, moves them or lifts them. */
+  /** Puts fingers on a touch screen or moves them. `touchEnd` lifts them all. */
   async touch(type: "touchStart" | "touchMove" | "touchEnd", ...points: number[][]): Promise<void> {
     this.screen ??= await this.page.context().newCDPSession(this.page);
     const touchPoints = points.map(([x, y], id) => ({ x, y, id }));
     await this.screen.send("Input.dispatchTouchEvent", { type, touchPoints });
+  }
+
+  /** Presses with a second finger, drags it if there are two points, and lifts it. The thumb stays down. */
+  async touchBeside(thumb: number[], from: number[], to = from): Promise<void> {
+    await this.touch("touchStart", thumb, from);
+    if (to !== from) await this.touch("touchMove", thumb, to);
+    const touchPoints = [{ x: to[0], y: to[1], id: 1 }];
+    await this.screen!.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints });
+  }
+
+  async tapBeside(thumb: number[], control: Locator): Promise<void> {
+    const { x, y, width, height } = (await control.boundingBox())!;
+    await this.touchBeside(thumb, [x + width / 2, y + height / 2]);
   }
 
   /** Holds the stick forward, and returns where the finger is. */

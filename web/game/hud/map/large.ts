@@ -3,7 +3,7 @@
 import type { HexPlace, Session } from "@hexshard/sdk";
 import { select } from "d3-selection";
 import { type D3ZoomEvent, zoom, zoomIdentity, zoomTransform } from "d3-zoom";
-import { framing, LARGEST_HEX_PX, ringCorners, type Size } from "../../../console/map/geometry.ts";
+import { framing, LARGEST_HEX_PX, ringCorners, type Size } from "../../../common/hex-map.ts";
 import { byId, coloured, make } from "../../dom.ts";
 import type { Atlas } from "./atlas.ts";
 import { legendOf, MapPainter } from "./painter.ts";

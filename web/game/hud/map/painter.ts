@@ -2,7 +2,7 @@
 
 import { cssColour, type Game, type Hex, type HexPlace, type Session, type Vec3 } from "@hexshard/sdk";
 import type { ZoomTransform } from "d3-zoom";
-import { GRID, onScreen, ringCorners, type Size, visibleHexes } from "../../../console/map/geometry.ts";
+import { GRID, onScreen, ringCorners, type Size, visibleHexes } from "../../../common/hex-map.ts";
 import { outline, painterOf } from "../../dom.ts";
 import type { Atlas } from "./atlas.ts";
 
