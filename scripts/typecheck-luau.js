@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // Type-checks every Luau file but the tests with luau-analyze, in strict mode.
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative, resolve } from "node:path";
 import { luauFiles } from "./luau-files.js";
@@ -13,6 +13,8 @@ const EXEMPT = [
   "sdks/roblox/src/Body.luau",
   "sdks/roblox/src/Travel.luau",
 ];
+
+const TUTORIAL = "docs/tutorial-shop.md";
 
 // The analyser has no definitions of Roblox's API. In the Roblox module these names may be used, and go unchecked.
 const ROBLOX_NAME =
@@ -51,20 +53,38 @@ function findingsIn(files) {
   return analyze(files).filter((finding) => !isRobloxName(finding));
 }
 
-/** The mistakes that go unnoticed in a script of a copy of games/, as all would if `@hexshard` were untyped. */
-function unnoticedMistakes() {
+/** The findings in one script of a game, which is put in a copy of games/. */
+function findingsInScript(source) {
   const copy = realpathSync(mkdtempSync(join(tmpdir(), "hexshard-luau-")));
   try {
     for (const path of ["games/.luaurc", "crates/rules/luau"])
       cpSync(path, join(copy, path), { recursive: true });
-    const script = join(copy, "games/wrong.luau");
-    return MISTAKES.filter(([line, expected]) => {
-      writeFileSync(script, `local hexshard = require("@hexshard")\n${line}\n`);
-      return !findingsIn([script]).some(({ message }) => expected.test(message));
-    }).map(([line]) => line);
+    const script = join(copy, "games/script.luau");
+    writeFileSync(script, source);
+    return findingsIn([script]);
   } finally {
     rmSync(copy, { recursive: true });
   }
+}
+
+/** The mistakes that go unnoticed, as all would if `@hexshard` were untyped. */
+function unnoticedMistakes() {
+  const isNoticed = ([line, expected]) =>
+    findingsInScript(`local hexshard = require("@hexshard")\n${line}\n`).some(({ message }) =>
+      expected.test(message),
+    );
+  return MISTAKES.filter((mistake) => !isNoticed(mistake)).map(([line]) => line);
+}
+
+/** The tutorial's blocks of Luau make one script. */
+function tutorialFailures() {
+  const blocks = [...readFileSync(TUTORIAL, "utf8").matchAll(/^```luau\n(.*?)^```/gms)].map(
+    ([, code]) => code,
+  );
+  if (blocks.length === 0) return [`${TUTORIAL}: it has no Luau`];
+  return findingsInScript(blocks.join("")).map(
+    ({ line, message }) => `${TUTORIAL}: line ${line} of its script: ${message}`,
+  );
 }
 
 process.chdir(resolve(import.meta.dirname, ".."));
@@ -77,6 +97,7 @@ const failures = [
   ...EXEMPT.filter((file) => !findings.some((finding) => finding.file === file)).map(
     (file) => `${file}: it passes or is gone; take it out of EXEMPT in scripts/typecheck-luau.js`,
   ),
+  ...tutorialFailures(),
   ...unnoticedMistakes().map((line) => `the type check does not notice this mistake: ${line}`),
 ];
 

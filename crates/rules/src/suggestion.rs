@@ -1,5 +1,7 @@
 //! What someone who wrote an unknown name may have meant.
 
+use std::collections::BTreeSet;
+
 use crate::pasted::name_of;
 
 const MAX_CHARS: usize = 64;
@@ -29,6 +31,13 @@ pub(crate) fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>)
     };
     nearest_within((given.len() / 3).max(1), &given, known.iter().copied())
         .or_else(|| nearest_within(usize::MAX, &given, known.iter().copied().filter(is_part)))
+}
+
+/// As [`suggestion`], among names that may be files', with or without their extensions.
+pub(crate) fn file_suggestion<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let stem =
+        |name: &'a str| name.rsplit_once('.').filter(|_| !given.contains('.')).map_or(name, |(stem, _)| stem);
+    suggestion(given, BTreeSet::from_iter(known.into_iter().map(stem)))
 }
 
 /// What to write in place of a name that is not one of `known`.

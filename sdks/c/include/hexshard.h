@@ -146,6 +146,18 @@ typedef enum HsEventKind {
   HS_EVENT_KIND_CRACKED,
   // It follows `PLAYER_CHANGED` while a client's bag has items with data of their own.
   HS_EVENT_KIND_UNIQUE_ITEMS,
+  // The widget `text`, which is JSON, is shown under the id `name`. `number` is 1 if all in the zone share it.
+  HS_EVENT_KIND_SHOWN,
+  // What had the id `name` and that `number` is gone.
+  HS_EVENT_KIND_HIDDEN,
+  // `hs_client_contents` has news of the thing `who`.
+  HS_EVENT_KIND_CONTENTS,
+  // The sound with the key `name`, from `points[0]` if there is one.
+  HS_EVENT_KIND_SOUND,
+  // The particles with the key `name`, at `points[0]`.
+  HS_EVENT_KIND_PARTICLES,
+  // `who` plays the clip `name` once.
+  HS_EVENT_KIND_ANIMATE,
 } HsEventKind;
 
 // A login. Its events are `READY` or `CLOSED` for the login itself, then `SEAT` or `REFUSED` for each join.
@@ -636,6 +648,37 @@ enum HsResult hs_client_projectiles(struct HsClient *client,
 enum HsResult hs_client_unique_items(struct HsClient *client,
                                      const struct HsUniqueItem **items,
                                      size_t *count);
+
+// Uses a widget of what a `SHOWN` event gave under `id`. `values` is a JSON object of its inputs' values, or null.
+enum HsResult hs_client_answer(struct HsClient *client,
+                               HsText id,
+                               bool shared,
+                               HsText action,
+                               HsText values,
+                               uint64_t *request);
+
+enum HsResult hs_client_close_window(struct HsClient *client, HsText id, uint64_t *request);
+
+// Moves items out of a grid, to where it leads. `unique` picks one that has data, or is 0.
+enum HsResult hs_client_move_items(struct HsClient *client,
+                                   HsText id,
+                                   uint16_t grid,
+                                   uint16_t item,
+                                   uint32_t count,
+                                   uint64_t unique,
+                                   uint64_t *request);
+
+// Asks for a way back to a spawn, for a player who is stuck.
+enum HsResult hs_client_rescue(struct HsClient *client, uint64_t *request);
+
+// What a thing in an item grid holds, as JSON: `{"items": [{"item", "count"}], "uniques": [{"id", "item", "data"}]}`.
+// Both are empty for any other entity. The string lasts until this is next called.
+enum HsResult hs_client_contents(struct HsClient *client,
+                                 uint64_t thing,
+                                 HsText *json);
+
+// Control's time in milliseconds since 1970, which gives the time of day. 0 in a game with no `day_length`.
+enum HsResult hs_client_unix_ms(struct HsClient *client, uint64_t *unix_ms);
 
 enum HsResult hs_client_view(struct HsClient *client, struct HsView *view);
 

@@ -37,7 +37,7 @@ pub(crate) async fn post(tx: &mut dyn Tx, notices: Vec<(PlayerId, String)>) -> S
 /// For what another player can do and undo over and over: one `cause` may tell one reader once in a while. Ask before the
 /// transaction begins, which must not wait for the live store.
 pub(crate) async fn is_due(cx: &Context, cause: String, reader: PlayerId) -> bool {
-    rates::spend(cx, Meter::Notices, format!("{cause}.{reader}")).await.is_ok()
+    rates::is_within(cx, Meter::Notices, format!("{cause}.{reader}")).await
 }
 
 /// A server that misses this finds the mail with its next sync.

@@ -78,6 +78,12 @@ pub(crate) async fn count(cx: &Context, meter: Meter, user: impl Display) -> Ser
     rate.allow(uses).map(|()| uses)
 }
 
+/// Counts a use, and says whether it is within the rate. It protects other players, and so holds with `rate_limits` off too.
+pub(crate) async fn is_within(cx: &Context, meter: Meter, user: impl Display) -> bool {
+    let rate = Rate::of(meter, cx.limits());
+    cx.live.count(meter, user, rate.window, Time::now()).await.is_ok_and(|uses| uses <= rate.most)
+}
+
 /// Refuses as [`spend`] would, and counts nothing.
 pub(crate) async fn check(cx: &Context, meter: Meter, user: impl Display) -> ServiceResult<()> {
     if !cx.settings.rate_limits {

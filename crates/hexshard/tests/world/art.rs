@@ -129,7 +129,7 @@ async fn sounds_particles_clips_and_models_reach_over_a_border_and_music_only_it
     until("the usual look", async || looks(&ann) == json!([null, null, null, ""])).await;
 
     for (what, words) in
-        [("sound", "did you mean coin.wav?"), ("clip", "did you mean Cheer?"), ("model", "ghost.glb")]
+        [("sound", "did you mean coin?"), ("clip", "did you mean Cheer?"), ("model", "did you mean ghost?")]
     {
         answer(ann.send("try", &what.into())).await.unwrap_err();
         assert_eq!(fault(&cluster, words).await.0, "scripts/main.luau");

@@ -6,7 +6,7 @@ use hexshard_protocol::{FactionId, ItemId};
 use hexshard_world::Block;
 use hexshard_zone::{HookError, HookResult};
 
-use crate::suggestion::suggestion;
+use crate::suggestion::{file_suggestion, suggestion};
 
 const PLAYER: &str = "player";
 
@@ -18,15 +18,15 @@ fn find<'a, T>(what: &str, name: &str, known: impl Iterator<Item = (T, &'a str)>
         }
         names.push(known);
     }
-    Err(unknown_name(what, name, names))
+    Err(unknown(what, name, &suggestion(name, names)))
 }
 
-pub(super) fn unknown_name<'a>(
-    what: &str,
-    name: &str,
-    known: impl IntoIterator<Item = &'a str>,
-) -> HookError {
-    HookError::fail(format!("the game has no {what} named \"{name:.64}\": {}", suggestion(name, known)))
+fn unknown(what: &str, name: &str, remedy: &str) -> HookError {
+    HookError::fail(format!("the game has no {what} named \"{name:.64}\": {remedy}"))
+}
+
+pub(super) fn unknown_art<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> HookError {
+    unknown(what, name, &file_suggestion(name, known))
 }
 
 fn colour(name: &str) -> Option<Block> {

@@ -124,7 +124,7 @@ fn a_damaged_or_oversized_file_is_named_once_though_a_key_names_it() {
     assert_refused([("images/a.jpg", cut(image(ImageFormat::Jpeg, 512, 1)))], "images/a.jpg: is damaged");
     assert_refused([("images/a.png", b"<svg/>".into())], "is not a PNG, JPEG or WebP image");
     assert_refused([("images/a.png", image(ImageFormat::Png, 4097, 1))], "no side may be more than 4096");
-    assert_refused([("sounds/a.wav", cut(wav()))], "sounds/a.wav: is damaged (it ends early)");
+    assert_refused([("sounds/a.wav", wav()[..4000].into())], "sounds/a.wav: is damaged (it ends early)");
     assert_refused([("sounds/a.ogg", png(1))], "is not an Ogg, MP3 or WAV sound");
     assert_refused([("fonts/a.woff2", b"wOF2\0\0\0\0\0\0\x10\0".into())], "fonts/a.woff2: is damaged");
     assert_refused([("client.js", b"\xff\xfe".into())], "client.js:1: this is not UTF-8");

@@ -129,7 +129,7 @@ fn every_mistake_is_reported_at_once_with_its_line_and_a_remedy() {
         [kinds.car]
         id = 1
         size = [4, 2] #! must be [length, height, width], not a list of 2
-        model = "truck" #! names models/truck, which is not there; did you mean truck.vox?
+        model = "truk.vox" #! names models/truk.vox, which is not there; did you mean truck.vox?
         seats = [
             [0, 1, 0],
             [0, 1000, 0], #! must be from -32 to 32 metres, not 1000

@@ -336,7 +336,8 @@ void widgets() {
   const uint64_t chest = next(ann, HS_EVENT_KIND_CONTENTS).who;
   EXPECT(*ann.contents(chest) == std::string(R"({"items":[{"count":3,"item":9}],"uniques":[]})"));
 
-  EXPECT(answer(ann, ann.move_items("chest", 0, brick, 2)).empty() && *ann.items(brick) == 2);
+  EXPECT(answer(ann, ann.move_items("chest", 0, brick, 2)).empty());
+  EXPECT(*ann.items(brick) == 2);
   EXPECT(answer(ann, ann.answer("chest", false, "steal")) == "not_offered");
   EXPECT(ann.answer("chest", false, "knock", R"({"who":"me"})"));
   EXPECT(next(ann, HS_EVENT_KIND_NOTICE).text == "me knocks");

@@ -82,7 +82,7 @@ async fn cpp_client_shoots_lobs_a_shell_crouches_and_reads_an_items_data() {
 
 #[tokio::test]
 async fn a_client_reads_and_answers_a_window() {
-    let settings = "sky.day_length = 600\nparticles.dust = {}\nkinds.chest = { id = 1, cargo = 10 }";
+    let settings = "starting_items.stone = 1\nsky.day_length = 600\nparticles.dust = {}\nkinds.chest = { id = 1, cargo = 10 }";
     let script = r#"local hexshard = require("@hexshard")
         function hexshard.on.message(player)
             local chest = hexshard.hex.spawn("chest", player:position())

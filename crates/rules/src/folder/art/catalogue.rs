@@ -10,7 +10,7 @@ use super::passed::check_once;
 use crate::folder::document::Value;
 use crate::folder::files::{self, FileType, Files};
 use crate::folder::mistakes::Mistakes;
-use crate::suggestion::suggestion;
+use crate::suggestion::file_suggestion;
 
 /// Of a file's name in its folder, which scripts and the wire carry.
 const MAX_NAME_BYTES: usize = 96;
@@ -118,7 +118,7 @@ impl<'a> Art<'a> {
             let usable =
                 self.files.keys().filter(|it| FileType::of(it).is_some_and(|it| it != FileType::ModelPart));
             let known = usable.filter_map(|path| path.strip_prefix(folder)).chain(declared);
-            format!("is not there; {}", suggestion(name, std::collections::BTreeSet::from_iter(known)))
+            format!("is not there; {}", file_suggestion(name, known))
         };
         value.spot.wrong(format_args!("names {folder}{name}, which {problem}"))
     }

@@ -9,12 +9,12 @@ use mlua::Value;
 
 use super::function::nothing;
 use crate::script::call::{Call, Done};
-use crate::script::names::unknown_name;
+use crate::script::names::unknown_art;
 use crate::script::widgets;
 use crate::suggestion::suggestion;
 
 fn key<'a, T>(sort: &str, known: &'a BTreeMap<String, T>, name: &str) -> HookResult<&'a str> {
-    find_named(known, name).ok_or_else(|| unknown_name(sort, name, known.keys().map(String::as_str)))
+    find_named(known, name).ok_or_else(|| unknown_art(sort, name, known.keys().map(String::as_str)))
 }
 
 pub(super) fn show(call: &mut Call<'_>, viewer: Option<EntityId>) -> Done {

@@ -12,7 +12,7 @@ use mlua::Value;
 
 use super::call::{Done, entity_of, vector_of};
 use super::json::{number_of, whole_number_of};
-use super::names::{item_id, unknown_name};
+use super::names::{item_id, unknown_art};
 
 const USUAL_LABEL_RANGE_M: f64 = 32.0;
 const ANCHORS: &[(&str, Anchor)] = &[
@@ -161,7 +161,7 @@ fn text(fields: &mut Fields<'_>, _: Level<'_>) -> Done<Widget> {
 fn picture(fields: &mut Fields<'_>, Level { manifest, .. }: Level<'_>) -> Done<Picture> {
     let art = &manifest.presentation;
     let path = |name: String| {
-        art.image(&name).map(String::from).ok_or_else(|| unknown_name("image", &name, art.image_names()))
+        art.image(&name).map(String::from).ok_or_else(|| unknown_art("image", &name, art.image_names()))
     };
     Ok(Picture {
         image: fields.text("image")?.map(path).transpose()?,
