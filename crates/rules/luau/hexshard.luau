@@ -15,15 +15,15 @@ export type Stance = "standing" | "crouching" | "swimming" | "climbing"
 --- As `[movement]` of game.toml has them: speeds up to 18, and gravity up to 360.
 export type Movement = { walk: number?, run: number?, jump: number?, gravity: number? }
 
---- One widget, with the fields that its `type` has. Lists are of `any`, since their entries differ in shape: a child is
---- text or a Widget, and an option is text or `{ value, text?, detail?, image?, item?, disabled? }`.
-export type Widget = {
-	--- "window", "hud" or "label", which hold the rest: "row", "column", "text", "image", "bar", "button", "field",
-	--- "checkbox", "choice", "list", "tabs" and "items".
+--- A widget that holds others. They share one type, as Luau's checker looks into a mixed list only if a single member
+--- of a union has that field.
+export type Container = {
+	--- "window", "hud", "label", "row" or "column".
 	type: string,
-	children: { any }?,
+	children: { Widget },
 	title: string?,
 	closable: boolean?,
+	width: number?,
 	--- The entity that a window closes without, or false for none.
 	near: any,
 	--- Such as "top_left", "top", "centre" or "bottom_right".
@@ -34,6 +34,25 @@ export type Widget = {
 	range: number?,
 	--- "start", "centre", "end" or "spread".
 	align: string?,
+}
+
+export type Tabs = { type: string, tabs: { { title: string, children: { Widget } } } }
+
+export type Selection = {
+	--- "choice" or "list".
+	type: string,
+	--- Under which `on.ui` has its value.
+	name: string,
+	--- Each is text, or `{ value, text?, detail?, image?, item?, disabled? }`.
+	options: { any },
+	label: string?,
+	value: string?,
+	action: string?,
+}
+
+export type Leaf = {
+	--- "text", "image", "bar", "button", "field", "checkbox" or "items".
+	type: string,
 	text: any,
 	--- "title", "strong" or "small".
 	style: string?,
@@ -58,14 +77,14 @@ export type Widget = {
 	placeholder: string?,
 	max_length: number?,
 	clears: boolean?,
-	options: { any }?,
-	--- Each as `{ title, children }`.
-	tabs: { any }?,
 	--- The entity whose items a grid shows, and the one that they can be moved to.
 	of: any,
 	to: any,
 	items: Items?,
 }
+
+--- A string is a text.
+export type Widget = Container | Tabs | Selection | Leaf | string
 
 --- A player or a thing. One that is across a border can be looked at, hurt and healed, but not otherwise changed.
 export type Entity = {
@@ -174,7 +193,7 @@ export type Entity = {
 	--- Sends a player's client an event.
 	emit: (self: Entity, event: Data) -> (),
 	--- Shows a player a window, a HUD part or a label, in place of what had that id. Any other widget is a HUD part.
-	show: (self: Entity, id: string, widget: Widget | string) -> (),
+	show: (self: Entity, id: string, widget: Widget) -> (),
 	hide: (self: Entity, id: string) -> (),
 	is_shown: (self: Entity, id: string) -> boolean,
 	--- For this player alone.
@@ -279,7 +298,7 @@ export type Zone = {
 	notice: (text: string) -> (),
 	emit: (event: Data) -> (),
 	--- A HUD part or a label for all who are here, or come.
-	show: (id: string, widget: Widget | string) -> (),
+	show: (id: string, widget: Widget) -> (),
 	hide: (id: string) -> (),
 	--- One of `[sounds]`, or a file of sounds/. From a place it is heard across borders; from none, by all who are here.
 	sound: (sound: string, at: Position?) -> (),
