@@ -19,6 +19,8 @@ export interface ModelOptions {
   colour?: number;
   /** Multiplies every colour: a PNG's bytes to embed, or a URI to name. */
   texture?: Uint8Array | string;
+  /** Its `KHR_texture_transform`. */
+  textureTransform?: { offset?: number[]; scale?: number[]; rotation?: number };
   /** Merged into the glTF material, such as `{ alphaMode: "MASK" }`. */
   material?: object;
 }
@@ -204,14 +206,19 @@ class GlbWriter {
   }
 
   finish(parts: object): Buffer {
-    const { texture, material } = this.options;
+    const { texture, textureTransform, material } = this.options;
     const image =
       typeof texture === "object"
         ? { bufferView: this.view(texture), mimeType: "image/png" }
         : { uri: texture };
-    const pbrMetallicRoughness = { metallicFactor: 0, ...(texture && { baseColorTexture: { index: 0 } }) };
+    const baseColorTexture = {
+      index: 0,
+      ...(textureTransform && { extensions: { KHR_texture_transform: textureTransform } }),
+    };
+    const pbrMetallicRoughness = { metallicFactor: 0, ...(texture && { baseColorTexture }) };
     const document = {
       asset: { version: "2.0" },
+      ...(textureTransform && { extensionsUsed: ["KHR_texture_transform"] }),
       scene: 0,
       ...parts,
       meshes: this.meshes,
