@@ -3,7 +3,8 @@
 import { type AnimationClip, AnimationMixer, Group, Matrix4, type Object3D, PropertyBinding } from "three";
 import type { GLTF } from "three/addons/loaders/GLTFLoader.js";
 
-const MOST_BONES = 1024;
+/** Twice the nodes that the server allows, since a joint counts again for each skin that binds it otherwise. */
+const MOST_BONES = 4096;
 const IDENTITY = new Matrix4();
 
 export interface Bone {
