@@ -18,6 +18,10 @@ export interface BlockLook {
   /** With none it is a cube, which hides its neighbours' faces unless it is see-through. */
   boxes?: readonly ShapeBox[];
   seeThrough?: boolean;
+  /** Whether a mesh should tell that it shows this block. */
+  isTextured?: boolean;
+  /** A shape that may have holes hides nothing, and goes with the glass. */
+  hasHoles?: boolean;
   /** How many cells far it lights. */
   light?: number;
 }
@@ -27,6 +31,8 @@ export const SURFACES = ["solid", "liquid", "glass"] as const;
 export interface ChunkMesh extends Record<(typeof SURFACES)[number], Surface> {
   /** The cells that give light and are not buried, as `y << 10 | z << 5 | x`. */
   lamps: number[];
+  /** The textured blocks that have a face in it. */
+  textured: number[];
 }
 
 const AIR = 0;
@@ -59,19 +65,23 @@ export class Mesher {
   private readonly shapedRows = new Int32Array(ROWS * ROWS);
   private readonly shapes = new Map<number, readonly ShapeBox[]>();
   private readonly lamps = new Set<number>();
+  private readonly textured = new Set<number>();
+  /** The blocks of the mesh that is being made. */
+  private readonly drawn = new Set<number>();
   /** For one direction at a time: which faces show, by slice and row, and each one's block and light. */
   private readonly shown = new Int32Array(SIZE * SIZE);
   private readonly keys = new Int32Array(SIZE ** 3);
 
   constructor(kinds: readonly BlockLook[]) {
-    for (const { id, solid, look, boxes, seeThrough, light } of kinds) {
+    for (const { id, solid, look, boxes, seeThrough, isTextured, hasHoles, light } of kinds) {
       if (solid && (boxes || seeThrough)) {
-        this.matter[id] = seeThrough ? GLASS : SHAPED;
+        this.matter[id] = seeThrough ? GLASS : hasHoles ? SHAPED | GLASS : SHAPED;
         this.shapes.set(id, boxes ?? [WHOLE]);
       } else {
         this.matter[id] = solid ? SOLID : LIQUID;
       }
       this.looks[id] = look;
+      if (isTextured) this.textured.add(id);
       if (light) this.lamps.add(id);
     }
     this.matter[0] = AIR;
@@ -79,6 +89,7 @@ export class Mesher {
 
   mesh(volume: Uint16Array): ChunkMesh {
     const [solid, liquid, glass] = [new QuadList(), new QuadList(), new QuadList()];
+    this.drawn.clear();
     this.readRows(volume);
     for (let face = 0; face < 6; face++) {
       this.findFaces(volume, face);
@@ -90,10 +101,11 @@ export class Mesher {
       const cell = cellIndex(n & 31, n >> 10, (n >> 5) & 31);
       const matter = this.matterAt(volume, cell);
       if (matter >= SHAPED)
-        this.addShape(volume, [n & 31, n >> 10, (n >> 5) & 31], matter === GLASS ? glass : solid);
+        this.addShape(volume, [n & 31, n >> 10, (n >> 5) & 31], matter & GLASS ? glass : solid);
       if (matter !== AIR && this.lamps.has(volume[cell]) && !this.isBuried(volume, cell)) lamps.push(n);
     }
-    return { solid: solid.finish(), liquid: liquid.finish(), glass: glass.finish(), lamps };
+    const textured = [...this.drawn].filter((block) => this.textured.has(block));
+    return { solid: solid.finish(), liquid: liquid.finish(), glass: glass.finish(), lamps, textured };
   }
 
   private isBuried(volume: Uint16Array, cell: number): boolean {
@@ -109,10 +121,11 @@ export class Mesher {
         const front = isBeyond ? cell + outwardOf(face) : cell;
         const matter = this.matterAt(volume, front);
         // Glass hides only its own kind, so that a window is one sheet.
-        const hides = matter === SHAPED || (matter === GLASS && this.looks[volume[front]] === look);
+        const hides = matter === SHAPED || (matter >= GLASS && this.looks[volume[front]] === look);
         const others = (hides && this.shapes.get(volume[front])) || [];
         if (matter === SOLID || others.some((other) => isCoveredBy(box, face, other, isBeyond))) continue;
         const [across, up] = FACE_AXES[face >> 1];
+        this.drawn.add(volume[cell]);
         quads.add(quadOf(at, box, face, this.light(volume, front, STRIDES[across], STRIDES[up]), look));
       }
     }
@@ -203,6 +216,7 @@ export class Mesher {
         const taken = (-1 >>> (SIZE - width)) << u;
         for (let next = line; next < line + height; next++) shown[next] &= ~taken;
         const block = key & 0xffff;
+        this.drawn.add(block);
         const quad = {
           face,
           plane: (line >> 5) + 1 - (face & 1),

@@ -1,72 +1,126 @@
-/** Short synthesised sounds, so that there are no files to load. */
+/** Chooses the sound for each thing that happens: the game's own, or else a stock tone. */
 
-import type { Session, Vec3 } from "@hexshard/sdk";
+import { AIR, type ChunkChange, type ItemType, type Session, type SoundType, type Vec3 } from "@hexshard/sdk";
+import { audioContext, isAudioAllowed } from "../audio/context.ts";
+import { fromListener } from "../audio/listener.ts";
+import { Music } from "../audio/music.ts";
+import { type Cue, playTone } from "../audio/tones.ts";
+import { Voices } from "../audio/voices.ts";
 import { onHarm } from "../harm.ts";
 import { isRanged } from "../kinds.ts";
 import type { Preferences } from "../preferences.ts";
+import { standing } from "../standing.ts";
 
-/** A tone that slides between two pitches, in hertz, while it dies away. */
-const SOUNDS = {
-  place: { wave: "triangle", from: 240, to: 110, seconds: 0.09, gain: 0.5 },
-  dig: { wave: "square", from: 130, to: 45, seconds: 0.11, gain: 0.16 },
-  swing: { wave: "sine", from: 520, to: 180, seconds: 0.12, gain: 0.1 },
-  hit: { wave: "square", from: 320, to: 90, seconds: 0.1, gain: 0.2 },
-  hurt: { wave: "sawtooth", from: 170, to: 55, seconds: 0.24, gain: 0.28 },
-  shot: { wave: "sawtooth", from: 900, to: 50, seconds: 0.13, gain: 0.3 },
-  blast: { wave: "sawtooth", from: 110, to: 22, seconds: 0.7, gain: 0.6 },
-  click: { wave: "square", from: 1400, to: 700, seconds: 0.03, gain: 0.1 },
-  chat: { wave: "sine", from: 740, to: 880, seconds: 0.12, gain: 0.12 },
-} as const;
-/** At this distance a sound is half as loud. */
+/** At this distance a stock tone is half as loud. */
 const HALVING_M = 12;
-/** One sound is not played more often, so that a volley is not a hundred oscillators. */
+/** One sound is not played more often, so that a volley is not a hundred voices. */
 const PAUSE_MS = 30;
+/** Of a larger change to a chunk, only this many cells are looked at. */
+const MOST_CELLS = 64;
 
 export class Sounds {
-  private context: AudioContext | undefined;
-  private readonly playedAt = new Map<string, number>();
+  private readonly voices = new Voices();
+  private readonly music = new Music();
+  /** By a stock tone's name, or a file's path. */
+  private readonly played = new Map<string, { at: number; distance: number }>();
+  private session: Session | undefined;
 
   constructor(private readonly preferences: Preferences) {}
 
-  /** Plays what happens in the session, but for the player's own deeds, which sound without waiting for the server. */
+  /** Plays what happens in the session, but for the player's own actions, which sound without waiting for the server. */
   follow(session: Session): void {
-    const from = ({ x, y, z }: Vec3) => {
-      const ear = session.player.position;
-      return HALVING_M / (HALVING_M + Math.hypot(x - ear.x, y - ear.y, z - ear.z));
-    };
+    this.session = session;
+    session.on("sound", ({ type, position }) => this.playFile(type, 1, position));
     session.on("chat", ({ whisper }) => whisper && this.play("chat"));
     onHarm(session, ({ victim, by }) => {
       if (victim === session.player.id) this.play("hurt");
       else if (by === session.player.id) this.play("hit");
     });
     session.on("used", ({ entity, item }) => {
-      const user = session.entities.get(entity);
-      if (user && isRanged(session.game.item(item))) this.play("shot", from(user.pose().position));
+      const [at, type] = [session.entities.get(entity)?.pose().position, session.game.item(item)];
+      if (!at) return;
+      const sound = this.soundOf(type);
+      if (sound) this.playFile(sound, 1, at);
+      else if (isRanged(type)) this.play("shot", 1, at);
     });
-    session.on("impact", ({ kind, position }) =>
-      this.play(session.game.projectile(kind)?.blast ? "blast" : "place", from(position)),
-    );
+    session.on("impact", ({ kind, position }) => {
+      const type = session.game.projectile(kind);
+      const sound = type && session.game.presentation.projectile(type.name).sound;
+      if (sound) this.playFile(sound, 1, position);
+      else this.play(type?.blast ? "blast" : "place", 1, position);
+    });
     session.on("magazine", ({ reloadMs }) => reloadMs > 0 && this.play("click"));
+    session.on("chunkChanged", (change) => this.playEdits(session, change));
+    session.on("travel", () => this.voices.stopAll());
+    session.on("tick", () => this.voices.update());
+    void standing.then(() => this.followMusic(session));
   }
 
-  /** `share` is of its full loudness. */
-  play(name: keyof typeof SOUNDS, share = 1): void {
-    const isSoon = performance.now() - (this.playedAt.get(name) ?? -Infinity) < PAUSE_MS;
-    if (this.preferences.volume <= 0 || isSoon) return;
-    this.playedAt.set(name, performance.now());
-    const context = (this.context ??= new AudioContext());
-    if (context.state === "suspended") void context.resume();
-    const { wave, from, to, seconds, gain } = SOUNDS[name];
-    const [start, end] = [context.currentTime, context.currentTime + seconds];
-    // A little detuning keeps a repeated sound from grating.
-    const tone = new OscillatorNode(context, { type: wave, detune: Math.random() * 200 - 100 });
-    tone.frequency.setValueAtTime(from, start).exponentialRampToValueAtTime(to, end);
-    const loudness = new GainNode(context);
-    loudness.gain
-      .setValueAtTime(gain * share * this.preferences.volume, start)
-      .exponentialRampToValueAtTime(0.001, end);
-    tone.connect(loudness).connect(context.destination);
-    tone.start(start);
-    tone.stop(end);
+  /** A stock tone, or what the game has in its place. `share` is of its full loudness. */
+  play(cue: Cue, share = 1, at?: Vec3): void {
+    const sound = this.session?.game.presentation.audio.cues.get(cue);
+    if (sound) return this.playFile(sound, share, at);
+    const distance = at ? fromListener(at).length() : 0;
+    if (!this.admit(cue, distance)) return;
+    playTone(audioContext(), cue, (this.preferences.volume * share * HALVING_M) / (HALVING_M + distance));
+  }
+
+  /** The player uses an item. */
+  playUse(item: ItemType | undefined): void {
+    const sound = this.soundOf(item);
+    if (sound) this.playFile(sound, 1);
+    else this.play(isRanged(item) ? "shot" : "swing");
+  }
+
+  /** The player has placed or dug a block. One that has a sound of its own makes it as its cell changes. */
+  playEdit(cue: "place" | "dig", block: number): void {
+    if (!this.soundOf(this.session?.game.block(block))) this.play(cue);
+  }
+
+  /** The player strikes a block that takes time to dig. */
+  playKnock(block: number): void {
+    const sound = this.soundOf(this.session?.game.block(block));
+    if (sound) this.playFile(sound, 0.4);
+    else this.play("dig", 0.4);
+  }
+
+  private soundOf(item: ItemType | undefined): SoundType | undefined {
+    return item && this.session?.game.presentation.item(item.name).sound;
+  }
+
+  private playEdits({ game, blocks }: Session, { cells, previous }: ChunkChange): void {
+    if (game.presentation.sounds.size === 0) return;
+    cells.slice(0, MOST_CELLS).forEach((cell, n) => {
+      const block = blocks.get(cell) ?? AIR;
+      const isRemoved = block === AIR || game.block(block)?.nature === "liquid";
+      const sound = this.soundOf(game.block(isRemoved ? previous[n] : block));
+      if (sound) this.playFile(sound, 1, { x: cell.x + 0.5, y: cell.y + 0.5, z: cell.z + 0.5 });
+    });
+  }
+
+  private playFile(sound: SoundType, share: number, at?: Vec3): void {
+    if (!this.admit(sound.file.path, at ? fromListener(at).length() : 0)) return;
+    void this.voices.play(sound, share * this.preferences.volume, at);
+  }
+
+  /** A sound that has only just been played is played again only from much nearer. */
+  private admit(name: string, distance: number): boolean {
+    const [last, now] = [this.played.get(name), performance.now()];
+    const isSoon = last !== undefined && now - last.at < PAUSE_MS && distance >= last.distance / 2;
+    if (this.preferences.volume <= 0 || isSoon || !isAudioAllowed()) return false;
+    this.played.set(name, { at: now, distance });
+    return true;
+  }
+
+  private followMusic(session: Session): void {
+    const update = () => {
+      const { audio, sounds } = session.game.presentation;
+      const { music } = session.player;
+      const list = music === undefined ? audio.music : [sounds.get(music) ?? []].flat();
+      const isHeard = isAudioAllowed() && session.status.state !== "closed";
+      this.music.update(list, isHeard ? this.preferences.volume * this.preferences.music : 0);
+    };
+    session.on("tick", update);
+    session.on("status", update);
   }
 }

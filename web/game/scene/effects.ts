@@ -1,14 +1,16 @@
 /** The outline around the targeted block, and the chips that fly when something breaks. */
 
-import type { Box, Vec3 } from "@hexshard/sdk";
+import type { Box, Session, Vec3 } from "@hexshard/sdk";
 import { Color, Matrix4, Vector3 } from "three";
 import { Boxes } from "./boxes.ts";
 import { materials } from "./materials.ts";
 import type { Stage } from "./stage.ts";
+import type { BlockTextures } from "./textures/block-textures.ts";
 
 const MOST_CHIPS = 240;
 const CHIP_SECONDS = 0.6;
 const GRAVITY = 16;
+const UNKNOWN_COLOUR = 0x888888;
 /** Brighter than white, so that it stays white on a block's shaded side. */
 const OUTLINE = new Color(1.6, 1.6, 1.6);
 
@@ -24,12 +26,26 @@ export class Effects {
   private readonly boxes = new Boxes(materials.box, MOST_CHIPS + 24);
   private chips: Chip[] = [];
 
-  constructor(private readonly stage: Stage) {
+  constructor(
+    private readonly session: Session,
+    private readonly stage: Stage,
+    private readonly textures: BlockTextures,
+  ) {
     stage.scene.add(this.boxes.mesh);
   }
 
-  /** At a `scale` of 1 it is a whole block that breaks. */
+  /** A burst of a block's own colours. At a `scale` of 1 the whole block breaks. */
+  crumble(centre: Vec3, block: number, scale = 1): void {
+    const swatches = this.textures.swatches(block);
+    const colour = this.session.game.block(block)?.colour ?? UNKNOWN_COLOUR;
+    this.scatter(centre, swatches.length > 0 ? swatches : [colour], scale);
+  }
+
   burst(centre: Vec3, colour: number, scale = 1): void {
+    this.scatter(centre, [colour], scale);
+  }
+
+  private scatter(centre: Vec3, colours: readonly number[], scale: number): void {
     const chips = Array.from({ length: 14 * scale }, () => {
       const way = new Vector3().randomDirection();
       return {
@@ -38,7 +54,9 @@ export class Effects {
           .multiplyScalar(0.35 * scale * scale)
           .add(centre),
         velocity: way.multiplyScalar(2 * scale).add({ x: 0, y: 3, z: 0 }),
-        colour: new Color(colour).multiplyScalar(0.8 + Math.random() * 0.35),
+        colour: new Color(colours[Math.floor(Math.random() * colours.length)]).multiplyScalar(
+          0.8 + Math.random() * 0.35,
+        ),
         size: 0.17 * scale,
         bornAt: performance.now(),
       };

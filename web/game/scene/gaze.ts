@@ -123,10 +123,12 @@ export class Gaze {
 
   /** The thing or player that is looked at, near enough to use. */
   subject(): Entity | undefined {
-    return this.aimedAt(
-      USE_REACH_M,
-      ({ isPlayer, parent }, isAroundEye) => !isPlayer || (!isAroundEye && parent === undefined),
-    ).entity;
+    return this.subjectWithin(USE_REACH_M);
+  }
+
+  /** What is under the crosshair, at any distance. */
+  sighted(): { entity?: Entity; block?: RayHit } {
+    return { entity: this.subjectWithin(AIM_REACH_M), block: this.blockWithin(AIM_REACH_M) };
   }
 
   /** Moves on by one frame. Both results are world positions; `boom` is how far the camera has drawn back. */
@@ -148,6 +150,13 @@ export class Gaze {
     // Blocks push the camera in at once, and it eases out again.
     this.boom = Math.min(room, MathUtils.damp(this.boom, room, 8, seconds));
     return { feet, camera: origin.addScaledVector(back, this.boom), boom: this.boom };
+  }
+
+  private subjectWithin(reach: number): Entity | undefined {
+    return this.aimedAt(
+      reach,
+      ({ isPlayer, parent }, isAroundEye) => !isPlayer || (!isAroundEye && parent === undefined),
+    ).entity;
   }
 
   private blockWithin(reach: number): RayHit | undefined {

@@ -1,13 +1,12 @@
 /** Hands a zone's own images to the block shader, as the layers of one texture. */
 
 import { DataArrayTexture, LinearMipmapLinearFilter, RepeatWrapping } from "three";
-import { PATTERNS } from "./looks.ts";
 import { air } from "./materials.ts";
 
 /** The least that WebGL 2 offers, and what a look's byte can name. */
 const MOST_LAYERS = 256;
 
-/** `images` are by block, and all of one size. Returns the looks that name them, by block. */
+/** `images` are by block, and all of one size. Returns their layers, by block. */
 export function uploadImages(images: ReadonlyMap<number, ImageData>): Map<number, number> {
   const layers = [...images].slice(0, MOST_LAYERS);
   air.images.value?.dispose();
@@ -23,5 +22,5 @@ export function uploadImages(images: ReadonlyMap<number, ImageData>): Map<number
     generateMipmaps: true,
     needsUpdate: true,
   });
-  return new Map(layers.map(([id], layer) => [id, layer | (PATTERNS.IMAGE << 24)]));
+  return new Map(layers.map(([id], layer) => [id, layer]));
 }

@@ -4,6 +4,7 @@ import {
   Color,
   ColorManagement,
   DoubleSide,
+  LessDepth,
   Matrix4,
   ShaderMaterial,
   type ShaderMaterialParameters,
@@ -13,14 +14,21 @@ import {
   Vector4,
 } from "three";
 import { STEPS_PER_CELL } from "../meshing/quads.ts";
-import { GLOWS, PATTERNS } from "./looks.ts";
+import { type Daylight, daylightAt, SKY_AXIS } from "./daylight.ts";
+import { GLOWS, PATTERNS, TABLE } from "./looks.ts";
 import airGlsl from "./shaders/air.glsl?raw";
 import blockVert from "./shaders/block.vert?raw";
 import boxFrag from "./shaders/box.frag?raw";
 import boxVert from "./shaders/box.vert?raw";
 import crackFrag from "./shaders/crack.frag?raw";
+import cutoutGlsl from "./shaders/cutout.glsl?raw";
 import glassFrag from "./shaders/glass.frag?raw";
+import horizonFrag from "./shaders/horizon.frag?raw";
+import horizonVert from "./shaders/horizon.vert?raw";
+import imageGlsl from "./shaders/image.glsl?raw";
 import liquidFrag from "./shaders/liquid.frag?raw";
+import particleFrag from "./shaders/particle.frag?raw";
+import particleVert from "./shaders/particle.vert?raw";
 import skyFrag from "./shaders/sky.frag?raw";
 import skyVert from "./shaders/sky.vert?raw";
 import solidFrag from "./shaders/solid.frag?raw";
@@ -33,9 +41,17 @@ ColorManagement.enabled = false;
 /** The colour of the film under whatever stands on the ground. */
 export const SHADE = new Color(0x0a1020);
 
+const daylight = Object.fromEntries(
+  Object.entries(daylightAt(undefined)).map(([name, value]) => [name, { value }]),
+) as { [Name in keyof Daylight]: { value: Daylight[Name] } };
+
 export const air = {
-  sunDirection: { value: new Vector3(-0.42, 0.66, 0.62).normalize() },
+  ...daylight,
+  skyAxis: { value: SKY_AXIS },
+  /** The view distance, by which loaded land and all on it have faded into what lies behind. */
   fogEnd: { value: 24 },
+  backdrop: { value: null as Texture | null },
+  clearness: { value: 0 },
   seconds: { value: 0 },
   shadowMap: { value: null as Texture | null },
   shadowMatrix: { value: new Matrix4() },
@@ -48,7 +64,11 @@ export const air = {
   hexInradius: { value: 1 },
   /** An owned zone's least x and z, then its greatest. */
   zoneBounds: { value: new Vector4() },
+  /** An owned zone's own. */
   images: { value: null as Texture | null },
+  /** The game's, by size. */
+  textures: { value: [null, null, null, null] as (Texture | null)[] },
+  faceTable: { value: null as Texture | null },
 };
 
 function material(
@@ -60,15 +80,22 @@ function material(
   return new ShaderMaterial({ ...more, vertexShader, fragmentShader: airGlsl + fragment, uniforms });
 }
 
-const BLOCKS = { ...PATTERNS, GLOWS, STEPS_PER_CELL };
+const BLOCKS = { ...PATTERNS, ...TABLE, GLOWS, STEPS_PER_CELL };
+const FACE = imageGlsl + cutoutGlsl + surfaceGlsl;
 const FILM = { transparent: true, depthWrite: false };
 const SHEET = { ...FILM, side: DoubleSide, forceSinglePass: true };
 
 export const materials = {
-  solid: material(blockVert, surfaceGlsl + solidFrag, { defines: BLOCKS }),
-  liquid: material(blockVert, surfaceGlsl + liquidFrag, { ...SHEET, defines: { ...BLOCKS, LIQUID: 1 } }),
-  glass: material(blockVert, surfaceGlsl + glassFrag, { ...FILM, defines: BLOCKS }),
+  solid: material(blockVert, FACE + solidFrag, { defines: BLOCKS }),
+  cutout: material(blockVert, FACE + solidFrag, { side: DoubleSide, defines: { ...BLOCKS, CUTOUT: 1 } }),
+  liquid: material(blockVert, FACE + liquidFrag, { ...SHEET, defines: { ...BLOCKS, LIQUID: 1 } }),
+  glass: material(blockVert, FACE + glassFrag, { ...FILM, depthFunc: LessDepth, defines: BLOCKS }),
   sky: material(skyVert, skyFrag, { depthWrite: false }),
+  horizon: new ShaderMaterial({
+    vertexShader: `#define IN_VERTEX_SHADER\n${airGlsl}${horizonVert}`,
+    fragmentShader: horizonFrag,
+    uniforms: { ...air, landReach: { value: 0 } },
+  }),
   box: material(boxVert, boxFrag),
   glow: material(boxVert, boxFrag, { defines: { GLOW: 1 } }),
   shade: material(boxVert, boxFrag, { ...FILM, defines: { SHADE: 1 } }),
@@ -78,8 +105,21 @@ export const materials = {
     fragmentShader: "void main() { gl_FragColor = vec4(1.0); }",
     colorWrite: false,
     defines: BLOCKS,
+    uniforms: { faceTable: air.faceTable },
+  }),
+  cutoutDepth: new ShaderMaterial({
+    vertexShader: blockVert,
+    fragmentShader: `${imageGlsl}${cutoutGlsl}void main() { gl_FragColor = vec4(firmColour(), 1.0); }`,
+    colorWrite: false,
+    allowOverride: false,
+    defines: BLOCKS,
+    uniforms: { faceTable: air.faceTable, images: air.images, textures: air.textures },
   }),
 };
+
+export function particleMaterial(): ShaderMaterial {
+  return material(particleVert, particleFrag, { ...FILM, uniforms: { image: { value: null } } });
+}
 
 export function wallMaterial(): ShaderMaterial {
   return material(wallVert, wallFrag, {

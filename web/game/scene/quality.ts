@@ -1,22 +1,28 @@
-/** Trades resolution, view distance and shadows for frame rate. */
+/** Trades resolution, view distance, shadows and distant land for frame rate. */
 
 import type { Preferences } from "../preferences.ts";
+import type { HorizonDetail } from "./horizon/plan.ts";
 
 export interface Level {
   /** Drawn pixels to a CSS pixel, if the screen has that many. */
   readonly pixelRatio: number;
   readonly viewDistance: number;
   readonly hasShadows: boolean;
+  readonly horizon: HorizonDetail;
 }
 
 export type Gpu = "hardware" | "software";
 
+const COARSE: HorizonDetail = { finestLevel: 3, split: 0.25, reach: 2000 };
+const MEDIUM: HorizonDetail = { finestLevel: 2, split: 0.6, reach: 4000 };
+const FINE: HorizonDetail = { finestLevel: 2, split: 1, reach: 8000 };
+
 const LEVELS: readonly Level[] = [
-  { pixelRatio: 0.5, viewDistance: 48, hasShadows: false },
-  { pixelRatio: 0.75, viewDistance: 64, hasShadows: false },
-  { pixelRatio: 1, viewDistance: 88, hasShadows: true },
-  { pixelRatio: 1.5, viewDistance: 112, hasShadows: true },
-  { pixelRatio: 2, viewDistance: 144, hasShadows: true },
+  { pixelRatio: 0.5, viewDistance: 48, hasShadows: false, horizon: COARSE },
+  { pixelRatio: 0.75, viewDistance: 64, hasShadows: false, horizon: COARSE },
+  { pixelRatio: 1, viewDistance: 88, hasShadows: true, horizon: MEDIUM },
+  { pixelRatio: 1.5, viewDistance: 112, hasShadows: true, horizon: FINE },
+  { pixelRatio: 2, viewDistance: 144, hasShadows: true, horizon: FINE },
 ];
 const BEST = LEVELS.length - 1;
 const WINDOW_MS = 1500;
@@ -44,7 +50,7 @@ export class Quality {
   private windowMs = 0;
 
   constructor(
-    private readonly gpu: Gpu,
+    readonly gpu: Gpu,
     private readonly preferences: Pick<Preferences, "graphics">,
   ) {
     this.automatic = gpu === "software" ? 1 : BEST - 1;

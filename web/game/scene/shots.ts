@@ -7,6 +7,7 @@ import { directionOf } from "./angles.ts";
 import { Boxes } from "./boxes.ts";
 import type { Effects } from "./effects.ts";
 import { materials } from "./materials.ts";
+import type { Particles } from "./particles.ts";
 import type { Stage } from "./stage.ts";
 
 const MOST_GLOWS = 600;
@@ -39,6 +40,7 @@ export class Shots {
     private readonly session: Session,
     private readonly stage: Stage,
     private readonly effects: Effects,
+    private readonly particles: Particles,
   ) {
     stage.scene.add(this.boxes.mesh);
     session.on("used", (used) => document.hidden || this.fire(used));
@@ -100,8 +102,7 @@ export class Shots {
       const way = new Vector3().subVectors(end, muzzle.at);
       this.add({ lastsMs: 160, draw: (age) => this.trace(muzzle.at, way, age) });
       const block = blocks.get(way.clone().setLength(0.05).add(end)) ?? AIR;
-      const colour = game.block(block)?.colour;
-      if (colour !== undefined) this.effects.burst(end, colour, 0.4);
+      if (game.block(block)) this.effects.crumble(end, block, 0.4);
     }
   }
 
@@ -125,10 +126,13 @@ export class Shots {
     const type = this.session.game.projectile(kind);
     if (!type) return;
     const radius = type.blast?.radius;
-    this.effects.burst(position, type.colour, radius ? 1.5 : 0.5);
+    const { particles } = this.session.game.presentation.projectile(type.name);
+    if (particles) this.particles.emit(particles, position);
+    else this.effects.burst(position, type.colour, radius ? 1.5 : 0.5);
     if (!radius) return;
     const away = new Vector3().copy(position).distanceTo(this.session.eye());
     this.tremor = Math.max(this.tremor, 1 - away / (radius * 5));
+    if (particles) return;
     for (let n = 0; n < PUFFS; n++) {
       const way = new Vector3().randomDirection().multiplyScalar(radius * (0.25 + Math.random() * 0.5));
       this.add({ lastsMs: 550 + Math.random() * 450, draw: (age) => this.puff(position, way, radius, age) });

@@ -1,7 +1,7 @@
 /** Keeps a mesh for each loaded chunk, nearest first. It runs on the session's events, not on frames. */
 
 import { AIR, CHUNK_SIDE, chunkKey, chunkOf, type Session, type Vec3 } from "@hexshard/sdk";
-import { type Group, Mesh, Vector3 } from "three";
+import { type BufferGeometry, type Group, type Material, Mesh, Vector3 } from "three";
 import type { BackgroundMesher } from "../meshing/background.ts";
 import { type ChunkMesh, SURFACES } from "../meshing/mesher.ts";
 import { geometryOf } from "./looks.ts";
@@ -27,7 +27,7 @@ export class Terrain {
     private readonly session: Session,
     private readonly mesher: BackgroundMesher,
     private readonly world: Group,
-    private readonly onChange: (chunk: Vec3, lamps: readonly number[]) => void,
+    private readonly onChange: (chunk: Vec3, mesh: ChunkMesh) => void,
   ) {
     session.on("chunkLoaded", (chunk) => AROUND.forEach((step) => this.redo(step.clone().add(chunk))));
     session.on("chunkChanged", ({ cells }) => {
@@ -89,16 +89,26 @@ export class Terrain {
 
   private show(chunk: Vec3, surfaces: ChunkMesh): void {
     const parts = SURFACES.filter((part) => surfaces[part].indices.length > 0);
-    const meshes = parts.map((part) => {
-      const mesh = new Mesh(geometryOf(surfaces[part]), materials[part]);
+    const meshes: Mesh[] = [];
+    const add = (geometry: BufferGeometry, material: Material) => {
+      const mesh = new Mesh(geometry, material);
       mesh.position.copy(chunk).multiplyScalar(CHUNK_SIDE);
-      if (part === "solid") mesh.layers.enable(CASTERS);
       this.world.add(mesh);
+      meshes.push(mesh);
       return mesh;
-    });
+    };
+    for (const part of parts) {
+      const geometry = geometryOf(surfaces[part]);
+      const mesh = add(geometry, materials[part]);
+      if (part === "solid") mesh.layers.enable(CASTERS);
+      if (part !== "glass" || surfaces.textured.length === 0) continue;
+      // The firm parts of a texture with holes hide what is behind them, and cast shadows.
+      add(geometry, materials.cutout);
+      add(geometry, materials.cutoutDepth).layers.set(CASTERS);
+    }
     this.drop(chunkKey(chunk));
     this.meshes.set(chunkKey(chunk), meshes);
-    this.onChange(chunk, surfaces.lamps);
+    this.onChange(chunk, surfaces);
   }
 
   private drop(key: string): void {

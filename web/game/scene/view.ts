@@ -2,6 +2,7 @@
 
 import { BODY, type Client, type Entity, type Session, type Vec3 } from "@hexshard/sdk";
 import { MathUtils, type Vector3 } from "three";
+import { placeListener } from "../audio/listener.ts";
 import { onHarm } from "../harm.ts";
 import type { Choice } from "../hud/slots.ts";
 import { boxesOf, isRanged } from "../kinds.ts";
@@ -9,9 +10,11 @@ import { BackgroundMesher } from "../meshing/background.ts";
 import type { BlockLook } from "../meshing/mesher.ts";
 import { Cracks } from "./cracks.ts";
 import { Crowd } from "./crowd.ts";
+import { DayCycle } from "./day-cycle.ts";
 import { Effects } from "./effects.ts";
 import { Gaze } from "./gaze.ts";
 import { Hand } from "./hand.ts";
+import { Horizon } from "./horizon/horizon.ts";
 import { uploadImages } from "./images.ts";
 import { Lamps } from "./lamps.ts";
 import { looksOf } from "./looks.ts";
@@ -19,12 +22,14 @@ import { air } from "./materials.ts";
 import { Actors } from "./models/actors.ts";
 import { Models } from "./models/library.ts";
 import { Outlines } from "./outlines.ts";
+import { Particles } from "./particles.ts";
 import type { Quality } from "./quality.ts";
 import { Shadows } from "./shadows.ts";
 import { Shots } from "./shots.ts";
 import { Stage } from "./stage.ts";
 import { Tags } from "./tags.ts";
 import { Terrain } from "./terrain.ts";
+import { BlockTextures } from "./textures/block-textures.ts";
 import { Things } from "./things.ts";
 import { Walls } from "./walls.ts";
 
@@ -65,7 +70,11 @@ export class View {
   private readonly shots: Shots;
   private readonly cracks: Cracks;
   private readonly lamps: Lamps;
-  private imageLooks = new Map<number, number>();
+  private readonly textures: BlockTextures;
+  private readonly horizon: Horizon;
+  private readonly dayCycle: DayCycle;
+  private readonly particles: Particles;
+  private imageLayers = new Map<number, number>();
   private readonly mesher: BackgroundMesher;
   private readonly session: Session;
   private readonly quality: Quality;
@@ -80,25 +89,30 @@ export class View {
 
   constructor({ canvas, tagLayer, client, session, quality, onFailure }: ViewParts) {
     this.session = session;
+    const stage = new Stage(canvas, quality.wantsAntialiasing);
+    this.textures = new BlockTextures(session, stage.renderer, quality.gpu === "hardware");
     const looks = this.looks();
     const mesher = new BackgroundMesher(looks, () => onFailure("A part of the game failed to load."));
-    const stage = new Stage(canvas, quality.wantsAntialiasing);
     [this.quality, this.stage] = [quality, stage];
     [this.mesher, this.styledAs] = [mesher, JSON.stringify(looks)];
     this.gaze = new Gaze(session);
     this.shadows = new Shadows(stage);
     this.lamps = new Lamps(session, stage);
     this.lamps.restyle(looks);
-    this.terrain = new Terrain(session, mesher, stage.world, (chunk, lamps) => {
+    this.terrain = new Terrain(session, mesher, stage.world, (chunk, { lamps, textured }) => {
       this.shadows.invalidate();
       this.lamps.note(chunk, lamps);
+      for (const block of textured) this.textures.need(block);
     });
+    this.horizon = new Horizon(client, session, stage, quality, this.textures);
+    this.dayCycle = new DayCycle(session);
     this.models = new Models(client, session, stage);
     const actors = new Actors(session);
     this.crowd = new Crowd(session, stage, this.models, actors);
     this.things = new Things(session, stage, this.models, actors);
-    this.effects = new Effects(stage);
-    this.shots = new Shots(session, stage, this.effects);
+    this.effects = new Effects(session, stage, this.textures);
+    this.particles = new Particles(session, stage);
+    this.shots = new Shots(session, stage, this.effects, this.particles);
     this.cracks = new Cracks(session, stage);
     this.hand = new Hand(session, stage.scene, stage.camera, this.models, looks);
     this.walls = new Walls(session, stage.world);
@@ -110,7 +124,7 @@ export class View {
 
   /** Draws these blocks with these images, and all others in their usual way. */
   useImages(images: ReadonlyMap<number, ImageData>): void {
-    this.imageLooks = uploadImages(images);
+    this.imageLayers = uploadImages(images);
     this.restyle();
   }
 
@@ -145,7 +159,10 @@ export class View {
     const isWet = session.form({ ...camera, y: camera.y + 0.14 })?.nature === "liquid";
     this.isUnderWater = isWet && session.mechanics().modes.swimSpeed > 0;
     this.updateAir(now, seconds);
+    this.dayCycle.update(now, seconds);
+    this.updateTextures(held);
     this.placeCamera(stage.local(camera), now, seconds);
+    placeListener(camera, stage.camera.quaternion);
 
     const { yaw, pitch } = session.controls;
     const posture = { feet: stage.local(feet), yaw, pitch, held: session.held()?.item };
@@ -159,12 +176,14 @@ export class View {
     const target = canBuild && !gaze.foe() ? gaze.block() : undefined;
     this.effects.draw(now, target && { cell: target.cell, boxes: boxesOf(target.block, session.game) });
     this.shots.draw(now, seconds);
+    this.particles.draw(now);
     this.cracks.draw(now);
     this.lamps.update(now, camera);
     this.walls.update(seconds);
     this.outlines.draw();
     for (const callback of this.frameCallbacks) callback(now, seconds);
     this.shadows.update(now, this.quality.level.hasShadows, hasOriginMoved);
+    this.horizon.draw(camera, seconds);
     stage.render();
   }
 
@@ -182,8 +201,16 @@ export class View {
   /** Of the game's blocks, and of the plain colours that the zone has an image for. */
   private looks(): BlockLook[] {
     const { game } = this.session;
-    const pictured = [...this.imageLooks.keys()].flatMap((id) => game.block(id) ?? []);
-    return [...new Set([...game.blocks, ...pictured])].flatMap((type) => looksOf(type, this.imageLooks));
+    const pictured = [...this.imageLayers.keys()].flatMap((id) => game.block(id) ?? []);
+    const sources = { game, images: this.imageLayers, rowOf: (id: number) => this.textures.rowOf(id) };
+    return [...new Set([...game.blocks, ...pictured])].flatMap((type) => looksOf(type, sources));
+  }
+
+  private updateTextures({ block }: Choice): void {
+    if (block) this.textures.need(block.id);
+    if (!this.textures.update()) return;
+    this.horizon.repaint();
+    this.shadows.invalidate();
   }
 
   private chip(thing: Entity | undefined): void {

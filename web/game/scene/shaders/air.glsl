@@ -1,6 +1,16 @@
 // The light and the air that every material shares. Positions are relative to the floating origin.
 
+// Towards whichever of the sun and the moon gives light.
 uniform vec3 sunDirection;
+uniform vec3 sunColour;
+uniform vec3 ambientColour;
+// Towards the sun itself, above the horizon or below.
+uniform vec3 sunPlace;
+uniform vec3 zenithColour;
+uniform vec3 horizonColour;
+uniform vec3 haloColour;
+// Its alpha is how much of it there is.
+uniform vec4 duskColour;
 uniform float fogEnd;
 uniform float seconds;
 uniform highp sampler2DShadow shadowMap;
@@ -9,6 +19,10 @@ uniform bool hasShadows;
 uniform mediump sampler3D lampLevels;
 uniform vec3 lampCorner;
 uniform bool hasLamps;
+// The distant land as this frame sees it, pixel for pixel, with premultiplied alpha.
+uniform mediump sampler2D backdrop;
+// From 0 with no distant land, to 1.
+uniform float clearness;
 
 float hash(vec3 p) {
   p = fract(p * 0.1031);
@@ -18,18 +32,39 @@ float hash(vec3 p) {
 
 vec3 skyColour(vec3 ray) {
   float low = 1.0 - max(ray.y, 0.0);
-  float glow = max(dot(ray, sunDirection), 0.0);
-  glow *= glow * glow;
-  return mix(vec3(0.24, 0.50, 0.90), vec3(0.78, 0.88, 0.96), low * low * low) + vec3(0.22, 0.14, 0.02) * glow * glow;
+  low *= low * low;
+  float sunward = dot(ray, sunPlace);
+  float halo = max(sunward, 0.0);
+  halo *= halo * halo;
+  vec3 colour = mix(zenithColour, horizonColour, low);
+  float side = 0.5 + 0.5 * sunward;
+  colour = mix(colour, duskColour.rgb, duskColour.a * low * (0.18 + 0.82 * side * side));
+  return colour + haloColour * halo * halo;
 }
 
-// Far things fade into the very colour of the sky behind them, which hides where the loaded world ends.
+// How much of a colour the air has taken after so many metres.
+float haze(float reach) {
+  float far = 0.1 * reach / (reach + 90.0) + 0.9 * reach / (reach + 1500.0);
+  return mix(0.22 * min(reach / fogEnd, 1.0), far, clearness);
+}
+
+#ifndef IN_VERTEX_SHADER
+vec4 distantLand() {
+  return clearness > 0.0 ? texelFetch(backdrop, ivec2(gl_FragCoord.xy), 0) : vec4(0.0);
+}
+
+// Far things fade into the very colour of the land or the sky behind them, which hides where the loaded world ends.
 vec3 fogged(vec3 colour, vec3 place) {
   vec3 ray = place - cameraPosition;
   float reach = length(ray);
-  float fog = 0.22 * min(reach / fogEnd, 1.0) + 0.78 * smoothstep(0.6 * fogEnd, fogEnd, reach);
-  return mix(colour, skyColour(ray / reach), fog);
+  vec3 sky = skyColour(ray / reach);
+  colour = mix(colour, sky, haze(reach));
+  float gone = smoothstep(mix(0.6, 0.82, clearness) * fogEnd, fogEnd, reach);
+  if (gone == 0.0) return colour;
+  vec4 land = distantLand();
+  return mix(colour, land.rgb + sky * (1.0 - land.a), gone);
 }
+#endif
 
 float sunlight(vec3 place, vec3 normal) {
   if (!hasShadows) return 1.0;
@@ -51,9 +86,12 @@ vec3 glowing(vec3 colour) {
   return colour * 1.25 + 0.14;
 }
 
+// `sun` is 0 in shadow, and 1 in the open.
+vec3 daylight(vec3 normal, float sun) {
+  vec3 ambient = ambientColour * (0.97 + 0.04 * normal.y + 0.08 * normal.x);
+  return ambient + sunColour * max(dot(normal, sunDirection), 0.0) * sun;
+}
+
 vec3 lit(vec3 colour, vec3 place, vec3 normal) {
-  vec3 ambient = vec3(0.72, 0.76, 0.85) * (0.97 + 0.04 * normal.y + 0.08 * normal.x);
-  float facing = max(dot(normal, sunDirection), 0.0);
-  vec3 sun = vec3(0.54, 0.44, 0.24) * facing * sunlight(place, normal);
-  return colour * (ambient + sun + vec3(1.25, 0.85, 0.3) * lamplight(place, normal));
+  return colour * (daylight(normal, sunlight(place, normal)) + vec3(1.25, 0.85, 0.3) * lamplight(place, normal));
 }

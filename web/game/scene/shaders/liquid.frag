@@ -9,8 +9,9 @@ void main() {
   vec3 normal = normalize(vNormal + vec3(ripple.x, 0.0, ripple.y) * 0.022);
   vec3 mirrored = reflect(ray, normal);
   float glancing = pow(1.0 - abs(dot(ray, normal)), 3.0);
-  vec3 colour = mix(lit(vLook.rgb, vPlace, normal), skyColour(mirrored), glancing * 0.6);
-  colour += pow(max(dot(mirrored, sunDirection), 0.0), 240.0) * 0.7;
-  colour = mix(colour, glowing(vLook.rgb), vGlow * 0.8);
+  vec3 own = opaqueColour();
+  vec3 colour = mix(lit(own, vPlace, normal), skyColour(mirrored), glancing * 0.6);
+  colour += pow(max(dot(mirrored, sunDirection), 0.0), 240.0) * min(sunColour.r * 1.3, 0.7);
+  colour = mix(colour, glowing(own), vGlow * 0.8);
   gl_FragColor = vec4(fogged(withBorderLine(colour), vPlace), mix(0.68, 0.95, glancing));
 }

@@ -1,12 +1,12 @@
-// Draws each block's texture from its pattern number, so that a merged face still reads as blocks.
-
-uniform mediump sampler2DArray images;
-
-in vec2 vImage;
+// Draws each block's image, or else a texture from its pattern number, so that a merged face still reads as blocks.
 
 void main() {
   int pattern = int(vLook.a + 0.5);
-  vec3 colour = vLook.rgb;
+#ifdef CUTOUT
+  vec3 colour = firmColour();
+#else
+  vec3 colour = opaqueColour();
+#endif
   vec3 block = floor(vLocal);
   vec2 within = fract(vTile);
   vec2 texel = floor(within * 8.0);
@@ -18,12 +18,11 @@ void main() {
   float relief = grain * 0.13 - rim * 0.035;
   float blotch = (hash(block + 11.0) - 0.5) * 0.09;
 
-  if (pattern == PLAIN) {
+  if (hasImage()) {
+    relief = blotch = 0.0;
+  } else if (pattern == PLAIN) {
     relief = -rim * 0.03;
     blotch *= 0.3;
-  } else if (pattern == IMAGE) {
-    colour = texture(images, vec3(vImage, floor(vLook.r * 255.0 + 0.5))).rgb;
-    relief = blotch = 0.0;
   } else if (pattern == GRASS && vNormal.y < 0.5) {
     if (!isSide || texel.y < 5.0 + streak * 2.5) colour = vec3(0.57, 0.42, 0.27);
   } else if (pattern == FINE) {

@@ -9,7 +9,6 @@ in vec3 vLocal;
 in vec2 vTile;
 in float vLight;
 flat in vec3 vNormal;
-flat in vec4 vLook;
 flat in float vGlow;
 
 float gapToHexBorder() {
@@ -34,5 +33,5 @@ vec3 withBorderLine(vec3 colour) {
     colour = mix(colour, vec3(dot(colour, vec3(0.27, 0.42, 0.15))), 0.55);
   }
   float line = 0.5 * (1.0 - smoothstep(0.06, 0.14, gap)) + 0.16 * (1.0 - smoothstep(0.0, 0.9, gap));
-  return mix(colour, vec3(0.75, 0.98, 1.0), line * (0.35 + 0.65 * max(vNormal.y, 0.0)));
+  return mix(colour, vec3(0.75, 0.98, 1.0) * min(ambientColour.b * 1.5, 1.0), line * (0.35 + 0.65 * max(vNormal.y, 0.0)));
 }
