@@ -10,6 +10,6 @@ mod vox;
 
 pub use build::{Build, Limits};
 pub use error::BuildError;
-pub use minecraft::{is_minecraft_name, minecraft_names};
+pub use minecraft::{is_minecraft_name, minecraft_names, newer_minecraft_name};
 pub use palette::{GameBlocks, Palette};
 pub use vox::{Voxels, write_vox, write_vox_in};

@@ -12,7 +12,7 @@ mod tally;
 
 use formats::Layout;
 use formats::nbt::Packed;
-pub use names::{is_minecraft_name, minecraft_names};
+pub use names::{is_minecraft_name, minecraft_names, newer_minecraft_name};
 pub(crate) use placing::Placing;
 use stand_in::StandIn;
 use state::StateId;

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use hexshard_builds::{is_minecraft_name, minecraft_names};
+use hexshard_builds::{is_minecraft_name, minecraft_names, newer_minecraft_name};
 use hexshard_protocol::api::{ImportRule, Manifest};
 use hexshard_world::Block;
 
@@ -23,7 +23,8 @@ pub(super) fn read(game: &Table, manifest: &Manifest) -> Vec<ImportRule> {
                  up to 64 small letters, digits and underscores, with no [state]",
             );
         } else if !key.contains([':', '*']) && !is_minecraft_name(key) {
-            let remedy = match nearest(key, names.iter().map(String::as_str)) {
+            let similar = || nearest(key, names.iter().map(String::as_str)).map(String::from);
+            let remedy = match newer_minecraft_name(key).or_else(similar) {
                 Some(meant) => format!("did you mean {meant}?"),
                 None => {
                     format!("if it is a new one or a mod's, write \"minecraft:{key}\" or \"a_mod:{key}\"")

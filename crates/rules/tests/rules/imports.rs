@@ -37,6 +37,8 @@ fn mistakes_in_import_rules_and_the_building_set_are_named() {
         blocks.oak_slab = { shape = "post" }        #! cannot change for a block of the building set
         [import]
         oak_stiars = "planks"             #! did you mean oak_stairs?
+        glas_pane = "air"                 #! did you mean glass_pane?
+        grass_path = "dirt"               #! did you mean dirt_path?
         zzyzx = "planks"                  #! write "minecraft:zzyzx"
         "oak_slab[type=top]" = "planks"   #! with no [state]
         poppy = "plank"                   #! did you mean planks?

@@ -1,5 +1,6 @@
 //! What Minecraft's blocks look like, by name. Most names are a material with an ending that gives the figure.
 
+mod colours;
 mod figures;
 mod materials;
 pub(super) mod numbers;
@@ -20,11 +21,15 @@ pub fn is_minecraft_name(name: &str) -> bool {
     !name.contains(':') && look_of(name).is_some()
 }
 
+/// Today's name for one that Minecraft has changed. An import reads old files by today's names.
+pub fn newer_minecraft_name(name: &str) -> Option<String> {
+    old_names::renamed(name, |_| None)
+}
+
 /// Names to suggest in place of a misspelt one. They are not all that are known, nor does Minecraft have all of them.
 pub fn minecraft_names() -> Vec<String> {
-    let stems = materials::stems().map(|stem| stem.strip_suffix("_block").unwrap_or(stem));
-    let shaped =
-        stems.flat_map(|stem| figures::ENDINGS.iter().map(move |(ending, _)| format!("{stem}{ending}")));
+    let shaped = materials::stems()
+        .flat_map(|stem| figures::ENDINGS.iter().map(move |(ending, _)| format!("{stem}{ending}")));
     let whole = figures::names().map(String::from).chain(materials::names());
     whole.chain(shaped).collect()
 }

@@ -1,6 +1,6 @@
 //! The numbers that Minecraft gave its blocks until 1.12, and the meaning of their four bits of data.
 
-use super::materials::DYES;
+use super::colours::DYES;
 
 /// Runs of names, each from its first number. Where the data choose among names, the first of them is here.
 const NAMES: &[(u16, &str)] = &[
