@@ -21,7 +21,7 @@ test("keys follow the game and the player, the help lists them, and a stuck play
     await page.keyboard.press("v");
     await page.mouse.click(320, 200, { button: "middle" });
     await expect(waves).toHaveCount(2);
-    await page.keyboard.press("F1");
+    await fox.say("/help");
     await expect(keysOf("Wave")).toHaveText(["V", "Middle click"]);
     await expect(keysOf("third person")).toHaveCount(0);
     await expect(keysOf("Dig, hit or fire")).toHaveText(["Left click", "Q"]);
