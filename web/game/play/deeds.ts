@@ -107,6 +107,6 @@ export class Deeds {
       return toast("You are standing there.", "warning");
     }
     void session.placeBlock(cell, block);
-    this.sounds.play("place");
+    this.sounds.playEdit("place", block);
   }
 }

@@ -21,7 +21,7 @@ export class Digger {
   }
 
   dig(hit: RayHit): void {
-    if (isSame(hit.cell, this.awaited?.cell)) return this.sounds.play("dig", 0.4);
+    if (isSame(hit.cell, this.awaited?.cell)) return this.sounds.playKnock(hit.block);
     this.stop();
     const digging = this.session.game.block(hit.block)?.digging;
     const removal = this.session.removeBlock(hit.cell);
@@ -42,8 +42,7 @@ export class Digger {
   }
 
   private crumble({ cell, block }: RayHit): void {
-    this.sounds.play("dig");
-    const colour = this.session.game.block(block)?.colour ?? 0x888888;
-    this.view.effects.burst({ x: cell.x + 0.5, y: cell.y + 0.5, z: cell.z + 0.5 }, colour);
+    this.sounds.playEdit("dig", block);
+    this.view.effects.crumble({ x: cell.x + 0.5, y: cell.y + 0.5, z: cell.z + 0.5 }, block);
   }
 }

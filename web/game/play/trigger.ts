@@ -2,7 +2,7 @@
 
 import type { ItemType, Session } from "@hexshard/sdk";
 import { toast } from "../hud/messages.ts";
-import { isRanged, labelOf } from "../kinds.ts";
+import { labelOf } from "../kinds.ts";
 import type { Figure } from "../scene/figure.ts";
 import type { Sounds } from "./sounds.ts";
 import type { Steering } from "./steering.ts";
@@ -76,6 +76,6 @@ export class Trigger {
   private move(item: ItemType | undefined): void {
     this.usedAt = performance.now();
     this.figure.use(item);
-    this.sounds.play(isRanged(item) ? "shot" : "swing");
+    this.sounds.playUse(item);
   }
 }
