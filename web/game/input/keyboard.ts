@@ -22,14 +22,19 @@ export function listenToKeyboard(dispatcher: Dispatcher, intents: Intents): void
     }
   }
 
+  // A key that closes a dialog on its way here was that dialog's.
+  let wasDialogOpen = false;
+  addEventListener("keydown", () => (wasDialogOpen = isDialogOpen()), { capture: true });
   addEventListener("keydown", (event) => {
-    const target = event.target as Element;
+    // The focus stays in a dialog that has closed until the next frame is drawn.
+    const focused = event.target as Element;
+    const target = focused.closest("dialog:not([open])") ? document.body : focused;
     // macOS reports no key's release while Command is down.
     if (event.key === "Meta") dispatcher.letGo();
     if (isTypedIn(target) || event.ctrlKey || event.metaKey || event.altKey) return;
     // A dialog's keys come from outside it once the element with the focus has gone.
-    if (isDialogOpen()) return pressOverDialog(event);
-    if (target.closest("dialog") || (target.closest("button") && event.code === "Enter")) return;
+    if (wasDialogOpen || isDialogOpen()) return pressOverDialog(event);
+    if (target.closest("button") && event.code === "Enter") return;
     const input = inputOfKey(event);
     if (input !== "Escape" && bindings.actionsOn(input).length === 0) return;
     event.preventDefault();
