@@ -75,7 +75,8 @@ test("a player arranges the hotbar, finds every item, and gives and is given som
       await fox.creepUpTo([x, y, z], 4);
       await page.keyboard.press("n");
       await item("Gold coin").click();
-      await details.getByLabel("How many").fill("12");
+      await details.getByLabel("How many").press("ControlOrMeta+a");
+      await page.keyboard.type("12");
       await details.getByRole("button", { name: "Give" }).click();
       await expect(details).toContainText("You gave 12 Gold coin to Owl.");
       await item("Sting").click();
