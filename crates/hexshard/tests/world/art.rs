@@ -28,7 +28,9 @@ function commands.dress(player)
 end
 function commands.undress(player) player:set_model(nil) player:set_label(nil) player:animate(nil) player:set_music(false) end
 function commands.try(player, what)
-	if what == "sound" then hex.sound("cion") elseif what == "clip" then player:animate("Cheers") else player:set_model("gost") end
+	if what == "sound" then hex.sound("cion") end
+	if what == "clip" then player:animate("Cheers") end
+	player:set_model("gost")
 end
 function commands.hour() return hexshard.time_of_day() end
 "#;
