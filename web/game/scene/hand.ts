@@ -18,7 +18,7 @@ import { cellIndex, emptyVolume } from "../meshing/volume.ts";
 import { Boxes } from "./boxes.ts";
 import type { Figure } from "./figure.ts";
 import { drawItem, MOST_PARTS } from "./items.ts";
-import { geometryOf } from "./looks.ts";
+import { geometryOf, surfaceOf } from "./looks.ts";
 import { materials } from "./materials.ts";
 import type { Models } from "./models/library.ts";
 
@@ -83,7 +83,7 @@ export class Hand {
     this.arm.upload();
     if (!block) return;
     this.block.geometry = this.shapeOf(block);
-    this.block.material = block.seeThrough ? materials.glass : materials.solid;
+    this.block.material = materials[surfaceOf(block, this.session.game)];
     // A thin block is held by its middle, with its face to the player.
     const isThin = block.shape === "panel" || block.shape === "door";
     this.block.matrix
@@ -118,12 +118,14 @@ export class Hand {
     return new Matrix4().makeRotationFromEuler(turn).setPosition(place).premultiply(matrixWorld);
   }
 
-  private shapeOf({ id, seeThrough }: BlockType): BufferGeometry {
+  private shapeOf(block: BlockType): BufferGeometry {
+    const { id } = block;
     let shape = this.shapes.get(id);
     if (!shape) {
       const volume = emptyVolume();
       volume[cellIndex(0, 0, 0)] = id;
-      this.shapes.set(id, (shape = geometryOf(this.mesher.mesh(volume)[seeThrough ? "glass" : "solid"])));
+      shape = geometryOf(this.mesher.mesh(volume)[surfaceOf(block, this.session.game)]);
+      this.shapes.set(id, shape);
     }
     return shape;
   }
