@@ -119,7 +119,10 @@ export class Client {
     return unwrap(this.#sending(file, options).POST("/api/zones/{id}/assets", { params, ...fileBody(file) }));
   }
 
-  /** Puts a `.vox` or `.schem` file into a zone, whole or not at all, with its lowest corner `at` a cell. */
+  /**
+   * Puts a `.vox`, `.schem`, `.schematic`, `.litematic` or `.nbt` file into a zone, whole or not at all, with its lowest
+   * corner `at` a cell.
+   */
   importBuild(
     zone: string,
     file: Blob,

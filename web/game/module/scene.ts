@@ -68,9 +68,14 @@ function freeOnGpu(object: Object3D): void {
 /** The page's own shaders read `air`. These lights give three.js's materials the same. */
 function addDaylight(view: View, lifetime: Lifetime): void {
   // Those materials divide by pi.
-  const [sky, sun] = [new AmbientLight(0xb8c2d9, Math.PI), new DirectionalLight(0x8a703d, Math.PI)];
+  const [sky, sun] = [new AmbientLight(0, Math.PI), new DirectionalLight(0, Math.PI)];
   groupIn(view.stage.scene, lifetime).add(sky, sun);
-  lifetime.defer(view.onFrame(() => sun.position.copy(air.sunDirection.value)));
+  const follow = () => {
+    sky.color.copy(air.ambientColour.value);
+    sun.color.copy(air.sunColour.value);
+    sun.position.copy(air.sunDirection.value);
+  };
+  lifetime.defer(view.onFrame(follow));
 }
 
 /** An object that three.js cannot draw throws out of the whole frame, and would leave the player with no world. */
