@@ -115,7 +115,8 @@ async fn an_eviction_removes_the_tenants_things_alone_and_returns_each_cargo_onc
 
     let mut home = market.node.host(HOME).await;
     let (hold, mail) = (home.admit(&tenant).await, home.receive(&tenant).await.mail);
-    let take = action(hold, [Operation::Take { mail_id: mail[0].id }]);
+    let cargo = mail.iter().find(|letter| matches!(letter.mail, Mail::Grant { .. })).unwrap();
+    let take = action(hold, [Operation::Take { mail_id: cargo.id }]);
     home.act(take.clone()).await.unwrap();
     assert_eq!(home.act(take).await, Err(Code::MailTaken));
     assert_eq!(home.receive(&tenant).await.inventory.items[&SUPPLIES], 3);
@@ -139,7 +140,10 @@ async fn an_instance_that_has_not_heard_of_the_end_cannot_unload_the_thing_or_pu
     let synced: Synced = market.server.call("sync", body).await.unwrap();
     assert_eq!(synced.records.unwrap().removed_things, [chest.id]);
     let mail: Vec<_> = synced.mail.into_iter().map(|letter| letter.mail).collect();
-    assert_eq!(mail, [Mail::grant(SUPPLIES, 5)]);
+    assert_eq!(
+        mail,
+        [Mail::grant(SUPPLIES, 5), Mail::Notice { text: "The lease of Stall has ended.".into() }]
+    );
     market.cluster.assert_sound().await;
 }
 
