@@ -14,6 +14,8 @@ use crate::vox::Scene;
 const MAX_CHUNKS: usize = 4096;
 /// A scene's models may overlap, and so list a cell more than once. So may a schematic's regions.
 const MAX_OVERLAP: u64 = 4;
+/// A small build may have been saved with much air around it.
+const CELLS_ALWAYS_READ: u64 = 1 << 24;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
@@ -21,6 +23,16 @@ pub struct Limits {
     pub room: Cuboid,
     pub max_blocks: u64,
     pub max_unpacked_bytes: u64,
+}
+
+impl Limits {
+    /// Of a file that lists its air too. Each takes time to read, however well it packs.
+    pub(crate) fn max_cells(self) -> u64 {
+        let (min, max): ([i32; 3], [i32; 3]) = (self.room.min.into(), self.room.max.into());
+        let sides = [0, 1, 2].map(|axis| u64::from(max[axis].abs_diff(min[axis])) + 1);
+        let twice_each_way = sides.into_iter().fold(8, u64::saturating_mul);
+        twice_each_way.max(CELLS_ALWAYS_READ).min(self.max_unpacked_bytes)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -88,9 +100,7 @@ impl Build {
     ) -> Result<Self, BuildError> {
         match file {
             [b'V', b'O', b'X', b' ', ..] => Self::of_scene(&Scene::read(file)?, at, limits, game),
-            [0x1f, 0x8b, ..] => {
-                Self::of_schematic(&Schematic::read(file, limits.max_unpacked_bytes, game)?, at, limits, game)
-            }
+            [0x1f, 0x8b, ..] => Self::of_schematic(&Schematic::read(file, limits, game)?, at, limits, game),
             _ => Err(BuildError::UnknownFormat),
         }
     }

@@ -15,6 +15,12 @@ pub enum BuildError {
     AllLeftOut(String),
     #[error("the file unpacks to more than the limit of {0} bytes")]
     UnpacksTooLarge(u64),
+    #[error("the file lists more than {0} cells, air included: cut it down to the build")]
+    TooManyCells(u64),
+    #[error(
+        "the file holds more than {0} separate values: save it as a .schem or .litematic file, without entities"
+    )]
+    TooManyValues(u64),
     #[error("the build has more than the {0} blocks that the zone may hold")]
     TooManyBlocks(u64),
     #[error("the build is spread over more than {0} chunks: import it in parts")]

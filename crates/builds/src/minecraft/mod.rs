@@ -18,6 +18,7 @@ use stand_in::StandIn;
 use state::StateId;
 pub(crate) use tally::Tally;
 
+use crate::build::Limits;
 use crate::error::BuildError;
 use crate::palette::Palette;
 
@@ -29,13 +30,9 @@ pub(crate) struct Schematic<'a> {
 }
 
 impl<'a> Schematic<'a> {
-    pub(crate) fn read(
-        file: &'a [u8],
-        max_unpacked_bytes: u64,
-        game: &impl Palette,
-    ) -> Result<Self, BuildError> {
-        let file = Packed::new(file, max_unpacked_bytes);
-        let (layout, states) = Layout::read(file)?;
+    pub(crate) fn read(file: &'a [u8], limits: Limits, game: &impl Palette) -> Result<Self, BuildError> {
+        let file = Packed::new(file, limits.max_unpacked_bytes);
+        let (layout, states) = Layout::read(file, limits.max_cells())?;
         let stand_ins = states.into_iter().map(|state| StandIn::choose(state, game)).collect();
         Ok(Self { file, layout, stand_ins })
     }

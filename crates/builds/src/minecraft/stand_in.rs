@@ -62,6 +62,13 @@ impl<'a> Choice<'a> {
     fn named(&mut self, block: Block) -> Placing {
         match self.own_types().find(|known| known.id == block) {
             Some(slab) if slab.shape == Shape::Slab && self.state.half == Half::Both => self.cube(),
+            Some(stairs)
+                if (stairs.shape, self.figure, self.state.half)
+                    == (Shape::Stairs, Figure::Stairs, Half::Upper) =>
+            {
+                self.material.colour = colour_of(stairs).unwrap_or(self.material.colour);
+                self.by_look()
+            }
             Some(panel)
                 if panel.shape == Shape::Panel && matches!(self.figure, Figure::Wall | Figure::Pane) =>
             {
@@ -174,12 +181,7 @@ impl<'a> Choice<'a> {
 
     fn joining(&self, panel: &BlockType, alone: Block, corner: Block) -> Placing {
         let joints = Joints { alone, along_x: variant(panel, 3), along_z: variant(panel, 2), corner };
-        match self.state.joins {
-            // Until 1.12 a state was saved as joining nothing, and a pane rarely stands alone.
-            Some([false, false]) if self.figure == Figure::Pane => Placing::Joining(joints),
-            Some(joins) => Placing::Block(joints.block(joins)),
-            None => Placing::Joining(joints),
-        }
+        self.state.joins.map_or(Placing::Joining(joints), |joins| Placing::Block(joints.block(joins)))
     }
 
     fn turned(&self, block: &BlockType) -> Placing {

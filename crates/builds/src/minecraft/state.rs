@@ -46,7 +46,7 @@ pub(super) struct Spelling {
 }
 
 /// Names reach terminals and pages, in an import's report.
-fn printable(text: &str) -> String {
+pub(super) fn printable(text: &str) -> String {
     text.chars().take(MAX_NAME_CHARS).map(|it| if it.is_ascii_graphic() { it } else { '?' }).collect()
 }
 
@@ -84,6 +84,8 @@ impl Spelling {
     fn state(&self) -> State {
         let get = |key: &str| self.properties.get(key).map(String::as_str);
         let joins = |side: &str| get(side).is_some_and(|value| matches!(value, "true" | "low" | "tall"));
+        // Until 1.12 every side was saved as `false`, whatever it joined. A wall that stands alone now has `none`.
+        let joined = [joins("east") || joins("west"), joins("north") || joins("south")];
         let half = match (get("type"), get("half")) {
             _ if self.name.contains("double_") && self.name.contains("slab") => Half::Both,
             (Some("double"), _) => Half::Both,
@@ -98,7 +100,7 @@ impl Spelling {
             is_lying: matches!(get("axis"), Some("x" | "z")),
             is_waterlogged: get("waterlogged") == Some("true"),
             layers: get("layers").and_then(|layers| layers.parse().ok()).unwrap_or(1),
-            joins: get("east").map(|_| [joins("east") || joins("west"), joins("north") || joins("south")]),
+            joins: get("east").filter(|&east| east != "false" || joined != [false; 2]).map(|_| joined),
         }
     }
 }

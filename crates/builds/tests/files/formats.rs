@@ -1,7 +1,7 @@
 //! Where each of Minecraft's formats puts its blocks, and how each can be damaged.
 
-use hexshard_builds::{Build, BuildError};
-use hexshard_world::{Block, BlockPos};
+use hexshard_builds::{Build, BuildError, Limits};
+use hexshard_world::{Block, BlockPos, Cuboid};
 
 use crate::nbt::*;
 use crate::{cells, limits};
@@ -92,8 +92,27 @@ fn a_damaged_file_is_refused_with_its_cause() {
 #[test]
 fn a_litematic_is_held_to_the_limits_however_tightly_it_is_packed() {
     let air = region([0; 3], [128, 128, 65], &STATES[..1], 2, &vec![0; 128 * 128 * 65]);
-    assert_eq!(cells(&gzip(&litematic(&[air]))), Err(BuildError::UnpacksTooLarge(1 << 20)));
+    assert_eq!(cells(&gzip(&litematic(&[air]))), Err(BuildError::TooManyCells(1 << 20)));
     let far = region([i32::MAX, 0, 0], [2, 1, 1], &STATES[..2], 2, &[1, 1]);
     let size = [i64::from(i32::MAX) + 2, 1, 1];
     assert_eq!(cells(&gzip(&litematic(&[pair(), far]))), Err(BuildError::DoesNotFit { size }));
+}
+
+#[test]
+fn a_small_file_of_endless_air_or_values_is_refused() {
+    let limits = Limits { room: Cuboid::of_size([64; 3]), max_unpacked_bytes: 1 << 29, ..limits() };
+    let read = |file: Vec<u8>| Build::read(&gzip(&file), BlockPos::default(), limits).map(drop);
+    assert_eq!(read(mcedit([257, 256, 256], &[], &[])), Err(BuildError::TooManyCells(1 << 24)));
+    let junk = tag(9, "junk", &[&[10][..], &(1i32 << 24).to_be_bytes(), &vec![0; 1 << 24]].concat());
+    assert_eq!(read(mcedit([1; 3], &[(1, 0)], &[junk])), Err(BuildError::TooManyValues(1 << 24)));
+}
+
+#[test]
+fn an_old_schematics_own_table_of_names_overrules_the_usual_numbers() {
+    let names = [("minecraft:wool", 1), ("a_mod:pipe", 2), ("minecraft:grass", 3)];
+    let table = compound("SchematicaMapping", &names.map(|(name, number)| int(name, number)));
+    let file = gzip(&mcedit([4, 1, 1], &[(1, 14), (2, 5), (3, 0), (41, 0)], &[table]));
+    let replaced = Build::read(&file, BlockPos::default(), limits()).unwrap().report.replaced;
+    let names = Vec::from_iter(replaced.into_iter().map(|it| it.name));
+    assert_eq!(names, ["a_mod:pipe", "gold_block", "grass_block", "red_wool"]);
 }

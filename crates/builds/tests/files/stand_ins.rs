@@ -183,3 +183,14 @@ fn a_games_rules_come_first_and_the_report_counts_what_was_done() {
     assert_eq!((&*first.name, &*first.by, first.count), ("dark_oak_stairs", "rock_steps", 2));
     assert_eq!(read(&row(&["poppy"]), &manifest, &[]), Err(BuildError::AllLeftOut("poppy".into())));
 }
+
+#[test]
+fn a_wall_that_was_saved_as_joining_nothing_joins_its_neighbours() {
+    let wall = palette(&["cobblestone_wall[east=false,north=false,south=false,west=false]"]);
+    let file =
+        gzip(&structure(tag(9, "palette", &wall), &[(&[0, 0, 0], 0), (&[1, 0, 0], 0), (&[0, 2, 2], 0)]));
+    let manifest = game();
+    let build = read(&file, &manifest, &[]).unwrap();
+    let names = [[0, 0, 0], [1, 0, 0], [0, 2, 2]].map(|cell| name_at(&build, &manifest, cell));
+    assert_eq!(names, ["board:3", "board:3", "pole"]);
+}

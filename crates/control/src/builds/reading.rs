@@ -40,7 +40,9 @@ impl Room {
             BuildError::Empty | BuildError::AllLeftOut(_) => Code::FileEmpty,
             BuildError::UnpacksTooLarge(_) => Code::UnpacksTooLarge,
             BuildError::TooManyBlocks(_) => Code::BlockLimit,
-            BuildError::TooScattered(_) => Code::TooLarge,
+            BuildError::TooScattered(_) | BuildError::TooManyCells(_) | BuildError::TooManyValues(_) => {
+                Code::TooLarge
+            }
             _ => Code::FileDamaged,
         };
         Refusal::new(code, error.to_string())

@@ -110,8 +110,8 @@ async fn the_command_reports_what_it_replaced_left_out_and_did_not_know() {
     let cluster = Cluster::serve(setup()).await;
     let nbt: [&[u8]; _] = [
         b"\x0a\0\0\x02\0\x05Width\0\x05\x02\0\x06Height\0\x01\x02\0\x06Length\0\x01",
-        // Two birch stairs, a poppy, a glass block and a number that Minecraft never used.
-        b"\x07\0\x06Blocks\0\0\0\x05\x87\x87\x26\x14\xfd\x07\0\x04Data\0\0\0\x05\0\0\0\0\0\0",
+        // Birch stairs, the same upside down, a poppy, a glass block and a number that Minecraft never used.
+        b"\x07\0\x06Blocks\0\0\0\x05\x87\x87\x26\x14\xfd\x07\0\x04Data\0\0\0\x05\0\x04\0\0\0\0",
     ];
     let mut file = GzEncoder::new(Vec::new(), Compression::fast());
     file.write_all(&nbt.concat()).unwrap();
@@ -123,6 +123,7 @@ async fn the_command_reports_what_it_replaced_left_out_and_did_not_know() {
     let expected = [
         "the file has 5 blocks in all",
         "replaced:",
+        "1  birch_stairs -> birch_slab",
         "1  glass -> clear_glass",
         "1  number:253 -> stone",
         "left out:",

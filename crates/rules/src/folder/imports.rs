@@ -22,9 +22,12 @@ pub(super) fn read(game: &Table, manifest: &Manifest) -> Vec<ImportRule> {
                 "needs a name such as oak_stairs, \"*_wool\" or \"a_mod:pipe\": \
                  up to 64 small letters, digits and underscores, with no [state]",
             );
+        } else if let Some(newer) = newer_minecraft_name(pattern) {
+            value.spot.wrong::<()>(format_args!(
+                "is an old name, and old files are read by today's: write {newer}"
+            ));
         } else if !key.contains([':', '*']) && !is_minecraft_name(key) {
-            let similar = || nearest(key, names.iter().map(String::as_str)).map(String::from);
-            let remedy = match newer_minecraft_name(key).or_else(similar) {
+            let remedy = match nearest(key, names.iter().map(String::as_str)) {
                 Some(meant) => format!("did you mean {meant}?"),
                 None => {
                     format!("if it is a new one or a mod's, write \"minecraft:{key}\" or \"a_mod:{key}\"")

@@ -38,7 +38,15 @@ pub(super) fn read(game: &Table, manifest: &mut Manifest, art: &mut Art, models:
     let has_building_set = game.is_on("building_set");
     if has_building_set {
         ids.reserve(building_set::IDS, "building_set");
-        manifest.blocks.extend(building_set::blocks());
+        // A stored game can never give up a name's id, so its own block or item keeps the name.
+        let tables = ["blocks", "items"].map(|sort| game.get(sort).map(|value| value.raw));
+        let is_taken = |name: &str| {
+            tables
+                .iter()
+                .flatten()
+                .any(|sort| sort.get(name).is_some_and(|it| it.get_ref().get("id").is_some()))
+        };
+        manifest.blocks.extend(building_set::blocks().into_iter().filter(|block| !is_taken(&block.name)));
     }
     let mentions = each(game, "blocks", |name, table| {
         art.block(&name, table);

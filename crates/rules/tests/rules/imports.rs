@@ -33,12 +33,14 @@ fn mistakes_in_import_rules_and_the_building_set_are_named() {
         r##"
         building_set = true
         blocks.mine = { id = 1999, shape = "slab" } #! building_set has the ids from 2000 to 2999
-        blocks.oak_door = { id = 100 }              #! leave out the id to tune that block
         blocks.oak_slab = { shape = "post" }        #! cannot change for a block of the building set
         [import]
         oak_stiars = "planks"             #! did you mean oak_stairs?
         glas_pane = "air"                 #! did you mean glass_pane?
-        grass_path = "dirt"               #! did you mean dirt_path?
+        grass_path = "dirt"               #! write dirt_path
+        "minecraft:magma" = "gold"        #! write magma_block
+        snow = "snow"
+        stone_slab = "oak_slab"
         zzyzx = "planks"                  #! write "minecraft:zzyzx"
         "oak_slab[type=top]" = "planks"   #! with no [state]
         poppy = "plank"                   #! did you mean planks?
@@ -69,4 +71,12 @@ fn the_building_set_keeps_its_ids_and_its_blocks_are_tuned_by_name() {
     );
     assert!(block("clear_pane").see_through && block("glowstone").light > 0);
     assert_eq!(manifest.blocks[12].name, "ore", "the game's own come before the set's");
+}
+
+#[test]
+fn a_games_own_block_or_item_keeps_a_name_that_the_building_set_has_too() {
+    let manifest =
+        game("building_set = true\nblocks.oak_door.id = 100\nitems.glowstone.id = 101").unwrap().manifest;
+    let ids = |name| Vec::from_iter(manifest.item_names().filter(|it| it.1 == name).map(|(id, _)| id.0));
+    assert_eq!(["oak_door", "glowstone", "iron_door"].map(ids), [[100], [101], [2616]]);
 }

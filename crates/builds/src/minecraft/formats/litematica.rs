@@ -53,13 +53,12 @@ impl Survey {
         Ok(())
     }
 
-    pub(super) fn finish(self, file: Packed) -> Result<Option<Litematica>, BuildError> {
-        // A cell may take a quarter of a byte here, and must cost no less of the limit than in other formats.
-        let cells = self.regions.iter().map(|region| region.volume).fold(0, u64::saturating_add);
-        if cells > file.max_unpacked_bytes() {
-            return Err(BuildError::UnpacksTooLarge(file.max_unpacked_bytes()));
-        }
-        Ok(self.has_regions.then_some(Litematica { regions: self.regions }))
+    pub(super) fn cells(&self) -> u64 {
+        self.regions.iter().map(|region| region.volume).fold(0, u64::saturating_add)
+    }
+
+    pub(super) fn finish(self) -> Option<Litematica> {
+        self.has_regions.then_some(Litematica { regions: self.regions })
     }
 }
 

@@ -1,10 +1,12 @@
 //! MCEdit's `.schematic`: for each cell a block's number of 12 bits and 4 bits of data, as Minecraft had until 1.12.
 
+use std::collections::BTreeMap;
+
 use super::nbt::{Array, Packed, Value};
 use super::{CellVisitor, NOT_IN_PALETTE, Sides, WRONG_SIZE};
 use crate::error::BuildError;
 use crate::minecraft::names::numbers;
-use crate::minecraft::state::{Spelling, StateId, States};
+use crate::minecraft::state::{Spelling, StateId, States, printable};
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -12,6 +14,8 @@ pub(super) struct Survey {
     data: Option<Array>,
     high_bits: Option<Array>,
     is_from_worldedit: bool,
+    /// By number, in a file that has a table of them. Mods number their blocks anew in each world.
+    names: BTreeMap<u16, String>,
 }
 
 impl Survey {
@@ -21,7 +25,15 @@ impl Survey {
             (["Data"], Value::Bytes(array)) => self.data = Some(array),
             (["AddBlocks"], Value::Bytes(array)) => self.high_bits = Some(array),
             (["WEOriginX" | "WEOffsetX"], _) => self.is_from_worldedit = true,
+            (["SchematicaMapping" | "BlockMapping", name], Value::Integer(number)) => self.name(number, name),
+            (["BlockIDs", number], Value::Text(name)) => self.name(number.parse().unwrap_or(-1), name),
             _ => {}
+        }
+    }
+
+    fn name(&mut self, number: i64, name: &str) {
+        if let Ok(number @ ..4096) = u16::try_from(number) {
+            self.names.insert(number, printable(name.strip_prefix("minecraft:").unwrap_or(name)));
         }
     }
 
@@ -31,7 +43,9 @@ impl Survey {
         file: Packed,
         states: &mut States,
     ) -> Result<Option<McEdit>, BuildError> {
-        let Self { blocks: Some(blocks), data, high_bits, is_from_worldedit } = self else { return Ok(None) };
+        let Self { blocks: Some(blocks), data, high_bits, is_from_worldedit, names } = self else {
+            return Ok(None);
+        };
         let data = data.ok_or(BuildError::Damaged("it has Blocks and no Data"))?;
         if [blocks.length, data.length] != [sides.check()?; 2] {
             return Err(WRONG_SIZE);
@@ -39,11 +53,18 @@ impl Survey {
         // Two cells share a byte of `AddBlocks`. MCEdit gives the first the high half, and WorldEdit the low half.
         let shifts = if is_from_worldedit { [0, 4] } else { [4, 0] };
         let cells = Cells { sides, blocks, data, high_bits, shifts };
+        let usual = BTreeMap::from_iter(
+            names.iter().map(|(&number, name)| (number, numbers::of_name(name).ok_or(name))),
+        );
+        let state = |number: u16, data: u8| match usual.get(&number).copied().unwrap_or(Ok(number)) {
+            Ok(number) => numbers::state(number, data),
+            Err(name) => name.clone(),
+        };
         let mut palette = vec![None; 1 << 16];
         cells.each(file, |_, code| {
             let known = &mut palette[usize::from(code)];
             if known.is_none() {
-                *known = Some(states.add(&Spelling::parse(&numbers::state(code >> 4, code as u8 & 15)))?);
+                *known = Some(states.add(&Spelling::parse(&state(code >> 4, code as u8 & 15)))?);
             }
             Ok(())
         })?;

@@ -26,7 +26,7 @@ pub(super) enum Layout {
 
 impl Layout {
     /// With the states that its cells refer to.
-    pub(super) fn read(file: Packed) -> Result<(Self, Vec<State>), BuildError> {
+    pub(super) fn read(file: Packed, max_cells: u64) -> Result<(Self, Vec<State>), BuildError> {
         let (mut states, mut sides) = (States::default(), Sides::default());
         let (mut sponge, mut mcedit) = (sponge::Survey::default(), mcedit::Survey::default());
         let (mut litematica, mut structure) = (litematica::Survey::default(), structure::Survey::default());
@@ -39,11 +39,15 @@ impl Layout {
             litematica.note(path, value, &mut states)?;
             structure.note(path, value, &mut states)
         })?;
+        let cells = sides.check().unwrap_or(0).max(litematica.cells());
+        if cells > max_cells {
+            return Err(BuildError::TooManyCells(max_cells));
+        }
         let layout = if let Some(sponge) = sponge.finish(sides)? {
             Self::Sponge(sponge)
         } else if let Some(mcedit) = mcedit.finish(sides, file, &mut states)? {
             Self::McEdit(mcedit)
-        } else if let Some(litematica) = litematica.finish(file)? {
+        } else if let Some(litematica) = litematica.finish() {
             Self::Litematica(litematica)
         } else {
             Self::Structure(structure.finish()?.ok_or(BuildError::UnknownFormat)?)

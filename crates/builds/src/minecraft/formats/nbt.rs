@@ -13,6 +13,8 @@ use crate::error::BuildError;
 const MAX_DEPTH: usize = 128;
 /// No format has anything to read further down.
 const VISITED_DEPTH: usize = 6;
+/// A value takes as little as a byte, and far longer to read than one. A structure has seven for each cell.
+const MAX_VALUES: u64 = 1 << 24;
 const COMPOUND: u8 = 10;
 /// In a path, it stands for any entry of a list.
 pub(super) const ENTRY: &str = "[]";
@@ -50,13 +52,13 @@ impl<'file> Packed<'file> {
         Self { file, max_unpacked_bytes }
     }
 
-    pub(super) fn max_unpacked_bytes(self) -> u64 {
-        self.max_unpacked_bytes
-    }
-
     pub(super) fn open(self) -> Reader<'file> {
         let limit = self.max_unpacked_bytes;
-        Reader { input: BufReader::new(GzDecoder::new(self.file)).take(limit.saturating_add(1)), limit }
+        Reader {
+            input: BufReader::new(GzDecoder::new(self.file)).take(limit.saturating_add(1)),
+            limit,
+            values: 0,
+        }
     }
 
     pub(super) fn open_at(self, array: Array) -> Result<Reader<'file>, BuildError> {
@@ -80,6 +82,7 @@ impl<'file> Packed<'file> {
 pub(super) struct Reader<'file> {
     input: Take<BufReader<GzDecoder<&'file [u8]>>>,
     limit: u64,
+    values: u64,
 }
 
 fn show(path: &[String], value: Value<'_>, visit: &mut Visitor<'_>) -> Result<(), BuildError> {
@@ -149,6 +152,10 @@ impl Reader<'_> {
     fn value(&mut self, tag: u8, path: &mut Vec<String>, visit: &mut Visitor<'_>) -> Result<(), BuildError> {
         if path.len() > MAX_DEPTH {
             return Err(BuildError::Damaged("it is nested too deeply"));
+        }
+        self.values += 1;
+        if self.values > MAX_VALUES {
+            return Err(BuildError::TooManyValues(MAX_VALUES));
         }
         let value = match tag {
             1 => Value::Integer(self.byte()?.into()),

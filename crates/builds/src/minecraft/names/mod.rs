@@ -23,7 +23,8 @@ pub fn is_minecraft_name(name: &str) -> bool {
 
 /// Today's name for one that Minecraft has changed. An import reads old files by today's names.
 pub fn newer_minecraft_name(name: &str) -> Option<String> {
-    old_names::renamed(name, |_| None)
+    // With layers, `snow` is today's.
+    old_names::renamed(name, |key| (key == "layers").then_some("1")).filter(|newer| newer != name)
 }
 
 /// Names to suggest in place of a misspelt one. They are not all that are known, nor does Minecraft have all of them.

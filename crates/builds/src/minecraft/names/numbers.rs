@@ -1,6 +1,7 @@
 //! The numbers that Minecraft gave its blocks until 1.12, and the meaning of their four bits of data.
 
 use super::colours::DYES;
+use super::old_names::renamed;
 
 /// Runs of names, each from its first number. Where the data choose among names, the first of them is here.
 const NAMES: &[(u16, &str)] = &[
@@ -56,6 +57,32 @@ const WOODS: [&str; 6] = ["oak", "spruce", "birch", "jungle", "acacia", "dark_oa
 const SLABS: [&str; 8] =
     ["stone", "sandstone", "oak", "cobblestone", "brick", "stone_brick", "nether_brick", "quartz"];
 const DOUBLE_SLABS: [u16; 4] = [43, 125, 181, 204];
+
+/// The old names whose number does not follow from today's name for them.
+const ODD_NAMES: [(&str, u16); 15] = [
+    ("grass", 2),
+    ("tallgrass", 31),
+    ("double_stone_slab", 43),
+    ("stone_slab", 44),
+    ("stone_stairs", 67),
+    ("wall_sign", 68),
+    ("pumpkin", 86),
+    ("double_wooden_slab", 125),
+    ("wooden_slab", 126),
+    ("leaves2", 161),
+    ("log2", 162),
+    ("double_plant", 175),
+    ("stone_slab2", 182),
+    ("purpur_double_slab", 204),
+    ("purpur_slab", 205),
+];
+
+/// The usual number for a name of Minecraft 1.12.
+pub(in crate::minecraft) fn of_name(old: &str) -> Option<u16> {
+    let odd = ODD_NAMES.iter().find(|&&(odd, _)| odd == old).map(|&(_, number)| number);
+    let today = renamed(old, |_| None).unwrap_or_else(|| old.into());
+    odd.or_else(|| (0..256).find(|&number| name(number, 0).as_ref() == Some(&today)))
+}
 
 /// As text, such as `oak_stairs[facing=east,half=top]`. A mod's block is named for its number, as `number:300`.
 pub(in crate::minecraft) fn state(number: u16, data: u8) -> String {
