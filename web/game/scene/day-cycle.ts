@@ -2,7 +2,7 @@
 
 import type { Session } from "@hexshard/sdk";
 import { type Daylight, daylightAt, easeHour } from "./daylight.ts";
-import { air } from "./materials.ts";
+import { air, enableInShaders } from "./materials.ts";
 
 export class DayCycle {
   private hour: number | undefined;
@@ -14,6 +14,7 @@ export class DayCycle {
     const wanted = this.session.timeOfDay(now);
     this.hour =
       wanted === undefined ? undefined : easeHour(this.hour ?? wanted, wanted, sky.dayLength, seconds);
+    if (wanted !== undefined) enableInShaders("NIGHT");
     for (const [name, value] of Object.entries(daylightAt(this.hour, sky))) {
       air[name as keyof Daylight].value = value;
     }

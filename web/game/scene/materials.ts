@@ -94,7 +94,7 @@ export const materials = {
   horizon: new ShaderMaterial({
     vertexShader: `#define IN_VERTEX_SHADER\n${airGlsl}${horizonVert}`,
     fragmentShader: horizonFrag,
-    uniforms: { ...air, landReach: { value: 0 } },
+    uniforms: { ...air, landReach: { value: 0 }, stride: { value: 1 } },
   }),
   box: material(boxVert, boxFrag),
   glow: material(boxVert, boxFrag, { defines: { GLOW: 1 } }),
@@ -105,7 +105,6 @@ export const materials = {
     fragmentShader: "void main() { gl_FragColor = vec4(1.0); }",
     colorWrite: false,
     defines: BLOCKS,
-    uniforms: { faceTable: air.faceTable },
   }),
   cutoutDepth: new ShaderMaterial({
     vertexShader: blockVert,
@@ -116,6 +115,20 @@ export const materials = {
     uniforms: { faceTable: air.faceTable, images: air.images, textures: air.textures },
   }),
 };
+
+const { solid, cutout, liquid, glass, cutoutDepth, sky } = materials;
+
+/**
+ * Compiles a part of the shaders that a game may never need. A software renderer pays for a branch even where it is
+ * not taken. `TEXTURES_n` is one array of `air.textures`.
+ */
+export function enableInShaders(part: "NIGHT" | "TEXTURES" | `TEXTURES_${number}`): void {
+  for (const shaded of part === "NIGHT" ? [sky] : [solid, cutout, liquid, glass, cutoutDepth]) {
+    if (part in shaded.defines) continue;
+    shaded.defines = { ...shaded.defines, [part]: 1 };
+    shaded.needsUpdate = true;
+  }
+}
 
 export function particleMaterial(): ShaderMaterial {
   return material(particleVert, particleFrag, { ...FILM, uniforms: { image: { value: null } } });

@@ -65,6 +65,7 @@ export class Particles {
         .add({ x: 0, y: type.rise, z: 0 }),
       life: MathUtils.randFloat(0.75, 1),
     }));
+    this.spritesOf(type.image).fetchImage();
     this.bursts.push({ type, centre, particles, askedAt: performance.now() });
     let count = this.bursts.reduce((sum, burst) => sum + burst.particles.length, 0);
     while (count > MOST_PARTICLES) count -= this.bursts.shift()?.particles.length ?? 0;

@@ -13,9 +13,9 @@ export interface Level {
 
 export type Gpu = "hardware" | "software";
 
-const COARSE: HorizonDetail = { finestLevel: 3, split: 0.25, reach: 2000 };
-const MEDIUM: HorizonDetail = { finestLevel: 2, split: 0.6, reach: 4000 };
-const FINE: HorizonDetail = { finestLevel: 2, split: 1, reach: 8000 };
+const COARSE: HorizonDetail = { split: 0.25, stride: 2, reach: 2000 };
+const MEDIUM: HorizonDetail = { split: 0.6, stride: 1, reach: 4000 };
+const FINE: HorizonDetail = { split: 1, stride: 1, reach: 8000 };
 
 const LEVELS: readonly Level[] = [
   { pixelRatio: 0.5, viewDistance: 48, hasShadows: false, horizon: COARSE },

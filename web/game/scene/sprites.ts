@@ -27,6 +27,8 @@ const FLOATS = 9;
 export class Sprites {
   readonly mesh = new Mesh(new InstancedBufferGeometry(), particleMaterial());
   isLoading = false;
+  /** Its image, until that is asked for, and again if the server did not answer. */
+  private unfetched: ArtFile | undefined;
   private readonly instances = new InstancedInterleavedBuffer(
     new Float32Array(MOST_PARTICLES * FLOATS),
     FLOATS,
@@ -48,7 +50,12 @@ export class Sprites {
     // After water and glass, which write no depth and would tint what is in front of them.
     this.mesh.renderOrder = 1;
     this.show(this.texture);
-    if (image) void this.load(image);
+    this.unfetched = image;
+  }
+
+  /** Call it for each burst. */
+  fetchImage(): void {
+    if (this.unfetched) void this.load(this.unfetched);
   }
 
   clear(): void {
@@ -75,8 +82,11 @@ export class Sprites {
   }
 
   private async load(image: ArtFile): Promise<void> {
-    this.isLoading = true;
-    const bitmap = await fetchBitmap(image);
+    [this.isLoading, this.unfetched] = [true, undefined];
+    const bitmap = await fetchBitmap(image).catch(() => {
+      this.unfetched = image;
+      return undefined;
+    });
     this.isLoading = false;
     if (!bitmap) return;
     const longest = Math.max(bitmap.width, bitmap.height);

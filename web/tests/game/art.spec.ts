@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
-import { rm } from "node:fs/promises";
 import { expect, type Page } from "@playwright/test";
-import { type Files, gameFolder, png, save, wav } from "./art-files.ts";
+import { gameFolder, type Pixel, png, wav, writeFiles } from "../../../testing/art.ts";
 import { listenTo } from "./ears.ts";
 import { test } from "./harness.ts";
 import type { Player } from "./player.ts";
@@ -9,17 +8,13 @@ import type { Player } from "./player.ts";
 const SMALL = { viewport: { width: 560, height: 360 } };
 const GROUND = 32;
 const EYE = GROUND + 1.62;
-const [RED, GREEN, BLUE, YELLOW, CLEAR] = [0xff0000ff, 0x00ff00ff, 0x0000ffff, 0xffff00ff, 0];
+const RED: Pixel = [255, 0, 0];
+const GREEN: Pixel = [0, 255, 0];
+const BLUE: Pixel = [0, 0, 255];
+const YELLOW: Pixel = [255, 255, 0];
+const CLEAR: Pixel = [0, 0, 0, 0];
 
 const COMMAND = `commands.do.label = "Do"`;
-
-const folders: string[] = [];
-test.afterAll(() => Promise.all(folders.map((folder) => rm(folder, { recursive: true }))));
-
-async function folderOf(files: Files): Promise<string> {
-  folders.push(await gameFolder(files));
-  return folders.at(-1)!;
-}
 
 /** A script in which each `/do NAME` runs some lines. Players start at 0.5, 32, 0.5. */
 function scriptOf(actions: Record<string, string>): string {
@@ -100,13 +95,13 @@ test("blocks show their textures, which load when needed and change on a save @m
   join,
 }) => {
   const images = {
-    "images/lawn.png": png(300, () => 0xff00ffff),
-    "images/quarters.png": png(2, (x, y) => [RED, GREEN, BLUE, YELLOW][y * 2 + x]),
-    "images/half.png": png(16, (x) => (x < 8 ? CLEAR : BLUE)),
-    "images/yellow.png": png(16, () => YELLOW),
-    "images/unseen.png": png(16, () => 0x123456ff),
+    "images/lawn.png": png(300, 300, () => [255, 0, 255]),
+    "images/quarters.png": png(2, 2, (x, y) => [RED, GREEN, BLUE, YELLOW][y * 2 + x]),
+    "images/half.png": png(16, 16, (x) => (x < 8 ? CLEAR : BLUE)),
+    "images/yellow.png": png(16, 16, () => YELLOW),
+    "images/unseen.png": png(16, 16, () => [18, 52, 86]),
   };
-  const game = await folderOf({
+  const game = gameFolder({
     ...images,
     "game.toml": `${COMMAND}
       [blocks.grass]
@@ -163,7 +158,7 @@ test("blocks show their textures, which load when needed and change on a save @m
   });
   await test.step("a saved image shows with no land meshed again", async () => {
     const before = await meshings(fox.page);
-    await save(game, { "images/quarters.png": png(2, (x) => (x === 0 ? GREEN : RED)) });
+    writeFiles(game, { "images/quarters.png": png(2, 2, (x) => (x === 0 ? GREEN : RED)) });
     await expectHue(fox, "green", -24, -24);
     expect([await meshings(fox.page), fox.loads]).toEqual([before, 1]);
   });
@@ -186,11 +181,14 @@ test("blocks show their textures, which load when needed and change on a save @m
 });
 
 test("sounds come from where they are, and music plays on across a border", async ({ host, visit }) => {
-  const pitches = { theme: 300, battle: 600, bell: 900, horn: 1200, thud: 1500, ouch: 1800 };
+  const pitches = { theme: 300, battle: 600, bell: 900, horn: 1200, thud: 1500, ouch: 1800, toot: 2100 };
   const sounds = Object.fromEntries(
-    Object.entries(pitches).map(([name, hertz]) => [`sounds/${name}.wav`, wav(hertz, 6)]),
+    Object.entries(pitches).map(([name, hertz]) => [
+      `sounds/${name}.wav`,
+      wav({ hertz, seconds: 6, volume: 0.6, rate: 8000 }),
+    ]),
   );
-  const game = await folderOf({
+  const game = gameFolder({
     ...sounds,
     "game.toml": `${COMMAND}
       [audio]
@@ -201,7 +199,13 @@ test("sounds come from where they are, and music plays on across a border", asyn
       range = 10
       [blocks.crate]
       id = 100
-      sound = "thud"`,
+      sound = "thud"
+      [items.flute]
+      id = 200
+      cooldown = 0.5
+      sound = "toot"
+      [starting_items]
+      flute = 1`,
     "scripts/main.luau": scriptOf({
       ring: `hex.sound("horn", at(0.5, 1.6, 12)) hex.sound("bell", at(0.5, 1.6, 12))`,
       build: `hex.set_block(at(0, 1, -3), "crate")`,
@@ -236,6 +240,11 @@ test("sounds come from where they are, and music plays on across a border", asyn
   await test.step("a game's sound takes a stock tone's place", async () => {
     await fox.say("/do hurt");
     await heard("ouch");
+  });
+  await test.step("an item sounds as it is used", async () => {
+    await fox.page.keyboard.press("1");
+    await fox.click("left");
+    await heard("toot");
   });
   await test.step("a block sounds as another places it and digs it", async () => {
     await fox.say("/do build");
@@ -277,7 +286,7 @@ test("land shows far past the view distance, and at night a lamp lights the grou
     [blocks.lamp]
     id = 100
     light = 12`;
-  const game = await folderOf({
+  const game = gameFolder({
     "game.toml": settings(12),
     "scripts/main.luau": scriptOf({
       tower: `hex.set_block(at(0, 39, 0), "stone") player:teleport(at(0.5, 40, 0.5))`,
@@ -305,7 +314,7 @@ test("land shows far past the view distance, and at night a lamp lights the grou
   await test.step("the ground is dim at midnight, but for near a lamp", async () => {
     await start(fox);
     await fox.face([3.5, GROUND, 0.5]);
-    await save(game, { "game.toml": settings(0) });
+    writeFiles(game, { "game.toml": settings(0) });
     await expect.poll(() => red(-20)).toBeLessThan(90);
     expect(await red(-20)).toBeGreaterThan(35);
     await fox.say("/do lamp");

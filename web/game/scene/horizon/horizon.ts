@@ -4,7 +4,7 @@
  */
 
 import type { Client, Session, Vec3 } from "@hexshard/sdk";
-import { MathUtils, PerspectiveCamera, Scene, Vector2, WebGLRenderTarget } from "three";
+import { Frustum, MathUtils, Matrix4, PerspectiveCamera, Scene, Vector2, WebGLRenderTarget } from "three";
 import { standing } from "../../standing.ts";
 import { air, materials } from "../materials.ts";
 import type { Quality } from "../quality.ts";
@@ -62,7 +62,8 @@ export class Horizon {
     if (!tiles || clearness === 0) return;
     tiles.group.position.copy(this.stage.world.position);
     materials.horizon.uniforms.landReach.value = this.reach;
-    this.render();
+    materials.horizon.uniforms.stride.value = this.quality.level.horizon.stride;
+    this.render(tiles);
   }
 
   private tilesOfWorld(): Tiles | undefined {
@@ -79,7 +80,7 @@ export class Horizon {
   }
 
   /** While the camera and the light are still, the last frame's backdrop serves. */
-  private render(): void {
+  private render(tiles: Tiles): void {
     const { renderer, camera, world } = this.stage;
     const size = renderer.getDrawingBufferSize(new Vector2());
     const lights = [air.sunPlace, air.zenithColour, air.horizonColour, air.duskColour].map(
@@ -91,6 +92,8 @@ export class Horizon {
     this.drawnAs = drawnAs;
 
     Object.assign(this.camera.copy(camera, false), { near: NEAR_M, far: FAR_M }).updateProjectionMatrix();
+    const seen = new Matrix4().makeTranslation(world.position).premultiply(camera.matrixWorldInverse);
+    tiles.cull(new Frustum().setFromProjectionMatrix(seen.premultiply(this.camera.projectionMatrix)));
     this.target.setSize(size.x, size.y);
     // A texture cannot be bound while it is drawn to.
     air.backdrop.value = null;

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { gapToRim, planTiles, sideOf, type TileAddress, tileKey } from "./plan.ts";
 
 const WORLD = { grid: new HexGrid(256), rings: 20 };
-const DETAIL = { finestLevel: 2, split: 1, reach: 4000 };
+const DETAIL = { split: 1, stride: 1, reach: 4000 } as const;
 const HERE = { x: 700, z: -333 };
 
 const holding = (tiles: TileAddress[], x: number, z: number) =>

@@ -2,6 +2,7 @@
 
 import { type HexPlace, HORIZON_SAMPLES, neighbour, ringOf } from "@hexshard/sdk";
 
+const FINEST_LEVEL = 2;
 const COARSEST_LEVEL = 8;
 /** How many cells along each side of a tile are tried, to see whether any lies in the world. */
 const PROBES = 9;
@@ -15,9 +16,10 @@ export interface TileAddress {
 }
 
 export interface HorizonDetail {
-  readonly finestLevel: number;
   /** A tile is split in four while the camera is within this many of its sides. */
   readonly split: number;
+  /** At 2 only every second sample is drawn, for a quarter of the triangles. */
+  readonly stride: 1 | 2;
   /** In metres. */
   readonly reach: number;
 }
@@ -81,7 +83,7 @@ export function planTiles(
   /** The tiles that cover this one's ground. Any that is not loaded is a hole. */
   function cover(tile: TileAddress): TileAddress[] {
     const quarters = () => quartersOf(tile).filter(isNeeded);
-    if (tile.level > detail.finestLevel && gapTo(tile) < sideOf(tile.level) * detail.split) {
+    if (tile.level > FINEST_LEVEL && gapTo(tile) < sideOf(tile.level) * detail.split) {
       const finer = quarters().flatMap(cover);
       return isLoaded(tile) && !finer.every(isLoaded) ? [tile] : finer;
     }

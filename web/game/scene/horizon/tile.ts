@@ -2,6 +2,7 @@
 
 import { HORIZON_SAMPLES, type HorizonTile } from "@hexshard/sdk";
 import {
+  Box3,
   BufferAttribute,
   BufferGeometry,
   InterleavedBuffer,
@@ -12,7 +13,7 @@ import {
 } from "three";
 import { materials } from "../materials.ts";
 import type { Palette } from "./palette.ts";
-import { gapToRim, sideOf, type TileAddress, type WorldShape } from "./plan.ts";
+import { gapToRim, type HorizonDetail, sideOf, type TileAddress, type WorldShape } from "./plan.ts";
 
 const LAST = HORIZON_SAMPLES - 1;
 const SAMPLES = HORIZON_SAMPLES ** 2;
@@ -20,6 +21,7 @@ const SAMPLES = HORIZON_SAMPLES ** 2;
 const MIST_M = 48;
 /** About the size of a patch of ore. One sample of it must not colour a much larger piece of land. */
 const SPECK_M = 4;
+const PIT_M = 2000;
 
 const sampleAt = (x: number, z: number) => z * HORIZON_SAMPLES + x;
 const along = (edge: (n: number) => number) => Array.from({ length: LAST }, (_, n) => edge(n));
@@ -34,21 +36,29 @@ const EDGE = [
 /** The sample of each vertex: the surface's, and then those of the skirt's hem. */
 const VERTICES = [...Array(SAMPLES).keys(), ...EDGE];
 const HEMS = Uint8Array.from(VERTICES, (_, vertex) => Number(vertex >= SAMPLES));
-const INDICES = Uint16Array.from([
-  ...Array.from({ length: LAST * LAST }, (_, n) => sampleAt(n % LAST, Math.floor(n / LAST))).flatMap(
-    (near) => {
-      const far = near + HORIZON_SAMPLES;
-      return [near, far, near + 1, near + 1, far, far + 1];
-    },
-  ),
-  ...EDGE.flatMap((top, n) => {
-    const next = (n + 1) % EDGE.length;
-    return [top, EDGE[next], SAMPLES + n, EDGE[next], SAMPLES + next, SAMPLES + n];
-  }),
-]);
+
+/** The triangles between every sample, or every second one, and those of the skirt. */
+function indicesOf(stride: number): number[] {
+  const cells = LAST / stride;
+  const surface = Array.from({ length: cells * cells }, (_, n) => {
+    const near = sampleAt(stride * (n % cells), stride * Math.floor(n / cells));
+    const far = near + stride * HORIZON_SAMPLES;
+    return [near, far, near + stride, near + stride, far, far + stride];
+  });
+  const skirt = EDGE.map((top, n) => {
+    const next = (n + stride) % EDGE.length;
+    return n % stride > 0 ? [] : [top, EDGE[next], SAMPLES + n, EDGE[next], SAMPLES + next, SAMPLES + n];
+  });
+  return [...surface, ...skirt].flat();
+}
+
+const [DENSE, SPARSE] = [indicesOf(1), indicesOf(2)];
+const INDICES = Uint16Array.from([...DENSE, ...SPARSE]);
 
 export class TileMesh {
   readonly mesh: Mesh;
+  /** In the world. It reaches down to the floor of the pit that the shader makes around the camera. */
+  readonly bounds: Box3;
   private readonly blocks: Uint16Array;
   private readonly colours = new InterleavedBuffer(new Uint8Array(VERTICES.length * 8), 8);
 
@@ -78,6 +88,15 @@ export class TileMesh {
       .setIndex(new BufferAttribute(INDICES, 1));
     this.mesh = new Mesh(geometry, materials.horizon);
     this.mesh.position.copy(corner);
+    this.mesh.frustumCulled = false;
+    const side = sideOf(address.level);
+    const highest = new Vector3(side, Math.max(...tile.heights), side).add(corner);
+    this.bounds = new Box3(corner.clone().setY(-PIT_M), highest);
+  }
+
+  setStride(stride: HorizonDetail["stride"]): void {
+    if (stride === 1) this.mesh.geometry.setDrawRange(0, DENSE.length);
+    else this.mesh.geometry.setDrawRange(DENSE.length, SPARSE.length);
   }
 
   paint(palette: Palette): void {

@@ -1,7 +1,7 @@
 /** Fetches one world's tiles of distant land, a few at a time, and keeps those that the camera needs in a group. */
 
 import type { Client, HexPlace, Vec3 } from "@hexshard/sdk";
-import { Group } from "three";
+import { type Frustum, Group } from "three";
 import type { Palette } from "./palette.ts";
 import { type HorizonDetail, planTiles, type TileAddress, tileKey } from "./plan.ts";
 import { TileMesh } from "./tile.ts";
@@ -40,6 +40,11 @@ export class Tiles {
     return isStale;
   }
 
+  /** `frustum` is in the world's coordinates. A bounding sphere would keep most tiles that are behind the camera. */
+  cull(frustum: Frustum): void {
+    this.loaded.forEach(({ mesh, bounds }) => (mesh.visible = frustum.intersectsBox(bounds)));
+  }
+
   repaint(palette: Palette): void {
     this.palette = palette;
     this.loaded.forEach((tile) => tile.paint(palette));
@@ -61,6 +66,7 @@ export class Tiles {
       if (!tile) continue;
       this.loaded.delete(key);
       this.loaded.set(key, tile);
+      tile.setStride(detail.stride);
       this.group.add(tile.mesh);
     }
     // A tile that waits for its three siblings is not shown yet, and must not be let go.

@@ -66,6 +66,8 @@ void main() {
   vGlow = float((int(look.a) & GLOWS) != 0);
   vTexture = vec4(0.0);
   vIsFirm = int(vLook.a) == IMAGE ? look.g : 0.0;
+#ifdef TEXTURES
   if (int(vLook.a) == TEXTURED) readTable(face);
+#endif
   gl_Position = projectionMatrix * viewMatrix * vec4(vPlace, 1.0);
 }

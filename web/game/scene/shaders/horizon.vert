@@ -2,6 +2,8 @@
 
 // Where the land ends.
 uniform float landReach;
+// Of how many samples along a row one is drawn.
+uniform float stride;
 
 // Its alpha is 1 for a liquid.
 in vec4 topPaint;
@@ -45,7 +47,7 @@ void main() {
 
   // Around and above the camera the land drops into a pit, which ends before the loaded land begins to fade. So a ray
   // that leaves the loaded land below this surface, as from a tunnel, meets the pit's wall and not the sky.
-  bool isSunk = length(vec3(ray.x, min(ray.y, 0.0), ray.z)) < max(0.82 * fogEnd - 1.5 * spacing, min(spacing, 12.0));
+  bool isSunk = length(vec3(ray.x, min(ray.y, 0.0), ray.z)) < max(0.82 * fogEnd - 1.5 * stride * spacing, min(stride * spacing, 12.0));
   vDepth = isSunk ? 2000.0 : 0.0;
   if (isSunk) place.y -= vDepth;
   else if (hem > 0.5) place.y = 0.0;

@@ -41,6 +41,7 @@ void main() {
   float risen = smoothstep(-0.02, 0.03, ray.y);
   float sun = max(dot(ray, sunPlace), 0.0);
   colour += vec3(1.0, 0.92, 0.7) * (smoothstep(0.9986, 0.9991, sun) + 0.4 * pow(sun, 160.0)) * risen;
+#ifdef NIGHT
   if (darkness > 0.0) {
     vec3 way = ray * mat3(-sunPlace, skyAxis, cross(sunPlace, skyAxis));
     colour += stars(way, pixel) * darkness * darkness * smoothstep(0.0, 0.25, ray.y);
@@ -50,6 +51,7 @@ void main() {
       colour = mix(colour, moon, smoothstep(0.9988, 0.99895, way.x) * darkness * risen);
     }
   }
+#endif
   if (ray.y > 0.04) {
     vec2 sheet = ray.xz / (ray.y + 0.14) * 1.7 + vec2(seconds * 0.012 + 40.0, 70.0);
     float density = noise(sheet) * 0.62 + noise(sheet * 2.7) * 0.26 + noise(sheet * 7.1) * 0.12;

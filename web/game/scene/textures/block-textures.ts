@@ -6,7 +6,7 @@
 import type { ArtFile, BlockType, Session } from "@hexshard/sdk";
 import { DataTexture, FloatType, RGBAFormat, type WebGLRenderer } from "three";
 import { colouredLook, facesOf, TABLE } from "../looks.ts";
-import { air } from "../materials.ts";
+import { air, enableInShaders } from "../materials.ts";
 import { quartersOf, unturned } from "./faces.ts";
 import { type StoredImage, TextureStore } from "./store.ts";
 
@@ -30,6 +30,7 @@ export class BlockTextures {
   }
 
   rowOf(variant: number): number {
+    enableInShaders("TEXTURES");
     const row = this.rows.get(variant) ?? this.rows.size;
     this.isStale ||= row === this.rows.size;
     this.rows.set(variant, row);

@@ -10,10 +10,11 @@ const SWATCHES = 16;
 
 export const isPixelArt = ({ width, height }: ImageBitmap) => Math.max(width, height) <= PIXEL_ART_SIDE;
 
-/** Undefined if it cannot be fetched or read. The caller closes it. */
+/** Undefined if it cannot be read. It rejects if it cannot be fetched, which may pass. The caller closes it. */
 export async function fetchBitmap(file: ArtFile): Promise<ImageBitmap | undefined> {
+  const blob = await fetchArt(file);
   try {
-    return await createImageBitmap(await fetchArt(file));
+    return await createImageBitmap(blob);
   } catch (error) {
     console.warn(`${file.path} cannot be shown: ${String(error)}`);
     return undefined;

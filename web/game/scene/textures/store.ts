@@ -2,7 +2,7 @@
 
 import type { ArtFile } from "@hexshard/sdk";
 import type { WebGLRenderer } from "three";
-import { air } from "../materials.ts";
+import { air, enableInShaders } from "../materials.ts";
 import { Layers } from "./layers.ts";
 import { fetchBitmap, isPixelArt, meanColour, pixelsOf, swatchesOf } from "./pixels.ts";
 
@@ -14,6 +14,7 @@ const ARRAYS = [
   { side: 1024, most: 12 },
 ];
 const MOST_IN_FLIGHT = 4;
+const RETRY_MS = 10_000;
 const ANISOTROPY = 8;
 
 export interface StoredImage {
@@ -27,7 +28,7 @@ export interface StoredImage {
 
 export class TextureStore {
   private readonly arrays: Layers[];
-  /** By file id. Undefined for one that is on its way, or has failed. */
+  /** By file id. Undefined for one that is on its way, or cannot be shown. */
   private readonly images = new Map<string, StoredImage | undefined>();
   private queue: ArtFile[] = [];
   private inFlight = 0;
@@ -35,7 +36,8 @@ export class TextureStore {
   constructor(
     renderer: WebGLRenderer,
     isAnisotropic: boolean,
-    private readonly onArrival: () => void,
+    /** An image has come, or one that did not may be asked for again. */
+    private readonly onChange: () => void,
   ) {
     const gl = renderer.getContext() as WebGL2RenderingContext;
     const mostLayers: number = gl.getParameter(gl.MAX_ARRAY_TEXTURE_LAYERS);
@@ -71,16 +73,24 @@ export class TextureStore {
 
   private async load(file: ArtFile): Promise<void> {
     this.inFlight++;
-    const bitmap = await fetchBitmap(file);
+    const bitmap = await fetchBitmap(file).catch(() => {
+      setTimeout(() => this.forgetFailure(file), RETRY_MS);
+      return undefined;
+    });
     this.inFlight--;
     this.pump();
     if (bitmap && this.images.has(file.id) && !this.get(file)) {
       const image = this.store(bitmap);
       if (!image) console.warn(`${file.path} cannot be shown: too many textures are in use`);
       this.images.set(file.id, image);
-      this.onArrival();
+      this.onChange();
     }
     bitmap?.close();
+  }
+
+  private forgetFailure(file: ArtFile): void {
+    if (!this.get(file)) this.images.delete(file.id);
+    this.onChange();
   }
 
   /** In the smallest array that loses nothing of it, or else in the largest smaller one that has room. */
@@ -97,6 +107,7 @@ export class TextureStore {
     const pixels = pixelsOf(bitmap, layers.side);
     const layer = layers.add(pixels);
     air.textures.value[array] = layers.texture;
+    enableInShaders(`TEXTURES_${array}`);
     const isSharp = isPixelArt(bitmap) && array === fitting;
     const grid = isSharp ? ([width, height] as const) : ([0, 0] as const);
     return { array, layer, grid, colour: meanColour(pixels), swatches: swatchesOf(pixels) };
