@@ -9,6 +9,9 @@ import { type Stack, stacksOf } from "./stacks.ts";
 import { descendantsOf, keysOf } from "./tree.ts";
 import { Widgets } from "./widget.tsx";
 
+/** This action closes the window, and carries no values. */
+const CLOSE = "close";
+
 /** Where a panel's answers go. A promise rejects with the refusal. */
 export interface Receiver {
   answer(action: string, values: Values): Promise<void>;
@@ -111,7 +114,7 @@ export class Panel {
 
   /** Resolves to whether it was sent and accepted. */
   async answer(control: Widget, action: string): Promise<boolean> {
-    const read = this.inputs.read();
+    const read = action === CLOSE ? { values: {} } : this.inputs.read();
     if ("mistake" in read) {
       this.pointOut(read.mistake.input);
       this.feedback.mistaken?.(read.mistake.message);

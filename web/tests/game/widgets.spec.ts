@@ -69,7 +69,8 @@ for (const [device, act] of [
     await survey.getByLabel("Age").fill("30");
     await button(survey, "Send")[act]();
     await expect(survey.getByRole("status")).toHaveText(ANSWERS);
-    await button(survey, "Close")[act]();
+    await survey.getByLabel("Age").fill("old");
+    await button(survey, "Cancel")[act]();
     await expect(fox.chat).toContainText("Closed the survey.");
 
     const counter = await open(fox, "counter", "Counter");

@@ -45,6 +45,7 @@ function windows.survey(player)
 			children = {
 				{ type = "button", text = "Skip", action = "skip", disabled = true },
 				{ type = "button", text = "Send", action = "send", primary = true },
+				{ type = "button", text = "Cancel", action = "close" },
 			},
 		},
 	}
