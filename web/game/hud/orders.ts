@@ -41,7 +41,7 @@ export class Orders {
         targets.push(`${argument.label}: ${target.text}`);
       } else if (!argument.optional) {
         const wanted = argument.type === "cell" ? "a block" : "someone or something";
-        return toast(`${command.label}: aim at ${wanted} nearby first.`, "warning");
+        return toast(`${command.label}: aim at ${wanted} first.`, "warning");
       }
     }
     if (typed || askedArguments(command).length === 0)
@@ -51,11 +51,10 @@ export class Orders {
 
   /** What is under the crosshair. */
   private target({ type }: CommandArgument): { value: Arguments[string]; text: string } | undefined {
+    const { entity, block: hit } = this.gaze.sighted();
     if (type === "entity") {
-      const entity = this.gaze.subject();
       return entity && { value: entity.id, text: entity.name || (entity.type?.label ?? "") };
     }
-    const hit = this.gaze.block();
     if (!hit) return undefined;
     const { x, y, z } = hit.cell;
     const { game } = this.session;

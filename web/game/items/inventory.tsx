@@ -7,6 +7,7 @@ import { useChanges } from "../hud/screen.tsx";
 import type { Choice } from "../hud/slots.ts";
 import { inputOfKey, slotOf } from "../input/actions.ts";
 import { bindings } from "../input/keys.ts";
+import { moveFocus } from "../widgets/focus.ts";
 import { ItemDetails, kilograms } from "./details.tsx";
 import { Count, describe, Icon, isSpent, SlotFace } from "./parts.tsx";
 
@@ -32,23 +33,6 @@ function Load({ session: { game, inventory } }: { session: Session }) {
       {kilograms(weight)} of {kilograms(limit)}
     </p>
   );
-}
-
-/** Arrow keys move the focus through a list that wraps into rows. */
-function moveFocus(event: KeyboardEvent): void {
-  const from = event.currentTarget as HTMLElement;
-  const all = [...(from.parentElement?.children ?? [])] as HTMLElement[];
-  const row = all.filter(({ offsetTop }) => offsetTop === all[0].offsetTop).length;
-  const steps: Partial<Record<string, number>> = {
-    ArrowLeft: -1,
-    ArrowRight: 1,
-    ArrowUp: -row,
-    ArrowDown: row,
-  };
-  const step = steps[event.key];
-  if (step === undefined) return;
-  event.preventDefault();
-  all[Math.min(Math.max(all.indexOf(from) + step, 0), all.length - 1)].focus();
 }
 
 export function Inventory({ session, palette, close }: Props) {
@@ -87,7 +71,7 @@ export function Inventory({ session, palette, close }: Props) {
       if (event.key === "Enter" || event.key === " ") press();
       else if (choice && (event.key === "Delete" || event.key === "Backspace")) palette.remove(choice);
       else if (slot !== undefined) put(choice, slot);
-      else return moveFocus(event);
+      else return void moveFocus(event, { takesLetters: false });
       event.preventDefault();
     },
   });

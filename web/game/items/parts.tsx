@@ -7,7 +7,8 @@ import { slotAction } from "../input/actions.ts";
 import { keyName } from "../input/keys.ts";
 import { emptyHandIcon, itemIcon } from "./icon.ts";
 
-const COMPACT = new Intl.NumberFormat("en", {
+/** For a count on a slot. It never shows more than there is. */
+export const COMPACT = new Intl.NumberFormat("en", {
   notation: "compact",
   roundingMode: "floor",
 } as Intl.NumberFormatOptions);
@@ -26,13 +27,17 @@ export function isSpent({ block, item, count }: Choice): boolean {
   return (block ?? item) !== undefined && count === 0;
 }
 
-export function Icon({ game, choice }: { game: Game; choice: Choice }) {
+/** With no `id` it is the empty hand. */
+export function ItemIcon({ game, id }: { game: Game; id: number | undefined }) {
   const holder = useRef<HTMLSpanElement>(null);
-  const id = (choice.block ?? choice.item)?.id;
   useLayoutEffect(() => {
     holder.current?.replaceChildren(id === undefined ? emptyHandIcon() : itemIcon(game, id));
   }, [game, id]);
   return <span class="icon-holder" ref={holder} />;
+}
+
+export function Icon({ game, choice }: { game: Game; choice: Choice }) {
+  return <ItemIcon game={game} id={(choice.block ?? choice.item)?.id} />;
 }
 
 export function Count({ choice }: { choice: Choice }) {

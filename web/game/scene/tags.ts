@@ -25,6 +25,11 @@ interface Tag {
   health: HTMLElement;
 }
 
+/** Text in the world shrinks with distance, but only so far that it can still be read. */
+export function tagScale(distance: number): number {
+  return MathUtils.clamp(0.55 + 4 / distance, 0.65, 1.15);
+}
+
 export class Tags {
   private readonly tags = new Map<Entity, Tag>();
 
@@ -55,7 +60,7 @@ export class Tags {
       name.style.borderColor = entity.faction ? cssColour(entity.faction.colour) : "";
       name.classList.toggle("sworn", entity.faction !== undefined);
       health.style.setProperty("--share", String(entity.health / this.session.place.maxHealth));
-      const scale = MathUtils.clamp(0.55 + 4 / distance, 0.65, 1.15);
+      const scale = tagScale(distance);
       root.style.transform = `translate(${((1 + x) * innerWidth) / 2}px, ${((1 - y) * innerHeight) / 2}px) scale(${scale})`;
       root.style.opacity = String(1 - MathUtils.smoothstep(distance, RANGE_M * 0.7, RANGE_M));
       root.style.zIndex = String(MOST_TAGS - shown.size);

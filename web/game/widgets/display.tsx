@@ -1,29 +1,33 @@
 /** The widgets that only show something: text, images and bars. */
 
-import type { Game } from "@hexshard/sdk";
-import type { TargetedEvent } from "preact";
+import type { ArtFile, Game } from "@hexshard/sdk";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { itemIcon } from "../items/icon.ts";
+import { artImage } from "../items/icon.ts";
+import { ItemIcon } from "../items/parts.tsx";
 import type { Props } from "./widget.tsx";
 
 const pixels = (length: number | undefined) => (length === undefined ? undefined : `${length}px`);
 
-/** A small image that is drawn large is taken for pixel art. */
-function keepSharp({ currentTarget: image }: TargetedEvent<HTMLImageElement>): void {
-  image.classList.toggle("w-sharp", image.naturalWidth <= 64);
+/** One that fails to load leaves a gap. */
+function Art({ file }: { file: ArtFile }) {
+  const holder = useRef<HTMLSpanElement>(null);
+  useLayoutEffect(() => {
+    const image = artImage(file);
+    image.addEventListener("error", () => image.remove());
+    holder.current?.replaceChildren(image);
+  }, [file.url]);
+  return <span class="w-art" ref={holder} />;
 }
 
 /** Decoration beside a text: an image of the game's, an item's icon, or nothing. */
 export function Icon({ game, image, item }: { game: Game; image?: string; item?: number }) {
-  if (item !== undefined) return <ItemIcon game={game} item={item} />;
-  const file = image === undefined ? undefined : game.presentation.file(image);
-  return file ? <img class="w-icon" src={file.url} alt="" draggable={false} onLoad={keepSharp} /> : null;
-}
-
-function ItemIcon({ game, item }: { game: Game; item: number }) {
-  const holder = useRef<HTMLSpanElement>(null);
-  useLayoutEffect(() => holder.current?.replaceChildren(itemIcon(game, item)), [game, item]);
-  return <span class="w-icon" ref={holder} />;
+  if (item === undefined && image === undefined) return null;
+  const file = game.presentation.file(image);
+  return (
+    <span class="w-icon">
+      {item === undefined ? file && <Art file={file} /> : <ItemIcon game={game} id={item} />}
+    </span>
+  );
 }
 
 export function Text({ widget: { text, style, colour } }: Props<"text">) {
@@ -41,16 +45,18 @@ export function Picture({ panel, widget: { image, item, width, height, text } }:
     const label = text ?? game.presentation.item(game.item(item)?.name ?? "").label;
     return (
       <span class="w-image" role="img" aria-label={label} style={{ "--icon": pixels(width ?? height) }}>
-        <ItemIcon game={game} item={item} />
+        <Icon game={game} item={item} />
       </span>
     );
   }
   // The Show may come before the revision of the game that has the file.
-  const file = image === undefined ? undefined : game.presentation.file(image);
+  const file = game.presentation.file(image);
   if (!file) return null;
-  const style = { width: pixels(width), height: pixels(height) };
+  const style = { "--image-width": pixels(width), "--image-height": pixels(height) };
   return (
-    <img class="w-image" src={file.url} alt={text ?? ""} style={style} draggable={false} onLoad={keepSharp} />
+    <span class="w-image" role={text ? "img" : undefined} aria-label={text} style={style}>
+      <Art file={file} />
+    </span>
   );
 }
 

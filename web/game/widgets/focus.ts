@@ -32,13 +32,14 @@ function byInitial(parts: HTMLElement[], from: number, letter: string): number {
 }
 
 /**
- * For the keys of a list, a tab bar or a grid: arrows, Home, End or a letter move the focus among its children.
- * Returns the index of the child that was moved to.
+ * For the keys of a list, a tab bar or a grid: arrows, Home, End and perhaps a letter move the focus from one of its
+ * children to another. Returns that one's index.
  */
-export function moveFocus(event: KeyboardEvent): number | undefined {
-  const parts = [...(event.currentTarget as HTMLElement).children] as HTMLElement[];
-  const from = parts.indexOf(event.target as HTMLElement);
-  if (from < 0 || event.ctrlKey || event.metaKey || event.altKey) return undefined;
+export function moveFocus(event: KeyboardEvent, { takesLetters = true } = {}): number | undefined {
+  const part = event.target as HTMLElement;
+  const parts = [...(part.parentElement?.children ?? [])] as HTMLElement[];
+  const from = parts.indexOf(part);
+  if (!part.hasAttribute("tabindex") || event.ctrlKey || event.metaKey || event.altKey) return undefined;
   const moves: Partial<Record<string, () => number>> = {
     ArrowLeft: () => from - 1,
     ArrowRight: () => from + 1,
@@ -47,7 +48,8 @@ export function moveFocus(event: KeyboardEvent): number | undefined {
     Home: () => 0,
     End: () => parts.length - 1,
   };
-  const to = /^\S$/u.test(event.key) ? byInitial(parts, from, event.key) : moves[event.key]?.();
+  const to =
+    takesLetters && /^\S$/u.test(event.key) ? byInitial(parts, from, event.key) : moves[event.key]?.();
   if (to === undefined) return undefined;
   event.preventDefault();
   if (!parts[to]) return undefined;

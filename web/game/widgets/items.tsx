@@ -3,6 +3,7 @@
 import type { Game } from "@hexshard/sdk";
 import { useRef, useState } from "preact/hooks";
 import { ignoreHeldEnter } from "../../common/presses.ts";
+import { COMPACT } from "../items/parts.tsx";
 import { Caption } from "./controls.tsx";
 import { Icon } from "./display.tsx";
 import { moveFocus, tabStop } from "./focus.ts";
@@ -11,7 +12,6 @@ import { type Stack, stacksOf } from "./stacks.ts";
 import type { Props } from "./widget.tsx";
 
 const SHARES = { all: "Move all", half: "Move half", one: "Move one", some: "Move some…" };
-const COMPACT = new Intl.NumberFormat("en", { notation: "compact" });
 
 /** How much of a stack a pick moves. `typed` counts for "some". */
 interface Amount {

@@ -3,6 +3,7 @@
 import { BODY, type LabelWidget, type Session, type Vec3 } from "@hexshard/sdk";
 import { MathUtils } from "three";
 import { byId, make } from "../dom.ts";
+import { tagScale } from "../scene/tags.ts";
 import type { ScreenPoint, View } from "../scene/view.ts";
 import { Panel } from "./panel.tsx";
 
@@ -70,7 +71,7 @@ export class Label {
     if (widget && widget !== this.drawn) this.panel.show(widget);
     this.drawn = widget;
     if (!element.isConnected) byId("labels").append(element);
-    const scale = MathUtils.clamp(0.55 + 4 / point.distance, 0.65, 1.15);
+    const scale = tagScale(point.distance);
     element.style.transform = `translate(${point.x}px, ${point.y - liftPx * scale}px) scale(${scale})`;
     element.style.opacity = String(1 - MathUtils.smoothstep(share, 0.85, 1));
     element.style.zIndex = String(MOST_LABELS - depth);

@@ -34,6 +34,8 @@ export class Panel {
   private widgets: Widget[] = [];
   private keys = new Map<Widget, string>();
   private readonly pending = new Set<string>();
+  /** What was picked while an earlier pick of that input was on its way. */
+  private readonly laterPicks = new Map<string, Entry>();
   private readonly openTabs = new Map<string, { index: number; title: string }>();
 
   constructor(
@@ -101,15 +103,16 @@ export class Panel {
     if (name === undefined) return;
     const before = this.inputs.get(name);
     this.enter(input, entry);
-    if (action === undefined || this.isPending(input)) return;
-    const isAccepted = await this.answer(input, action);
-    const latest = this.inputs.get(name);
-    const standing = isAccepted ? entry : before;
-    if (latest === entry) return this.enter(input, standing);
-    // Another pick was made while this one was on its way, unless it is the game that changed the value.
-    if (latest === undefined || ("value" in input && this.givenValue(name) !== input.value)) return;
-    this.inputs.set(name, standing);
-    return this.pick(input, latest);
+    if (action === undefined) return;
+    const key = this.keyOf(input);
+    if (this.isPending(input)) return void this.laterPicks.set(key, entry);
+    const standing = (await this.answer(input, action)) ? entry : before;
+    const [later, latest] = [this.laterPicks.get(key), this.inputs.get(name)];
+    this.laterPicks.delete(key);
+    // Any other value is one that the game has set meanwhile.
+    if (latest === undefined || (latest !== entry && latest !== later)) return;
+    this.enter(input, standing);
+    if (latest !== entry) await this.pick(input, latest);
   }
 
   /** Resolves to whether it was sent and accepted. */
@@ -126,11 +129,6 @@ export class Panel {
 
   move(grid: ItemsWidget, stack: Stack, count: number): void {
     void this.send(this.keyOf(grid) + stack.key, () => this.receiver?.move?.(grid.grid, stack, count));
-  }
-
-  private givenValue(name: string): unknown {
-    const input = this.widgets.find((widget) => "name" in widget && widget.name === name);
-    return input && "value" in input ? input.value : undefined;
   }
 
   private async send(key: string, request: () => Promise<void> | undefined): Promise<boolean> {

@@ -53,7 +53,7 @@ test("a command takes its arguments from a form, the chat and the crosshair @mai
 
   await fox.face([0.5, 32, 3.5]);
   await fox.say("/rate fine no");
-  await expect(fox.page.getByText("Rate this: aim at someone or something nearby first.")).toBeVisible();
+  await expect(fox.page.getByText("Rate this: aim at someone or something first.")).toBeVisible();
   await fox.say("/paint");
   const paint = windowOf(fox, "Paint a block");
   await expect(paint).toContainText("at 0, 31, 3");

@@ -49,7 +49,7 @@ for (const [device, act] of [
     // The chat opens, so the button has not kept the keys.
     const survey = await open(fox, "survey", "Survey");
     await expect(survey.getByRole("meter", { name: "Progress" })).toHaveAttribute("aria-valuenow", "1");
-    await expect(survey.getByRole("img", { name: "The market's banner" })).toHaveJSProperty(
+    await expect(survey.getByRole("img", { name: "The market's banner" }).locator("img")).toHaveJSProperty(
       "naturalWidth",
       48,
     );
@@ -78,12 +78,15 @@ for (const [device, act] of [
     await expect(counter).toContainText("wrap: size=S wrap=true");
     await counter.getByLabel("Size").selectOption("M");
     await expect(counter).toContainText("size: size=M wrap=true");
-    await counter.getByRole("option", { name: "Tin" })[act]();
-    await expect(counter).toContainText("metal: metal=Tin");
+    await counter.getByRole("option", { name: "Any" })[act]();
+    await expect(counter.getByRole("option", { name: "Tin", selected: true })).toBeVisible();
     await counter.getByRole("option", { name: "Gold", exact: true })[act]();
     await expect(counter.getByRole("alert")).toHaveText("We are out of gold.");
     await counter.getByRole("option", { name: "Gold coin, 20" })[act]();
     await expect(counter).toContainText("sell: metal=Tin sell=coin");
+    await expect(fox.chat, "a value that the game sets is not sent back as a pick").not.toContainText(
+      "metal: ",
+    );
     await button(counter, "Close")[act]();
 
     const [chest, bag] = await openChest(fox);

@@ -128,6 +128,9 @@ function on.ui(player: hexshard.Entity, id: string, action: string, values: { [s
 		player:set("is_ferried", true)
 	elseif action == "metal" and values.metal == "Gold" then
 		hexshard.refuse("We are out of gold.")
+	elseif action == "metal" and values.metal == "Any" then
+		player:set("metal", "Tin")
+		open(player, id)
 	elseif action == "close" then
 		player:notice(`Closed the {id}.`)
 	else

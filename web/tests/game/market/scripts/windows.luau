@@ -67,7 +67,14 @@ function windows.counter(player)
 			value = "S",
 			action = "size",
 		},
-		{ type = "list", name = "metal", label = "Metal", options = { "Tin", "Gold" }, action = "metal" },
+		{
+			type = "list",
+			name = "metal",
+			label = "Metal",
+			options = { "Tin", "Gold", "Any" },
+			value = player:get("metal"),
+			action = "metal",
+		},
 		{ type = "items", name = "sell", label = "Sell", of = player, action = "sell" },
 	}
 	return { type = "window", title = "Counter", children = children }
