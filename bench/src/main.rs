@@ -106,7 +106,7 @@ enum Benchmark {
         #[arg(long, default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(1..=5_000_000))]
         leases: u32,
     },
-    /// The time to generate a surface chunk of Frontier's terrain
+    /// The time to generate a surface chunk of Frontier's terrain, and of a large designed map
     Terrain,
     /// The time of a tick of physics with 1,000 bodies at rest and 100 moving
     Bodies,

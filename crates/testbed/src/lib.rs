@@ -8,6 +8,7 @@ mod backbone;
 mod bots;
 mod chaos;
 mod cluster;
+pub mod maps;
 mod player;
 mod process;
 mod proxy;

@@ -26,4 +26,7 @@ pub use movement::{Body, Controls, Mover, Obstacle};
 pub use position::{BadCell, BlockPos, ChunkPos, OutOfRange, Position, level_distance_mm};
 pub use ray::{Contact, enter_box, is_clear_line, trace_blocks};
 pub use settings::{Drive, Modes, Movement, MovementOverrides, Stance};
-pub use terrain::{BadRule, Biome, Deposit, LandRules, Landscape, NoiseLayer, Scatter, Structure, Terrain};
+pub use terrain::{
+    BadMap, BadRule, Beyond, Biome, BiomeImage, BuildCells, Deposit, DesignedLand, FixedBuild, Heightmap,
+    Image, ImageArea, LandRules, Landscape, Map, NoiseLayer, Scatter, SpawnPoint, Structure, Terrain,
+};

@@ -1,6 +1,7 @@
 //! The routes that need no login.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use hexshard_protocol::WorldId;
@@ -8,14 +9,18 @@ use hexshard_protocol::api::{
     Credentials, GuestRequest, HexSummary, Login, OidcLogin, PasswordLogin, RefreshRequest, Tier, TierList,
     World, ZoneList, ZoneSearch,
 };
+use hexshard_world::Terrain;
 use reqwest::{Method, RequestBuilder};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::failover::{BadUrl, Failover};
 use super::paging::all_pages;
-use super::reply::{as_no_answer, as_refusal, json};
+use super::reply::{as_no_answer, as_refusal, json, unreadable};
 use crate::io::Failure;
+
+/// A map may have tens of megabytes.
+const MAP_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// One server's API. Clones share a pool of connections, so one serves any number of players.
 #[derive(Clone)]
@@ -34,14 +39,27 @@ impl Api {
         Ok(Self(Arc::new(Failover::new(urls)?)))
     }
 
-    /// Oldest first.
+    /// Oldest first. Ask [`Self::world`] for one whose terrain is to make land.
     pub async fn worlds(&self) -> Result<Vec<World>, Failure> {
         self.list("/api/worlds", "worlds").await
     }
 
-    /// With all of its terrain, which the list shortens.
+    /// With all of its terrain, which the list shortens, and with its map loaded.
     pub async fn world(&self, id: WorldId) -> Result<World, Failure> {
-        json(&self.send(self.request(Method::GET, &format!("/api/worlds/{id}"))).await?)
+        let world: World = json(&self.send(self.request(Method::GET, &format!("/api/worlds/{id}"))).await?)?;
+        self.load_map(&world.terrain).await?;
+        Ok(world)
+    }
+
+    /// Fetches a designed terrain's map, unless this process holds it already. Other terrains need nothing.
+    pub async fn load_map(&self, terrain: &Terrain) -> Result<(), Failure> {
+        let Some(id) = terrain.missing_map() else { return Ok(()) };
+        let request = self.request(Method::GET, &format!("/api/game/files/{id}")).timeout(MAP_TIMEOUT);
+        let (file, terrain) = (self.send(request).await?, terrain.clone());
+        let loaded =
+            tokio::task::spawn_blocking(move || terrain.load_map(&file)).await.map_err(unreadable)?;
+        loaded
+            .map_err(|error| Failure::Unreachable(format!("the world's map {id} cannot be loaded: {error}")))
     }
 
     /// From the origin outwards.

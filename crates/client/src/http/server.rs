@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use hexshard_protocol::api::{ControlEvent, Manifest};
 use hexshard_protocol::{EventLines, ServerId};
+use hexshard_world::Terrain;
 use reqwest::{Method, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -44,6 +45,11 @@ impl ServerApi {
 
     pub async fn game(&self) -> Result<Manifest, Failure> {
         Ok(self.api.game().await?.manifest)
+    }
+
+    /// As [`Api::load_map`], for the terrain that `load` gives.
+    pub async fn load_map(&self, terrain: &Terrain) -> Result<(), Failure> {
+        self.api.load_map(terrain).await
     }
 
     pub async fn events(&self, server: ServerId) -> Result<ControlEvents, Failure> {

@@ -8,7 +8,7 @@ mod reach;
 pub(crate) use effective_access::{Actor, EffectiveAccess, roles};
 use hexshard_protocol::{OwnedZoneId, PlayerId, Rights};
 pub(crate) use reach::{
-    LastPlace, SPAWN, change_world, check_join, check_sight, forget_places, hex_in, last_hex, last_places,
+    LastPlace, change_world, check_join, check_sight, forget_places, hex_in, last_hex, last_places,
 };
 
 use crate::access::permissions::Permission;

@@ -12,8 +12,6 @@ use crate::store::Stored;
 use crate::store::durable::game::{RecordRow, RecordTable};
 use crate::store::durable::{PlayerRow, ReadTx, Span, Tx};
 
-pub(crate) const SPAWN: Hex = Hex::new(0, 0);
-
 /// Where a player was in a world when they left it for an owned zone or another world.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub(crate) struct LastPlace {
@@ -108,7 +106,7 @@ pub(crate) async fn change_world(tx: &mut dyn Tx, player: &PlayerRow, to: ZoneId
 
 /// Without free travel, a player joins only their own hex, or the spawn if they have none.
 pub(crate) fn check_join(own: Option<Hex>, world: &World, hex: Hex) -> ServiceResult<()> {
-    let own = own.unwrap_or(SPAWN);
+    let own = own.unwrap_or(world.spawn_hex());
     if hex == own {
         return Ok(());
     }
@@ -120,8 +118,8 @@ pub(crate) fn check_join(own: Option<Hex>, world: &World, hex: Hex) -> ServiceRe
 }
 
 /// Without free travel, a player sees their own hex and its neighbours. One of `hexes` must be among them.
-pub(crate) fn check_sight(own: Option<Hex>, hexes: &[Hex]) -> ServiceResult<()> {
-    let own = own.unwrap_or(SPAWN);
+pub(crate) fn check_sight(own: Option<Hex>, world: &World, hexes: &[Hex]) -> ServiceResult<()> {
+    let own = own.unwrap_or(world.spawn_hex());
     if hexes.iter().any(|&hex| hex == own || own.direction_to(hex).is_some()) {
         return Ok(());
     }

@@ -41,11 +41,12 @@ pub(crate) struct BulkEdited {
 }
 
 pub(crate) async fn create(cx: &Context, mut operator: Operator, new: NewWorld) -> ServiceResult<World> {
+    let terrain = worlds::terrain_for(cx, &new).await?;
     let mut tx = cx.durable.write().await?;
     if let Some(world) = operator.retry.stored_reply(&mut *tx, &new).await? {
         return Ok(world);
     }
-    let world = worlds::create(cx, &mut *tx, &new).await?;
+    let world = worlds::create(cx, &mut *tx, &new, terrain).await?;
     let act =
         AdminAction { action: "create_world", target: world.id.to_string(), detail: world.name.clone() };
     operator.finish(tx, act, &world).await?;
@@ -63,6 +64,7 @@ pub(crate) async fn change(
         return Ok(world);
     }
     let mut world = tx.world(id).await?.ok_or_else(|| not_found("world", id))?;
+    worlds::load_map(cx, &world).await?;
     world.free_travel = change.free_travel.unwrap_or(world.free_travel);
     tx.put_world(&world).await?;
     let detail = format!("{}: free travel {}", world.name, if world.free_travel { "on" } else { "off" });

@@ -115,7 +115,7 @@ async fn fetch(
         (ZoneInfo::Hex(world, _), Some(reader)) if !world.free_travel => {
             let player = accounts::logged_in(&mut *tx, reader).await?;
             let own = access::hex_in(&mut *tx, &player, world.id).await?;
-            wanted.iter().try_for_each(|chunk| access::check_sight(own, &chunk.owners))?;
+            wanted.iter().try_for_each(|chunk| access::check_sight(own, world, &chunk.owners))?;
         }
         (ZoneInfo::Owned(zone), Some(reader)) => {
             // The zone is read again, so that the cached answer does not rest on an older cached one.

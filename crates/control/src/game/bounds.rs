@@ -63,6 +63,9 @@ pub(super) fn check(bundle: &GameBundle) -> Result<(), String> {
     if let Some(setting) = bundle.bad_settings().first() {
         return Err(setting.to_string());
     }
+    let map = bundle.terrain.as_ref().and_then(|terrain| terrain.map_id());
+    let is_listed = |id| bundle.map_files.values().any(|file| file.id == id);
+    ensure!(map.is_none_or(is_listed), "the terrain's map is not among the game's map_files");
     super::art_bounds::check(bundle)?;
     kinds.iter().try_for_each(|kind| check_kind(kind, bundle))?;
     models.iter().try_for_each(|(name, model)| check_model(name, model))

@@ -7,7 +7,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::time::Duration;
 
-use futures_util::TryStreamExt;
 use hexshard_protocol::api::{FileContents, GameBundle, GameFile};
 use hexshard_protocol::{Code, Refusal};
 use serde::{Deserialize, Serialize};
@@ -86,16 +85,6 @@ pub(crate) async fn open(cx: &Context, id: &AssetId, range: Option<Range<u64>>) 
     find(cx, id).await?;
     Err(StoreError::Damaged(format!("the game's file {id} is not in the asset store: publish it again"))
         .into())
-}
-
-pub(crate) async fn read(cx: &Context, id: &str) -> ServiceResult<Vec<u8>> {
-    let id = parse_id(id)?;
-    let mut bytes = Vec::with_capacity(find(cx, &id).await?.bytes as usize);
-    let mut content = open(cx, &id, None).await?;
-    while let Some(piece) = content.try_next().await? {
-        bytes.extend_from_slice(&piece);
-    }
-    Ok(bytes)
 }
 
 /// Those that must be uploaded before a game can list them.

@@ -94,6 +94,12 @@ async fn store(
     if changed {
         dead_letters::retry_all(tx).await?;
         tracing::info!(game = ?new_name, revision = game.revision, "publishing the game");
+        if stored.revision > 0 && stored.bundle.terrain != game.bundle.terrain {
+            tracing::warn!(
+                "the terrain has changed, and each world keeps the land that it was made with. To see the change, \
+                 make a new world in the console, or start again with an empty --data folder"
+            );
+        }
     }
     Ok(Published { revision: game.revision, changed })
 }

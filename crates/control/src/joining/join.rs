@@ -159,9 +159,12 @@ impl Visitor {
         if let Some(hex) = self.own_hex(cx, &world).await? {
             return self.join(cx, &zone_info(hex), access::HEX_RIGHTS).await;
         }
-        let at_spawn = self.join(cx, &zone_info(access::SPAWN), access::HEX_RIGHTS).await;
+        let spawn = world.spawn_hex();
+        let at_spawn = self.join(cx, &zone_info(spawn), access::HEX_RIGHTS).await;
         if at_spawn.as_ref().is_err_and(|refusal| refusal.code == Code::ZoneFull) {
-            for hex in Hex::spiral(world.rings.min(OVERFLOW_RINGS)).skip(1) {
+            let around =
+                Hex::spiral(OVERFLOW_RINGS).skip(1).map(|it| Hex::new(spawn.q + it.q, spawn.r + it.r));
+            for hex in around.filter(|&hex| worlds::has_hex(&world, hex)) {
                 match self.join(cx, &zone_info(hex), access::HEX_RIGHTS).await {
                     Err(refusal) if refusal.code == Code::ZoneFull => {}
                     Err(refusal) if refusal.code == Code::NoServer && Instant::now() < self.deadline => {}

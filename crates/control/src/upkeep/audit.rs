@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
+use std::sync::Arc;
 
-use hexshard_protocol::{Epoch, ItemId, PlayerId, ServerId, ZoneId};
+use hexshard_protocol::api::World;
+use hexshard_protocol::{Epoch, ItemId, PlayerId, ServerId, WorldId, ZoneId};
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos};
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +16,7 @@ use crate::startup::backends::Backends;
 use crate::startup::error::OpenError;
 use crate::store::durable::{Counter, Durable, ReadTx, ServerRow, Span, TABLES, ZoneFilter, ZoneRow};
 use crate::store::{StoreError, Stored};
+use crate::worlds::maps::{self, MapError};
 use crate::worlds::zone_info::ZoneInfo;
 
 const PAGE: u64 = 1000;
@@ -148,14 +151,34 @@ async fn check_readable(durable: &dyn Durable, report: &mut AuditReport) -> Stor
     Ok(())
 }
 
+/// Without its map, nothing can be said of a world's blocks or of the items that were dug there.
+async fn world_with_map(tx: &mut dyn ReadTx, assets: &Reader<'_>, id: WorldId) -> Stored<Option<Arc<World>>> {
+    let Some(world) = tx.world(id).await? else { return Ok(None) };
+    let loaded = match assets.assets {
+        Some(assets) => maps::load(assets, &world.terrain).await?,
+        None => world.terrain.missing_map().map_or(Ok(()), |_| Err(MapError::Missing)),
+    };
+    loaded.map_err(|problem| StoreError::Damaged(problem.of(&world)))?;
+    Ok(Some(world.into()))
+}
+
 async fn check_invariants(tx: &mut dyn ReadTx, assets: &Reader<'_>, report: &mut AuditReport) -> Stored<()> {
     let servers = tx.servers().await?;
     check_servers(tx, &servers, report).await?;
     let mut census = UniqueCensus::new(tx.counter(Counter::Thing).await?);
     check_players(tx, &servers, &mut census, report).await?;
-    for zone in tx.edited_zones().await? {
+    // In this order, a world's map is loaded once and held from its first hex to its last.
+    let mut zones = tx.edited_zones().await?;
+    zones.sort_by_key(|zone| zone.world());
+    let mut last_world: Option<Arc<World>> = None;
+    for zone in zones {
         let zone_info = match zone {
-            ZoneId::Hex(world, hex) => tx.world(world).await?.map(|world| ZoneInfo::Hex(world.into(), hex)),
+            ZoneId::Hex(world, hex) => {
+                if last_world.as_ref().is_none_or(|last| last.id != world) {
+                    last_world = world_with_map(tx, assets, world).await?;
+                }
+                last_world.clone().map(|world| ZoneInfo::Hex(world, hex))
+            }
             ZoneId::Owned(id) => tx.owned_zone(id).await?.map(ZoneInfo::from),
         };
         let Some(zone_info) = zone_info else {

@@ -3,6 +3,7 @@
 pub(crate) mod avatars;
 pub(crate) mod deposits;
 pub(crate) mod horizon;
+pub(crate) mod maps;
 pub(crate) mod zone_info;
 
 use std::collections::{HashMap, HashSet};
@@ -11,14 +12,15 @@ use std::time::Instant;
 
 use hexshard_protocol::api::{HexList, HexSummary, World, WorldList, ZoneStatus};
 use hexshard_protocol::{Code, Refusal, WorldId, ZoneId};
-use hexshard_world::{Hex, Terrain};
+use hexshard_world::{Block, Hex, HexGrid, Terrain};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::context::Context;
 use crate::context::current_game;
+use crate::game::files;
 use crate::names;
-use crate::refusals::{ServiceResult, not_found, require};
+use crate::refusals::{ServiceResult, not_found, refuse, require};
 use crate::requests::paging::Page;
 use crate::settings::NewWorld;
 use crate::store::durable::{Counter, ReadTx, Span, Tx};
@@ -41,7 +43,25 @@ pub(crate) struct Location {
     zone_id: Option<ZoneId>,
 }
 
-pub(crate) async fn create(cx: &Context, tx: &mut dyn Tx, new: &NewWorld) -> ServiceResult<World> {
+/// The land for a new world. It is found before the world's transaction begins, as loading a map is slow.
+pub(crate) async fn terrain_for(cx: &Context, new: &NewWorld) -> ServiceResult<Terrain> {
+    let game = current_game::find(cx).await?;
+    let games_own = || game.bundle.terrain.as_ref().map(|terrain| terrain.with_seed(new.seed));
+    let terrain = new.terrain.clone().or_else(games_own).unwrap_or(Terrain::Hills { seed: new.seed });
+    if let Err(problem) = maps::load(&cx.assets, &terrain).await? {
+        let id = terrain.map_id().unwrap_or_default();
+        return refuse(Code::BadRequest, format!("the terrain's map {id} cannot be loaded: {problem}"));
+    }
+    Ok(terrain)
+}
+
+/// `terrain` is from [`terrain_for`].
+pub(crate) async fn create(
+    cx: &Context,
+    tx: &mut dyn Tx,
+    new: &NewWorld,
+    terrain: Terrain,
+) -> ServiceResult<World> {
     let &NewWorld { hex_radius, rings, max_players, hosting, free_travel, .. } = new;
     let name = names::check(&new.name, 1..=cx.limits().zone_name_chars)?;
     let (least, most) = HEX_RADII.into_inner();
@@ -54,21 +74,40 @@ pub(crate) async fn create(cx: &Context, tx: &mut dyn Tx, new: &NewWorld) -> Ser
         (1..=MAX_PLAYERS).contains(&max_players),
         format!("max_players must be from 1 to {MAX_PLAYERS}, not {max_players}"),
     )?;
-    let game = current_game::read(cx, tx).await?;
-    let games_own = game.bundle.terrain.as_ref().map(|terrain| terrain.with_seed(new.seed));
-    let terrain = new.terrain.clone().or(games_own).unwrap_or(Terrain::Hills { seed: new.seed });
+    let spawn_ring = terrain.spawn_hex(HexGrid::new(hex_radius)).ring();
+    require(
+        spawn_ring <= u64::from(rings),
+        format!(
+            "the terrain's spawn is in ring {spawn_ring}, and the world has {rings}: move it, or give more rings"
+        ),
+    )?;
+    if let Some(map) = terrain.map_id() {
+        files::keep(tx, map).await?;
+    }
     let seed = terrain.seed().unwrap_or(new.seed);
     let id = WorldId(tx.take_numbers(Counter::World, 1).await?);
     let world = World { id, name, seed, hex_radius, rings, max_players, hosting, free_travel, terrain };
     tx.put_world(&world).await?;
     deposits::make_secret(tx, &world).await?;
+    if world.terrain.map_id().is_some() {
+        let spawn = world.terrain.spawn(world.grid(), world.spawn_hex());
+        if world.terrain.block_at(spawn) == Block::WATER {
+            tracing::warn!(world = %id, "newcomers will appear in water: set the terrain's spawn to dry land");
+        }
+    }
     Ok(world)
 }
 
 pub(crate) async fn create_first(cx: &Context) -> ServiceResult<()> {
+    let only_count = Span { offset: 0, limit: 0 };
+    if cx.durable.peek().await?.worlds(only_count).await?.1 > 0 {
+        return Ok(());
+    }
+    let terrain = terrain_for(cx, &cx.settings.first_world).await?;
     let mut tx = cx.durable.write().await?;
-    if tx.worlds(Span { offset: 0, limit: 0 }).await?.1 == 0 {
-        let world = create(cx, &mut *tx, &cx.settings.first_world).await?;
+    // Another process may have started at the same time.
+    if tx.worlds(only_count).await?.1 == 0 {
+        let world = create(cx, &mut *tx, &cx.settings.first_world, terrain).await?;
         tx.commit().await?;
         tracing::info!(world = %world.id, "made the first world");
     }
@@ -91,7 +130,19 @@ pub(crate) async fn lookup(
         return Ok(Some(world));
     }
     let read_at = Instant::now();
-    Ok(tx.world(id).await?.map(Arc::new).inspect(|world| cx.worlds.put(read_at, world.clone())))
+    let Some(world) = tx.world(id).await?.map(Arc::new) else { return Ok(None) };
+    load_map(cx, &world).await?;
+    cx.worlds.put(read_at, world.clone());
+    Ok(Some(world))
+}
+
+/// A world as the store gives it must pass through here before it is cached, or is asked for land.
+pub(crate) async fn load_map(cx: &Context, world: &World) -> ServiceResult<()> {
+    maps::load(&cx.assets, &world.terrain).await?.map_err(|problem| {
+        let message = problem.of(world);
+        tracing::error!("{message}");
+        Refusal::new(Code::Internal, message)
+    })
 }
 
 pub(crate) async fn find(cx: &Context, id: WorldId) -> ServiceResult<Arc<World>> {

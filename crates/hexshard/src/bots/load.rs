@@ -9,7 +9,6 @@ use fastrand::Rng;
 use hexshard_client::Destination;
 use hexshard_protocol::ZoneId;
 use hexshard_protocol::api::World;
-use hexshard_world::Hex;
 use tokio::signal::ctrl_c;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until};
@@ -84,7 +83,7 @@ fn destinations(args: &BotsArgs, venue: &Venue) -> anyhow::Result<Vec<Destinatio
     if let Some(zone) = args.zone {
         ensure!(has_hex(world, zone.part()), "there is no zone {zone}: world {id} has {rings} rings");
         ensure!(
-            world.free_travel || zone.part() == Hex::default(),
+            world.free_travel || zone.part() == world.spawn_hex(),
             "world {id} has no free travel, so bots cannot start in {zone}: leave out --zone, or turn free_travel on"
         );
         return Ok(vec![zone.into()]);

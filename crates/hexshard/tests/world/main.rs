@@ -21,6 +21,7 @@ mod instances;
 mod interface;
 mod joining;
 mod limits;
+mod maps;
 mod node_faults;
 mod notices;
 mod outside;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use hexshard_protocol::api::{API_VERSION, LoadRequest, Loaded, Peer, Registered, Registration};
+use hexshard_protocol::api::{API_VERSION, LoadRequest, Loaded, Peer, Registered, Registration, Space};
 use hexshard_protocol::{Code, NodeId, ZoneId};
 use hexshard_zone::{Zone, ZoneSettings};
 use parking_lot::Mutex;
@@ -12,6 +12,7 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
 use tokio::time::sleep;
 
+use super::maps;
 use crate::address::BaseUrl;
 use crate::control::{ControlError, read, read_json};
 use crate::game::GameRevision;
@@ -141,9 +142,12 @@ impl Starter {
         let game = self.around.games.start(identity.zone_id, game_revision).await?;
         let body = LoadRequest { server_id: identity.server_id };
         let json = read(self.around.api.post("/api/zones/servers/load", &body, LOAD_TIMEOUT)).await?;
+        let loaded: Loaded = tokio::task::spawn_blocking(move || serde_json::from_slice(&json)).await??;
+        if let Space::Hex { world } = &loaded.space {
+            maps::load(&self.around.api, world).await?;
+        }
         let (settings, name, around) = (self.settings.clone(), self.name.clone(), self.around.clone());
         let build = move || {
-            let loaded: Loaded = serde_json::from_slice(&json)?;
             let mut zone = Zone::new(settings, identity, name, loaded, around.meters.now())?;
             zone.handle(around.meters.now(), game);
             Ok(zone)

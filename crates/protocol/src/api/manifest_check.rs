@@ -36,10 +36,7 @@ impl GameBundle {
     #[doc(hidden)]
     pub fn bad_settings(&self) -> Vec<BadSetting> {
         let manifest = &self.manifest;
-        let rock = match &self.terrain {
-            Some(Terrain::Layered { rules, .. }) => rules.rules().rock,
-            _ => Block::STONE,
-        };
+        let rock = self.terrain.as_ref().and_then(Terrain::rules).map_or(Block::STONE, |rules| rules.rock);
         let mut check = Check { manifest, table: Vec::new(), found: Vec::new() };
         check.top();
         for block in &manifest.blocks {

@@ -1,6 +1,6 @@
 //! Worlds, their hexes, and joining them.
 
-use hexshard_world::{Block, HexGrid, Terrain};
+use hexshard_world::{Block, Hex, HexGrid, Terrain};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -32,7 +32,8 @@ pub struct World {
     /// and fetch its chunks and its neighbours'.
     pub free_travel: bool,
     /// The generator and its settings: `{"generator": "hills", "seed": 7}`,
-    /// `{"generator": "flat", "height": 32}` or `{"generator": "layered", "seed": 7, "rules": {…}}`.
+    /// `{"generator": "flat", "height": 32}`, `{"generator": "layered", "seed": 7, "rules": {…}}` or
+    /// `{"generator": "designed", "seed": 7, "rules": {…}, "map": "a file's id"}`.
     /// A list of worlds leaves out the rules' structures.
     #[schema(value_type = Object)]
     pub terrain: Terrain,
@@ -41,6 +42,11 @@ pub struct World {
 impl World {
     pub fn grid(&self) -> HexGrid {
         HexGrid::new(self.hex_radius)
+    }
+
+    /// Where newcomers begin.
+    pub fn spawn_hex(&self) -> Hex {
+        self.terrain.spawn_hex(self.grid())
     }
 }
 

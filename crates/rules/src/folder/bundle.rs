@@ -5,11 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use hexshard_builds::GameBlocks;
 use hexshard_protocol::GameState;
 use hexshard_protocol::api::GameBundle;
 
 use super::art::Art;
 use super::files::{self, Files, SETTINGS};
+use super::maps::MapFile;
 use super::mistakes::Mistakes;
 use super::models::Models;
 use super::{document, imports, manifest, terrain, tuning};
@@ -71,10 +73,12 @@ fn settings(files: &Files, art: Art, mistakes: &mut Mistakes) -> Option<GameBund
         let mut models = Models::new(files);
         let manifest = manifest::read(game, art, &mut models);
         let imports = imports::read(game, &manifest);
-        let bundle = GameBundle {
-            terrain: game
-                .get("terrain")
-                .and_then(|it| it.table(|table| terrain::read(table, &manifest, &models))?),
+        let blocks = GameBlocks { manifest: &manifest, imports: &imports };
+        let land = game.get("terrain");
+        let (terrain, map) =
+            land.and_then(|it| it.table(|it| terrain::read(it, blocks, &models, files))?).unzip();
+        let mut bundle = GameBundle {
+            terrain,
             imports,
             tiers: tuning::tiers(game),
             settings: GameState(tuning::settings(game)),
@@ -82,6 +86,10 @@ fn settings(files: &Files, art: Art, mistakes: &mut Mistakes) -> Option<GameBund
             manifest,
             ..GameBundle::default()
         };
+        if let Some(MapFile { file, content }) = map.flatten() {
+            bundle.contents.0.insert(file.id.clone(), content);
+            bundle.map_files.insert("map".into(), file);
+        }
         game.report(bundle.bad_settings());
         bundle
     })

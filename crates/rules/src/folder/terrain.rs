@@ -2,13 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use hexshard_builds::Voxels;
-use hexshard_protocol::api::Manifest;
+use hexshard_builds::{GameBlocks, Voxels};
+use hexshard_protocol::api::{BlockType, Manifest};
 use hexshard_world::{
-    BadRule, Biome, Block, Deposit, LandRules, Landscape, NoiseLayer, Scatter, Structure, Terrain,
+    BadRule, Biome, Block, BlockPos, Deposit, DesignedLand, LandRules, Landscape, NoiseLayer, Scatter, Shape,
+    SpawnPoint, Structure, Terrain,
 };
 
+use super::building_set;
 use super::document::{Spot, Table, Value};
+use super::files::Files;
+use super::maps::{MapEntries, MapFile};
 use super::models::Models;
 
 /// Where each table is and each of its keys, by the list and place that the generator knows it by.
@@ -20,6 +24,17 @@ fn number(value: &Value) -> Option<u32> {
 
 fn span(value: &Value) -> Option<[u32; 2]> {
     value.tuple("[least, most]", number)
+}
+
+/// `[x, z]` or `[x, y, z]`, as the column and the height.
+pub(super) fn point(value: &Value) -> Option<([i32; 2], Option<u8>)> {
+    let coordinate = |value: &Value| value.whole(-BlockPos::LIMIT..=BlockPos::LIMIT);
+    let numbers = if value.raw.is_array() { value.list() } else { Vec::new() };
+    match &numbers[..] {
+        [x, z] => Some(([coordinate(x)?, coordinate(z)?], None)),
+        [x, y, z] => Some(([coordinate(x)?, coordinate(z)?], Some(y.whole(1..=255)?))),
+        _ => value.expected("[x, z] for a place on the ground, or [x, y, z]"),
+    }
 }
 
 /// Reads each `[[terrain.list]]`.
@@ -39,12 +54,23 @@ fn each<'a, T>(
     found
 }
 
-pub(super) fn read(terrain: &Table, manifest: &Manifest, models: &Models) -> Option<Terrain> {
+/// Gives a designed terrain's map too.
+pub(super) fn read<'a>(
+    terrain: &Table<'a>,
+    game: GameBlocks,
+    models: &Models,
+    files: &'a Files,
+) -> Option<(Terrain, Option<MapFile>)> {
+    let manifest = game.manifest;
     let blocks = Vec::from_iter(manifest.blocks.iter().map(|block| (block.name.as_str(), block.id)));
     // A block whose id was wrong has been reported already.
     let block = |value: &Value| value.choice("block", &blocks).filter(|&block| block != Block::AIR);
     let mut spots = Spots::from([(None, (terrain.spot.clone(), terrain.spots()))]);
     let mut rules = LandRules::default();
+    if terrain.get("heightmap").is_some() {
+        // A sea is as deep as it is drawn.
+        rules.water_depth = 250;
+    }
     terrain.fill("height", &mut rules.height, number);
     terrain.fill("water_level", &mut rules.water_level, number);
     terrain.fill("water_depth", &mut rules.water_depth, number);
@@ -56,7 +82,7 @@ pub(super) fn read(terrain: &Table, manifest: &Manifest, models: &Models) -> Opt
         ridged: table.is_on("ridged"),
     });
 
-    let mut names = Vec::new();
+    let (mut names, mut colours, mut is_all_taken) = (Vec::new(), Vec::new(), false);
     let biomes = each(terrain, "biomes", &mut spots, |table| {
         let name = table.get("name").and_then(Value::text);
         table.spot.require(name.is_none() || !names.contains(&name), "has two of this name: rename one");
@@ -67,6 +93,18 @@ pub(super) fn read(terrain: &Table, manifest: &Manifest, models: &Models) -> Opt
         table.fill("moisture", &mut biome.moisture, span);
         table.fill("top", &mut biome.top, block);
         table.fill("soil", &mut biome.soil, block);
+        let colour = table.get("colour").and_then(|value| {
+            let has_image = terrain.get("biome_image").is_some();
+            value.spot.require(has_image, "means nothing without a [terrain.biome_image]");
+            value.spot.require(
+                !is_all_taken,
+                "is never used, as an earlier biome fits everywhere: move that one last",
+            );
+            u32::from_str_radix(&value.colour()?[1..], 16).ok()
+        });
+        let fits_anywhere = biome == Biome { top: biome.top, soil: biome.soil, ..Biome::default() };
+        is_all_taken |= fits_anywhere && table.get("colour").is_none();
+        colours.push(colour);
         biome
     });
     if !biomes.is_empty() {
@@ -107,13 +145,23 @@ pub(super) fn read(terrain: &Table, manifest: &Manifest, models: &Models) -> Opt
             None => table.wrong(format_args!("{key} {problem}")),
         };
     };
-    let rules = Landscape::new(rules).map_err(|faults| faults.into_iter().for_each(report)).ok()?;
-    Some(Terrain::Layered { seed: 0, rules })
+    let rules = Landscape::new(rules).map_err(|faults| faults.into_iter().for_each(report)).ok();
+
+    let spawn = terrain.get("spawn").and_then(point).map(|(column, y)| SpawnPoint::new(column, y));
+    let entries = MapEntries::read(terrain, files, colours);
+    if entries.is_empty() && spawn.is_none() {
+        return Some((Terrain::Layered { seed: 0, rules: rules? }, None));
+    }
+    let map = entries.make_file(game)?;
+    Some((Terrain::Designed(DesignedLand::new(0, rules?, map.file.id.clone(), spawn)), Some(map)))
 }
 
 /// A voxel of exactly a block's colour is that block, and any other a plain block of its colour.
 fn runs(model: &Voxels, manifest: &Manifest) -> Vec<(u32, Block)> {
-    let named = manifest.blocks.iter().rev().map(|block| (block.colour.as_str(), block.id));
+    // The building set has so many stairs and doors that a model could have one's colour by chance.
+    let is_meant =
+        |block: &&BlockType| block.shape == Shape::Cube || !building_set::IDS.contains(&block.id.0);
+    let named = manifest.blocks.iter().filter(is_meant).rev().map(|block| (block.colour.as_str(), block.id));
     let named = BTreeMap::from_iter(named);
     let [length, height, depth] = model.size;
     let mut cells = vec![Block::AIR; (length * height * depth) as usize];

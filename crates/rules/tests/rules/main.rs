@@ -4,4 +4,5 @@ mod content;
 mod folder;
 mod frontier_land;
 mod imports;
+mod maps;
 mod pasted;

@@ -3,6 +3,7 @@
 //! Only edits are stored, so a generator may never change once released: new behaviour gets a new variant.
 
 mod concealment;
+mod designed;
 mod hills;
 mod layered;
 mod noise;
@@ -13,6 +14,10 @@ use crate::block::Block;
 use crate::chunk::Chunk;
 use crate::hex::{Hex, HexGrid};
 use crate::position::{BlockPos, ChunkPos};
+pub use designed::{
+    BadMap, Beyond, BiomeImage, BuildCells, DesignedLand, FixedBuild, Heightmap, Image, ImageArea, Map,
+    SpawnPoint,
+};
 use hills::Hills;
 pub use layered::{BadRule, Biome, Deposit, LandRules, Landscape, NoiseLayer, Scatter, Structure};
 
@@ -29,6 +34,10 @@ pub enum Terrain {
     Flat { height: u8 },
     /// Land from a game's rules and models.
     Layered { seed: u64, rules: Landscape },
+    /// The same, on a game's map: a heightmap, a biome image and builds. The map is a file of its own.
+    ///
+    /// Whatever asks it for land panics while [`Self::missing_map`] names that file.
+    Designed(DesignedLand),
 }
 
 impl Terrain {
@@ -42,17 +51,29 @@ impl Terrain {
     pub fn seed(&self) -> Option<u64> {
         match *self {
             Self::Hills { seed } | Self::Layered { seed, .. } => Some(seed),
+            Self::Designed(ref land) => Some(land.seed()),
             Self::Flat { .. } => None,
+        }
+    }
+
+    /// `None` unless it is made from a game's rules.
+    #[doc(hidden)]
+    pub fn rules(&self) -> Option<&LandRules> {
+        match self {
+            Self::Layered { rules, .. } => Some(rules.rules()),
+            Self::Designed(land) => Some(land.rules().rules()),
+            Self::Hills { .. } | Self::Flat { .. } => None,
         }
     }
 
     /// Other land of the same kind.
     pub fn with_seed(&self, seed: u64) -> Self {
-        let mut terrain = self.clone();
-        if let Self::Hills { seed: old } | Self::Layered { seed: old, .. } = &mut terrain {
-            *old = seed;
+        match self {
+            Self::Hills { .. } => Self::Hills { seed },
+            Self::Flat { .. } => self.clone(),
+            Self::Layered { rules, .. } => Self::Layered { seed, rules: rules.clone() },
+            Self::Designed(land) => Self::Designed(land.with(seed, land.rules().clone())),
         }
-        terrain
     }
 
     /// The same ground without a game's structures, which are most of its stored size.
@@ -60,6 +81,7 @@ impl Terrain {
     pub fn without_structures(&self) -> Self {
         match self {
             Self::Layered { seed, rules } => Self::Layered { seed: *seed, rules: rules.without_structures() },
+            Self::Designed(land) => Self::Designed(land.with(land.seed(), land.rules().without_structures())),
             other => other.clone(),
         }
     }
@@ -68,7 +90,8 @@ impl Terrain {
         match *self {
             Self::Hills { seed } => Hills(seed).block_at(cell),
             Self::Flat { height } => flat_layer(height, cell.y),
-            Self::Layered { seed, ref rules } => rules.block_at(seed, cell),
+            Self::Layered { seed, ref rules } => rules.land(seed, None).block_at(cell),
+            Self::Designed(ref land) => land.block_at(cell),
         }
     }
 
@@ -76,32 +99,39 @@ impl Terrain {
         match *self {
             Self::Hills { seed } => Hills(seed).chunk(at),
             Self::Flat { height } => Chunk::from_layers(|y| [flat_layer(height, at.cell(0, y, 0).y); 1024]),
-            Self::Layered { seed, ref rules } => rules.chunk(seed, at),
+            Self::Layered { seed, ref rules } => rules.land(seed, None).chunk(at),
+            Self::Designed(ref land) => land.chunk(at),
         }
     }
 
-    /// The first cell above the ground. Water, a tree or a structure may stand in it.
+    /// The first cell above the ground. Water, a tree, a structure or a build may stand in it.
     pub fn surface(&self, x: i32, z: i32) -> BlockPos {
         let y = match *self {
             Self::Hills { seed } => Hills(seed).height(x, z),
             Self::Flat { height } => i32::from(height),
-            Self::Layered { seed, ref rules } => rules.height(seed, x, z),
+            Self::Layered { seed, ref rules } => rules.land(seed, None).height(x, z),
+            Self::Designed(ref land) => land.land().height(x, z),
         };
         BlockPos::new(x, y, z)
     }
 
     /// The land as seen from afar: the first cell above the ground or its water, and the block under that cell.
-    /// Trees and structures are left out.
+    /// Trees, structures and builds are left out.
     pub fn top(&self, x: i32, z: i32) -> (i32, Block) {
         match *self {
             Self::Hills { seed } => Hills(seed).top(x, z),
             Self::Flat { height } => (i32::from(height), Block::GRASS),
-            Self::Layered { seed, ref rules } => rules.top(seed, x, z),
+            Self::Layered { seed, ref rules } => rules.land(seed, None).top(x, z),
+            Self::Designed(ref land) => land.land().top(x, z),
         }
     }
 
     /// Where newcomers to a hex appear: a short walk west of its edge 0, on dry land if any is near.
+    /// On a map it is the designer's spawn point, or else dry land near the hex's centre.
     pub fn spawn(&self, grid: HexGrid, hex: Hex) -> BlockPos {
+        if let Self::Designed(land) = self {
+            return land.spawn(grid, hex);
+        }
         let mut point = grid.centre(hex);
         point.x += grid.inradius_mm() - SPAWN_TO_BORDER_MM.min(grid.inradius_mm() * 3 / 4);
         let BlockPos { x, z, .. } = point.block();

@@ -1,4 +1,5 @@
 mod chunks;
+mod designed;
 mod hexes;
 mod layered;
 mod movement;

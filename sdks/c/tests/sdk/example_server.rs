@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use hexshard_client::{Client, RequestError};
+use hexshard_testbed::maps::heightmap;
 use hexshard_testbed::{Proxy, Trap};
 use hexshard_world::{Block, BlockPos};
 use serde_json::json;
@@ -206,4 +207,22 @@ async fn copy_that_ignores_fencing_fails_conformance() {
     let (code, lines) = conformance(&programs::server("deaf", copy), "6s").await;
     let failed: Vec<_> = lines.iter().filter(|line| line.starts_with("FAILED")).collect();
     assert!(code == Some(1) && failed.len() == 1 && failed[0].starts_with("FAILED  fencing"), "{lines:#?}");
+}
+
+#[tokio::test]
+async fn a_server_loads_its_worlds_map() {
+    let setup = setup().with("game", "game");
+    fs::create_dir_all(setup.path("game/maps")).unwrap();
+    fs::write(setup.path("game/maps/step.png"), heightmap(64, |x, _| if x < 12 { 77 } else { 79 })).unwrap();
+    let settings = "starting_items.brick = 2\nterrain = { spawn = [10, 0], heightmap.file = 'step.png' }";
+    fs::write(setup.path("game/game.toml"), settings).unwrap();
+    let fleet = Fleet::new(setup, 10).await;
+    let drawn = json!({ "name": "Drawn", "hex_radius": 64, "rings": 0, "hosting": "external" });
+    let world = fleet.cluster.admin.world(drawn).await;
+    let mut ann = Toy::join(&fleet.cluster.account("Ann").await, world).await;
+    assert!(ann.welcome.contains(" 10.500 77.000 0.500 "), "{}", ann.welcome);
+    assert_eq!(ann.ask(&place("in", BlockPos::new(12, 78, 0), Block::BRICK)).await, "cell_occupied");
+    assert_eq!(ann.ask(&place("on", BlockPos::new(12, 79, 0), Block::BRICK)).await, "");
+    drop(ann);
+    assert_eq!(fleet.finish().await, [0; 0]);
 }

@@ -56,7 +56,7 @@ pub(super) fn starts(pattern: Pattern, count: u32, world: &World) -> Option<Vec<
     match pattern {
         _ if !world.free_travel => None,
         Pattern::War => None,
-        Pattern::Crowd | Pattern::Battle => Some(vec![Hex::default()]),
+        Pattern::Crowd | Pattern::Battle => Some(vec![world.spawn_hex()]),
         Pattern::Roam | Pattern::Build => Some(hexes.take(count as usize).collect()),
         Pattern::Cross => {
             // Enough hexes to stay far below the soft cap, and few enough that crossers see each other.

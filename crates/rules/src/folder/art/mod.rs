@@ -6,4 +6,4 @@ mod looks;
 mod models;
 mod passed;
 
-pub(super) use catalogue::Art;
+pub(super) use catalogue::{Art, game_file};

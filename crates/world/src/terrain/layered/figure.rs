@@ -59,11 +59,13 @@ impl Figure {
         let (middle_x, middle_z) = (x + self.width / 2, z + self.width / 2);
         let height = ground.height(middle_x, middle_z);
         let is_dry = height >= ground.rules.water_level as i32;
-        (is_dry && self.scatter.allows(|| ground.biome(middle_x, middle_z, height))).then(|| {
-            let min = BlockPos::new(x, height - self.sink, z);
-            let max = BlockPos::new(x + self.width - 1, min.y + self.height - 1, z + self.width - 1);
-            PlacedFigure { figure: self, turns, bounds: Cuboid { min, max } }
-        })
+        let min = BlockPos::new(x, height - self.sink, z);
+        let max = BlockPos::new(x + self.width - 1, min.y + self.height - 1, z + self.width - 1);
+        let bounds = Cuboid { min, max };
+        let stands = is_dry
+            && self.scatter.allows(|| ground.biome(middle_x, middle_z, height))
+            && !ground.map.is_some_and(|map| map.is_built_on(bounds));
+        stands.then_some(PlacedFigure { figure: self, turns, bounds })
     }
 }
 

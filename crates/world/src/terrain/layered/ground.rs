@@ -2,6 +2,7 @@
 
 use super::rules::{Deposit, LandRules, Scatter};
 use crate::block::Block;
+use crate::terrain::designed::PlacedMap;
 use crate::terrain::noise::{ONE, hash, smooth};
 
 const SOIL_DEPTH: i32 = 4;
@@ -21,6 +22,7 @@ pub(super) enum NoiseStream {
 pub(super) struct Ground<'a> {
     pub(super) seed: u64,
     pub(super) rules: &'a LandRules,
+    pub(super) map: Option<&'a PlacedMap>,
 }
 
 pub(super) struct Column {
@@ -47,14 +49,16 @@ impl Ground<'_> {
 
     pub(super) fn height(self, x: i32, z: i32) -> i32 {
         let LandRules { height, water_level, water_depth, ref layers, .. } = *self.rules;
-        let mut level = i64::from(height) * ONE;
+        let plain = i64::from(height) * ONE;
+        let mut level = self.map.map_or(plain, |map| map.drawn_height(x, z, plain));
         for (place, layer) in layers.iter().enumerate() {
             // A layer keeps its shape when others of another scale come and go.
             let alike = layers[..place].iter().filter(|other| other.scale == layer.scale).count();
             let noise = smooth(self.stream(NoiseStream::Layer, alike as u32), layer.scale.ilog2(), x, z);
             level += i64::from(layer.amplitude) * if layer.ridged { ONE - 2 * noise.abs() } else { noise };
         }
-        ((level / ONE) as i32).max(water_level as i32 - water_depth as i32).clamp(1, 250)
+        let natural = ((level / ONE) as i32).max(water_level as i32 - water_depth as i32).clamp(1, 250);
+        self.map.map_or(natural, |map| map.levelled(x, z, natural))
     }
 
     /// The place of the biome in its list.
@@ -73,8 +77,12 @@ impl Ground<'_> {
         };
         let (warmth, moisture) = (climate(NoiseStream::Warmth), climate(NoiseStream::Moisture));
         let has = |[least, most]: [u32; 2], value| (least..=most).contains(&value);
-        let fitting = biomes.iter().position(|biome| {
-            has(biome.height, height as u32) && has(biome.warmth, warmth) && has(biome.moisture, moisture)
+        let allowed = self.map.and_then(|map| map.allowed_biomes(x, z));
+        let fitting = biomes.iter().enumerate().position(|(place, biome)| {
+            has(biome.height, height as u32)
+                && has(biome.warmth, warmth)
+                && has(biome.moisture, moisture)
+                && allowed.as_ref().is_none_or(|allows| allows(place))
         });
         fitting.unwrap_or(biomes.len() - 1) as u8
     }

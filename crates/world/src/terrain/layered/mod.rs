@@ -13,6 +13,7 @@ pub use check::BadRule;
 pub use rules::{Biome, Deposit, LandRules, NoiseLayer, Scatter, Structure};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::designed::PlacedMap;
 use crate::block::Block;
 use crate::chunk::Chunk;
 use crate::position::{BlockPos, ChunkPos};
@@ -46,47 +47,52 @@ impl Landscape {
         Self(Arc::new((LandRules { structures: Vec::new(), ..self.rules().clone() }, Vec::new())))
     }
 
-    fn ground(&self, seed: u64) -> Ground<'_> {
-        Ground { seed, rules: self.rules() }
+    pub(super) fn land<'a>(&'a self, seed: u64, map: Option<&'a PlacedMap>) -> Land<'a> {
+        Land { ground: Ground { seed, rules: self.rules(), map }, figures: &self.0.1 }
+    }
+}
+
+/// What rules make of a seed, and of a map if there is one.
+#[derive(Clone, Copy)]
+pub(super) struct Land<'a> {
+    ground: Ground<'a>,
+    figures: &'a [Figure],
+}
+
+impl Land<'_> {
+    pub(super) fn height(self, x: i32, z: i32) -> i32 {
+        self.ground.height(x, z)
     }
 
-    pub(super) fn height(&self, seed: u64, x: i32, z: i32) -> i32 {
-        self.ground(seed).height(x, z)
-    }
-
-    pub(super) fn top(&self, seed: u64, x: i32, z: i32) -> (i32, Block) {
-        let ground = self.ground(seed);
-        let top = ground.height(x, z).max(self.rules().water_level as i32);
+    pub(super) fn top(self, x: i32, z: i32) -> (i32, Block) {
+        let ground = self.ground;
+        let top = ground.height(x, z).max(ground.rules.water_level as i32);
         (top, ground.block(&ground.column(x, z, top - 1, top - 1), top - 1))
     }
 
-    pub(super) fn block_at(&self, seed: u64, cell: BlockPos) -> Block {
-        let (ground, BlockPos { x, y, z }) = (self.ground(seed), cell);
+    pub(super) fn block_at(self, cell: BlockPos) -> Block {
+        let (ground, BlockPos { x, y, z }) = (self.ground, cell);
         let block = ground.block(&ground.column(x, z, y, y), y);
         if block != Block::AIR || y >= HEIGHTS.end {
             return block;
         }
-        let standing = self.0.1.iter().flat_map(|figure| figure.standing_in(ground, [x, z], [x, z]));
+        let standing = self.figures.iter().flat_map(|figure| figure.standing_in(ground, [x, z], [x, z]));
         standing.map(|it| it.block_at(cell)).find(|&block| block != Block::AIR).unwrap_or(Block::AIR)
     }
 
-    pub(super) fn may_conceal(&self, seed: u64, cell: BlockPos) -> bool {
-        self.ground(seed).concealed_around(cell).next().is_some()
+    pub(super) fn may_conceal(self, cell: BlockPos) -> bool {
+        self.ground.concealed_around(cell).next().is_some()
     }
 
-    pub(super) fn concealed_at(
-        &self,
-        seed: u64,
-        cell: BlockPos,
-        dice: impl Fn([i32; 4]) -> u64,
-    ) -> Option<Block> {
-        self.ground(seed).concealed_at(cell, dice)
+    pub(super) fn concealed_at(self, cell: BlockPos, dice: impl Fn([i32; 4]) -> u64) -> Option<Block> {
+        let is_built = || self.ground.map.is_some_and(|map| map.built_at(cell).is_some());
+        self.ground.concealed_at(cell, dice).filter(|_| !is_built())
     }
 
-    pub(super) fn chunk(&self, seed: u64, at: ChunkPos) -> Chunk {
-        let (ground, low, high) = (self.ground(seed), at.cell(0, 0, 0), at.cell(31, 31, 31));
+    pub(super) fn chunk(self, at: ChunkPos) -> Chunk {
+        let (ground, low, high) = (self.ground, at.cell(0, 0, 0), at.cell(31, 31, 31));
         if high.y < HEIGHTS.start {
-            return Chunk::filled(self.rules().rock);
+            return Chunk::filled(ground.rules.rock);
         } else if low.y >= HEIGHTS.end {
             return Chunk::filled(Block::AIR);
         }
@@ -101,7 +107,7 @@ impl Landscape {
             y => std::array::from_fn(|n| ground.block(&columns[n], y)),
         });
         for standing in
-            self.0.1.iter().flat_map(|it| it.standing_in(ground, [low.x, low.z], [high.x, high.z]))
+            self.figures.iter().flat_map(|it| it.standing_in(ground, [low.x, low.z], [high.x, high.z]))
         {
             let (min, max) = (standing.bounds.min, standing.bounds.max);
             for z in min.z.max(low.z)..=max.z.min(high.z) {

@@ -32,6 +32,7 @@ async fn open(api: ServerApi, registration: Registration) -> Replied<Opening> {
         let loaded: Loaded = call(&api, "load", &LoadRequest { server_id }, patience::SOME).await?;
         let game: Manifest = api.game().await.map_err(as_refusal)?;
         let place = ZoneSpace::new(loaded.zone_id, loaded.space.clone());
+        api.load_map(&place.terrain()).await.map_err(as_refusal)?;
         let mut blocks = Blocks::new(&place);
         let log_head = loaded.log_head;
         blocks.load(loaded)?;
