@@ -108,15 +108,15 @@ test("a saved model replaces the old one, and none can fetch from another host",
     const fox = await visit(site.url);
     const { page } = fox;
     const { sees, misses, stands } = watch(fox);
-    // Models keep their poses, instances and images in textures.
+    // A model keeps its poses and instances in rows of 1,024 vectors, and the hero has an image of 2 x 2.
     const textures = await page.evaluateHandle(() => {
       const alive = new Set<WebGLTexture | null>();
       const { prototype } = WebGL2RenderingContext;
-      const { createTexture, deleteTexture } = prototype;
-      prototype.createTexture = function () {
-        const texture = createTexture.call(this);
-        alive.add(texture);
-        return texture;
+      const { texStorage2D, deleteTexture } = prototype;
+      prototype.texStorage2D = function (target, levels, format, width, height) {
+        const isModels = (format === this.RGBA32F && width === 1024) || (width === 2 && height === 2);
+        if (isModels) alive.add(this.getParameter(this.TEXTURE_BINDING_2D));
+        texStorage2D.call(this, target, levels, format, width, height);
       };
       prototype.deleteTexture = function (texture) {
         alive.delete(texture);
