@@ -3,7 +3,7 @@
 use hexshard_client::{Border, Ending, Event, Interruption, RequestId};
 use hexshard_protocol::api::{Mail, Operation};
 use hexshard_protocol::wire::Request;
-use hexshard_protocol::{Code, EntityId, ItemId};
+use hexshard_protocol::{Code, EntityId, ItemId, PlayerId};
 use hexshard_world::Block;
 
 use super::breach::{Breach, require};
@@ -56,6 +56,7 @@ impl History {
                 require!(LettersCountOnce, *left > 0, "{player} was teleported more often than was ordered");
                 *left -= 1;
             }
+            Event::Notice { text } if text.contains(" gave you ") => self.tell_of_gift(player)?,
             // Coal comes in parts, whose notices may be alike. Its total shows whether any came twice.
             Event::Notice { text } if text.contains(" coal.") => {}
             // So may those that say why a shot was refused. A random run's other grants are of gold.
@@ -113,6 +114,20 @@ impl History {
     fn deliver(&mut self, client: &Client, text: &str) -> Result<(), Breach> {
         let is_first = self.delivered.insert((client.player, text.into()));
         require!(LettersCountOnce, is_first, "{} got {text:?} twice", client.player);
+        Ok(())
+    }
+
+    fn tell_of_gift(&mut self, taker: PlayerId) -> Result<(), Breach> {
+        let fills_bag = |operation: &Operation| operation.bags().any(|bag| bag.player_id == taker);
+        let gifts =
+            self.applied.iter().filter(|((giver, _), done)| *giver != taker && done.iter().any(fills_bag));
+        let (stored, told) = (gifts.count(), self.gifts_told.entry(taker).or_default());
+        *told += 1;
+        require!(
+            LettersCountOnce,
+            *told <= stored,
+            "{taker} was told of {told} gifts, and was given {stored}"
+        );
         Ok(())
     }
 

@@ -38,6 +38,8 @@ pub(crate) struct History {
     pub(super) refused: BTreeSet<Key>,
     /// Whispers, grants' notices and kicks' reasons, each of which is worded like no other.
     pub(super) delivered: BTreeSet<(PlayerId, String)>,
+    /// How many notices of gifts each player has had. Two gifts may be worded alike.
+    pub(super) gifts_told: BTreeMap<PlayerId, usize>,
     pub(super) shipments: Shipments,
     pub(super) bags: Bags,
     pub(super) trades: Trades,
