@@ -24,8 +24,8 @@ const AMONG_M = 14;
 interface Frame {
   calls: number;
   triangles: number;
-  /** Those that draw the land's shadows again, which only some frames do. */
-  shadowCalls: number;
+  /** Those that draw the land's shadows or the distant land again, which only some frames do. */
+  offScreenCalls: number;
   /** Of models alone. */
   modelCalls: number;
   modelTriangles: number;
@@ -62,7 +62,7 @@ const COUNT_DRAWS = `{
       const triangles = (values[countAt] / 3) * instances;
       if (frame) {
         if (frame.calls++ === 0) frame.scriptMs = performance.now() - began;
-        if (isOffScreen) frame.shadowCalls++;
+        if (isOffScreen) frame.offScreenCalls++;
         frame.triangles += triangles;
         if (isModel.get(program)) {
           frame.modelCalls++;
@@ -75,7 +75,7 @@ const COUNT_DRAWS = `{
   }
   const request = requestAnimationFrame;
   window.requestAnimationFrame = (callback) => request((now) => {
-    frame = { calls: 0, shadowCalls: 0, triangles: 0, modelCalls: 0, modelTriangles: 0, modelInstances: 0, scriptMs: 0 };
+    frame = { calls: 0, offScreenCalls: 0, triangles: 0, modelCalls: 0, modelTriangles: 0, modelInstances: 0, scriptMs: 0 };
     began = performance.now();
     callback(now);
     if (frame.calls > 0) drawnFrames.push(frame);
@@ -147,7 +147,7 @@ async function record(page: Page, instances: number) {
     most_draw_calls: {
       all: sorted("calls").at(-1),
       models: sorted("modelCalls").at(-1),
-      shadows: sorted("shadowCalls").at(-1),
+      off_screen: sorted("offScreenCalls").at(-1),
     },
     median_draw_calls: sorted("calls")[frames.length >> 1],
     most_triangles: { all: sorted("triangles").at(-1), models: sorted("modelTriangles").at(-1) },

@@ -40,12 +40,11 @@ export class Stage {
     this.scene.add(sky, this.world, this.camera);
   }
 
-  /** Brings the origin near a point, and says whether it had to move. */
-  follow({ x, z }: Vec3): boolean {
+  /** Brings the origin near a point. */
+  follow({ x, z }: Vec3): void {
     const offset = this.world.position;
-    if (Math.max(Math.abs(x + offset.x), Math.abs(z + offset.z)) < ORIGIN_STEP_M) return false;
+    if (Math.max(Math.abs(x + offset.x), Math.abs(z + offset.z)) < ORIGIN_STEP_M) return;
     offset.set(-x, 0, -z).divideScalar(ORIGIN_STEP_M).round().multiplyScalar(ORIGIN_STEP_M);
-    return true;
   }
 
   /** A world position, relative to the origin. */

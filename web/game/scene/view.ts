@@ -152,7 +152,7 @@ export class View {
     this.quality.countFrame(elapsedMs);
 
     const { feet, camera, boom } = gaze.advance(now, seconds);
-    const hasOriginMoved = stage.follow(feet);
+    stage.follow(feet);
     const isAlive = session.player.health > 0;
     crowd.own.advance(feet, session.stance(), !isAlive, seconds);
     // Water's surface is drawn a little below the top of its cell.
@@ -182,7 +182,7 @@ export class View {
     this.walls.update(seconds);
     this.outlines.draw();
     for (const callback of this.frameCallbacks) callback(now, seconds);
-    this.shadows.update(now, this.quality.level.hasShadows, hasOriginMoved);
+    this.shadows.update(now, this.quality.level.hasShadows);
     this.horizon.draw(camera, seconds);
     stage.render();
   }
