@@ -1,7 +1,6 @@
 //! Making worlds, and changing them and their blocks from outside.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::Instant;
 
 use hexshard_protocol::api::{PlacedBlock, World};
@@ -50,6 +49,7 @@ pub(crate) async fn create(cx: &Context, mut operator: Operator, new: NewWorld) 
     let act =
         AdminAction { action: "create_world", target: world.id.to_string(), detail: world.name.clone() };
     operator.finish(tx, act, &world).await?;
+    worlds::keep_map(cx, &world);
     Ok(world)
 }
 
@@ -64,12 +64,11 @@ pub(crate) async fn change(
         return Ok(world);
     }
     let mut world = tx.world(id).await?.ok_or_else(|| not_found("world", id))?;
-    worlds::load_map(cx, &world).await?;
     world.free_travel = change.free_travel.unwrap_or(world.free_travel);
     tx.put_world(&world).await?;
     let detail = format!("{}: free travel {}", world.name, if world.free_travel { "on" } else { "off" });
     operator.finish(tx, AdminAction { action: "edit_world", target: id.to_string(), detail }, &world).await?;
-    cx.worlds.put(Instant::now(), Arc::new(world.clone()));
+    cx.worlds.put(Instant::now(), world.clone());
     Ok(world)
 }
 

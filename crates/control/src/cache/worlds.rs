@@ -1,4 +1,4 @@
-//! A short-lived copy of each world's settings, which joins and chunk reads need often.
+//! A short-lived copy of each world's settings, which joins and chunk reads need often. It also keeps their maps loaded.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -10,6 +10,8 @@ use parking_lot::RwLock;
 
 /// How long another process's change to a world can go unseen.
 const CACHE_FOR: Duration = Duration::from_secs(1);
+/// A world that has gone unread for this long is dropped, with its map, when another is added.
+const KEEP_FOR: Duration = Duration::from_secs(300);
 
 /// Worlds as they were last read, and when.
 #[derive(Default)]
@@ -24,11 +26,17 @@ impl WorldCache {
             .map(|(_, world)| world.clone())
     }
 
-    /// Keeps whichever copy was read later.
-    pub(crate) fn put(&self, read_at: Instant, world: Arc<World>) {
+    /// Keeps and gives whichever copy was read later.
+    pub(crate) fn put(&self, read_at: Instant, mut world: World) -> Arc<World> {
         let mut worlds = self.0.write();
-        if worlds.get(&world.id).is_none_or(|&(known_at, _)| known_at <= read_at) {
-            worlds.insert(world.id, (read_at, world));
+        match worlds.get(&world.id) {
+            Some((known_at, known)) if *known_at > read_at => return known.clone(),
+            // The known one may have its map loaded.
+            Some((_, known)) if known.terrain == world.terrain => world.terrain = known.terrain.clone(),
+            _ => worlds.retain(|_, (known_at, _)| known_at.elapsed() < KEEP_FOR),
         }
+        let world = Arc::new(world);
+        worlds.insert(world.id, (read_at, world.clone()));
+        world
     }
 }

@@ -48,7 +48,7 @@ pub(super) async fn load(
     }
     rows.servers = other_servers.values().chain([&server]).map(|row| (row.id, server_of(row))).collect();
     for zone in needs.zones {
-        let Some(zone_info) = ZoneInfo::lookup(cx, tx, zone).await? else { continue };
+        let Some(zone_info) = ZoneInfo::lookup_without_map(cx, tx, zone).await? else { continue };
         rows.zones.insert(zone);
         rows.archived.extend(zone_info.is_archived().then_some(zone));
     }

@@ -37,6 +37,7 @@ use crate::store::live::{Live, Topic};
 use crate::system::clock::Time;
 use crate::system::disk;
 use crate::system::random;
+use crate::worlds::maps::MapLoads;
 
 /// With less than this free, a large commit fails.
 const FULL_BELOW_BYTES: u64 = 16 << 20;
@@ -46,7 +47,7 @@ pub(crate) struct Context {
     pub(crate) durable: Box<dyn Durable>,
     database_file: Option<PathBuf>,
     pub(crate) live: Live,
-    pub(crate) assets: AssetStore,
+    pub(crate) assets: Arc<AssetStore>,
     pub(crate) transfers: Transfers,
     pub(crate) in_flight: InFlight,
     pub(crate) admin_key: Secret,
@@ -57,6 +58,7 @@ pub(crate) struct Context {
     pub(crate) login_tokens: LoginTokens,
     pub(crate) visit_tokens: VisitTokens,
     pub(crate) worlds: WorldCache,
+    pub(crate) map_loads: MapLoads,
     /// The game as last read. Go through `current_game`, which asks the store whether it is still in force.
     pub(crate) game: RwLock<Arc<GameRevision>>,
     pub(crate) chunks: ChunkCache,
@@ -95,7 +97,7 @@ impl Context {
             durable,
             database_file: backends.database_file(),
             live: Live::open(&settings, &live_name).await.map_err(OpenError::BadSetting)?,
-            assets,
+            assets: Arc::new(assets),
             transfers: Transfers::new(settings.stores.data_dir.clone(), &settings.limits),
             admin_key,
             server_key,
@@ -106,6 +108,7 @@ impl Context {
             issuer,
             in_flight: InFlight::default(),
             worlds: WorldCache::default(),
+            map_loads: MapLoads::default(),
             game: RwLock::default(),
             chunks: ChunkCache::new(settings.limits.chunk_cache_bytes),
             logins: ReadCache::default(),

@@ -10,8 +10,9 @@ use crate::access;
 use crate::context::Context;
 use crate::game::running;
 use crate::mail;
-use crate::refusals::{ServiceResult, refuse};
+use crate::refusals::{ServiceResult, not_found, refuse};
 use crate::store::durable::{MailRow, Party, PlayerRow, ReadTx, ServerPhase, ServerRow, Tx};
+use crate::worlds::maps;
 use crate::worlds::zone_info::ZoneInfo;
 
 /// What must happen before a server may take a player.
@@ -67,7 +68,16 @@ pub(super) async fn next_step(
     if !game.has_travel_hook {
         return Ok(Step::None);
     }
-    let zone_info = ZoneInfo::served(cx, tx, from).await?;
+    let Some(zone_info) = ZoneInfo::lookup_without_map(cx, tx, from).await? else {
+        return Err(not_found("zone", from));
+    };
+    if let ZoneInfo::Hex(world, _) = &zone_info {
+        match maps::require(cx, world).await {
+            // No hex of a world that has lost its map can start, and so none can be asked.
+            Err(refusal) if refusal.code == Code::Internal => return Ok(Step::None),
+            loaded => loaded?,
+        }
+    }
     if zone_info.hosting() != Hosting::Nodes
         || zone_info.is_archived()
         || !may_enter(tx, &zone_info, player.id).await?

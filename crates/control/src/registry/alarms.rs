@@ -30,8 +30,11 @@ pub(crate) async fn keep(cx: &Context) {
 async fn round(cx: &Context, after: Option<ZoneId>) -> ServiceResult<Option<ZoneId>> {
     let zones = cx.durable.peek().await?.zones_to_wake(Time::now(), after, ZONES_PER_ROUND).await?;
     for &zone in &zones {
-        let zone_info = ZoneInfo::served(cx, &mut *cx.durable.peek().await?, zone).await?;
-        starts::ensure(cx, &zone_info, None).await?;
+        let zone_info = ZoneInfo::served(cx, &mut *cx.durable.peek().await?, zone).await;
+        // A zone that cannot be read, as when its world's map is lost, must not hold up those after it.
+        if let Ok(zone_info) = zone_info {
+            starts::ensure(cx, &zone_info, None).await?;
+        }
     }
     Ok(zones.last().copied().filter(|_| zones.len() as u64 == ZONES_PER_ROUND))
 }

@@ -7,7 +7,7 @@ use hexshard_protocol::{NodeId, ZoneId};
 
 use super::claims::{self, Progress};
 use crate::context::Context;
-use crate::refusals::ServiceResult;
+use crate::refusals::{ServiceResult, not_found};
 use crate::requests::rates::{self, Meter};
 use crate::store::live::{Start, Topic};
 use crate::system::clock::Time;
@@ -56,8 +56,8 @@ async fn advance(cx: &Context, zone_info: &ZoneInfo, avoid: Option<NodeId>) -> S
 
 /// For a zone that has had a server or a start, and may have been archived meanwhile.
 pub(crate) async fn again(cx: &Context, zone: ZoneId, avoid: Option<NodeId>) -> ServiceResult<()> {
-    let zone_info = ZoneInfo::served(cx, &mut *cx.durable.peek().await?, zone).await?;
-    ensure(cx, &zone_info, avoid).await.map(drop)
+    let zone_info = ZoneInfo::lookup_without_map(cx, &mut *cx.durable.peek().await?, zone).await?;
+    ensure(cx, &zone_info.ok_or_else(|| not_found("zone", zone))?, avoid).await.map(drop)
 }
 
 /// Gives the starts that a node will not make to other nodes.

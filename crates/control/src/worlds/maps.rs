@@ -1,12 +1,25 @@
-//! The maps of designed worlds, which lie in the asset store. A world that is handed to a service has its map loaded.
+//! The maps of designed worlds, which lie in the asset store, and their loading.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::TryStreamExt;
 use hexshard_protocol::api::World;
+use hexshard_protocol::{Code, Refusal, WorldId};
 use hexshard_world::{BadMap, Map, Terrain};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, watch};
+use tokio::time::{Instant, sleep, timeout_at};
 
+use crate::context::Context;
+use crate::refusals::{ServiceResult, internal, refuse};
 use crate::store::assets::AssetStore;
 use crate::store::{StoreError, Stored};
+
+/// From the start of a load. It is enough for a small map, and is all that one can cost the holders of the write lock.
+const PATIENCE_IN_TRANSACTION: Duration = Duration::from_millis(100);
+/// A load that failed is not tried again for this long.
+const FAILURE_LIFE: Duration = Duration::from_secs(3);
 
 /// Held while a map is loaded, so that the requests which arrive meanwhile share it.
 static LOADING: Mutex<()> = Mutex::const_new(());
@@ -29,7 +42,77 @@ impl MapError {
     }
 }
 
-/// Uses no connection to the durable store, so a caller may be in a transaction.
+/// The loads that are under way, or have just failed.
+#[derive(Default)]
+pub(crate) struct MapLoads(Arc<parking_lot::Mutex<HashMap<WorldId, Load>>>);
+
+#[derive(Clone)]
+struct Load {
+    began: Instant,
+    outcome: watch::Receiver<Option<ServiceResult<()>>>,
+}
+
+impl MapLoads {
+    /// A load runs in a task of its own, so it goes on when its callers give up.
+    fn begin(&self, assets: &Arc<AssetStore>, world: &Arc<World>) -> Load {
+        let begin = || {
+            let (sender, outcome) = watch::channel(None);
+            let (loads, assets, world) = (self.0.clone(), assets.clone(), world.clone());
+            tokio::spawn(async move {
+                let (id, outcome) = (world.id, load_world(&assets, &world).await);
+                drop(world);
+                let has_failed = outcome.is_err();
+                sender.send_replace(Some(outcome));
+                if has_failed {
+                    sleep(FAILURE_LIFE).await;
+                }
+                loads.lock().remove(&id);
+            });
+            Load { began: Instant::now(), outcome }
+        };
+        self.0.lock().entry(world.id).or_insert_with(begin).clone()
+    }
+}
+
+impl Load {
+    /// Succeeds only if this very copy of the world can make land.
+    async fn finished(mut self, world: &World) -> ServiceResult<()> {
+        let outcome = self.outcome.wait_for(Option::is_some).await.map_err(internal)?.clone();
+        outcome.transpose()?;
+        if world.terrain.missing_map().is_some() { still_loading(world) } else { Ok(()) }
+    }
+}
+
+fn still_loading(world: &World) -> ServiceResult<()> {
+    refuse(Code::Unavailable, format!("the map of world {} is being loaded: try again", world.id))
+}
+
+/// Waits until the world can make land. Refused with `internal` if its map is lost or damaged.
+pub(crate) async fn wait_for(cx: &Context, world: &Arc<World>) -> ServiceResult<()> {
+    if world.terrain.missing_map().is_none() {
+        return Ok(());
+    }
+    cx.map_loads.begin(&cx.assets, world).finished(world).await
+}
+
+/// As [`wait_for`], for a caller in a transaction, who is refused with `unavailable` while a large map loads.
+pub(crate) async fn require(cx: &Context, world: &Arc<World>) -> ServiceResult<()> {
+    if world.terrain.missing_map().is_none() {
+        return Ok(());
+    }
+    let load = cx.map_loads.begin(&cx.assets, world);
+    let finished = timeout_at(load.began + PATIENCE_IN_TRANSACTION, load.finished(world)).await;
+    finished.unwrap_or_else(|_| still_loading(world))
+}
+
+async fn load_world(assets: &AssetStore, world: &World) -> ServiceResult<()> {
+    load(assets, &world.terrain).await?.map_err(|problem| {
+        let message = problem.of(world);
+        tracing::error!("{message}");
+        Refusal::new(Code::Internal, message)
+    })
+}
+
 pub(crate) async fn load(assets: &AssetStore, terrain: &Terrain) -> Stored<Result<(), MapError>> {
     if terrain.missing_map().is_none() {
         return Ok(Ok(()));

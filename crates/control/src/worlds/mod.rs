@@ -23,6 +23,7 @@ use crate::names;
 use crate::refusals::{ServiceResult, not_found, refuse, require};
 use crate::requests::paging::Page;
 use crate::settings::NewWorld;
+use crate::store::Stored;
 use crate::store::durable::{Counter, ReadTx, Span, Tx};
 use crate::system::clock::Time;
 
@@ -98,6 +99,13 @@ pub(crate) async fn create(
     Ok(world)
 }
 
+/// Once a new world is committed, so that the map which was loaded for it is not loaded again.
+pub(crate) fn keep_map(cx: &Context, world: &World) {
+    if world.terrain.map_id().is_some() {
+        cx.worlds.put(Instant::now(), world.clone());
+    }
+}
+
 pub(crate) async fn create_first(cx: &Context) -> ServiceResult<()> {
     let only_count = Span { offset: 0, limit: 0 };
     if cx.durable.peek().await?.worlds(only_count).await?.1 > 0 {
@@ -110,6 +118,7 @@ pub(crate) async fn create_first(cx: &Context) -> ServiceResult<()> {
         let world = create(cx, &mut *tx, &cx.settings.first_world, terrain).await?;
         tx.commit().await?;
         tracing::info!(world = %world.id, "made the first world");
+        keep_map(cx, &world);
     }
     Ok(())
 }
@@ -120,36 +129,38 @@ pub(crate) async fn list(cx: &Context, page: Page) -> ServiceResult<WorldList> {
     Ok(WorldList { worlds, pagination: page.of(total) })
 }
 
-/// For a caller in a transaction, who must not wait for a second connection.
+/// For a caller who asks it for no land: its map may not be loaded.
+pub(crate) async fn lookup_without_map(
+    cx: &Context,
+    tx: &mut dyn ReadTx,
+    id: WorldId,
+) -> Stored<Option<Arc<World>>> {
+    if let Some(world) = cx.worlds.get(id) {
+        return Ok(Some(world));
+    }
+    let read_at = Instant::now();
+    Ok(tx.world(id).await?.map(|world| cx.worlds.put(read_at, world)))
+}
+
+/// For a caller in a transaction, who must not wait for a second connection, nor for a large map.
 pub(crate) async fn lookup(
     cx: &Context,
     tx: &mut dyn ReadTx,
     id: WorldId,
 ) -> ServiceResult<Option<Arc<World>>> {
-    if let Some(world) = cx.worlds.get(id) {
-        return Ok(Some(world));
-    }
-    let read_at = Instant::now();
-    let Some(world) = tx.world(id).await?.map(Arc::new) else { return Ok(None) };
-    load_map(cx, &world).await?;
-    cx.worlds.put(read_at, world.clone());
+    let Some(world) = lookup_without_map(cx, tx, id).await? else { return Ok(None) };
+    maps::require(cx, &world).await?;
     Ok(Some(world))
 }
 
-/// A world as the store gives it must pass through here before it is cached, or is asked for land.
-pub(crate) async fn load_map(cx: &Context, world: &World) -> ServiceResult<()> {
-    maps::load(&cx.assets, &world.terrain).await?.map_err(|problem| {
-        let message = problem.of(world);
-        tracing::error!("{message}");
-        Refusal::new(Code::Internal, message)
-    })
-}
-
 pub(crate) async fn find(cx: &Context, id: WorldId) -> ServiceResult<Arc<World>> {
-    match cx.worlds.get(id) {
-        Some(world) => Ok(world),
-        None => lookup(cx, &mut *cx.durable.peek().await?, id).await?.ok_or_else(|| not_found("world", id)),
-    }
+    let world = match cx.worlds.get(id) {
+        Some(world) => Some(world),
+        None => lookup_without_map(cx, &mut *cx.durable.peek().await?, id).await?,
+    };
+    let world = world.ok_or_else(|| not_found("world", id))?;
+    maps::wait_for(cx, &world).await?;
+    Ok(world)
 }
 
 pub(crate) fn has_hex(world: &World, hex: Hex) -> bool {

@@ -44,13 +44,24 @@ impl ZoneInfo {
     }
 
     /// Archived or not.
-    pub(crate) async fn lookup(
+    async fn lookup(cx: &Context, tx: &mut dyn ReadTx, zone: ZoneId) -> ServiceResult<Option<Self>> {
+        let zone_info = Self::lookup_without_map(cx, tx, zone).await?;
+        if let Some(Self::Hex(world, _)) = &zone_info {
+            worlds::maps::require(cx, world).await?;
+        }
+        Ok(zone_info)
+    }
+
+    /// Archived or not, for a caller who asks it for no land. One world's lost map then fails no other zone's work.
+    pub(crate) async fn lookup_without_map(
         cx: &Context,
         tx: &mut dyn ReadTx,
         zone: ZoneId,
     ) -> ServiceResult<Option<Self>> {
         Ok(match zone {
-            ZoneId::Hex(world, hex) => worlds::lookup(cx, tx, world).await?.and_then(|it| Self::hex(it, hex)),
+            ZoneId::Hex(world, hex) => {
+                worlds::lookup_without_map(cx, tx, world).await?.and_then(|it| Self::hex(it, hex))
+            }
             ZoneId::Owned(id) => tx.owned_zone(id).await?.map(Self::from),
         })
     }

@@ -20,9 +20,6 @@ pub(super) struct MapError {
 }
 
 pub(super) async fn load(api: &ControlApi, world: &World) -> Result<(), MapError> {
-    if world.terrain.missing_map().is_none() {
-        return Ok(());
-    }
     let _fetching = FETCHING.lock().await;
     let Some(id) = world.terrain.missing_map() else { return Ok(()) };
     let failed = |cause: String| MapError { id: id.into(), cause };

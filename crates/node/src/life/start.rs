@@ -142,8 +142,15 @@ impl Starter {
         let game = self.around.games.start(identity.zone_id, game_revision).await?;
         let body = LoadRequest { server_id: identity.server_id };
         let json = read(self.around.api.post("/api/zones/servers/load", &body, LOAD_TIMEOUT)).await?;
-        let loaded: Loaded = tokio::task::spawn_blocking(move || serde_json::from_slice(&json)).await??;
-        if let Space::Hex { world } = &loaded.space {
+        let parse = move || {
+            let loaded: Loaded = serde_json::from_slice(&json)?;
+            // With a map that the node holds already, this places its builds, which may take milliseconds.
+            let lacks_map =
+                matches!(&loaded.space, Space::Hex { world } if world.terrain.missing_map().is_some());
+            Ok::<_, StartError>((loaded, lacks_map))
+        };
+        let (loaded, lacks_map) = tokio::task::spawn_blocking(parse).await??;
+        if lacks_map && let Space::Hex { world } = &loaded.space {
             maps::load(&self.around.api, world).await?;
         }
         let (settings, name, around) = (self.settings.clone(), self.name.clone(), self.around.clone());

@@ -2,6 +2,7 @@
 
 mod bags;
 pub(crate) mod files;
+mod lost_maps;
 mod petitions;
 mod publishing;
 mod records;

@@ -16,6 +16,7 @@ pub use images::{Beyond, BiomeImage, Heightmap, Image, ImageArea};
 pub use map::{BadMap, Map};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub(super) use sites::PlacedMap;
+use spawn::FoundSpawns;
 pub use spawn::SpawnPoint;
 
 use super::Terrain;
@@ -26,7 +27,13 @@ use crate::position::{BlockPos, ChunkPos};
 
 /// Rules, and the id of a map's file. It is cheap to clone, and clones share the map once one has loaded it.
 #[derive(Clone)]
-pub struct DesignedLand(Arc<(Settings, OnceLock<PlacedMap>)>);
+pub struct DesignedLand(Arc<Parts>);
+
+struct Parts {
+    settings: Settings,
+    map: OnceLock<PlacedMap>,
+    spawns: FoundSpawns,
+}
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -43,11 +50,12 @@ impl DesignedLand {
     /// `map` is the id of a file that [`Map::encode`] made.
     #[doc(hidden)]
     pub fn new(seed: u64, rules: Landscape, map: String, spawn: Option<SpawnPoint>) -> Self {
-        Self(Arc::new((Settings { seed, rules, map, spawn }, OnceLock::new())))
+        let settings = Settings { seed, rules, map, spawn };
+        Self(Arc::new(Parts { settings, map: OnceLock::new(), spawns: FoundSpawns::default() }))
     }
 
     fn settings(&self) -> &Settings {
-        &self.0.0
+        &self.0.settings
     }
 
     pub(super) fn seed(&self) -> u64 {
@@ -64,11 +72,11 @@ impl DesignedLand {
     }
 
     fn place(&self, map: Arc<Map>) {
-        self.0.1.get_or_init(|| PlacedMap::new(map, self.seed(), self.rules()));
+        self.0.map.get_or_init(|| PlacedMap::new(map, self.seed(), self.rules()));
     }
 
     fn map(&self) -> &PlacedMap {
-        self.0.1.get().expect("a designed terrain has no land until Terrain::load_map has its map")
+        self.0.map.get().expect("a designed terrain has no land until Terrain::load_map has its map")
     }
 
     /// All but the builds' own blocks.
@@ -100,7 +108,7 @@ impl Terrain {
     pub fn missing_map(&self) -> Option<&str> {
         let Self::Designed(land) = self else { return None };
         let id = &land.settings().map;
-        if land.0.1.get().is_none() {
+        if land.0.map.get().is_none() {
             let Some(map) = shared::find(id) else { return Some(id) };
             land.place(map);
         }

@@ -1,5 +1,8 @@
 //! Where newcomers appear on a map, which may have seas and cliffs anywhere.
 
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
 use serde::{Deserialize, Serialize};
 
 use super::DesignedLand;
@@ -12,6 +15,12 @@ use crate::terrain::Terrain;
 /// A hex is searched for land on a grid with this many steps from its centre to a corner.
 const SEARCH_STEPS: i32 = 32;
 const BORDER_MARGIN_MM: i64 = 4000;
+/// When this many are remembered, they are forgotten.
+const MAX_FOUND: usize = 4096;
+
+/// By the hex's radius and place. A search may try thousands of columns, and each newcomer asks again.
+#[derive(Default)]
+pub(super) struct FoundSpawns(Mutex<BTreeMap<(u32, Hex), BlockPos>>);
 
 /// In JSON, `[x, z]` on the ground, or `[x, y, z]`.
 #[doc(hidden)]
@@ -64,9 +73,24 @@ impl Terrain {
 }
 
 impl DesignedLand {
+    pub(in crate::terrain) fn spawn(&self, grid: HexGrid, hex: Hex) -> BlockPos {
+        let (found, key) =
+            (|| self.0.spawns.0.lock().unwrap_or_else(PoisonError::into_inner), (grid.radius_m(), hex));
+        if let Some(&cell) = found().get(&key) {
+            return cell;
+        }
+        let cell = self.find_spawn(grid, hex);
+        let mut found = found();
+        if found.len() >= MAX_FOUND {
+            found.clear();
+        }
+        found.insert(key, cell);
+        cell
+    }
+
     /// The designer's point if it is in the hex. Otherwise the open, dry and gentle ground nearest to its centre, or
     /// failing that any that is dry, or the centre.
-    pub(in crate::terrain) fn spawn(&self, grid: HexGrid, hex: Hex) -> BlockPos {
+    fn find_spawn(&self, grid: HexGrid, hex: Hex) -> BlockPos {
         let land = self.land();
         let surface = |x, z| BlockPos::new(x, land.height(x, z), z);
         if let Some(SpawnPoint { x, y, z }) =
@@ -75,7 +99,7 @@ impl DesignedLand {
             return y.map_or_else(|| surface(x, z), |y| BlockPos::new(x, y, z));
         }
         let (centre, fence) = (grid.centre(hex).block(), Fence::new(grid, hex));
-        let step = (grid.radius_m() as i32 / SEARCH_STEPS).max(2);
+        let step = grid.radius_m().div_ceil(SEARCH_STEPS as u32).max(2) as i32;
         let columns =
             (0..=SEARCH_STEPS).flat_map(ring).map(|[x, z]| [centre.x + x * step, centre.z + z * step]);
         let mut dry = columns
