@@ -146,7 +146,8 @@ test("blocks show their textures, which load when needed and change on a save @m
     await fox.face([2.5, GROUND + 1.5, 0.5]);
     await expectHue(fox, "magenta", -100, 120);
     const [after, ...more] = await fetchesOf(fox.page, images["images/lawn.png"]);
-    expect([after > 0, more]).toEqual([true, []]);
+    // Firefox's clock counts whole milliseconds, so the two moments can be equal.
+    expect([after >= 0, more]).toEqual([true, []]);
     expect(await fetchesOf(fox.page, images["images/quarters.png"])).toEqual([]);
   });
   await test.step("pixel art is upright, unmirrored and sharp", async () => {
