@@ -90,9 +90,18 @@ function fetchesOf(page: Page, file: Buffer): Promise<number[]> {
 
 const meshings = (page: Page) => page.evaluate(() => performance.getEntriesByName("mesh chunk").length);
 
+/** Their number once all the land in view has come. */
+async function settledMeshings(page: Page): Promise<number> {
+  for (let before = -1; ; await page.waitForTimeout(2000)) {
+    const count = await meshings(page);
+    if (count === before) return count;
+    before = count;
+  }
+}
+
 test("blocks show their textures, which load when needed and change on a save @main", async ({
   host,
-  join,
+  visit,
 }) => {
   const images = {
     "images/lawn.png": png(300, 300, () => [255, 0, 255]),
@@ -139,7 +148,12 @@ test("blocks show their textures, which load when needed and change on a save @m
       puff: `hex.particles("puff", at(0.5, 1.5, 1.4))`,
     }),
   });
-  const fox = await join((await host({ game })).url, "Fox", SMALL);
+  const fox = await visit((await host({ game })).url, SMALL);
+  // On Auto, a fast machine widens its view during the test, and meshes the new land.
+  await fox.page.evaluate(() => localStorage.setItem("hexshard:preferences", "graphics=low"));
+  await fox.page.reload();
+  await fox.page.getByLabel("Your name").fill("Fox");
+  await fox.play();
   await start(fox);
 
   await test.step("a built-in block's texture is fetched once the player stands", async () => {
@@ -158,10 +172,10 @@ test("blocks show their textures, which load when needed and change on a save @m
     await expectHue(fox, "yellow", 24, 24);
   });
   await test.step("a saved image shows with no land meshed again", async () => {
-    const before = await meshings(fox.page);
+    const [before, loads] = [await settledMeshings(fox.page), fox.loads];
     writeFiles(game, { "images/quarters.png": png(2, 2, (x) => (x === 0 ? GREEN : RED)) });
     await expectHue(fox, "green", -24, -24);
-    expect([await meshings(fox.page), fox.loads]).toEqual([before, 1]);
+    expect([await meshings(fox.page), fox.loads]).toEqual([before, loads]);
   });
   await test.step("the crate shows through the clear half of a passable block", async () => {
     await fox.say("/do vine");
