@@ -4,12 +4,13 @@ import type { ArtFile, ModelLook } from "@hexshard/sdk";
 import { MeshoptDecoder } from "meshoptimizer/decoder";
 import { LoadingManager } from "three";
 import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import { fetchBytes } from "../models/fetch.ts";
+import { fetchOnce } from "../../fetch-art.ts";
 import type { Shape } from "../models/shape.ts";
 import { buildShape } from "./build.ts";
 
 export async function loadGltf(file: ArtFile, look: ModelLook): Promise<Shape> {
-  return buildShape(await parseGltf(await fetchBytes(file), look.links), look);
+  const content = await fetchOnce(file, "low");
+  return buildShape(await parseGltf(await content.arrayBuffer(), look.links), look);
 }
 
 /** Rejects, with no request made, if the file names anything but `links` and what it embeds. */

@@ -4,7 +4,7 @@ import type { ArtFile, Schemas } from "@hexshard/sdk";
 import { Box3, BufferGeometry, Float32BufferAttribute, Matrix4, Vector3 } from "three";
 import { make, painterOf } from "../../dom.ts";
 import { meshModel } from "../../meshing/model.ts";
-import { fetchBytes } from "./fetch.ts";
+import { fetchOnce } from "../../fetch-art.ts";
 import type { Shape } from "./shape.ts";
 
 const MOST_ICON_PIXELS = 32;
@@ -44,7 +44,7 @@ export function voxelShape(model: Schemas["Model"]): Shape {
  * `isTool` it is turned until its weight is above its lowest row.
  */
 export async function iconShape(icon: ArtFile, isTool: boolean): Promise<Shape> {
-  const image = await createImageBitmap(new Blob([await fetchBytes(icon)]));
+  const image = await createImageBitmap(await fetchOnce(icon, "low"));
   const scale = Math.min(MOST_ICON_PIXELS / Math.max(image.width, image.height), 1);
   const [width, height] = [image.width, image.height].map((side) => Math.ceil(side * scale));
   const painter = painterOf(Object.assign(make("canvas", ""), { width, height }));
