@@ -6,6 +6,7 @@ mod concealment;
 mod designed;
 mod hills;
 mod layered;
+mod map;
 mod noise;
 
 use serde::{Deserialize, Serialize};
@@ -14,12 +15,10 @@ use crate::block::Block;
 use crate::chunk::Chunk;
 use crate::hex::{Hex, HexGrid};
 use crate::position::{BlockPos, ChunkPos};
-pub use designed::{
-    BadMap, Beyond, BiomeImage, BuildCells, DesignedLand, FixedBuild, Heightmap, Image, ImageArea, Map,
-    SpawnPoint,
-};
+pub use designed::{DesignedLand, SpawnPoint};
 use hills::Hills;
 pub use layered::{BadRule, Biome, Deposit, LandRules, Landscape, NoiseLayer, Scatter, Structure};
+pub use map::{BadMap, Beyond, BiomeImage, BuildCells, FixedBuild, Heightmap, Image, ImageArea, Map};
 
 /// How far a hex's spawn point lies from its edge 0: ten seconds' walk.
 const SPAWN_TO_BORDER_MM: i64 = 44_000;

@@ -250,7 +250,7 @@ fn a_file_that_is_not_the_map_or_is_out_of_bounds_is_refused() {
     assert_eq!(unloaded(sea(0), &file, &[]).load_map(&Map::default().encode()), Err(BadMap::OtherContent));
     assert!(load(b"\x89PNG").contains("not a map"));
     assert!(load(&file[..file.len() / 2]).contains("damaged"));
-    let spoilers: [fn(&mut Map); 7] = [
+    let spoilers: [fn(&mut Map); 8] = [
         |map| map.heightmap.as_mut().unwrap().image.size[0] += 1,
         |map| map.heightmap.as_mut().unwrap().image.pixels[5] = i16::MIN,
         |map| map.biome_image.as_mut().unwrap().image.area.size[1] = 0,
@@ -258,6 +258,7 @@ fn a_file_that_is_not_the_map_or_is_out_of_bounds_is_refused() {
         |map| map.builds[0].sink = 9,
         |map| map.builds[0].middle[0] = i32::MAX,
         |map| map.builds = vec![map.builds[0]; 1001],
+        |map| map.cells = vec![map.cells[0].clone(); 1001],
     ];
     for spoil in spoilers {
         let mut map = whole_map(Beyond::Edge);

@@ -1,26 +1,18 @@
-//! The `designed` generator: the `layered` one, on a map that someone has drawn. Stored worlds depend on every number
-//! in `images.rs` and `sites.rs`, and on the layout of `map.rs`.
+//! The `designed` generator: the `layered` one, on a map that someone has drawn.
 
-mod builds;
-mod images;
-mod map;
 mod shared;
-mod sites;
 mod spawn;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-pub use builds::{BuildCells, FixedBuild};
-pub use images::{Beyond, BiomeImage, Heightmap, Image, ImageArea};
-pub use map::{BadMap, Map};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-pub(super) use sites::PlacedMap;
 use spawn::FoundSpawns;
 pub use spawn::SpawnPoint;
 
 use super::Terrain;
 use super::layered::{Land, Landscape};
+use super::map::{BadMap, Map, PlacedMap};
 use crate::block::Block;
 use crate::chunk::Chunk;
 use crate::position::{BlockPos, ChunkPos};
@@ -72,7 +64,9 @@ impl DesignedLand {
     }
 
     fn place(&self, map: Arc<Map>) {
-        self.0.map.get_or_init(|| PlacedMap::new(map, self.seed(), self.rules()));
+        let (seed, rules) = (self.seed(), self.rules());
+        let height = |map: &PlacedMap, x, z| rules.land(seed, Some(map)).height(x, z);
+        self.0.map.get_or_init(|| PlacedMap::new(map, rules.rules().water_level as i32, height));
     }
 
     fn map(&self) -> &PlacedMap {

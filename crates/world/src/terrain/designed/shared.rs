@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use super::map::Map;
+use crate::terrain::map::Map;
 
 /// By the ids of their files. A map is freed with the last terrain that uses it.
 static MAPS: Mutex<BTreeMap<String, Weak<Map>>> = Mutex::new(BTreeMap::new());

@@ -2,7 +2,7 @@
 
 use super::rules::{Deposit, LandRules, Scatter};
 use crate::block::Block;
-use crate::terrain::designed::PlacedMap;
+use crate::terrain::map::PlacedMap;
 use crate::terrain::noise::{ONE, hash, smooth};
 
 const SOIL_DEPTH: i32 = 4;

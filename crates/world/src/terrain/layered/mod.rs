@@ -13,7 +13,7 @@ pub use check::BadRule;
 pub use rules::{Biome, Deposit, LandRules, NoiseLayer, Scatter, Structure};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::designed::PlacedMap;
+use super::map::PlacedMap;
 use crate::block::Block;
 use crate::chunk::Chunk;
 use crate::position::{BlockPos, ChunkPos};

@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::builds::FixedBuild;
-use super::map::Map;
+use super::file::Map;
 use crate::block::Block;
 use crate::chunk::Chunk;
 use crate::cuboid::Cuboid;
 use crate::position::{BlockPos, ChunkPos};
 use crate::terrain::Terrain;
-use crate::terrain::layered::{Land, Landscape};
 
-/// Sites are indexed by squares of `1 << SQUARE_SCALE` metres, each of which holds whole chunks.
+/// Builds are indexed by squares of `1 << SQUARE_SCALE` metres, each of which holds whole chunks.
 const SQUARE_SCALE: u32 = 6;
 /// The level ground around a build, so that its doors open on some.
 const APRON_M: i32 = 1;
@@ -25,28 +24,27 @@ const SAMPLE_STEPS: i32 = 6;
 
 pub(in crate::terrain) struct PlacedMap {
     map: Arc<Map>,
-    sites: Vec<Site>,
-    /// The places of the sites that reach into each square, in order.
+    builds: Vec<PlacedBuild>,
+    /// The places of the builds that reach into each square, in order.
     squares: BTreeMap<[i32; 2], Vec<u16>>,
 }
 
-struct Site {
+struct PlacedBuild {
     cells: usize,
     bounds: Cuboid,
     /// The height to which it levels the ground, if it does.
     ground: Option<i32>,
 }
 
-impl Site {
-    /// `land` is as it would be with no builds.
-    fn new(build: &FixedBuild, map: &Map, land: Land, water_level: i32) -> Self {
+impl PlacedBuild {
+    /// `natural` gives the height of a column with no builds.
+    fn new(build: &FixedBuild, map: &Map, natural: impl Fn(i32, i32) -> i32, water_level: i32) -> Self {
         let (cells, sink) = (build.cells as usize, i32::from(build.sink));
         let [length, height, width] = map.cells[cells].size().map(|side| side as i32);
         let (x, z) = (build.middle[0] - length / 2, build.middle[1] - width / 2);
         let steps = |side: i32| (0..=SAMPLE_STEPS).map(move |step| (side - 1) * step / SAMPLE_STEPS);
-        let mut heights = Vec::from_iter(
-            steps(width).flat_map(|dz| steps(length).map(move |dx| land.height(x + dx, z + dz))),
-        );
+        let samples = steps(width).flat_map(|dz| steps(length).map(move |dx| (x + dx, z + dz)));
+        let mut heights = Vec::from_iter(samples.map(|(x, z)| natural(x, z)));
         heights.sort_unstable();
         let ground = build.y.map_or(heights[heights.len() / 2].max(water_level), i32::from);
         let y = (ground - sink).clamp(0, Terrain::BUILD_HEIGHTS.end - height);
@@ -69,26 +67,32 @@ fn squares_of(Cuboid { min, max }: Cuboid, margin: i32) -> impl Iterator<Item = 
 }
 
 impl PlacedMap {
-    pub(super) fn new(map: Arc<Map>, seed: u64, rules: &Landscape) -> Self {
-        let bare = Self { map, sites: Vec::new(), squares: BTreeMap::new() };
-        let (land, water_level) = (rules.land(seed, Some(&bare)), rules.rules().water_level as i32);
-        let sites =
-            Vec::from_iter(bare.map.builds.iter().map(|it| Site::new(it, &bare.map, land, water_level)));
+    /// `height` gives the height of a column of the land on a map, which here has no builds yet.
+    pub(in crate::terrain) fn new(
+        map: Arc<Map>,
+        water_level: i32,
+        height: impl Fn(&Self, i32, i32) -> i32,
+    ) -> Self {
+        let bare = Self { map, builds: Vec::new(), squares: BTreeMap::new() };
+        let natural = |x, z| height(&bare, x, z);
+        let builds = Vec::from_iter(
+            bare.map.builds.iter().map(|it| PlacedBuild::new(it, &bare.map, natural, water_level)),
+        );
         let mut squares = BTreeMap::<_, Vec<_>>::new();
-        for (site, place) in sites.iter().zip(0..) {
-            for square in squares_of(site.bounds, APRON_M + BANK_M) {
+        for (build, place) in builds.iter().zip(0..) {
+            for square in squares_of(build.bounds, APRON_M + BANK_M) {
                 squares.entry(square).or_default().push(place);
             }
         }
-        Self { map: bare.map, sites, squares }
+        Self { map: bare.map, builds, squares }
     }
 
-    fn sites_in(&self, square: [i32; 2]) -> impl DoubleEndedIterator<Item = &Site> {
-        self.squares.get(&square).into_iter().flatten().map(|&place| &self.sites[usize::from(place)])
+    fn builds_in(&self, square: [i32; 2]) -> impl DoubleEndedIterator<Item = &PlacedBuild> {
+        self.squares.get(&square).into_iter().flatten().map(|&place| &self.builds[usize::from(place)])
     }
 
-    fn sites_near(&self, x: i32, z: i32) -> impl DoubleEndedIterator<Item = &Site> {
-        self.sites_in([x >> SQUARE_SCALE, z >> SQUARE_SCALE])
+    fn builds_near(&self, x: i32, z: i32) -> impl DoubleEndedIterator<Item = &PlacedBuild> {
+        self.builds_in([x >> SQUARE_SCALE, z >> SQUARE_SCALE])
     }
 
     /// The ground before noise and builds, with a metre as the noise's `ONE`. `plain` is its height where there is no heightmap.
@@ -108,9 +112,9 @@ impl PlacedMap {
             height.clamp(ground - most, ground + most)
         };
         let (mut height, mut nearest) = (natural, None);
-        for site in self.sites_near(x, z) {
-            let Some(ground) = site.ground else { continue };
-            let outside = site.metres_outside(x, z);
+        for build in self.builds_near(x, z) {
+            let Some(ground) = build.ground else { continue };
+            let outside = build.metres_outside(x, z);
             if outside == [0; 2] {
                 return ground;
             }
@@ -135,35 +139,35 @@ impl PlacedMap {
         };
         let columns =
             Cuboid { min: BlockPos { y: 0, ..near.min }, max: BlockPos { y: i32::MAX, ..near.max } };
-        let mut sites = squares_of(near, 0).flat_map(|square| self.sites_in(square));
-        sites.any(|site| site.bounds.overlaps(if site.ground.is_some() { columns } else { near }))
+        let mut builds = squares_of(near, 0).flat_map(|square| self.builds_in(square));
+        builds.any(|build| build.bounds.overlaps(if build.ground.is_some() { columns } else { near }))
     }
 
-    /// The height at which a site's column begins, and its blocks from there up.
-    fn column(&self, site: &Site, x: i32, z: i32) -> (i32, &[Block]) {
-        let corner = site.bounds.min;
-        let (lowest, blocks) = self.map.cells[site.cells].column(x - corner.x, z - corner.z);
+    /// The height at which a build's column begins, and its blocks from there up.
+    fn column(&self, build: &PlacedBuild, x: i32, z: i32) -> (i32, &[Block]) {
+        let corner = build.bounds.min;
+        let (lowest, blocks) = self.map.cells[build.cells].column(x - corner.x, z - corner.z);
         (corner.y + lowest, blocks)
     }
 
     /// `None` unless the cell is a build's.
     pub(in crate::terrain) fn built_at(&self, cell: BlockPos) -> Option<Block> {
-        self.sites_near(cell.x, cell.z).filter(|site| site.bounds.contains(cell)).find_map(|site| {
-            let (lowest, blocks) = self.column(site, cell.x, cell.z);
+        self.builds_near(cell.x, cell.z).filter(|build| build.bounds.contains(cell)).find_map(|build| {
+            let (lowest, blocks) = self.column(build, cell.x, cell.z);
             blocks.get(usize::try_from(cell.y - lowest).ok()?).copied()
         })
     }
 
-    pub(super) fn build_in(&self, chunk: &mut Chunk, at: ChunkPos) {
+    pub(in crate::terrain) fn build_in(&self, chunk: &mut Chunk, at: ChunkPos) {
         let (low, high) = (at.cell(0, 0, 0), at.cell(31, 31, 31));
-        let sites =
-            self.sites_near(low.x, low.z).filter(|it| it.bounds.overlaps(Cuboid { min: low, max: high }));
+        let builds =
+            self.builds_near(low.x, low.z).filter(|it| it.bounds.overlaps(Cuboid { min: low, max: high }));
         // The earlier are laid over the later.
-        for site in sites.rev() {
-            let Cuboid { min, max } = site.bounds;
+        for build in builds.rev() {
+            let Cuboid { min, max } = build.bounds;
             for z in min.z.max(low.z)..=max.z.min(high.z) {
                 for x in min.x.max(low.x)..=max.x.min(high.x) {
-                    let (lowest, blocks) = self.column(site, x, z);
+                    let (lowest, blocks) = self.column(build, x, z);
                     for y in lowest.max(low.y)..(lowest + blocks.len() as i32).min(high.y + 1) {
                         chunk.set(BlockPos::new(x, y, z), blocks[(y - lowest) as usize]);
                     }

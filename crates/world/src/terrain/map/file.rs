@@ -1,12 +1,14 @@
 //! A map and its file: the line `hexshard-map 1`, and then a [`Map`] in postcard, deflated. In the file, each level of
 //! the heightmap is its difference from the one before.
 
+use std::fmt;
 use std::io::{Read, Write};
 
 use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
-use serde::{Deserialize, Serialize};
+use serde::de::{Error, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::builds::{BuildCells, FixedBuild};
@@ -32,6 +34,7 @@ pub enum BadMap {
 pub struct Map {
     pub heightmap: Option<Heightmap>,
     pub biome_image: Option<BiomeImage>,
+    #[serde(deserialize_with = "bounded_cells")]
     pub cells: Vec<BuildCells>,
     /// Where two meet, the earlier one wins.
     pub builds: Vec<FixedBuild>,
@@ -58,7 +61,7 @@ impl Map {
         packer.write_all(&plain).and_then(|()| packer.finish()).expect("memory takes every write")
     }
 
-    pub(super) fn decode(file: &[u8]) -> Result<Self, BadMap> {
+    pub(in crate::terrain) fn decode(file: &[u8]) -> Result<Self, BadMap> {
         let packed = file.strip_prefix(FIRST_LINE).ok_or(BadMap::UnknownFormat)?;
         let mut plain = Vec::new();
         let unpacked = DeflateDecoder::new(packed).take(Self::MAX_BYTES as u64).read_to_end(&mut plain);
@@ -94,4 +97,31 @@ impl Map {
             Ok(())
         }
     }
+}
+
+/// Stops at the limit, since an empty entry is five bytes in the file and a dozen times that in memory.
+fn bounded_cells<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<BuildCells>, D::Error> {
+    struct Bounded;
+    impl<'de> Visitor<'de> for Bounded {
+        type Value = Vec<BuildCells>;
+
+        fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+            write!(out, "at most {} builds", Map::MAX_BUILDS)
+        }
+
+        fn visit_seq<Entries: SeqAccess<'de>>(
+            self,
+            mut entries: Entries,
+        ) -> Result<Self::Value, Entries::Error> {
+            let mut cells = Vec::new();
+            while let Some(entry) = entries.next_element()? {
+                cells.push(entry);
+                if cells.len() > Map::MAX_BUILDS {
+                    return Err(Error::invalid_length(cells.len(), &self));
+                }
+            }
+            Ok(cells)
+        }
+    }
+    deserializer.deserialize_seq(Bounded)
 }
