@@ -9,6 +9,10 @@ pub(crate) struct Shown {
     /// As clients are sent it. It is read again only for an answer.
     pub(crate) json: String,
     pub(crate) is_window: bool,
+    /// Whether the player may close it by their client's own means, and by a button in it. A request to close has no
+    /// rate limit, so it must not cost a reading of the JSON.
+    pub(crate) is_closable: bool,
+    pub(crate) has_close_button: bool,
     /// The entity that a window belongs to, such as a shopkeeper.
     pub(crate) host: Option<EntityId>,
     /// Those that its grids show or lead to.
@@ -22,6 +26,10 @@ pub(crate) struct Shown {
 impl Shown {
     pub(crate) fn root(&self) -> Option<Root> {
         serde_json::from_str(&self.json).ok()
+    }
+
+    pub(crate) fn can_close(&self, by_button: bool) -> bool {
+        if by_button { self.has_close_button } else { self.is_closable }
     }
 
     /// What the player must be near to keep a window open, or to move items.

@@ -55,13 +55,11 @@ fn not_offered(what: impl std::fmt::Display) -> Refusal {
 }
 
 impl Root {
-    /// Whether a player may close it: by the client's own means, or else by a button of its.
+    /// One that can be pressed.
     #[doc(hidden)]
-    pub fn can_close(&self, by_button: bool) -> bool {
-        let is_close =
-            |it: &Widget| matches!(it, Widget::Button { action, disabled: false, .. } if action == CLOSE);
-        let Self::Window { closable, .. } = *self else { return false };
-        if by_button { self.widgets().any(is_close) } else { closable }
+    pub fn has_close_button(&self) -> bool {
+        self.widgets()
+            .any(|it| matches!(it, Widget::Button { action, disabled: false, .. } if action == CLOSE))
     }
 
     /// Gives the values for the rules: one for each input that has any. `has_item` says whether a grid shows an item.

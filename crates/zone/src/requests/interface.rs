@@ -89,8 +89,7 @@ impl RequestHandler<'_> {
             };
             // A hook that has taken it away already is not followed by one for its closing.
             let Some(latest) = world.latest_shown(Some(hold), id) else { return Ok(Handled::Done) };
-            if ![shown, latest].into_iter().all(|it| it.root().is_some_and(|root| root.can_close(by_button)))
-            {
+            if !shown.can_close(by_button) || !latest.can_close(by_button) {
                 return Err(Refusal::new(Code::NotOffered, "that cannot be closed"));
             }
             self.requests.of(hold).closings.insert(request, shown.host);

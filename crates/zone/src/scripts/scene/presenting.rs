@@ -80,6 +80,8 @@ impl HookScene<'_, '_> {
             return Ok(Shown {
                 json,
                 is_window: false,
+                is_closable: false,
+                has_close_button: false,
                 host: None,
                 things: Vec::new(),
                 watched: Vec::new(),
@@ -99,6 +101,8 @@ impl HookScene<'_, '_> {
         let shown = Shown {
             json,
             is_window: near.is_some(),
+            is_closable: matches!(root, Root::Window { closable: true, .. }),
+            has_close_button: near.is_some() && root.has_close_button(),
             host,
             watched: things
                 .iter()
