@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::time::{Duration, SystemTime};
 
+use futures_util::future::join_all;
 use hexshard_builds::{GameBlocks, write_vox_in};
 use hexshard_client::{Account, Api};
 use hexshard_protocol::api::{HorizonTile, World};
 use hexshard_protocol::{Code, WorldId, ZoneId};
 use hexshard_testbed::maps::{biome_image, heightmap};
-use hexshard_testbed::{ADMIN_KEY, Admin, Cluster, Player, Setup, until};
+use hexshard_testbed::{ADMIN_KEY, Admin, Cluster, Player, Setup, Trap, until};
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos, Hex};
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -38,6 +40,7 @@ function commands.blocks(_, cells)
   for n, cell in cells do names[n] = hex.block({ x = cell[1], y = cell[2], z = cell[3] }) end
   return names
 end
+function commands.now() return hexshard.now() end
 function commands.walk(player, way)
   hex.spawn("dog", hex.ground(way[1], way[2])):walk_to(hex.ground(way[3], way[4]), 18)
 end
@@ -262,4 +265,34 @@ async fn a_map_that_is_damaged_or_lost_stops_its_hexes_until_it_is_put_back() {
     fs::write(&file, &sound).unwrap();
     until("the world to be back", async || cluster.api.world(FIRST).await.is_ok()).await;
     cluster.clean_audit().await;
+}
+
+#[tokio::test]
+async fn hexes_that_wait_for_their_map_hold_up_no_other_zone_and_keep_the_right_time() {
+    let (cluster, _, proxy) = proxied_control(designed("")).await;
+    let terrain = cluster.admin.get::<Value>("/api/worlds/w1").await["terrain"].take();
+    let details =
+        json!({ "name": "Wide", "hex_radius": 64, "rings": 3, "free_travel": true, "terrain": terrain });
+    let world = cluster.admin.world(details).await;
+    let (owner, zone) = owned_zone(&cluster, json!({ "name": "Mill" })).await;
+
+    // More hexes than a node loads at once.
+    let hexes =
+        (-2..=2).flat_map(|q| (-1..=1).map(move |r| Hex::new(q, r))).chain([Hex::new(0, 2), Hex::new(0, -2)]);
+    proxy.set_trap("GET /api/game/files/", Trap::HoldRequest);
+    let joining = join_all(hexes.map(async |hex| {
+        Player::join(&Account::guest(&cluster.api, None).await.unwrap(), ZoneId::Hex(world, hex)).await
+    }));
+    let (players, ()) = tokio::join!(joining, async {
+        proxy.sprung().await;
+        until("all to be starting", async || cluster.admin.servers().await.len() == 17).await;
+        Player::join(&owner, ZoneId::Owned(zone)).await;
+        // The stall that the hexes' clocks must not count.
+        tokio::time::sleep(Duration::from_secs(2)).await;
+        proxy.release();
+    });
+
+    let asked_at = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs_f64();
+    let told = run(&players[0], "now", Value::Null).await.as_f64().unwrap();
+    assert!(told > asked_at - 1.0, "the hex's clock is {} s behind", asked_at - told);
 }

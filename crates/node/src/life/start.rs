@@ -93,8 +93,7 @@ impl Starter {
         };
         let identity = Peer { server_id, epoch, zone_id, link_url: self.link_url.clone() };
         let starting = self.around.directory.begin(identity.clone());
-        let _load = loads.acquire().await;
-        match self.load(identity.clone(), &game_revision).await {
+        match self.load(identity.clone(), &game_revision, loads).await {
             Ok(zone) => {
                 games
                     .open(&identity, game_revision, || starting.open(Box::new(zone), self.pool.least_busy()));
@@ -138,10 +137,17 @@ impl Starter {
         }
     }
 
-    async fn load(&self, identity: Peer, game_revision: &Arc<GameRevision>) -> Result<Zone, StartError> {
+    async fn load(
+        &self,
+        identity: Peer,
+        game_revision: &Arc<GameRevision>,
+        loads: &Semaphore,
+    ) -> Result<Zone, StartError> {
+        let mut permit = loads.acquire().await?;
         let game = self.around.games.start(identity.zone_id, game_revision).await?;
         let body = LoadRequest { server_id: identity.server_id };
         let json = read(self.around.api.post("/api/zones/servers/load", &body, LOAD_TIMEOUT)).await?;
+        let answered_at = self.around.meters.now();
         let parse = move || {
             let loaded: Loaded = serde_json::from_slice(&json)?;
             // With a map that the node holds already, this places its builds, which may take milliseconds.
@@ -149,16 +155,24 @@ impl Starter {
                 matches!(&loaded.space, Space::Hex { world } if world.terrain.missing_map().is_some());
             Ok::<_, StartError>((loaded, lacks_map))
         };
-        let (loaded, lacks_map) = tokio::task::spawn_blocking(parse).await??;
+        let (mut loaded, lacks_map) = tokio::task::spawn_blocking(parse).await??;
         if lacks_map && let Space::Hex { world } = &loaded.space {
+            // Zones that need no map must not queue behind those that wait for one.
+            drop(permit);
             maps::load(&self.around.api, world).await?;
+            permit = loads.acquire().await?;
         }
         let (settings, name, around) = (self.settings.clone(), self.name.clone(), self.around.clone());
         let build = move || {
-            let mut zone = Zone::new(settings, identity, name, loaded, around.meters.now())?;
+            // The zone sets its clock by this, for as long as it runs.
+            let now = around.meters.now();
+            loaded.records.time_ms += now.saturating_sub(answered_at).as_millis() as u64;
+            let mut zone = Zone::new(settings, identity, name, loaded, now)?;
             zone.handle(around.meters.now(), game);
             Ok(zone)
         };
-        tokio::task::spawn_blocking(build).await?
+        let built = tokio::task::spawn_blocking(build).await?;
+        drop(permit);
+        built
     }
 }
