@@ -182,7 +182,7 @@ async fn settle(
     tx.put_leases(&rows).await?;
     tx.add_notices(&told).await?;
     let lines = told.into_iter().map(|(player, notice)| (player, notice.text)).collect();
-    settled.holders.extend(mail::notices::post(&mut *tx, lines).await?);
+    settled.holders.extend(mail::notices::post(&mut *tx, mail::notices::Subject::Rent, lines).await?);
     tx.settle_failures(&rows.iter().map(|(lease, _)| lease.id).collect::<Vec<_>>()).await?;
     tx.put_rent_run(&run).await?;
     tx.commit().await?;

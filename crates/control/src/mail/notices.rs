@@ -10,11 +10,30 @@ use crate::requests::rates::{self, Meter};
 use crate::store::Stored;
 use crate::store::durable::{Party, Tx};
 
-/// A notice is left out of a mailbox that holds this much, so that notices never crowd out mail that matters.
-const MOST_WAITING: u64 = 16;
+/// What a notice is about. That decides how full a mailbox it still goes into, so that notices never crowd out mail that
+/// matters, and strangers cannot crowd out news of rent.
+#[derive(Clone, Copy)]
+pub(crate) enum Subject {
+    /// Something that another player has done.
+    Social,
+    Rent,
+}
+
+impl Subject {
+    fn most_waiting(self) -> u64 {
+        match self {
+            Self::Social => 16,
+            Self::Rent => 256,
+        }
+    }
+}
 
 /// Gives the servers to [`nudge`] once the transaction has committed.
-pub(crate) async fn post(tx: &mut dyn Tx, notices: Vec<(PlayerId, String)>) -> Stored<BTreeSet<ServerId>> {
+pub(crate) async fn post(
+    tx: &mut dyn Tx,
+    subject: Subject,
+    notices: Vec<(PlayerId, String)>,
+) -> Stored<BTreeSet<ServerId>> {
     if notices.is_empty() {
         return Ok(BTreeSet::new());
     }
@@ -25,7 +44,9 @@ pub(crate) async fn post(tx: &mut dyn Tx, notices: Vec<(PlayerId, String)>) -> S
     waiting.extend(tx.mail_counts(&mailboxes).await?);
     let mut letters = Vec::new();
     for (player, text) in notices {
-        if let Some(count) = waiting.get_mut(&Party::Player(player)).filter(|count| **count < MOST_WAITING) {
+        if let Some(count) =
+            waiting.get_mut(&Party::Player(player)).filter(|count| **count < subject.most_waiting())
+        {
             *count += 1;
             letters.push((Party::Player(player), Mail::Notice { text }));
         }

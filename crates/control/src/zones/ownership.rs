@@ -101,8 +101,12 @@ pub(crate) async fn transfer(
     access.require_owner()?;
     let heir = tx.player(to.player_id).await?.ok_or_else(|| not_found("player", to.player_id))?;
     require(heir.id != zone.owner, format_args!("{} owns the zone already", heir.name))?;
-    let holders =
-        notices::post(&mut *tx, vec![(heir.id, format!("The zone {} is now yours.", zone.name))]).await?;
+    let holders = notices::post(
+        &mut *tx,
+        notices::Subject::Social,
+        vec![(heir.id, format!("The zone {} is now yours.", zone.name))],
+    )
+    .await?;
     tx.put_owned_zone(&OwnedZoneRow { owner: heir.id, ..zone }).await?;
     tx.put_relation(id, &RelationRow::none(heir.id)).await?;
     let reply = ZoneTransferred { id, owner_id: heir.id };

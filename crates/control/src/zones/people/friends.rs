@@ -72,7 +72,8 @@ pub(crate) async fn ask(
         let name = asker.map_or_else(|| "A player".into(), |asker| asker.name);
         let news =
             if has_asked { "has accepted your friend request" } else { "has sent you a friend request" };
-        holders = notices::post(&mut *tx, vec![(other, format!("{name} {news}."))]).await?;
+        holders = notices::post(&mut *tx, notices::Subject::Social, vec![(other, format!("{name} {news}."))])
+            .await?;
     }
     let reply = describe(row, FriendRow { player: other, was_asked: true, has_asked });
     retry.remember(&mut *tx, &reply).await?;

@@ -115,7 +115,7 @@ pub(crate) async fn change(
     let mut holders = BTreeSet::new();
     if let Some(news) = news.filter(|_| may_tell && !is_self) {
         let notice = (player, format!("{news} {}.", zone.name));
-        holders = notices::post(&mut *tx, vec![notice]).await?;
+        holders = notices::post(&mut *tx, notices::Subject::Social, vec![notice]).await?;
     }
     let name = row.name.clone();
     let reply = request.finish(cx, tx, id, (action, name), describe(row.into(), relation, &access)).await?;

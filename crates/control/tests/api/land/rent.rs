@@ -155,6 +155,27 @@ async fn an_eviction_ends_build_rights_and_moves_only_the_tenants_blocks_to_thei
 }
 
 #[tokio::test]
+async fn strangers_cannot_crowd_news_of_rent_out_of_a_mailbox() {
+    let cluster = Cluster::start().await;
+    let (plot, tenant) = (Plot::buy(&cluster).await, guest_with(&cluster, 100).await);
+    plot.stall(30).await.sign(&tenant).await.unwrap();
+    for _ in 0..20 {
+        let stranger = guest_with(&cluster, 1).await;
+        let request = stranger.api.request(Method::PUT, &format!("/api/friends/{}", tenant.id));
+        answer::<Value>(request).await.unwrap();
+    }
+    next_run(&cluster).await;
+
+    let server = cluster.server(plot.zone).await;
+    let hold = server.admit(&tenant).await;
+    let mail = server.sync(&[hold], 0).await.mail;
+    let count = |words: &str| {
+        mail.iter().filter(|it| matches!(&it.mail, Mail::Notice { text } if text.contains(words))).count()
+    };
+    assert_eq!((count("friend request"), count("could not be paid")), (16, 1));
+}
+
+#[tokio::test]
 async fn a_lease_that_either_side_stops_ends_with_its_paid_period_and_leaves_an_archive() {
     let cluster = Cluster::start().await;
     let (plot, tenant) = (Plot::buy(&cluster).await, guest_with(&cluster, 1000).await);
