@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use hexshard_testbed::{Cluster, Setup};
+use hexshard_testbed::{Bots, Cluster, Setup};
 use serde_json::json;
 
 use crate::figures::Figures;
 use crate::peers::{Peers, figure};
-use crate::watch::{Watched, watch};
+use crate::watch::{Watched, start_bots, watch_bots};
 
 /// As long as the Colyseus baseline's.
 const WARM_UP: Duration = Duration::from_secs(8);
@@ -20,10 +20,28 @@ pub(crate) async fn measure(
     window: Duration,
     transport: &str,
 ) -> anyhow::Result<Watched> {
+    let (cluster, bots) = gather(setup, players, transport).await;
+    watch_crowd(&cluster, bots, players, window).await
+}
+
+/// Returns once the crowd has warmed up.
+pub(crate) async fn gather(setup: Setup, players: u32, transport: &str) -> (Cluster, Bots) {
     let cluster = Cluster::serve(setup).await;
     let world = cluster.admin.world(json!({ "name": "Crowd", "max_players": players * 2 })).await;
     let flags = format!("--pattern crowd --world {world} --transport {transport}");
-    let watched = watch(&cluster, &flags, players, (WARM_UP, window)).await?;
+    let bots = start_bots(&cluster, &flags, players, WARM_UP);
+    bots.gathered().await;
+    (cluster, bots)
+}
+
+/// It fails unless all saw each other on every tick.
+pub(crate) async fn watch_crowd(
+    cluster: &Cluster,
+    bots: Bots,
+    players: u32,
+    window: Duration,
+) -> anyhow::Result<Watched> {
+    let watched = watch_bots(cluster, bots, players, window).await?;
     let bots = &watched.bots;
     ensure!(watched.fullest_hex == players, "not all played in one hex");
     ensure!(bots.update_hz >= 19.5, "updates came {} times a second, not 20", bots.update_hz);

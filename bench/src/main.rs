@@ -78,7 +78,7 @@ enum Benchmark {
     Hud {
         #[arg(long, default_value_t = 500)]
         count: u32,
-        #[arg(long, default_value_t = 10)]
+        #[arg(long, default_value_t = 90, value_parser = clap::value_parser!(u64).range(18..))]
         seconds: u64,
     },
     /// Handoffs and disconnects of bots that cross between two nodes
@@ -185,7 +185,10 @@ async fn main() -> anyhow::Result<()> {
         }
         Benchmark::Row(row) => row.run(setup, peers.as_ref(), runs.into()).await.map(drop),
         Benchmark::Game { count, seconds } => game::run(setup, count, Duration::from_secs(seconds)).await,
-        Benchmark::Hud { count, seconds } => hud::run(setup, count, Duration::from_secs(seconds), runs).await,
+        Benchmark::Hud { count, seconds } => {
+            let measure = async || hud::measure(setup(), count, Duration::from_secs(seconds)).await;
+            figures::Figures::median_of("hud", runs.into(), measure).await.map(drop)
+        }
         Benchmark::Cross { count, seconds } => {
             borders::steady("cross", setup(), &["a", "b"], count, Duration::from_secs(seconds)).await
         }

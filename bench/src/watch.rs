@@ -29,10 +29,14 @@ pub(crate) async fn watch(
     players: u32,
     (warm_up, window): (Duration, Duration),
 ) -> anyhow::Result<Watched> {
+    watch_bots(cluster, start_bots(cluster, flags, players, warm_up), players, window).await
+}
+
+pub(crate) fn start_bots(cluster: &Cluster, flags: &str, players: u32, warm_up: Duration) -> Bots {
     let flags = format!("{flags} --count {players} --warm-up {}", warm_up.as_secs());
     // Real clients have machines of their own, and never make a server wait for a core.
     let meekly = Setup::new(cluster.setup.binary()).through(["nice", "-n", "10"].map(String::from).into());
-    watch_bots(cluster, Bots::spawn(&meekly, &cluster.url, &flags), players, window).await
+    Bots::spawn(&meekly, &cluster.url, &flags)
 }
 
 pub(crate) async fn watch_bots(
