@@ -4,12 +4,14 @@
 
 mod build;
 mod error;
+mod limits;
 mod minecraft;
 mod palette;
 mod vox;
 
-pub use build::{Build, Limits};
+pub use build::Build;
 pub use error::BuildError;
+pub use limits::Limits;
 pub use minecraft::{is_minecraft_name, minecraft_names, newer_minecraft_name};
 pub use palette::{GameBlocks, Palette};
 pub use vox::{Voxels, write_vox, write_vox_in};

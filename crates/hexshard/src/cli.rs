@@ -10,7 +10,7 @@ use hexshard_protocol::{WorldId, ZoneId};
 use hexshard_world::BlockPos;
 
 use crate::bots::{self, BotsArgs};
-use crate::commands::{builds, drain, game_folder, games, health, keys, serve, stores};
+use crate::commands::{ImportTarget, builds, drain, game_folder, games, health, keys, serve, stores};
 use crate::conformance::{self, ConformanceArgs};
 use crate::pages;
 use crate::settings::{self, Settings};
@@ -172,8 +172,8 @@ pub(crate) async fn run(matches: &ArgMatches) -> anyhow::Result<()> {
         "import" => {
             let at = flags.get_one::<BlockPos>("at").copied().unwrap_or_default();
             let target = match flags.get_one::<WorldId>("world") {
-                Some(&id) => builds::Target::World { id, clears: flags.get_flag("clear") },
-                None => builds::Target::Zone(zone()?),
+                Some(&id) => ImportTarget::World { id, clears: flags.get_flag("clear") },
+                None => ImportTarget::Zone(zone()?),
             };
             builds::import(settings, file()?, target, at).await
         }

@@ -95,9 +95,9 @@ export interface Events {
   /** The player has been teleported or has respawned. */
   warp: Vec3;
   /** The player is in another world or owned zone. */
-  travel: { readonly from: Place; readonly to: Place };
+  travel: { readonly from: Zone; readonly to: Zone };
   /** The player has crossed a border. */
-  handoff: { readonly from: Place; readonly to: Place };
+  handoff: { readonly from: Zone; readonly to: Zone };
   chat: { readonly entity: number; readonly name: string; readonly text: string; readonly whisper: boolean };
   notice: string;
   /** A bare-handed blow, which has no `target` if it missed. */
@@ -123,7 +123,7 @@ export interface Refusal {
   readonly message: string;
 }
 
-export interface Place {
+export interface Zone {
   readonly kind: "hex" | "owned";
   readonly zoneId: string;
 }

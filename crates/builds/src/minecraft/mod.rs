@@ -18,8 +18,8 @@ use stand_in::StandIn;
 use state::StateId;
 pub(crate) use tally::Tally;
 
-use crate::build::Limits;
 use crate::error::BuildError;
+use crate::limits::Limits;
 use crate::palette::Palette;
 
 pub(crate) struct Schematic<'a> {

@@ -82,7 +82,7 @@ impl Context {
         let issuer = Issuer::new(&settings.oidc).map_err(OpenError::BadSetting)?;
         let backends = Backends::named_by(&settings.stores)?;
         let folder = backends.open_folder()?;
-        let assets = backends.assets_to_change().await?;
+        let assets = Arc::new(backends.assets_to_change().await?);
         let durable = backends.durable_to_serve().await?;
         let shared = backends.are_shared().then_some(&*durable);
         let [admin_key, server_key] = master_keys::settle(&settings, &folder, shared).await?;
@@ -97,7 +97,7 @@ impl Context {
             durable,
             database_file: backends.database_file(),
             live: Live::open(&settings, &live_name).await.map_err(OpenError::BadSetting)?,
-            assets: Arc::new(assets),
+            assets: assets.clone(),
             transfers: Transfers::new(settings.stores.data_dir.clone(), &settings.limits),
             admin_key,
             server_key,
@@ -108,7 +108,7 @@ impl Context {
             issuer,
             in_flight: InFlight::default(),
             worlds: WorldCache::default(),
-            map_loads: MapLoads::default(),
+            map_loads: MapLoads::new(assets),
             game: RwLock::default(),
             chunks: ChunkCache::new(settings.limits.chunk_cache_bytes),
             logins: ReadCache::default(),

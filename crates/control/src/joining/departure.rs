@@ -12,7 +12,6 @@ use crate::game::running;
 use crate::mail;
 use crate::refusals::{ServiceResult, not_found, refuse};
 use crate::store::durable::{MailRow, Party, PlayerRow, ReadTx, ServerPhase, ServerRow, Tx};
-use crate::worlds::maps;
 use crate::worlds::zone_info::ZoneInfo;
 
 /// What must happen before a server may take a player.
@@ -72,7 +71,7 @@ pub(super) async fn next_step(
         return Err(not_found("zone", from));
     };
     if let ZoneInfo::Hex(world, _) = &zone_info {
-        match maps::require(cx, world).await {
+        match cx.map_loads.require(world).await {
             // No hex of a world that has lost its map can start, and so none can be asked.
             Err(refusal) if refusal.code == Code::Internal => return Ok(Step::None),
             loaded => loaded?,

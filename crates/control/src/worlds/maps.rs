@@ -11,7 +11,6 @@ use hexshard_world::{BadMap, Map, Terrain};
 use tokio::sync::{Mutex, watch};
 use tokio::time::{Instant, sleep, timeout_at};
 
-use crate::context::Context;
 use crate::refusals::{ServiceResult, internal, refuse};
 use crate::store::assets::AssetStore;
 use crate::store::{StoreError, Stored};
@@ -43,8 +42,10 @@ impl MapError {
 }
 
 /// The loads that are under way, or have just failed.
-#[derive(Default)]
-pub(crate) struct MapLoads(Arc<parking_lot::Mutex<HashMap<WorldId, Load>>>);
+pub(crate) struct MapLoads {
+    assets: Arc<AssetStore>,
+    loads: Arc<parking_lot::Mutex<HashMap<WorldId, Load>>>,
+}
 
 #[derive(Clone)]
 struct Load {
@@ -53,13 +54,36 @@ struct Load {
 }
 
 impl MapLoads {
+    pub(crate) fn new(assets: Arc<AssetStore>) -> Self {
+        Self { assets, loads: Arc::default() }
+    }
+
+    /// Waits until the world can make land. Refused with `internal` if its map is lost or damaged.
+    pub(crate) async fn wait_for(&self, world: &Arc<World>) -> ServiceResult<()> {
+        if world.terrain.missing_map().is_none() {
+            return Ok(());
+        }
+        self.begin(world).finished(world).await
+    }
+
+    /// As [`Self::wait_for`], for a caller in a transaction, who is refused with `unavailable` while a large map loads.
+    pub(crate) async fn require(&self, world: &Arc<World>) -> ServiceResult<()> {
+        if world.terrain.missing_map().is_none() {
+            return Ok(());
+        }
+        let load = self.begin(world);
+        let finished = timeout_at(load.began + PATIENCE_IN_TRANSACTION, load.finished(world)).await;
+        finished.unwrap_or_else(|_| still_loading(world))
+    }
+
     /// A load runs in a task of its own, so it goes on when its callers give up.
-    fn begin(&self, assets: &Arc<AssetStore>, world: &Arc<World>) -> Load {
+    fn begin(&self, world: &Arc<World>) -> Load {
         let begin = || {
             let (sender, outcome) = watch::channel(None);
-            let (loads, assets, world) = (self.0.clone(), assets.clone(), world.clone());
+            let (loads, assets, world) = (self.loads.clone(), self.assets.clone(), world.clone());
             tokio::spawn(async move {
                 let (id, outcome) = (world.id, load_world(&assets, &world).await);
+                // The pause after a failure must not keep the world in memory.
                 drop(world);
                 let has_failed = outcome.is_err();
                 sender.send_replace(Some(outcome));
@@ -70,7 +94,7 @@ impl MapLoads {
             });
             Load { began: Instant::now(), outcome }
         };
-        self.0.lock().entry(world.id).or_insert_with(begin).clone()
+        self.loads.lock().entry(world.id).or_insert_with(begin).clone()
     }
 }
 
@@ -85,24 +109,6 @@ impl Load {
 
 fn still_loading(world: &World) -> ServiceResult<()> {
     refuse(Code::Unavailable, format!("the map of world {} is being loaded: try again", world.id))
-}
-
-/// Waits until the world can make land. Refused with `internal` if its map is lost or damaged.
-pub(crate) async fn wait_for(cx: &Context, world: &Arc<World>) -> ServiceResult<()> {
-    if world.terrain.missing_map().is_none() {
-        return Ok(());
-    }
-    cx.map_loads.begin(&cx.assets, world).finished(world).await
-}
-
-/// As [`wait_for`], for a caller in a transaction, who is refused with `unavailable` while a large map loads.
-pub(crate) async fn require(cx: &Context, world: &Arc<World>) -> ServiceResult<()> {
-    if world.terrain.missing_map().is_none() {
-        return Ok(());
-    }
-    let load = cx.map_loads.begin(&cx.assets, world);
-    let finished = timeout_at(load.began + PATIENCE_IN_TRANSACTION, load.finished(world)).await;
-    finished.unwrap_or_else(|_| still_loading(world))
 }
 
 async fn load_world(assets: &AssetStore, world: &World) -> ServiceResult<()> {

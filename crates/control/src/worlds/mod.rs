@@ -149,7 +149,7 @@ pub(crate) async fn lookup(
     id: WorldId,
 ) -> ServiceResult<Option<Arc<World>>> {
     let Some(world) = lookup_without_map(cx, tx, id).await? else { return Ok(None) };
-    maps::require(cx, &world).await?;
+    cx.map_loads.require(&world).await?;
     Ok(Some(world))
 }
 
@@ -159,7 +159,7 @@ pub(crate) async fn find(cx: &Context, id: WorldId) -> ServiceResult<Arc<World>>
         None => lookup_without_map(cx, &mut *cx.durable.peek().await?, id).await?,
     };
     let world = world.ok_or_else(|| not_found("world", id))?;
-    maps::wait_for(cx, &world).await?;
+    cx.map_loads.wait_for(&world).await?;
     Ok(world)
 }
 

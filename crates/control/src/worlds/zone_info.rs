@@ -47,7 +47,7 @@ impl ZoneInfo {
     async fn lookup(cx: &Context, tx: &mut dyn ReadTx, zone: ZoneId) -> ServiceResult<Option<Self>> {
         let zone_info = Self::lookup_without_map(cx, tx, zone).await?;
         if let Some(Self::Hex(world, _)) = &zone_info {
-            worlds::maps::require(cx, world).await?;
+            cx.map_loads.require(world).await?;
         }
         Ok(zone_info)
     }

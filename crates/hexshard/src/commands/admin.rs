@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, anyhow, bail};
 use hexshard_node::{ControlUrls, Failover};
 use hexshard_protocol::api::{FileIds, GameBundle, Imported, Published};
-use hexshard_protocol::{Code, NodeId, Refusal, ZoneId};
+use hexshard_protocol::{Code, NodeId, Refusal, WorldId, ZoneId};
 use hexshard_world::BlockPos;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::header::CONTENT_LENGTH;
@@ -14,9 +14,13 @@ use reqwest::{Body, Method, RequestBuilder, Response};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::builds::Target;
-
 const TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy)]
+pub(crate) enum ImportTarget {
+    Zone(ZoneId),
+    World { id: WorldId, clears: bool },
+}
 
 pub(super) struct Admin {
     control: Failover,
@@ -86,7 +90,7 @@ impl Admin {
     /// Waits for as long as the file takes to go and control to place it.
     pub(super) async fn import(
         &self,
-        target: Target,
+        target: ImportTarget,
         at: BlockPos,
         file: Body,
         bytes: u64,
@@ -94,8 +98,8 @@ impl Admin {
         // The file can be sent only once, so a read first finds a process that is ready.
         self.control.send(self.control.request(Method::GET, "/readyz").timeout(TIMEOUT)).await.ok();
         let route = match target {
-            Target::Zone(zone) => format!("/api/zones/{zone}/import"),
-            Target::World { id, clears } => format!("/api/admin/worlds/{id}/import?clear={clears}"),
+            ImportTarget::Zone(zone) => format!("/api/zones/{zone}/import"),
+            ImportTarget::World { id, clears } => format!("/api/admin/worlds/{id}/import?clear={clears}"),
         };
         let request = self.control.request(Method::POST, &route);
         let request = request.query(&[("at", format!("{},{},{}", at.x, at.y, at.z))]);

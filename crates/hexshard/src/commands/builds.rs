@@ -6,25 +6,19 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use futures_util::TryStreamExt;
+use hexshard_protocol::ZoneId;
 use hexshard_protocol::api::{ImportReport, Imported, NameCount};
-use hexshard_protocol::{WorldId, ZoneId};
 use hexshard_world::BlockPos;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use reqwest::Body;
 use tokio_util::io::ReaderStream;
 
-use super::admin::Admin;
+use super::admin::{Admin, ImportTarget};
 use crate::process::{count, say};
 use crate::settings::Settings;
 
 const PIECE_BYTES: usize = 64 << 10;
 const VOX_MAGIC: &[u8] = b"VOX ";
-
-#[derive(Clone, Copy)]
-pub(crate) enum Target {
-    Zone(ZoneId),
-    World { id: WorldId, clears: bool },
-}
 
 fn connect(settings: &Settings) -> anyhow::Result<Admin> {
     match &settings.token {
@@ -44,7 +38,7 @@ fn progress_bar(activity: &'static str) -> anyhow::Result<ProgressBar> {
 pub(crate) async fn import(
     settings: Settings,
     path: &Path,
-    target: Target,
+    target: ImportTarget,
     at: BlockPos,
 ) -> anyhow::Result<()> {
     let unreadable = || format!("cannot read {}", path.display());
@@ -69,12 +63,12 @@ pub(crate) async fn import(
     let [min, max] = [min, max].map(|BlockPos { x, y, z }| format!("{x},{y},{z}"));
     let placed = count(blocks, "block");
     match target {
-        Target::Zone(zone) => {
+        ImportTarget::Zone(zone) => {
             say(format_args!(
                 "imported {placed} into {zone}, from {min} to {max}; it now holds {block_count}"
             ));
         }
-        Target::World { id, .. } => {
+        ImportTarget::World { id, .. } => {
             let hexes =
                 if let [hex] = hexes[..] { format!("hex {hex}") } else { format!("{} hexes", hexes.len()) };
             say(format_args!("imported {placed} into {id}, from {min} to {max}, in {hexes}"));

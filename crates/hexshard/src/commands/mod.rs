@@ -11,3 +11,5 @@ pub(crate) mod stores;
 
 mod admin;
 mod listening;
+
+pub(crate) use admin::ImportTarget;

@@ -80,7 +80,9 @@ async fn players_on_two_nodes_see_a_town_arrive_across_their_border_and_dig_its_
     let (cluster, world, ann, bob) = neighbours(setup()).await;
     let (pink, corner) = (Block::of_colour(0xff66cc), ann.cell(-4, 0, 3));
     let mut wall = Chunk::filled(Block::UNEDITED);
-    (0..10).for_each(|x| wall.set(BlockPos::new(x, 0, 0), pink));
+    for x in 0..10 {
+        wall.set(BlockPos::new(x, 0, 0), pink);
+    }
     fs::write(cluster.setup.path("wall.vox"), write_vox(&BTreeMap::from([(Default::default(), wall)])))
         .unwrap();
 

@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 
 use hexshard_protocol::api::BadSetting;
 use hexshard_protocol::api::bounds::Bound;
+use hexshard_world::BlockPos;
 use toml::de::{DeTable, DeValue};
 
 use super::files::{SETTINGS, line_at};
@@ -211,6 +212,17 @@ impl<'a> Value<'a> {
             return self.expected(form);
         }
         Vec::from_iter(self.list().iter().filter_map(read)).try_into().ok()
+    }
+
+    /// `[x, z]` or `[x, y, z]`, as the column and the height.
+    pub(super) fn point(&self) -> Option<([i32; 2], Option<u8>)> {
+        let coordinate = |value: &Self| value.whole(-BlockPos::LIMIT..=BlockPos::LIMIT);
+        let numbers = if self.raw.is_array() { self.list() } else { Vec::new() };
+        match &numbers[..] {
+            [x, z] => Some(([coordinate(x)?, coordinate(z)?], None)),
+            [x, y, z] => Some(([coordinate(x)?, coordinate(z)?], Some(y.whole(1..=255)?))),
+            _ => self.expected("[x, z] for a place on the ground, or [x, y, z]"),
+        }
     }
 
     /// A table whose keys are the writer's own, in the order written.

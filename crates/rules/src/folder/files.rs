@@ -81,7 +81,9 @@ struct Walk<'a> {
 pub(super) fn gather(root: &Path) -> Result<Files, Mistakes> {
     let mut walk = Walk { root, files: Files::new(), entries: 0, bytes: 0, mistakes: Mistakes::default() };
     if root.join(SETTINGS).is_file() {
-        GAME_PARTS.iter().filter(|path| root.join(path).exists()).for_each(|path| walk.visit(path));
+        for path in GAME_PARTS.iter().filter(|path| root.join(path).exists()) {
+            walk.visit(path);
+        }
     } else {
         let remedy = "name the folder that holds one, or make a game with `hexshard new DIR`";
         walk.mistakes.add(SETTINGS, 0, format_args!("there is none in {}: {remedy}", root.display()));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hexshard_builds::{GameBlocks, Voxels};
 use hexshard_protocol::api::{BlockType, Manifest};
 use hexshard_world::{
-    BadRule, Biome, Block, BlockPos, Deposit, DesignedLand, LandRules, Landscape, NoiseLayer, Scatter, Shape,
+    BadRule, Biome, Block, Deposit, DesignedLand, LandRules, Landscape, NoiseLayer, Scatter, Shape,
     SpawnPoint, Structure, Terrain,
 };
 
@@ -24,17 +24,6 @@ fn number(value: &Value) -> Option<u32> {
 
 fn span(value: &Value) -> Option<[u32; 2]> {
     value.tuple("[least, most]", number)
-}
-
-/// `[x, z]` or `[x, y, z]`, as the column and the height.
-pub(super) fn point(value: &Value) -> Option<([i32; 2], Option<u8>)> {
-    let coordinate = |value: &Value| value.whole(-BlockPos::LIMIT..=BlockPos::LIMIT);
-    let numbers = if value.raw.is_array() { value.list() } else { Vec::new() };
-    match &numbers[..] {
-        [x, z] => Some(([coordinate(x)?, coordinate(z)?], None)),
-        [x, y, z] => Some(([coordinate(x)?, coordinate(z)?], Some(y.whole(1..=255)?))),
-        _ => value.expected("[x, z] for a place on the ground, or [x, y, z]"),
-    }
 }
 
 /// Reads each `[[terrain.list]]`.
@@ -138,22 +127,26 @@ pub(super) fn read<'a>(
         Structure { size, runs, sink, scatter: scatter(table, size[0].max(size[2])) }
     });
 
-    let report = |BadRule { entry, key, problem, .. }: BadRule| {
-        let (table, keys) = &spots[&entry];
-        match keys.iter().find(|(name, _)| *name == key) {
-            Some((_, spot)) => spot.wrong::<()>(problem),
-            None => table.wrong(format_args!("{key} {problem}")),
-        };
-    };
-    let rules = Landscape::new(rules).map_err(|faults| faults.into_iter().for_each(report)).ok();
+    let rules = Landscape::new(rules).map_err(|faults| report(faults, &spots)).ok();
 
-    let spawn = terrain.get("spawn").and_then(point).map(|(column, y)| SpawnPoint::new(column, y));
+    let spawn = terrain.get("spawn").and_then(Value::point).map(|(column, y)| SpawnPoint::new(column, y));
     let entries = MapEntries::read(terrain, files, colours);
     if entries.is_empty() && spawn.is_none() {
         return Some((Terrain::Layered { seed: 0, rules: rules? }, None));
     }
     let map = entries.make_file(game)?;
     Some((Terrain::Designed(DesignedLand::new(0, rules?, map.file.id.clone(), spawn)), Some(map)))
+}
+
+/// Reports each fault at its key's line, or at its table's if the key was left out.
+fn report(faults: Vec<BadRule>, spots: &Spots) {
+    for BadRule { entry, key, problem, .. } in faults {
+        let (table, keys) = &spots[&entry];
+        match keys.iter().find(|(name, _)| *name == key) {
+            Some((_, spot)) => spot.wrong::<()>(problem),
+            None => table.wrong(format_args!("{key} {problem}")),
+        };
+    }
 }
 
 /// A voxel of exactly a block's colour is that block, and any other a plain block of its colour.

@@ -135,7 +135,7 @@ impl Reader<'_> {
         let mut bytes = vec![0; u16::from_be_bytes(self.bytes()?).into()];
         let result = self.input.read_exact(&mut bytes);
         self.check(result)?;
-        Ok(String::from_utf8(bytes).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into_owned()))
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
     fn skip(&mut self, count: u64) -> Result<(), BuildError> {

@@ -7,9 +7,8 @@ use hexshard_protocol::api::Manifest;
 use hexshard_world::{Block, BlockPos, BuildCells, Cuboid, FixedBuild, Map, Shape, Terrain};
 
 use super::source::{Source, SourceType};
-use crate::folder::document::Table;
+use crate::folder::document::{Table, Value};
 use crate::folder::files::Files;
-use crate::folder::terrain::point;
 
 /// In one file.
 const MAX_BLOCKS: u64 = 4_000_000;
@@ -34,7 +33,7 @@ impl<'a> BuildEntry<'a> {
         });
         let sink = table.get("sink").and_then(|it| it.whole(0..=255)).unwrap_or(0);
         let levels_ground = table.get("level_ground").and_then(|it| it.flag());
-        let at = table.need("at", "[40, -25]").and_then(point);
+        let at = table.need("at", "[40, -25]").and_then(Value::point);
         let source = Source::find(table.need("file", "\"tower.schem\"")?, files, SourceType::Build)?;
         let (middle, y) = at?;
         let build =
