@@ -3,8 +3,7 @@
 import type { ArtFile } from "@hexshard/sdk";
 import { standing } from "./standing.ts";
 
-const ATTEMPTS = 5;
-const FIRST_RETRY_MS = 1000;
+export const RETRY_WAITS_MS: readonly number[] = [1000, 2000, 4000, 8000];
 
 /** For a caller that waits until the player stands, and tries again, by itself. */
 export async function fetchOnce({ url, path }: ArtFile, priority: RequestPriority = "auto"): Promise<Blob> {
@@ -16,12 +15,12 @@ export async function fetchOnce({ url, path }: ArtFile, priority: RequestPriorit
 /** It tries again for some seconds while the server is away. */
 export async function fetchArt(file: ArtFile): Promise<Blob> {
   await standing;
-  for (let attempt = 1; ; attempt++) {
+  for (const wait of RETRY_WAITS_MS) {
     try {
       return await fetchOnce(file);
-    } catch (error) {
-      if (attempt === ATTEMPTS) throw error;
-      await new Promise((resolve) => setTimeout(resolve, FIRST_RETRY_MS * 2 ** (attempt - 1)));
+    } catch {
+      await new Promise((resolve) => setTimeout(resolve, wait));
     }
   }
+  return fetchOnce(file);
 }

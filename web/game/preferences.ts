@@ -41,8 +41,8 @@ export function savePreferences(preferences: Preferences): void {
   browserStorage()?.setItem(KEY, new URLSearchParams(fields).toString());
 }
 
-/** What `remember` stored under a key. The player may have edited it, so it can be any JSON value. */
-export function recall(key: string): unknown {
+/** What `saveStored` stored under a key. The player may have edited it, so it can be any JSON value. */
+export function loadStored(key: string): unknown {
   try {
     return JSON.parse(browserStorage()?.getItem(key) ?? "null");
   } catch {
@@ -50,7 +50,7 @@ export function recall(key: string): unknown {
   }
 }
 
-export function remember(key: string, value: unknown): void {
+export function saveStored(key: string, value: unknown): void {
   try {
     browserStorage()?.setItem(key, JSON.stringify(value));
   } catch {

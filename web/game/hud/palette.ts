@@ -3,7 +3,7 @@
 import { blockOfColour, colourOfBlock, type Session } from "@hexshard/sdk";
 import { Arrangement } from "../items/arrangement.ts";
 import { isUsable } from "../kinds.ts";
-import { recall, remember } from "../preferences.ts";
+import { loadStored, saveStored } from "../preferences.ts";
 import { type Choice, EMPTY_HAND, isForHand, isOnOffer, PAINT_KEY, sortBag } from "./slots.ts";
 
 export const FIRST_PAINT = 0x31a5de;
@@ -120,7 +120,7 @@ export class Palette {
 
   private get arrangement(): Arrangement {
     const { kind } = this.session.place;
-    const arrangement = this.arrangements.get(kind) ?? new Arrangement(recall(this.storedAs));
+    const arrangement = this.arrangements.get(kind) ?? new Arrangement(loadStored(this.storedAs));
     this.arrangements.set(kind, arrangement);
     return arrangement;
   }
@@ -139,7 +139,7 @@ export class Palette {
       spent: new Set(keysOf(all.filter((choice) => !isOnOffer(choice)))),
       held: this.picked.key,
     });
-    remember(this.storedAs, this.arrangement);
+    saveStored(this.storedAs, this.arrangement);
     this.picked = this.successor();
     if (this.pickedGap !== undefined && this.slots[this.pickedGap]) this.pickedGap = undefined;
     this.apply();

@@ -7,7 +7,10 @@ import { artImage } from "../items/icon.ts";
 export function showTouchCommands(session: Session, run: (command: Command) => void): void {
   function button(command: Command): HTMLElement {
     const { label, icon } = command;
-    const made = make("button", icon ? "pictured" : "", icon ? artImage(icon) : label);
+    const showLabel = () => Object.assign(made, { className: "", textContent: label });
+    const made: HTMLElement = icon
+      ? make("button", "pictured", artImage(icon, showLabel))
+      : make("button", "", label);
     made.ariaLabel = label;
     made.addEventListener("click", () => run(command));
     return made;

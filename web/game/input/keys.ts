@@ -1,6 +1,6 @@
 /** The page's bindings, and the names of its keys. */
 
-import { recall, remember } from "../preferences.ts";
+import { loadStored, saveStored } from "../preferences.ts";
 import type { Input } from "./actions.ts";
 import { Bindings } from "./bindings.ts";
 
@@ -31,7 +31,7 @@ const NAMES: Partial<Record<Input, string>> = {
 /** These have the same name in every layout. */
 const FIXED_NAME = /^(Digit|Numpad|Space|Slash)/;
 
-export const bindings = new Bindings(recall(STORED_AS), (chosen) => remember(STORED_AS, chosen));
+export const bindings = new Bindings(loadStored(STORED_AS), (chosen) => saveStored(STORED_AS, chosen));
 
 /** What each key types in the player's layout, as far as that is known. */
 const layout = new Map<Input, string>();

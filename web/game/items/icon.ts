@@ -2,6 +2,7 @@
 
 import { type ArtFile, cssColour, type Game } from "@hexshard/sdk";
 import { coloured, make } from "../dom.ts";
+import { RETRY_WAITS_MS } from "../fetch-art.ts";
 import { sortOf } from "../kinds.ts";
 import { standing } from "../standing.ts";
 
@@ -10,10 +11,18 @@ const PIXEL_ART_PX = 48;
 /** A cube's visible faces, with their places in `ItemLook.faces`. */
 const FACES = { top: 2, left: 4, right: 0 };
 
-/** It loads once it is shown, and after the land. */
-export function artImage({ url }: ArtFile): HTMLImageElement {
+/** It loads once it is shown, and after the land. `failed` is called if it cannot be had, after some seconds of trying. */
+export function artImage({ url }: ArtFile, failed: () => void): HTMLImageElement {
   const image = Object.assign(make("img", ""), { loading: "lazy", alt: "", draggable: false });
   image.addEventListener("load", () => image.classList.toggle("pixels", image.naturalWidth <= PIXEL_ART_PX));
+  const waits = [...RETRY_WAITS_MS];
+  image.addEventListener("error", () => {
+    const wait = waits.shift();
+    if (wait === undefined) return failed();
+    // With no source, the browser draws no sign of a broken image.
+    image.removeAttribute("src");
+    setTimeout(() => (image.src = url), wait);
+  });
   void standing.then(() => (image.src = url));
   return image;
 }
@@ -30,11 +39,7 @@ export function itemIcon(game: Game, id: number): HTMLElement {
   const shape = block?.shape ?? (type ? sortOf(type) : "parcel");
   const swatch = () => make("span", `icon ${shape}`);
   const icon = coloured(frame(), cssColour(type?.colour ?? 0x888888));
-  const picture = (file: ArtFile) => {
-    const image = artImage(file);
-    image.addEventListener("error", () => icon.replaceChildren(swatch()));
-    return image;
-  };
+  const picture = (file: ArtFile) => artImage(file, () => icon.replaceChildren(swatch()));
   const texture = look?.faces?.[FACES.left] ?? look?.faces?.find(Boolean);
   if (look?.icon) {
     icon.append(picture(look.icon));

@@ -4,7 +4,7 @@ import type { Session, Shown } from "@hexshard/sdk";
 import type { View } from "../scene/view.ts";
 import { HudPart } from "../widgets/hud-part.ts";
 import { Labels } from "../widgets/labels.ts";
-import type { Panel, Receiver } from "../widgets/panel.tsx";
+import type { Panel, Receiver } from "../widgets/panel.ts";
 import { Windows } from "../widgets/windows.ts";
 
 export interface InterfaceParts {

@@ -19,7 +19,7 @@ import { air, materials, SHADE } from "./materials.ts";
 import type { Actor } from "./models/actor.ts";
 import type { Actors } from "./models/actors.ts";
 import type { Models } from "./models/library.ts";
-import { Sight } from "./placement.ts";
+import { ViewFrustum } from "./placement.ts";
 import type { Stage } from "./stage.ts";
 import type { Sighting } from "./tags.ts";
 
@@ -112,7 +112,7 @@ export class Crowd {
   private othersInView(now: number, seconds: number) {
     const { session, stage } = this;
     const waist = stage.camera.position.clone().sub({ x: 0, y: 1.4, z: 0 });
-    const sight = new Sight(stage.camera);
+    const frustum = new ViewFrustum(stage.camera);
     const seen = [];
     for (const entity of session.entities.values()) {
       if (!entity.isPlayer) continue;
@@ -122,7 +122,7 @@ export class Crowd {
       const feet = stage.local(pose.position);
       const distance = feet.distanceTo(waist);
       const isInRange = distance > NEAREST_M && distance < air.fogEnd.value;
-      if (isInRange && sight.reaches(feet, 1 + (look?.height ?? BODY.height) * 1.2)) {
+      if (isInRange && frustum.reaches(feet, 1 + (look?.height ?? BODY.height) * 1.2)) {
         seen.push({ entity, pose, look, feet, distance });
       }
     }

@@ -13,7 +13,7 @@ export function frameOf({ yaw, rotation }: Pose, floor: Vec3, height: number): M
 }
 
 /** What a camera sees, as it stands now. */
-export class Sight {
+export class ViewFrustum {
   private readonly frustum: Frustum;
   private readonly ball = new Sphere();
 

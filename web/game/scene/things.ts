@@ -6,7 +6,7 @@ import { Boxes } from "./boxes.ts";
 import { air, materials, SHADE } from "./materials.ts";
 import type { Actors } from "./models/actors.ts";
 import type { Models } from "./models/library.ts";
-import { frameOf, Sight } from "./placement.ts";
+import { frameOf, ViewFrustum } from "./placement.ts";
 import type { Stage } from "./stage.ts";
 import type { Sighting } from "./tags.ts";
 
@@ -33,7 +33,7 @@ export class Things {
   /** Returns those that were drawn and have a label. */
   draw(now: number, seconds: number): Sighting[] {
     const { session, stage } = this;
-    const sight = new Sight(stage.camera);
+    const frustum = new ViewFrustum(stage.camera);
     const seen = [];
     for (const entity of session.entities.values()) {
       const { type } = entity;
@@ -45,7 +45,7 @@ export class Things {
       const length = Math.max(type.size.x, type.size.z, height);
       // A model keeps its proportions, so it may be much longer than its box.
       const reach = length * (look ? 3 : 1.5);
-      if (distance > air.fogEnd.value + type.size.x || !sight.reaches(feet, reach)) continue;
+      if (distance > air.fogEnd.value + type.size.x || !frustum.reaches(feet, reach)) continue;
       seen.push({ entity, type, pose, feet, distance, top: height + 0.15 });
     }
     seen.sort((a, b) => a.distance - b.distance).splice(MOST_THINGS);

@@ -2,7 +2,7 @@
 
 import { ignoreHeldEnter } from "../../common/presses.ts";
 import { Icon } from "./display.tsx";
-import type { Props } from "./widget.tsx";
+import type { Props } from "./panel.ts";
 
 export function Button({ panel, widget }: Props<"button">) {
   const { text, action, image, item, disabled, primary } = widget;

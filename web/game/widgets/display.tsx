@@ -4,7 +4,7 @@ import type { ArtFile, Game } from "@hexshard/sdk";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { artImage } from "../items/icon.ts";
 import { ItemIcon } from "../items/parts.tsx";
-import type { Props } from "./widget.tsx";
+import type { Props } from "./panel.ts";
 
 const pixels = (length: number | undefined) => (length === undefined ? undefined : `${length}px`);
 
@@ -12,8 +12,7 @@ const pixels = (length: number | undefined) => (length === undefined ? undefined
 function Art({ file }: { file: ArtFile }) {
   const holder = useRef<HTMLSpanElement>(null);
   useLayoutEffect(() => {
-    const image = artImage(file);
-    image.addEventListener("error", () => image.remove());
+    const image = artImage(file, () => image.remove());
     holder.current?.replaceChildren(image);
   }, [file.url]);
   return <span class="w-art" ref={holder} />;

@@ -3,7 +3,8 @@
 import type { HudWidget, Session } from "@hexshard/sdk";
 import { byId, make } from "../dom.ts";
 import { toast } from "../hud/messages.ts";
-import { Panel, type Receiver } from "./panel.tsx";
+import type { Panel, Receiver } from "./panel.ts";
+import { mountPanel } from "./widget.tsx";
 
 export class HudPart {
   readonly panel: Panel;
@@ -13,7 +14,7 @@ export class HudPart {
   constructor(session: Session, receiver: Receiver, resumed: () => void) {
     const { element } = this;
     // The server's refusals become toasts anyway.
-    this.panel = new Panel(session, element, receiver, { mistaken: (text) => toast(text, "warning") });
+    this.panel = mountPanel(session, element, receiver, { mistaken: (text) => toast(text, "warning") });
     element.addEventListener("keydown", (event) => {
       this.isPointing = false;
       // While a control has the focus, keys are its own and not the game's.

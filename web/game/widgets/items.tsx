@@ -9,7 +9,7 @@ import { Icon } from "./display.tsx";
 import { moveFocus, tabStop } from "./focus.ts";
 import { readNumber } from "./numbers.ts";
 import { type Stack, stacksOf } from "./stacks.ts";
-import type { Props } from "./widget.tsx";
+import type { Props } from "./panel.ts";
 
 const SHARES = { all: "Move all", half: "Move half", one: "Move one", some: "Move some…" };
 

@@ -5,7 +5,8 @@ import { MathUtils } from "three";
 import { byId, make } from "../dom.ts";
 import { tagScale } from "../scene/tags.ts";
 import type { ScreenPoint, View } from "../scene/view.ts";
-import { Panel } from "./panel.tsx";
+import type { Panel } from "./panel.ts";
+import { mountPanel } from "./widget.tsx";
 
 /** The nearest are drawn. */
 const MOST_LABELS = 48;
@@ -36,7 +37,7 @@ export class Label {
   ) {
     const plate = make("div", "w-column");
     this.element.append(plate);
-    this.panel = new Panel(session, plate);
+    this.panel = mountPanel(session, plate);
   }
 
   /** It is drawn when it is next in sight. */

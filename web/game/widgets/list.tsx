@@ -5,7 +5,7 @@ import { ignoreHeldEnter } from "../../common/presses.ts";
 import { Caption } from "./controls.tsx";
 import { Icon } from "./display.tsx";
 import { moveFocus, tabStop } from "./focus.ts";
-import type { Props } from "./widget.tsx";
+import type { Props } from "./panel.ts";
 
 export function List({ panel, widget }: Props<"list">) {
   const { name, label, options, action } = widget;

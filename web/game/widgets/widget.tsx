@@ -1,20 +1,26 @@
 /** Picks the component for each widget, and lays out rows, columns and tabs. */
 
-import type { Widget } from "@hexshard/sdk";
+import type { Session, Widget } from "@hexshard/sdk";
 import { useId } from "preact/hooks";
 import { Button, Checkbox, Choice, Field } from "./controls.tsx";
 import { Bar, Picture, Text } from "./display.tsx";
 import { moveFocus, tabStop } from "./focus.ts";
 import { Items } from "./items.tsx";
 import { List } from "./list.tsx";
-import type { Panel } from "./panel.tsx";
+import { type Feedback, Panel, type Props, type Receiver } from "./panel.ts";
 
-export interface Props<Type extends Widget["type"]> {
-  panel: Panel;
-  widget: Extract<Widget, { type: Type }>;
+/** A panel that draws its widgets in an element. */
+export function mountPanel(
+  session: Session,
+  element: HTMLElement,
+  receiver?: Receiver,
+  feedback?: Feedback,
+): Panel {
+  const view = (panel: Panel, widgets: readonly Widget[]) => <Widgets panel={panel} widgets={widgets} />;
+  return new Panel(session, element, view, receiver, feedback);
 }
 
-export function Widgets({ panel, widgets }: { panel: Panel; widgets: readonly Widget[] }) {
+function Widgets({ panel, widgets }: { panel: Panel; widgets: readonly Widget[] }) {
   return widgets.map((widget) => <AnyWidget key={panel.keyOf(widget) || undefined} {...{ panel, widget }} />);
 }
 

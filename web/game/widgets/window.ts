@@ -3,7 +3,8 @@
 import type { Session, WindowWidget } from "@hexshard/sdk";
 import { byId, make, showText } from "../dom.ts";
 import { explainReconnect } from "../explain.ts";
-import { Panel, type Receiver } from "./panel.tsx";
+import type { Panel, Receiver } from "./panel.ts";
+import { mountPanel } from "./widget.tsx";
 
 const NOTICE_MS = 8000;
 const MOST_NOTICES = 2;
@@ -40,7 +41,7 @@ export class GameWindow {
     const { dialog, title, body, problem, connection, notices } = this;
     const complain = (text: string) => this.complain(text);
     const feedback = { sending: () => showText(problem, undefined), refused: complain, mistaken: complain };
-    this.panel = new Panel(session, body, receiver, feedback);
+    this.panel = mountPanel(session, body, receiver, feedback);
     title.dir = "auto";
     Object.assign(problem, { role: "alert", dir: "auto", hidden: true });
     Object.assign(connection, { role: "alert", hidden: true });

@@ -3,7 +3,7 @@
 import type { Session } from "@hexshard/sdk";
 import { byId } from "../dom.ts";
 import { explainError } from "../explain.ts";
-import type { Receiver } from "./panel.tsx";
+import type { Receiver } from "./panel.ts";
 import { GameWindow } from "./window.ts";
 
 interface Entry {

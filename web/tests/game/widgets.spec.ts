@@ -209,6 +209,18 @@ test("two players shop, craft and share a chest, in a game with no client code @
   await expect.poll(() => slots(chest)).toEqual(["Apple, 1"]);
 });
 
+test("an image that the server fails to send is asked for again", async ({ host, join }) => {
+  const fox = await join((await host({ game: marketFolder() })).url, "Fox");
+  fox.expectedErrors.push(/status of 503/);
+  await fox.page.route("**/api/game/files/*", (route) => route.fulfill({ status: 503 }));
+  const failed = fox.page.waitForResponse((response) => response.status() === 503);
+  const survey = await open(fox, "survey", "Survey");
+  await failed;
+  await fox.page.unrouteAll();
+  const banner = survey.getByRole("img", { name: "The market's banner" }).locator("img");
+  await expect(banner).toHaveJSProperty("naturalWidth", 48);
+});
+
 test("a window frees the mouse, and the last to close gives it back", async ({ host, join }) => {
   const { url } = await host({ game: marketFolder() });
   const fox = await join(url, "Fox", { canCaptureMouse: true });

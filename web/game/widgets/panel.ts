@@ -1,13 +1,12 @@
 /** One root widget on the page: it keeps the player's entries from one Show to the next, and sends their answers. */
 
 import type { ItemsWidget, RootWidget, Session, TabsWidget, Widget } from "@hexshard/sdk";
-import { render } from "preact";
+import { type ComponentChild, render } from "preact";
 import { explainError } from "../explain.ts";
 import { keepingFocus } from "./focus.ts";
 import { type Entry, type Input, Inputs, type Values } from "./inputs.ts";
 import { type Stack, stacksOf } from "./stacks.ts";
 import { descendantsOf, keysOf } from "./tree.ts";
-import { Widgets } from "./widget.tsx";
 
 /** This action closes the window, and carries no values. */
 const CLOSE = "close";
@@ -26,6 +25,12 @@ export interface Feedback {
   mistaken?(text: string): void;
 }
 
+/** What each widget's component is given. */
+export interface Props<Type extends Widget["type"]> {
+  panel: Panel;
+  widget: Extract<Widget, { type: Type }>;
+}
+
 export class Panel {
   readonly inputs: Inputs;
   /** The field that kept the last answer from being sent. */
@@ -41,6 +46,7 @@ export class Panel {
   constructor(
     readonly session: Session,
     private readonly element: HTMLElement,
+    private readonly view: (panel: Panel, widgets: readonly Widget[]) => ComponentChild,
     private readonly receiver?: Receiver,
     readonly feedback: Feedback = {},
   ) {
@@ -56,7 +62,7 @@ export class Panel {
   }
 
   draw(): void {
-    keepingFocus(this.element, () => render(<Widgets panel={this} widgets={this.children} />, this.element));
+    keepingFocus(this.element, () => render(this.view(this, this.children), this.element));
   }
 
   /** Takes it off the page. Answers that come later draw nothing. */
