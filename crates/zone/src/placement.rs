@@ -18,6 +18,8 @@ const OWNED_WAY_OUT_M: i32 = 2;
 const SPREAD_CELLS: usize = 256;
 /// Bounds the time of one search: past this, every cell counts as solid.
 const MAX_LOOKUPS: u32 = 400_000;
+/// So that a box which rests against a block is not taken to be inside it.
+const SKIN_MM: i64 = 50;
 const STEPS: [(i32, i32); 4] = [(-1, 0), (0, 1), (0, -1), (1, 0)];
 
 /// What a place is wanted for.
@@ -49,6 +51,17 @@ pub(crate) struct Footprint {
 
 impl Footprint {
     pub(crate) const PLAYER: Self = Self { size_mm: Body::SIZE_MM, yaw: Yaw(0) };
+
+    /// Whether the eye has a clear line to the box's nearest point, its middle or its top.
+    pub(crate) fn is_seen(self, at: Position, eye: Position, solids: &mut impl Solids) -> bool {
+        let [length, height, width] = self.size_mm.map(i64::from);
+        let [ahead, above, right] = self.offset_of(at, eye);
+        let within = |offset: i64, side: i64| offset.min(side / 2 - SKIN_MM).max(SKIN_MM - side / 2);
+        let nearest =
+            [within(ahead, length), height / 2 + within(above - height / 2, height), within(right, width)];
+        let offsets = [nearest, [0, height / 2, 0], [0, height - SKIN_MM, 0]];
+        offsets.into_iter().any(|offset| is_clear_line(eye, self.point(at, offset), solids))
+    }
 
     /// The point that is `[ahead, above, right]` of the box's position.
     pub(crate) fn point(self, at: Position, [ahead, above, right]: [i64; 3]) -> Position {

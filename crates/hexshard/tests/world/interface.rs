@@ -4,7 +4,7 @@ use hexshard_client::{Event, Shown};
 use hexshard_protocol::wire::Request;
 use hexshard_protocol::{Code, ItemId, UniqueId};
 use hexshard_testbed::{Cluster, Link, Player, Setup, eventually, until};
-use hexshard_world::Block;
+use hexshard_world::{Block, BlockPos};
 use serde_json::{Value, json};
 
 use crate::games::*;
@@ -165,6 +165,17 @@ async fn two_players_share_a_chest_by_its_grids_until_they_walk_away() {
     let grab = || moving(0, GEM, 1, Some(star.id));
     let grabs = tokio::join!(answer(ann.request(grab())), answer(bob.request(grab())));
     assert!(grabs.0.is_ok() != grabs.1.is_ok(), "{grabs:?}");
+
+    let head = bob.cell(0, 1, 0);
+    let around = (-1..=1).flat_map(|x| (-1..=1).flat_map(move |y| (-1..=1).map(move |z| [x, y, z])));
+    let cell = |[x, y, z]: [i32; 3]| BlockPos::new(head.x + x, head.y + y, head.z + z);
+    let walls = Vec::from_iter(around.filter(|&[x, _, z]| (x, z) != (0, 0)).map(cell));
+    cluster.admin.paste(bob.welcome().zone_id, &walls, Block::STONE).await;
+    bob.sees_block(walls[0], Block::STONE).await;
+    assert_eq!(answer(bob.request(moving(0, BRICK, 4, None))).await, Err(Code::OutOfSight));
+    let window = is_shown(&bob, "chest").await;
+    let appraisal = answer(bob.answer(&window, "appraise", &json!({ "pick": "brick" }))).await;
+    assert_eq!(appraisal, Err(Code::OutOfSight));
 
     bob.teleport(&cluster.admin, 20.5, 0.5).await;
     is_hidden(&bob, "chest").await;

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use hexshard_protocol::{Code, EntityId, Refusal};
-use hexshard_world::{Position, Solids, is_clear_line};
 use serde_json::Value;
 
 use super::{Handled, Incoming, RequestHandler, arguments, commit_own};
@@ -15,19 +14,6 @@ use crate::scripts::HookScene;
 const REACH_MM: i64 = 6000;
 const PER_SECOND: u32 = 20;
 const MAX_NAME_BYTES: usize = 64;
-/// So that a box which rests against a block is not taken to be inside it.
-const SKIN_MM: i64 = 50;
-
-/// Whether the eye has a clear line to the box's nearest point, its middle or its top.
-fn can_see(eye: Position, footprint: Footprint, at: Position, solids: &mut impl Solids) -> bool {
-    let [length, height, width] = footprint.size_mm.map(i64::from);
-    let [ahead, above, right] = footprint.offset_of(at, eye);
-    let within = |offset: i64, side: i64| offset.min(side / 2 - SKIN_MM).max(SKIN_MM - side / 2);
-    let nearest =
-        [within(ahead, length), height / 2 + within(above - height / 2, height), within(right, width)];
-    let offsets = [nearest, [0, height / 2, 0], [0, height - SKIN_MM, 0]];
-    offsets.into_iter().any(|offset| is_clear_line(eye, footprint.point(at, offset), solids))
-}
 
 impl RequestHandler<'_> {
     pub(super) fn interact(&mut self, incoming: &Incoming, id: EntityId) -> Result<Handled, Refusal> {
@@ -46,7 +32,7 @@ impl RequestHandler<'_> {
             (Code::TooFar, "that is too far away: get within 6 m")
         } else if entities.local(id).is_none() {
             (Code::TooFar, "that is in the next hex: cross the border first")
-        } else if !can_see(eye, footprint, pose.position(), solids) {
+        } else if !footprint.is_seen(pose.position(), eye, solids) {
             (Code::OutOfSight, "there are blocks in the way")
         } else {
             return self.ask_rules(incoming, "interact", |rules, scene| {

@@ -65,6 +65,9 @@ impl RequestHandler<'_> {
             if shown.is_window {
                 scene.check_tethers(hold, &shown)?;
             }
+            if let Some(host) = shown.host {
+                scene.check_line_of_sight(player, host)?;
+            }
             let values = root.check_answer(action, given, |grid, name| has_item(scene, grid, name));
             let values = values.map_err(HookError::Refused)?;
             scene.set_host(shown.host);
@@ -127,6 +130,9 @@ impl RequestHandler<'_> {
             scene.check_tethers(hold, &shown)?;
             if [from, to].into_iter().any(|id| scene.look(id).is_none_or(|view| !view.is_here)) {
                 return refuse(Code::NotFound, "that is no longer there");
+            }
+            for tether in shown.tethers().filter(|&id| id == from || id == to || shown.host == Some(id)) {
+                scene.check_line_of_sight(player, tether)?;
             }
             if count == 0 {
                 return refuse(Code::BadRequest, "move at least one");

@@ -8,6 +8,7 @@ use hexshard_world::Position;
 
 use super::{HookScene, check_name, check_position};
 use crate::grid::NEAR_M;
+use crate::placement::Footprint;
 use crate::rules::{Entities, HookError, HookResult, Presenting};
 use crate::shown::Shown;
 use crate::world::{Effect, Viewer};
@@ -42,6 +43,20 @@ impl HookScene<'_, '_> {
             return Ok(());
         }
         Err(HookError::Refused(Refusal::new(Code::TooFar, "that is out of your reach")))
+    }
+
+    /// So that a wall which goes up after a window has opened keeps the player out, as it would have before.
+    pub(crate) fn check_line_of_sight(&mut self, player: EntityId, target: EntityId) -> HookResult {
+        let is_seen = self.tx.view(player).zip(self.tx.view(target)).is_some_and(|(player, it)| {
+            let kind = self.tx.manifest().kind(it.kind);
+            let footprint =
+                kind.map_or(Footprint::PLAYER, |kind| Footprint { size_mm: kind.size_mm, yaw: it.yaw });
+            footprint.is_seen(it.position, player.eye, &mut *self.tx)
+        });
+        if is_seen {
+            return Ok(());
+        }
+        Err(HookError::Refused(Refusal::new(Code::OutOfSight, "there are blocks in the way")))
     }
 
     /// `None` for a player across a border, whose own server decides what they see.
