@@ -238,6 +238,17 @@ async fn a_texture_is_one_of_the_zones_own_images() {
 }
 
 #[tokio::test]
+async fn a_games_own_block_takes_a_zones_texture() {
+    let plot = Plot::new(json!({})).await;
+    let (image, game) = (plot.upload(png(8, 8)).await.unwrap().id, crate::game::bundle());
+    let own = game.manifest.blocks.last().unwrap().id.0.to_string();
+    let set = async || plot.patch(&plot.owner, json!({"textures": {&own: image}})).await;
+    assert_eq!(code(set().await), Code::UnknownBlock);
+    crate::game::publish(&plot.cluster, &game).await.unwrap();
+    assert_eq!(set().await.unwrap()["textures"][&own], image);
+}
+
+#[tokio::test]
 async fn a_nearly_full_disk_takes_no_files_and_serves_on() {
     let cluster = Cluster::with(|settings| settings.limits.disk_reserve_bytes = usize::MAX).await;
     let plot = Plot::on(cluster, json!({})).await;
