@@ -8,9 +8,10 @@ use std::path::Path;
 use super::mistakes::Mistakes;
 
 pub(super) const SETTINGS: &str = "game.toml";
+const CLIENT_MODULE: &str = "client.js";
 /// All that a game is read from.
 pub const GAME_PARTS: &[&str] =
-    &[SETTINGS, "client.js", "scripts", "models", "images", "sounds", "fonts", "maps"];
+    &[SETTINGS, CLIENT_MODULE, "scripts", "models", "images", "sounds", "fonts", "maps"];
 pub const MAX_GAME_ENTRIES: usize = 4000;
 const MAX_DEPTH: usize = 8;
 const MAX_BYTES: u64 = 512 << 20;
@@ -43,7 +44,7 @@ impl FileType {
         let (_, extension) = path.rsplit_once('.')?;
         Some(match (folder, extension.to_lowercase().as_str()) {
             _ if path == SETTINGS => Self::Source,
-            _ if path == "client.js" => Self::ClientModule,
+            _ if path == CLIENT_MODULE => Self::ClientModule,
             ("scripts", "luau" | "lua") => Self::Source,
             ("models", "vox") => Self::Voxels,
             ("models", "glb" | "gltf") => Self::Gltf,
@@ -83,6 +84,13 @@ pub(super) fn gather(root: &Path) -> Result<Files, Mistakes> {
     if root.join(SETTINGS).is_file() {
         for path in GAME_PARTS.iter().filter(|path| root.join(path).exists()) {
             walk.visit(path);
+        }
+        // Nothing names the module, so nothing else would show that it has been passed over.
+        for entry in fs::read_dir(root).into_iter().flatten().flatten() {
+            let name = entry.file_name();
+            if name.eq_ignore_ascii_case(CLIENT_MODULE) && name != CLIENT_MODULE {
+                walk.mistakes.add(&name.to_string_lossy(), 0, format_args!("must be named {CLIENT_MODULE}"));
+            }
         }
     } else {
         let remedy = "name the folder that holds one, or make a game with `hexshard new DIR`";

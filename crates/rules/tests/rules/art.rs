@@ -211,3 +211,32 @@ fn a_file_past_its_limit_is_refused_unread() {
     let said = read_folder(folder.path()).unwrap_err().to_string();
     assert_eq!(said, "sounds/opera.wav: has 5120 MiB, and a sound may have 32 MiB");
 }
+
+#[test]
+fn a_file_in_the_wrong_folder_or_format_is_pointed_out() {
+    for (settings, files, words) in [
+        ("theme.logo = 'logo'", vec![], "put it in images/ beside game.toml"),
+        (
+            "theme.logo = 'logo'",
+            vec![("models/logo.png", png(1))],
+            "if you mean models/logo.png, move it to images/",
+        ),
+        ("terrain.heightmap.file = 'isle.png'", vec![("images/isle.png", png(1))], "move it to maps/"),
+        (
+            "player.model = 'hero'",
+            vec![("models/hero.fbx", vec![])],
+            "only as models/hero.fbx, and that is not a .glb",
+        ),
+        ("player.model = 'hero'", vec![("images/hero.png", png(1))], "put it in models/"),
+    ] {
+        let said = read(settings, files).expect_err(words);
+        assert!(said.contains(words), "{words}: {said}");
+    }
+
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["game.toml", "Client.js"] {
+        fs::write(folder.path().join(name), "").unwrap();
+    }
+    let said = read_folder(folder.path()).unwrap_err().to_string();
+    assert!(said.contains("Client.js") && said.contains("must be named client.js"), "{said}");
+}

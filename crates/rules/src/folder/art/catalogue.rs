@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 use super::passed::check_once;
 use crate::folder::document::Value;
 use crate::folder::files::{self, FileType, Files};
+use crate::folder::missing;
 use crate::folder::mistakes::Mistakes;
 use crate::suggestion::file_suggestion;
 
@@ -112,14 +113,12 @@ impl<'a> Art<'a> {
         declared: impl IntoIterator<Item = &'n str>,
     ) -> Option<T> {
         let name = value.file_name()?;
-        let problem = if self.files.contains_key(&format!("{folder}{name}")) {
-            format!("is not {formats}: convert it")
-        } else {
+        let problem = missing::explain(self.files, folder, name, formats).unwrap_or_else(|| {
             let usable =
                 self.files.keys().filter(|it| FileType::of(it).is_some_and(|it| it != FileType::ModelPart));
             let known = usable.filter_map(|path| path.strip_prefix(folder)).chain(declared);
             format!("is not there; {}", file_suggestion(name, known))
-        };
+        });
         value.spot.wrong(format_args!("names {folder}{name}, which {problem}"))
     }
 }

@@ -7,6 +7,7 @@ use hexshard_protocol::api::find_named;
 
 use crate::folder::document::{Spot, Value};
 use crate::folder::files::{FileType, Files};
+use crate::folder::missing;
 use crate::suggestion::suggestion;
 
 const FOLDER: &str = "maps/";
@@ -39,14 +40,14 @@ impl<'a> Source<'a> {
         if let Some((path, content)) = find_named(&usable, &path).and_then(|path| files.get_key_value(path)) {
             return Some(Self { spot: value.spot.clone(), path, content });
         }
-        let problem = match wanted {
-            _ if find_named(files, &path).is_none() => {
-                let known = usable.keys().filter_map(|path| path.strip_prefix(FOLDER));
-                format!("is not there; {}", suggestion(name, known))
-            }
-            SourceType::Image => "is not a PNG image: save it as one".into(),
-            SourceType::Build => "is not a .vox, .schem, .schematic, .litematic or .nbt file".into(),
+        let formats = match wanted {
+            SourceType::Image => "a PNG image",
+            SourceType::Build => "a .vox, .schem, .schematic, .litematic or .nbt file",
         };
+        let problem = missing::explain(files, FOLDER, name, formats).unwrap_or_else(|| {
+            let known = usable.keys().filter_map(|path| path.strip_prefix(FOLDER));
+            format!("is not there; {}", suggestion(name, known))
+        });
         value.spot.wrong(format_args!("names {path}, which {problem}"))
     }
 
