@@ -21,10 +21,11 @@ const MAX_ELEMENTS: u64 = 3 * MAX_TRIANGLES;
 const MAX_UNPACKED_BYTES: u64 = 128 << 20;
 const MAX_BUFFERS: usize = 64;
 const GLB_HEADER_BYTES: u32 = 12;
-const MESHOPT: &str = "EXT_meshopt_compression";
+const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 /// The required extensions that the stock page reads.
 const PLAIN_EXTENSIONS: &[&str] = &[
-    MESHOPT,
+    MESHOPT[0],
+    MESHOPT[1],
     "KHR_materials_",
     "KHR_texture_transform",
     "KHR_mesh_quantization",
@@ -66,7 +67,8 @@ pub fn read_model<'a>(
         links.insert(uri.to_owned(), target);
         Ok(content.into())
     };
-    let (mut buffers, is_packed) = (Vec::new(), root.extensions_required.iter().any(|name| name == MESHOPT));
+    let (mut buffers, is_packed) =
+        (Vec::new(), root.extensions_required.iter().any(|name| MESHOPT.contains(&name.as_str())));
     for (place, buffer) in root.buffers.iter().enumerate() {
         // Such a buffer only stands for what the compressed views unpack to.
         if is_packed && buffer.uri.is_none() && (place > 0 || embedded.is_empty()) {
@@ -159,7 +161,7 @@ fn check_limits(root: &Root) -> Result<(), Flaw> {
     let is_plain = |name: &&String| PLAIN_EXTENSIONS.iter().any(|plain| name.starts_with(plain));
     if let Some(extension) = root.extensions_required.iter().find(|name| !is_plain(name)) {
         return Flaw::new(format_args!(
-            "needs the extension {extension:.64}: export it without Draco or KTX2 compression"
+            "needs the extension {extension:.64}, which the page does not read: export it without that"
         ));
     }
     let counts = [
