@@ -27,7 +27,7 @@ export class ModuleHost {
     // The fragment has an earlier version evaluated afresh if it returns, and still lets it come from the cache.
     const url = `${file.url}#${load}`;
     try {
-      const exports: { default?: unknown } = await import(/* @vite-ignore */ url);
+      const exports = await importModule(url);
       if (load === this.loads) await this.start(exports.default, url);
     } catch (fault) {
       const line =
@@ -65,6 +65,17 @@ export class ModuleHost {
     };
     addEventListener("error", (event) => claim(event, event.error, lineOf(event, url)), { signal });
     addEventListener("unhandledrejection", (event) => claim(event, event.reason), { signal });
+  }
+}
+
+/** A browser's own words for an import that fails name neither the import nor a remedy that works here. */
+async function importModule(url: string): Promise<{ default?: unknown }> {
+  try {
+    return await import(/* @vite-ignore */ url);
+  } catch (cause) {
+    if (!(cause instanceof TypeError) || lineIn(cause, url) !== undefined) throw cause;
+    const advice = "It must be one file that imports nothing: bundle it, and use page.three for three.js";
+    throw new Error(`it could not be loaded. ${advice}`, { cause });
   }
 }
 

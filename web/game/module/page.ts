@@ -9,6 +9,26 @@ import type { Emits } from "./emits.ts";
 import type { Lifetime } from "./lifetime.ts";
 import { sceneFor } from "./scene.ts";
 
+const EVENTS: Record<keyof Api.Events, true> = {
+  tick: true,
+  enter: true,
+  describe: true,
+  leave: true,
+  health: true,
+  inventory: true,
+  warp: true,
+  travel: true,
+  handoff: true,
+  chat: true,
+  notice: true,
+  swing: true,
+  used: true,
+  hurt: true,
+  impact: true,
+  refused: true,
+  game: true,
+};
+
 export interface PageParts {
   session: Session;
   view: View;
@@ -28,6 +48,8 @@ export function pageFor({ session, view, emits }: PageParts, lifetime: Lifetime)
       return lifetime.defer(view.onFrame((now, seconds) => guarded(seconds, now)));
     },
     onKey(code, listener) {
+      if (!/^[A-Z]\w+$/.test(code))
+        throw new Error(`"${code}" is no key's code: give one such as "KeyP" or "Digit1"`);
       const guarded = lifetime.guard(listener);
       const hear = (event: KeyboardEvent) => {
         const isPlain = !event.repeat && !event.ctrlKey && !event.metaKey && !event.altKey;
@@ -71,7 +93,12 @@ function sessionFor(session: Session, lifetime: Lifetime): Api.Session {
     send: (name, data) => session.send(name, data),
     interact: (entity) => session.interact(entity),
     say: (text) => session.say(text),
-    on: (name, listener) => lifetime.defer(session.on(name, lifetime.guard(listener))),
+    on(name, listener) {
+      if (!Object.hasOwn(EVENTS, name)) {
+        throw new Error(`there is no event "${name}": choose from ${Object.keys(EVENTS).join(", ")}`);
+      }
+      return lifetime.defer(session.on(name, lifetime.guard(listener)));
+    },
   };
 }
 

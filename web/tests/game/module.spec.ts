@@ -106,6 +106,13 @@ test("each fault of a module is shown once with its line, and the game goes on @
   await expect(faults).toHaveText([/^client\.js:3 Error: the game has no file "<b>coin<\/b>"/]);
   await expect(ada.page.locator("#overlay")).toBeEmpty();
 
+  save('page.session.on("chatt", () => {});');
+  await expect(faults).toHaveText([/^client\.js:2 Error: there is no event "chatt": choose from tick/]);
+  save('page.onKey("p", () => {});');
+  await expect(faults).toHaveText([/^client\.js:2 Error: "p" is no key's code/]);
+  writeFiles(game, { "client.js": 'import * as three from "three";' });
+  await expect(faults).toHaveText([/imports nothing.*page\.three/]);
+
   save(
     "let frames = 0;",
     "page.onFrame(() => { page.overlay.textContent = ++frames; throw new Error(`frame ${frames}`); });",
