@@ -52,6 +52,8 @@ export function daylightAt(hour: number | undefined, sky: Partial<Sky> = {}): Da
   const twilight = 1 - smoothstep(Math.abs(sun.y - 0.02), 0.03, 0.32);
   // Both lights fade to nothing at the horizon, where the shadows pass from one to the other.
   const light = sun.y >= 0 ? SUNLIGHT.clone().lerp(dusk, twilight * 0.7) : MOONLIGHT.clone();
+  // A high sun is dimmed, so that level snow keeps its pattern at noon.
+  light.multiplyScalar(Math.min(STILL_SUN.y / Math.abs(sun.y), 1));
   return {
     sunPlace: sun,
     sunDirection: sun.clone().multiplyScalar(sun.y >= 0 ? 1 : -1),

@@ -119,10 +119,10 @@ export const materials = {
 const { solid, cutout, liquid, glass, cutoutDepth, sky } = materials;
 
 /**
- * Compiles a part of the shaders that a game may never need. A software renderer pays for a branch even where it is
+ * Compiles a part of the shaders that a game or a player may never need. A software renderer pays for a branch even where it is
  * not taken. `TEXTURES_n` is one array of `air.textures`.
  */
-export function enableInShaders(part: "NIGHT" | "TEXTURES" | `TEXTURES_${number}`): void {
+export function enableInShaders(part: "NIGHT" | "FADE_TO_CLOUDS" | "TEXTURES" | `TEXTURES_${number}`): void {
   for (const shaded of part === "NIGHT" ? [sky] : [solid, cutout, liquid, glass, cutoutDepth]) {
     if (part in shaded.defines) continue;
     shaded.defines = { ...shaded.defines, [part]: 1 };

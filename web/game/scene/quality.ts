@@ -60,7 +60,8 @@ export class Quality {
     return LEVELS[{ auto: this.automatic, high: BEST, low: 0 }[this.preferences.graphics]];
   }
 
-  get wantsAntialiasing(): boolean {
+  /** Whether to draw what costs a GPU little and a software renderer much, such as smooth edges. */
+  get wantsFineDetail(): boolean {
     return this.level.hasShadows || this.gpu === "hardware";
   }
 

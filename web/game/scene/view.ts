@@ -18,7 +18,7 @@ import { Horizon } from "./horizon/horizon.ts";
 import { uploadImages } from "./images.ts";
 import { Lamps } from "./lamps.ts";
 import { looksOf } from "./looks.ts";
-import { air } from "./materials.ts";
+import { air, enableInShaders } from "./materials.ts";
 import { Actors } from "./models/actors.ts";
 import { Models } from "./models/library.ts";
 import { Outlines } from "./outlines.ts";
@@ -89,7 +89,8 @@ export class View {
 
   constructor({ canvas, tagLayer, client, session, quality, onFailure }: ViewParts) {
     this.session = session;
-    const stage = new Stage(canvas, quality.wantsAntialiasing);
+    const stage = new Stage(canvas, quality.wantsFineDetail);
+    if (quality.wantsFineDetail) enableInShaders("FADE_TO_CLOUDS");
     this.textures = new BlockTextures(session, stage.renderer, quality.gpu === "hardware");
     const looks = this.looks();
     const mesher = new BackgroundMesher(looks, () => onFailure("A part of the game failed to load."));

@@ -36,7 +36,7 @@ export class Horizon {
     private readonly quality: Quality,
     private readonly textures: BlockTextures,
   ) {
-    this.target = new WebGLRenderTarget(1, 1, { samples: quality.wantsAntialiasing ? 4 : 0 });
+    this.target = new WebGLRenderTarget(1, 1, { samples: quality.wantsFineDetail ? 4 : 0 });
     void standing.then(() => (this.mayLoad = true));
     stage.renderer.domElement.addEventListener("webglcontextrestored", () => (this.drawnAs = ""));
   }

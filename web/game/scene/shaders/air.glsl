@@ -11,6 +11,7 @@ uniform vec3 horizonColour;
 uniform vec3 haloColour;
 // Its alpha is how much of it there is.
 uniform vec4 duskColour;
+uniform vec3 cloudColour;
 uniform float fogEnd;
 uniform float seconds;
 uniform highp sampler2DShadow shadowMap;
@@ -49,6 +50,32 @@ float haze(float reach) {
 }
 
 #ifndef IN_VERTEX_SHADER
+float noise(vec2 p) {
+  vec3 cell = vec3(floor(p), 1.0);
+  vec2 t = smoothstep(0.0, 1.0, fract(p));
+  return mix(
+    mix(hash(cell), hash(cell + vec3(1, 0, 0)), t.x),
+    mix(hash(cell + vec3(0, 1, 0)), hash(cell + vec3(1, 1, 0)), t.x),
+    t.y
+  );
+}
+
+vec3 withSun(vec3 sky, vec3 ray) {
+  float sun = max(dot(ray, sunPlace), 0.0);
+  float glare = smoothstep(0.9986, 0.9991, sun) + 0.4 * pow(sun, 160.0);
+  return sky + vec3(1.0, 0.92, 0.7) * glare * smoothstep(-0.02, 0.03, ray.y);
+}
+
+vec3 withClouds(vec3 sky, vec3 ray) {
+  if (ray.y > 0.04) {
+    vec2 sheet = ray.xz / (ray.y + 0.14) * 1.7 + vec2(seconds * 0.012 + 40.0, 70.0);
+    float density = noise(sheet) * 0.62 + noise(sheet * 2.7) * 0.26 + noise(sheet * 7.1) * 0.12;
+    vec3 cloud = cloudColour * mix(vec3(1.0), vec3(0.86, 0.9, 0.96), smoothstep(0.62, 0.82, density));
+    sky = mix(sky, cloud, smoothstep(0.54, 0.66, density) * smoothstep(0.04, 0.22, ray.y) * 0.92);
+  }
+  return min(sky, 1.0);
+}
+
 vec4 distantLand() {
   return clearness > 0.0 ? texelFetch(backdrop, ivec2(gl_FragCoord.xy), 0) : vec4(0.0);
 }
@@ -62,6 +89,10 @@ vec3 fogged(vec3 colour, vec3 place) {
   float gone = smoothstep(mix(0.6, 0.82, clearness) * fogEnd, fogEnd, reach);
   if (gone == 0.0) return colour;
   vec4 land = distantLand();
+#ifdef FADE_TO_CLOUDS
+  // Or else a tower that has faded away would leave its outline in them.
+  if (land.a < 1.0) sky = withClouds(withSun(sky, ray / reach), ray / reach);
+#endif
   return mix(colour, land.rgb + sky * (1.0 - land.a), gone);
 }
 #endif

@@ -4,19 +4,8 @@
 uniform vec3 skyAxis;
 // From 0 by day, to 1.
 uniform float darkness;
-uniform vec3 cloudColour;
 
 in vec3 vRay;
-
-float noise(vec2 p) {
-  vec3 cell = vec3(floor(p), 1.0);
-  vec2 t = smoothstep(0.0, 1.0, fract(p));
-  return mix(
-    mix(hash(cell), hash(cell + vec3(1, 0, 0)), t.x),
-    mix(hash(cell + vec3(0, 1, 0)), hash(cell + vec3(1, 1, 0)), t.x),
-    t.y
-  );
-}
 
 // `way` turns with the sky. `pixel` is a pixel's angle: a star any smaller would flicker as the view turns.
 float stars(vec3 way, float pixel) {
@@ -37,12 +26,10 @@ void main() {
     gl_FragColor = land;
     return;
   }
-  vec3 colour = skyColour(ray);
-  float risen = smoothstep(-0.02, 0.03, ray.y);
-  float sun = max(dot(ray, sunPlace), 0.0);
-  colour += vec3(1.0, 0.92, 0.7) * (smoothstep(0.9986, 0.9991, sun) + 0.4 * pow(sun, 160.0)) * risen;
+  vec3 colour = withSun(skyColour(ray), ray);
 #ifdef NIGHT
   if (darkness > 0.0) {
+    float risen = smoothstep(-0.02, 0.03, ray.y);
     vec3 way = ray * mat3(-sunPlace, skyAxis, cross(sunPlace, skyAxis));
     colour += stars(way, pixel) * darkness * darkness * smoothstep(0.0, 0.25, ray.y);
     colour += vec3(0.1, 0.13, 0.2) * pow(max(way.x, 0.0), 120.0) * darkness * risen;
@@ -52,11 +39,5 @@ void main() {
     }
   }
 #endif
-  if (ray.y > 0.04) {
-    vec2 sheet = ray.xz / (ray.y + 0.14) * 1.7 + vec2(seconds * 0.012 + 40.0, 70.0);
-    float density = noise(sheet) * 0.62 + noise(sheet * 2.7) * 0.26 + noise(sheet * 7.1) * 0.12;
-    vec3 cloud = cloudColour * mix(vec3(1.0), vec3(0.86, 0.9, 0.96), smoothstep(0.62, 0.82, density));
-    colour = mix(colour, cloud, smoothstep(0.54, 0.66, density) * smoothstep(0.04, 0.22, ray.y) * 0.92);
-  }
-  gl_FragColor = vec4(land.rgb + min(colour, 1.0) * (1.0 - land.a), 1.0);
+  gl_FragColor = vec4(land.rgb + withClouds(colour, ray) * (1.0 - land.a), 1.0);
 }
