@@ -22,3 +22,13 @@ pub(crate) fn family_cpu_ms(process: &Process) -> anyhow::Result<f64> {
     let all = fs::read_dir("/proc")?.filter_map(|entry| read(entry.ok()?.file_name().to_str()?));
     Ok(all.filter(|&(parent, _)| parent == process.id()).map(|(_, ms)| ms).sum::<f64>() + cpu_ms(process)?)
 }
+
+/// To the nanosecond, where the others count hundredths of a second. It leaves out threads that have ended.
+pub(crate) fn live_threads_cpu_ms(process: &Process) -> anyhow::Result<f64> {
+    let threads = fs::read_dir(format!("/proc/{}/task", process.id()))?;
+    let nanoseconds = threads.filter_map(|thread| {
+        let stat = fs::read_to_string(thread.ok()?.path().join("schedstat")).ok()?;
+        stat.split(' ').next()?.parse::<f64>().ok()
+    });
+    Ok(nanoseconds.sum::<f64>() / 1e6)
+}

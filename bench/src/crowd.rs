@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use hexshard_testbed::{Bots, Cluster, Setup};
+use hexshard_testbed::{Cluster, Setup};
 use serde_json::json;
 
 use crate::figures::Figures;
 use crate::peers::{Peers, figure};
-use crate::watch::{Watched, start_bots, watch_bots};
+use crate::watch::{Watched, watch_beside};
 
 /// As long as the Colyseus baseline's.
 const WARM_UP: Duration = Duration::from_secs(8);
@@ -20,33 +20,26 @@ pub(crate) async fn measure(
     window: Duration,
     transport: &str,
 ) -> anyhow::Result<Watched> {
-    let (cluster, bots) = gather(setup, players, transport).await;
-    watch_crowd(&cluster, bots, players, window).await
-}
-
-/// Returns once the crowd has warmed up.
-pub(crate) async fn gather(setup: Setup, players: u32, transport: &str) -> (Cluster, Bots) {
     let cluster = Cluster::serve(setup).await;
-    let world = cluster.admin.world(json!({ "name": "Crowd", "max_players": players * 2 })).await;
-    let flags = format!("--pattern crowd --world {world} --transport {transport}");
-    let bots = start_bots(&cluster, &flags, players, WARM_UP);
-    bots.gathered().await;
-    (cluster, bots)
+    Ok(measure_beside(&cluster, players, window, transport, async { Ok(()) }).await?.0)
 }
 
-/// It fails unless all saw each other on every tick.
-pub(crate) async fn watch_crowd(
+/// As [`measure`], with another measurement that begins when the window does.
+pub(crate) async fn measure_beside<T>(
     cluster: &Cluster,
-    bots: Bots,
     players: u32,
     window: Duration,
-) -> anyhow::Result<Watched> {
-    let watched = watch_bots(cluster, bots, players, window).await?;
+    transport: &str,
+    other: impl Future<Output = anyhow::Result<T>>,
+) -> anyhow::Result<(Watched, T)> {
+    let world = cluster.admin.world(json!({ "name": "Crowd", "max_players": players * 2 })).await;
+    let flags = format!("--pattern crowd --world {world} --transport {transport}");
+    let (watched, other) = watch_beside(cluster, &flags, players, (WARM_UP, window), other).await?;
     let bots = &watched.bots;
     ensure!(watched.fullest_hex == players, "not all played in one hex");
     ensure!(bots.update_hz >= 19.5, "updates came {} times a second, not 20", bots.update_hz);
     ensure!(bots.entities_in_view == f64::from(players - 1), "not everyone saw everyone");
-    Ok(watched)
+    Ok((watched, other))
 }
 
 /// With the baselines at the same size straight after, if there are any.

@@ -8,9 +8,9 @@ use anyhow::ensure;
 use hexshard_testbed::{Cluster, Setup};
 use tokio::time::sleep;
 
-use crate::cpu::cpu_ms;
-use crate::crowd::{gather, watch_crowd};
-use crate::figures::Figures;
+use crate::cpu::live_threads_cpu_ms;
+use crate::crowd::measure_beside;
+use crate::figures::{Figures, median};
 
 /// As each second begins it shows nothing, a value to each player, or one to the whole zone, by [`case_of`].
 const SCRIPT: &str = r#"local hexshard = require("@hexshard")
@@ -38,36 +38,35 @@ fn case_of(second: u64) -> usize {
 pub(crate) async fn measure(setup: Setup, players: u32, window: Duration) -> anyhow::Result<Figures> {
     let setup = setup.with_frontier_copy();
     std::fs::write(setup.path("game/scripts/main.luau"), SCRIPT)?;
-    let (cluster, bots) = gather(setup, players, "websocket").await;
-    let (watched, cpu_ms_per_s) = tokio::try_join!(
-        watch_crowd(&cluster, bots, players, window + Duration::from_secs(1)),
-        cpu_by_case(&cluster, window),
-    )?;
+    let cluster = Cluster::serve(setup).await;
+    // The first round begins up to four seconds late.
+    let (playing, sampling) = (window + Duration::from_secs(4), sample_rounds(&cluster, window));
+    let (watched, rounds) = measure_beside(&cluster, players, playing, "websocket", sampling).await?;
     let shows_per_s = watched.bots.show_hz;
     ensure!(shows_per_s > 0.6, "each bot was shown {shows_per_s} values a second, not two in three");
-    let [without, each_player, whole_zone] = cpu_ms_per_s.map(|cpu_ms| cpu_ms / f64::from(players));
+    let ratio = |case: usize| median(rounds.iter().map(|round| round[case] / round[0]).collect());
     Ok(Figures::from([
-        ("without", without),
-        ("each_player", each_player),
-        ("whole_zone", whole_zone),
-        ("each_player_ratio", each_player / without),
-        ("whole_zone_ratio", whole_zone / without),
+        ("without", median(rounds.iter().map(|round| round[0] / f64::from(players)).collect())),
+        ("each_player_ratio", ratio(1)),
+        ("whole_zone_ratio", ratio(2)),
     ]))
 }
 
-/// Each case's mean, in CPU-ms a second. A sample runs from the middle of one second to that of the next.
-async fn cpu_by_case(cluster: &Cluster, window: Duration) -> anyhow::Result<[f64; 3]> {
+/// The CPU-ms of each case, in each round of three seconds. A case's sample has the start of its second in the middle.
+async fn sample_rounds(cluster: &Cluster, window: Duration) -> anyhow::Result<Vec<[f64; 3]>> {
     let clock = || SystemTime::UNIX_EPOCH.elapsed();
-    let first = clock()?.as_secs_f64().round() as u64;
-    let (mut sums, mut before) = ([(0.0, 0.0); 3], None);
-    for second in first..=first + window.as_secs() {
+    let cpu_ms_after = async |second: u64| {
         sleep(Duration::from_millis(second * 1000 + 500).saturating_sub(clock()?)).await;
-        let (now, cpu) = (clock()?.as_secs_f64(), cpu_ms(&cluster.control)?);
-        if let Some((then, cpu_before)) = before.replace((now, cpu)) {
-            let (cpu_sum, seconds) = &mut sums[case_of(second)];
-            *cpu_sum += cpu - cpu_before;
-            *seconds += now - then;
-        }
+        live_threads_cpu_ms(&cluster.control)
+    };
+    let first = (clock()?.as_secs() + 2).next_multiple_of(3);
+    let mut rounds = vec![[0.0; 3]; window.as_secs() as usize / 3];
+    let mut before = cpu_ms_after(first - 1).await?;
+    for passed in 0..rounds.len() * 3 {
+        let second = first + passed as u64;
+        let after = cpu_ms_after(second).await?;
+        rounds[passed / 3][case_of(second)] = after - before;
+        before = after;
     }
-    Ok(sums.map(|(cpu_sum, seconds)| cpu_sum / seconds))
+    Ok(rounds)
 }

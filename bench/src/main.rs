@@ -78,7 +78,7 @@ enum Benchmark {
     Hud {
         #[arg(long, default_value_t = 500)]
         count: u32,
-        #[arg(long, default_value_t = 90, value_parser = clap::value_parser!(u64).range(18..))]
+        #[arg(long, default_value_t = 180, value_parser = clap::value_parser!(u64).range(9..))]
         seconds: u64,
     },
     /// Handoffs and disconnects of bots that cross between two nodes
@@ -187,7 +187,7 @@ async fn main() -> anyhow::Result<()> {
         Benchmark::Game { count, seconds } => game::run(setup, count, Duration::from_secs(seconds)).await,
         Benchmark::Hud { count, seconds } => {
             let measure = async || hud::measure(setup(), count, Duration::from_secs(seconds)).await;
-            figures::Figures::median_of("hud", runs.into(), measure).await.map(drop)
+            output::print("median", &figures::Figures::median_of("hud", runs.into(), measure).await?)
         }
         Benchmark::Cross { count, seconds } => {
             borders::steady("cross", setup(), &["a", "b"], count, Duration::from_secs(seconds)).await

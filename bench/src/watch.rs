@@ -27,16 +27,25 @@ pub(crate) async fn watch(
     cluster: &Cluster,
     flags: &str,
     players: u32,
-    (warm_up, window): (Duration, Duration),
+    times: (Duration, Duration),
 ) -> anyhow::Result<Watched> {
-    watch_bots(cluster, start_bots(cluster, flags, players, warm_up), players, window).await
+    Ok(watch_beside(cluster, flags, players, times, async { Ok(()) }).await?.0)
 }
 
-pub(crate) fn start_bots(cluster: &Cluster, flags: &str, players: u32, warm_up: Duration) -> Bots {
+/// As [`watch`], with another measurement that begins when the window does.
+pub(crate) async fn watch_beside<T>(
+    cluster: &Cluster,
+    flags: &str,
+    players: u32,
+    (warm_up, window): (Duration, Duration),
+    other: impl Future<Output = anyhow::Result<T>>,
+) -> anyhow::Result<(Watched, T)> {
     let flags = format!("{flags} --count {players} --warm-up {}", warm_up.as_secs());
     // Real clients have machines of their own, and never make a server wait for a core.
     let meekly = Setup::new(cluster.setup.binary()).through(["nice", "-n", "10"].map(String::from).into());
-    Bots::spawn(&meekly, &cluster.url, &flags)
+    let bots = Bots::spawn(&meekly, &cluster.url, &flags);
+    bots.gathered().await;
+    tokio::try_join!(watch_bots(cluster, bots, players, window), other)
 }
 
 pub(crate) async fn watch_bots(
