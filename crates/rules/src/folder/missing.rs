@@ -1,26 +1,27 @@
 //! Why a file that `game.toml` names was not found, and what to do about it.
 
+use std::collections::BTreeMap;
+
+use hexshard_protocol::api::find_named;
+
 use super::files::{FileType, Files};
 
 /// For a `name` that `folder` lacks, where the likely cause is no slip in the name. `formats` is what would have done,
 /// as "a PNG image". The result follows the file's path and "which" in a sentence.
 pub(super) fn explain(files: &Files, folder: &str, name: &str, formats: &str) -> Option<String> {
-    let is_namesake = |path: &&String| {
-        let within = path.split_once('/').map_or("", |(_, within)| within);
-        within == name || within.rsplit_once('.').is_some_and(|(stem, _)| stem == name)
-    };
-    let namesakes = || files.keys().filter(is_namesake);
-    if let Some(path) = namesakes().find(|path| path.starts_with(folder)) {
-        let is_exact = path[folder.len()..] == *name;
-        let other = if is_exact { String::new() } else { format!("is there only as {path}, and that ") };
+    let wanted = format!("{folder}{name}");
+    if let Some(path) = find_named(files, &wanted) {
+        let other =
+            if path == wanted { String::new() } else { format!("is there only as {path}, and that ") };
         return Some(format!("{other}is not {formats}: convert it"));
     }
-    let would_fit = |path: &&String| {
-        let moved = path.split_once('/').map(|(_, within)| format!("{folder}{within}"));
-        moved.and_then(|moved| FileType::of(&moved)).is_some_and(|sort| sort != FileType::ModelPart)
-    };
-    if let Some(path) = namesakes().find(would_fit) {
-        return Some(format!("is not there; if you mean {path}, move it to {folder}"));
+    // The files that would be of use in the folder, by the path that each would have there.
+    let movable = BTreeMap::from_iter(files.keys().filter_map(|path| {
+        let moved = format!("{folder}{}", path.split_once('/')?.1);
+        (FileType::of(&moved)? != FileType::ModelPart).then_some((moved, path))
+    }));
+    if let Some(moved) = find_named(&movable, &wanted) {
+        return Some(format!("is not there; if you mean {}, move it to {folder}", movable[moved]));
     }
     let has_folder = files.keys().any(|path| path.starts_with(folder));
     (!has_folder)
