@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, BinaryHeap, VecDeque};
 
+use hexshard_protocol::api::Kind;
 use hexshard_world::{
     BlockPos, Body, CellBox, Form, Obstacle, Position, Solids, Stance, Terrain, Yaw, enter_box, is_clear_line,
 };
@@ -76,6 +77,11 @@ impl Footprint {
     pub(crate) fn offset_of(self, at: Position, point: Position) -> [i64; 3] {
         let (dx, dz) = (point.x - at.x, point.z - at.z);
         [self.yaw.project(dx, dz), point.y - at.y, self.yaw.project(dz, -dx)]
+    }
+
+    /// Of a thing, or with no kind of a standing player.
+    pub(crate) fn of_kind(kind: Option<&Kind>, yaw: Yaw) -> Self {
+        kind.map_or(Self::PLAYER, |kind| Self { size_mm: kind.size_mm, yaw })
     }
 
     pub(crate) fn of_player(stance: Stance) -> Self {

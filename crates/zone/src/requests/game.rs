@@ -23,9 +23,7 @@ impl RequestHandler<'_> {
             return Err(Refusal::new(Code::NotFound, "that is no longer there"));
         };
         let (eye, pose) = (player.eye(), shown.pose());
-        let kind = manifest.kind(shown.description().kind);
-        let footprint =
-            kind.map_or(Footprint::PLAYER, |kind| Footprint { size_mm: kind.size_mm, yaw: pose.facing() });
+        let footprint = Footprint::of_kind(manifest.kind(shown.description().kind), pose.facing());
         let (code, message) = if player.health() == 0 {
             (Code::Dead, "wait until you have respawned")
         } else if eye.distance_mm(pose.position()) - shown.girth_mm(&manifest) > REACH_MM {

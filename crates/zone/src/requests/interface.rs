@@ -1,5 +1,7 @@
 //! A player's answers to what they are shown. Only what is on offer reaches the rules.
 
+use std::collections::BTreeSet;
+
 use hexshard_protocol::widget::{self, Grid, Root};
 use hexshard_protocol::wire::Request;
 use hexshard_protocol::{Code, EntityId, ItemId, Refusal, UniqueId};
@@ -131,7 +133,9 @@ impl RequestHandler<'_> {
             if [from, to].into_iter().any(|id| scene.look(id).is_none_or(|view| !view.is_here)) {
                 return refuse(Code::NotFound, "that is no longer there");
             }
-            for tether in shown.tethers().filter(|&id| id == from || id == to || shown.host == Some(id)) {
+            // A chest is both its window's entity and a thing in its grids, and is looked at once.
+            let involved = shown.tethers().filter(|&id| id == from || id == to || shown.host == Some(id));
+            for tether in BTreeSet::from_iter(involved) {
                 scene.check_line_of_sight(player, tether)?;
             }
             if count == 0 {

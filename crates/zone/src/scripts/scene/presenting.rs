@@ -48,9 +48,7 @@ impl HookScene<'_, '_> {
     /// So that a wall which goes up after a window has opened keeps the player out, as it would have before.
     pub(crate) fn check_line_of_sight(&mut self, player: EntityId, target: EntityId) -> HookResult {
         let is_seen = self.tx.view(player).zip(self.tx.view(target)).is_some_and(|(player, it)| {
-            let kind = self.tx.manifest().kind(it.kind);
-            let footprint =
-                kind.map_or(Footprint::PLAYER, |kind| Footprint { size_mm: kind.size_mm, yaw: it.yaw });
+            let footprint = Footprint::of_kind(self.tx.manifest().kind(it.kind), it.yaw);
             footprint.is_seen(it.position, player.eye, &mut *self.tx)
         });
         if is_seen {
