@@ -30,7 +30,10 @@ pub enum Event {
         name: String,
         text: String,
         whisper: bool,
+        /// `world`, `faction` or a chat group's id. `None` for a whisper or a line said aloud.
+        channel: Option<String>,
     },
+    /// From the server or the game, whose broadcasts come this way too.
     Notice {
         text: String,
     },

@@ -84,7 +84,7 @@ typedef enum HsEventKind {
   HS_EVENT_KIND_REFUSED,
   // An account has a seat: `request`, `seat`.
   HS_EVENT_KIND_SEAT,
-  // `who` said `text` under `name`.
+  // `who` said `text` under `name`. On a client, `code` is its channel, or empty for a line said aloud.
   HS_EVENT_KIND_CHAT,
   // `who` whispered `text` under `name`. On a server it is for `target`.
   HS_EVENT_KIND_WHISPER,
@@ -599,6 +599,9 @@ enum HsResult hs_client_say(struct HsClient *client, HsText text, uint64_t *requ
 
 // `to` is a player's name.
 enum HsResult hs_client_whisper(struct HsClient *client, HsText to, HsText text, uint64_t *request);
+
+// `channel` is "world", "faction" or a chat group's id.
+enum HsResult hs_client_speak(struct HsClient *client, HsText channel, HsText text, uint64_t *request);
 
 // Players who choose the same number cross borders together. 0 leaves the group.
 enum HsResult hs_client_group(struct HsClient *client, uint32_t group, uint64_t *request);

@@ -212,6 +212,9 @@ public:
   Result<Request> whisper(const std::string &to, const std::string &text) {
     return detail::ask<Request>(hs_client_whisper, raw(), to.c_str(), text.c_str());
   }
+  Result<Request> speak(const std::string &channel, const std::string &text) {
+    return detail::ask<Request>(hs_client_speak, raw(), channel.c_str(), text.c_str());
+  }
   Result<Request> group(uint32_t number) { return detail::ask<Request>(hs_client_group, raw(), number); }
   Result<Request> interact(uint64_t entity) {
     return detail::ask<Request>(hs_client_interact, raw(), entity);

@@ -1,5 +1,7 @@
 //! What polling a handle gives. One flat struct serves every kind, which keeps bindings to other languages plain.
 
+use std::borrow::Cow;
+
 use hexshard_protocol::Refusal;
 use hexshard_protocol::api::Join;
 
@@ -20,7 +22,7 @@ pub enum HsEventKind {
     Refused,
     /// An account has a seat: `request`, `seat`.
     Seat,
-    /// `who` said `text` under `name`.
+    /// `who` said `text` under `name`. On a client, `code` is its channel, or empty for a line said aloud.
     Chat,
     /// `who` whispered `text` under `name`. On a server it is for `target`.
     Whisper,
@@ -138,7 +140,7 @@ pub(crate) struct Event {
     pub(crate) request: u64,
     pub(crate) who: u64,
     pub(crate) target: u64,
-    pub(crate) code: &'static str,
+    pub(crate) code: Cow<'static, str>,
     pub(crate) text: String,
     pub(crate) name: String,
     pub(crate) cell: HsCell,
@@ -172,13 +174,13 @@ impl Event {
     }
 
     pub(crate) fn because(self, Refusal { code, message }: Refusal) -> Self {
-        Self { code: code.as_str(), text: message, ..self }
+        Self { code: code.as_str().into(), text: message, ..self }
     }
 
     pub(crate) fn export(self, texts: &mut Texts) -> HsEvent {
         let Self { kind, request, who, target, cell, number, direction, item, .. } = self;
         let texts = texts.renew();
-        let (code, text, name) = (texts.keep(self.code), texts.keep(&self.text), texts.keep(&self.name));
+        let (code, text, name) = (texts.keep(&self.code), texts.keep(&self.text), texts.keep(&self.name));
         let none = HsText::EMPTY;
         let no_seat = HsSeat { zone_id: none, host: none, port: 0, visit_token: none, travel_url: none };
         let seat = self.seat.map_or(no_seat, |join| export_seat(&join, texts));

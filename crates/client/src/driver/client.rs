@@ -188,6 +188,11 @@ impl Client {
         self.request(Request::Whisper { to: to.into(), text: text.into() })
     }
 
+    /// Says a line in a channel: `world`, `faction`, or a chat group by its id.
+    pub fn speak(&self, channel: &str, text: &str) -> impl Future<Output = Result<(), RequestError>> + use<> {
+        self.request(Request::Speak { channel: channel.into(), text: text.into() })
+    }
+
     /// Uses an entity within 6 m, as the game sees fit: it may open a crate, or seat the player in a truck.
     pub fn interact(&self, entity: EntityId) -> impl Future<Output = Result<(), RequestError>> + use<> {
         self.request(Request::Interact { entity })

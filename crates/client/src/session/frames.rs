@@ -257,10 +257,15 @@ impl Session {
                     self.out.tell(Event::Accepted { id });
                 }
             }
-            ServerMessage::Chat { from, name, text, whisper } => {
-                self.out.tell(Event::Chat { from, name: name.into(), text: text.into(), whisper });
+            ServerMessage::Chat { from, name, text, whisper, channel } => {
+                let channel = (!channel.is_empty()).then(|| channel.into());
+                let must_keep_order = is_active && channel.is_some();
+                let line = Event::Chat { from, name: name.into(), text: text.into(), whisper, channel };
+                self.tell_line(line, must_keep_order);
             }
-            ServerMessage::Notice { text } => self.out.tell(Event::Notice { text: text.into() }),
+            ServerMessage::Notice { text, channel } => {
+                self.tell_line(Event::Notice { text: text.into() }, is_active && !channel.is_empty());
+            }
             _ => {}
         }
     }

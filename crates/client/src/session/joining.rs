@@ -255,6 +255,7 @@ impl Session {
             return self.end(Ending::GaveUp(self.joining.last_problem.clone()));
         }
         self.expire(now);
+        self.release_lines();
         let is_active = self.links.find(Role::Active).is_some();
         if is_active && silence >= DEAD_SILENCE {
             self.interrupt(Interruption::Silence);

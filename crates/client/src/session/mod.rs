@@ -7,6 +7,7 @@ mod frames;
 mod hands;
 mod inputs;
 mod joining;
+mod lines;
 mod picking;
 mod sightings;
 mod view;
@@ -77,6 +78,8 @@ pub struct Session {
     inventory: BTreeMap<ItemId, u32>,
     unique_items: Vec<UniqueItem>,
     interface: Interface,
+    /// Lines of chat channels that wait for a replaced connection to end.
+    held_lines: Vec<Event>,
     /// Control's time as last told, and when that was.
     unix_clock: Option<(u64, Duration)>,
     borders: [Border; 6],
@@ -109,6 +112,7 @@ impl Session {
             inventory: BTreeMap::new(),
             unique_items: Vec::new(),
             interface: Interface::default(),
+            held_lines: Vec::new(),
             unix_clock: None,
             borders: Default::default(),
             stats: Stats::default(),
@@ -227,6 +231,7 @@ impl Session {
 
     fn end(&mut self, ending: Ending) {
         self.links.close_where(&mut self.out, |_| true);
+        self.release_lines();
         self.out.tell(Event::Closed(ending.clone()));
         self.phase = SessionPhase::Closed(ending);
     }

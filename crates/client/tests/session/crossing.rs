@@ -83,7 +83,7 @@ fn replaced_connection_is_believed_only_about_chat_and_what_it_accepted() {
     let last_words = [
         ServerMessage::Accepted { id: first.0 },
         ServerMessage::Refused { id: second.0, refusal: refusal(Code::NotHeld) },
-        ServerMessage::Notice { text: "late" },
+        ServerMessage::notice("late"),
         ServerMessage::Inventory { items: Vec::new() },
         ServerMessage::Close(refusal(Code::Replaced)),
     ];
@@ -91,6 +91,20 @@ fn replaced_connection_is_believed_only_about_chat_and_what_it_accepted() {
     script.update(&[first, second].map(|id| ServerMessage::Accepted { id: id.0 }));
     let notice = Event::Notice { text: "late".into() };
     assert_eq!(script.events, [Event::Accepted { id: first }, notice, Event::Accepted { id: second }]);
+}
+
+#[test]
+fn channels_lines_from_the_next_server_wait_for_the_last_servers() {
+    let mut script = Script::playing();
+    let (old, standby) = (script.active, script.open_border());
+    script.admit(standby, welcome(2, EAST, 6));
+    script.events.clear();
+    let line = |text| ServerMessage::Notice { text, channel: "world" };
+    script.update(&[line("second"), ServerMessage::notice("in no channel")]);
+    script.frame(old, &[line("first"), ServerMessage::Close(refusal(Code::Crossed))]);
+    script.update(&[line("third")]);
+    let heard = ["in no channel", "first", "second", "third"].map(|text| Event::Notice { text: text.into() });
+    assert_eq!(script.events, heard);
 }
 
 #[test]

@@ -123,6 +123,11 @@ pub enum Request {
     },
     /// The player is stuck, and asks for a way back to a spawn.
     Rescue,
+    /// Says a line in a channel: `world`, `faction`, or a chat group by its id.
+    Speak {
+        channel: String,
+        text: String,
+    },
     /// One that a later version has. It is never sent, and stays last.
     #[serde(other)]
     Unknown,

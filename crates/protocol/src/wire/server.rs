@@ -75,6 +75,9 @@ pub enum ServerMessage<'a> {
         name: &'a str,
         text: &'a str,
         whisper: bool,
+        /// `world`, `faction` or a chat group's id. Empty for a whisper or a line said aloud.
+        #[serde(default, skip_serializing_if = "str::is_empty", deserialize_with = "trailing")]
+        channel: &'a str,
     },
     /// A melee swing, and whom it hit.
     Swing {
@@ -95,6 +98,9 @@ pub enum ServerMessage<'a> {
     /// Something that the player should be told, such as a grant or a mute.
     Notice {
         text: &'a str,
+        /// `world` or `faction` for a game's broadcast, and otherwise empty.
+        #[serde(default, skip_serializing_if = "str::is_empty", deserialize_with = "trailing")]
+        channel: &'a str,
     },
     /// In an owned zone: after the `Welcome`, and whenever they change.
     Terms(Box<Terms>),
@@ -202,6 +208,11 @@ impl Message for ServerMessage<'_> {
 }
 
 impl<'a> ServerMessage<'a> {
+    /// A notice that belongs to no channel.
+    pub fn notice(text: &'a str) -> Self {
+        Self::Notice { text, channel: "" }
+    }
+
     /// The messages of a frame. If it is `only_for` one entity, those that tell only of others are passed over, which
     /// costs next to nothing.
     pub fn read_all(

@@ -42,6 +42,7 @@ fn client_messages() -> Vec<ClientMessage> {
             unique: Some(UniqueId(5_000_000_000)),
         },
         Request::Rescue,
+        Request::Speak { channel: "faction".into(), text: "héllo".into() },
     ];
     messages.extend(requests.map(|request| ClientMessage::Request { id: 10, again: false, request }));
     messages
@@ -118,6 +119,8 @@ fn server_messages() -> Vec<ServerMessage<'static>> {
         ServerMessage::Particles { name: "smoke", position },
         ServerMessage::Animate { entity, name: "Cheer" },
         ServerMessage::Clock { unix_ms: 1_800_000_000_000 },
+        ServerMessage::Chat { from: entity, name: "Ada", text: "héllo", whisper: false, channel: "faction" },
+        ServerMessage::Notice { text: "The war is won.", channel: "world" },
     ]
 }
 

@@ -239,7 +239,7 @@ impl CombatHandler<'_> {
 
     fn refuse_use(&mut self, item_use: ItemUse, refusal: &Refusal) {
         self.sessions.refund_use(item_use);
-        self.sessions.send(item_use.player_id, &ServerMessage::Notice { text: &refusal.message });
+        self.sessions.send(item_use.player_id, &ServerMessage::notice(&refusal.message));
     }
 
     pub(crate) fn fire(&mut self, Shot { item_use, attacker, ends, hits, block_damage, projectiles }: Shot) {

@@ -21,7 +21,7 @@ use crate::world::{BodyChange, Effect, Transaction, item_name};
 const STANDBY_WAIT: Duration = Duration::from_secs(2);
 
 fn notify(tx: &mut Transaction<'_>, hold: Hold, text: &str) {
-    tx.cause(Effect::Show(Some(hold.player_id), ServerMessage::Notice { text }.to_frame()));
+    tx.cause(Effect::Show(Some(hold.player_id), ServerMessage::notice(text).to_frame()));
 }
 
 fn as_actor(hold: Hold) -> Action {
@@ -210,7 +210,7 @@ pub(crate) fn player_letter_committed(
                 }
                 (true, false) => return,
             };
-            sessions.send(hold.player_id, &ServerMessage::Notice { text: &text });
+            sessions.send(hold.player_id, &ServerMessage::notice(&text));
         }
         _ if is_staying => deliver(cx, sessions, hold, letter.mail),
         _ => roster.remove(cx, sessions, hold),
@@ -220,17 +220,20 @@ pub(crate) fn player_letter_committed(
 fn deliver(cx: &mut Context, sessions: &mut Sessions, Hold { player_id, .. }: Hold, mail: Mail) {
     match mail {
         Mail::Whisper { from, ref name, ref text } => {
-            sessions.send(player_id, &ServerMessage::Chat { from: from.into(), name, text, whisper: true });
+            sessions.send(
+                player_id,
+                &ServerMessage::Chat { from: from.into(), name, text, whisper: true, channel: "" },
+            );
         }
         Mail::Kick { reason } => {
             sessions.set_logging_out(player_id, true);
             sessions.disconnect(cx, player_id, Refusal::new(Code::Kicked, reason));
         }
-        Mail::Notice { ref text } => sessions.send(player_id, &ServerMessage::Notice { text }),
+        Mail::Notice { ref text } => sessions.send(player_id, &ServerMessage::notice(text)),
         Mail::Mute { muted } => {
             cx.world.set_muted(player_id, muted);
             let text = if muted { "A moderator has muted you." } else { "You may chat again." };
-            sessions.send(player_id, &ServerMessage::Notice { text });
+            sessions.send(player_id, &ServerMessage::notice(text));
         }
         _ => {}
     }

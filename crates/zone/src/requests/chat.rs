@@ -15,7 +15,13 @@ use crate::world::{Effect, storage_away};
 
 pub(crate) fn speak(cx: &mut Context, player_id: PlayerId, text: String) {
     let Some(player) = cx.world.entities().player(player_id).filter(|_| !text.is_empty()) else { return };
-    let line = ServerMessage::Chat { from: player.id(), name: player.name(), text: &text, whisper: false };
+    let line = ServerMessage::Chat {
+        from: player.id(),
+        name: player.name(),
+        text: &text,
+        whisper: false,
+        channel: "",
+    };
     cx.outbox.broadcast(Reach::ZoneAndInSightOf(player.body().position), &line);
     // With the store away, chat goes on within each instance.
     if cx.world.area().is_owned() && cx.can_commit() {

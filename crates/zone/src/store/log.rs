@@ -23,10 +23,10 @@ pub(crate) struct LogFollower {
 fn show(cx: &mut Context, event: &ZoneEvent) {
     let message = match event {
         ZoneEvent::Chat { from, name, text } => {
-            ServerMessage::Chat { from: (*from).into(), name, text, whisper: false }
+            ServerMessage::Chat { from: (*from).into(), name, text, whisper: false, channel: "" }
         }
         ZoneEvent::Game(body) => ServerMessage::GameEvent { json: &body.0.to_string() },
-        ZoneEvent::Notice(text) => ServerMessage::Notice { text },
+        ZoneEvent::Notice(text) => ServerMessage::notice(text),
     };
     cx.outbox.broadcast(Reach::Zone, &message);
 }

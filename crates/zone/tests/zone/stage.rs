@@ -66,7 +66,7 @@ impl Actor {
                 }
                 ServerMessage::Version { chunk, version, .. } => self.versions.push((chunk, version)),
                 ServerMessage::Chat { name, text, .. } => self.chat.push(format!("{name}: {text}")),
-                ServerMessage::Notice { text } => self.notices.push(text.into()),
+                ServerMessage::Notice { text, .. } => self.notices.push(text.into()),
                 ServerMessage::Terms(terms) => self.terms = Some(terms),
                 ServerMessage::Close(reason) => self.closed = Some(reason.code),
                 ServerMessage::Adjust(_)

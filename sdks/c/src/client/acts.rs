@@ -173,6 +173,20 @@ pub extern "C" fn hs_client_whisper(
     })
 }
 
+/// `channel` is "world", "faction" or a chat group's id.
+#[unsafe(no_mangle)]
+pub extern "C" fn hs_client_speak(
+    client: Option<&mut HsClient>,
+    channel: HsText,
+    text: HsText,
+    request: Option<&mut MaybeUninit<u64>>,
+) -> HsResult {
+    ask(client, request, || {
+        let channel = channel.required("channel")?.into();
+        Ok(Request::Speak { channel, text: text.required("text")?.into() })
+    })
+}
+
 /// Players who choose the same number cross borders together. 0 leaves the group.
 #[unsafe(no_mangle)]
 pub extern "C" fn hs_client_group(

@@ -10,7 +10,10 @@ use crate::space::HsVec3;
 pub(super) fn translate(event: Heard) -> Option<Event> {
     Some(match event {
         Heard::Joined => Event::of(Kind::Ready),
-        Heard::Chat { from, name, text, whisper } => {
+        Heard::Chat { from, name, text, channel: Some(channel), .. } => {
+            Event { name, text, code: channel.into(), ..Event::about(Kind::Chat, from.0) }
+        }
+        Heard::Chat { from, name, text, whisper, channel: None } => {
             Event { name, text, ..Event::about(if whisper { Kind::Whisper } else { Kind::Chat }, from.0) }
         }
         Heard::Notice { text } => Event { text, ..Event::of(Kind::Notice) },

@@ -151,7 +151,7 @@ impl Land for HookScene<'_, '_> {
     }
 
     fn notice(&mut self, to: Option<EntityId>, text: &str) -> HookResult {
-        self.tell(to, &ServerMessage::Notice { text }, || ZoneEvent::Notice(text.into()))
+        self.tell(to, &ServerMessage::notice(text), || ZoneEvent::Notice(text.into()))
     }
 
     fn emit(&mut self, to: Option<EntityId>, event: &Value) -> HookResult {
