@@ -47,7 +47,8 @@ export type Request =
   | { kind: "answer"; id: string; action: string; json: string; shared: boolean }
   | { kind: "close"; id: string }
   | { kind: "moveItems"; id: string; grid: number; item: number; count: number; unique: number | undefined }
-  | { kind: "rescue" };
+  | { kind: "rescue" }
+  | { kind: "speak"; channel: string; text: string };
 
 export type ClientMessage =
   | { kind: "hello"; version: number; session: number; token: string }
@@ -159,6 +160,8 @@ function requestFields(request: Request): number[] {
     }
     case "rescue":
       return [14];
+    case "speak":
+      return [15, ...text(request.channel), ...text(request.text)];
   }
 }
 

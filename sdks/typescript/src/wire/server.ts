@@ -130,6 +130,18 @@ export type InterfaceMessage =
   | { kind: "hide"; id: string; shared: boolean }
   | { kind: "contents"; entity: number; items: [item: number, count: number][]; unique: UniqueEntry[] };
 
+/** `channel` is undefined for a line said aloud, a whisper and an ordinary notice. */
+export type TextMessage =
+  | {
+      kind: "chat";
+      entity: number;
+      name: string;
+      text: string;
+      whisper: boolean;
+      channel: string | undefined;
+    }
+  | { kind: "notice"; text: string; channel: string | undefined };
+
 /** A projectile as it is now, in millimetres and seconds. */
 export interface Flight {
   kind: "projectile";
@@ -156,12 +168,11 @@ export type ServerMessage =
   | { kind: "accepted"; id: number }
   | { kind: "refused"; id: number; refusal: Refusal }
   | BagMessage
-  | { kind: "chat"; entity: number; name: string; text: string; whisper: boolean }
+  | TextMessage
   | { kind: "swing"; attacker: number; target: number | undefined; damage: number }
   | { kind: "border"; direction: number; border: BorderState }
   | { kind: "doubt" }
   | { kind: "pong"; nonce: number }
-  | { kind: "notice"; text: string }
   | Terms
   | { kind: "gameEvent"; json: string }
   | { kind: "gameChanged"; movement: Movement; maxHealth: number }
@@ -218,12 +229,19 @@ const READERS: ((r: Reader) => ServerMessage)[] = [
   (r) => ({ kind: "accepted", id: r.uint() }),
   (r) => ({ kind: "refused", id: r.uint(), refusal: refusal(r) }),
   (r) => ({ kind: "inventory", items: pairs(r) }),
-  (r) => ({ kind: "chat", entity: r.uint(), name: r.text(), text: r.text(), whisper: r.bool() }),
+  (r) => ({
+    kind: "chat",
+    entity: r.uint(),
+    name: r.text(),
+    text: r.text(),
+    whisper: r.bool(),
+    channel: channel(r),
+  }),
   (r) => ({ kind: "swing", attacker: r.uint(), target: r.optionalUint(), damage: r.uint() }),
   (r) => ({ kind: "border", direction: direction(r), border: border(r) }),
   () => ({ kind: "doubt" }),
   (r) => ({ kind: "pong", nonce: r.uint() }),
-  (r) => ({ kind: "notice", text: r.text() }),
+  (r) => ({ kind: "notice", text: r.text(), channel: channel(r) }),
   terms,
   (r) => ({ kind: "gameEvent", json: r.text() }),
   (r) => ({ kind: "gameChanged", movement: movement(r), maxHealth: r.uint() }),
@@ -326,6 +344,10 @@ function movement(r: Reader): Movement {
 
 function refusal(r: Reader): Refusal {
   return { code: r.text(), message: r.text() };
+}
+
+function channel(r: Reader): string | undefined {
+  return r.trailing(() => r.text()) || undefined;
 }
 
 function body(r: Reader): Body {
