@@ -82,7 +82,13 @@ impl Coverage {
     }
 
     pub(crate) fn add(&mut self, probe: Probe) {
-        *self.0.entry(probe).or_default() += 1;
+        self.add_many(probe, 1);
+    }
+
+    pub(crate) fn add_many(&mut self, probe: Probe, count: u64) {
+        if count > 0 {
+            *self.0.entry(probe).or_default() += count;
+        }
     }
 }
 

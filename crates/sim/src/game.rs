@@ -1,11 +1,13 @@
 //! The game that simulations play: its manifest, and which of its parts hears each hook.
 
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
+use hexshard_model::HostedGame;
 use hexshard_protocol::EntityId;
 use hexshard_protocol::api::{Audience, Kind, Manifest};
-use hexshard_zone::{Answer, Blow, Game, HookResult, RayHit, Rules, Scene, Shipment};
+use hexshard_zone::{Answer, Blow, HookResult, RayHit, Rules, Scene, Shipment};
 use serde_json::Value;
 
 use crate::haulage::{self, CART, DEPOT, Haul, read};
@@ -17,7 +19,7 @@ use crate::smithy::{self, CRAFT};
 /// More than a tick's budget, so that other work has to wait for script time.
 const SURVEY_TIME: Duration = Duration::from_millis(25);
 
-pub(crate) fn game() -> Game {
+pub(crate) fn game() -> HostedGame {
     let kind = |id, name: &str, seats_mm| Kind {
         id,
         name: name.into(),
@@ -43,7 +45,7 @@ pub(crate) fn game() -> Game {
     let mut manifest = Manifest { kinds, ..Manifest::default() };
     smithy::add_items(&mut manifest);
     skirmish::add_weapons(&mut manifest);
-    Game { manifest: Arc::new(manifest), rules: Box::new(Parts::default()) }
+    HostedGame { manifest: Arc::new(manifest), start_rules: Rc::new(|_| Ok(Box::new(Parts::default()))) }
 }
 
 #[derive(Default)]

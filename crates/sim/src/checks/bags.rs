@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use hexshard_model::Store;
 use hexshard_protocol::api::{Action, Mail, Operation};
 use hexshard_protocol::{ItemId, Items, PlayerId, UniqueId};
 use serde_json::Value;
 
 use super::breach::{Breach, require};
-use crate::control::Store;
 use crate::coverage::{Coverage, Probe};
 use crate::smithy::{BULKS, CARRY_LIMIT_G, REGISTER};
 

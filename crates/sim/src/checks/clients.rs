@@ -1,6 +1,7 @@
 //! Checks on what clients are told, at the moment that they are told it.
 
 use hexshard_client::{Border, Ending, Event, Interruption, RequestId};
+use hexshard_model::Client;
 use hexshard_protocol::api::{Mail, Operation};
 use hexshard_protocol::wire::Request;
 use hexshard_protocol::{Code, EntityId, ItemId, PlayerId};
@@ -8,7 +9,6 @@ use hexshard_world::Block;
 
 use super::breach::{Breach, require};
 use super::history::{History, Key};
-use crate::client::Client;
 use crate::coverage::Probe;
 use crate::kennel::Dog;
 use crate::market::{COUNT, DUMMY, TRADE, Trade, WARES};
@@ -19,7 +19,11 @@ const TELEPORTED: &str = "You have been teleported.";
 impl History {
     pub(crate) fn check_client(&mut self, client: &Client) -> Result<(), Breach> {
         let player = client.player;
-        require!(FramesDecode, client.session.stats().decode_errors == 0, "{player} could not read a frame");
+        require!(
+            FramesDecode,
+            client.session().stats().decode_errors == 0,
+            "{player} could not read a frame"
+        );
         if let Some(welcome) = client.welcome() {
             let (server, epoch) = (welcome.server_id, welcome.epoch);
             let is_theirs = self.epochs.get(&(player, epoch)) == Some(&server);

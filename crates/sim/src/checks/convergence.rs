@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use hexshard_client::{Border, Status};
 use hexshard_commit::Party;
+use hexshard_model::{Client, Cluster, Store, Venue};
 use hexshard_protocol::ServerId;
 use hexshard_protocol::api::Mail;
 use hexshard_protocol::wire::{Pose, Request};
@@ -13,21 +14,13 @@ use super::bags::has_room;
 use super::breach::{Breach, require};
 use super::game::check_things_seen;
 use super::walks::check_walks_are_over;
-use crate::client::Client;
-use crate::control::{Control, Store, Venue};
-use crate::node::Node;
 
 /// Sight is judged between 16 m cells, which adds up to two diagonals of one.
 const SIGHT_SLACK_MM: i64 = 46_000;
 
 /// Clients, servers and the store all hold the same world. Seats must too, if none can have been lost.
-pub(crate) fn all_agree(
-    now: Duration,
-    control: &Control,
-    nodes: &[Node],
-    clients: &[Client],
-    is_disturbed: bool,
-) -> Result<(), Breach> {
+pub(crate) fn all_agree(cluster: &Cluster, is_disturbed: bool) -> Result<(), Breach> {
+    let (now, control, clients) = (cluster.now(), cluster.control(), cluster.clients());
     let store = &control.store;
     let playing: Vec<&Client> = clients.iter().filter(|client| client.is_alive()).collect();
     for client in &playing {
@@ -40,7 +33,7 @@ pub(crate) fn all_agree(
         let is_playing = playing.iter().any(|client| client.player == *player);
         require!(Converges, is_playing || row.holder.is_none(), "{player} has gone, and is still held");
     }
-    check_servers(store, nodes)?;
+    check_servers(cluster)?;
     check_walks_are_over(store)?;
 
     let asked = clients.iter().flat_map(|client| &client.requests).filter_map(|request| match *request {
@@ -53,20 +46,20 @@ pub(crate) fn all_agree(
         check_view(now, client, store)?;
         check_things_seen(now, client, store, sight_mm(store))?;
     }
-    for (&(server, player), seat) in control.live.seats.iter().filter(|_| !is_disturbed) {
+    for (server, player, is_for_border) in control.seats().filter(|_| !is_disturbed) {
         let hex = store.servers[&server].zone.part();
         let is_open = |client: &&Client| {
-            let edge = client.session.hex().and_then(|own| own.direction_to(hex));
-            client.player == player && edge.is_some_and(|edge| *client.session.border(edge) == Border::Open)
+            let edge = client.session().hex().and_then(|own| own.direction_to(hex));
+            client.player == player && edge.is_some_and(|edge| *client.session().border(edge) == Border::Open)
         };
-        let is_wanted = seat.from.is_none() || playing.iter().any(is_open);
+        let is_wanted = !is_for_border || playing.iter().any(is_open);
         require!(Converges, is_wanted, "a seat for {player} on {server} has leaked");
     }
     Ok(())
 }
 
 fn check_body(client: &Client, store: &Store) -> Result<(), Breach> {
-    let (player, session) = (client.player, &client.session);
+    let (player, session) = (client.player, client.session());
     let row = &store.players[&player];
     require!(Converges, session.status() == Status::Playing, "{player} is {:?}", session.status());
     let held = client.welcome().map(|welcome| (welcome.server_id, welcome.epoch));
@@ -91,10 +84,9 @@ fn check_body(client: &Client, store: &Store) -> Result<(), Breach> {
 }
 
 /// The servers that run are the live ones, and each has the bodies that the store gives it.
-fn check_servers(store: &Store, nodes: &[Node]) -> Result<(), Breach> {
-    let running = nodes.iter().flat_map(|node| &node.process.zones);
-    let mut running: Vec<(ServerId, usize)> =
-        running.map(|(&id, it)| (id, it.zone.player_count() as usize)).collect();
+fn check_servers(cluster: &Cluster) -> Result<(), Breach> {
+    let store = &cluster.control().store;
+    let mut running: Vec<(ServerId, usize)> = cluster.running_servers().collect();
     running.sort_unstable();
     let live: Vec<_> = store.servers.keys().map(|&id| (id, store.held_by(id).count())).collect();
     require!(Converges, running == live, "servers have {running:?} bodies, and the store says {live:?}");
@@ -106,7 +98,7 @@ fn sight_mm(store: &Store) -> i64 {
 }
 
 fn check_blocks(client: &Client, store: &Store, cells: &[BlockPos]) -> Result<(), Breach> {
-    let (player, session) = (client.player, &client.session);
+    let (player, session) = (client.player, client.session());
     require!(Converges, session.chunks_outstanding() == 0, "{player} still waits for chunks");
     require!(Converges, session.predicted_edits().next().is_none(), "{player} still shows a guess");
     for &cell in
@@ -123,7 +115,7 @@ fn check_blocks(client: &Client, store: &Store, cells: &[BlockPos]) -> Result<()
 }
 
 fn check_view(now: Duration, client: &Client, store: &Store) -> Result<(), Breach> {
-    let (viewer, at) = (client.player, client.session.body().position);
+    let (viewer, at) = (client.player, client.session().body().position);
     for (&other, row) in store.players.iter().filter(|(other, _)| **other != viewer) {
         // The instances of an owned zone share its records, but not their players.
         let is_in_view = row.holder.is_some()
@@ -154,11 +146,12 @@ fn check_view(now: Duration, client: &Client, store: &Store) -> Result<(), Breac
 }
 
 /// Nothing is left of anyone who has logged out.
-pub(crate) fn all_idle(control: &Control, nodes: &[Node]) -> Result<(), Breach> {
+pub(crate) fn all_idle(cluster: &Cluster) -> Result<(), Breach> {
+    let control = cluster.control();
     let server = control.store.servers.iter().next().map(|(server, row)| (server, row.zone));
     require!(Converges, server.is_none(), "{server:?} does not go idle");
     let held = control.store.players.iter().find(|(_, row)| row.holder.is_some()).map(|(player, _)| player);
     require!(Converges, held.is_none(), "{held:?} is held by a server that has ended");
-    require!(Converges, control.live.seats.is_empty(), "a seat has outlived its server");
-    check_servers(&control.store, nodes)
+    require!(Converges, control.seats().next().is_none(), "a seat has outlived its server");
+    check_servers(cluster)
 }

@@ -4,13 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use hexshard_commit::Party;
+use hexshard_model::{Client, Store};
 use hexshard_protocol::EntityId;
 use hexshard_protocol::api::{Account, Mail, Operation, Thing};
 use hexshard_protocol::wire::Pose;
 
 use super::breach::{Breach, require};
-use crate::client::Client;
-use crate::control::Store;
 use crate::coverage::{Coverage, Probe};
 use crate::haulage::{ARRIVALS, Leg, RULINGS};
 use crate::market::ALARM;
@@ -28,8 +27,13 @@ fn leg_in(mail: &Mail) -> Option<Leg> {
     Some(serde_json::from_value(saved.data.0.clone()).expect("the game ships only legs"))
 }
 
+/// The sum of the zones' values of that name.
+pub(crate) fn count_of(store: &Store, name: &str) -> u64 {
+    store.records.values(name).filter_map(|(_, saved)| saved.data.0.as_u64()).sum()
+}
+
 /// In hexes and in the mail.
-pub(super) fn all_things(store: &Store) -> impl Iterator<Item = &Thing> {
+fn all_things(store: &Store) -> impl Iterator<Item = &Thing> {
     let posted = store.mail.values().filter_map(|letter| match &letter.mail {
         Mail::Thing(thing) => Some(&**thing),
         _ => None,
@@ -80,8 +84,7 @@ impl Shipments {
         require!(OneThing, stored == living, "the store has {stored:?}, and should have {living:?}");
         let waiting: Vec<_> = store.mail.values().filter_map(|it| Some(leg_in(&it.mail)?.name())).collect();
         for name in self.legs.keys() {
-            let copies =
-                store.records.count(name) + waiting.iter().filter(|other| *other == name).count() as u64;
+            let copies = count_of(store, name) + waiting.iter().filter(|other| *other == name).count() as u64;
             require!(ShipmentsArriveOnce, copies == 1, "{name} has arrived or waits {copies} times");
         }
         Ok(())
@@ -95,7 +98,8 @@ impl Shipments {
         for (_, next) in self.legs.values().filter_map(Leg::next) {
             require!(ShipmentsArriveOnce, self.legs.contains_key(&next.name()), "{} never left", next.name());
         }
-        let counts = [store.records.world_count(ARRIVALS), store.records.count(RULINGS)];
+        let arrivals = store.records.world_value(ARRIVALS).and_then(|saved| saved.data.0.as_u64());
+        let counts = [arrivals.unwrap_or(0), count_of(store, RULINGS)];
         require!(
             LettersCountOnce,
             counts == [legs; 2],
@@ -120,7 +124,7 @@ pub(super) fn check_things_seen(
     store: &Store,
     sight_mm: i64,
 ) -> Result<(), Breach> {
-    let (viewer, at) = (client.player, client.session.body().position);
+    let (viewer, at) = (client.player, client.session().body().position);
     let things: BTreeMap<_, _> = store.records.things().map(|(_, thing)| (thing.id, thing)).collect();
     let seen = client.entities(now).filter(|entity| entity.id.player().is_none());
     let seen: BTreeMap<_, _> = seen.map(|entity| (entity.id, entity.position)).collect();

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use hexshard_model::Store;
 use hexshard_protocol::api::Operation;
 
 use super::breach::{Breach, require};
-use crate::control::Store;
+use super::game::count_of;
 use crate::coverage::{Coverage, Probe};
 use crate::market::{ALARM, COUNT, DEATHS, DUMMY, KILLS, RINGS, UNCLAIMED_DEATHS, VENDOR, WARES, view};
 
@@ -61,16 +62,17 @@ impl Trades {
 
     pub(super) fn check(&self, store: &Store) -> Result<(), Breach> {
         for (name, applied) in [(COUNT, self.adds), (RINGS, self.alarms_rung.len() as u64)] {
-            let stored = store.records.count(name);
+            let stored = count_of(store, name);
             require!(NoLostUpdate, stored == applied, "{name} is {stored} after {applied} additions");
         }
         for name in &self.alarms_set {
-            let (has_rung, is_set) = (self.alarms_rung.contains(name), store.records.has_timer(name));
+            let (has_rung, is_set) =
+                (self.alarms_rung.contains(name), store.records.timers(name).next().is_some());
             require!(TimersFireOnce, has_rung != is_set, "{name} has rung: {has_rung}, and is set: {is_set}");
         }
         let vendors = stocks(store).len();
         require!(NoLostUpdate, vendors <= 1, "{vendors} buyers each found no vendor, and set one up");
-        let (kills, deaths, pending) = (self.kills, store.records.count(DEATHS), pending_deaths(store));
+        let (kills, deaths, pending) = (self.kills, count_of(store, DEATHS), pending_deaths(store));
         require!(
             KillsCountOnce,
             kills == deaths + pending,
@@ -107,6 +109,5 @@ fn stocks(store: &Store) -> Vec<u32> {
 
 /// What every instance must come to tell a player who looks.
 pub(crate) fn stored_view(store: &Store) -> String {
-    let records = &store.records;
-    view(records.count(COUNT), records.count(RINGS), &stocks(store), records.things().count())
+    view(count_of(store, COUNT), count_of(store, RINGS), &stocks(store), store.records.things().count())
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use hexshard_model::Store;
 use hexshard_protocol::api::{Action, Operation};
 use hexshard_protocol::{EntityId, ItemId, PlayerId, ZoneId};
 use hexshard_world::{Block, BlockPos};
 
 use super::breach::{Breach, require};
-use crate::control::Store;
 use crate::coverage::{Coverage, Probe};
 use crate::haulage::{CART, Finding};
 

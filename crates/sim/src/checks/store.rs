@@ -1,24 +1,23 @@
 //! Checks on what control has done.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
-use hexshard_protocol::api::{Action, Hold, Mail, Operation, Outcome};
-use hexshard_protocol::{Code, ItemId, ServerId};
+use hexshard_model::{Control, Fact, Store};
+use hexshard_protocol::api::{Action, Hold, Operation, Outcome};
+use hexshard_protocol::{Code, ServerId};
 
 use super::breach::{Breach, require};
-use super::game::all_things;
 use super::history::History;
 use super::market::Trades;
-use crate::control::{Control, Fact, Store, Venue};
 use crate::coverage::Probe;
 
 impl History {
     pub(crate) fn check_control(&mut self, now: Duration, control: &mut Control) -> Result<(), Breach> {
-        if control.facts.is_empty() {
+        let facts = control.take_facts();
+        if facts.is_empty() {
             return Ok(());
         }
-        for fact in std::mem::take(&mut control.facts) {
+        for fact in facts {
             self.check_fact(now, fact, &control.store)?;
         }
         let max_players = control.store.max_players();
@@ -38,7 +37,7 @@ impl History {
         self.shipments.check(&control.store)?;
         self.trades.check(&control.store)?;
         self.bags.check_uniques(&control.store)?;
-        if control.bag_limits.is_some() {
+        if control.store.manifest.is_some() {
             self.bags.check_limits(&control.store)?;
         }
         check_items(&control.store)
@@ -159,29 +158,7 @@ impl History {
 
 /// Bags, plus placed blocks, less dug terrain, plus cargo and the mail, come to what was issued.
 fn check_items(store: &Store) -> Result<(), Breach> {
-    let mut surplus: BTreeMap<ItemId, i64> =
-        store.issued.iter().map(|(&item, count)| (item, -count)).collect();
-    let mut count = |item, count: i64| *surplus.entry(item).or_default() += count;
-    for (&item, &held) in store.players.values().flat_map(|row| &row.inventory.items) {
-        count(item, held.into());
-    }
-    // Building in an owned zone takes and gives no items.
-    for (&cell, &block) in store.blocks.logged().iter().filter(|_| store.venue == Venue::World) {
-        for (block, change) in [(block, 1), (store.world.terrain.block_at(cell), -1)] {
-            count(block.into(), if block.is_solid() { change } else { 0 });
-        }
-    }
-    for letter in store.mail.values() {
-        match letter.mail {
-            Mail::Grant { item, count: granted, .. } => count(item, granted.into()),
-            Mail::Shipment { ref items, .. } => {
-                items.iter().for_each(|(&item, &sent)| count(item, sent.into()))
-            }
-            _ => {}
-        }
-    }
-    all_things(store).flat_map(|thing| &thing.cargo).for_each(|(&item, &held)| count(item, held.into()));
-    surplus.retain(|_, count| *count != 0);
+    let surplus = store.surplus();
     require!(ItemsConserved, surplus.is_empty(), "the world holds {surplus:?} more than was issued");
     Ok(())
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use hexshard_model::Store;
 use hexshard_protocol::api::{Mail, Operation, Thing};
 
 use super::breach::{Breach, require};
-use crate::control::Store;
 use crate::coverage::{Coverage, Probe};
 use crate::kennel::{DOG, WALK};
 

@@ -1,10 +1,9 @@
 //! What the players of a random run do with swords and coal.
 
+use hexshard_model::{Order, Venue};
 use hexshard_protocol::wire::Request;
 
 use super::workload::Workload;
-use crate::api::Order;
-use crate::control::Venue;
 use crate::haulage::Leg;
 use crate::sim::Sim;
 use crate::smithy::{COAL, Craft, SWORD};

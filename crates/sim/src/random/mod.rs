@@ -12,15 +12,15 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use fastrand::Rng;
+use hexshard_model::Venue;
 use hexshard_protocol::wire::Request;
 use hexshard_world::{Controls, Terrain};
 use schedule::FaultSchedule;
 use workload::Workload;
 
 use crate::checks::{Breach, Invariant};
-use crate::control::Venue;
 use crate::coverage::Coverage;
-use crate::fault::Flaw;
+use crate::flaw::Flaw;
 use crate::sim::{Setup, Sim};
 
 const PLAY: Duration = Duration::from_secs(25);

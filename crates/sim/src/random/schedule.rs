@@ -2,13 +2,11 @@
 
 use std::time::Duration;
 
+use hexshard_model::{Fault, Host, Packet, Venue};
 use hexshard_protocol::api::Operation;
 
 use super::workload::Workload;
 use crate::checks::Breach;
-use crate::control::Venue;
-use crate::fault::Fault;
-use crate::net::{Host, Packet};
 use crate::sim::Sim;
 
 /// Left to chance, few faults would fall within the milliseconds that a commit takes.

@@ -4,12 +4,11 @@
 use std::time::Duration;
 
 use fastrand::Rng;
+use hexshard_model::{OWNED_SPAWN, Order, Venue};
 use hexshard_protocol::PlayerId;
 use hexshard_protocol::wire::Request;
 use hexshard_world::{Block, BlockPos, Controls, Direction, Hex, Position, Yaw};
 
-use crate::api::Order;
-use crate::control::{OWNED_SPAWN, Venue};
 use crate::haulage::{Haul, Leg, Subject};
 use crate::market::Trade;
 use crate::sim::Sim;

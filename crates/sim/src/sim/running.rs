@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use hexshard_client::Event;
+use hexshard_model::{Host, Packet};
 use hexshard_protocol::Code;
 
 use super::state::Sim;
 use crate::checks::{Breach, Invariant, all_agree, all_idle, stored_view};
 use crate::market::Trade;
-use crate::net::{Host, Packet};
 
 /// How often a condition that is waited for is looked at.
 const POLL: Duration = Duration::from_millis(10);
@@ -17,23 +17,21 @@ const SLOW_POLL: Duration = Duration::from_millis(500);
 impl Sim {
     /// Lets the next packet arrive.
     pub(crate) fn step(&mut self) -> Result<(), Breach> {
-        self.net.pop(Duration::MAX).map_or(Ok(()), |packet| self.deliver(packet))
+        self.cluster.step(Duration::MAX).map_or(Ok(()), |host| self.check(host))
     }
 
-    fn deliver(&mut self, packet: Packet) -> Result<(), Breach> {
-        match packet.to {
-            Host::Control => {
-                self.control.receive(packet, &mut self.net);
-                self.history.check_control(self.net.now, &mut self.control.model)
-            }
-            Host::Node(node) => {
-                self.nodes[node].receive(packet, &mut self.net);
-                Ok(())
-            }
-            Host::Client(client) => {
-                self.clients[client].receive(packet, &mut self.net);
-                self.history.check_client(&self.clients[client])
-            }
+    /// After the host has had a packet.
+    pub(super) fn check(&mut self, host: Host) -> Result<(), Breach> {
+        match host {
+            Host::Control => self.history.check_control(self.now(), self.cluster.control_mut()),
+            Host::Node(_) => match self.cluster.take_script_fault() {
+                Some((zone, fault)) => Err(Breach {
+                    invariant: Invariant::NoPanic,
+                    detail: format!("the rules of {zone} failed: {fault}"),
+                }),
+                None => Ok(()),
+            },
+            Host::Client(client) => self.history.check_client(&self.cluster.clients()[client]),
         }
     }
 
@@ -47,10 +45,10 @@ impl Sim {
         span: Duration,
         mut is_wanted: impl FnMut(&Packet) -> bool,
     ) -> Result<bool, Breach> {
-        let limit = self.net.now + span;
-        while !self.net.peek(limit).is_some_and(&mut is_wanted) {
-            let Some(packet) = self.net.pop(limit) else { return Ok(false) };
-            self.deliver(packet)?;
+        let limit = self.now() + span;
+        while !self.cluster.peek(limit).is_some_and(&mut is_wanted) {
+            let Some(host) = self.cluster.step(limit) else { return Ok(false) };
+            self.check(host)?;
         }
         Ok(true)
     }
@@ -75,21 +73,21 @@ impl Sim {
     }
 
     pub(crate) fn check_agreement(&self) -> Result<(), Breach> {
-        all_agree(self.net.now, &self.control.model, &self.nodes, &self.clients, self.history.is_disturbed)
+        all_agree(&self.cluster, self.history.is_disturbed)
     }
 
     /// Runs until every consignment has gone all its way, and every petition has had its ruling.
     pub fn finish_game(&mut self, patience: Duration) -> Result<(), Breach> {
-        self.wait(patience, SLOW_POLL, |sim| sim.history.check_game_finished(&sim.control.model))
+        self.wait(patience, SLOW_POLL, |sim| sim.history.check_game_finished(sim.cluster.control()))
     }
 
     /// Lets the timers fire. Then each live client asks its instance for the shared records, which must be the store's.
     pub fn compare_instances(&mut self, patience: Duration) -> Result<(), Breach> {
         self.finish_game(patience)?;
         self.run_for(SLOW_POLL)?;
-        for client in 0..self.clients.len() {
+        for client in 0..self.clients().len() {
             let Some(told) = self.look(client, patience)? else { continue };
-            let stored = stored_view(&self.control.model.store);
+            let stored = stored_view(self.store());
             if told != stored {
                 let detail = format!("client{client} is told {told:?}, and the store has {stored:?}");
                 return Err(Breach { invariant: Invariant::Converges, detail });
@@ -100,10 +98,10 @@ impl Sim {
 
     /// What the client's instance says of the shared records, unless the client has gone.
     fn look(&mut self, client: usize, patience: Duration) -> Result<Option<String>, Breach> {
-        let deadline = self.net.now + patience;
+        let deadline = self.now() + patience;
         while let Some(asked) = self.request(client, Trade::Look.into()) {
             let reply = |sim: &Self| {
-                sim.clients[client].events.iter().rev().find_map(|(_, event)| match event {
+                sim.clients()[client].events.iter().rev().find_map(|(_, event)| match event {
                     Event::Refused { id, refusal } if *id == asked => Some(refusal.clone()),
                     _ => None,
                 })
@@ -111,7 +109,7 @@ impl Sim {
             self.run_until(patience, "a look is answered", |sim| reply(sim).is_some())?;
             match reply(self) {
                 // Its node has yet to get its lease back.
-                Some(refusal) if refusal.code == Code::Unavailable && self.net.now < deadline => {
+                Some(refusal) if refusal.code == Code::Unavailable && self.now() < deadline => {
                     self.run_for(SLOW_POLL)?
                 }
                 refusal => return Ok(refusal.map(|refusal| refusal.message)),
@@ -122,9 +120,9 @@ impl Sim {
 
     /// Logs everyone out, and runs until every hex is idle.
     pub(crate) fn wind_down(&mut self, patience: Duration) -> Result<(), Breach> {
-        (0..self.clients.len()).for_each(|client| self.log_out(client));
+        (0..self.clients().len()).for_each(|client| self.log_out(client));
         self.finish_game(patience)?;
-        self.wait(patience, SLOW_POLL, |sim| all_idle(&sim.control.model, &sim.nodes))?;
+        self.wait(patience, SLOW_POLL, |sim| all_idle(&sim.cluster))?;
         self.history.check_shells_landed()
     }
 
@@ -134,10 +132,10 @@ impl Sim {
         poll: Duration,
         mut check: impl FnMut(&Self) -> Result<(), Breach>,
     ) -> Result<(), Breach> {
-        let deadline = self.net.now + patience;
+        let deadline = self.now() + patience;
         loop {
             match check(self) {
-                Err(_) if self.net.now < deadline => self.run_for(poll)?,
+                Err(_) if self.now() < deadline => self.run_for(poll)?,
                 result => return result,
             }
         }

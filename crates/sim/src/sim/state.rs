@@ -2,20 +2,19 @@
 
 use std::time::Duration;
 
+use hexshard_model::{Client, Cluster, ClusterSetup, Control, Host, NetSetup, OWNED_ZONE, Store, Venue};
 use hexshard_protocol::api::{Hosting, Thing, World};
-use hexshard_protocol::{BagLimits, Inventory, PlayerId, PlayerState, WorldId, ZoneId};
+use hexshard_protocol::{Inventory, PlayerId, PlayerState, WorldId, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex, Terrain};
 use hexshard_zone::ZoneSettings;
 
-use crate::checks::History;
-use crate::client::Client;
-use crate::control::{Control, ControlProcess, OWNED_ZONE, Venue};
-use crate::coverage::Coverage;
-use crate::fault::Flaw;
+use crate::checks::{History, count_of};
+use crate::coverage::{Coverage, Probe};
+use crate::flaw::Flaw;
 use crate::haulage::Leg;
 use crate::market::COUNT;
-use crate::net::{Host, Net};
-use crate::node::Node;
+
+const WALL_START: Duration = Duration::from_secs(1_000_000);
 
 #[derive(Debug, Clone)]
 pub struct Setup {
@@ -71,105 +70,116 @@ impl Default for Setup {
 }
 
 pub struct Sim {
-    pub(super) net: Net,
-    pub(super) control: ControlProcess,
-    pub(super) nodes: Vec<Node>,
-    pub(super) clients: Vec<Client>,
+    pub(super) cluster: Cluster,
     pub(super) history: History,
     pub(super) starter_blocks: u32,
 }
 
 impl Sim {
     pub fn new(setup: Setup) -> Self {
-        let mut net = Net::new(setup.seed, setup.latency, setup.is_traced);
-        (net.datagram_sockets, net.datagram_faults) = (setup.datagram_sockets, setup.datagram_faults);
-        let mut model = Control::new(setup.world, setup.venue);
-        model.safeguards = setup.flaw.map(Flaw::safeguards).unwrap_or_default();
-        model.bag_limits = setup.has_game.then(|| BagLimits::of(&crate::game::game().manifest));
-        let control = ControlProcess::new(model, &mut net);
-        let node = |index| {
-            let mut node = Node::new(Host::Node(index), setup.zones.clone(), setup.flaw, &mut net);
-            node.has_game = setup.has_game;
-            node
+        let Setup {
+            seed, latency, datagram_sockets, datagram_faults, is_traced, starter_blocks, flaw, ..
+        } = setup;
+        let net = NetSetup {
+            seed,
+            latency,
+            wall_start: WALL_START,
+            drift_ppm: 1000,
+            datagram_sockets,
+            datagram_faults,
+            is_traced,
         };
-        let (nodes, starter_blocks) = ((0..setup.nodes).map(node).collect(), setup.starter_blocks);
-        Self { net, control, nodes, clients: Vec::new(), history: History::default(), starter_blocks }
+        let mut control = Control::new(setup.world, setup.venue);
+        control.set_safeguards(flaw.map(Flaw::safeguards).unwrap_or_default());
+        let (game, early_reply) = (setup.has_game.then(crate::game::game), flaw.and_then(Flaw::early_reply));
+        let cluster = Cluster::new(
+            control,
+            ClusterSetup { net, nodes: setup.nodes, zones: setup.zones, game, early_reply },
+        );
+        Self { cluster, history: History::default(), starter_blocks }
     }
 
     pub fn now(&self) -> Duration {
-        self.net.now
+        self.cluster.now()
+    }
+
+    pub(super) fn store(&self) -> &Store {
+        &self.cluster.control().store
     }
 
     pub fn world(&self) -> &World {
-        &self.control.model.store.world
+        &self.store().world
     }
 
     pub(crate) fn venue(&self) -> Venue {
-        self.control.model.store.venue
+        self.store().venue
     }
 
     /// The first free cell above the terrain, unless no zone has it.
     pub(crate) fn surface(&self, x: i32, z: i32) -> Option<BlockPos> {
-        let store = &self.control.model.store;
+        let store = self.store();
         Some(store.blocks.terrain().surface(x, z)).filter(|&cell| store.zone_at(cell).is_some())
     }
 
     pub fn coverage(&self) -> Coverage {
         let mut coverage = self.history.coverage.clone();
-        coverage.merge(&self.net.coverage);
+        let datagrams = self.cluster.datagram_faults();
+        coverage.add_many(Probe::DatagramDropped, datagrams.dropped);
+        coverage.add_many(Probe::DatagramRepeated, datagrams.repeated);
+        coverage.add_many(Probe::DatagramHeldBack, datagrams.held_back);
         coverage
     }
 
     /// Empty unless the set-up asked for one.
     pub fn trace(&self) -> String {
-        self.net.trace.as_ref().map(|trace| trace.text()).unwrap_or_default()
+        self.cluster.trace()
     }
 
     /// By index, in order of login.
     pub fn clients(&self) -> &[Client] {
-        &self.clients
+        self.cluster.clients()
     }
 
     pub fn stored_block(&self, cell: BlockPos) -> Block {
-        self.control.model.store.blocks.get(cell)
+        self.store().blocks.get(cell)
     }
 
     pub fn stored_bag(&self, player: PlayerId) -> &Inventory {
-        &self.control.model.store.players[&player].inventory
+        &self.store().players[&player].inventory
     }
 
     pub fn stored_state(&self, player: PlayerId) -> Option<&PlayerState> {
-        self.control.model.store.players[&player].state.as_ref()
+        self.store().players[&player].state.as_ref()
     }
 
     /// Those that are not in the mail.
     pub fn stored_things(&self) -> impl Iterator<Item = (Hex, &Thing)> {
-        self.control.model.store.records.things().map(|(zone, thing)| (zone.part(), thing))
+        self.store().records.things().map(|(zone, thing)| (zone.part(), thing))
     }
 
     /// How often the game has counted the leg as arrived.
     pub fn arrivals(&self, leg: &Leg) -> u64 {
-        self.control.model.store.records.count(&leg.name())
+        count_of(self.store(), &leg.name())
     }
 
     /// What [`crate::Trade::Add`] has come to.
     pub fn stored_count(&self) -> u64 {
-        self.control.model.store.records.count(COUNT)
+        count_of(self.store(), COUNT)
     }
 
     /// Those that run the owned zone's live servers, oldest first.
     pub fn nodes_of_instances(&self) -> Vec<Host> {
-        let store = &self.control.model.store;
+        let store = self.store();
         store.servers_of(OWNED_ZONE).map(|server| Host::at(&store.servers[&server].url)).collect()
     }
 
     /// The node that runs the hex's live server.
     pub fn node_of(&self, hex: Hex) -> Option<Host> {
-        let store = &self.control.model.store;
+        let store = self.store();
         Some(Host::at(&store.servers[&store.server_of(ZoneId::Hex(store.world.id, hex))?].url))
     }
 
     pub fn unused_seats(&self) -> usize {
-        self.control.model.live.seats.len()
+        self.cluster.control().seats().count()
     }
 }

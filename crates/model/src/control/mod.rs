@@ -1,7 +1,9 @@
 //! Control: its real commit rules, within a model of the rest. The contract tests hold that to the real one's answers.
 
+mod audit;
 mod blocks;
 mod commit;
+mod owned;
 mod players;
 mod process;
 mod records;
@@ -15,10 +17,10 @@ use std::time::Duration;
 
 use hexshard_protocol::Refusal;
 use hexshard_zone::{Call, Reply};
+pub use owned::{OWNED_SPAWN, OWNED_ZONE, OwnedZone};
 pub(crate) use process::ControlProcess;
 pub use state::Control;
-pub use store::Venue;
-pub(crate) use store::{Fact, OWNED_SPAWN, OWNED_ZONE, Store};
+pub use store::{Fact, PlayerRow, Store, Venue};
 
 use crate::api::{Request, Response};
 

@@ -1,8 +1,10 @@
 //! Commits. The rules are control's own, from `hexshard_commit`; this loads and saves for them.
 
+use std::time::Duration;
+
 use hexshard_commit::{
-    Changes, Context, Departure, GrantNeeds, Input, LedgerBatch, Needs, Notices, Player, Rows, Sequence,
-    Server, Trust, check_epoch, check_sequence,
+    Changes, ChunkEditor, Concealment, Context, Departure, Doors, GrantNeeds, Input, LedgerBatch, Needs,
+    Notices, Player, Rows, Sequence, Server, Trust, check_epoch, check_sequence,
 };
 use hexshard_protocol::api::{Commit, Committed, ControlEvent, Hold, PlayerInventory, Records};
 use hexshard_protocol::{Refusal, ServerId, ZoneId};
@@ -12,6 +14,7 @@ use super::store::{Fact, Store};
 
 const STATE_BYTES: usize = 64 << 10;
 const GAME_OVERDRAFT: u64 = 1_000_000;
+const RETRY_KEYS: Duration = Duration::from_secs(86_400);
 
 impl Control {
     pub(super) fn commit(&mut self, commit: &Commit) -> Result<Committed, Refusal> {
@@ -40,7 +43,7 @@ impl Control {
                     let actions =
                         commit.actions.iter().cloned().zip(reply.outcomes.iter().cloned()).collect();
                     self.facts.push(Fact::Committed { server, zone, actions });
-                    let (departures, notices) = save(&mut self.store, zone, changes);
+                    let (departures, notices) = save(&mut self.store, zone, changes, self.now);
                     self.notify(server, zone, &departures, notices);
                     (reply.outcomes, reply.inventories, reply.news)
                 }
@@ -88,11 +91,12 @@ impl Control {
         rows.mail = needs.mail.iter().filter_map(|id| store.mail.get(id).cloned()).collect();
         rows.mail_counts =
             needs.mailboxes.iter().map(|&to| (to, store.mail_for(&[to]).len() as u64)).collect();
-        rows.used_keys = needs.keys.into_iter().filter(|key| store.keys.contains(key)).collect();
-        rows.granted_keys = needs.petition_keys.into_iter().filter(|key| store.keys.contains(key)).collect();
+        let is_kept = |key: &_| store.keys.get(key).is_some_and(|&until| until > self.now);
+        rows.used_keys = needs.keys.into_iter().filter(is_kept).collect();
+        rows.granted_keys = needs.petition_keys.into_iter().filter(is_kept).collect();
         let grants = GrantNeeds::of(&needs.mail, &rows.mail);
         if needs.fills_bags || grants.fills_bags {
-            rows.bag_limits = self.bag_limits.clone().unwrap_or_default();
+            rows.bag_limits = self.bag_limits.clone();
         }
         rows.first_number = store.take_numbers(needs.numbers + grants.numbers);
         rows.first_unique_id =
@@ -114,7 +118,11 @@ impl Control {
             game_overdraft: GAME_OVERDRAFT,
             safeguards: self.safeguards,
         };
-        Ok(Input { context, blocks: store.blocks.editor(store.geometry(zone), &needs.cells)?, rows })
+        let mut blocks = store.blocks.editor(store.geometry(zone), &needs.cells)?;
+        if !needs.cells.is_empty() {
+            describe_game(store, &mut blocks, needs.has_game_blocks);
+        }
+        Ok(Input { context, blocks, rows })
     }
 
     fn notify(&mut self, writer: ServerId, zone: ZoneId, departures: &[Departure], notices: Notices) {
@@ -144,7 +152,18 @@ impl Control {
     }
 }
 
-fn save(store: &mut Store, zone: ZoneId, changes: Changes) -> (Vec<Departure>, Notices) {
+fn describe_game(store: &Store, editor: &mut ChunkEditor, has_game_blocks: bool) {
+    let Some(manifest) = store.manifest.as_deref() else { return };
+    if store.blocks.terrain().has_concealed_deposits() {
+        editor.conceal(Concealment::new(&store.world.seed.to_le_bytes(), manifest.clone()));
+    }
+    if has_game_blocks {
+        editor.allow_blocks(&manifest.blocks.iter().flat_map(|block| block.variants()).collect());
+        editor.know_doors(Doors::of(manifest));
+    }
+}
+
+fn save(store: &mut Store, zone: ZoneId, changes: Changes, now: Duration) -> (Vec<Departure>, Notices) {
     for (id, Player { holder, epoch, zone, .. }) in changes.roster.players {
         store.players.entry(id).and_modify(|row| (row.holder, row.epoch, row.zone) = (holder, epoch, zone));
     }
@@ -161,7 +180,9 @@ fn save(store: &mut Store, zone: ZoneId, changes: Changes) -> (Vec<Departure>, N
     store.balances.extend(entries.map(|entry| (entry.account, entry.balance)));
     store.mail.extend(changes.mail.posted.into_iter().map(|letter| (letter.id, letter)));
     store.mail.retain(|id, _| !changes.mail.taken.contains(id));
-    store.keys.extend(changes.retry_keys.into_iter().chain(changes.lasting_keys));
+    store.dead_letters.extend(changes.mail.set_aside.into_iter().map(|letter| (zone, letter)));
+    store.keys.extend(changes.retry_keys.into_iter().map(|key| (key, now + RETRY_KEYS)));
+    store.keys.extend(changes.lasting_keys.into_iter().map(|key| (key, Duration::MAX)));
     store.records.save(zone, changes.records, changes.change_table);
     store.blocks.save(changes.blocks);
     (changes.roster.departures, changes.notices)

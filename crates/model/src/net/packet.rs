@@ -19,7 +19,7 @@ pub enum Host {
 
 impl Host {
     /// A node's name is also its address.
-    pub(crate) fn at(url: &str) -> Self {
+    pub fn at(url: &str) -> Self {
         let index = url.strip_prefix("node").and_then(|index| index.parse().ok());
         Self::Node(index.expect("control gives out only the addresses that nodes registered"))
     }

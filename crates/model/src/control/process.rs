@@ -57,6 +57,12 @@ impl ControlProcess {
         self.model.live = Live::default();
     }
 
+    /// Silence while time is skipped is nobody's fault.
+    pub(crate) fn skip(&mut self, span: Duration) {
+        self.clock.skip(span);
+        self.model.live.nodes_heard.clear();
+    }
+
     pub(crate) fn receive(&mut self, Packet { from, body, .. }: Packet, net: &mut Net) {
         match body {
             Body::Request(number, request) => {

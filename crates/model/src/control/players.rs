@@ -1,28 +1,39 @@
 //! Players: who holds them, what their holder has missed, and what operators do to them.
 
 use hexshard_commit::Party;
-use hexshard_protocol::api::{HeldPlayer, Hold, Mail, Redemption, SyncRequest, Synced, ZoneStatus};
+use hexshard_protocol::api::{Account, HeldPlayer, Hold, Mail, Redemption, SyncRequest, Synced, ZoneStatus};
 use hexshard_protocol::{
-    Code, Epoch, Inventory, ItemId, PlayerId, PlayerState, Refusal, VisitClaims, ZoneId,
+    Code, Epoch, Inventory, ItemId, Items, PlayerId, PlayerState, Refusal, VisitClaims, ZoneId,
 };
 use hexshard_world::BlockKind;
 
+use super::owned::OWNED_ZONE;
 use super::refusals::refuse;
 use super::state::Control;
-use super::store::{PlayerRow, ServerRow};
+use super::store::{PlayerRow, ServerRow, Venue};
 use crate::api::Order;
 
 impl Control {
     /// The newcomer carries `starter_blocks` of each solid block.
     pub fn add_player(&mut self, name: &str, starter_blocks: u32) -> PlayerId {
         let solids = BlockKind::ALL.iter().filter(|kind| kind.block.is_solid() && starter_blocks > 0);
-        let items = solids.map(|kind| (ItemId::from(kind.block), starter_blocks)).collect();
+        self.add_player_with(name, solids.map(|kind| (ItemId::from(kind.block), starter_blocks)).collect())
+    }
+
+    pub fn add_player_with(&mut self, name: &str, items: Items) -> PlayerId {
         let inventory = Inventory { version: 1, items, ..Inventory::default() };
         inventory.items.iter().for_each(|(&item, &count)| self.issue(item, count));
         let players = &mut self.store.players;
         let player = PlayerId(players.len() as u64 + 1);
         players.insert(player, PlayerRow { name: name.into(), inventory, ..PlayerRow::default() });
         player
+    }
+
+    /// As a purchase from the platform.
+    pub fn top_up(&mut self, player: PlayerId, credits: u32) {
+        for (account, sign) in [(Account::Player(player), 1), (Account::Platform, -1)] {
+            *self.store.balances.entry(account).or_default() += sign * i64::from(credits);
+        }
     }
 
     fn issue(&mut self, item: ItemId, count: u32) {
@@ -114,7 +125,10 @@ impl Control {
             }
             Order::Teleport(position) => {
                 let world = &self.store.world;
-                let zone_id = ZoneId::Hex(world.id, world.grid().hex_at(position));
+                let zone_id = match self.store.venue {
+                    Venue::World => ZoneId::Hex(world.id, world.grid().hex_at(position)),
+                    Venue::OwnedZone => OWNED_ZONE,
+                };
                 self.store.check_zone(zone_id)?;
                 Mail::Teleport { zone_id, position }
             }
@@ -125,7 +139,7 @@ impl Control {
     }
 
     /// As if the player had last logged out there.
-    pub(crate) fn place(&mut self, player: PlayerId, state: PlayerState) {
+    pub fn place(&mut self, player: PlayerId, state: PlayerState) {
         if let Ok(row) = self.store.player(player) {
             (row.zone, row.state) = (Some(state.zone_id), Some(state));
         }

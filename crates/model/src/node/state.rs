@@ -1,21 +1,31 @@
 //! What a node keeps. A crash loses all of its [`Process`].
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use hexshard_client::SocketId;
-use hexshard_protocol::api::{NodeRegistered, Peer, Registration, ZoneStatus};
+use hexshard_protocol::api::{Commit, NodeRegistered, Peer, Registration, ScriptFault, ZoneStatus};
 use hexshard_protocol::{ServerId, ZoneId};
-use hexshard_zone::{CallId, ConnectionId, Zone, ZoneSettings};
+use hexshard_zone::{CallId, ConnectionId, Reply, Zone, ZoneSettings};
 
 use crate::api::Request;
-use crate::fault::Flaw;
+use crate::game::HostedGame;
 use crate::net::{Clock, Host, Net};
 
 pub(super) type Socket = (Host, SocketId);
 
-pub(crate) struct Hosted {
-    pub(crate) zone: Zone,
+/// Answers a commit before control has, if it gives anything. The simulator shows with this that it would notice.
+pub type EarlyReply = fn(&Commit) -> Option<Reply>;
+
+#[derive(Clone)]
+pub(crate) struct NodeSetup {
+    pub(crate) zones: ZoneSettings,
+    pub(crate) game: Option<HostedGame>,
+    pub(crate) early_reply: Option<EarlyReply>,
+}
+
+pub(super) struct Hosted {
+    pub(super) zone: Zone,
     pub(super) identity: Peer,
     pub(super) sockets: BTreeMap<ConnectionId, Socket>,
     pub(super) timer: u64,
@@ -41,8 +51,8 @@ pub(super) struct Term {
 }
 
 #[derive(Default)]
-pub(crate) struct Process {
-    pub(crate) zones: BTreeMap<ServerId, Hosted>,
+pub(super) struct Process {
+    pub(super) zones: BTreeMap<ServerId, Hosted>,
     pub(super) term: Option<Term>,
     /// When to register or send a heartbeat next. `None` while that call is under way.
     pub(super) report_at: Option<Duration>,
@@ -57,13 +67,12 @@ pub(crate) struct Process {
 }
 
 pub(crate) struct Node {
-    pub(crate) process: Process,
+    pub(super) process: Process,
     pub(crate) clock: Clock,
     pub(crate) overloaded_until: Duration,
     pub(super) host: Host,
-    pub(super) settings: ZoneSettings,
-    pub(super) flaw: Option<Flaw>,
-    pub(crate) has_game: bool,
+    pub(super) setup: NodeSetup,
+    pub(super) script_faults: VecDeque<(ZoneId, ScriptFault)>,
     pub(super) is_up: bool,
     /// Whether the machine answers for a process that is down, by refusing connections.
     pub(super) has_power: bool,
@@ -72,21 +81,29 @@ pub(crate) struct Node {
 }
 
 impl Node {
-    pub(crate) fn new(host: Host, settings: ZoneSettings, flaw: Option<Flaw>, net: &mut Net) -> Self {
+    pub(crate) fn new(host: Host, setup: NodeSetup, net: &mut Net) -> Self {
         let (clock, timer) = (net.new_clock(), net.set_timer(host, net.now));
-        let (process, overloaded_until, has_game) = Default::default();
+        let (process, overloaded_until, script_faults) = Default::default();
         Self {
             process,
             clock,
             overloaded_until,
             host,
-            settings,
-            flaw,
-            has_game,
+            setup,
+            script_faults,
             is_up: false,
             has_power: true,
             timer,
         }
+    }
+
+    /// Each with the number of its bodies.
+    pub(crate) fn servers(&self) -> impl Iterator<Item = (ServerId, usize)> {
+        self.process.zones.iter().map(|(&server, hosted)| (server, hosted.zone.player_count() as usize))
+    }
+
+    pub(crate) fn take_script_fault(&mut self) -> Option<(ZoneId, ScriptFault)> {
+        self.script_faults.pop_front()
     }
 
     pub(super) fn call(&mut self, pending: PendingCall, request: Request, patience: Duration, net: &mut Net) {

@@ -4,26 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use hexshard_commit::{MailRow, Party, Receipt, ZoneGeometry};
+use hexshard_commit::{MailRow, Party, Receipt, SetAside, ZoneGeometry};
 use hexshard_protocol::api::{
-    Account, Action, HeldPlayer, Hold, Letter, Loaded, Mail, Outcome, Permission, PlaySettings, PlayerTerms,
-    Records, Registered, Space, Terms, World, ZoneStatus,
+    Account, Action, HeldPlayer, Hold, Letter, Loaded, Mail, Manifest, Outcome, Records, Registered, Space,
+    Terms, World, ZoneStatus,
 };
 use hexshard_protocol::{
-    Code, Epoch, Inventory, ItemId, MailId, NodeId, OwnedZoneId, PlayerId, PlayerState, Refusal, Rights,
-    ServerId, ZoneId,
+    Code, Epoch, Inventory, ItemId, MailId, NodeId, PlayerId, PlayerState, Refusal, Rights, ServerId, ZoneId,
 };
 use hexshard_world::{BlockPos, Cuboid, Terrain};
 
 use super::blocks::{BLOCK_LIMIT, Blocks};
+use super::owned::{OWNED_ZONE, OwnedZone};
 use super::records::RecordTables;
 use super::refusals::refuse;
 
-pub(super) const RIGHTS: Rights = Rights { is_owner: false, can_build: true, can_moderate: false };
-pub(crate) const OWNED_ZONE: ZoneId = ZoneId::Owned(OwnedZoneId(1));
-const OWNED_SIZE: [u32; 3] = [32, 16, 32];
-pub(crate) const OWNED_SPAWN: BlockPos = BlockPos::new(16, 0, 16);
-const OWNED_SETTINGS: PlaySettings = PlaySettings { pvp: true, flight: false, spawn: OWNED_SPAWN };
+const HEX_RIGHTS: Rights = Rights { is_owner: false, can_build: true, can_moderate: false };
 
 /// Where a whole run takes place.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,7 +31,7 @@ pub enum Venue {
 }
 
 /// Something that control has done, whether or not it should have.
-pub(crate) enum Fact {
+pub enum Fact {
     Started(ServerId, ZoneId),
     Ended(ServerId),
     /// With the number of the visit token that was redeemed, unless it was a handoff.
@@ -55,12 +51,12 @@ pub(crate) enum Fact {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct PlayerRow {
-    pub(crate) name: String,
-    pub(crate) holder: Option<ServerId>,
-    pub(crate) epoch: Epoch,
-    pub(crate) state: Option<PlayerState>,
-    pub(crate) inventory: Inventory,
+pub struct PlayerRow {
+    pub name: String,
+    pub holder: Option<ServerId>,
+    pub epoch: Epoch,
+    pub state: Option<PlayerState>,
+    pub inventory: Inventory,
     /// Where the next login goes.
     pub(super) zone: Option<ZoneId>,
     /// Until then the player is no newcomer to `zone`, whose server ended under them.
@@ -71,9 +67,9 @@ pub(crate) struct PlayerRow {
     pub(super) is_banned: bool,
 }
 
-pub(crate) struct ServerRow {
-    pub(crate) zone: ZoneId,
-    pub(crate) url: String,
+pub struct ServerRow {
+    pub zone: ZoneId,
+    pub url: String,
     pub(super) epoch: Epoch,
     pub(super) node: NodeId,
     pub(super) status: ZoneStatus,
@@ -93,26 +89,30 @@ pub(super) struct NodeRow {
 }
 
 /// Each field is a table.
-pub(crate) struct Store {
-    pub(crate) world: Arc<World>,
-    pub(crate) venue: Venue,
+pub struct Store {
+    pub world: Arc<World>,
+    pub venue: Venue,
+    pub owned: OwnedZone,
+    pub manifest: Option<Arc<Manifest>>,
     /// Numbers epochs, servers, nodes, mail, things and tokens alike.
     counter: u64,
-    pub(crate) players: BTreeMap<PlayerId, PlayerRow>,
-    pub(crate) blocks: Blocks,
-    pub(crate) records: RecordTables,
-    pub(crate) mail: BTreeMap<MailId, MailRow>,
+    pub players: BTreeMap<PlayerId, PlayerRow>,
+    pub blocks: Blocks,
+    pub records: RecordTables,
+    pub mail: BTreeMap<MailId, MailRow>,
+    pub dead_letters: Vec<(ZoneId, SetAside)>,
     /// Starter blocks, grants and what servers declare: the items that came from nowhere.
-    pub(crate) issued: BTreeMap<ItemId, i64>,
-    pub(crate) balances: BTreeMap<Account, i64>,
-    pub(crate) servers: BTreeMap<ServerId, ServerRow>,
+    pub issued: BTreeMap<ItemId, i64>,
+    pub balances: BTreeMap<Account, i64>,
+    pub servers: BTreeMap<ServerId, ServerRow>,
     /// For the commits that get past a flawed epoch check.
     pub(super) ended: BTreeMap<ServerId, ZoneId>,
     /// Each with the sequence number of its commit.
     pub(super) receipts: BTreeMap<ServerId, (u64, Receipt)>,
     pub(super) nodes: BTreeMap<NodeId, NodeRow>,
     pub(super) registrations: BTreeMap<u64, Registered>,
-    pub(super) keys: BTreeSet<(Party, String)>,
+    /// Each with the time at which it is forgotten.
+    pub(super) keys: BTreeMap<(Party, String), Duration>,
 }
 
 impl Store {
@@ -125,6 +125,9 @@ impl Store {
         Self {
             world,
             venue,
+            owned: OwnedZone::default(),
+            manifest: None,
+            dead_letters: Vec::new(),
             counter,
             players,
             blocks,
@@ -148,7 +151,7 @@ impl Store {
     }
 
     /// Of one server.
-    pub(crate) fn max_players(&self) -> usize {
+    pub fn max_players(&self) -> usize {
         self.world.max_players as usize
     }
 
@@ -156,33 +159,24 @@ impl Store {
         self.players.get_mut(&player).map_or_else(|| refuse(Code::NotFound), Ok)
     }
 
-    pub(crate) fn held_by(&self, server: ServerId) -> impl Iterator<Item = (PlayerId, &PlayerRow)> {
+    pub fn held_by(&self, server: ServerId) -> impl Iterator<Item = (PlayerId, &PlayerRow)> {
         self.players.iter().filter(move |(_, row)| row.holder == Some(server)).map(|(&id, row)| (id, row))
     }
 
     pub(super) fn held_player(&self, player_id: PlayerId, zone: ZoneId) -> HeldPlayer {
         let PlayerRow { name, epoch, state, inventory, .. } = self.players[&player_id].clone();
         let (mail, terms) = (self.mail_for(&[Party::Player(player_id)]), self.terms(zone, [player_id]));
-        HeldPlayer { player_id, epoch, name, rights: RIGHTS, muted: false, state, inventory, mail, terms }
+        let rights = self.rights(zone, player_id);
+        HeldPlayer { player_id, epoch, name, rights, muted: false, state, inventory, mail, terms }
     }
 
-    /// Nothing for a hex. In the owned zone everyone builds, and that never changes.
+    pub(super) fn rights(&self, zone: ZoneId, player: PlayerId) -> Rights {
+        if zone == OWNED_ZONE { self.owned.rights(player) } else { HEX_RIGHTS }
+    }
+
+    /// Nothing for a hex.
     pub(super) fn terms(&self, zone: ZoneId, players: impl IntoIterator<Item = PlayerId>) -> Option<Terms> {
-        let players = players.into_iter().map(|player_id| PlayerTerms {
-            player_id,
-            rights: RIGHTS,
-            sub_zones: Vec::new(),
-            muted: false,
-            expelled: None,
-            permissions: [Permission::Build].into(),
-        });
-        (zone == OWNED_ZONE).then(|| Terms {
-            version: 1,
-            settings: OWNED_SETTINGS,
-            sub_zones: Vec::new(),
-            players: players.collect(),
-            owner_id: None,
-        })
+        (zone == OWNED_ZONE).then(|| self.owned.terms(players))
     }
 
     pub(super) fn post(&mut self, to: Party, mail: Mail) {
@@ -190,12 +184,12 @@ impl Store {
         self.mail.insert(id, MailRow { id, to, mail });
     }
 
-    pub(crate) fn mail_for(&self, parties: &[Party]) -> Vec<Letter> {
+    pub fn mail_for(&self, parties: &[Party]) -> Vec<Letter> {
         self.mail.values().filter(|letter| parties.contains(&letter.to)).cloned().map(Letter::from).collect()
     }
 
     /// The hexes that have mail, and the zones that have a timer that is due.
-    pub(crate) fn zones_with_work(&self, now: Duration) -> BTreeSet<ZoneId> {
+    pub fn zones_with_work(&self, now: Duration) -> BTreeSet<ZoneId> {
         let written_to = self.mail.values().filter_map(|letter| match letter.to {
             Party::Zone(zone @ ZoneId::Hex(..)) => Some(zone),
             _ => None,
@@ -208,15 +202,15 @@ impl Store {
     }
 
     /// Oldest first.
-    pub(crate) fn servers_of(&self, zone: ZoneId) -> impl Iterator<Item = ServerId> {
+    pub fn servers_of(&self, zone: ZoneId) -> impl Iterator<Item = ServerId> {
         self.servers.iter().filter(move |(_, row)| row.zone == zone).map(|(&id, _)| id)
     }
 
-    pub(crate) fn server_of(&self, zone: ZoneId) -> Option<ServerId> {
+    pub fn server_of(&self, zone: ZoneId) -> Option<ServerId> {
         self.servers_of(zone).next()
     }
 
-    pub(crate) fn zone_at(&self, cell: BlockPos) -> Option<ZoneId> {
+    pub fn zone_at(&self, cell: BlockPos) -> Option<ZoneId> {
         let zone = match self.venue {
             Venue::World => ZoneId::Hex(self.world.id, self.world.grid().owner_of(cell)),
             Venue::OwnedZone => OWNED_ZONE,
@@ -227,11 +221,11 @@ impl Store {
     pub(super) fn geometry(&self, zone: ZoneId) -> ZoneGeometry {
         match zone {
             ZoneId::Hex(_, hex) => ZoneGeometry::Hex(self.world.clone(), hex),
-            ZoneId::Owned(id) => ZoneGeometry::Owned(id, Cuboid::of_size(OWNED_SIZE)),
+            ZoneId::Owned(id) => ZoneGeometry::Owned(id, Cuboid::of_size(self.owned.size())),
         }
     }
 
-    pub(super) fn check_zone(&self, zone: ZoneId) -> Result<(), Refusal> {
+    pub fn check_zone(&self, zone: ZoneId) -> Result<(), Refusal> {
         let exists = match self.venue {
             Venue::World => {
                 zone.world() == Some(self.world.id) && zone.part().ring() <= self.world.rings.into()
@@ -250,10 +244,14 @@ impl Store {
 
     pub(super) fn load(&mut self, server: ServerId, now: Duration) -> Result<Loaded, Refusal> {
         let zone_id = self.server(server)?.zone;
+        let is_due = |(zone, letter): &mut (ZoneId, SetAside)| *zone == zone_id && letter.until_next_load;
+        for (_, SetAside { id, mail, .. }) in self.dead_letters.extract_if(.., is_due) {
+            self.mail.insert(id, MailRow { id, to: Party::Zone(zone_id), mail });
+        }
         let (totals, first_number) = (self.blocks.totals(zone_id), self.take_numbers(1) * Records::NUMBERS);
         let space = match self.venue {
             Venue::World => Space::Hex { world: World::clone(&self.world) },
-            Venue::OwnedZone => Space::Owned { size: OWNED_SIZE, settings: OWNED_SETTINGS },
+            Venue::OwnedZone => Space::Owned { size: self.owned.size(), settings: self.owned.settings() },
         };
         Ok(Loaded {
             zone_id,

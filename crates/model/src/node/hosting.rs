@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::api::{Commit, Committed, Loaded, LogPage, Outcome, Peer};
+use hexshard_protocol::api::{Loaded, Peer};
 use hexshard_protocol::wire::{ClientMessage, Message, ServerMessage, read_frame};
 use hexshard_protocol::{Code, Refusal, ServerId, VisitClaims};
-use hexshard_zone::{Call, ConnectionId, Event, Output, Reply, Zone};
+use hexshard_zone::{Call, ConnectionId, Event, Game, Output, Zone};
 
 use super::state::{Hosted, Node, PendingCall, Socket};
 use crate::api::Request;
-use crate::fault::Flaw;
 use crate::net::{Body, Host, Net};
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(10);
@@ -18,7 +17,7 @@ const OVERLOADED_TICK: Duration = Duration::from_millis(70);
 impl Node {
     pub(super) fn open_zone(&mut self, identity: Peer, loaded: Loaded, net: &mut Net) {
         let now = self.clock.steady(net.now);
-        let zone = Zone::new(self.settings.clone(), identity.clone(), self.host.to_string(), loaded, now);
+        let zone = Zone::new(self.setup.zones.clone(), identity.clone(), self.host.to_string(), loaded, now);
         let hosted = Hosted {
             zone: zone.expect("control stores only chunks that decode"),
             identity,
@@ -27,10 +26,15 @@ impl Node {
             tick_at: now,
             is_told_to_drain: false,
         };
-        let server = hosted.identity.server_id;
-        self.process.zones.insert(server, hosted);
-        if self.has_game {
-            self.tell(server, Event::Game(crate::game::game()), net);
+        let Peer { server_id, zone_id, .. } = hosted.identity;
+        let game = self.setup.game.as_ref().map(|game| {
+            Ok(Game { manifest: game.manifest.clone(), rules: (game.start_rules)(&hosted.identity)? })
+        });
+        self.process.zones.insert(server_id, hosted);
+        match game {
+            Some(Ok(game)) => self.tell(server_id, Event::Game(game), net),
+            Some(Err(fault)) => self.script_faults.push_back((zone_id, fault)),
+            None => {}
         }
         self.report_soon();
     }
@@ -120,8 +124,8 @@ impl Node {
         {
             match output {
                 Output::Call { id, call } => {
-                    if let (Some(Flaw::ConfirmBeforeCommit), Call::Commit(commit)) = (self.flaw, &call)
-                        && let Some(reply) = hasty_reply(commit)
+                    if let (Some(early_reply), Call::Commit(commit)) = (self.setup.early_reply, &call)
+                        && let Some(reply) = early_reply(commit)
                     {
                         hosted.zone.handle(
                             self.clock.steady(net.now),
@@ -144,7 +148,7 @@ impl Node {
                         self.close(socket, frame, net);
                     }
                 }
-                Output::Fault(fault) => panic!("{server}'s rules failed: {fault}"),
+                Output::Fault(fault) => self.script_faults.push_back((hosted.identity.zone_id, fault)),
                 Output::Stopped(reason) => {
                     assert!(hosted.sockets.is_empty(), "{server} stopped with a socket open");
                     net.note(|| {
@@ -156,19 +160,4 @@ impl Node {
             }
         }
     }
-}
-
-/// What control will probably say to a commit that holds only players' requests.
-fn hasty_reply(commit: &Commit) -> Option<Reply> {
-    let outcomes = commit
-        .actions
-        .iter()
-        .map(|it| it.key.as_ref().map(|_| Outcome::Applied { handed_off: Vec::new(), posted: Vec::new() }));
-    let outcomes = outcomes.collect::<Option<_>>()?;
-    Some(Reply::Committed(Committed {
-        outcomes,
-        log: LogPage::default(),
-        inventories: Vec::new(),
-        records: None,
-    }))
 }

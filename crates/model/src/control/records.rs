@@ -7,16 +7,18 @@ use hexshard_commit::{
     Change, ChangeHead, ChangeTable, ChangeTableUpdate, News, RecordNeeds, RecordSort, RecordWrites,
     StoredRecords,
 };
-use hexshard_protocol::api::{Read, RecordChanges, Records, Saved, Thing, Timer, WorldValue};
+use hexshard_protocol::api::{Mark, Read, RecordChanges, Records, Saved, Thing, Timer, WorldValue};
 use hexshard_protocol::{EntityId, ServerId, ZoneId};
+use hexshard_world::Hex;
 
 #[derive(Default)]
-pub(crate) struct RecordTables {
+pub struct RecordTables {
     values: BTreeMap<(ZoneId, String), Saved>,
     timers: BTreeMap<(ZoneId, String), Timer>,
     /// Nothing for one that is in the mail.
     things: BTreeMap<EntityId, Option<(ZoneId, Thing)>>,
     world: BTreeMap<String, WorldValue>,
+    marks: BTreeMap<Hex, Mark>,
     head: ChangeHead,
     changes: BTreeMap<Read, Change>,
 }
@@ -40,31 +42,37 @@ fn of_zone<T: Clone>(
 }
 
 impl RecordTables {
-    /// The sum of the zones' values of that name.
-    pub(crate) fn count(&self, name: &str) -> u64 {
-        self.values
-            .iter()
-            .filter(|(key, _)| key.1 == name)
-            .filter_map(|(_, saved)| saved.data.0.as_u64())
-            .sum()
+    /// Each zone's value of that name.
+    pub fn values(&self, name: &str) -> impl Iterator<Item = (ZoneId, &Saved)> {
+        self.values.iter().filter(move |(key, _)| key.1 == name).map(|(key, saved)| (key.0, saved))
     }
 
-    pub(crate) fn world_count(&self, name: &str) -> u64 {
-        self.world.get(name).and_then(|value| value.saved.data.0.as_u64()).unwrap_or(0)
+    /// Each zone's timer of that name.
+    pub fn timers(&self, name: &str) -> impl Iterator<Item = (ZoneId, &Timer)> {
+        self.timers.iter().filter(move |(key, _)| key.1 == name).map(|(key, timer)| (key.0, timer))
     }
 
-    pub(crate) fn has_timer(&self, name: &str) -> bool {
-        self.timers.keys().any(|key| key.1 == name)
+    pub fn world_value(&self, name: &str) -> Option<&Saved> {
+        self.world.get(name).map(|value| &value.saved)
+    }
+
+    pub fn mark(&self, hex: Hex) -> Option<&Mark> {
+        self.marks.get(&hex)
     }
 
     /// Those that are not in the mail, in order of id.
-    pub(crate) fn things(&self) -> impl Iterator<Item = &(ZoneId, Thing)> {
+    pub fn things(&self) -> impl Iterator<Item = &(ZoneId, Thing)> {
         self.things.values().flatten()
     }
 
     pub(super) fn zones_with_timers_due(&self, now: Duration) -> impl Iterator<Item = ZoneId> {
-        let due = self.timers.iter().filter(move |(_, timer)| u128::from(timer.due_ms) <= now.as_millis());
-        due.map(|(&(zone, _), _)| zone)
+        self.wakings().filter(move |&(_, at)| at <= now).map(|(zone, _)| zone)
+    }
+
+    /// When each timer would start its zone, by the wall clock.
+    pub fn wakings(&self) -> impl Iterator<Item = (ZoneId, Duration)> {
+        let waking = |timer: &Timer| Duration::from_millis(timer.wake_ms.unwrap_or(timer.due_ms));
+        self.timers.iter().map(move |(&(zone, _), timer)| (zone, waking(timer)))
     }
 
     pub(super) fn world_after(&self, revision: u64) -> Vec<WorldValue> {
@@ -89,7 +97,7 @@ impl RecordTables {
         }
     }
 
-    /// No run comes near the bound on records, so it gives no counts.
+    /// It gives no counts, so the bound on records is left to the zone's own check.
     pub(super) fn load_named(&self, mut needs: RecordNeeds) -> StoredRecords {
         let world_names = needs.names.remove(&RecordSort::WorldValue).unwrap_or_default();
         let keeper = |id| Some((id, self.things.get(&id)?.as_ref().map(|&(keeper, _)| keeper)));
@@ -130,6 +138,9 @@ impl RecordTables {
         }
         for (id, thing) in writes.edits.things {
             put(&mut self.things, id, thing.map(|thing| Some((zone, thing))));
+        }
+        for (hex, mark) in writes.marks {
+            put(&mut self.marks, hex, mark);
         }
         self.things.extend(writes.things_in_mail.into_iter().map(|id| (id, None)));
         self.world.extend(writes.world_values.into_iter().map(|value| (value.name.clone(), value)));

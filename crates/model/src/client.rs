@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use hexshard_client::{Action, CallId, Config, Entity, Event, Failure, Session, SocketId, Status};
-use hexshard_protocol::wire::{self, ServerMessage, Welcome, read_frame};
+use hexshard_client::{Action, CallId, Config, Entity, Event, Failure, RequestId, Session, SocketId, Status};
+use hexshard_protocol::wire::{self, Held, ItemAction, ServerMessage, Welcome, read_frame};
 use hexshard_protocol::{Code, PlayerId, VisitClaims};
 use hexshard_world::{Controls, Position, Yaw};
 
@@ -19,18 +19,18 @@ pub struct Client {
     pub player: PlayerId,
     /// Everything that the session has told the game, with the true time.
     pub events: Vec<(Duration, Event)>,
-    pub(crate) session: Session,
+    session: Session,
     pub(crate) clock: Clock,
     /// Names the session to servers, and so is part of each request's key.
-    pub(crate) number: u32,
-    pub(crate) born_at: Duration,
+    pub number: u32,
+    pub born_at: Duration,
     /// Every request so far. Their ids count from 1.
-    pub(crate) requests: Vec<wire::Request>,
+    pub requests: Vec<wire::Request>,
     /// The numbers of the visit tokens that its joins got.
-    pub(crate) tickets: Vec<u64>,
+    pub tickets: Vec<u64>,
     /// Whether it has found its hex full since it last played.
-    pub(crate) is_shut_out: bool,
-    pub(crate) goal: Option<Position>,
+    pub is_shut_out: bool,
+    goal: Option<Position>,
     host: Host,
     is_dead: bool,
     sockets: BTreeMap<SocketId, Host>,
@@ -89,7 +89,7 @@ impl Client {
         self.session.entities(self.clock.steady(now))
     }
 
-    pub(crate) fn welcome(&self) -> Option<&Welcome> {
+    pub fn welcome(&self) -> Option<&Welcome> {
         self.session.welcome()
     }
 
@@ -153,14 +153,51 @@ impl Client {
         self.session.set_controls(Controls { forward: 127, yaw, ..self.session.controls() });
     }
 
+    /// Heads straight for the goal, and stops there.
+    pub fn walk(&mut self, goal: Position) {
+        self.goal = Some(goal);
+    }
+
+    /// With a bare hand.
+    pub fn swing(&mut self) {
+        self.session.hold(None);
+        self.session.swing();
+    }
+
+    /// Uses the item once, aimed through a point of the scene as it is drawn at the true time `now`.
+    pub fn use_item(&mut self, now: Duration, held: Held, action: ItemAction, target: Option<Position>) {
+        self.session.hold(Some(held));
+        if let Some(target) = target {
+            self.session.aim_at(self.clock.steady(now), target);
+        }
+        self.session.use_item(action);
+    }
+
+    pub(crate) fn request(&mut self, request: wire::Request, net: &mut Net) -> Option<RequestId> {
+        if !self.is_alive() {
+            return None;
+        }
+        let id = self.session.request(request.clone()).ok()?;
+        self.requests.push(request);
+        self.flush(net);
+        Some(id)
+    }
+
+    pub(crate) fn log_out(&mut self, net: &mut Net) {
+        if self.is_alive() {
+            self.session.leave(self.clock.steady(net.now));
+            self.flush(net);
+        }
+    }
+
     /// Stops walking to any goal, and holds these down instead.
-    pub(crate) fn hold(&mut self, controls: Controls) {
+    pub fn hold(&mut self, controls: Controls) {
         self.goal = None;
         self.session.set_controls(controls);
     }
 
     /// Carries out what the session asks for.
-    pub(crate) fn flush(&mut self, net: &mut Net) {
+    fn flush(&mut self, net: &mut Net) {
         while let Some(action) = self.session.poll_action() {
             match action {
                 Action::Join { call, destination } => {
@@ -189,7 +226,7 @@ impl Client {
                         net.send(self.host, node, Body::Closed(socket));
                     }
                 }
-                other => panic!("the simulator cannot do {other:?}"),
+                other => panic!("the model cannot do {other:?}"),
             }
         }
         while let Some(event) = self.session.poll_event() {

@@ -9,7 +9,7 @@ use hexshard_world::Hex;
 
 use super::refusals::refuse;
 use super::state::{Control, Seat, Waiting};
-use super::store::{Fact, RIGHTS};
+use super::store::Fact;
 
 const SEAT: Duration = Duration::from_secs(60);
 const KEPT_PLACE: Duration = Duration::from_secs(15);
@@ -26,7 +26,7 @@ impl Control {
     }
 
     /// The players that the server holds or has a seat for.
-    pub(crate) fn occupancy(&self, server: ServerId) -> usize {
+    pub fn occupancy(&self, server: ServerId) -> usize {
         self.store.players.keys().filter(|&&player| self.has_place(server, player)).count()
     }
 
@@ -45,7 +45,7 @@ impl Control {
             zone_id: row.zone,
             aud: server,
             epoch: row.epoch,
-            rights: RIGHTS,
+            rights: self.store.rights(row.zone, player),
             jti: self.store.take_numbers(1).to_string(),
             iat: self.now.as_secs(),
             exp: (self.now + SEAT).as_secs(),

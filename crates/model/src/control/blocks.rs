@@ -9,7 +9,7 @@ use hexshard_world::{Block, BlockPos, Chunk, ChunkPos, Terrain};
 
 pub(super) const BLOCK_LIMIT: u64 = 2_000_000;
 
-pub(crate) struct Blocks {
+pub struct Blocks {
     terrain: Terrain,
     /// Made when first fetched, and kept with its encoding.
     terrain_chunks: BTreeMap<ChunkPos, (Chunk, Vec<u8>)>,
@@ -26,15 +26,15 @@ impl Blocks {
         Self { terrain, terrain_chunks, chunks, zones, logs, logged }
     }
 
-    pub(crate) fn terrain(&self) -> &Terrain {
+    pub fn terrain(&self) -> &Terrain {
         &self.terrain
     }
 
-    pub(crate) fn logged(&self) -> &BTreeMap<BlockPos, Block> {
+    pub fn logged(&self) -> &BTreeMap<BlockPos, Block> {
         &self.logged
     }
 
-    pub(crate) fn get(&self, cell: BlockPos) -> Block {
+    pub fn get(&self, cell: BlockPos) -> Block {
         self.logged.get(&cell).copied().unwrap_or_else(|| self.terrain.block_at(cell))
     }
 

@@ -16,7 +16,6 @@ pub use packet::{Host, Packet};
 use story::Trace;
 
 use crate::api::Request;
-use crate::coverage::{Coverage, Probe};
 
 /// A border link that stalls for longer is given up, with all that it held.
 const LINK_PATIENCE: Duration = Duration::from_secs(3);
@@ -36,6 +35,31 @@ pub enum Fate {
     Lost,
 }
 
+#[derive(Debug, Clone, Copy)]
+pub struct NetSetup {
+    /// For latencies, clocks and whatever a flaky host does.
+    pub seed: u64,
+    /// One way, between a client and anything else.
+    pub latency: Duration,
+    /// The wall clocks' reading at the start, since 1970. It must leave room to set them back.
+    pub wall_start: Duration,
+    /// How many ticks in a million a steady clock may gain or lose.
+    pub drift_ppm: u64,
+    /// The percentage of sockets that have datagrams.
+    pub datagram_sockets: u8,
+    /// The percentage of datagrams that are dropped. As many are repeated, and as many held back.
+    pub datagram_faults: u8,
+    pub is_traced: bool,
+}
+
+/// How many datagrams each has happened to.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct DatagramFaults {
+    pub dropped: u64,
+    pub repeated: u64,
+    pub held_back: u64,
+}
+
 pub(crate) type Rule = Box<dyn FnMut(&Packet) -> Option<Fate>>;
 
 /// A stream that keeps its order: a client's socket, or else a border link or control's events.
@@ -48,14 +72,10 @@ pub(crate) struct Net {
     /// Each with the time at which it ends.
     pub(crate) pauses: BTreeMap<Host, Duration>,
     pub(crate) flaky: BTreeMap<Host, Duration>,
-    /// The percentage of sockets that have datagrams, and that of datagrams to which each kind of fault happens.
-    pub(crate) datagram_sockets: u8,
-    pub(crate) datagram_faults: u8,
-    pub(crate) coverage: Coverage,
+    pub(crate) datagram_faults: DatagramFaults,
+    setup: NetSetup,
     partitions: BTreeMap<(Host, Host), Duration>,
     rng: Rng,
-    /// One way, between a client and anything else.
-    latency: Duration,
     /// By time of arrival, then by order of sending.
     queue: BTreeMap<(Duration, u64), Packet>,
     last_arrivals: BTreeMap<Stream, Duration>,
@@ -63,36 +83,36 @@ pub(crate) struct Net {
 }
 
 impl Net {
-    pub(crate) fn new(seed: u64, latency: Duration, is_traced: bool) -> Self {
-        let (now, rules, pauses, flaky, partitions, queue, last_arrivals, numbers) = Default::default();
-        let (rng, trace) = (Rng::with_seed(seed), is_traced.then(Trace::default));
-        let (datagram_sockets, datagram_faults, coverage) = Default::default();
+    pub(crate) fn new(setup: NetSetup) -> Self {
+        let (now, rules, pauses, flaky, partitions, queue, last_arrivals, numbers, datagram_faults) =
+            Default::default();
+        let (rng, trace) = (Rng::with_seed(setup.seed), setup.is_traced.then(Trace::default));
         Self {
             now,
             rules,
             trace,
-            datagram_sockets,
-            datagram_faults,
-            coverage,
             pauses,
             flaky,
+            datagram_faults,
+            setup,
             partitions,
             rng,
-            latency,
             queue,
             last_arrivals,
             numbers,
         }
     }
 
-    /// Up to a tenth of a percent fast or slow.
     pub(crate) fn new_clock(&mut self) -> Clock {
+        let NetSetup { wall_start, drift_ppm, .. } = self.setup;
         let uptime = Duration::from_millis(self.rng.u64(..100_000));
-        Clock { uptime, rate: self.rng.u64(999_000..=1_001_000), skew_s: 0 }
+        let rate = self.rng.u64(1_000_000 - drift_ppm..=1_000_000 + drift_ppm);
+        Clock { uptime, rate, wall_start, skew_s: 0 }
     }
 
     pub(crate) fn open(&mut self, from: Host, to: Host, socket: SocketId, hello: Vec<u8>) {
-        let has_datagrams = self.datagram_sockets > 0 && self.rng.u8(..100) < self.datagram_sockets;
+        let has_datagrams =
+            self.setup.datagram_sockets > 0 && self.rng.u8(..100) < self.setup.datagram_sockets;
         self.send(from, to, Body::Open(socket, hello, has_datagrams));
     }
 
@@ -170,13 +190,17 @@ impl Net {
             self.partitions.get(&(from.min(to), from.max(to))).is_some_and(|&until| until > self.now);
         let is_flaky =
             [from, to].iter().any(|host| self.flaky.get(host).is_some_and(|&until| until > self.now));
-        let percent = if is_flaky { 25 } else { self.datagram_faults };
-        let mut befalls = |probe| (self.rng.u8(..100) < percent).then(|| self.coverage.add(probe)).is_some();
-        if is_cut_off || befalls(Probe::DatagramDropped) {
+        let percent = if is_flaky { 25 } else { self.setup.datagram_faults };
+        let mut befalls = |count: &mut u64| {
+            let happens = self.rng.u8(..100) < percent;
+            *count += u64::from(happens);
+            happens
+        };
+        if is_cut_off || befalls(&mut self.datagram_faults.dropped) {
             return;
         }
         let (is_repeated, is_held_back) =
-            (befalls(Probe::DatagramRepeated), befalls(Probe::DatagramHeldBack));
+            (befalls(&mut self.datagram_faults.repeated), befalls(&mut self.datagram_faults.held_back));
         for is_late in [Some(is_held_back), is_repeated.then_some(true)].into_iter().flatten() {
             let delay = Duration::from_millis(if is_late { self.rng.u64(..MAX_HOLD_BACK_MS) } else { 0 });
             let arrival = (self.now + self.transit(from, to) + delay, self.new_number());
@@ -187,7 +211,7 @@ impl Net {
     fn transit(&mut self, from: Host, to: Host) -> Duration {
         match (from, to) {
             _ if from == to => Duration::ZERO,
-            (Host::Client(_), _) | (_, Host::Client(_)) => self.latency * self.rng.u32(100..125) / 100,
+            (Host::Client(_), _) | (_, Host::Client(_)) => self.setup.latency * self.rng.u32(100..125) / 100,
             // With the time that a transaction takes.
             (Host::Control, _) | (_, Host::Control) => Duration::from_micros(self.rng.u64(500..6000)),
             _ => Duration::from_micros(self.rng.u64(200..1500)),

@@ -2,15 +2,14 @@
 
 use std::time::Duration;
 
-/// The wall clock's reading at the start of a run, which leaves room to set it back.
-const WALL_START: Duration = Duration::from_secs(1_000_000);
-
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Clock {
     /// How long the host had been up at the start of the run.
     pub(super) uptime: Duration,
     /// Its ticks in a million true ones.
     pub(super) rate: u64,
+    /// The wall clock's reading at the start of the run, plus all that has been skipped.
+    pub(super) wall_start: Duration,
     pub(crate) skew_s: i32,
 }
 
@@ -23,7 +22,11 @@ impl Clock {
     /// What tokens, seats and heartbeats are dated by.
     pub(crate) fn wall(self, now: Duration) -> Duration {
         let skew = Duration::from_secs(self.skew_s.unsigned_abs().into());
-        if self.skew_s < 0 { WALL_START + now - skew } else { WALL_START + now + skew }
+        if self.skew_s < 0 { self.wall_start + now - skew } else { self.wall_start + now + skew }
+    }
+
+    pub(crate) fn skip(&mut self, span: Duration) {
+        self.wall_start += span;
     }
 
     /// The true time at which the steady clock has reached `reading`.

@@ -6,9 +6,11 @@ mod state;
 
 use std::time::Duration;
 
+use hexshard_protocol::ServerId;
 use hexshard_zone::Event;
-pub(crate) use state::Node;
+pub use state::EarlyReply;
 use state::Process;
+pub(crate) use state::{Node, NodeSetup};
 
 use crate::net::{Body, Net, Packet};
 
@@ -61,6 +63,15 @@ impl Node {
         }
         (self.is_up, self.has_power) = (false, has_power);
         self.timer = net.set_timer(self.host, net.now + down_for);
+    }
+
+    /// Control ends it when the heartbeats have left it out for long enough.
+    pub(crate) fn crash_server(&mut self, server: ServerId, net: &mut Net) {
+        let Some(hosted) = self.process.zones.remove(&server) else { return };
+        for (client, socket) in hosted.sockets.into_values() {
+            self.process.connections.remove(&(client, socket));
+            net.send(self.host, client, Body::Closed(socket));
+        }
     }
 
     pub(crate) fn drain(&mut self, down_for: Duration) {
