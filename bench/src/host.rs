@@ -32,6 +32,7 @@ impl Host {
             hosting: Hosting::Nodes,
             free_travel: false,
             terrain,
+            ..World::default()
         };
         let (zone_id, epoch, now) = (ZoneId::Hex(world.id, Hex::default()), Epoch(1), Duration::ZERO);
         let loaded = Loaded {

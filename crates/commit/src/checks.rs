@@ -20,11 +20,17 @@ pub(crate) struct Validator {
     /// Those of the zones named that exist.
     zones: BTreeSet<ZoneId>,
     archived: BTreeSet<ZoneId>,
+    foreign: BTreeSet<ZoneId>,
 }
 
 impl Validator {
-    pub(crate) fn new(state_bytes: usize, zones: BTreeSet<ZoneId>, archived: BTreeSet<ZoneId>) -> Self {
-        Self { state_bytes, zones, archived }
+    pub(crate) fn new(
+        state_bytes: usize,
+        zones: BTreeSet<ZoneId>,
+        archived: BTreeSet<ZoneId>,
+        foreign: BTreeSet<ZoneId>,
+    ) -> Self {
+        Self { state_bytes, zones, archived, foreign }
     }
 
     pub(crate) fn check_size(&self, what: &str, value: &impl Serialize) -> Checked {
@@ -52,6 +58,19 @@ impl Validator {
 
     pub(crate) fn check_zone(&self, zone: ZoneId) -> Checked {
         if self.zones.contains(&zone) { Ok(()) } else { Err(not_found("zone", zone)) }
+    }
+
+    /// Items would change their meaning in another game, or get round a world's own inventories.
+    pub(crate) fn check_not_foreign(&self, zone: ZoneId) -> Checked {
+        if self.foreign.contains(&zone) {
+            return refuse(
+                Code::Forbidden,
+                format!(
+                    "zone {zone} runs another game or keeps its own inventories, so nothing can be sent there"
+                ),
+            );
+        }
+        Ok(())
     }
 
     pub(crate) fn check_not_archived(&self, zone: ZoneId) -> Checked {

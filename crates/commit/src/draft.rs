@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use hexshard_protocol::api::{
-    Account, Action, Credits, Hold, Mail, Operation, Outcome, Petition, Read, Saved, Terms, TransactionKind,
+    Account, Action, Credits, Hold, Mail, Operation, Outcome, Petition, Portal, Read, Saved, Terms,
+    TransactionKind,
 };
 use hexshard_protocol::{Code, Epoch, MailId, PlayerId, PlayerState, ServerId, Unique, UniqueId, ZoneId};
 use hexshard_world::{BlockPos, Hex};
@@ -14,8 +15,9 @@ use crate::checks::{MAX_KEY_BYTES, Validator, check_read_count, check_thing};
 use crate::geometry::ZoneGeometry;
 use crate::inventories::Inventories;
 use crate::ledger::{LedgerBatch, Payment, PaymentPurpose};
-use crate::mail::{MailRow, Mailboxes, Party};
+use crate::mail::{MAILBOX_RULINGS, MailRow, Mailboxes, Party};
 use crate::needs::action_key;
+use crate::orders::Order;
 use crate::petitions::Petitioner;
 use crate::posting::Sender;
 use crate::records::{Concurrency, GameRecords, require_no_records};
@@ -53,6 +55,7 @@ struct Draft {
     used_keys: BTreeSet<(Party, String)>,
     new_keys: Vec<(Party, String)>,
     granted_keys: Staged<(Party, String), ()>,
+    orders: Vec<Order>,
     /// For new epochs and mail.
     next_number: u64,
     next_unique_id: u64,
@@ -65,6 +68,7 @@ struct Attempt {
     handed_off: Vec<Hold>,
     /// The letters that hold things, or the rest of a grant.
     posted: Vec<MailId>,
+    orders: Vec<Order>,
 }
 
 impl Draft {
@@ -74,7 +78,7 @@ impl Draft {
         Self {
             context,
             zone,
-            validator: Validator::new(context.state_bytes, rows.zones, rows.archived),
+            validator: Validator::new(context.state_bytes, rows.zones, rows.archived, rows.foreign),
             terms: rows.terms,
             blocks,
             roster: Roster::new(
@@ -96,6 +100,7 @@ impl Draft {
             used_keys: rows.used_keys.into_iter().collect(),
             new_keys: Vec::new(),
             granted_keys: rows.granted_keys.into_iter().map(|key| (key, ())).collect(),
+            orders: Vec::new(),
             next_number: rows.first_number,
             next_unique_id: rows.first_unique_id,
         }
@@ -140,7 +145,8 @@ impl Draft {
 
         let result = self.attempt(action);
         self.settle(result.is_ok(), actor);
-        let Attempt { handed_off, posted, .. } = result?;
+        let Attempt { handed_off, posted, orders, .. } = result?;
+        self.orders.extend(orders);
         for operation in &action.operations {
             if let Operation::SetCellForZone { cell, block, expect } = *operation
                 && !expect.is_some_and(|was| self.blocks.doors().is_swing(was, block))
@@ -160,12 +166,14 @@ impl Draft {
         require(fits, format_args!("an action's key has at most {MAX_KEY_BYTES} bytes, none of them zero"))?;
         if let Some(partner) = action.partner {
             self.roster.check_partner(partner)?;
+            self.check_same_inventories(partner.server_id)?;
         }
         let (actor, partner) = (action.actor, action.partner.map(|partner| partner.server_id));
         if let Some(actor) = actor {
             self.roster.held(actor, partner)?;
         }
-        let mut attempt = Attempt { actor, partner, handed_off: Vec::new(), posted: Vec::new() };
+        let mut attempt =
+            Attempt { actor, partner, handed_off: Vec::new(), posted: Vec::new(), orders: Vec::new() };
         for operation in &action.operations {
             // A blast or a hook may outrun the news of a deposit. A player is refused, and can ask again.
             if let Operation::SetCell { cell, expect, .. } | Operation::SetCellForZone { cell, expect, .. } =
@@ -239,6 +247,7 @@ impl Draft {
             }
             Operation::ReleasePlayer { player } => self.roster.release(player),
             Operation::HandOff { player, to } => {
+                self.check_same_inventories(to)?;
                 let epoch = Epoch(self.take_number());
                 attempt.handed_off.push(Hold { epoch, ..player });
                 self.roster.hand_off(player, self.zone, to, epoch)
@@ -254,6 +263,32 @@ impl Draft {
             Operation::Take { mail_id } => self.take(attempt, mail_id),
             Operation::SetAside { mail_id, reason, until_next_load } => {
                 self.mailboxes.set_aside(self.zone, mail_id, reason, until_next_load)
+            }
+            Operation::OpenPortal { player, portal } => {
+                self.roster.held(player, None)?;
+                self.validator.check_size("a portal", &portal)?;
+                self.mailboxes.check_room(Party::Player(player.player_id), MAILBOX_RULINGS)?;
+                attempt.orders.push(Order::OpenPortal { player_id: player.player_id, portal });
+                Ok(())
+            }
+            Operation::FailPortal { player, refusal, note } => {
+                self.roster.held(player, None)?;
+                self.validator.check_size("a portal's note", &note)?;
+                self.validator.check_size("a refusal", &refusal)?;
+                let (id, to) = (MailId(self.take_number()), Party::Player(player.player_id));
+                self.mailboxes.post(MailRow {
+                    id,
+                    to,
+                    mail: Mail::Ruling(Portal::failure(refusal, note).into()),
+                })
+            }
+            Operation::ResetWorld { parts } => {
+                let Some(world) = self.zone.world() else {
+                    return refuse(Code::BadRequest, "an owned zone is in no world");
+                };
+                require(!parts.is_empty(), "a reset must name a part to clear")?;
+                attempt.orders.push(Order::ResetWorld { world, parts });
+                Ok(())
             }
             Operation::PutValue { name, saved } => {
                 self.validator.check_size("a value", &saved)?;
@@ -276,6 +311,10 @@ impl Draft {
             }
             Operation::Petition { key, petition, note } => self.petition(actor, key, &petition, note),
         }
+    }
+
+    fn check_same_inventories(&self, server: ServerId) -> Checked {
+        self.roster.zone_of(server).map_or(Ok(()), |zone| self.validator.check_not_foreign(zone))
     }
 
     fn take_number(&mut self) -> u64 {
@@ -420,6 +459,7 @@ impl Draft {
             records,
             change_table: change_table.flatten(),
             blocks,
+            orders: self.orders,
             notices,
         };
         (Reply { outcomes, inventories: inventories.reported, news }, changes)

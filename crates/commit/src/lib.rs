@@ -18,6 +18,7 @@ mod inventories;
 mod ledger;
 mod mail;
 mod needs;
+mod orders;
 mod petitions;
 mod posting;
 mod records;
@@ -38,6 +39,7 @@ pub use geometry::ZoneGeometry;
 pub use ledger::{EntryRow, LedgerBatch, Payment, PaymentPurpose};
 pub use mail::{MAILBOX_LETTERS, MailChanges, MailRow, Party, SetAside};
 pub use needs::{GrantNeeds, Needs};
+pub use orders::Order;
 pub use records::{
     Change, ChangeHead, ChangeTable, ChangeTableUpdate, News, RecordNeeds, RecordSort, RecordWrites,
     StoredRecords,

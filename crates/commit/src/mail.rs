@@ -115,7 +115,7 @@ impl Mailboxes {
         let to = letter.to;
         match letter.mail {
             // It takes the place of its question.
-            Mail::DepartureAnswer { .. } => {}
+            Mail::DepartureAnswer { .. } | Mail::PortalPass(_) => {}
             Mail::Ruling(_) => self.check_room(to, MAILBOX_RULINGS)?,
             Mail::Thing(_) => self.check_room(to, MAILBOX_LETTERS_FOR_THINGS)?,
             _ => self.check_room(to, MAILBOX_LETTERS)?,

@@ -142,6 +142,11 @@ impl Needs {
                 self.servers.insert(*to);
                 self.numbers += 1;
             }
+            Operation::OpenPortal { player, .. } => self.add_mailbox(player.player_id),
+            Operation::FailPortal { player, .. } => {
+                self.add_mailbox(player.player_id);
+                self.numbers += 1;
+            }
             Operation::Post { to, mail } => self.add_post(to, mail),
             Operation::Take { mail_id } => {
                 self.mail.push(*mail_id);
@@ -170,6 +175,7 @@ impl Needs {
             Operation::RemoveThing { id } => self.records.add_thing(*id),
             Operation::Announce { .. }
             | Operation::Mark { .. }
+            | Operation::ResetWorld { .. }
             | Operation::TakeUnique { .. }
             | Operation::SetUniqueData { .. } => {}
         }

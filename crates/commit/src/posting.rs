@@ -22,8 +22,11 @@ impl Sender<'_> {
     /// Gives the mailbox. A mute takes effect here, and a thing goes into the mail.
     pub(crate) fn address(&mut self, to: Recipient, mail: &Mail) -> Checked<Party> {
         match mail {
-            Mail::Ruling(_) | Mail::Eviction { .. } | Mail::Departure { .. } => {
-                return refuse(Code::Forbidden, "only control posts rulings, evictions and departures");
+            Mail::Ruling(_) | Mail::Eviction { .. } | Mail::Departure { .. } | Mail::Portal(_) => {
+                return refuse(
+                    Code::Forbidden,
+                    "only control posts rulings, evictions, departures and portals",
+                );
             }
             // As when it is put, so that any thing that can be kept can cross.
             Mail::Thing(thing) => self.validator.check_size_besides("a thing", thing, &thing.uniques)?,
@@ -42,6 +45,7 @@ impl Sender<'_> {
     fn address_zone(&mut self, zone: ZoneId, mail: &Mail) -> Checked<Party> {
         self.validator.check_zone(zone)?;
         self.validator.check_not_archived(zone)?;
+        self.validator.check_not_foreign(zone)?;
         match mail {
             Mail::Game(_) => {}
             Mail::Shipment { from, items, uniques, .. } => {
@@ -70,7 +74,7 @@ impl Sender<'_> {
             Mail::Teleport { zone_id, position } | Mail::Travel { zone_id, position } => {
                 self.validator.check_place(zone_id, position)?;
             }
-            Mail::DepartureAnswer { .. } if !self.roster.holds(id) => {
+            Mail::DepartureAnswer { .. } | Mail::PortalPass(_) if !self.roster.holds(id) => {
                 return refuse(Code::NotHeld, format!("only the holder of player {id} answers for them"));
             }
             // No node takes game mail for a player, so a stranger's would fill the mailbox for good.

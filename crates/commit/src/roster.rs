@@ -86,6 +86,10 @@ impl Roster {
         self.named.get(name).copied().ok_or_else(unknown)
     }
 
+    pub(crate) fn zone_of(&self, server: ServerId) -> Option<ZoneId> {
+        self.servers.get(&server).map(|server| server.zone)
+    }
+
     pub(crate) fn state(&self, id: PlayerId) -> Option<&PlayerState> {
         self.states.get(&id)
     }

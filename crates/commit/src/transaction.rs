@@ -9,6 +9,7 @@ use crate::blocks::{BlockChanges, ChunkEditor};
 use crate::fencing::Receipt;
 use crate::ledger::LedgerBatch;
 use crate::mail::{MailChanges, MailRow, Party};
+use crate::orders::Order;
 use crate::records::{ChangeTable, ChangeTableUpdate, News, RecordWrites, StoredRecords};
 use crate::roster::{Player, RosterChanges, Server};
 use crate::safeguards::Safeguards;
@@ -48,6 +49,8 @@ pub struct Rows {
     pub zones: BTreeSet<ZoneId>,
     /// Those of `zones` that are archived, and the committing zone if it is.
     pub archived: BTreeSet<ZoneId>,
+    /// Those of `zones`, and the zones of `servers`, where players have another bag than in the committing zone.
+    pub foreign: BTreeSet<ZoneId>,
     pub named: BTreeMap<String, PlayerId>,
     pub servers: Vec<(ServerId, Server)>,
     pub players: Vec<(PlayerId, Player)>,
@@ -103,6 +106,7 @@ pub struct Changes {
     pub records: RecordWrites,
     pub change_table: Option<ChangeTableUpdate>,
     pub blocks: BlockChanges,
+    pub orders: Vec<Order>,
     pub notices: Notices,
 }
 

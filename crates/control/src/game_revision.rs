@@ -1,9 +1,10 @@
-//! One revision of the game, with the ids that it and all before it have given out.
+//! One revision of a game, with the ids that it and all before it have given out.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use hexshard_builds::Palette;
 use hexshard_commit::Doors;
+use hexshard_protocol::GameId;
 use hexshard_protocol::api::{BlockType, GameBundle, ImportRule, Manifest};
 use hexshard_world::{Block, Shape};
 use serde::{Deserialize, Serialize};
@@ -46,6 +47,9 @@ pub(crate) fn ids_of(manifest: &Manifest) -> impl Iterator<Item = (IdKind, u16, 
 /// By default revision 0, which stands for a store that has no game yet.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct GameRevision {
+    #[serde(default)]
+    pub(crate) id: GameId,
+    /// Revisions are numbered across all games.
     pub(crate) revision: u64,
     pub(crate) bundle: GameBundle,
     /// Whether it came with the program, so that a later program may replace it with its own.
@@ -58,7 +62,21 @@ pub(crate) struct GameRevision {
     last_colours: BTreeMap<Block, u32>,
 }
 
+/// Of a game's record in a table that has one for each.
+pub(crate) fn record_name(id: GameId) -> String {
+    if id == GameId::FIRST { "current".into() } else { id.to_string() }
+}
+
 impl GameRevision {
+    /// A game that has yet to be published.
+    pub(crate) fn empty(id: GameId) -> Self {
+        Self { id, ..Self::default() }
+    }
+
+    pub(crate) fn title(&self) -> &str {
+        &self.bundle.manifest.name
+    }
+
     /// What [`Manifest::dropped_shapes`] is for a manifest that follows this one.
     pub(crate) fn shapes_dropped_by(&self, next: &Manifest) -> Vec<(Block, Shape)> {
         let mut dropped =
@@ -98,7 +116,7 @@ impl GameRevision {
         for variant in variants() {
             last_colours.remove(&variant);
         }
-        Ok(Self { revision: self.revision + 1, bundle, is_built_in, ids, blocks, last_colours })
+        Ok(Self { id: self.id, revision: self.revision + 1, bundle, is_built_in, ids, blocks, last_colours })
     }
 
     /// A cell holds only an id, so another shape would change what has been built.

@@ -18,6 +18,7 @@ mod credits;
 mod game;
 mod game_revision;
 mod http;
+mod inventories;
 mod joining;
 mod keys;
 mod land;
@@ -36,6 +37,7 @@ mod startup;
 mod store;
 mod system;
 mod upkeep;
+mod world_jobs;
 mod worlds;
 mod zones;
 
@@ -101,14 +103,16 @@ impl Control {
         self.cx.folder.unlock();
     }
 
-    /// Makes it the game in force. Refused with `bad_game` if it cannot replace the stored one.
+    /// Makes it the latest revision of the game of its name, or else of the only game. Refused with `bad_game` if it
+    /// cannot follow the stored one.
     pub async fn publish(&self, bundle: GameBundle) -> Result<Published, Refusal> {
         game::publishing::publish(&self.cx, bundle).await
     }
 
-    /// Lists a mistake that kept a game from being published among the faults of the one in force.
+    /// Lists a mistake that kept a game from being published among the faults of its stored revision.
     pub async fn report(&self, fault: ScriptFault) -> Result<(), Refusal> {
-        let revision = current_game::find(&self.cx).await?.revision;
+        let game = *self.cx.watched_game.read();
+        let revision = current_game::find(&self.cx, game).await?.revision;
         let report = FaultReport { zone_id: None, revision, count: 1, fault };
         game::faults::report(&self.cx, report, Retry::default()).await
     }

@@ -10,7 +10,9 @@ use hexshard_protocol::{WorldId, ZoneId};
 use hexshard_world::BlockPos;
 
 use crate::bots::{self, BotsArgs};
-use crate::commands::{ImportTarget, builds, drain, game_folder, games, health, keys, serve, stores};
+use crate::commands::{
+    ImportTarget, Succession, builds, drain, game_folder, games, health, keys, serve, stores,
+};
 use crate::conformance::{self, ConformanceArgs};
 use crate::pages;
 use crate::settings::{self, Settings};
@@ -98,7 +100,20 @@ pub(crate) fn grammar() -> Command {
             on_folder("new", "Make a small game to start from"),
             on_folder("check", "List the mistakes in a game, by file and line; exit 1 on any"),
             BotsArgs::augment_args(bots).about(about_bots).long_about(None),
-            on_folder("publish", "Check a game, and make it the one in force")
+            on_folder("publish", "Check a game, and publish it under its name")
+                .arg(
+                    Arg::new("replace")
+                        .long("replace")
+                        .value_name("GAME")
+                        .help("The stored game that it is to replace, if its name has changed"),
+                )
+                .arg(
+                    Arg::new("add")
+                        .long("add")
+                        .action(ArgAction::SetTrue)
+                        .conflicts_with("replace")
+                        .help("Keep the built-in game beside it"),
+                )
                 .args(settings::flags("publish")),
             command(
                 "drain",
@@ -164,7 +179,11 @@ pub(crate) async fn run(matches: &ArgMatches) -> anyhow::Result<()> {
         "bots" => {
             bots::run(BotsArgs { url: settings.url.to_string(), ..BotsArgs::from_arg_matches(flags)? }).await
         }
-        "publish" => game_folder::publish(settings, folder()?).await,
+        "publish" => {
+            let succession =
+                Succession { replace: flags.get_one("replace").cloned(), add: flags.get_flag("add") };
+            game_folder::publish(settings, folder()?, succession).await
+        }
         "drain" => drain::run(settings, flags.get_one::<String>("NAME").context("no node was named")?).await,
         "audit" => stores::audit(&settings.control.stores, flags.get_flag("json")).await,
         "backup" => stores::backup(&settings.control.stores, file()?).await,

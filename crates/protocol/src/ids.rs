@@ -64,6 +64,7 @@ macro_rules! numbered_ids {
 numbered_ids! {
     PlayerId "p" "player",
     WorldId "w" "world",
+    GameId "g" "game",
     /// One run of one zone. A zone that starts again gets a new one.
     ServerId "s" "server",
     /// One run of a node's process.
@@ -76,6 +77,18 @@ numbered_ids! {
     ArchiveId "r" "kept build",
     TransactionId "t" "transaction",
     KeyId "k" "key",
+}
+
+impl GameId {
+    /// The game that a cluster starts with.
+    pub const FIRST: Self = Self(1);
+}
+
+/// Whatever is stored without a game belongs to the first.
+impl Default for GameId {
+    fn default() -> Self {
+        Self::FIRST
+    }
 }
 
 /// A hex's id follows from its world and place, so a hex that nobody has visited needs no storage.

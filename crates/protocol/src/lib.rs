@@ -23,7 +23,7 @@ pub mod wire;
 pub use bag_limits::BagLimits;
 #[doc(hidden)]
 pub use event_lines::EventLines;
-pub use ids::{ArchiveId, FactionId, KeyId, LeaseId, TransactionId};
+pub use ids::{ArchiveId, FactionId, GameId, KeyId, LeaseId, TransactionId};
 pub use ids::{
     BadId, EntityId, Epoch, ItemId, MailId, NodeId, OwnedZoneId, PlayerId, ServerId, SubZoneId, UniqueId,
     WorldId, ZoneId,

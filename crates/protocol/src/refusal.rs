@@ -61,6 +61,8 @@ codes! {
     ZoneStarting "zone_starting" 503,
     ZoneDraining "zone_draining" 503,
     ZoneHosted "zone_hosted" 409,
+    /// The world is being reset or deleted.
+    WorldBusy "world_busy" 409,
     NoServer "no_server" 503,
     ServerGone "server_gone" 410,
     ServerBusy "server_busy" 409,

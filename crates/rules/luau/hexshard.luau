@@ -170,6 +170,9 @@ export type Entity = {
 	--- A player can go anywhere in the world, and a thing anywhere in this zone. A player or a thing with a mass
 	--- that has no room there is put nearby. `on.travel` may refuse a player's journey to another hex.
 	teleport: (self: Entity, to: Position) -> (),
+	--- Sends a player to another world or owned zone, once the hook is saved and if `on.travel` allows. If that fails
+	--- they stay, and `on.result` hears why, under the key "travel".
+	travel: (self: Entity, to: Portal) -> (),
 	--- Sends a thing that has no mass along a straight line.
 	move_to: (self: Entity, to: Position, speed: number) -> (),
 	--- Sends a thing that has no mass along a path, round walls and over borders. `on.arrived` or `on.blocked` hears how
@@ -312,6 +315,10 @@ export type World = {
 	rings: () -> number,
 	centre: (hex: Hex) -> Position,
 	hex_at: (at: Position) -> Hex,
+	--- As it was when this hex started. Nil in an owned zone.
+	info: () -> { id: string, name: string, resets: number }?,
+	--- Has the world reset, once the hook is saved: all of it, or the parts given. Its players join it again.
+	reset: (parts: { WorldPart }?) -> (),
 	--- As this hex last heard it.
 	get: (name: string) -> Data,
 	set: (key: string, name: string, value: Data, note: Data?) -> (),
@@ -334,6 +341,11 @@ export type Shipment = {
 
 --- A hex has `world` and `hex`, and an owned zone `zone`. The ids are those of the HTTP API.
 export type Destination = { world: string?, hex: Hex?, zone: string? }
+
+--- `world` is an id or a name, and `zone` an owned zone's id. With no `at`, the player arrives where a join would put them.
+export type Portal = { world: string?, zone: string?, at: Position?, note: Data? }
+
+export type WorldPart = "blocks" | "things" | "values" | "players" | "scores"
 
 export type Result = {
 	key: string,

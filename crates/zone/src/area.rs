@@ -11,8 +11,18 @@ pub(crate) struct Area {
     terrain: Terrain,
 }
 
+/// The world of a hex, as it was when the hex started.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WorldInfo {
+    pub id: WorldId,
+    pub name: String,
+    /// How many times it has been reset.
+    pub resets: u32,
+}
+
 enum AreaKind {
-    Hex { area: HexArea, spawn: BlockPos },
+    Hex { area: HexArea, spawn: BlockPos, info: WorldInfo },
     Owned { size: [u32; 3], terms: ZoneTerms },
 }
 
@@ -76,12 +86,20 @@ impl Area {
                 let area =
                     HexArea { world: world.id, grid, rings: world.rings, hex, fence: Fence::new(grid, hex) };
                 let spawn = world.terrain.spawn(grid, hex);
-                Self { kind: AreaKind::Hex { area, spawn }, terrain: world.terrain }
+                let info = WorldInfo { id: world.id, name: world.name, resets: world.resets };
+                Self { kind: AreaKind::Hex { area, spawn, info }, terrain: world.terrain }
             }
             Space::Owned { size, settings } => {
                 let terms = ZoneTerms { version: 0, owner: None, settings, sub_zones: Vec::new() };
                 Self { kind: AreaKind::Owned { size, terms }, terrain: Terrain::OWNED_ZONE }
             }
+        }
+    }
+
+    pub(crate) fn world_info(&self) -> Option<&WorldInfo> {
+        match &self.kind {
+            AreaKind::Hex { info, .. } => Some(info),
+            AreaKind::Owned { .. } => None,
         }
     }
 

@@ -50,7 +50,7 @@ pub use rules::Game;
 pub use rules::{
     Answer, Blow, DamageCause, Entities, EntityView, Entrance, Exit, Fighting, HookError, HookResult,
     Inventories, Land, Memory, Ownership, Presenting, RayHit, RayOptions, Rules, Scene, Shipment, Subject,
-    UniqueItems, UniqueView,
+    UniqueItems, UniqueView, WorldInfo, Worlds,
 };
 pub use settings::ZoneSettings;
 #[doc(hidden)]

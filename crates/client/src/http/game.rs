@@ -1,7 +1,7 @@
 //! The routes that describe the game. They need no login.
 
-use hexshard_protocol::WorldId;
 use hexshard_protocol::api::{HexMark, Manifest, Model};
+use hexshard_protocol::{WorldId, ZoneId};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Method;
 use serde::Deserialize;
@@ -10,7 +10,7 @@ use super::api::Api;
 use super::reply::json;
 use crate::io::Failure;
 
-/// The game that is in force.
+/// The latest revision of a game.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct GameInfo {
@@ -19,20 +19,38 @@ pub struct GameInfo {
 }
 
 impl Api {
-    /// It names every id that a session gives. Fetch it again on [`crate::Event::GameChanged`].
+    /// The game of the default world.
     pub async fn game(&self) -> Result<GameInfo, Failure> {
+        self.fetch_game("/api/game").await
+    }
+
+    /// It names every id that a session in the zone gives. Fetch it again on [`crate::Event::GameChanged`].
+    pub async fn game_in(&self, zone: ZoneId) -> Result<GameInfo, Failure> {
+        self.fetch_game(&format!("/api/game?zone={zone}")).await
+    }
+
+    async fn fetch_game(&self, path: &str) -> Result<GameInfo, Failure> {
         #[derive(Deserialize)]
         struct Revision {
             revision: u64,
         }
         // Read twice, as serde cannot flatten a map whose keys are numbers.
-        let body = self.send(self.request(Method::GET, "/api/game")).await?;
+        let body = self.send(self.request(Method::GET, path)).await?;
         Ok(GameInfo { revision: json::<Revision>(&body)?.revision, manifest: json(&body)? })
     }
 
-    /// By the name that a kind gives.
+    /// Of the default world's game, by the name that a kind gives.
     pub async fn model(&self, name: &str) -> Result<Model, Failure> {
-        let path = format!("/api/game/models/{}", utf8_percent_encode(name, NON_ALPHANUMERIC));
+        self.fetch_model(name, "").await
+    }
+
+    /// Of the zone's game, by the name that a kind gives.
+    pub async fn model_in(&self, zone: ZoneId, name: &str) -> Result<Model, Failure> {
+        self.fetch_model(name, &format!("?zone={zone}")).await
+    }
+
+    async fn fetch_model(&self, name: &str, query: &str) -> Result<Model, Failure> {
+        let path = format!("/api/game/models/{}{query}", utf8_percent_encode(name, NON_ALPHANUMERIC));
         json(&self.send(self.request(Method::GET, &path)).await?)
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use hexshard_protocol::ZoneId;
 use hexshard_protocol::api::{ControlEvent, Manifest};
 use hexshard_protocol::{EventLines, ServerId};
 use hexshard_world::Terrain;
@@ -43,8 +44,8 @@ impl ServerApi {
         json(&self.api.send_for_outcome(request).await?)
     }
 
-    pub async fn game(&self) -> Result<Manifest, Failure> {
-        Ok(self.api.game().await?.manifest)
+    pub async fn game_in(&self, zone: ZoneId) -> Result<Manifest, Failure> {
+        Ok(self.api.game_in(zone).await?.manifest)
     }
 
     /// As [`Api::load_map`], for the terrain that `load` gives.

@@ -10,14 +10,13 @@ use std::net::IpAddr;
 use hexshard_protocol::api::{
     Account, Credentials, Credits, GuestRequest, Login, Me, PasswordLogin, TransactionKind,
 };
-use hexshard_protocol::{BagLimits, Code, Inventory, ItemId, PlayerId, Refusal};
-use hexshard_world::BlockKind;
+use hexshard_protocol::{Code, PlayerId, Refusal};
 
 use self::attempts::Origin;
 use crate::auth::passwords;
 use crate::auth::tokens::{LoginClaims, LoginId};
 use crate::context::Context;
-use crate::context::current_game;
+use crate::inventories;
 use crate::ledger::{self, Payment};
 use crate::names::{self, naming};
 use crate::refusals::{ServiceResult, banned, refuse};
@@ -25,6 +24,7 @@ use crate::requests::retry::Retry;
 use crate::store::durable::{Counter, NewPlayer, PlayerRow, ReadTx, Tx};
 use crate::system::clock::Time;
 use crate::system::random;
+use crate::worlds::catalogue;
 
 /// No stored name is longer than this.
 const LOGIN_NAME_BYTES: usize = u8::MAX as usize * names::BYTES_PER_CHAR;
@@ -158,8 +158,14 @@ pub(crate) async fn bearer(cx: &Context, token: &str) -> ServiceResult<Option<Lo
 
 pub(crate) async fn me(cx: &Context, player: PlayerId) -> ServiceResult<Me> {
     let mut tx = cx.durable.peek().await?;
-    let PlayerRow { name, guest, .. } = logged_in(&mut *tx, player).await?;
-    Ok(Me { player_id: player, name, guest, credits: ledger::balance(&mut *tx, player).await?.0 })
+    let PlayerRow { name, guest, zone, .. } = logged_in(&mut *tx, player).await?;
+    Ok(Me {
+        player_id: player,
+        name,
+        guest,
+        zone_id: zone,
+        credits: ledger::balance(&mut *tx, player).await?.0,
+    })
 }
 
 pub(crate) async fn in_good_standing(tx: &mut dyn ReadTx, player: PlayerId) -> ServiceResult<PlayerRow> {
@@ -181,24 +187,16 @@ async fn create(
     password_hash: Option<String>,
 ) -> ServiceResult<()> {
     let (name_key, skeletons) = (names::key(&name), names::skeletons(&name));
-    tx.add_player(&NewPlayer { id, name, name_key, password_hash, created_at: Time::now() }).await?;
+    let scope = (&*catalogue::default(cx, tx).await?).into();
+    tx.add_player(&NewPlayer { id, name, name_key, password_hash, created_at: Time::now(), scope }).await?;
     tx.set_skeletons(&[(id, skeletons)]).await?;
     let (kind, credits) = (TransactionKind::StartingCredits, Credits(cx.settings.starting_credits.into()));
     if credits > Credits(0) {
         ledger::post(tx, Payment::new(kind, Account::Mint, Account::Player(id), credits), Time::now())
             .await?;
     }
-    let game = current_game::read(cx, tx).await?;
-    let mut items = game.bundle.manifest.starting_items.clone();
-    if items.is_empty() {
-        let count = cx.settings.starter_blocks;
-        let kinds = BlockKind::ALL.iter().filter(|kind| kind.block.is_solid() && count > 0);
-        items.extend(kinds.map(|kind| (ItemId::from(kind.block), count)));
-    }
-    let items = BagLimits::of(&game.bundle.manifest).fill(&items);
-    let issued: Vec<_> = items.iter().map(|(&item, &count)| (item, i64::from(count))).collect();
-    tx.issue_items(&issued).await?;
-    Ok(tx.put_inventories(&[(id, Inventory { version: 1, items, ..Inventory::default() })]).await?)
+    let bag = inventories::issue_first(cx, tx, id, scope).await?;
+    Ok(tx.put_inventory_rows(&[bag]).await?)
 }
 
 async fn log_in(

@@ -1,51 +1,48 @@
-//! Making worlds, and changing them and their blocks from outside.
+//! Making, changing, resetting and deleting worlds.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::time::Instant;
 
-use hexshard_protocol::api::{PlacedBlock, World};
-use hexshard_protocol::{ItemId, WorldId, ZoneId};
-use hexshard_world::BlockPos;
+use hexshard_protocol::api::{World, WorldPart, WorldStatus};
+use hexshard_protocol::{Code, WorldId};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::blocks::editor;
 use crate::context::Context;
-use crate::context::current_game;
-use crate::refusals::{ServiceResult, not_found};
+use crate::refusals::{ServiceResult, refuse, require};
 use crate::requests::operator::{AdminAction, Operator};
 use crate::settings::NewWorld;
-use crate::worlds;
-use crate::worlds::zone_info::ZoneInfo;
+use crate::world_jobs::{self, Goal, Job};
+use crate::worlds::games::GameChoice;
+use crate::worlds::{self, catalogue};
 
 /// What is left out stays as it is.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct WorldChange {
+    name: Option<String>,
     free_travel: Option<bool>,
+    /// Closing a world saves its hexes, and sends its players to the default world.
+    closed: Option<bool>,
+    /// Only true: the world that was the default then is not.
+    is_default: Option<bool>,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub(crate) struct BulkEdit {
-    /// `type` 0 is air.
-    pub(crate) blocks: Vec<PlacedBlock>,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub(crate) struct BulkEdited {
-    /// The cells that held something else before.
-    pub(crate) changed: usize,
-    /// The zone's cells that now differ from the terrain.
-    pub(crate) block_count: u64,
+#[serde(deny_unknown_fields)]
+pub(crate) struct WorldReset {
+    /// By default all of them.
+    parts: Option<BTreeSet<WorldPart>>,
 }
 
 pub(crate) async fn create(cx: &Context, mut operator: Operator, new: NewWorld) -> ServiceResult<World> {
-    let terrain = worlds::terrain_for(cx, &new).await?;
+    let game = GameChoice::of(new.game.clone()).find(cx).await?;
+    let terrain = worlds::terrain_for(cx, &game, &new).await?;
     let mut tx = cx.durable.write().await?;
     if let Some(world) = operator.retry.stored_reply(&mut *tx, &new).await? {
         return Ok(world);
     }
-    let world = worlds::create(cx, &mut *tx, &new, terrain).await?;
+    let world = worlds::create(cx, &mut *tx, &game, &new, terrain).await?;
     let act =
         AdminAction { action: "create_world", target: world.id.to_string(), detail: world.name.clone() };
     operator.finish(tx, act, &world).await?;
@@ -53,6 +50,7 @@ pub(crate) async fn create(cx: &Context, mut operator: Operator, new: NewWorld) 
     Ok(world)
 }
 
+/// A closing returns once the world has no server.
 pub(crate) async fn change(
     cx: &Context,
     mut operator: Operator,
@@ -63,54 +61,92 @@ pub(crate) async fn change(
     if let Some(world) = operator.retry.stored_reply(&mut *tx, &change).await? {
         return Ok(world);
     }
-    let mut world = tx.world(id).await?.ok_or_else(|| not_found("world", id))?;
-    world.free_travel = change.free_travel.unwrap_or(world.free_travel);
+    let mut world = catalogue::stored(&mut *tx, id).await?;
+    worlds::check_not_busy(&world)?;
+    let (old_name, mut done, mut old_default) = (world.name.clone(), Vec::new(), None);
+    if let Some(name) = change.name.filter(|name| *name != world.name) {
+        world.name = catalogue::check_name(cx, &mut *tx, id, &name).await?;
+        done.push(format!("renamed to {}", world.name));
+    }
+    if let Some(is_free) = change.free_travel {
+        world.free_travel = is_free;
+        done.push(format!("free travel {}", if is_free { "on" } else { "off" }));
+    }
+    if let Some(is_default) = change.is_default.filter(|&is_default| is_default != world.is_default) {
+        require(is_default, "there is always a default world: make another one the default instead")?;
+        old_default = catalogue::unmark_default(&mut *tx).await?;
+        world.is_default = true;
+        done.push("made the default".into());
+    }
+    match (change.closed, world.status) {
+        (Some(true), WorldStatus::Open) => {
+            Job::begin(&mut *tx, &mut world, Goal::Close).await?;
+            done.push("closed".into());
+        }
+        (Some(false), WorldStatus::Closed) => {
+            world.status = WorldStatus::Open;
+            Job::remove(&mut *tx, id).await?;
+            done.push("opened".into());
+        }
+        _ => {}
+    }
     tx.put_world(&world).await?;
-    let detail = format!("{}: free travel {}", world.name, if world.free_travel { "on" } else { "off" });
+    let detail =
+        format!("{old_name}: {}", if done.is_empty() { "no change".into() } else { done.join(", ") });
     operator.finish(tx, AdminAction { action: "edit_world", target: id.to_string(), detail }, &world).await?;
-    cx.worlds.put(Instant::now(), world.clone());
+    for changed in old_default.into_iter().chain([world.clone()]) {
+        cx.worlds.put(Instant::now(), changed);
+    }
+    if world.status == WorldStatus::Closed {
+        world_jobs::finish(cx, id).await?;
+    }
     Ok(world)
 }
 
-/// One entry of the zone's log, which its servers follow like any other.
-pub(crate) async fn set_blocks(
+/// Returns once it is done.
+pub(crate) async fn reset(
     cx: &Context,
-    mut operator: Operator,
-    zone: ZoneId,
-    edit: BulkEdit,
-) -> ServiceResult<BulkEdited> {
+    operator: Operator,
+    id: WorldId,
+    reset: WorldReset,
+) -> ServiceResult<World> {
+    let parts = reset.parts.unwrap_or(WorldPart::ALL.into());
+    require(!parts.is_empty(), "parts must name something to clear: leave it out to clear everything")?;
+    run(cx, operator, id, Goal::Reset(parts)).await?;
+    catalogue::stored(&mut *cx.durable.peek().await?, id).await
+}
+
+/// Returns once it is done.
+pub(crate) async fn delete(cx: &Context, operator: Operator, id: WorldId) -> ServiceResult<()> {
+    run(cx, operator, id, Goal::Delete).await
+}
+
+async fn run(cx: &Context, mut operator: Operator, id: WorldId, goal: Goal) -> ServiceResult<()> {
+    // A job that needs a lost map could never end, so it must not begin.
+    let has_land = if goal.clears(WorldPart::Blocks) { worlds::find(cx, id).await.map(drop) } else { Ok(()) };
     let mut tx = cx.durable.write().await?;
-    if let Some(reply) = operator.retry.stored_reply(&mut *tx, &edit).await? {
-        return Ok(reply);
+    if operator.retry.stored_reply::<()>(&mut *tx, &goal).await?.is_some() {
+        drop(tx);
+        return world_jobs::finish(cx, id).await;
     }
-    let cells: Vec<_> = edit.blocks.iter().map(|it| BlockPos::new(it.x, it.y, it.z)).collect();
-    let zone_info = ZoneInfo::find_in(cx, &mut *tx, zone).await?;
-    let mut editor = editor::load(&mut *tx, &zone_info, &cells, cx.limits()).await?;
-    editor.allow_blocks(current_game::read(cx, &mut *tx).await?.blocks_ever());
-    worlds::deposits::conceal(cx, &mut *tx, &zone_info, &mut editor).await?;
-    cells.iter().zip(&edit.blocks).try_for_each(|(&cell, placed)| editor.set(cell, placed.block, None))?;
-    // Their items are issued below, with those of the other edits.
-    editor.reveal_deposits();
-    editor.keep(None);
-    let block_count = editor.zone().block_count;
-    let edits =
-        editor::save(&mut *tx, editor, cx.limits()).await?.pop().map(|entry| entry.edits).unwrap_or_default();
-
-    // These blocks came from no bag and went into none. Those of an owned zone are no items at all.
-    let mut issued = BTreeMap::<ItemId, i64>::new();
-    let changes = edits.iter().flat_map(|edit| [(edit.block, 1), (edit.was, -1)]);
-    changes
-        .filter(|(block, _)| block.is_solid() && zone.world().is_some())
-        .for_each(|(block, n)| *issued.entry(block.into()).or_default() += n);
-    tx.issue_items(&issued.into_iter().collect::<Vec<_>>()).await?;
-
-    let reply = BulkEdited { changed: edits.len(), block_count };
-    let act = AdminAction {
-        action: "set_blocks",
-        target: zone.to_string(),
-        detail: format!("cells changed: {}", reply.changed),
+    has_land?;
+    let mut world = catalogue::stored(&mut *tx, id).await?;
+    worlds::check_not_busy(&world)?;
+    if goal == Goal::Delete && world.is_default {
+        let message = format!("{} is the default world: make another one the default first", world.name);
+        return refuse(Code::Forbidden, message);
+    }
+    let (action, detail) = match &goal {
+        Goal::Reset(parts) => {
+            let parts = Vec::from_iter(parts.iter().map(|part| part.as_str())).join(", ");
+            ("reset_world", format!("{}: {parts}", world.name))
+        }
+        Goal::Close | Goal::Delete => ("delete_world", world.name.clone()),
     };
-    operator.finish(tx, act, &reply).await?;
-    cx.nudge_zone(zone).await?;
-    Ok(reply)
+    Job::begin(&mut *tx, &mut world, goal).await?;
+    tx.put_world(&world).await?;
+    let act = AdminAction { action, target: id.to_string(), detail };
+    operator.finish(tx, act, &()).await?;
+    cx.worlds.put(Instant::now(), world);
+    world_jobs::finish(cx, id).await
 }

@@ -8,10 +8,10 @@ use hexshard_world::Block;
 
 use crate::access::Actor;
 use crate::context::Context;
-use crate::context::current_game;
 use crate::refusals::{ServiceResult, refuse};
 use crate::store::Stored;
 use crate::store::durable::Party;
+use crate::worlds::games::GameChoice;
 
 /// For a hex, what has been placed in it and none of its terrain.
 pub(crate) async fn export(cx: &Context, actor: Actor, zone: ZoneId) -> ServiceResult<Bytes> {
@@ -19,7 +19,7 @@ pub(crate) async fn export(cx: &Context, actor: Actor, zone: ZoneId) -> ServiceR
     super::permit(cx, &mut *tx, actor, zone).await?;
     let permit = cx.transfers.permit(Party::Zone(zone))?;
     let rows = tx.zone_chunks(zone).await?;
-    let game = current_game::read(cx, &mut *tx).await?;
+    let game = GameChoice { game: None, zone: Some(zone) }.read(cx, &mut *tx).await?;
     drop(tx);
     let write = move || {
         let chunks = rows.into_iter().map(|row| Ok((row.stamp.position, row.decode()?)));

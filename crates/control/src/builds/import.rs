@@ -51,7 +51,7 @@ async fn read_and_place(
 ) -> ServiceResult<Imported> {
     let extent = ZoneInfo::from(zone.clone()).geometry().extent();
     let room = Room { cells: zone.bounds(), extent, max_blocks: zone.block_limit };
-    let game = current_game::find(cx).await?;
+    let game = current_game::find(cx, zone.game).await?;
     let build =
         reading::read(cx, &mut spool, &game, at, &room).await?.map_err(|error| room.refusal(error))?;
 

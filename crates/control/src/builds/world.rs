@@ -16,6 +16,7 @@ use crate::context::{Context, current_game};
 use crate::refusals::{ServiceResult, refuse};
 use crate::requests::operator::{AdminAction, Operator};
 use crate::store::durable::Party;
+use crate::worlds::catalogue;
 use crate::worlds::{self, deposits};
 
 /// Keeps the time under the write lock to a few seconds.
@@ -69,7 +70,7 @@ async fn read_and_place(
         }
         error => room.refusal(error),
     };
-    let game = current_game::find(cx).await?;
+    let game = current_game::find(cx, world.game_id).await?;
     let mut build = reading::read(cx, &mut spool, &game, at, &room).await?.map_err(refusal)?;
     placement.check_within(&build)?;
     if placement.clears {
@@ -86,7 +87,8 @@ async fn read_and_place(
     if let Some(reply) = operator.retry.stored_reply(&mut *tx, &(spool.id(), at, placement.clears)).await? {
         return Ok(reply);
     }
-    let merged = draft.save(&mut *tx, cx.limits()).await?;
+    worlds::check_not_busy(&catalogue::stored(&mut *tx, world.id).await?)?;
+    let merged = draft.save(&mut *tx, world.game_id, cx.limits()).await?;
     let reply = Imported {
         blocks: build.block_count,
         changed: merged.iter().map(|(_, hex)| hex.changed).sum(),

@@ -26,6 +26,13 @@ impl WorldCache {
             .map(|(_, world)| world.clone())
     }
 
+    pub(crate) fn default_world(&self) -> Option<Arc<World>> {
+        let worlds = self.0.read();
+        let fresh =
+            worlds.values().filter(|(read_at, world)| world.is_default && read_at.elapsed() < CACHE_FOR);
+        fresh.max_by_key(|(read_at, _)| *read_at).map(|(_, world)| world.clone())
+    }
+
     /// Keeps and gives whichever copy was read later.
     pub(crate) fn put(&self, read_at: Instant, mut world: World) -> Arc<World> {
         let mut worlds = self.0.write();

@@ -12,7 +12,7 @@ use crate::blocks::editor;
 use crate::context::{Context, current_game};
 use crate::game::changes;
 use crate::refusals::ServiceResult;
-use crate::store::durable::{Counter, PlayerRow, ServerPhase, ServerRow, Tx};
+use crate::store::durable::{Counter, InventoryScope, PlayerRow, ServerPhase, ServerRow, Tx};
 use crate::system::clock::Time;
 use crate::worlds::deposits;
 use crate::worlds::zone_info::ZoneInfo;
@@ -21,6 +21,7 @@ use crate::{ledger, names};
 /// The whole rows of which the rules see a part, for the save to write back.
 pub(super) struct Originals {
     pub(super) server: ServerRow,
+    pub(super) scope: InventoryScope,
     pub(super) other_servers: BTreeMap<ServerId, ServerRow>,
     pub(super) players: BTreeMap<PlayerId, PlayerRow>,
     /// Whether an outside server is moving items.
@@ -47,19 +48,22 @@ pub(super) async fn load(
         other_servers.extend(tx.server(id).await?.map(|row| (id, row)));
     }
     rows.servers = other_servers.values().chain([&server]).map(|row| (row.id, server_of(row))).collect();
+    let zone_info = ZoneInfo::served(cx, tx, server.zone).await?;
+    let scope = zone_info.inventory_scope();
+    needs.zones.extend(other_servers.values().map(|other| other.zone));
     for zone in needs.zones {
         let Some(zone_info) = ZoneInfo::lookup_without_map(cx, tx, zone).await? else { continue };
         rows.zones.insert(zone);
         rows.archived.extend(zone_info.is_archived().then_some(zone));
+        rows.foreign.extend((zone_info.inventory_scope() != scope).then_some(zone));
     }
 
-    let zone_info = ZoneInfo::served(cx, tx, server.zone).await?;
     let mut blocks = editor::load(tx, &zone_info, &needs.cells, cx.limits()).await?;
     if !needs.cells.is_empty() {
         deposits::conceal(cx, tx, &zone_info, &mut blocks).await?;
     }
     if needs.has_game_blocks {
-        let game = current_game::read(cx, tx).await?;
+        let game = current_game::read(cx, tx, scope.game).await?;
         blocks.allow_blocks(game.blocks_ever());
         blocks.know_doors(game.doors());
     }
@@ -80,10 +84,10 @@ pub(super) async fn load(
     let players = tx.players(&Vec::from_iter(needs.players)).await?;
     rows.players = players.iter().map(|row| (row.id, player_of(row))).collect();
     rows.states = tx.states(&Vec::from_iter(needs.states)).await?;
-    rows.bags = tx.inventories(&Vec::from_iter(needs.bags)).await?;
-    rows.issued = tx.issued_of(&Vec::from_iter(needs.issued)).await?;
+    rows.bags = tx.inventories(scope, &Vec::from_iter(needs.bags)).await?;
+    rows.issued = tx.issued_of(scope.game, &Vec::from_iter(needs.issued)).await?;
     rows.ledger = ledger::open(tx, &Vec::from_iter(needs.accounts)).await?;
-    rows.mail = tx.mail(&needs.mail).await?;
+    rows.mail = tx.mail(scope, &needs.mail).await?;
     let mailboxes = Vec::from_iter(needs.mailboxes);
     rows.mail_counts = tx.mail_counts(&mailboxes).await?;
     if needs.posts_messages {
@@ -95,7 +99,7 @@ pub(super) async fn load(
     rows.granted_keys = tx.used_keys(&needs.petition_keys).await?;
     let grants = GrantNeeds::of(&needs.mail, &rows.mail);
     if needs.fills_bags || grants.fills_bags {
-        rows.bag_limits = BagLimits::of(&current_game::read(cx, tx).await?.bundle.manifest);
+        rows.bag_limits = BagLimits::of(&current_game::read(cx, tx, scope.game).await?.bundle.manifest);
     }
     let numbers = needs.numbers + grants.numbers;
     if numbers > 0 {
@@ -116,7 +120,10 @@ pub(super) async fn load(
     };
     let has_outside_items = needs.moves_items && server.node.is_none();
     let players = players.into_iter().map(|row| (row.id, row)).collect();
-    Ok((Input { context, blocks, rows }, Originals { server, other_servers, players, has_outside_items }))
+    Ok((
+        Input { context, blocks, rows },
+        Originals { server, scope, other_servers, players, has_outside_items },
+    ))
 }
 
 fn server_of(row: &ServerRow) -> Server {

@@ -2,6 +2,7 @@
 
 mod load;
 mod notices;
+mod orders;
 mod records;
 mod save;
 pub(crate) mod teleports;
@@ -21,6 +22,7 @@ use crate::context::{Context, write_lock};
 use crate::game::changes;
 use crate::refusals::{ServiceResult, internal, server_gone};
 use crate::store::durable::Tx;
+use crate::worlds::zone_info::ZoneInfo;
 
 /// A commit with more operations and reads than this would hold up the other requests of its thread.
 const INLINE_OPERATIONS: usize = 2000;
@@ -42,7 +44,7 @@ async fn commit_in(
     let server = server.ok_or_else(|| server_gone(server_id))?;
     if let Sequence::Repeated(receipt) = check_sequence(&commit, tx.receipt(server_id).await?)? {
         let receipt = serde_json::from_str(&receipt).map_err(internal)?;
-        return replay(&mut *tx, &commit, server.zone, receipt).await;
+        return replay(cx, &mut *tx, &commit, server.zone, receipt).await;
     }
 
     let (input, originals) = load(cx, &mut *tx, server, actions, trust, records_after).await?;
@@ -76,13 +78,15 @@ async fn commit_in(
 
 /// The outcomes are those of the first time. All else is as it stands now.
 async fn replay(
+    cx: &Context,
     tx: &mut dyn Tx,
     commit: &Commit,
     zone: ZoneId,
     receipt: Receipt,
 ) -> ServiceResult<Committed> {
     let outcomes = receipt.outcomes_of(commit)?;
-    let bags = tx.inventories(receipt.bags()).await?.into_iter();
+    let scope = ZoneInfo::served(cx, tx, zone).await?.inventory_scope();
+    let bags = tx.inventories(scope, receipt.bags()).await?.into_iter();
     let inventories = bags.map(|(player_id, inventory)| PlayerInventory { player_id, inventory }).collect();
     let records = changes::since(tx, zone, commit.server_id, commit.records_after).await?;
     let zone = tx.zone(zone).await?;

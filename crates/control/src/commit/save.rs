@@ -8,7 +8,7 @@ use hexshard_protocol::{PlayerId, ZoneId};
 
 use super::load::Originals;
 use super::notices::{Moved, Notices};
-use super::{records, teleports};
+use super::{orders, records, teleports};
 use crate::blocks::editor;
 use crate::context::Context;
 use crate::game::changes;
@@ -16,7 +16,7 @@ use crate::ledger;
 use crate::mail::dead_letters::{self, DeadLetter};
 use crate::refusals::ServiceResult;
 use crate::store::Stored;
-use crate::store::durable::{Counter, Tx};
+use crate::store::durable::{Counter, InventoryScope, Tx};
 use crate::system::clock::Time;
 
 /// Gives the entries that it added to the zone's log, and what to send once the transaction has committed.
@@ -24,25 +24,29 @@ pub(super) async fn save(
     cx: &Context,
     tx: &mut dyn Tx,
     originals: Originals,
-    changes: Changes,
+    mut changes: Changes,
 ) -> ServiceResult<(Vec<LogEntry>, Notices)> {
     let (zone, epoch, now) = (originals.server.zone, originals.server.epoch, Time::now());
+    let (server, scope) = (originals.server.id, originals.scope);
     if originals.has_outside_items && tx.counter(Counter::OutsideItems).await? == 0 {
         tx.raise_counter(Counter::OutsideItems, 1).await?;
     }
     let moved = save_players(cx, tx, originals, changes.roster.players, &changes.roster.departures).await?;
     tx.put_states(&changes.roster.states).await?;
-    tx.put_inventories(&changes.bags).await?;
+    tx.put_inventories(scope, &changes.bags).await?;
     ledger::save(tx, changes.ledger, now).await?;
-    save_mail(tx, zone, changes.mail, now).await?;
+    save_mail(tx, zone, scope, changes.mail, now).await?;
     tx.add_keys(&changes.lasting_keys, now + Duration::MAX).await?;
     tx.add_keys(&changes.retry_keys, now + cx.timings().retry_keys).await?;
-    tx.issue_items(&changes.issued).await?;
+    tx.issue_items(scope.game, &changes.issued).await?;
     records::save(tx, zone, changes.records).await?;
     if let Some(update) = changes.change_table {
         changes::save(tx, zone, update).await?;
     }
     let entries = editor::save_changes(tx, changes.blocks, Some(epoch), cx.limits()).await?;
+    if orders::carry_out(tx, zone, scope, changes.orders).await? {
+        changes.notices.servers.insert(server);
+    }
     Ok((entries, Notices::new(moved, changes.notices)))
 }
 
@@ -75,12 +79,21 @@ async fn save_players(
     Ok(moved)
 }
 
-async fn save_mail(tx: &mut dyn Tx, zone_id: ZoneId, mail: MailChanges, now: Time) -> Stored<()> {
-    tx.add_mail(&mail.posted).await?;
+async fn save_mail(
+    tx: &mut dyn Tx,
+    zone_id: ZoneId,
+    scope: InventoryScope,
+    mail: MailChanges,
+    now: Time,
+) -> Stored<()> {
+    tx.add_mail(scope, &mail.posted).await?;
     tx.remove_mail(&mail.taken).await?;
     for SetAside { id, mail, reason, until_next_load } in mail.set_aside {
-        dead_letters::add(tx, &DeadLetter { id, zone_id, at: now.into(), reason, until_next_load, mail })
-            .await?;
+        dead_letters::add(
+            tx,
+            &DeadLetter { id, zone_id, game_id: scope.game, at: now.into(), reason, until_next_load, mail },
+        )
+        .await?;
     }
     Ok(())
 }

@@ -3,12 +3,13 @@
 pub(crate) mod current_game;
 pub(crate) mod write_lock;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use hexshard_protocol::api::ControlEvent;
 use hexshard_protocol::key_guard::KeyGuard;
-use hexshard_protocol::{OwnedZoneId, PlayerId, ServerId, ZoneId};
+use hexshard_protocol::{GameId, OwnedZoneId, PlayerId, ServerId, ZoneId};
 use parking_lot::RwLock;
 use tokio_util::sync::CancellationToken;
 
@@ -59,8 +60,10 @@ pub(crate) struct Context {
     pub(crate) visit_tokens: VisitTokens,
     pub(crate) worlds: WorldCache,
     pub(crate) map_loads: MapLoads,
-    /// The game as last read. Go through `current_game`, which asks the store whether it is still in force.
-    pub(crate) game: RwLock<Arc<GameRevision>>,
+    /// The games as last read. Go through `current_game`, which asks the store whether they are still in force.
+    games: RwLock<Arc<BTreeMap<GameId, Arc<GameRevision>>>>,
+    /// The one that this process last published from its folder.
+    pub(crate) watched_game: RwLock<GameId>,
     pub(crate) chunks: ChunkCache,
     /// What each good login token says.
     pub(crate) logins: ReadCache<String, LoginClaims>,
@@ -109,7 +112,8 @@ impl Context {
             in_flight: InFlight::default(),
             worlds: WorldCache::default(),
             map_loads: MapLoads::new(assets),
-            game: RwLock::default(),
+            games: RwLock::default(),
+            watched_game: RwLock::default(),
             chunks: ChunkCache::new(settings.limits.chunk_cache_bytes),
             logins: ReadCache::default(),
             owned_zones: ReadCache::default(),

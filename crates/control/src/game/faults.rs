@@ -1,12 +1,13 @@
-//! The latest faults of the game's scripts, for the console.
+//! The latest faults of the games' scripts, for the console.
 
 use chrono::{DateTime, Utc};
+use hexshard_protocol::GameId;
 use hexshard_protocol::api::{FaultReport, Pagination, ScriptFault};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
-use crate::context::Context;
+use crate::context::{Context, current_game};
 use crate::refusals::{ServiceResult, internal};
 use crate::requests::paging::Page;
 use crate::requests::retry::Retry;
@@ -14,6 +15,7 @@ use crate::store::Stored;
 use crate::store::durable::Span;
 use crate::store::durable::game::{RecordRow, RecordTable};
 use crate::system::clock::Time;
+use crate::worlds::zone_info::ZoneInfo;
 
 const KEPT: u64 = 200;
 const NAME_CHARS: usize = 256;
@@ -24,6 +26,10 @@ const MESSAGE_CHARS: usize = 2000;
 struct CountedFault {
     /// Of the latest time, as is the zone.
     at: DateTime<Utc>,
+    /// Null for a revision that another had replaced before any zone ran it.
+    #[serde(default)]
+    #[schema(required)]
+    game_id: Option<GameId>,
     #[serde(flatten)]
     report: FaultReport,
 }
@@ -52,7 +58,14 @@ pub(crate) async fn report(cx: &Context, mut report: FaultReport, mut retry: Ret
     report.count = times.saturating_add(earlier.map_or(0, |it| it.report.count));
     // Ordered by a counter, as two faults may have the same time.
     let number = tx.latest(RecordTable::Faults).await? + 1;
-    let row = RecordRow::new(name, number, &CountedFault { at: Time::now().into(), report })?;
+    let game_id = match report.zone_id {
+        Some(zone) => ZoneInfo::lookup_without_map(cx, &mut *tx, zone).await?.map(|zone| zone.game()),
+        None => {
+            let games = current_game::all(cx, &mut *tx).await?;
+            games.values().find(|game| game.revision == report.revision).map(|game| game.id)
+        }
+    };
+    let row = RecordRow::new(name, number, &CountedFault { at: Time::now().into(), game_id, report })?;
     tx.put_records(RecordTable::Faults, &[row]).await?;
     let surplus = Span { offset: 0, limit: tx.record_count(RecordTable::Faults).await?.saturating_sub(KEPT) };
     let oldest: Vec<_> =

@@ -1,6 +1,6 @@
 //! The game's art and maps, which lie in the asset store by content.
 //!
-//! Each has a record. It is in use while the game in force lists it or a world is made from it, and otherwise it is
+//! Each has a record. It is in use while a game lists it or a world is made from it, and otherwise it is
 //! swept after an hour, which leaves time for a publisher to upload the rest and for a page to finish loading.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -148,9 +148,16 @@ async fn put(cx: &Context, id: &AssetId, bytes: u64, content: impl AsyncRead + U
     stored
 }
 
-/// Marks the files of `new` as in use, and those that only `old` had as not.
-pub(super) async fn follow(tx: &mut dyn Tx, old: &GameBundle, new: &GameBundle) -> ServiceResult<()> {
-    let ids = BTreeSet::from_iter(old.files().chain(new.files()).map(|(_, file)| file.id.as_str()));
+/// Marks the files of `new` as in use, and those of `old` as not, unless one of the `others` lists them.
+pub(super) async fn follow(
+    tx: &mut dyn Tx,
+    old: &GameBundle,
+    new: &GameBundle,
+    others: &[&GameBundle],
+) -> ServiceResult<()> {
+    let shared = BTreeSet::from_iter(others.iter().flat_map(|other| other.files()).map(|(_, file)| &file.id));
+    let unshared = old.files().filter(|(_, file)| !shared.contains(&file.id));
+    let ids = BTreeSet::from_iter(unshared.chain(new.files()).map(|(_, file)| file.id.as_str()));
     let before = records(tx, ids).await?;
     let mut after = before.clone();
     for (number, _) in after.values_mut().filter(|(number, _)| *number != KEPT_FILE) {

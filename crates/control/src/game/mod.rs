@@ -1,4 +1,4 @@
-//! The game that worlds are played by: publishing it, its scripts' faults, and reading what it has stored.
+//! The games that worlds are played by: publishing them, their scripts' faults, and reading what they have stored.
 
 mod art_bounds;
 mod bounds;
@@ -8,3 +8,6 @@ pub(crate) mod files;
 pub(crate) mod publishing;
 pub(crate) mod running;
 pub(crate) mod state;
+
+/// Every node loads them all.
+pub(crate) const MAX_GAMES: usize = 64;

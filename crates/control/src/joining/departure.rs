@@ -3,7 +3,7 @@
 //! The question and the answer are letters to the player. A node that lets the player go releases them in the action
 //! that posts its answer, and any later login voids the answer, so nothing can change between the two.
 
-use hexshard_protocol::api::{Hosting, Mail};
+use hexshard_protocol::api::{Hosting, Mail, WorldStatus};
 use hexshard_protocol::{Code, PlayerId, Refusal, ZoneId};
 
 use crate::access;
@@ -50,13 +50,19 @@ pub(super) async fn next_step(
             {
                 return Ok(Step::None);
             }
+            Mail::PortalPass(portal) if portal.leads_to(to) && player.holder.is_none() => {
+                return Ok(Step::None);
+            }
             _ => {}
         }
     }
     let Some(from) = player.zone.filter(|&from| from != to || player.holder.is_some()) else {
         return Ok(Step::None);
     };
-    let Some(game) = running::read(tx).await? else { return Ok(Step::None) };
+    let Some(zone_info) = ZoneInfo::lookup_without_map(cx, tx, from).await? else {
+        return Err(not_found("zone", from));
+    };
+    let Some(game) = running::read(tx, zone_info.game()).await? else { return Ok(Step::None) };
     if let Some(holder) = player.holder {
         return Ok(tx
             .server(holder)
@@ -67,10 +73,13 @@ pub(super) async fn next_step(
     if !game.has_travel_hook {
         return Ok(Step::None);
     }
-    let Some(zone_info) = ZoneInfo::lookup_without_map(cx, tx, from).await? else {
-        return Err(not_found("zone", from));
-    };
     if let ZoneInfo::Hex(world, _) = &zone_info {
+        if world.status == WorldStatus::Resetting {
+            return refuse(
+                Code::Unavailable,
+                format!("the player's world, {}, is being reset: try again", world.name),
+            );
+        }
         match cx.map_loads.require(world).await {
             // No hex of a world that has lost its map can start, and so none can be asked.
             Err(refusal) if refusal.code == Code::Internal => return Ok(Step::None),
@@ -78,7 +87,7 @@ pub(super) async fn next_step(
         }
     }
     if zone_info.hosting() != Hosting::Nodes
-        || zone_info.is_archived()
+        || !zone_info.is_open()
         || !may_enter(tx, &zone_info, player.id).await?
     {
         return Ok(Step::None);

@@ -6,11 +6,11 @@ use std::time::Duration;
 use hexshard_protocol::api::{
     ControlEvent, HeldPlayer, Letter, Mail, Redeemed, Redemption, SyncRequest, Synced,
 };
-use hexshard_protocol::{Code, Epoch, PlayerId, VisitClaims, ZoneId};
+use hexshard_protocol::{Code, Epoch, PlayerId, Refusal, VisitClaims, ZoneId};
 use tokio::time::{Instant, sleep};
 
 use super::departure::{self, Step};
-use super::journey;
+use super::{journey, portals};
 use crate::access;
 use crate::access::access_list::AccessList;
 use crate::auth::tokens;
@@ -19,6 +19,7 @@ use crate::blocks::log;
 use crate::context::Context;
 use crate::context::write_lock;
 use crate::game::{changes, state};
+use crate::inventories;
 use crate::refusals::{ServiceResult, banned, internal, refuse, require};
 use crate::registry::{servers, starts};
 use crate::requests::retry::MAX_KEY_BYTES;
@@ -78,7 +79,9 @@ async fn redeem_in(
     }
     access::admit(&mut *tx, &zone_info, player.id).await?;
     let waiting = tx.mail_for(&[Party::Player(player.id)]).await?;
-    let has_strayed = !held && has_strayed(&mut *tx, &zone_info, &player).await?;
+    let pass = portals::pass_in(&waiting);
+    let is_by_portal = pass.is_some_and(|(_, portal)| portal.leads_to(server.zone));
+    let has_strayed = !held && !is_by_portal && has_strayed(&mut *tx, &zone_info, &player).await?;
     // A kick lapses with a new login, but not with a handoff, whose tokens also lead to either side of its border.
     let is_crossing = (has_strayed || !waiting.is_empty())
         && journey::latest(&mut *tx, player.id).await?.is_some_and(|journey| journey.number == ticket);
@@ -97,12 +100,19 @@ async fn redeem_in(
                 .await
                 .map(|()| None);
         }
-        previous = take_over(&mut *tx, &mut server, &mut player).await?;
+        if let Some(pass) = pass.filter(|_| !is_by_portal) {
+            let refusal = Refusal::new(Code::Cancelled, "the player joined another zone instead");
+            portals::fail(&mut *tx, &player, pass, refusal).await?;
+        }
+        previous = take_over(cx, &mut *tx, &mut server, &mut player).await?;
     }
     if let Some(zone) = zone_info.as_owned().filter(|_| player.zone != Some(server.zone)) {
         tx.count_visit(zone.id).await?;
     }
     access::change_world(&mut *tx, &player, server.zone).await?;
+    if let Some(pass) = pass.filter(|_| is_by_portal) {
+        portals::arrive(&mut *tx, player.id, pass, server.zone).await?;
+    }
     (player.ticket, player.attempt, player.zone) = (ticket, request.attempt, Some(server.zone));
     if let Some(login) = login {
         player.playing_login = login.id.map(String::from);
@@ -161,7 +171,7 @@ async fn begin_departure(
             }
         }
         Step::Hold(mut server) => {
-            take_over(&mut *tx, &mut server, &mut player).await?;
+            take_over(cx, &mut *tx, &mut server, &mut player).await?;
             departure::ask(&mut *tx, &player, waiting, journey, true).await?;
             tx.update_players(std::slice::from_ref(&player)).await?;
             tx.commit().await?;
@@ -214,6 +224,7 @@ async fn check_room(cx: &Context, server: &ServerRow, player: PlayerId) -> Servi
 
 /// Gives the server that lost the player, if there was one.
 async fn take_over(
+    cx: &Context,
     tx: &mut dyn Tx,
     server: &mut ServerRow,
     player: &mut PlayerRow,
@@ -226,6 +237,8 @@ async fn take_over(
         tx.put_server(&holder).await?;
         previous = Some(holder);
     }
+    let zone_info = ZoneInfo::served(cx, tx, server.zone).await?;
+    inventories::enter(cx, tx, player, &zone_info).await?;
     server.admit();
     tx.put_server(server).await?;
     player.epoch = Epoch(tx.take_numbers(Counter::Epoch, 1).await?);
@@ -261,7 +274,12 @@ pub(crate) async fn sync(cx: &Context, request: SyncRequest) -> ServiceResult<Sy
     Ok(Synced {
         arrived: describe(&mut *tx, &zone_info, new).await?,
         lost: request.held.into_iter().filter(|epoch| !actual.contains(epoch)).collect(),
-        mail: tx.mail_for(&recipients).await?.into_iter().map(Letter::from).collect(),
+        mail: tx
+            .mail_in(zone_info.inventory_scope(), &recipients)
+            .await?
+            .into_iter()
+            .map(Letter::from)
+            .collect(),
         log: log::page(&mut *tx, zone, request.log_after).await?,
         terms,
         world,
@@ -292,9 +310,10 @@ async fn describe(
         terms.extend(ids.iter().map(|&id| (id, access_list.terms_for(zone, id))));
     }
     let mut states: HashMap<_, _> = tx.states(&ids).await?.into_iter().collect();
-    let mut bags: HashMap<_, _> = tx.inventories(&ids).await?.into_iter().collect();
+    let scope = zone_info.inventory_scope();
+    let mut bags: HashMap<_, _> = tx.inventories(scope, &ids).await?.into_iter().collect();
     let mut mail = HashMap::<Party, Vec<Letter>>::new();
-    for letter in tx.mail_for(&ids.into_iter().map(Party::Player).collect::<Vec<_>>()).await? {
+    for letter in tx.mail_in(scope, &ids.into_iter().map(Party::Player).collect::<Vec<_>>()).await? {
         mail.entry(letter.to).or_default().push(letter.into());
     }
     let described = players.into_iter().map(|player| {

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::StreamExt;
-use hexshard_protocol::api::{Join, World};
+use hexshard_protocol::api::{Join, Portal, World, WorldStatus};
 use hexshard_protocol::{Code, PlayerId, Refusal, Rights, ServerId, WorldId, ZoneId};
 use hexshard_world::Hex;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, sleep, timeout_at};
 
 use super::no_seat::explain;
 use crate::access;
@@ -18,16 +18,17 @@ use crate::auth::tokens::CallingLogin;
 use crate::context::Context;
 use crate::refusals::{ServiceResult, banned, refuse, require};
 use crate::registry::starts;
-use crate::store::durable::{PlayerRow, Span};
+use crate::store::durable::{PlayerRow, ReadTx};
 use crate::store::live::{Admission, Joiner, NoSeat, Topic};
 use crate::system::clock::Time;
-use crate::worlds;
 use crate::worlds::zone_info::ZoneInfo;
+use crate::worlds::{self, catalogue};
 
 /// How far from a full spawn a first-time player may be sent.
 const OVERFLOW_RINGS: u32 = 4;
 /// A lock that lapses sends no event, so a waiting join also looks again this often.
 const LOOK_AGAIN: Duration = Duration::from_millis(500);
+const LOOK_AGAIN_IN_A_RESET: Duration = Duration::from_millis(100);
 
 struct Visitor {
     player: PlayerRow,
@@ -91,8 +92,21 @@ pub(crate) async fn world(cx: &Context, world: WorldId, by: Requester) -> Servic
     Visitor::new(cx, by).await?.join_world(cx, world).await
 }
 
-/// To the owned zone that the player is in or left while they may enter it, else to their last world, else to
-/// the first.
+/// The game has allowed it, so it may lead to any hex.
+pub(super) async fn through(cx: &Context, portal: &Portal, by: Requester) -> ServiceResult<Join> {
+    let mut visitor = Visitor::new(cx, by).await?;
+    match ZoneInfo::find(cx, portal.zone_id).await? {
+        ZoneInfo::Hex(world, _) if portal.position.is_none() => visitor.join_world(cx, world).await,
+        hex @ ZoneInfo::Hex(..) => visitor.join(cx, &hex, access::HEX_RIGHTS).await,
+        owned => {
+            let rights = visitor.rights(cx, &owned).await?;
+            visitor.join(cx, &owned, rights).await
+        }
+    }
+}
+
+/// To the owned zone that the player is in or left while they may enter it, else to their last world unless that has
+/// closed, else to the default one.
 pub(crate) async fn anywhere(cx: &Context, by: Requester) -> ServiceResult<Join> {
     let mut visitor = Visitor::new(cx, by).await?;
     if let Some(zone @ ZoneId::Owned(_)) = visitor.player.zone {
@@ -102,12 +116,22 @@ pub(crate) async fn anywhere(cx: &Context, by: Requester) -> ServiceResult<Join>
             rights => return visitor.join(cx, &zone_info, rights?).await,
         }
     }
-    let mut tx = cx.durable.peek().await?;
-    let last = access::last_hex(&mut *tx, &visitor.player).await?.map(|(world, _)| world);
-    let first = tx.worlds(Span { offset: 0, limit: 1 }).await?.0.pop().map(|world| world.id);
-    drop(tx);
-    let Some(world) = last.or(first) else { return refuse(Code::NotFound, "there is no world") };
+    let world = world_to_return_to(cx, &mut *cx.durable.peek().await?, &visitor.player).await?;
     visitor.join_world(cx, worlds::find(cx, world).await?).await
+}
+
+async fn world_to_return_to(cx: &Context, tx: &mut dyn ReadTx, player: &PlayerRow) -> ServiceResult<WorldId> {
+    let last = match access::last_hex(tx, player).await? {
+        Some((world, _)) => Some(world),
+        // A reset has taken their place away.
+        None => tx.inventory_row(player.scope, player.id).await?.and_then(|row| row.last_world),
+    };
+    if let Some(id) = last
+        && worlds::lookup_without_map(cx, tx, id).await?.is_some_and(|world| catalogue::is_joinable(&world))
+    {
+        return Ok(id);
+    }
+    catalogue::for_newcomers(cx, tx).await
 }
 
 async fn instance_of(
@@ -154,7 +178,18 @@ impl Visitor {
         }
     }
 
-    async fn join_world(&mut self, cx: &Context, world: Arc<World>) -> ServiceResult<Join> {
+    async fn join_world(&mut self, cx: &Context, mut world: Arc<World>) -> ServiceResult<Join> {
+        while world.status == WorldStatus::Resetting
+            && Instant::now() < self.deadline
+            && !cx.stopping.is_cancelled()
+        {
+            sleep(LOOK_AGAIN_IN_A_RESET).await;
+            world = worlds::find(cx, world.id).await?;
+            if world.status != WorldStatus::Resetting {
+                self.player = admissible(cx, self.player.id).await?;
+            }
+        }
+        worlds::check_open(&world)?;
         let zone_info = |hex| ZoneInfo::Hex(world.clone(), hex);
         if let Some(hex) = self.own_hex(cx, &world).await? {
             return self.join(cx, &zone_info(hex), access::HEX_RIGHTS).await;
@@ -213,6 +248,17 @@ impl Visitor {
         rights: Rights,
     ) -> ServiceResult<Option<Join>> {
         let (zone, has_instances) = (zone_info.id(), zone_info.as_owned().is_some());
+        if let ZoneInfo::Hex(world, _) = zone_info {
+            let latest = worlds::find(cx, world.id).await?;
+            worlds::check_open(&latest)?;
+            // The hex was chosen by a place that the player may no longer have.
+            if latest.resets != world.resets {
+                return refuse(
+                    Code::NoServer,
+                    format!("the world {} has just been reset: try again", world.name),
+                );
+            }
+        }
         let mut admission = self.ask(cx, zone).await?;
         // The player's holder may have ended since they were read, which lets them use the seats kept for
         // reconnecting players.

@@ -8,4 +8,5 @@ pub(crate) mod holding;
 pub(crate) mod join;
 pub(crate) mod journey;
 mod no_seat;
+mod portals;
 pub(crate) mod turn_back;

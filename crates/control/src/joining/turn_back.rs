@@ -3,7 +3,7 @@
 use hexshard_protocol::api::Join;
 use hexshard_protocol::{Code, PlayerId, Refusal, ZoneId};
 
-use super::join;
+use super::{join, portals};
 use crate::accounts::credentials::Requester;
 use crate::commit::teleports::Teleport;
 use crate::context::Context;
@@ -15,8 +15,11 @@ use crate::system::clock::Time;
 use crate::worlds::avatars;
 use crate::worlds::zone_info::ZoneInfo;
 
-/// As [`join::anywhere`], which is how a client follows a teleport.
+/// As [`join::anywhere`], which is how a client follows a teleport or a portal.
 pub(crate) async fn join_or_turn_back(cx: &Context, by: Requester) -> ServiceResult<Join> {
+    if let Some(join) = portals::follow(cx, by).await? {
+        return Ok(join);
+    }
     match join::anywhere(cx, by).await {
         Err(refusal) if turn_back(cx, by.player, &refusal).await? => join::anywhere(cx, by).await,
         answer => answer,

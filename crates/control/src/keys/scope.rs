@@ -78,6 +78,8 @@ impl Bounds<'_> {
             Operation::Petition { .. } => {
                 self.allow(false, "petition, which moves the credits of players anywhere")
             }
+            Operation::OpenPortal { .. } | Operation::FailPortal { .. } => self.allow(false, "open a portal"),
+            Operation::ResetWorld { .. } => self.allow(false, "reset a world"),
             Operation::PutThing { thing } => self.allow(
                 zone.world().is_some() || thing.cargo.is_empty(),
                 "store cargo in an owned zone, from where control grants it to players anywhere",

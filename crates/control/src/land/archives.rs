@@ -21,6 +21,7 @@ use crate::store::durable::land::{LeaseRow, SubZoneRow};
 use crate::store::durable::{ChunkRow, OwnedZoneRow, Party, ReadTx, Tx};
 use crate::store::{StoreError, Stored};
 use crate::system::clock::Time;
+use crate::worlds::games::GameChoice;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct ArchiveList {
@@ -41,7 +42,9 @@ pub(crate) async fn download(cx: &Context, player: PlayerId, id: ArchiveId) -> S
     if chunks.is_empty() {
         return Err(not_found("archive", id));
     }
-    let game = current_game::find(cx).await?;
+    // An archive has its lease's number.
+    let lease = cx.durable.peek().await?.leases(&[LeaseId(id.0)]).await?.pop();
+    let game = GameChoice { game: None, zone: lease.map(|lease| ZoneId::Owned(lease.zone)) }.find(cx).await?;
     let write = move |chunks| permit.send(hexshard_builds::write_vox_in(&chunks, &*game));
     Ok(cx.builders.run(move || decode(chunks).map(write)).await??)
 }
@@ -88,7 +91,7 @@ pub(super) async fn move_blocks(
     if kept.is_empty() {
         return Ok(None);
     }
-    let game = current_game::read(cx, tx).await?;
+    let game = current_game::read(cx, tx, zone.game).await?;
     bulk::merge(tx, zone, &game, &holes, None, cx.limits()).await?;
     let archive = Archive {
         id: ArchiveId(lease.id.0),

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 use hexshard_protocol::api::{Mail, Pagination};
-use hexshard_protocol::{Code, MailId, ZoneId};
+use hexshard_protocol::{Code, GameId, MailId, ZoneId};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -13,13 +13,16 @@ use crate::requests::operator::{AdminAction, Operator};
 use crate::requests::paging::Page;
 use crate::store::Stored;
 use crate::store::durable::game::{RecordRow, RecordTable};
-use crate::store::durable::{Party, ReadTx, Span, Tx};
+use crate::store::durable::{InventoryScope, Party, ReadTx, Span, Tx};
+use crate::worlds::{self, catalogue};
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub(crate) struct DeadLetter {
     pub(crate) id: MailId,
     /// The zone that it is for.
     pub(crate) zone_id: ZoneId,
+    #[serde(default)]
+    pub(crate) game_id: GameId,
     pub(crate) at: DateTime<Utc>,
     /// The hook's last fault or refusal.
     pub(crate) reason: String,
@@ -67,17 +70,28 @@ async fn remove(tx: &mut dyn Tx, zone: ZoneId, names: &[String]) -> Stored<()> {
     tx.remove_records(RecordTable::DeadLetters, names).await
 }
 
-pub(crate) async fn take_all_of(tx: &mut dyn Tx, zone: ZoneId) -> Stored<Vec<Mail>> {
-    let letters = read(tx, Span::ALL).await?.into_iter().filter(|letter| letter.zone_id == zone);
-    let (names, mail): (Vec<_>, _) = letters.map(|letter| (letter.id.to_string(), letter.mail)).unzip();
-    remove(tx, zone, &names).await?;
-    Ok(mail)
+pub(crate) async fn take_where(
+    tx: &mut dyn Tx,
+    is_wanted: impl Fn(&DeadLetter) -> bool,
+) -> Stored<Vec<Mail>> {
+    let mut taken = Vec::new();
+    for letter in read(tx, Span::ALL).await? {
+        if is_wanted(&letter) {
+            remove(tx, letter.zone_id, &[letter.id.to_string()]).await?;
+            taken.push(letter.mail);
+        }
+    }
+    Ok(taken)
 }
 
 /// Under a new id, since the zone remembers the old one as taken.
 async fn repost(tx: &mut dyn Tx, letter: &DeadLetter, to: ZoneId, mail: Mail) -> Stored<()> {
     remove(tx, letter.zone_id, &[letter.id.to_string()]).await?;
-    mail::post(tx, Party::Zone(to), mail).await
+    let scope = match to.world() {
+        Some(world) => tx.world(world).await?.as_ref().map(InventoryScope::from),
+        None => None,
+    };
+    mail::post_all(tx, scope.unwrap_or(letter.game_id.into()), vec![(Party::Zone(to), mail)]).await
 }
 
 async fn retry_each(tx: &mut dyn Tx, mut letters: Vec<DeadLetter>) -> Stored<()> {
@@ -105,9 +119,10 @@ pub(crate) async fn retry_put_off(tx: &mut dyn Tx, zone: ZoneId) -> Stored<()> {
     retry_each(tx, letters).await
 }
 
-/// When a game is published, posts every letter again: it may take what the last one could not.
-pub(crate) async fn retry_all(tx: &mut dyn Tx) -> Stored<()> {
-    let letters = read(tx, Span::ALL).await?;
+/// When a game is published, posts its letters again: it may take what its last revision could not.
+pub(crate) async fn retry_all(tx: &mut dyn Tx, game: GameId) -> Stored<()> {
+    let mut letters = read(tx, Span::ALL).await?;
+    letters.retain(|letter| letter.game_id == game);
     retry_each(tx, letters).await
 }
 
@@ -139,6 +154,9 @@ pub(crate) async fn remedy(
     };
     if mail::is_archived(&mut *tx, to).await? {
         return refuse(Code::Forbidden, format!("zone {to} is archived, and takes no mail"));
+    }
+    for world in [to, letter.zone_id].into_iter().filter_map(ZoneId::world) {
+        worlds::check_not_busy(&catalogue::stored(&mut *tx, world).await?)?;
     }
     repost(&mut *tx, &letter, to, mail).await?;
     operator

@@ -8,7 +8,7 @@ use hexshard_protocol::{PlayerId, ServerId};
 use crate::context::Context;
 use crate::requests::rates::{self, Meter};
 use crate::store::Stored;
-use crate::store::durable::{Party, Tx};
+use crate::store::durable::{InventoryScope, Party, Tx};
 
 /// What a notice is about. That decides how full a mailbox it still goes into, so that notices never crowd out mail that
 /// matters, and strangers cannot crowd out news of rent.
@@ -51,7 +51,7 @@ pub(crate) async fn post(
             letters.push((Party::Player(player), Mail::Notice { text }));
         }
     }
-    super::post_all(tx, letters).await?;
+    super::post_all(tx, InventoryScope::default(), letters).await?;
     Ok(players.iter().filter_map(|player| player.holder).collect())
 }
 

@@ -14,11 +14,12 @@ use crate::access::{self, LastPlace};
 use crate::accounts;
 use crate::context::Context;
 use crate::credits::wallet;
+use crate::inventories::{self, ScopedInventory};
 use crate::ledger::{self, Payment};
 use crate::refusals::{ServiceResult, refuse};
 use crate::store::Stored;
 use crate::store::durable::keys::Identity;
-use crate::store::durable::{OwnedZoneRow, Party, ReadTx, RelationRow, Span, Tx, ZoneFilter};
+use crate::store::durable::{InventoryScope, OwnedZoneRow, Party, ReadTx, RelationRow, Span, Tx, ZoneFilter};
 use crate::store::live::Moves;
 use crate::system::clock::Time;
 
@@ -39,8 +40,10 @@ pub(crate) struct AccountExport {
     state: Option<PlayerState>,
     /// In each world that the player has left.
     places: Vec<LastPlace>,
+    /// The one in use.
     inventory: Inventory,
-    /// Item id to count: grants and returned cargo, which go into the bag when the player next plays.
+    inventories: Vec<ScopedInventory>,
+    /// Item id to count: grants and returned cargo, which go into that bag when the player next plays.
     #[schema(value_type = BTreeMap<String, u64>)]
     items_in_mail: BTreeMap<ItemId, i64>,
     /// Those of `items_in_mail` that have data of their own.
@@ -100,7 +103,8 @@ pub(crate) async fn export(cx: &Context, id: PlayerId) -> ServiceResult<AccountE
         created_at: created_at.into(),
     };
     let friends = tx.friends(id, EXPORTED).await?.0.into_iter().filter(|other| other.was_asked);
-    let (items_in_mail, uniques_in_mail) = grants(&mut *tx, id).await?;
+    let (items_in_mail, uniques_in_mail) = grants(&mut *tx, player.scope, id).await?;
+    let (inventory, inventories) = inventories::describe(tx.inventory_rows(&[id]).await?, &player);
     Ok(AccountExport {
         player_id: id,
         name: player.name,
@@ -111,7 +115,8 @@ pub(crate) async fn export(cx: &Context, id: PlayerId) -> ServiceResult<AccountE
         banned: player.banned,
         state: tx.states(&[id]).await?.pop().map(|(_, state)| state),
         places: access::last_places(&mut *tx, id).await?,
-        inventory: bag(&mut *tx, id).await?,
+        inventory,
+        inventories,
         items_in_mail,
         uniques_in_mail,
         credits: ledger::balance(&mut *tx, id).await?,
@@ -168,14 +173,14 @@ fn owned_by(player: PlayerId) -> ZoneFilter {
     ZoneFilter { sees_all: true, owner: Some(player), ..ZoneFilter::default() }
 }
 
-async fn bag(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<Inventory> {
-    Ok(tx.inventories(&[player]).await?.pop().map(|(_, bag)| bag).unwrap_or_default())
-}
-
-/// All that waits for the player in the mail.
-async fn grants(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<(BTreeMap<ItemId, i64>, Uniques)> {
+/// All that waits in the mail for one of the player's bags.
+async fn grants(
+    tx: &mut dyn ReadTx,
+    scope: InventoryScope,
+    player: PlayerId,
+) -> Stored<(BTreeMap<ItemId, i64>, Uniques)> {
     let (mut items, mut all_uniques) = (BTreeMap::new(), Vec::new());
-    for letter in tx.mail_for(&[Party::Player(player)]).await? {
+    for letter in tx.mail_in(scope, &[Party::Player(player)]).await? {
         if let Mail::Grant { item, count, uniques } = letter.mail {
             *items.entry(item).or_default() += i64::from(count);
             all_uniques.extend(uniques);
@@ -184,9 +189,15 @@ async fn grants(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<(BTreeMap<ItemI
     Ok((items, all_uniques.into()))
 }
 
-/// Takes the bag and any waiting grants off the totals, so that the audit misses nothing.
+/// Takes the bags and any waiting grants off the totals, so that the audit misses nothing.
 async fn withdraw_items(tx: &mut dyn Tx, player: PlayerId) -> Stored<()> {
-    let carried = bag(tx, player).await?.items.into_iter().map(|(item, count)| (item, i64::from(count)));
-    let items = carried.chain(grants(tx, player).await?.0);
-    tx.issue_items(&items.map(|(item, count)| (item, -count)).collect::<Vec<_>>()).await
+    for row in tx.inventory_rows(&[player]).await? {
+        tx.issue_items(row.scope.game, &Vec::from_iter(inventories::counts(&row.inventory.items, -1)))
+            .await?;
+    }
+    for scope in tx.mail_scopes(Party::Player(player)).await? {
+        let waiting = grants(tx, scope, player).await?.0.into_iter().map(|(item, count)| (item, -count));
+        tx.issue_items(scope.game, &Vec::from_iter(waiting)).await?;
+    }
+    Ok(())
 }

@@ -46,7 +46,10 @@ pub(crate) async fn order(cx: &Context, tx: &mut dyn Tx, server: ServerRow) -> S
 /// Follows the commit.
 pub(crate) async fn announce(cx: &Context, server: &ServerRow) -> ServiceResult<()> {
     cx.live.put_server(server, &Moves::default(), Time::now()).await?;
-    Ok(cx.tell(server, ControlEvent::Drain).await?)
+    // To a node, `Drain` means all of its zones.
+    let event =
+        if server.node.is_some() { ControlEvent::Stop { server_id: server.id } } else { ControlEvent::Drain };
+    Ok(cx.tell(server, event).await?)
 }
 
 pub(crate) async fn round(cx: &Context) -> ServiceResult<()> {

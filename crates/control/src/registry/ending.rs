@@ -11,20 +11,20 @@ use crate::system::clock::Time;
 
 /// What one transaction has ended.
 #[derive(Default)]
-pub(super) struct Ending {
+pub(crate) struct Ending {
     nodes: Vec<NodeRow>,
     servers: Vec<(ServerRow, Cause)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Cause {
+pub(crate) enum Cause {
     Deregistered,
     /// It may be running still, and is told to stop.
     Lost,
 }
 
 impl Ending {
-    pub(super) async fn server(
+    pub(crate) async fn server(
         &mut self,
         cx: &Context,
         tx: &mut dyn Tx,
@@ -53,7 +53,7 @@ impl Ending {
     }
 
     /// Follows the commit. A zone that had players starts again at once, before they come asking.
-    pub(super) async fn announce(self, cx: &Context) -> ServiceResult<()> {
+    pub(crate) async fn announce(self, cx: &Context) -> ServiceResult<()> {
         let now = Time::now();
         for node in &self.nodes {
             tracing::info!(node = %node.id, name = ?node.name, now = ?node.standing, "a node has ended");

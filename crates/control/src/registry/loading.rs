@@ -1,19 +1,19 @@
 //! All that a server needs to start its zone: the blocks, the game's records and an owned zone's terms.
 
-use hexshard_protocol::ServerId;
 use hexshard_protocol::api::{Loaded, Records, StoredChunk};
+use hexshard_protocol::{Code, GameId, ServerId};
 
 use super::servers;
 use crate::access::access_list::AccessList;
 use crate::context::Context;
 use crate::game::state;
 use crate::mail::dead_letters;
-use crate::refusals::ServiceResult;
+use crate::refusals::{ServiceResult, refuse};
 use crate::store::Stored;
 use crate::store::durable::Counter;
 use crate::worlds::zone_info::ZoneInfo;
 
-pub(crate) async fn load(cx: &Context, server: ServerId) -> ServiceResult<Loaded> {
+pub(crate) async fn load(cx: &Context, server: ServerId, game: GameId) -> ServiceResult<Loaded> {
     let mut tx = cx.durable.write().await?;
     let first_number = tx.take_numbers(Counter::Thing, Records::NUMBERS).await?;
     let zone = servers::alive(&mut *tx, server).await?.zone;
@@ -22,6 +22,11 @@ pub(crate) async fn load(cx: &Context, server: ServerId) -> ServiceResult<Loaded
     let mut tx = cx.durable.snapshot().await?;
     let server = servers::alive(&mut *tx, server).await?;
     let zone_info = ZoneInfo::served(cx, &mut *tx, server.zone).await?;
+    if server.node.is_some() && game != zone_info.game() {
+        let message =
+            format!("zone {} runs game {}, not {game}: upgrade the node", server.zone, zone_info.game());
+        return refuse(Code::UnsupportedVersion, message);
+    }
     let zone = tx.zone(server.zone).await?;
     let chunks = tx.zone_chunks(server.zone).await?.into_iter().map(|row| {
         row.verify()?;

@@ -4,7 +4,7 @@ mod addresses;
 pub(crate) mod alarms;
 pub(crate) mod claims;
 pub(crate) mod draining;
-mod ending;
+pub(crate) mod ending;
 pub(crate) mod loading;
 pub(crate) mod nodes;
 pub(crate) mod servers;

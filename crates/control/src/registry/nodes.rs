@@ -10,7 +10,7 @@ use super::ending::Ending;
 use super::servers::{self, Report, node_alive, phase_of};
 use super::starts;
 use crate::context::Context;
-use crate::game::running;
+use crate::game::{MAX_GAMES, running};
 use crate::names;
 use crate::refusals::{ServiceResult, require};
 use crate::requests::retry::Retry;
@@ -68,7 +68,7 @@ pub(crate) async fn heartbeat(cx: &Context, heartbeat: NodeHeartbeat) -> Service
     let mut own: HashMap<_, _> = tx.node_servers(id).await?.into_iter().map(|it| (it.id, it)).collect();
     let game_revision = tx.latest(RecordTable::Game).await?;
     drop(tx);
-    if let Some(game) = heartbeat.game.filter(|game| game.revision <= game_revision) {
+    for &game in heartbeat.games.iter().take(MAX_GAMES).filter(|game| game.revision <= game_revision) {
         running::hear(cx, game).await?;
     }
     let gone =

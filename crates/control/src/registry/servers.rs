@@ -21,6 +21,7 @@ use crate::store::expiring::{self, ExpiringEntry};
 use crate::store::live::{Moves, ServerLoad, Topic};
 use crate::system::clock::Time;
 use crate::worlds::zone_info::ZoneInfo;
+use crate::worlds::{self, catalogue};
 
 /// The check that fences a server, for every call that names one.
 pub(crate) async fn alive(tx: &mut dyn ReadTx, id: ServerId) -> ServiceResult<ServerRow> {
@@ -131,6 +132,9 @@ async fn enrol(
 ) -> ServiceResult<(ServerRow, Vec<PlayerId>)> {
     let zone = request.zone_id;
     let zone_info = ZoneInfo::find_in(cx, &mut *tx, zone).await?;
+    if let Some(world) = zone.world() {
+        worlds::check_open(&catalogue::stored(tx, world).await?)?;
+    }
     if let Some(node) = request.node_id {
         node_alive(&mut *tx, node).await?;
     }

@@ -36,7 +36,7 @@ pub(crate) async fn ensure_for(
 
 async fn advance(cx: &Context, zone_info: &ZoneInfo, avoid: Option<NodeId>) -> ServiceResult<Progress> {
     let zone_id = zone_info.id();
-    if zone_info.is_archived() {
+    if !zone_info.is_open() {
         return Ok(Progress::Impossible);
     }
     if zone_info.hosting() == Hosting::External {

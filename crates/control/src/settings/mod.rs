@@ -93,9 +93,9 @@ impl Default for S3Settings {
 /// The game that a start publishes.
 #[derive(Debug, Clone)]
 pub enum StartingGame {
-    /// In place of the stored one.
+    /// In place of the stored one of its name, or else of the only one.
     Given(Arc<GameBundle>),
-    /// Unless the stored one was given or uploaded.
+    /// As the first game, unless that was given or uploaded.
     BuiltIn(Arc<GameBundle>),
 }
 
@@ -241,6 +241,9 @@ pub struct NewWorld {
     /// By default the game's, or else hills, from `seed`.
     #[schema(value_type = Option<Object>)]
     pub terrain: Option<Terrain>,
+    /// The name or id of its game. By default that of the default world.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub game: Option<String>,
 }
 
 impl Default for NewWorld {
@@ -254,6 +257,7 @@ impl Default for NewWorld {
             hosting: Hosting::Nodes,
             free_travel: false,
             terrain: None,
+            game: None,
         }
     }
 }

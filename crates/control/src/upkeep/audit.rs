@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use hexshard_protocol::api::World;
-use hexshard_protocol::{Epoch, ItemId, PlayerId, ServerId, WorldId, ZoneId};
+use hexshard_protocol::{Epoch, GameId, ItemId, PlayerId, ServerId, WorldId, ZoneId};
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos};
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,9 @@ use super::uniques::{Holder, UniqueCensus};
 use crate::settings::StoreSettings;
 use crate::startup::backends::Backends;
 use crate::startup::error::OpenError;
-use crate::store::durable::{Counter, Durable, ReadTx, ServerRow, Span, TABLES, ZoneFilter, ZoneRow};
+use crate::store::durable::{
+    Counter, Durable, InventoryRow, ReadTx, ServerRow, Span, TABLES, ZoneFilter, ZoneRow,
+};
 use crate::store::{StoreError, Stored};
 use crate::worlds::maps::{self, MapError};
 use crate::worlds::zone_info::ZoneInfo;
@@ -44,7 +46,11 @@ pub struct AuditReport {
     pub leases: u64,
     /// Content that several zones hold counts once.
     pub assets: u64,
+    /// Of the first game.
     pub items: BTreeMap<ItemId, ItemTotals>,
+    /// The same for each later game.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub other_games: BTreeMap<GameId, BTreeMap<ItemId, ItemTotals>>,
     /// Items with data of their own, which `items` counts too.
     #[serde(default)]
     pub uniques: u64,
@@ -67,13 +73,16 @@ impl AuditReport {
     /// Whether every item that was issued is still somewhere. If not, that is a breach unless an outside server
     /// has moved items: nodes declare all that they make and use up, and others need not.
     pub fn items_are_conserved(&self) -> bool {
-        self.items.values().all(|item| item.total == item.issued)
+        self.imbalances().next().is_none()
     }
 
     fn imbalances(&self) -> impl Iterator<Item = String> {
-        let unequal = self.items.iter().filter(|(_, it)| it.total != it.issued);
-        unequal
-            .map(|(item, it)| format!("{} of item {} exist, and {} were issued", it.total, item.0, it.issued))
+        let later = self.other_games.iter().map(|(game, items)| (format!(" of game {game}"), items));
+        [(String::new(), &self.items)].into_iter().chain(later).flat_map(|(game, items)| {
+            items.iter().filter(|(_, it)| it.total != it.issued).map(move |(item, it)| {
+                format!("{} of item {}{game} exist, and {} were issued", it.total, item.0, it.issued)
+            })
+        })
     }
 
     fn breach(&mut self, line: String) {
@@ -82,8 +91,10 @@ impl AuditReport {
         }
     }
 
-    fn count(&mut self, item: ItemId, count: i64) {
-        self.items.entry(item).or_default().total += count;
+    fn totals(&mut self, game: GameId, item: ItemId) -> &mut ItemTotals {
+        let items =
+            if game == GameId::FIRST { &mut self.items } else { self.other_games.entry(game).or_default() };
+        items.entry(item).or_default()
     }
 }
 
@@ -194,11 +205,13 @@ async fn check_invariants(tx: &mut dyn ReadTx, assets: &Reader<'_>, report: &mut
     report.assets = assets.audit(tx, |line| report.breach(line)).await?;
     let cargo = super::things::check(tx, &mut census, &mut |line| report.breach(line)).await?;
     (report.things, report.uniques) = (cargo.things, census.count());
-    cargo.items.into_iter().for_each(|(item, count)| report.count(item, count));
+    for ((game, item), count) in cargo.items {
+        report.totals(game, item).total += count;
+    }
     let counts = super::ledger::check(tx, &mut |line| report.breach(line)).await?;
     (report.transactions, report.leases) = counts;
-    for (item, issued) in tx.items_issued().await? {
-        report.items.entry(item).or_default().issued = issued;
+    for (game, item, issued) in tx.items_issued().await? {
+        report.totals(game, item).issued = issued;
     }
     if tx.counter(Counter::OutsideItems).await? == 0 {
         report.imbalances().collect::<Vec<_>>().into_iter().for_each(|line| report.breach(line));
@@ -244,11 +257,14 @@ async fn check_players(
                 report.breach(format!("players {other} and {id} share epoch {}", player.epoch.0));
             }
         }
-        for (id, bag) in tx.inventories(&players.iter().map(|player| player.id).collect::<Vec<_>>()).await? {
-            for line in census.add(Holder::Bag(id), &bag.items, &bag.uniques) {
+        let ids = Vec::from_iter(players.iter().map(|player| player.id));
+        for InventoryRow { player, scope, inventory: bag, .. } in tx.inventory_rows(&ids).await? {
+            for line in census.add(Holder::Bag(player, scope), &bag.items, &bag.uniques) {
                 report.breach(line);
             }
-            bag.items.into_iter().for_each(|(item, count)| report.count(item, count.into()));
+            for (item, count) in bag.items {
+                report.totals(scope.game, item).total += i64::from(count);
+            }
         }
     }
     for &ServerRow { id, held: counted, max_players, .. } in servers {
@@ -287,7 +303,7 @@ async fn check_blocks(
             let changes = [(block, 1), (terrain.block_at(cell), -1)].into_iter();
             changes
                 .filter(|(block, _)| block.is_solid() && zone_info.as_owned().is_none())
-                .for_each(|(block, n)| report.count(block.into(), n));
+                .for_each(|(block, n)| report.totals(zone_info.game(), block.into()).total += n);
         }
         chunks.insert(at, edits);
     }

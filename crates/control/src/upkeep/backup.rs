@@ -208,7 +208,7 @@ async fn fill(
     mut lines: impl BufRead,
     path: &Path,
 ) -> Result<Copied, OpenError> {
-    if tx.worlds(Span { offset: 0, limit: 0 }).await?.1 > 0 {
+    if tx.worlds(Span::NONE).await?.1 > 0 {
         return Err(OpenError::NotEmpty);
     }
     let (mut summary, mut rows, mut damage) = (BackupSummary::default(), 0, None);

@@ -15,6 +15,7 @@ use crate::registry::watch::Watch;
 use crate::registry::{claims, draining};
 use crate::startup::marker;
 use crate::system::clock::Time;
+use crate::world_jobs;
 
 const TIDY_EVERY: Duration = Duration::from_secs(10);
 /// Few enough that commits waiting behind one batch do not notice.
@@ -25,6 +26,7 @@ pub(crate) async fn run(cx: &Context) {
         watch(cx),
         rent::keep_schedule(cx),
         alarms::keep(cx),
+        world_jobs::keep(cx),
         tidy(cx),
         signing::follow_store(cx),
         follow_issuer(cx),

@@ -12,6 +12,7 @@ const JSON: &[(&str, &str)] = &[
     ("archives", "archive"),
     ("game_records", "record"),
     ("inventories", "inventory"),
+    ("inventories", "parked_state"),
     ("notices", "notice"),
     ("outbox", "mail"),
     ("owned_zones", "settings"),

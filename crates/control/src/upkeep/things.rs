@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hexshard_protocol::api::Mail;
-use hexshard_protocol::{EntityId, ItemId, Items, MailId, ZoneId};
+use hexshard_protocol::{EntityId, GameId, ItemId, Items, MailId, ZoneId};
 
 use super::uniques::{Holder, UniqueCensus};
 use crate::mail::dead_letters;
@@ -17,16 +17,19 @@ const PAGE: u64 = 1000;
 pub(super) struct CargoTotals {
     /// In zones and in the mail.
     pub(super) things: u64,
-    pub(super) items: BTreeMap<ItemId, i64>,
+    pub(super) items: BTreeMap<(GameId, ItemId), i64>,
 }
 
 impl CargoTotals {
-    fn add(&mut self, items: Items) {
-        items.into_iter().for_each(|(item, count)| *self.items.entry(item).or_default() += i64::from(count));
+    fn add(&mut self, game: GameId, items: Items) {
+        for (item, count) in items {
+            *self.items.entry((game, item)).or_default() += i64::from(count);
+        }
     }
 
     fn add_letter(
         &mut self,
+        game: GameId,
         id: MailId,
         mail: &Mail,
         census: &mut UniqueCensus,
@@ -34,9 +37,17 @@ impl CargoTotals {
     ) {
         if let Some((items, uniques)) = mail.contents() {
             census.add(Holder::Letter(id), &items, uniques).into_iter().for_each(breach);
-            self.add(items);
+            self.add(game, items);
         }
     }
+}
+
+async fn game_of(tx: &mut dyn ReadTx, zone: ZoneId) -> Stored<GameId> {
+    let game = match zone {
+        ZoneId::Hex(world, _) => tx.world(world).await?.map(|world| world.game_id),
+        ZoneId::Owned(id) => tx.owned_zone(id).await?.map(|zone| zone.game),
+    };
+    Ok(game.unwrap_or_default())
 }
 
 pub(super) async fn check(
@@ -45,7 +56,7 @@ pub(super) async fn check(
     breach: &mut (dyn FnMut(String) + Send),
 ) -> Stored<CargoTotals> {
     let (mut totals, mut expected, mut after) = (CargoTotals::default(), BTreeSet::new(), EntityId(0));
-    let mut in_owned_zones = BTreeMap::<_, u64>::new();
+    let (mut in_owned_zones, mut games) = (BTreeMap::<_, u64>::new(), BTreeMap::new());
     loop {
         let rows = tx.things_after(after, PAGE).await?;
         let Some(last) = rows.last() else { break };
@@ -64,7 +75,11 @@ pub(super) async fn check(
             for line in census.add(Holder::Thing(id), &thing.cargo, &thing.uniques) {
                 breach(line);
             }
-            totals.add(thing.cargo);
+            let game = match games.get(&zone) {
+                Some(&game) => game,
+                None => *games.entry(zone).or_insert(game_of(tx, zone).await?),
+            };
+            totals.add(game, thing.cargo);
         }
     }
     for (zone, count) in in_owned_zones {
@@ -77,19 +92,19 @@ pub(super) async fn check(
     let mut after = MailId(0);
     loop {
         let letters = tx.mail_after(after, PAGE).await?;
-        let Some(last) = letters.last() else { break };
+        let Some((last, _)) = letters.last() else { break };
         after = last.id;
-        for letter in letters {
+        for (letter, scope) in letters {
             if let Mail::Thing(thing) = &letter.mail
                 && !expected.remove(&thing.id)
             {
                 breach(format!("thing {} exists twice: mail {} has a copy", thing.id.0, letter.id));
             }
-            totals.add_letter(letter.id, &letter.mail, census, breach);
+            totals.add_letter(scope.unwrap_or_default().game, letter.id, &letter.mail, census, breach);
         }
     }
     for letter in dead_letters::read(tx, Span::ALL).await? {
-        totals.add_letter(letter.id, &letter.mail, census, breach);
+        totals.add_letter(letter.game_id, letter.id, &letter.mail, census, breach);
     }
     expected.iter().for_each(|id| breach(format!("thing {} was posted, and is in no mail", id.0)));
     Ok(totals)

@@ -5,9 +5,11 @@ use std::fmt;
 
 use hexshard_protocol::{EntityId, Items, MailId, PlayerId, UniqueId, Uniques};
 
+use crate::store::durable::InventoryScope;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Holder {
-    Bag(PlayerId),
+    Bag(PlayerId, InventoryScope),
     Thing(EntityId),
     Letter(MailId),
 }
@@ -15,7 +17,10 @@ pub(super) enum Holder {
 impl fmt::Display for Holder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Bag(player) => write!(f, "the bag of {player}"),
+            Self::Bag(player, scope) if *scope != InventoryScope::default() => {
+                write!(f, "the bag of {player} in {scope}")
+            }
+            Self::Bag(player, _) => write!(f, "the bag of {player}"),
             Self::Thing(thing) => write!(f, "thing {}", thing.0),
             Self::Letter(letter) => write!(f, "mail {letter}"),
         }

@@ -15,7 +15,7 @@ fn secret_name(world: WorldId) -> String {
 }
 
 /// A world keeps its terrain, so one that is made without concealed deposits never needs a secret.
-pub(super) async fn make_secret(tx: &mut dyn Tx, world: &World) -> Stored<()> {
+pub(crate) async fn make_secret(tx: &mut dyn Tx, world: &World) -> Stored<()> {
     if world.terrain.has_concealed_deposits() {
         tx.put_secret(&secret_name(world.id), &random::bytes()).await?;
     }
@@ -48,5 +48,8 @@ pub(crate) async fn concealment(
     }
     let missing = || StoreError::Damaged(format!("world {} has no secret for its deposits", world.id));
     let secret = tx.find_secret(&secret_name(world.id)).await?.ok_or_else(missing)?;
-    Ok(Some(Concealment::new(&secret, current_game::read(cx, tx).await?.bundle.manifest.clone())))
+    Ok(Some(Concealment::new(
+        &secret,
+        current_game::read(cx, tx, world.game_id).await?.bundle.manifest.clone(),
+    )))
 }

@@ -1,7 +1,9 @@
 //! Worlds and their hexes. A world is one row, however many hexes it has.
 
 pub(crate) mod avatars;
+pub(crate) mod catalogue;
 pub(crate) mod deposits;
+pub(crate) mod games;
 pub(crate) mod horizon;
 pub(crate) mod maps;
 pub(crate) mod zone_info;
@@ -10,16 +12,15 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Instant;
 
-use hexshard_protocol::api::{HexList, HexSummary, World, WorldList, ZoneStatus};
-use hexshard_protocol::{Code, Refusal, WorldId, ZoneId};
+use hexshard_protocol::api::{HexList, HexSummary, World, WorldList, WorldStatus, ZoneStatus};
+use hexshard_protocol::{Code, GameId, Refusal, WorldId, ZoneId};
 use hexshard_world::{Block, Hex, HexGrid, Terrain};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::context::Context;
-use crate::context::current_game;
+use crate::context::{Context, current_game};
 use crate::game::files;
-use crate::names;
+use crate::game_revision::GameRevision;
 use crate::refusals::{ServiceResult, not_found, refuse, require};
 use crate::requests::paging::Page;
 use crate::settings::NewWorld;
@@ -45,8 +46,7 @@ pub(crate) struct Location {
 }
 
 /// The land for a new world. It is found before the world's transaction begins, as loading a map is slow.
-pub(crate) async fn terrain_for(cx: &Context, new: &NewWorld) -> ServiceResult<Terrain> {
-    let game = current_game::find(cx).await?;
+pub(crate) async fn terrain_for(cx: &Context, game: &GameRevision, new: &NewWorld) -> ServiceResult<Terrain> {
     let games_own = || game.bundle.terrain.as_ref().map(|terrain| terrain.with_seed(new.seed));
     let terrain = new.terrain.clone().or_else(games_own).unwrap_or(Terrain::Hills { seed: new.seed });
     if let Err(problem) = maps::load(&cx.assets, &terrain).await? {
@@ -60,11 +60,13 @@ pub(crate) async fn terrain_for(cx: &Context, new: &NewWorld) -> ServiceResult<T
 pub(crate) async fn create(
     cx: &Context,
     tx: &mut dyn Tx,
+    game: &GameRevision,
     new: &NewWorld,
     terrain: Terrain,
 ) -> ServiceResult<World> {
     let &NewWorld { hex_radius, rings, max_players, hosting, free_travel, .. } = new;
-    let name = names::check(&new.name, 1..=cx.limits().zone_name_chars)?;
+    let id = WorldId(tx.take_numbers(Counter::World, 1).await?);
+    let name = catalogue::check_name(cx, tx, id, &new.name).await?;
     let (least, most) = HEX_RADII.into_inner();
     require(
         HEX_RADII.contains(&hex_radius),
@@ -86,8 +88,23 @@ pub(crate) async fn create(
         files::keep(tx, map).await?;
     }
     let seed = terrain.seed().unwrap_or(new.seed);
-    let id = WorldId(tx.take_numbers(Counter::World, 1).await?);
-    let world = World { id, name, seed, hex_radius, rings, max_players, hosting, free_travel, terrain };
+    let world = World {
+        id,
+        name,
+        seed,
+        hex_radius,
+        rings,
+        max_players,
+        hosting,
+        free_travel,
+        terrain,
+        game: game.title().into(),
+        game_id: game.id,
+        own_inventories: game.bundle.manifest.world_inventories,
+        is_default: tx.worlds(Span::NONE).await?.1 == 0,
+        status: WorldStatus::Open,
+        resets: 0,
+    };
     tx.put_world(&world).await?;
     deposits::make_secret(tx, &world).await?;
     if world.terrain.map_id().is_some() {
@@ -107,15 +124,15 @@ pub(crate) fn keep_map(cx: &Context, world: &World) {
 }
 
 pub(crate) async fn create_first(cx: &Context) -> ServiceResult<()> {
-    let only_count = Span { offset: 0, limit: 0 };
-    if cx.durable.peek().await?.worlds(only_count).await?.1 > 0 {
-        return Ok(());
+    if cx.durable.peek().await?.worlds(Span::NONE).await?.1 > 0 {
+        return Ok(catalogue::upgrade(cx).await?);
     }
-    let terrain = terrain_for(cx, &cx.settings.first_world).await?;
+    let game = current_game::find(cx, GameId::FIRST).await?;
+    let terrain = terrain_for(cx, &game, &cx.settings.first_world).await?;
     let mut tx = cx.durable.write().await?;
     // Another process may have started at the same time.
-    if tx.worlds(only_count).await?.1 == 0 {
-        let world = create(cx, &mut *tx, &cx.settings.first_world, terrain).await?;
+    if tx.worlds(Span::NONE).await?.1 == 0 {
+        let world = create(cx, &mut *tx, &game, &cx.settings.first_world, terrain).await?;
         tx.commit().await?;
         tracing::info!(world = %world.id, "made the first world");
         keep_map(cx, &world);
@@ -129,7 +146,7 @@ pub(crate) async fn list(cx: &Context, page: Page) -> ServiceResult<WorldList> {
     Ok(WorldList { worlds, pagination: page.of(total) })
 }
 
-/// For a caller who asks it for no land: its map may not be loaded.
+/// Deleted or not, for a caller who asks it for no land: its map may not be loaded.
 pub(crate) async fn lookup_without_map(
     cx: &Context,
     tx: &mut dyn ReadTx,
@@ -158,9 +175,33 @@ pub(crate) async fn find(cx: &Context, id: WorldId) -> ServiceResult<Arc<World>>
         Some(world) => Some(world),
         None => lookup_without_map(cx, &mut *cx.durable.peek().await?, id).await?,
     };
-    let world = world.ok_or_else(|| not_found("world", id))?;
+    let world =
+        world.filter(|world| world.status != WorldStatus::Deleted).ok_or_else(|| not_found("world", id))?;
     cx.map_loads.wait_for(&world).await?;
     Ok(world)
+}
+
+/// For whatever would start a server in the world, or put a player there.
+pub(crate) fn check_open(world: &World) -> ServiceResult<()> {
+    let name = &world.name;
+    match world.status {
+        WorldStatus::Open => Ok(()),
+        WorldStatus::Closed => refuse(Code::Forbidden, format!("the world {name} is closed")),
+        WorldStatus::Resetting => {
+            refuse(Code::NoServer, format!("the world {name} is being reset: try again"))
+        }
+        WorldStatus::Deleting | WorldStatus::Deleted => Err(not_found("world", world.id)),
+    }
+}
+
+/// For whatever would change the world, and must not overlap a reset or a deletion.
+pub(crate) fn check_not_busy(world: &World) -> ServiceResult<()> {
+    let doing = match world.status {
+        WorldStatus::Open | WorldStatus::Closed => return Ok(()),
+        WorldStatus::Resetting => "reset",
+        WorldStatus::Deleting | WorldStatus::Deleted => "deleted",
+    };
+    refuse(Code::WorldBusy, format!("the world {} is being {doing} already", world.name))
 }
 
 pub(crate) fn has_hex(world: &World, hex: Hex) -> bool {

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use hexshard_commit::ZoneGeometry;
-use hexshard_protocol::ZoneId;
-use hexshard_protocol::api::{Hosting, Space, World};
+use hexshard_protocol::api::{Hosting, Space, World, WorldStatus};
+use hexshard_protocol::{GameId, ZoneId};
 use hexshard_world::Hex;
 
 use crate::context::Context;
 use crate::refusals::{ServiceResult, not_found};
 use crate::settings::Limits;
-use crate::store::durable::{OwnedZoneRow, ReadTx};
+use crate::store::durable::{InventoryScope, OwnedZoneRow, ReadTx};
 use crate::worlds;
 
 #[derive(Debug, Clone)]
@@ -85,8 +85,31 @@ impl ZoneInfo {
         }
     }
 
+    /// A hex of a deleted world counts as archived.
     pub(crate) fn is_archived(&self) -> bool {
-        self.as_owned().is_some_and(|zone| zone.archived_at.is_some())
+        match self {
+            Self::Hex(world, _) => world.status == WorldStatus::Deleted,
+            Self::Owned(zone) => zone.archived_at.is_some(),
+        }
+    }
+
+    /// Whether it may have a server.
+    pub(crate) fn is_open(&self) -> bool {
+        match self {
+            Self::Hex(world, _) => world.status == WorldStatus::Open,
+            Self::Owned(zone) => zone.archived_at.is_none(),
+        }
+    }
+
+    pub(crate) fn game(&self) -> GameId {
+        self.inventory_scope().game
+    }
+
+    pub(crate) fn inventory_scope(&self) -> InventoryScope {
+        match self {
+            Self::Hex(world, _) => (&**world).into(),
+            Self::Owned(zone) => zone.game.into(),
+        }
     }
 
     pub(crate) fn geometry(&self) -> ZoneGeometry {

@@ -44,6 +44,7 @@ pub(super) async fn describe(
         name: zone.name,
         description: zone.description,
         owner_id: zone.owner,
+        game_id: zone.game,
         size_tier: zone.tier,
         size: zone.size,
         coord_x: zone.coord[0],

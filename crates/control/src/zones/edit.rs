@@ -36,7 +36,7 @@ pub(crate) async fn edit(
         access.require(Permission::Build)?;
     }
     if let Some(textures) = &edit.textures {
-        check_textures(cx, &mut *tx, id, textures).await?;
+        check_textures(cx, &mut *tx, &zone, textures).await?;
     }
     check_hosting(cx, request.actor, &zone, edit.hosting)?;
     apply(edit, &mut zone, cx.limits())?;
@@ -67,17 +67,17 @@ pub(super) fn check_hosting(
 async fn check_textures(
     cx: &Context,
     tx: &mut dyn ReadTx,
-    zone: OwnedZoneId,
+    zone: &OwnedZoneRow,
     textures: &BTreeMap<u16, String>,
 ) -> ServiceResult<()> {
     require(textures.len() <= MAX_TEXTURES, format_args!("a zone has at most {MAX_TEXTURES} textures"))?;
-    let game = current_game::read(cx, tx).await?;
+    let game = current_game::read(cx, tx, zone.game).await?;
     for (&block, asset) in textures {
         // One that the game has dropped may still have a texture from before, which must not bar other changes.
         if Block(block).colour().is_none() && !game.blocks_ever().contains(&Block(block)) {
             return refuse(Code::UnknownBlock, format!("there is no block {block} to give a texture"));
         }
-        super::textures::check(tx, zone, block, asset).await?;
+        super::textures::check(tx, zone.id, block, asset).await?;
     }
     Ok(())
 }

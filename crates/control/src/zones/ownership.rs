@@ -3,7 +3,7 @@
 use hexshard_protocol::api::{
     Credits, Hosting, NewZone, PlaySettings, Tier, Zone, ZoneEdit, ZoneTransfer, ZoneTransferred,
 };
-use hexshard_protocol::{Code, OwnedZoneId, PlayerId};
+use hexshard_protocol::{Code, GameId, OwnedZoneId, PlayerId};
 use hexshard_world::BlockPos;
 
 use super::directory;
@@ -12,7 +12,6 @@ use super::records;
 use super::request::Request;
 use crate::access::{self, Actor};
 use crate::context::Context;
-use crate::context::current_game;
 use crate::ledger;
 use crate::mail::notices;
 use crate::refusals::{ServiceResult, not_found, refuse, require};
@@ -21,6 +20,7 @@ use crate::store::durable::assets::ClaimRow;
 use crate::store::durable::{Counter, OwnedZoneRow, RelationRow, Span, Tx, Visibility};
 use crate::system::clock::Time;
 use crate::system::random;
+use crate::worlds::games::{self, GameChoice};
 
 const DEFAULT_MAX_PLAYERS: u32 = 100;
 
@@ -31,7 +31,8 @@ pub(crate) async fn buy(
     new: NewZone,
 ) -> ServiceResult<Zone> {
     edit::check_visibility(new.visibility)?;
-    let tiers = current_game::tiers(cx).await?;
+    let game = GameChoice::of(new.game.clone()).find(cx).await?;
+    let tiers = games::tiers(cx, &game);
     let Some(tier) = tiers.iter().find(|tier| tier.name == new.size_tier) else {
         let names: Vec<_> = tiers.iter().map(|tier| tier.name.as_str()).collect();
         return refuse(Code::BadRequest, format!("size_tier must be one of: {}", names.join(", ")));
@@ -43,7 +44,7 @@ pub(crate) async fn buy(
     }
     Actor::Player(buyer).check_account(&mut *tx).await?;
     let id = OwnedZoneId(tx.take_numbers(Counter::OwnedZone, 1).await?);
-    let mut zone = unnamed(id, buyer, tier, coord, now);
+    let mut zone = unnamed(id, buyer, game.id, tier, coord, now);
     let NewZone { name, description, visibility, everyone_builds, max_players, hosting, settings, .. } = new;
     let (name, textures) = (Some(name), None);
     let details =
@@ -61,7 +62,14 @@ pub(crate) async fn buy(
     Ok(reply)
 }
 
-fn unnamed(id: OwnedZoneId, owner: PlayerId, tier: &Tier, coord: [i32; 2], now: Time) -> OwnedZoneRow {
+fn unnamed(
+    id: OwnedZoneId,
+    owner: PlayerId,
+    game: GameId,
+    tier: &Tier,
+    coord: [i32; 2],
+    now: Time,
+) -> OwnedZoneRow {
     let [x, _, z] = tier.size.map(|side| (side / 2) as i32);
     OwnedZoneRow {
         id,
@@ -83,6 +91,7 @@ fn unnamed(id: OwnedZoneId, owner: PlayerId, tier: &Tier, coord: [i32; 2], now: 
         archived_at: None,
         terms_version: 1,
         visits: 0,
+        game,
     }
 }
 

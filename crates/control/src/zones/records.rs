@@ -7,13 +7,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hexshard_commit::ChangeTableUpdate;
 use hexshard_protocol::api::{Mail, Thing};
-use hexshard_protocol::{ItemId, Items, PlayerId, ServerId, Unique, Uniques, ZoneId};
+use hexshard_protocol::{GameId, ItemId, Items, PlayerId, ServerId, Unique, Uniques, ZoneId};
 
 use crate::game::changes;
 use crate::mail::{self, dead_letters};
 use crate::store::Stored;
 use crate::store::durable::game::RecordTable;
-use crate::store::durable::{OwnedZoneRow, Party, Span, Tx};
+use crate::store::durable::{OwnedZoneRow, Party, Tx};
 
 /// Counts, and those of them that have data.
 type Load = (Items, Uniques);
@@ -31,16 +31,14 @@ pub(crate) async fn remove_things(
     let update = changes::load_to_commit(tx, zone.zone_id(), None, true).await?.note_removals(&ids);
     changes::save(tx, zone.zone_id(), update).await?;
     tx.remove_things(&ids).await?;
-    grant(tx, cargo_of(things, zone.owner)).await
+    grant(tx, zone.game, cargo_of(things, zone.owner)).await
 }
 
 /// As [`remove_things`], for every value, timer, thing and letter.
 pub(super) async fn remove_all(tx: &mut dyn Tx, zone: &OwnedZoneRow) -> Stored<BTreeSet<ServerId>> {
     let id = zone.zone_id();
     for table in [RecordTable::Values(id), RecordTable::Timers(id), RecordTable::Changes(id)] {
-        let names: Vec<_> =
-            tx.scan_records(table, 0, Span::ALL).await?.into_iter().map(|row| row.name).collect();
-        tx.remove_records(table, &names).await?;
+        tx.clear_records(table).await?;
     }
     let head = changes::head(tx, id).await?.emptied();
     changes::save(tx, id, ChangeTableUpdate { head, put: Vec::new(), removed: Vec::new() }).await?;
@@ -48,15 +46,15 @@ pub(super) async fn remove_all(tx: &mut dyn Tx, zone: &OwnedZoneRow) -> Stored<B
     tx.remove_things(&things.iter().map(|thing| thing.id).collect::<Vec<_>>()).await?;
 
     let mut owed = cargo_of(&things, zone.owner);
-    owed.extend(empty_mailbox(tx, id).await?.into_iter().map(|load| (zone.owner, load)));
-    grant(tx, owed).await
+    owed.extend(empty_mailbox(tx, zone.game, id).await?.into_iter().map(|load| (zone.owner, load)));
+    grant(tx, zone.game, owed).await
 }
 
 /// Returns each shipment to its sender. Gives the items of those that have nowhere to go back to.
-async fn empty_mailbox(tx: &mut dyn Tx, zone: ZoneId) -> Stored<Vec<Load>> {
+async fn empty_mailbox(tx: &mut dyn Tx, game: GameId, zone: ZoneId) -> Stored<Vec<Load>> {
     let waiting = tx.mail_for(&[Party::Zone(zone)]).await?;
     tx.remove_mail(&waiting.iter().map(|letter| letter.id).collect::<Vec<_>>()).await?;
-    let set_aside = dead_letters::take_all_of(tx, zone).await?;
+    let set_aside = dead_letters::take_where(tx, |letter| letter.zone_id == zone).await?;
     let (mut returns, mut left) = (Vec::new(), Vec::new());
     for letter in waiting.into_iter().map(|letter| letter.mail).chain(set_aside) {
         let Mail::Shipment { from, saved, items, returned, uniques } = letter else { continue };
@@ -67,7 +65,7 @@ async fn empty_mailbox(tx: &mut dyn Tx, zone: ZoneId) -> Stored<Vec<Load>> {
             returns.push((Party::Zone(from), shipment));
         }
     }
-    mail::post_all(tx, returns).await?;
+    mail::post_all(tx, game.into(), returns).await?;
     Ok(left)
 }
 
@@ -78,7 +76,7 @@ fn cargo_of(things: &[Thing], zone_owner: PlayerId) -> Vec<(PlayerId, Load)> {
 }
 
 /// A deleted account's items are destroyed, and taken off the issued totals.
-async fn grant(tx: &mut dyn Tx, loads: Vec<(PlayerId, Load)>) -> Stored<BTreeSet<ServerId>> {
+async fn grant(tx: &mut dyn Tx, game: GameId, loads: Vec<(PlayerId, Load)>) -> Stored<BTreeSet<ServerId>> {
     let mut owed = BTreeMap::<PlayerId, BTreeMap<ItemId, (u64, Vec<Unique>)>>::new();
     for (player, (items, uniques)) in loads {
         for (item, count) in items {
@@ -94,9 +92,9 @@ async fn grant(tx: &mut dyn Tx, loads: Vec<(PlayerId, Load)>) -> Stored<BTreeSet
         }
         holders.extend(player.holder);
     }
-    mail::post_all(tx, letters).await?;
+    mail::post_all(tx, game.into(), letters).await?;
     let destroyed = owed.into_values().flatten().map(|(item, (total, _))| (item, -total.cast_signed()));
-    tx.issue_items(&destroyed.collect::<Vec<_>>()).await?;
+    tx.issue_items(game, &destroyed.collect::<Vec<_>>()).await?;
     Ok(holders)
 }
 

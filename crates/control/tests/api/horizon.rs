@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use crate::harness::*;
 
 async fn world_of(cluster: &Cluster, terrain: &Terrain) -> World {
-    let world = json!({"name": "Far", "hex_radius": 256, "rings": 2, "terrain": terrain});
+    let name = format!("Far {}", cluster.anyone.read("/api/worlds").await["pagination"]["total"]);
+    let world = json!({"name": name, "hex_radius": 256, "rings": 2, "terrain": terrain});
     cluster.admin.post("/api/admin/worlds", world).await.unwrap()
 }
 

@@ -27,4 +27,5 @@ mod storage;
 mod tokens;
 mod towns;
 mod versions;
+mod worlds;
 mod zones;

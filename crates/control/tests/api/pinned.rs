@@ -84,6 +84,12 @@ async fn first_payments(player: &Player, count: usize) -> Value {
 
 async fn check(cluster: Cluster) {
     cluster.assert_sound().await;
+    let world = cluster.anyone.read("/api/worlds/w1").await;
+    let game = cluster.anyone.read("/api/games").await["games"].take();
+    assert_eq!(
+        json!([world["game"], world["is_default"], game.as_array().map(Vec::len)]),
+        json!([game[0]["name"], true, 1])
+    );
     let (ann, bob) = (log_in(&cluster, "Ann").await, log_in(&cluster, "Bob").await);
     let home = cluster.server(HOME).await;
     let edits: Cells = home.call("cells", json!({})).await.unwrap();

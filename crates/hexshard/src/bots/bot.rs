@@ -142,6 +142,7 @@ impl Bot {
             }
             self.take_update(phase);
             self.take_events();
+            self.ledger.allow_for(self.stage.resets());
             if phase == RunPhase::Finishing || self.driver.session().status() == Status::Closed {
                 break;
             }
@@ -260,6 +261,7 @@ impl Bot {
 
     fn interrupted(&mut self, why: &Interruption) {
         self.set_playing(false);
+        self.ledger.note_break();
         let mut tally = self.stage.tally.lock();
         match why {
             Interruption::Moved => tally.moves += 1,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Context;
 use hexshard_client::Api;
 use hexshard_protocol::api::{Faction, World};
-use hexshard_protocol::{FactionId, ItemId, WorldId};
+use hexshard_protocol::{FactionId, ItemId, WorldId, ZoneId};
 use hexshard_world::{Block, Hex};
 use parking_lot::Mutex;
 
@@ -27,8 +27,8 @@ pub(super) struct Front {
 }
 
 impl Front {
-    pub(super) async fn survey(api: &Api) -> anyhow::Result<Self> {
-        let game = api.game().await.context("cannot fetch the game")?.manifest;
+    pub(super) async fn survey(api: &Api, zone: ZoneId) -> anyhow::Result<Self> {
+        let game = api.game_in(zone).await.context("cannot fetch the game")?.manifest;
         let lacks = |name: &str| format!("the war pattern plays Frontier, and this game has no {name}");
         let item =
             |name| game.item_names().find(|&(_, known)| known == name).map(|(id, _)| id).context(lacks(name));

@@ -17,6 +17,10 @@ struct Asked {
 #[derive(Default)]
 pub(super) struct Ledger {
     confirmed: BTreeMap<BlockPos, Block>,
+    /// Those of `confirmed` that date from before the connection last broke.
+    before_break: BTreeSet<BlockPos>,
+    /// Of the world, as far as the ledger has allowed for them.
+    resets: u32,
     unanswered: BTreeMap<RequestId, Asked>,
 }
 
@@ -29,7 +33,19 @@ impl Ledger {
     pub(super) fn accept(&mut self, now: Duration, id: RequestId) -> Option<Duration> {
         let asked = self.unanswered.remove(&id)?;
         self.confirmed.insert(asked.cell, asked.block);
+        self.before_break.remove(&asked.cell);
         Some(now - asked.at)
+    }
+
+    pub(super) fn note_break(&mut self) {
+        self.before_break.extend(self.confirmed.keys());
+    }
+
+    /// A reset breaks every connection, and what was confirmed before it is no longer owed. `resets` counts this run's.
+    pub(super) fn allow_for(&mut self, resets: u32) {
+        if std::mem::replace(&mut self.resets, resets) != resets {
+            self.confirmed.retain(|cell, _| !self.before_break.contains(cell));
+        }
     }
 
     /// False if the request was not an edit.
@@ -109,6 +125,20 @@ mod tests {
         let ledger = with_confirmed(&[Block::BRICK, Block::AIR]);
         assert_eq!(ledger.missing(&stored(Block::AIR)).unwrap(), []);
         assert_eq!(ledger.missing(&stored(Block::BRICK)).unwrap(), [CELL]);
+    }
+
+    #[test]
+    fn a_reset_excuses_only_what_was_confirmed_before_the_connection_broke() {
+        let mut ledger = with_confirmed(&[Block::BRICK]);
+        ledger.note_break();
+        ledger.allow_for(0);
+        assert_eq!(ledger.missing(&stored(Block::AIR)).unwrap(), [CELL]);
+        ledger.allow_for(1);
+        assert_eq!(ledger.missing(&stored(Block::AIR)).unwrap(), []);
+        ledger.ask(Duration::ZERO, RequestId(2), CELL, Block::GOLD);
+        ledger.accept(Duration::ZERO, RequestId(2));
+        ledger.allow_for(2);
+        assert_eq!(ledger.missing(&stored(Block::AIR)).unwrap(), [CELL]);
     }
 
     #[test]

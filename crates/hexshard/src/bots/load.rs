@@ -32,7 +32,7 @@ const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 pub(crate) async fn run(args: BotsArgs) -> anyhow::Result<()> {
     let mut stage = set_stage(&args).await?;
     if args.pattern == Pattern::War {
-        stage.front = Some(Front::survey(&stage.api).await?);
+        stage.front = Some(Front::survey(&stage.api, stage.venue.first_zone()).await?);
     }
     let stage = Arc::new(stage);
     let mut bots: JoinSet<()> =
@@ -43,6 +43,7 @@ pub(crate) async fn run(args: BotsArgs) -> anyhow::Result<()> {
     tokio::select! {
         () = play(&args, &stage, &mut progress, &mut started_at) => {}
         () = stage.follow_front() => {}
+        () = stage.follow_resets() => {}
         _ = ctrl_c() => progress.announce("stopping early; press Ctrl-C again to skip the report"),
     }
     stage.phase.send_replace(RunPhase::Finishing);

@@ -1,12 +1,13 @@
 //! What the bots of one run share: the server, the venue, the phase and the tally.
 
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use anyhow::Context;
 use hexshard_client::{Api, Destination};
 use hexshard_protocol::api::World;
-use hexshard_protocol::{OwnedZoneId, WorldId};
+use hexshard_protocol::{OwnedZoneId, WorldId, ZoneId};
 use parking_lot::Mutex;
 use tokio::sync::{Semaphore, watch};
 
@@ -17,6 +18,7 @@ use super::tally::Tally;
 
 /// Short, because the likely cause of no answer at all is a wrong URL.
 const FIRST_CONTACT_PATIENCE: Duration = Duration::from_secs(10);
+const LOOK_FOR_RESETS: Duration = Duration::from_millis(500);
 const JOINS_AT_ONCE: usize = 32;
 const OWNED_ZONE_SIGHT_M: u32 = 128;
 
@@ -33,6 +35,13 @@ pub(super) enum Venue {
 }
 
 impl Venue {
+    pub(super) fn first_zone(&self) -> ZoneId {
+        match self {
+            Self::World(world) => ZoneId::Hex(world.id, world.spawn_hex()),
+            Self::Owned(zone) => ZoneId::Owned(*zone),
+        }
+    }
+
     pub(super) fn spawn(&self) -> Destination {
         match self {
             Self::World(world) => world.id.into(),
@@ -58,15 +67,20 @@ pub(super) struct Stage {
     pub(super) tally: Mutex<Tally>,
     /// The building plots that are taken, by their lowest x and z.
     pub(super) plots: Mutex<HashSet<(i32, i32)>>,
+    /// Of the world, since the run began.
+    resets: AtomicU32,
     /// For the `war` pattern.
     pub(super) front: Option<Front>,
 }
 
 impl Stage {
-    /// In the given world, or else the oldest.
+    /// In the given world, or else the default one.
     pub(super) async fn in_world(url: &str, wanted: Option<WorldId>) -> anyhow::Result<Self> {
         let api = Api::any_of(url.split(','))?;
-        let world = worlds(&api).await?.into_iter().find(|world| wanted.is_none_or(|id| id == world.id));
+        let world = worlds(&api)
+            .await?
+            .into_iter()
+            .find(|world| wanted.map_or(world.is_default, |id| id == world.id));
         let world = world.with_context(|| match wanted {
             Some(id) => format!("the server has no world {id}: GET /api/worlds lists them"),
             None => "the server has no world yet: make one with POST /api/admin/worlds".into(),
@@ -92,6 +106,22 @@ impl Stage {
         }
     }
 
+    pub(super) fn resets(&self) -> u32 {
+        self.resets.load(Ordering::Relaxed)
+    }
+
+    /// Never ends.
+    pub(super) async fn follow_resets(&self) {
+        let Venue::World(at_start) = &self.venue else { return std::future::pending().await };
+        loop {
+            tokio::time::sleep(LOOK_FOR_RESETS).await;
+            let worlds = self.api.worlds().await.unwrap_or_default();
+            if let Some(world) = worlds.iter().find(|world| world.id == at_start.id) {
+                self.resets.store(world.resets.saturating_sub(at_start.resets), Ordering::Relaxed);
+            }
+        }
+    }
+
     fn new(api: Api, venue: Venue) -> Self {
         Self {
             api,
@@ -101,6 +131,7 @@ impl Stage {
             batches: Batches::default(),
             tally: Mutex::default(),
             plots: Mutex::default(),
+            resets: AtomicU32::new(0),
             front: None,
         }
     }

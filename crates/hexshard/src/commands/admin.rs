@@ -37,6 +37,13 @@ pub(super) struct ListedNode {
     pub(super) players: u64,
 }
 
+/// The query of `PUT /api/admin/game`.
+#[derive(serde::Serialize)]
+pub(crate) struct Succession {
+    pub(crate) replace: Option<String>,
+    pub(crate) add: bool,
+}
+
 impl Admin {
     pub(super) fn new(urls: ControlUrls, key: String) -> anyhow::Result<Self> {
         Ok(Self { control: Failover::new(urls.clone())?, urls, key, is_admin: true })
@@ -72,7 +79,11 @@ impl Admin {
     }
 
     /// Uploads the files that control lacks, and then the rest.
-    pub(super) async fn publish(&self, bundle: &GameBundle) -> anyhow::Result<Published> {
+    pub(super) async fn publish(
+        &self,
+        bundle: &GameBundle,
+        succession: &Succession,
+    ) -> anyhow::Result<Published> {
         let paths = BTreeMap::from_iter(bundle.files().map(|(path, file)| (&file.id, path)));
         let listed = FileIds { ids: paths.keys().copied().cloned().collect() };
         let request = self.control.request(Method::POST, "/api/admin/game/files/missing").json(&listed);
@@ -83,7 +94,8 @@ impl Admin {
                 .await
                 .with_context(|| format!("cannot upload {}", paths[id]))?;
         }
-        let response = self.send(self.control.request(Method::PUT, "/api/admin/game").json(bundle)).await?;
+        let request = self.control.request(Method::PUT, "/api/admin/game").query(succession);
+        let response = self.send(request.json(bundle)).await?;
         response.json().await.ok().with_context(|| self.foreign())
     }
 

@@ -10,7 +10,7 @@ use hexshard_protocol::api::{Published, ScriptFault};
 use hexshard_rules::{GAME_PARTS, MAX_GAME_ENTRIES};
 use tokio::task::spawn_blocking;
 
-use super::admin::Admin;
+use super::admin::{Admin, Succession};
 use super::games::read;
 use crate::process::say;
 use crate::settings::Settings;
@@ -20,11 +20,16 @@ const LOOK_EVERY: Duration = Duration::from_millis(200);
 /// More than a game may have, so that a folder too large to read is still cheap to watch.
 const MAX_ENTRIES: usize = MAX_GAME_ENTRIES + 100;
 
-pub(crate) async fn publish(settings: Settings, folder: &Path) -> anyhow::Result<()> {
+pub(crate) async fn publish(settings: Settings, folder: &Path, succession: Succession) -> anyhow::Result<()> {
     let bundle = read(folder)?;
     let admin = Admin::new(settings.url.clone(), settings.admin_key()?)?;
-    let (Published { revision, changed }, name) = (admin.publish(&bundle).await?, bundle.manifest.name);
-    if changed {
+    let (Published { revision, changed, added }, name) =
+        (admin.publish(&bundle, &succession).await?, bundle.manifest.name);
+    if added {
+        say(format_args!(
+            "added {name} as a new game, at revision {revision}. No world runs it yet: make one in the console"
+        ));
+    } else if changed {
         say(format_args!("published {name} as revision {revision}"));
     } else {
         say(format_args!("{name} is unchanged at revision {revision}"));

@@ -12,4 +12,4 @@ pub(crate) mod stores;
 mod admin;
 mod listening;
 
-pub(crate) use admin::ImportTarget;
+pub(crate) use admin::{ImportTarget, Succession};

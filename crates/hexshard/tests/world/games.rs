@@ -33,7 +33,7 @@ cargo = 100
 "#;
 
 /// Four lines, so a script's own first line is line 5.
-const PREAMBLE: &str = r#"local hexshard = require("@hexshard")
+pub(crate) const PREAMBLE: &str = r#"local hexshard = require("@hexshard")
 local hex, world, on = hexshard.hex, hexshard.world, hexshard.on
 local commands = {}
 function on.message(player, name, data) player:emit({ [name] = { commands[name](player, data) } }) end

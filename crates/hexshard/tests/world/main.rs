@@ -44,3 +44,4 @@ mod transports;
 mod travel;
 mod tutorial;
 mod walkers;
+mod worlds;

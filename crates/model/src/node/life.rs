@@ -60,7 +60,7 @@ impl Node {
             draining,
             servers,
             load: NodeLoad::default(),
-            game: None,
+            games: Vec::new(),
         };
         let pending =
             PendingCall::Heartbeat { draining, listed: heartbeat.servers.iter().map(listing).collect() };
@@ -167,7 +167,7 @@ impl Node {
             ControlEvent::Arrival { server_id, .. }
             | ControlEvent::Changed { server_id }
             | ControlEvent::Gone { server_id } => self.tell(server_id, Event::Control(event), net),
-            ControlEvent::Drain | ControlEvent::Unknown => {}
+            ControlEvent::Drain | ControlEvent::Stop { .. } | ControlEvent::Unknown => {}
         }
     }
 

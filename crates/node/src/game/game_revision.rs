@@ -1,7 +1,8 @@
-//! One revision of the game, ready to give each zone rules of its own.
+//! One revision of a game, ready to give each zone rules of its own.
 
 use std::sync::Arc;
 
+use hexshard_protocol::GameId;
 use hexshard_protocol::api::{GameBundle, Manifest, PublishedGame, ScriptFault};
 use hexshard_rules::{Budget, Program};
 use hexshard_zone::{Game, Rules};
@@ -23,6 +24,7 @@ impl Source {
 }
 
 pub(crate) struct GameRevision {
+    id: GameId,
     pub(super) revision: u64,
     game: PublishedGame,
     manifest: Arc<Manifest>,
@@ -42,6 +44,7 @@ async fn aside<T: Send + 'static>(
 impl GameRevision {
     /// Also starts it once, so that a game which cannot start never becomes the one for new zones.
     pub(super) async fn prepare(
+        id: GameId,
         game: PublishedGame,
         settings: &NodeSettings,
     ) -> Result<Arc<Self>, ScriptFault> {
@@ -53,9 +56,13 @@ impl GameRevision {
             };
             let has_travel_hook = source.start(&game.bundle)?.has_travel_hook();
             let manifest = Arc::new(game.bundle.manifest.clone());
-            Ok(Arc::new(Self { revision: game.revision, game, manifest, source, has_travel_hook }))
+            Ok(Arc::new(Self { id, revision: game.revision, game, manifest, source, has_travel_hook }))
         })
         .await
+    }
+
+    pub(crate) fn id(&self) -> GameId {
+        self.id
     }
 
     pub(super) fn is(&self, game: &PublishedGame) -> bool {

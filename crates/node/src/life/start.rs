@@ -15,7 +15,7 @@ use tokio::time::sleep;
 use super::maps;
 use crate::address::BaseUrl;
 use crate::control::{ControlError, read, read_json};
-use crate::game::GameRevision;
+use crate::game::{GameRevision, StartError};
 use crate::host::{Pool, Surroundings};
 use crate::play;
 
@@ -80,12 +80,10 @@ impl Starts {
     }
 }
 
-type StartError = Box<dyn std::error::Error + Send + Sync>;
-
 impl Starter {
     async fn start(&self, node_id: NodeId, zone_id: ZoneId, loads: &Semaphore) -> Result<(), StartError> {
         let games = &self.around.games;
-        let game_revision = games.game_revision().await.ok_or("this node has no game that loads")?;
+        let game_revision = games.game_of(zone_id).await?;
         let Registered { server_id, epoch } = match self.register(node_id, zone_id).await {
             // An order that was repeated just as it was being carried out.
             Err(error) if error.code() == Some(Code::ZoneHosted) => return Ok(()),
@@ -146,7 +144,8 @@ impl Starter {
         let mut permit = loads.acquire().await?;
         let game = self.around.games.start(identity.zone_id, game_revision).await?;
         let body = LoadRequest { server_id: identity.server_id };
-        let json = read(self.around.api.post("/api/zones/servers/load", &body, LOAD_TIMEOUT)).await?;
+        let request = self.around.api.post("/api/zones/servers/load", &body, LOAD_TIMEOUT);
+        let json = read(request.query(&[("game_id", game_revision.id())])).await?;
         let answered_at = self.around.meters.now();
         let parse = move || {
             let loaded: Loaded = serde_json::from_slice(&json)?;

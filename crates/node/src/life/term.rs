@@ -120,8 +120,14 @@ impl<'a> Term<'a> {
 
     async fn send_heartbeat(&self, draining: bool) -> Result<NodeOrders, ControlError> {
         let Surroundings { api, directory, games, meters, .. } = self.around;
-        let (servers, game) = (directory.reports(draining), games.describe());
-        let body = NodeHeartbeat { node_id: self.node_id, draining, servers, load: meters.take_load(), game };
+        let (servers, running) = (directory.reports(draining), games.describe());
+        let body = NodeHeartbeat {
+            node_id: self.node_id,
+            draining,
+            servers,
+            load: meters.take_load(),
+            games: running,
+        };
         // Short enough that one request lost on a dead connection does not cost the lease.
         read_json(api.post("/api/nodes/heartbeat", &body, self.offline / 2)).await
     }
@@ -143,6 +149,7 @@ impl<'a> Term<'a> {
                 directory.tell_all(|_| Event::Control(ControlEvent::Ready));
             }
             ControlEvent::Start { zone_id } if !self.drain.is_cancelled() => self.starts.begin(zone_id),
+            ControlEvent::Stop { server_id } => directory.drain(|server| server == server_id),
             ControlEvent::Drain => self.drain.cancel(),
             ControlEvent::Arrival { server_id, .. }
             | ControlEvent::Changed { server_id }

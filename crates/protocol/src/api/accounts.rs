@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::PlayerId;
+use crate::{PlayerId, ZoneId};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
 pub struct GuestRequest {
@@ -56,6 +56,10 @@ pub struct Me {
     /// Whether the account has neither a password nor an issuer to vouch for it.
     pub guest: bool,
     pub credits: u64,
+    /// Where they are or left. Null until their first visit, and after a reset of their world.
+    #[serde(default)]
+    #[schema(required)]
+    pub zone_id: Option<ZoneId>,
 }
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]

@@ -1,10 +1,13 @@
 //! The one way a server changes what is stored: `POST /api/zones/servers/commit`.
 
+use std::collections::BTreeSet;
+
 use hexshard_world::{Block, BlockPos, Hex};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Amount, Avatar, Mail, Mark, Petition, Read, Recipient, RecordChanges, Saved, Thing, Timer};
+use super::{PortalRequest, WorldPart};
 use crate::{
     EntityId, Epoch, GameState, Inventory, ItemId, MailId, PlayerId, PlayerState, Refusal, ServerId, Unique,
     UniqueId,
@@ -215,6 +218,21 @@ pub enum Operation {
         reason: String,
         /// Whether it goes back into the mail when the zone next loads.
         until_next_load: bool,
+    },
+    /// Control finds the destination, and posts the player a `portal`, or else a ruling that says why not.
+    OpenPortal {
+        player: Hold,
+        portal: PortalRequest,
+    },
+    /// Posts the player the ruling of a portal that their holder will not let them through.
+    FailPortal {
+        player: Hold,
+        refusal: Refusal,
+        note: Saved,
+    },
+    /// Has this hex's world reset, soon after the commit. It does nothing while a reset is due or under way.
+    ResetWorld {
+        parts: BTreeSet<WorldPart>,
     },
     /// Adds one item with data to the bag, under a new id.
     MakeUnique {

@@ -86,6 +86,9 @@ pub struct Manifest {
     /// The weight that a bag holds.
     #[serde(default, skip_serializing_if = "is_default")]
     pub carry_limit_g: Option<u64>,
+    /// Whether each world that is made from now on gives players a bag and a state of its own.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub world_inventories: bool,
     /// The shaped blocks of earlier revisions that this one lacks, each as `[id, shape]`, since zones may still hold
     /// their variants. Control sets it when a game is published.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -121,6 +124,7 @@ impl Default for Manifest {
             projectiles: Vec::new(),
             reach_mm: None,
             carry_limit_g: None,
+            world_inventories: false,
             dropped_shapes: Vec::new(),
             presentation: Presentation::default(),
         }

@@ -4,7 +4,7 @@ use hexshard_world::Position;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Ruling, Saved, Thing};
+use super::{Portal, Ruling, Saved, Thing};
 use crate::growth::json_only;
 use crate::{Epoch, GameState, ItemId, Items, MailId, PlayerId, Refusal, SubZoneId, Uniques, ZoneId};
 
@@ -101,6 +101,10 @@ pub enum Mail {
     Notice {
         text: String,
     },
+    /// To a player, from control alone: their holder is to let them go through it, if `on.travel` allows.
+    Portal(Box<Portal>),
+    /// Posted by the holder to the player, in the action that releases them. Their next join goes through the portal.
+    PortalPass(Box<Portal>),
 }
 
 impl Mail {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::ZoneStatus;
-use crate::{NodeId, ServerId, ZoneId};
+use crate::{GameId, NodeId, ServerId, ZoneId};
 
 /// Registering retires any earlier node of the same name with all its servers, at once.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -24,7 +24,7 @@ pub struct NodeRegistered {
     pub heartbeat_ms: u64,
     /// After this much silence the node's hexes go to others.
     pub offline_ms: u64,
-    /// Of the game in force.
+    /// The latest of any game.
     #[serde(default)]
     pub game_revision: u64,
     /// The latest version of the server API that control speaks.
@@ -40,14 +40,16 @@ pub struct NodeHeartbeat {
     pub draining: bool,
     pub servers: Vec<ServerReport>,
     pub load: NodeLoad,
-    /// Once any node has given this, control asks a player's node before another server takes them.
+    /// Once any node has listed a game, control asks the node of a player in it before another server takes them.
     #[serde(default)]
-    pub game: Option<RunningGame>,
+    pub games: Vec<RunningGame>,
 }
 
-/// What a node has found in the game by loading its scripts, which control does not do.
+/// What a node has found in a game by loading its scripts, which control does not do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct RunningGame {
+    #[serde(default)]
+    pub id: GameId,
     pub revision: u64,
     /// If so, control asks about players who have logged out too.
     pub has_travel_hook: bool,
@@ -92,7 +94,7 @@ pub struct NodeOrders {
     /// The node is hot. This one server is to drain, so that its hex moves to a cooler node.
     #[serde(default)]
     pub shed: Option<ServerId>,
-    /// Of the game in force.
+    /// The latest of any game.
     #[serde(default)]
     pub game_revision: u64,
 }

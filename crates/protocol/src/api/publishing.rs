@@ -1,10 +1,26 @@
-//! What control and its callers tell each other about the game in force.
+//! What control and its callers tell each other about the published games.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Mark, Pagination, ScriptFault};
-use crate::ZoneId;
+use crate::{GameId, ZoneId};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct GameSummary {
+    pub id: GameId,
+    pub name: String,
+    /// Revisions are numbered across all games.
+    pub revision: u64,
+    pub version: u32,
+}
+
+/// `GET /api/games`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct GameList {
+    /// Oldest first.
+    pub games: Vec<GameSummary>,
+}
 
 /// The reply of `PUT /api/admin/game`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -12,6 +28,9 @@ pub struct Published {
     pub revision: u64,
     /// False if an equal bundle was in force already.
     pub changed: bool,
+    /// Whether it is a game that the cluster did not have.
+    #[serde(default)]
+    pub added: bool,
 }
 
 /// `POST /api/zones/servers/report`.

@@ -235,6 +235,8 @@ pub enum ControlEvent {
     Changed { server_id: ServerId },
     /// The server is offline or replaced, and must stop.
     Gone { server_id: ServerId },
+    /// To a node: save this server's zone and deregister it, as its world is closing or being reset.
+    Stop { server_id: ServerId },
     /// An event from a later version.
     #[serde(other)]
     Unknown,

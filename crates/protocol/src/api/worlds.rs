@@ -4,7 +4,7 @@ use hexshard_world::{Block, Hex, HexGrid, Terrain};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{ServerId, WorldId, ZoneId};
+use crate::{GameId, ServerId, WorldId, ZoneId};
 
 /// Who runs a zone's servers.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -37,6 +37,88 @@ pub struct World {
     /// A list of worlds leaves out the rules' structures.
     #[schema(value_type = Object)]
     pub terrain: Terrain,
+    /// The name of the game that it runs.
+    #[serde(default)]
+    pub game: String,
+    #[serde(default)]
+    pub game_id: GameId,
+    /// Whether players have a bag and a state for this world alone. Otherwise they have the game's.
+    #[serde(default)]
+    pub own_inventories: bool,
+    /// Whether it takes those who join without naming a world, and have none to return to.
+    #[serde(default)]
+    pub is_default: bool,
+    #[serde(default)]
+    pub status: WorldStatus,
+    /// How many times it has been reset.
+    #[serde(default)]
+    pub resets: u32,
+}
+
+/// One hex of hills, in the first game.
+impl Default for World {
+    fn default() -> Self {
+        Self {
+            id: WorldId(1),
+            name: String::new(),
+            seed: 0,
+            hex_radius: 256,
+            rings: 0,
+            max_players: 1,
+            hosting: Hosting::default(),
+            free_travel: false,
+            terrain: Terrain::Hills { seed: 0 },
+            game: String::new(),
+            game_id: GameId::FIRST,
+            own_inventories: false,
+            is_default: false,
+            status: WorldStatus::Open,
+            resets: 0,
+        }
+    }
+}
+
+/// Only an open world takes players and runs servers.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum WorldStatus {
+    #[default]
+    Open,
+    Closed,
+    Resetting,
+    Deleting,
+    /// No route gives such a world.
+    Deleted,
+}
+
+/// What a reset can clear.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum WorldPart {
+    /// All that has been built and dug.
+    Blocks,
+    /// Things with their cargo, and shipments on their way.
+    Things,
+    /// The values of the world and its hexes, with timers and marks.
+    Values,
+    /// The bags, states and places of those who last played the game here.
+    Players,
+    /// Leaderboards.
+    Scores,
+}
+
+impl WorldPart {
+    pub const ALL: [Self; 5] = [Self::Blocks, Self::Things, Self::Values, Self::Players, Self::Scores];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Blocks => "blocks",
+            Self::Things => "things",
+            Self::Values => "values",
+            Self::Players => "players",
+            Self::Scores => "scores",
+        }
+    }
 }
 
 impl World {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{Hosting, Pagination, Permission, Permissions, PlaySettings};
-use crate::{OwnedZoneId, PlayerId, Rights};
+use crate::{GameId, OwnedZoneId, PlayerId, Rights};
 
 /// A zone keeps the size and block limit that its tier had on the day it was bought.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -48,6 +48,9 @@ pub struct Zone {
     pub description: String,
     pub owner_id: PlayerId,
     pub owner_name: String,
+    /// The game that it runs.
+    #[serde(default)]
+    pub game_id: GameId,
     pub size_tier: String,
     /// Cells along `[x, y, z]`, from 0. Y is up.
     pub size: [u32; 3],
@@ -120,6 +123,9 @@ pub struct NewZone {
     pub hosting: Option<Hosting>,
     /// By default no PvP, flight, and a spawn in the middle of the floor.
     pub settings: Option<SettingsEdit>,
+    /// The name or id of the game that it is to run. By default that of the default world.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub game: Option<String>,
 }
 
 /// What is absent stays as it is.

@@ -21,6 +21,7 @@ pub(super) fn read(game: &Table, mut art: Art, models: &mut Models) -> Manifest 
     game.fill("version", &mut manifest.version, |value| value.whole(1..=u32::MAX));
     manifest.reach_mm = game.number("reach", bounds::REACH);
     manifest.carry_limit_g = game.number("carry_limit", bounds::CARRY_LIMIT);
+    manifest.world_inventories = game.is_on("world_inventories");
     game.fill("combat", &mut manifest.combat, |value| value.table(tuning::combat));
     if let Some(tuned) = game.get("movement").and_then(|value| value.table(tuning::movement)) {
         (manifest.movement, manifest.modes) = tuned;

@@ -50,6 +50,7 @@ impl Default for Setup {
             hosting: Hosting::Nodes,
             free_travel: true,
             terrain: Terrain::Flat { height: 16 },
+            ..World::default()
         };
         let (zones, latency) = (ZoneSettings::default(), Duration::from_millis(20));
         Self {

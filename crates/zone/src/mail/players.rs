@@ -56,9 +56,9 @@ pub(crate) fn take_player_mail(
         let can_deliver = |letter: &&Letter| match letter.mail {
             Mail::Whisper { .. } | Mail::Notice { .. } => sessions.is_connected(hold.player_id),
             // These stay in the store: for a game that reads it, and for control.
-            Mail::Game(_) | Mail::DepartureAnswer { .. } => false,
+            Mail::Game(_) | Mail::DepartureAnswer { .. } | Mail::PortalPass(_) => false,
             Mail::Departure { .. } => is_bag_known,
-            Mail::Travel { .. } => is_bag_known && !is_offline,
+            Mail::Travel { .. } | Mail::Portal(_) => is_bag_known && !is_offline,
             Mail::Grant { item, count, ref uniques } => {
                 !is_offline && room.as_ref().is_some_and(|room| room.takes_some(item, count, uniques))
             }
@@ -87,6 +87,7 @@ fn take(cx: &mut Context, hold: Hold, letter: Letter) -> bool {
     }
     let is_leaving = match letter.mail {
         Mail::Teleport { zone_id, .. } | Mail::Travel { zone_id, .. } => zone_id != own_zone,
+        Mail::Portal(_) => true,
         Mail::Departure { epoch, .. } => epoch == hold.epoch,
         // A player can bring on a kick, by logging out everywhere, so it is no way out of a fight.
         Mail::Kick { .. } => stay_left.is_zero() && !is_falling,
@@ -136,6 +137,7 @@ fn check_departure(
         }
         // Going to another instance of this zone is no journey.
         Mail::Departure { to, .. } | Mail::Travel { zone_id: to, .. } if to != tx.zone_id() => to,
+        Mail::Portal(ref portal) if portal.zone_id != tx.zone_id() => portal.zone_id,
         _ => return Ok(()),
     };
     let cause = Cause::about("travel", hold.player_id);
@@ -148,6 +150,11 @@ fn leave(scripts: &mut Scripts, tx: &mut Transaction<'_>, hold: Hold, mail: &Mai
         Mail::Teleport { zone_id, position } | Mail::Travel { zone_id, position } => {
             (Refusal::new(Code::Moved, "you have been teleported"), Some((zone_id, position)))
         }
+        Mail::Portal(ref portal) => {
+            let mail = Mail::PortalPass(portal.clone());
+            tx.operate(Operation::Post { to: Recipient::Player(hold.player_id), mail });
+            (Refusal::new(Code::Moved, "you have gone through a portal"), None)
+        }
         _ => (replaced(), None),
     };
     answer_departure(tx, hold, mail, None);
@@ -158,7 +165,11 @@ fn turn_down(tx: &mut Transaction<'_>, hold: Hold, mail: &Mail, refusal: Refusal
     if matches!(mail, Mail::Travel { .. }) {
         notify(tx, hold, &refusal.message);
     }
-    answer_departure(tx, hold, mail, Some(refusal));
+    if let Mail::Portal(portal) = mail {
+        tx.operate(Operation::FailPortal { player: hold, refusal, note: portal.note.clone() });
+    } else {
+        answer_departure(tx, hold, mail, Some(refusal));
+    }
 }
 
 /// Tells control whether the player may go to the server at which they have shown a token.
@@ -180,7 +191,7 @@ pub(crate) fn player_letter_committed(
 ) {
     let Some(is_staying) = cx.world.entities().held(hold).map(|player| player.is_staying()) else { return };
     mailboxes.end_taking(hold, letter.id);
-    if matches!(letter.mail, Mail::Travel { .. } | Mail::Teleport { .. }) {
+    if matches!(letter.mail, Mail::Travel { .. } | Mail::Teleport { .. } | Mail::Portal(_)) {
         cx.world.end_journey(hold.player_id);
     }
     match outcome {
@@ -189,7 +200,7 @@ pub(crate) fn player_letter_committed(
         // Left waiting, a journey that the rules allowed and the store refused could carry the player off much later.
         Outcome::Refused(refusal)
             if refusal.code != Code::MailTaken
-                && matches!(letter.mail, Mail::Travel { .. } | Mail::Departure { .. }) =>
+                && matches!(letter.mail, Mail::Travel { .. } | Mail::Departure { .. } | Mail::Portal(_)) =>
         {
             let mut tx = cx.world.begin();
             tx.operate(Operation::Take { mail_id: letter.id });

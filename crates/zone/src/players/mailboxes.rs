@@ -58,7 +58,9 @@ impl Mailboxes {
 
     /// Whether a letter waits that the rules must weigh against the player's bag as it then is.
     pub(crate) fn is_about_to_travel(&self, hold: Hold) -> bool {
-        self.letters(hold).any(|letter| matches!(letter.mail, Mail::Travel { .. } | Mail::Departure { .. }))
+        self.letters(hold).any(|letter| {
+            matches!(letter.mail, Mail::Travel { .. } | Mail::Departure { .. } | Mail::Portal(_))
+        })
     }
 
     /// Notes whether part of a grant still waits. Says whether that is news, as each round fired lets in one more.

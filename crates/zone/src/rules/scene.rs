@@ -12,6 +12,7 @@ use hexshard_protocol::{Code, EntityId, FactionId, ItemId, Items, PlayerId, Refu
 use hexshard_world::{Block, BlockPos, Hex, HexGrid, MovementOverrides, Pitch, Position, Stance, Yaw};
 use serde_json::Value;
 
+use super::Worlds;
 use super::{Presenting, UniqueItems};
 
 /// Why a hook ends without effect.
@@ -94,7 +95,7 @@ mod private {
 pub(crate) use private::Sealed;
 
 pub trait Scene:
-    Land + Entities + Fighting + Inventories + UniqueItems + Memory + Ownership + Presenting
+    Land + Entities + Fighting + Inventories + UniqueItems + Memory + Ownership + Presenting + Worlds
 {
 }
 

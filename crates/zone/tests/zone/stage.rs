@@ -146,6 +146,7 @@ impl Stage {
             hosting: Hosting::Nodes,
             free_travel: true,
             terrain: Terrain::Flat { height: GROUND as u8 },
+            ..World::default()
         };
         Self::start(ZoneId::Hex(world.id, Hex::default()), Space::Hex { world }, block_limit)
     }

@@ -3,7 +3,7 @@
 use hexshard_commit::MAILBOX_LETTERS;
 use hexshard_protocol::api::Mail;
 use hexshard_protocol::{
-    Code, GameState, ItemId, PlayerId, Refusal, Unique, UniqueId, Uniques, WorldId, ZoneId,
+    Code, GameId, GameState, ItemId, PlayerId, Refusal, Unique, UniqueId, Uniques, WorldId, ZoneId,
 };
 use hexshard_world::{Block, BlockPos, Position, Terrain};
 use serde::{Deserialize, Serialize};
@@ -18,9 +18,9 @@ use crate::mail;
 use crate::names;
 use crate::refusals::{ServiceResult, not_found, refuse, require};
 use crate::requests::operator::{AdminAction, Operator};
-use crate::store::durable::{Counter, Party, PlayerRow, ReadTx, Tx};
-use crate::worlds;
+use crate::store::durable::{Counter, InventoryScope, Party, PlayerRow, ReadTx, Tx};
 use crate::worlds::zone_info::ZoneInfo;
+use crate::worlds::{self, catalogue};
 
 const MAX_GRANT: u32 = 1_000_000;
 
@@ -49,6 +49,9 @@ pub(crate) struct Grant {
     /// Gives each item this data as its own, in up to 1,024 bytes of JSON. The count is then at most 128.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     data: Option<GameState>,
+    /// The world whose game and bag are meant. By default those that the player is using.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    world_id: Option<WorldId>,
 }
 
 #[derive(Debug, Serialize)]
@@ -86,11 +89,18 @@ pub(crate) async fn give(
     }
     seated?;
     let mut player = tx.player(id).await?.ok_or_else(|| not_found("player", id))?;
-    let Effect { action, note, mail } = effect(cx, &mut *tx, &mut player, order).await?;
+    let scope = match order {
+        Order::Grant(Grant { world_id: Some(world), .. }) => {
+            let world = catalogue::stored(&mut *tx, world).await?;
+            worlds::check_not_busy(&world).map(|()| (&world).into())?
+        }
+        _ => player.scope,
+    };
+    let Effect { action, note, mail } = effect(cx, &mut *tx, &mut player, scope.game, order).await?;
     tx.update_players(std::slice::from_ref(&player)).await?;
     let told = player.holder.filter(|_| mail.is_some());
     if let Some(mail) = mail {
-        post(&mut *tx, id, mail).await?;
+        post(&mut *tx, scope, id, mail).await?;
     }
     let detail = note.map_or_else(|| player.name.clone(), |note| format!("{}: {note}", player.name));
     let reply = PlayerInfo::of(&mut *tx, player).await?;
@@ -105,6 +115,7 @@ async fn effect(
     cx: &Context,
     tx: &mut dyn Tx,
     player: &mut PlayerRow,
+    game: GameId,
     order: Order,
 ) -> ServiceResult<Effect> {
     let online = player.holder.is_some();
@@ -140,8 +151,8 @@ async fn effect(
             let note = Some(format!("to {x}, {y}, {z} in {zone_id}"));
             Effect { action: "teleport", note, mail: Some(Mail::Teleport { zone_id, position }) }
         }
-        Order::Grant(Grant { item, count, data }) => {
-            let game = current_game::read(cx, tx).await?;
+        Order::Grant(Grant { item, count, data, .. }) => {
+            let game = current_game::read(cx, tx, game).await?;
             let Some(name) = game.bundle.manifest.item_name(item).filter(|_| Block(item.0).is_solid()) else {
                 return refuse(Code::UnknownBlock, format!("item {} is not one that players carry", item.0));
             };
@@ -154,21 +165,21 @@ async fn effect(
                 let unique = |id| Unique::new(UniqueId(id), item, game.bundle.manifest.version, data.clone());
                 uniques = ids.take(count as usize).map(unique).collect();
             }
-            tx.issue_items(&[(item, count.into())]).await?;
+            tx.issue_items(game.id, &[(item, count.into())]).await?;
             let note = Some(format!("{count} {name}"));
             Effect { action: "grant", note, mail: Some(Mail::Grant { item, count, uniques }) }
         }
     })
 }
 
-async fn post(tx: &mut dyn Tx, player: PlayerId, mail: Mail) -> ServiceResult<()> {
+async fn post(tx: &mut dyn Tx, scope: InventoryScope, player: PlayerId, mail: Mail) -> ServiceResult<()> {
     let to = Party::Player(player);
     // A full mailbox must not shield anyone from a kick or a mute.
     let may_wait = !matches!(mail, Mail::Kick { .. } | Mail::Mute { .. });
     if may_wait && tx.mail_counts(&[to]).await?.iter().any(|&(_, waiting)| waiting >= MAILBOX_LETTERS) {
         return refuse(Code::TooManyPending, format!("{to} has {MAILBOX_LETTERS} pieces of mail waiting"));
     }
-    Ok(mail::post(tx, to, mail).await?)
+    Ok(mail::post_all(tx, scope, vec![(to, mail)]).await?)
 }
 
 impl Reason {
@@ -187,6 +198,7 @@ impl Destination {
     async fn resolve(&self, cx: &Context, tx: &mut dyn ReadTx) -> ServiceResult<(ZoneId, Position)> {
         let world =
             worlds::lookup(cx, tx, self.world_id).await?.ok_or_else(|| not_found("world", self.world_id))?;
+        worlds::check_open(&world)?;
         let position = Position::from_metres(self.x, self.y.unwrap_or(0.0), self.z)
             .map_err(|error| Refusal::new(Code::BadRequest, error.to_string()))?;
         let (cell, heights) = (position.block(), Terrain::BUILD_HEIGHTS);

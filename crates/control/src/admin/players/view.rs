@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use chrono::{DateTime, Utc};
 use hexshard_protocol::api::Pagination;
-use hexshard_protocol::{Inventory, PlayerId, PlayerState, ServerId, ZoneId};
+use hexshard_protocol::{GameId, Inventory, PlayerId, PlayerState, ServerId, ZoneId};
 use hexshard_world::Position;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::context::Context;
+use crate::inventories::{self, ScopedInventory};
 use crate::names;
 use crate::refusals::{ServiceResult, not_found};
 use crate::requests::paging::Page;
@@ -55,7 +56,11 @@ pub(crate) struct PlayerInfo {
 pub(crate) struct PlayerDetail {
     #[serde(flatten)]
     player: PlayerInfo,
+    /// The one in use.
     inventory: Inventory,
+    /// The game of `inventory`.
+    game_id: GameId,
+    inventories: Vec<ScopedInventory>,
 }
 
 impl PlayerInfo {
@@ -94,6 +99,7 @@ pub(crate) async fn list(cx: &Context, query: PlayerSearch, page: Page) -> Servi
 pub(crate) async fn detail(cx: &Context, id: PlayerId) -> ServiceResult<PlayerDetail> {
     let mut tx = cx.durable.snapshot().await?;
     let player = tx.player(id).await?.ok_or_else(|| not_found("player", id))?;
-    let inventory = tx.inventories(&[id]).await?.pop().map(|(_, bag)| bag).unwrap_or_default();
-    Ok(PlayerDetail { player: PlayerInfo::of(&mut *tx, player).await?, inventory })
+    let (inventory, inventories) = inventories::describe(tx.inventory_rows(&[id]).await?, &player);
+    let game_id = player.scope.game;
+    Ok(PlayerDetail { player: PlayerInfo::of(&mut *tx, player).await?, inventory, game_id, inventories })
 }

@@ -90,7 +90,7 @@ pub(crate) async fn merge(
 }
 
 /// Saves the zone's totals with the entry that tells its servers to load it again.
-pub(super) async fn log(
+pub(crate) async fn log(
     tx: &mut dyn Tx,
     mut totals: ZoneRow,
     player_id: Option<PlayerId>,

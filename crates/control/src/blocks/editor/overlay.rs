@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use hexshard_commit::{Overlay, OverlayEffect};
-use hexshard_protocol::{Code, ItemId, ZoneId};
+use hexshard_protocol::{Code, GameId, ItemId, ZoneId};
 use hexshard_world::{Block, Chunk, ChunkPos};
 
 use super::bulk::{BATCH, Merged, log};
@@ -63,7 +63,12 @@ impl Draft {
 
     /// Gives the hexes that the build lies in. After a refusal the caller drops its transaction, and after a commit it
     /// nudges their servers.
-    pub(crate) async fn save(self, tx: &mut dyn Tx, limits: &Limits) -> ServiceResult<Vec<(ZoneId, Merged)>> {
+    pub(crate) async fn save(
+        self,
+        tx: &mut dyn Tx,
+        game: GameId,
+        limits: &Limits,
+    ) -> ServiceResult<Vec<(ZoneId, Merged)>> {
         let mut by_hex = BTreeMap::<ZoneId, Vec<Part>>::new();
         for part in self.up_to_date(tx).await? {
             if part.effect.is_reached || part.effect.is_edited {
@@ -97,7 +102,7 @@ impl Draft {
                 log(tx, totals, None, limits).await?;
             }
         }
-        tx.issue_items(&Vec::from_iter(issued)).await?;
+        tx.issue_items(game, &Vec::from_iter(issued)).await?;
         Ok(merged)
     }
 

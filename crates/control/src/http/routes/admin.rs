@@ -4,29 +4,25 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use hexshard_protocol::api::World;
 use hexshard_protocol::{PlayerId, WorldId, ZoneId};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
+use crate::admin::blocks::{self, BulkEdit, BulkEdited};
 use crate::admin::cluster::{self, NodeInfo, NodeList, ServerList};
 use crate::admin::log::{self, AdminLog};
 use crate::admin::players::orders::{self, Destination, Grant, Order, Reason};
 use crate::admin::players::view::{self, PlayerDetail, PlayerInfo, PlayerList, PlayerSearch};
-use crate::admin::worlds::{self, BulkEdit, BulkEdited, WorldChange};
 use crate::context::Context;
 use crate::http::callers::{AsAdmin, AsOperator};
 use crate::http::input::{Body, Id, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::Reply;
 use crate::requests::paging::PageQuery;
-use crate::settings::NewWorld;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(create_world))
-        .routes(routes!(change_world))
         .routes(routes!(set_blocks))
         .routes(routes!(list_nodes))
         .routes(routes!(drain_node))
@@ -50,34 +46,6 @@ struct ServerSearch {
     world_id: Option<WorldId>,
 }
 
-/// Make a world
-#[utoipa::path(
-    post,
-    path = "/api/admin/worlds",
-    request_body = NewWorld,
-    responses((status = 200, body = World))
-)]
-async fn create_world(cx: State<Arc<Context>>, by: AsOperator, body: Body<NewWorld>) -> Reply<World> {
-    Ok(Json(worlds::create(&cx, by.0, body.0).await?))
-}
-
-/// Change a world
-#[utoipa::path(
-    patch,
-    path = "/api/admin/worlds/{id}",
-    params(("id" = String, Path)),
-    request_body = WorldChange,
-    responses((status = 200, body = World))
-)]
-async fn change_world(
-    cx: State<Arc<Context>>,
-    by: AsOperator,
-    id: Id<WorldId>,
-    body: Body<WorldChange>,
-) -> Reply<World> {
-    Ok(Json(worlds::change(&cx, by.0, id.0, body.0).await?))
-}
-
 /// Set many blocks, all or none
 #[utoipa::path(
     post,
@@ -92,7 +60,7 @@ async fn set_blocks(
     id: Id<ZoneId>,
     body: Body<BulkEdit>,
 ) -> Reply<BulkEdited> {
-    Ok(Json(worlds::set_blocks(&cx, by.0, id.0, body.0).await?))
+    Ok(Json(blocks::set_blocks(&cx, by.0, id.0, body.0).await?))
 }
 
 /// List the nodes with their load

@@ -1,4 +1,4 @@
-//! The game: what it is, publishing it, its faults, and what it has made of a world.
+//! Games: what they are, publishing them, their faults, and what they have made of a world.
 
 use std::sync::Arc;
 
@@ -6,8 +6,10 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use hexshard_protocol::api::{FaultReport, GameBundle, Manifest, MarkList, Model, Published, PublishedGame};
-use hexshard_protocol::{MailId, WorldId};
+use hexshard_protocol::api::{
+    FaultReport, GameBundle, GameList, Manifest, MarkList, Model, Published, PublishedGame,
+};
+use hexshard_protocol::{GameId, MailId, WorldId};
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -15,7 +17,7 @@ use utoipa_axum::routes;
 use crate::context::Context;
 use crate::context::current_game;
 use crate::game::faults::{self, FaultList};
-use crate::game::publishing;
+use crate::game::publishing::{self, Succession};
 use crate::game::state::{self, WorldValueList};
 use crate::http::callers::{AsAdmin, AsOperator, AsServer, RetryKey};
 use crate::http::files::is_cached;
@@ -25,9 +27,14 @@ use crate::http::reply::{Done, Failure, Reply, done};
 use crate::mail::dead_letters::{self, DeadLetter, DeadLetterList, Remedy};
 use crate::refusals::{internal, not_found};
 use crate::requests::paging::PageQuery;
+use crate::worlds::games::{self, GameChoice};
 
 pub(super) fn open_routes() -> Routes {
-    Routes::new().routes(routes!(get_game)).routes(routes!(get_model)).routes(routes!(list_marks))
+    Routes::new()
+        .routes(routes!(list_games))
+        .routes(routes!(get_game))
+        .routes(routes!(get_model))
+        .routes(routes!(list_marks))
 }
 
 pub(super) fn server_routes() -> Routes {
@@ -58,36 +65,51 @@ pub(super) fn tagged(headers: &HeaderMap, body: &impl Serialize) -> Result<Respo
 
 #[derive(Serialize, ToSchema)]
 struct Game {
-    /// Grows whenever a different game is published.
+    id: GameId,
+    /// Grows whenever the game is published with a change.
     revision: u64,
     #[serde(flatten)]
     manifest: Manifest,
 }
 
-/// The game's blocks, items, factions and kinds
+/// List the games
+///
+/// With `game` or `zone`, that one alone.
+#[utoipa::path(get, path = "/api/games", params(GameChoice), responses((status = 200, body = GameList)))]
+async fn list_games(cx: State<Arc<Context>>, choice: Query<GameChoice>) -> Reply<GameList> {
+    Ok(Json(games::list(&cx, choice.0).await?))
+}
+
+/// A game's blocks, items, factions and kinds
 #[utoipa::path(
     get,
     path = "/api/game",
+    params(GameChoice),
     responses((status = 200, body = Game), (status = 304, description = "It still has the ETag in If-None-Match"))
 )]
-async fn get_game(cx: State<Arc<Context>>, headers: HeaderMap) -> Result<Response, Failure> {
-    let game = current_game::find(&cx).await?;
-    tagged(&headers, &Game { revision: game.revision, manifest: game.bundle.manifest.clone() })
+async fn get_game(
+    cx: State<Arc<Context>>,
+    choice: Query<GameChoice>,
+    headers: HeaderMap,
+) -> Result<Response, Failure> {
+    let game = choice.0.find(&cx).await?;
+    tagged(&headers, &Game { id: game.id, revision: game.revision, manifest: game.bundle.manifest.clone() })
 }
 
-/// One of the game's models
+/// One of a game's models
 #[utoipa::path(
     get,
     path = "/api/game/models/{name}",
-    params(("name" = String, Path)),
+    params(("name" = String, Path), GameChoice),
     responses((status = 200, body = Model), (status = 304, description = "It still has the ETag in If-None-Match"))
 )]
 async fn get_model(
     cx: State<Arc<Context>>,
     name: Id<String>,
+    choice: Query<GameChoice>,
     headers: HeaderMap,
 ) -> Result<Response, Failure> {
-    let game = current_game::find(&cx).await?;
+    let game = choice.0.find(&cx).await?;
     let unknown = || not_found("model", name.0.chars().take(64).collect::<String>());
     tagged(&headers, game.bundle.models.get(&name.0).ok_or_else(unknown)?)
 }
@@ -111,10 +133,15 @@ async fn list_marks(
     tagged(&headers, &state::marks(&cx, id.0, page.0.long(cx.limits())?).await?)
 }
 
-/// All of the game, with its scripts
-#[utoipa::path(get, path = "/api/game/bundle", responses((status = 200, body = PublishedGame)))]
-async fn get_bundle(cx: State<Arc<Context>>, _: AsServer) -> Reply<PublishedGame> {
-    let game = current_game::find(&cx).await?;
+/// All of a game, with its scripts
+///
+/// With neither `game` nor `zone`, the first game.
+#[utoipa::path(get, path = "/api/game/bundle", params(GameChoice), responses((status = 200, body = PublishedGame)))]
+async fn get_bundle(cx: State<Arc<Context>>, _: AsServer, choice: Query<GameChoice>) -> Reply<PublishedGame> {
+    let game = match choice.0.is_empty() {
+        true => current_game::find(&cx, GameId::FIRST).await?,
+        false => choice.0.find(&cx).await?,
+    };
     Ok(Json(PublishedGame { revision: game.revision, bundle: game.bundle.clone() }))
 }
 
@@ -136,20 +163,22 @@ async fn report_fault(
 
 /// Publish a game
 ///
-/// Nodes take it up with their next heartbeat. Refused with `bad_game` if it is out of bounds, moves or reuses an
-/// id, or has a lower `version`.
+/// It follows the game of its name, or else is a new game. Nodes take it up with their next heartbeat. Refused with
+/// `bad_game` if it is out of bounds, moves or reuses an id, or has a lower `version`.
 #[utoipa::path(
     put,
     path = "/api/admin/game",
+    params(Succession),
     request_body = GameBundle,
     responses((status = 200, body = Published))
 )]
 async fn publish_game(
     cx: State<Arc<Context>>,
     by: AsOperator,
+    succession: Query<Succession>,
     body: LargeBody<GameBundle>,
 ) -> Reply<Published> {
-    Ok(Json(publishing::upload(&cx, by.0, body.0).await?))
+    Ok(Json(publishing::upload(&cx, by.0, body.0, succession.0).await?))
 }
 
 /// List the latest faults of the game's scripts

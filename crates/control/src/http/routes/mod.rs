@@ -2,6 +2,7 @@
 
 mod accounts;
 mod admin;
+mod admin_worlds;
 mod assets;
 mod batch;
 mod builds;
@@ -60,7 +61,7 @@ pub(super) fn groups() -> Vec<Group> {
         group("Servers", &["server", "admin"], || servers::server_routes().merge(events::routes())),
         group("Servers", &["server", "admin"], || outside::server_routes().merge(batch::routes())),
         group("Nodes", &["server", "admin"], servers::node_routes),
-        group("Admin", &["admin"], || admin::routes().merge(keys::routes())),
+        group("Admin", &["admin"], || admin_worlds::routes().merge(admin::routes()).merge(keys::routes())),
         group("Admin", &["admin"], outside::admin_routes),
         group("Status", &[], status::open_routes),
         group("Status", &["admin"], status::admin_routes),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
+use hexshard_protocol::GameId;
 use hexshard_protocol::api::{
     Commit, Committed, Deregistration, Heartbeat, LoadRequest, Loaded, NodeDeregistration, NodeHeartbeat,
     NodeOrders, NodeRegistered, NodeRegistration, Pace, Redeemed, Redemption, Registration, Reservation,
@@ -14,6 +15,7 @@ use utoipa_axum::routes;
 use crate::context::Context;
 use crate::http::callers::{AsAnyServer, AsServer, RetryKey};
 use crate::http::input::Body;
+use crate::http::input::Query;
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Reply, done};
 use crate::http::server_calls::{LargeServerBody, ServerBody};
@@ -87,15 +89,28 @@ async fn deregister_server(
     done(servers::deregister(&cx, body.0, retry.0).await?)
 }
 
+#[derive(serde::Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Loading {
+    /// For a node: the game that it will run there, by default the first. Refused unless it is the zone's.
+    #[param(value_type = Option<String>)]
+    game_id: Option<GameId>,
+}
+
 /// Load a zone's world, limits and edits
 #[utoipa::path(
     post,
     path = "/api/zones/servers/load",
+    params(Loading),
     request_body = LoadRequest,
     responses((status = 200, body = Loaded))
 )]
-async fn load_zone(cx: State<Arc<Context>>, body: ServerBody<LoadRequest>) -> Reply<Loaded> {
-    Ok(Json(loading::load(&cx, body.0.server_id).await?))
+async fn load_zone(
+    cx: State<Arc<Context>>,
+    by: Query<Loading>,
+    body: ServerBody<LoadRequest>,
+) -> Reply<Loaded> {
+    Ok(Json(loading::load(&cx, body.0.server_id, by.0.game_id.unwrap_or(GameId::FIRST)).await?))
 }
 
 /// Redeem a visit token, and hold its player

@@ -14,12 +14,12 @@ use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use crate::context::Context;
-use crate::context::current_game;
 use crate::http::callers::{AsAnyone, AsManager, AsPlayer, AsRequester, AsServer, RetryKey};
 use crate::http::input::{Body, Id, Query};
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Reply, done};
 use crate::requests::paging::PageQuery;
+use crate::worlds::games::{self, GameChoice};
 use crate::zones::directory;
 use crate::zones::edit;
 use crate::zones::events::{self, GameEventLogged, NewGameEvent};
@@ -47,9 +47,9 @@ pub(super) fn server_routes() -> Routes {
 }
 
 /// The sizes in which zones are sold
-#[utoipa::path(get, path = "/api/tiers", responses((status = 200, body = TierList)))]
-async fn list_tiers(cx: State<Arc<Context>>) -> Reply<TierList> {
-    Ok(Json(TierList { tiers: current_game::tiers(&cx).await? }))
+#[utoipa::path(get, path = "/api/tiers", params(GameChoice), responses((status = 200, body = TierList)))]
+async fn list_tiers(cx: State<Arc<Context>>, choice: Query<GameChoice>) -> Reply<TierList> {
+    Ok(Json(TierList { tiers: games::tiers(&cx, &*choice.0.find(&cx).await?).to_vec() }))
 }
 
 /// Find zones

@@ -27,13 +27,13 @@ pub(crate) enum RecordTable {
     World(WorldId),
     /// By ring.
     Marks(WorldId),
-    /// The one published game, by revision.
+    /// The published games, by revision. The first is named `current`, and the others by their ids.
     Game,
-    /// The game's files in the asset store, named by their ids, by how long they have been unused.
+    /// The games' files in the asset store, named by their ids, by how long they have been unused.
     GameFiles,
     /// By when they last happened.
     Faults,
-    /// The one record of what nodes have found in the game, by revision.
+    /// What nodes have found in each game, by revision.
     RunningGame,
     /// Mail that zones have set aside, named and numbered by its id.
     DeadLetters,
@@ -41,6 +41,8 @@ pub(crate) enum RecordTable {
     PutOff(ZoneId),
     /// Where a player was in each world that they have left, by the world's id.
     Places(PlayerId),
+    /// The closings, resets and deletions that are under way, named by their worlds, by when they may begin.
+    WorldJobs,
 }
 
 impl RecordTable {
@@ -60,6 +62,7 @@ impl RecordTable {
             Self::DeadLetters => ("game".into(), "dead letter"),
             Self::PutOff(zone) => (zone.to_string(), "put off"),
             Self::Places(player) => (player.to_string(), "place"),
+            Self::WorldJobs => ("game".into(), "world job"),
         }
     }
 }

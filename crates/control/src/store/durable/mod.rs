@@ -6,6 +6,7 @@
 pub(crate) mod accounts;
 pub(crate) mod assets;
 pub(crate) mod game;
+mod inventories;
 pub(crate) mod keys;
 pub(crate) mod land;
 pub(crate) mod ledger;
@@ -19,14 +20,14 @@ pub(crate) mod sub_zone_terms;
 #[cfg(test)]
 mod suite;
 mod tables;
+pub(crate) mod wiping;
 
 use async_trait::async_trait;
 use futures_util::stream::BoxStream;
 use hexshard_protocol::api::World;
-use hexshard_protocol::{
-    Epoch, Inventory, ItemId, MailId, NodeId, PlayerId, PlayerState, ServerId, WorldId, ZoneId,
-};
+use hexshard_protocol::{Epoch, MailId, NodeId, PlayerId, PlayerState, ServerId, WorldId, ZoneId};
 use hexshard_world::ChunkPos;
+pub(crate) use inventories::*;
 pub(crate) use members::*;
 pub(crate) use owned_zones::*;
 pub(crate) use rows::*;
@@ -68,6 +69,8 @@ pub(crate) trait ReadTx:
     + OwnedZones
     + Members
     + Players
+    + Inventories
+    + wiping::WorldContents
     + Registry
     + Zones
     + Outbox
@@ -89,6 +92,8 @@ pub(crate) trait Tx:
     + OwnedZonesMut
     + MembersMut
     + PlayersMut
+    + InventoriesMut
+    + wiping::WorldContentsMut
     + RegistryMut
     + ZonesMut
     + OutboxMut
@@ -112,9 +117,6 @@ pub(crate) trait Players: Send {
     /// Those whose `resume_until` in the zone is still to come.
     async fn resuming(&mut self, zone: ZoneId, now: Time) -> Stored<Vec<PlayerId>>;
     async fn states(&mut self, ids: &[PlayerId]) -> Stored<Vec<(PlayerId, PlayerState)>>;
-    async fn inventories(&mut self, ids: &[PlayerId]) -> Stored<Vec<(PlayerId, Inventory)>>;
-    async fn items_issued(&mut self) -> Stored<Vec<(ItemId, i64)>>;
-    async fn issued_of(&mut self, items: &[ItemId]) -> Stored<Vec<(ItemId, i64)>>;
     async fn refresh_token(&mut self, digest: &[u8], now: Time) -> Stored<Option<PlayerId>>;
 }
 
@@ -124,9 +126,7 @@ pub(crate) trait PlayersMut: Send {
     /// Saves everything from `muted` on.
     async fn update_players(&mut self, players: &[PlayerRow]) -> Stored<()>;
     async fn put_states(&mut self, states: &[(PlayerId, PlayerState)]) -> Stored<()>;
-    async fn put_inventories(&mut self, inventories: &[(PlayerId, Inventory)]) -> Stored<()>;
-    /// Adds to the running totals of items that came from nowhere.
-    async fn issue_items(&mut self, items: &[(ItemId, i64)]) -> Stored<()>;
+    async fn remove_states(&mut self, ids: &[PlayerId]) -> Stored<()>;
     async fn put_refresh_token(&mut self, digest: &[u8], player: PlayerId, expires_at: Time) -> Stored<()>;
 }
 
@@ -159,7 +159,7 @@ pub(crate) trait RegistryMut: Send {
 #[async_trait]
 pub(crate) trait Zones: Send {
     async fn world(&mut self, id: WorldId) -> Stored<Option<World>>;
-    /// Oldest first, with the number of all worlds.
+    /// Oldest first, with their number. Deleted ones are left out.
     async fn worlds(&mut self, span: Span) -> Stored<(Vec<World>, u64)>;
     /// All zeros for a zone that was never edited.
     async fn zone(&mut self, id: ZoneId) -> Stored<ZoneRow>;
@@ -186,11 +186,20 @@ pub(crate) trait ZonesMut: Send {
 
 #[async_trait]
 pub(crate) trait Outbox: Send {
-    async fn mail(&mut self, ids: &[MailId]) -> Stored<Vec<MailRow>>;
-    /// Oldest first.
+    /// Those that can be taken in the scope.
+    async fn mail(&mut self, scope: InventoryScope, ids: &[MailId]) -> Stored<Vec<MailRow>>;
+    /// Those that can be taken in the scope, oldest first.
+    async fn mail_in(&mut self, scope: InventoryScope, parties: &[Party]) -> Stored<Vec<MailRow>>;
+    /// In any scope, oldest first.
     async fn mail_for(&mut self, parties: &[Party]) -> Stored<Vec<MailRow>>;
-    /// Oldest first.
-    async fn mail_after(&mut self, after: MailId, limit: u64) -> Stored<Vec<MailRow>>;
+    /// Oldest first, each with its scope if it has one.
+    async fn mail_after(
+        &mut self,
+        after: MailId,
+        limit: u64,
+    ) -> Stored<Vec<(MailRow, Option<InventoryScope>)>>;
+    /// Those for which mail is kept.
+    async fn mail_scopes(&mut self, party: Party) -> Stored<Vec<InventoryScope>>;
     async fn mail_counts(&mut self, parties: &[Party]) -> Stored<Vec<(Party, u64)>>;
     /// Of the mail that waits for each, as JSON.
     async fn mail_bytes(&mut self, parties: &[Party]) -> Stored<Vec<(Party, u64)>>;
@@ -198,7 +207,8 @@ pub(crate) trait Outbox: Send {
 
 #[async_trait]
 pub(crate) trait OutboxMut: Send {
-    async fn add_mail(&mut self, mail: &[MailRow]) -> Stored<()>;
+    /// A letter that carries a game's items or data is kept for `scope`. Any other can be taken anywhere.
+    async fn add_mail(&mut self, scope: InventoryScope, mail: &[MailRow]) -> Stored<()>;
     async fn remove_mail(&mut self, ids: &[MailId]) -> Stored<()>;
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use async_trait::async_trait;
 pub(crate) use hexshard_protocol::api::Visibility;
 use hexshard_protocol::api::{Hosting, PlaySettings};
-use hexshard_protocol::{OwnedZoneId, PlayerId, ZoneId};
+use hexshard_protocol::{GameId, OwnedZoneId, PlayerId, ZoneId};
 use hexshard_world::{ChunkPos, Cuboid};
 
 use super::Span;
@@ -38,6 +38,7 @@ pub(crate) struct OwnedZoneRow {
     pub(crate) terms_version: u64,
     /// Only [`OwnedZones::count_visit`] changes it.
     pub(crate) visits: u64,
+    pub(crate) game: GameId,
 }
 
 impl OwnedZoneRow {

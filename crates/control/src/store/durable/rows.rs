@@ -8,6 +8,7 @@ use hexshard_protocol::{Epoch, NodeId, PlayerId, ServerId, ZoneId};
 use hexshard_world::{Chunk, ChunkPos};
 use serde::{Deserialize, Serialize};
 
+use super::InventoryScope;
 use crate::store::{StoreError, Stored};
 use crate::system::clock::Time;
 
@@ -36,6 +37,8 @@ pub(crate) struct Span {
 
 impl Span {
     pub(crate) const ALL: Self = Self { offset: 0, limit: u64::MAX };
+    /// For a caller who wants only the count that comes with a page.
+    pub(crate) const NONE: Self = Self { offset: 0, limit: 0 };
 }
 
 #[derive(Debug, Clone)]
@@ -47,6 +50,7 @@ pub(crate) struct NewPlayer {
     /// Absent for a guest.
     pub(crate) password_hash: Option<String>,
     pub(crate) created_at: Time,
+    pub(crate) scope: InventoryScope,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -70,6 +74,8 @@ pub(crate) struct PlayerRow {
     pub(crate) playing_login: Option<String>,
     /// Rises each time that all of the account's logins are ended. Only `end_sessions` writes it.
     pub(crate) session: u64,
+    /// Of their bag and their saved state. While a server holds them, it is that of the server's zone.
+    pub(crate) scope: InventoryScope,
 }
 
 #[derive(Debug, Clone, Default)]

@@ -32,6 +32,7 @@ async fn back_ends() -> [(Box<dyn Durable>, Box<dyn Any>); 2] {
 
 fn account(id: u64, name: &str) -> NewPlayer {
     NewPlayer {
+        scope: InventoryScope::default(),
         id: PlayerId(id),
         name: name.into(),
         name_key: name.into(),
@@ -190,7 +191,7 @@ async fn what_one_back_end_exports_any_other_imports() -> Stored<()> {
         let letter = MailRow { id: MailId(4), to: Party::Player(ANN), mail: Mail::Mute { muted: true } };
         from.add_player(&account(1, "123")).await?;
         from.add_player(&account(2, AWKWARD)).await?;
-        from.add_mail(std::slice::from_ref(&letter)).await?;
+        from.add_mail(InventoryScope::default(), std::slice::from_ref(&letter)).await?;
         from.secret("key", &[0, 255]).await?;
         for (target, _data) in back_ends().await {
             let mut to = target.write().await?;

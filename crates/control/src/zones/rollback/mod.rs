@@ -65,8 +65,8 @@ pub(crate) async fn roll_back(
     let mut history = start_trail(&order)?;
     // Most of the log is read here, where it holds up no commit.
     let mut tx = cx.durable.snapshot().await?;
-    access::permit(&mut *tx, request.actor, id, Permission::Moderate).await?;
-    let doors = current_game::read(cx, &mut *tx).await?.doors();
+    let (zone, _) = access::permit(&mut *tx, request.actor, id, Permission::Moderate).await?;
+    let doors = current_game::read(cx, &mut *tx, zone.game).await?.doors();
     history.follow(&mut *tx, id, &doors).await?;
     drop(tx);
 
@@ -108,8 +108,9 @@ async fn editor_over(
     zone: OwnedZoneRow,
     cells: &[BlockPos],
 ) -> ServiceResult<ChunkEditor> {
+    let game = current_game::read(cx, tx, zone.game).await?;
     let mut editor = editor::load(tx, &zone.into(), cells, cx.limits()).await?;
-    editor.allow_blocks(current_game::read(cx, tx).await?.blocks_ever());
+    editor.allow_blocks(game.blocks_ever());
     Ok(editor)
 }
 
@@ -131,7 +132,7 @@ async fn plan(
 ) -> ServiceResult<Plan> {
     let player = history.player();
     let zone = permit(tx, actor, id, player).await?;
-    let doors = current_game::read(cx, tx).await?.doors();
+    let doors = current_game::read(cx, tx, zone.game).await?.doors();
     history.follow(tx, id, &doors).await?;
     let name = match tx.player(player).await? {
         Some(row) => row.name,

@@ -52,6 +52,7 @@ pub(super) fn table(scene: &Scene) -> Vec<Row> {
         "yyyyyyyy" "GET /openapi.json",
         "yyyyyyyy" "GET /.well-known/jwks.json",
         "-------y" "GET /metrics",
+        "yyyyyyyy" "GET /api/games",
         "yyyyyyyy" "GET /api/game",
         "yyyyyyyy" "GET /api/game/models/truck",
         "yyyyyyyy" "GET /api/game/files/{art}",
@@ -145,6 +146,8 @@ pub(super) fn table(scene: &Scene) -> Vec<Row> {
 
         "-------y" "POST /api/admin/worlds" {"name": "Second"},
         "-------y" "PATCH /api/admin/worlds/w1" {"free_travel": true},
+        "-------y" "POST /api/admin/worlds/w3/reset" {},
+        "-------y" "DELETE /api/admin/worlds/w3",
         "-------y" "POST /api/admin/zones/{HOME}/blocks" {"blocks": [{"x": 0, "y": 40, "z": 0, "type": 1}]},
         "-------y" "GET /api/admin/game/dead-letters",
         "-------y" "POST /api/admin/game/dead-letters/{retried}/retry",

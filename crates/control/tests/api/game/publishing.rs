@@ -21,12 +21,18 @@ async fn a_published_game_reaches_clients_and_nodes_and_an_equal_one_changes_not
     let (node, (_, etag)) =
         (cluster.node("alpha").await, revalidate(&cluster.anyone, "/api/game", "none").await);
     assert_eq!(revalidate(&cluster.anyone, "/api/game", &etag).await.0, 304);
-    assert_eq!(publish(&cluster, &bundle()).await, Ok(Published { revision: 2, changed: true }));
-    assert_eq!(publish(&cluster, &bundle()).await, Ok(Published { revision: 2, changed: false }));
+    assert_eq!(
+        publish(&cluster, &bundle()).await,
+        Ok(Published { revision: 2, changed: true, added: false })
+    );
+    assert_eq!(
+        publish(&cluster, &bundle()).await,
+        Ok(Published { revision: 2, changed: false, added: false })
+    );
 
     assert_eq!(revalidate(&cluster.anyone, "/api/game", &etag).await.0, 200);
     let mut shown = json!(bundle().manifest);
-    shown["revision"] = json!(2);
+    (shown["id"], shown["revision"]) = (json!("g1"), json!(2));
     assert_eq!(cluster.anyone.read("/api/game").await, shown);
     assert_eq!(cluster.anyone.get("/api/game/models/truck").await, Ok(bundle().models["truck"].clone()));
     assert_eq!(code(cluster.anyone.get::<Model>("/api/game/models/tank").await), Code::NotFound);
@@ -201,7 +207,7 @@ async fn faults_are_listed_newest_first_with_repeats_counted_and_the_oldest_forg
     assert!(list["faults"][0].as_object_mut().unwrap().remove("at").unwrap().is_string());
     let latest = json!({
         "zone_id": EAST, "revision": 1, "count": 5, "hook": "join", "file": "main.luau", "line": 1,
-        "message": "é".repeat(2000),
+        "message": "é".repeat(2000), "game_id": "g1",
     });
     assert_eq!((&list["faults"][0], &list["faults"][1]["line"]), (&latest, &json!(200)));
     assert_eq!(list["pagination"]["total"], 200);

@@ -113,7 +113,7 @@ async fn items_that_a_node_does_not_declare_are_a_breach_until_an_outside_server
 #[tokio::test]
 async fn the_audit_finds_a_thing_that_exists_twice_or_was_lost_in_the_mail() {
     for (damage, breach) in [
-        ("INSERT INTO outbox SELECT id + 1, recipient, mail FROM outbox", "thing 7 exists twice"),
+        ("INSERT INTO outbox SELECT id + 1, recipient, mail, scope FROM outbox", "thing 7 exists twice"),
         ("DELETE FROM outbox", "thing 7 was posted, and is in no mail"),
     ] {
         let cluster = Cluster::start().await;

@@ -170,7 +170,7 @@ impl Node {
             draining,
             servers: servers.iter().map(report).collect(),
             load,
-            game: None,
+            games: Vec::new(),
         };
         self.api.post("/api/nodes/heartbeat", heartbeat).await
     }

@@ -90,6 +90,8 @@ impl Control {
             BUNDLE,
             json!({"revision": revision, "bundle": GameBundle { scripts, ..GameBundle::default() }}),
         );
+        let game = json!({"id": "g1", "name": "Hexshard", "revision": revision, "version": 1});
+        self.answer("/api/games", json!({"games": [game]}));
         self.answer(HEARTBEAT, json!({"start": [], "gone": [], "drain": false, "game_revision": revision}));
     }
 

@@ -8,7 +8,7 @@ use mlua::Value;
 
 use super::combat;
 use super::function::{Function, nothing};
-use super::{items, presenting};
+use super::{items, presenting, world};
 use crate::script::call::{Call, Done, entity_of, position_of, text_of};
 use crate::script::json::whole_number_of;
 use crate::script::names::{faction_id, faction_name, kind_name, property_id};
@@ -111,6 +111,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let (id, to) = (call.entity()?, call.position()?);
         nothing(call.scene.teleport(id, to))
     }),
+    ("travel", world::travel),
     ("move_to", |call| {
         let (id, to, speed) = (call.entity()?, call.position()?, call.number()?);
         nothing(call.scene.move_to(id, to, (speed * 1000.0) as u32))

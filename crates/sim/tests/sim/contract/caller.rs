@@ -69,7 +69,7 @@ impl Caller {
         };
         let servers = servers.iter().map(report).collect();
         let heartbeat =
-            NodeHeartbeat { node_id, draining: false, servers, load: NodeLoad::default(), game: None };
+            NodeHeartbeat { node_id, draining: false, servers, load: NodeLoad::default(), games: Vec::new() };
         ask!(self, Request::Heartbeat(heartbeat), Response::Orders(orders) => orders)
     }
 

@@ -8,6 +8,7 @@ mod memory;
 mod moving_items;
 mod presenting;
 mod uniques;
+mod worlds;
 
 use hexshard_protocol::api::{Operation, Petition, Records, Saved};
 use hexshard_protocol::{Code, EntityId, GameState, Refusal, ZoneId};

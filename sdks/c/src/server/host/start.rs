@@ -30,7 +30,7 @@ async fn open(api: ServerApi, registration: Registration) -> Replied<Opening> {
     let server_id = identity.server_id;
     let opening = async {
         let loaded: Loaded = call(&api, "load", &LoadRequest { server_id }, patience::SOME).await?;
-        let game: Manifest = api.game().await.map_err(as_refusal)?;
+        let game: Manifest = api.game_in(loaded.zone_id).await.map_err(as_refusal)?;
         let place = ZoneSpace::new(loaded.zone_id, loaded.space.clone());
         api.load_map(&place.terrain()).await.map_err(as_refusal)?;
         let mut blocks = Blocks::new(&place);

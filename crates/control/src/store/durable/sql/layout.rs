@@ -19,6 +19,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("accounts", include_str!("../../../../migrations/0007_accounts.sql")),
     ("builders", include_str!("../../../../migrations/0008_builders.sql")),
     ("playing_login", include_str!("../../../../migrations/0009_playing_login.sql")),
+    ("games", include_str!("../../../../migrations/0010_games.sql")),
 ];
 
 /// The number of the latest migration.

@@ -1,7 +1,7 @@
 //! Owned zones, and who placed their blocks.
 
 use async_trait::async_trait;
-use hexshard_protocol::{OwnedZoneId, PlayerId};
+use hexshard_protocol::{GameId, OwnedZoneId, PlayerId};
 use hexshard_world::ChunkPos;
 use serde_json::to_string as json;
 
@@ -33,7 +33,7 @@ macro_rules! select_zones {
     () => {
         "SELECT id, owner_id, name, description, search_key, tier, size, block_limit, coord_x, coord_y,
             visibility, everyone_builds, max_players, hosting, settings, textures, created_at, archived_at,
-            terms_version, visits FROM owned_zones"
+            terms_version, visits, game_id FROM owned_zones"
     };
 }
 
@@ -64,6 +64,7 @@ fn owned_zone(row: Columns) -> Stored<OwnedZoneRow> {
         archived_at: row.get::<Option<u64>>(17)?.map(Time),
         terms_version: row.get(18)?,
         visits: row.get(19)?,
+        game: GameId(row.get(20)?),
     })
 }
 
@@ -126,7 +127,7 @@ impl OwnedZones for SqlTx {
 impl OwnedZonesMut for SqlTx {
     async fn put_owned_zone(&mut self, zone: &OwnedZoneRow) -> Stored<()> {
         let sql =
-            "INSERT INTO owned_zones VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, 0)
+            "INSERT INTO owned_zones VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, 0, ?)
             ON CONFLICT (id) DO UPDATE SET owner_id = excluded.owner_id, name = excluded.name,
                 description = excluded.description, search_key = excluded.search_key,
                 visibility = excluded.visibility, everyone_builds = excluded.everyone_builds,
@@ -150,7 +151,8 @@ impl OwnedZonesMut for SqlTx {
             .bind(json(&zone.settings)?)
             .bind(json(&zone.textures)?)
             .bind(int(zone.created_at.0))
-            .bind(zone.archived_at.map(|at| int(at.0)));
+            .bind(zone.archived_at.map(|at| int(at.0)))
+            .bind(int(zone.game.0));
         self.run(put).await.map(drop)
     }
 

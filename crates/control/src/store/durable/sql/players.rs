@@ -1,7 +1,7 @@
-//! Accounts, and what players carry.
+//! Accounts, and the states of their players.
 
 use async_trait::async_trait;
-use hexshard_protocol::{Epoch, Inventory, ItemId, PlayerId, PlayerState, ServerId, ZoneId};
+use hexshard_protocol::{Epoch, PlayerId, PlayerState, ServerId, ZoneId};
 use serde::Serialize;
 
 use super::columns::Columns;
@@ -15,7 +15,7 @@ macro_rules! select_players {
     ($($rest:expr),*) => {
         concat!(
             "SELECT id, name, password_hash IS NULL, created_at, muted, banned, server_id, epoch, zone_id,
-                resume_until, ticket, attempt, playing_login, session FROM players ",
+                resume_until, ticket, attempt, playing_login, session, scope FROM players ",
             $($rest),*
         )
     };
@@ -44,6 +44,7 @@ fn player(row: Columns) -> Stored<PlayerRow> {
         attempt: row.get(11)?,
         playing_login: row.get(12)?,
         session: row.get(13)?,
+        scope: row.parse(14)?,
     })
 }
 
@@ -101,22 +102,6 @@ impl Players for SqlTx {
         self.all_of(sql, numbers(ids), |row| Ok((PlayerId(row.get(0)?), row.json(1)?))).await
     }
 
-    async fn inventories(&mut self, ids: &[PlayerId]) -> Stored<Vec<(PlayerId, Inventory)>> {
-        let sql = "SELECT player_id, inventory FROM inventories
-            WHERE player_id IN each(?, INTEGER)";
-        self.all_of(sql, numbers(ids), |row| Ok((PlayerId(row.get(0)?), row.json(1)?))).await
-    }
-
-    async fn items_issued(&mut self) -> Stored<Vec<(ItemId, i64)>> {
-        let sql = "SELECT item, count FROM items_issued ORDER BY item";
-        self.all(query(sql), |row| Ok((ItemId(row.get(0)?), row.get(1)?))).await
-    }
-
-    async fn issued_of(&mut self, items: &[ItemId]) -> Stored<Vec<(ItemId, i64)>> {
-        let sql = "SELECT item, count FROM items_issued WHERE item IN each(?, INTEGER)";
-        self.all_of(sql, items.to_vec(), |row| Ok((ItemId(row.get(0)?), row.get(1)?))).await
-    }
-
     async fn refresh_token(&mut self, digest: &[u8], now: Time) -> Stored<Option<PlayerId>> {
         let sql = "SELECT player_id FROM refresh_tokens WHERE digest = ? AND expires_at > ?";
         self.first(query(sql).bind(digest).bind(int(now.0)), |row| row.get(0).map(PlayerId)).await
@@ -126,17 +111,19 @@ impl Players for SqlTx {
 #[async_trait]
 impl PlayersMut for SqlTx {
     async fn add_player(&mut self, new: &NewPlayer) -> Stored<()> {
-        let sql =
-            "INSERT INTO players (id, name, name_key, password_hash, created_at) VALUES (?, ?, ?, ?, ?)";
+        let sql = "INSERT INTO players (id, name, name_key, password_hash, created_at, scope) VALUES (?, ?, ?, ?, ?, ?)";
         let named = query(sql).bind(int(new.id.0)).bind(&new.name).bind(&new.name_key);
-        self.run(named.bind(&new.password_hash).bind(int(new.created_at.0))).await.map(drop)
+        self.run(named.bind(&new.password_hash).bind(int(new.created_at.0)).bind(new.scope.to_string()))
+            .await
+            .map(drop)
     }
 
     async fn update_players(&mut self, players: &[PlayerRow]) -> Stored<()> {
         let sql = "UPDATE players
-            SET (muted, banned, server_id, epoch, zone_id, resume_until, ticket, attempt, playing_login)
-                = (c1, c2, c3, c4, c5, c6, c7, c8, c9)
-            FROM each(?, INTEGER, BOOLEAN, BOOLEAN, INTEGER, INTEGER, TEXT, INTEGER, INTEGER, TEXT, TEXT) AS given
+            SET (muted, banned, server_id, epoch, zone_id, resume_until, ticket, attempt, playing_login, scope)
+                = (c1, c2, c3, c4, c5, c6, c7, c8, c9, c10)
+            FROM each(?, INTEGER, BOOLEAN, BOOLEAN, INTEGER, INTEGER, TEXT, INTEGER, INTEGER, TEXT, TEXT, TEXT)
+                AS given
             WHERE id = c0";
         let rows = players.iter().map(|p| {
             let (holder, login) = (p.holder.map(|server| server.0), &p.playing_login);
@@ -151,6 +138,7 @@ impl PlayersMut for SqlTx {
                 p.ticket,
                 &p.attempt,
                 login,
+                p.scope.to_string(),
             )
         });
         self.run_each(sql, rows.collect()).await
@@ -162,17 +150,8 @@ impl PlayersMut for SqlTx {
         self.run_each(sql, documents(states)?).await
     }
 
-    async fn put_inventories(&mut self, inventories: &[(PlayerId, Inventory)]) -> Stored<()> {
-        let sql = "INSERT INTO inventories SELECT * FROM each(?, INTEGER, TEXT) AS given WHERE true
-            ON CONFLICT (player_id) DO UPDATE SET inventory = excluded.inventory";
-        self.run_each(sql, documents(inventories)?).await
-    }
-
-    async fn issue_items(&mut self, items: &[(ItemId, i64)]) -> Stored<()> {
-        let sql = "INSERT INTO items_issued
-            SELECT item, sum(count) FROM each(?, item INTEGER, count INTEGER) AS given GROUP BY item
-            ON CONFLICT (item) DO UPDATE SET count = items_issued.count + excluded.count";
-        self.run_each(sql, items.to_vec()).await
+    async fn remove_states(&mut self, ids: &[PlayerId]) -> Stored<()> {
+        self.run_each("DELETE FROM player_states WHERE player_id IN each(?, INTEGER)", numbers(ids)).await
     }
 
     async fn put_refresh_token(&mut self, digest: &[u8], player: PlayerId, expires_at: Time) -> Stored<()> {

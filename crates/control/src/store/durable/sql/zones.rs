@@ -1,7 +1,7 @@
 //! Worlds, and the blocks and logs of their zones.
 
 use async_trait::async_trait;
-use hexshard_protocol::api::World;
+use hexshard_protocol::api::{World, WorldStatus};
 use hexshard_protocol::{Epoch, WorldId, ZoneId};
 use hexshard_world::ChunkPos;
 
@@ -41,7 +41,7 @@ fn stamp(row: &Columns) -> Stored<ChunkStamp> {
     Ok(ChunkStamp { zone: row.parse(0)?, position, version: row.get(4)?, checksum: row.get(5)? })
 }
 
-fn chunk(row: Columns) -> Stored<ChunkRow> {
+pub(super) fn chunk(row: Columns) -> Stored<ChunkRow> {
     Ok(ChunkRow { stamp: stamp(&row)?, edits: row.get(6)? })
 }
 
@@ -52,9 +52,9 @@ impl Zones for SqlTx {
     }
 
     async fn worlds(&mut self, span: Span) -> Stored<(Vec<World>, u64)> {
-        let page = query("SELECT world FROM worlds ORDER BY id LIMIT ? OFFSET ?");
+        let page = query("SELECT world FROM worlds WHERE deleted = 0 ORDER BY id LIMIT ? OFFSET ?");
         let worlds = self.all(page.bind(int(span.limit)).bind(int(span.offset)), |row| row.json(0)).await?;
-        Ok((worlds, self.number(query("SELECT count(*) FROM worlds")).await?))
+        Ok((worlds, self.number(query("SELECT count(*) FROM worlds WHERE deleted = 0")).await?))
     }
 
     async fn zone(&mut self, id: ZoneId) -> Stored<ZoneRow> {
@@ -123,9 +123,10 @@ impl Zones for SqlTx {
 #[async_trait]
 impl ZonesMut for SqlTx {
     async fn put_world(&mut self, world: &World) -> Stored<()> {
-        let put =
-            query("INSERT INTO worlds VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET world = excluded.world");
-        self.run(put.bind(int(world.id.0)).bind(serde_json::to_string(world)?)).await.map(drop)
+        let sql =
+            "INSERT INTO worlds VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET world = ?2, deleted = ?3";
+        let put = query(sql).bind(int(world.id.0)).bind(serde_json::to_string(world)?);
+        self.run(put.bind(world.status == WorldStatus::Deleted)).await.map(drop)
     }
 
     async fn put_zone(&mut self, zone: &ZoneRow) -> Stored<()> {

@@ -1,0 +1,163 @@
+//! One step of a job.
+
+use std::time::{Duration, Instant};
+
+use hexshard_protocol::api::{World, WorldPart, WorldStatus};
+use hexshard_protocol::{PlayerId, WorldId};
+use hexshard_world::Terrain;
+
+use super::job::{self, Goal, Job, Stage};
+use super::{blocks, hexes, players};
+use crate::context::Context;
+use crate::refusals::ServiceResult;
+use crate::registry::draining;
+use crate::registry::ending::{Cause, Ending};
+use crate::store::durable::{AdminRow, ReadTx, ServerRow, Tx};
+use crate::system::clock::Time;
+use crate::worlds::{self, catalogue, deposits};
+
+/// How long a world's servers have to save and deregister.
+const DRAIN_TIME: Duration = Duration::from_secs(5);
+
+pub(super) enum Progress {
+    Made,
+    /// For servers to stop.
+    Waiting,
+    /// The world has no job that is due.
+    Done,
+}
+
+/// What follows a step's commit.
+#[derive(Default)]
+struct Aftermath {
+    draining: Vec<ServerRow>,
+    ending: Ending,
+    changed_world: Option<World>,
+}
+
+async fn servers_of(tx: &mut dyn ReadTx, world: WorldId) -> ServiceResult<Vec<ServerRow>> {
+    Ok(tx.servers().await?.into_iter().filter(|server| server.zone.world() == Some(world)).collect())
+}
+
+pub(super) async fn take(cx: &Context, id: WorldId) -> ServiceResult<Progress> {
+    let mut peek = cx.durable.peek().await?;
+    let Some(job) = Job::read(&mut *peek, id).await?.filter(Job::is_due) else { return Ok(Progress::Done) };
+    if let Stage::Draining { deadline } = job.stage
+        && Time::now() < Time(deadline)
+        && !servers_of(&mut *peek, id).await?.is_empty()
+    {
+        return Ok(Progress::Waiting);
+    }
+    drop(peek);
+    // Loading a map must not hold the write lock.
+    let with_map =
+        if job.goal.clears(WorldPart::Blocks) { worlds::find(cx, id).await.map(Some) } else { Ok(None) };
+
+    let mut tx = cx.durable.write().await?;
+    let Some(mut latest) = Job::read(&mut *tx, id).await? else { return Ok(Progress::Done) };
+    if (&latest.goal, latest.stage) != (&job.goal, job.stage) {
+        return Ok(Progress::Made);
+    }
+    let mut after = Aftermath::default();
+    let next = advance(cx, &mut *tx, &latest, with_map?.as_deref(), &mut after).await?;
+    if let Some(stage) = next {
+        latest.stage = stage;
+        latest.save(&mut *tx).await?;
+    }
+    tx.commit().await?;
+
+    if let Some(world) = after.changed_world {
+        cx.worlds.put(Instant::now(), world);
+    }
+    for server in &after.draining {
+        draining::announce(cx, server).await?;
+    }
+    after.ending.announce(cx).await?;
+    Ok(Progress::Made)
+}
+
+/// Gives the job's next stage, or nothing if it has replaced or removed the job. `with_map` is given if blocks are cleared.
+async fn advance(
+    cx: &Context,
+    tx: &mut dyn Tx,
+    job: &Job,
+    with_map: Option<&World>,
+    after: &mut Aftermath,
+) -> ServiceResult<Option<Stage>> {
+    let goal = &job.goal;
+    Ok(Some(match job.stage {
+        Stage::Asked => {
+            after.changed_world = Some(begin_for_game(tx, job).await?);
+            return Ok(None);
+        }
+        Stage::Begun => {
+            for server in servers_of(tx, job.world).await? {
+                after.draining.push(draining::order(cx, tx, server).await?);
+            }
+            Stage::Draining { deadline: (Time::now() + DRAIN_TIME).0 }
+        }
+        Stage::Draining { .. } => {
+            for server in servers_of(tx, job.world).await? {
+                after.ending.server(cx, tx, server, Cause::Lost).await?;
+            }
+            if *goal == Goal::Close { Stage::Ending } else { Stage::Blocks { after: None } }
+        }
+        Stage::Blocks { after } => {
+            let last = match with_map {
+                Some(world) => blocks::clear_some(cx, tx, world, after).await?,
+                None => None,
+            };
+            last.map_or(Stage::Hexes { after: None }, |last| Stage::Blocks { after: Some(last) })
+        }
+        Stage::Hexes { after } => {
+            let world = catalogue::stored(tx, job.world).await?;
+            let last = hexes::clear_some(tx, &world, goal, after).await?;
+            last.map_or(Stage::Players { after: PlayerId(0) }, |last| Stage::Hexes { after: Some(last) })
+        }
+        Stage::Players { after: last } if goal.clears(WorldPart::Players) => {
+            let world = catalogue::stored(tx, job.world).await?;
+            let last = players::clear_some(cx, tx, &world, goal, last, &mut after.ending).await?;
+            last.map_or(Stage::Scores, |after| Stage::Players { after })
+        }
+        Stage::Players { .. } => Stage::Scores,
+        Stage::Scores => Stage::Ending,
+        Stage::Ending => {
+            after.changed_world = Some(end(tx, job).await?);
+            return Ok(None);
+        }
+    }))
+}
+
+async fn begin_for_game(tx: &mut dyn Tx, job: &Job) -> ServiceResult<World> {
+    let mut world = catalogue::stored(tx, job.world).await?;
+    Job::begin(tx, &mut world, job.goal.clone()).await?;
+    tx.put_world(&world).await?;
+    let (action, target) = ("reset_world".into(), world.id.to_string());
+    let detail = format!("{}: asked for by its game", world.name);
+    tx.log_admin(&AdminRow { at: Time::now(), action, target, detail, address: String::new() }).await?;
+    Ok(world)
+}
+
+async fn end(tx: &mut dyn Tx, job: &Job) -> ServiceResult<World> {
+    let mut world = catalogue::stored(tx, job.world).await?;
+    match &job.goal {
+        Goal::Close => {}
+        Goal::Reset(parts) => {
+            world.status = if job.stays_closed { WorldStatus::Closed } else { WorldStatus::Open };
+            world.resets += 1;
+            // What players learned of the old deposits is then of no use.
+            if parts.contains(&WorldPart::Blocks) {
+                deposits::make_secret(tx, &world).await?;
+            }
+            job::note_reset(tx, world.id).await?;
+            tracing::info!(world = %world.id, "a world has been reset");
+        }
+        Goal::Delete => {
+            (world.status, world.terrain) = (WorldStatus::Deleted, Terrain::OWNED_ZONE);
+            tracing::info!(world = %world.id, "a world has been deleted");
+        }
+    }
+    tx.put_world(&world).await?;
+    Job::remove(tx, world.id).await?;
+    Ok(world)
+}
