@@ -108,6 +108,8 @@ fn reply(call: Call) -> anyhow::Result<Reply> {
             inventory: Default::default(),
             mail: Vec::new(),
             terms: None,
+            chat_head: 0,
+            blocked: Vec::new(),
         })),
         Call::Sync(_) => Reply::Synced(Synced::default()),
         Call::Commit(commit) => Reply::Committed(Committed {

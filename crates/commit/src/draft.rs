@@ -3,31 +3,32 @@
 use std::collections::BTreeSet;
 
 use hexshard_protocol::api::{
-    Account, Action, Credits, Hold, Mail, Operation, Outcome, Petition, Portal, Read, Saved, Terms,
-    TransactionKind,
+    Action, Hold, Mail, Operation, Outcome, Petition, Portal, Read, Recipient, Saved, Terms,
 };
 use hexshard_protocol::{Code, Epoch, MailId, PlayerId, PlayerState, ServerId, Unique, UniqueId, ZoneId};
 use hexshard_world::{BlockPos, Hex};
 
 use crate::avatars;
 use crate::blocks::ChunkEditor;
+use crate::chat::Chat;
 use crate::checks::{MAX_KEY_BYTES, Validator, check_read_count, check_thing};
+use crate::events::GameEvent;
 use crate::geometry::ZoneGeometry;
 use crate::inventories::Inventories;
-use crate::ledger::{LedgerBatch, Payment, PaymentPurpose};
+use crate::ledger::LedgerBatch;
 use crate::mail::{MAILBOX_RULINGS, MailRow, Mailboxes, Party};
 use crate::needs::action_key;
 use crate::orders::Order;
+use crate::payments::{Payer, takes_notice};
 use crate::petitions::Petitioner;
 use crate::posting::Sender;
 use crate::records::{Concurrency, GameRecords, require_no_records};
 use crate::refusals::{Checked, not_found, refuse, require};
 use crate::roster::Roster;
 use crate::safeguards::Safeguard;
-use crate::staged::Staged;
+use crate::scores::Scores;
+use crate::staged::{Staged, StagedList};
 use crate::transaction::{Changes, Context, Input, Notices, Reply};
-
-const SUBJECT_BYTES: usize = 128;
 
 /// Runs the actions in order, each whole or not at all.
 pub fn run(input: Input, actions: &[Action]) -> (Reply, Changes) {
@@ -51,6 +52,9 @@ struct Draft {
     ledger: LedgerBatch,
     mailboxes: Mailboxes,
     records: GameRecords,
+    chat: Chat,
+    scores: Scores,
+    events: StagedList<GameEvent>,
     concurrency: Option<Concurrency>,
     used_keys: BTreeSet<(Party, String)>,
     new_keys: Vec<(Party, String)>,
@@ -93,6 +97,9 @@ impl Draft {
             ledger: rows.ledger,
             mailboxes: Mailboxes::new(rows.mail, rows.mail_counts, rows.mail_bytes),
             records: GameRecords::new(zone, rows.records),
+            chat: Chat::new(zone, rows.chat),
+            scores: Scores::new(zone, rows.scores),
+            events: StagedList::default(),
             concurrency: rows.change_table.zip(context.records_after).map(|(table, records_after)| {
                 let Context { server, now_ms, safeguards, .. } = context;
                 Concurrency::new(table, server, records_after, rows.terms_version, now_ms, safeguards)
@@ -234,7 +241,11 @@ impl Draft {
                 self.inventories.set_unique_data(player.player_id, id, revision, version, data)
             }
             Operation::Issue { item, change } => self.inventories.issue(item, change),
-            Operation::Charge { amount, subject } => self.charge(actor, amount.checked()?, subject),
+            Operation::Charge { amount, subject } => self.payer(actor).charge(amount.checked()?, subject),
+            Operation::PaySeller { seller, amount, subject, notice } => {
+                self.payer(actor).pay_seller(seller, amount.checked()?, subject)?;
+                notice.map_or(Ok(()), |text| self.tell_seller(seller, text))
+            }
             Operation::SavePlayer { player, state } => self.save(player, state),
             Operation::SaveAvatar { player, avatar } => {
                 let state =
@@ -252,14 +263,7 @@ impl Draft {
                 attempt.handed_off.push(Hold { epoch, ..player });
                 self.roster.hand_off(player, self.zone, to, epoch)
             }
-            Operation::Post { to, mail } => {
-                let Self { zone, context, validator, roster, records, .. } = self;
-                let to = Sender { zone: *zone, trust: context.trust, validator, roster, records }
-                    .address(to, &mail)?;
-                let id = MailId(self.take_number());
-                attempt.posted.extend(matches!(mail, Mail::Thing(_)).then_some(id));
-                self.mailboxes.post(MailRow { id, to, mail })
-            }
+            Operation::Post { to, mail } => self.post(attempt, to, mail),
             Operation::Take { mail_id } => self.take(attempt, mail_id),
             Operation::SetAside { mail_id, reason, until_next_load } => {
                 self.mailboxes.set_aside(self.zone, mail_id, reason, until_next_load)
@@ -310,6 +314,11 @@ impl Draft {
                 self.records.mark(hex, mark)
             }
             Operation::Petition { key, petition, note } => self.petition(actor, key, &petition, note),
+            Operation::Speak { channel, from, text } => self.chat.speak(&self.roster, channel, from, text),
+            Operation::Publish { topic, data } => {
+                self.events.push(GameEvent::new(topic, data)?);
+                Ok(())
+            }
         }
     }
 
@@ -346,13 +355,31 @@ impl Draft {
         }
     }
 
-    fn charge(&mut self, actor: Option<Hold>, amount: Credits, subject: Option<String>) -> Checked {
-        let payer = Account::Player(self.roster.payer(actor)?);
-        let fits =
-            subject.as_ref().is_none_or(|it| it.len() <= SUBJECT_BYTES && !it.contains(char::is_control));
-        require(fits, format_args!("a subject has at most {SUBJECT_BYTES} bytes and no control characters"))?;
-        let purpose = PaymentPurpose { subject, ..TransactionKind::Charge.into() };
-        self.ledger.post(Payment::new(purpose, payer, Account::Platform, amount))
+    fn payer(&mut self, actor: Option<Hold>) -> Payer<'_> {
+        Payer { actor, roster: &self.roster, ledger: &mut self.ledger }
+    }
+
+    fn tell_seller(&mut self, seller: PlayerId, text: String) -> Checked {
+        if takes_notice(&self.roster, &self.mailboxes, seller, &text)? {
+            let id = MailId(self.take_number());
+            // It is refused only by a mailbox that is full, and the sale stands without it.
+            self.mailboxes.post(MailRow { id, to: Party::Player(seller), mail: Mail::Notice { text } }).ok();
+        }
+        Ok(())
+    }
+
+    fn post(&mut self, attempt: &mut Attempt, to: Recipient, mail: Mail) -> Checked {
+        let Self { zone, context, validator, roster, records, .. } = self;
+        let to =
+            Sender { zone: *zone, trust: context.trust, validator, roster, records }.address(to, &mail)?;
+        if let (Party::Player(reader), &Mail::Whisper { from, .. }) = (to, &mail)
+            && self.chat.has_blocked(reader, from)
+        {
+            return Ok(());
+        }
+        let id = MailId(self.take_number());
+        attempt.posted.extend(matches!(mail, Mail::Thing(_)).then_some(id));
+        self.mailboxes.post(MailRow { id, to, mail })
     }
 
     fn save(&mut self, hold: Hold, state: PlayerState) -> Checked {
@@ -390,6 +417,7 @@ impl Draft {
     }
 
     fn petition(&mut self, actor: Option<Hold>, key: String, petition: &Petition, note: Saved) -> Checked {
+        let id = MailId(self.take_number());
         let petitioner = Petitioner {
             zone: self.zone,
             actor,
@@ -400,9 +428,10 @@ impl Draft {
             granted_keys: &mut self.granted_keys,
             ledger: &mut self.ledger,
             records: &mut self.records,
+            scores: &mut self.scores,
+            letter: id,
         };
         let (to, ruling) = petitioner.rule(key, petition, note)?;
-        let id = MailId(self.take_number());
         self.mailboxes.post(MailRow { id, to, mail: Mail::Ruling(Box::new(ruling)) })
     }
 
@@ -418,6 +447,9 @@ impl Draft {
         self.ledger.settle(keep);
         self.mailboxes.settle(keep);
         self.records.settle(keep);
+        self.chat.settle(keep);
+        self.scores.settle(keep);
+        self.events.settle(keep);
         self.granted_keys.settle(keep);
     }
 
@@ -460,6 +492,9 @@ impl Draft {
             change_table: change_table.flatten(),
             blocks,
             orders: self.orders,
+            chat: self.chat.finish(),
+            scores: self.scores.finish(),
+            events: self.events.into_kept(),
             notices,
         };
         (Reply { outcomes, inventories: inventories.reported, news }, changes)

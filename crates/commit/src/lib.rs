@@ -10,8 +10,10 @@
 
 pub mod avatars;
 mod blocks;
+mod chat;
 mod checks;
 mod draft;
+mod events;
 mod fencing;
 mod geometry;
 mod inventories;
@@ -19,12 +21,14 @@ mod ledger;
 mod mail;
 mod needs;
 mod orders;
+mod payments;
 mod petitions;
 mod posting;
 mod records;
 pub mod refusals;
 mod roster;
 mod safeguards;
+mod scores;
 mod staged;
 mod transaction;
 
@@ -32,8 +36,10 @@ pub use blocks::{
     BlockChanges, ChunkEditor, ChunkPlacers, Concealment, Doors, EditedChunk, Overlay, OverlayEffect,
     Placers, ZoneRow,
 };
+pub use chat::{ChatNeeds, StoredChat};
 pub use checks::MAX_KEY_BYTES;
 pub use draft::run;
+pub use events::GameEvent;
 pub use fencing::{Receipt, Sequence, check_epoch, check_sequence};
 pub use geometry::ZoneGeometry;
 pub use ledger::{EntryRow, LedgerBatch, Payment, PaymentPurpose};
@@ -46,4 +52,5 @@ pub use records::{
 };
 pub use roster::{Departure, Player, Server};
 pub use safeguards::{Safeguard, Safeguards};
+pub use scores::{BoardQuery, ScoreChanges, ScoreWrite, StoredScores};
 pub use transaction::{Changes, Context, Input, Notices, Reply, Rows, Trust};

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use hexshard_protocol::api::{Letter, Mail, Recipient};
+use hexshard_protocol::api::{Letter, Mail, Recipient, Ruling};
 use hexshard_protocol::{BadId, Code, MailId, PlayerId, Refusal, ZoneId};
 
 use crate::checks::json_bytes;
@@ -71,10 +71,19 @@ pub struct SetAside {
 
 #[derive(Default)]
 pub struct MailChanges {
+    /// In order of id.
     pub posted: Vec<MailRow>,
     /// Those that are set aside too.
     pub taken: Vec<MailId>,
     pub set_aside: Vec<SetAside>,
+}
+
+impl MailChanges {
+    /// The ruling in one of the letters posted, for the store to complete.
+    pub fn ruling(&mut self, id: MailId) -> Option<&mut Ruling> {
+        let place = self.posted.binary_search_by_key(&id, |letter| letter.id).ok()?;
+        if let Mail::Ruling(ruling) = &mut self.posted[place].mail { Some(ruling) } else { None }
+    }
 }
 
 /// Mail that carries nothing but what its sender chose to say.

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use hexshard_protocol::api::{Account, Action, Hold, Mail, Operation, Petition, Recipient};
+use hexshard_protocol::api::{Account, Action, Channel, Hold, Mail, Operation, Petition, Recipient};
 use hexshard_protocol::{Code, ItemId, MailId, PlayerId, ServerId, ZoneId};
 use hexshard_world::{Block, BlockPos};
 
+use crate::chat::ChatNeeds;
 use crate::checks::is_name;
 use crate::mail::{MailRow, Party, is_message};
 use crate::petitions::petition_key;
@@ -36,6 +37,9 @@ pub struct Needs {
     pub keys: Vec<(Party, String)>,
     pub petition_keys: Vec<(Party, String)>,
     pub records: RecordNeeds,
+    pub chat: ChatNeeds,
+    /// By board and player.
+    pub scores: BTreeSet<(String, PlayerId)>,
     /// How many new epochs and mail ids to set aside.
     pub numbers: u64,
     /// How many ids of unique items to set aside, from the numbers that loads are given.
@@ -157,10 +161,16 @@ impl Needs {
                 let scoped = petition_key(zone, actor, key, petition);
                 if let Party::Player(player) = scoped.0 {
                     self.add_mailbox(player);
-                    self.accounts.extend([Account::Player(player), Account::Game]);
+                    if !matches!(petition, Petition::Top { .. }) {
+                        self.accounts.extend([Account::Player(player), Account::Game]);
+                    }
                 }
                 if let Petition::Set { name, .. } | Petition::Add { name, .. } = petition {
                     self.records.add_name(RecordSort::WorldValue, name);
+                }
+                if let Petition::Score { board, player_id, .. } = petition {
+                    self.players.insert(*player_id);
+                    self.scores.extend(is_name(board).then(|| (board.clone(), *player_id)));
                 }
                 self.petition_keys.extend(is_name(key).then_some(scoped));
                 self.mailboxes.insert(Party::Zone(zone));
@@ -173,7 +183,19 @@ impl Needs {
             Operation::PutTimer { name, .. } => self.records.add_name(RecordSort::Timer, name),
             Operation::PutThing { thing } => self.records.add_thing(thing.id),
             Operation::RemoveThing { id } => self.records.add_thing(*id),
+            Operation::Speak { channel, from, .. } => {
+                self.players.extend(*from);
+                if let Channel::Group(group) = channel {
+                    self.chat.groups.insert(*group);
+                }
+            }
+            Operation::PaySeller { seller, .. } => {
+                self.accounts.extend(actor.into_iter().chain([*seller]).map(Account::Player));
+                self.add_mailbox(*seller);
+                self.numbers += 1;
+            }
             Operation::Announce { .. }
+            | Operation::Publish { .. }
             | Operation::Mark { .. }
             | Operation::ResetWorld { .. }
             | Operation::TakeUnique { .. }
@@ -199,6 +221,9 @@ impl Needs {
                 self.zones.insert(*zone_id);
             }
             Mail::Thing(thing) => self.records.add_thing(thing.id),
+            Mail::Whisper { from, .. } => {
+                self.chat.whisperers.insert(*from);
+            }
             _ => {}
         }
     }

@@ -1,7 +1,7 @@
-//! Changes to what a zone does not own: credits, and its world's values. Each ends in a ruling, sent as mail.
+//! Changes to what a zone does not own: credits, and its world's values and scores. Each ends in a ruling, sent as mail.
 
 use hexshard_protocol::api::{Account, Amount, Credits, Hold, Petition, Ruling, Saved, TransactionKind};
-use hexshard_protocol::{Code, GameState, PlayerId, Refusal, ZoneId};
+use hexshard_protocol::{Code, GameState, MailId, PlayerId, Refusal, ZoneId};
 use hexshard_world::Hex;
 
 use crate::checks::{EXACT, Validator, check_name};
@@ -10,10 +10,11 @@ use crate::mail::{MAILBOX_RULINGS, Mailboxes, Party};
 use crate::records::GameRecords;
 use crate::refusals::{Checked, refuse, require};
 use crate::roster::Roster;
+use crate::scores::Scores;
 use crate::staged::Staged;
 
-/// Scoped to the player whose credits it concerns, or else to the world, for which its middle hex stands.
-/// The tab keeps it apart from the keys of actions.
+/// Scoped to the player whose credits it concerns or who asks for their own rank, or else to the world, for which
+/// its middle hex stands. The tab keeps it apart from the keys of actions.
 pub(crate) fn petition_key(
     zone: ZoneId,
     actor: Option<PlayerId>,
@@ -23,7 +24,8 @@ pub(crate) fn petition_key(
     let player = match petition {
         Petition::Charge { .. } => actor,
         Petition::Pay { player_id, .. } => Some(*player_id),
-        Petition::Set { .. } | Petition::Add { .. } => None,
+        Petition::Top { player_id, .. } => actor.filter(|_| *player_id == actor),
+        Petition::Set { .. } | Petition::Add { .. } | Petition::Score { .. } => None,
     };
     let world = zone.world().map_or(zone, |world| ZoneId::Hex(world, Hex::default()));
     (player.map_or(Party::Zone(world), Party::Player), format!("petition\t{key}"))
@@ -40,6 +42,9 @@ pub(crate) struct Petitioner<'a> {
     pub(crate) granted_keys: &'a mut Staged<(Party, String), ()>,
     pub(crate) ledger: &'a mut LedgerBatch,
     pub(crate) records: &'a mut GameRecords,
+    pub(crate) scores: &'a mut Scores,
+    /// The letter that will carry the ruling.
+    pub(crate) letter: MailId,
 }
 
 impl Petitioner<'_> {
@@ -47,7 +52,8 @@ impl Petitioner<'_> {
     pub(crate) fn rule(mut self, key: String, petition: &Petition, note: Saved) -> Checked<(Party, Ruling)> {
         check_name("a petition's key", &key)?;
         self.validator.check_size("a petition's note", &note)?;
-        let scoped = petition_key(self.zone, self.actor.map(|it| it.player_id), &key, petition);
+        let actor = self.actor.map(|it| it.player_id);
+        let scoped = petition_key(self.zone, actor, &key, petition);
         let mut to = Party::Zone(self.zone);
         let mut result = Ok(());
         if let Party::Player(id) = scoped.0 {
@@ -57,18 +63,23 @@ impl Petitioner<'_> {
                 to = scoped.0;
             }
         }
+        let uses_key = !matches!(petition, Petition::Top { .. });
         let result = result.and_then(|()| match self.granted_keys.get(&scoped) {
-            Some(()) => refuse(Code::KeyReused, "a petition with that key has been granted"),
-            None => self.grant(&key, petition),
+            Some(()) if uses_key => refuse(Code::KeyReused, "a petition with that key has been granted"),
+            _ => self.grant(&key, petition),
         });
-        if result.is_ok() {
+        if result.is_ok() && uses_key {
             self.granted_keys.set(scoped, ());
         }
         let value = match petition {
             Petition::Set { name, .. } | Petition::Add { name, .. } => self.records.world_value(name).ok(),
-            Petition::Charge { .. } | Petition::Pay { .. } => None,
+            Petition::Score { board, player_id, .. } => {
+                self.scores.ask_rank(self.letter, board, *player_id);
+                None
+            }
+            Petition::Charge { .. } | Petition::Pay { .. } | Petition::Top { .. } => None,
         };
-        Ok((to, Ruling { key, refusal: result.err(), value, note }))
+        Ok((to, Ruling { key, refusal: result.err(), value, note, rows: None, own: None }))
     }
 
     /// Changes nothing if it is refused.
@@ -114,6 +125,13 @@ impl Petitioner<'_> {
                 let sum = (before as i64).saturating_add(amount);
                 require(sum.unsigned_abs() < EXACT, format_args!("{name} would pass 2^53"))?;
                 self.records.set_world_value(name, Saved { version, data: GameState(sum.into()) })
+            }
+            Petition::Score { ref board, player_id, amount, mode } => {
+                self.roster.player(player_id)?;
+                self.scores.score(board, player_id, amount, mode)
+            }
+            Petition::Top { ref board, ref world, page, count, player_id } => {
+                self.scores.ask_page(self.letter, (world.as_deref(), board), (page, count), player_id)
             }
         }
     }

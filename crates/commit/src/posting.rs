@@ -22,10 +22,14 @@ impl Sender<'_> {
     /// Gives the mailbox. A mute takes effect here, and a thing goes into the mail.
     pub(crate) fn address(&mut self, to: Recipient, mail: &Mail) -> Checked<Party> {
         match mail {
-            Mail::Ruling(_) | Mail::Eviction { .. } | Mail::Departure { .. } | Mail::Portal(_) => {
+            Mail::Ruling(_)
+            | Mail::Eviction { .. }
+            | Mail::Departure { .. }
+            | Mail::Portal(_)
+            | Mail::Blocks { .. } => {
                 return refuse(
                     Code::Forbidden,
-                    "only control posts rulings, evictions, departures and portals",
+                    "only control posts rulings, evictions, departures, portals and block lists",
                 );
             }
             // As when it is put, so that any thing that can be kept can cross.

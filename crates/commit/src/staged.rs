@@ -26,6 +26,10 @@ impl<K: Ord + Clone, V: Clone> Staged<K, V> {
         self.rows.get(key)
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.rows.len()
+    }
+
     pub(crate) fn set(&mut self, key: K, value: V) {
         let before = self.rows.insert(key.clone(), value);
         self.before.entry(key).or_insert(before);
@@ -67,5 +71,36 @@ impl<K: Ord + Clone, V: Clone> Staged<K, V> {
 
     pub(crate) fn into_changed(self) -> impl Iterator<Item = (K, V)> {
         self.rows.into_iter().filter(move |(key, _)| self.changed.contains(key))
+    }
+}
+
+/// A list that an action adds to on trial.
+pub(crate) struct StagedList<T> {
+    items: Vec<T>,
+    /// How many came before the action in hand.
+    settled: usize,
+}
+
+impl<T> Default for StagedList<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), settled: 0 }
+    }
+}
+
+impl<T> StagedList<T> {
+    pub(crate) fn push(&mut self, item: T) {
+        self.items.push(item);
+    }
+
+    /// Keeps what the action added, or drops it.
+    pub(crate) fn settle(&mut self, keep: bool) {
+        if !keep {
+            self.items.truncate(self.settled);
+        }
+        self.settled = self.items.len();
+    }
+
+    pub(crate) fn into_kept(self) -> Vec<T> {
+        self.items
     }
 }

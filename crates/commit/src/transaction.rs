@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hexshard_protocol::api::{Outcome, PlayerInventory, Terms};
+use hexshard_protocol::api::{ChatLine, Outcome, PlayerInventory, Terms};
 use hexshard_protocol::{BagLimits, Inventory, ItemId, PlayerId, PlayerState, ServerId, ZoneId};
 
 use crate::blocks::{BlockChanges, ChunkEditor};
+use crate::chat::StoredChat;
+use crate::events::GameEvent;
 use crate::fencing::Receipt;
 use crate::ledger::LedgerBatch;
 use crate::mail::{MailChanges, MailRow, Party};
@@ -13,6 +15,7 @@ use crate::orders::Order;
 use crate::records::{ChangeTable, ChangeTableUpdate, News, RecordWrites, StoredRecords};
 use crate::roster::{Player, RosterChanges, Server};
 use crate::safeguards::Safeguards;
+use crate::scores::{ScoreChanges, StoredScores};
 
 /// The kind of key that a call came with.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -66,6 +69,8 @@ pub struct Rows {
     pub used_keys: Vec<(Party, String)>,
     pub granted_keys: Vec<(Party, String)>,
     pub records: StoredRecords,
+    pub chat: StoredChat,
+    pub scores: StoredScores,
     /// The first of the numbers that were set aside.
     pub first_number: u64,
     /// The same for the ids of new unique items.
@@ -107,6 +112,11 @@ pub struct Changes {
     pub change_table: Option<ChangeTableUpdate>,
     pub blocks: BlockChanges,
     pub orders: Vec<Order>,
+    /// In order, for the store to number. A group's line lists all its members.
+    pub chat: Vec<ChatLine>,
+    pub scores: ScoreChanges,
+    /// In order, for webhooks.
+    pub events: Vec<GameEvent>,
     pub notices: Notices,
 }
 

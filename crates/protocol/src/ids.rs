@@ -75,6 +75,8 @@ numbered_ids! {
     LeaseId "l" "lease",
     /// What stood in a sub-zone when a lease ended.
     ArchiveId "r" "kept build",
+    ChatGroupId "c" "chat group",
+    WebhookId "h" "webhook",
     TransactionId "t" "transaction",
     KeyId "k" "key",
 }

@@ -25,8 +25,8 @@ pub use bag_limits::BagLimits;
 pub use event_lines::EventLines;
 pub use ids::{ArchiveId, FactionId, GameId, KeyId, LeaseId, TransactionId};
 pub use ids::{
-    BadId, EntityId, Epoch, ItemId, MailId, NodeId, OwnedZoneId, PlayerId, ServerId, SubZoneId, UniqueId,
-    WorldId, ZoneId,
+    BadId, ChatGroupId, EntityId, Epoch, ItemId, MailId, NodeId, OwnedZoneId, PlayerId, ServerId, SubZoneId,
+    UniqueId, WebhookId, WorldId, ZoneId,
 };
 pub use player::{Character, GameState, Home, Inventory, Items, PlayerState, Ride, Rights};
 pub use refusal::{Code, Refusal};

@@ -285,6 +285,7 @@ pub(crate) async fn sync(cx: &Context, request: SyncRequest) -> ServiceResult<Sy
         world,
         records,
         instances: instances.iter().map(|instance| instance.id).collect(),
+        chat: None,
     })
 }
 
@@ -329,6 +330,8 @@ async fn describe(
             inventory: bags.remove(&player.id).unwrap_or_default(),
             mail: mail.remove(&Party::Player(player.id)).unwrap_or_default(),
             terms,
+            chat_head: 0,
+            blocked: Vec::new(),
         }
     });
     Ok(described.collect())

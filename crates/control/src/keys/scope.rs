@@ -2,9 +2,9 @@
 
 use async_trait::async_trait;
 use hexshard_protocol::api::{
-    Abandonment, Admission, Attachment, Broadcast, CellsRequest, ClaimRequest, Commit, Deregistration,
-    Handoff, Heartbeat, KeyScope, LoadRequest, Mail, Operation, Recipient, Redemption, Registration,
-    SeatsRequest, SyncRequest, WakeRequest,
+    Abandonment, Admission, Attachment, Broadcast, CellsRequest, Channel, ClaimRequest, Commit,
+    Deregistration, Handoff, Heartbeat, KeyScope, LoadRequest, Mail, Operation, Recipient, Redemption,
+    Registration, SeatsRequest, SyncRequest, WakeRequest,
 };
 use hexshard_protocol::{Code, ServerId, ZoneId};
 
@@ -80,6 +80,12 @@ impl Bounds<'_> {
             }
             Operation::OpenPortal { .. } | Operation::FailPortal { .. } => self.allow(false, "open a portal"),
             Operation::ResetWorld { .. } => self.allow(false, "reset a world"),
+            Operation::PaySeller { .. } => self.allow(false, "pay a seller, who may be any player"),
+            Operation::Publish { .. } => self.allow(false, "publish, which reaches the operator's webhooks"),
+            Operation::Speak { channel, .. } => self.allow(
+                matches!(channel, Channel::Group(_)) || matches!(self.scope, KeyScope::World(_)),
+                "speak to a whole world or faction",
+            ),
             Operation::PutThing { thing } => self.allow(
                 zone.world().is_some() || thing.cargo.is_empty(),
                 "store cargo in an owned zone, from where control grants it to players anywhere",

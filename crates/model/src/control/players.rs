@@ -103,6 +103,7 @@ impl Control {
             world: request.world_after.map(|after| store.records.world_after(after)).unwrap_or_default(),
             instances: store.servers_of(zone).filter(|_| news.is_some()).collect(),
             records: news.map(|news| store.records.describe(zone, news)),
+            chat: None,
         })
     }
 

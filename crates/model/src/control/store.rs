@@ -167,7 +167,19 @@ impl Store {
         let PlayerRow { name, epoch, state, inventory, .. } = self.players[&player_id].clone();
         let (mail, terms) = (self.mail_for(&[Party::Player(player_id)]), self.terms(zone, [player_id]));
         let rights = self.rights(zone, player_id);
-        HeldPlayer { player_id, epoch, name, rights, muted: false, state, inventory, mail, terms }
+        HeldPlayer {
+            chat_head: 0,
+            blocked: Vec::new(),
+            player_id,
+            epoch,
+            name,
+            rights,
+            muted: false,
+            state,
+            inventory,
+            mail,
+            terms,
+        }
     }
 
     pub(super) fn rights(&self, zone: ZoneId, player: PlayerId) -> Rights {

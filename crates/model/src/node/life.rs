@@ -166,6 +166,7 @@ impl Node {
             ControlEvent::Start { zone_id } => self.start(node, zone_id, net),
             ControlEvent::Arrival { server_id, .. }
             | ControlEvent::Changed { server_id }
+            | ControlEvent::Chat { server_id }
             | ControlEvent::Gone { server_id } => self.tell(server_id, Event::Control(event), net),
             ControlEvent::Drain | ControlEvent::Stop { .. } | ControlEvent::Unknown => {}
         }

@@ -153,6 +153,7 @@ impl<'a> Term<'a> {
             ControlEvent::Drain => self.drain.cancel(),
             ControlEvent::Arrival { server_id, .. }
             | ControlEvent::Changed { server_id }
+            | ControlEvent::Chat { server_id }
             | ControlEvent::Gone { server_id } => directory.tell(server_id, Event::Control(event)),
             ControlEvent::Start { .. } | ControlEvent::Unknown => {}
         }

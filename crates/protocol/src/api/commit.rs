@@ -6,8 +6,10 @@ use hexshard_world::{Block, BlockPos, Hex};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Amount, Avatar, Mail, Mark, Petition, Read, Recipient, RecordChanges, Saved, Thing, Timer};
-use super::{PortalRequest, WorldPart};
+use super::{
+    Amount, Avatar, Channel, Mail, Mark, Petition, PortalRequest, Read, Recipient, RecordChanges, Saved,
+    Thing, Timer, WorldPart,
+};
 use crate::{
     EntityId, Epoch, GameState, Inventory, ItemId, MailId, PlayerId, PlayerState, Refusal, ServerId, Unique,
     UniqueId,
@@ -268,6 +270,35 @@ pub enum Operation {
         /// The game's version, or 0 for data that is never to be migrated.
         #[serde(default)]
         version: u32,
+        data: GameState,
+    },
+    /// Says a line in a channel, to whoever is online. No zone is started for it. Refused with `muted`, and with
+    /// `forbidden` in a chat group of which `from` is not a member.
+    Speak {
+        channel: Channel,
+        /// A player whom the committing server holds. Null for a line from the game.
+        #[serde(default)]
+        from: Option<PlayerId>,
+        /// Up to 1,024 characters, with no control characters.
+        text: String,
+    },
+    /// Moves credits from the action's actor, who must be held by the committing server, to another player, online or
+    /// not. Refused with `insufficient_credits`.
+    PaySeller {
+        seller: PlayerId,
+        amount: Amount,
+        /// What was sold, in up to 128 bytes. Both statements show it.
+        #[serde(default)]
+        subject: Option<String>,
+        /// A line to show the seller, if they are online.
+        #[serde(default)]
+        notice: Option<String>,
+    },
+    /// Sends an event to the webhooks that want its topic, after the commit.
+    Publish {
+        /// Refused with `forbidden` if it is one of the platform's.
+        topic: String,
+        /// Up to 16 KiB.
         data: GameState,
     },
 }

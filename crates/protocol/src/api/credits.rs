@@ -94,6 +94,8 @@ pub enum TransactionKind {
     GamePayment,
     /// What a deleted account still held.
     Forfeit,
+    /// From a buyer to a seller, for something in a game.
+    Sale,
     /// From a later version. It is never sent.
     #[serde(other, skip_serializing)]
     Unknown,

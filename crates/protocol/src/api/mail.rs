@@ -21,7 +21,7 @@ pub enum Recipient {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Mail {
-    /// Refused with `player_offline` unless a server holds the recipient.
+    /// Refused with `player_offline` unless a server holds the recipient. Dropped if they have blocked `from`.
     Whisper {
         from: PlayerId,
         name: String,
@@ -105,6 +105,10 @@ pub enum Mail {
     Portal(Box<Portal>),
     /// Posted by the holder to the player, in the action that releases them. Their next join goes through the portal.
     PortalPass(Box<Portal>),
+    /// From control alone: the player's whole block list, which has changed.
+    Blocks {
+        blocked: Vec<PlayerId>,
+    },
 }
 
 impl Mail {

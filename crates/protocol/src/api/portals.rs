@@ -40,7 +40,7 @@ impl Portal {
     pub const KEY: &str = "travel";
 
     pub fn failure(refusal: Refusal, note: Saved) -> Ruling {
-        Ruling { key: Self::KEY.into(), refusal: Some(refusal), value: None, note }
+        Ruling { key: Self::KEY.into(), refusal: Some(refusal), value: None, note, rows: None, own: None }
     }
 
     /// With no position, any hex of the world will do, as newcomers overflow from a full spawn.

@@ -6,8 +6,8 @@ use hexshard_world::{Body, Position};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Credits;
-use crate::growth::is_default;
+use super::{Credits, LeaderboardRow, ScoreMode};
+use crate::growth::{is_default, json_only};
 use crate::player::BodySchema;
 use crate::property::Rotation;
 use crate::{Character, EntityId, FactionId, GameState, Items, PlayerId, Refusal, Uniques};
@@ -128,7 +128,7 @@ pub struct WorldValue {
     pub saved: Saved,
 }
 
-/// A change to something that the zone does not own.
+/// A change to something that the zone does not own, or a look at it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Petition {
@@ -140,10 +140,32 @@ pub enum Petition {
     Set { name: String, saved: Saved, if_revision: Option<u64> },
     /// Adds to a whole number, which starts at 0 and is stored under the game's `version`.
     Add { name: String, amount: i64, version: u32 },
+    /// Changes any player's score on one of the world's leaderboards. The first score makes the board.
+    Score {
+        board: String,
+        player_id: PlayerId,
+        amount: i64,
+        #[serde(default)]
+        mode: ScoreMode,
+    },
+    /// Reads a page of a leaderboard, as it stands after the commit. It does not use up its key.
+    Top {
+        board: String,
+        /// An id or a name. By default the hex's own.
+        #[serde(default)]
+        world: Option<String>,
+        /// Counted from 1.
+        page: u32,
+        /// The rows to a page, from 1 to 100.
+        count: u32,
+        /// Whose own row to give as well. If that is the action's actor, the ruling goes to them.
+        #[serde(default)]
+        player_id: Option<PlayerId>,
+    },
 }
 
 /// What came of a petition.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Ruling {
     pub key: String,
     /// Null if it was granted. `key_reused` if one with its key had been, and this one did nothing.
@@ -152,4 +174,10 @@ pub struct Ruling {
     pub value: Option<WorldValue>,
     /// As the petition gave it.
     pub note: Saved,
+    /// For a granted `top`: the page.
+    #[serde(default, skip_serializing_if = "is_default", with = "json_only")]
+    pub rows: Option<Vec<LeaderboardRow>>,
+    /// For `score`, granted or not, and for a granted `top`: the row of `player_id`, if they have a score.
+    #[serde(default, skip_serializing_if = "is_default", with = "json_only")]
+    pub own: Option<LeaderboardRow>,
 }

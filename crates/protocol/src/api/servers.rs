@@ -4,7 +4,9 @@ use hexshard_world::ChunkPos;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Letter, LogPage, PlaySettings, RecordChanges, Records, Terms, World, WorldValue, ZoneStatus};
+use super::{
+    ChatPage, Letter, LogPage, PlaySettings, RecordChanges, Records, Terms, World, WorldValue, ZoneStatus,
+};
 use crate::{Epoch, Inventory, NodeId, PlayerId, PlayerState, Rights, ServerId, ZoneId};
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -173,6 +175,12 @@ pub struct HeldPlayer {
     /// In an owned zone, its terms, with this player's alone in `players`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub terms: Option<Terms>,
+    /// The number of the newest line of any chat channel. A player who logs in hears those after it.
+    #[serde(default)]
+    pub chat_head: u64,
+    /// The players whose words they are not to be shown.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub blocked: Vec<PlayerId>,
 }
 
 /// Asks what has changed behind the server's back. Events only say when it is worth asking.
@@ -192,6 +200,10 @@ pub struct SyncRequest {
     /// The revision of an owned zone's records that the server has. Without it the reply has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub records_after: Option<u64>,
+    /// The number of the last line of the chat channels that all the server's players have had. Without it the reply
+    /// has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chat_after: Option<u64>,
 }
 
 /// Read in one transaction.
@@ -217,6 +229,9 @@ pub struct Synced {
     /// With `records`: the zone's live servers, oldest first. The first fires its timers.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub instances: Vec<ServerId>,
+    /// If `chat_after` was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chat: Option<ChatPage>,
 }
 
 /// One `data:` line of `GET /api/events?node_id=` or `?server_id=`. Events may be lost or repeated.
@@ -237,6 +252,8 @@ pub enum ControlEvent {
     Gone { server_id: ServerId },
     /// To a node: save this server's zone and deregister it, as its world is closing or being reset.
     Stop { server_id: ServerId },
+    /// A chat channel has new lines for some of the server's players: sync with `chat_after`.
+    Chat { server_id: ServerId },
     /// An event from a later version.
     #[serde(other)]
     Unknown,

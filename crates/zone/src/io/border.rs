@@ -233,7 +233,19 @@ pub(crate) struct ArrivingPlayer {
 impl From<ArrivingPlayer> for HeldPlayer {
     fn from(player: ArrivingPlayer) -> Self {
         let ArrivingPlayer { player_id, epoch, name, rights, muted, state, inventory, mail } = player;
-        Self { player_id, epoch, name, rights, muted, state, inventory, mail, terms: None }
+        Self {
+            player_id,
+            epoch,
+            name,
+            rights,
+            muted,
+            state,
+            inventory,
+            mail,
+            terms: None,
+            chat_head: 0,
+            blocked: Vec::new(),
+        }
     }
 }
 

@@ -224,7 +224,7 @@ fn take(cx: &mut Context, Letter { id, mail, .. }: Letter, reader: Option<Hold>)
             )
         }),
         Mail::Ruling(ruling) => {
-            let Ruling { key, refusal, value, note } = *ruling;
+            let Ruling { key, refusal, value, note, .. } = *ruling;
             // So that a hook which lost a race can try again from what is there now.
             receive_world_values(cx, value.clone());
             let value = value

@@ -42,6 +42,7 @@ impl Syncs {
             terms_after: cx.world.terms_version().unwrap_or(0),
             world_after: (!is_owned).then_some(self.world_revision),
             records_after: cx.world.revision(),
+            chat_after: None,
         };
         cx.call(PendingCall::Sync, Call::Sync(request));
     }

@@ -256,6 +256,8 @@ impl Stage {
             inventory,
             mail,
             terms: None,
+            chat_head: 0,
+            blocked: Vec::new(),
         });
         self.actors.push(Actor::default());
         let (aud, jti) = (ServerId(1), actor.to_string());

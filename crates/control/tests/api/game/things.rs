@@ -67,7 +67,7 @@ async fn mail_goes_only_where_its_kind_can_be_taken() {
     let mut home = cluster.server(HOME).await;
     let [ann] = cluster.fill(&home).await;
     cluster.admin.send("/api/admin/worlds", json!({"name": "Second"})).await.unwrap();
-    let ruling = Ruling { key: "k".into(), refusal: None, value: None, note: Saved::default() };
+    let ruling = Ruling { key: "k".into(), ..Ruling::default() };
     let eviction = Mail::Eviction { sub_zone_id: "u1".parse().unwrap(), tenant_id: ann.player_id };
     let to_ann = |mail| Operation::Post { to: Recipient::Player(ann.player_id), mail };
     for (operation, code) in [

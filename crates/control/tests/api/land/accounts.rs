@@ -36,7 +36,10 @@ async fn a_guest_who_sets_a_password_keeps_the_account() {
     );
     assert_eq!(code(sign_up().await), Code::Unauthorized);
     let me = log_in(&cluster, "ann", PASSWORD).await.unwrap().api.read("/api/me").await;
-    assert_eq!(me, json!({"player_id": guest.id, "name": "Ann", "guest": false, "credits": 7, "zone_id": null}));
+    assert_eq!(
+        me,
+        json!({"player_id": guest.id, "name": "Ann", "guest": false, "credits": 7, "zone_id": null})
+    );
 }
 
 #[tokio::test]

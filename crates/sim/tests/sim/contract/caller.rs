@@ -188,6 +188,7 @@ impl Caller {
             terms_after: 0,
             world_after: Some(0),
             records_after: None,
+            chat_after: None,
         };
         ask!(self, Request::Zone(Call::Sync(request)), Response::Zone(Reply::Synced(synced)) => synced)
     }

@@ -57,6 +57,7 @@ impl Run {
                 terms_after: self.place.terms_version,
                 world_after: None,
                 records_after: None,
+                chat_after: None,
             };
             self.control.send("sync", request, patience::SOME, Reply::Synced);
         }
