@@ -8,7 +8,8 @@ mod reach;
 pub(crate) use effective_access::{Actor, EffectiveAccess, roles};
 use hexshard_protocol::{OwnedZoneId, PlayerId, Rights};
 pub(crate) use reach::{
-    LastPlace, change_world, check_join, check_sight, forget_places, hex_in, last_hex, last_places,
+    LastPlace, change_world, check_join, check_sight, check_way_in, forget_places, hex_in, last_hex,
+    last_places, last_world,
 };
 
 use crate::access::permissions::Permission;

@@ -62,6 +62,27 @@ pub(crate) async fn last_hex(
         .and_then(|home| as_hex(home.zone_id)))
 }
 
+/// The world that the player is in or left, or from which they went to an owned zone.
+pub(crate) async fn last_world(tx: &mut dyn ReadTx, player: &PlayerRow) -> ServiceResult<Option<WorldId>> {
+    Ok(match last_hex(tx, player).await? {
+        Some((world, _)) => Some(world),
+        // A reset has taken their place away.
+        None => tx.inventory_row(player.scope, player.id).await?.and_then(|row| row.last_world),
+    })
+}
+
+/// For a join that follows no portal.
+pub(crate) async fn check_way_in(
+    tx: &mut dyn ReadTx,
+    player: &PlayerRow,
+    world: &World,
+) -> ServiceResult<()> {
+    if world.portals_only && last_world(tx, player).await? != Some(world.id) {
+        return refuse(Code::Forbidden, format!("the only way into {} is by a portal", world.name));
+    }
+    Ok(())
+}
+
 /// Where the player is in a world, or left it. `None` if they have never been there.
 pub(crate) async fn hex_in(
     tx: &mut dyn ReadTx,

@@ -22,6 +22,7 @@ use crate::worlds::{self, catalogue};
 pub(crate) struct WorldChange {
     name: Option<String>,
     free_travel: Option<bool>,
+    portals_only: Option<bool>,
     /// Closing a world saves its hexes, and sends its players to the default world.
     closed: Option<bool>,
     /// Only true: the world that was the default then is not.
@@ -78,6 +79,14 @@ pub(crate) async fn change(
         world.is_default = true;
         done.push("made the default".into());
     }
+    if let Some(portals_only) = change.portals_only {
+        world.portals_only = portals_only;
+        done.push(format!("portals only {}", if portals_only { "on" } else { "off" }));
+    }
+    require(
+        !(world.is_default && world.portals_only),
+        "the default world takes newcomers, so it cannot be for portals only",
+    )?;
     match (change.closed, world.status) {
         (Some(true), WorldStatus::Open) => {
             Job::begin(&mut *tx, &mut world, Goal::Close).await?;

@@ -81,6 +81,11 @@ async fn redeem_in(
     let waiting = tx.mail_for(&[Party::Player(player.id)]).await?;
     let pass = portals::pass_in(&waiting);
     let is_by_portal = pass.is_some_and(|(_, portal)| portal.leads_to(server.zone));
+    if let ZoneInfo::Hex(world, _) = &zone_info
+        && !is_by_portal
+    {
+        access::check_way_in(&mut *tx, &player, world).await?;
+    }
     let has_strayed = !held && !is_by_portal && has_strayed(&mut *tx, &zone_info, &player).await?;
     // A kick lapses with a new login, but not with a handoff, whose tokens also lead to either side of its border.
     let is_crossing = (has_strayed || !waiting.is_empty())

@@ -57,7 +57,10 @@ pub(super) async fn at_once(
     let mut visitor =
         Visitor { player, login: None, address: None, deadline: Instant::now(), only: None, shut_out: None };
     let join = match goal {
-        JoinTarget::World(world) => visitor.join_world(cx, world).await,
+        JoinTarget::World(world) => {
+            visitor.check_way_in(cx, &world).await?;
+            visitor.join_world(cx, world).await
+        }
         JoinTarget::Zone(zone_info) => {
             let rights = visitor.rights(cx, &zone_info).await?;
             visitor.join(cx, &zone_info, rights).await
@@ -89,7 +92,9 @@ pub(crate) async fn zone(
 
 pub(crate) async fn world(cx: &Context, world: WorldId, by: Requester) -> ServiceResult<Join> {
     let world = worlds::find(cx, world).await?;
-    Visitor::new(cx, by).await?.join_world(cx, world).await
+    let mut visitor = Visitor::new(cx, by).await?;
+    visitor.check_way_in(cx, &world).await?;
+    visitor.join_world(cx, world).await
 }
 
 /// The game has allowed it, so it may lead to any hex.
@@ -121,12 +126,7 @@ pub(crate) async fn anywhere(cx: &Context, by: Requester) -> ServiceResult<Join>
 }
 
 async fn world_to_return_to(cx: &Context, tx: &mut dyn ReadTx, player: &PlayerRow) -> ServiceResult<WorldId> {
-    let last = match access::last_hex(tx, player).await? {
-        Some((world, _)) => Some(world),
-        // A reset has taken their place away.
-        None => tx.inventory_row(player.scope, player.id).await?.and_then(|row| row.last_world),
-    };
-    if let Some(id) = last
+    if let Some(id) = access::last_world(tx, player).await?
         && worlds::lookup_without_map(cx, tx, id).await?.is_some_and(|world| catalogue::is_joinable(&world))
     {
         return Ok(id);
@@ -165,8 +165,15 @@ impl Visitor {
         Ok(Self { player, login: Some(by.login), address, deadline, only: None, shut_out: None })
     }
 
+    async fn check_way_in(&self, cx: &Context, world: &World) -> ServiceResult<()> {
+        access::check_way_in(&mut *cx.durable.peek().await?, &self.player, world).await
+    }
+
     /// Refused unless they may go there.
     async fn rights(&self, cx: &Context, zone_info: &ZoneInfo) -> ServiceResult<Rights> {
+        if let ZoneInfo::Hex(world, _) = zone_info {
+            self.check_way_in(cx, world).await?;
+        }
         match zone_info {
             ZoneInfo::Hex(world, _) if world.free_travel => Ok(access::HEX_RIGHTS),
             ZoneInfo::Hex(world, hex) => {

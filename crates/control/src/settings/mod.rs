@@ -241,6 +241,8 @@ pub struct NewWorld {
     /// By default the game's, or else hills, from `seed`.
     #[schema(value_type = Option<Object>)]
     pub terrain: Option<Terrain>,
+    /// Whether players come only by portals, and not by joins of their own.
+    pub portals_only: bool,
     /// The name or id of its game. By default that of the default world.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub game: Option<String>,
@@ -257,6 +259,7 @@ impl Default for NewWorld {
             hosting: Hosting::Nodes,
             free_travel: false,
             terrain: None,
+            portals_only: false,
             game: None,
         }
     }

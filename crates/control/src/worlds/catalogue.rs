@@ -74,7 +74,10 @@ pub(crate) async fn for_newcomers(cx: &Context, tx: &mut dyn ReadTx) -> ServiceR
     if is_joinable(&default) {
         return Ok(default.id);
     }
-    let open = all(tx).await?.into_iter().find(|it| is_joinable(it) && it.hosting == default.hosting);
+    let open = all(tx)
+        .await?
+        .into_iter()
+        .find(|it| is_joinable(it) && !it.portals_only && it.hosting == default.hosting);
     Ok(open.map_or(default.id, |world| world.id))
 }
 

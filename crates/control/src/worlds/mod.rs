@@ -101,6 +101,7 @@ pub(crate) async fn create(
         game: game.title().into(),
         game_id: game.id,
         own_inventories: game.bundle.manifest.world_inventories,
+        portals_only: new.portals_only,
         is_default: tx.worlds(Span::NONE).await?.1 == 0,
         status: WorldStatus::Open,
         resets: 0,

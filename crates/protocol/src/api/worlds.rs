@@ -45,6 +45,9 @@ pub struct World {
     /// Whether players have a bag and a state for this world alone. Otherwise they have the game's.
     #[serde(default)]
     pub own_inventories: bool,
+    /// Whether it refuses a join from anyone who was last in another world, or in none.
+    #[serde(default)]
+    pub portals_only: bool,
     /// Whether it takes those who join without naming a world, and have none to return to.
     #[serde(default)]
     pub is_default: bool,
@@ -71,6 +74,7 @@ impl Default for World {
             game: String::new(),
             game_id: GameId::FIRST,
             own_inventories: false,
+            portals_only: false,
             is_default: false,
             status: WorldStatus::Open,
             resets: 0,

@@ -91,3 +91,24 @@ async fn a_pass_leads_to_its_place_once_and_is_turned_back_if_it_cannot() {
     assert_eq!(home.receive(&ann).await.state, Some(state(HOME, 9)));
     cluster.assert_sound().await;
 }
+
+#[tokio::test]
+async fn a_world_for_portals_only_takes_back_its_own_players_and_no_other_join() {
+    let (cluster, hall) = two_games().await;
+    assert_eq!(code(change(&cluster, "w1", json!({"portals_only": true})).await), Code::BadRequest);
+    change(&cluster, "w2", json!({"portals_only": true})).await.unwrap();
+    let (mut home, lobby, ann) =
+        (cluster.server(HOME).await, cluster.server(hall).await, cluster.guest().await);
+    assert_eq!(code(ann.api.get::<Join>("/api/worlds/w2/join").await), Code::Forbidden);
+    let held = home.admit(&ann).await;
+    assert_eq!(code(ann.join(hall).await), Code::Forbidden);
+
+    let_through(&mut home, held, None).await;
+    let join: Join = ann.api.get("/api/join").await.unwrap();
+    lobby.redeem(&join.visit_token, "socket").await.unwrap();
+    lobby.receive(&ann).await;
+    // A token that was fetched from inside does not lead back in.
+    let (out, kept) = (ann.join(HOME).await.unwrap(), ann.join(hall).await.unwrap());
+    home.redeem(&out.visit_token, "socket").await.unwrap();
+    assert_eq!(code(lobby.redeem(&kept.visit_token, "socket").await), Code::Forbidden);
+}
