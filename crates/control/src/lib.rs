@@ -12,6 +12,7 @@ mod blocks;
 mod builds;
 mod cache;
 mod capacity;
+mod chat;
 mod commit;
 mod context;
 mod credits;
@@ -22,6 +23,7 @@ mod inventories;
 mod joining;
 mod keys;
 mod land;
+mod leaderboards;
 mod ledger;
 mod mail;
 mod metrics;
@@ -37,6 +39,7 @@ mod startup;
 mod store;
 mod system;
 mod upkeep;
+mod webhooks;
 mod world_jobs;
 mod worlds;
 mod zones;
@@ -98,6 +101,7 @@ impl Control {
     /// Closes the stores and unlocks the data folder. Call it once the listener has stopped.
     pub async fn close(&self) {
         self.cx.stopping.cancel();
+        webhooks::sender::hand_over(&self.cx).await;
         marker::advance(&self.cx.settings.stores, &*self.cx.durable).await;
         self.cx.durable.close().await;
         self.cx.folder.unlock();

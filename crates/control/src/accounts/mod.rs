@@ -11,6 +11,7 @@ use hexshard_protocol::api::{
     Account, Credentials, Credits, GuestRequest, Login, Me, PasswordLogin, TransactionKind,
 };
 use hexshard_protocol::{Code, PlayerId, Refusal};
+use serde_json::json;
 
 use self::attempts::Origin;
 use crate::auth::passwords;
@@ -24,6 +25,7 @@ use crate::requests::retry::Retry;
 use crate::store::durable::{Counter, NewPlayer, PlayerRow, ReadTx, Tx};
 use crate::system::clock::Time;
 use crate::system::random;
+use crate::webhooks::{self, Event};
 use crate::worlds::catalogue;
 
 /// No stored name is longer than this.
@@ -187,6 +189,8 @@ async fn create(
     password_hash: Option<String>,
 ) -> ServiceResult<()> {
     let (name_key, skeletons) = (names::key(&name), names::skeletons(&name));
+    let event = json!({"player_id": id, "name": name, "guest": password_hash.is_none()});
+    webhooks::publish(tx, &[Event::platform("player.signed_up", event).naming(id)]).await?;
     let scope = (&*catalogue::default(cx, tx).await?).into();
     tx.add_player(&NewPlayer { id, name, name_key, password_hash, created_at: Time::now(), scope }).await?;
     tx.set_skeletons(&[(id, skeletons)]).await?;

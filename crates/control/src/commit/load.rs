@@ -9,8 +9,10 @@ use hexshard_protocol::{BagLimits, PlayerId, ServerId};
 use super::records;
 use crate::access::access_list::AccessList;
 use crate::blocks::editor;
+use crate::chat::lines;
 use crate::context::{Context, current_game};
 use crate::game::changes;
+use crate::leaderboards::scoring;
 use crate::refusals::ServiceResult;
 use crate::store::durable::{Counter, InventoryScope, PlayerRow, ServerPhase, ServerRow, Tx};
 use crate::system::clock::Time;
@@ -81,7 +83,10 @@ pub(super) async fn load(
         }
     }
 
-    let players = tx.players(&Vec::from_iter(needs.players)).await?;
+    let named = Vec::from_iter(needs.players);
+    let players = tx.players(&named).await?;
+    rows.chat = lines::load(tx, needs.chat, &named).await?;
+    rows.scores = scoring::load(tx, server.zone, needs.scores).await?;
     rows.players = players.iter().map(|row| (row.id, player_of(row))).collect();
     rows.states = tx.states(&Vec::from_iter(needs.states)).await?;
     rows.bags = tx.inventories(scope, &Vec::from_iter(needs.bags)).await?;

@@ -46,18 +46,31 @@ impl Moved {
     }
 }
 
+/// What the commit has left for control's background duties.
+pub(super) struct Duties {
+    pub(super) has_lines: bool,
+    pub(super) has_events: bool,
+}
+
 pub(super) struct Notices {
     moved: Moved,
     must_sync: hexshard_commit::Notices,
+    duties: Duties,
 }
 
 impl Notices {
-    pub(super) fn new(moved: Moved, must_sync: hexshard_commit::Notices) -> Self {
-        Self { moved, must_sync }
+    pub(super) fn new(moved: Moved, must_sync: hexshard_commit::Notices, duties: Duties) -> Self {
+        Self { moved, must_sync, duties }
     }
 
     /// Targets come before the source, so that a player on the way is counted twice rather than not at all.
     pub(super) async fn send(self, cx: &Context) -> ServiceResult<()> {
+        if self.duties.has_lines {
+            cx.chat_lines_added.notify_one();
+        }
+        if self.duties.has_events {
+            cx.webhook_events_added.notify_one();
+        }
         let (Moved { source, left, targets }, now) = (self.moved, Time::now());
         for (server_id, (target, arrivals)) in targets {
             let arrived = arrivals.iter().map(|hold| hold.player_id).collect();

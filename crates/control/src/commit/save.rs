@@ -7,17 +7,20 @@ use hexshard_protocol::api::LogEntry;
 use hexshard_protocol::{PlayerId, ZoneId};
 
 use super::load::Originals;
-use super::notices::{Moved, Notices};
+use super::notices::{Duties, Moved, Notices};
 use super::{orders, records, teleports};
 use crate::blocks::editor;
+use crate::chat::lines;
 use crate::context::Context;
 use crate::game::changes;
+use crate::leaderboards::scoring;
 use crate::ledger;
 use crate::mail::dead_letters::{self, DeadLetter};
 use crate::refusals::ServiceResult;
 use crate::store::Stored;
 use crate::store::durable::{Counter, InventoryScope, Tx};
 use crate::system::clock::Time;
+use crate::webhooks::{self, Event};
 
 /// Gives the entries that it added to the zone's log, and what to send once the transaction has committed.
 pub(super) async fn save(
@@ -35,6 +38,7 @@ pub(super) async fn save(
     tx.put_states(&changes.roster.states).await?;
     tx.put_inventories(scope, &changes.bags).await?;
     ledger::save(tx, changes.ledger, now).await?;
+    scoring::save(tx, zone, changes.scores, &mut changes.mail).await?;
     save_mail(tx, zone, scope, changes.mail, now).await?;
     tx.add_keys(&changes.lasting_keys, now + Duration::MAX).await?;
     tx.add_keys(&changes.retry_keys, now + cx.timings().retry_keys).await?;
@@ -47,7 +51,11 @@ pub(super) async fn save(
     if orders::carry_out(tx, zone, scope, changes.orders).await? {
         changes.notices.servers.insert(server);
     }
-    Ok((entries, Notices::new(moved, changes.notices)))
+    let events = Vec::from_iter(changes.events.into_iter().map(|event| Event::of_game(zone, event)));
+    let duties =
+        Duties { has_lines: !changes.chat.is_empty(), has_events: webhooks::publish(tx, &events).await? };
+    lines::save(tx, zone, changes.chat, now).await?;
+    Ok((entries, Notices::new(moved, changes.notices, duties)))
 }
 
 async fn save_players(

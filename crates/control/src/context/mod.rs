@@ -11,6 +11,7 @@ use hexshard_protocol::api::ControlEvent;
 use hexshard_protocol::key_guard::KeyGuard;
 use hexshard_protocol::{GameId, OwnedZoneId, PlayerId, ServerId, ZoneId};
 use parking_lot::RwLock;
+use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use crate::auth::oidc::Issuer;
@@ -75,6 +76,11 @@ pub(crate) struct Context {
     /// One at a time, as a build is held whole in memory.
     pub(crate) builders: Workers,
     pub(crate) starter: Starter,
+    /// Each brings the next round of a background duty forward.
+    pub(crate) chat_lines_added: Notify,
+    pub(crate) webhook_events_added: Notify,
+    /// Tells this process from any other that may be serving from the same store.
+    pub(crate) process_name: String,
     pub(crate) metrics: Metrics,
     pub(crate) stopping: CancellationToken,
     pub(crate) folder: DataFolder,
@@ -96,6 +102,11 @@ impl Context {
         let live_name = random::hex(live_name.get(..6).unwrap_or(&live_name));
         tx.commit().await?;
         naming::review_stored(&*durable, settings.limits.player_name_chars).await?;
+        // On one machine a data folder has one process, which so keeps its name and its leases through a crash.
+        let process_name = match std::path::absolute(&settings.stores.data_dir) {
+            Ok(folder) if backends.database_file().is_some() => folder.display().to_string(),
+            _ => random::token(),
+        };
         Ok(Self {
             durable,
             database_file: backends.database_file(),
@@ -122,6 +133,9 @@ impl Context {
             generators: Workers::new(4096),
             builders: Workers::at_most(1, 32),
             starter: Starter::new(&settings.starts).map_err(OpenError::BadSetting)?,
+            chat_lines_added: Notify::new(),
+            webhook_events_added: Notify::new(),
+            process_name,
             metrics: Metrics::new(),
             stopping: CancellationToken::new(),
             settings,

@@ -4,6 +4,7 @@ use chrono::{DateTime, Utc};
 use hexshard_protocol::api::{Account, Amount, Credits, Pagination, TransactionKind};
 use hexshard_protocol::{Code, LeaseId, PlayerId, TransactionId};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::context::Context;
@@ -14,6 +15,7 @@ use crate::requests::paging::Page;
 use crate::store::durable::Tx;
 use crate::store::durable::ledger::{EntryRow, PaymentPurpose, TransactionRow};
 use crate::system::clock::Time;
+use crate::webhooks::{self, Event};
 
 const REFERENCE_BYTES: usize = 200;
 
@@ -152,6 +154,8 @@ pub(crate) async fn top_up(
         return repeat(earlier, is_same);
     }
     let payment = Payment::new(purpose, Account::Shop, Account::Player(player), amount);
+    let event = json!({"player_id": player, "amount": amount, "reference": request.reference});
+    webhooks::publish(&mut *tx, &[Event::platform("credits.purchased", event)]).await?;
     finish(tx, by, "top_up", player, payment, now).await
 }
 

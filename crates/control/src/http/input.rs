@@ -34,6 +34,7 @@ pub(super) struct LargeBody<T>(pub(super) T);
 pub(super) struct Id<T>(pub(super) T);
 /// The path's two parameters.
 pub(super) struct Ids<A, B>(pub(super) A, pub(super) B);
+pub(super) struct ThreeIds<A, B, C>(pub(super) A, pub(super) B, pub(super) C);
 pub(super) struct Query<T>(pub(super) T);
 
 pub(super) fn unreadable(what: &str, cause: impl ToString) -> Refusal {
@@ -126,6 +127,21 @@ impl<A: FromStr<Err: ToString>, B: FromStr<Err: ToString>, S: Send + Sync> FromR
         let path = extract::Path::<(String, String)>::from_request_parts(parts, state).await;
         let (first, second) = path.map_err(|error| unreadable("the path", error))?.0;
         Ok(Self(id(&first)?, id(&second)?))
+    }
+}
+
+impl<A, B, C, S: Send + Sync> FromRequestParts<S> for ThreeIds<A, B, C>
+where
+    A: FromStr<Err: ToString>,
+    B: FromStr<Err: ToString>,
+    C: FromStr<Err: ToString>,
+{
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Failure> {
+        let path = extract::Path::<(String, String, String)>::from_request_parts(parts, state).await;
+        let (first, second, third) = path.map_err(|error| unreadable("the path", error))?.0;
+        Ok(Self(id(&first)?, id(&second)?, id(&third)?))
     }
 }
 

@@ -16,6 +16,7 @@ use crate::access::access_list::AccessList;
 use crate::auth::tokens;
 use crate::auth::tokens::SignedVisit;
 use crate::blocks::log;
+use crate::chat::lines;
 use crate::context::Context;
 use crate::context::write_lock;
 use crate::game::{changes, state};
@@ -123,10 +124,10 @@ async fn redeem_in(
         player.playing_login = login.id.map(String::from);
     }
     tx.update_players(std::slice::from_ref(&player)).await?;
-    // A new holder learns of a mute from the player's description.
+    // A new holder learns of a mute and a block list from the player's description.
     let is_void = |mail: &Mail| match mail {
         Mail::Kick { .. } => !is_crossing,
-        Mail::Mute { .. } => !held,
+        Mail::Mute { .. } | Mail::Blocks { .. } => !held,
         other => departure::is_question_or_answer(other),
     };
     let void: Vec<_> =
@@ -256,11 +257,13 @@ pub(crate) async fn sync(cx: &Context, request: SyncRequest) -> ServiceResult<Sy
     let server = servers::alive(&mut *tx, request.server_id).await?;
     let held = tx.held_by(server.id).await?;
     let zone_info = ZoneInfo::served(cx, &mut *tx, server.zone).await?;
+    let players: Vec<_> = held.iter().map(|&(player, _)| player).collect();
     let terms = match zone_info.as_owned().filter(|zone| zone.terms_version > request.terms_after) {
-        Some(zone) => {
-            let players: Vec<_> = held.iter().map(|&(player, _)| player).collect();
-            Some(AccessList::load(&mut *tx, zone, &players).await?.terms(zone))
-        }
+        Some(zone) => Some(AccessList::load(&mut *tx, zone, &players).await?.terms(zone)),
+        None => None,
+    };
+    let chat = match request.chat_after {
+        Some(after) => Some(lines::page(&mut *tx, server.zone, &players, after).await?),
         None => None,
     };
     let believed: HashSet<Epoch> = request.held.iter().copied().collect();
@@ -290,7 +293,7 @@ pub(crate) async fn sync(cx: &Context, request: SyncRequest) -> ServiceResult<Sy
         world,
         records,
         instances: instances.iter().map(|instance| instance.id).collect(),
-        chat: None,
+        chat,
     })
 }
 
@@ -318,6 +321,11 @@ async fn describe(
     let mut states: HashMap<_, _> = tx.states(&ids).await?.into_iter().collect();
     let scope = zone_info.inventory_scope();
     let mut bags: HashMap<_, _> = tx.inventories(scope, &ids).await?.into_iter().collect();
+    let chat_head = if ids.is_empty() { 0 } else { lines::head(tx).await? };
+    let mut blocks = HashMap::<PlayerId, Vec<PlayerId>>::new();
+    for (player, blocked) in tx.blocked_by(&ids).await? {
+        blocks.entry(player).or_default().push(blocked);
+    }
     let mut mail = HashMap::<Party, Vec<Letter>>::new();
     for letter in tx.mail_in(scope, &ids.into_iter().map(Party::Player).collect::<Vec<_>>()).await? {
         mail.entry(letter.to).or_default().push(letter.into());
@@ -335,8 +343,8 @@ async fn describe(
             inventory: bags.remove(&player.id).unwrap_or_default(),
             mail: mail.remove(&Party::Player(player.id)).unwrap_or_default(),
             terms,
-            chat_head: 0,
-            blocked: Vec::new(),
+            chat_head,
+            blocked: blocks.remove(&player.id).unwrap_or_default(),
         }
     });
     Ok(described.collect())

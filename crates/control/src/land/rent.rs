@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use hexshard_protocol::api::{Mail, NoticeKind};
 use hexshard_protocol::{Code, LeaseId, OwnedZoneId, ServerId, ZoneId};
+use serde_json::json;
 
 use super::leases::zone_of;
 use super::runs::{self, RentRun};
@@ -21,6 +22,7 @@ use crate::requests::operator::{AdminAction, Operator};
 use crate::store::durable::rent::{RentTally, RunRow, RunTimes};
 use crate::store::durable::{Party, ReadTx, Tx};
 use crate::system::clock::Time;
+use crate::webhooks::{self, Event};
 
 /// Leases in one transaction: few enough that a commit which waits behind it does not notice.
 const BATCH: u64 = 250;
@@ -172,6 +174,14 @@ async fn settle(
             if kind == NoticeKind::Evicted {
                 let mail = Mail::Eviction { sub_zone_id: lease.sub_zone, tenant_id: lease.tenant };
                 mail::post(&mut *tx, Party::Zone(zone.zone_id()), mail).await?;
+                let event = json!({
+                    "lease_id": lease.id,
+                    "zone_id": zone.id,
+                    "sub_zone_id": lease.sub_zone,
+                    "name": lease.name,
+                    "player_id": lease.tenant,
+                });
+                webhooks::publish(&mut *tx, &[Event::platform("lease.evicted", event)]).await?;
             }
             told.extend(notices::for_both(&lease, zone.owner, kind, archive, times.now));
         }

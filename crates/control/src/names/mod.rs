@@ -1,5 +1,6 @@
 //! The names that people choose for players, worlds and nodes.
 
+pub(crate) mod lookup;
 pub(crate) mod naming;
 
 use std::ops::RangeInclusive;

@@ -4,17 +4,20 @@ use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
 use hexshard_protocol::api::{
-    Account, Archive, ControlEvent, Credits, Lease, Mail, Notice, StatementLine, TransactionKind,
+    Account, Archive, Channel, ChatGroups, ControlEvent, Credits, Lease, Mail, Notice, StatementLine,
+    TransactionKind,
 };
-use hexshard_protocol::{Code, Inventory, ItemId, OwnedZoneId, PlayerId, PlayerState, Uniques};
+use hexshard_protocol::{Code, Inventory, ItemId, OwnedZoneId, PlayerId, PlayerState, Uniques, WorldId};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::access::{self, LastPlace};
 use crate::accounts;
+use crate::chat::{blocks, groups};
 use crate::context::Context;
 use crate::credits::wallet;
 use crate::inventories::{self, ScopedInventory};
+use crate::leaderboards;
 use crate::ledger::{self, Payment};
 use crate::refusals::{ServiceResult, refuse};
 use crate::store::Stored;
@@ -58,6 +61,25 @@ pub(crate) struct AccountExport {
     leases: Vec<Lease>,
     notices: Vec<Notice>,
     archives: Vec<Archive>,
+    /// Those whom the player has blocked.
+    blocks: Vec<PlayerId>,
+    chat_groups: ChatGroups,
+    /// What they have said in channels, which is kept for five minutes.
+    chat_lines: Vec<ExportedLine>,
+    scores: Vec<ExportedScore>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct ExportedLine {
+    channel: Channel,
+    text: String,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct ExportedScore {
+    world_id: WorldId,
+    board: String,
+    score: i64,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -105,6 +127,8 @@ pub(crate) async fn export(cx: &Context, id: PlayerId) -> ServiceResult<AccountE
     let friends = tx.friends(id, EXPORTED).await?.0.into_iter().filter(|other| other.was_asked);
     let (items_in_mail, uniques_in_mail) = grants(&mut *tx, player.scope, id).await?;
     let (inventory, inventories) = inventories::describe(tx.inventory_rows(&[id]).await?, &player);
+    let lines = tx.lines_of(id, EXPORTED.limit).await?.into_iter();
+    let scores = tx.scores_of(id).await?.into_iter();
     Ok(AccountExport {
         player_id: id,
         name: player.name,
@@ -127,6 +151,12 @@ pub(crate) async fn export(cx: &Context, id: PlayerId) -> ServiceResult<AccountE
         leases: tx.leases_of(id, true, EXPORTED).await?.0.into_iter().map(Lease::from).collect(),
         notices: tx.notices(id, EXPORTED).await?.0,
         archives: tx.archives(id, EXPORTED).await?.0,
+        blocks: blocks::of(&mut *tx, id).await?,
+        chat_groups: groups::of(&mut *tx, id).await?,
+        chat_lines: lines.map(|line| ExportedLine { channel: line.channel, text: line.text }).collect(),
+        scores: scores
+            .map(|row| ExportedScore { world_id: row.world, board: row.board, score: row.score })
+            .collect(),
     })
 }
 
@@ -150,6 +180,8 @@ pub(crate) async fn delete(cx: &Context, id: PlayerId, now: Time) -> ServiceResu
     ledger::post(&mut *tx, forfeit, now).await?;
     withdraw_items(&mut *tx, id).await?;
     tx.forget_relations(id).await?;
+    groups::leave_all(&mut *tx, id).await?;
+    leaderboards::forget_player(&mut *tx, id).await?;
     access::forget_places(&mut *tx, id).await?;
     tx.remove_player(id).await?;
     let mut holder = None;

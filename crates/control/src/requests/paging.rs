@@ -1,6 +1,6 @@
 //! Lists in pages.
 
-use hexshard_protocol::api::Pagination;
+use hexshard_protocol::api::{Leaderboard, Pagination};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -30,6 +30,11 @@ impl PageQuery {
     /// For the lists that make up a map, which is wanted whole.
     pub(crate) fn long(self, limits: &Limits) -> ServiceResult<Page> {
         self.within(limits.hex_page_size, limits.hex_page_size)
+    }
+
+    /// A top hundred fits in one.
+    pub(crate) fn of_leaderboard(self, limits: &Limits) -> ServiceResult<Page> {
+        self.within(limits.page_size, limits.max_page_size.max(Leaderboard::MAX_COUNT.into()))
     }
 
     fn within(self, default: u64, most: u64) -> ServiceResult<Page> {

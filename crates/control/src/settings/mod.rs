@@ -176,6 +176,10 @@ impl ControlSettings {
             (!timings.server_offline.is_zero(), "an outside server's offline time cannot be 0"),
             (timings.seat >= Duration::from_secs(1), "a seat must last at least a second"),
             (timings.join_wait <= Duration::from_secs(3600), "a join may wait an hour at most"),
+            (
+                !timings.webhook_timeout.is_zero() && timings.webhook_timeout <= Duration::from_secs(300),
+                "a webhook's timeout must be above 0 and at most 5 minutes",
+            ),
         ];
         rules.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, rule)| Err(rule.into()))
     }
@@ -300,6 +304,8 @@ pub struct Limits {
     /// The share of its tick threads' time above which a node is hot. At 100 none ever is.
     pub shed_above_percent: u32,
     pub chunk_cache_bytes: usize,
+    /// The events that may wait for one webhook. Beyond that the oldest are dropped.
+    pub webhook_backlog: u64,
     pub seats_per_address: u32,
     /// Guests, registrations and password attempts.
     pub logins_per_address_minute: u32,
@@ -337,6 +343,7 @@ impl Default for Limits {
             instances_per_zone: 16,
             shed_above_percent: 80,
             chunk_cache_bytes: 32 << 20,
+            webhook_backlog: 1_000_000,
             seats_per_address: 16,
             logins_per_address_minute: 120,
             requests_per_address_second: 500,
@@ -377,6 +384,10 @@ pub struct Timings {
     pub key_notice: Duration,
     /// How long the keys of actions and requests are remembered.
     pub retry_keys: Duration,
+    /// How long a webhook's receiver has to answer.
+    pub webhook_timeout: Duration,
+    /// How long an event waits for a webhook before it is dropped.
+    pub webhook_patience: Duration,
 }
 
 impl Default for Timings {
@@ -398,6 +409,8 @@ impl Default for Timings {
             refresh_token: Duration::from_secs(90 * 86_400),
             key_notice: Duration::from_secs(60),
             retry_keys: Duration::from_secs(86_400),
+            webhook_timeout: Duration::from_secs(15),
+            webhook_patience: Duration::from_secs(3 * 86_400),
         }
     }
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 use reqwest::{Certificate, Client, ClientBuilder, Identity, Url};
 use serde_json::json;
 
-use super::{Start, http};
+use super::Start;
+use crate::outbound::http;
 use crate::settings::StartSettings;
 
 pub(super) struct Agones {

@@ -3,7 +3,6 @@
 
 mod agones;
 mod command;
-mod http;
 mod webhook;
 
 use std::sync::Arc;
@@ -17,6 +16,7 @@ use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use webhook::Webhook;
 
+use crate::outbound::http;
 use crate::settings::StartSettings;
 
 /// Starts that one process watches at a time.

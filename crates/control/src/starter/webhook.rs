@@ -6,7 +6,8 @@ use reqwest::{Client, Url};
 use serde_json::json;
 use sha2::Sha256;
 
-use super::{Start, http};
+use super::Start;
+use crate::outbound::http;
 use crate::settings::{Secret, StartSettings};
 use crate::system::clock::Time;
 

@@ -208,6 +208,7 @@ async fn check_invariants(tx: &mut dyn ReadTx, assets: &Reader<'_>, report: &mut
     for ((game, item), count) in cargo.items {
         report.totals(game, item).total += count;
     }
+    super::scores::check(tx, &mut |line| report.breach(line)).await?;
     let counts = super::ledger::check(tx, &mut |line| report.breach(line)).await?;
     (report.transactions, report.leases) = counts;
     for (game, item, issued) in tx.items_issued().await? {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use crate::assets;
+use crate::chat::lines;
 use crate::context::Context;
 use crate::game::files;
 use crate::keys::signing;
@@ -15,6 +16,7 @@ use crate::registry::watch::Watch;
 use crate::registry::{claims, draining};
 use crate::startup::marker;
 use crate::system::clock::Time;
+use crate::webhooks::{backlog, sender};
 use crate::world_jobs;
 
 const TIDY_EVERY: Duration = Duration::from_secs(10);
@@ -31,6 +33,8 @@ pub(crate) async fn run(cx: &Context) {
         signing::follow_store(cx),
         follow_issuer(cx),
         claims::oversee(cx),
+        lines::keep_numbering(cx),
+        sender::run(cx),
         replace_old_servers(cx)
     );
 }
@@ -62,6 +66,7 @@ async fn tidy(cx: &Context) {
         tidy_once(cx).await.ok();
         files::sweep(cx).await.ok();
         assets::sweep(cx).await.ok();
+        backlog::trim_all(cx).await.ok();
         marker::advance(&cx.settings.stores, &*cx.durable).await;
     }
 }

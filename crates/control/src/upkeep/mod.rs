@@ -7,5 +7,6 @@ pub(crate) mod duties;
 pub(crate) mod gauges;
 mod ledger;
 mod rows;
+mod scores;
 mod things;
 mod uniques;

@@ -10,6 +10,7 @@ use crate::store::durable::{Cell, Durable, Table};
 /// The columns that hold JSON of any length.
 const JSON: &[(&str, &str)] = &[
     ("archives", "archive"),
+    ("chat_lines", "line"),
     ("game_records", "record"),
     ("inventories", "inventory"),
     ("inventories", "parked_state"),
@@ -20,6 +21,8 @@ const JSON: &[(&str, &str)] = &[
     ("player_states", "state"),
     ("request_keys", "reply"),
     ("things", "thing"),
+    ("webhook_deliveries", "body"),
+    ("webhooks", "topics"),
     ("worlds", "world"),
     ("zone_log", "entries"),
     ("zone_placers", "players"),

@@ -5,15 +5,18 @@ use std::time::{Duration, Instant};
 use hexshard_protocol::api::{World, WorldPart, WorldStatus};
 use hexshard_protocol::{PlayerId, WorldId};
 use hexshard_world::Terrain;
+use serde_json::json;
 
 use super::job::{self, Goal, Job, Stage};
 use super::{blocks, hexes, players};
 use crate::context::Context;
+use crate::leaderboards;
 use crate::refusals::ServiceResult;
 use crate::registry::draining;
 use crate::registry::ending::{Cause, Ending};
 use crate::store::durable::{AdminRow, ReadTx, ServerRow, Tx};
 use crate::system::clock::Time;
+use crate::webhooks::{self, Event};
 use crate::worlds::{self, catalogue, deposits};
 
 /// How long a world's servers have to save and deregister.
@@ -120,7 +123,11 @@ async fn advance(
             last.map_or(Stage::Scores, |after| Stage::Players { after })
         }
         Stage::Players { .. } => Stage::Scores,
-        Stage::Scores => Stage::Ending,
+        Stage::Scores => {
+            let may_have_more =
+                goal.clears(WorldPart::Scores) && leaderboards::clear_some(tx, job.world).await?;
+            if may_have_more { Stage::Scores } else { Stage::Ending }
+        }
         Stage::Ending => {
             after.changed_world = Some(end(tx, job).await?);
             return Ok(None);
@@ -150,10 +157,14 @@ async fn end(tx: &mut dyn Tx, job: &Job) -> ServiceResult<World> {
                 deposits::make_secret(tx, &world).await?;
             }
             job::note_reset(tx, world.id).await?;
+            let event =
+                json!({"world_id": world.id, "name": world.name, "parts": parts, "resets": world.resets});
+            webhooks::publish(tx, &[Event::platform("world.reset", event)]).await?;
             tracing::info!(world = %world.id, "a world has been reset");
         }
         Goal::Delete => {
             (world.status, world.terrain) = (WorldStatus::Deleted, Terrain::OWNED_ZONE);
+            tx.remove_world_lines(world.id).await?;
             tracing::info!(world = %world.id, "a world has been deleted");
         }
     }

@@ -5,6 +5,7 @@ use hexshard_protocol::api::{
 };
 use hexshard_protocol::{Code, GameId, OwnedZoneId, PlayerId};
 use hexshard_world::BlockPos;
+use serde_json::json;
 
 use super::directory;
 use super::edit;
@@ -20,6 +21,7 @@ use crate::store::durable::assets::ClaimRow;
 use crate::store::durable::{Counter, OwnedZoneRow, RelationRow, Span, Tx, Visibility};
 use crate::system::clock::Time;
 use crate::system::random;
+use crate::webhooks::{self, Event};
 use crate::worlds::games::{self, GameChoice};
 
 const DEFAULT_MAX_PLAYERS: u32 = 100;
@@ -56,6 +58,8 @@ pub(crate) async fn buy(
     }
     ledger::purchase(&mut *tx, buyer, id, Credits(tier.price.into()), now).await?;
     tx.put_owned_zone(&zone).await?;
+    let event = json!({"zone_id": id, "name": zone.name, "player_id": buyer, "size_tier": tier.name, "price": tier.price});
+    webhooks::publish(&mut *tx, &[Event::platform("zone.purchased", event)]).await?;
     let reply = directory::describe(cx, &mut *tx, zone, Actor::Player(buyer)).await?;
     retry.remember(&mut *tx, &reply).await?;
     tx.commit().await?;

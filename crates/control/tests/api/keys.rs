@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use hexshard_control::backup;
-use hexshard_protocol::api::{Action, IssuedServerKey, Login, Mail, Me, Operation, Recipient, Registered};
+use hexshard_protocol::api::{
+    Action, Channel, IssuedServerKey, Login, Mail, Me, Operation, Recipient, Registered,
+};
 use hexshard_protocol::{Code, GameState, ZoneId};
 use hexshard_world::Block;
 use reqwest::Method;
@@ -67,6 +69,12 @@ async fn a_key_for_one_hex_reaches_no_further_than_its_world() {
         post(Recipient::Zone(abroad), game.clone()),
         Action { partner, ..place(bob, above_ground(1)) },
         cross(ann, &far),
+        action(
+            ann,
+            [Operation::PaySeller { seller: bob.player_id, amount: 1.into(), subject: None, notice: None }],
+        ),
+        action(ann, [Operation::Publish { topic: "news".into(), data: GameState::default() }]),
+        action(ann, [Operation::Speak { channel: Channel::World, from: None, text: "hello".into() }]),
     ] {
         assert_eq!(home.act(beyond).await, Err(Code::Forbidden));
     }

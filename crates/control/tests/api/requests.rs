@@ -149,7 +149,7 @@ async fn every_write_of_players_and_operators_refuses_unknown_fields_and_the_ser
             continue;
         }
         let api = if takes("admin") { &cluster.admin } else { &ann.api };
-        let id = [("/players/", "p1"), ("/sub-zones/", "u1"), ("/worlds/", "w1")];
+        let id = [("/worlds/", "w1"), ("/players/", "p1"), ("/sub-zones/", "u1"), ("/groups/", "c1")];
         let id = id.iter().find(|(subject, _)| template.contains(subject)).map_or("z1", |(_, id)| id);
         let path = template.replace("{id}", id).replace("{player}", "p1").replace("{role}", "r1");
         assert_names(answer(api.request(method.clone(), &format!("{path}?surplus=1"))).await, "surplus");

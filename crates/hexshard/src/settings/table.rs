@@ -230,6 +230,11 @@ pub(super) const GROUPS: &[Group] = &[
         refresh_token: control.timings.refresh_token "The life of a refresh token",
         retry_keys: control.timings.retry_keys "How long the keys of actions and requests are remembered",
     }),
+    tuning("Webhooks", CONTROL, settings! {
+        webhook_timeout: control.timings.webhook_timeout "How long a webhook's receiver has to answer",
+        webhook_patience: control.timings.webhook_patience "How long an event waits for a webhook before it is dropped",
+        webhook_backlog: control.limits.webhook_backlog [1, 100_000_000] "Events that may wait for one webhook",
+    }),
     tuning("Shedding load", CONTROL, settings! {
         shed_above_percent: control.limits.shed_above_percent [1, 100]
             "The share of its tick threads' time above which a node is hot; 100 turns shedding off",

@@ -7,6 +7,7 @@ use hexshard_protocol::{
 };
 use hexshard_world::{Block, BlockPos, Position, Terrain};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use utoipa::ToSchema;
 
 use super::seat;
@@ -19,6 +20,7 @@ use crate::names;
 use crate::refusals::{ServiceResult, not_found, refuse, require};
 use crate::requests::operator::{AdminAction, Operator};
 use crate::store::durable::{Counter, InventoryScope, Party, PlayerRow, ReadTx, Tx};
+use crate::webhooks::{self, Event};
 use crate::worlds::zone_info::ZoneInfo;
 use crate::worlds::{self, catalogue};
 
@@ -138,6 +140,10 @@ async fn effect(
         }
         Order::Ban(reason) => {
             let note = reason.checked()?;
+            if !player.banned {
+                let event = json!({"player_id": player.id, "name": player.name, "reason": note});
+                webhooks::publish(tx, &[Event::platform("player.banned", event).naming(player.id)]).await?;
+            }
             player.banned = true;
             Effect { action: "ban", mail: kick(&note, "you are banned"), note }
         }

@@ -6,6 +6,7 @@ mod admin_worlds;
 mod assets;
 mod batch;
 mod builds;
+mod chat;
 mod chunks;
 mod credits;
 mod events;
@@ -14,6 +15,7 @@ mod game;
 mod game_files;
 mod keys;
 mod land;
+mod leaderboards;
 mod me;
 mod members;
 mod moderation;
@@ -21,6 +23,7 @@ mod outside;
 mod rollbacks;
 mod servers;
 mod status;
+mod webhooks;
 mod worlds;
 mod zones;
 
@@ -53,6 +56,10 @@ pub(super) fn groups() -> Vec<Group> {
         group("Zones", &["server", "admin"], zones::server_routes),
         group("Members", &["player", "admin"], || members::routes().merge(moderation::routes())),
         group("Friends", &["player"], friends::routes),
+        group("Chat", &["player"], chat::routes),
+        group("Leaderboards", &[], leaderboards::open_routes),
+        group("Leaderboards", &["admin"], leaderboards::admin_routes),
+        group("Webhooks", &["admin"], webhooks::routes),
         group("Chunks", &["player", "server", "admin"], chunks::routes),
         group("Assets", &["player", "server", "admin"], assets::reading_routes),
         group("Assets", &["player", "admin"], assets::writing_routes),

@@ -39,7 +39,8 @@ pub(crate) trait AccountsMut: Send {
     async fn set_skeletons(&mut self, skeletons: &[(PlayerId, Skeletons)]) -> Stored<()>;
     /// Fails if another player has the key.
     async fn rename_player(&mut self, player: PlayerId, name: &str, name_key: &str) -> Stored<()>;
-    /// Removes the account with its state, bag, tokens, keys, mail, notices and archives, and blanks what the
-    /// admin log says of it. The ledger and old leases keep the bare id.
+    /// Removes the account with its state, bag, tokens, keys, mail, notices, archives, chat lines, block list and
+    /// the webhook events that name it, and blanks what the admin log says of it.
+    /// The ledger and old leases keep the bare id.
     async fn remove_player(&mut self, player: PlayerId) -> Stored<()>;
 }

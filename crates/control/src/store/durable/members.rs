@@ -55,7 +55,7 @@ pub(crate) trait Members: Send {
     async fn roles(&mut self, zone: OwnedZoneId) -> Stored<Vec<Role>>;
     /// Those of `others` who have asked the player and been asked.
     async fn friends_among(&mut self, player: PlayerId, others: &[PlayerId]) -> Stored<Vec<PlayerId>>;
-    /// Friends first, then those who wait for the player's answer. With the number of all.
+    /// Friends first, then those who wait for the player's answer and are not blocked. With the number of all.
     async fn friends(&mut self, player: PlayerId, span: Span) -> Stored<(Vec<FriendRow>, u64)>;
     async fn friends_asked(&mut self, player: PlayerId) -> Stored<u64>;
 }

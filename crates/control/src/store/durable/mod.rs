@@ -5,6 +5,7 @@
 
 pub(crate) mod accounts;
 pub(crate) mod assets;
+pub(crate) mod chat;
 pub(crate) mod game;
 mod inventories;
 pub(crate) mod keys;
@@ -15,11 +16,13 @@ mod owned_zones;
 pub(crate) mod rent;
 pub(crate) mod rollbacks;
 mod rows;
+pub(crate) mod scores;
 pub(crate) mod sql;
 pub(crate) mod sub_zone_terms;
 #[cfg(test)]
 mod suite;
 mod tables;
+pub(crate) mod webhooks;
 pub(crate) mod wiping;
 
 use async_trait::async_trait;
@@ -43,6 +46,9 @@ pub(crate) trait Durable: Send + Sync {
     /// As `write`, but it shares the write lock with others of its kind. Any step may then fail with a conflict, and
     /// nothing has changed. Use it through `write_lock::optimistically`, which tries again.
     async fn write_optimistic(&self) -> Stored<Box<dyn Tx>>;
+    /// For rows that no optimistic write changes or depends on: the numbers of chat lines, and a webhook's progress. It
+    /// shares the write lock and conflicts with nothing. Each read sees the latest commit, so it must lock a row first.
+    async fn write_apart(&self) -> Stored<Box<dyn Tx>>;
     /// Sees the store as of one moment, and never waits for a writer.
     async fn snapshot(&self) -> Stored<Box<dyn ReadTx>>;
     /// Cheaper than a snapshot: each read sees the latest commit.
@@ -66,6 +72,9 @@ pub(crate) trait ReadTx:
     + assets::Assets
     + ledger::Ledger
     + sub_zone_terms::SubZoneBuilders
+    + chat::Chat
+    + scores::Scores
+    + webhooks::Webhooks
     + OwnedZones
     + Members
     + Players
@@ -89,6 +98,9 @@ pub(crate) trait Tx:
     + rollbacks::RollbacksMut
     + assets::AssetsMut
     + ledger::LedgerMut
+    + chat::ChatMut
+    + scores::ScoresMut
+    + webhooks::WebhooksMut
     + OwnedZonesMut
     + MembersMut
     + PlayersMut
@@ -236,8 +248,8 @@ pub(crate) trait RecordsMut: Send {
     async fn add_keys(&mut self, keys: &[(Party, String)], expires_at: Time) -> Stored<()>;
     async fn put_request(&mut self, scope: &str, key: &str, request: &RequestRow) -> Stored<()>;
     async fn log_admin(&mut self, entry: &AdminRow) -> Stored<()>;
-    /// Removes expired keys, tokens, notices and rollbacks, and nodes that ended over a day ago: at most `limit` of
-    /// each. Gives the number removed.
+    /// Removes expired keys, tokens, notices, chat lines and rollbacks, and nodes that ended over a day ago: at most
+    /// `limit` of each. Gives the number removed.
     async fn prune(&mut self, now: Time, limit: u64) -> Stored<u64>;
     /// Takes up to 500 rows, each with a cell for each of `columns`. The table's others get their defaults.
     async fn import(&mut self, table: Table, columns: &[&'static str], rows: Vec<Vec<Cell>>) -> Stored<()>;

@@ -24,6 +24,9 @@ pub(crate) enum Counter {
     SubZone,
     Lease,
     Thing,
+    ChatLine,
+    ChatGroup,
+    Webhook,
     /// Above 0 once an outside server has moved items, which it need not have declared.
     OutsideItems,
 }

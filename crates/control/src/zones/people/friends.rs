@@ -55,6 +55,10 @@ pub(crate) async fn ask(
     }
     Actor::Player(player).check_account(&mut *tx).await?;
     let row = tx.player(other).await?.ok_or_else(|| not_found("player", other))?;
+    let blocks = tx.blocks_among(&[player, other], &[player, other]).await?;
+    if blocks.contains(&(player, other)) {
+        return refuse(Code::Forbidden, format!("you have blocked {}: unblock them first", row.name));
+    }
     let asked_before = tx.friends_asked(player).await?;
     tx.ask_friend(player, other).await?;
     let asked = tx.friends_asked(player).await?;
@@ -66,7 +70,8 @@ pub(crate) async fn ask(
     }
     let has_asked = !tx.friends_among(player, &[other]).await?.is_empty();
     let mut holders = Default::default();
-    if asked > asked_before && may_tell {
+    // A blocked player's request is kept, so that they see nothing amiss, and is never shown.
+    if asked > asked_before && may_tell && blocks.is_empty() {
         // Mail that waits names nobody, as an account can be deleted.
         let asker = tx.player(player).await?.filter(|_| row.holder.is_some());
         let name = asker.map_or_else(|| "A player".into(), |asker| asker.name);
@@ -93,19 +98,29 @@ pub(crate) async fn end(
     if let Some(reply) = retry.stored_reply(&mut *tx, &"end").await? {
         return Ok(reply);
     }
-    let mut affected = Vec::new();
-    if !tx.friends_among(player, &[other]).await?.is_empty() {
-        for owner in [player, other] {
-            affected.extend(amend_friends_zones(&mut *tx, owner).await?);
-        }
-    }
-    tx.unfriend(player, other).await?;
+    let affected = unfriend(&mut *tx, player, other).await?;
     retry.remember(&mut *tx, &()).await?;
     tx.commit().await?;
     for zone in affected {
         cx.nudge_zone(zone).await?;
     }
     Ok(())
+}
+
+/// Gives the zones to nudge once the transaction has committed.
+pub(crate) async fn unfriend(
+    tx: &mut dyn Tx,
+    player: PlayerId,
+    other: PlayerId,
+) -> ServiceResult<Vec<ZoneId>> {
+    let mut affected = Vec::new();
+    if !tx.friends_among(player, &[other]).await?.is_empty() {
+        for owner in [player, other] {
+            affected.extend(amend_friends_zones(tx, owner).await?);
+        }
+    }
+    tx.unfriend(player, other).await?;
+    Ok(affected)
 }
 
 async fn amend_friends_zones(tx: &mut dyn Tx, owner: PlayerId) -> ServiceResult<Vec<ZoneId>> {

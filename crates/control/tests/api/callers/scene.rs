@@ -11,6 +11,8 @@ use crate::game::dead_letter;
 use crate::harness::*;
 use crate::keys::issue;
 use crate::land::{PASSWORD, give, next_run, registered};
+use crate::leaderboards::{add, rule};
+use crate::webhooks::{Hook, Receiver};
 
 pub(super) struct Scene {
     pub(super) cluster: Cluster,
@@ -22,6 +24,11 @@ pub(super) struct Scene {
     pub(super) sub_zones: [String; 3],
     /// The member's.
     pub(super) archive: String,
+    /// The owner's, to which the member is invited.
+    pub(super) group: String,
+    /// Its route.
+    pub(super) webhook: String,
+    pub(super) receiver: Receiver,
     pub(super) asset: String,
     pub(super) role: String,
     /// Of an edit by the member.
@@ -109,6 +116,11 @@ impl Scene {
         let (server, mut east) = (cluster.server(HOME).await, cluster.server(EAST).await);
         let dead_letters = [dead_letter(&mut east, EAST).await, dead_letter(&mut east, EAST).await];
         server.admit(&walker).await;
+        rule(&mut east, [add("kills", walker.id, 1)]).await;
+        let group = id(owner.api.send("/api/groups", json!({"name": "Guild"})).await.unwrap());
+        owner.api.send(&format!("/api/groups/{group}/invites"), json!({"player": member.id})).await.unwrap();
+        let receiver = Receiver::start().await;
+        let webhook = Hook::add(&cluster, &receiver, &["nothing"]).await.path;
         let visit_token = cluster.guest().await.join(HOME).await.unwrap().visit_token;
         cluster
             .admin
@@ -129,6 +141,9 @@ impl Scene {
             zones,
             sub_zones,
             archive,
+            group,
+            webhook,
+            receiver,
             asset,
             role,
             rollback: rollback.as_u64().unwrap(),

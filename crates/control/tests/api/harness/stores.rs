@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use hexshard_control::StoreSettings;
+use hexshard_protocol::PlayerId;
 use hexshard_testbed::services::{S3, Stores};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection};
@@ -66,5 +67,18 @@ pub(crate) fn plant_asset(stores: &StoreSettings, name: &str, content: Option<&[
         (Some(url), None) => S3::shared().remove(url.expose(), name),
         (None, Some(content)) => fs::write(file, content).unwrap(),
         (None, None) => fs::remove_file(file).unwrap(),
+    }
+}
+
+impl super::Cluster {
+    /// Bare accounts, far more quickly than they could sign up. Call it once.
+    pub(crate) async fn plant_players(&self, count: usize) -> Vec<PlayerId> {
+        let (first, last) = (1_000_000, 999_999 + count as u64);
+        let sql = format!(
+            "WITH RECURSIVE ids (id) AS (SELECT {first} UNION ALL SELECT id + 1 FROM ids WHERE id < {last})
+            INSERT INTO players (id, name, name_key, created_at) SELECT id, 'N' || id, 'n' || id, 0 FROM ids"
+        );
+        execute(self.stores(), &sql).await.unwrap();
+        (first..=last).map(PlayerId).collect()
     }
 }

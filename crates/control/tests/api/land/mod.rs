@@ -5,6 +5,7 @@ mod archives;
 mod credits;
 mod leases;
 mod rent;
+mod sales;
 mod terms;
 mod things;
 
@@ -46,12 +47,12 @@ async fn alter(api: &Api, path: &str, body: Value) -> ApiResult<Value> {
     answer(api.request(Method::PATCH, path).json(&body)).await
 }
 
-async fn remove(api: &Api, path: &str) -> ApiResult<Value> {
+pub(crate) async fn remove(api: &Api, path: &str) -> ApiResult<Value> {
     answer(api.request(Method::DELETE, path)).await
 }
 
 /// One field of each item of a list.
-async fn column(api: &Api, path: &str, list: &str, field: &str) -> Value {
+pub(crate) async fn column(api: &Api, path: &str, list: &str, field: &str) -> Value {
     api.read(path).await[list].as_array().unwrap().iter().map(|item| item[field].clone()).collect()
 }
 

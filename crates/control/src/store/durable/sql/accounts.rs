@@ -8,7 +8,10 @@ use super::tx::SqlTx;
 use crate::store::Stored;
 use crate::store::durable::accounts::{Accounts, AccountsMut, Skeletons};
 
-const REMOVALS_BY_NUMBER: [&str; 8] = [
+const REMOVALS_BY_NUMBER: [&str; 11] = [
+    "DELETE FROM chat_lines WHERE speaker_id = ?",
+    "DELETE FROM player_blocks WHERE player_id = ?1 OR blocked_id = ?1",
+    "DELETE FROM webhook_deliveries WHERE player_id = ?",
     "DELETE FROM identities WHERE player_id = ?",
     "DELETE FROM players WHERE id = ?",
     "DELETE FROM player_states WHERE player_id = ?",

@@ -20,6 +20,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("builders", include_str!("../../../../migrations/0008_builders.sql")),
     ("playing_login", include_str!("../../../../migrations/0009_playing_login.sql")),
     ("games", include_str!("../../../../migrations/0010_games.sql")),
+    ("beyond_hexes", include_str!("../../../../migrations/0011_beyond_hexes.sql")),
 ];
 
 /// The number of the latest migration.

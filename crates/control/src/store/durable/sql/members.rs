@@ -20,7 +20,8 @@ macro_rules! tied {
 macro_rules! acquaintances {
     () => {
         " FROM (SELECT to_id AS other, 1 AS was_asked, 0 AS has_asked FROM friend_requests WHERE from_id = ?1
-            UNION ALL SELECT from_id, 0, 1 FROM friend_requests WHERE to_id = ?1) AS requests"
+            UNION ALL SELECT from_id, 0, 1 FROM friend_requests WHERE to_id = ?1
+                AND from_id NOT IN (SELECT blocked_id FROM player_blocks WHERE player_id = ?1)) AS requests"
     };
 }
 

@@ -10,8 +10,9 @@ use crate::store::Stored;
 use crate::store::durable::{AdminRow, Cell, Counter, Party, Records, RecordsMut, RequestRow, Span, Table};
 use crate::system::clock::Time;
 
-/// Notices stay for 90 days, rollbacks for 30, and ended nodes for one.
-const PRUNINGS: [&str; 6] = [
+/// Notices stay for 90 days, rollbacks for 30, and ended nodes for one. Chat lines stay for five minutes.
+const PRUNINGS: [&str; 7] = [
+    "DELETE FROM chat_lines WHERE id IN (SELECT id FROM chat_lines WHERE at <= ? - 300000 LIMIT ?)",
     "DELETE FROM zone_rollbacks WHERE (zone_id, id) IN
         (SELECT zone_id, id FROM zone_rollbacks WHERE at <= ? - 2592000000 LIMIT ?)",
     "DELETE FROM notices WHERE id IN (SELECT id FROM notices WHERE at <= ? - 7776000000 LIMIT ?)",
@@ -35,6 +36,9 @@ fn counter_name(counter: Counter) -> &'static str {
         Counter::SubZone => "sub_zone",
         Counter::Lease => "lease",
         Counter::Thing => "thing",
+        Counter::ChatLine => "chat_line",
+        Counter::ChatGroup => "chat_group",
+        Counter::Webhook => "webhook",
         Counter::OutsideItems => "outside_items",
     }
 }

@@ -31,6 +31,8 @@ const EXCLUSIVE: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE write_
 /// `LOCK` takes no snapshot, so the transaction sees all that the writers before it did. One that waits for a
 /// row will most likely be undone, and gives up before the second that it takes to find a deadlock.
 const OPTIMISTIC: &str = "BEGIN ISOLATION LEVEL SERIALIZABLE; LOCK TABLE write_turn IN ROW SHARE MODE; SET LOCAL lock_timeout = 200";
+/// PostgreSQL tracks conflicts only among transactions that are `SERIALIZABLE`.
+const APART: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE write_turn IN ROW SHARE MODE";
 const SNAPSHOT: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -120,6 +122,10 @@ impl Durable for PostgresStore {
         Ok(SqlTx::on(
             self.begin(&self.pools.optimistic, OPTIMISTIC).await?.optimistically(self.pools.aside.clone()),
         ))
+    }
+
+    async fn write_apart(&self) -> Stored<Box<dyn Tx>> {
+        Ok(SqlTx::on(self.begin(&self.pools.optimistic, APART).await?))
     }
 
     async fn snapshot(&self) -> Stored<Box<dyn ReadTx>> {

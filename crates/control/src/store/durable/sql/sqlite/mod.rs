@@ -113,6 +113,10 @@ impl Durable for SqliteStore {
         self.begin_writing(None).await
     }
 
+    async fn write_apart(&self) -> Stored<Box<dyn Tx>> {
+        self.begin_writing(None).await
+    }
+
     async fn snapshot(&self) -> Stored<Box<dyn ReadTx>> {
         let mut session = self.session(&self.readers).await?;
         session.run(query("BEGIN")).await?;

@@ -3,30 +3,30 @@
 use reqwest::redirect::Policy;
 use reqwest::{Client, ClientBuilder, RequestBuilder, Url};
 
-use crate::outbound::causes::root_cause;
+use super::causes::root_cause;
 
 /// Of an error's body, which goes into the admin log.
 const QUOTED_CHARS: usize = 200;
 
 /// The error leaves the URL out, in case it holds a secret.
-pub(super) fn parse(setting: &str, url: &str) -> Result<Url, String> {
+pub(crate) fn parse(setting: &str, url: &str) -> Result<Url, String> {
     let url = Url::parse(url).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
     url.ok_or_else(|| format!("{setting} must be a URL that begins with http:// or https://"))
 }
 
-pub(super) fn client(url: &Url) -> ClientBuilder {
-    crate::outbound::tls::install_provider();
+pub(crate) fn client(url: &Url) -> ClientBuilder {
+    super::tls::install_provider();
     let client = Client::builder().no_proxy().redirect(Policy::none());
     // A machine that needs no certificates may have none.
     if url.scheme() == "http" { client.tls_certs_only([]) } else { client }
 }
 
-pub(super) fn explain(error: reqwest::Error) -> String {
+pub(crate) fn explain(error: reqwest::Error) -> String {
     root_cause(&error.without_url())
 }
 
 /// Gives the first piece of a successful reply's body.
-pub(super) async fn send(whom: &str, request: RequestBuilder) -> Result<String, String> {
+pub(crate) async fn send(whom: &str, request: RequestBuilder) -> Result<String, String> {
     let mut response =
         request.send().await.map_err(|error| format!("{whom} cannot be reached: {}", explain(error)))?;
     let body = response.chunk().await.ok().flatten().unwrap_or_default();
