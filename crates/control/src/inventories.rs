@@ -3,7 +3,7 @@
 //! Their saved state is that of the scope in use. When a server of another scope takes them, it is parked beside its
 //! bag and the other's is brought out. Where they stand belongs to no scope, and stays in the saved state.
 
-use hexshard_protocol::api::Manifest;
+use hexshard_protocol::api::{Mail, Manifest};
 use hexshard_protocol::{
     BagLimits, Character, GameId, Inventory, ItemId, Items, PlayerId, PlayerState, WorldId,
 };
@@ -46,6 +46,21 @@ pub(crate) fn counts(items: &Items, times: i64) -> impl Iterator<Item = (ItemId,
     items.iter().map(move |(&item, &count)| (item, times * i64::from(count)))
 }
 
+/// For letters that have been removed: takes what they carried off the totals.
+pub(crate) async fn destroy_mail(tx: &mut dyn Tx, game: GameId, letters: &[Mail]) -> Stored<()> {
+    let (mut things, mut issued) = (Vec::new(), Vec::new());
+    for mail in letters {
+        if let Mail::Thing(thing) = mail {
+            things.push(thing.id);
+        }
+        if let Some((items, _)) = mail.contents() {
+            issued.extend(counts(&items, -1));
+        }
+    }
+    tx.remove_things(&things).await?;
+    tx.issue_items(game, &issued).await
+}
+
 pub(crate) fn starting_items(cx: &Context, manifest: &Manifest) -> Items {
     let mut items = manifest.starting_items.clone();
     if items.is_empty() {
@@ -76,22 +91,27 @@ pub(crate) async fn enter(
     player: &mut PlayerRow,
     zone: &ZoneInfo,
 ) -> Stored<()> {
-    let (scope, stored) =
-        (zone.inventory_scope(), tx.inventory_row(zone.inventory_scope(), player.id).await?);
+    let scope = zone.inventory_scope();
+    let stored = tx.inventory_row(scope, player.id).await?;
     let mut row = match stored.clone() {
         Some(row) => row,
         None => issue_first(cx, tx, player.id, scope).await?,
     };
     row.last_world = zone.id().world().or(row.last_world);
     if player.scope != scope {
-        let left = tx.states(&[player.id]).await?.pop().map(|(_, state)| state);
+        let mut left = tx.states(&[player.id]).await?.pop().map(|(_, state)| state);
         if let Some(old) = tx.inventory_row(player.scope, player.id).await? {
             // A client keeps the later of two bags.
             row.inventory.version = row.inventory.version.max(old.inventory.version) + 1;
             tx.put_inventory_rows(&[InventoryRow { parked_state: left.clone(), ..old }]).await?;
         }
         let max_health = current_game::read(cx, tx, scope.game).await?.bundle.manifest.combat.max_health;
-        let state = resume(left, row.parked_state.take(), max_health);
+        let parked = row.parked_state.take();
+        if let Some(left) = left.as_mut().filter(|_| parked.is_none()) {
+            // A place in a world where they have no state is from before its reset.
+            left.home.take_if(|home| home.zone_id.world() == zone.id().world());
+        }
+        let state = resume(left, parked, max_health);
         tx.put_states(&Vec::from_iter(state.map(|state| (player.id, state)))).await?;
         player.scope = scope;
     }

@@ -9,7 +9,7 @@ pub(crate) use effective_access::{Actor, EffectiveAccess, roles};
 use hexshard_protocol::{OwnedZoneId, PlayerId, Rights};
 pub(crate) use reach::{
     LastPlace, change_world, check_join, check_sight, check_way_in, forget_places, hex_in, last_hex,
-    last_places, last_world,
+    last_places, last_world, send_back_to_spawn,
 };
 
 use crate::access::permissions::Permission;

@@ -41,6 +41,12 @@ pub(crate) async fn last_places(tx: &mut dyn ReadTx, player: PlayerId) -> Stored
     tx.scan_records(RecordTable::Places(player), 0, Span::ALL).await?.iter().map(RecordRow::read).collect()
 }
 
+/// For a player in an owned zone, whose state still says where they were in a world that is being reset.
+pub(crate) async fn send_back_to_spawn(tx: &mut dyn Tx, player: PlayerId, world: &World) -> Stored<()> {
+    let place = LastPlace { zone_id: ZoneId::Hex(world.id, world.spawn_hex()), body: None };
+    tx.put_records(RecordTable::Places(player), &[RecordRow::new(world.id.to_string(), 0, &place)?]).await
+}
+
 pub(crate) async fn forget_places(tx: &mut dyn Tx, player: PlayerId) -> Stored<()> {
     let rows = tx.scan_records(RecordTable::Places(player), 0, Span::ALL).await?;
     tx.remove_records(RecordTable::Places(player), &rows.into_iter().map(|row| row.name).collect::<Vec<_>>())
@@ -90,9 +96,8 @@ pub(crate) async fn hex_in(
     world: WorldId,
 ) -> ServiceResult<Option<Hex>> {
     match player.zone {
-        None => Ok(None),
         Some(ZoneId::Hex(here, hex)) if here == world => Ok(Some(hex)),
-        Some(_) => match last_place(tx, player.id, world).await? {
+        _ => match last_place(tx, player.id, world).await? {
             Some(place) => Ok(Some(place.zone_id.part())),
             None => Ok(last_hex(tx, player).await?.filter(|&(last, _)| last == world).map(|(_, hex)| hex)),
         },
@@ -102,7 +107,7 @@ pub(crate) async fn hex_in(
 /// For a player whose row is about to name the zone `to`: notes their place in a world that they leave, and puts
 /// them back at their place in one that they return to.
 pub(crate) async fn change_world(tx: &mut dyn Tx, player: &PlayerRow, to: ZoneId) -> ServiceResult<()> {
-    if player.zone.is_none_or(|from| from == to || from.world().is_some() && from.world() == to.world()) {
+    if player.zone.is_some_and(|from| from == to || from.world().is_some() && from.world() == to.world()) {
         return Ok(());
     }
     let state = state_of(tx, player.id).await?;

@@ -145,12 +145,11 @@ async fn run(cx: &Context, mut operator: Operator, id: WorldId, goal: Goal) -> S
         let message = format!("{} is the default world: make another one the default first", world.name);
         return refuse(Code::Forbidden, message);
     }
-    let (action, detail) = match &goal {
-        Goal::Reset(parts) => {
-            let parts = Vec::from_iter(parts.iter().map(|part| part.as_str())).join(", ");
-            ("reset_world", format!("{}: {parts}", world.name))
-        }
-        Goal::Close | Goal::Delete => ("delete_world", world.name.clone()),
+    let (action, detail) = if let Goal::Reset(parts) = &goal {
+        let parts = Vec::from_iter(parts.iter().map(|part| part.as_str())).join(", ");
+        ("reset_world", format!("{}: {parts}", world.name))
+    } else {
+        ("delete_world", world.name.clone())
     };
     Job::begin(&mut *tx, &mut world, goal).await?;
     tx.put_world(&world).await?;

@@ -26,10 +26,11 @@ impl WorldCache {
             .map(|(_, world)| world.clone())
     }
 
-    pub(crate) fn default_world(&self) -> Option<Arc<World>> {
+    /// Of several, the one that was read last.
+    pub(crate) fn find(&self, is_wanted: impl Fn(&World) -> bool) -> Option<Arc<World>> {
         let worlds = self.0.read();
         let fresh =
-            worlds.values().filter(|(read_at, world)| world.is_default && read_at.elapsed() < CACHE_FOR);
+            worlds.values().filter(|(read_at, world)| read_at.elapsed() < CACHE_FOR && is_wanted(world));
         fresh.max_by_key(|(read_at, _)| *read_at).map(|(_, world)| world.clone())
     }
 

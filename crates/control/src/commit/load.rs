@@ -6,7 +6,7 @@ use hexshard_commit::{GrantNeeds, Input, Needs, Player, Rows, Safeguards, Server
 use hexshard_protocol::api::{Action, ZoneStatus};
 use hexshard_protocol::{BagLimits, PlayerId, ServerId};
 
-use super::records;
+use super::{petition_keys, records};
 use crate::access::access_list::AccessList;
 use crate::blocks::editor;
 use crate::chat::lines;
@@ -101,7 +101,7 @@ pub(super) async fn load(
     needs.records.add_letters(&rows.mail);
     rows.records = records::load(tx, server.zone, needs.records).await?;
     rows.used_keys = tx.used_keys(&needs.keys).await?;
-    rows.granted_keys = tx.used_keys(&needs.petition_keys).await?;
+    rows.granted_keys = petition_keys::granted(tx, scope.game, needs.petition_keys).await?;
     let grants = GrantNeeds::of(&needs.mail, &rows.mail);
     if needs.fills_bags || grants.fills_bags {
         rows.bag_limits = BagLimits::of(&current_game::read(cx, tx, scope.game).await?.bundle.manifest);

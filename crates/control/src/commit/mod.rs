@@ -3,6 +3,7 @@
 mod load;
 mod notices;
 mod orders;
+mod petition_keys;
 mod records;
 mod save;
 pub(crate) mod teleports;

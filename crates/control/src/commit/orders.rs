@@ -1,11 +1,10 @@
 //! What a commit has asked control to do beyond its zone: portals and resets.
 
-use std::sync::Arc;
-
 use hexshard_commit::Order;
 use hexshard_protocol::api::{Hosting, Mail, Portal, PortalRequest, PortalTarget};
 use hexshard_protocol::{Code, PlayerId, ZoneId};
 
+use crate::context::Context;
 use crate::refusals::{ServiceResult, not_found, refuse};
 use crate::store::durable::{InventoryScope, Party, ReadTx, Tx};
 use crate::worlds::zone_info::ZoneInfo;
@@ -14,6 +13,7 @@ use crate::{access, mail, world_jobs};
 
 /// Says whether it has posted mail to the players of the committing zone.
 pub(super) async fn carry_out(
+    cx: &Context,
     tx: &mut dyn Tx,
     zone: ZoneId,
     scope: InventoryScope,
@@ -24,7 +24,7 @@ pub(super) async fn carry_out(
         match order {
             Order::ResetWorld { world, parts } => world_jobs::ask_for_reset(tx, world, parts).await?,
             Order::OpenPortal { player_id, portal } => {
-                let found = destination(tx, player_id, zone, &portal).await;
+                let found = destination(cx, tx, player_id, zone, &portal).await;
                 let PortalRequest { position, note, .. } = portal;
                 let mail = match found {
                     Ok(zone_id) => Mail::Portal(Portal { zone_id, position, note }.into()),
@@ -47,6 +47,7 @@ fn is_of_the_store(code: Code) -> bool {
 
 /// The zone that a portal leads to, if the player may go there.
 async fn destination(
+    cx: &Context,
     tx: &mut dyn ReadTx,
     player: PlayerId,
     from: ZoneId,
@@ -54,7 +55,7 @@ async fn destination(
 ) -> ServiceResult<ZoneId> {
     let zone_info = match &portal.to {
         PortalTarget::World(name) => {
-            let world = catalogue::named(tx, name).await?;
+            let world = catalogue::named(cx, tx, name).await?;
             worlds::check_open(&world)?;
             let hex = match portal.position {
                 Some(position) => world.grid().hex_at(position),
@@ -64,7 +65,7 @@ async fn destination(
                 }
             };
             let beyond = format!("that place is beyond the last ring of {}", world.name);
-            ZoneInfo::hex(Arc::new(world), hex).map_or_else(|| refuse(Code::OutOfBounds, beyond), Ok)?
+            ZoneInfo::hex(world, hex).map_or_else(|| refuse(Code::OutOfBounds, beyond), Ok)?
         }
         &PortalTarget::Zone(id) => {
             let zone = tx.owned_zone(id).await?.filter(|zone| zone.archived_at.is_none());

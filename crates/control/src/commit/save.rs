@@ -8,7 +8,7 @@ use hexshard_protocol::{PlayerId, ZoneId};
 
 use super::load::Originals;
 use super::notices::{Duties, Moved, Notices};
-use super::{orders, records, teleports};
+use super::{orders, petition_keys, records, teleports};
 use crate::blocks::editor;
 use crate::chat::lines;
 use crate::context::Context;
@@ -38,9 +38,10 @@ pub(super) async fn save(
     tx.put_states(&changes.roster.states).await?;
     tx.put_inventories(scope, &changes.bags).await?;
     ledger::save(tx, changes.ledger, now).await?;
-    scoring::save(tx, zone, changes.scores, &mut changes.mail).await?;
+    scoring::save(cx, tx, zone, changes.scores, &mut changes.mail).await?;
     save_mail(tx, zone, scope, changes.mail, now).await?;
-    tx.add_keys(&changes.lasting_keys, now + Duration::MAX).await?;
+    let lasting_keys = changes.lasting_keys.iter().map(|key| petition_keys::as_stored(scope.game, key));
+    tx.add_keys(&Vec::from_iter(lasting_keys), now + Duration::MAX).await?;
     tx.add_keys(&changes.retry_keys, now + cx.timings().retry_keys).await?;
     tx.issue_items(scope.game, &changes.issued).await?;
     records::save(tx, zone, changes.records).await?;
@@ -48,7 +49,7 @@ pub(super) async fn save(
         changes::save(tx, zone, update).await?;
     }
     let entries = editor::save_changes(tx, changes.blocks, Some(epoch), cx.limits()).await?;
-    if orders::carry_out(tx, zone, scope, changes.orders).await? {
+    if orders::carry_out(cx, tx, zone, scope, changes.orders).await? {
         changes.notices.servers.insert(server);
     }
     let events = Vec::from_iter(changes.events.into_iter().map(|event| Event::of_game(zone, event)));

@@ -6,7 +6,7 @@ use std::time::Duration;
 use hexshard_protocol::api::{
     ControlEvent, HeldPlayer, Letter, Mail, Redeemed, Redemption, SyncRequest, Synced,
 };
-use hexshard_protocol::{Code, Epoch, PlayerId, Refusal, VisitClaims, ZoneId};
+use hexshard_protocol::{Code, Epoch, PlayerId, VisitClaims, ZoneId};
 use tokio::time::{Instant, sleep};
 
 use super::departure::{self, Step};
@@ -106,11 +106,7 @@ async fn redeem_in(
                 .await
                 .map(|()| None);
         }
-        if let Some(pass) = pass.filter(|_| !is_by_portal) {
-            let refusal = Refusal::new(Code::Cancelled, "the player joined another zone instead");
-            portals::fail(&mut *tx, &player, pass, refusal).await?;
-        }
-        previous = take_over(cx, &mut *tx, &mut server, &mut player).await?;
+        previous = take_over(cx, &mut *tx, &mut server, &mut player, &waiting).await?;
     }
     if let Some(zone) = zone_info.as_owned().filter(|_| player.zone != Some(server.zone)) {
         tx.count_visit(zone.id).await?;
@@ -177,7 +173,7 @@ async fn begin_departure(
             }
         }
         Step::Hold(mut server) => {
-            take_over(cx, &mut *tx, &mut server, &mut player).await?;
+            take_over(cx, &mut *tx, &mut server, &mut player, waiting).await?;
             departure::ask(&mut *tx, &player, waiting, journey, true).await?;
             tx.update_players(std::slice::from_ref(&player)).await?;
             tx.commit().await?;
@@ -228,13 +224,15 @@ async fn check_room(cx: &Context, server: &ServerRow, player: PlayerId) -> Servi
     Ok(())
 }
 
-/// Gives the server that lost the player, if there was one.
+/// Gives the server that lost the player, if there was one. `waiting` is the player's mail.
 async fn take_over(
     cx: &Context,
     tx: &mut dyn Tx,
     server: &mut ServerRow,
     player: &mut PlayerRow,
+    waiting: &[MailRow],
 ) -> ServiceResult<Option<ServerRow>> {
+    portals::cancel_others(tx, player, waiting, server.zone).await?;
     let mut previous = None;
     if let Some(holder) = player.holder
         && let Some(mut holder) = tx.server(holder).await?

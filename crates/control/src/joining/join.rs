@@ -122,7 +122,16 @@ pub(crate) async fn anywhere(cx: &Context, by: Requester) -> ServiceResult<Join>
         }
     }
     let world = world_to_return_to(cx, &mut *cx.durable.peek().await?, &visitor.player).await?;
-    visitor.join_world(cx, worlds::find(cx, world).await?).await
+    match async { visitor.join_world(cx, worlds::find(cx, world).await?).await }.await {
+        // The world has closed or gone meanwhile. Clients take these refusals as final, so they must be of the last resort.
+        Err(refusal) if matches!(refusal.code, Code::Forbidden | Code::NotFound) => {
+            if world_to_return_to(cx, &mut *cx.durable.peek().await?, &visitor.player).await? == world {
+                return Err(refusal);
+            }
+            refuse(Code::NoServer, format!("{}: join again", refusal.message))
+        }
+        answer => answer,
+    }
 }
 
 async fn world_to_return_to(cx: &Context, tx: &mut dyn ReadTx, player: &PlayerRow) -> ServiceResult<WorldId> {

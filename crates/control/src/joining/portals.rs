@@ -55,13 +55,28 @@ fn is_of_the_destination(code: Code) -> bool {
     )
 }
 
-/// The game that opened the portal hears of it when the player is next there.
-pub(super) async fn fail(
+/// For a player whom a server of the zone `to` is about to take, with their mail. It fails a pass that leads elsewhere,
+/// and the portals that their last zone had yet to let them through.
+pub(super) async fn cancel_others(
     tx: &mut dyn Tx,
     player: &PlayerRow,
-    (id, portal): Pass<'_>,
-    why: Refusal,
+    waiting: &[MailRow],
+    to: ZoneId,
 ) -> Stored<()> {
+    for letter in waiting {
+        let portal = match &letter.mail {
+            Mail::PortalPass(portal) if !portal.leads_to(to) => portal,
+            Mail::Portal(portal) if player.zone != Some(to) => portal,
+            _ => continue,
+        };
+        let why = Refusal::new(Code::Cancelled, "the player went elsewhere first");
+        fail(tx, player, (letter.id, portal), why).await?;
+    }
+    Ok(())
+}
+
+/// The game that opened the portal hears of it when the player is next there.
+async fn fail(tx: &mut dyn Tx, player: &PlayerRow, (id, portal): Pass<'_>, why: Refusal) -> Stored<()> {
     tx.remove_mail(&[id]).await?;
     let ruling = Mail::Ruling(Portal::failure(why, portal.note.clone()).into());
     mail::post_all(tx, player.scope, vec![(Party::Player(player.id), ruling)]).await

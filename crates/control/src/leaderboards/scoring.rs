@@ -8,6 +8,7 @@ use hexshard_protocol::api::LeaderboardRow;
 use hexshard_protocol::{Code, MailId, PlayerId, WorldId, ZoneId};
 
 use super::board::{Board, ScoreChange};
+use crate::context::Context;
 use crate::refusals::ServiceResult;
 use crate::store::Stored;
 use crate::store::durable::scores::BoardId;
@@ -34,6 +35,7 @@ pub(crate) async fn load(
 
 /// Completes the rulings in `mail`, which is yet to be saved.
 pub(crate) async fn save(
+    cx: &Context,
     tx: &mut dyn Tx,
     zone: ZoneId,
     changes: ScoreChanges,
@@ -52,7 +54,7 @@ pub(crate) async fn save(
         }
         fill_ranks(tx, &mut boards, world, &changes.queries, mail).await?;
     }
-    fill_pages(tx, &mut boards, &changes.queries, mail).await
+    fill_pages(cx, tx, &mut boards, &changes.queries, mail).await
 }
 
 /// Those that the commit has opened so far.
@@ -105,6 +107,7 @@ async fn fill_ranks<'a>(
 }
 
 async fn fill_pages<'a>(
+    cx: &Context,
     tx: &mut dyn ReadTx,
     boards: &mut Boards<'a>,
     queries: &'a [(MailId, BoardQuery)],
@@ -113,7 +116,7 @@ async fn fill_pages<'a>(
     for (letter, query) in queries {
         let &BoardQuery::Page { ref world, ref board, offset, count, player_id } = query else { continue };
         let Some(ruling) = mail.ruling(*letter) else { continue };
-        let world = match catalogue::named(tx, &format!("{world:.WORLD_CHARS$}")).await {
+        let world = match catalogue::named(cx, tx, &format!("{world:.WORLD_CHARS$}")).await {
             Err(refusal) if refusal.code == Code::NotFound => {
                 ruling.refusal = Some(refusal);
                 continue;

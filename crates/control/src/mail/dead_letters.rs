@@ -122,7 +122,13 @@ pub(crate) async fn retry_put_off(tx: &mut dyn Tx, zone: ZoneId) -> Stored<()> {
 /// When a game is published, posts its letters again: it may take what its last revision could not.
 pub(crate) async fn retry_all(tx: &mut dyn Tx, game: GameId) -> Stored<()> {
     let mut letters = read(tx, Span::ALL).await?;
-    letters.retain(|letter| letter.game_id == game);
+    // A reset must find a letter where it is.
+    let busy = Vec::from_iter(
+        tx.worlds(Span::ALL).await?.0.into_iter().filter(|it| worlds::check_not_busy(it).is_err()),
+    );
+    letters.retain(|letter| {
+        letter.game_id == game && !busy.iter().any(|it| letter.zone_id.world() == Some(it.id))
+    });
     retry_each(tx, letters).await
 }
 

@@ -1,5 +1,7 @@
 //! All that a server needs to start its zone: the blocks, the game's records and an owned zone's terms.
 
+use std::time::Instant;
+
 use hexshard_protocol::api::{Loaded, Records, StoredChunk};
 use hexshard_protocol::{Code, GameId, ServerId};
 
@@ -11,12 +13,17 @@ use crate::mail::dead_letters;
 use crate::refusals::{ServiceResult, refuse};
 use crate::store::Stored;
 use crate::store::durable::Counter;
+use crate::worlds::catalogue;
 use crate::worlds::zone_info::ZoneInfo;
 
 pub(crate) async fn load(cx: &Context, server: ServerId, game: GameId) -> ServiceResult<Loaded> {
     let mut tx = cx.durable.write().await?;
     let first_number = tx.take_numbers(Counter::Thing, Records::NUMBERS).await?;
     let zone = servers::alive(&mut *tx, server).await?.zone;
+    // The server keeps what it is told of its world, which may have been reset since this process last looked.
+    if let Some(id) = zone.world() {
+        cx.worlds.put(Instant::now(), catalogue::stored(&mut *tx, id).await?);
+    }
     dead_letters::retry_put_off(&mut *tx, zone).await?;
     tx.commit().await?;
     let mut tx = cx.durable.snapshot().await?;

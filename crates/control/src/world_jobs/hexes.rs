@@ -1,15 +1,17 @@
 //! Removing what a game has stored in a world: things and shipments, values, timers and marks.
 
-use hexshard_protocol::ZoneId;
 use hexshard_protocol::api::{Mail, World, WorldPart};
+use hexshard_protocol::{WorldId, ZoneId};
 use hexshard_world::Hex;
 
 use super::job::Goal;
-use crate::inventories::counts;
+use crate::inventories::{counts, destroy_mail};
 use crate::mail::dead_letters;
 use crate::store::Stored;
 use crate::store::durable::game::RecordTable;
 use crate::store::durable::{Party, Tx};
+
+const KEYS_PER_STEP: u64 = 2000;
 
 /// Deals with one hex and gives it, or with what belongs to the whole world if no hex is left.
 pub(super) async fn clear_some(
@@ -23,12 +25,10 @@ pub(super) async fn clear_some(
         let letters =
             dead_letters::take_where(tx, |it| it.zone_id.world() == Some(world.id) && is_cleared(&it.mail))
                 .await?;
-        destroy(tx, world, &letters).await?;
+        destroy_mail(tx, world.game_id, &letters).await?;
         if goal.clears(WorldPart::Values) {
             tx.clear_records(RecordTable::World(world.id)).await?;
             tx.clear_records(RecordTable::Marks(world.id)).await?;
-            // The keys of the world's petitions are kept under its middle hex.
-            tx.remove_keys(Party::Zone(ZoneId::Hex(world.id, Hex::default()))).await?;
         }
         return Ok(None);
     };
@@ -36,7 +36,7 @@ pub(super) async fn clear_some(
         tx.mail_for(&[Party::Zone(zone)]).await?.into_iter().filter(|letter| is_cleared(&letter.mail));
     let (ids, letters): (Vec<_>, Vec<_>) = letters.map(|letter| (letter.id, letter.mail)).unzip();
     tx.remove_mail(&ids).await?;
-    destroy(tx, world, &letters).await?;
+    destroy_mail(tx, world.game_id, &letters).await?;
     if goal.clears(WorldPart::Things) {
         let things = tx.zone_things(zone).await?;
         tx.remove_things(&Vec::from_iter(things.iter().map(|thing| thing.id))).await?;
@@ -53,21 +53,13 @@ pub(super) async fn clear_some(
     Ok(Some(zone))
 }
 
-fn part_of(mail: &Mail) -> WorldPart {
-    if mail.contents().is_some() { WorldPart::Things } else { WorldPart::Values }
+/// Forgets some of the keys that the world's petitions have used up, and says whether more may be left.
+pub(super) async fn forget_some_keys(tx: &mut dyn Tx, world: WorldId) -> Stored<bool> {
+    // They are kept under its middle hex.
+    let party = Party::Zone(ZoneId::Hex(world, Hex::default()));
+    Ok(tx.remove_keys(party, KEYS_PER_STEP).await? == KEYS_PER_STEP)
 }
 
-/// For letters that have been removed: takes what they carried off the totals.
-pub(super) async fn destroy(tx: &mut dyn Tx, world: &World, letters: &[Mail]) -> Stored<()> {
-    let (mut things, mut issued) = (Vec::new(), Vec::new());
-    for mail in letters {
-        if let Mail::Thing(thing) = mail {
-            things.push(thing.id);
-        }
-        if let Some((items, _)) = mail.contents() {
-            issued.extend(counts(&items, -1));
-        }
-    }
-    tx.remove_things(&things).await?;
-    tx.issue_items(world.game_id, &issued).await
+fn part_of(mail: &Mail) -> WorldPart {
+    if mail.contents().is_some() { WorldPart::Things } else { WorldPart::Values }
 }

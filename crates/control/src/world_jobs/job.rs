@@ -1,22 +1,15 @@
 //! The record of a job, and the order of its stages.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use hexshard_protocol::api::{World, WorldPart, WorldStatus};
 use hexshard_protocol::{PlayerId, WorldId, ZoneId};
 use hexshard_world::ChunkPos;
 use serde::{Deserialize, Serialize};
 
-use crate::refusals::ServiceResult;
 use crate::store::Stored;
 use crate::store::durable::game::{RecordRow, RecordTable};
 use crate::store::durable::{ReadTx, Tx};
-use crate::store::expiring::{self, ExpiringEntry};
-use crate::system::clock::Time;
-
-/// A game that asks for a reset whenever it starts would otherwise let nobody play.
-const BETWEEN_RESETS_BY_GAME: Duration = Duration::from_secs(10);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -40,8 +33,6 @@ impl Goal {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Stage {
-    /// A game has asked for it, and the world is still open.
-    Asked,
     /// The world's servers are to be told to stop.
     Begun,
     /// Those that are left at the deadline are ended.
@@ -54,6 +45,7 @@ pub(super) enum Stage {
     Hexes {
         after: Option<ZoneId>,
     },
+    Keys,
     Players {
         after: PlayerId,
     },
@@ -68,7 +60,6 @@ pub(crate) struct Job {
     pub(super) stage: Stage,
     /// Whether the world is to be closed afterwards.
     pub(super) stays_closed: bool,
-    not_before: u64,
 }
 
 impl Job {
@@ -81,17 +72,7 @@ impl Job {
             Goal::Reset(_) => WorldStatus::Resetting,
             Goal::Delete => WorldStatus::Deleting,
         };
-        Self { world: world.id, goal, stage: Stage::Begun, stays_closed, not_before: 0 }.save(tx).await
-    }
-
-    pub(super) fn asked_by_game(world: WorldId, parts: BTreeSet<WorldPart>, not_before: Time) -> Self {
-        Self {
-            world,
-            goal: Goal::Reset(parts),
-            stage: Stage::Asked,
-            stays_closed: false,
-            not_before: not_before.0,
-        }
+        Self { world: world.id, goal, stage: Stage::Begun, stays_closed }.save(tx).await
     }
 
     pub(super) async fn read(tx: &mut dyn ReadTx, world: WorldId) -> Stored<Option<Self>> {
@@ -103,35 +84,10 @@ impl Job {
     }
 
     pub(super) async fn save(&self, tx: &mut dyn Tx) -> Stored<()> {
-        tx.put_records(
-            RecordTable::WorldJobs,
-            &[RecordRow::new(self.world.to_string(), self.not_before, self)?],
-        )
-        .await
+        tx.put_records(RecordTable::WorldJobs, &[RecordRow::new(self.world.to_string(), 0, self)?]).await
     }
 
     pub(crate) async fn remove(tx: &mut dyn Tx, world: WorldId) -> Stored<()> {
         tx.remove_records(RecordTable::WorldJobs, &[world.to_string()]).await
     }
-
-    pub(super) fn is_due(&self) -> bool {
-        Time(self.not_before) <= Time::now()
-    }
-}
-
-/// Until when a game's next request waits.
-#[derive(Serialize, Deserialize)]
-struct Pause(u64);
-
-impl ExpiringEntry for Pause {
-    const SCOPE: &'static str = "reset of";
-}
-
-pub(super) async fn next_reset_by_game(tx: &mut dyn ReadTx, world: WorldId) -> ServiceResult<Time> {
-    Ok(expiring::read(tx, world.to_string()).await?.map_or(Time::default(), |Pause(until)| Time(until)))
-}
-
-pub(super) async fn note_reset(tx: &mut dyn Tx, world: WorldId) -> ServiceResult<()> {
-    let until = Time::now() + BETWEEN_RESETS_BY_GAME;
-    expiring::write(tx, world.to_string(), &Pause(until.0), until).await
 }

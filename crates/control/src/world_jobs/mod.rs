@@ -8,41 +8,27 @@ mod blocks;
 mod hexes;
 mod job;
 mod players;
+mod requests;
 mod steps;
 
-use std::collections::BTreeSet;
-use std::time::Duration;
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use hexshard_protocol::WorldId;
-use hexshard_protocol::api::{WorldPart, WorldStatus};
 pub(crate) use job::{Goal, Job};
+pub(crate) use requests::ask_for_reset;
 use tokio::time::sleep;
 
 use self::steps::Progress;
 use crate::context::Context;
 use crate::refusals::ServiceResult;
+use crate::store::durable::Span;
 use crate::store::durable::game::RecordTable;
-use crate::store::durable::{Span, Tx};
-use crate::system::clock::Time;
-use crate::worlds::catalogue;
 
 const LOOK_FOR_JOBS: Duration = Duration::from_millis(250);
 const LOOK_AGAIN: Duration = Duration::from_millis(50);
 /// A job that has failed is left alone for this long, so that its cause does not fill the log.
 const REST: Duration = Duration::from_secs(5);
-
-/// For a game's own request, in the transaction of its commit. It begins within [`LOOK_FOR_JOBS`].
-pub(crate) async fn ask_for_reset(
-    tx: &mut dyn Tx,
-    id: WorldId,
-    parts: BTreeSet<WorldPart>,
-) -> ServiceResult<()> {
-    if Job::read(tx, id).await?.is_none() && catalogue::stored(tx, id).await?.status == WorldStatus::Open {
-        let not_before = job::next_reset_by_game(tx, id).await?;
-        Job::asked_by_game(id, parts, not_before).save(tx).await?;
-    }
-    Ok(())
-}
 
 /// Takes the steps of the world's job until it has none.
 pub(crate) async fn finish(cx: &Context, id: WorldId) -> ServiceResult<()> {
@@ -57,17 +43,28 @@ pub(crate) async fn finish(cx: &Context, id: WorldId) -> ServiceResult<()> {
 
 /// Sees to the jobs that games have asked for, and those that a process has left unfinished.
 pub(crate) async fn keep(cx: &Context) {
+    let mut failed_at = BTreeMap::new();
     loop {
-        sleep(LOOK_FOR_JOBS).await;
-        if round(cx).await.is_err() {
-            sleep(REST).await;
+        if !round(cx, &mut failed_at).await.unwrap_or(false) {
+            sleep(LOOK_FOR_JOBS).await;
         }
     }
 }
 
-async fn round(cx: &Context) -> ServiceResult<()> {
-    let rows = cx.durable.peek().await?.scan_records(RecordTable::WorldJobs, 0, Span::ALL).await?;
-    let due =
-        rows.iter().filter(|row| Time(row.number) <= Time::now()).filter_map(|row| row.name.parse().ok());
-    futures_util::future::join_all(due.map(|id| finish(cx, id))).await.into_iter().collect()
+/// Takes one step of each job, so that a long one holds up no other. Says whether any has got further.
+async fn round(cx: &Context, failed_at: &mut BTreeMap<WorldId, Instant>) -> ServiceResult<bool> {
+    requests::begin_due(cx).await?;
+    failed_at.retain(|_, at| at.elapsed() < REST);
+    let jobs = cx.durable.peek().await?.scan_records(RecordTable::WorldJobs, 0, Span::ALL).await?;
+    let mut has_progress = false;
+    for id in jobs.iter().filter_map(|row| row.name.parse().ok()) {
+        if failed_at.contains_key(&id) {
+            continue;
+        }
+        match steps::take(cx, id).await {
+            Ok(progress) => has_progress |= matches!(progress, Progress::Made),
+            Err(_) => failed_at.extend([(id, Instant::now())]),
+        }
+    }
+    Ok(has_progress)
 }

@@ -6,7 +6,6 @@ use hexshard_commit::avatars::last_in_a_world;
 use hexshard_protocol::api::{Mail, World};
 use hexshard_protocol::{Inventory, PlayerId, ZoneId};
 
-use super::hexes;
 use super::job::Goal;
 use crate::access;
 use crate::context::{Context, current_game};
@@ -39,7 +38,11 @@ pub(super) async fn clear_some(
     for row in rows {
         let Some(player) = players.remove(&row.player) else { continue };
         if is_held_in(tx, world, &row, &player).await? {
-            using.extend(Some(player).filter(|player| player.scope == scope));
+            if player.scope == scope {
+                using.push(player);
+            } else if access::last_hex(tx, &player).await?.is_some_and(|(last, _)| last == world.id) {
+                access::send_back_to_spawn(tx, player.id, world).await?;
+            }
             cleared.push(row);
         }
     }
@@ -106,7 +109,7 @@ async fn empty_bags(
         .filter(|it| matches!(it.mail, Mail::Grant { .. } | Mail::Travel { .. } | Mail::Portal(_)));
     let (void, letters): (Vec<_>, Vec<_>) = void.map(|letter| (letter.id, letter.mail)).unzip();
     tx.remove_mail(&void).await?;
-    hexes::destroy(tx, world, &letters).await?;
+    inventories::destroy_mail(tx, scope.game, &letters).await?;
 
     let mut issued = Vec::from_iter(rows.iter().flat_map(|row| counts(&row.inventory.items, -1)));
     if *goal == Goal::Delete {

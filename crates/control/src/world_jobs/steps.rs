@@ -7,14 +7,14 @@ use hexshard_protocol::{PlayerId, WorldId};
 use hexshard_world::Terrain;
 use serde_json::json;
 
-use super::job::{self, Goal, Job, Stage};
-use super::{blocks, hexes, players};
+use super::job::{Goal, Job, Stage};
+use super::{blocks, hexes, players, requests};
 use crate::context::Context;
 use crate::leaderboards;
 use crate::refusals::ServiceResult;
 use crate::registry::draining;
 use crate::registry::ending::{Cause, Ending};
-use crate::store::durable::{AdminRow, ReadTx, ServerRow, Tx};
+use crate::store::durable::{ReadTx, ServerRow, Tx};
 use crate::system::clock::Time;
 use crate::webhooks::{self, Event};
 use crate::worlds::{self, catalogue, deposits};
@@ -26,7 +26,7 @@ pub(super) enum Progress {
     Made,
     /// For servers to stop.
     Waiting,
-    /// The world has no job that is due.
+    /// The world has no job.
     Done,
 }
 
@@ -44,7 +44,7 @@ async fn servers_of(tx: &mut dyn ReadTx, world: WorldId) -> ServiceResult<Vec<Se
 
 pub(super) async fn take(cx: &Context, id: WorldId) -> ServiceResult<Progress> {
     let mut peek = cx.durable.peek().await?;
-    let Some(job) = Job::read(&mut *peek, id).await?.filter(Job::is_due) else { return Ok(Progress::Done) };
+    let Some(job) = Job::read(&mut *peek, id).await? else { return Ok(Progress::Done) };
     if let Stage::Draining { deadline } = job.stage
         && Time::now() < Time(deadline)
         && !servers_of(&mut *peek, id).await?.is_empty()
@@ -61,47 +61,43 @@ pub(super) async fn take(cx: &Context, id: WorldId) -> ServiceResult<Progress> {
     if (&latest.goal, latest.stage) != (&job.goal, job.stage) {
         return Ok(Progress::Made);
     }
-    let mut after = Aftermath::default();
-    let next = advance(cx, &mut *tx, &latest, with_map?.as_deref(), &mut after).await?;
+    let mut aftermath = Aftermath::default();
+    let next = advance(cx, &mut *tx, &latest, with_map?.as_deref(), &mut aftermath).await?;
     if let Some(stage) = next {
         latest.stage = stage;
         latest.save(&mut *tx).await?;
     }
     tx.commit().await?;
 
-    if let Some(world) = after.changed_world {
+    if let Some(world) = aftermath.changed_world {
         cx.worlds.put(Instant::now(), world);
     }
-    for server in &after.draining {
+    for server in &aftermath.draining {
         draining::announce(cx, server).await?;
     }
-    after.ending.announce(cx).await?;
+    aftermath.ending.announce(cx).await?;
     Ok(Progress::Made)
 }
 
-/// Gives the job's next stage, or nothing if it has replaced or removed the job. `with_map` is given if blocks are cleared.
+/// Gives the job's next stage, or nothing at its end. `with_map` is given if blocks are cleared.
 async fn advance(
     cx: &Context,
     tx: &mut dyn Tx,
     job: &Job,
     with_map: Option<&World>,
-    after: &mut Aftermath,
+    aftermath: &mut Aftermath,
 ) -> ServiceResult<Option<Stage>> {
     let goal = &job.goal;
     Ok(Some(match job.stage {
-        Stage::Asked => {
-            after.changed_world = Some(begin_for_game(tx, job).await?);
-            return Ok(None);
-        }
         Stage::Begun => {
             for server in servers_of(tx, job.world).await? {
-                after.draining.push(draining::order(cx, tx, server).await?);
+                aftermath.draining.push(draining::order(cx, tx, server).await?);
             }
             Stage::Draining { deadline: (Time::now() + DRAIN_TIME).0 }
         }
         Stage::Draining { .. } => {
             for server in servers_of(tx, job.world).await? {
-                after.ending.server(cx, tx, server, Cause::Lost).await?;
+                aftermath.ending.server(cx, tx, server, Cause::Lost).await?;
             }
             if *goal == Goal::Close { Stage::Ending } else { Stage::Blocks { after: None } }
         }
@@ -115,11 +111,16 @@ async fn advance(
         Stage::Hexes { after } => {
             let world = catalogue::stored(tx, job.world).await?;
             let last = hexes::clear_some(tx, &world, goal, after).await?;
-            last.map_or(Stage::Players { after: PlayerId(0) }, |last| Stage::Hexes { after: Some(last) })
+            last.map_or(Stage::Keys, |last| Stage::Hexes { after: Some(last) })
         }
-        Stage::Players { after: last } if goal.clears(WorldPart::Players) => {
+        Stage::Keys => {
+            let may_have_more =
+                goal.clears(WorldPart::Values) && hexes::forget_some_keys(tx, job.world).await?;
+            if may_have_more { Stage::Keys } else { Stage::Players { after: PlayerId(0) } }
+        }
+        Stage::Players { after } if goal.clears(WorldPart::Players) => {
             let world = catalogue::stored(tx, job.world).await?;
-            let last = players::clear_some(cx, tx, &world, goal, last, &mut after.ending).await?;
+            let last = players::clear_some(cx, tx, &world, goal, after, &mut aftermath.ending).await?;
             last.map_or(Stage::Scores, |after| Stage::Players { after })
         }
         Stage::Players { .. } => Stage::Scores,
@@ -129,20 +130,10 @@ async fn advance(
             if may_have_more { Stage::Scores } else { Stage::Ending }
         }
         Stage::Ending => {
-            after.changed_world = Some(end(tx, job).await?);
+            aftermath.changed_world = Some(end(tx, job).await?);
             return Ok(None);
         }
     }))
-}
-
-async fn begin_for_game(tx: &mut dyn Tx, job: &Job) -> ServiceResult<World> {
-    let mut world = catalogue::stored(tx, job.world).await?;
-    Job::begin(tx, &mut world, job.goal.clone()).await?;
-    tx.put_world(&world).await?;
-    let (action, target) = ("reset_world".into(), world.id.to_string());
-    let detail = format!("{}: asked for by its game", world.name);
-    tx.log_admin(&AdminRow { at: Time::now(), action, target, detail, address: String::new() }).await?;
-    Ok(world)
 }
 
 async fn end(tx: &mut dyn Tx, job: &Job) -> ServiceResult<World> {
@@ -156,7 +147,6 @@ async fn end(tx: &mut dyn Tx, job: &Job) -> ServiceResult<World> {
             if parts.contains(&WorldPart::Blocks) {
                 deposits::make_secret(tx, &world).await?;
             }
-            job::note_reset(tx, world.id).await?;
             let event =
                 json!({"world_id": world.id, "name": world.name, "parts": parts, "resets": world.resets});
             webhooks::publish(tx, &[Event::platform("world.reset", event)]).await?;
@@ -167,6 +157,9 @@ async fn end(tx: &mut dyn Tx, job: &Job) -> ServiceResult<World> {
             tx.remove_world_lines(world.id).await?;
             tracing::info!(world = %world.id, "a world has been deleted");
         }
+    }
+    if job.goal != Goal::Close {
+        requests::note_done(tx, world.id, &job.goal).await?;
     }
     tx.put_world(&world).await?;
     Job::remove(tx, world.id).await?;

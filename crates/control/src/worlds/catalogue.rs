@@ -25,13 +25,22 @@ pub(crate) async fn stored(tx: &mut dyn ReadTx, id: WorldId) -> ServiceResult<Wo
 }
 
 /// By its id, or by its name in any case. Its map may not be loaded.
-pub(crate) async fn named(tx: &mut dyn ReadTx, text: &str) -> ServiceResult<World> {
-    if let Ok(id) = text.parse() {
-        return stored(tx, id).await;
+pub(crate) async fn named(cx: &Context, tx: &mut dyn ReadTx, text: &str) -> ServiceResult<Arc<World>> {
+    let (id, key) = (text.parse::<WorldId>().ok(), names::key(text));
+    let is_meant = |world: &World| {
+        world.status != WorldStatus::Deleted
+            && id.map_or_else(|| names::key(&world.name) == key, |id| id == world.id)
+    };
+    if let Some(world) = cx.worlds.find(is_meant) {
+        return Ok(world);
     }
-    let key = names::key(text);
-    let found = all(tx).await?.into_iter().find(|world| names::key(&world.name) == key);
-    found.ok_or_else(|| not_found("world", format_args!("{text:.64}")))
+    let read_at = Instant::now();
+    let worlds = match id {
+        Some(id) => Vec::from_iter(tx.world(id).await?),
+        None => all(tx).await?,
+    };
+    let world = worlds.into_iter().find(is_meant).ok_or_else(|| not_found("world", format!("{text:.64}")))?;
+    Ok(cx.worlds.put(read_at, world))
 }
 
 /// Gives the name as it is to be stored. `id` is the world that is to have it.
@@ -55,7 +64,7 @@ pub(crate) async fn check_name(
 
 /// Open or not. Its map may not be loaded.
 pub(crate) async fn default(cx: &Context, tx: &mut dyn ReadTx) -> ServiceResult<Arc<World>> {
-    if let Some(world) = cx.worlds.default_world() {
+    if let Some(world) = cx.worlds.find(|world| world.is_default) {
         return Ok(world);
     }
     let read_at = Instant::now();

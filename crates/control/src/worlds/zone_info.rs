@@ -85,10 +85,10 @@ impl ZoneInfo {
         }
     }
 
-    /// A hex of a deleted world counts as archived.
+    /// A hex of a world that is deleted, or being deleted, counts as archived.
     pub(crate) fn is_archived(&self) -> bool {
         match self {
-            Self::Hex(world, _) => world.status == WorldStatus::Deleted,
+            Self::Hex(world, _) => matches!(world.status, WorldStatus::Deleting | WorldStatus::Deleted),
             Self::Owned(zone) => zone.archived_at.is_some(),
         }
     }

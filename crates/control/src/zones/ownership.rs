@@ -1,7 +1,7 @@
 //! A zone is bought, changes hands, and is archived.
 
 use hexshard_protocol::api::{
-    Credits, Hosting, NewZone, PlaySettings, Tier, Zone, ZoneEdit, ZoneTransfer, ZoneTransferred,
+    Credits, Hosting, NewZone, PlaySettings, Tier, World, Zone, ZoneEdit, ZoneTransfer, ZoneTransferred,
 };
 use hexshard_protocol::{Code, GameId, OwnedZoneId, PlayerId};
 use hexshard_world::BlockPos;
@@ -13,6 +13,7 @@ use super::records;
 use super::request::Request;
 use crate::access::{self, Actor};
 use crate::context::Context;
+use crate::game_revision::GameRevision;
 use crate::ledger;
 use crate::mail::notices;
 use crate::refusals::{ServiceResult, not_found, refuse, require};
@@ -22,6 +23,7 @@ use crate::store::durable::{Counter, OwnedZoneRow, RelationRow, Span, Tx, Visibi
 use crate::system::clock::Time;
 use crate::system::random;
 use crate::webhooks::{self, Event};
+use crate::worlds::catalogue;
 use crate::worlds::games::{self, GameChoice};
 
 const DEFAULT_MAX_PLAYERS: u32 = 100;
@@ -45,6 +47,7 @@ pub(crate) async fn buy(
         return Ok(reply);
     }
     Actor::Player(buyer).check_account(&mut *tx).await?;
+    check_on_sale(&mut *tx, &game, buyer).await?;
     let id = OwnedZoneId(tx.take_numbers(Counter::OwnedZone, 1).await?);
     let mut zone = unnamed(id, buyer, game.id, tier, coord, now);
     let NewZone { name, description, visibility, everyone_builds, max_players, hosting, settings, .. } = new;
@@ -64,6 +67,22 @@ pub(crate) async fn buy(
     retry.remember(&mut *tx, &reply).await?;
     tx.commit().await?;
     Ok(reply)
+}
+
+/// A zone runs its game's scripts, which can pay credits. So a game that players have no other way into sells none,
+/// unless it lists tiers of its own.
+async fn check_on_sale(tx: &mut dyn Tx, game: &GameRevision, buyer: PlayerId) -> ServiceResult<()> {
+    if !game.bundle.tiers.is_empty()
+        || tx.player(buyer).await?.is_some_and(|buyer| buyer.scope.game == game.id)
+    {
+        return Ok(());
+    }
+    let is_way_in =
+        |world: &World| world.game_id == game.id && catalogue::is_joinable(world) && !world.portals_only;
+    if tx.worlds(Span::ALL).await?.0.iter().any(is_way_in) {
+        return Ok(());
+    }
+    refuse(Code::Forbidden, format!("zones of {} are sold only to those who are playing it", game.title()))
 }
 
 fn unnamed(

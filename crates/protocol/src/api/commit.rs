@@ -232,7 +232,7 @@ pub enum Operation {
         refusal: Refusal,
         note: Saved,
     },
-    /// Has this hex's world reset, soon after the commit. It does nothing while a reset is due or under way.
+    /// Has this hex's world reset, soon after the commit.
     ResetWorld {
         parts: BTreeSet<WorldPart>,
     },

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::time::Duration;
 
-use hexshard_protocol::api::{Action, Hold, Letter, Mail, Operation, Outcome, Recipient};
+use hexshard_protocol::api::{Action, Hold, Letter, Mail, Operation, Outcome, Portal, Recipient};
 use hexshard_protocol::wire::{Message, ServerMessage};
 use hexshard_protocol::{Code, Refusal, ZoneId};
 
@@ -43,6 +43,9 @@ pub(crate) fn take_player_mail(
             continue;
         };
         for letter in mailboxes.take_rulings(hold) {
+            if matches!(&letter.mail, Mail::Ruling(ruling) if ruling.key == Portal::KEY) {
+                cx.world.end_journey(hold.player_id);
+            }
             game_mail.receive(cx, letter);
         }
         // Taken before the standby connection is here, a kick would reach nobody and stop nobody.

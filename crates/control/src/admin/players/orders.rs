@@ -5,7 +5,7 @@ use hexshard_protocol::api::Mail;
 use hexshard_protocol::{
     Code, GameId, GameState, ItemId, PlayerId, Refusal, Unique, UniqueId, Uniques, WorldId, ZoneId,
 };
-use hexshard_world::{Block, BlockPos, Position, Terrain};
+use hexshard_world::{Block, BlockPos, Hex, Position, Terrain};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
@@ -95,6 +95,11 @@ pub(crate) async fn give(
         Order::Grant(Grant { world_id: Some(world), .. }) => {
             let world = catalogue::stored(&mut *tx, world).await?;
             worlds::check_not_busy(&world).map(|()| (&world).into())?
+        }
+        Order::Grant(_) if let Some(world) = player.scope.world => {
+            let is_gone = mail::is_archived(&mut *tx, ZoneId::Hex(world, Hex::default())).await?;
+            require(!is_gone, format_args!("{}'s last world has been deleted: give world_id", player.name))?;
+            player.scope
         }
         _ => player.scope,
     };

@@ -41,8 +41,10 @@ pub(crate) enum RecordTable {
     PutOff(ZoneId),
     /// Where a player was in each world that they have left, by the world's id.
     Places(PlayerId),
-    /// The closings, resets and deletions that are under way, named by their worlds, by when they may begin.
+    /// The closings, resets and deletions that are under way, named by their worlds.
     WorldJobs,
+    /// The resets that games have asked for, named by their worlds, by when they may begin.
+    ResetRequests,
 }
 
 impl RecordTable {
@@ -63,6 +65,7 @@ impl RecordTable {
             Self::PutOff(zone) => (zone.to_string(), "put off"),
             Self::Places(player) => (player.to_string(), "place"),
             Self::WorldJobs => ("game".into(), "world job"),
+            Self::ResetRequests => ("game".into(), "reset request"),
         }
     }
 }

@@ -28,6 +28,6 @@ pub(crate) trait WorldContentsMut: Send {
     async fn remove_hex(&mut self, zone: ZoneId) -> Stored<()>;
     /// Forgets where the players were when they left the world.
     async fn remove_places(&mut self, world: WorldId, players: &[PlayerId]) -> Stored<()>;
-    /// Forgets which keys of actions and petitions the party has used.
-    async fn remove_keys(&mut self, party: Party) -> Stored<()>;
+    /// Forgets which keys of actions and petitions the party has used, up to `limit` of them. Gives their number.
+    async fn remove_keys(&mut self, party: Party, limit: u64) -> Stored<u64>;
 }

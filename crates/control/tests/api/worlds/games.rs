@@ -117,3 +117,30 @@ async fn worlds_that_keep_their_own_inventories_cannot_supply_each_other() {
     assert_eq!(ann.api.read("/api/me/export").await["inventories"].as_array().unwrap().len(), 2);
     cluster.assert_sound().await;
 }
+
+#[tokio::test]
+async fn each_game_has_its_own_keys_for_credits_and_sells_zones_only_if_it_can_be_played() {
+    let (cluster, hall) = two_games().await;
+    let ann = cluster.guest().await;
+    crate::land::give(&cluster, &ann, 1000).await;
+    for zone in [HOME, hall] {
+        let mut server = cluster.server(zone).await;
+        let held = server.admit(&ann).await;
+        let note = Saved { version: 1, data: Default::default() };
+        let charge = Operation::Petition {
+            key: "fare".into(),
+            petition: Petition::Charge { amount: Credits(10) },
+            note,
+        };
+        for _ in 0..2 {
+            server.act(action(held, [charge.clone()])).await.unwrap();
+        }
+    }
+    assert_eq!(ann.api.read("/api/me").await["credits"], 980);
+
+    let mut draft = lobby();
+    draft.manifest.name = "Draft".into();
+    publish(&cluster, &draft).await.unwrap();
+    let order = json!({"name": "Den", "size_tier": "plot", "coord_x": 0, "coord_y": 0, "game": "Draft"});
+    assert_eq!(code(ann.api.send("/api/zones", order).await), Code::Forbidden);
+}

@@ -3,6 +3,7 @@
 mod games;
 mod life;
 mod portals;
+mod resets;
 
 use hexshard_protocol::api::*;
 use hexshard_protocol::{Code, ItemId, WorldId, ZoneId};

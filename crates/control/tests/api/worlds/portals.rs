@@ -112,3 +112,16 @@ async fn a_world_for_portals_only_takes_back_its_own_players_and_no_other_join()
     home.redeem(&out.visit_token, "socket").await.unwrap();
     assert_eq!(code(lobby.redeem(&kept.visit_token, "socket").await), Code::Forbidden);
 }
+
+#[tokio::test]
+async fn a_portal_that_is_still_waiting_when_its_player_leaves_has_failed() {
+    let (cluster, hall) = two_games().await;
+    let (mut home, lobby, ann) =
+        (cluster.server(HOME).await, cluster.server(hall).await, cluster.guest().await);
+    let player = home.admit(&ann).await;
+    let note = Saved { version: 1, data: GameState(json!("fare")) };
+    let portal = PortalRequest { to: PortalTarget::World("Hall".into()), position: None, note };
+    home.act(action(player, [Operation::OpenPortal { player, portal }])).await.unwrap();
+    assert_eq!(lobby.receive(&ann).await.mail, []);
+    assert_eq!(Vec::from_iter(home.receive(&ann).await.mail.iter().map(failure)), [Code::Cancelled]);
+}

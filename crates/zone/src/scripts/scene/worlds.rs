@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::{HookScene, check_position};
 use crate::rules::{HookError, HookResult, WorldInfo, Worlds};
+use crate::world::BodyChange;
 
 /// More than any world's name can take.
 const MAX_NAME_BYTES: usize = 1024;
@@ -30,8 +31,8 @@ impl Worlds for HookScene<'_, '_> {
             return Err(HookError::fail("that is too long for the name of a world"));
         }
         let portal = PortalRequest { to, position: at, note: self.versioned(note)? };
-        let player = self.player(player)?;
-        self.operate(Operation::OpenPortal { player, portal })
+        self.operate(Operation::OpenPortal { player: self.player(player)?, portal })?;
+        self.change_body(player, BodyChange::Journey)
     }
 
     fn reset_world(&mut self, parts: BTreeSet<WorldPart>) -> HookResult {

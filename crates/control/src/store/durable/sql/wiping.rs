@@ -71,7 +71,8 @@ impl WorldContentsMut for SqlTx {
         self.run(query(sql).bind(set(players)?).bind(world.to_string())).await.map(drop)
     }
 
-    async fn remove_keys(&mut self, party: Party) -> Stored<()> {
-        self.run(query("DELETE FROM action_keys WHERE scope = ?").bind(party.to_string())).await.map(drop)
+    async fn remove_keys(&mut self, party: Party, limit: u64) -> Stored<u64> {
+        let sql = "DELETE FROM action_keys WHERE scope = ?1 AND key IN (SELECT key FROM action_keys WHERE scope = ?1 LIMIT ?2)";
+        self.run(query(sql).bind(party.to_string()).bind(int(limit))).await
     }
 }
