@@ -21,7 +21,7 @@ pub enum Event {
         id: RequestId,
         refusal: Refusal,
     },
-    /// The player was moved out of a world or zone before this edit of it was answered.
+    /// The player was moved out of a world or zone before this request was answered.
     Abandoned {
         id: RequestId,
     },

@@ -20,7 +20,7 @@ pub enum RequestError {
     /// If the request had been sent, it may or may not have taken effect.
     #[error("the session ended before an answer came")]
     Closed,
-    /// The edit may or may not have taken effect.
+    /// The request may or may not have taken effect.
     #[error("the player was moved to another world or zone before an answer came")]
     Abandoned,
 }
@@ -59,12 +59,12 @@ impl Requests {
         self.unanswered.remove(&id).is_some()
     }
 
-    /// Forgets the edits, whose cells would mean something else in another place.
-    pub(crate) fn abandon_edits(&mut self) -> impl Iterator<Item = RequestId> {
-        let is_edit = |request: &Request| {
-            matches!(request, Request::Place { .. } | Request::Remove { .. } | Request::Open { .. })
+    /// Forgets those whose cells, items, names or channels would mean something else in another world or game.
+    pub(crate) fn abandon_local(&mut self) -> impl Iterator<Item = RequestId> {
+        let holds_anywhere = |request: &Request| {
+            matches!(request, Request::Say { .. } | Request::Whisper { .. } | Request::Group { .. })
         };
-        self.unanswered.extract_if(.., move |_, request| is_edit(request)).map(|(id, _)| id)
+        self.unanswered.extract_if(.., move |_, request| !holds_anywhere(request)).map(|(id, _)| id)
     }
 
     pub(crate) fn start_digging(&mut self, id: RequestId) {

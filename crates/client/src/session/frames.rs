@@ -112,7 +112,7 @@ impl Session {
     }
 
     fn relocate(&mut self, zone: ZoneId) {
-        self.requests.abandon_edits().for_each(|id| self.out.tell(Event::Abandoned { id }));
+        self.requests.abandon_local().for_each(|id| self.out.tell(Event::Abandoned { id }));
         self.blocks.clear(&mut self.out);
         self.entities.clear(&mut self.out);
         self.projectiles = Projectiles::default();

@@ -154,7 +154,10 @@ async fn a_portal_leads_to_a_place_or_an_owned_zone_and_the_script_hears_of_each
         .await;
     ann.is_playing().await;
     assert_eq!(carries(&ann, TICKET), 3);
-    run(&ann, "go", json!({ "world": hall })).await;
+    // A second click waits for the journey, and is not sent again to the other side.
+    let to_hall = json!({ "world": hall });
+    let (first, second) = tokio::join!(ann.send("go", &to_hall), ann.send("go", &to_hall));
+    assert!(first.is_ok() && second.is_err(), "{first:?}, {second:?}");
     is_in(&ann, hall).await;
     assert_eq!(ann.position(), left);
 
