@@ -12,6 +12,6 @@ pub use folder::{Mistakes, frontier, read_folder, starter_files};
 pub use pasted::{invisible_in, pasted_into_toml};
 pub use script::Budget;
 #[doc(hidden)]
-pub use script::{API_SOURCE, Program};
+pub use script::{API_SOURCE, Program, testing};
 #[doc(hidden)]
 pub use suggestion::nearest_within;

@@ -21,15 +21,27 @@ impl Default for Budget {
     }
 }
 
+/// What a counted run is charged for each of Luau's interrupts, and for each call to the host.
+const STEP: Duration = Duration::from_nanos(50);
+const HOST_CALL: Duration = Duration::from_micros(1);
+/// One step can take long, so a counted run also ends at this many times its allowance in CPU time.
+const COUNTED_CPU_TIMES: u32 = 250;
+
 #[derive(Default)]
 pub(super) struct Watch {
+    /// Whether a run's time is counted in steps, which come to the same on any machine.
+    is_counted: bool,
     /// The coarse clock when the run was last found to be within its time, or 0.
     checked_at: AtomicU64,
     run: Mutex<Option<Run>>,
+    /// Of the runs that have stopped.
+    counted: Mutex<Duration>,
 }
 
 struct Run {
     allowed: Duration,
+    cpu_allowed: Duration,
+    counted: Duration,
     /// The thread's CPU time at the start.
     began: Duration,
     /// It cannot have overrun before this, and the wall clock is the cheaper one.
@@ -40,7 +52,7 @@ struct Run {
 impl Run {
     fn check(&mut self) -> bool {
         if !self.has_overrun && Instant::now() >= self.safe_until {
-            match self.allowed.checked_sub(ThreadTime::now().as_duration().saturating_sub(self.began)) {
+            match self.cpu_allowed.checked_sub(ThreadTime::now().as_duration().saturating_sub(self.began)) {
                 Some(left) => self.safe_until = Instant::now() + left,
                 None => self.has_overrun = true,
             }
@@ -50,14 +62,47 @@ impl Run {
 }
 
 impl Watch {
+    pub(super) fn new(is_counted: bool) -> Self {
+        Self { is_counted, ..Self::default() }
+    }
+
     pub(super) fn start(&self, allowed: Duration) {
-        let (began, safe_until) = (ThreadTime::now().as_duration(), Instant::now() + allowed);
-        *self.run.lock() = Some(Run { allowed, began, safe_until, has_overrun: false });
+        let cpu_allowed = if self.is_counted { allowed * COUNTED_CPU_TIMES } else { allowed };
+        let (began, safe_until) = (ThreadTime::now().as_duration(), Instant::now() + cpu_allowed);
+        *self.run.lock() = Some(Run {
+            allowed,
+            cpu_allowed,
+            counted: Duration::ZERO,
+            began,
+            safe_until,
+            has_overrun: false,
+        });
+    }
+
+    pub(super) fn count_host_call(&self) {
+        if self.is_counted {
+            self.count(HOST_CALL);
+        }
+    }
+
+    /// Says whether the run is over its time.
+    fn count(&self, cost: Duration) -> bool {
+        self.run.lock().as_mut().is_some_and(|run| {
+            run.counted += cost;
+            run.has_overrun |= run.counted > run.allowed;
+            run.has_overrun
+        })
+    }
+
+    /// The time that runs have been charged since this was last called, if they are counted.
+    pub(super) fn take_counted(&self) -> Option<Duration> {
+        self.is_counted.then(|| std::mem::take(&mut *self.counted.lock()))
     }
 
     /// Gives the time that was allowed, if the run went over it.
     pub(super) fn stop(&self) -> Option<Duration> {
         let mut run = self.run.lock().take()?;
+        *self.counted.lock() += run.counted;
         run.check().then_some(run.allowed)
     }
 
@@ -66,6 +111,9 @@ impl Watch {
     /// Luau's interrupt calls this at every function call and loop iteration, too often to read an exact clock. So
     /// it reads one only when the coarse clock has moved, which it does every few milliseconds.
     pub(super) fn has_overrun(&self) -> bool {
+        if self.is_counted && self.count(STEP) {
+            return true;
+        }
         let now = coarsetime::Instant::now_without_cache_update().as_ticks();
         if self.checked_at.load(Relaxed) == now {
             return false;

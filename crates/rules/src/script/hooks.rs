@@ -63,7 +63,12 @@ impl Scripts {
             )
         };
         let ran = match arguments(self.sandbox.maker()) {
-            Ok(arguments) => self.sandbox.run_hook(scene, hook, arguments.into_iter().collect()),
+            Ok(arguments) => {
+                if let Some(probe) = self.sandbox.probe() {
+                    probe.begin_hook(name, &arguments);
+                }
+                self.sandbox.run_hook(scene, hook, arguments.into_iter().collect())
+            }
             Err(Stop(HookError::Failed(cause))) => {
                 Err(Ending::OutOfMemory(at_hook(&format!("cannot start: {}", cause.message))))
             }
@@ -81,7 +86,10 @@ impl Scripts {
                 Err(HookError::Failed(fault))
             }
         };
-        self.time_used += began.elapsed();
+        if let Some(probe) = self.sandbox.probe() {
+            probe.end_hook(answer.is_ok());
+        }
+        self.time_used += self.sandbox.take_counted_time().unwrap_or_else(|| began.elapsed());
         answer
     }
 

@@ -7,6 +7,7 @@ use hexshard_zone::Rules;
 
 use super::budget::Budget;
 use super::hooks::Scripts;
+use super::probe::Probe;
 use super::sandbox::{Sandbox, Source};
 
 #[derive(Clone)]
@@ -22,6 +23,10 @@ impl Program {
 
     /// Runs `scripts/main.luau` in a new sandbox, which shares nothing with any other.
     pub fn start(&self, budget: Budget) -> Result<Box<dyn Rules>, ScriptFault> {
-        Ok(Box::new(Scripts::new(Sandbox::open(self.0.clone(), budget)?)))
+        Ok(Box::new(Scripts::new(Sandbox::open(self.0.clone(), budget, None)?)))
+    }
+
+    pub fn start_probed(&self, budget: Budget, probe: Probe) -> Result<Box<dyn Rules>, ScriptFault> {
+        Ok(Box::new(Scripts::new(Sandbox::open(self.0.clone(), budget, Some(Arc::new(probe)))?)))
     }
 }

@@ -14,10 +14,11 @@ use super::call::{Call, Maker, Stop, text_of, words_of_thrown};
 use super::faults::{fault, fault_here, words_of};
 use super::json::to_lua;
 use super::modules::{MAIN, Modules};
+use super::probe::{Observation, Probe};
 use super::{api, builtins};
 use crate::suggestion::suggestion;
 
-pub(super) const HOOKS: [&str; 30] = [
+pub const HOOKS: [&str; 30] = [
     "wake",
     "sleep",
     "tick",
@@ -105,6 +106,7 @@ pub(super) struct Sandbox {
     lua: Lua,
     source: Arc<Source>,
     budget: Budget,
+    probe: Option<Arc<Probe>>,
     watch: Arc<Watch>,
     notes: Arc<Mutex<Notes>>,
     run: Function,
@@ -113,9 +115,13 @@ pub(super) struct Sandbox {
 }
 
 impl Sandbox {
-    pub(super) fn open(source: Arc<Source>, budget: Budget) -> Result<Self, ScriptFault> {
+    pub(super) fn open(
+        source: Arc<Source>,
+        budget: Budget,
+        probe: Option<Arc<Probe>>,
+    ) -> Result<Self, ScriptFault> {
         let failed = |error: Error| fault(MAIN, 0, &words_of(&error));
-        let (mut sandbox, hooks) = Self::build(source, budget).map_err(failed)?;
+        let (mut sandbox, hooks) = Self::build(source, budget, probe).map_err(failed)?;
         if let Some(main) = sandbox.source.modules.main(&sandbox.lua).map_err(failed)? {
             sandbox.run(None, &main, MultiValue::new(), budget.time * LOADING_TIMES).map_err(|ending| {
                 match ending {
@@ -127,12 +133,14 @@ impl Sandbox {
                 }
             })?;
         }
+        // Loading is no hook's time.
+        sandbox.watch.take_counted();
         hooks.set_readonly(true);
         sandbox.hooks = hooks.pairs().collect::<mlua::Result<_>>().map_err(failed)?;
         Ok(sandbox)
     }
 
-    fn build(source: Arc<Source>, budget: Budget) -> mlua::Result<(Self, Table)> {
+    fn build(source: Arc<Source>, budget: Budget, probe: Option<Arc<Probe>>) -> mlua::Result<(Self, Table)> {
         let libraries = StdLib::TABLE
             | StdLib::STRING
             | StdLib::UTF8
@@ -142,9 +150,13 @@ impl Sandbox {
             | StdLib::VECTOR
             | StdLib::DEBUG;
         let lua = Lua::new_with(libraries, LuaOptions::new())?;
-        let (watch, notes) = (Arc::<Watch>::default(), Arc::<Mutex<Notes>>::default());
+        let (watch, notes) = (Arc::new(Watch::new(probe.is_some())), Arc::<Mutex<Notes>>::default());
+        if let Some(probe) = &probe {
+            probe.seed_randomness(&lua)?;
+        }
         builtins::replace(&lua, &source.modules.builtins(&lua)?, &watch)?;
-        let runtime: Table = source.modules.runtime(&lua)?.call(host_table(&lua, &source, &notes)?)?;
+        let runtime: Table =
+            source.modules.runtime(&lua)?.call(host_table(&lua, &source, &notes, probe.clone())?)?;
 
         let globals = lua.globals();
         DENIED.into_iter().try_for_each(|name| globals.raw_remove(name))?;
@@ -163,11 +175,20 @@ impl Sandbox {
 
         let (run, wrap, hooks) =
             (runtime.raw_get("run")?, runtime.raw_get("entity")?, runtime.raw_get("hooks")?);
-        Ok((Self { lua, source, budget, watch, notes, run, wrap, hooks: BTreeMap::new() }, hooks))
+        Ok((Self { lua, source, budget, probe, watch, notes, run, wrap, hooks: BTreeMap::new() }, hooks))
     }
 
     pub(super) fn reopened(&self) -> Result<Self, ScriptFault> {
-        Self::open(self.source.clone(), self.budget)
+        Self::open(self.source.clone(), self.budget, self.probe.clone())
+    }
+
+    pub(super) fn probe(&self) -> Option<&Probe> {
+        self.probe.as_deref()
+    }
+
+    /// With a probe: the time of the hooks since this was last called, by their steps.
+    pub(super) fn take_counted_time(&self) -> Option<Duration> {
+        self.watch.take_counted()
     }
 
     pub(super) fn looks_across_borders(&self) -> bool {
@@ -247,6 +268,10 @@ impl Sandbox {
     fn call(&self, scene: &mut dyn Scene, number: usize, arguments: MultiValue) -> HookResult<Value> {
         let (name, function) =
             api::numbered(number).ok_or_else(|| HookError::fail("the host has no such function"))?;
+        self.watch.count_host_call();
+        if let Some(probe) = &self.probe {
+            probe.note_call(scene, self.maker(), name, &arguments);
+        }
         function(&mut Call { scene, make: self.maker(), name, arguments }).map_err(|Stop(error)| error)
     }
 
@@ -264,7 +289,12 @@ impl Sandbox {
 }
 
 /// What `luau/runtime.luau` is given.
-fn host_table(lua: &Lua, source: &Arc<Source>, notes: &Arc<Mutex<Notes>>) -> mlua::Result<Table> {
+fn host_table(
+    lua: &Lua,
+    source: &Arc<Source>,
+    notes: &Arc<Mutex<Notes>>,
+    probe: Option<Arc<Probe>>,
+) -> mlua::Result<Table> {
     let host = lua.create_table()?;
     for (group, (name, functions)) in api::GROUPS.into_iter().enumerate() {
         let numbers =
@@ -287,7 +317,7 @@ fn host_table(lua: &Lua, source: &Arc<Source>, notes: &Arc<Mutex<Notes>>) -> mlu
             )))
         };
     host.raw_set("unknown", lua.create_function(unknown)?)?;
-    host.raw_set("log", log_function(lua, notes.clone())?)?;
+    host.raw_set("log", log_function(lua, notes.clone(), probe)?)?;
     let notes = notes.clone();
     let locate = move |lua: &Lua, thrown: Value| {
         let fault = fault_here(lua, &words_of_thrown(&thrown));
@@ -304,7 +334,7 @@ fn host_table(lua: &Lua, source: &Arc<Source>, notes: &Arc<Mutex<Notes>>) -> mlu
     Ok(host)
 }
 
-fn log_function(lua: &Lua, notes: Arc<Mutex<Notes>>) -> mlua::Result<Function> {
+fn log_function(lua: &Lua, notes: Arc<Mutex<Notes>>, probe: Option<Arc<Probe>>) -> mlua::Result<Function> {
     lua.create_function(move |lua, values: MultiValue| {
         let prints = {
             let mut notes = notes.lock();
@@ -313,7 +343,10 @@ fn log_function(lua: &Lua, notes: Arc<Mutex<Notes>>) -> mlua::Result<Function> {
         };
         if prints <= MAX_PRINTS {
             let (text, ScriptFault { file, line, .. }) = (line_of(&values)?, fault_here(lua, ""));
-            tracing::info!(?file, line, ?text, "a script printed");
+            match &probe {
+                Some(probe) => probe.report(Observation::Printed { file, line, text }),
+                None => tracing::info!(?file, line, ?text, "a script printed"),
+            }
         }
         Ok(())
     })
