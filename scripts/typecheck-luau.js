@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Type-checks every Luau file but the tests with luau-analyze, in strict mode.
+// Type-checks every Luau file but the project's own tests with luau-analyze, in strict mode.
 import { spawnSync } from "node:child_process";
 import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -14,7 +14,7 @@ const EXEMPT = [
   "sdks/roblox/src/Travel.luau",
 ];
 
-const TUTORIAL = "docs/tutorial-shop.md";
+const TUTORIALS = ["docs/tutorial.md", "docs/tutorial-shop.md"];
 
 // The analyser has no definitions of Roblox's API. In the Roblox module these names may be used, and go unchecked.
 const ROBLOX_NAME =
@@ -57,7 +57,7 @@ function findingsIn(files) {
 function findingsInScript(source) {
   const copy = realpathSync(mkdtempSync(join(tmpdir(), "hexshard-luau-")));
   try {
-    for (const path of ["games/.luaurc", "crates/rules/luau"])
+    for (const path of ["games/.luaurc", "crates/rules/luau", "crates/tester/luau"])
       cpSync(path, join(copy, path), { recursive: true });
     const script = join(copy, "games/script.luau");
     writeFileSync(script, source);
@@ -76,19 +76,17 @@ function unnoticedMistakes() {
   return MISTAKES.filter((mistake) => !isNoticed(mistake)).map(([line]) => line);
 }
 
-/** The tutorial's blocks of Luau make one script. */
-function tutorialFailures() {
-  const blocks = [...readFileSync(TUTORIAL, "utf8").matchAll(/^```luau\n(.*?)^```/gms)].map(
-    ([, code]) => code,
-  );
-  if (blocks.length === 0) return [`${TUTORIAL}: it has no Luau`];
-  return findingsInScript(blocks.join("")).map(
-    ({ line, message }) => `${TUTORIAL}: line ${line} of its script: ${message}`,
+/** A tutorial's blocks that open with one fence make one file. */
+function tutorialFailures(page, fence) {
+  const blocks = readFileSync(page, "utf8").split(`\`\`\`${fence}\n`).slice(1);
+  if (blocks.length === 0) return [`${page}: it has no block of ${fence}`];
+  return findingsInScript(blocks.map((block) => block.split("```")[0]).join("")).map(
+    ({ line, message }) => `${page}: line ${line} of its ${fence}: ${message}`,
   );
 }
 
 process.chdir(resolve(import.meta.dirname, ".."));
-const sources = luauFiles().filter((file) => !/(^|\/)tests\//.test(file));
+const sources = luauFiles().filter((file) => file.startsWith("games/") || !/(^|\/)tests\//.test(file));
 const findings = findingsIn(sources);
 const failures = [
   ...findings
@@ -97,7 +95,7 @@ const failures = [
   ...EXEMPT.filter((file) => !findings.some((finding) => finding.file === file)).map(
     (file) => `${file}: it passes or is gone; take it out of EXEMPT in scripts/typecheck-luau.js`,
   ),
-  ...tutorialFailures(),
+  ...TUTORIALS.flatMap((page) => ["luau", "luau test"].flatMap((fence) => tutorialFailures(page, fence))),
   ...unnoticedMistakes().map((line) => `the type check does not notice this mistake: ${line}`),
 ];
 

@@ -10,6 +10,7 @@ use hexshard_protocol::{WorldId, ZoneId};
 use hexshard_world::BlockPos;
 
 use crate::bots::{self, BotsArgs};
+use crate::commands::test::{self, TestArgs};
 use crate::commands::{
     ImportTarget, Succession, builds, drain, game_folder, games, health, keys, serve, stores,
 };
@@ -99,6 +100,9 @@ pub(crate) fn grammar() -> Command {
             ),
             on_folder("new", "Make a small game to start from"),
             on_folder("check", "List the mistakes in a game, by file and line; exit 1 on any"),
+            TestArgs::augment_args(Command::new("test"))
+                .about("Run a game's tests, and play it at random; exit 1 if one fails")
+                .after_help(example("hexshard test mygame --seeds 20 --junit results.xml")),
             BotsArgs::augment_args(bots).about(about_bots).long_about(None),
             on_folder("publish", "Check a game, and publish it under its name")
                 .arg(
@@ -166,6 +170,7 @@ pub(crate) async fn run(matches: &ArgMatches) -> anyhow::Result<()> {
     match command {
         "new" => return games::new(folder()?),
         "check" => return games::check(folder()?),
+        "test" => return test::run(&TestArgs::from_arg_matches(flags)?),
         "completions" => return complete(*flags.get_one::<Shell>("SHELL").context("no shell was named")?),
         _ => {}
     }

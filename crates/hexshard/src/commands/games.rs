@@ -9,6 +9,12 @@ use hexshard_protocol::api::GameBundle;
 
 use crate::process::count;
 
+/// Tells editors what `require("@hexshard-test")` gives.
+const TESTS_LUAURC: &str = r#"{
+  "aliases": { "hexshard-test": "../types/hexshard-test" }
+}
+"#;
+
 pub(crate) fn new(folder: &Path) -> anyhow::Result<()> {
     let shown = folder.display().to_string();
     let cannot = || format!("cannot make a game in {shown}");
@@ -25,18 +31,21 @@ pub(crate) fn new(folder: &Path) -> anyhow::Result<()> {
         "Made a game in {shown}: its settings are in game.toml and its rules in scripts/main.luau.\n\
          Play it, and see each change as you save it. Each game needs a --data folder of its own:\n  \
          hexshard serve --game {game} --data {data}\n\
-         Look for mistakes without a server:\n  hexshard check {game}"
+         Look for mistakes, and run the tests in tests/, without a server:\n  hexshard check {game}\n  hexshard test {game}"
     )?)
 }
 
 /// As a shell needs it.
-fn quoted(path: &str) -> String {
+pub(super) fn quoted(path: &str) -> String {
     let is_plain = path.chars().all(|letter| letter.is_alphanumeric() || "-_./\\:".contains(letter));
     if is_plain { path.into() } else { format!("\"{path}\"") }
 }
 
 fn write_starter(folder: &Path, name: &str) -> io::Result<()> {
-    for (path, contents) in hexshard_rules::starter_files(name) {
+    let for_tests =
+        [("types/hexshard-test.luau", hexshard_tester::API_SOURCE), ("tests/.luaurc", TESTS_LUAURC)];
+    let for_tests = for_tests.map(|(path, text)| (path, text.into()));
+    for (path, contents) in hexshard_rules::starter_files(name).into_iter().chain(for_tests) {
         let path = folder.join(path);
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
         fs::write(path, contents)?;

@@ -8,6 +8,7 @@ pub(crate) mod health;
 pub(crate) mod keys;
 pub(crate) mod serve;
 pub(crate) mod stores;
+pub(crate) mod test;
 
 mod admin;
 mod listening;

@@ -1,0 +1,19 @@
+//! What came of one test or one seed.
+
+use std::time::Duration;
+
+use crate::failure::Failure;
+
+#[derive(Debug, Clone)]
+pub struct Outcome {
+    /// The test's file, or `seeds`.
+    pub group: String,
+    pub name: String,
+    pub failure: Option<Failure>,
+    /// What the players did and were told, and what was printed, oldest first.
+    pub log: Vec<String>,
+    /// How many of the players' requests were accepted.
+    pub accepted: u64,
+    /// By the machine's clock.
+    pub took: Duration,
+}
