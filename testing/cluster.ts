@@ -3,10 +3,12 @@
  * `HEXSHARD_BIN`, by default the workspace's debug build.
  */
 
+import { execFile } from "node:child_process";
 import { constants, copyFile, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { HexshardProcess } from "./process.ts";
 
 export const BINARY =
@@ -99,6 +101,12 @@ export class Cluster {
     const terrain = { generator: "flat", height: 32 };
     const world = { name: `Flat ${crypto.randomUUID()}`, hex_radius: 32, rings: 1, terrain, ...settings };
     return (await this.admin<{ id: string }>("/api/admin/worlds", world)).id;
+  }
+
+  /** Adds the game in a folder, or replaces the one of its name. */
+  async publish(game: string): Promise<void> {
+    const args = ["publish", game, "--add", "--url", this.url];
+    await promisify(execFile)(join(this.folder, "hexshard"), args, { cwd: this.folder, env: this.#env });
   }
 
   /** Publishes the game with these lines as its only script, and any parts of its manifest replaced. */

@@ -1,11 +1,13 @@
 /** A player's way in: logging in, finding a world and joining it. */
 
+import { BlockList, ChatGroups } from "./api/chat.js";
 import { Failover, type Urls } from "./api/failover.js";
 import { type Api, connectApi, type Schemas, unwrap } from "./api/http.js";
+import { Leaderboards } from "./api/leaderboards.js";
 import { type Login, Logins, type LoginStorage } from "./api/logins.js";
 import { fileBody, fileTransport, type UploadOptions } from "./api/upload.js";
 import type { HorizonTile } from "./blocks/horizon.js";
-import { fetchGame } from "./game/fetch.js";
+import { fetchGame, type GameChoice } from "./game/fetch.js";
 import type { Game } from "./game/game.js";
 import { type JoinOptions, startSession } from "./session/start.js";
 import type { Session } from "./session/types.js";
@@ -19,6 +21,9 @@ export interface ClientOptions {
 export class Client {
   /** Every route, called as the player. An expired token is renewed on the way. */
   readonly api: Api;
+  readonly chatGroups: ChatGroups;
+  readonly blockList: BlockList;
+  readonly leaderboards: Leaderboards;
   readonly #anonymous: Api;
   readonly #logins: Logins;
   readonly #failover: Failover;
@@ -28,6 +33,9 @@ export class Client {
     this.#anonymous = connectApi(this.#failover, { current: () => undefined });
     this.#logins = new Logins(this.#anonymous, options.storage, this.#failover.base);
     this.api = connectApi(this.#failover, this.#logins);
+    this.chatGroups = new ChatGroups(this.api);
+    this.blockList = new BlockList(this.api);
+    this.leaderboards = new Leaderboards(this.#anonymous);
   }
 
   /** Undefined before logging in, and once the server has refused to renew it. Assign to restore or forget. */
@@ -91,9 +99,14 @@ export class Client {
     return (await unwrap(this.#anonymous.GET("/api/worlds/{id}/hexes", { params }))).hexes;
   }
 
-  /** The game as it is now. It needs no login, so a title screen can show it. */
-  game(): Promise<Game> {
-    return fetchGame(this.#anonymous);
+  /** The cluster's games. */
+  async games(): Promise<Schemas["GameList"]["games"]> {
+    return (await unwrap(this.#anonymous.GET("/api/games"))).games;
+  }
+
+  /** A game as it is now. It needs no login, so a title screen can show it. */
+  game(which?: GameChoice): Promise<Game> {
+    return fetchGame(this.#anonymous, which);
   }
 
   /** Distant land, sampled every `2 ** level` metres, for a level from 2 to 8. Outside the world it is `not_found`. */
@@ -105,8 +118,9 @@ export class Client {
   }
 
   /** A kind's voxels, each as `[x, y, z, 0xRRGGBB]`. */
-  model(name: string): Promise<Schemas["Model"]> {
-    return unwrap(this.#anonymous.GET("/api/game/models/{name}", { params: { path: { name } } }));
+  model(name: string, { game, zone }: GameChoice = {}): Promise<Schemas["Model"]> {
+    const params = { path: { name }, query: { game, zone } };
+    return unwrap(this.#anonymous.GET("/api/game/models/{name}", { params }));
   }
 
   /** Adds a file to an owned zone's assets. */

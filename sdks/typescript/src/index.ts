@@ -1,13 +1,15 @@
 /** The Hexshard client for browsers and Node. Start with {@link Client}. */
 
 export { Client, type ClientOptions } from "./client.js";
+export type { BlockList, ChatGroups } from "./api/chat.js";
 export type { Urls } from "./api/failover.js";
 export { type Api, createApi, type Schemas, unwrap } from "./api/http.js";
+export type { Leaderboards } from "./api/leaderboards.js";
 export type { Login, LoginStorage } from "./api/logins.js";
 export type { paths } from "./api/schema.js";
 export type { UploadOptions } from "./api/upload.js";
 export { HexshardError, type Refusal } from "./error.js";
-export { fetchGame, fetchMarks } from "./game/fetch.js";
+export { fetchGame, fetchMarks, type GameChoice } from "./game/fetch.js";
 export type { BlockType, Box, Harm, ItemType, ProjectileType, Weapon } from "./game/content.js";
 export type * from "./game/art.js";
 export type { ArgumentType, Command, CommandArgument } from "./game/commands.js";
@@ -16,7 +18,7 @@ export type * from "./interface/widgets.js";
 export type { EntityType, Faction, Game, PropertyType } from "./game/game.js";
 export type { Transport } from "./links/link.js";
 export type { Status } from "./links/status.js";
-export { mayBuildAt } from "./session/place.js";
+export { mayBuildAt, worldOf } from "./session/place.js";
 export type { JoinOptions } from "./session/start.js";
 export type * from "./session/types.js";
 export type { Blocks, ChunkChange, RayHit, RayOptions } from "./blocks/types.js";

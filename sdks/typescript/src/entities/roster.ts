@@ -33,7 +33,7 @@ export class Roster {
   readonly inSight = new Map<number, Described>();
   readonly #known = new Map<number, Described>();
   #self = -1;
-  /** The player's looks and music that a new server has not repeated. One removed between two servers is never told. */
+  /** The player's properties that a new server has not repeated. One removed between two servers is never told. */
   readonly #unconfirmed = new Set<number>();
   #isSelfDescribed = false;
   #mirror = new Mirror();
@@ -74,9 +74,18 @@ export class Roster {
     this.#graceUntil = this.now() + GRACE_MS;
   }
 
-  /** In another space nobody carries over. */
+  /** In another space nobody carries over, and the player may have another faction and other properties. */
   clear(): void {
+    const { self } = this;
     this.#dropAllBut(new Set());
+    this.#known.clear();
+    this.#known.set(self.id, self);
+    for (const key of self.properties.keys()) if (key >= PROPERTY.faction) this.#unconfirmed.add(key);
+  }
+
+  /** In another game their numbers would mean something else, so they cannot wait to be confirmed. */
+  forgetOwnProperties(): void {
+    this.self.loseSight();
   }
 
   /** Takes a frame's or a datagram's tick, and says whether it is later than all before it. */

@@ -1,4 +1,4 @@
-/** One revision of the game: the names and looks behind the ids that servers send. Colours are `0xRRGGBB`. */
+/** One revision of a game: the names and looks behind the ids that servers send. Colours are `0xRRGGBB`. */
 
 import type { Schemas } from "../api/http.js";
 import type { Vec3 } from "../world/space.js";
@@ -67,10 +67,12 @@ function driveOf({ speed_mm_s, mass_kg }: Schemas["Kind"]): EntityType["drive"] 
 }
 
 export class Game {
+  /** The same for all its revisions. */
+  readonly id: string;
   readonly name: string;
   /** Of the state that its scripts save. */
   readonly version: number;
-  /** Grows whenever the game is changed. */
+  /** Grows whenever the game is changed. No two games share one. */
   readonly revision: number;
   /** The built-in ones, then the game's. */
   readonly blocks: readonly BlockType[];
@@ -103,7 +105,7 @@ export class Game {
 
   /** From the reply of `GET /api/game`. An art file's URL is `filesUrl` followed by its id. */
   constructor(info: Schemas["Game"], filesUrl = "/api/game/files/") {
-    [this.name, this.version, this.revision] = [info.name, info.version, info.revision];
+    [this.id, this.name, this.version, this.revision] = [info.id, info.name, info.version, info.revision];
     this.blocks = info.blocks.map(blockType);
     this.#variants = new Map(this.blocks.flatMap((type) => type.variants.map((_, n) => [type.id + n, type])));
     this.items = info.items.map(itemType);

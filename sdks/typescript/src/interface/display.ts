@@ -61,8 +61,8 @@ export class Display {
     for (const event of this.#pending.splice(0)) this.emit(...event);
   }
 
-  /** The session has ended. */
-  stop(): void {
+  /** Hides everything at once: the session has ended, or the player is in another game. */
+  clear(): void {
     this.restart();
     this.endFrame();
   }

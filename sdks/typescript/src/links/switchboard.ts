@@ -87,6 +87,7 @@ export class Switchboard {
   /** The old server has let go, and a standby is expected to take over. */
   #crossing: { reason: Refusal; until: number } | undefined;
   #epoch: number | undefined;
+  #zoneId: string | undefined;
   #isAsking = false;
   #askAt = 0;
   #failures = 0;
@@ -103,6 +104,11 @@ export class Switchboard {
 
   get transport(): Transport | undefined {
     return this.#active?.link.transport;
+  }
+
+  /** Whether a connection that has been replaced may have more to say. */
+  get isReadingReplaced(): boolean {
+    return this.#retired.size > 0;
   }
 
   send(messages: readonly ClientMessage[]): void {
@@ -249,9 +255,11 @@ export class Switchboard {
     this.events.stirred();
   }
 
-  #welcome(link: Link, { epoch }: Welcome): void {
+  #welcome(link: Link, { epoch, zoneId }: Welcome): void {
     if (epoch < (this.#epoch ?? 0)) return link.end(STALE_WELCOME);
-    this.#epoch = epoch;
+    // A move that led somewhere was no failure, so one portal after another is not slowed by the backoff.
+    if (zoneId !== this.#zoneId && link === this.#joining?.link) this.#failures = 0;
+    [this.#epoch, this.#zoneId] = [epoch, zoneId];
     const old = this.#active?.link;
     if (old && old !== link) this.#retired.set(old, this.#awake + RETIRED_WAIT_MS);
     if (link === this.#joining?.link) this.#joining.trip?.arrived();

@@ -31,6 +31,11 @@ export class Bag {
     return { item, rounds, reloadMs: Math.max(reloadMs - (now - at), 0) };
   }
 
+  /** Until the server tells of another bag. */
+  clear(): void {
+    [this.#counts, this.#unique, this.#magazine] = [new Map(), [], undefined];
+  }
+
   apply(message: BagMessage, now: number): void {
     if (message.kind === "inventory") {
       this.#counts = new Map(message.items);

@@ -8,10 +8,8 @@ import { PROPERTY } from "../entities/described.js";
 import { Projectiles } from "../entities/projectiles.js";
 import { Roster } from "../entities/roster.js";
 import { errorOf, type Refusal } from "../error.js";
-import { GameFollower, type GameSource } from "../game/follower.js";
-import type { Game } from "../game/game.js";
+import { GameFollower } from "../game/follower.js";
 import { Display } from "../interface/display.js";
-import type { Ticket } from "../links/link.js";
 import type { Status } from "../links/status.js";
 import { type Arrival, type Network, Switchboard } from "../links/switchboard.js";
 import type { Held, ItemAction, Request } from "../wire/client.js";
@@ -20,18 +18,21 @@ import type { Datagram, ServerMessage, Tick, Welcome, You } from "../wire/server
 import { isSameHex, neighbour } from "../world/hex.js";
 import { add, type Vec3 } from "../world/space.js";
 import { Actions } from "./actions.js";
+import { Arrivals, type ArrivalSource, type Landing, type Seat } from "./arrivals.js";
 import { Bag } from "./bag.js";
+import { ChannelOrder } from "./channel-order.js";
 import { Daytime } from "./daytime.js";
 import { Holder } from "./holder.js";
 import { announce } from "./news.js";
 import { type InputMessage, Pilot } from "./pilot.js";
 import { Pinger } from "./pinger.js";
-import { isSameSpace, mayBuildAt } from "./place.js";
+import { mayBuildAt } from "./place.js";
 import { Requester } from "./requester.js";
 import type { Border, Destination, Handoff, Place, Player, Session, SessionEvents } from "./types.js";
 
-export interface Host extends Network, GameSource {
-  seatAt(destination: Destination): Promise<Ticket>;
+export interface Host extends Network, ArrivalSource {
+  join(isFirst: boolean): Promise<Seat>;
+  seatAt(destination: Destination): Promise<Seat>;
   chunks(zoneId: string, chunks: readonly Vec3[]): Promise<Uint8Array>;
   /** Calls {@link LiveSession.poll} after about this long, in place of any call planned earlier. */
   wakeIn(ms: number): void;
@@ -59,16 +60,18 @@ export class LiveSession extends Requester implements Session {
   readonly #bag = new Bag(this.#emit);
   readonly #display = new Display(this.#emit);
   readonly #projectiles = new Projectiles(() => this.game);
+  readonly #lines = new ChannelOrder((line) => announce(line, this.game, this.#emit));
   readonly #streamer: Streamer;
   readonly #roster: Roster;
   readonly #pilot: Pilot;
   readonly #links: Switchboard;
   readonly #actions: Actions;
   readonly #game: GameFollower;
+  readonly #arrivals: Arrivals;
   readonly #daytime: Daytime;
   #server: Holder | undefined;
   #updatedAt = 0;
-  /** Fleeting messages that came before the caller could listen. They are announced with a later frame. */
+  /** Fleeting messages that came before the caller could listen, or knew of their game. They are announced with a later frame. */
   #early: ServerMessage[] = [];
   #isJoining = false;
 
@@ -76,16 +79,14 @@ export class LiveSession extends Requester implements Session {
   borders: readonly Border[] = Array(6).fill(FAR);
   lastHandoff: Handoff | undefined;
 
-  constructor(
-    private readonly host: Host,
-    game: Game,
-  ) {
+  constructor(private readonly host: Host) {
     super();
     const now = () => host.now();
     const fetch = (chunks: readonly Vec3[]) => host.chunks(this.place.zoneId, chunks);
     this.#streamer = new Streamer(this.#store, { now, fetch }, this.#emit);
     this.blocks = new BlockView(this.#store, this.#streamer, () => this.mechanics().forms);
-    this.#game = new GameFollower(game, host, (game) => this.#emit("game", game));
+    this.#game = new GameFollower(host, (game) => this.#emit("game", game));
+    this.#arrivals = new Arrivals(host);
     this.#daytime = new Daytime(now());
     this.#roster = new Roster(now, () => this.game, this.#emit);
     this.#pilot = new Pilot({
@@ -97,7 +98,12 @@ export class LiveSession extends Requester implements Session {
       drawnTick: () => this.#roster.drawnTick(),
       send: (inputs) => this.#sendInputs(inputs),
     });
-    this.#links = new Switchboard(host, {
+    const network: Network = {
+      now,
+      open: (url, events) => host.open(url, events),
+      join: async (isFirst) => this.#arrivals.prepare(await host.join(isFirst)),
+    };
+    this.#links = new Switchboard(network, {
       frame: (messages, arrival) => this.#frame(messages, arrival),
       datagram: (datagram) => this.#datagram(datagram),
       afterword: (messages) => messages.forEach((message) => this.#afterword(message)),
@@ -200,6 +206,7 @@ export class LiveSession extends Requester implements Session {
       this.#links.send(this.#pinger.takeDue(now));
       this.#store.expire(now);
       this.#projectiles.expire(now);
+      this.#lines.poll(now, this.#links.isReadingReplaced);
       void this.#game.poll();
       const own = this.place.kind === "hex" ? this.place : undefined;
       this.#streamer.follow(this.#pilot.position, this.blocks.viewDistance, own);
@@ -309,7 +316,7 @@ export class LiveSession extends Requester implements Session {
   }
 
   async travel(destination: Destination): Promise<void> {
-    await this.#links.travel(await this.host.seatAt(destination));
+    await this.#links.travel(await this.#arrivals.prepare(await this.host.seatAt(destination)));
   }
 
   close(): void {
@@ -339,7 +346,9 @@ export class LiveSession extends Requester implements Session {
     const from = this.#server?.place;
     const gapMs = this.host.now() - this.#updatedAt;
     const [first] = messages;
-    if (first.kind === "welcome") this.#welcome(first);
+    const gameBefore = from && this.game;
+    const space = first.kind === "welcome" ? this.#welcome(first) : "same";
+    const isGameNew = this.game !== gameBefore;
     // Wherever they stand in the frame, the replay after its You needs them.
     for (const message of messages) if (message.kind === "mechanics") this.#server?.adopt(message.mechanics);
     const tick = messages.find((message) => message.kind === "tick");
@@ -347,16 +356,19 @@ export class LiveSession extends Requester implements Session {
     const newTick = tick && this.#takeTick(tick) ? tick : undefined;
     if (first.kind === "welcome") this.#resume(isOnStandby);
     for (const message of [...this.#early.splice(0), ...messages]) {
-      if ((!from || this.#isJoining) && FLEETING.includes(message.kind)) this.#early.push(message);
+      if ((isGameNew || this.#isJoining) && FLEETING.includes(message.kind)) this.#early.push(message);
       else if (message.kind !== "you" || newTick) this.#apply(message);
     }
+    if (from && isGameNew) this.#emit("game", this.game);
     this.#roster.endFrame(this.#pilot.position);
     if (this.#bag.endFrame()) this.#emit("contents", this.#roster.self.id);
     this.#display.endFrame();
     const to = this.place;
     if (to !== from) this.#emit("place", to);
-    if (from && !isSameSpace(from, to)) {
+    if (from && space === "other") {
       this.#emit("travel", { from, to });
+    } else if (space === "reset") {
+      this.#emit("reset", to);
     } else if (isCrossing && from?.kind === "hex" && to.kind === "hex") {
       this.lastHandoff = { from, to, gapMs };
       this.#emit("handoff", this.lastHandoff);
@@ -382,6 +394,7 @@ export class LiveSession extends Requester implements Session {
 
   #afterword(message: ServerMessage): void {
     if (message.kind === "adjust") this.#pilot.adjustments.hear(message, "replaced");
+    else if (message.kind === "chat" || message.kind === "notice") announce(message, this.game, this.#emit);
     else this.#apply(message);
   }
 
@@ -413,6 +426,9 @@ export class LiveSession extends Requester implements Session {
       case "hide":
       case "contents":
         return this.#display.apply(message);
+      case "chat":
+      case "notice":
+        return this.#lines.hear(message);
       case "clock":
         return this.#daytime.hear(message.unixMs + (this.pingMs ?? 0) / 2, this.host.now());
       case "adjust":
@@ -440,20 +456,36 @@ export class LiveSession extends Requester implements Session {
     }
   }
 
-  #welcome(welcome: Welcome): void {
-    const from = this.#server?.place;
+  #welcome(welcome: Welcome): Landing["space"] {
+    const { game, space } = this.#arrivals.land(welcome);
     this.#server = new Holder(welcome);
+    // While the old game is still the session's, for those who hear of what goes.
+    if (space === "other" || space === "reset") this.#leaveSpace();
+    if (space !== "first" && game && game.id !== this.game.id) this.#leaveGame();
+    this.#game.enter(welcome.zoneId, game);
     // Word of a new revision may have fallen between two servers.
-    if (from) this.#game.doubt();
-    if (from && !isSameSpace(from, this.place)) {
-      this.#pilot.restart();
-      this.#actions.restart();
-      this.#streamer.restart();
-      this.#roster.clear();
-      this.#projectiles.clear();
-    }
+    if (space !== "first") this.#game.doubt();
     this.#roster.restart(welcome.entity);
     this.#display.restart();
+    if (this.#links.isReadingReplaced) this.#lines.hold(this.host.now());
+    return space;
+  }
+
+  #leaveSpace(): void {
+    this.#pilot.restart();
+    this.#actions.restart();
+    this.#streamer.restart();
+    this.#roster.clear();
+    this.#projectiles.clear();
+  }
+
+  /** Drops whatever goes by the old game's numbers and names. */
+  #leaveGame(): void {
+    this.#pilot.setTrigger(undefined);
+    this.#pilot.hold(undefined);
+    this.#bag.clear();
+    this.#roster.forgetOwnProperties();
+    this.#display.clear();
   }
 
   /** Sends a new server what the old one has not confirmed. */
@@ -479,10 +511,11 @@ export class LiveSession extends Requester implements Session {
 
   #statusChanged(status: Status): void {
     if (status.state === "closed") {
+      this.#lines.release();
       this.#pilot.stop();
       this.#streamer.stop();
       this.#actions.stop();
-      this.#display.stop();
+      this.#display.clear();
     }
     this.#emit("status", status);
   }

@@ -10,11 +10,12 @@ import type { SessionEvents } from "./types.js";
 export function announce(message: ServerMessage, game: Game, emit: Emit<SessionEvents>): void {
   switch (message.kind) {
     case "chat": {
-      const { entity, name, text, whisper } = message;
-      return emit("chat", { entity, name, text, whisper });
+      const { entity, name, text, whisper, channel } = message;
+      return emit("chat", { entity, name, text, whisper, channel });
     }
     case "notice":
-      return emit("notice", message.text);
+      emit("notice", message.text);
+      return emit("announcement", { text: message.text, channel: message.channel });
     case "gameEvent":
       return emit("gameEvent", JSON.parse(message.json));
     case "swing":

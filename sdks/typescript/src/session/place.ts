@@ -25,9 +25,9 @@ export function placeOf(welcome: Welcome, terms?: Terms): Place {
   return { ...common, kind: "hex", worldId: worldOf(zoneId) ?? "", hex, grid: new HexGrid(radiusM), rings };
 }
 
-/** Whether two places share coordinates, chunks and entities. */
-export function isSameSpace(a: Place, b: Place): boolean {
-  return a.kind === "hex" && b.kind === "hex" ? a.worldId === b.worldId : a.zoneId === b.zoneId;
+/** The same for all zones that share coordinates, chunks and entities. */
+export function spaceOf(zoneId: string): string {
+  return worldOf(zoneId) ?? zoneId;
 }
 
 /** Whether the player has the right to change a cell. The server has the last word. */

@@ -35,6 +35,10 @@ export abstract class Requester {
     return this.request({ kind: "whisper", name, text });
   }
 
+  speak(channel: string, text: string): Promise<void> {
+    return this.request({ kind: "speak", channel, text });
+  }
+
   joinGroup(group: number): Promise<void> {
     return this.request({ kind: "group", number: group });
   }

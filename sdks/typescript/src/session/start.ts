@@ -8,6 +8,8 @@ import { type Host, LiveSession } from "./live.js";
 import type { Destination, Session } from "./types.js";
 
 export interface JoinOptions extends Destination {
+  /** Goes to the world or zone where the player is or left, in place of the destination. A new player goes to the default world. */
+  resume?: boolean;
   /** Metres around the player within which chunks load: 96 by default, at most 512. */
   viewDistance?: number;
   /** By default `auto`: each connection tries WebTransport where the platform has it, and then WebSocket. */
@@ -17,19 +19,21 @@ export interface JoinOptions extends Destination {
 }
 
 export async function startSession(api: Api, options: JoinOptions): Promise<Session> {
-  const { viewDistance, signal, transport = "auto" } = options;
+  const { resume, viewDistance, signal, transport = "auto" } = options;
   const sockets = socketsFor(transport);
-  signal?.throwIfAborted();
-  const game = await fetchGame(api, signal);
   signal?.throwIfAborted();
   const ended = new AbortController();
   let timer: ReturnType<typeof setTimeout> | undefined;
   const host: Host = {
     now: () => performance.now(),
     open: sockets.open,
-    join: (isFirst) => askForSeat(api, isFirst ? options : undefined),
+    join: (isFirst) => askForSeat(api, isFirst && !resume ? options : undefined),
     seatAt: (destination) => askForSeat(api, destination),
-    game: () => fetchGame(api),
+    game: (zone) => fetchGame(api, { zone }),
+    async resets(id) {
+      const { resets = 0 } = await unwrap(api.GET("/api/worlds/{id}", { params: { path: { id } } }));
+      return resets;
+    },
     async chunks(id, chunks) {
       const body = { chunks: chunks.map(({ x, y, z }) => [x, y, z]) };
       const call = api.POST("/api/zones/{id}/chunks", {
@@ -45,7 +49,7 @@ export async function startSession(api: Api, options: JoinOptions): Promise<Sess
       if (!ended.signal.aborted) timer = setTimeout(() => session.poll(), Math.ceil(ms));
     },
   };
-  const session = new LiveSession(host, game);
+  const session = new LiveSession(host);
   if (viewDistance !== undefined) session.blocks.viewDistance = viewDistance;
 
   const hurry = () => session.hurry();

@@ -135,7 +135,7 @@ export interface OwnedPlace extends Server {
 
 export type Place = HexPlace | OwnedPlace;
 
-/** With neither `zone` nor `world`, the oldest world. */
+/** With neither `zone` nor `world`, the default world. */
 export interface Destination {
   /** A world's id. The player appears where they last stood in it. */
   world?: string;
@@ -158,11 +158,22 @@ export interface Handoff {
   readonly gapMs: number;
 }
 
+/** `"world"`, `"faction"` or a chat group's id. */
+export type Channel = string;
+
 export interface ChatLine {
   readonly entity: number;
   readonly name: string;
   readonly text: string;
   readonly whisper: boolean;
+  /** Undefined for a line said aloud, and for a whisper. */
+  readonly channel: Channel | undefined;
+}
+
+export interface Announcement {
+  readonly text: string;
+  /** Undefined unless the game's rules have broadcast it. */
+  readonly channel: Channel | undefined;
 }
 
 export interface Swing {
@@ -218,8 +229,13 @@ export interface SessionEvents
   status: Status;
   /** After a crossing, a reconnect or travel, and when the rules or an owned zone's sub-zones change. */
   place: Place;
-  /** The player is in another world or owned zone. The old chunks and entities have gone. */
+  /**
+   * The player is in another world or owned zone: by {@link Session.travel}, through a portal, or because their world
+   * has closed. The old chunks and entities have gone.
+   */
   travel: { readonly from: Place; readonly to: Place };
+  /** The player is back in their world after its reset. The old chunks and entities have gone. */
+  reset: Place;
   /** The player has crossed a border. */
   handoff: Handoff;
   border: { readonly direction: number; readonly border: Border };
@@ -230,10 +246,12 @@ export interface SessionEvents
   health: { readonly health: number; readonly previous: number };
   /** The player has taken a seat, changed it or left it. */
   ride: Ride | undefined;
-  /** Another revision of the game is in force, and has been fetched. */
+  /** Another revision of the game is in force, or the player has arrived in a game with another `id`. */
   game: Game;
   chat: ChatLine;
   notice: string;
+  /** Each `notice` again, with its channel. */
+  announcement: Announcement;
   /** The game's own message, to this player or to all in the zone: any JSON value. */
   gameEvent: unknown;
   /** Anyone's blow, the player's own included. */
@@ -255,7 +273,7 @@ export interface Session {
   readonly controls: Controls;
   readonly player: Player;
   readonly place: Place;
-  /** Another object after each `game` event. */
+  /** That of the zone which the player is in. Another object after each `game` event. */
   readonly game: Game;
   /** By direction, 0 to 5. */
   readonly borders: readonly Border[];
@@ -327,6 +345,8 @@ export interface Session {
   giveUnique(entity: number, id: number): Promise<void>;
   say(text: string): Promise<void>;
   whisper(name: string, text: string): Promise<void>;
+  /** Reaches whoever is online in the channel, however far away. The player hears the line as they do. */
+  speak(channel: Channel, text: string): Promise<void>;
   /** Players with the same number cross borders together. 0 leaves the group. */
   joinGroup(group: number): Promise<void>;
   /** Uses an entity within 6 m, as the game sees fit: it may open a crate, or seat the player in a truck. */
@@ -351,8 +371,8 @@ export interface Session {
   /** Strikes ahead with the next step. The `swing` event tells what it hit. */
   swing(): void;
   /**
-   * Moves to another world or zone with the same body and bag, and resolves on arrival. If it is refused the
-   * player plays on where they were. Requests that are unanswered on arrival reject with `closed`.
+   * Moves to another world or zone, and resolves on arrival. It may run another game, in which the player has another
+   * bag. If it is refused the player plays on where they were. Requests that are unanswered on arrival reject with `closed`.
    */
   travel(destination: Destination): Promise<void>;
   /** Leaves the world. Unanswered requests reject with `closed`. */

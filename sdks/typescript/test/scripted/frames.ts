@@ -118,7 +118,8 @@ export const accepted = (id: number) => message(11, uint(id));
 export const refused = (id: number, code: string) => message(12, uint(id), refusal(code));
 export const inventory = (...items: [number, number][]) =>
   message(13, list(items.map((item) => item.flatMap(uint))));
-export const chat = (line: string) => message(14, 4, text("Bo"), text(line), 0);
+export const chat = (line: string, channel?: string) =>
+  message(14, 4, text("Bo"), text(line), 0, channel === undefined ? [] : text(channel));
 export const borderFar = (direction: number) => message(16, direction, 0);
 export const borderOpen = (direction: number, server: string) =>
   message(16, direction, 1, text(server), text(server), text(`seat on ${server}`));

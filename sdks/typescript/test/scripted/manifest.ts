@@ -49,7 +49,7 @@ const PRESENTATION = {
 };
 
 /** Its truck is labelled with the revision. */
-export function gameAt(revision: number): Game {
+export function gameAt(revision: number, id = "g1"): Game {
   const truck = {
     id: TRUCK_KIND,
     name: "truck",
@@ -67,6 +67,7 @@ export function gameAt(revision: number): Game {
   };
   const colour = "#6b4a2b";
   return new Game({
+    id,
     revision,
     name: "Scripted",
     version: 1,

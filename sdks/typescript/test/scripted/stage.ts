@@ -4,7 +4,8 @@ import { setImmediate } from "node:timers/promises";
 import { expect } from "vitest";
 import { HexshardError } from "../../src/error.js";
 import type { Game } from "../../src/game/game.js";
-import type { SocketEvents, Ticket, Transport } from "../../src/links/link.js";
+import type { SocketEvents, Transport } from "../../src/links/link.js";
+import type { Seat } from "../../src/session/arrivals.js";
 import { type Host, LiveSession } from "../../src/session/live.js";
 import type { SessionEvents } from "../../src/session/types.js";
 import { type Adjust, DEFAULT_MECHANICS, type Mechanics } from "../../src/wire/mechanics.js";
@@ -191,6 +192,12 @@ export class Stage implements Host {
   readonly servers: Server[] = [];
   /** Control's answer to a join: a server's id, or an error. */
   control: string | HexshardError = "s1";
+  /** The zone in that answer. */
+  zone = "w1_0_0";
+  /** How often control says that the world has been reset. */
+  timesReset = 0;
+  /** The games of the zones that do not run the usual one. */
+  readonly games = new Map<string, Game>();
   /** Control's answer to a request for the game: its revision, or an error. */
   revision: number | HexshardError = 1;
   /** What the next connection opens as. */
@@ -208,7 +215,7 @@ export class Stage implements Host {
   #wakeAt = Infinity;
 
   constructor() {
-    this.session = new LiveSession(this, gameAt(1));
+    this.session = new LiveSession(this);
     this.session.blocks.viewDistance = 20;
   }
 
@@ -248,18 +255,27 @@ export class Stage implements Host {
     };
   }
 
-  async join(): Promise<Ticket> {
+  async join(): Promise<Seat> {
     this.joins.push(this.#time);
     if (this.control instanceof HexshardError) throw this.control;
-    return { serverId: this.control, url: this.control, token: `visit ${this.joins.length}` };
+    return {
+      serverId: this.control,
+      url: this.control,
+      token: `visit ${this.joins.length}`,
+      zoneId: this.zone,
+    };
   }
 
-  async game(): Promise<Game> {
+  async game(zoneId: string): Promise<Game> {
     if (this.revision instanceof HexshardError) throw this.revision;
-    return gameAt(this.revision);
+    return this.games.get(zoneId) ?? gameAt(this.revision);
   }
 
-  seatAt(): Promise<Ticket> {
+  async resets(): Promise<number> {
+    return this.timesReset;
+  }
+
+  seatAt(): Promise<Seat> {
     return this.join();
   }
 
