@@ -1,6 +1,6 @@
 /** The game's page: the entry screen, then the world. */
 
-import { Client } from "@hexshard/sdk";
+import { Client, type JoinOptions } from "@hexshard/sdk";
 import { byId } from "./dom.ts";
 import { Entry } from "./entry/entry.ts";
 import { Title } from "./entry/title.ts";
@@ -14,10 +14,7 @@ const loadingGame = import("./play/game.ts");
 const client = new Client("./", { storage: browserStorage() });
 const title = new Title(client);
 
-void title.open();
-detectTouch();
-listControls(byId("entry-controls"));
-void new Entry(client, async (destination) => {
+async function enter(destination: JoinOptions): Promise<void> {
   const preferences = loadPreferences();
   const quality = new Quality(probeGpu(), preferences);
   const { play } = await loadingGame;
@@ -31,4 +28,9 @@ void new Entry(client, async (destination) => {
     session.close();
     throw error;
   }
-}).open();
+}
+
+title.open();
+detectTouch();
+listControls(byId("entry-controls"));
+void new Entry(client, enter, (game) => void title.choose(game)).open();

@@ -1,11 +1,12 @@
 /** The screen before the world: who plays, and where. */
 
-import { type Client, type Destination, HexshardError, type Schemas } from "@hexshard/sdk";
-import { inAddress, setInAddress } from "../address.ts";
+import { type Client, type GameChoice, HexshardError, type JoinOptions, type Schemas } from "@hexshard/sdk";
+import { setInAddress } from "../address.ts";
 import { byId, make, showText } from "../dom.ts";
 import { explainError } from "../explain.ts";
 import { type Guest, guestsBesides, keepGuest } from "./guests.ts";
 import { askToLeaveGuest } from "./question.ts";
+import { WorldChoice } from "./worlds.ts";
 
 const MODES = {
   returning: { link: "Back", button: "Play" },
@@ -18,21 +19,23 @@ type Mode = keyof typeof MODES;
 export class Entry {
   private readonly name = byId<HTMLInputElement>("name");
   private readonly password = byId<HTMLInputElement>("password");
-  private readonly world = byId<HTMLSelectElement>("world");
+  private readonly world: WorldChoice;
   private readonly button = byId<HTMLButtonElement>("play");
   private readonly problem = byId("entry-problem");
-  private readonly askedWorld = inAddress("world");
   private readonly note = make("p", "tagline");
   private mode: Mode = "guest";
   /** Whose login the client has, once the server has said. */
   private me: Schemas["Me"] | undefined;
   private otherGuests: Guest[] = [];
 
-  /** `enter` joins the world as the client's player, and rejects if it cannot. */
+  /** `enter` joins the world as the client's player, and rejects if it cannot. `preview` is told which game that would be. */
   constructor(
     private readonly client: Client,
-    private readonly enter: (destination: Destination) => Promise<void>,
-  ) {}
+    private readonly enter: (destination: JoinOptions) => Promise<void>,
+    preview: (game: GameChoice) => void,
+  ) {
+    this.world = new WorldChoice(client, preview);
+  }
 
   async open(): Promise<void> {
     byId("entry-form").addEventListener("submit", (event) => {
@@ -41,18 +44,17 @@ export class Entry {
     });
     byId("returning").after(this.note);
     this.show(this.client.login ? "returning" : "guest");
-    await this.prepare(this.listWorlds());
+    await this.prepare(this.world.load());
   }
 
   /** Holds the Play button back until it is known who would play. */
   private async prepare(alongside?: Promise<void>): Promise<void> {
     this.button.disabled = true;
     const listing = guestsBesides(this.client.login?.player_id).then((guests) => (this.otherGuests = guests));
-    try {
-      await Promise.all([alongside, this.greet()]);
-    } catch (error) {
-      this.complain(error);
-    }
+    const outcomes = await Promise.allSettled([alongside, this.greet()]);
+    const failure = outcomes.find((outcome) => outcome.status === "rejected");
+    if (failure) this.complain(failure.reason);
+    this.world.show(this.me?.zone_id ?? undefined);
     await listing;
     this.showChoices();
     this.button.disabled = false;
@@ -65,16 +67,6 @@ export class Entry {
     this.me = await this.client.me();
     if (this.me.guest) keepGuest(this.client.login);
     byId("returning-name").textContent = this.me.name;
-  }
-
-  private async listWorlds(): Promise<void> {
-    const worlds = (await this.client.worlds()).filter(({ hosting }) => hosting === "nodes");
-    const options = worlds.map(({ id, name }) => new Option(name, id));
-    const asked = this.askedWorld;
-    if (asked && !worlds.some(({ id }) => id === asked)) options.push(new Option(asked, asked));
-    this.world.replaceChildren(...options);
-    if (asked) this.world.value = asked;
-    byId("world-row").hidden = options.length < 2;
   }
 
   private show(mode: Mode): void {
@@ -145,11 +137,11 @@ export class Entry {
   }
 
   private async goIn(): Promise<void> {
-    const [world, zone] = [this.world.value || this.askedWorld, inAddress("zone")];
+    const { destination } = this.world;
     try {
-      await this.enter({ world, zone });
+      await this.enter(destination);
     } catch (error) {
-      if (zone === undefined) throw error;
+      if (destination.zone === undefined) throw error;
       setInAddress("zone", undefined);
       throw new Error(`${explainError(error)} Play again to start in the world.`, { cause: error });
     }

@@ -1,6 +1,6 @@
 /** Shows the game's name, tagline, logo and backdrop on the entry screen. */
 
-import type { ArtFile, Client, Game } from "@hexshard/sdk";
+import type { ArtFile, Client, Game, GameChoice } from "@hexshard/sdk";
 import { byId, make } from "../dom.ts";
 import { applyTheme, STOCK_ICON } from "../theme.ts";
 import { paintBackdrop } from "./backdrop.ts";
@@ -13,12 +13,13 @@ export class Title {
   private readonly stockTagline = this.tagline.textContent;
   private readonly picture = make("img", "title-picture");
   private readonly closed = new AbortController();
+  private which: GameChoice | undefined;
   private revision: number | undefined;
   private hasLandscape = false;
 
   constructor(private readonly client: Client) {}
 
-  async open(): Promise<void> {
+  open(): void {
     Object.assign(this.picture, { alt: "", hidden: true, fetchPriority: "low" });
     this.picture.addEventListener("load", () => (this.picture.hidden = false));
     this.picture.addEventListener("error", () => this.showLandscape());
@@ -26,6 +27,11 @@ export class Title {
     // An author who has saved a change comes back from their editor.
     addEventListener("focus", () => void this.refresh(), { signal: this.closed.signal });
     this.screen.classList.add("untitled");
+  }
+
+  /** Shows the game that the player is about to join. */
+  async choose(which: GameChoice): Promise<void> {
+    this.which = which;
     await this.refresh();
     this.screen.classList.remove("untitled");
   }
@@ -37,9 +43,11 @@ export class Title {
   }
 
   private async refresh(): Promise<void> {
-    // The entry form says so if the server is away.
-    const game = await this.client.game().catch(() => undefined);
-    if (this.closed.signal.aborted) return;
+    const { which } = this;
+    if (!which) return;
+    // The entry form says so if the server is away, or if the address names no zone.
+    const game = await this.client.game(which).catch(() => undefined);
+    if (this.closed.signal.aborted || which !== this.which) return;
     if (game && game.revision !== this.revision) this.show(game);
     if (this.revision === undefined) this.showLandscape();
   }

@@ -1,36 +1,39 @@
-/** The chat log and its input line. */
+/** The chat's input line, and what comes of a line that is typed in it. */
 
-import type { Entity, Session } from "@hexshard/sdk";
-import { byId, isDialogOpen, make } from "../dom.ts";
+import type { Client, Entity, Session } from "@hexshard/sdk";
+import { byId, make } from "../dom.ts";
 import { explainFailure } from "../explain.ts";
 import { labelOf } from "../kinds.ts";
+import { findPlayer } from "../pages/people/names.ts";
+import { type Channels, type NamedChannel, NEARBY } from "./channels.ts";
+import { ChatLog } from "./chat-log.ts";
 import { type Command, parseLine, vocabularyOf } from "./commands.ts";
 import type { Orders } from "./orders.ts";
-
-const MOST_LINES = 100;
-const FRESH_MS = 15_000;
 
 /** What a chat line can open. */
 interface Openers {
   order: Orders["run"];
   help(): void;
   rescue(): void;
+  page(name: "groups" | "scores"): void;
 }
 
 export class Chat {
-  private readonly lines = byId("chat-lines");
+  private readonly log: ChatLog;
   private readonly form = byId("chat-form");
   private readonly input = byId<HTMLInputElement>("chat-input");
+  private readonly switcher = byId("chat-channel");
+  /** Where a line that is no command goes. */
+  private channel = NEARBY;
   private lastSent = "";
 
   constructor(
+    private readonly client: Client,
     private readonly session: Session,
+    private readonly channels: Channels,
     private readonly openers: Openers,
   ) {
-    session.on("chat", ({ name, text, whisper }) =>
-      this.add(whisper ? "whisper" : "speech", make("bdi", "", name), whisper ? " whispers: " : ": ", text),
-    );
-    session.on("notice", (text) => this.add("notice", text));
+    this.log = new ChatLog(session, channels);
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
       const line = this.input.value.trim();
@@ -39,14 +42,19 @@ export class Chat {
     });
     // A line that is half typed waits, in sight, for the player to come back to it.
     this.input.addEventListener("blur", () => this.input.value.trim() || this.close());
-    this.input.addEventListener("keydown", ({ key }) => {
-      if (key === "Escape") this.close();
-      if (key === "ArrowUp") this.input.value = this.lastSent;
+    this.input.addEventListener("keydown", (event) => {
+      if (event.key === "Escape") this.close();
+      if (event.key === "ArrowUp") this.input.value = this.lastSent;
+      if (event.key !== "Tab") return;
+      event.preventDefault();
+      this.switchChannel(event.shiftKey ? -1 : 1);
     });
-    // The log is given more or less room as other parts come and go.
-    new ResizeObserver(() => this.scrollToEnd()).observe(this.lines);
-    // Scrolling back through the log must not take the focus, which would close it.
-    this.lines.addEventListener("mousedown", (event) => event.preventDefault());
+    // The input keeps the focus, and so a phone its keyboard.
+    this.switcher.addEventListener("mousedown", (event) => event.preventDefault());
+    this.switcher.addEventListener("click", () => {
+      this.switchChannel(1);
+      this.input.focus();
+    });
   }
 
   get isOpen(): boolean {
@@ -54,55 +62,60 @@ export class Chat {
   }
 
   open(text: string): void {
+    // A half-typed line keeps its channel even if that has gone: it is better refused than said aloud.
+    if (!this.input.value) this.choose(this.channels.open.find(({ id }) => id === this.channel.id) ?? NEARBY);
     this.form.hidden = false;
     this.input.value ||= text;
     this.input.focus();
-    this.scrollToEnd();
+    this.log.scrollToEnd();
   }
 
   close(): void {
     this.input.value = "";
     this.form.hidden = true;
     this.input.blur();
-    this.scrollToEnd();
+    this.log.scrollToEnd();
   }
 
   tell(text: string): void {
-    this.add("aside", text);
+    this.log.add("aside", text);
   }
 
   private get players(): Entity[] {
     return [...this.session.entities.values()].filter(({ isPlayer }) => isPlayer);
   }
 
-  private add(className: string, ...parts: (Node | string)[]): void {
-    const line = make("li", `${className} fresh`, ...parts);
-    this.fade(line);
-    this.lines.append(line);
-    if (this.lines.children.length > MOST_LINES) this.lines.firstElementChild?.remove();
-    this.scrollToEnd();
+  private switchChannel(step: number): void {
+    const { open } = this.channels;
+    const now = open.findIndex(({ id }) => id === this.channel.id);
+    this.choose(open.at((now + step) % open.length) ?? NEARBY);
   }
 
-  /** A line that came while the player could not see it stays for longer. */
-  private fade(line: HTMLElement): void {
-    const isUnseen = document.hidden || isDialogOpen();
-    setTimeout(
-      () => (isUnseen && line.isConnected ? this.fade(line) : line.classList.remove("fresh")),
-      FRESH_MS,
-    );
-  }
-
-  private scrollToEnd(): void {
-    this.lines.scrollTop = this.lines.scrollHeight;
+  private choose(channel: NamedChannel): void {
+    this.channel = channel;
+    this.switcher.textContent = channel.name;
+    this.switcher.ariaLabel = `Channel: ${channel.name}`;
+    this.log.paint(this.switcher, channel.id);
   }
 
   private async send(line: string): Promise<void> {
     if (!line) return;
     this.lastSent = line;
     try {
-      await this.run(parseLine(line, vocabularyOf(this.session)));
+      await this.run(parseLine(line, vocabularyOf(this.session, this.channels.groups)));
     } catch (error) {
       this.tell(explainFailure(error));
+    }
+  }
+
+  private async speak({ id }: NamedChannel, text: string): Promise<void> {
+    if (id === undefined) return this.session.say(text);
+    try {
+      await this.session.speak(id, text);
+    } catch (error) {
+      // The player may have been taken out of the group.
+      void this.channels.refresh();
+      throw error;
     }
   }
 
@@ -110,7 +123,16 @@ export class Chat {
     const { session } = this;
     switch (command.do) {
       case "say":
-        return session.say(command.text);
+        return this.speak(this.channel, command.text);
+      case "speak":
+        return this.speak(command.channel, command.text);
+      case "switch": {
+        const { id, name } = command.channel;
+        if (!this.channels.open.some((open) => open.id === id))
+          return this.tell(`You have no ${name} channel here.`);
+        this.choose(command.channel);
+        return this.open("");
+      }
       case "send":
         // A refusal is shown like that of the command's button.
         return void session.send(command.name, command.text);
@@ -120,11 +142,23 @@ export class Chat {
         return this.openers.help();
       case "rescue":
         return this.openers.rescue();
+      case "page":
+        return this.openers.page(command.page);
+      case "block": {
+        const { player_id, name } = await findPlayer(this.client.api, command.name);
+        await this.client.blockList.add(player_id);
+        return this.tell(`You no longer hear ${name}. /unblock takes that back.`);
+      }
+      case "unblock": {
+        const { player_id, name } = await findPlayer(this.client.api, command.name);
+        await this.client.blockList.remove(player_id);
+        return this.tell(`You hear ${name} again.`);
+      }
       case "tell":
         return command.lines.forEach((line) => this.tell(line));
       case "whisper":
         await session.whisper(command.name, command.text);
-        return this.add("whisper", "To ", make("bdi", "", command.name), ": ", command.text);
+        return this.log.add("whisper", "To ", make("bdi", "", command.name), ": ", command.text);
       case "group":
         await session.joinGroup(command.group);
         return this.tell(command.group ? `You are in group ${command.group}.` : "You are in no group.");

@@ -1,5 +1,6 @@
 import type { Command, CommandArgument } from "@hexshard/sdk";
 import { expect, test } from "vitest";
+import { FACTION, NEARBY, WORLD } from "./channels.ts";
 import { listCommands, parseLine } from "./commands.ts";
 
 const brick = { id: 9, name: "brick", label: "Red brick", colour: 0, stack: undefined, weight: 0 };
@@ -41,7 +42,13 @@ const commands = [
   command("sign", { name: "title", type: "text" }, { name: "body", type: "text" }),
   command("inspect", { name: "what", type: "entity" }),
 ];
-const vocabulary = { players, items: [brick], singles, commands };
+const groups = [
+  { id: "c1", name: "Night" },
+  { id: "c2", name: "Night Watch" },
+  { id: "c3", name: "Twins" },
+  { id: "c4", name: "twins" },
+];
+const vocabulary = { players, items: [brick], singles, commands, groups };
 const parse = (line: string) => parseLine(line, vocabulary);
 
 test.each([
@@ -58,6 +65,14 @@ test.each([
   ['/Enlist the "red" side', { do: "send", name: "enlist", text: 'the "red" side' }],
   ["/help", { do: "help" }],
   ["/stuck", { do: "rescue" }],
+  ["/World war is over", { do: "speak", channel: WORLD, text: "war is over" }],
+  ["/f to arms", { do: "speak", channel: FACTION, text: "to arms" }],
+  ["/say", { do: "switch", channel: NEARBY }],
+  ["/g night watch at dawn", { do: "speak", channel: groups[1], text: "at dawn" }],
+  ['/g "Night" watch out', { do: "speak", channel: groups[0], text: "watch out" }],
+  ["/g Night", { do: "switch", channel: groups[0] }],
+  ["/block Far Owl", { do: "block", name: "Far Owl" }],
+  ['/unblock "Far Owl"', { do: "unblock", name: "Far Owl" }],
 ])("%s is understood", (line, command) => {
   expect(parse(line)).toEqual(command);
 });
@@ -70,6 +85,10 @@ test.each([
   ["/give Red brick 1.5", "/give NAME ITEM"],
   ["/give Red cheese", "no item called cheese"],
   ["/group 4294967296", "/group NUMBER"],
+  ["/g", "/g GROUP TEXT"],
+  ["/g Day hello", "no chat group called Day"],
+  ["/g twins hello", "Several of your chat groups"],
+  ["/block", "/block NAME"],
   ["/dance", "no command /dance"],
 ])("%s sends nothing and says why", (line, hint) => {
   expect(parse(line)).toEqual({ do: "tell", lines: [expect.stringContaining(hint)] });
@@ -106,10 +125,17 @@ test.each([
   expect(parse(line)).toEqual({ do: "tell", lines: [mistake, `Usage: ${usage}`] });
 });
 
-test("a game's own /stuck comes before the page's, and is listed once", () => {
-  const own = [command("stuck")];
-  expect(parseLine("/stuck", { ...vocabulary, commands: own })).toMatchObject({ do: "send", name: "stuck" });
-  expect(listCommands(own).filter(({ usage }) => usage === "/stuck")).toEqual([
-    { usage: "/stuck", meaning: "Do stuck" },
-  ]);
-});
+test.each(["stuck", "say", "world", "faction", "f", "g", "groups", "block", "unblock", "scores"])(
+  "a game's own /%s comes before the page's, and is listed once",
+  (name) => {
+    const own = [command(name)];
+    expect(parseLine(`/${name} x`, { ...vocabulary, commands: own })).toEqual({
+      do: "send",
+      name,
+      text: "x",
+    });
+    expect(listCommands(own).filter(({ usage }) => usage.split(" ")[0] === `/${name}`)).toEqual([
+      { usage: `/${name}`, meaning: `Do ${name}` },
+    ]);
+  },
+);

@@ -6,7 +6,11 @@ import { type Graphics, type Preferences, savePreferences } from "../preferences
 export class Menu {
   private readonly dialog = byId<HTMLDialogElement>("menu");
 
-  constructor(preferences: Preferences, onResume: () => void) {
+  constructor(
+    preferences: Preferences,
+    onResume: () => void,
+    private readonly onOpen: () => void,
+  ) {
     const bind = (id: string, value: string | number, change: (value: string) => void) => {
       const field = byId<HTMLInputElement>(id);
       field.value = String(value);
@@ -28,6 +32,7 @@ export class Menu {
 
   open(): void {
     if (isDialogOpen()) return;
+    this.onOpen();
     this.dialog.showModal();
     document.exitPointerLock?.();
   }

@@ -1,8 +1,8 @@
-/** Tells the player about refusals, crossings, shut borders and lost connections. */
+/** Tells the player about refusals, crossings, shut borders and the end of the visit. */
 
 import { neighbour, type Session, type Status } from "@hexshard/sdk";
 import { byId, make, showText } from "../dom.ts";
-import { explain, explainReconnect, explainShutBorder } from "../explain.ts";
+import { explain, explainShutBorder } from "../explain.ts";
 
 const TOAST_MS = 4500;
 const MOST_TOASTS = 3;
@@ -47,12 +47,8 @@ function nearestShutBorder({ place, player, borders }: Session): string | undefi
 }
 
 export function reportEvents(session: Session): void {
-  const [connection, border] = [byId("connection"), byId("border")];
-  let wasLost = false;
+  const border = byId("border");
   const showStatus = (status: Status) => {
-    if (status.state === "playing" && wasLost) toast("Connected again.");
-    wasLost = status.state === "reconnecting" && status.reason.code !== "moved";
-    showText(connection, status.state === "reconnecting" ? explainReconnect(status) : undefined);
     if (status.state !== "playing") border.hidden = true;
     if (status.state === "closed") showEnd(explain(status.reason));
   };
@@ -61,6 +57,9 @@ export function reportEvents(session: Session): void {
   session.on("tick", () => showText(border, nearestShutBorder(session)));
   // `cancelled` only confirms that the player stopped digging.
   session.on("refused", (refusal) => refusal.code === "cancelled" || toast(explain(refusal), "warning"));
-  session.on("chunkError", (refusal) => toast(`The land is not loading. ${explain(refusal)}`, "warning"));
+  session.on("chunkError", (refusal) => {
+    // Between two worlds, or during a reset, the land that was being fetched is no longer the player's.
+    if (session.status.state === "playing") toast(`The land is not loading. ${explain(refusal)}`, "warning");
+  });
   session.on("handoff", ({ to }) => toast(`You crossed into hex ${to.hex.q}, ${to.hex.r}.`));
 }

@@ -3,6 +3,7 @@
 import { blockOfColour, colourOfBlock, type Session } from "@hexshard/sdk";
 import { Arrangement } from "../items/arrangement.ts";
 import { isUsable } from "../kinds.ts";
+import { onOtherGame } from "../other-game.ts";
 import { loadStored, saveStored } from "../preferences.ts";
 import { type Choice, EMPTY_HAND, isForHand, isOnOffer, PAINT_KEY, sortBag } from "./slots.ts";
 
@@ -25,6 +26,10 @@ export class Palette {
     private readonly session: Session,
     private readonly player: string,
   ) {
+    onOtherGame(session, () => {
+      this.arrangements.clear();
+      [this.picked, this.pickedGap, this.hasPicked] = [EMPTY_HAND, undefined, false];
+    });
     session.on("travel", () => this.refresh());
     session.on("game", () => this.refresh());
     // The items with data follow the counts in the same frame, and until then seem to have gone.

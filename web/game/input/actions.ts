@@ -54,6 +54,7 @@ const STOCK = {
   view: ["Screens", "First or third person", "KeyV"],
   details: ["Screens", "Connection info", "KeyI"],
   zones: ["Screens", "Zones and wallet", "KeyZ"],
+  scores: ["Screens", "Leaderboards", "KeyL"],
   help: ["Screens", "Help", "F1"],
   menu: ["Screens", "Menu"],
 } satisfies Record<string, [Group, string, ...Input[]]>;

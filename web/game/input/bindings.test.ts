@@ -45,13 +45,13 @@ test("the player's choice comes before a command's key, on the next visit too", 
 
 test("the later of two choices has the key, and no action has one twice", () => {
   const bindings = fresh();
-  bindings.bind("forward", "KeyL");
-  bindings.bind("chat", "KeyL", "KeyT");
-  bindings.bind("chat", "KeyL", "Enter");
+  bindings.bind("forward", "KeyO");
+  bindings.bind("chat", "KeyO", "KeyT");
+  bindings.bind("chat", "KeyO", "Enter");
   expect(bindings.inputsOf("forward")).toEqual(["KeyW", "ArrowUp"]);
-  expect(bindings.inputsOf("chat")).toEqual(["KeyL"]);
-  bindings.unbind("chat", "KeyL");
-  expect(idsOn(bindings, "KeyL")).toEqual([]);
+  expect(bindings.inputsOf("chat")).toEqual(["KeyO"]);
+  bindings.unbind("chat", "KeyO");
+  expect(idsOn(bindings, "KeyO")).toEqual([]);
 });
 
 test.each([7, "keys", [1], { jump: "KeyJ" }, { jump: [null] }])(

@@ -31,6 +31,7 @@ export class Dispatcher {
       view: intents.switchView,
       details: intents.switchDetails,
       zones: intents.openZones,
+      scores: intents.openScores,
       help: intents.openHelp,
       menu: intents.openMenu,
     } satisfies Partial<Record<StockId, () => void>>;

@@ -34,6 +34,8 @@ export interface Intents {
   openChat(text: string): void;
   openMenu(): void;
   openZones(): void;
+  /** Only in a world that has a leaderboard. */
+  openScores(): void;
   openOrders(): void;
   openInventory(): void;
   openHelp(): void;

@@ -6,7 +6,8 @@ import { useContext } from "preact/hooks";
 import type { Box } from "../sub-zones.ts";
 
 export type Route =
-  { page: "zones" | "buy" | "wallet" | "friends" | "account" } | { page: "zone"; id: string; tab?: string };
+  | { page: "zones" | "buy" | "wallet" | "friends" | "groups" | "account" | "scores" }
+  | { page: "zone"; id: string; tab?: string };
 
 export interface Game {
   readonly client: Client;

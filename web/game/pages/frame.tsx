@@ -5,19 +5,29 @@ import { toast } from "../hud/messages.ts";
 import { type Game, type Pages, PagesContext, type Route } from "./context.ts";
 import { AccountPage } from "./people/account.tsx";
 import { FriendsPage } from "./people/friends.tsx";
+import { GroupsPage } from "./people/groups.tsx";
+import { ScoresPage } from "./scores.tsx";
 import { Tabs } from "./ui/parts.tsx";
 import { WalletPage } from "./wallet/page.tsx";
 import { BuyPage } from "./zones/buy.tsx";
 import { DirectoryPage } from "./zones/directory.tsx";
 import { ZonePage } from "./zones/page.tsx";
 
-const TABS = { Zones: "zones", Wallet: "wallet", Friends: "friends", Account: "account" } as const;
+const TABS = {
+  Zones: "zones",
+  Wallet: "wallet",
+  Friends: "friends",
+  Groups: "groups",
+  Account: "account",
+} as const;
 const PAGES = {
   zones: DirectoryPage,
   buy: BuyPage,
   wallet: WalletPage,
   friends: FriendsPage,
+  groups: GroupsPage,
   account: AccountPage,
+  scores: ScoresPage,
 };
 const NEWS_MS = 6000;
 
@@ -70,10 +80,15 @@ export class Frame {
     const Page = route.page === "zone" ? undefined : PAGES[route.page];
     const current = Object.entries(TABS).find(([, page]) => page === route.page)?.[0] ?? "Zones";
     const pick = (name: string) => this.go({ page: TABS[name as keyof typeof TABS] });
+    dialog.ariaLabel = route.page === "scores" ? "Leaderboards" : "Zones, wallet, friends and account";
     render(
       <PagesContext.Provider value={pages}>
         <header>
-          <Tabs label="Pages" names={Object.keys(TABS)} current={current} onPick={pick} />
+          {route.page === "scores" ? (
+            <h2>Leaderboards</h2>
+          ) : (
+            <Tabs label="Pages" names={Object.keys(TABS)} current={current} onPick={pick} />
+          )}
           <button type="button" class="close" aria-label="Back to the game" onClick={() => dialog.close()}>
             ×
           </button>

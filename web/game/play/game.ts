@@ -1,8 +1,11 @@
 /** Joins a session to the view, the HUD and the input devices. */
 
 import type { Client, Session } from "@hexshard/sdk";
-import { byId, usesTouch } from "../dom.ts";
+import { byId, isDialogOpen, usesTouch } from "../dom.ts";
+import { Boards } from "../hud/boards.ts";
+import { Channels } from "../hud/channels.ts";
 import { Chat } from "../hud/chat.ts";
+import { ConnectionBanner } from "../hud/connection.ts";
 import { Details } from "../hud/details.ts";
 import { firstHudControl, watchLayout } from "../hud/layout.ts";
 import { Atlas } from "../hud/map/atlas.ts";
@@ -56,15 +59,18 @@ export function play({ client, session, preferences, quality }: Visit): void {
   const resumed = () => void (map.isOpen || mouse.capture());
   const palette = new Palette(session, client.login?.player_id ?? "");
   const openScreen = attachScreens(session, palette, resumed);
-  const chat = new Chat(session, {
+  const channels = new Channels(client, session);
+  const boards = new Boards(client, session);
+  const chat = new Chat(client, session, channels, {
     order: (command, typed) => orders.run(command, typed),
     help: () => openScreen("help"),
     rescue: () => openScreen("rescue"),
+    page: (page) => void openPage({ page }),
   });
   const details = new Details(session, view.gaze, quality);
   const atlas = new Atlas(client, session);
   const map: LargeMap = new LargeMap(session, atlas, (isOpen) => (isOpen ? mouse.free() : resumed()));
-  const menu = new Menu(preferences, resumed);
+  const menu = new Menu(preferences, resumed, () => void boards.check());
   const orders = new Orders(session, resumed, view.gaze);
   const prompt = new Prompt(session, view.gaze);
   const sounds = new Sounds(preferences);
@@ -73,8 +79,16 @@ export function play({ client, session, preferences, quality }: Visit): void {
   const deeds = new Deeds(session, view, palette, trigger, sounds);
   const flight = new Flight(session);
   const corners = new Corners(session, view);
-  const changed = attachOwnedZones(client, session, view, (route) => void openPage(route));
+  const refreshZone = attachOwnedZones(client, session, view, (route) => void openPage(route));
+  const changed = () => {
+    refreshZone();
+    void channels.refresh();
+  };
   const openPage = attachPages({ client, session, corners, changed, resumed });
+
+  async function openScores(): Promise<void> {
+    if ((await boards.check()) && !isDialogOpen()) await openPage({ page: "scores" });
+  }
 
   const intents: Intents = {
     walk: (forward, right, run) => steering.walk(forward, right, run),
@@ -97,6 +111,7 @@ export function play({ client, session, preferences, quality }: Visit): void {
     openChat: (text) => chat.open(text),
     openMenu: () => (chat.isOpen ? chat.close() : map.isOpen ? map.toggle() : menu.open()),
     openZones: () => void openPage({ page: "zones" }),
+    openScores: () => void openScores(),
     openOrders: () => orders.open(),
     openInventory: () => openScreen("inventory"),
     openHelp: () => openScreen("help"),
@@ -120,6 +135,7 @@ export function play({ client, session, preferences, quality }: Visit): void {
   showMinimap(session, atlas);
   showTouchCommands(session, intents.run);
   reportEvents(session);
+  new ConnectionBanner(client, session);
   showVitals(session);
   showStanding(session);
   showWeapon(session, palette);
@@ -128,6 +144,7 @@ export function play({ client, session, preferences, quality }: Visit): void {
   attachClientModule({ session, view });
   attachGameInterface({ session, view, resumed });
   sounds.follow(session);
+  void channels.refresh();
   addEventListener("pagehide", () => session.close());
 
   chat.tell(`Welcome, ${session.player.name}. Chat /help for the controls.`);

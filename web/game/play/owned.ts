@@ -1,7 +1,7 @@
 /** Joins owned zones to a running game. */
 
 import type { Client, Session } from "@hexshard/sdk";
-import { followInAddress, homeWorld } from "../address.ts";
+import { followInAddress, travelHome } from "../address.ts";
 import { byId } from "../dom.ts";
 import { explainError } from "../explain.ts";
 import { toast } from "../hud/messages.ts";
@@ -27,7 +27,7 @@ export function attachOwnedZones(
     open({ page: "zone", id: session.place.zoneId, tab: "Land" }),
   );
   byId("to-world").addEventListener("click", () =>
-    session.travel(homeWorld()).catch((error) => toast(explainError(error), "warning")),
+    travelHome((to) => session.travel(to)).catch((error) => toast(explainError(error), "warning")),
   );
   followInAddress(session);
   return () => void estate.refresh();

@@ -47,12 +47,14 @@ export function attachPages({ corners, resumed, ...parts }: Parts): (route: Rout
       return toast("A part of the game failed to load. Reload the page.", "warning");
     }
     corners.act("strike");
+    // The key that opens the leaderboards closes them too.
+    dialog.dataset.action = route.page === "scores" ? "scores" : "";
     frame.go(route);
     show();
   }
 
   dialog.addEventListener("close", () => document.querySelector("dialog[open]") ?? resumed());
-  for (const page of ["zones", "wallet", "friends", "account"] as const) {
+  for (const page of ["zones", "wallet", "friends", "groups", "account", "scores"] as const) {
     byId(`open-${page}`).addEventListener("click", () => void open({ page }));
   }
   return open;

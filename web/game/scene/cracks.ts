@@ -46,6 +46,7 @@ export class Cracks {
       for (const [key, { cell }] of this.cracks) if (changed.has(keyOf(cell))) this.cracks.delete(key);
     });
     session.on("travel", () => this.cracks.clear());
+    session.on("reset", () => this.cracks.clear());
   }
 
   draw(now: number): void {

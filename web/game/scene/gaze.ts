@@ -47,6 +47,7 @@ export class Gaze {
     const forgetSteps = () => ([this.stepLag, this.lastY] = [0, undefined]);
     session.on("warp", forgetSteps);
     session.on("travel", forgetSteps);
+    session.on("reset", forgetSteps);
     session.controls.pitch = this.pitch;
   }
 

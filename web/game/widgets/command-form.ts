@@ -9,6 +9,7 @@ import {
   type Widget,
 } from "@hexshard/sdk";
 import { isDialogOpen } from "../dom.ts";
+import { onOtherGame } from "../other-game.ts";
 import { solidBlocks } from "../kinds.ts";
 import { type Arguments, askedArguments, longestText, playersAround } from "./command-arguments.ts";
 import type { Values } from "./inputs.ts";
@@ -106,6 +107,8 @@ export function openCommandForm({ session, command, aimed, targets, resumed }: F
   const form = new GameWindow(session, { answer }, { close: () => form.stepAside() });
   const stops = [
     ...(["enter", "leave"] as const).map((event) => session.on(event, ({ isPlayer }) => isPlayer && draw())),
+    // The command is the old game's.
+    onOtherGame(session, () => form.stepAside()),
     session.on("notice", (text) => form.tell(text)),
   ];
   form.dialog.addEventListener("close", () => {

@@ -17,6 +17,8 @@ function byPlace<Listed extends Hex>(list: readonly Listed[]): Map<string, Liste
 export class Atlas {
   private hexes = new Map<string, Schemas["HexSummary"]>();
   private marks = new Map<string, Schemas["HexMark"]>();
+  /** Counts the times that all that was known has been dropped. */
+  private clearings = 0;
   private isFetching = false;
 
   constructor(
@@ -25,6 +27,8 @@ export class Atlas {
   ) {
     setInterval(() => void this.refresh(), POLL_MS);
     session.on("place", () => void this.refresh());
+    session.on("travel", () => this.clear());
+    session.on("reset", () => this.clear());
     void this.refresh();
   }
 
@@ -41,12 +45,19 @@ export class Atlas {
     return [...[...this.hexes.values()].filter(({ status }) => status !== "idle"), ...this.marks.values()];
   }
 
+  private clear(): void {
+    this.clearings++;
+    this.hexes.clear();
+    this.marks.clear();
+  }
+
   private async refresh(): Promise<void> {
     const { status, place } = this.session;
     if (this.isFetching || document.hidden || status.state !== "playing" || place.kind !== "hex") return;
     const ring = ringOf(place.hex);
     const first = Math.floor(hexesWithin(ring - MAP_RINGS - 1) / PAGE) + 1;
     const last = Math.ceil(hexesWithin(Math.min(ring + MAP_RINGS, place.rings)) / PAGE);
+    const { clearings } = this;
     this.isFetching = true;
     try {
       const hexes = [];
@@ -54,12 +65,13 @@ export class Atlas {
         const params = { path: { id: place.worldId }, query: { page, limit: PAGE } };
         hexes.push(...(await unwrap(this.client.api.GET("/api/worlds/{id}/hexes", { params }))).hexes);
       }
-      this.hexes = byPlace(hexes);
-      this.marks = byPlace(await fetchMarks(this.client.api, place.worldId));
+      const marks = await fetchMarks(this.client.api, place.worldId);
+      if (clearings === this.clearings) [this.hexes, this.marks] = [byPlace(hexes), byPlace(marks)];
     } catch {
       // Play goes on while the API is away, and the map keeps what it last knew.
     } finally {
       this.isFetching = false;
     }
+    if (clearings !== this.clearings) await this.refresh();
   }
 }

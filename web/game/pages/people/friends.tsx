@@ -6,6 +6,7 @@ import { Field } from "../ui/fields.tsx";
 import { type Call, Form } from "../ui/form.tsx";
 import { List } from "../ui/loading.tsx";
 import { Chip, Row, Section } from "../ui/parts.tsx";
+import { Blocked } from "./blocked.tsx";
 import { findPlayer, meet } from "./names.ts";
 
 const PARTINGS = { friends: "Remove", sent: "Withdraw", received: "Decline" };
@@ -41,6 +42,7 @@ export function FriendsPage() {
           <Field label="Player's name" name="name" maxLength={32} />
         </Form>
       </Section>
+      <Blocked />
     </>
   );
 }

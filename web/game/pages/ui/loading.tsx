@@ -58,16 +58,6 @@ export function List<Reply extends Paged, Item>(props: ListProps<Reply, Item>) {
   const inputs = JSON.stringify(props.inputs);
   const [turned, setTurned] = useState({ inputs, page: 1 });
   const page = turned.inputs === inputs ? turned.page : 1;
-  const turn = (label: string, to: number, pages: number) => (
-    <button
-      type="button"
-      class="plain"
-      disabled={to < 1 || to > Math.max(pages, page - 1)}
-      onClick={() => setTurned({ inputs, page: to })}
-    >
-      {label}
-    </button>
-  );
   return (
     <Load from={(api) => from(api, page)} inputs={[inputs, page]}>
       {(reply) => (
@@ -77,17 +67,36 @@ export function List<Reply extends Paged, Item>(props: ListProps<Reply, Item>) {
           ) : (
             <ul class="rows">{items(reply).map(children)}</ul>
           )}
-          {(page > 1 || reply.pagination.pages > 1) && (
-            <nav class="pager" aria-label="Pages of the list">
-              {turn("Previous", page - 1, reply.pagination.pages)}
-              <span class="faint">
-                {page} of {Math.max(reply.pagination.pages, page)}
-              </span>
-              {turn("Next", page + 1, reply.pagination.pages)}
-            </nav>
-          )}
+          <Pager
+            page={page}
+            pages={reply.pagination.pages}
+            onTurn={(to) => setTurned({ inputs, page: to })}
+          />
         </>
       )}
     </Load>
+  );
+}
+
+export function Pager({ page, pages, onTurn }: { page: number; pages: number; onTurn(page: number): void }) {
+  if (page === 1 && pages <= 1) return null;
+  const turn = (label: string, to: number) => (
+    <button
+      type="button"
+      class="plain"
+      disabled={to < 1 || to > Math.max(pages, page - 1)}
+      onClick={() => onTurn(to)}
+    >
+      {label}
+    </button>
+  );
+  return (
+    <nav class="pager" aria-label="Pages of the list">
+      {turn("Previous", page - 1)}
+      <span class="faint">
+        {page} of {Math.max(pages, page)}
+      </span>
+      {turn("Next", page + 1)}
+    </nav>
   );
 }

@@ -59,6 +59,7 @@ function describe({ kind, amount, counterparty, subject }: Schemas["StatementLin
     charge: spent,
     game_charge: spent,
     game_payment: subject ? `Earned for ${subject}` : "Earned in a game",
+    sale: `${amount < 0 ? "Bought" : "Sold"} ${subject ?? "items"} ${amount < 0 ? "from" : "to"} ${nameOf(counterparty)}`,
     forfeit: "Forfeited",
   };
   return words[kind];

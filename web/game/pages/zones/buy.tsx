@@ -13,25 +13,31 @@ import { VISIBILITIES, type Zone } from "../zone.ts";
 const MAP_SIDE = 1000;
 
 export function BuyPage() {
-  const { client } = usePages();
+  const { client, session } = usePages();
+  const { id: game, name } = session.game;
+  const params = { query: { game } };
   return (
-    <Load from={(api) => Promise.all([unwrap(api.GET("/api/tiers")), client.me()])}>
+    <Load
+      from={(api) => Promise.all([unwrap(api.GET("/api/tiers", { params })), client.me()])}
+      inputs={[game]}
+    >
       {([{ tiers }, me]) => (
         <>
           <div>
             <h2>Buy a zone</h2>
             <p class="faint">
-              A space of your own to build in and to let out. You have {credits(me.credits)}.
+              A space of your own in <bdi>{name}</bdi>, to build in and to let out. You have{" "}
+              {credits(me.credits)}.
             </p>
           </div>
-          <Purchase tiers={tiers} />
+          <Purchase key={game} game={game} tiers={tiers} />
         </>
       )}
     </Load>
   );
 }
 
-function Purchase({ tiers }: { tiers: Schemas["Tier"][] }) {
+function Purchase({ game, tiers }: { game: string; tiers: Schemas["Tier"][] }) {
   const { go } = usePages();
   const [[x, y]] = useState(() => [0, 0].map(() => Math.round((Math.random() - 0.5) * MAP_SIDE)));
   const priceOf = (tier: string) => credits(tiers.find(({ name }) => name === tier)?.price ?? 0);
@@ -42,6 +48,7 @@ function Purchase({ tiers }: { tiers: Schemas["Tier"][] }) {
       ask={(filled) => `Pay ${priceOf(filled.text("tier"))} for this ${filled.text("tier")}?`}
       run={async ({ api, filled, headers }) => {
         const body = {
+          game,
           name: filled.text("name"),
           size_tier: filled.text("tier"),
           coord_x: filled.number("x"),

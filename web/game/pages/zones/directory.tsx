@@ -2,7 +2,7 @@
 
 import { type Api, unwrap } from "@hexshard/sdk";
 import { useEffect, useState } from "preact/hooks";
-import { homeWorld } from "../../address.ts";
+import { travelHome } from "../../address.ts";
 import { usePages } from "../context.ts";
 import { Choice, Field, Filled } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
@@ -52,7 +52,7 @@ export function DirectoryPage() {
             >
               This zone
             </button>
-            <Form label="Back to the world" run={async () => void (await travel(homeWorld()))} />
+            <Form label="Back to the world" run={async () => void (await travelHome(travel))} />
           </>
         )}
         <button type="button" class="main" onClick={() => go({ page: "buy" })}>
@@ -91,8 +91,9 @@ export function DirectoryPage() {
 }
 
 function Filters({ isNear, onChange }: { isNear: boolean; onChange(query: Query): void }) {
+  const params = { query: { game: usePages().session.game.id } };
   return (
-    <Load from={(api) => unwrap(api.GET("/api/tiers"))}>
+    <Load from={(api) => unwrap(api.GET("/api/tiers", { params }))}>
       {({ tiers }) => (
         <form
           class="filters"

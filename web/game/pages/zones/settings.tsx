@@ -1,6 +1,6 @@
 /** A zone's settings, and the ways for its owner to part with it. */
 
-import { homeWorld } from "../../address.ts";
+import { travelHome } from "../../address.ts";
 import { usePages } from "../context.ts";
 import { findPlayer } from "../people/names.ts";
 import { changedFields } from "../ui/changes.ts";
@@ -105,7 +105,7 @@ function Parting({ zone }: OfZone) {
           ask="Close this zone for good? Everyone inside is put out, you first."
           run={async ({ api, headers }) => {
             // Or its owner would be put out with the rest.
-            if (session.place.zoneId === zone.id) await session.travel(homeWorld());
+            if (session.place.zoneId === zone.id) await travelHome((to) => session.travel(to));
             await api.DELETE("/api/zones/{id}", { params, headers });
             go({ page: "zones" });
             return `${zone.name} is archived.`;

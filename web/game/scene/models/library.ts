@@ -1,6 +1,7 @@
 /** The game's models. Each is fetched when it is first drawn, and again when the game changes it. */
 
 import type { ArtFile, Client, Game, ModelLook, Session } from "@hexshard/sdk";
+import { onOtherGame } from "../../other-game.ts";
 import { standing } from "../../standing.ts";
 import type { Stage } from "../stage.ts";
 import { Model } from "./model.ts";
@@ -33,6 +34,7 @@ export class Models {
     private readonly session: Session,
     private readonly stage: Stage,
   ) {
+    onOtherGame(session, () => this.forgetAll());
     session.on("game", () => this.entries.forEach((entry) => this.refresh(entry)));
   }
 
@@ -73,8 +75,19 @@ export class Models {
     for (const { model } of this.entries.values()) model?.upload();
   }
 
-  private voxelSource(name: string, { revision }: Game): Source {
-    return { version: String(revision), load: async () => voxelShape(await this.client.model(name)) };
+  private voxelSource(name: string, { id: game, revision }: Game): Source {
+    return {
+      version: String(revision),
+      load: async () => voxelShape(await this.client.model(name, { game })),
+    };
+  }
+
+  private forgetAll(): void {
+    for (const entry of this.entries.values()) {
+      entry.source = undefined;
+      entry.model?.dispose();
+    }
+    this.entries.clear();
   }
 
   private find(name: string, sourceIn: Entry["sourceIn"]): Model | undefined {

@@ -5,6 +5,7 @@
 
 import type { ArtFile, BlockType, Session } from "@hexshard/sdk";
 import { DataTexture, FloatType, RGBAFormat, type WebGLRenderer } from "three";
+import { onOtherGame } from "../../other-game.ts";
 import { colouredLook, facesOf, TABLE } from "../looks.ts";
 import { air, enableInShaders } from "../materials.ts";
 import { quartersOf, unturned } from "./faces.ts";
@@ -27,6 +28,10 @@ export class BlockTextures {
   ) {
     this.store = new TextureStore(renderer, isAnisotropic, () => (this.isStale = true));
     session.on("game", () => (this.isStale = true));
+    onOtherGame(session, () => {
+      this.drawn.clear();
+      this.shown.clear();
+    });
   }
 
   rowOf(variant: number): number {
