@@ -1,7 +1,7 @@
 /** Whole lists, gathered from the API's pages. */
 
-import { type Api, unwrap } from "@hexshard/sdk";
-import type { AnyServer, Node, Pagination, Player, Server, World } from "./types.ts";
+import { type Api, fetchGame, type Game, unwrap } from "@hexshard/sdk";
+import type { AnyServer, GameSummary, Node, Pagination, Player, Server, World } from "./types.ts";
 
 async function allPages<Page extends { pagination: Pagination }>(
   fetchPage: (page: number) => Promise<Page>,
@@ -19,6 +19,16 @@ export async function allWorlds(api: Api): Promise<World[]> {
     unwrap(api.GET("/api/worlds", { params: { query: { page, limit: 50 } } })),
   );
   return pages.flatMap(({ worlds }) => worlds);
+}
+
+export async function allGames(api: Api): Promise<GameSummary[]> {
+  return (await unwrap(api.GET("/api/games"))).games;
+}
+
+/** The whole of each game, by its id. */
+export async function gamesById(api: Api, ids: Iterable<string>): Promise<Map<string, Game>> {
+  const games = await Promise.all([...new Set(ids)].map((game) => fetchGame(api, { game })));
+  return new Map(games.map((game) => [game.id, game]));
 }
 
 export async function allNodes(api: Api): Promise<Node[]> {

@@ -8,7 +8,14 @@ import { Moment } from "../ui/table.tsx";
 
 type Letter = Schemas["DeadLetter"];
 
-export function DeadLetters({ list, game }: { list: Schemas["DeadLetterList"]; game: Game }) {
+/** `games` has those of the letters, by id. */
+export function DeadLetters({
+  list,
+  games,
+}: {
+  list: Schemas["DeadLetterList"];
+  games: ReadonlyMap<string, Game>;
+}) {
   const { letters, pagination } = list;
   if (letters.length === 0) return null;
   return (
@@ -31,7 +38,7 @@ export function DeadLetters({ list, game }: { list: Schemas["DeadLetterList"]; g
         </thead>
         <tbody>
           {letters.map((letter) => (
-            <Row key={letter.id} letter={letter} game={game} />
+            <Row key={letter.id} letter={letter} game={games.get(letter.game_id ?? "")} />
           ))}
         </tbody>
       </table>
@@ -39,17 +46,16 @@ export function DeadLetters({ list, game }: { list: Schemas["DeadLetterList"]; g
   );
 }
 
-function describe({ mail, zone_id }: Letter, game: Game): string {
+function describe({ mail, zone_id }: Letter, game: Game | undefined): string {
   if ("ruling" in mail) return `The result of “${mail.ruling.key}”, for ${zone_id}`;
   if ("eviction" in mail) return `An eviction, for ${zone_id}`;
   if (!("shipment" in mail)) return `An outside server's mail, for ${zone_id}`;
-  const nameOf = (id: string) =>
-    [...game.items, ...game.blocks].find((item) => item.id === Number(id))?.name ?? `of item ${id}`;
+  const nameOf = (id: string) => game?.item(Number(id))?.name ?? `of item ${id}`;
   const items = Object.entries(mail.shipment.items).map(([id, count]) => `${whole(count)} ${nameOf(id)}`);
   return `A shipment from ${mail.shipment.from} to ${zone_id}, with ${items.join(", ") || "no items"}`;
 }
 
-function Row({ letter, game }: { letter: Letter; game: Game }) {
+function Row({ letter, game }: { letter: Letter; game: Game | undefined }) {
   const { id, at, reason, zone_id, mail } = letter;
   const [what, params] = [describe(letter, game), { path: { id } }];
   return (

@@ -22,8 +22,12 @@ const COLOURINGS = ["node", "status", "owner"] as const;
 
 export function MapPage({ route }: { route: Route }) {
   const worlds = useLive(allWorlds, [route.query.world]);
-  const world = worlds.data?.find(({ id }) => id === (route.query.world ?? worlds.data?.[0].id));
-  const game = useLive(fetchGame, [], 10_000);
+  const asked = route.query.world;
+  const world = worlds.data?.find(({ id, is_default }) => (asked === undefined ? is_default : id === asked));
+  const gameId = world?.game_id;
+  const game = useLive((api) => fetchGame(api, { game: gameId }), [gameId], 10_000);
+  // Another game's factions would be read by the wrong numbers.
+  const ownGame = !world || game.data?.id === gameId ? game.data : undefined;
   const colourings = COLOURINGS.filter((by) => by !== "owner" || game.data?.factions.length);
   const colourBy = colourings.find((by) => by === route.query.colour) ?? "node";
 
@@ -50,7 +54,7 @@ export function MapPage({ route }: { route: Route }) {
           onChange={(colour) => choose({ colour })}
         />
       </PageHeader>
-      <Loaded live={{ data: worlds.data && game.data, error: worlds.error ?? game.error }}>
+      <Loaded live={{ data: worlds.data && ownGame, error: worlds.error ?? game.error }}>
         {(game) =>
           world ? (
             <WorldMap key={world.id} world={world} game={game} route={route} colourBy={colourBy} />

@@ -1,14 +1,15 @@
 /** One player: where they are, what they carry and what an operator can do to them. */
 
-import { type Api, unwrap } from "@hexshard/sdk";
+import { unwrap } from "@hexshard/sdk";
 import { useEffect, useRef } from "preact/hooks";
 import { allServers, isHexServer } from "../data/lists.ts";
 import { useLive } from "../data/live.ts";
 import { linkTo } from "../data/route.ts";
 import { moment, whole } from "../ui/format.ts";
-import { Fact, PanelHeader, Swatch } from "../ui/parts.tsx";
+import { Fact, PanelHeader } from "../ui/parts.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Grant } from "./grant.tsx";
+import { Inventories } from "./inventories.tsx";
 import { Ban, Kick, Mute } from "./sanctions.tsx";
 import { Standing } from "./standing.tsx";
 import { Teleport } from "./teleport.tsx";
@@ -22,7 +23,6 @@ export function PlayerPanel({ id, onClose }: { id: string; onClose(): void }) {
   const serverId = live.data?.server_id;
   const servers = useLive(async (api) => (serverId ? allServers(api) : []), [serverId]);
   const server = servers.data?.find(({ server_id }) => server_id === serverId);
-  const kinds = useLive(loadKinds, []).data ?? [];
   const panel = useRef<HTMLElement>(null);
   useEffect(() => panel.current?.focus(), []);
 
@@ -64,35 +64,15 @@ export function PlayerPanel({ id, onClose }: { id: string; onClose(): void }) {
             </dl>
             <div class="player-actions">
               <Teleport player={player} worldId={server?.world_id ?? undefined} />
-              <Grant player={player} kinds={kinds} />
+              <Grant player={player} />
               <Mute player={player} />
               <Kick player={player} />
               <Ban player={player} />
             </div>
-            <section>
-              <h3>Inventory</h3>
-              {Object.keys(player.inventory.items).length === 0 && <p class="dim">Nothing.</p>}
-              <ul class="inventory">
-                {Object.entries(player.inventory.items).map(([item, count]) => {
-                  const kind = kinds.find(({ id }) => String(id) === item);
-                  return (
-                    <li key={item}>
-                      <Swatch colour={kind?.colour ?? "var(--dim)"} />
-                      {kind?.name ?? `item ${item}`} <span class="dim">{whole(count)}</span>
-                    </li>
-                  );
-                })}
-              </ul>
-            </section>
+            <Inventories inventories={player.inventories} />
           </>
         )}
       </Loaded>
     </aside>
   );
-}
-
-/** What a player can carry. */
-async function loadKinds(api: Api) {
-  const { blocks, items } = await unwrap(api.GET("/api/game"));
-  return [...blocks.filter((kind) => kind.solid), ...items];
 }

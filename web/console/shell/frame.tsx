@@ -15,6 +15,8 @@ export function Frame({ onSignOut }: { onSignOut(): void }) {
   useEffect(() => {
     document.title = `${page.name} · Hexshard console`;
     main.current?.focus();
+    // On a phone the menu is wider than the screen.
+    document.querySelector(".menu [aria-current]")?.scrollIntoView({ inline: "center", block: "nearest" });
   }, [page]);
 
   return (

@@ -11,6 +11,7 @@ import {
   ScrollText,
   Server,
   Users,
+  Webhook,
 } from "lucide-preact";
 import type { FunctionComponent } from "preact";
 import type { Route } from "../data/route.ts";
@@ -22,6 +23,7 @@ import { NodesPage } from "../nodes/page.tsx";
 import { PlayersPage } from "../players/page.tsx";
 import { ReferencePage } from "../reference/page.tsx";
 import { RentPage } from "../rent/page.tsx";
+import { WebhooksPage } from "../webhooks/page.tsx";
 import { WorldsPage } from "../worlds/page.tsx";
 
 interface Page {
@@ -40,6 +42,7 @@ export const PAGES: readonly Page[] = [
   { path: "game", name: "Game", icon: Dices, view: GamePage },
   { path: "ledger", name: "Ledger", icon: Coins, view: LedgerPage },
   { path: "rent", name: "Rent", icon: CalendarClock, view: RentPage },
+  { path: "webhooks", name: "Webhooks", icon: Webhook, view: WebhooksPage },
   { path: "log", name: "Log", icon: ScrollText, view: LogPage },
   { path: "api", name: "API", icon: BookOpen, view: ReferencePage },
 ];

@@ -1,6 +1,6 @@
 /** A form's labelled inputs, and reading them back. */
 
-import type { ComponentChildren } from "preact";
+import type { ComponentChildren, TargetedInputEvent } from "preact";
 import { useId } from "preact/hooks";
 
 interface FieldProps {
@@ -15,6 +15,17 @@ interface NumberProps extends FieldProps {
   min?: number;
   max?: number;
   step?: "any";
+}
+
+interface TextProps extends FieldProps {
+  inputMode?: "url";
+  placeholder?: string;
+  onInput?(event: TargetedInputEvent<HTMLInputElement>): void;
+}
+
+interface ChoiceProps extends FieldProps {
+  onChange?(value: string): void;
+  children: ComponentChildren;
 }
 
 interface LabelledProps {
@@ -34,7 +45,7 @@ function Labelled({ label, hint, children }: LabelledProps) {
   );
 }
 
-export function TextField({ label, hint, initial, ...input }: FieldProps) {
+export function TextField({ label, hint, initial, ...input }: TextProps) {
   return (
     <Labelled label={label} hint={hint}>
       {(control) => <input type="text" autocomplete="off" defaultValue={initial} {...control} {...input} />}
@@ -51,15 +62,59 @@ export function NumberField({ label, hint, initial, ...input }: NumberProps) {
 }
 
 /** The first option starts out chosen. */
-export function ChoiceField({ label, hint, name, children }: FieldProps & { children: ComponentChildren }) {
+export function ChoiceField({ label, hint, name, onChange, children }: ChoiceProps) {
   return (
     <Labelled label={label} hint={hint}>
       {(control) => (
-        <select name={name} required {...control}>
+        <select
+          name={name}
+          required
+          onChange={({ currentTarget }) => onChange?.(currentTarget.value)}
+          {...control}
+        >
           {children}
         </select>
       )}
     </Labelled>
+  );
+}
+
+interface ChecksProps<Value> {
+  label: string;
+  name: string;
+  /** What each means, by its value. */
+  options: readonly (readonly [value: Value, title: string, meaning: string])[];
+  checked: readonly Value[];
+  onChange(checked: Value[]): void;
+}
+
+export function ChecksField<Value extends string>({
+  label,
+  name,
+  options,
+  checked,
+  onChange,
+}: ChecksProps<Value>) {
+  const toggle = (value: Value) =>
+    onChange(checked.includes(value) ? checked.filter((other) => other !== value) : [...checked, value]);
+  return (
+    <fieldset class="checks">
+      <legend>{label}</legend>
+      {options.map(([value, title, meaning]) => (
+        <label key={value}>
+          <input
+            type="checkbox"
+            name={name}
+            value={value}
+            checked={checked.includes(value)}
+            onChange={() => toggle(value)}
+          />
+          <span>
+            {title} <small>{meaning}</small>
+          </span>
+        </label>
+      ))}
+    </fieldset>
   );
 }
 
@@ -72,6 +127,11 @@ export class Answers {
 
   text(name: string): string {
     return String(this.#data.get(name) ?? "").trim();
+  }
+
+  /** The values of the boxes that are ticked. */
+  all<Value extends string>(name: string): Value[] {
+    return this.#data.getAll(name) as Value[];
   }
 
   number(name: string): number {

@@ -3,7 +3,9 @@
 import { unwrap } from "@hexshard/sdk";
 import { Plus } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { Action } from "../ui/action.tsx";
+import { allGames, allWorlds } from "../data/lists.ts";
+import { useLive } from "../data/live.ts";
+import { Action, useIncomplete } from "../ui/action.tsx";
 import { Answers, ChoiceField, NumberField, TextField } from "../ui/fields.tsx";
 import { describeSize } from "./size.ts";
 
@@ -20,11 +22,13 @@ export function CreateWorld() {
       run={async ({ api, answers, headers }) => {
         const body = {
           name: answers.text("name"),
+          game: answers.text("game"),
           ...shapeIn(answers),
           seed: answers.number("seed"),
           max_players: answers.number("max_players"),
           hosting: answers.text("hosting") === "external" ? ("external" as const) : ("nodes" as const),
           free_travel: answers.text("travel") === "free",
+          portals_only: answers.text("entry") === "portals",
         };
         const world = await unwrap(api.POST("/api/admin/worlds", { body, headers }));
         return `Created ${world.name}.`;
@@ -39,6 +43,27 @@ function shapeIn(answers: Answers) {
   return { rings: answers.number("rings"), hex_radius: answers.number("hex_radius") };
 }
 
+/** The default world's game is offered first. */
+function GameField() {
+  const { data: [games, worlds] = [[], []], error } = useLive(
+    (api) => Promise.all([allGames(api), allWorlds(api)]),
+    [],
+  );
+  const usual = worlds.find(({ is_default }) => is_default)?.game_id;
+  useIncomplete(games.length === 0);
+  return (
+    <ChoiceField label="Game" name="game" hint={error}>
+      {games
+        .toSorted((a, b) => Number(b.id === usual) - Number(a.id === usual))
+        .map(({ id, name }) => (
+          <option key={id} value={id}>
+            {name}
+          </option>
+        ))}
+    </ChoiceField>
+  );
+}
+
 function WorldFields() {
   const [seed] = useState(() => Math.floor(Math.random() * 1_000_000));
   const [shape, setShape] = useState(USUAL_SHAPE);
@@ -51,7 +76,10 @@ function WorldFields() {
 
   return (
     <>
-      <TextField label="Name" name="name" required />
+      <div class="field-row">
+        <TextField label="Name" name="name" required />
+        <GameField />
+      </div>
       <div class="field-row" onInput={onReshape}>
         <NumberField
           label="Rings"
@@ -86,14 +114,17 @@ function WorldFields() {
           <option value="nodes">Nodes</option>
           <option value="external">Outside servers</option>
         </ChoiceField>
-        <ChoiceField label="Players may join" name="travel">
-          <option value="own">Only their own hex</option>
-          <option value="free">Any hex</option>
+        <ChoiceField label="Entry" name="entry">
+          <option value="open">Open to all</option>
+          <option value="portals">By portal only</option>
         </ChoiceField>
       </div>
+      <ChoiceField label="Players may join" name="travel">
+        <option value="own">Only their own hex</option>
+        <option value="free">Any hex</option>
+      </ChoiceField>
       <p class="dim">
-        <b>{describeSize(shape)}.</b> Only who may join where can be changed later, and a world cannot be
-        removed.
+        <b>{describeSize(shape)}.</b> Only the name, and who may join where, can be changed later.
       </p>
     </>
   );

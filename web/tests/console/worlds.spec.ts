@@ -27,7 +27,10 @@ test("a world made in the console can be played, and the map follows it live", a
   await expect(desk.dialog.getByRole("alert")).toContainText("name");
   await desk.dialog.getByLabel("Name").fill("Archipelago");
   await desk.confirm("Create world");
-  await page.getByRole("region", { name: "Archipelago" }).getByRole("link").click();
+  await page
+    .getByRole("region", { name: "Archipelago" })
+    .getByRole("link", { name: "Show on the map" })
+    .click();
 
   const client = await desk.guest("Ada");
   const world = (await client.worlds()).at(-1)!;
