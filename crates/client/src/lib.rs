@@ -25,7 +25,9 @@ pub use entities::Entity;
 pub use event::{Border, Ending, Event, Interruption};
 pub use hexshard_protocol as protocol;
 pub use hexshard_world as world;
-pub use http::{Account, Api, BadUrl, ControlEvents, GameInfo, ServerApi, SubZoneRoutes, ZoneRoutes};
+pub use http::{
+    Account, Api, BadUrl, ControlEvents, GameInfo, LeaderboardPage, ServerApi, SubZoneRoutes, ZoneRoutes,
+};
 pub use interface::{Contents, Shown, UniqueItem};
 pub use io::{Action, CallId, Failure, SocketId};
 pub use projectiles::Projectile;

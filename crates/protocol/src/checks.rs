@@ -121,11 +121,14 @@ pub fn melee_reach(
     (distance <= reach_mm && is_faced && is_clear_line(eye, chest, solids)).then_some(distance)
 }
 
+pub fn check_unmuted(is_muted: bool) -> Result<(), Refusal> {
+    if is_muted { refuse(Code::Muted, "a moderator has muted you") } else { Ok(()) }
+}
+
 /// All that is checked of a chat line before the speaker's rate.
 pub fn check_line(text: &str, is_muted: bool, max_chars: usize) -> Result<(), Refusal> {
-    if is_muted {
-        refuse(Code::Muted, "a moderator has muted you")
-    } else if text.chars().count() > max_chars {
+    check_unmuted(is_muted)?;
+    if text.chars().count() > max_chars {
         refuse(Code::TooLarge, format!("a chat line has at most {max_chars} characters"))
     } else if text.trim().is_empty() || text.contains(char::is_control) {
         refuse(Code::BadRequest, "a chat line needs some text, and no control characters")

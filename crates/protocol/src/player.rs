@@ -53,6 +53,9 @@ pub struct Character {
     #[serde(skip_serializing_if = "is_default", with = "json_only")]
     #[schema(value_type = Object)]
     pub movement: MovementOverrides,
+    /// The last line of the chat channels that a player was sent, if they left their server to play on at another.
+    #[serde(skip_serializing_if = "is_default", with = "json_only")]
+    pub chat_cursor: Option<u64>,
 }
 
 /// A player's seat in a vehicle.

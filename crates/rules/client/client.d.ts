@@ -98,7 +98,14 @@ export interface Events {
   travel: { readonly from: Zone; readonly to: Zone };
   /** The player has crossed a border. */
   handoff: { readonly from: Zone; readonly to: Zone };
-  chat: { readonly entity: number; readonly name: string; readonly text: string; readonly whisper: boolean };
+  chat: {
+    readonly entity: number;
+    readonly name: string;
+    readonly text: string;
+    readonly whisper: boolean;
+    /** "world", "faction" or a chat group's id. A whisper or a line said aloud has none. */
+    readonly channel?: string | undefined;
+  };
   notice: string;
   /** A bare-handed blow, which has no `target` if it missed. */
   swing: { readonly attacker: number; readonly target?: number; readonly damage: number };

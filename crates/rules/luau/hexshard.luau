@@ -157,6 +157,9 @@ export type Entity = {
 	move_unique: (self: Entity, to: Entity, id: number) -> (),
 	--- Asks for credits from the player whose request is being answered. `on.result` hears the answer.
 	charge: (self: Entity, key: string, amount: number, note: Data?) -> (),
+	--- For the player whose request is being answered: the items go to them, and their credits to the seller. If they
+	--- cannot pay, the whole hook is undone and they are refused with "insufficient_credits".
+	buy: (self: Entity, sale: Sale) -> (),
 
 	--- Removes a thing, and destroys its cargo.
 	despawn: (self: Entity) -> (),
@@ -201,6 +204,20 @@ export type Entity = {
 	is_shown: (self: Entity, id: string) -> boolean,
 	--- For this player alone.
 	sound: (self: Entity, sound: string, at: Position?) -> (),
+}
+
+export type Sale = {
+	--- The thing whose cargo has the items, or the player whose bag has.
+	from: Entity,
+	--- Who is paid, online or not: a player or their entity id. By default the owner of `from`, or `from` itself.
+	seller: (Entity | number)?,
+	item: string?,
+	--- By default 1.
+	count: number?,
+	--- One item with data. With `item` too, the sale is refused unless it is one of those.
+	id: number?,
+	--- In credits, for all the items together.
+	price: number,
 }
 
 --- What a ray or a projectile has met: an entity, or a cell and its block. `normal` points out of the face that it met.
@@ -309,6 +326,22 @@ export type Zone = {
 	particles: (particles: string, at: Position) -> (),
 }
 
+--- A player's place on a leaderboard. `player` is their entity id, and equal scores share a rank.
+export type Row = { rank: number, player: number, name: string, score: number }
+
+--- "best" keeps the higher of the amount and the score so far.
+export type ScoreOptions = { mode: ("add" | "best" | "set")?, note: Data? }
+
+export type TopOptions = {
+	--- Counted from 1.
+	page: number?,
+	--- The id or the name of another world, whose board to read. An owned zone must give one.
+	world: string?,
+	--- Whose row to give as the result's `own`. If their request is being answered, the result follows them anywhere.
+	player: (Entity | number)?,
+	note: Data?,
+}
+
 --- What no hex owns. A change is a request, which works once for each key; `on.result` hears the answer.
 export type World = {
 	--- Around the middle hex: 0 in a world of one hex.
@@ -327,6 +360,13 @@ export type World = {
 	add: (key: string, name: string, amount: number, note: Data?) -> (),
 	--- Pays credits to a player by their entity id, wherever they are.
 	pay: (key: string, player: number, amount: number, note: Data?) -> (),
+	--- Adds a whole number to any player's score on one of this world's boards. The result's `value` is their `Row`.
+	score: (key: string, board: string, player: Entity | number, amount: number, options: ScoreOptions?) -> (),
+	--- Reads up to 100 rows, and does not use up its key. The result's `value` is a list of `Row`, highest score first.
+	top: (key: string, board: string, count: number, options: TopOptions?) -> (),
+	--- A line for everyone online in this world, or for one faction, once the hook's changes are saved. No hex is woken.
+	--- With `from` it is that player's line: refused if they are muted, and kept from whoever has blocked them.
+	broadcast: (text: string, options: { faction: string?, from: Entity? }?) -> (),
 }
 
 export type Shipment = {
@@ -353,10 +393,12 @@ export type Result = {
 	--- Such as "insufficient_credits", "changed" or "key_reused", and the same in words.
 	error: string?,
 	message: string?,
-	--- Whose credits it concerns.
+	--- Whose credits it concerns, or who asked for a `world.top` with their own row.
 	player: Entity?,
-	--- The world's value as it then stood.
+	--- The world's value as it then stood, or what `world.score` or `world.top` gives.
 	value: Data,
+	--- For `world.top`: the row of its `player`, if they have a score.
+	own: Row?,
 	note: Data,
 }
 
@@ -392,8 +434,8 @@ export type Hooks = {
 	arrived: ((thing: Entity) -> ())?,
 	--- A thing can get no nearer to where it was walking.
 	blocked: ((thing: Entity) -> ())?,
-	--- Returns what is said instead: "" for nothing.
-	chat: ((player: Entity, text: string) -> string?)?,
+	--- `channel` is "world", "faction" or "group", or nil for a line said aloud. Returns what is said instead: "" for nothing.
+	chat: ((player: Entity, text: string, channel: string?) -> string?)?,
 	interact: ((player: Entity, entity: Entity) -> ())?,
 	--- `data` is whatever the client chose to send, unless it is for a command that has `arguments`: those are checked.
 	message: ((player: Entity, name: string, data: Data) -> ())?,
@@ -424,6 +466,8 @@ export type Hexshard = {
 	factions: { string },
 	--- Ends the hook, undoes it, and tells the player why.
 	refuse: (reason: string) -> never,
+	--- Sends an event to the operator's webhooks that want the topic, once the hook's changes are saved.
+	publish: (topic: string, data: Data) -> (),
 	--- Since 1970.
 	now: () -> number,
 	--- In hours from 0 to 24, by `[sky]`. It is the same in every zone.

@@ -27,6 +27,7 @@ mod world;
 
 // The subjects, each of which owns its fields.
 mod borders;
+mod channels;
 mod combat;
 mod events;
 mod interface;
@@ -48,9 +49,9 @@ pub use io::{Call, CallError, CallId, ConnectionId, Envelope, Event, Frame, Outp
 #[doc(hidden)]
 pub use rules::Game;
 pub use rules::{
-    Answer, Blow, DamageCause, Entities, EntityView, Entrance, Exit, Fighting, HookError, HookResult,
-    Inventories, Land, Memory, Ownership, Presenting, RayHit, RayOptions, Rules, Scene, Shipment, Subject,
-    UniqueItems, UniqueView, WorldInfo, Worlds,
+    Announcing, Answer, Blow, DamageCause, Entities, EntityView, Entrance, Exit, Fighting, HookError,
+    HookResult, Inventories, Land, Leaderboards, Memory, Ownership, Presenting, RayHit, RayOptions, Rules,
+    Sale, SaleItems, Scene, Shipment, Subject, TopQuery, UniqueItems, UniqueView, WorldInfo, Worlds,
 };
 pub use settings::ZoneSettings;
 #[doc(hidden)]

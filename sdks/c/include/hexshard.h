@@ -773,6 +773,12 @@ enum HsResult hs_server_swing(struct HsServer *server, uint64_t player);
 // How many of an item the player's bag durably holds. A block's item has the block's number.
 enum HsResult hs_server_items(struct HsServer *server, uint64_t player, uint16_t item, uint32_t *count);
 
+// Whether the player has `speaker` on their block list, and so is not to be shown that one's `CHAT`.
+enum HsResult hs_server_has_blocked(struct HsServer *server,
+                                    uint64_t player,
+                                    uint64_t speaker,
+                                    bool *is_blocked);
+
 // Moves a block from the bag into a cell, after the checks of Hexshard's own zones. `key` may be null. Of a
 // player's requests with one key, on any servers within a day, one applies and all are accepted.
 enum HsResult hs_server_place(struct HsServer *server,

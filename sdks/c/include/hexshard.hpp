@@ -297,6 +297,9 @@ public:
   Result<uint32_t> items(PlayerNumber who, uint16_t item) {
     return detail::ask<uint32_t>(hs_server_items, raw(), who, item);
   }
+  Result<bool> has_blocked(PlayerNumber who, PlayerNumber speaker) {
+    return detail::ask<bool>(hs_server_has_blocked, raw(), who, speaker);
+  }
 
   Result<Request> place(PlayerNumber who, HsCell cell, uint16_t block, const std::string &key = "") {
     return detail::ask<Request>(hs_server_place, raw(), who, cell, block, key.c_str());

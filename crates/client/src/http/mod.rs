@@ -2,8 +2,10 @@
 
 mod account;
 mod api;
+mod chat;
 mod failover;
 mod game;
+mod leaderboards;
 mod paging;
 mod player;
 mod reply;
@@ -16,6 +18,7 @@ pub use api::Api;
 pub use failover::BadUrl;
 pub(crate) use failover::http_client;
 pub use game::GameInfo;
+pub use leaderboards::LeaderboardPage;
 pub use server::{ControlEvents, ServerApi};
 pub use sub_zone::SubZoneRoutes;
 pub use zone::ZoneRoutes;

@@ -213,6 +213,13 @@ impl<'a> ServerMessage<'a> {
         Self::Notice { text, channel: "" }
     }
 
+    /// Who speaks in the frame's first chat line, if it has one.
+    pub fn speaker_in(frame: &'a [u8]) -> Option<EntityId> {
+        const CHAT: u8 = 14;
+        let line = read_some(frame, |body| body[0] == CHAT).next();
+        if let Some(Ok(Self::Chat { from, .. })) = line { Some(from) } else { None }
+    }
+
     /// The messages of a frame. If it is `only_for` one entity, those that tell only of others are passed over, which
     /// costs next to nothing.
     pub fn read_all(

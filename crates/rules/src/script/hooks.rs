@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
-use hexshard_protocol::api::{ArgumentType, ScriptFault};
+use hexshard_protocol::api::{ArgumentType, Channel, ScriptFault};
 use hexshard_protocol::wire::ItemAction;
 use hexshard_protocol::{EntityId, ItemId, PlayerId, SubZoneId, UniqueId, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex, Position};
@@ -100,6 +100,17 @@ impl Scripts {
         arguments: impl FnOnce(Maker<'_>) -> Done<[Value; N]>,
     ) -> HookResult {
         self.ask((name, Some(scene)), arguments, |value| or_nil(value, "", |_| Some(()))).map(drop)
+    }
+
+    fn rule_on_line(
+        &mut self,
+        scene: &mut dyn Scene,
+        player: EntityId,
+        text: &str,
+        channel: Option<&str>,
+    ) -> HookResult<Option<String>> {
+        let arguments = |make: Maker<'_>| Ok([make.entity(player)?, make.plain(text)?, make.plain(channel)?]);
+        Ok(self.ask(("chat", Some(scene)), arguments, |value| or_nil(value, "text", text_of))?.flatten())
     }
 
     fn edit(
@@ -289,8 +300,22 @@ impl Rules for Scripts {
     }
 
     fn chat(&mut self, scene: &mut dyn Scene, player: EntityId, text: &str) -> HookResult<Option<String>> {
-        let arguments = |make: Maker<'_>| Ok([make.entity(player)?, make.plain(text)?]);
-        Ok(self.ask(("chat", Some(scene)), arguments, |value| or_nil(value, "text", text_of))?.flatten())
+        self.rule_on_line(scene, player, text, None)
+    }
+
+    fn channel_chat(
+        &mut self,
+        scene: &mut dyn Scene,
+        player: EntityId,
+        text: &str,
+        channel: Channel,
+    ) -> HookResult<Option<String>> {
+        let channel = match channel {
+            Channel::World => "world",
+            Channel::Faction(_) => "faction",
+            Channel::Group(_) => "group",
+        };
+        self.rule_on_line(scene, player, text, Some(channel))
     }
 
     fn interact(&mut self, scene: &mut dyn Scene, player: EntityId, entity: EntityId) -> HookResult {
@@ -370,7 +395,7 @@ impl Rules for Scripts {
     fn result(
         &mut self,
         scene: &mut dyn Scene,
-        Answer { key, player, refusal, value, note, .. }: Answer,
+        Answer { key, player, refusal, value, own, note, .. }: Answer,
     ) -> HookResult {
         self.tell("result", scene, |make| {
             Ok([make.table([
@@ -380,6 +405,7 @@ impl Rules for Scripts {
                 ("message", make.plain(refusal.map(|refusal| refusal.message))?),
                 ("player", make.entity(player)?),
                 ("value", make.data(&value)?),
+                ("own", make.data(&own)?),
                 ("note", make.data(&note)?),
             ])?])
         })

@@ -157,6 +157,7 @@ impl Crossings {
                 continue;
             };
             let progress = Progress { warps: player.warps(), ..sessions.progress(old.player_id) };
+            let hearing = player.hearing().clone();
             let (left_ms, player) =
                 (player.combat_left(cx.now).as_millis() as u32, cx.world.player_for_arrival(new));
             let transient = sessions.transient(old.player_id);
@@ -174,7 +175,7 @@ impl Crossings {
                 let arrival = Arrival {
                     player,
                     progress,
-                    extra: ArrivalExtra { movement, transient, uniques, screen },
+                    extra: ArrivalExtra { movement, transient, uniques, screen, hearing },
                 };
                 links.tell(&mut cx.outbox, edge, BorderMessage::Arrive(Box::new(arrival)));
                 if left_ms > 0 {
@@ -224,7 +225,7 @@ pub(crate) fn arrive(
     player.inventory.uniques = extra.uniques;
     let (player_id, latest) =
         (player.player_id, player.state.as_ref().map(|state| (state.body, state.health)));
-    if !roster.adopt(cx, sessions, mailboxes, player.into(), Entrance::Crossing) {
+    if !roster.adopt(cx, sessions, mailboxes, player.into_held(extra.hearing), Entrance::Crossing) {
         return;
     }
     // If a replaced login has played the body here, its position and health are newer than the message's.

@@ -1,6 +1,8 @@
 //! What the servers of neighbouring hexes say to each other. The order of variants and fields is the link's format.
 //! Serde's names appear only in the golden files.
 
+use std::collections::BTreeSet;
+
 use hexshard_protocol::api::{Goal, HeldPlayer, Hold, Letter, Peer, Thing, Walk};
 use hexshard_protocol::growth::{is_default, trailing};
 use hexshard_protocol::wire::{Description, Pose, Rotation};
@@ -215,6 +217,16 @@ pub(crate) struct ArrivalExtra {
     pub(crate) uniques: Uniques,
     /// What they are being shown, by id.
     pub(crate) screen: Vec<(String, Shown)>,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "trailing")]
+    pub(crate) hearing: Hearing,
+}
+
+/// What a player's server knows of them for chat.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Hearing {
+    /// Every line of the channels up to this number has been sent to them, or is not for them.
+    pub(crate) cursor: u64,
+    pub(crate) blocked: BTreeSet<PlayerId>,
 }
 
 /// The fields of [`HeldPlayer`] that the link carries. That type may grow, and this one may not.
@@ -230,10 +242,12 @@ pub(crate) struct ArrivingPlayer {
     pub(crate) mail: Vec<Letter>,
 }
 
-impl From<ArrivingPlayer> for HeldPlayer {
-    fn from(player: ArrivingPlayer) -> Self {
-        let ArrivingPlayer { player_id, epoch, name, rights, muted, state, inventory, mail } = player;
-        Self {
+impl ArrivingPlayer {
+    pub(crate) fn into_held(self, Hearing { cursor, blocked }: Hearing) -> HeldPlayer {
+        let Self { player_id, epoch, name, rights, muted, state, inventory, mail } = self;
+        // With no cursor in their state, they start from `chat_head`.
+        let (chat_head, blocked) = (cursor, blocked.into_iter().collect());
+        HeldPlayer {
             player_id,
             epoch,
             name,
@@ -243,8 +257,8 @@ impl From<ArrivingPlayer> for HeldPlayer {
             inventory,
             mail,
             terms: None,
-            chat_head: 0,
-            blocked: Vec::new(),
+            chat_head,
+            blocked,
         }
     }
 }

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use hexshard_protocol::api::{
-    Action, Hold, Letter, Mail, Operation, Outcome, Recipient, Ruling, Saved, Thing, WorldValue,
+    Action, Hold, LeaderboardRow, Letter, Mail, Operation, Outcome, Recipient, Ruling, Saved, Thing,
+    WorldValue,
 };
-use hexshard_protocol::{Code, Items, MailId, Refusal};
-use serde_json::Value;
+use hexshard_protocol::{Code, EntityId, Items, MailId, Refusal};
+use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::events;
@@ -224,14 +225,18 @@ fn take(cx: &mut Context, Letter { id, mail, .. }: Letter, reader: Option<Hold>)
             )
         }),
         Mail::Ruling(ruling) => {
-            let Ruling { key, refusal, value, note, .. } = *ruling;
+            let Ruling { key, refusal, value, note, rows, own } = *ruling;
             // So that a hook which lost a race can try again from what is there now.
             receive_world_values(cx, value.clone());
-            let value = value
-                .map_or(Ok(Value::Null), |value| open(cx, Subject::WorldValue(&value.name), value.saved));
+            let own = own.map_or(Value::Null, row_data);
+            let (value, own) = match (value, rows) {
+                (Some(value), _) => (open(cx, Subject::WorldValue(&value.name), value.saved), Value::Null),
+                (None, Some(rows)) => (Ok(rows.into_iter().map(row_data).collect()), own),
+                (None, None) => (Ok(own), Value::Null),
+            };
             let (note, player) = (open(cx, Subject::Note, note), reader.map(|hold| hold.player_id.into()));
             run_hook(cx, id, reader, cause("result"), |rules, scene| {
-                rules.result(scene, Answer { key, player, refusal, value: value?, note: note? })
+                rules.result(scene, Answer { key, player, refusal, value: value?, own, note: note? })
             })
         }
         Mail::Eviction { sub_zone_id, tenant_id } => {
@@ -241,6 +246,10 @@ fn take(cx: &mut Context, Letter { id, mail, .. }: Letter, reader: Option<Hold>)
         }
         _ => Err(Refusal::new(Code::BadRequest, "that is not mail for a game")),
     }
+}
+
+fn row_data(LeaderboardRow { rank, player_id, name, score }: LeaderboardRow) -> Value {
+    json!({ "rank": rank, "player": EntityId::from(player_id).0, "name": name, "score": score })
 }
 
 /// A failure's refusal has the script's own words, which only the operator is shown.

@@ -83,6 +83,11 @@ impl Roster {
         for letter in held.mail.drain(..) {
             mailboxes.add(hold, letter);
         }
+        let chat_cursor = held.state.as_ref().and_then(|state| state.character.chat_cursor);
+        if how == Entrance::Login && chat_cursor.is_some_and(|cursor| cursor < held.chat_head) {
+            // For the lines that were said while they were between servers.
+            cx.sync_soon();
+        }
         let (joins, is_new) = match earlier {
             Some((earlier, was_offline)) if earlier == hold => {
                 sessions.set_logging_out(player_id, false);

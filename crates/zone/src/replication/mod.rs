@@ -333,15 +333,18 @@ impl Replication {
         }
     }
 
+    pub(crate) fn includes(&self, audience: Audience, viewer: GridCell) -> bool {
+        match audience {
+            Audience::Everyone => true,
+            Audience::InSightOf(cell) => viewer.reaches(cell, self.sight_m),
+            Audience::Near(cell) => viewer.reaches(cell, NEAR_M.min(self.sight_m)),
+            Audience::InSightOfChunk(chunk) => viewer.reaches_chunk(chunk, self.sight_m),
+        }
+    }
+
     fn gather_announcements(&mut self, viewer: GridCell) {
         for (audience, piece) in &self.announcements {
-            let is_included = match *audience {
-                Audience::Everyone => true,
-                Audience::InSightOf(cell) => viewer.reaches(cell, self.sight_m),
-                Audience::Near(cell) => viewer.reaches(cell, NEAR_M.min(self.sight_m)),
-                Audience::InSightOfChunk(chunk) => viewer.reaches_chunk(chunk, self.sight_m),
-            };
-            if is_included {
+            if self.includes(*audience, viewer) {
                 self.outgoing.add(&self.encoder, piece);
             }
         }

@@ -1,8 +1,8 @@
-//! Chat lines and whispers.
+//! Lines said aloud, lines said in channels, and whispers.
 
 use std::time::Duration;
 
-use hexshard_protocol::api::{Mail, Operation, Recipient, ZoneEvent};
+use hexshard_protocol::api::{Channel, ChatLine, Mail, Operation, Recipient, ZoneEvent};
 use hexshard_protocol::checks::{BURST_LINES, check_line, check_recipient};
 use hexshard_protocol::wire::ServerMessage;
 use hexshard_protocol::{Code, PlayerId, Refusal};
@@ -11,7 +11,7 @@ use super::{Handled, Incoming, RequestHandler, commit_own};
 use crate::context::Context;
 use crate::origin::Origin;
 use crate::outbox::Reach;
-use crate::world::{Effect, storage_away};
+use crate::world::{Effect, Transaction, storage_away};
 
 pub(crate) fn speak(cx: &mut Context, player_id: PlayerId, text: String) {
     let Some(player) = cx.world.entities().player(player_id).filter(|_| !text.is_empty()) else { return };
@@ -32,6 +32,33 @@ pub(crate) fn speak(cx: &mut Context, player_id: PlayerId, text: String) {
     }
 }
 
+/// The line, or what the rules have put in its place, cut to fit.
+fn as_ruled(text: &str, ruled: Option<String>, max_chars: usize) -> String {
+    match ruled {
+        Some(ruled) => ruled.chars().filter(|it| !it.is_control()).take(max_chars).collect(),
+        None => text.into(),
+    }
+}
+
+/// Control alone knows who is in a chat group.
+fn find_channel(tx: &Transaction<'_>, speaker: PlayerId, name: &str) -> Result<Channel, Refusal> {
+    let refusal = |message: &str| Refusal::new(Code::BadRequest, message);
+    match name {
+        "world" | "faction" if tx.area().is_owned() => {
+            Err(refusal("an owned zone is in no world, so it has no world or faction channel"))
+        }
+        "world" => Ok(Channel::World),
+        "faction" => {
+            let faction = tx.view(speaker.into()).and_then(|speaker| speaker.faction);
+            faction.map(Channel::Faction).ok_or_else(|| refusal("you are in no faction"))
+        }
+        id => id
+            .parse()
+            .map(Channel::Group)
+            .map_err(|_| refusal("a channel is world, faction, or the id of a chat group")),
+    }
+}
+
 impl RequestHandler<'_> {
     /// A line is said at once, unless its hook could still be undone.
     pub(super) fn say(&mut self, incoming: &Incoming, text: &str) -> Result<Handled, Refusal> {
@@ -41,14 +68,7 @@ impl RequestHandler<'_> {
         let ruled = self.cx.scripts.run_for_request(&mut tx, "chat", speaker, |rules, scene| {
             rules.chat(scene, player_id.into(), text)
         })?;
-        let text = match ruled {
-            Some(ruled) => ruled
-                .chars()
-                .filter(|it| !it.is_control())
-                .take(2 * self.cx.settings.chat_line_chars)
-                .collect(),
-            None => text.into(),
-        };
+        let text = as_ruled(text, ruled, 2 * self.cx.settings.chat_line_chars);
         if tx.is_final() {
             tx.commit_if_needed(Origin::Unawaited);
             speak(self.cx, player_id, text);
@@ -59,6 +79,27 @@ impl RequestHandler<'_> {
         } else {
             Err(storage_away())
         }
+    }
+
+    /// The line commits with what its hook has changed. The speaker hears it from control, as everyone does.
+    pub(super) fn speak_in(
+        &mut self,
+        incoming: &Incoming,
+        channel: &str,
+        text: &str,
+    ) -> Result<Handled, Refusal> {
+        self.admit_line(incoming, text)?;
+        let speaker = incoming.id.hold();
+        let (mut tx, player_id) = (self.cx.world.begin(), speaker.player_id);
+        let channel = find_channel(&tx, player_id, channel)?;
+        let ruled = self.cx.scripts.run_for_request(&mut tx, "chat", speaker, |rules, scene| {
+            rules.channel_chat(scene, player_id.into(), text, channel)
+        })?;
+        let text = as_ruled(text, ruled, ChatLine::MAX_CHARS);
+        if !text.trim().is_empty() {
+            tx.operate(Operation::Speak { channel, from: Some(player_id), text });
+        }
+        Ok(commit_own(tx, self.links, incoming.id))
     }
 
     /// A whisper goes by mail, which finds its reader on any server, once.

@@ -280,6 +280,7 @@ impl RequestHandler<'_> {
             Request::Open { cell, open } => self.begin_edit(incoming, Intent::Open { cell, open }),
             Request::GiveUnique { to, id } => self.begin_unique_gift(incoming, to, id),
             Request::Whisper { ref to, ref text } => self.whisper(incoming, to, text),
+            Request::Speak { ref channel, ref text } => self.speak_in(incoming, channel, text),
             Request::Interact { entity } => self.interact(incoming, entity),
             Request::Game { ref name, ref json } => self.game_message(incoming, name, json),
             Request::Answer { ref id, .. } if is_closing(&incoming.request) => {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::api::ScriptFault;
+use hexshard_protocol::api::{Channel, ScriptFault};
 use hexshard_protocol::wire::ItemAction;
 use hexshard_protocol::{EntityId, ItemId, Items, PlayerId, Refusal, SubZoneId, UniqueId, ZoneId};
 use hexshard_world::{Block, BlockPos, Hex, Position};
@@ -42,16 +42,19 @@ pub struct Shipment {
     pub is_returned: bool,
 }
 
-/// What came of a request for credits or to the world's values.
+/// What came of a request for credits, to the world's values or to a leaderboard.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Answer {
     pub key: String,
-    /// Whose credits it concerns.
+    /// Whose credits it concerns, or who asked for a page of a leaderboard with their own row.
     pub player: Option<EntityId>,
     pub refusal: Option<Refusal>,
-    /// The world's value as it then stood.
+    /// The world's value as it then stood. For a score, the player's row: `{rank, player, name, score}`, where `player`
+    /// is an entity's id. For a page of a leaderboard, a list of rows.
     pub value: Value,
+    /// With a page of a leaderboard: the row of the player that was asked for, if they have a score. Otherwise null.
+    pub own: Value,
     pub note: Value,
 }
 
@@ -252,6 +255,17 @@ pub trait Rules: Send {
     /// Gives what is said in place of the line, or an empty one to say nothing. May refuse.
     fn chat(&mut self, scene: &mut dyn Scene, player: EntityId, text: &str) -> HookResult<Option<String>> {
         Ok(None)
+    }
+
+    /// The same for a line in a channel. By default it asks [`Self::chat`].
+    fn channel_chat(
+        &mut self,
+        scene: &mut dyn Scene,
+        player: EntityId,
+        text: &str,
+        channel: Channel,
+    ) -> HookResult<Option<String>> {
+        self.chat(scene, player, text)
     }
 
     fn interact(&mut self, scene: &mut dyn Scene, player: EntityId, entity: EntityId) -> HookResult {

@@ -8,12 +8,13 @@ use std::time::Duration;
 
 use hexshard_protocol::api::{Manifest, Mark, Permission, ScriptFault, SubZoneOutline};
 use hexshard_protocol::wire::{self, Held, Property};
-use hexshard_protocol::{Code, EntityId, FactionId, ItemId, Items, PlayerId, Refusal, Ride, ZoneId};
+use hexshard_protocol::{
+    Code, EntityId, FactionId, ItemId, Items, PlayerId, Refusal, Ride, UniqueId, ZoneId,
+};
 use hexshard_world::{Block, BlockPos, Hex, HexGrid, MovementOverrides, Pitch, Position, Stance, Yaw};
 use serde_json::Value;
 
-use super::Worlds;
-use super::{Presenting, UniqueItems};
+use super::{Announcing, Leaderboards, Presenting, UniqueItems, Worlds};
 
 /// Why a hook ends without effect.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -88,6 +89,25 @@ pub struct RayOptions<'a> {
     pub seen_by: Option<EntityId>,
 }
 
+/// What a player buys from another.
+#[derive(Debug, Clone, Copy)]
+pub struct Sale {
+    /// The thing or the player that has the items.
+    pub from: EntityId,
+    /// Who is paid, online or not. By default the owner of `from`, or `from` itself if that is a player.
+    pub seller: Option<PlayerId>,
+    pub items: SaleItems,
+    /// In credits, for all the items together.
+    pub price: u64,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum SaleItems {
+    Counted(ItemId, u32),
+    /// One that has data of its own.
+    Unique(UniqueId),
+}
+
 mod private {
     /// Lets later versions add to the scene.
     pub trait Sealed {}
@@ -95,7 +115,17 @@ mod private {
 pub(crate) use private::Sealed;
 
 pub trait Scene:
-    Land + Entities + Fighting + Inventories + UniqueItems + Memory + Ownership + Presenting + Worlds
+    Land
+    + Entities
+    + Fighting
+    + Inventories
+    + UniqueItems
+    + Memory
+    + Ownership
+    + Presenting
+    + Announcing
+    + Leaderboards
+    + Worlds
 {
 }
 
@@ -211,6 +241,9 @@ pub trait Inventories: Sealed {
     fn charge(&mut self, key: &str, player: EntityId, amount: u64, note: Value) -> HookResult;
     /// Asks that the game pay any player.
     fn pay(&mut self, key: &str, player: PlayerId, amount: u64, note: Value) -> HookResult;
+    /// Moves items to the player whose request this hook is answering, and their credits to the seller. If they cannot
+    /// pay, the whole hook is undone and the request is refused with `insufficient_credits`.
+    fn buy(&mut self, buyer: EntityId, sale: Sale) -> HookResult;
 }
 
 /// The zone's values and timers, and the world's values. Null stands for none.

@@ -15,6 +15,7 @@ use hexshard_world::{Body, Direction, MovementOverrides, Position};
 use super::appearance::Appearance;
 use super::posture::Posture;
 use crate::grid::GridCell;
+use crate::io::border::Hearing;
 
 pub(crate) struct Entity {
     /// Of two claims to an entity, the later epoch wins. A thing's is the number of borders that it has crossed.
@@ -56,7 +57,7 @@ pub(crate) struct Local {
 /// The part of an entity that only transactions change.
 #[derive(Clone, Default)]
 pub(crate) struct EntityRecord {
-    /// Its `ride` is unused: that is [`Player::ride`].
+    /// Its `ride` and `chat_cursor` are unused: [`Player`] has those.
     pub(crate) character: Character,
     pub(crate) game: GameState,
     pub(crate) owner: Option<PlayerId>,
@@ -91,6 +92,7 @@ pub(crate) struct Player {
     pub(super) name: String,
     pub(super) rights: Rights,
     pub(super) is_muted: bool,
+    pub(super) hearing: Hearing,
     /// In an owned zone, with their version.
     pub(super) terms: Option<Box<(u64, PlayerTerms)>>,
     /// As committed.

@@ -17,6 +17,7 @@ mod effect;
 mod entity;
 mod entity_table;
 mod ghosts;
+mod hearing;
 mod journal;
 mod obstacles;
 mod players;
@@ -134,6 +135,8 @@ pub(crate) struct World {
     projectile_count: usize,
     /// Those whose position or health the store has yet to be sent.
     unsaved: TableSet<EntityId>,
+    /// Whether every save of a player has their chat cursor, as the zone is draining.
+    saves_chat_cursors: bool,
     /// For the ids of new things and unique items.
     thing_numbers: Range<u64>,
     blocks: Blocks,
@@ -186,6 +189,7 @@ impl World {
             widest_radius_mm: rays::widest_radius_mm(&Manifest::default()),
             attackers: Table::default(),
             projectile_count: 0,
+            saves_chat_cursors: false,
             unsaved: TableSet::default(),
             thing_numbers: numbers_from(records.first_number),
             blocks,

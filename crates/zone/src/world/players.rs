@@ -11,18 +11,31 @@ use super::entity::{Departure, EntityRecord, Local, Player, Role};
 use super::journal::{Key, Write};
 use super::{World, WorldEvent};
 use crate::area::ZoneTerms;
-use crate::io::border::ArrivingPlayer;
+use crate::io::border::{ArrivingPlayer, Hearing};
 use crate::rules::Entrance;
 
 impl World {
     /// Says whether they are new to this world or zone, so that the rules may place them.
     pub(crate) fn add_player(&mut self, held: HeldPlayer, how: Entrance, is_offline: bool) -> bool {
-        let HeldPlayer { player_id, epoch, name, rights, muted, state, inventory, terms, .. } = held;
+        let HeldPlayer {
+            player_id,
+            epoch,
+            name,
+            rights,
+            muted,
+            state,
+            inventory,
+            terms,
+            chat_head,
+            blocked,
+            ..
+        } = held;
         let (state, is_new) = self.starting_state(player_id, state, how);
         let PlayerState { body, health, group, game, home, character, .. } = state;
         let ride = character.ride.filter(|&ride| !self.is_seat_taken(ride));
+        let cursor = character.chat_cursor.map_or(chat_head, |cursor| cursor.min(chat_head));
         let record = EntityRecord {
-            character: Character { ride: None, ..character },
+            character: Character { ride: None, chat_cursor: None, ..character },
             game,
             ..EntityRecord::default()
         };
@@ -32,6 +45,7 @@ impl World {
             name,
             rights,
             is_muted: muted,
+            hearing: Hearing { cursor, blocked: blocked.into_iter().collect() },
             terms: None,
             inventory,
             ride,
@@ -121,6 +135,9 @@ impl World {
             player.rights = held.rights;
             player.is_offline &= !has_logged_in;
         });
+        if has_logged_in {
+            self.set_blocked(held.player_id, &held.blocked);
+        }
         self.refresh_entity(held.player_id.into());
         self.receive_inventory(held.player_id, held.inventory);
         if let Some(terms) = held.terms {

@@ -70,6 +70,7 @@ impl World {
         let BodyState { body, health, .. } = self.with_body_changes(id, player.local.kind, now);
         let ride =
             player.ride.filter(|_| self.forecast(id).is_some_and(|forecast| forecast.destination.is_none()));
+        let chat_cursor = self.chat_cursor_to_save(player, record.departure.as_ref());
         Some(PlayerState {
             zone_id: self.zone_id,
             body,
@@ -77,7 +78,7 @@ impl World {
             group: player.group,
             game: record.game.clone(),
             home: player.home,
-            character: Character { ride, ..record.character.clone() },
+            character: Character { ride, chat_cursor, ..record.character.clone() },
         })
     }
 

@@ -1,5 +1,7 @@
 //! Handing what the world and the subjects have queued to whoever must act on it.
 
+use hexshard_protocol::EntityId;
+use hexshard_protocol::wire::ServerMessage;
 use hexshard_world::Position;
 
 use super::Zone;
@@ -27,6 +29,9 @@ impl Zone {
             self.requests.begin_session(hold, self.sessions.progress(hold.player_id).session);
             self.approaches.start_afresh(self.cx.now, hold);
             self.interface.show_all(&self.cx.world, &mut self.sessions, hold);
+            if let Some(player) = self.cx.world.entities().held(hold) {
+                self.channels.note_player(player);
+            }
         }
         while let Some((reach, frame)) = self.cx.outbox.pop_broadcast() {
             let (audience, abroad): (_, Option<(Position, bool)>) = match reach {
@@ -35,9 +40,23 @@ impl Zone {
                 Reach::InSightOf(at) => (Audience::InSightOf(GridCell::at(at)), Some((at, false))),
                 Reach::Near(at) => (Audience::Near(GridCell::at(at)), Some((at, true))),
             };
-            self.replication.announce(audience, &frame);
+            self.announce(audience, &frame);
             if let Some((at, near_only)) = abroad {
                 Ghosts::show(&mut self.cx, &mut self.links, at, near_only, &frame);
+            }
+        }
+    }
+
+    /// An audience shares one run of bytes, so a chat line goes to each player alone if anyone has blocked its speaker.
+    pub(super) fn announce(&mut self, audience: Audience, frame: &[u8]) {
+        let players = || self.cx.world.entities().players();
+        let speaker = ServerMessage::speaker_in(frame).and_then(EntityId::player);
+        let Some(speaker) = speaker.filter(|&speaker| players().any(|it| it.has_blocked(speaker))) else {
+            return self.replication.announce(audience, frame);
+        };
+        for player in players().filter(|player| !player.has_blocked(speaker)) {
+            if self.replication.includes(audience, GridCell::at(player.body().position)) {
+                self.sessions.send_frame(player.hold().player_id, frame);
             }
         }
     }

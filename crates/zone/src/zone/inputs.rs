@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hexshard_protocol::api::{ControlEvent, Recipient, Synced};
+use hexshard_protocol::api::{ControlEvent, Mail, Recipient, Synced};
 use hexshard_protocol::wire::{ClientMessage, ServerMessage, read_frame};
 use hexshard_protocol::{Code, Inventory, Refusal};
 use hexshard_world::Direction;
@@ -41,6 +41,7 @@ impl Zone {
             Event::Control(ControlEvent::Gone { .. }) => self.stop(StopReason::Fenced),
             Event::Control(ControlEvent::Arrival { .. }) => cx.sync_within(Syncs::ARRIVAL_GRACE),
             Event::Control(ControlEvent::Ready | ControlEvent::Changed { .. }) => cx.sync_soon(),
+            Event::Control(ControlEvent::Chat { .. }) => self.channels.note_new_lines(),
             Event::Control(_) => {}
             Event::Lease { held } => {
                 if cx.lifecycle.has_lease() && !held {
@@ -140,9 +141,10 @@ impl Zone {
         }
     }
 
-    fn take_sync(&mut self, synced: Synced) {
+    fn take_sync(&mut self, mut synced: Synced) {
+        self.syncs.defer_arrivals(&mut self.cx, &mut synced);
         self.syncs.ended(&mut self.cx, Some(&synced));
-        let Synced { arrived, lost, mail, log, terms, world, records, .. } = synced;
+        let Synced { arrived, lost, mail, log, terms, world, records, chat, .. } = synced;
         self.log.follow(&mut self.cx, log);
         if let Some(records) = records {
             let stale = self.cx.world.receive_records(records);
@@ -170,11 +172,19 @@ impl Zone {
         for letter in mail {
             match letter.to {
                 Recipient::Player(player_id) if let Some(player) = cx.world.entities().player(player_id) => {
-                    self.mailboxes.add(player.hold(), letter);
+                    let hold = player.hold();
+                    // It holds from now, for this sync's lines too, and not only once the letter is taken.
+                    if let Mail::Blocks { blocked } = &letter.mail {
+                        cx.world.set_blocked(player_id, blocked);
+                    }
+                    self.mailboxes.add(hold, letter);
                 }
                 Recipient::Zone(_) => self.game_mail.receive(cx, letter),
                 _ => {}
             }
+        }
+        if let Some(page) = chat {
+            self.channels.receive(cx, page);
         }
     }
 
@@ -187,7 +197,7 @@ impl Zone {
             }
             BorderMessage::Show { at, near_only, frame } => {
                 let cell = GridCell::at(at);
-                self.replication.announce(
+                self.announce(
                     if near_only { Audience::Near(cell) } else { Audience::InSightOf(cell) },
                     &frame,
                 );

@@ -11,6 +11,7 @@ use std::time::Duration;
 use hexshard_protocol::api::{Loaded, Peer};
 
 use crate::borders::{Approaches, Crossings, Ghosts, Links, Relay};
+use crate::channels::Channels;
 use crate::combat::{Combat, CombatHandler};
 use crate::context::Context;
 use crate::events::TickHook;
@@ -42,6 +43,7 @@ pub struct Zone {
     roster: Roster,
     mailboxes: Mailboxes,
     requests: Requests,
+    channels: Channels,
     interface: Interface,
     combat: Combat,
     physics: Physics,
@@ -84,6 +86,7 @@ impl Zone {
             roster: Roster::default(),
             mailboxes: Mailboxes::default(),
             requests: Requests::default(),
+            channels: Channels::default(),
             interface: Interface::default(),
             combat: Combat::new(identity.server_id),
             physics: Physics::new(world.area()),

@@ -28,9 +28,10 @@ const SIMULATION: [Stage; 12] = [
     Zone::tend_crossings,
 ];
 
-const OUTPUT: [Stage; 10] = [
+const OUTPUT: [Stage; 11] = [
     Zone::run_waiting_tasks,
     Zone::tend_interface,
+    Zone::send_channel_lines,
     Zone::write_frames,
     Zone::send_ghosts,
     // Right after their last frame from here, so that the next server's first is at most a tick away.
@@ -134,6 +135,10 @@ impl Zone {
         self.interface.tend(&mut self.cx.world, &mut self.sessions);
     }
 
+    fn send_channel_lines(&mut self) {
+        self.channels.send(&mut self.cx, &mut self.sessions);
+    }
+
     fn write_frames(&mut self) {
         let (tick, open_edges) = (self.pace.tick(), |player: &_| self.approaches.open_edges(player));
         self.sessions.write_frames(&self.cx, &mut self.replication, tick, &self.node_name, open_edges);
@@ -155,7 +160,10 @@ impl Zone {
     }
 
     fn send_sync(&mut self) {
-        self.syncs.send_if_due(&mut self.cx, self.log.head());
+        if self.syncs.is_due(&self.cx, self.channels.needs_sync(&self.cx)) {
+            let chat_after = self.channels.begin_sync(&self.cx);
+            self.syncs.send(&mut self.cx, self.log.head(), chat_after);
+        }
         if self.cx.world.is_short_of_ids() {
             self.log.reload(&mut self.cx);
         }

@@ -65,7 +65,12 @@ impl Actor {
                     }
                 }
                 ServerMessage::Version { chunk, version, .. } => self.versions.push((chunk, version)),
-                ServerMessage::Chat { name, text, .. } => self.chat.push(format!("{name}: {text}")),
+                ServerMessage::Chat { name, text, channel: "", .. } => {
+                    self.chat.push(format!("{name}: {text}"))
+                }
+                ServerMessage::Chat { name, text, channel, .. } => {
+                    self.chat.push(format!("[{channel}] {name}: {text}"))
+                }
                 ServerMessage::Notice { text, .. } => self.notices.push(text.into()),
                 ServerMessage::Terms(terms) => self.terms = Some(terms),
                 ServerMessage::Close(reason) => self.closed = Some(reason.code),
@@ -105,6 +110,9 @@ pub(crate) struct Stage {
     pub(crate) mail: Vec<Letter>,
     pub(crate) lost: Vec<Epoch>,
     pub(crate) instances: Vec<ServerId>,
+    /// All that has been said in the channels, of which a sync brings a page.
+    pub(crate) lines: Vec<ChatLine>,
+    pub(crate) syncs: Vec<SyncRequest>,
     /// What each sync and each commit brings.
     pub(crate) records: Option<RecordChanges>,
     /// Of the game.
@@ -209,6 +217,8 @@ impl Stage {
             mail: Vec::new(),
             lost: Vec::new(),
             instances: Vec::new(),
+            lines: Vec::new(),
+            syncs: Vec::new(),
             records: None,
             version: 1,
             stopped: None,
@@ -256,7 +266,7 @@ impl Stage {
             inventory,
             mail,
             terms: None,
-            chat_head: 0,
+            chat_head: self.lines.len() as u64,
             blocked: Vec::new(),
         });
         self.actors.push(Actor::default());
@@ -347,7 +357,9 @@ impl Stage {
             Call::Redeem(_) => return Ok(Reply::Redeemed(Box::new(self.joining.take().unwrap()))),
             Call::Sync(request) => {
                 let terms = self.terms.clone().filter(|terms| terms.version > request.terms_after);
+                self.syncs.push(request.clone());
                 return Ok(Reply::Synced(Synced {
+                    chat: request.chat_after.map(|after| self.lines_after(after)),
                     log: self.log_after(request.log_after),
                     terms,
                     mail: self.mail.clone(),
@@ -430,6 +442,16 @@ impl Stage {
                 .collect(),
             records: self.records.clone(),
         }))
+    }
+
+    fn lines_after(&self, number: u64) -> ChatPage {
+        let lines = Vec::from_iter(self.lines.iter().skip(number as usize).take(100).cloned());
+        ChatPage { through: number + lines.len() as u64, lines, head: self.lines.len() as u64 }
+    }
+
+    /// Those of every commit that has been sent.
+    pub(crate) fn operations(&self) -> impl Iterator<Item = &Operation> {
+        self.commits.iter().flat_map(|commit| &commit.actions).flat_map(|action| &action.operations)
     }
 
     fn log_after(&self, number: u64) -> LogPage {

@@ -143,7 +143,12 @@ void Game::handle(const Event &event) {
   case HS_EVENT_KIND_SWING:
     return tell_all(line_of("SWING", event.who, event.target, event.number));
   case HS_EVENT_KIND_CHAT:
-    return tell_all(line_of("CHAT", event.name, event.text));
+    for (const auto &[player, connection] : connections_) {
+      if (const auto is_blocked = server_.has_blocked(player, event.who); is_blocked && !*is_blocked) {
+        lines_.send(connection, line_of("CHAT", event.name, event.text));
+      }
+    }
+    return;
   case HS_EVENT_KIND_WHISPER:
     return tell(event.target, line_of("WHISPER", event.name, event.text));
   case HS_EVENT_KIND_NOTICE:

@@ -139,3 +139,18 @@ pub extern "C" fn hs_server_items(
         })
     })
 }
+
+/// Whether the player has `speaker` on their block list, and so is not to be shown that one's `CHAT`.
+#[unsafe(no_mangle)]
+pub extern "C" fn hs_server_has_blocked(
+    server: Option<&mut HsServer>,
+    player: u64,
+    speaker: u64,
+    is_blocked: Option<&mut MaybeUninit<bool>>,
+) -> HsResult {
+    with(server, |state| {
+        give(is_blocked, || {
+            Ok(state.host.running()?.players.playing(PlayerId(player))?.blocked.contains(&PlayerId(speaker)))
+        })
+    })
+}

@@ -279,6 +279,7 @@ void clients() {
   EXPECT(ann.entities()->at(0).id == other && ann.property(other, 0)->text == std::string("Bob"));
   EXPECT(answer(ann, ann.say("héllo")).empty() && next(bob, HS_EVENT_KIND_CHAT).text == "héllo");
   EXPECT(answer(ann, ann.whisper("Bob", "psst")).empty() && next(bob, HS_EVENT_KIND_WHISPER).name == "Ann");
+  EXPECT(answer(ann, ann.speak("world", "all")).empty() && next(bob, HS_EVENT_KIND_CHAT).code == "world");
   EXPECT(answer(ann, ann.give(other, stone, 5)).empty() && answer(ann, ann.group(3)).empty());
   until([&] { return *bob.items(stone) == 205; });
   EXPECT(answer(ann, ann.interact(9999)) != "" && answer(ann, ann.send("unknown", "{")) != "");

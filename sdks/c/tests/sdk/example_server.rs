@@ -115,6 +115,26 @@ async fn commit_and_handoff_whose_replies_are_lost_apply_once() {
 }
 
 #[tokio::test]
+async fn player_is_not_shown_the_chat_of_one_whom_they_have_blocked() {
+    let fleet = Fleet::new(setup(), 10).await;
+    let (first, second) = (fleet.cluster.account("Ann").await, fleet.cluster.account("Bob").await);
+    first.block_player(second.player_id()).await.unwrap();
+    let (mut ann, mut bob) =
+        (Toy::join(&first, fleet.zone(0)).await, Toy::join(&second, fleet.zone(0)).await);
+    let mut cat = Toy::join(&fleet.cluster.account("Cat").await, fleet.zone(0)).await;
+    assert_eq!(bob.ask("SAY a unheard").await, "");
+    assert_eq!(cat.hears("CHAT").await, "Bob unheard");
+    first.unblock_player(second.player_id()).await.unwrap();
+    // Mail is taken in order, so the server has the new list by then.
+    assert_eq!(bob.ask("WHISPER b Ann thanks").await, "");
+    assert_eq!(ann.hears_any(&["CHAT", "WHISPER"]).await, "Bob thanks");
+    assert_eq!(bob.ask("SAY c heard").await, "");
+    assert_eq!(ann.hears("CHAT").await, "Bob heard");
+    drop((ann, bob, cat));
+    assert_eq!(fleet.finish().await, [0; 0]);
+}
+
+#[tokio::test]
 async fn full_neighbour_is_a_wall_that_chat_passes_and_orders_reach_players() {
     let fleet = Fleet::new(setup(), 1).await;
     let (first, second) = (fleet.cluster.account("Ann").await, fleet.cluster.account("Bob").await);

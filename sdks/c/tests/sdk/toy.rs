@@ -33,7 +33,7 @@ impl Toy {
     }
 
     /// Skips to the next line that starts with one of these, and gives its rest.
-    async fn hears_any(&mut self, starts: &[&str]) -> String {
+    pub(crate) async fn hears_any(&mut self, starts: &[&str]) -> String {
         let mut skipped = Vec::new();
         loop {
             let mut line = String::new();

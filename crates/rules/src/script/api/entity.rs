@@ -8,7 +8,7 @@ use mlua::Value;
 
 use super::combat;
 use super::function::{Function, nothing};
-use super::{items, presenting, world};
+use super::{community, items, presenting, world};
 use crate::script::call::{Call, Done, entity_of, position_of, text_of};
 use crate::script::json::whole_number_of;
 use crate::script::names::{faction_id, faction_name, kind_name, property_id};
@@ -94,6 +94,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ("set_item_data", items::set_item_data),
     ("take_unique", items::take_unique),
     ("move_unique", items::move_unique),
+    ("buy", community::buy),
     ("charge", |call| {
         let (id, key, amount, note) = (call.entity()?, call.text()?, call.count()?, call.data()?);
         nothing(call.scene.charge(&key, id, amount, note))

@@ -9,7 +9,7 @@ use crate::script::call::{Call, Done};
 use crate::script::json::whole_number_of;
 use crate::script::names::item_name;
 
-fn unique_id(call: &mut Call<'_>) -> Done<UniqueId> {
+pub(super) fn unique_id(call: &mut Call<'_>) -> Done<UniqueId> {
     call.next("the id of an item with data", |value| whole_number_of(value)?.try_into().ok()).map(UniqueId)
 }
 

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod combat;
+mod community;
 mod entity;
 mod function;
 mod hex;
@@ -14,6 +15,7 @@ use hexshard_zone::HookError;
 
 const TOP: &[Function] = &[
     ("refuse", |call| Err(HookError::refuse(call.text()?.chars().take(500).collect::<String>()).into())),
+    ("publish", community::publish),
     ("now", |call| call.make.plain(call.scene.now_ms() as f64 / 1000.0)),
     ("time_of_day", |call| call.make.plain(call.make.manifest.presentation.sky.hour_at(call.scene.now_ms()))),
     ("distance", |call| {

@@ -6,6 +6,7 @@ use hexshard_world::HexGrid;
 use hexshard_zone::{HookError, WorldInfo};
 use mlua::Value;
 
+use super::community;
 use super::function::{Function, nothing};
 use crate::script::call::{Call, Done, text_of};
 use crate::script::json::whole_number_of;
@@ -34,6 +35,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let (key, name, amount, note) = (call.text()?, call.text()?, call.whole()?, call.data()?);
         nothing(call.scene.add_to_world_value(&key, &name, amount, note))
     }),
+    ("broadcast", community::broadcast),
+    ("score", community::score),
+    ("top", community::top),
     ("pay", |call| {
         let key = call.text()?;
         let player =

@@ -4,11 +4,11 @@ use hexshard_protocol::api::{Amount, Credits, Mail, Operation, Petition, Recipie
 use hexshard_protocol::{EntityId, ItemId, Items, PlayerId, ZoneId};
 use serde_json::Value;
 
-use super::HookScene;
-use crate::rules::{HookError, HookResult, Inventories, Land};
+use super::{HookScene, as_mistake};
+use crate::rules::{HookError, HookResult, Inventories, Land, Sale};
 
 fn credits(amount: u64) -> HookResult<Credits> {
-    Amount::from(amount).checked().map_err(|refusal| HookError::fail(refusal.message))
+    Amount::from(amount).checked().map_err(as_mistake)
 }
 
 impl Inventories for HookScene<'_, '_> {
@@ -84,5 +84,9 @@ impl Inventories for HookScene<'_, '_> {
 
     fn pay(&mut self, key: &str, player_id: PlayerId, amount: u64, note: Value) -> HookResult {
         self.petition(key, Petition::Pay { player_id, amount: credits(amount)? }, note)
+    }
+
+    fn buy(&mut self, buyer: EntityId, sale: Sale) -> HookResult {
+        self.sell_to(buyer, sale)
     }
 }

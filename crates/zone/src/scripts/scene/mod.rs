@@ -1,12 +1,14 @@
 //! The script API over a transaction: it checks a hook's arguments and holds it to its limits.
 
 mod combat;
+mod community;
 mod entities;
 mod inventories;
 mod land;
 mod memory;
 mod moving_items;
 mod presenting;
+mod sales;
 mod uniques;
 mod worlds;
 
@@ -63,6 +65,11 @@ fn check_name(what: &str, name: &str) -> HookResult {
         return Ok(());
     }
     Err(HookError::fail(format!("{what} has 1 to {} bytes and no control characters", Records::NAME_BYTES)))
+}
+
+/// For a check that the store would make too, so that the mistake is reported at the script's own line.
+fn as_mistake(refusal: Refusal) -> HookError {
+    HookError::fail(refusal.message)
 }
 
 fn check_position(position: Position) -> HookResult {

@@ -3,7 +3,7 @@
 //! Earlier steps' changes to bodies count as done, so that nobody is paid twice for one kill or one arrival.
 
 use hexshard_protocol::wire::Description;
-use hexshard_protocol::{EntityId, Ride};
+use hexshard_protocol::{EntityId, PlayerId, Ride};
 use hexshard_world::{Position, Yaw};
 
 use super::Transaction;
@@ -113,6 +113,10 @@ impl Transaction<'_> {
             is_here: local.is_staying(),
             is_in_combat: player.is_some_and(|player| !player.combat_left(self.now()).is_zero()),
         })
+    }
+
+    pub(crate) fn is_muted(&self, player_id: PlayerId) -> bool {
+        self.world.entities.player(player_id).is_some_and(Player::is_muted)
     }
 
     /// The kind and the facing of a thing that can be changed.

@@ -127,6 +127,7 @@ impl Run {
                 }
                 _ => here.status = PlayerStatus::Playing,
             }
+            here.blocked.clone_from(&record.blocked);
             if was_playing {
                 self.tell_departed(id, replaced());
             }
@@ -157,6 +158,7 @@ impl Run {
             inventory: record.inventory,
             has_spawned: arrival.spawned,
             direction: arrival.direction,
+            blocked: record.blocked,
             muted: record.muted,
             status: PlayerStatus::Playing,
             stay: Stay { saved, ..Stay::default() },

@@ -18,7 +18,7 @@ fn teleported(player: &Player, mail: &Mail) -> Option<PlayerState> {
 impl Run {
     /// What is left comes again with a later sync, here or on another server.
     pub(super) fn take(&mut self, letter: Letter) {
-        use Mail::{Game, Grant, Kick, Mute, Notice, Teleport, Whisper};
+        use Mail::{Blocks, Game, Grant, Kick, Mute, Notice, Teleport, Whisper};
         let is_known = matches!(
             letter.mail,
             Whisper { .. }
@@ -27,6 +27,7 @@ impl Run {
                 | Mute { .. }
                 | Teleport { .. }
                 | Notice { .. }
+                | Blocks { .. }
                 | Game(_)
         );
         if !is_known || self.drain_by.is_some() || self.mail_being_taken.contains(&letter.id) {
@@ -73,6 +74,7 @@ impl Run {
         let Some(player) = self.players.holder_of(hold) else { return };
         match (order, teleported(player, order)) {
             (Mail::Kick { reason }, _) => player.dismiss(Refusal::new(Code::Kicked, reason)),
+            (Mail::Blocks { blocked }, _) => player.blocked.clone_from(blocked),
             (&Mail::Mute { muted }, _) => {
                 player.muted = muted;
                 let text = if muted { "A moderator has muted you." } else { "You may chat again." }.into();

@@ -50,6 +50,7 @@ pub(in crate::server) struct Player {
     pub(in crate::server) inventory: Inventory,
     pub(in crate::server) has_spawned: bool,
     pub(in crate::server) direction: Option<u8>,
+    pub(in crate::server) blocked: Vec<PlayerId>,
     pub(super) muted: bool,
     pub(super) status: PlayerStatus,
     pub(super) stay: Stay,

@@ -39,7 +39,8 @@ impl Run {
     }
 
     pub(super) fn heard_events(&mut self, events: Vec<ControlEvent>, stream: Option<Box<ControlEvents>>) {
-        self.due.wants_sync |= !events.is_empty();
+        // These servers do not follow the chat channels.
+        self.due.wants_sync |= events.iter().any(|event| !matches!(event, ControlEvent::Chat { .. }));
         if events.contains(&ControlEvent::Drain) {
             self.drain();
         }
