@@ -3,6 +3,7 @@
 
 local hexshard = require("@hexshard")
 local facilities = require("./facilities")
+local honours = require("./honours")
 local map = require("./map")
 local soldiers = require("./soldiers")
 
@@ -84,6 +85,7 @@ local function take_hex(hold: Hold, outpost: Entity)
 	local faction, builder = outpost:faction(), outpost:owner()
 	hex.send(map.MIDDLE, { news = "taken", war = hold.war, by = faction, from = hold.owner })
 	hex.notice(`This hex has fallen to {faction}.`)
+	honours.record_capture(hold.war, faction :: string, hold.owner, builder)
 	hold.owner, hold.contester, hold.burnt = faction, nil, 0
 	if builder and settings.capture_reward > 0 then
 		-- Once in a war, however often the hex changes hands.

@@ -2,6 +2,7 @@
 -- The war as a whole. The middle hex keeps the score, from the news that each hex sends it exactly once.
 
 local hexshard = require("@hexshard")
+local honours = require("./honours")
 local map = require("./map")
 
 local hex, world, settings = hexshard.hex, hexshard.world, hexshard.settings
@@ -81,6 +82,7 @@ function council.declare_victory()
 	local number = score.war + 1
 	begin_war(number)
 	world.set(`war/{number}`, "war", { number = number, winner = score.leader })
+	honours.record_victory(score.war, score.leader)
 	-- After a moment, in which the running hexes hear of it and stop marking themselves.
 	hex.after(1, "sweep", { war = score.war, page = 0 })
 end

@@ -6,6 +6,7 @@ local capture = require("./capture")
 local council = require("./council")
 local facilities = require("./facilities")
 local hauling = require("./hauling")
+local honours = require("./honours")
 local map = require("./map")
 local soldiers = require("./soldiers")
 
@@ -22,6 +23,7 @@ local commands: { [string]: (Entity, any) -> () } = {
 	load = hauling.load,
 	unload = hauling.unload,
 	crate = hauling.drop_crate,
+	top = honours.ask_top,
 }
 
 local uses: { [string]: (Entity, Entity) -> () } = {
@@ -91,9 +93,16 @@ function on.crossing(player: Entity): number?
 	return if player:vehicle() then 1 else 0
 end
 
+function on.result(result: hexshard.Result)
+	if result.key == "top" and result.player then
+		honours.show_top(result.player, result)
+	else
+		soldiers.receive(result)
+	end
+end
+
 on.build = facilities.guard
 on.remove = facilities.guard
 on.give = soldiers.check_gift
 on.travel = soldiers.check_travel
 on.shipment = council.hear
-on.result = soldiers.receive

@@ -3,12 +3,14 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use hexshard_client::Event;
 use hexshard_protocol::{Ride, WorldId};
 use hexshard_testbed::{Cluster, Player, Setup, eventually, until};
 use hexshard_world::Controls;
 use serde_json::{Value, json};
 
 use crate::games::*;
+use crate::receiver::Receiver;
 use crate::scene::*;
 
 const OUTPOST: u16 = 4;
@@ -73,6 +75,7 @@ async fn bots_win_a_war_on_three_nodes_with_one_killed_midway_and_all_balances()
 async fn a_war_is_won_in_a_world_of_one_hex_and_the_next_begins() {
     let cluster = Cluster::serve(short_war()).await;
     let world = island(&cluster).await;
+    let receiver = Receiver::subscribe(&cluster, &["hex.captured", "war.won"]).await;
     let ann = cluster.player("Ann", world).await;
     accepted(ann.send("enlist", &"Blue".into())).await;
     command(&ann, "outpost").await;
@@ -82,7 +85,14 @@ async fn a_war_is_won_in_a_world_of_one_hex_and_the_next_begins() {
         accepted(ann.interact(outpost)).await;
     }
     is_told(&ann, "This hex has fallen to blue").await;
+    is_told(&ann, "Hex 0,0 has been taken by blue").await;
     is_told(&ann, "War 1 was won by blue").await;
+    let news =
+        [json!({ "war": 1, "hex": { "q": 0, "r": 0 }, "by": "blue" }), json!({ "war": 1, "winner": "blue" })];
+    assert_eq!(Vec::from_iter(receiver.first(2).await.iter().map(|event| event["data"].clone())), news);
+    command(&ann, "top").await;
+    let is_board = |event: &Event| matches!(event, Event::Shown { json, .. } if json.contains("1. Ann: 1"));
+    until("the leaderboard", async || ann.count(is_board) == 1).await;
     until("the map to be cleared", async || cluster.api.marks(world).await.unwrap().is_empty()).await;
     until("the outpost to go", async || cargo(&ann, outpost).is_none()).await;
     assert_eq!(ann.account.me().await.unwrap().credits, 10);
