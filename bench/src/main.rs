@@ -14,6 +14,7 @@ mod idle;
 mod link;
 mod output;
 mod peers;
+mod rank;
 mod realm;
 mod rent;
 mod requests;
@@ -105,6 +106,11 @@ enum Benchmark {
     Rent {
         #[arg(long, default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(1..=5_000_000))]
         leases: u32,
+    },
+    /// The time of a rank, a deep page and a change of score on one leaderboard, on SQLite and on PostgreSQL
+    Rank {
+        #[arg(long, default_value_t = 1_000_000, value_parser = clap::value_parser!(u32).range(100..=20_000_000))]
+        scores: u32,
     },
     /// The time to generate a surface chunk of Frontier's terrain, and of a large designed map
     Terrain,
@@ -200,6 +206,7 @@ async fn main() -> anyhow::Result<()> {
         Benchmark::Realm { small: false } => realm::run(setup, "realm", &Slab::new(500, 8)).await,
         Benchmark::Realm { small: true } => realm::run(setup, "plot", &Slab::new(50, 4)).await,
         Benchmark::Rent { leases } => rent::run(setup(), leases).await,
+        Benchmark::Rank { scores } => rank::run(setup, scores).await,
         Benchmark::Terrain => terrain::run(),
         Benchmark::Bodies => bodies::run(),
         Benchmark::Walkers { count, seconds } => walkers::run(count, seconds),
