@@ -9,4 +9,6 @@ pub(crate) mod join;
 pub(crate) mod journey;
 mod no_seat;
 mod portals;
+pub(crate) mod sync;
 pub(crate) mod turn_back;
+mod visitor;

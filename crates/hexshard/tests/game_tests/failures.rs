@@ -126,7 +126,11 @@ fn a_test_that_never_ends_is_ended() {
 fn tests_that_cannot_load_and_a_game_with_none_fail() {
     let studio = Studio::with("", "test.case(\"open\", function()");
     studio.write("tests/old.lua", "");
-    studio.exits(1, "test game").has(&["tests/coin.luau:2: Expected 'end'", "tests/old.lua: would never run", "2 mistakes"]);
+    studio.exits(1, "test game").has(&[
+        "tests/coin.luau:2: Expected 'end'",
+        "tests/old.lua: would never run",
+        "2 mistakes",
+    ]);
 
     std::fs::remove_file(studio.path("tests/old.lua")).unwrap();
     studio.write("tests/coin.luau", format!("{PRELUDE}test.player(\"Ann\")"));

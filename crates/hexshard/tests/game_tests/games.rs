@@ -6,7 +6,11 @@ use crate::studio::{PRELUDE, Studio};
 
 /// All of a page's blocks that open with this fence.
 fn code(page: &str, fence: &str) -> String {
-    let blocks = page.split(&format!("```{fence}\n")).skip(1).map(|block| block.split("```").next().unwrap()).collect::<Vec<_>>();
+    let blocks = page
+        .split(&format!("```{fence}\n"))
+        .skip(1)
+        .map(|block| block.split("```").next().unwrap())
+        .collect::<Vec<_>>();
     blocks.join("\n")
 }
 
@@ -22,7 +26,11 @@ fn follow(tutorial: &str) -> Studio {
 #[test]
 fn a_new_game_passes_its_test_and_has_the_types_for_more() {
     let studio = Studio::with_new_game();
-    studio.exits(0, "test game --seeds 1 --seconds 15").has(&["tests/coin.luau", "seed 1", "2 passed and 0 failed"]);
+    studio.exits(0, "test game --seeds 1 --seconds 15").has(&[
+        "tests/coin.luau",
+        "seed 1",
+        "2 passed and 0 failed",
+    ]);
     let editor: serde_json::Value = studio.read("tests/.luaurc").parse().unwrap();
     let types = format!("tests/{}.luau", editor["aliases"]["hexshard-test"].as_str().unwrap());
     assert_eq!(studio.read(&types), hexshard_tester::API_SOURCE);
@@ -39,12 +47,19 @@ fn tests_are_not_published() {
 
 #[test]
 fn frontier_passes_its_tests() {
-    Studio::with_copy_of("games/frontier").exits(0, "test game").has(&["logistics", "soldiers", "war", " 0 failed"]);
+    Studio::with_copy_of("games/frontier").exits(0, "test game").has(&[
+        "logistics",
+        "soldiers",
+        "war",
+        " 0 failed",
+    ]);
 }
 
 #[test]
 fn the_first_tutorial_passes_its_tests() {
-    follow(include_str!("../../../../docs/tutorial.md")).exits(0, "test game").has(&["2 passed and 0 failed"]);
+    follow(include_str!("../../../../docs/tutorial.md"))
+        .exits(0, "test game")
+        .has(&["2 passed and 0 failed"]);
 }
 
 #[test]

@@ -68,7 +68,18 @@ fn check_range(name: &str, value: u32, least: u32, most: u32) -> Done {
 
 fn world_of(WorldPlan { seed, rings, hex_radius, max_players, .. }: WorldPlan, terrain: Terrain) -> World {
     let (id, name, hosting) = (WorldId(1), "Test".into(), Hosting::Nodes);
-    World { id, name, seed, hex_radius, rings, max_players, hosting, free_travel: true, terrain, ..World::default() }
+    World {
+        id,
+        name,
+        seed,
+        hex_radius,
+        rings,
+        max_players,
+        hosting,
+        free_travel: true,
+        terrain,
+        ..World::default()
+    }
 }
 
 fn start(game: &TestedGame, seed: u64, control: Control) -> (Cluster, Receiver<(ZoneId, Observation)>) {

@@ -19,7 +19,7 @@ use crate::http::callers::{AsAnyServer, IssuedKey};
 use crate::http::input::{LargeBody, unreadable};
 use crate::http::openapi::Routes;
 use crate::http::reply::Reply;
-use crate::joining::{admit, crossing, handoff, holding, journey};
+use crate::joining::{admit, crossing, handoff, holding, journey, sync};
 use crate::keys::scope::{Bounds, Scoped};
 use crate::refusals::{ServiceResult, internal, refuse, require};
 use crate::registry::{claims, servers};
@@ -140,7 +140,7 @@ async fn answer(
         BatchVerb::Heartbeat => write(journey::heartbeat(cx, read(body, bounds).await?).await?),
         BatchVerb::Redeem => write(holding::redeem(cx, read(body, bounds).await?).await?),
         BatchVerb::Register => write(servers::register(cx, read(body, bounds).await?, trust, retry).await?),
-        BatchVerb::Sync => write(holding::sync(cx, read(body, bounds).await?).await?),
+        BatchVerb::Sync => write(sync::sync(cx, read(body, bounds).await?).await?),
         BatchVerb::Unreserve => crossing::unreserve(cx, read(body, bounds).await?).await.map(done),
     }
 }

@@ -19,7 +19,7 @@ use crate::http::input::Query;
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Reply, done};
 use crate::http::server_calls::{LargeServerBody, ServerBody};
-use crate::joining::{crossing, holding, journey};
+use crate::joining::{crossing, holding, journey, sync};
 use crate::registry::{loading, nodes, servers};
 
 pub(super) fn server_routes() -> Routes {
@@ -143,7 +143,7 @@ async fn commit(cx: State<Arc<Context>>, by: AsAnyServer, body: LargeServerBody<
     responses((status = 200, body = Synced))
 )]
 async fn sync(cx: State<Arc<Context>>, body: ServerBody<SyncRequest>) -> Reply<Synced> {
-    Ok(Json(holding::sync(&cx, body.0).await?))
+    Ok(Json(sync::sync(&cx, body.0).await?))
 }
 
 /// Wake a neighbouring hex
