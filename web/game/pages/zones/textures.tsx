@@ -9,11 +9,16 @@ import { usePages } from "../context.ts";
 import { amended } from "../ui/changes.ts";
 import { Check, Field, Group } from "../ui/fields.tsx";
 import { Form } from "../ui/form.tsx";
-import { List } from "../ui/loading.tsx";
+import { List, Load } from "../ui/loading.tsx";
 import { Chip, Fold, Row, Section } from "../ui/parts.tsx";
 import { useProgress } from "../ui/progress.tsx";
 import { fileSize } from "../ui/words.ts";
 import { may, type OfZone } from "../zone.ts";
+
+interface OfGame extends OfZone {
+  /** The zone's, which need not be the one being played. */
+  game: Game;
+}
 
 interface OfAsset extends OfZone {
   asset: Schemas["Asset"];
@@ -25,6 +30,13 @@ function blockLabel(game: Game, id: number): string {
 }
 
 export function TexturesTab({ zone }: OfZone) {
+  const { client, session } = usePages();
+  const gameOfZone = async () =>
+    zone.game_id === session.game.id ? session.game : client.game({ game: zone.game_id });
+  return <Load from={gameOfZone}>{(game) => <Textures zone={zone} game={game} />}</Load>;
+}
+
+function Textures({ zone, game }: OfGame) {
   const { client } = usePages();
   const { track, bar } = useProgress("Saving…");
   return (
@@ -39,7 +51,7 @@ export function TexturesTab({ zone }: OfZone) {
         items={({ assets }) => assets}
         empty="Nothing has been uploaded yet."
       >
-        {(asset) => <AssetRow key={asset.id} zone={zone} asset={asset} />}
+        {(asset) => <AssetRow key={asset.id} zone={zone} game={game} asset={asset} />}
       </List>
       {may(zone, "manage_assets") && (
         <Form
@@ -70,8 +82,7 @@ function wearersOf({ zone, asset }: OfAsset): number[] {
     .map(Number);
 }
 
-function AssetRow({ zone, asset }: OfAsset) {
-  const { game } = usePages().session;
+function AssetRow({ zone, game, asset }: OfAsset & OfGame) {
   const worn = wearersOf({ zone, asset }).map((block) => blockLabel(game, block));
   return (
     <Row
@@ -82,7 +93,7 @@ function AssetRow({ zone, asset }: OfAsset) {
         </Chip>
       ))}
       about={`${asset.width ? `${asset.width} × ${asset.height}` : "Not an image"} · ${fileSize(asset.bytes)}`}
-      more={asset.width && may(zone, "edit_zone") && <Wearers zone={zone} asset={asset} />}
+      more={asset.width && may(zone, "edit_zone") && <Wearers zone={zone} game={game} asset={asset} />}
     >
       {asset.width && <Thumbnail zone={zone} asset={asset} />}
       {may(zone, "manage_assets") && (
@@ -119,8 +130,7 @@ function Thumbnail({ zone, asset }: OfAsset) {
   return <canvas ref={canvas} class="thumbnail" width={IMAGE_SIDE} height={IMAGE_SIDE} aria-hidden />;
 }
 
-function Wearers({ zone, asset }: OfAsset) {
-  const { game } = usePages().session;
+function Wearers({ zone, game, asset }: OfAsset & OfGame) {
   const worn = wearersOf({ zone, asset });
   const offered = new Set([...solidBlocks(game).map(({ id }) => id), ...worn]);
   return (
