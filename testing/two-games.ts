@@ -18,7 +18,7 @@ function on.message(player, name, data)
 		world.broadcast(data)
 	elseif name == "score" then
 		local board, amount = string.match(data, "(%S+) (%S+)")
-		world.score(\`{player:id()} {data}\`, board, player, tonumber(amount))
+		world.score(\`{player.id} {data}\`, board, player, tonumber(amount))
 	end
 end
 `;

@@ -1,3 +1,4 @@
+import type { Schemas } from "@hexshard/sdk";
 import { expect } from "@playwright/test";
 import { addTwoGames } from "../../../testing/two-games.ts";
 import { test } from "./harness.ts";
@@ -58,6 +59,16 @@ test("a portal leads into another game, which is then reset and closed around th
   await expectFloor(ada, "blue");
   expect(ada.loads).toBe(1);
 
+  const { players } = await cluster.admin<Schemas["PlayerList"]>("/api/admin/players");
+  await cluster.admin("/api/admin/credits/grant", { player_id: players[0].player_id, amount: 100 });
+  await page.keyboard.press("z");
+  await page.getByRole("button", { name: "Buy a zone" }).click();
+  await page.getByRole("textbox", { name: "Name", exact: true }).fill("Dugout");
+  await page.getByRole("button", { name: "Buy", exact: true }).click();
+  await page.getByRole("button", { name: "Yes, buy" }).click();
+  await expect(page.getByText("Dugout is yours.")).toBeVisible();
+  await expect(page.getByRole("dialog").getByText("another game")).toHaveCount(0);
+
   await page.goto(cluster.url);
   await expect(world).toHaveValue(front);
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("War");
@@ -65,6 +76,8 @@ test("a portal leads into another game, which is then reset and closed around th
   await cluster.admin(`/api/admin/worlds/${front}`, { closed: true }, "PATCH");
   await expect(page.getByRole("alert")).toHaveText("Front has closed. You are now in Hall.");
   await expect(slot(/^Ticket.*3/)).toBeVisible();
+  await page.keyboard.press("z");
+  await expect(page.getByRole("listitem").filter({ hasText: "Dugout" })).toContainText("another game");
 
   await page.goto(`${cluster.url}/?world=${front}`);
   await expect(page.getByText("Front is closed.")).toBeVisible();
