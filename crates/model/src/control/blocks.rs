@@ -8,6 +8,8 @@ use hexshard_protocol::{Refusal, ZoneId};
 use hexshard_world::{Block, BlockPos, Chunk, ChunkPos, Terrain};
 
 pub(super) const BLOCK_LIMIT: u64 = 2_000_000;
+/// Under a tree's crown or a roof, in cells. Looking through all of the sky would take eight times as long.
+const HIGHEST_GAP: i32 = 24;
 
 pub struct Blocks {
     terrain: Terrain,
@@ -36,6 +38,23 @@ impl Blocks {
 
     pub fn get(&self, cell: BlockPos) -> Block {
         self.logged.get(&cell).copied().unwrap_or_else(|| self.terrain.block_at(cell))
+    }
+
+    /// The highest solid cell of a column. Of the terrain's, it misses one with over [`HIGHEST_GAP`] of air below it.
+    pub fn top(&self, x: i32, z: i32) -> Option<i32> {
+        let (cell, heights) = (|y| BlockPos::new(x, y, z), Terrain::BUILD_HEIGHTS);
+        let mut highest = self.terrain.surface(x, z).y;
+        for y in highest..heights.end {
+            if y > highest + HIGHEST_GAP {
+                break;
+            }
+            if self.terrain.block_at(cell(y)).is_solid() {
+                highest = y;
+            }
+        }
+        let edited = self.logged.range(cell(highest)..=cell(heights.end)).rfind(|(edited, _)| edited.z == z);
+        let highest = edited.map_or(highest, |(edited, _)| edited.y);
+        (heights.start..=highest).rev().find(|&y| self.get(cell(y)).is_solid())
     }
 
     pub(super) fn totals(&self, id: ZoneId) -> ZoneRow {

@@ -1,5 +1,6 @@
 //! Commits. The rules are control's own, from `hexshard_commit`; this loads and saves for them.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use hexshard_commit::{
@@ -43,8 +44,12 @@ impl Control {
                     let actions =
                         commit.actions.iter().cloned().zip(reply.outcomes.iter().cloned()).collect();
                     self.facts.push(Fact::Committed { server, zone, actions });
+                    let has_lines = !changes.chat.is_empty();
                     let (departures, notices) = save(&mut self.store, zone, changes, self.now);
                     self.notify(server, zone, &departures, notices);
+                    if has_lines {
+                        self.tell_of_lines();
+                    }
                     (reply.outcomes, reply.inventories, reply.news)
                 }
             };
@@ -94,6 +99,8 @@ impl Control {
         let is_kept = |key: &_| store.keys.get(key).is_some_and(|&until| until > self.now);
         rows.used_keys = needs.keys.into_iter().filter(is_kept).collect();
         rows.granted_keys = needs.petition_keys.into_iter().filter(is_kept).collect();
+        rows.chat = store.chat.load(&needs.chat);
+        rows.scores = store.leaderboards.load(needs.scores);
         let grants = GrantNeeds::of(&needs.mail, &rows.mail);
         if needs.fills_bags || grants.fills_bags {
             rows.bag_limits = self.bag_limits.clone();
@@ -123,6 +130,13 @@ impl Control {
             describe_game(store, &mut blocks, needs.has_game_blocks);
         }
         Ok(Input { context, blocks, rows })
+    }
+
+    /// It starts no zone.
+    fn tell_of_lines(&mut self) {
+        for server_id in BTreeSet::from_iter(self.store.players.values().filter_map(|row| row.holder)) {
+            self.tell(server_id, ControlEvent::Chat { server_id });
+        }
     }
 
     fn notify(&mut self, writer: ServerId, zone: ZoneId, departures: &[Departure], notices: Notices) {
@@ -163,7 +177,7 @@ fn describe_game(store: &Store, editor: &mut ChunkEditor, has_game_blocks: bool)
     }
 }
 
-fn save(store: &mut Store, zone: ZoneId, changes: Changes, now: Duration) -> (Vec<Departure>, Notices) {
+fn save(store: &mut Store, zone: ZoneId, mut changes: Changes, now: Duration) -> (Vec<Departure>, Notices) {
     for (id, Player { holder, epoch, zone, .. }) in changes.roster.players {
         store.players.entry(id).and_modify(|row| (row.holder, row.epoch, row.zone) = (holder, epoch, zone));
     }
@@ -178,6 +192,9 @@ fn save(store: &mut Store, zone: ZoneId, changes: Changes, now: Duration) -> (Ve
     }
     let entries = changes.ledger.into_posted().into_iter().flat_map(|(_, entries)| entries);
     store.balances.extend(entries.map(|entry| (entry.account, entry.balance)));
+    store.chat.save(changes.chat);
+    store.save_scores(changes.scores, &mut changes.mail);
+    changes.notices.servers.extend(store.record_outside(changes.events, changes.orders));
     store.mail.extend(changes.mail.posted.into_iter().map(|letter| (letter.id, letter)));
     store.mail.retain(|id, _| !changes.mail.taken.contains(id));
     store.dead_letters.extend(changes.mail.set_aside.into_iter().map(|letter| (zone, letter)));

@@ -2,7 +2,10 @@
 
 mod audit;
 mod blocks;
+mod chat;
 mod commit;
+mod leaderboards;
+mod outside;
 mod owned;
 mod players;
 mod process;

@@ -103,7 +103,9 @@ impl Control {
             world: request.world_after.map(|after| store.records.world_after(after)).unwrap_or_default(),
             instances: store.servers_of(zone).filter(|_| news.is_some()).collect(),
             records: news.map(|news| store.records.describe(zone, news)),
-            chat: None,
+            chat: request.chat_after.map(|after| {
+                store.chat.page(after, &store.held_by(server).map(|(player, _)| player).collect())
+            }),
         })
     }
 

@@ -15,6 +15,9 @@ use hexshard_protocol::{
 use hexshard_world::{BlockPos, Cuboid, Terrain};
 
 use super::blocks::{BLOCK_LIMIT, Blocks};
+use super::chat::Chat;
+use super::leaderboards::Leaderboards;
+use super::outside::Outside;
 use super::owned::{OWNED_ZONE, OwnedZone};
 use super::records::RecordTables;
 use super::refusals::refuse;
@@ -100,6 +103,9 @@ pub struct Store {
     pub blocks: Blocks,
     pub records: RecordTables,
     pub mail: BTreeMap<MailId, MailRow>,
+    pub chat: Chat,
+    pub(super) leaderboards: Leaderboards,
+    pub outside: Outside,
     pub dead_letters: Vec<(ZoneId, SetAside)>,
     /// Starter blocks, grants and what servers declare: the items that came from nowhere.
     pub issued: BTreeMap<ItemId, i64>,
@@ -127,6 +133,9 @@ impl Store {
             venue,
             owned: OwnedZone::default(),
             manifest: None,
+            chat: Chat::default(),
+            leaderboards: Leaderboards::default(),
+            outside: Outside::default(),
             dead_letters: Vec::new(),
             counter,
             players,
@@ -168,7 +177,7 @@ impl Store {
         let (mail, terms) = (self.mail_for(&[Party::Player(player_id)]), self.terms(zone, [player_id]));
         let rights = self.rights(zone, player_id);
         HeldPlayer {
-            chat_head: 0,
+            chat_head: self.chat.head(),
             blocked: Vec::new(),
             player_id,
             epoch,

@@ -179,6 +179,10 @@ impl Net {
                 *last = at;
             }
         }
+        if matches!(packet.body, Body::Closed(_)) {
+            // Each crossing leaves a socket behind, and a stream with nothing under way needs no record.
+            self.last_arrivals.retain(|_, last| *last >= self.now);
+        }
         let number = self.new_number();
         self.queue.insert((at, number), packet);
     }
