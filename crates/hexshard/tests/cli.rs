@@ -345,7 +345,9 @@ async fn a_request_whose_head_never_ends_is_cut_off() {
 #[tokio::test]
 async fn every_command_has_an_example_in_its_help() {
     let folder = Folder::new();
-    for command in ["serve", "api", "node", "bots", "drain", "audit", "backup", "restore", "new", "check"] {
+    for command in
+        ["serve", "api", "node", "bots", "drain", "audit", "backup", "restore", "new", "check", "test"]
+    {
         let help = folder.succeeds(&format!("{command} --help")).await;
         assert!(help.contains(&format!("Example:\n  hexshard {command} ")), "{help}");
     }

@@ -16,6 +16,8 @@ export type Reply = { ok: boolean, error: string?, message: string? }
 --- `channel` is "aloud", "whisper", "world", "faction" or a chat group's id.
 export type Line = { from: string, text: string, channel: string }
 export type Mark = { owner: string?, contester: string?, progress: number, label: string? }
+--- Equal scores share a rank.
+export type Row = { rank: number, name: string, score: number }
 
 --- All of it is read from the store. A position and health are those that a player last saw, if one does.
 export type Thing = {
@@ -108,7 +110,8 @@ export type Player = {
 	open: (self: Player, at: Position, open: boolean?) -> (),
 	give: (self: Player, to: Player, item: string, count: number) -> (),
 	give_unique: (self: Player, to: Player, id: number) -> (),
-	say: (self: Player, text: string) -> (),
+	--- Aloud, or to "world", "faction" or a chat group's id.
+	say: (self: Player, text: string, channel: string?) -> (),
 	whisper: (self: Player, to: Player, text: string) -> (),
 	--- Uses the widget that has this action. The inputs that `values` leaves out are as they are shown.
 	press: (self: Player, id: string, action: string, values: { [string]: any }?) -> (),
@@ -122,6 +125,9 @@ export type Player = {
 	dismount: (self: Player) -> (),
 	rescue: (self: Player) -> (),
 }
+
+--- As a script's `travel` gave it.
+export type Portal = { player: Player, world: string?, zone: string?, at: Position? }
 
 export type PlayerOptions = {
 	credits: number?,
@@ -190,6 +196,8 @@ export type Test = {
 	sub_zone: (name: string, min: Position, max: Position, tenant: Player?) -> string,
 	--- Makes a player, and logs them in.
 	player: (name: string, options: PlayerOptions?) -> Player,
+	--- Gives its id, which `say` takes.
+	chat_group: (members: { Player }) -> string,
 	--- The game time that this test may play, in place of two hours. Time in which no zone runs is not counted.
 	limit: (seconds: number) -> (),
 
@@ -205,6 +213,8 @@ export type Test = {
 	--- Begins all that the function does in the same instant, waits for it, and gives a reply for each.
 	together: (begin: () -> ()) -> { Reply },
 	crash: (when: "now" | "before_commit" | "after_commit", options: CrashOptions?) -> (),
+	--- From now on each portal fails with this code, such as "zone_full". With nil they are only recorded again.
+	fail_portals: (code: string?) -> (),
 
 	-- What is stored. With no hex, a function reads the owned zone or the hex where newcomers begin.
 
@@ -221,6 +231,13 @@ export type Test = {
 	timer: (name: string, hex: Hex?) -> number?,
 	world_value: (name: string) -> Data,
 	mark: (hex: Hex?) -> Mark?,
+	--- A whole leaderboard, highest score first.
+	scores: (board: string) -> { Row },
+	--- The data of each event that was published under the topic, oldest first. One with none is `{}`.
+	published: (topic: string) -> { Data },
+	--- Each `travel`, and the parts of each `world.reset`. Neither is carried out.
+	portals: () -> { Portal },
+	resets: () -> { { string } },
 	--- On top of all that is there.
 	ground: (x: number, z: number) -> Position,
 	centre: (hex: Hex) -> Position,

@@ -164,6 +164,7 @@ end
 -- The world, and time.
 
 bind(test, host.functions.world)
+bind(test, host.functions.beyond)
 bind(test, { "world", "owned_zone", "sub_zone", "limit", "wait", "skip", "crash" })
 
 function test.player(name: any, options: any): any
@@ -186,6 +187,14 @@ function test.thing(kind: any, hex: any): any
 		error(setmetatable({ message = `expected one {kind or "thing"}, and there are {#found}` }, Setback))
 	end
 	return found[1]
+end
+
+function test.portals(): { any }
+	local portals = call("portals")
+	for _, portal in portals do
+		portal.player = handle(portal.player)
+	end
+	return portals
 end
 
 local function check_function(caller: string, value: any)
@@ -257,8 +266,13 @@ function test.together(begin: () -> ()): { any }
 	end
 	local tickets = {}
 	begun = tickets
-	begin()
+	local setback = attempt("", function(_: any): boolean
+		return is_forgiving
+	end, begin)
 	begun = nil
+	if setback then
+		error(setback)
+	end
 	local replies = if #tickets > 0 then call("finish", tickets) else {}
 	for _, reply in replies do
 		reply.what = nil

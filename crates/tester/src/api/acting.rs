@@ -81,7 +81,12 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     ("say", |call| {
         let (player, text) = (call.player()?, call.text()?);
-        ask(call, player, format!("line {text:?}"), Request::Say { text })
+        match call.optional(Call::text)? {
+            Some(channel) => {
+                ask(call, player, format!("line {text:?} to {channel}"), Request::Speak { channel, text })
+            }
+            None => ask(call, player, format!("line {text:?}"), Request::Say { text }),
+        }
     }),
     ("whisper", |call| {
         let (player, to, text) = (call.player()?, call.player()?, call.text()?);

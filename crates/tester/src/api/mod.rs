@@ -1,6 +1,7 @@
 //! The functions behind `@hexshard-test`. `luau/runtime.luau` wraps them, and `luau/hexshard-test.luau` has the types.
 
 mod acting;
+mod beyond;
 mod call;
 mod entities;
 mod running;
@@ -16,10 +17,11 @@ use crate::failure::Done;
 use crate::stage::Stage;
 
 /// By the name that the runtime knows each by.
-const GROUPS: [(&str, &[Function]); 6] = [
+const GROUPS: [(&str, &[Function]); 7] = [
     ("setting_up", setting_up::FUNCTIONS),
     ("running", running::FUNCTIONS),
     ("world", world::FUNCTIONS),
+    ("beyond", beyond::FUNCTIONS),
     ("entity", entities::FUNCTIONS),
     ("acting", acting::FUNCTIONS),
     ("shown", shown::FUNCTIONS),

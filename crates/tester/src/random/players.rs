@@ -133,6 +133,13 @@ fn choose(stage: &Stage, rng: &mut Rng, player: PlayerId) -> Option<Move> {
         89..95 if is_free => Move::Strike(choices.entity(rng, is_in_reach)?),
         95..98 if session.ride().is_some() => Move::Ask("getting out".into(), Request::Dismount),
         98 if rng.u8(..4) == 0 => Move::Ask("call for rescue".into(), Request::Rescue),
+        98 if rng.bool() => {
+            let channel = if rng.bool() { "world" } else { "faction" };
+            Move::Ask(
+                format!("line to {channel}"),
+                Request::Speak { channel: channel.into(), text: "hello".into() },
+            )
+        }
         98 => Move::Ask("line \"hello\"".into(), Request::Say { text: "hello".into() }),
         99 if rng.bool() => Move::LogOut,
         _ => return None,

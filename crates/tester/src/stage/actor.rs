@@ -99,8 +99,8 @@ impl Actor {
                 log.note(format_args!("{name} is told: {text}"));
                 self.hear(Heard::Notice, text.into());
             }
-            Event::Chat { name: from, text, whisper, .. } => {
-                let channel = if whisper { "whisper" } else { "aloud" };
+            Event::Chat { name: from, text, whisper, channel, .. } => {
+                let channel = channel.as_deref().unwrap_or(if whisper { "whisper" } else { "aloud" });
                 self.hear(Heard::Chat, json!({ "from": from, "text": text, "channel": channel }));
             }
             Event::Game { json } => self.hear(Heard::Event, serde_json::from_str(&json).unwrap_or_default()),

@@ -166,9 +166,7 @@ impl Stage {
 
     /// The first free cell over all that is stored there.
     pub(crate) fn ground(&self, x: i32, z: i32) -> BlockPos {
-        let blocks = &self.store().blocks;
-        let top = Terrain::BUILD_HEIGHTS.rev().find(|&y| blocks.get(BlockPos::new(x, y, z)).is_solid());
-        BlockPos::new(x, top.map_or(0, |y| y + 1), z)
+        BlockPos::new(x, self.store().blocks.top(x, z).map_or(0, |y| y + 1), z)
     }
 }
 

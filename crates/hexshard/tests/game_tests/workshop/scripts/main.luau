@@ -42,6 +42,20 @@ function messages.rights(player)
 	})
 end
 
+function messages.depart(player)
+	player:travel({ world = "War", at = { x = 1, y = 40, z = 2 } })
+end
+
+function messages.reset(_)
+	hexshard.world.reset({ "blocks" })
+end
+
+function on.result(result: hexshard.Result)
+	if result.player then
+		result.player:notice(`{result.key}: {result.error}`)
+	end
+end
+
 function on.message(player: Entity, name: string, data: any)
 	messages[name](player, data)
 end
