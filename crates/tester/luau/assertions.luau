@@ -3,6 +3,7 @@
 
 local MAX_DEPTH = 6
 local MAX_ENTRIES = 50
+local MAX_PATH = 2000
 
 local function is_plain_table(value: any): boolean
 	return type(value) == "table" and getmetatable(value) == nil
@@ -57,6 +58,8 @@ local function difference(actual: any, expected: any, path: string): (string?, a
 		return nil, nil, nil
 	elseif not is_plain_table(actual) or not is_plain_table(expected) then
 		return path, actual, expected
+	elseif #path > MAX_PATH then
+		error("these tables are too deep to compare, or hold themselves", 0)
 	end
 	for _, side in { expected, actual } do
 		for _, key in sorted_keys(side) do

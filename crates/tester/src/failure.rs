@@ -53,7 +53,10 @@ impl fmt::Display for Failure {
             write!(f, "{first}: ")?;
         }
         f.write_str(&self.message)?;
-        self.places.iter().skip(1).try_for_each(|place| write!(f, "\n  from {place}"))?;
+        // The test's line did not call the script's, and may have nothing to do with it.
+        let is_in_script = self.places.first().is_some_and(|first| first.file.starts_with("scripts/"));
+        let link = if is_in_script { "during" } else { "from" };
+        self.places.iter().skip(1).try_for_each(|place| write!(f, "\n  {link} {place}"))?;
         self.replay.as_ref().map_or(Ok(()), |command| write!(f, "\nreplay: {command}"))
     }
 }

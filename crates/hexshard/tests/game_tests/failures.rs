@@ -76,9 +76,9 @@ fn a_scripts_own_fault_fails_the_test_even_if_it_expects_a_refusal() {
     studio.exits(1, "test game").has(&[
         "scripts/main.luau:3 prints in hex 0,0: asked for throw",
         "scripts/main.luau:7: attempt to perform arithmetic (add) on nil and number (in on.message)",
-        "from tests/coin.luau:3",
+        "during tests/coin.luau:3",
         "scripts/main.luau:5: the script ran for over 20ms",
-        "from tests/coin.luau:6",
+        "during tests/coin.luau:6",
     ]);
 }
 

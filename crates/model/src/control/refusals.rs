@@ -3,5 +3,5 @@
 use hexshard_protocol::{Code, Refusal};
 
 pub(super) fn refuse<T>(code: Code) -> Result<T, Refusal> {
-    Err(Refusal::new(code, "the model of control says no"))
+    Err(Refusal::new(code, code.as_str().replace('_', " ")))
 }

@@ -13,6 +13,8 @@ use super::Stage;
 use super::time::{PATIENCE, TICK};
 use crate::failure::{Done, Stop};
 
+const MAX_WORDS_CHARS: usize = 200;
+
 /// Something that a player has begun.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Ticket {
@@ -41,7 +43,8 @@ impl Ticket {
 impl Stage {
     /// `what` names it in the log and in a failure, as in "Ann's /enlist".
     pub(crate) fn request(&mut self, player: PlayerId, what: &str, request: Request) -> Done<Ticket> {
-        let (client, what) = (self.client_index(player)?, format!("{}'s {what}", self.actor(player).name()));
+        let (client, what) =
+            (self.client_index(player)?, format!("{}'s {what:.MAX_WORDS_CHARS$}", self.actor(player).name()));
         let Some(id) = self.cluster.request(client, request) else {
             let why = "it is too large, too many wait for an answer, or they are logging out";
             return Err(Stop::Hindered(format!("{what} cannot be sent: {why}")));

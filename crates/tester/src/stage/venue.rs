@@ -117,7 +117,10 @@ impl Stage {
                     Ground::Flat => FLAT,
                     Ground::Game => self.game.terrain(plan.seed)?,
                 };
-                Control::new(world_of(plan, terrain), Venue::World)
+                let mut world = world_of(plan, terrain);
+                // A designed map may have its spawn far out.
+                world.rings = world.rings.max(world.spawn_hex().ring().try_into().unwrap_or(u32::MAX));
+                Control::new(world, Venue::World)
             }
             VenuePlan::OwnedZone { size, max_players } => {
                 size.into_iter().try_for_each(|side| check_range("size", side, 4, 1024))?;

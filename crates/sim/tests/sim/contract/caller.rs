@@ -180,6 +180,15 @@ impl Caller {
     }
 
     pub(super) fn sync(&mut self, server: Registered, held: &[Hold]) -> ApiResult<Synced> {
+        self.sync_chat(server, held, None)
+    }
+
+    pub(super) fn sync_chat(
+        &mut self,
+        server: Registered,
+        held: &[Hold],
+        chat_after: Option<u64>,
+    ) -> ApiResult<Synced> {
         let held = held.iter().map(|hold| hold.epoch).collect();
         let request = SyncRequest {
             server_id: server.server_id,
@@ -188,7 +197,7 @@ impl Caller {
             terms_after: 0,
             world_after: Some(0),
             records_after: None,
-            chat_after: None,
+            chat_after,
         };
         ask!(self, Request::Zone(Call::Sync(request)), Response::Zone(Reply::Synced(synced)) => synced)
     }
