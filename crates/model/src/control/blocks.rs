@@ -43,8 +43,9 @@ impl Blocks {
     /// The highest solid cell of a column. Of the terrain's, it misses one with over [`HIGHEST_GAP`] of air below it.
     pub fn top(&self, x: i32, z: i32) -> Option<i32> {
         let (cell, heights) = (|y| BlockPos::new(x, y, z), Terrain::BUILD_HEIGHTS);
-        let mut highest = self.terrain.surface(x, z).y;
-        for y in highest..heights.end {
+        let surface = self.terrain.surface(x, z).y;
+        let mut highest = surface;
+        for y in surface..heights.end {
             if y > highest + HIGHEST_GAP {
                 break;
             }
