@@ -30,6 +30,9 @@ test.case("a supplied outpost takes its hex, and its builder is paid once throug
 	test.equal(owner_of(FIELD), "red")
 	test.equal(ann:credits(), settings.capture_reward)
 	test.equal(test.value("score").held.red, 2)
+	test.equal(test.published("hex.captured"), { { war = 1, hex = FIELD, by = "red" } })
+	ann:command("top")
+	test.equal(ann:text("top"), "Hexes taken\n1. Ann: 1")
 end)
 
 test.case("a rival's supplied outpost stops a capture", function()
@@ -52,5 +55,6 @@ test.case("a majority that is held wins the war, and the next begins with a clea
 	test.equal(test.world_value("war"), { number = 2, winner = "red" })
 	test.equal(owner_of(FIELD), nil)
 	test.equal(#test.things("outpost"), 0)
+	test.equal(test.published("war.won"), { { war = 1, winner = "red" } })
 	test.contains(ann:notices(), "War 1 was won by red")
 end)

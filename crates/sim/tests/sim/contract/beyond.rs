@@ -15,7 +15,12 @@ pub(super) fn lines_are_numbered_and_reach_every_hex_after_its_cursor(caller: &m
     let faction = Channel::Faction(FactionId(1));
     caller.act(west, by(speaker, vec![speak(Channel::World, "one"), speak(faction, "two")])).unwrap();
 
-    let page = caller.sync_chat(east, &[listener], Some(1)).unwrap().chat.unwrap();
+    // The real one numbers lines a moment after their commit.
+    let page = (0..600).find_map(|_| {
+        caller.api.idle();
+        caller.sync_chat(east, &[listener], Some(1)).unwrap().chat.filter(|page| page.head > 0)
+    });
+    let page = page.expect("the lines are numbered");
     let lines = Vec::from_iter(page.lines.iter().map(|line| (line.number, line.channel, line.text.as_str())));
     assert_eq!((lines, page.through, page.head), (vec![(2, faction, "two")], 2, 2));
     assert_eq!(caller.sync(east, &[listener]).unwrap().chat, None);

@@ -18,7 +18,9 @@ end
 
 function messages.chest(player)
 	local at = player:position()
-	hex.spawn("chest", hex.ground(at.x + 2, at.z)):give("gem", 5)
+	local chest = hex.spawn("chest", hex.ground(at.x + 2, at.z))
+	chest:give("gem", 5)
+	chest:set_owner(player)
 end
 
 function messages.forge(player, name)
@@ -40,6 +42,16 @@ function messages.rights(player)
 		may_invite = hex.may(player, "invite"),
 		tenant = plot and plot.tenant,
 	})
+end
+
+function messages.buy(player, stall)
+	player:buy({ from = hex.entity(stall) :: Entity, item = "gem", count = 5, price = 30 })
+end
+
+function messages.win(player, points)
+	hexshard.world.score(`win/{player.id}/{points}`, "points", player, points)
+	hexshard.world.broadcast(`{player:name()} has won {points}.`)
+	hexshard.publish("game.won", { points = points })
 end
 
 function messages.depart(player)
