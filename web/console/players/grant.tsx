@@ -1,6 +1,6 @@
 /** Putting items in one of a player's bags. */
 
-import { type Api, unwrap, worldOf } from "@hexshard/sdk";
+import { type Api, HexshardError, unwrap, worldOf } from "@hexshard/sdk";
 import { Gift } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { allWorlds } from "../data/lists.ts";
@@ -11,9 +11,6 @@ import { ChoiceField, NumberField } from "../ui/fields.tsx";
 import { whole } from "../ui/format.ts";
 import { Loaded } from "../ui/states.tsx";
 
-/** Stands for a world's id where the player is in an owned zone. */
-const THEIR_ZONE = "zone";
-
 export function Grant({ player }: { player: Player }) {
   const { player_id: id, name, online } = player;
   return (
@@ -23,12 +20,10 @@ export function Grant({ player }: { player: Player }) {
       title={`Grant items to ${name}`}
       once={`grant items ${id}`}
       run={async ({ api, answers, headers }) => {
-        const [world, item] = [answers.text("world"), answers.number("item")];
-        const body = {
-          item,
-          count: answers.number("count"),
-          world_id: world === THEIR_ZONE ? undefined : world,
-        };
+        const zone = answers.text("zone");
+        if (zone) await requireStillIn(api, id, zone);
+        const world_id = zone ? undefined : answers.text("bag");
+        const body = { item: answers.number("item"), count: answers.number("count"), world_id };
         await api.POST("/api/admin/players/{id}/grant", { params: { path: { id } }, body, headers });
         return `Granted ${whole(body.count)} ${answers.text("item_name")} to ${name}.`;
       }}
@@ -42,28 +37,27 @@ export function Grant({ player }: { player: Player }) {
 function GrantFields(props: { zone: string | null }) {
   // As of the opening: the choices must not change under the operator when the player moves.
   const [zone] = useState(props.zone);
-  const worlds = useLive(allWorlds, []);
+  const { data: bags, error } = useLive((api) => loadBags(api, zone), []);
   const [picked, pick] = useState<string>();
-  const theirs = zone ? (worldOf(zone) ?? THEIR_ZONE) : undefined;
-  const bags = bagsOf(worlds.data ?? [], theirs);
-  const bag = bags.find(({ id }) => id === picked) ?? bags.at(0);
+  const bag = bags?.find(({ id }) => id === picked) ?? bags?.at(0);
   const kinds = useLive(
-    async (api) => ({ of: bag?.id, list: bag ? await loadKinds(api, bag.game, zone) : [] }),
+    async (api) => ({ of: bag?.id, list: bag ? await loadKinds(api, bag.game) : [] }),
     [bag?.id],
   );
   const list = kinds.data?.of === bag?.id ? (kinds.data?.list ?? []) : [];
   useIncomplete(list.length === 0);
   return (
-    <Loaded live={{ data: worlds.data, error: worlds.error ?? kinds.error }}>
-      {() => (
+    <Loaded live={{ data: bags, error: error ?? kinds.error }}>
+      {(bags) => (
         <>
-          <ChoiceField label="Bag" name="world" hint="The one that they use in this world" onChange={pick}>
+          <ChoiceField label="Bag" name="bag" hint="The one that they use in this world" onChange={pick}>
             {bags.map(({ id, title }) => (
               <option key={id} value={id}>
                 {title}
               </option>
             ))}
           </ChoiceField>
+          {bag?.isOfZone && <input type="hidden" name="zone" value={bag.id} />}
           <div class="field-row">
             <ItemField key={bag?.id} kinds={list} />
             <NumberField label="Count" name="count" initial={100} min={1} required />
@@ -91,21 +85,44 @@ function ItemField({ kinds }: { kinds: readonly { id: number; name: string }[] }
   );
 }
 
-/** Where the player is comes first, and then the default world. */
-function bagsOf(worlds: World[], theirs: string | undefined): { id: string; title: string; game?: string }[] {
-  const precedence = ({ id, is_default }: World) => (id === theirs ? 2 : Number(is_default));
-  const ofWorlds = worlds
-    .filter(({ status }) => status !== "deleting")
-    .sort((a, b) => precedence(b) - precedence(a))
-    .map(({ id, name, game, game_id }) => ({ id, title: `${name} (${game})`, game: game_id }));
-  return theirs === THEIR_ZONE
-    ? [{ id: THEIR_ZONE, title: "The zone that they are in" }, ...ofWorlds]
-    : ofWorlds;
+interface Bag {
+  /** A world's id, or for a bag that no world shares, that of the owned zone which the player is in. */
+  id: string;
+  isOfZone?: true;
+  title: string;
+  game: string | undefined;
 }
 
-/** What a player can carry in a game, or with none given in the zone's. */
-async function loadKinds(api: Api, game: string | undefined, zone: string | null) {
-  const query = game ? { game } : { zone: zone ?? undefined };
-  const { blocks, items } = await unwrap(api.GET("/api/game", { params: { query } }));
+/** The bag that the player is using comes first, and then the default world's. */
+async function loadBags(api: Api, zone: string | null): Promise<Bag[]> {
+  const worlds = (await allWorlds(api)).filter(({ status }) => status !== "deleting");
+  const ownedZone = zone && worldOf(zone) === undefined ? zone : undefined;
+  const zoneGame =
+    ownedZone &&
+    (await unwrap(api.GET("/api/games", { params: { query: { zone: ownedZone } } }))).games.at(0);
+  // A world names the bag wherever the player has gone meanwhile, so one that shares the zone's stands for it.
+  const isTheirs = ({ id, game_id, own_inventories }: World) =>
+    zoneGame ? game_id === zoneGame.id && !own_inventories : id === worldOf(zone ?? "");
+  const precedence = (world: World) => (isTheirs(world) ? 2 : Number(world.is_default));
+  const bags = worlds
+    .sort((a, b) => precedence(b) - precedence(a))
+    .map(({ id, name, game, game_id }) => ({ id, title: `${name} (${game})`, game: game_id }));
+  if (!zoneGame || worlds.some(isTheirs)) return bags;
+  return [
+    { id: ownedZone, isOfZone: true, title: `Zone ${ownedZone} (${zoneGame.name})`, game: zoneGame.id },
+    ...bags,
+  ];
+}
+
+/** With no world named, the items go to whichever bag the player is using by then. */
+async function requireStillIn(api: Api, id: string, zone: string): Promise<void> {
+  const { zone_id } = await unwrap(api.GET("/api/admin/players/{id}", { params: { path: { id } } }));
+  if (zone_id !== zone)
+    throw new HexshardError({ code: "moved", message: `they have left zone ${zone}` }, 409);
+}
+
+/** What a player can carry. */
+async function loadKinds(api: Api, game: string | undefined) {
+  const { blocks, items } = await unwrap(api.GET("/api/game", { params: { query: { game } } }));
   return [...blocks.filter((kind) => kind.solid), ...items];
 }

@@ -62,8 +62,8 @@ export class Chat {
   }
 
   open(text: string): void {
-    // A half-typed line keeps its channel even if that has gone: it is better refused than said aloud.
-    if (!this.input.value) this.choose(this.channels.open.find(({ id }) => id === this.channel.id) ?? NEARBY);
+    // The choice stands even if its channel has gone: a line is better refused than said aloud by surprise.
+    this.choose(this.channel);
     this.form.hidden = false;
     this.input.value ||= text;
     this.input.focus();

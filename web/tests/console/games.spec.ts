@@ -1,3 +1,4 @@
+import { unwrap } from "@hexshard/sdk";
 import { expect } from "@playwright/test";
 import { addTwoGames } from "../../../testing/two-games.ts";
 import { test } from "./harness.ts";
@@ -47,6 +48,17 @@ test("on a phone, an operator runs the worlds of two games, from creation to del
   await desk.dialog.getByLabel("Item").selectOption("ticket");
   await desk.confirm("Grant");
   await expect(page.getByRole("status")).toHaveText("Granted 100 ticket to Ada.");
+
+  await desk.cluster.admin("/api/admin/credits/grant", { player_id: client.login!.player_id, amount: 100 });
+  const body = { name: "Dugout", size_tier: "plot", coord_x: 0, coord_y: 0, game: "War" };
+  const { id: zone } = await unwrap(client.api.POST("/api/zones", { body }));
+  await ada.travel({ zone });
+  await expect(desk.fact("Where")).toContainText(`Zone ${zone}`);
+  await page.getByRole("button", { name: "Grant" }).click();
+  await expect(desk.dialog.getByLabel("Bag").getByRole("option").first()).toHaveText("Second front (War)");
+  await desk.dialog.getByRole("button", { name: "Cancel" }).click();
+  await ada.send("go", "Second front");
+  await ada.until(() => ada.place.kind === "hex");
 
   await desk.open("Game");
   await page.getByRole("combobox", { name: "Game" }).selectOption("War");

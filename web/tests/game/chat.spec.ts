@@ -59,6 +59,15 @@ test("on a phone, a player chats in channels, keeps a group, blocks another and 
       .poll(() => heard)
       .toEqual(["world: Hello all", "faction: Hello reds", `${scouts}: Hello scouts`]);
 
+    await ada.say("/g <i>Scouts</i>");
+    await expect(channel).toHaveText("<i>Scouts</i>");
+    await page.keyboard.press("Escape");
+    await client.chatGroups.remove(scouts, "Ada");
+    for (const tries of [1, 2]) {
+      await ada.say("For scouts alone");
+      await expect(ada.chat.getByText("Not sent")).toHaveCount(tries);
+    }
+
     await ada.say("/block bo");
     await expect(ada.chat).toContainText("You no longer hear Bo.");
     await bo.speak("world", "Unheard");
