@@ -46,6 +46,7 @@ pub use ledger::{EntryRow, LedgerBatch, Payment, PaymentPurpose};
 pub use mail::{MAILBOX_LETTERS, MailChanges, MailRow, Party, SetAside};
 pub use needs::{GrantNeeds, Needs};
 pub use orders::Order;
+pub use petitions::SCORE_KEY_PREFIX;
 pub use records::{
     Change, ChangeHead, ChangeTable, ChangeTableUpdate, News, RecordNeeds, RecordSort, RecordWrites,
     StoredRecords,

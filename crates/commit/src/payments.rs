@@ -11,7 +11,7 @@ use crate::roster::Roster;
 
 const SUBJECT_BYTES: usize = 128;
 /// A sale's notice goes into no fuller mailbox, so that a busy stall cannot crowd out mail that matters.
-const MAILBOX_NOTICES: u64 = 256;
+const MAILBOX_NOTICES: u64 = 128;
 
 pub(crate) struct Payer<'a> {
     pub(crate) actor: Option<Hold>,

@@ -13,6 +13,9 @@ use crate::roster::Roster;
 use crate::scores::Scores;
 use crate::staged::Staged;
 
+/// Begins the stored key of a score, so that a world can forget those with its scores.
+pub const SCORE_KEY_PREFIX: &str = "score\t";
+
 /// Scoped to the player whose credits it concerns or who asks for their own rank, or else to the world, for which
 /// its middle hex stands. The tab keeps it apart from the keys of actions.
 pub(crate) fn petition_key(
@@ -28,7 +31,8 @@ pub(crate) fn petition_key(
         Petition::Set { .. } | Petition::Add { .. } | Petition::Score { .. } => None,
     };
     let world = zone.world().map_or(zone, |world| ZoneId::Hex(world, Hex::default()));
-    (player.map_or(Party::Zone(world), Party::Player), format!("petition\t{key}"))
+    let prefix = if matches!(petition, Petition::Score { .. }) { SCORE_KEY_PREFIX } else { "petition\t" };
+    (player.map_or(Party::Zone(world), Party::Player), format!("{prefix}{key}"))
 }
 
 /// Who asks, with all that a petition may read or change.
@@ -131,7 +135,7 @@ impl Petitioner<'_> {
                 self.scores.score(board, player_id, amount, mode)
             }
             Petition::Top { ref board, ref world, page, count, player_id } => {
-                self.scores.ask_page(self.letter, (world.as_deref(), board), (page, count), player_id)
+                self.scores.ask_page(self.letter, world.as_deref(), board, page, count, player_id)
             }
         }
     }

@@ -100,8 +100,10 @@ impl Scores {
     pub(crate) fn ask_page(
         &mut self,
         letter: MailId,
-        (world, board): (Option<&str>, &str),
-        (page, count): (u32, u32),
+        world: Option<&str>,
+        board: &str,
+        page: u32,
+        count: u32,
         player_id: Option<PlayerId>,
     ) -> Checked {
         Leaderboard::check_name(board)?;
@@ -111,7 +113,7 @@ impl Scores {
         let Some(world) = world.map(String::from).or_else(|| Some(self.zone.world()?.to_string())) else {
             return refuse(
                 Code::BadRequest,
-                "an owned zone has no leaderboards: name a world to read one of its",
+                "an owned zone has no leaderboards: name the world whose board to read",
             );
         };
         if self.pages >= MAX_PAGES {

@@ -20,13 +20,13 @@ use crate::zones::people::friends;
 const DELIVERY_WAIT: Duration = Duration::from_secs(1);
 const LOOK_AGAIN: Duration = Duration::from_millis(20);
 
-pub(crate) async fn of(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<Vec<PlayerId>> {
+pub(crate) async fn blocked_by(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<Vec<PlayerId>> {
     Ok(tx.blocked_by(&[player]).await?.into_iter().map(|(_, blocked)| blocked).collect())
 }
 
 pub(crate) async fn list(cx: &Context, player: PlayerId) -> ServiceResult<BlockedPlayers> {
     let mut tx = cx.durable.snapshot().await?;
-    let blocked = of(&mut *tx, player).await?;
+    let blocked = blocked_by(&mut *tx, player).await?;
     let mut blocks = Vec::from_iter(tx.players(&blocked).await?.into_iter().map(Person::from));
     blocks.sort_by_key(|person| person.player_id);
     Ok(BlockedPlayers { blocks })
@@ -46,7 +46,7 @@ pub(crate) async fn add(
     let other = lookup::player(&mut *tx, other).await?;
     require(other.id != player, "you cannot block yourself")?;
     tx.add_block(player, other.id).await?;
-    if of(&mut *tx, player).await?.len() > BlockedPlayers::MAX_PLAYERS {
+    if blocked_by(&mut *tx, player).await?.len() > BlockedPlayers::MAX_PLAYERS {
         return refuse(
             Code::LimitReached,
             format!("a player blocks at most {} others", BlockedPlayers::MAX_PLAYERS),
@@ -88,7 +88,7 @@ async fn post_list(tx: &mut dyn Tx, player: PlayerId) -> ServiceResult<Option<Se
     let Some(holder) = accounts::logged_in(tx, player).await?.holder else { return Ok(None) };
     let earlier = untaken_lists(tx, player).await?;
     tx.remove_mail(&earlier).await?;
-    let blocked = of(tx, player).await?;
+    let blocked = blocked_by(tx, player).await?;
     mail::post(tx, Party::Player(player), Mail::Blocks { blocked }).await?;
     Ok(Some(holder))
 }

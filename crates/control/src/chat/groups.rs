@@ -58,8 +58,8 @@ fn is_invited(group: &ChatGroup, player: PlayerId) -> bool {
     group.invited.iter().any(|it| it.player_id == player)
 }
 
-pub(crate) async fn of(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<ChatGroups> {
-    let blocked = blocks::of(tx, player).await?;
+pub(crate) async fn groups_and_invitations(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<ChatGroups> {
+    let blocked = blocks::blocked_by(tx, player).await?;
     let mut own = tx.memberships(player).await?;
     own.retain(|row| row.invited_by.as_ref().is_none_or(|by| !blocked.contains(&by.player_id)));
     let joined = Vec::from_iter(own.iter().filter(|row| row.invited_by.is_none()).map(|row| row.group));
@@ -76,7 +76,7 @@ pub(crate) async fn of(tx: &mut dyn ReadTx, player: PlayerId) -> Stored<ChatGrou
 }
 
 pub(crate) async fn list(cx: &Context, player: PlayerId) -> ServiceResult<ChatGroups> {
-    Ok(of(&mut *cx.durable.snapshot().await?, player).await?)
+    Ok(groups_and_invitations(&mut *cx.durable.snapshot().await?, player).await?)
 }
 
 pub(crate) async fn create(
@@ -99,7 +99,8 @@ pub(crate) async fn create(
 /// Any member may.
 pub(crate) async fn invite(
     cx: &Context,
-    (id, player): (ChatGroupId, PlayerId),
+    id: ChatGroupId,
+    player: PlayerId,
     mut retry: Retry,
     request: NewInvitation,
 ) -> ServiceResult<ChatGroup> {
@@ -114,8 +115,8 @@ pub(crate) async fn invite(
     let other = tx.player(other).await?.ok_or_else(|| not_found("player", other))?;
     check_invitation(&group, &inviter, &other)?;
 
-    let is_blocked = blocks::of(&mut *tx, other.id).await?.contains(&player);
-    let waiting = of(&mut *tx, other.id).await?.invitations;
+    let is_blocked = blocks::blocked_by(&mut *tx, other.id).await?.contains(&player);
+    let waiting = groups_and_invitations(&mut *tx, other.id).await?.invitations;
     let (has_seen, mut holders) = (waiting.iter().any(|it| it.id == id), Default::default());
     if !has_seen {
         if waiting.len() >= ChatGroup::MAX_PER_PLAYER {
@@ -157,7 +158,8 @@ fn check_invitation(group: &ChatGroup, inviter: &PlayerRow, other: &PlayerRow) -
 
 pub(crate) async fn join(
     cx: &Context,
-    (id, player): (ChatGroupId, PlayerId),
+    id: ChatGroupId,
+    player: PlayerId,
     mut retry: Retry,
 ) -> ServiceResult<ChatGroup> {
     let mut tx = cx.durable.write().await?;
@@ -198,7 +200,8 @@ async fn finish(
 /// A player leaves or declines, or the owner removes a member or an invitation.
 pub(crate) async fn remove_member(
     cx: &Context,
-    (id, player): (ChatGroupId, PlayerId),
+    id: ChatGroupId,
+    player: PlayerId,
     mut retry: Retry,
     other: &str,
 ) -> ServiceResult<()> {

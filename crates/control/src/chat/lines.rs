@@ -41,6 +41,7 @@ pub(crate) async fn save(tx: &mut dyn Tx, zone: ZoneId, lines: Vec<ChatLine>, no
     if lines.is_empty() {
         return Ok(());
     }
+    // Ids only keep them in order until they are numbered. This counter alone is taken without making commits conflict.
     let first = tx.take_numbers(Counter::Epoch, lines.len() as u64).await?;
     let row = |(line, id): (ChatLine, u64)| {
         let world = zone.world().filter(|_| !matches!(line.channel, Channel::Group(_)));

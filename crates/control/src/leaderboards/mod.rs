@@ -20,6 +20,8 @@ use crate::store::durable::scores::BoardId;
 use crate::store::durable::{ReadTx, Tx};
 use crate::worlds::catalogue;
 
+const KEYS_PER_STEP: u64 = 1000;
+
 #[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct LeaderboardList {
     /// In order of name.
@@ -112,9 +114,11 @@ async fn clear(cx: &Context, id: BoardId<'_>) -> Stored<()> {
     }
 }
 
-/// One bounded step of clearing all the world's boards. False if there was nothing left to clear.
+/// One bounded step of clearing all the world's boards, and then their keys. False if there was nothing left to clear.
 pub(crate) async fn clear_some(tx: &mut dyn Tx, world: WorldId) -> Stored<bool> {
-    let Some(board) = tx.leaderboards(world).await?.pop() else { return Ok(false) };
+    let Some(board) = tx.leaderboards(world).await?.pop() else {
+        return Ok(tx.remove_score_keys(world, KEYS_PER_STEP).await? > 0);
+    };
     Board::open(tx, BoardId { world, name: &board.name }).await?.remove_some(tx).await?;
     Ok(true)
 }

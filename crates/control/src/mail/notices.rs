@@ -61,6 +61,13 @@ pub(crate) async fn is_due(cx: &Context, cause: String, reader: PlayerId) -> boo
     rates::is_within(cx, Meter::Notices, format!("{cause}.{reader}")).await
 }
 
+/// For a notice with words that a player chose, such as a zone's name. With no `author` it is an operator's doing.
+pub(crate) async fn is_welcome(tx: &mut dyn Tx, author: Option<PlayerId>, reader: PlayerId) -> Stored<bool> {
+    let Some(author) = author else { return Ok(true) };
+    let is_muted = tx.player(author).await?.is_some_and(|it| it.muted);
+    Ok(!is_muted && tx.blocks_among(&[reader], &[author]).await?.is_empty())
+}
+
 /// A server that misses this finds the mail with its next sync.
 pub(crate) async fn nudge(cx: &Context, holders: BTreeSet<ServerId>) {
     for server in holders {

@@ -12,6 +12,10 @@ pub(crate) const UNNAMED: &str = "Player";
 const REVIEW_BATCH: u64 = 1000;
 
 async fn is_free(tx: &mut dyn ReadTx, name: &str, player: PlayerId) -> Stored<bool> {
+    // Routes that take an id or a name would find the other player.
+    if name.parse().is_ok_and(|id: PlayerId| id != player) {
+        return Ok(false);
+    }
     let namesakes = tx.namesakes(&names::key(name), &names::skeletons(name)).await?;
     Ok(namesakes.iter().all(|&namesake| namesake == player))
 }

@@ -25,13 +25,17 @@ pub(crate) fn explain(error: reqwest::Error) -> String {
     root_cause(&error.without_url())
 }
 
+/// The start of a reply's body, on one line.
+pub(crate) fn excerpt(body: &str) -> String {
+    body.chars().filter(|character| !character.is_control()).take(QUOTED_CHARS).collect()
+}
+
 /// Gives the first piece of a successful reply's body.
 pub(crate) async fn send(whom: &str, request: RequestBuilder) -> Result<String, String> {
     let mut response =
         request.send().await.map_err(|error| format!("{whom} cannot be reached: {}", explain(error)))?;
     let body = response.chunk().await.ok().flatten().unwrap_or_default();
-    let text = String::from_utf8_lossy(&body);
-    let text = text.chars().filter(|character| !character.is_control()).take(QUOTED_CHARS).collect();
+    let text = excerpt(&String::from_utf8_lossy(&body));
     if response.status().is_success() {
         Ok(text)
     } else {

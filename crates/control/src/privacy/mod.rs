@@ -151,8 +151,8 @@ pub(crate) async fn export(cx: &Context, id: PlayerId) -> ServiceResult<AccountE
         leases: tx.leases_of(id, true, EXPORTED).await?.0.into_iter().map(Lease::from).collect(),
         notices: tx.notices(id, EXPORTED).await?.0,
         archives: tx.archives(id, EXPORTED).await?.0,
-        blocks: blocks::of(&mut *tx, id).await?,
-        chat_groups: groups::of(&mut *tx, id).await?,
+        blocks: blocks::blocked_by(&mut *tx, id).await?,
+        chat_groups: groups::groups_and_invitations(&mut *tx, id).await?,
         chat_lines: lines.map(|line| ExportedLine { channel: line.channel, text: line.text }).collect(),
         scores: scores
             .map(|row| ExportedScore { world_id: row.world, board: row.board, score: row.score })

@@ -17,7 +17,6 @@ use crate::system::clock::Time;
 
 /// Of a refusal's body.
 const READ_BYTES: usize = 4096;
-const QUOTED_CHARS: usize = 200;
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
 #[derive(Debug, Default)]
@@ -106,7 +105,7 @@ async fn refusal(url: &Url, mut response: Response) -> FailedAttempt {
     for secret in [url.path(), url.query().unwrap_or_default()].into_iter().filter(|it| it.len() > 1) {
         text = text.replace(secret, "…");
     }
-    let text = String::from_iter(text.trim().chars().filter(|it| !it.is_control()).take(QUOTED_CHARS));
+    let text = http::excerpt(text.trim());
     let cause = match text.as_str() {
         _ if status.is_redirection() => {
             format!("the receiver answered {status}, and no redirect is followed")

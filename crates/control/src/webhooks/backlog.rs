@@ -23,7 +23,10 @@ struct Kept {
 pub(crate) async fn trim_all(cx: &Context) -> Stored<()> {
     let webhooks = cx.durable.peek().await?.webhooks().await?;
     for webhook in webhooks {
-        trim(cx, webhook.id).await?;
+        // Counting a long backlog is costly, and one that is failing is trimmed after each attempt.
+        if webhook.progress.last_error.is_none() {
+            trim(cx, webhook.id).await?;
+        }
     }
     Ok(())
 }

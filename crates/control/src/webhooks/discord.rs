@@ -8,7 +8,7 @@ const CONTENT_UNITS: usize = 2000;
 /// The message flag that keeps links from growing previews.
 const SUPPRESS_EMBEDS: u32 = 1 << 2;
 /// What begins or ends markdown, a mention, a link or an emoji within a line. No text comes first in one.
-const MARKUP: &str = r"\*_~`|<>[]@:";
+const MARKUP: &str = r"\*_~`|<>[]@:/";
 
 pub(super) fn is_discord(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default();

@@ -157,7 +157,7 @@ pub(crate) async fn test(cx: &Context, mut by: Operator, id: WebhookId) -> Servi
     let (event, now) = (Event::platform("webhook.test", json!({"webhook_id": id})), Time::now());
     let delivery = event.delivery(webhook.format, tx.take_numbers(Counter::Epoch, 1).await?, now)?;
     tx.add_deliveries(id, std::slice::from_ref(&delivery)).await?;
-    webhook.progress.next_attempt_at = Time::default();
+    webhook.progress.next_attempt_at = Time::now();
     tx.put_progress(id, &webhook.progress).await?;
     let reply = Delivery::from(delivery);
     by.finish(tx, act("test_webhook", &webhook), &reply).await?;
@@ -187,7 +187,7 @@ pub(crate) async fn resume(
         {
             webhook.progress.dropped += tx.drop_deliveries(id, &[oldest.number]).await?;
         }
-        webhook.progress.next_attempt_at = Time::default();
+        webhook.progress.next_attempt_at = Time::now();
         tx.put_progress(id, &webhook.progress).await?;
         let action = if how == Resumption::Skip { "skip_webhook_event" } else { "retry_webhook" };
         by.finish(tx, act(action, &webhook), &()).await?;

@@ -113,7 +113,7 @@ impl Sender<'_> {
                 continue;
             }
             let failure = self.clients.attempt(&webhook, &delivery, patience).await.err();
-            self.record(id, &delivery, failure.as_ref()).await?;
+            self.record(&webhook, &delivery, failure.as_ref()).await?;
             if failure.is_some() {
                 backlog::trim(self.cx, id).await?;
             }
@@ -133,22 +133,30 @@ impl Sender<'_> {
 
     async fn record(
         &self,
-        id: WebhookId,
+        before: &WebhookRow,
         delivery: &DeliveryRow,
         failure: Option<&FailedAttempt>,
     ) -> Stored<()> {
+        let id = before.id;
         let mut tx = self.cx.durable.write_apart().await?;
         let webhook = tx.lock_webhook(id).await?.filter(|it| it.progress.sender == self.cx.process_name);
         let Some(WebhookRow { mut progress, format, .. }) = webhook else { return Ok(()) };
         let (now, attempts) = (Time::now(), delivery.attempts.saturating_add(1));
         tx.note_attempt(id, delivery.number, failure.map(|it| it.cause.as_str())).await?;
         match failure {
-            None => progress.last_success_at = Some(now),
+            None => {
+                progress.last_success_at = Some(now);
+                // It may have been skipped while it was on its way.
+                progress.dropped = progress.dropped.saturating_sub(tx.undo_drop(id, delivery.number).await?);
+            }
             Some(failure) => {
                 if progress.last_error.is_none() {
                     tracing::warn!(webhook = %id, status = ?failure.status, "a webhook's deliveries are failing");
                 }
-                progress.next_attempt_at = now + wait_after(failure, attempts);
+                // If it differs, an operator has meanwhile asked for another attempt at once.
+                if progress.next_attempt_at == before.progress.next_attempt_at {
+                    progress.next_attempt_at = now + wait_after(failure, attempts);
+                }
                 let is_bad =
                     format == WebhookFormat::Discord && failure.status == Some(StatusCode::BAD_REQUEST);
                 if is_bad && attempts >= ATTEMPTS_AT_BAD_MESSAGE {

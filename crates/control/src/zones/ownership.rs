@@ -133,12 +133,12 @@ pub(crate) async fn transfer(
     access.require_owner()?;
     let heir = tx.player(to.player_id).await?.ok_or_else(|| not_found("player", to.player_id))?;
     require(heir.id != zone.owner, format_args!("{} owns the zone already", heir.name))?;
-    let holders = notices::post(
-        &mut *tx,
-        notices::Subject::Social,
-        vec![(heir.id, format!("The zone {} is now yours.", zone.name))],
-    )
-    .await?;
+    let text = if notices::is_welcome(&mut *tx, request.actor.player(), heir.id).await? {
+        format!("The zone {} is now yours.", zone.name)
+    } else {
+        "A zone is now yours.".into()
+    };
+    let holders = notices::post(&mut *tx, notices::Subject::Social, vec![(heir.id, text)]).await?;
     tx.put_owned_zone(&OwnedZoneRow { owner: heir.id, ..zone }).await?;
     tx.put_relation(id, &RelationRow::none(heir.id)).await?;
     let reply = ZoneTransferred { id, owner_id: heir.id };

@@ -98,7 +98,7 @@ async fn invite_to_group(
     id: Id<ChatGroupId>,
     body: Body<NewInvitation>,
 ) -> Reply<ChatGroup> {
-    Ok(Json(groups::invite(&cx, (id.0, player.id), key.0, body.0).await?))
+    Ok(Json(groups::invite(&cx, id.0, player.id, key.0, body.0).await?))
 }
 
 /// Accept an invitation to a chat group
@@ -114,7 +114,7 @@ async fn join_group(
     key: RetryKey,
     id: Id<ChatGroupId>,
 ) -> Reply<ChatGroup> {
-    Ok(Json(groups::join(&cx, (id.0, player.id), key.0).await?))
+    Ok(Json(groups::join(&cx, id.0, player.id, key.0).await?))
 }
 
 /// Leave a chat group, decline an invitation, or as its owner remove a player
@@ -130,5 +130,5 @@ async fn remove_group_member(
     key: RetryKey,
     Ids(id, other): Ids<ChatGroupId, String>,
 ) -> Reply<Done> {
-    done(groups::remove_member(&cx, (id, player.id), key.0, &other).await?)
+    done(groups::remove_member(&cx, id, player.id, key.0, &other).await?)
 }

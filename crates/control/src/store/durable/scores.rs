@@ -77,6 +77,8 @@ pub(crate) trait Scores: Send {
 pub(crate) trait ScoresMut: Send {
     async fn put_scores(&mut self, board: BoardId<'_>, scores: &[ScoreKey]) -> Stored<()>;
     async fn remove_scores(&mut self, board: BoardId<'_>, players: &[PlayerId]) -> Stored<()>;
+    /// Forgets up to `limit` of the keys that the world's scores have used up, and gives how many.
+    async fn remove_score_keys(&mut self, world: WorldId, limit: u64) -> Stored<u64>;
     async fn put_score_ranges(&mut self, board: BoardId<'_>, ranges: &[(ScoreKey, u64)]) -> Stored<()>;
     async fn remove_score_ranges(&mut self, board: BoardId<'_>, firsts: &[ScoreKey]) -> Stored<()>;
 }

@@ -86,5 +86,7 @@ pub(crate) trait WebhooksMut: Send {
     async fn note_attempt(&mut self, id: WebhookId, number: u64, error: Option<&str>) -> Stored<()>;
     /// Marks those that are pending as dropped, and gives how many that was.
     async fn drop_deliveries(&mut self, id: WebhookId, numbers: &[u64]) -> Stored<u64>;
+    /// Marks it as delivered if it is dropped, and gives 1 if so.
+    async fn undo_drop(&mut self, id: WebhookId, number: u64) -> Stored<u64>;
     async fn remove_deliveries(&mut self, id: WebhookId, numbers: &[u64]) -> Stored<()>;
 }

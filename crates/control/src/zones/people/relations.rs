@@ -113,7 +113,9 @@ pub(crate) async fn change(
     }
     tx.put_relation(id, &relation).await?;
     let mut holders = BTreeSet::new();
-    if let Some(news) = news.filter(|_| may_tell && !is_self) {
+    if let Some(news) = news.filter(|_| may_tell && !is_self)
+        && notices::is_welcome(&mut *tx, request.actor.player(), player).await?
+    {
         let notice = (player, format!("{news} {}.", zone.name));
         holders = notices::post(&mut *tx, notices::Subject::Social, vec![notice]).await?;
     }

@@ -98,3 +98,19 @@ async fn what_chat_keeps_of_a_player_is_exported_and_goes_with_their_account() {
     assert_eq!(bob.api.read("/api/me/export").await["blocks"], json!([]));
     cluster.assert_sound().await;
 }
+
+#[tokio::test]
+async fn a_block_is_not_dodged_by_a_zones_name_or_by_being_named_like_an_id() {
+    let cluster = Cluster::start().await;
+    let (ann, pest) = (cluster.named("Ann").await, cluster.named("p1").await);
+    assert_eq!(put(&ann, "/api/me/blocks/p1-2").await.unwrap()["player_id"], json!(pest.id));
+    let home = cluster.server(HOME).await;
+    let reader = home.admit(&ann).await;
+    crate::land::give(&cluster, &pest, 100).await;
+    let plot = json!({"name": "An insult", "size_tier": "plot", "coord_x": 0, "coord_y": 0});
+    let zone =
+        format!("/api/zones/{}", pest.api.send("/api/zones", plot).await.unwrap()["id"].as_str().unwrap());
+    put(&pest, &format!("{zone}/invites/{}", ann.id)).await.unwrap();
+    pest.api.send(&format!("{zone}/transfer"), json!({"player_id": ann.id})).await.unwrap();
+    assert_eq!(mail_of(&home, reader).await, [Mail::Notice { text: "A zone is now yours.".into() }]);
+}

@@ -123,6 +123,16 @@ async fn a_key_scores_once_in_its_world_and_a_bad_score_changes_nothing() {
     assert_eq!(home.act(Action { operations: doomed, ..Action::default() }).await, Err(Code::Forbidden));
     assert_eq!(column(&cluster.anyone, KILLS, "rows", "score").await, json!([3]));
 
+    // A new season may use the old one's keys.
+    let win = add("wins", ann, 1);
+    rule(&mut home, [win.clone()]).await;
+    for server in [home, east] {
+        server.deregister(false).await.unwrap();
+    }
+    cluster.admin.send("/api/admin/worlds/w1/reset", json!({"parts": ["scores"]})).await.unwrap();
+    let mut home = cluster.server(HOME).await;
+    assert_eq!(refusals(&rule(&mut home, [win]).await), [None]);
+
     let many = rule(&mut home, (0..1024).map(|number| add(&format!("day-{number}"), ann, 1))).await;
     assert_eq!(refusals(&many[1022..]), [None, Some(Code::LimitReached)]);
 }

@@ -165,3 +165,23 @@ async fn of_two_controls_one_delivers_at_a_time_and_the_other_takes_over() {
     publish_numbers(&mut home, 30..40).await;
     assert_eq!(numbers(&receiver.accepted(40).await), Vec::from_iter(0..40));
 }
+
+#[tokio::test]
+async fn an_attempt_that_is_under_way_does_not_undo_an_operators_order() {
+    let (cluster, receiver) = (Cluster::start().await, Receiver::start().await);
+    let hook = Hook::add(&cluster, &receiver, &["count"]).await;
+    let mut home = cluster.server(HOME).await;
+    receiver.behave(Manner::Stall);
+    publish_numbers(&mut home, 0..1).await;
+    receiver.called(1).await;
+    hook.order(&cluster, "skip").await;
+    receiver.behave(Manner::Accept);
+    assert_eq!(hook.when(&cluster, |it| it.last_success_at.is_some()).await.dropped, 0);
+
+    receiver.behave(Manner::Stall);
+    publish_numbers(&mut home, 1..3).await;
+    receiver.called(3).await;
+    hook.order(&cluster, "skip").await;
+    receiver.behave(Manner::Answer(429, r#"{"retry_after": 3600}"#));
+    assert_eq!(numbers(&receiver.called(5).await)[4], 2, "the next event is tried at once");
+}

@@ -100,7 +100,7 @@ async fn a_discord_message_is_plain_text_that_fits_and_waits_when_it_is_told_to(
 
     let [refused, capture, saga] = &discord.called(3).await[..] else { panic!("it was called too often") };
     assert!(capture.at - refused.at >= Duration::from_millis(2490));
-    let content = "**capture**\n**by**: \\@everyone \\*\\*\\[x\\](https\\://a.example)\\*\\* # \\<\\@1\\>\n**kills**: 3";
+    let content = "**capture**\n**by**: \\@everyone \\*\\*\\[x\\](https\\:\\/\\/a.example)\\*\\* # \\<\\@1\\>\n**kills**: 3";
     assert_eq!(capture.json(), json!({"content": content, "allowed_mentions": {"parse": []}, "flags": 4}));
     let cut = saga.json()["content"].as_str().unwrap().to_owned();
     assert!(

@@ -22,6 +22,8 @@ pub(super) enum Manner {
     /// Accepts this many more, and then hangs.
     HangAfter(usize),
     Answer(u16, &'static str),
+    /// Keeps each call waiting until it is told to behave otherwise.
+    Stall,
 }
 
 #[derive(Debug, Clone)]
@@ -85,11 +87,24 @@ impl Receiver {
     pub(super) fn come_back(&mut self) {
         let (listener, state) = (self.unopened.take().unwrap().listen(64).unwrap(), self.state.clone());
         let receive = move |headers: HeaderMap, body: String| async move {
+            let is_stalling = || state.lock().unwrap().0 == Manner::Stall;
+            if is_stalling() {
+                let call = Call {
+                    headers: headers.clone(),
+                    body: body.clone(),
+                    at: Instant::now(),
+                    is_accepted: false,
+                };
+                state.lock().unwrap().1.push(call);
+                while is_stalling() {
+                    tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+                }
+            }
             let answer = {
                 let (manner, calls) = &mut *state.lock().unwrap();
                 let answer = match manner {
                     Manner::Accept => Some((204, "")),
-                    Manner::HangAfter(0) => None,
+                    Manner::HangAfter(0) | Manner::Stall => None,
                     Manner::HangAfter(left) => {
                         *left -= 1;
                         Some((204, ""))

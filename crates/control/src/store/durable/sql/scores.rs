@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use async_trait::async_trait;
+use hexshard_commit::SCORE_KEY_PREFIX;
 use hexshard_protocol::api::Leaderboard;
-use hexshard_protocol::{PlayerId, WorldId};
+use hexshard_protocol::{PlayerId, WorldId, ZoneId};
+use hexshard_world::Hex;
 
 use super::columns::Columns;
 use super::statement::{Query, int, query};
@@ -113,6 +115,14 @@ impl ScoresMut for SqlTx {
     async fn remove_scores(&mut self, board: BoardId<'_>, players: &[PlayerId]) -> Stored<()> {
         let sql = "DELETE FROM scores WHERE (player_id, world_id, board) IN each(?, INTEGER, INTEGER, TEXT)";
         self.run_each(sql, players.iter().map(|player| (player.0, board.world.0, board.name)).collect()).await
+    }
+
+    async fn remove_score_keys(&mut self, world: WorldId, limit: u64) -> Stored<u64> {
+        let sql = "DELETE FROM action_keys WHERE scope = ?1 AND key IN
+            (SELECT key FROM action_keys WHERE scope = ?1 AND key > ?2 AND instr(key, ?2) = 1 LIMIT ?3)";
+        // A world's keys are kept under its middle hex.
+        let scope = ZoneId::Hex(world, Hex::default()).to_string();
+        self.run(query(sql).bind(scope).bind(SCORE_KEY_PREFIX).bind(int(limit))).await
     }
 
     async fn put_score_ranges(&mut self, board: BoardId<'_>, ranges: &[(ScoreKey, u64)]) -> Stored<()> {

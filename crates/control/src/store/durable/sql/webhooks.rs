@@ -29,7 +29,7 @@ macro_rules! select_deliveries {
     };
 }
 
-fn of(id: WebhookId, sql: &'static str) -> Query {
+fn for_webhook(id: WebhookId, sql: &'static str) -> Query {
     query(sql).bind(int(id.0))
 }
 
@@ -80,23 +80,33 @@ impl Webhooks for SqlTx {
     }
 
     async fn webhook(&mut self, id: WebhookId) -> Stored<Option<WebhookRow>> {
-        self.first(of(id, concat!("SELECT ", webhook_columns!(), " FROM webhooks WHERE id = ?")), webhook)
-            .await
+        self.first(
+            for_webhook(id, concat!("SELECT ", webhook_columns!(), " FROM webhooks WHERE id = ?")),
+            webhook,
+        )
+        .await
     }
 
     async fn next_delivery(&mut self, id: WebhookId) -> Stored<Option<DeliveryRow>> {
-        self.first(of(id, select_deliveries!("AND status = 'pending' ORDER BY number LIMIT 1")), delivery)
-            .await
+        self.first(
+            for_webhook(id, select_deliveries!("AND status = 'pending' ORDER BY number LIMIT 1")),
+            delivery,
+        )
+        .await
     }
 
     async fn deliveries(&mut self, id: WebhookId, span: Span) -> Stored<(Vec<DeliveryRow>, u64)> {
-        let page = of(id, select_deliveries!("ORDER BY number DESC LIMIT ?2 OFFSET ?3"));
+        let page = for_webhook(id, select_deliveries!("ORDER BY number DESC LIMIT ?2 OFFSET ?3"));
         let rows = self.all(page.bind(int(span.limit)).bind(int(span.offset)), delivery).await?;
-        Ok((rows, self.number(of(id, "SELECT count(*) FROM webhook_deliveries WHERE webhook_id = ?")).await?))
+        Ok((
+            rows,
+            self.number(for_webhook(id, "SELECT count(*) FROM webhook_deliveries WHERE webhook_id = ?"))
+                .await?,
+        ))
     }
 
     async fn pending_count(&mut self, id: WebhookId) -> Stored<u64> {
-        self.number(of(
+        self.number(for_webhook(
             id,
             "SELECT count(*) FROM webhook_deliveries WHERE webhook_id = ? AND status = 'pending'",
         ))
@@ -110,7 +120,7 @@ impl Webhooks for SqlTx {
         limit: u64,
     ) -> Stored<Vec<(u64, Time)>> {
         let sql = "SELECT number, at FROM webhook_deliveries WHERE webhook_id = ? AND status = ? ORDER BY number LIMIT ?";
-        let oldest = of(id, sql).bind(status_name(status)).bind(int(limit));
+        let oldest = for_webhook(id, sql).bind(status_name(status)).bind(int(limit));
         self.all(oldest, |row| Ok((row.get(0)?, Time(row.get(1)?)))).await
     }
 
@@ -122,7 +132,7 @@ impl Webhooks for SqlTx {
     ) -> Stored<Option<u64>> {
         let sql = "SELECT number FROM webhook_deliveries WHERE webhook_id = ? AND status = ?
             ORDER BY number DESC LIMIT 1 OFFSET ?";
-        self.first(of(id, sql).bind(status_name(status)).bind(int(kept)), |row| row.get(0)).await
+        self.first(for_webhook(id, sql).bind(status_name(status)).bind(int(kept)), |row| row.get(0)).await
     }
 }
 
@@ -135,7 +145,7 @@ impl WebhooksMut for SqlTx {
         };
         let sql =
             "INSERT INTO webhooks (id, url, secret, topics, format, created_at) VALUES (?, ?, ?, ?, ?, ?)";
-        let add = of(webhook.id, sql).bind(&webhook.url).bind(&webhook.secret);
+        let add = for_webhook(webhook.id, sql).bind(&webhook.url).bind(&webhook.secret);
         let add =
             add.bind(serde_json::to_string(&webhook.topics)?).bind(format).bind(int(webhook.created_at.0));
         self.run(add).await.map(drop)
@@ -145,7 +155,7 @@ impl WebhooksMut for SqlTx {
         for sql in
             ["DELETE FROM webhooks WHERE id = ?", "DELETE FROM webhook_deliveries WHERE webhook_id = ?"]
         {
-            self.run(of(id, sql)).await?;
+            self.run(for_webhook(id, sql)).await?;
         }
         Ok(())
     }
@@ -153,14 +163,16 @@ impl WebhooksMut for SqlTx {
     async fn lock_webhook(&mut self, id: WebhookId) -> Stored<Option<WebhookRow>> {
         let sql =
             concat!("UPDATE webhooks SET dropped = dropped WHERE id = ? RETURNING ", webhook_columns!());
-        self.first(of(id, sql), webhook).await
+        self.first(for_webhook(id, sql), webhook).await
     }
 
     async fn put_progress(&mut self, id: WebhookId, progress: &Progress) -> Stored<()> {
         let sql =
             "UPDATE webhooks SET dropped = ?2, last_success_at = ?3, last_error = ?4, next_attempt_at = ?5,
             sender = ?6, lease_until = ?7 WHERE id = ?1";
-        let put = of(id, sql).bind(int(progress.dropped)).bind(progress.last_success_at.map(|it| int(it.0)));
+        let put = for_webhook(id, sql)
+            .bind(int(progress.dropped))
+            .bind(progress.last_success_at.map(|it| int(it.0)));
         let put = put.bind(&progress.last_error).bind(int(progress.next_attempt_at.0));
         self.run(put.bind(&progress.sender).bind(int(progress.lease_until.0))).await.map(drop)
     }
@@ -182,17 +194,24 @@ impl WebhooksMut for SqlTx {
         let status = if error.is_some() { DeliveryStatus::Pending } else { DeliveryStatus::Delivered };
         let sql = "UPDATE webhook_deliveries SET attempts = attempts + 1, status = ?3, last_error = ?4
             WHERE webhook_id = ?1 AND number = ?2 AND status = 'pending'";
-        self.run(of(id, sql).bind(int(number)).bind(status_name(status)).bind(error)).await.map(drop)
+        self.run(for_webhook(id, sql).bind(int(number)).bind(status_name(status)).bind(error)).await.map(drop)
     }
 
     async fn drop_deliveries(&mut self, id: WebhookId, numbers: &[u64]) -> Stored<u64> {
         let sql = "UPDATE webhook_deliveries SET status = 'dropped'
             WHERE webhook_id = ? AND number IN each(?, INTEGER) AND status = 'pending'";
-        self.run(of(id, sql).bind(set(numbers)?)).await
+        self.run(for_webhook(id, sql).bind(set(numbers)?)).await
+    }
+
+    async fn undo_drop(&mut self, id: WebhookId, number: u64) -> Stored<u64> {
+        let sql =
+            "UPDATE webhook_deliveries SET status = 'delivered', attempts = attempts + 1, last_error = NULL
+            WHERE webhook_id = ? AND number = ? AND status = 'dropped'";
+        self.run(for_webhook(id, sql).bind(int(number))).await
     }
 
     async fn remove_deliveries(&mut self, id: WebhookId, numbers: &[u64]) -> Stored<()> {
         let sql = "DELETE FROM webhook_deliveries WHERE webhook_id = ? AND number IN each(?, INTEGER)";
-        self.run(of(id, sql).bind(set(numbers)?)).await.map(drop)
+        self.run(for_webhook(id, sql).bind(set(numbers)?)).await.map(drop)
     }
 }
