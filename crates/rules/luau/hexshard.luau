@@ -361,7 +361,13 @@ export type World = {
 	--- Pays credits to a player by their entity id, wherever they are.
 	pay: (key: string, player: number, amount: number, note: Data?) -> (),
 	--- Adds a whole number to any player's score on one of this world's boards. The result's `value` is their `Row`.
-	score: (key: string, board: string, player: Entity | number, amount: number, options: ScoreOptions?) -> (),
+	score: (
+		key: string,
+		board: string,
+		player: Entity | number,
+		amount: number,
+		options: ScoreOptions?
+	) -> (),
 	--- Reads up to 100 rows, and does not use up its key. The result's `value` is a list of `Row`, highest score first.
 	top: (key: string, board: string, count: number, options: TopOptions?) -> (),
 	--- A line for everyone online in this world, or for one faction, once the hook's changes are saved. No hex is woken.

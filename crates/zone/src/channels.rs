@@ -89,7 +89,8 @@ impl Channels {
         let (entities, frames) = (cx.world.entities(), Vec::from_iter(lines.iter().map(encode)));
         for (&hold, listener) in self.listeners.iter_mut().filter(|(_, listener)| listener.fetched < through)
         {
-            let Some(player) = entities.held(hold) else { continue };
+            // Once the store has handed a player off, a page leaves out the lines of their chat groups.
+            let Some(player) = entities.held(hold).filter(|player| player.is_staying()) else { continue };
             for (line, frame) in lines.iter().zip(&frames) {
                 if line.number > listener.fetched && player.may_hear(line) {
                     listener.waiting.push_back((line.number, frame.clone()));

@@ -130,17 +130,25 @@ async fn a_thousand_faction_lines_reach_every_member_in_37_hexes_once_and_in_ord
 }
 
 #[tokio::test]
-async fn no_line_is_lost_or_repeated_by_a_teleport_to_another_hex_or_by_a_drain() {
+async fn no_line_of_a_chat_group_is_lost_or_repeated_by_a_crossing_a_teleport_or_a_drain() {
     let (mut cluster, world, ann) = two_nodes(radio()).await;
     let bob = cluster.player("Bob", ZoneId::Hex(world, NEXT_DOOR)).await;
+    let group = bob.account.create_chat_group("Pair").await.unwrap().id;
+    bob.account.invite_to_chat_group(group, ann.id()).await.unwrap();
+    ann.account.join_chat_group(group).await.unwrap();
+    ann.teleport(&cluster.admin, 54.5, 0.5).await;
+    let channel = &group.to_string();
     let (mut said, is_done) = (Vec::new(), std::cell::Cell::new(false));
     let talk = async {
         while !is_done.get() {
             said.push(said.len().to_string());
-            accepted(bob.speak("world", said.last().unwrap())).await;
+            accepted(bob.speak(channel, said.last().unwrap())).await;
         }
     };
     let moves = async {
+        for (hex, yaw) in [(NEXT_DOOR, EAST), (HOME, WEST)] {
+            ann.walk_into(hex, yaw).await;
+        }
         for hex in [NEXT_DOOR, HOME] {
             accepted(ann.send("leap", &json!({ "q": hex.q, "r": hex.r }))).await;
             ann.until("a teleport", |session| session.hex() == Some(hex)).await;
@@ -152,8 +160,8 @@ async fn no_line_is_lost_or_repeated_by_a_teleport_to_another_hex_or_by_a_drain(
     };
     tokio::join!(talk, moves);
     said.push("over".into());
-    last_word(&bob, "world", "over", [&ann]).await;
-    assert_eq!((heard(&ann, "world"), ann.reconnections()), (said, 3));
+    last_word(&bob, channel, "over", [&ann]).await;
+    assert_eq!((heard(&ann, channel), ann.reconnections()), (said, 3));
 }
 
 #[tokio::test]

@@ -145,6 +145,27 @@ fn a_drain_saves_the_last_line_that_was_sent_and_a_checkpoint_saves_none() {
 }
 
 #[test]
+fn a_page_that_was_read_while_a_player_was_leaving_does_not_count_for_them() {
+    let mut stage = Stage::new();
+    let actor = stage.join(ground(0, 0));
+    let (to, mail) = (Recipient::Player(PlayerId(0)), Mail::Kick { reason: "go".into() });
+    (stage.mail, stage.store_error) = (vec![Letter { id: MailId(1), to, mail }], Some(CallError::Unknown));
+    stage.ticks(1);
+    stage.mail.clear();
+    stage.ticks(1);
+    said(&mut stage, Channel::Group(ChatGroupId(7)), "wait");
+    // As control gives it to a server that no longer holds the member.
+    let members = std::mem::take(&mut stage.lines[0].members);
+    stage.ticks(6);
+
+    stage.lines[0].members = members;
+    stage.store_error = None;
+    stage.is_forbidden = |it| matches!(it, Operation::ReleasePlayer { .. });
+    stage.ticks(12);
+    assert_eq!(stage.actors[actor].chat, ["[c7] far: wait"]);
+}
+
+#[test]
 fn a_block_hides_lines_aloud_and_in_channels_from_the_blocker_alone() {
     let mut stage = Stage::new();
     let [blocker, bore, other] = [0, 2, 4].map(|x| stage.join(ground(x, 0)));
