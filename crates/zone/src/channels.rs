@@ -111,10 +111,8 @@ impl Channels {
 
     /// Comes right before a tick's frames are written, so that what counts as sent has left with them.
     pub(crate) fn send(&mut self, cx: &mut Context, sessions: &mut Sessions) {
-        if !cx.is_running() {
-            return cx.world.save_chat_cursors();
-        }
-        if !std::mem::take(&mut self.has_lines_to_send) {
+        // A drain saves the cursors as they stand.
+        if !cx.is_running() || !std::mem::take(&mut self.has_lines_to_send) {
             return;
         }
         for (&hold, Listener { fetched, waiting }) in &mut self.listeners {

@@ -80,7 +80,11 @@ impl Roster {
         }
         let is_offline = how != Entrance::Login
             && held.mail.iter().any(|letter| matches!(letter.mail, Mail::Departure { is_offline: true, .. }));
+        let mut blocks = None;
         for letter in held.mail.drain(..) {
+            if let Mail::Blocks { blocked } = &letter.mail {
+                blocks = Some(blocked.clone());
+            }
             mailboxes.add(hold, letter);
         }
         let chat_cursor = held.state.as_ref().and_then(|state| state.character.chat_cursor);
@@ -104,6 +108,10 @@ impl Roster {
                 (!is_offline, is_new)
             }
         };
+        // The border link may have brought them first, with an older list.
+        if let Some(blocked) = blocks {
+            cx.world.set_blocked(player_id, &blocked);
+        }
         if cx.world.has_outdated_terms() {
             cx.sync_soon();
         }

@@ -150,6 +150,9 @@ impl Zone {
     }
 
     fn save_checkpoints(&mut self) {
+        if !self.cx.is_running() {
+            self.cx.world.save_chat_cursors();
+        }
         self.checkpoints.save_if_due(&mut self.cx);
     }
 
