@@ -88,8 +88,10 @@ local function take_hex(hold: Hold, outpost: Entity)
 	honours.record_capture(hold.war, faction :: string, hold.owner, builder)
 	hold.owner, hold.contester, hold.burnt = faction, nil, 0
 	if builder and settings.capture_reward > 0 then
-		-- Once in a war, however often the hex changes hands.
-		world.pay(`capture/{hex.id()}/{hold.war}`, builder, settings.capture_reward)
+		-- Once in a war, however often the hex changes hands. A reset numbers the wars from 1 again.
+		local resets = assert(world.info(), "only a hex is captured").resets
+		local key = `capture/{hex.id()}/{hold.war}{if resets > 0 then `/{resets}` else ""}`
+		world.pay(key, builder, settings.capture_reward)
 	end
 end
 

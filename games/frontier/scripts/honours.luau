@@ -4,16 +4,29 @@
 local hexshard = require("@hexshard")
 
 local hex, world = hexshard.hex, hexshard.world
+type Scorers = { war: number, players: { number } }
 
 local honours = {}
 
 local BOARD, ROWS = "captures", 10
+-- Of one hex in one war, as a value has a limited size.
+local MAX_SCORERS = 500
+
+-- Once for each hex and war, so that two friends gain nothing by taking it in turns. A key would last only a day.
+local function score_once(war: number, builder: number)
+	local scorers: Scorers? = hex.get("scorers")
+	local players: { number } = if scorers and scorers.war == war then scorers.players else {}
+	if #players < MAX_SCORERS and not table.find(players, builder) then
+		table.insert(players, builder)
+		hex.set("scorers", { war = war, players = players })
+		world.score(`captured/{hex.id()}/{builder}/{hexshard.now()}`, BOARD, builder, 1)
+	end
+end
 
 function honours.record_capture(war: number, faction: string, from: string?, builder: number?)
 	local place = hex.here() :: hexshard.Hex
 	if builder then
-		-- Once for each hex and war, so that two friends gain nothing by taking it in turns.
-		world.score(`captured/{hex.id()}/{war}/{builder}`, BOARD, builder, 1)
+		score_once(war, builder)
 	end
 	world.broadcast(`Hex {place.q},{place.r} has been taken by {faction}.`)
 	hexshard.publish("hex.captured", { war = war, hex = place, by = faction, from = from })

@@ -89,7 +89,10 @@ function soldiers.requisition(player: Entity)
 	local number: number = (player:get("requisitions") or 0) + 1
 	player:set("requisitions", number)
 	player:set("has_ordered", true)
-	player:charge(`requisition/{number}`, settings.requisition_price, "requisition")
+	-- A key for credits lasts for ever, and the number starts again after a reset, or in a world with its own bags.
+	local info = assert(world.info(), "commands work only in a world")
+	local era = if info.id == "w1" and info.resets == 0 then "" else `/{info.id}/{info.resets}`
+	player:charge(`requisition/{number}{era}`, settings.requisition_price, "requisition")
 end
 
 function soldiers.receive(result: hexshard.Result)
