@@ -33,7 +33,12 @@ pub(crate) struct WorldChange {
 #[serde(deny_unknown_fields)]
 pub(crate) struct WorldReset {
     /// By default all of them.
-    parts: Option<BTreeSet<WorldPart>>,
+    #[serde(default = "every_part")]
+    parts: BTreeSet<WorldPart>,
+}
+
+fn every_part() -> BTreeSet<WorldPart> {
+    WorldPart::ALL.into()
 }
 
 pub(crate) async fn create(cx: &Context, mut operator: Operator, new: NewWorld) -> ServiceResult<World> {
@@ -117,9 +122,8 @@ pub(crate) async fn reset(
     cx: &Context,
     operator: Operator,
     id: WorldId,
-    reset: WorldReset,
+    WorldReset { parts }: WorldReset,
 ) -> ServiceResult<World> {
-    let parts = reset.parts.unwrap_or(WorldPart::ALL.into());
     require(!parts.is_empty(), "parts must name something to clear: leave it out to clear everything")?;
     run(cx, operator, id, Goal::Reset(parts)).await?;
     catalogue::stored(&mut *cx.durable.peek().await?, id).await

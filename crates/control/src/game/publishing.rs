@@ -50,6 +50,12 @@ pub(crate) async fn publish(cx: &Context, mut bundle: GameBundle) -> ServiceResu
     let id = if games.len() > 1 { id_for(&games, &bundle) } else { GameId::FIRST };
     let published = store(cx, &mut *tx, id, bundle, false).await?;
     tx.commit().await?;
+    if published.added && id != GameId::FIRST {
+        tracing::warn!(
+            game = %id,
+            "no stored game has this name, so it is a new one, which no world runs. To rename a game, use `hexshard publish --replace`"
+        );
+    }
     *cx.watched_game.write() = id;
     Ok(published)
 }

@@ -28,7 +28,9 @@ pub(super) struct Strict;
 
 /// JSON, whatever the `Content-Type`. No body at all reads as `{}`.
 pub(super) struct Body<T>(pub(super) T);
-/// The same, with a commit's limit.
+/// For a route to which `{}` means much, so that a forgotten body must not be taken for it.
+pub(super) struct GivenBody<T>(pub(super) T);
+/// As [`Body`], with a commit's limit.
 pub(super) struct LargeBody<T>(pub(super) T);
 /// The path's one parameter. Ids are opaque, so a malformed one is merely not found.
 pub(super) struct Id<T>(pub(super) T);
@@ -98,6 +100,19 @@ impl<T: DeserializeOwned> FromRequest<Arc<Context>> for Body<T> {
     type Rejection = Failure;
 
     async fn from_request(request: Request, cx: &Arc<Context>) -> Result<Self, Failure> {
+        Ok(Self(json(request, cx.limits().body_bytes).await?))
+    }
+}
+
+impl<T: DeserializeOwned> FromRequest<Arc<Context>> for GivenBody<T> {
+    type Rejection = Failure;
+
+    async fn from_request(request: Request, cx: &Arc<Context>) -> Result<Self, Failure> {
+        if request.body().size_hint().exact() == Some(0) {
+            return Err(
+                Refusal::new(Code::BadRequest, "this route needs a JSON body, though it may be {}").into()
+            );
+        }
         Ok(Self(json(request, cx.limits().body_bytes).await?))
     }
 }

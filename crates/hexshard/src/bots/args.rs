@@ -58,7 +58,7 @@ pub(crate) struct BotsArgs {
     /// What the bots do
     #[arg(long, value_enum, default_value_t = Pattern::Roam)]
     pub(crate) pattern: Pattern,
-    /// The world to play in [default: the oldest]
+    /// The world to play in [default: the default world]
     #[arg(long, value_name = "ID", conflicts_with = "zone")]
     pub(crate) world: Option<WorldId>,
     /// Start every bot in this hex or owned zone

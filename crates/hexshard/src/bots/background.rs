@@ -11,7 +11,7 @@ use super::bot::{self, Role};
 use super::patterns::Stroll;
 use super::stage::{RunPhase, Stage};
 
-/// Runs bots in the oldest world of the server at `url` until `stop` fires, and returns once they have
+/// Runs bots in the default world of the server at `url` until `stop` fires, and returns once they have
 /// logged out. Trouble is logged: the server is of use without them.
 pub(crate) async fn run_in_background(url: String, count: u32, stop: CancellationToken) {
     let stage = match stop.run_until_cancelled(Stage::in_world(&url, None)).await {

@@ -224,6 +224,7 @@ impl Bot {
                     drop(tally);
                     self.set_playing(false);
                 }
+                Event::Relocated(zone) if !self.stage.venue.has(zone) => self.give_up(now),
                 Event::Crossed { .. } => {
                     self.gaps.crossed();
                     self.stage.tally.lock().handoffs += 1;
@@ -257,6 +258,16 @@ impl Bot {
             }
             _ => {}
         }
+    }
+
+    /// The bot's edits cannot be read back from another world, and its pattern means nothing there.
+    fn give_up(&mut self, now: Duration) {
+        self.stage
+            .tally
+            .lock()
+            .note("sent to another world, by a portal or because its own has closed".into());
+        self.ledger = Ledger::default();
+        self.driver.session_mut().leave(now);
     }
 
     fn interrupted(&mut self, why: &Interruption) {

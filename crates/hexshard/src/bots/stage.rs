@@ -35,6 +35,13 @@ pub(super) enum Venue {
 }
 
 impl Venue {
+    pub(super) fn has(&self, zone: ZoneId) -> bool {
+        match self {
+            Self::World(world) => zone.world() == Some(world.id),
+            Self::Owned(own) => zone == ZoneId::Owned(*own),
+        }
+    }
+
     pub(super) fn first_zone(&self) -> ZoneId {
         match self {
             Self::World(world) => ZoneId::Hex(world.id, world.spawn_hex()),

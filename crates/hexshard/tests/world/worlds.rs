@@ -196,8 +196,22 @@ async fn a_game_resets_its_own_world_and_a_closed_one_sends_its_players_to_the_d
     run(&ann, "jail", json!(true)).await;
     ann.walk_for(WEST, 2).await;
     let left = ann.position();
+    let bots = cluster.bots("build", war, 1);
+    bots.gathered().await;
+    cluster.admin.sees_building(&cluster.admin.player_ids().await).await;
     change(&cluster, war, json!({ "closed": true })).await;
     is_in(&ann, hall).await;
+    // A bot leaves once it finds itself in the hall, and takes none of its edits for lost.
+    until("the bot to leave the hall", async || {
+        cluster
+            .admin
+            .players()
+            .await
+            .iter()
+            .any(|it| it.zone_id == Some(home(hall)) && it.server_id.is_none())
+    })
+    .await;
+    assert_eq!(bots.stop().await.edits_missing, 0);
     assert!(cluster.admin.servers().await.iter().all(|server| server.zone_id.world() == Some(hall)));
     change(&cluster, war, json!({ "closed": false })).await;
     run(&ann, "go", json!({ "world": "War" })).await;

@@ -11,7 +11,7 @@ use utoipa_axum::routes;
 use crate::admin::worlds::{self, WorldChange, WorldReset};
 use crate::context::Context;
 use crate::http::callers::AsOperator;
-use crate::http::input::{Body, Id};
+use crate::http::input::{Body, GivenBody, Id};
 use crate::http::openapi::Routes;
 use crate::http::reply::{Done, Reply, done};
 use crate::settings::NewWorld;
@@ -66,7 +66,7 @@ async fn reset_world(
     cx: State<Arc<Context>>,
     by: AsOperator,
     id: Id<WorldId>,
-    body: Body<WorldReset>,
+    body: GivenBody<WorldReset>,
 ) -> Reply<World> {
     Ok(Json(worlds::reset(&cx, by.0, id.0, body.0).await?))
 }

@@ -103,6 +103,9 @@ async fn a_reset_clears_the_parts_that_it_names_and_no_others() {
     let chunk = async || ann.api.read("/api/zones/w1_0_0/blocks?chunk_x=0&chunk_y=1&chunk_z=0").await;
     let before = chunk().await;
     home.deregister(false).await.unwrap();
+    let no_body = cluster.admin.request(Method::POST, "/api/admin/worlds/w1/reset");
+    assert_eq!(code(answer::<World>(no_body).await), Code::BadRequest);
+    assert_eq!(code(reset(&cluster, "w1", json!({"parts": null})).await), Code::BadRequest);
     assert_eq!(code(reset(&cluster, "w1", json!({"parts": []})).await), Code::BadRequest);
     assert_eq!(code(reset(&cluster, "w1", json!({"parts": ["trees"]})).await), Code::BadRequest);
     for (part, left) in [
@@ -136,7 +139,7 @@ async fn a_reset_fences_servers_refuses_a_second_and_outlasts_a_restart() {
     let (cluster, hall) = two_games().await;
     let ((home, ann), mut lobby) = (play(&cluster).await, cluster.server(hall).await);
     let bob = lobby.admit(&cluster.guest().await).await;
-    let request = cluster.admin.request(Method::POST, "/api/admin/worlds/w1/reset");
+    let request = cluster.admin.request(Method::POST, "/api/admin/worlds/w1/reset").json(&json!({}));
     let first = tokio::spawn(request.timeout(std::time::Duration::from_secs(1)).send());
     until("the reset begins", async || cluster.anyone.read("/api/worlds/w1").await["status"] == "resetting")
         .await;
