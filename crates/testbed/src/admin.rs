@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use hexshard_protocol::api::{PlacedBlock, World};
+use hexshard_protocol::api::{PlacedBlock, World, WorldList};
 use hexshard_protocol::{Inventory, PlayerId, Refusal, ServerId, WorldId, ZoneId};
 use hexshard_world::{Block, BlockPos, Position};
 use reqwest::{Method, RequestBuilder};
@@ -85,7 +85,12 @@ impl Admin {
         all
     }
 
-    pub async fn world(&self, settings: Value) -> WorldId {
+    /// A name that is in use gets a number after it.
+    pub async fn world(&self, mut settings: Value) -> WorldId {
+        let worlds = self.get::<WorldList>("/api/worlds?limit=50").await.worlds;
+        if let Some(twin) = worlds.iter().find(|world| settings["name"] == world.name) {
+            settings["name"] = format!("{} {}", twin.name, worlds.len() + 1).into();
+        }
         self.post::<World>("/api/admin/worlds", settings).await.id
     }
 

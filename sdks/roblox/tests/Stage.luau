@@ -56,7 +56,7 @@ local function script(require: (string) -> any, game: any): any
 end
 
 function Stage.story(name: string, world: { [string]: any }, tell: (Experience.Experience) -> ())
-	world.name, world.hosting, world.hex_radius = "Story", "external", RADIUS
+	world.name, world.hosting, world.hex_radius = `Story {worldId}`, "external", RADIUS
 	worldId, experience = Stage.admin("admin/worlds", world).id, Experience.new(script)
 	Scheduler.reset()
 	local isFine, problem = xpcall(tell, debug.traceback, experience)

@@ -202,9 +202,10 @@ async fn an_operator_makes_a_world_of_a_known_map_with_its_spawn_in_any_hex() {
     let listed = cluster.admin.get::<Value>("/api/worlds").await["worlds"][0]["terrain"].take();
     let make = async |key: &str, value: Value| {
         let mut terrain = listed.clone();
+        let name = format!("Copy {:.20}", value.to_string());
         terrain[key] = value;
         let world =
-            json!({ "name": "Copy", "hex_radius": 64, "rings": 2, "max_players": 1, "terrain": terrain });
+            json!({ "name": name, "hex_radius": 64, "rings": 2, "max_players": 1, "terrain": terrain });
         let request =
             cluster.admin.request(Method::POST, "/api/admin/worlds").bearer_auth(ADMIN_KEY).json(&world);
         Admin::answer::<World>(request).await

@@ -35,8 +35,7 @@ pub(crate) async fn island(cluster: &Cluster) -> WorldId {
 /// As the flat world, but with two rings and the default rules of travel.
 pub(crate) async fn walkers_world(cluster: &Cluster) -> WorldId {
     let terrain = json!({ "generator": "flat", "height": 32 });
-    let name = format!("Roads {}", cluster.api.worlds().await.unwrap().len());
-    cluster.admin.world(json!({ "name": name, "hex_radius": 64, "rings": 2, "terrain": terrain })).await
+    cluster.admin.world(json!({ "name": "Roads", "hex_radius": 64, "rings": 2, "terrain": terrain })).await
 }
 
 /// Every cell from one corner to the other.

@@ -86,7 +86,7 @@ async fn a_player_joins_builds_and_crosses_between_nodes_under_one_name_and_pref
     // Through nginx or round it, the caller cannot choose the address that is recorded.
     for base in [&url, &cluster.url] {
         let request = browser.post(format!("{base}/api/admin/worlds")).bearer_auth(ADMIN_KEY);
-        request.header("x-forwarded-for", "192.0.2.1").json(&json!({ "name": "New" })).send().await.unwrap();
+        request.header("x-forwarded-for", "192.0.2.1").json(&json!({ "name": base })).send().await.unwrap();
     }
     let log: Value = cluster.admin.get("/api/admin/log").await;
     assert_eq!([&log["entries"][0]["address"], &log["entries"][1]["address"]], ["127.0.0.7"; 2]);
