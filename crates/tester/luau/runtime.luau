@@ -303,6 +303,9 @@ local PLACES_OF_NOTES: { [string]: number } = { equal = 3, contains = 3, near = 
 for name, place_of_note in PLACES_OF_NOTES do
 	local check: Check = (host.assertions :: any)[name]
 	test[name] = function(...: any)
+		if select("#", ...) < 2 then
+			host.fail(`\`{name}\` needs two values to compare`)
+		end
 		local complaint, note = check(...), (table.pack(...) :: any)[place_of_note]
 		if complaint then
 			error(if note then `{note}: {complaint}` else complaint, 0)
@@ -339,7 +342,10 @@ for sort, list in declared do
 	end
 end
 
+local has_sources = false
+
 function test.source(good: any, options: any)
+	has_sources = true
 	call_host("source", good, options)
 end
 
@@ -387,7 +393,7 @@ local function load_files(files: { string })
 	is_loading = false
 end
 
-local function list(file: string): { any }
+local function list(file: string): { cases: { any }, has_checks_for_seeds: boolean }
 	load_files({ file })
 	local cases = {}
 	for _, case in declared.case do
@@ -395,14 +401,17 @@ local function list(file: string): { any }
 			table.insert(cases, { name = case.name, file = file, line = case.line })
 		end
 	end
-	return cases
+	return { cases = cases, has_checks_for_seeds = has_sources or #declared.invariant > 0 }
 end
 
 local function run_case(wanted: { file: string, name: string })
 	load_files({ wanted.file })
 	for _, case in declared.case do
 		if case.file == wanted.file and case.name == wanted.name then
-			attempt("", never, case.run)
+			local _, result = attempt("", never, case.run)
+			if result == false then
+				host.fail("the case returned false: use `assert` or `test.equal` to say what was expected")
+			end
 		end
 	end
 	call("end_case")
@@ -439,20 +448,30 @@ local function set_up_seed(seconds: number)
 	end
 end
 
-local function act_once()
+-- By an action's name: true once it has finished, and else what last stopped it, or false.
+type Endings = { [string]: boolean | string }
+
+local function act_once(endings: Endings)
 	local action, actor = pick(declared.action), pick(test.players())
 	if action and actor and actor:is_online() then
 		call("print", `{actor} begins the action {describe(action.name)}`)
 		call("direct", actor)
 		is_forgiving = true
-		attempt(`in the action {describe(action.name)}: `, is_setback, action.run, actor)
+		local setback = attempt(`in the action {describe(action.name)}: `, is_setback, action.run, actor)
+		if endings[action.name] ~= true then
+			endings[action.name] = if setback then tostring(setback) else true
+		end
 		is_forgiving = false
 		call("direct", nil)
 	end
 end
 
-local function run_seed(plan: { files: { string }, seconds: number })
+local function run_seed(plan: { files: { string }, seconds: number }): Endings
 	load_files(plan.files)
+	local endings: Endings = {}
+	for _, action in declared.action do
+		endings[action.name] = false
+	end
 	set_up_seed(plan.seconds)
 	check_invariants()
 	call("begin_random_play")
@@ -460,10 +479,11 @@ local function run_seed(plan: { files: { string }, seconds: number })
 	while call("now") < ends_at do
 		call("wait", ROUND)
 		check_invariants()
-		act_once()
+		act_once(endings)
 	end
 	call("end_random_play")
 	check_invariants()
+	return endings
 end
 
 return { require = require_file, print = print_values, list = list, run_case = run_case, run_seed = run_seed }

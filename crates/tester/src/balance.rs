@@ -7,6 +7,7 @@ use hexshard_protocol::api::Account;
 use hexshard_protocol::{EntityId, ItemId};
 use hexshard_rules::testing::{Dealing, DealingKind, HookRecord, Vocabulary};
 
+use crate::coverage::{Coverage, Reached};
 use crate::failure::Failure;
 
 const CREDITS: &str = "credits";
@@ -73,6 +74,8 @@ impl Source {
 #[derive(Default)]
 pub(crate) struct Sources {
     declared: Vec<Source>,
+    /// The places in `declared` of those that have covered something.
+    used: BTreeSet<usize>,
     /// The credits that each request asked for, by its player and key.
     charges: BTreeMap<(EntityId, String), u64>,
 }
@@ -80,6 +83,15 @@ pub(crate) struct Sources {
 impl Sources {
     pub(crate) fn declare(&mut self, source: Source) {
         self.declared.push(source);
+    }
+
+    pub(crate) fn note_use(&self, names: Vocabulary<'_>, coverage: &mut Coverage) {
+        for (place, source) in self.declared.iter().enumerate() {
+            let number =
+                1 + self.declared[..place].iter().filter(|earlier| earlier.good == source.good).count();
+            let reached = if self.used.contains(&place) { Reached::Yes } else { Reached::No(None) };
+            coverage.note(format!("source {number} of {} was never used", source.good.name(names)), reached);
+        }
     }
 
     /// Taking from one bag and giving to another comes to nothing. Credits are used up by the `result` hook that hears
@@ -103,7 +115,7 @@ impl Sources {
 
     /// Finds a source for what the hook has made of the good, and takes its costs out of what the hook has used up.
     fn spend(
-        &self,
+        &mut self,
         names: Vocabulary<'_>,
         record: &HookRecord,
         good: Good,
@@ -112,11 +124,12 @@ impl Sources {
         let makes_it = |it: &&Dealing| change_of(it).is_some_and(|(of, change)| of == good && change > 0.0);
         let (makers, made) = (Vec::from_iter(record.dealings.iter().filter(makes_it)), net[&good]);
         let mut objections = Vec::new();
-        for source in self.declared.iter().filter(|source| source.good == good) {
+        for (place, source) in self.declared.iter().enumerate().filter(|(_, source)| source.good == good) {
             let Some(objection) = source.objection(names, record.hook, &makers, net) else {
                 for (&cost, each) in &source.costs {
                     *net.entry(cost).or_default() += made * each;
                 }
+                self.used.insert(place);
                 return Ok(());
             };
             objections.push(objection);

@@ -5,6 +5,7 @@
 #![doc(hidden)]
 
 // Plain data.
+mod coverage;
 mod failure;
 mod files;
 mod game;
@@ -24,6 +25,7 @@ mod sandbox;
 mod junit;
 mod suite;
 
+pub use coverage::Coverage;
 pub use failure::{Failure, Place};
 pub use junit::to_junit;
 pub use outcome::Outcome;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::coverage::Coverage;
 use crate::failure::Failure;
 
 #[derive(Debug, Clone)]
@@ -14,6 +15,16 @@ pub struct Outcome {
     pub log: Vec<String>,
     /// How many of the players' requests were accepted.
     pub accepted: u64,
+    pub coverage: Coverage,
     /// By the machine's clock.
     pub took: Duration,
+}
+
+impl Outcome {
+    /// For a game, or tests, that did not load.
+    pub fn not_loaded(mistakes: String) -> Self {
+        let (log, accepted, coverage, took) = Default::default();
+        let failure = Some(Failure::new(mistakes));
+        Self { group: "game".into(), name: "loads".into(), failure, log, accepted, coverage, took }
+    }
 }

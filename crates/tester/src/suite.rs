@@ -12,6 +12,7 @@ use hexshard_protocol::api::GameBundle;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::coverage::Reached;
 use crate::failure::{Failure, Place};
 use crate::files::TestFiles;
 use crate::game::TestedGame;
@@ -45,6 +46,7 @@ pub struct Suite {
     game: Arc<TestedGame>,
     code: Code,
     cases: Vec<Case>,
+    has_checks_for_seeds: bool,
 }
 
 impl Suite {
@@ -53,21 +55,34 @@ impl Suite {
         let game = Arc::new(TestedGame::new(bundle).map_err(|failure| LoadError(vec![failure]))?);
         let code = Code::new(TestFiles::read(folder).map_err(LoadError)?);
         let (mut cases, mut mistakes) = (Vec::new(), Vec::new());
+        let mut has_checks_for_seeds = false;
         for file in code.files().paths() {
             match code.run(&mut Stage::new(game.clone(), SEED_OF_CASES), "list", &file.into()) {
-                // Luau's empty table is no list.
-                Ok(listed) => cases.extend(Vec::<Case>::deserialize(listed).unwrap_or_default()),
+                Ok(listed) => {
+                    // Luau's empty table is no list.
+                    cases.extend(Vec::<Case>::deserialize(&listed["cases"]).unwrap_or_default());
+                    has_checks_for_seeds |= listed["has_checks_for_seeds"] == true;
+                }
                 Err(mistake)
                     if mistakes.iter().any(|it: &Failure| it.places.first() == mistake.places.first()) => {}
                 Err(mistake) => mistakes.push(mistake),
             }
         }
-        if mistakes.is_empty() { Ok(Self { game, code, cases }) } else { Err(LoadError(mistakes)) }
+        if mistakes.is_empty() {
+            Ok(Self { game, code, cases, has_checks_for_seeds })
+        } else {
+            Err(LoadError(mistakes))
+        }
     }
 
     /// By file, and then as they were declared.
     pub fn cases(&self) -> &[Case] {
         &self.cases
+    }
+
+    /// Whether the tests declare invariants or sources, which no case checks.
+    pub fn has_checks_for_seeds(&self) -> bool {
+        self.has_checks_for_seeds
     }
 
     /// `report` hears of each in order.
@@ -109,12 +124,17 @@ impl Suite {
     fn run(&self, group: &str, name: String, seed: u64, entry: &str, argument: Value) -> Outcome {
         let (began, mut stage) = (Instant::now(), Stage::new(self.game.clone(), seed));
         let ran = catch_unwind(AssertUnwindSafe(|| self.code.run(&mut stage, entry, &argument)));
-        let failure = ran.map_or_else(
-            |_| Some(Failure::new("Hexshard has panicked, which is a bug of its own")),
-            Result::err,
-        );
+        let ran =
+            ran.unwrap_or_else(|_| Err(Failure::new("Hexshard has panicked, which is a bug of its own")));
+        let mut coverage = stage.coverage();
+        // A seed gives each action's name with true if it has finished, and else with what stopped it or false.
+        for (action, end) in ran.iter().filter_map(Value::as_object).flatten() {
+            let reached = if *end == true { Reached::Yes } else { Reached::No(end.as_str().map(Into::into)) };
+            coverage.note(format!("the action {action:?} never finished"), reached);
+        }
+        let failure = ran.err();
         let (log, accepted) = stage.close();
-        Outcome { group: group.into(), name, failure, log, accepted, took: began.elapsed() }
+        Outcome { group: group.into(), name, failure, log, accepted, coverage, took: began.elapsed() }
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
-use hexshard_tester::{Case, Outcome, SeedOptions, Suite, to_junit};
+use hexshard_tester::{Case, Coverage, Outcome, SeedOptions, Suite, to_junit};
 
 use super::games::{quoted, read};
 use crate::process::{count, say};
@@ -43,21 +43,26 @@ pub(crate) struct TestArgs {
 }
 
 pub(crate) fn run(args: &TestArgs) -> anyhow::Result<()> {
-    let cannot_write = |path: &PathBuf| format!("cannot write {}", path.display());
-    // A report of an earlier run must not outlast a game that does not load.
-    if let Some(path) = &args.junit {
-        fs::write(path, "").with_context(|| cannot_write(path))?;
-    }
+    let write_junit = |name: &str, outcomes: &[Outcome]| match &args.junit {
+        Some(path) => fs::write(path, to_junit(name, outcomes))
+            .with_context(|| format!("cannot write {}", path.display())),
+        None => Ok(()),
+    };
+    // A report of an earlier run must not outlast one that ends early.
+    let not_loaded = |why: String| write_junit("game", &[Outcome::not_loaded(why)]);
+    not_loaded("no test has run: the output of `hexshard test` says why".into())?;
     let (began, bundle) = (Instant::now(), read(&args.folder)?);
     let name = bundle.manifest.name.clone();
     let suite = Suite::load(bundle, &args.folder).or_else(|mistakes| {
         eprintln!("{}", printable(&mistakes.to_string()));
+        not_loaded(mistakes.to_string())?;
         bail!("the tests in {} have {}", args.folder.display(), count(mistakes.0.len() as u64, "mistake"))
     })?;
     let mut outcomes = if args.seed.is_some() { Vec::new() } else { run_cases(args, &suite)? };
     outcomes.extend(run_seeds(args, &suite));
-    if let Some(path) = &args.junit {
-        fs::write(path, to_junit(&name, &outcomes)).with_context(|| cannot_write(path))?;
+    write_junit(&name, &outcomes)?;
+    if suite.has_checks_for_seeds() && args.seeds.or(args.seed).is_none() {
+        say("the invariants and sources were not checked: add --seeds 20");
     }
     let failed = outcomes.iter().filter(|outcome| outcome.failure.is_some()).count();
     say(format_args!(
@@ -101,10 +106,11 @@ fn run_seeds(args: &TestArgs, suite: &Suite) -> Vec<Outcome> {
         (None, None) => return Vec::new(),
     };
     say(format_args!("random play, {} s to a seed", args.seconds));
-    let mut outcomes = Vec::new();
+    let (mut outcomes, mut coverage) = (Vec::new(), Coverage::default());
     suite.run_seeds(
         SeedOptions { seeds, play: Duration::from_secs(args.seconds.into()) },
         |seed, mut outcome| {
+            coverage.add(std::mem::take(&mut outcome.coverage));
             let note = match &mut outcome.failure {
                 Some(failure) => {
                     let seconds = if args.seconds == USUAL_SECONDS {
@@ -121,6 +127,11 @@ fn run_seeds(args: &TestArgs, suite: &Suite) -> Vec<Outcome> {
             outcomes.push(tell(outcome, &note, args.verbose));
         },
     );
+    if outcomes.iter().all(|outcome| outcome.failure.is_none()) {
+        for miss in coverage.misses() {
+            say(format_args!("  missed {}", printable(&miss).replace('\n', " ")));
+        }
+    }
     outcomes
 }
 

@@ -143,3 +143,21 @@ fn tests_that_cannot_load_and_a_game_with_none_fail() {
     std::fs::remove_dir_all(studio.path("tests")).unwrap();
     studio.exits(1, "test game").has(&["game has no tests"]);
 }
+
+#[test]
+fn a_case_that_compares_nothing_fails_and_tests_that_do_not_load_still_leave_a_report() {
+    let cases = "test.case('a', function() test.equal(nil) end) test.case('b', function() return 1 == 2 end)";
+    let studio = Studio::with("", cases);
+    studio.exits(1, "test game").has(&[
+        "`equal` needs two values",
+        "the case returned false",
+        "0 passed and 2 failed",
+    ]);
+    studio.write("tests/coin.luau", "local = 1");
+    studio.exits(1, "test game --junit game/results.xml");
+    Printed(studio.read("results.xml")).has(&[
+        r#"tests="1" failures="1""#,
+        "tests/coin.luau:1",
+        "</testsuites>",
+    ]);
+}

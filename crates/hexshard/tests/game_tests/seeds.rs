@@ -83,3 +83,19 @@ fn a_broken_invariant_names_itself_and_its_line() {
         "replay: hexshard test game --seed 1 --seconds 5",
     ]);
 }
+
+#[test]
+fn seeds_that_pass_say_what_they_never_reached() {
+    let idle = "test.source('gold')";
+    let shut = with_command("function on.message() hexshard.refuse('the shop is shut') end");
+    play(&shut, idle, 0).has(&[
+        "missed /go was never accepted: the shop is shut",
+        "missed source 1 of gold was never used",
+        "missed the action \"go\" never finished: Ann's /go was refused",
+    ]);
+    let open = with_command("function on.message(player) player:give('gold', 1) end");
+    let Printed(printed) = play(&open, "test.source('gold')", 0);
+    assert!(!printed.contains("missed"), "{printed}");
+    open.write("tests/one.luau", format!("{PRELUDE}test.case('nothing', function() end)"));
+    open.exits(0, "test game").has(&["the invariants and sources were not checked"]);
+}

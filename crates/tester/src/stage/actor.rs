@@ -8,6 +8,7 @@ use hexshard_protocol::{Refusal, ZoneId};
 use serde_json::{Value, json};
 
 use super::walking::Walk;
+use crate::coverage::{Coverage, Reached};
 use crate::failure::{Done, Stop};
 use crate::log::Log;
 
@@ -33,6 +34,8 @@ pub(crate) struct Actor {
     pub(super) ending: Option<Ending>,
     /// The requests that are unanswered, each in words.
     pub(super) asked: BTreeMap<RequestId, String>,
+    /// The names of those that are commands or messages.
+    pub(super) commands: BTreeMap<RequestId, String>,
     /// The refusals that nobody has read.
     pub(super) refusals: BTreeMap<RequestId, Stop>,
     pub(super) walk: Option<Walk>,
@@ -44,8 +47,20 @@ pub(crate) struct Actor {
 
 impl Actor {
     pub(super) fn new(name: String, first_zone: Option<ZoneId>) -> Self {
-        let (client, ending, asked, refusals, walk, busy_until, heard) = Default::default();
-        Self { name, client, first_zone, ending, asked, refusals, walk, last_walk: Ok(()), busy_until, heard }
+        let (client, ending, asked, commands, refusals, walk, busy_until, heard) = Default::default();
+        Self {
+            name,
+            client,
+            first_zone,
+            ending,
+            asked,
+            commands,
+            refusals,
+            walk,
+            last_walk: Ok(()),
+            busy_until,
+            heard,
+        }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -115,6 +130,18 @@ impl Actor {
             _ => {}
         }
         false
+    }
+
+    /// For an event that answers a command.
+    pub(super) fn note_command(&mut self, event: &Event, coverage: &mut Coverage) {
+        let (id, reached) = match event {
+            Event::Accepted { id } => (id, Reached::Yes),
+            Event::Refused { id, refusal } => (id, Reached::No(Some(refusal.message.clone()))),
+            _ => return,
+        };
+        if let Some(name) = self.commands.remove(id) {
+            coverage.note_command(&name, reached);
+        }
     }
 
     fn refuse(&mut self, id: RequestId, refusal: Refusal, log: &mut Log) {

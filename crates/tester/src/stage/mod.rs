@@ -26,6 +26,7 @@ pub(crate) use requests::Ticket;
 pub(crate) use venue::{NODES, VenuePlan};
 
 use crate::balance::{Source, Sources, audit};
+use crate::coverage::{Coverage, Reached};
 use crate::failure::Done;
 use crate::game::TestedGame;
 use crate::log::Log;
@@ -55,6 +56,7 @@ pub(crate) struct Stage {
     /// When the store last took more than a checkpoint.
     changed_at: Duration,
     accepted: u64,
+    coverage: Coverage,
     log: Log,
 }
 
@@ -75,6 +77,7 @@ impl Stage {
             limit: USUAL_LIMIT,
             changed_at: Duration::ZERO,
             accepted: 0,
+            coverage: Coverage::default(),
             log: Log::default(),
         }
     }
@@ -126,6 +129,15 @@ impl Stage {
 
     pub(crate) fn audit(&self) -> Done {
         Ok(audit(self.game.names(), self.store())?)
+    }
+
+    pub(crate) fn coverage(&self) -> Coverage {
+        let mut coverage = self.coverage.clone();
+        for command in &self.game.manifest().commands {
+            coverage.note_command(&command.name, Reached::No(None));
+        }
+        self.sources.note_use(self.game.names(), &mut coverage);
+        coverage
     }
 
     /// Gives its log, and how many requests were accepted.

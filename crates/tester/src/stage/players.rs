@@ -101,6 +101,7 @@ impl Stage {
         let actor = self.actor_mut(player);
         (actor.client, actor.ending) = (Some(client), None);
         actor.asked.clear();
+        actor.commands.clear();
         actor.refusals.clear();
         self.log.note(format_args!("{} logs in", self.actors[&player].name()));
     }

@@ -45,12 +45,14 @@ impl Stage {
     pub(crate) fn request(&mut self, player: PlayerId, what: &str, request: Request) -> Done<Ticket> {
         let (client, what) =
             (self.client_index(player)?, format!("{}'s {what:.MAX_WORDS_CHARS$}", self.actor(player).name()));
+        let command = if let Request::Game { name, .. } = &request { Some(name.clone()) } else { None };
         let Some(id) = self.cluster.request(client, request) else {
             let why = "it is too large, too many wait for an answer, or they are logging out";
             return Err(Stop::Hindered(format!("{what} cannot be sent: {why}")));
         };
         self.log.note(format_args!("{what} is sent"));
         self.actor_mut(player).asked.insert(id, what);
+        self.actor_mut(player).commands.extend(command.map(|name| (id, name)));
         Ok(Ticket { player, task: Task::Request(id.0) })
     }
 

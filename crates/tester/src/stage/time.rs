@@ -69,6 +69,7 @@ impl Stage {
             let client = self.cluster.client_mut(client);
             client.requests.clear();
             for (_, event) in client.events.drain(..) {
+                actor.note_command(&event, &mut self.coverage);
                 self.accepted += u64::from(actor.take(event, &mut self.log));
             }
         }
