@@ -8,6 +8,7 @@ mod crowd;
 mod edits;
 mod figures;
 mod game;
+mod game_hour;
 mod host;
 mod hud;
 mod idle;
@@ -75,6 +76,8 @@ enum Benchmark {
         #[arg(long, default_value_t = 10)]
         seconds: u64,
     },
+    /// The time that `hexshard test` takes over a game hour of Frontier, with 10 players in 3 hexes
+    GameHour,
     /// What a HUD value that changes every second adds to the crowd's CPU, for each player and for the whole zone
     Hud {
         #[arg(long, default_value_t = 500)]
@@ -191,6 +194,7 @@ async fn main() -> anyhow::Result<()> {
         }
         Benchmark::Row(row) => row.run(setup, peers.as_ref(), runs.into()).await.map(drop),
         Benchmark::Game { count, seconds } => game::run(setup, count, Duration::from_secs(seconds)).await,
+        Benchmark::GameHour => game_hour::run(setup, runs.into()).await,
         Benchmark::Hud { count, seconds } => {
             let measure = async || hud::measure(setup(), count, Duration::from_secs(seconds)).await;
             output::print("median", &figures::Figures::median_of("hud", runs.into(), measure).await?)
