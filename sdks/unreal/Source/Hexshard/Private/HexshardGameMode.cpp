@@ -186,7 +186,10 @@ void AHexshardGameMode::HandleEvent(const hexshard::Event& Event)
 	{
 		for (const auto& Entry : Controllers)
 		{
-			Entry.Value->ClientLine(hexshard::Text(Event.name), Line);
+			if (const auto Blocked = Server.has_blocked(Entry.Key, Event.who); Blocked && !*Blocked)
+			{
+				Entry.Value->ClientLine(hexshard::Text(Event.name), Line);
+			}
 		}
 	}
 	else if (Event.kind == HS_EVENT_KIND_WHISPER && Target)
