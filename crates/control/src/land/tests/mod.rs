@@ -18,11 +18,13 @@ use crate::accounts;
 use crate::audit;
 use crate::context::Context;
 use crate::credits::operator::{self, CreditGrant};
+use crate::game::publishing;
 use crate::ledger;
 use crate::refusals::ServiceResult;
 use crate::requests::operator::Operator;
 use crate::requests::retry::Retry;
 use crate::system::clock::Time;
+use crate::worlds;
 use crate::zones::ownership;
 use crate::zones::request::Request;
 
@@ -46,7 +48,11 @@ impl Town {
         let mut settings = ControlSettings::default();
         settings.stores.data_dir = folder.path().join("data");
         settings.limits.sub_zones_per_zone = 1000;
-        Self { cx: Context::open(settings).await.unwrap(), folder }
+        let game = settings.game.clone();
+        let cx = Context::open(settings).await.unwrap();
+        publishing::at_start(&cx, game).await.unwrap();
+        worlds::create_first(&cx).await.unwrap();
+        Self { cx, folder }
     }
 
     async fn new() -> Self {
