@@ -95,8 +95,9 @@ fn words_of(error: &Error) -> String {
 
 /// The bytecode of the runtime and of the tests.
 pub(crate) struct Code {
-    runtime: Vec<u8>,
     assertions: Vec<u8>,
+    library: Vec<u8>,
+    runner: Vec<u8>,
     files: TestFiles,
 }
 
@@ -104,8 +105,9 @@ impl Code {
     pub(crate) fn new(files: TestFiles) -> Self {
         let own = |source| compile(RUNTIME, source).expect("the runtime compiles");
         Self {
-            runtime: own(include_str!("../luau/runtime.luau")),
             assertions: own(include_str!("../luau/assertions.luau")),
+            library: own(include_str!("../luau/library.luau")),
+            runner: own(include_str!("../luau/runner.luau")),
             files,
         }
     }
@@ -114,7 +116,7 @@ impl Code {
         &self.files
     }
 
-    /// Calls one of the functions that `luau/runtime.luau` returns, in a new state.
+    /// Calls one of the functions that `luau/runner.luau` returns, in a new state.
     pub(crate) fn run(&self, stage: &mut Stage, entry: &str, argument: &Json) -> Result<Json, Failure> {
         let watch = Arc::new(Mutex::new(Watch { steps: 0, cpu_began: Duration::MAX, failure: None }));
         let returned = self.enter(stage, &watch, entry, argument);
@@ -190,19 +192,20 @@ impl Code {
                 })?,
             )?;
             host.set("assertions", load(&lua, RUNTIME, &self.assertions)?.call::<Table>(())?)?;
-            let runtime: Table = load(&lua, RUNTIME, &self.runtime)?.call(host)?;
-            confine(&lua, &runtime, watch.clone())?;
-            let returned = runtime.get::<Function>(entry)?.call(data_to_luau(&lua, argument)?)?;
+            let library: Table = load(&lua, RUNTIME, &self.library)?.call(&host)?;
+            let runner: Table = load(&lua, RUNTIME, &self.runner)?.call((host, library))?;
+            confine(&lua, &runner, watch.clone())?;
+            let returned = runner.get::<Function>(entry)?.call(data_to_luau(&lua, argument)?)?;
             data_from_luau(&returned).map_err(Error::runtime)
         })
     }
 }
 
-fn confine(lua: &Lua, runtime: &Table, watch: Arc<Mutex<Watch>>) -> mlua::Result<()> {
+fn confine(lua: &Lua, runner: &Table, watch: Arc<Mutex<Watch>>) -> mlua::Result<()> {
     let globals = lua.globals();
     DENIED.into_iter().try_for_each(|name| globals.raw_remove(name))?;
     for name in ["require", "print"] {
-        globals.raw_set(name, runtime.raw_get::<Function>(name)?)?;
+        globals.raw_set(name, runner.raw_get::<Function>(name)?)?;
     }
     lua.sandbox(true)?;
     lua.set_memory_limit(MEMORY_BYTES)?;

@@ -1,4 +1,4 @@
-//! The functions behind `@hexshard-test`. `luau/runtime.luau` wraps them, and `luau/hexshard-test.luau` has the types.
+//! The functions behind `@hexshard-test`. `luau/library.luau` wraps them, and `luau/hexshard-test.luau` has the types.
 
 mod acting;
 mod beyond;

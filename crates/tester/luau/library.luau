@@ -1,25 +1,19 @@
 --!strict
--- Builds what tests get from `require("@hexshard-test")` out of the host's functions, and runs their cases and seeds.
+-- Builds what tests get from `require("@hexshard-test")` out of the host's functions. `runner.luau` adds the
+-- functions that declare cases.
 
 type Check = (...any) -> string?
 type Host = {
 	-- Their names, by group.
 	functions: { [string]: { string } },
 	settings: any,
-	seed: number,
 	assertions: { describe: (any) -> string, equal: Check, near: Check, contains: Check },
 	-- Gives the result, or else a setback.
 	call: (name: string, ...any) -> (any, any),
 	-- Ends the test at the line that is running, whatever catches the error.
 	fail: (message: string) -> never,
-	-- The file that a path names, from the one that is running.
-	find: (path: string) -> string,
-	load: (file: string) -> () -> any,
-	-- The outermost line of a test file that is running.
-	place: () -> (string, number),
 	suggest: (given: string, known: { string }) -> string,
 }
-type Declared = { name: string, file: string, line: number, run: (...any) -> ...any }
 
 local host: Host = ...
 local describe = host.assertions.describe
@@ -27,10 +21,6 @@ local describe = host.assertions.describe
 local MAX_DEPTH = 40
 local USUAL_PATIENCE = 60
 local POLL = 0.1
-local RANDOM_PLAYERS = { "Ann", "Bob", "Cat", "Dan", "Eve", "Fay" }
-local RANDOM_CREDITS = 100
--- The seconds of random play between two checks, each of which is followed by one of the tests' actions.
-local ROUND = 0.5
 
 -- A refusal, which has an `error`, or something else that kept a player from doing as they were told.
 local Setback = table.freeze({
@@ -252,10 +242,6 @@ local function attempt(
 	return if is_done then nil else result, result
 end
 
-local function never(_: any): boolean
-	return false
-end
-
 -- Whether a player's setback only ends what is running, as it does in an action.
 local is_forgiving = false
 
@@ -313,177 +299,40 @@ for name, place_of_note in PLACES_OF_NOTES do
 	end
 end
 
--- What a file declares as it loads.
+-- What the runner uses.
 
-local declared: { [string]: { Declared } } = { case = {}, setup = {}, action = {}, invariant = {} }
-local loading_file = ""
-
-for sort, list in declared do
-	test[sort] = function(name: any, run: any)
-		if not is_loading then
-			host.fail(`\`{sort}\` belongs at the top of a file, and not inside a test`)
-		elseif
-			type(name) ~= "string"
-			or name == ""
-			or #name > 200
-			or string.find(name, "%c")
-			or not utf8.len(name)
-		then
-			host.fail(`\`{sort}\` needs a name first, as one line of up to 200 bytes, not {describe(name)}`)
-		end
-		check_function(sort, run)
-		for _, other in list do
-			if other.name == name and other.file == loading_file then
-				host.fail(`this file has a {sort} named {describe(name)} already, at line {other.line}`)
-			end
-		end
-		local _, line = host.place()
-		table.insert(list, { name = name, file = loading_file, line = line, run = run })
-	end
+-- Any error fails the test.
+local function run_strictly(context: string, run: (...any) -> ...any, ...: any): any
+	local _, result = attempt(context, function(_: any): boolean
+		return false
+	end, run, ...)
+	return result
 end
 
-local has_sources = false
-
-function test.source(good: any, options: any)
-	has_sources = true
-	call_host("source", good, options)
+-- Gives the setback that ended the function, if one did. Any other error fails the test.
+local function run_forgivingly(context: string, run: (...any) -> ...any, ...: any): any
+	is_forgiving = true
+	local setback = attempt(context, is_setback, run, ...)
+	is_forgiving = false
+	return setback
 end
 
-guarded("a thing", thing)
-guarded("a player", player)
-guarded("`test`", test)
-
--- What each file has returned, in a list so that it may be nil. False while it runs.
-local loaded: { [string]: any } = {}
-
-local function load_file(file: string): any
-	if loaded[file] == false then
-		host.fail(`{file} requires itself, through this file: move what both need to a third`)
-	elseif not loaded[file] then
-		local outer = loading_file
-		loaded[file], loading_file = false, file
-		loaded[file] = { host.load(file)() }
-		loading_file = outer
-	end
-	return loaded[file][1]
-end
-
-local function require_file(path: any): any
-	return if path == "@hexshard-test" then test else load_file(host.find(tostring(path)))
-end
-
-local function print_values(...: any)
-	local words = {}
-	for place = 1, select("#", ...) do
-		local value = select(place, ...)
-		words[place] = if type(value) == "string" then string.sub(value, 1, 2000) else describe(value)
-	end
-	local file, line = host.place()
-	local text = `{file}:{line} prints: {string.sub(table.concat(words, " "), 1, 2000)}`
-	call_host("print", if utf8.len(text) then text else (string.gsub(text, "[\128-\255]", "?")))
-end
-
--- What the host runs.
-
-local function load_files(files: { string })
-	math.randomseed(host.seed)
-	for _, file in files do
-		attempt("", never, load_file, file)
-	end
-	is_loading = false
-end
-
-local function list(file: string): { cases: { any }, has_checks_for_seeds: boolean }
-	load_files({ file })
-	local cases = {}
-	for _, case in declared.case do
-		if case.file == file then
-			table.insert(cases, { name = case.name, file = file, line = case.line })
-		end
-	end
-	return { cases = cases, has_checks_for_seeds = has_sources or #declared.invariant > 0 }
-end
-
-local function run_case(wanted: { file: string, name: string })
-	load_files({ wanted.file })
-	for _, case in declared.case do
-		if case.file == wanted.file and case.name == wanted.name then
-			local _, result = attempt("", never, case.run)
-			if result == false then
-				host.fail("the case returned false: use `assert` or `test.equal` to say what was expected")
-			end
-		end
-	end
-	call("end_case")
-end
-
-local function check_invariants()
-	call("audit")
-	for _, invariant in declared.invariant do
-		local context = `the invariant {describe(invariant.name)} is broken: `
-		local _, holds = attempt(context, never, invariant.run)
-		if holds == false then
-			host.fail(`{context}it returned false ({invariant.file}:{invariant.line})`)
-		end
-	end
-end
-
-local function pick<T>(choices: { T }): T?
-	return if #choices > 0 then choices[math.random(#choices)] else nil
-end
-
-local function set_up_seed(seconds: number)
-	call("limit", seconds + 7200)
-	call("world", { terrain = "game" })
-	call("check_sources")
-	local setup = pick(declared.setup)
-	if setup then
-		call("print", `the set-up is {describe(setup.name)}`)
-		attempt("", never, setup.run)
-	end
-	if #test.players() == 0 then
-		for _, name in RANDOM_PLAYERS do
-			attempt("", never, test.player, name, { credits = RANDOM_CREDITS })
-		end
-	end
-end
-
--- By an action's name: true once it has finished, and else what last stopped it, or false.
-type Endings = { [string]: boolean | string }
-
-local function act_once(endings: Endings)
-	local action, actor = pick(declared.action), pick(test.players())
-	if action and actor and actor:is_online() then
-		call("print", `{actor} begins the action {describe(action.name)}`)
-		call("direct", actor)
-		is_forgiving = true
-		local setback = attempt(`in the action {describe(action.name)}: `, is_setback, action.run, actor)
-		if endings[action.name] ~= true then
-			endings[action.name] = if setback then tostring(setback) else true
-		end
-		is_forgiving = false
-		call("direct", nil)
-	end
-end
-
-local function run_seed(plan: { files: { string }, seconds: number }): Endings
-	load_files(plan.files)
-	local endings: Endings = {}
-	for _, action in declared.action do
-		endings[action.name] = false
-	end
-	set_up_seed(plan.seconds)
-	check_invariants()
-	call("begin_random_play")
-	local ends_at = call("now") + plan.seconds
-	while call("now") < ends_at do
-		call("wait", ROUND)
-		check_invariants()
-		act_once(endings)
-	end
-	call("end_random_play")
-	check_invariants()
-	return endings
-end
-
-return { require = require_file, print = print_values, list = list, run_case = run_case, run_seed = run_seed }
+return {
+	test = test,
+	call = call,
+	call_host = call_host,
+	check_function = check_function,
+	run_strictly = run_strictly,
+	run_forgivingly = run_forgivingly,
+	is_loading = function(): boolean
+		return is_loading
+	end,
+	end_loading = function()
+		is_loading = false
+	end,
+	seal = function()
+		guarded("a thing", thing)
+		guarded("a player", player)
+		guarded("`test`", test)
+	end,
+}
