@@ -117,6 +117,12 @@ export class Cluster {
     return (await this.admin<{ revision: number }>("/api/admin/game", changed, "PUT")).revision;
   }
 
+  /** Changes the database behind control's back, for data that only an earlier release could store. */
+  async sql(statement: string): Promise<void> {
+    const database = join(this.folder, "data", "hexshard.db");
+    await promisify(execFile)("sqlite3", ["-cmd", ".timeout 10000", database, statement]);
+  }
+
   /** Kills every process and removes the data. */
   async stop(): Promise<void> {
     await Promise.all([this.control, ...this.#nodes.values()].map((each) => each.kill()));

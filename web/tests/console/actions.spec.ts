@@ -10,7 +10,8 @@ const creditsOf = async (client: Client) => (await client.me()).credits;
 test("a grant shows who is meant, and asks when a name is another player's id", async ({ desk, page }) => {
   const ada = await desk.guest("Ada");
   const id = ada.login!.player_id;
-  const namesake = await desk.guest(id);
+  const namesake = await desk.guest("Bea");
+  await desk.cluster.sql(`UPDATE players SET name = '${id}', name_key = '${id}' WHERE name = 'Bea'`);
   const player = desk.dialog.getByLabel("Player", { exact: true });
   await desk.signIn("#/ledger");
   await page.getByRole("button", { name: "Grant" }).click();

@@ -7,7 +7,7 @@ use crate::store::durable::{PlayerRow, ReadTx};
 /// Longer than any name, however it is composed.
 const MAX_BYTES: usize = 4096;
 
-/// An id goes first, as a player may be named like another's id.
+/// An id goes first, as a stored name may be another player's id.
 pub(crate) async fn find_player(tx: &mut dyn ReadTx, id_or_name: &str) -> Stored<Option<PlayerRow>> {
     if let Ok(id) = id_or_name.parse()
         && let Some(player) = tx.player(id).await?
